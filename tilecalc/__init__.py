@@ -1,0 +1,38 @@
+"""Plan, prove and replay the tilings of Ascend NPU vector operators.
+
+The names in `__all__` are the whole public API. Every submodule is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tilecalc.api import plan, verify
+    from tilecalc.errors import InputError, TilecalcError
+    from tilecalc.findings import Finding
+    from tilecalc.report import Report
+    from tilecalc.spec.case import Case
+
+__version__ = "0.1.0"
+__all__ = ["Case", "Finding", "InputError", "Report", "TilecalcError", "plan", "verify"]
+
+_HOMES = {
+    "Case": "spec.case",
+    "Finding": "findings",
+    "InputError": "errors",
+    "Report": "report",
+    "TilecalcError": "errors",
+    "plan": "api",
+    "verify": "api",
+}
+
+
+def __getattr__(name: str) -> object:
+    # Loaded on first use, so that `tilecalc --help` does not pay for pydantic.
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tilecalc' has no attribute {name!r}")
+    return getattr(import_module(f"tilecalc.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,3 @@
+from tilecalc.cli.main import main
+
+main(prog_name="tilecalc")

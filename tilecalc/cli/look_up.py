@@ -1,0 +1,75 @@
+"""The commands that only tell: socs and explain."""
+
+import click
+
+from tilecalc.cli.options import format_option
+from tilecalc.cli.streams import emit, json_text
+from tilecalc.errors import InputError, quoted, suggestion
+
+
+@click.command()
+@format_option("text", "json")
+def socs(output_format: str) -> None:
+    """List the chips."""
+    from rich.text import Text
+
+    from tilecalc.output.reference import CHIP_COLUMNS, chip_rows
+    from tilecalc.output.terminal import table_lines
+    from tilecalc.report import FORMAT_VERSION
+    from tilecalc.spec.chips import CHIPS
+
+    if output_format == "text":
+        rows = [(name, *figures) for names, *figures in chip_rows() for name in names.split()]
+        emit(Text("\n").join(table_lines(CHIP_COLUMNS, rows, right_from=1)))
+        return
+    chips = [
+        {
+            "name": chip.name,
+            "arch": chip.arch.name,
+            "cores": chip.cores,
+            "ub": chip.ub_bytes,
+            "data_copy_pad": bool(chip.arch.copy_pad_bytes),
+            "broadcast": bool(chip.arch.broadcast_bytes),
+            "queue_buffers": chip.arch.queue_buffers,
+        }
+        for chip in CHIPS.values()
+    ]
+    emit(json_text({"format_version": FORMAT_VERSION, "socs": chips}))
+
+
+def _topics(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    from tilecalc.findings import CODES
+    from tilecalc.schemes import SCHEMES
+
+    return [name for name in (*SCHEMES, *CODES) if name.startswith(typed)]
+
+
+@click.command()
+@click.argument("name", required=False, shell_complete=_topics)
+def explain(name: str | None) -> None:
+    """Explain a finding, or a scheme's contract.
+
+    Without NAME, list both.
+    """
+    from rich.text import Text
+
+    from tilecalc.findings import CODES
+    from tilecalc.output.reference import AUTO_REFERENCE, NOTATION, finding_reference, scheme_reference
+    from tilecalc.output.terminal import labelled, markdown_lines
+    from tilecalc.schemes import SCHEMES
+
+    topic = (name or "").strip().lower().replace("_", "-")
+    if name is None:
+        summaries = {scheme.name: scheme.summary for scheme in SCHEMES.values()}
+        summaries |= {code: f"{facts.severity}: {facts.when}" for code, facts in CODES.items()}
+        lines = [labelled(topic.ljust(17), "bold", summary, 17) for topic, summary in summaries.items()]
+    elif topic in SCHEMES:
+        lines = markdown_lines(f"{scheme_reference(topic)}\n{NOTATION}")
+    elif topic in CODES:
+        lines = markdown_lines(finding_reference(topic))
+    elif topic == "auto":
+        lines = markdown_lines(AUTO_REFERENCE)
+    else:
+        hint = suggestion(topic, [*SCHEMES, *CODES])
+        raise InputError(f"{quoted(name)} is neither a finding nor a scheme.{hint} `tilecalc explain` lists them.")
+    emit(Text("\n").join(lines))

@@ -1,0 +1,85 @@
+"""The `tilecalc` command, and the one place where failures become exit statuses."""
+
+import os
+import sys
+from typing import Any, NoReturn
+
+import click
+
+from tilecalc import __version__
+from tilecalc.cli import look_up, one_case
+from tilecalc.errors import InputError, printable
+
+UNUSABLE_INPUT = 2
+# As a shell reports death by SIGINT and SIGPIPE.
+INTERRUPTED = 130
+PIPE_CLOSED = 141
+
+
+def _fail(status: int, *problems: str) -> NoReturn:
+    for problem in problems:
+        click.echo(f"error: {printable(problem)}", err=True)
+    sys.exit(status)
+
+
+def _discard_stdout() -> None:
+    # Python would otherwise flush it again on the way out, and complain.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().main(*args, **kwargs)
+        except OSError as error:
+            _discard_stdout()
+            _fail(UNUSABLE_INPUT, f"cannot write the output: {error.strerror}.")
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except InputError as error:
+            _fail(UNUSABLE_INPUT, *error.problems)
+        except KeyboardInterrupt:
+            _fail(INTERRUPTED, "interrupted.")
+        except BrokenPipeError:
+            _discard_stdout()
+            sys.exit(PIPE_CLOSED)
+        except MemoryError:
+            _fail(UNUSABLE_INPUT, "out of memory.")
+        except (click.ClickException, click.exceptions.Exit, click.Abort, OSError):
+            raise
+        except Exception as error:
+            if os.environ.get("TILECALC_DEBUG"):
+                raise
+            _fail(UNUSABLE_INPUT, f"this is a bug in tilecalc: {error!r}. TILECALC_DEBUG=1 shows where.")
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="tilecalc %(version)s")
+def main() -> None:
+    """Plan, prove and replay the tilings of Ascend NPU vector operators.
+
+    \b
+    Start with:  tilecalc plan --shape 32x8 --bcast 32x1 --cores 8
+    Exit status: 0 correct, 1 an error finding, 2 unusable input.
+    """
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+for _command in (
+    one_case.plan,
+    one_case.verify,
+    one_case.trace,
+    one_case.compare,
+    look_up.socs,
+    look_up.explain,
+):
+    main.add_command(_command)

@@ -1,0 +1,164 @@
+"""The commands that take one case: plan, verify, trace and compare."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tilecalc.cli.options import (
+    OWN_VALUE_KEYS,
+    case_options,
+    flag_keys,
+    format_option,
+    keys_named_as_flags,
+    output_option,
+    strict_option,
+)
+from tilecalc.cli.streams import emit, emit_to_stderr, json_text, progress_bar
+from tilecalc.errors import InputError
+
+if TYPE_CHECKING:
+    from tilecalc.report import Report
+
+_STRUCT_FORMATS = ("c", "c-macro", "bin", "ut")
+_report_format = format_option("text", "json", *_STRUCT_FORMATS, "html")
+_force_option = click.option("--force", is_flag=True, help="Write c, c-macro, bin or ut even for a plan with errors.")
+
+
+def _evaluate(keys: dict[str, Any]) -> "Report":
+    from tilecalc.api import evaluate
+    from tilecalc.cli.tiling_files import case_from_flags
+
+    with keys_named_as_flags(), progress_bar("Replaying") as progress:
+        return evaluate(case_from_flags(keys), progress)
+
+
+def _complain(report: "Report", last_word: str = "") -> None:
+    from rich.text import Text
+
+    from tilecalc.output.terminal import finding_lines
+
+    lines = finding_lines(each for each in report.findings if each.severity != "note" or each.code == "assumed-field")
+    if lines:
+        emit_to_stderr(Text("\n").join([*lines, *([Text(last_word)] if last_word else [])]))
+
+
+def _write_report(report: "Report", output_format: str, output: Path | None, force: bool, strict: bool) -> None:
+    if output_format in _STRUCT_FORMATS:
+        _write_struct(report, output_format, output, force)
+    elif output_format == "json":
+        emit(json_text(report.to_dict()), output)
+    elif output_format == "html":
+        from tilecalc.output.html import render_html
+
+        emit(render_html(report).encode(), output)
+    else:
+        from tilecalc.api import guide_baseline
+        from tilecalc.output.text import render_text
+
+        ascii_only = output is None and "utf" not in (sys.stdout.encoding or "").lower()
+        emit(render_text(report, guide_baseline(report), ascii_only), output)
+    warned = any(finding.severity == "warning" for finding in report.findings)
+    sys.exit(int(not report.ok or (strict and warned)))
+
+
+def _write_struct(report: "Report", output_format: str, output: Path | None, force: bool) -> None:
+    from tilecalc.output import c
+
+    if report.tiling is None:
+        _complain(report, "Nothing was written: there are no values.")
+    elif not report.ok and not force:
+        _complain(report, "Nothing was written. --force writes the values in spite of their errors.")
+    elif output_format != "bin":
+        render = {"c": c.render_header, "c-macro": c.render_macro_header, "ut": c.render_unit_test_string}
+        _complain(report)
+        emit(render[output_format](report), output)
+    elif output is None and sys.stdout.isatty():
+        raise InputError("--format bin would garble the terminal. Give -o FILE, or redirect the output.")
+    else:
+        _complain(report)
+        emit(c.render_bytes(report), output)
+
+
+@click.command()
+@case_options(*OWN_VALUE_KEYS)
+@_report_format
+@output_option
+@_force_option
+@strict_option
+def plan(output_format: str, output: Path | None, force: bool, strict: bool, **flags: Any) -> None:
+    """Choose a tiling, prove it and report.
+
+    \b
+    tilecalc plan --shape 32x8 --bcast 32x1 --cores 8
+    tilecalc plan --shape 4096x1024 --dtype bf16 --format c -o tiling.h
+    """
+    _write_report(_evaluate(flag_keys(flags)), output_format, output, force, strict)
+
+
+@click.command()
+@case_options()
+@_report_format
+@output_option
+@_force_option
+@strict_option
+def verify(output_format: str, output: Path | None, force: bool, strict: bool, **flags: Any) -> None:
+    """Prove or refute your own struct values.
+
+    \b
+    tilecalc verify --shape 4096 --scheme block-factor \\
+        --tiling 4096,512,512 --block-dim 8
+    tilecalc verify --tiling report.json
+    """
+    if flags["tiling"] is None and flags["tiling_ut"] is None:
+        raise InputError("--tiling: is missing. Give your struct's values, or use plan to have them chosen.")
+    _write_report(_evaluate(flag_keys(flags)), output_format, output, force, strict)
+
+
+@click.command()
+@case_options()
+@click.option("--core", type=click.IntRange(min=0), metavar="N", help="Only this core's copies.")
+@format_option("text", "jsonl")
+def trace(core: int | None, output_format: str, **flags: Any) -> None:
+    """List every copy, by core, step and operand.
+
+    Offsets and lengths are elements; burst k starts at offset + k * stride. A length is the one asked for, before
+    DataCopy rounds it down.
+    """
+    from tilecalc.output.trace import trace_lines
+    from tilecalc.report import details
+
+    report = _evaluate({"replay": "off", **flag_keys(flags)})
+    if core is not None and report.block_dim and core >= report.block_dim > 0:
+        raise InputError(f"--core: {core} is not launched. The cores are 0 to {report.block_dim - 1}.")
+    if schedule := details(report).schedule:
+        sys.stdout.writelines(trace_lines(schedule, core, as_json=output_format == "jsonl"))
+        sys.stdout.flush()
+    _complain(report)
+    sys.exit(int(not report.ok))
+
+
+@click.command()
+@case_options("scheme", "recipe", *OWN_VALUE_KEYS)
+@format_option("text", "json")
+@output_option
+def compare(output_format: str, output: Path | None, **flags: Any) -> None:
+    """Every scheme and recipe for a case, side by side.
+
+    The exit status is 0 if at least one of them is correct.
+    """
+    from tilecalc import api
+    from tilecalc.output.text import render_comparison
+    from tilecalc.report import FORMAT_VERSION
+    from tilecalc.spec.case import Case
+
+    with keys_named_as_flags():
+        reports = api.compare(Case(**flag_keys(flags)))
+    ok = any(report.ok for report in reports)
+    if output_format == "json":
+        plans = [report.to_dict() for report in reports]
+        emit(json_text({"format_version": FORMAT_VERSION, "ok": ok, "plans": plans}), output)
+    else:
+        emit(render_comparison(reports), output)
+    sys.exit(int(not ok))

@@ -1,0 +1,99 @@
+"""The flags that describe a case. They stay text until Case reads them, so flags and configs agree."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from tilecalc.errors import InputError
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+SCHEME_WORDS = "auto former-tail coef big-small block-factor block-former uniform strided"
+OP_WORDS = "add sub mul div max min abs relu exp sqrt cast custom"
+
+
+def _completes(words: str) -> Callable[[click.Context, click.Parameter, str], list[str]]:
+    return lambda _context, _parameter, typed: [word for word in words.split() if word.startswith(typed)]
+
+
+def _flag(metavar: str, help: str, words: str = "", **settings: Any) -> dict[str, Any]:
+    return {"metavar": metavar, "help": help, **({"shell_complete": _completes(words)} if words else {}), **settings}
+
+
+_DTYPE_WORDS = "float16 bfloat16 float32 float64 bool int8 int16 int32 int64 uint8 uint16 uint32 uint64"
+_CASE_FLAGS = {
+    "shape": _flag("SHAPE", "The first input, like 32x8, or scalar."),
+    "bcast": _flag("SHAPE", "The second input; either may be the smaller."),
+    "inputs": _flag("SHAPE[:DTYPE]", "In place of both; repeat it for each input.", multiple=True),
+    "dtype": _flag("DTYPE", "The inputs' dtype.  [default: float16]", _DTYPE_WORDS),
+    "out_dtype": _flag("DTYPE", "The output's dtype.  [default: the widest input's]", _DTYPE_WORDS),
+    "op": _flag("OP", f"One of {OP_WORDS}.  [default: add]", OP_WORDS),
+    "soc": _flag("CHIP", "A chip from `tilecalc socs`.  [default: Ascend910B1]"),
+    "platform": _flag("FILE", "In place of --soc, a CANN platform .ini file.", type=click.Path()),
+    "cores": _flag("N", "The most cores to use.  [default: the chip's]"),
+    "ub": _flag("SIZE", "The UB's capacity, like 192KiB.  [default: the chip's]"),
+    "buffer_num": _flag("1|2", "Buffers per queue.  [default: 2]"),
+    "scratch": _flag(
+        "DTYPE|SIZE|none", "Replaces the cast buffers: one tile of a dtype, or a fixed size. Repeatable.", multiple=True
+    ),
+    "in_place": {"help": "The result reuses the first input's buffer.", "default": None},
+    "scheme": _flag("SCHEME", f"One of {SCHEME_WORDS}.  [default: auto]", SCHEME_WORDS),
+    "recipe": _flag("best|guide", "Correct values, or the published formulas.  [default: best]", "best guide"),
+    "ub_blocks": _flag("N", "Caps the tile, in 32 B blocks (the guide's UB_BLOCK_NUM)."),
+    "min_core_bytes": _flag("SIZE", "The least output per core, for recipe best."),
+    "replay": _flag("auto|on|off", "Replay in numpy; auto is on up to 2^22 elements.", "auto on off"),
+    "struct_name": _flag("NAME", "The struct's name in C."),
+    "field_type": _flag("TYPE", "An integer type for all the struct's fields."),
+    "tiling": _flag("VALUES", "Your values: a=1,b=2 or all in order, or a .json or .bin file."),
+    "tiling_ut": _flag("WORDS", "Your values as a host unit test prints them."),
+    "block_dim": _flag("N", "The block dim of your values.  [default: --cores]"),
+}
+SHAPE_KEYS = ("shape", "bcast", "inputs")
+OWN_VALUE_KEYS = ("tiling", "tiling_ut", "block_dim")
+
+
+def flag_name(key: str) -> str:
+    return "--input" if key == "inputs" else "--" + key.replace("_", "-")
+
+
+def case_options(*left_out: str) -> Callable[[Command], Command]:
+    """Adds the case flags but `left_out`. The command gets them as keyword arguments, for `flag_keys`."""
+
+    def decorate(command: Command) -> Command:
+        for key, settings in reversed(_CASE_FLAGS.items()):
+            if key not in left_out:
+                name = "--in-place/--no-in-place" if key == "in_place" else flag_name(key)
+                command = click.option(name, key, **settings)(command)
+        return command
+
+    return decorate
+
+
+def format_option(*formats: str) -> Callable[[Command], Command]:
+    choices = click.Choice(formats, case_sensitive=False)
+    return click.option("-f", "--format", "output_format", type=choices, default=formats[0], show_default=True)
+
+
+output_option = click.option(
+    "-o", "--output", type=click.Path(path_type=Path, readable=False), help="Write to this file, atomically."
+)
+strict_option = click.option("--strict", is_flag=True, help="Warnings fail too.")
+
+
+def flag_keys(flags: dict[str, Any]) -> dict[str, Any]:
+    """The case keys that the user gave as flags."""
+    return {key: value for key, value in flags.items() if value is not None and value != ()}
+
+
+@contextmanager
+def keys_named_as_flags() -> Iterator[None]:
+    """Turns `ub_blocks: …` into `--ub-blocks: …` in the errors of a case that came from flags."""
+    try:
+        yield
+    except InputError as error:
+        leading_key = re.compile(rf"^({'|'.join(_CASE_FLAGS)})(?=: )")
+        raise InputError(*(leading_key.sub(lambda key: flag_name(key[0]), each) for each in error.problems)) from None

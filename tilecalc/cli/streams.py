@@ -1,0 +1,73 @@
+"""Where results and progress go: stdout or a file, and stderr."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+# Work that ends sooner shows no progress bar, and does not pay for importing one.
+_PROGRESS_AFTER_SECONDS = 0.5
+
+
+def emit(content: "str | bytes | Text", path: Path | None = None) -> None:
+    """Write a result. Styled text gets a final newline, and colour only on a terminal."""
+    if not isinstance(content, str | bytes):
+        if path is None:
+            from rich.console import Console
+
+            console = Console()
+            with console.capture() as styled:
+                console.print(content, soft_wrap=True)
+            content = styled.get()
+        else:
+            content = content.plain + "\n"
+    if path is not None and str(path) != "-":
+        from tilecalc.files import replace_file
+
+        replace_file(path, content.encode(errors="backslashreplace") if isinstance(content, str) else content)
+    elif isinstance(content, bytes):
+        sys.stdout.buffer.write(content)
+    else:
+        sys.stdout.write(content)
+
+
+def emit_to_stderr(text: "Text") -> None:
+    from rich.console import Console
+
+    Console(stderr=True).print(text, soft_wrap=True)
+
+
+def json_text(document: object) -> str:
+    import json
+
+    return json.dumps(document, indent=2) + "\n"
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int | None], None]]:
+    """Gives a function to call with the work done and the total, if known. The bar shows only on a terminal."""
+    due = time.monotonic() + _PROGRESS_AFTER_SECONDS if sys.stderr.isatty() else float("inf")
+    show: Callable[[int, int | None], None] | None = None
+
+    def advance(done: int, total: int | None) -> None:
+        nonlocal show
+        if show is None and time.monotonic() >= due:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True, redirect_stdout=False))
+            task = bar.add_task(label, total=total)
+
+            def show(done: int, total: int | None) -> None:
+                bar.update(task, completed=done, total=total)
+
+        if show:
+            show(done, total)
+
+    with ExitStack() as stack:
+        yield advance

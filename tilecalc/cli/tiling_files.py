@@ -1,0 +1,37 @@
+"""A case from flags, where --tiling may name a file."""
+
+from pathlib import Path
+from typing import Any
+
+from tilecalc.api import layout_of
+from tilecalc.errors import InputError
+from tilecalc.files import read_bytes, read_json
+from tilecalc.schemes import SCHEMES
+from tilecalc.spec.case import Case, overridden
+
+
+def case_from_flags(keys: dict[str, Any]) -> Case:
+    path = Path(keys.get("tiling", ""))
+    if path.suffix.lower() == ".json":
+        return Case(**_keys_with_json(keys, path))
+    if path.suffix.lower() == ".bin":
+        case = Case(**{**keys, "tiling": {}})
+        return Case(**{**keys, "tiling": layout_of(case, SCHEMES[case.scheme]).unpack(read_bytes(path))})
+    return Case(**keys)
+
+
+def _keys_with_json(keys: dict[str, Any], path: Path) -> dict[str, Any]:
+    document = read_json(path)
+    if not (isinstance(document, dict) and "format_version" in document):
+        if not isinstance(document, dict | list):
+            raise InputError(f"tiling: {path} holds neither a table of fields, a list of values nor a report.")
+        return {**keys, "tiling": document}
+    if document.get("tiling") is None or not isinstance(document.get("case"), dict):
+        raise InputError(f"tiling: the report {path} has no values.")
+    stored = {**document["case"], "block_dim": document.get("block_dim")}
+    if any(key in keys for key in ("shape", "inputs")):
+        # The flags describe a case of their own, and the report only says what its values mean.
+        stored = {key: stored[key] for key in ("scheme", "struct", "field_type", "block_dim") if key in stored}
+    elif "dtype" in keys:
+        stored.pop("out_dtype", None)
+    return {**overridden(stored, keys), "tiling": document["tiling"]}

@@ -1,0 +1,76 @@
+"""Reading users' files within a size limit, and replacing files without ever leaving half of one."""
+
+import json
+import os
+import stat
+from pathlib import Path
+from typing import Any
+
+from tilecalc.errors import InputError, quoted
+from tilecalc.limits import MAX_CONFIG_BYTES
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as stream:
+            content = stream.read(MAX_CONFIG_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}.") from None
+    except ValueError:
+        raise InputError(f"{quoted(str(path))} is not a file name.") from None
+    if len(content) > MAX_CONFIG_BYTES:
+        raise InputError(f"{path} is larger than the limit of {MAX_CONFIG_BYTES // 2**20} MiB.")
+    return content
+
+
+def read_text(path: Path) -> str:
+    try:
+        return read_bytes(path).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from None
+
+
+def read_json(path: Path) -> Any:
+    text = read_text(path)
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeated_keys)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid JSON: {error}.") from None
+
+
+def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in table:
+            raise ValueError(f"the key {quoted(key)} is given twice")
+        table[key] = value
+    return table
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """Give `path` this content, or leave it exactly as it was."""
+    try:
+        if path.exists() and not path.is_file():
+            # A device or a pipe must be written to, not replaced.
+            path.write_bytes(content)
+        else:
+            _write_and_rename(Path(os.path.realpath(path)), content)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}.") from None
+
+
+def _write_and_rename(path: Path, content: bytes) -> None:
+    draft = path.with_name(f".tilecalc-{os.urandom(6).hex()}.tmp")
+    stream = draft.open("xb")
+    try:
+        with stream:
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        if path.exists():
+            draft.chmod(stat.S_IMODE(path.stat().st_mode))
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

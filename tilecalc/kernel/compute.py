@@ -1,0 +1,61 @@
+"""Which dtype an op computes in on a chip, and the cast buffers that this takes."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from tilecalc.spec.chips import Arch
+from tilecalc.spec.dtypes import DTYPES, DType, promote
+
+_COMPUTES_THROUGH = {"bfloat16": "float32", "int8": "float16", "uint8": "float16", "bool": "float16"}
+
+
+class Computation(NamedTuple):
+    dtype: DType
+    cast_buffers: tuple[DType, ...] = ()
+    # What the chip lacks, worded to follow its name; empty if it can run the op.
+    lacks: str = ""
+
+
+@lru_cache(maxsize=1024)
+def computation(op: str, inputs: tuple[DType, ...], out: DType, arch: Arch) -> Computation:
+    common: DType | None = inputs[0]
+    for dtype in inputs[1:]:
+        common = common and promote(common, dtype)
+    widest = max(inputs, key=lambda dtype: dtype.bytes)
+    if op == "custom":
+        return Computation(common or widest)
+    if not arch.bfloat16 and DTYPES["bfloat16"] in (*inputs, out):
+        return Computation(widest, lacks="has no bfloat16")
+    if common is None:
+        return Computation(widest, lacks=f"has no common dtype for {' and '.join(map(str, inputs))}")
+    if op == "cast":
+        return _cast_op(common, out, arch)
+    native = arch.native.get(op, frozenset())
+    compute = common if common.name in native else DTYPES[_COMPUTES_THROUGH.get(common.name, common.name)]
+    if compute.name not in native:
+        return Computation(common, lacks=f"has no {op} for {common}")
+    for source, target in [*((dtype, compute) for dtype in inputs), (compute, out)]:
+        if _cast_chain(source, target, arch) is None:
+            return Computation(compute, lacks=f"has no cast from {source} to {target}")
+    casts = sum(dtype != compute for dtype in inputs) or int(out != compute)
+    return Computation(compute, (compute,) * casts)
+
+
+def _cast_op(source: DType, target: DType, arch: Arch) -> Computation:
+    """A direct cast goes from queue to queue; each stop of a longer chain takes a buffer."""
+    chain = _cast_chain(source, target, arch)
+    if chain is None:
+        return Computation(source, lacks=f"has no cast from {source} to {target}")
+    return Computation(max(source, *chain, target, key=lambda dtype: dtype.bytes), tuple(chain[1:-1]))
+
+
+def _cast_chain(source: DType, target: DType, arch: Arch) -> list[DType] | None:
+    """The shortest chain of direct casts, both ends included. A bool is stored as a uint8."""
+    start, goal = ("uint8" if dtype.kind == "bool" else dtype.name for dtype in (source, target))
+    chains = [[start]]
+    for chain in chains:
+        if chain[-1] == goal:
+            return [DTYPES[name] for name in chain]
+        reached = {other[-1] for other in chains}
+        chains += [[*chain, after] for before, after in arch.casts if before == chain[-1] and after not in reached]
+    return None

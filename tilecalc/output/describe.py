@@ -1,0 +1,58 @@
+"""Plain words for a report's parts, shared by the terminal, the C header and the HTML page."""
+
+from tilecalc.errors import counted
+from tilecalc.kernel.schedule import CoreGroup, Nest
+from tilecalc.kernel.vector import VectorCall
+from tilecalc.kernel.workload import Workload
+from tilecalc.report import Report, details
+from tilecalc.spec.shapes import format_shape
+
+
+def operator_text(work: Workload) -> str:
+    """Such as 'add 32x8, 32x1 float16'."""
+    if len({operand.dtype for operand in work.operands}) == 1:
+        shapes = [format_shape(operand.shape) for operand in work.inputs]
+        return f"{work.op} {', '.join(shapes[:1] if len(set(shapes)) == 1 else shapes)} {work.out.dtype}"
+    inputs = ", ".join(f"{format_shape(operand.shape)}:{operand.dtype}" for operand in work.inputs)
+    return f"{work.op} {inputs} to {work.out.dtype}"
+
+
+def source_text(report: Report) -> str:
+    return f"{report.scheme}, {'your values' if report.recipe is None else 'recipe ' + report.recipe}"
+
+
+def judges_text(report: Report) -> str:
+    facts = details(report)
+    if facts.schedule is None:
+        return "no kernel runs"
+    proof = "proved" if report.ok else "proof failed"
+    return f"{proof}, replay {report.replay}" + (f" ({facts.replay_skip_reason})" if facts.replay_skip_reason else "")
+
+
+def cores_text(group: CoreGroup) -> str:
+    last = group.first_core + group.cores - 1
+    return f"{group.first_core}" if group.cores == 1 else f"{group.first_core}-{last}"
+
+
+def tile_text(nest: Nest, rank: int) -> str:
+    """A step's extents if it is a box of `rank` axes, else its length."""
+    store = nest.store
+    return format_shape(store.extents) if rank > 1 else f"{store.bursts * store.length:,}"
+
+
+def steps_text(group: CoreGroup, boxed: bool) -> str:
+    """What the group's first core runs, such as '6 steps of 800 + 1 of 400'."""
+    steps: dict[str, int] = {}
+    nests = group.nests_of(group.first_core) if group.nests else []
+    for nest in sorted(nests, key=lambda nest: nest.serial.base):
+        tile = tile_text(nest, len(nest.store.extents) if boxed else 1)
+        steps[tile] = steps.get(tile, 0) + nest.steps
+    parts = [
+        f"{f'{count:,}' if at else counted(count, 'step')} of {tile}" for at, (tile, count) in enumerate(steps.items())
+    ]
+    return " + ".join(parts) or "no steps"
+
+
+def call_text(call: VectorCall) -> str:
+    times = f"{call.times:,} x " if call.times > 1 else ""
+    return f"{times}{counted(call.repeat, 'repeat')} of {call.mask}" + (f" at {call.offset:,}" if call.offset else "")

@@ -1,0 +1,57 @@
+"""Reference text in Markdown. `explain` prints it, and the docs hold the same."""
+
+from itertools import groupby
+
+from tilecalc.findings import CODES
+from tilecalc.schemes import SCHEMES
+from tilecalc.spec.chips import CHIPS
+
+NOTATION = (
+    "N is the number of output elements, B the buffers per queue (`buffer_num`), and a the elements in one 32 B block "
+    "of the narrowest dtype. Lengths are elements, and `/` rounds down. A step loads the inputs, computes, and stores."
+)
+
+AUTO_REFERENCE = """## auto
+
+For equal shapes: former-tail, else block-factor, else big-small, else strided. With a scalar operand: strided. For any
+other broadcast: coef, else strided. "Else" means that the chip lacks the scheme's calls or that `best` has no plan; the
+note `scheme-fallback` gives the reason. With recipe `guide`, auto takes the first scheme whose struct can describe the
+case, whether its values are right or wrong.
+"""
+
+
+def scheme_reference(name: str) -> str:
+    scheme = SCHEMES[name]
+    rows = [
+        f"| `{field.name}` | {field.type}{f'[{field.array_length}]' if field.array_length else ''} "
+        f"| {field.meaning}{'; optional' if field.optional else ''} |"
+        for field in scheme.fields
+    ]
+    table = "\n".join(["| Field | Type | Meaning |", "|---|---|---|", *rows])
+    example = f"```sh\ntilecalc plan --scheme {name} {scheme.example}\n```"
+    return "\n\n".join([f"## {name}", scheme.summary, table, scheme.manual.strip(), example]) + "\n"
+
+
+def finding_reference(code: str) -> str:
+    severity, when, why, example = CODES[code]
+    parts = [f"## {code}", f"**{severity.capitalize()}.** {when}", why]
+    return "\n\n".join([*parts, *([f"```sh\ntilecalc {example}\n```"] if example else [])]) + "\n"
+
+
+CHIP_COLUMNS = ("Chips", "Arch", "Cores", "UB (B)", "DataCopyPad", "Broadcast", "Queue buffers")
+
+
+def chip_rows() -> list[tuple[str, ...]]:
+    """One row for each run of chips with the same figures."""
+    return [
+        (
+            " ".join(chip.name for chip in chips),
+            arch.name,
+            str(cores),
+            str(ub_bytes),
+            "yes" if arch.copy_pad_bytes else "no",
+            "yes" if arch.broadcast_bytes else "no",
+            str(arch.queue_buffers),
+        )
+        for (arch, cores, ub_bytes), chips in groupby(CHIPS.values(), lambda c: (c.arch, c.cores, c.ub_bytes))
+    ]

@@ -1,0 +1,94 @@
+"""What the terminal renderers share. Text is always added as rich Text, so users' words are never markup."""
+
+import textwrap
+from collections.abc import Iterable, Sequence
+
+from rich.text import Text
+
+from tilecalc.errors import printable
+from tilecalc.findings import Finding
+
+WIDTH = 80
+SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "cyan"}
+# Joins words that should stay on one line.
+GLUE = "\N{NO-BREAK SPACE}"
+
+
+def wrapped(text: str, first_indent: int, indent: int) -> list[str]:
+    """Lines of at most WIDTH columns. The first is left unindented, to follow `first_indent` columns of a label."""
+    safe = GLUE.join(map(printable, text.split(GLUE)))
+    lines = textwrap.wrap(
+        safe, WIDTH, initial_indent=" " * first_indent, subsequent_indent=" " * indent, break_on_hyphens=False
+    ) or [""]
+    return [line.replace(GLUE, " ") for line in (lines[0][first_indent:], *lines[1:])]
+
+
+def labelled(label: str, style: str, text: str, indent: int) -> Text:
+    return Text.assemble((label, style), "\n".join(wrapped(text, len(label), indent)))
+
+
+def location(finding: Finding) -> str:
+    parts = [f"{name} {at:,}" for name, at in (("core", finding.core), ("step", finding.step)) if at is not None]
+    return ", ".join(parts)
+
+
+def finding_lines(findings: Iterable[Finding], indent: int = 0) -> list[Text]:
+    """Each code once, with where, why and what to do. Notes get one sentence."""
+    by_code: dict[str, list[Finding]] = {}
+    for finding in findings:
+        by_code.setdefault(finding.code, []).append(finding)
+    lines = []
+    for first, *others in by_code.values():
+        is_note = first.severity == "note"
+        where = "" if is_note else location(first)
+        text = f"{where}: {first.message}" if where else first.message
+        if operands := [other.operand for other in others if other.operand]:
+            text += f" Likewise {', '.join(operands)}."
+        else:
+            text = " ".join([text, *(other.message for other in others)])
+        label = f"{' ' * indent}{first.severity}[{first.code}] "
+        lines.append(labelled(label, SEVERITY_STYLES[first.severity], text, indent + 2))
+        if not is_note:
+            lines.append(labelled(f"{' ' * indent}  help: ", "green", first.help, indent + 8))
+    return lines
+
+
+def table_lines(header: Sequence[str], rows: Sequence[Sequence[str | Text]], right_from: int) -> list[Text]:
+    """Columns that are never cut short. Those from `right_from` on hold numbers."""
+    cells = [[Text(title, "bold") for title in header], *([Text.assemble(cell) for cell in row] for row in rows)]
+    for column in range(len(header)):
+        width = max(len(row[column]) for row in cells)
+        for row in cells:
+            row[column].align("right" if column >= right_from else "left", width)
+    lines = [Text("  ").join(row) for row in cells]
+    for line in lines:
+        line.rstrip()
+    return lines
+
+
+def markdown_lines(markdown: str) -> list[Text]:
+    """Our own reference text for a terminal. Code is never wrapped, so that examples can be pasted."""
+    lines: list[Text] = []
+    for block in markdown.strip().split("\n\n"):
+        if block.startswith("```"):
+            lines += [Text(f"  {line}", "cyan") for line in block.splitlines()[1:-1]]
+        elif block.startswith("|"):
+            rows = [[cell.strip(" `") for cell in row.strip("|").split("|")] for row in block.splitlines()[2:]]
+            name_width, type_width = (max(len(row[column]) for row in rows) + 2 for column in (0, 1))
+            indent = 2 + name_width + type_width
+            lines += [labelled(f"  {a:{name_width}}{b:{type_width}}", "cyan", rest, indent) for a, b, rest in rows]
+        else:
+            for paragraph in block.replace("\n- ", "\0- ").replace("`", "").split("\0"):
+                lead, text = _bold_lead(" ".join(paragraph.split()))
+                lines.append(labelled(lead, "bold", text, 2 if lead == "- " else 0))
+        lines.append(Text())
+    return lines[:-1]
+
+
+def _bold_lead(paragraph: str) -> tuple[str, str]:
+    if paragraph.startswith("## "):
+        return paragraph[3:], ""
+    if paragraph.startswith("**"):
+        lead, _, text = paragraph[2:].partition("** ")
+        return f"{lead} ", text
+    return ("- ", paragraph[2:]) if paragraph.startswith("- ") else ("", paragraph)

@@ -1,0 +1,244 @@
+"""A case: the one vocabulary of flags, configs and the Python API."""
+
+from collections.abc import Mapping
+from math import prod
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field, ValidationError, model_validator
+
+from tilecalc import limits
+from tilecalc.errors import InputError, counted, quoted
+from tilecalc.spec.chips import BLOCK_BYTES, parse_soc
+from tilecalc.spec.dtypes import DTYPES, DType, find_dtype, parse_dtype, promote
+from tilecalc.spec.model import InputModel, Parsed, one_of, parse_choice, problems_of
+from tilecalc.spec.numbers import parse_integer, parse_size, within
+from tilecalc.spec.ops import INPUT_COUNTS, parse_op
+from tilecalc.spec.shapes import Shape, broadcast_shape, format_shape, merge_axes, parse_shape
+from tilecalc.spec.structs import FieldSpec, FieldType, Identifier, StructSpec
+from tilecalc.spec.tilings import GivenTiling, parse_tiling, parse_words
+
+
+class Input(NamedTuple):
+    shape: Shape
+    dtype: DType | None
+
+
+def _parse_input(value: object) -> Input:
+    if isinstance(value, Input):
+        return value
+    if isinstance(value, str):
+        shape, colon, dtype = value.partition(":")
+        return Input(parse_shape(shape), parse_dtype(dtype) if colon else None)
+    if isinstance(value, Mapping):
+        if "shape" not in value or not set(value) <= {"shape", "dtype"}:
+            raise ValueError(f"{quoted(value)} should have the key shape, and may have dtype.")
+        return Input(parse_shape(value["shape"]), parse_dtype(value["dtype"]) if "dtype" in value else None)
+    return Input(parse_shape(value), None)
+
+
+def _listed(value: object, limit: int, noun: str) -> list[object]:
+    entries = list(value) if isinstance(value, list | tuple) else [value]
+    if len(entries) > limit:
+        raise ValueError(f"{len(entries):,} {noun} are past the limit of {limit}.")
+    return entries
+
+
+def _parse_inputs(value: object) -> tuple[Input, ...]:
+    inputs = tuple(map(_parse_input, _listed(value, limits.MAX_INPUTS, "inputs")))
+    if not inputs:
+        raise ValueError('the list is empty. Give at least one input, like "32x8:float16".')
+    return inputs
+
+
+def _parse_scratch_buffer(value: object) -> DType | int:
+    if dtype := find_dtype(value):
+        return dtype
+    try:
+        size = parse_size(value)
+    except ValueError:
+        raise ValueError(f"{quoted(value)} is not a dtype, a size like 8KiB, or a lone none.") from None
+    return within(size, 1, limits.MAX_UB_BYTES)
+
+
+def _parse_scratch(value: object) -> tuple[DType | int, ...]:
+    entries = _listed(value, limits.MAX_SCRATCH_BUFFERS, "buffers")
+    if len(entries) == 1 and isinstance(entries[0], str) and entries[0].strip().lower() == "none":
+        return ()
+    return tuple(map(_parse_scratch_buffer, entries))
+
+
+def _parse_ub(value: object) -> int:
+    size = parse_size(value)
+    if size < BLOCK_BYTES:
+        raise ValueError(f"{size} B cannot hold one {BLOCK_BYTES} B block. Give the capacity like 196352 or 192KiB.")
+    return within(size, BLOCK_BYTES, limits.MAX_UB_BYTES)
+
+
+def _parse_replay(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return parse_choice(value, ("auto", "on", "off"))
+
+
+def _parse_path(value: object) -> Path:
+    if not isinstance(value, str | Path) or not str(value):
+        raise ValueError(f"{quoted(value)} is not a file name.")
+    return Path(value)
+
+
+def _whole(lowest: int, highest: int) -> Parsed:
+    schema = {"type": "integer", "minimum": lowest, "maximum": highest}
+    return Parsed(lambda value: within(parse_integer(value), lowest, highest), schema)
+
+
+def _parse_min_core_bytes(value: object) -> int:
+    return within(parse_size(value), 0, limits.MAX_TENSOR_BYTES)
+
+
+_TEXT = {"type": "string"}
+_SIZE = {"type": ["integer", "string"]}
+_ShapeKey = Annotated[Shape, Parsed(parse_shape, {"type": ["string", "array", "integer"], "examples": ["32x8"]})]
+_DTypeKey = Annotated[DType, Parsed(parse_dtype, {**_TEXT, "examples": list(DTYPES)})]
+SCHEME_NAMES = ("former-tail", "coef", "big-small", "block-factor", "block-former", "uniform", "strided")
+
+
+class Case(InputModel):
+    """An operator, a chip, and how to tile it. Raises InputError with every problem at once."""
+
+    shape: _ShapeKey | None = Field(None, description="The first input's shape.")
+    bcast: _ShapeKey | None = Field(None, description="The second input's shape; either may be the smaller.")
+    inputs: Annotated[tuple[Input, ...], Parsed(_parse_inputs, {"type": ["array", "string"]})] | None = Field(
+        None, description="In place of shape and bcast, any number of SHAPE[:DTYPE]."
+    )
+    dtype: _DTypeKey = Field(DTYPES["float16"], description="The dtype of inputs that name none; float16 by default.")
+    out_dtype: _DTypeKey | None = Field(None, description="The output's dtype; by default the widest input's.")
+    op: Annotated[str, Parsed(parse_op, {**_TEXT, "examples": list(INPUT_COUNTS)})] = Field(
+        "add", description="The op, or custom for any other elementwise op."
+    )
+    soc: Annotated[str, Parsed(parse_soc, {"type": ["string", "integer"]})] | None = Field(
+        None, description="The chip; Ascend910B1 by default."
+    )
+    platform: Annotated[Path, Parsed(_parse_path, _TEXT)] | None = Field(
+        None, description="In place of soc, a CANN platform .ini file."
+    )
+    cores: Annotated[int, _whole(1, limits.MAX_CORES)] | None = Field(
+        None, description="The most cores to use; by default the chip's."
+    )
+    ub: Annotated[int, Parsed(_parse_ub, _SIZE)] | None = Field(
+        None, description="The UB's capacity; by default the chip's."
+    )
+    buffer_num: Annotated[int, _whole(1, 2)] = Field(2, description="Buffers per queue.")
+    scratch: (
+        Annotated[tuple[DType | int, ...], Parsed(_parse_scratch, {"type": ["array", "string", "integer"]})] | None
+    ) = Field(None, description="Replaces the cast buffers: a dtype (one tile), a size (fixed), or none.")
+    in_place: bool = Field(False, description="The result reuses the first input's buffer.")
+    scheme: Annotated[str, one_of("auto", *SCHEME_NAMES)] = Field("auto", description="The struct and its loop.")
+    recipe: Annotated[str, one_of("best", "guide")] = Field("best", description="How the values are chosen.")
+    ub_blocks: Annotated[int, _whole(1, 2**32)] | None = Field(None, description="Caps the tile, in 32 B blocks.")
+    min_core_bytes: Annotated[int, Parsed(_parse_min_core_bytes, _SIZE)] = Field(
+        0, description="The least output per core, for recipe best."
+    )
+    replay: Annotated[str, Parsed(_parse_replay, {"enum": ["auto", "on", "off", True, False]})] = Field(
+        "auto", description="Whether numpy replays the plan; auto is on up to 2^22 output elements."
+    )
+    tiling: Annotated[GivenTiling, Parsed(parse_tiling, {"type": ["object", "array", "string"]})] | None = Field(
+        None, description="Your values, to verify in place of planning: a table of fields, or all in order."
+    )
+    tiling_ut: Annotated[tuple[int, ...], Parsed(parse_words, {"type": ["string", "array"]})] | None = Field(
+        None, description="Your values as the packed unit-test string."
+    )
+    block_dim: Annotated[int, Parsed(parse_integer, {"type": "integer"})] | None = Field(
+        None, description="The block dim that goes with your values; by default cores."
+    )
+    struct: StructSpec | None = Field(None, description="Your struct's name, field names, order and types.")
+    struct_name: Identifier | None = Field(None, description="The struct's name; overrides struct.")
+    field_type: FieldType | None = Field(None, description="The type of all the scheme's fields; overrides struct.")
+
+    def __init__(self, /, **keys: Any) -> None:
+        try:
+            super().__init__(**keys)
+        except ValidationError as error:
+            known_keys = [*Case.model_fields, *StructSpec.model_fields, *FieldSpec.model_fields]
+            raise InputError(*problems_of(error, known_keys)) from None
+
+    @model_validator(mode="after")
+    def _keys_agree(self) -> "Case":
+        problems = []
+        if self.soc and self.platform:
+            problems.append("soc and platform both name the chip. Give one of them.")
+        if has_own_values(self) and self.scheme == "auto":
+            problems.append(f"tiling: values mean nothing without their scheme. Name one of {', '.join(SCHEME_NAMES)}.")
+        if self.block_dim is not None and not has_own_values(self):
+            problems.append("block_dim: goes with tiling. To limit the cores of a plan, use cores.")
+        if self.struct and self.struct.fields is not None and self.scheme == "auto":
+            problems.append("struct: its fields belong to one scheme. Name the scheme.")
+        try:
+            _check_tensors(self)
+        except ValueError as error:
+            problems.append(str(error))
+        if problems:
+            raise InputError(*problems)
+        return self
+
+
+def has_own_values(case: Case) -> bool:
+    return case.tiling is not None or case.tiling_ut is not None
+
+
+def input_tensors(case: Case) -> list[tuple[Shape, DType]]:
+    if case.inputs is not None:
+        return [(shape, dtype or case.dtype) for shape, dtype in case.inputs]
+    assert case.shape is not None
+    if case.bcast is not None:
+        return [(case.shape, case.dtype), (case.bcast, case.dtype)]
+    return [(case.shape, case.dtype)] * (INPUT_COUNTS[case.op] or 1)
+
+
+def output_dtype(case: Case, input_dtypes: list[DType]) -> DType:
+    if case.out_dtype:
+        return case.out_dtype
+    widest = input_dtypes[0]
+    for dtype in input_dtypes[1:]:
+        if dtype.bytes > widest.bytes or (dtype.bytes == widest.bytes and promote(dtype, widest) == dtype):
+            widest = dtype
+    return widest
+
+
+def _check_tensors(case: Case) -> None:
+    if case.inputs is not None and (case.shape is not None or case.bcast is not None):
+        raise ValueError("inputs takes the place of shape and bcast. Give one or the other.")
+    if case.inputs is None and case.shape is None:
+        raise ValueError("shape: is missing. Give shape (like 32x8), or inputs.")
+    tensors = input_tensors(case)
+    wanted = INPUT_COUNTS[case.op]
+    if wanted and len(tensors) != wanted:
+        raise ValueError(f"op: {case.op} takes {counted(wanted, 'input')}, not {len(tensors)}. Op custom takes any.")
+    shapes = [shape for shape, _ in tensors]
+    out_shape = broadcast_shape(shapes)
+    for shape, dtype in [*tensors, (out_shape, output_dtype(case, [dtype for _, dtype in tensors]))]:
+        if max(prod(shape) * dtype.bytes, max(shape, default=0)) > limits.MAX_TENSOR_BYTES:
+            raise ValueError(f"a {dtype} tensor of {quoted(format_shape(shape))} is past the limit of 2^62 bytes.")
+    if len(out_shape) > limits.MAX_MERGED_RANK and (rank := len(merge_axes(shapes)[0])) > limits.MAX_MERGED_RANK:
+        raise ValueError(f"the broadcast has {rank} axes after merging, past the limit of {limits.MAX_MERGED_RANK}.")
+
+
+# Setting the key on the left makes the keys on the right meaningless.
+_SUPERSEDES = {
+    "shape": ("inputs",),
+    "inputs": ("shape", "bcast"),
+    "soc": ("platform",),
+    "platform": ("soc",),
+    "tiling_ut": ("tiling",),
+}
+
+
+def overridden(keys: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """Case keys with others laid over them, as a case overrides defaults and flags override files."""
+    dropped = {old for key in overrides for old in _SUPERSEDES.get(key, ())}
+    return {**{key: value for key, value in keys.items() if key not in dropped}, **overrides}
+
+
+def given_keys(case: Case) -> dict[str, Any]:
+    """The keys that the case was made with, in a form that makes it again."""
+    return {key: getattr(case, key) for key in case.model_fields_set}

@@ -1,0 +1,79 @@
+"""Element types: their spellings, widths and promotion."""
+
+from typing import Literal, NamedTuple
+
+from tilecalc.errors import quoted, suggestion
+
+
+class DType(NamedTuple):
+    name: str
+    bytes: int
+    kind: Literal["float", "int", "uint", "bool"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_integer(self) -> bool:
+        return self.kind in ("int", "uint")
+
+    @property
+    def values(self) -> range:
+        """What an integer type can hold."""
+        span = 1 << 8 * self.bytes
+        return range(-span // 2, span // 2) if self.kind == "int" else range(span)
+
+
+DTYPES = {
+    dtype.name: dtype
+    for dtype in (
+        DType("float16", 2, "float"),
+        DType("bfloat16", 2, "float"),
+        DType("float32", 4, "float"),
+        DType("float64", 8, "float"),
+        *(DType(f"int{8 * width}", width, "int") for width in (1, 2, 4, 8)),
+        *(DType(f"uint{8 * width}", width, "uint") for width in (1, 2, 4, 8)),
+        DType("bool", 1, "bool"),
+    )
+}
+
+_OTHER_NAMES = {
+    **dict.fromkeys(("fp16", "f16", "half"), "float16"),
+    **dict.fromkeys(("fp32", "f32", "float"), "float32"),
+    **dict.fromkeys(("fp64", "f64", "double"), "float64"),
+    **{f"{short}{bits}": f"{long}{bits}" for short, long in (("i", "int"), ("u", "uint")) for bits in (8, 16, 32, 64)},
+    "bf16": "bfloat16",
+    "int": "int32",
+}
+
+
+def find_dtype(value: object) -> DType | None:
+    if isinstance(value, DType):
+        return value
+    if not isinstance(value, str):
+        return None
+    name = value.strip().lower()
+    for prefix in ("ge::", "dt_", "acl_", "torch.", "np.", "std::"):
+        name = name.removeprefix(prefix)
+    name = name.removesuffix("_t")
+    return DTYPES.get(_OTHER_NAMES.get(name, name))
+
+
+def parse_dtype(value: object) -> DType:
+    dtype = find_dtype(value)
+    if dtype is None:
+        hint = suggestion(value, [*DTYPES, "fp16", "fp32", "bf16"])
+        raise ValueError(f"{quoted(value)} is not a dtype.{hint} The dtypes are {', '.join(DTYPES)}.")
+    return dtype
+
+
+def promote(first: DType, second: DType) -> DType | None:
+    """The common type by PyTorch's rules, or None where it has none."""
+    if first == second:
+        return first
+    narrow, wide = sorted((first, second), key=lambda dtype: (dtype.kind == "float", dtype.kind != "bool", dtype.bytes))
+    if wide.kind == "float":
+        return DTYPES["float32"] if narrow.kind == "float" and narrow.bytes == wide.bytes else wide
+    if any(dtype.kind == "uint" and dtype.bytes > 1 for dtype in (narrow, wide)):
+        return None
+    return DTYPES["int16"] if narrow.is_integer and wide.bytes == 1 else wide

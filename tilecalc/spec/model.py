@@ -1,0 +1,60 @@
+"""What every input model shares: frozen, strict about keys, and errors as plain sentences."""
+
+from collections.abc import Callable
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, GetJsonSchemaHandler, ValidationError
+from pydantic_core import CoreSchema, core_schema
+
+from tilecalc.errors import printable, quoted, suggestion
+
+
+class InputModel(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+class Parsed:
+    """Annotates a field that one of our own parsers reads, with the JSON Schema of what that parser takes."""
+
+    def __init__(self, parse: Callable[[Any], object], json_schema: dict[str, Any]) -> None:
+        self.parse = parse
+        self.json_schema = json_schema
+
+    def __get_pydantic_core_schema__(self, _source: Any, _handler: GetCoreSchemaHandler) -> CoreSchema:
+        return core_schema.no_info_plain_validator_function(self.parse)
+
+    def __get_pydantic_json_schema__(self, _schema: CoreSchema, _handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        return dict(self.json_schema)
+
+
+def one_of(*choices: str) -> Parsed:
+    def parse(value: object) -> str:
+        return parse_choice(value, choices)
+
+    return Parsed(parse, {"enum": list(choices)})
+
+
+def parse_choice(value: object, choices: tuple[str, ...]) -> str:
+    word = value.strip().lower().replace("_", "-") if isinstance(value, str) else None
+    if word not in choices:
+        raise ValueError(f"{quoted(value)} is not one of {', '.join(choices)}.{suggestion(word, choices)}")
+    return word
+
+
+def problems_of(error: ValidationError, known_keys: list[str]) -> list[str]:
+    """One sentence for each problem, led by its key."""
+    problems = []
+    for detail in error.errors(include_url=False):
+        key = printable("".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in detail["loc"])[1:200])
+        if detail["type"] == "extra_forbidden":
+            problems.append(f"{key}: unknown key.{suggestion(detail['loc'][-1], known_keys)}")
+        elif detail["type"] == "value_error":
+            problems += [f"{key}: {line}" if key else line for line in str(detail["ctx"]["error"]).splitlines()]
+        elif detail["type"] == "missing":
+            problems.append(f"{key}: is missing.")
+        elif detail["type"] in ("model_type", "dict_type"):
+            problems.append(f"{key}: should be a table, not {quoted(detail['input'])}.")
+        else:
+            wanted = detail["msg"].removeprefix("Input ").replace("tuple", "list").replace("Tuple", "list")
+            problems.append(f"{key}: {wanted} (got {quoted(detail['input'])}).")
+    return problems

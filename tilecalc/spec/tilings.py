@@ -1,0 +1,84 @@
+"""The user's own struct values: a table, a list, inline text, or the packed unit-test string."""
+
+import re
+from collections.abc import Mapping
+
+from tilecalc.errors import quoted
+from tilecalc.spec.numbers import parse_integer
+
+Value = int | tuple[int, ...]
+GivenTiling = dict[str, Value] | tuple[int, ...]
+
+_MAX_VALUES = 4096
+_MAX_CHARACTERS = 100_000
+_SEPARATORS = re.compile(r"[\s,;]+")
+_ASSIGNMENT = re.compile(r"""[\s,;]*\.?["']?(\w+)["']?\s*[=:]\s*(\[[^\]]*\]|\{[^}]*\}|[^\s,;]+)""")
+
+
+def parse_tiling(value: object) -> GivenTiling:
+    if isinstance(value, str):
+        value = _split_inline(value)
+    if isinstance(value, Mapping):
+        return {str(name): _field_value(name, given) for name, given in value.items()}
+    if isinstance(value, list | tuple):
+        return _integers([number for entry in value for number in _as_list(entry)])
+    raise ValueError(f"{quoted(value)} is neither a table of fields nor a list of values.")
+
+
+def parse_words(value: object) -> tuple[int, ...]:
+    """The signed 64-bit words of a unit-test string."""
+    words = _integers(_split_list(_short(value).strip("\"' \n")) if isinstance(value, str) else _as_list(value))
+    for word in words:
+        if not -(2**63) <= word < 2**64:
+            raise ValueError(f"{word} does not fit a 64-bit word.")
+    return words
+
+
+def _short(text: str) -> str:
+    if len(text) > _MAX_CHARACTERS:
+        raise ValueError(f"the text is longer than the limit of {_MAX_CHARACTERS:,} characters.")
+    return text.strip()
+
+
+def _split_inline(written: str) -> object:
+    text = _short(written)
+    if text[:1] + text[-1:] in ("()", "[]", "{}"):
+        text = text[1:-1]
+    if "=" not in text and ":" not in text:
+        return _split_list(text)
+    table: dict[str, object] = {}
+    position = 0
+    while match := _ASSIGNMENT.match(text, position):
+        name, given = match.groups()
+        if name in table:
+            raise ValueError(f"{quoted(name)} is given twice.")
+        table[name] = _split_list(given[1:-1]) if given[0] + given[-1] in ("[]", "{}") else given
+        position = match.end()
+    if rest := text[position:].strip(" \t\r\n,;"):
+        raise ValueError(f'cannot read {quoted(rest)}. Write it like tileNum=1,tileLength=32 or "2048 32 10912".')
+    return table
+
+
+def _split_list(text: str) -> list[object]:
+    parts = [part for part in _SEPARATORS.split(text) if part]
+    for part in parts:
+        if re.match(r"0[0-9]", part):
+            raise ValueError(f"{quoted(part)} has a leading zero. A comma always separates values: write 2048.")
+    return list(parts)
+
+
+def _as_list(value: object) -> list[object]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _integers(values: list[object]) -> tuple[int, ...]:
+    if len(values) > _MAX_VALUES:
+        raise ValueError(f"{len(values):,} values are past the limit of {_MAX_VALUES:,}.")
+    return tuple(map(parse_integer, values))
+
+
+def _field_value(name: object, given: object) -> Value:
+    try:
+        return _integers(list(given)) if isinstance(given, list | tuple) else parse_integer(given)
+    except ValueError as error:
+        raise ValueError(f"field {quoted(name)}: {error}") from None

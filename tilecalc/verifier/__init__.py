@@ -1,0 +1,1 @@
+"""The two judges, the proof and the replay. They read a Schedule and know no scheme."""
