@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from rich.progress import Progress
     from rich.text import Text
 
 # Work that ends sooner shows no progress bar, and does not pay for importing one.
@@ -52,22 +53,22 @@ def json_text(document: object) -> str:
 def progress_bar(label: str) -> Iterator[Callable[[int, int | None], None]]:
     """Gives a function to call with the work done and the total, if known. The bar shows only on a terminal."""
     due = time.monotonic() + _PROGRESS_AFTER_SECONDS if sys.stderr.isatty() else float("inf")
-    show: Callable[[int, int | None], None] | None = None
+    bars: list[Progress] = []
 
     def advance(done: int, total: int | None) -> None:
-        nonlocal show
-        if show is None and time.monotonic() >= due:
-            from rich.console import Console
-            from rich.progress import Progress
-
-            bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True, redirect_stdout=False))
-            task = bar.add_task(label, total=total)
-
-            def show(done: int, total: int | None) -> None:
-                bar.update(task, completed=done, total=total)
-
-        if show:
-            show(done, total)
+        if not bars and time.monotonic() >= due:
+            bars.append(stack.enter_context(_new_bar(label)))
+        for bar in bars:
+            bar.update(bar.task_ids[0], completed=done, total=total)
 
     with ExitStack() as stack:
         yield advance
+
+
+def _new_bar(label: str) -> "Progress":
+    from rich.console import Console
+    from rich.progress import Progress
+
+    bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+    bar.add_task(label, total=None)
+    return bar

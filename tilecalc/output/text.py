@@ -31,7 +31,7 @@ def render_text(report: Report, guide: Report | None, ascii_only: bool = False) 
         lines += _vector(report)
         lines += _movement(facts.movement, guide)
     if report.tiling is not None:
-        fields = " ".join(f"{name}={_value_text(value)}" for name, value in report.tiling.items())
+        fields = _fields_text(report.tiling)
         lines.append(_row("Struct", f"block{GLUE}dim{GLUE}{report.block_dim}; {fields}"))
     return Text("\n").join([*lines, *finding_lines(report.findings)])
 
@@ -132,12 +132,14 @@ def _movement(movement: Movement, guide: Report | None) -> list[Text]:
     return [_row("Movement", traffic), _row("", cost)]
 
 
-def _value_text(value: Value) -> str:
-    if isinstance(value, int):
-        return str(value)
-    # --tiling fills short arrays up with zeros again.
-    length = max((at + 1 for at, entry in enumerate(value) if entry), default=1)
-    return f"[{','.join(map(str, value[:length]))}]"
+def _fields_text(values: dict[str, Value]) -> str:
+    """The values as --tiling takes them, without the zeros that end every array."""
+    arrays = [value for value in values.values() if isinstance(value, tuple)]
+    length = max((at + 1 for array in arrays for at, entry in enumerate(array) if entry), default=1)
+    return " ".join(
+        f"{name}={value}" if isinstance(value, int) else f"{name}=[{','.join(map(str, value[:length]))}]"
+        for name, value in values.items()
+    )
 
 
 def render_comparison(reports: Sequence[Report]) -> Text:

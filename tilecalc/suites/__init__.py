@@ -1,0 +1,1 @@
+"""Many cases at once: configs, CSV files, sweeps and host commands."""
