@@ -94,7 +94,7 @@ def plan(output_format: str, output: Path | None, force: bool, strict: bool, **f
     tilecalc plan --shape 32x8 --bcast 32x1 --cores 8
     tilecalc plan --shape 4096x1024 --dtype bf16 --format c -o tiling.h
     """
-    _write_report(_evaluate(flag_keys(flags)), output_format, output, force, strict)
+    _write_report(_evaluate(flags), output_format, output, force, strict)
 
 
 @click.command()
@@ -113,7 +113,7 @@ def verify(output_format: str, output: Path | None, force: bool, strict: bool, *
     """
     if flags["tiling"] is None and flags["tiling_ut"] is None:
         raise InputError("--tiling: is missing. Give your struct's values, or use plan to have them chosen.")
-    _write_report(_evaluate(flag_keys(flags)), output_format, output, force, strict)
+    _write_report(_evaluate(flags), output_format, output, force, strict)
 
 
 @click.command()
@@ -149,12 +149,12 @@ def compare(output_format: str, output: Path | None, **flags: Any) -> None:
     The exit status is 0 if at least one of them is correct.
     """
     from tilecalc import api
+    from tilecalc.cli.tiling_files import case_from_flags
     from tilecalc.output.text import render_comparison
     from tilecalc.report import FORMAT_VERSION
-    from tilecalc.spec.case import Case
 
     with keys_named_as_flags():
-        reports = api.compare(Case(**flag_keys(flags)))
+        reports = api.compare(case_from_flags(flags))
     ok = any(report.ok for report in reports)
     if output_format == "json":
         plans = [report.to_dict() for report in reports]

@@ -46,6 +46,7 @@ _CASE_FLAGS = {
     "ub_blocks": _flag("N", "Caps the tile, in 32 B blocks (the guide's UB_BLOCK_NUM)."),
     "min_core_bytes": _flag("SIZE", "The least output per core, for recipe best."),
     "replay": _flag("auto|on|off", "Replay in numpy; auto is on up to 2^22 elements.", "auto on off"),
+    "struct": _flag("FILE", "A TOML or JSON file with your struct's name and fields.", type=click.Path()),
     "struct_name": _flag("NAME", "The struct's name in C."),
     "field_type": _flag("TYPE", "An integer type for all the struct's fields."),
     "tiling": _flag("VALUES", "Your values: a=1,b=2 or all in order, or a .json or .bin file."),

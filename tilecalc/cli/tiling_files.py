@@ -1,16 +1,28 @@
-"""A case from flags, where --tiling may name a file."""
+"""A case from flags, where --struct and --tiling may name files."""
 
 from pathlib import Path
 from typing import Any
 
 from tilecalc.api import layout_of
+from tilecalc.cli.options import flag_keys
 from tilecalc.errors import InputError
-from tilecalc.files import read_bytes, read_json
+from tilecalc.files import read_bytes, read_document, read_json
 from tilecalc.schemes import SCHEMES
 from tilecalc.spec.case import Case, overridden
 
 
-def case_from_flags(keys: dict[str, Any]) -> Case:
+def keys_from_flags(flags: dict[str, Any]) -> dict[str, Any]:
+    """The case keys that the user gave as flags, with the file of --struct read."""
+    keys = flag_keys(flags)
+    if "struct" in keys:
+        document = read_document(Path(keys["struct"]))
+        # The table may stand alone, or under the key that it has in a config.
+        keys["struct"] = document["struct"] if isinstance(document, dict) and set(document) == {"struct"} else document
+    return keys
+
+
+def case_from_flags(flags: dict[str, Any]) -> Case:
+    keys = keys_from_flags(flags)
     path = Path(keys.get("tiling", ""))
     if path.suffix.lower() == ".json":
         return Case(**_keys_with_json(keys, path))
