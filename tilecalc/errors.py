@@ -3,7 +3,14 @@
 import reprlib
 from collections.abc import Iterable
 
-_BRIEF = reprlib.Repr()
+
+class _Brief(reprlib.Repr):
+    def repr_int(self, x: int, level: int) -> str:
+        # Python refuses to print the very longest.
+        return "a number of over 77 digits" if x.bit_length() > 256 else super().repr_int(x, level)
+
+
+_BRIEF = _Brief()
 _BRIEF.maxstring = _BRIEF.maxother = 60
 _BRIEF.maxlist = _BRIEF.maxtuple = 10
 _BRIEF.maxlevel = 3
@@ -26,17 +33,17 @@ class InputError(TilecalcError, ValueError):
 
 def quoted(value: object) -> str:
     """A user's value, short enough for a message and with control characters escaped."""
-    if isinstance(value, int) and value.bit_length() > 256:
-        return "a number of over 77 digits"
-    return _BRIEF.repr(value)
+    return printable(_BRIEF.repr(value))
 
 
 def suggestion(word: object, choices: Iterable[str]) -> str:
     """' Did you mean …?' for the nearest choice, or '' when none is near."""
     from difflib import get_close_matches
 
+    if not isinstance(word, str):
+        return ""
     by_lower_case = {choice.lower(): choice for choice in choices}
-    nearest = get_close_matches(str(word)[:80].lower(), by_lower_case, n=1)
+    nearest = get_close_matches(word[:80].lower(), by_lower_case, n=1)
     return f" Did you mean {by_lower_case[nearest[0]]}?" if nearest else ""
 
 

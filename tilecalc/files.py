@@ -1,5 +1,6 @@
 """Reading users' files within a size limit, and replacing files without ever leaving half of one."""
 
+import errno
 import json
 import os
 import stat
@@ -9,6 +10,9 @@ from typing import Any
 
 from tilecalc.errors import InputError, quoted
 from tilecalc.limits import MAX_CONFIG_BYTES
+
+# Names here, such as /dev/stdout, stand for streams that are already open, even if those lead to a plain file.
+_STREAM_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 
 
 def read_bytes(path: Path) -> bytes:
@@ -28,13 +32,19 @@ def read_text(path: Path) -> str:
     try:
         return read_bytes(path).decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from None
+        raise _not_text(path, error) from None
+
+
+def _not_text(path: Path, error: UnicodeDecodeError) -> InputError:
+    return InputError(f"{path} is not UTF-8 text (byte {error.start}). Save it as UTF-8.")
 
 
 def read_json(path: Path) -> Any:
-    text = read_text(path)
+    content = read_bytes(path)
     try:
-        return json.loads(text, object_pairs_hook=_without_repeated_keys)
+        return json.loads(content, object_pairs_hook=_without_repeated_keys)
+    except UnicodeDecodeError as error:
+        raise _not_text(path, error) from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON: {error}.") from None
 
@@ -69,22 +79,27 @@ def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def replace_file(path: Path, content: bytes) -> None:
     """Give `path` this content, or leave it exactly as it was."""
     try:
-        if path.exists() and not path.is_file():
+        if path.exists() and (path.parent in _STREAM_FOLDERS or not path.is_file()):
             # A device or a pipe must be written to, not replaced.
-            path.write_bytes(content)
+            with path.open("ab") as stream:
+                stream.write(content)
+        elif path.exists() and not os.access(path, os.W_OK):
+            # Renaming would get around the file's write protection.
+            raise OSError(errno.EACCES, os.strerror(errno.EACCES))
         else:
             _write_and_rename(Path(os.path.realpath(path)), content)
     except BrokenPipeError:
         raise
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}.") from None
+    except ValueError:
+        raise InputError(f"{quoted(str(path))} is not a file name.") from None
 
 
 def _write_and_rename(path: Path, content: bytes) -> None:
     draft = path.with_name(f".tilecalc-{os.urandom(6).hex()}.tmp")
-    stream = draft.open("xb")
     try:
-        with stream:
+        with draft.open("xb") as stream:
             stream.write(content)
             stream.flush()
             os.fsync(stream.fileno())

@@ -11,6 +11,7 @@ from tilecalc.spec.structs import FieldSpec, StructSpec
 from tilecalc.spec.tilings import GivenTiling, Value
 
 WORD_BYTES = 8
+_OTHER_STRUCT = "Check the scheme; if your struct's fields or types differ, give struct or field_type."
 
 
 class SchemeField(NamedTuple):
@@ -93,7 +94,9 @@ class Layout:
             elif not member.array_length and isinstance(value, tuple):
                 problems.append(f"tiling: {name} takes one number, not a list.")
             elif member.array_length and len(entries(value)) > member.array_length:
-                problems.append(f"tiling: {name} takes at most {member.array_length} numbers.")
+                problems.append(
+                    f"tiling: {name} takes at most {member.array_length} numbers, not {len(entries(value))}."
+                )
         if problems:
             raise InputError(*problems)
         return {name: _filled(members[name], value) for name, value in given.items()}
@@ -116,7 +119,8 @@ class Layout:
         # The macro form rounds the size up to a word.
         sizes = sorted({self.size_bytes, round_up(self.size_bytes, WORD_BYTES)})
         if len(packed) not in sizes:
-            raise InputError(f"tiling: got {len(packed):,} B, but {self.name} has {' or '.join(map(str, sizes))} B.")
+            wanted = " or ".join(map(str, sizes))
+            raise InputError(f"tiling: got {len(packed):,} B, but {self.name} has {wanted} B. {_OTHER_STRUCT}")
         return self.from_given(
             tuple(int.from_bytes(packed[at], "little", signed=m.type.kind == "int") for m, at in self._slots())
         )
@@ -132,7 +136,8 @@ class Layout:
         printed_words = self.size_bytes // WORD_BYTES
         packed = b"".join((word % 2**64).to_bytes(WORD_BYTES, "little") for word in words)
         if len(words) != printed_words and len(packed) != round_up(self.size_bytes, WORD_BYTES):
-            raise InputError(f"tiling_ut: got {counted(len(words), 'word')}, but {self.name} has {printed_words}.")
+            got = counted(len(words), "word")
+            raise InputError(f"tiling_ut: got {got}, but {self.name} has {printed_words}. {_OTHER_STRUCT}")
         unprinted = dict.fromkeys(member for member, place in self._slots() if place.stop > len(packed))
         return self.unpack(packed.ljust(self.size_bytes, b"\0")), list(unprinted)
 
@@ -161,7 +166,9 @@ def lay_out(name: str, fields: tuple[SchemeField, ...], struct: StructSpec | Non
         else:
             member_type, array_length = own_type or forced_type or fields[0].type, 0
             if constant not in member_type.values:
-                raise InputError(f"struct: the value {constant} of {own_name} does not fit {member_type}.")
+                raise InputError(
+                    f"struct: the value {constant} of {own_name} does not fit {member_type}. Widen its type."
+                )
         if own_name == name:
             raise InputError(f"struct: {name} names both the struct and a field, which C++ forbids. Rename one.")
         offset_bytes = round_up(end_bytes, member_type.bytes)
@@ -176,7 +183,7 @@ def _check_own_fields(name: str, by_name: dict[str, SchemeField], own_fields: Se
     names = [own.name for own in own_fields]
     roles = [own.field or own.name for own in own_fields if own.value is None]
     repeated = dict.fromkeys(word for words in (names, roles) for word in words if words.count(word) > 1)
-    problems = [f"struct: {quoted(word)} stands twice in {name}." for word in repeated]
+    problems = [f"struct: {quoted(word)} stands twice in {name}. Keep one." for word in repeated]
     problems += [
         f"struct: the scheme has no field {quoted(role)}.{suggestion(role, by_name)} Give the scheme's name for it "
         "as field, or a constant as value."

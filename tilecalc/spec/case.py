@@ -38,10 +38,10 @@ def _parse_input(value: object) -> Input:
 
 
 def _listed(value: object, limit: int, noun: str) -> list[object]:
-    entries = list(value) if isinstance(value, list | tuple) else [value]
+    entries = value if isinstance(value, list | tuple) else [value]
     if len(entries) > limit:
         raise ValueError(f"{len(entries):,} {noun} are past the limit of {limit}.")
-    return entries
+    return list(entries)
 
 
 def _parse_inputs(value: object) -> tuple[Input, ...]:
@@ -57,7 +57,8 @@ def _parse_scratch_buffer(value: object) -> DType | int:
     try:
         size = parse_size(value)
     except ValueError:
-        raise ValueError(f"{quoted(value)} is not a dtype, a size like 8KiB, or a lone none.") from None
+        hint = "Give each buffer by itself: a dtype, or a size like 8KiB. none must stand alone."
+        raise ValueError(f"{quoted(value)} is not a scratch buffer. {hint}") from None
     return within(size, 1, limits.MAX_UB_BYTES)
 
 
@@ -82,7 +83,7 @@ def _parse_replay(value: object) -> str:
 
 
 def _parse_path(value: object) -> Path:
-    if not isinstance(value, str | Path) or not str(value):
+    if not isinstance(value, str | Path) or not 0 < len(str(value)) <= 4096:
         raise ValueError(f"{quoted(value)} is not a file name.")
     return Path(value)
 
@@ -100,6 +101,7 @@ _TEXT = {"type": "string"}
 _SIZE = {"type": ["integer", "string"]}
 _ShapeKey = Annotated[Shape, Parsed(parse_shape, {"type": ["string", "array", "integer"], "examples": ["32x8"]})]
 _DTypeKey = Annotated[DType, Parsed(parse_dtype, {**_TEXT, "examples": list(DTYPES)})]
+_KEYS_WITHIN = {"struct": list(StructSpec.model_fields), "fields": list(FieldSpec.model_fields)}
 SCHEME_NAMES = ("former-tail", "coef", "big-small", "block-factor", "block-former", "uniform", "strided")
 
 
@@ -159,8 +161,7 @@ class Case(InputModel):
         try:
             super().__init__(**keys)
         except ValidationError as error:
-            known_keys = [*Case.model_fields, *StructSpec.model_fields, *FieldSpec.model_fields]
-            raise InputError(*problems_of(error, known_keys)) from None
+            raise InputError(*problems_of(error, list(Case.model_fields), _KEYS_WITHIN)) from None
 
     @model_validator(mode="after")
     def _keys_agree(self) -> "Case":

@@ -75,5 +75,5 @@ def parse_soc(value: object) -> str:
         family.append("Ascend910ProB (which equals the old 30-core 910B)")
     if family:
         raise ValueError(f"{quoted(value)} is ambiguous. Choose one of {', '.join(family)}.")
-    hint = suggestion(f"Ascend{key}", CHIPS)
+    hint = suggestion(f"Ascend{key}", CHIPS) if key[:1].isdigit() else ""
     raise ValueError(f"{quoted(value)} is not a known chip.{hint} `tilecalc socs` lists them; or give a platform file.")

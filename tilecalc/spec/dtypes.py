@@ -50,6 +50,11 @@ _OTHER_NAMES = {
 def find_dtype(value: object) -> DType | None:
     if isinstance(value, DType):
         return value
+    if type(value).__name__.lower().endswith("dtype"):
+        # numpy's and PyTorch's dtype objects print as their names.
+        value = str(value)
+    elif isinstance(value, type) and value.__module__ in ("numpy", "ml_dtypes"):
+        value = value.__name__
     if not isinstance(value, str):
         return None
     name = value.strip().lower()

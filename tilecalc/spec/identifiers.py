@@ -16,7 +16,7 @@ typedef typeid typename typeof typeof_unqual union unsigned using virtual void v
 _PREDEFINED = re.compile(
     r"_[A-Z].*|.*__.*|u?int(_least|_fast)?(8|16|32|64|ptr|max)_t|(s?size|ptrdiff)_t"
     r"|(U?INT\w*|SIZE|PTRDIFF|WCHAR|WINT|SIG_ATOMIC)_(MIN|MAX|WIDTH)"
-    r"|NULL|EOF|assert|errno|offsetof|std|stdin|stdout|stderr|linux|unix"
+    r"|NULL|EOF|assert|errno|offsetof|std|stdin|stdout|stderr|linux|unix|main|optiling"
 )
 
 

@@ -1,6 +1,6 @@
 """What every input model shares: frozen, strict about keys, and errors as plain sentences."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, GetJsonSchemaHandler, ValidationError
@@ -41,13 +41,17 @@ def parse_choice(value: object, choices: tuple[str, ...]) -> str:
     return word
 
 
-def problems_of(error: ValidationError, known_keys: list[str]) -> list[str]:
-    """One sentence for each problem, led by its key."""
+def problems_of(
+    error: ValidationError, known_keys: list[str], keys_within: Mapping[str, list[str]] | None = None
+) -> list[str]:
+    """One sentence for each problem, led by its key. `keys_within` has the keys of inner tables, by their name."""
     problems = []
     for detail in error.errors(include_url=False):
         key = printable("".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in detail["loc"])[1:200])
         if detail["type"] == "extra_forbidden":
-            problems.append(f"{key}: unknown key.{suggestion(detail['loc'][-1], known_keys)}")
+            *tables, name = (part for part in detail["loc"] if isinstance(part, str))
+            choices = (keys_within or {}).get(tables[-1], known_keys) if tables else known_keys
+            problems.append(f"{key}: unknown key.{suggestion(name, choices)}")
         elif detail["type"] == "value_error":
             problems += [f"{key}: {line}" if key else line for line in str(detail["ctx"]["error"]).splitlines()]
         elif detail["type"] == "missing":

@@ -1,23 +1,40 @@
 """Whole numbers and byte sizes as people type them."""
 
+import operator
 import re
+from contextlib import suppress
+from typing import SupportsIndex
 
 from tilecalc.errors import quoted
 
-_INTEGER = re.compile(r"[+-]?(?:0[xX][0-9a-fA-F]{1,32}|[0-9](?:_?[0-9]){0,38})")
-_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+")
-_SIZE = re.compile(r"([0-9]{1,20})(?:\.([0-9]{1,10}))? ?(?:([kmg])(?:i?b)?|b|bytes)", re.IGNORECASE)
+_MAX_DIGITS = 39
+# With C's suffixes, so that values can be pasted from source.
+_INTEGER = re.compile(r"([+-]?(?:0x[0-9a-f]+|[0-9]+(?:_[0-9]+)*))(?:ul{0,2}|l{1,2}u?)?", re.IGNORECASE | re.ASCII)
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3}){1,12}")
+_SIZE = re.compile(r"([0-9]{1,20})(?:\.([0-9]{1,10}))?\s?(?a:([kmg])(?:i?b)?|b|bytes)", re.IGNORECASE)
 
 
 def parse_integer(value: object) -> int:
-    if isinstance(value, float) and value.is_integer() and abs(value) <= 2**53:
-        return int(value)
-    if isinstance(value, str) and _INTEGER.fullmatch(text := value.strip()):
-        return int(text, 16 if "x" in text.lower() else 10)
-    # __index__ admits numpy's integers.
-    if not isinstance(value, bool) and hasattr(value, "__index__") and abs(number := int(value.__index__())) < 2**130:
-        return number
-    raise ValueError(f"{quoted(value)} is not a whole number of at most 39 digits.")
+    # The common case, and the test for __index__ below is slow.
+    if type(value) is int and abs(value) < 2**64:
+        return value
+    number = None
+    if isinstance(value, float) and value.is_integer():
+        if abs(value) > 2**53:
+            raise ValueError(f"{value} is too large to be exact as a float. Write out its digits.")
+        number = int(value)
+    elif isinstance(value, str) and (match := _INTEGER.fullmatch(value.strip()[: 4 * _MAX_DIGITS])):
+        is_short = len(value.strip()) < 4 * _MAX_DIGITS
+        number = int(match[1], 16 if "x" in match[1].lower() else 10) if is_short else 10**_MAX_DIGITS
+    elif isinstance(value, SupportsIndex) and not isinstance(value, bool):
+        # This admits numpy's integers; its arrays have the method too, and refuse.
+        with suppress(TypeError):
+            number = operator.index(value)
+    if number is None:
+        raise ValueError(f"{quoted(value)} is not a whole number.")
+    if abs(number) >= 10**_MAX_DIGITS:
+        raise ValueError(f"{quoted(value)} is past the limit of {_MAX_DIGITS} digits.")
+    return number
 
 
 def parse_size(value: object) -> int:

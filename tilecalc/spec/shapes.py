@@ -10,7 +10,9 @@ from tilecalc.spec.numbers import parse_integer
 Shape = tuple[int, ...]
 
 # A Chinese input method types the full-width forms.
-_PLAIN_PUNCTUATION = str.maketrans("xX×*，（）［］", ",,,,,()[]")
+PLAIN_PUNCTUATION = str.maketrans("，（）［］", ",()[]")
+BRACKETS = ("()", "[]", "{}")
+_SEPARATOR = re.compile("[xX×*,]")
 _AXIS = re.compile(r"-?[0-9]{1,39}")
 
 
@@ -30,15 +32,17 @@ def parse_shape(value: object) -> Shape:
 
 
 def _split_axes(written: str) -> list[str]:
-    if written.strip().lower() == "scalar":
+    text = written.translate(PLAIN_PUNCTUATION).strip()
+    if text.lower() == "scalar":
         return []
-    text = written.translate(_PLAIN_PUNCTUATION).strip()
-    if text[:1] + text[-1:] in ("()", "[]"):
+    if text.startswith("torch.Size(") and text.endswith(")"):
+        text = text.removeprefix("torch.Size(")[:-1]
+    if text[:1] + text[-1:] in BRACKETS:
         text = text[1:-1].strip()
         if not text:
             return []
         text = text.removesuffix(",")
-    return text.split(",", MAX_WRITTEN_RANK)
+    return _SEPARATOR.split(text, maxsplit=MAX_WRITTEN_RANK)
 
 
 def _parse_axis(axis: object, written: object) -> int:
