@@ -41,7 +41,7 @@ def _topics(_context: click.Context, _parameter: click.Parameter, typed: str) ->
     from tilecalc.findings import CODES
     from tilecalc.schemes import SCHEMES
 
-    return [name for name in (*SCHEMES, *CODES) if name.startswith(typed)]
+    return [name for name in ("auto", *SCHEMES, *CODES) if name.startswith(typed)]
 
 
 @click.command()
@@ -60,7 +60,8 @@ def explain(name: str | None) -> None:
 
     topic = (name or "").strip().lower().replace("_", "-")
     if name is None:
-        summaries = {scheme.name: scheme.summary for scheme in SCHEMES.values()}
+        summaries = {"auto": "How a scheme is chosen when you name none."}
+        summaries |= {scheme.name: scheme.summary for scheme in SCHEMES.values()}
         summaries |= {code: f"{facts.severity}: {facts.when}" for code, facts in CODES.items()}
         lines = [labelled(topic.ljust(17), "bold", summary, 17) for topic, summary in summaries.items()]
     elif topic in SCHEMES:
@@ -70,6 +71,6 @@ def explain(name: str | None) -> None:
     elif topic == "auto":
         lines = markdown_lines(AUTO_REFERENCE)
     else:
-        hint = suggestion(topic, [*SCHEMES, *CODES])
+        hint = suggestion(topic, ["auto", *SCHEMES, *CODES])
         raise InputError(f"{quoted(name)} is neither a finding nor a scheme.{hint} `tilecalc explain` lists them.")
     emit(Text("\n").join(lines))

@@ -15,8 +15,8 @@ from tilecalc.cli.options import (
     output_option,
     strict_option,
 )
-from tilecalc.cli.streams import emit, emit_to_stderr, json_text, progress_bar
-from tilecalc.errors import InputError
+from tilecalc.cli.streams import emit, emit_to_stderr, is_stdout, json_text, progress_bar
+from tilecalc.errors import InputError, printable
 
 if TYPE_CHECKING:
     from tilecalc.report import Report
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _STRUCT_FORMATS = ("c", "c-macro", "bin", "ut")
 _report_format = format_option("text", "json", *_STRUCT_FORMATS, "html")
 _force_option = click.option("--force", is_flag=True, help="Write c, c-macro, bin or ut even for a plan with errors.")
+_full_option = click.option("--full", is_flag=True, help="Leave nothing out of the text, even if it passes one screen.")
 
 
 def _evaluate(keys: dict[str, Any]) -> "Report":
@@ -44,7 +45,11 @@ def _complain(report: "Report", last_word: str = "") -> None:
         emit_to_stderr(Text("\n").join([*lines, *([Text(last_word)] if last_word else [])]))
 
 
-def _write_report(report: "Report", output_format: str, output: Path | None, force: bool, strict: bool) -> None:
+def _write_report(
+    report: "Report", output_format: str, output: Path | None, force: bool, strict: bool, full: bool
+) -> None:
+    from tilecalc.output.describe import fault_codes
+
     if output_format in _STRUCT_FORMATS:
         _write_struct(report, output_format, output, force)
     elif output_format == "json":
@@ -57,10 +62,13 @@ def _write_report(report: "Report", output_format: str, output: Path | None, for
         from tilecalc.api import guide_baseline
         from tilecalc.output.text import render_text
 
-        ascii_only = output is None and "utf" not in (sys.stdout.encoding or "").lower()
-        emit(render_text(report, guide_baseline(report), ascii_only), output)
-    warned = any(finding.severity == "warning" for finding in report.findings)
-    sys.exit(int(not report.ok or (strict and warned)))
+        ascii_only = is_stdout(output) and "utf" not in (sys.stdout.encoding or "").lower()
+        emit(render_text(report, guide_baseline(report), ascii_only, full or not is_stdout(output)), output)
+    faults = fault_codes(report)
+    failed = bool(faults) if strict else not report.ok
+    if failed and not is_stdout(output) and output_format not in _STRUCT_FORMATS:
+        click.echo(f"FAILED: {', '.join(faults)}. See {printable(str(output))}.", err=True)
+    sys.exit(int(failed))
 
 
 def _write_struct(report: "Report", output_format: str, output: Path | None, force: bool) -> None:
@@ -74,7 +82,7 @@ def _write_struct(report: "Report", output_format: str, output: Path | None, for
         render = {"c": c.render_header, "c-macro": c.render_macro_header, "ut": c.render_unit_test_string}
         _complain(report)
         emit(render[output_format](report), output)
-    elif output is None and sys.stdout.isatty():
+    elif is_stdout(output) and sys.stdout.isatty():
         raise InputError("--format bin would garble the terminal. Give -o FILE, or redirect the output.")
     else:
         _complain(report)
@@ -87,14 +95,15 @@ def _write_struct(report: "Report", output_format: str, output: Path | None, for
 @output_option
 @_force_option
 @strict_option
-def plan(output_format: str, output: Path | None, force: bool, strict: bool, **flags: Any) -> None:
+@_full_option
+def plan(output_format: str, output: Path | None, force: bool, strict: bool, full: bool, **flags: Any) -> None:
     """Choose a tiling, prove it and report.
 
     \b
     tilecalc plan --shape 32x8 --bcast 32x1 --cores 8
     tilecalc plan --shape 4096x1024 --dtype bf16 --format c -o tiling.h
     """
-    _write_report(_evaluate(flags), output_format, output, force, strict)
+    _write_report(_evaluate(flags), output_format, output, force, strict, full)
 
 
 @click.command()
@@ -103,7 +112,8 @@ def plan(output_format: str, output: Path | None, force: bool, strict: bool, **f
 @output_option
 @_force_option
 @strict_option
-def verify(output_format: str, output: Path | None, force: bool, strict: bool, **flags: Any) -> None:
+@_full_option
+def verify(output_format: str, output: Path | None, force: bool, strict: bool, full: bool, **flags: Any) -> None:
     """Prove or refute your own struct values.
 
     \b
@@ -113,7 +123,7 @@ def verify(output_format: str, output: Path | None, force: bool, strict: bool, *
     """
     if flags["tiling"] is None and flags["tiling_ut"] is None:
         raise InputError("--tiling: is missing. Give your struct's values, or use plan to have them chosen.")
-    _write_report(_evaluate(flags), output_format, output, force, strict)
+    _write_report(_evaluate(flags), output_format, output, force, strict, full)
 
 
 @click.command()
@@ -140,7 +150,7 @@ def trace(core: int | None, output_format: str, **flags: Any) -> None:
 
 
 @click.command()
-@case_options("scheme", "recipe", *OWN_VALUE_KEYS)
+@case_options("scheme", "recipe", "struct", *OWN_VALUE_KEYS)
 @format_option("text", "json")
 @output_option
 def compare(output_format: str, output: Path | None, **flags: Any) -> None:
@@ -150,7 +160,7 @@ def compare(output_format: str, output: Path | None, **flags: Any) -> None:
     """
     from tilecalc import api
     from tilecalc.cli.tiling_files import case_from_flags
-    from tilecalc.output.text import render_comparison
+    from tilecalc.output.comparison import render_comparison
     from tilecalc.report import FORMAT_VERSION
 
     with keys_named_as_flags():

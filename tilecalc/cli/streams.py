@@ -15,10 +15,14 @@ if TYPE_CHECKING:
 _PROGRESS_AFTER_SECONDS = 0.5
 
 
+def is_stdout(path: Path | None) -> bool:
+    return path is None or str(path) == "-"
+
+
 def emit(content: "str | bytes | Text", path: Path | None = None) -> None:
     """Write a result. Styled text gets a final newline, and colour only on a terminal."""
     if not isinstance(content, str | bytes):
-        if path is None:
+        if is_stdout(path):
             from rich.console import Console
 
             console = Console()
@@ -27,7 +31,7 @@ def emit(content: "str | bytes | Text", path: Path | None = None) -> None:
             content = styled.get()
         else:
             content = content.plain + "\n"
-    if path is not None and str(path) != "-":
+    if path is not None and not is_stdout(path):
         from tilecalc.files import replace_file
 
         replace_file(path, content.encode(errors="backslashreplace") if isinstance(content, str) else content)

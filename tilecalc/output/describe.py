@@ -17,6 +17,20 @@ def operator_text(work: Workload) -> str:
     return f"{work.op} {inputs} to {work.out.dtype}"
 
 
+def brief_operator_text(work: Workload) -> str:
+    """Such as 'custom of 16 inputs to 32x8 float16'."""
+    return f"{work.op} of {counted(len(work.inputs), 'input')} to {format_shape(work.out.shape)} {work.out.dtype}"
+
+
+def fault_codes(report: Report) -> list[str]:
+    """The codes of the errors and warnings, each once."""
+    return list(dict.fromkeys(finding.code for finding in report.findings if finding.severity != "note"))
+
+
+def error_codes(report: Report) -> list[str]:
+    return list(dict.fromkeys(finding.code for finding in report.findings if finding.severity == "error"))
+
+
 def source_text(report: Report) -> str:
     return f"{report.scheme}, {'your values' if report.recipe is None else 'recipe ' + report.recipe}"
 

@@ -1,5 +1,6 @@
 """What the terminal renderers share. Text is always added as rich Text, so users' words are never markup."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Sequence
 
@@ -12,6 +13,8 @@ WIDTH = 80
 SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "cyan"}
 # Joins words that should stay on one line.
 GLUE = "\N{NO-BREAK SPACE}"
+# The spaces within a coordinate, and before a unit.
+_UNBROKEN = re.compile(r"(?<=\d,) (?=\d+[],])|(?<=\d) (?=B\b)")
 
 
 def wrapped(text: str, first_indent: int, indent: int) -> list[str]:
@@ -27,17 +30,34 @@ def labelled(label: str, style: str, text: str, indent: int) -> Text:
     return Text.assemble((label, style), "\n".join(wrapped(text, len(label), indent)))
 
 
+def height(lines: Iterable[Text]) -> int:
+    return sum(line.plain.count("\n") + 1 for line in lines)
+
+
+def clipped(text: Text, most_lines: int) -> Text:
+    """The first lines of a wrapped text, ending in ... if it had more."""
+    lines = text.plain.split("\n")
+    if len(lines) <= most_lines:
+        return text
+    last = lines[most_lines - 1]
+    if len(last) > WIDTH - 4:
+        # Half a number would read as another number.
+        last = last[: WIDTH - 3].rpartition(" ")[0]
+    return text[: len("\n".join([*lines[: most_lines - 1], last]))] + " ..."
+
+
 def location(finding: Finding) -> str:
     parts = [f"{name} {at:,}" for name, at in (("core", finding.core), ("step", finding.step)) if at is not None]
     return ", ".join(parts)
 
 
 def finding_lines(findings: Iterable[Finding], indent: int = 0) -> list[Text]:
-    """Each code once, with where, why and what to do. Notes get one sentence."""
+    """Each code once, with where, why and what to do. Notes get no help, and no advice is given twice."""
     by_code: dict[str, list[Finding]] = {}
     for finding in findings:
         by_code.setdefault(finding.code, []).append(finding)
     lines = []
+    advised: set[str] = set()
     for first, *others in by_code.values():
         is_note = first.severity == "note"
         where = "" if is_note else location(first)
@@ -47,9 +67,11 @@ def finding_lines(findings: Iterable[Finding], indent: int = 0) -> list[Text]:
         else:
             text = " ".join([text, *(other.message for other in others)])
         label = f"{' ' * indent}{first.severity}[{first.code}] "
-        lines.append(labelled(label, SEVERITY_STYLES[first.severity], text, indent + 2))
-        if not is_note:
-            lines.append(labelled(f"{' ' * indent}  help: ", "green", first.help, indent + 8))
+        lines.append(labelled(label, SEVERITY_STYLES[first.severity], _UNBROKEN.sub(GLUE, text), indent + 2))
+        advice = [] if is_note else [each for each in re.split(r"(?<=\.) ", first.help) if each not in advised]
+        if any(advice):
+            advised.update(advice)
+            lines.append(labelled(f"{' ' * indent}  help: ", "green", " ".join(advice), indent + 8))
     return lines
 
 

@@ -1,172 +1,132 @@
-"""The text report: one screen of 80 columns, whatever the number of cores."""
+"""The text report: one screen of 80 columns, whatever the number of cores, inputs and findings."""
 
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Iterator
 
 from rich.text import Text
 
-from tilecalc.errors import counted
-from tilecalc.kernel.buffers import UbLayout
 from tilecalc.kernel.movement import Movement
-from tilecalc.kernel.schedule import Schedule
-from tilecalc.output import describe
-from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, WIDTH, finding_lines, labelled, table_lines
+from tilecalc.output import bars, describe
+from tilecalc.output.bars import row
+from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, clipped, finding_lines, height, labelled
 from tilecalc.report import Report, details
-from tilecalc.spec.tilings import Value
 
-_INDENT = 9
-_BAR_CELLS = WIDTH - _INDENT - 7
-_COLOURS = ("blue", "green", "magenta", "cyan", "yellow")
-_MARKS = {"uncovered": "?", "core-overlap": "X", "gm-write-oob": "!"}
-_VECTOR_ROWS = 2
+# With the prompt below it, the verdict is still on a screen of 24 lines.
+SCREEN_LINES = 23
+# Faults that bring on others, and so are the last to be cut.
+_CAUSES = ("field-mismatch", "field-overflow", "unaligned-copy", "ub-overflow")
+
+# The report's lines by part, in order.
+Parts = dict[str, list[Text]]
 
 
-def render_text(report: Report, guide: Report | None, ascii_only: bool = False) -> Text:
+def render_text(report: Report, guide: Report | None, ascii_only: bool = False, full: bool = False) -> Text:
+    parts = _parts(report, guide, bars.ASCII_SHADES if ascii_only else bars.BLOCK_SHADES)
+    cuts = _cuts(report, dict(parts))
+    while not full and sum(map(height, parts.values())) > SCREEN_LINES and (cut := next(cuts, None)):
+        parts |= cut
+    return Text("\n").join(line for part in parts.values() for line in part)
+
+
+def _parts(report: Report, guide: Report | None, shades: str) -> Parts:
     facts = details(report)
-    shades = "#=+-." if ascii_only else "█▓▒░·"
-    lines = _verdict(report)
-    if facts.schedule and facts.movement and facts.fullest_ub:
-        lines += _cores(report, facts.schedule, shades)
-        lines += _ub(facts.fullest_ub, facts.work.ub_bytes, shades)
-        lines += _vector(report)
-        lines += _movement(facts.movement, guide)
-    if report.tiling is not None:
-        fields = _fields_text(report.tiling)
-        lines.append(_row("Struct", f"block{GLUE}dim{GLUE}{report.block_dim}; {fields}"))
-    return Text("\n").join([*lines, *finding_lines(report.findings)])
+    parts = {"verdict": _verdict(report, describe.operator_text(facts.work))}
+    if facts.schedule and facts.movement and (ub := facts.fullest_ub):
+        parts["cores"] = bars.core_bar(facts.schedule, report.findings, shades)
+        parts["tiles"] = bars.core_legend(facts.schedule, shades)
+        parts["ub"] = [bars.ub_bar(ub, facts.work.ub_bytes, shades)]
+        parts["buffers"] = [bars.ub_legend(ub, facts.work.ub_bytes, shades)]
+        parts["vector"] = _vector(report)
+        parts["movement"] = _movement(facts.movement, guide)
+    return parts | {"struct": _struct(report, with_zeros=True), "findings": finding_lines(report.findings)}
 
 
-def _row(label: str, text: str) -> Text:
-    return labelled(label.ljust(_INDENT), "bold", text, _INDENT)
+def _cuts(report: Report, whole: Parts) -> Iterator[Parts]:
+    """Shorter forms of the parts, from the one that loses least to the one that loses most."""
+
+    def shortened(name: str, entries: int, lines_each: int) -> Parts:
+        return {name: [clipped(entry, lines_each) for entry in whole.get(name, [])[:entries]]}
+
+    def only_findings(kept: list[str]) -> Parts:
+        lines = finding_lines(finding for finding in report.findings if finding.code in kept)
+        others = ", ".join(dict.fromkeys(finding.code for finding in report.findings if finding.code not in kept))
+        rest = f"the rest, with {others}" if others else "the rest"
+        footer = labelled("", "", f"Cut to one screen; --full shows {rest}.", 2)
+        footer.stylize("dim")
+        return {"findings": [clipped(line, 4) for line in lines], "footer": [footer]}
+
+    whole["struct"] = _struct(report, with_zeros=False)
+    yield {"struct": whole["struct"]}
+    faults = sorted(describe.fault_codes(report), key=lambda code: code not in _CAUSES)
+    yield only_findings([finding.code for finding in report.findings]) | shortened("buffers", 1, 2)
+    yield {"verdict": min(whole["verdict"], _brief_verdict(report), key=height)}
+    yield shortened("vector", 2, 2)
+    yield shortened("struct", 1, 4)
+    # An assumed field qualifies the verdict, so that note stays.
+    yield only_findings([*faults, "assumed-field"])
+    if faults:
+        yield {"vector": []}
+        yield {"movement": []}
+    for count in range(len(faults) - 1, 2, -1):
+        yield only_findings(faults[:count])
+    yield shortened("buffers", 1, 1)
+    yield shortened("struct", 1, 2)
+    yield shortened("vector", 0 if faults else 1, 2)
+    yield shortened("tiles", 3, 1)
+    yield only_findings(faults[:2])
+    yield only_findings(faults[:1])
 
 
-def _verdict(report: Report) -> list[Text]:
-    work = details(report).work
-    warned = any(finding.severity == "warning" for finding in report.findings)
-    style = SEVERITY_STYLES["error"] if not report.ok else SEVERITY_STYLES["warning"] if warned else "bold green"
-    codes = ", ".join(dict.fromkeys(finding.code for finding in report.findings if finding.severity != "note"))
-    headline = f"{describe.operator_text(work)} on {work.chip.name}" + (f": {codes}" if codes else "")
+def _verdict(report: Report, operator: str) -> list[Text]:
+    codes = describe.fault_codes(report)
+    style = SEVERITY_STYLES["error"] if not report.ok else SEVERITY_STYLES["warning"] if codes else "bold green"
+    headline = f"{operator} on {details(report).work.chip.name}" + (f": {', '.join(codes)}" if codes else "")
     return [
-        labelled(("OK" if report.ok else "FAILED").ljust(_INDENT), style, headline, _INDENT),
-        _row("", f"{describe.source_text(report)}: {describe.judges_text(report)}"),
+        row("OK" if report.ok else "FAILED", headline, style),
+        row("", f"{describe.source_text(report)}: {describe.judges_text(report)}"),
     ]
 
 
-def _apportion(weights: Sequence[int], cells: int) -> list[int]:
-    """Cells in proportion to the weights, but at least one each while there are enough."""
-    least = int(len(weights) <= cells)
-    spare, total = cells - least * len(weights), sum(weights) or 1
-    edges = [0, *accumulate(weights)]
-    return [least + spare * edges[at + 1] // total - spare * edges[at] // total for at in range(len(weights))]
-
-
-def _cores(report: Report, schedule: Schedule, shades: str) -> list[Text]:
-    groups = schedule.groups
-    loads = [sum(nest.steps * nest.store.bursts * nest.store.length for nest in group.nests) for group in groups]
-    cells: list[tuple[str, str]] = []
-    rows = []
-    for number, (group, load, width) in enumerate(zip(groups, loads, _apportion(loads, _BAR_CELLS), strict=True)):
-        # Neighbouring cores alternate between two shades; past one core per cell, a stripe stands for several.
-        stripes = shades[2 * (number % 2) :][:2] if load else shades[-1] * 2
-        colour = _COLOURS[number % len(_COLOURS)]
-        cells += [(stripes[cell * min(group.cores, width) // width % 2], colour) for cell in range(width)]
-        steps = describe.steps_text(group, schedule.keeps_inputs)
-        who = f"{'core' if group.cores == 1 else 'cores'} {describe.cores_text(group)} {group.label}".rstrip()
-        if group.core_stride is None:
-            text = f"{who}: up to {counted(group.steps_per_core, 'step')} each; the first has {steps}"
-        else:
-            text = f"{who}: {counted(load // group.cores, 'element')}{' each' * (group.cores > 1)}, {steps}"
-        rows.append(labelled(f"{' ' * _INDENT}{stripes[0]} ", colour, text, _INDENT + 2))
-    marks = []
-    for finding in report.findings:
-        if finding.code in _MARKS and finding.elements and cells:
-            cell = finding.elements[0] * len(cells) // schedule.work.out.size
-            cells[min(max(cell, 0), len(cells) - 1)] = _MARKS[finding.code], "bold reverse red"
-            marks.append(f"{_MARKS[finding.code]} {finding.code}")
-    bar = Text.assemble(("Cores".ljust(_INDENT), "bold"), *cells, f" {report.block_dim:,}")
-    return [bar, *rows, *([_row("", "first fault at: " + ", ".join(marks))] if marks else [])]
-
-
-def _ub(ub: UbLayout, capacity: int, shades: str) -> list[Text]:
-    sizes = [buffer.count * buffer.bytes for buffer in ub.buffers]
-    used_cells = min(_BAR_CELLS, max(len(sizes), _BAR_CELLS * ub.used_bytes // capacity))
-    bar = Text.assemble(("UB".ljust(_INDENT), "bold"))
-    for number, width in enumerate(_apportion(sizes, used_cells)):
-        bar.append(shades[number % 4] * width, _COLOURS[number % len(_COLOURS)])
-    bar.append(shades[-1] * (_BAR_CELLS - len(bar) + _INDENT), "dim")
-    percent = min(100 * ub.used_bytes // capacity, 9999)
-    if ub.used_bytes > capacity:
-        bar.append(f" {max(percent, 101)}%", SEVERITY_STYLES["error"])
-    else:
-        bar.append(f" {percent or '<1'}%")
-    legend = ", ".join(
-        GLUE.join((shades[number % 4], buffer.name, f"{'2x' * (buffer.count == 2)}{buffer.bytes}"))
-        for number, buffer in enumerate(ub.buffers)
-    )
-    return [bar, _row("", f"{ub.used_bytes:,} of {capacity:,} B: {legend}")]
+def _brief_verdict(report: Report) -> list[Text]:
+    return [clipped(line, 4) for line in _verdict(report, describe.brief_operator_text(details(report).work))]
 
 
 def _vector(report: Report) -> list[Text]:
-    split = details(report).vector_split
-    lengths = sorted(split, reverse=True)
-    texts = [f"{length:,} = {' + '.join(map(describe.call_text, split[length]))}" for length in lengths[:_VECTOR_ROWS]]
-    if len(lengths) > _VECTOR_ROWS:
-        texts[-1] += f"; {len(lengths) - _VECTOR_ROWS}{GLUE}more"
-    return [_row("" if at else "Vector", text) for at, text in enumerate(texts)]
+    split = sorted(details(report).vector_split.items(), reverse=True)
+    return [
+        row("" if at else "Vector", f"{length:,} = {' + '.join(map(describe.call_text, calls))}")
+        for at, (length, calls) in enumerate(split)
+    ]
 
 
 def _movement(movement: Movement, guide: Report | None) -> list[Text]:
     moved_bytes = movement.bytes_in + movement.bytes_out
-    traffic = (
-        f"{movement.copies_in:,} copies in, {movement.copies_out:,} out; "
-        f"{moved_bytes:,} B, {moved_bytes / movement.least_bytes:.2f} x the floor"
-    )
+    floor = GLUE.join((f"{moved_bytes / movement.least_bytes:.2f}", "x", "the", "floor"))
+    traffic = f"{movement.copies_in:,} copies in, {movement.copies_out:,} out; {moved_bytes:,}{GLUE}B, {floor}"
     cost = f"busiest core costs {movement.busiest_cost:,}"
     if guide:
-        theirs = details(guide).movement
-        errors = list(dict.fromkeys(finding.code for finding in guide.findings if finding.severity == "error"))
-        if errors or not theirs:
+        theirs, errors = details(guide).movement, describe.error_codes(guide)
+        if errors:
             cost += f"; guide fails ({errors[0]}{', ...' * (len(errors) > 1)})"
-        else:
+        elif theirs:
             cost += f", {movement.busiest_cost / theirs.busiest_cost:.2f} x guide's"
-    return [_row("Movement", traffic), _row("", cost)]
+    return [row("Movement", traffic), row("", cost)]
 
 
-def _fields_text(values: dict[str, Value]) -> str:
-    """The values as --tiling takes them, without the zeros that end every array."""
-    arrays = [value for value in values.values() if isinstance(value, tuple)]
-    length = max((at + 1 for array in arrays for at, entry in enumerate(array) if entry), default=1)
-    return " ".join(
-        f"{name}={value}" if isinstance(value, int) else f"{name}=[{','.join(map(str, value[:length]))}]"
-        for name, value in values.items()
-    )
-
-
-def render_comparison(reports: Sequence[Report]) -> Text:
-    work = details(reports[0]).work
-    cheapest = min((m.busiest_cost for r in reports if r.ok and (m := details(r).movement)), default=None)
-    rows: list[list[str | Text]] = []
-    remarks = []
-    for report in reports:
-        movement, ub = details(report).movement, details(report).fullest_ub
-        codes = list(dict.fromkeys(finding.code for finding in report.findings if finding.severity != "note"))
-        verdict = Text("FAILED", "red") if not report.ok else Text("warned", "yellow") if codes else Text("ok", "green")
-        figures: list[str | Text] = ["-"] * 5
-        if movement:
-            is_cheapest = report.ok and movement.busiest_cost == cheapest
-            figures = [
-                f"{report.block_dim:,}",
-                f"{movement.copies_in + movement.copies_out:,}",
-                f"{movement.bytes_in + movement.bytes_out:,}",
-                f"{ub.used_bytes if ub else 0:,}",
-                Text(f"{'*' * is_cheapest}{movement.busiest_cost:,}", "bold" * is_cheapest),
-            ]
-        rows.append([report.scheme, report.recipe or "yours", verdict, *figures])
-        if codes:
-            reason = ", ".join(codes) if movement else report.findings[0].message
-            remarks.append(labelled(f"{report.scheme}, {report.recipe or 'yours'}: ", "bold", reason, 2))
-    header = ("scheme", "recipe", "verdict", "cores", "copies", "bytes", "UB", "cost")
-    title = labelled(
-        "", "", f"{describe.operator_text(work)} on {work.chip.name}; * marks the cheapest correct plan", 0
-    )
-    return Text("\n").join([title, *table_lines(header, rows, right_from=3), *remarks])
+def _struct(report: Report, with_zeros: bool) -> list[Text]:
+    """The values as --tiling takes them, which fills in zeros: those that end the arrays, and perhaps whole fields."""
+    if report.tiling is None:
+        return []
+    fields = []
+    # Arrays of one size belong together, and are shown equally long.
+    lengths: dict[int, int] = {}
+    for array in (value for value in report.tiling.values() if isinstance(value, tuple)):
+        used = max((at + 1 for at, entry in enumerate(array) if entry), default=1)
+        lengths[len(array)] = max(lengths.get(len(array), 0), used)
+    for name, value in report.tiling.items():
+        if isinstance(value, tuple):
+            fields.append(f"{name}=[{','.join(map(str, value[: lengths[len(value)]]))}]")
+        elif value or with_zeros:
+            fields.append(f"{name}={value}")
+    if len(fields) < len(report.tiling):
+        fields.append(f"(others{GLUE}0)" if fields else f"all{GLUE}0")
+    return [row("Struct", f"block{GLUE}dim{GLUE}{report.block_dim}; {' '.join(fields)}")]

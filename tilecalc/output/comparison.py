@@ -1,0 +1,65 @@
+"""The table of `compare`: every scheme and recipe side by side."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from tilecalc.output import describe
+from tilecalc.output.terminal import WIDTH, labelled, table_lines
+from tilecalc.report import Report, details
+
+_HEADER = ("scheme", "recipe", "verdict", "cores", "copies", "bytes", "UB", "cost")
+
+
+def render_comparison(reports: Sequence[Report]) -> Text:
+    work = details(reports[0]).work
+    cheapest = min((m.busiest_cost for r in reports if r.ok and (m := details(r).movement)), default=None)
+    title = f"{describe.operator_text(work)} on {work.chip.name}"
+    if cheapest is not None:
+        title += "; * marks the cheapest correct plan"
+    # Figures are exact as far as the table has room for them.
+    for exact_below in (float("inf"), 10**9, 10**6):
+        table = table_lines(_HEADER, [_row(report, cheapest, exact_below) for report in reports], right_from=3)
+        if max(map(len, table)) <= WIDTH:
+            break
+    return Text("\n").join([labelled("", "", title, 0), *table, *_remarks(reports)])
+
+
+def _row(report: Report, cheapest: int | None, exact_below: float) -> list[str | Text]:
+    def figure(number: int) -> str:
+        return f"{number:,}" if number < exact_below else f"{number:.2e}".replace("e+0", "e").replace("e+", "e")
+
+    if report.tiling is None:
+        verdict = Text("no plan", "red")
+    elif not report.ok:
+        verdict = Text("FAILED", "red")
+    else:
+        verdict = Text("warned", "yellow") if describe.fault_codes(report) else Text("ok", "green")
+    movement, ub = details(report).movement, details(report).fullest_ub
+    figures: list[str | Text] = ["-"] * 5
+    if movement:
+        is_cheapest = report.ok and movement.busiest_cost == cheapest
+        figures = [
+            figure(report.block_dim or 0),
+            figure(movement.copies_in + movement.copies_out),
+            figure(movement.bytes_in + movement.bytes_out),
+            figure(ub.used_bytes if ub else 0),
+            Text("*" * is_cheapest + figure(movement.busiest_cost), "bold" * is_cheapest),
+        ]
+    return [report.scheme, report.recipe or "", verdict, *figures]
+
+
+def _remarks(reports: Sequence[Report]) -> list[Text]:
+    """Why rows are not ok. Rows with the same reason share a remark."""
+    recipes_by_reason: dict[str, dict[str, list[str]]] = {}
+    for report in reports:
+        if codes := describe.fault_codes(report):
+            reason = ", ".join(codes) if details(report).movement else report.findings[0].message
+            recipes_by_reason.setdefault(reason, {}).setdefault(report.scheme, []).append(report.recipe or "")
+    remarks = []
+    for reason, recipes in recipes_by_reason.items():
+        who = ", ".join(scheme if len(names) > 1 else f"{scheme} {names[0]}" for scheme, names in recipes.items())
+        remark = labelled("", "", f"{who}: {reason}", 2)
+        remark.stylize("bold", 0, remark.plain.index(":"))
+        remarks.append(remark)
+    return remarks
