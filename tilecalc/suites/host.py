@@ -41,7 +41,7 @@ class Host:
 
     def __enter__(self) -> "Host":
         self._cleanup.enter_context(unwinding_on_signals())
-        self._cleanup.callback(self.stop)
+        self._cleanup.callback(self._stop)
         return self
 
     def __exit__(self, error_type: object, *_: object) -> None:
@@ -49,8 +49,12 @@ class Host:
             if error_type is None:
                 self._check_no_answer_is_left()
 
-    def stop(self) -> None:
-        """End the command and all that it started. The next case gets a new process."""
+    def restart(self) -> None:
+        """Give the next case a new process, which remembers no earlier one."""
+        self._check_no_answer_is_left()
+        self._stop()
+
+    def _stop(self) -> None:
         with signals_held():
             if self._process:
                 self._process.kill()
@@ -76,7 +80,7 @@ class Host:
         except Refusal as refusal:
             finding = refusal.finding
         except NoAnswer as failure:
-            self.stop()
+            self._stop()
             if not self._has_answered:
                 self._require_some_answer(work, layout, failure)
             finding = Finding("host-failed", failure.message, failure.help)
@@ -113,7 +117,7 @@ class Host:
             raise self._silence(process)
         if process.status == 0 and not is_new and not process.unread:
             # It may be a command that ends after every answer.
-            self.stop()
+            self._stop()
             return self._ask(request, layout)
         raise NoAnswer(
             f"The host {_ending(process.status)} before it answered.{_last_words(process)}",
@@ -154,7 +158,7 @@ class Host:
                 self._ask(request, layout)
                 self._refuse_extra_output(_STRAY_LINE_SECONDS)
             except NoAnswer:
-                self.stop()
+                self._stop()
             else:
                 self._has_answered = True
                 return

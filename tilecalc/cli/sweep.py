@@ -1,0 +1,137 @@
+"""The command `sweep`."""
+
+import shlex
+import sys
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tilecalc.cli.host_options import host_options
+from tilecalc.cli.options import (
+    OWN_VALUE_KEYS,
+    case_options,
+    flag_keys,
+    flag_name,
+    format_option,
+    keys_named_as_flags,
+    output_option,
+    strict_option,
+)
+from tilecalc.cli.streams import emit, json_text, progress_bar
+from tilecalc.errors import InputError, counted, printable
+from tilecalc.limits import MAX_CASES
+
+if TYPE_CHECKING:
+    from tilecalc.outcomes.sweep import Fault, SweepOutcome
+
+
+@click.command()
+@case_options("shape", "bcast", *OWN_VALUE_KEYS)
+@click.option(
+    "--pattern",
+    type=click.Choice(("same", "row", "column", "any"), case_sensitive=False),
+    help="How the inputs broadcast.  [default: all that the scheme takes]",
+)
+@host_options
+@click.option(
+    "--cases", type=click.IntRange(1, MAX_CASES), default=1000, show_default=True, metavar="N", help="How many to try."
+)
+@click.option("--seed", type=int, default=0, show_default=True, metavar="N", help="Another seed gives other cases.")
+@click.option(
+    "--save",
+    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    help="Write the failures as a config: TOML, or JSON for a .json name.",
+)
+@format_option("text", "json")
+@output_option
+@strict_option
+def sweep(
+    pattern: str | None,
+    host_cmd: str | None,
+    host_timeout: float,
+    cases: int,
+    seed: int,
+    save: Path | None,
+    output_format: str,
+    output: Path | None,
+    strict: bool,
+    **flags: Any,
+) -> None:
+    """Try a tiling function on the shapes where tilings break.
+
+    The values come from a recipe, or from your own function with --host-cmd. The smallest failure of each kind is
+    reported. Shapes vary, and so does the dtype unless you give one. Of --input only the number and the dtypes count.
+
+    \b
+    tilecalc sweep --scheme coef --recipe guide --ub-blocks 100 --cores 8
+    tilecalc sweep --scheme big-small --host-cmd ./host --save failures.toml
+    """
+    from tilecalc.cli.tiling_files import keys_from_flags
+    from tilecalc.output.sweep import render_sweep, sweep_document
+    from tilecalc.suites.host import Host
+    from tilecalc.suites.sweep.run import run_sweep
+    from tilecalc.suites.sweep.space import Space
+
+    if host_cmd is not None and flags["recipe"] is not None:
+        raise InputError("--recipe and --host-cmd both say where the values come from. Give one of them.")
+    if save and save.suffix.lower() not in (".toml", ".json"):
+        raise InputError(f"--save: {save} is not a config's name. End it in .toml or .json.")
+    with keys_named_as_flags():
+        space = Space(keys_from_flags(flags), pattern)
+        with (
+            nullcontext() if host_cmd is None else Host(host_cmd, host_timeout) as host,
+            progress_bar("Sweeping") as bar,
+        ):
+            outcome = run_sweep(space, host, cases, seed, strict, bar)
+    command_for = partial(_reproducing_command, flag_keys(flags), host_cmd)
+    if output_format == "json":
+        emit(json_text(sweep_document(outcome, command_for)), output)
+    else:
+        emit(render_sweep(outcome, command_for), output)
+    if save:
+        _save(outcome, save)
+    sys.exit(int(not outcome.ok))
+
+
+def _save(outcome: "SweepOutcome", path: Path) -> None:
+    from tilecalc.output.sweep import failures_config, failures_toml
+
+    if outcome.ok:
+        news = f"Nothing failed, so {path} was not written."
+    else:
+        emit(json_text(failures_config(outcome)) if path.suffix.lower() == ".json" else failures_toml(outcome), path)
+        news = f"Saved {counted(len(outcome.failures), 'case')} to {path}."
+    sys.stdout.flush()
+    click.echo(printable(news), err=True)
+
+
+def _reproducing_command(flags: dict[str, Any], host_cmd: str | None, fault: "Fault") -> str:
+    """The user's own flags, with the failing case's tensors and values."""
+    from tilecalc.kernel.layout import entries
+    from tilecalc.report import details
+    from tilecalc.spec.shapes import format_shape
+    from tilecalc.suites.host_protocol import request_line
+
+    report, case = fault.report, fault.case_keys()
+    if report.tiling is None:
+        assert host_cmd is not None
+        return f"echo {shlex.quote(request_line(details(report).work))} | {shlex.join(shlex.split(host_cmd))}"
+    keys: dict[str, Any] = {key: format_shape(case[key]) for key in ("shape", "bcast") if key in case}
+    keys |= {key: case[key] for key in ("inputs", "dtype") if key in case}
+    # The sweep's --replay says up to what size it replays. Forced on one case, it could refuse a huge one.
+    keys |= {key: value for key, value in flags.items() if key not in ("inputs", "dtype", "replay")}
+    if report.recipe is None:
+        keys["tiling"] = ",".join(str(number) for value in report.tiling.values() for number in entries(value))
+        keys["block_dim"] = str(report.block_dim)
+    words = ["tilecalc", "verify" if report.recipe is None else "plan"]
+    for key, value in keys.items():
+        if key == "in_place":
+            words += ["--in-place"] if value else []
+        else:
+            words += [
+                word for each in ([value] if isinstance(value, str) else value) for word in (flag_name(key), each)
+            ]
+    return shlex.join([*words, *(["--strict"] if fault.finding.severity == "warning" else [])])

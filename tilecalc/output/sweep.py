@@ -1,0 +1,106 @@
+"""A sweep's outcome for the terminal, as JSON, and as a config."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rich.text import Text
+
+from tilecalc.errors import counted, printable
+from tilecalc.outcomes.sweep import Fault, SweepOutcome
+from tilecalc.output.describe import operator_text
+from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, labelled, location
+from tilecalc.report import FORMAT_VERSION, details
+from tilecalc.spec.shapes import format_shape
+
+# Gives the shell command that reproduces a fault.
+Reproducer = Callable[[Fault], str]
+
+_SHAPE_KEYS = ("shape", "bcast")
+_LABEL_WIDTH = 9
+_FAULT_LABEL_WIDTH = 12
+
+
+def render_sweep(outcome: SweepOutcome, command_for: Reproducer) -> Text:
+    lines = _summary_lines(outcome)
+    for fault in (*outcome.failures, *outcome.warnings):
+        lines += [Text(), *_fault_lines(fault, command_for(fault))]
+    if outcome.warnings and outcome.ok:
+        lines += [Text(), Text("Warnings fail a sweep only with --strict.")]
+    return Text("\n").join(lines)
+
+
+def _summary_lines(outcome: SweepOutcome) -> list[Text]:
+    checked = outcome.tried - outcome.skipped
+    if outcome.ok:
+        warned = ", ".join(fault.finding.code for fault in outcome.warnings)
+        verdict = ("OK", "bold green", f"no error in {counted(checked, 'case')}" + (warned and f"; warnings: {warned}"))
+    else:
+        codes = ", ".join(fault.finding.code for fault in outcome.failures)
+        verdict = ("FAILED", "bold red", f"{outcome.failed:,} of {counted(checked, 'case')}: {codes}")
+    chip = f"{outcome.chip}, {counted(outcome.cores, 'core')}, UB{GLUE}{outcome.ub_bytes:,}{GLUE}B"
+    skipped = ", ".join(f"{reason} {count:,}" for reason, count in outcome.skipped_by_reason.items())
+    counts = (
+        f"{outcome.tried:,} with seed {outcome.seed}: {outcome.replayed:,} also replayed, {outcome.skipped:,} skipped"
+    )
+    rows = [
+        verdict,
+        ("Values", "bold", f"{outcome.scheme}, {outcome.source}"),
+        ("Kernel", "bold", f"{outcome.op} of {counted(outcome.input_count, 'input')} on {chip}"),
+        ("Swept", "bold", f"pattern {', '.join(outcome.patterns)}; dtype {', '.join(outcome.dtypes)}"),
+        ("Tried", "bold", counts + (skipped and f" ({skipped})")),
+    ]
+    return [labelled(label.ljust(_LABEL_WIDTH), style, text, _LABEL_WIDTH) for label, style, text in rows]
+
+
+def _fault_lines(fault: Fault, command: str) -> list[Text]:
+    finding, where = fault.finding, location(fault.finding)
+    rows = [
+        ("smallest", operator_text(details(fault.report).work)),
+        ("finding", f"{where}: {finding.message}" if where else finding.message),
+        ("help", finding.help),
+    ]
+    if not fault.repeats:
+        rows.append(("but", "A newly started host did not fail so. Look for state that it keeps between lines."))
+    heading = (f"{finding.severity}[{finding.code}]", SEVERITY_STYLES[finding.severity])
+    return [
+        Text.assemble(heading, f" in {counted(fault.count, 'case')}"),
+        *(labelled(f"  {label}".ljust(_FAULT_LABEL_WIDTH), "bold", text, _FAULT_LABEL_WIDTH) for label, text in rows),
+        # Never wrapped, so that it can be pasted.
+        Text.assemble(("  reproduce".ljust(_FAULT_LABEL_WIDTH), "bold"), (printable(command), "cyan")),
+    ]
+
+
+def sweep_document(outcome: SweepOutcome, command_for: Reproducer) -> dict[str, Any]:
+    def entry(fault: Fault) -> dict[str, Any]:
+        return {
+            "code": fault.finding.code,
+            "count": fault.count,
+            "case": fault.case_keys(),
+            "finding": fault.finding.to_dict(),
+            "command": command_for(fault),
+            "repeats": fault.repeats,
+        }
+
+    return {
+        "format_version": FORMAT_VERSION,
+        "ok": outcome.ok,
+        "tried": outcome.tried,
+        "failed": outcome.failed,
+        "skipped": outcome.skipped,
+        "failures": [entry(fault) for fault in outcome.failures],
+        "warnings": [entry(fault) for fault in outcome.warnings],
+    }
+
+
+def failures_config(outcome: SweepOutcome) -> dict[str, Any]:
+    cases: list[dict[str, Any]] = [{"name": fault.finding.code, **fault.case_keys()} for fault in outcome.failures]
+    return {"cases": [case | {key: format_shape(case[key]) for key in _SHAPE_KEYS if key in case} for case in cases]}
+
+
+def failures_toml(outcome: SweepOutcome) -> str:
+    import tomli_w
+
+    return (
+        "# The smallest failure of each kind from `tilecalc sweep`. `tilecalc check` verifies the values below;\n"
+        "# with --host-cmd it asks your function afresh, which a host-failed case needs. Warnings need --strict.\n\n"
+    ) + tomli_w.dumps(failures_config(outcome))

@@ -1,0 +1,1 @@
+"""Sweeps: the shapes where tilings break, tried on a recipe or on the user's host function."""

@@ -1,0 +1,181 @@
+"""The cases of a sweep, in order: edges of every kind in turn, then seeded random shapes."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
+from math import prod
+from random import Random
+from typing import Any, TypeVar
+
+from tilecalc.api import evaluate
+from tilecalc.findings import SEVERITIES
+from tilecalc.kernel.arith import round_up
+from tilecalc.kernel.buffers import declare
+from tilecalc.kernel.vector import MAX_REPEATS, full_mask
+from tilecalc.limits import MAX_MERGED_RANK
+from tilecalc.outcomes.sweep import faults
+from tilecalc.report import Report, details
+from tilecalc.spec.case import Case
+from tilecalc.spec.dtypes import DType
+from tilecalc.spec.shapes import Shape
+from tilecalc.suites.sweep.edges import Scale, flat_edges, grid_edges
+from tilecalc.suites.sweep.space import Space, Trial
+
+# The report on a trial, or None if there is none.
+Judge = Callable[[Trial], Report | None]
+_Item = TypeVar("_Item")
+
+# A struct of very narrow fields has few cases. This many draws in a row without a new one end the sweep.
+_FRUITLESS_DRAWS = 1000
+
+
+def swept_cases(keys: Mapping[str, Any], count: int, seed: int = 0, pattern: str | None = None) -> Iterator[Case]:
+    """`count` distinct cases with these case keys, which name a scheme and no shape."""
+    space = Space(keys, pattern)
+    return map(space.case, swept_trials(space, count, seed, lambda trial: evaluate(space.case(trial))))
+
+
+def swept_trials(space: Space, count: int, seed: int, judge: Judge) -> Iterator[Trial]:
+    """`judge` is shown one large trial per dtype, which tells the tile that the other trials are built around."""
+    rng = Random(seed)
+    large = [_large_trial(space, dtype) for dtype in space.workloads]
+    reports = {trial: judge(trial) if space.within_reach(trial) else None for trial in large}
+    scales = {trial.dtype: _scale(space, trial.dtype, report) for trial, report in reports.items()}
+    # A fault that has already shown must be among the trials, however few they are.
+    large.sort(key=lambda trial: _gravity(reports[trial]))
+    kinds = [large, *_edge_trials(space, scales, rng)]
+    seen: set[Trial] = set()
+
+    def is_new(trial: Trial) -> bool:
+        if trial in seen or not space.within_reach(trial):
+            return False
+        seen.add(trial)
+        return True
+
+    # A quarter is kept for random shapes, once every kind of edge has had a turn.
+    edge_count = min(count, max(len(kinds), count - count // 4))
+    yield from islice(_in_turn(filter(is_new, kind) for kind in kinds), edge_count)
+    while len(seen) < count:
+        draws = (_random_trial(space, scales, rng) for _ in range(_FRUITLESS_DRAWS))
+        if (trial := next(filter(is_new, draws), None)) is None:
+            return
+        yield trial
+
+
+def _in_turn(lists: Iterable[Iterable[_Item]]) -> Iterator[_Item]:
+    waiting = [iter(each) for each in lists]
+    while waiting:
+        items = waiting.pop(0)
+        for item in islice(items, 1):
+            yield item
+            waiting.append(items)
+
+
+def _large_trial(space: Space, dtype: DType) -> Trial:
+    work = space.workloads[dtype]
+    size = min(work.cores * 2**21, 2**27, space.most_elements // 2)
+    columns = min(256, size)
+    return Trial(dtype, space.shapes(space.patterns[0], size // columns, columns))
+
+
+def _gravity(report: Report | None) -> int:
+    """Errors sort first."""
+    return min((SEVERITIES.index(each.severity) for each in faults(report)), default=len(SEVERITIES))
+
+
+def _scale(space: Space, dtype: DType, large: Report | None) -> Scale:
+    work = space.workloads[dtype]
+    schedule = large and details(large).schedule
+    step = max((nest.length for _, nest in schedule.nests), default=0) if schedule else 0
+    ub_elements = work.ub_bytes // work.widest_bytes
+    tiles = [
+        # Some structs count a tile as one step, and some as one step per buffer.
+        *([step, step * work.buffer_num] if step <= ub_elements else []),
+        (work.ub_blocks or 0) * work.block_elements,
+        declare(work, work.block_elements).longest_tile(work),
+    ]
+    return Scale(
+        cores=work.cores,
+        buffers=work.buffer_num,
+        element_bytes=work.widest_bytes,
+        block=work.block_elements,
+        tiles=tuple(dict.fromkeys(tile for tile in tiles if tile > 0)) or (work.block_elements,),
+        ub=ub_elements,
+        full_call=MAX_REPEATS * full_mask(work.compute_dtype),
+        reach=space.most_elements,
+    )
+
+
+def _edge_trials(space: Space, scales: dict[DType, Scale], rng: Random) -> list[Iterator[Trial]]:
+    """For each kind of edge its trials, mixed so that any first few differ in size, dtype and pattern."""
+    kinds: dict[str, list[list[Trial]]] = {}
+    for dtype, scale in scales.items():
+        for pattern in space.patterns:
+            if pattern == "same":
+                edges = {kind: [(1, size) for size in sizes if size] for kind, sizes in flat_edges(scale).items()}
+            else:
+                edges = grid_edges(scale)
+            for kind, grids in edges.items():
+                trials = [Trial(dtype, space.shapes(pattern, *grid, _short_input(space, rng))) for grid in grids]
+                if (pattern, kind) == ("same", "one"):
+                    trials.append(Trial(dtype, ((),) * space.input_count))
+                rng.shuffle(trials)
+                kinds.setdefault(kind, []).append(trials)
+    for lists in kinds.values():
+        rng.shuffle(lists)
+    first_dtype, first_pattern = next(iter(scales)), space.patterns[0]
+    smallest = Trial(first_dtype, space.shapes(first_pattern, *((1, 1) if first_pattern == "same" else (2, 2))))
+    kinds["one"].insert(0, [smallest])
+    return [_in_turn(lists) for lists in kinds.values()]
+
+
+def _short_input(space: Space, rng: Random) -> int:
+    return rng.randrange(space.input_count)
+
+
+def _log_uniform(rng: Random, highest: int) -> int:
+    """In integers only, so that a seed gives the same shapes on every machine."""
+    bits = rng.randrange(max(highest, 1).bit_length())
+    return rng.randrange(1 << bits, min(2 << bits, max(highest, 1) + 1))
+
+
+def _random_length(rng: Random, scale: Scale, highest: int) -> int:
+    """Half are ragged. The rest divide evenly in some way, where tails of 0 and even splits are."""
+    length = _log_uniform(rng, highest)
+    if rng.random() < 0.5:
+        return length
+    pair = scale.block * scale.buffers
+    unit = rng.choice((scale.block, pair, scale.cores, scale.cores * pair, rng.choice(scale.tiles)))
+    return round_up(length, unit if unit <= highest else scale.buffers)
+
+
+def _random_trial(space: Space, scales: dict[DType, Scale], rng: Random) -> Trial:
+    dtype, pattern = rng.choice(list(scales)), rng.choice(space.patterns)
+    scale = scales[dtype]
+    highest = min(scale.reach, 2**33 if rng.random() < 0.05 else max(2**16, 16 * scale.cores * scale.tiles[0]))
+    if pattern == "any":
+        return Trial(dtype, _random_broadcast(rng, scale, highest, space.input_count))
+    if pattern == "same":
+        # More axes than one catch a host that reads only some of them.
+        outer = [_log_uniform(rng, 16) for _ in range(rng.choice((0, 0, 1, 3)))]
+        return Trial(dtype, ((*outer, _random_length(rng, scale, highest // prod(outer))),) * space.input_count)
+    columns = max(2, _random_length(rng, scale, min(highest, rng.choice((256, 4096, 2 * scale.ub)))))
+    rows = max(2, _random_length(rng, scale, highest // columns))
+    return Trial(dtype, space.shapes(pattern, rows, columns, _short_input(space, rng)))
+
+
+def _random_broadcast(rng: Random, scale: Scale, highest: int, input_count: int) -> tuple[Shape, ...]:
+    rank = rng.choice((1, 2, 2, 3, 3, 3, 4, 4, 5, 6, MAX_MERGED_RANK))
+    dims: list[int] = []
+    for axes_left in range(rank, 0, -1):
+        # Leaves each axis to come room for a size of 2 or 3.
+        dims.append(max(2, _random_length(rng, scale, highest // prod(dims) // 3 ** (axes_left - 1))))
+    rng.shuffle(dims)
+    owners = [rng.randrange(input_count) for _ in dims]
+    shapes = []
+    for index in range(input_count):
+        shape = [size if owner == index or rng.random() < 0.4 else 1 for size, owner in zip(dims, owners, strict=True)]
+        if rng.random() < 0.5:
+            while shape[:1] == [1]:
+                del shape[0]
+        shapes.append(tuple(shape))
+    return tuple(shapes)

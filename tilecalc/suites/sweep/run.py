@@ -1,0 +1,123 @@
+"""Running a sweep: judge each case, count the findings, and shrink each kind."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from tilecalc.api import evaluate
+from tilecalc.errors import InputError, counted
+from tilecalc.findings import CODES
+from tilecalc.outcomes.sweep import Fault, SweepOutcome, faults, skip_reason
+from tilecalc.report import Report
+from tilecalc.suites.host import Host
+from tilecalc.suites.sweep.cases import swept_trials
+from tilecalc.suites.sweep.shrink import shrink, simplicity
+from tilecalc.suites.sweep.space import Space, Trial
+
+# How many of a code's smallest trials shrinking starts from.
+_STARTS = 4
+
+Progress = Callable[[int, int], None]
+_Reports = dict[Trial, Report]
+
+
+def run_sweep(space: Space, host: Host | None, count: int, seed: int, strict: bool, progress: Progress) -> SweepOutcome:
+    """Without a host, the values are those of the case's recipe. Raises InputError if no case could be checked."""
+    sweep = _Sweep(space, host, ("error", "warning") if strict else ("error",))
+    for trial in swept_trials(space, count, seed, sweep.preview):
+        sweep.add(trial)
+        progress(sweep.tried, count)
+    if sweep.tried == sweep.skipped.total():
+        raise InputError(sweep.why_nothing_was_checked())
+    found = [sweep.shrunk(code) for code in CODES if code in sweep.counts]
+    work = next(iter(space.workloads.values()))
+    return SweepOutcome(
+        scheme=space.scheme.name,
+        source=f"host {host.command}" if host else f"recipe {space.recipe}",
+        op=work.op,
+        input_count=space.input_count,
+        chip=work.chip.name,
+        cores=work.cores,
+        ub_bytes=work.ub_bytes,
+        dtypes=space.dtype_names,
+        patterns=space.patterns,
+        seed=seed,
+        tried=sweep.tried,
+        failed=sweep.failed,
+        replayed=sweep.replayed,
+        skipped_by_reason=dict(sweep.skipped.most_common()),
+        failures=tuple(fault for fault in found if fault.finding.severity in sweep.failing_severities),
+        warnings=tuple(fault for fault in found if fault.finding.severity not in sweep.failing_severities),
+    )
+
+
+class _Sweep:
+    def __init__(self, space: Space, host: Host | None, failing_severities: tuple[str, ...]) -> None:
+        self.space, self.host, self.failing_severities = space, host, failing_severities
+        self.tried = self.failed = self.replayed = 0
+        self.skipped: Counter[str] = Counter()
+        self.counts: Counter[str] = Counter()
+        self._smallest: dict[str, _Reports] = {}
+        self._previewed: dict[Trial, Report | None] = {}
+        self._codes_while_shrinking: dict[Trial, set[str]] = {}
+        self._first_refusal: Report | None = None
+
+    def _judge(self, trial: Trial, proof_only: bool = False) -> Report | None:
+        case = self.space.case(trial, proof_only)
+        return self.host.evaluate(case) if self.host else evaluate(case)
+
+    def preview(self, trial: Trial) -> Report | None:
+        """Judge a trial ahead of its turn."""
+        self._previewed[trial] = self._judge(trial)
+        return self._previewed[trial]
+
+    def add(self, trial: Trial) -> None:
+        report = self._previewed.pop(trial) if trial in self._previewed else self._judge(trial)
+        self.tried += 1
+        if reason := skip_reason(report):
+            self.skipped[reason] += 1
+            self._first_refusal = self._first_refusal or report
+            return
+        assert report
+        findings = faults(report)
+        self.replayed += report.replay != "skipped"
+        self.failed += any(finding.severity in self.failing_severities for finding in findings)
+        for finding in findings:
+            self.counts[finding.code] += 1
+            smallest = self._smallest.setdefault(finding.code, {})
+            smallest[trial] = report
+            if len(smallest) > _STARTS:
+                del smallest[max(smallest, key=simplicity)]
+
+    def shrunk(self, code: str) -> Fault:
+        reports = self._smallest[code]
+
+        def judge_anew(trial: Trial, proof_only: bool) -> bool:
+            report = self._judge(trial, proof_only) if self.space.within_reach(trial) else None
+            self._codes_while_shrinking[trial] = codes = {finding.code for finding in faults(report)}
+            if report and code in codes:
+                reports[trial] = report
+            return code in codes
+
+        def fails(trial: Trial) -> bool:
+            # Only a disagreement of the judges needs the replay.
+            if code == "internal-error":
+                return judge_anew(trial, proof_only=False)
+            return code in self._codes_while_shrinking.get(trial, {code}) and judge_anew(trial, proof_only=True)
+
+        # Every host-failed costs a restart, and may cost a timeout.
+        starts = sorted(reports, key=simplicity)[: 1 if code == "host-failed" else _STARTS]
+        trial = shrink(self.space, starts, fails)
+        if self.host:
+            self.host.restart()
+        repeats = judge_anew(trial, proof_only=False)
+        finding = next(finding for finding in reports[trial].findings if finding.code == code)
+        return Fault(self.counts[code], reports[trial], finding, repeats)
+
+    def why_nothing_was_checked(self) -> str:
+        problem = f"nothing was checked: the sweep skipped its {counted(self.tried, 'case')}."
+        if self._first_refusal:
+            finding = self._first_refusal.findings[-1]
+            return f"{problem} For the first: {finding.message} {finding.help}"
+        if self.skipped:
+            return f"{problem} The host said skip to each. Give the --dtype, --pattern, --cores and --ub that it takes."
+        return "nothing was checked: the struct's fields are too narrow for any case. Give wider types."
