@@ -1,0 +1,117 @@
+"""The commands for files of cases: check and schema."""
+
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tilecalc.cli.host_options import host_options
+from tilecalc.cli.options import case_options, format_option, keys_named_as_flags, output_option, strict_option
+from tilecalc.cli.streams import emit, is_stdout, json_text, progress_bar
+from tilecalc.errors import InputError, printable
+
+if TYPE_CHECKING:
+    from tilecalc.outcomes.check import Tally
+    from tilecalc.output.check_ci import GithubReport, JsonReport, JunitReport
+    from tilecalc.output.check_text import TextSummary
+    from tilecalc.suites.check import Check, Evaluate
+
+    Renderer = TextSummary | JsonReport | JunitReport | GithubReport
+
+
+def _renderer(output_format: str, verbose: bool) -> "Renderer":
+    from tilecalc.output.check_ci import GithubReport, JsonReport, JunitReport
+    from tilecalc.output.check_text import TextSummary
+
+    if output_format == "text":
+        return TextSummary(verbose)
+    if output_format == "json":
+        return JsonReport()
+    return JunitReport() if output_format == "junit" else GithubReport()
+
+
+def _overrides(flags: dict[str, Any]) -> dict[str, Any]:
+    from tilecalc.cli.tiling_files import keys_from_flags
+    from tilecalc.suites.config_entry import parsed_flags
+
+    with keys_named_as_flags():
+        return parsed_flags(keys_from_flags(flags))
+
+
+def _run(run: "Check", renderer: "Renderer", host_cmd: str | None, host_timeout: float) -> "Tally":
+    from tilecalc import api
+    from tilecalc.outcomes.check import Tally
+
+    tally = Tally()
+    with ExitStack() as stack:
+        evaluate: Evaluate = api.evaluate
+        if host_cmd is not None:
+            from tilecalc.suites.host import Host
+
+            evaluate = stack.enter_context(Host(host_cmd, host_timeout)).evaluate
+        advance = stack.enter_context(progress_bar("Checking"))
+        for done, outcome in enumerate(run.outcomes(evaluate), 1):
+            tally.count(outcome)
+            renderer.add(outcome)
+            advance(done, run.size)
+    return tally
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
+@format_option("text", "json", "junit", "github")
+@output_option
+@strict_option
+@click.option("--update", is_flag=True, help="Rewrite the headers that are missing or out of date.")
+@click.option("-v", "--verbose", is_flag=True, help="List every case and every skipped row in the text summary.")
+@host_options
+@case_options("tiling", "tiling_ut")
+def check(
+    paths: tuple[Path, ...],
+    output_format: str,
+    output: Path | None,
+    strict: bool,
+    update: bool,
+    verbose: bool,
+    host_cmd: str | None,
+    host_timeout: float,
+    **flags: Any,
+) -> None:
+    """Check configs, CSV files of cases, or folders of them.
+
+    A config is TOML or JSON; a CSV file holds TTK test cases or a profile. Case flags override the files.
+
+    \b
+    tilecalc check configs
+    tilecalc check kernel_details.csv --soc Ascend310P3
+    tilecalc check add_st.csv --scheme big-small --host-cmd ./host
+    """
+    from tilecalc.suites.check import Check
+    from tilecalc.suites.jobs import Settings
+
+    run = Check(paths, Settings(_overrides(flags), strict, update, hosted=host_cmd is not None))
+    if output is not None and run.reads(output):
+        raise InputError(f"--output: {output} is a file that this run checks. Name another.")
+    renderer = _renderer(output_format, verbose)
+    tally = _run(run, renderer, host_cmd, host_timeout)
+    for header in run.headers.write():
+        click.echo(f"Updated {printable(str(header))}", err=True)
+    if run.has_rows_or_cases:
+        emit(renderer.render(tally), output)
+    if not tally.checked:
+        why = "every row or case was skipped" if run.has_rows_or_cases else "no config or CSV file with cases was found"
+        raise InputError(f"nothing to check: {why}.")
+    if not tally.ok and not is_stdout(output):
+        click.echo(f"FAILED: {tally}. See {printable(str(output))}.", err=True)
+    sys.exit(int(not tally.ok))
+
+
+@click.command()
+@output_option
+def schema(output: Path | None) -> None:
+    """Print the JSON Schema of a config, for editors."""
+    from tilecalc.suites.config_keys import config_schema
+
+    emit(json_text(config_schema()), output)

@@ -1,0 +1,140 @@
+"""The outcomes of `check` for a terminal: a few cases in full, and the rest counted, however many there are."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from rich.text import Text
+
+from tilecalc.errors import counted, printable
+from tilecalc.findings import CODES
+from tilecalc.outcomes.check import DUPLICATE, Checked, Outcome, Skipped, Tally
+from tilecalc.output import describe
+from tilecalc.output.terminal import SEVERITY_STYLES, finding_lines, labelled
+from tilecalc.report import details
+
+_CASES_IN_FULL = 8
+_FILES_LISTED = 15
+_INDENT = 8
+
+
+@dataclass
+class _Group:
+    """The cases that failed, or were warned of, for the same kinds of reason."""
+
+    count: int = 0
+    # With their positions in the run.
+    first: list[tuple[int, Checked]] = field(default_factory=list)
+
+
+class TextSummary:
+    def __init__(self, verbose: bool) -> None:
+        self._verbose = verbose
+        self._every_line: list[Text] = []
+        self._position = 0
+        self._files: defaultdict[str, Tally] = defaultdict(Tally)
+        self._groups: defaultdict[tuple[bool, frozenset[str]], _Group] = defaultdict(_Group)
+        self._cases_by_code: Counter[tuple[str, bool]] = Counter()
+        self._skips: Counter[str] = Counter()
+        self._first_skips: dict[str, Skipped] = {}
+
+    def add(self, outcome: Outcome) -> None:
+        self._position += 1
+        self._files[outcome.place.file].count(outcome)
+        if self._verbose:
+            self._every_line += _skip_lines(outcome) if isinstance(outcome, Skipped) else _case_lines(outcome, True)
+        if isinstance(outcome, Skipped):
+            if outcome.kind != DUPLICATE:
+                self._skips[outcome.kind] += 1
+                self._first_skips.setdefault(outcome.kind, outcome)
+            return
+        for code in {finding.code for finding in outcome.report.findings}:
+            self._cases_by_code[code, code in outcome.expected] += 1
+        if complaints := outcome.complaints:
+            # What a chip lacks is a few sentences, each of which is news.
+            kinds = frozenset(each.message if each.code == "unsupported" else each.code for each in complaints)
+            group = self._groups[bool(outcome.failures), kinds]
+            group.count += 1
+            if group.count <= _CASES_IN_FULL:
+                group.first.append((self._position, outcome))
+
+    def render(self, tally: Tally) -> Text:
+        verdict = ("OK", "bold green") if tally.ok else ("FAILED", SEVERITY_STYLES["error"])
+        sections = [
+            *([self._every_line] if self._verbose else self._examples()),
+            [*self._file_lines(), *self._finding_counts(), *self._skip_counts()],
+            [Text.assemble((verdict[0].ljust(_INDENT), verdict[1]), str(tally))],
+        ]
+        return Text("\n\n").join(Text("\n").join(lines) for lines in sections if lines)
+
+    def _examples(self) -> list[list[Text]]:
+        """Failures before warnings, and one of each kind before a second of any."""
+        ranked = sorted(
+            (not failed, rank, position, checked)
+            for (failed, _), group in self._groups.items()
+            for rank, (position, checked) in enumerate(group.first)
+        )
+        shown = sorted(ranked[:_CASES_IN_FULL], key=lambda entry: entry[2])
+        sections = [_case_lines(checked, with_notes=False) for *_, checked in shown]
+        if more := sum(group.count for group in self._groups.values()) - len(shown):
+            sections.append([Text(f"... and {counted(more, 'more case')} with findings. --verbose lists every case.")])
+        return sections
+
+    def _file_lines(self) -> list[Text]:
+        if len(self._files) < 2:
+            return []
+        failing_first = sorted(self._files, key=lambda file: not self._files[file]["failed"])
+        listed = set(failing_first if self._verbose else failing_first[:_FILES_LISTED])
+        lines = [Text(f"  {printable(file)}: {tally}") for file, tally in self._files.items() if file in listed]
+        if more := len(self._files) - len(listed):
+            lines.append(Text(f"  ... and {more:,} more"))
+        return [Text("Files", "bold"), *lines]
+
+    def _finding_counts(self) -> list[Text]:
+        lines = [
+            Text.assemble(
+                f"{count:>{_INDENT - 1},} ",
+                (f"{facts.severity}[{code}]", "" if expected else SEVERITY_STYLES[facts.severity]),
+                ", as expected" * expected,
+            )
+            for expected in (False, True)
+            for code, facts in CODES.items()
+            if (count := self._cases_by_code[code, expected])
+        ]
+        return [Text("Cases by finding", "bold"), *lines] if lines else []
+
+    def _skip_counts(self) -> list[Text]:
+        lines = []
+        for kind, count in self._skips.most_common():
+            first = self._first_skips[kind]
+            where = f"line {first.place.line}" if len(self._files) == 1 and first.place.line else first.place
+            text = f"{kind}{', the first' * (count > 1)} at {where}: {first.reason}"
+            lines.append(labelled(f"{count:>{_INDENT - 1},} ", "", text, _INDENT + 2))
+        return [Text("Skipped", "bold"), *lines] if lines else []
+
+
+def subject(checked: Checked) -> str:
+    work = details(checked.report).work
+    return f"{describe.operator_text(work)} on {work.chip.name}; {describe.source_text(checked.report)}"
+
+
+def _headline(word: str, style: str, outcome: Outcome) -> Text:
+    """Never wrapped, so that a terminal can follow the file and line."""
+    return Text.assemble((word.ljust(_INDENT), style), printable(f"{outcome.place}  {outcome.name[:200]}"))
+
+
+def _skip_lines(skipped: Skipped) -> list[Text]:
+    return [_headline("skipped", "dim", skipped), labelled(" " * _INDENT, "", skipped.reason, _INDENT)]
+
+
+def _case_lines(checked: Checked, with_notes: bool) -> list[Text]:
+    findings = checked.complaints
+    if checked.failures:
+        word, style = "FAILED", SEVERITY_STYLES["error"]
+    else:
+        word, style = ("warned", SEVERITY_STYLES["warning"]) if findings else ("ok", "green")
+    text = subject(checked)
+    if with_notes:
+        findings = [each for each in checked.report.findings if each.code not in checked.expected]
+    if expected := dict.fromkeys(each.code for each in checked.report.findings if each.code in checked.expected):
+        text += f"; as expected: {', '.join(expected)}"
+    return [_headline(word, style, checked), labelled(" " * _INDENT, "", text, _INDENT), *finding_lines(findings, 2)]

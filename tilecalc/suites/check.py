@@ -1,0 +1,85 @@
+"""One run of `check`: find the files, read them all, then judge case after case."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tilecalc.errors import InputError
+from tilecalc.limits import MAX_CASES
+from tilecalc.outcomes.check import Checked, Outcome, Place, Skipped
+from tilecalc.report import Report, with_findings
+from tilecalc.spec.case import Case
+from tilecalc.suites.config import Config
+from tilecalc.suites.csv_cases import CsvCases
+from tilecalc.suites.discovery import CSV_SUFFIXES, case_files, check_kind
+from tilecalc.suites.expectations import unmet
+from tilecalc.suites.headers import Headers
+from tilecalc.suites.jobs import CaseFile, Job, NotACaseFile, Settings
+
+# None: the host command has no plan for the case.
+Evaluate = Callable[[Case], Report | None]
+
+
+class Check:
+    """Raises InputError with the problems of all the files, before any case runs."""
+
+    def __init__(self, paths: Sequence[Path], settings: Settings) -> None:
+        self._settings = settings
+        self.headers = Headers(settings.update)
+        self._files: list[CaseFile | Skipped] = []
+        self._paths: list[Path] = []
+        # How many outcomes there will be.
+        self.size = 0
+        self.has_rows_or_cases = False
+        first_places: dict[str, Place] = {}
+        problems: list[str] = []
+        room = MAX_CASES
+        for path, is_named in case_files(paths):
+            try:
+                check_kind(path)
+                file: CaseFile = (
+                    CsvCases(path, settings, first_places, room)
+                    if path.suffix.lower() in CSV_SUFFIXES
+                    else Config(path, settings, self.headers, room)
+                )
+            except InputError as error:
+                if is_named or not isinstance(error, NotACaseFile):
+                    problems += error.problems
+                else:
+                    self._files.append(Skipped(Place(os.fspath(path)), path.name, "other file", error.reason))
+                    self.size += 1
+            else:
+                self._files.append(file)
+                self._paths.append(path)
+                self.size += file.size
+                self.has_rows_or_cases |= file.size > 0
+                room -= file.case_count
+        if problems:
+            raise InputError(*problems)
+
+    def reads(self, path: Path) -> bool:
+        return os.path.isfile(path) and any(path.samefile(each) for each in self._paths)
+
+    def outcomes(self, evaluate: Evaluate) -> Iterator[Outcome]:
+        for file in self._files:
+            for job in [file] if isinstance(file, Skipped) else file.jobs():
+                yield job if isinstance(job, Skipped) else self._judge(job, evaluate)
+
+    def _judge(self, job: Job, evaluate: Evaluate) -> Outcome:
+        try:
+            plain = evaluate(job.case)
+        except InputError as error:
+            raise InputError(*(f"{job.place}: {job.name}: {problem}" for problem in error.problems)) from None
+        if plain is None:
+            return Skipped(job.place, job.name, "host skipped", "The host command answered skip.")
+        report = plain
+        if job.ignore:
+            report = replace(report, findings=tuple(each for each in report.findings if each.code not in job.ignore))
+        if job.expect and (misses := unmet(job.expect, plain)):
+            report = with_findings(report, *misses)
+        expected = job.expect.findings if job.expect else frozenset()
+        checked = Checked(job.place, job.name, report, expected, self._settings.strict)
+        if job.header and (stale := self.headers.compare(job.header, plain, bool(checked.failures))):
+            return replace(checked, report=with_findings(report, *stale))
+        return checked

@@ -1,0 +1,69 @@
+"""The C headers that configs keep current."""
+
+import os
+from pathlib import Path
+
+from tilecalc.errors import InputError
+from tilecalc.files import read_text, replace_file
+from tilecalc.findings import Finding
+from tilecalc.report import Report
+
+# Whatever a config says, --update cannot overwrite a source file, a script or git's own files.
+_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".inc")
+
+
+class Headers:
+    """Nothing is written before `write`, so a run that ends on bad input or Ctrl-C changes no file."""
+
+    def __init__(self, update: bool) -> None:
+        self._update = update
+        self._owners: dict[Path, str] = {}
+        self._rewrites: dict[Path, str] = {}
+
+    def claim(self, path: Path, config_folder: Path, owner: str) -> str | None:
+        """Reserve the path for one case, or say why it cannot be a header."""
+        try:
+            real = Path(os.path.realpath(path))
+            is_special = real.exists() and not real.is_file()
+        except (OSError, ValueError):
+            return "is not a usable file name."
+        # A config elsewhere may be checked from here, as long as nothing is written.
+        roots = [Path()] if self._update else [Path(), config_folder]
+        if not any(real.is_relative_to(os.path.realpath(root)) for root in roots):
+            return f"leads to {real}, outside the working directory. Run check from a folder that holds it."
+        if is_special or real.suffix.lower() not in _SUFFIXES:
+            return f"is not a header file. Its name must end in one of {' '.join(_SUFFIXES)}."
+        if real in self._owners:
+            return f"is also the header of {self._owners[real]}. Give each case its own."
+        self._owners[real] = owner
+        return None
+
+    def compare(self, path: Path, report: Report, case_failed: bool) -> list[Finding]:
+        """`stale-file`, unless the header is current or will be rewritten."""
+        from tilecalc.output.c import render_header
+
+        if not report.ok:
+            message = f"{path} cannot be current: a plan with errors has no header."
+            return [Finding("stale-file", message, "Fix the errors, or remove the case's header key.")]
+        wanted = render_header(report)
+        try:
+            if read_text(path).replace("\r\n", "\n") == wanted:
+                return []
+            state = "is out of date"
+        except InputError:
+            state = "cannot be read" if os.path.exists(path) else "is missing"
+        if self._update and not case_failed:
+            self._rewrites[path] = wanted
+            return []
+        fix = "Fix the case's other findings; then run" if case_failed else "Run"
+        return [Finding("stale-file", f"{path} {state}.", f"{fix} `tilecalc check --update` and commit the header.")]
+
+    def write(self) -> list[Path]:
+        for path, text in self._rewrites.items():
+            real = Path(os.path.realpath(path))
+            try:
+                real.parent.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise InputError(f"cannot make the folder of {path}: {error.strerror}.") from None
+            replace_file(real, text.encode())
+        return list(self._rewrites)

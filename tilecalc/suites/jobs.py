@@ -1,0 +1,58 @@
+"""What every file of cases turns into, and what the command line asks of all of them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from tilecalc.errors import InputError
+from tilecalc.limits import MAX_CASES
+from tilecalc.outcomes.check import Place, Skipped
+from tilecalc.spec.case import Case
+from tilecalc.suites.config_keys import Expect
+
+
+@dataclass(frozen=True)
+class Settings:
+    # Case keys that override the files.
+    flags: dict[str, Any] = field(default_factory=dict)
+    strict: bool = False
+    update: bool = False
+    # Whether a host command supplies the values.
+    hosted: bool = False
+
+
+class Job(NamedTuple):
+    """A case to check."""
+
+    place: Place
+    name: str
+    case: Case
+    expect: Expect | None = None
+    ignore: frozenset[str] = frozenset()
+    header: Path | None = None
+
+
+class CaseFile(Protocol):
+    """A file that was read through and found usable."""
+
+    # How many items `jobs` gives, and at most how many of them are Jobs.
+    size: int
+    case_count: int
+
+    def jobs(self) -> Iterator[Job | Skipped]: ...
+
+
+class NotACaseFile(InputError):
+    """A sound file with something else in it: an error if the user named it, and skipped if it lay in a folder."""
+
+    def __init__(self, path: Path, reason: str) -> None:
+        super().__init__(f"{path}: {reason}")
+        self.reason = reason
+
+
+def too_many_cases(path: Path) -> InputError:
+    return InputError(f"{path}: its cases take this run past the limit of {MAX_CASES:,} cases. Check fewer at a time.")
+
+
+HOST_NEEDS_SCHEME = "--host-cmd answers with the values of one struct. Name its scheme, with --scheme or in a config."
