@@ -16,11 +16,9 @@ def check_efficiency(schedule: Schedule, verdict: Verdict) -> None:
     width = schedule.work.out.dtype.bytes
     for group in schedule.groups:
         stores = [(nest, nest.store.bursts * schedule.moved(nest.store, width) * width) for nest in group.nests]
-        if not any(stored_bytes for _, stored_bytes in stores):
-            last = group.first_core + group.cores - 1
-            who = f"Core {last} writes" if group.cores == 1 else f"Cores {group.first_core} to {last} write"
-            way_out = "Launch only the cores that have a share: compute the block dim after rounding the share."
-            verdict.add(Finding("idle-core", f"{who} nothing.", way_out, group.first_core, count=group.cores))
+        storing = [nest for nest, stored_bytes in stores if stored_bytes]
+        if not storing or len(storing) < len(stores):
+            _check_idle_cores(group, storing, verdict)
         small = [(nest, stored_bytes) for nest, stored_bytes in stores if 0 < stored_bytes < _SMALL_STORE_BYTES]
         if small and group.steps_per_core >= _SMALL_STEPS:
             _check_small_copies(group, small, verdict)
@@ -29,11 +27,27 @@ def check_efficiency(schedule: Schedule, verdict: Verdict) -> None:
                 _check_alignment(schedule, group, nest, verdict)
 
 
-def _check_small_copies(group: CoreGroup, small: list[tuple[Nest, int]], verdict: Verdict) -> None:
+def _steps_per_core(group: CoreGroup, nests: list[Nest]) -> list[int]:
+    """Each core's steps in these nests; only the first core's where all do the same."""
     steps = [0] * (group.cores if group.core_stride is None else 1)
-    for nest, _ in small:
+    for nest in nests:
         steps = list(map(add, steps, copies_per_core(group, nest, len(steps))))
-    for core, count in enumerate(steps, group.first_core):
+    return steps
+
+
+def _check_idle_cores(group: CoreGroup, storing: list[Nest], verdict: Verdict) -> None:
+    steps = _steps_per_core(group, storing)
+    if 0 in steps:
+        first = group.first_core + steps.index(0)
+        last = group.first_core + group.cores - 1
+        who = f"Core {first} writes" if any(steps) or first == last else f"Cores {first} to {last} write"
+        way_out = "Launch only the cores that have a share: compute the block dim after rounding the share."
+        count = steps.count(0) * group.cores // len(steps)
+        verdict.add(Finding("idle-core", f"{who} nothing.", way_out, first, count=count))
+
+
+def _check_small_copies(group: CoreGroup, small: list[tuple[Nest, int]], verdict: Verdict) -> None:
+    for core, count in enumerate(_steps_per_core(group, [nest for nest, _ in small]), group.first_core):
         if count >= _SMALL_STEPS:
             message = f"A core runs {count:,} steps that each store at most {max(size for _, size in small):,} B."
             way_out = "Latency dominates such copies. `tilecalc compare` shows whether another scheme has longer ones."

@@ -28,7 +28,7 @@ class Replay(NamedTuple):
 
 
 def replay(schedule: Schedule, mode: str, proved: list[Finding], progress: Progress | None = None) -> Replay:
-    if reason := _reason_to_skip(schedule, mode):
+    if reason := reason_to_skip(schedule, mode):
         return Replay("skipped", reason)
     from tilecalc.verifier.replay.machine import run
 
@@ -44,7 +44,7 @@ def replay(schedule: Schedule, mode: str, proved: list[Finding], progress: Progr
     return Replay("failed" if seen else "passed", None, disagreement)
 
 
-def _reason_to_skip(schedule: Schedule, mode: str) -> str | None:
+def reason_to_skip(schedule: Schedule, mode: str) -> str | None:
     size = schedule.work.out.size
     if mode == "off":
         return "replay is off"

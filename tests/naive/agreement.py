@@ -1,0 +1,32 @@
+"""Holds a report against the naive interpreter."""
+
+from tests.naive.machine import interpret
+from tilecalc.findings import CODES
+from tilecalc.kernel.trace import trace
+from tilecalc.report import details
+
+# Advice that the interpreter does not model.
+NOT_MODELLED = {"end-padding", "unaligned-gm"}
+
+
+def disagreements(report):
+    """What differs, as a table of (tilecalc's, the interpreter's). Raises TooBig where it cannot be told."""
+    outcome, facts = interpret(report), details(report)
+    codes = {finding.code for finding in report.findings} - NOT_MODELLED
+    pairs = {"ok": (report.ok, all(CODES[code].severity != "error" for code in outcome.codes))}
+    if outcome.trace is None:
+        pairs["stopped by"] = (codes & outcome.codes, outcome.codes)
+    elif facts.schedule is None:
+        pairs["codes"] = (codes, outcome.codes)
+    else:
+        gap = next((finding for finding in report.findings if finding.code == "uncovered"), None)
+        pairs |= {
+            "codes": (codes, outcome.codes),
+            "trace": (list(trace(facts.schedule)), outcome.trace),
+            "movement": (facts.movement._asdict(), outcome.movement),
+            "ub": (facts.fullest_ub.used_bytes, outcome.ub_bytes),
+            "first gap": (gap and [gap.elements[0]], outcome.unwritten[:1] or None),
+        }
+        if gap and gap.count is not None:
+            pairs["unwritten"] = (gap.count, len(outcome.unwritten))
+    return {what: pair for what, pair in pairs.items() if pair[0] != pair[1]}

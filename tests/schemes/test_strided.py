@@ -1,0 +1,86 @@
+import json
+from statistics import geometric_mean
+
+import pytest
+
+from benchmarks.real_shapes import shape_pairs
+from benchmarks.strided_cost import DTYPE_BYTES, baseline_cost, cost_ratios
+from tests.naive.agreement import disagreements
+from tilecalc import plan, verify
+
+
+def clean(**keys):
+    report = plan(scheme="strided", **keys)
+    assert [finding for finding in report.findings if finding.severity != "note"] == []
+    return report
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"inputs": ["scalar", "scalar"]},
+        {"inputs": ["37x1:float16", "1x53:float32"]},
+        {"inputs": ["3x20000", "3x1"], "ub": "16KiB"},
+        {"inputs": ["2x1x3x1x2x1x3x1:int8", "1x3x1x2x1x3x1x5:float16"], "cores": 5},
+        {"inputs": [f"{1 + n % 2 * 8}x{1 + n // 2 % 2 * 20}:int{8 << n % 3}" for n in range(16)], "op": "custom"},
+        {"inputs": ["1x48", "50x48"], "in_place": True, "cores": 2, "ub_blocks": 9},
+        {"inputs": ["64x48", "64x1"], "soc": "310P3"},
+        {"inputs": ["9x50", "9x1"], "soc": "310B1"},
+    ],
+)
+def test_hard_broadcasts(keys):
+    report = clean(**keys)
+    assert (report.replay, disagreements(report)) == ("passed", {})
+
+
+def test_sizes_past_32_bits():
+    movement = clean(inputs=[f"{2**20}x1x{2**10}", f"{2**10}x{2**10}"]).to_dict()["movement"]
+    assert movement["bytes_out"] == 2 * 2**40
+    assert clean(shape=2**61, bcast="scalar").to_dict()["movement"]["bytes_out"] == 2**62
+
+
+def test_an_input_that_does_not_change_is_loaded_once_per_core(cli):
+    result = cli("trace", "--shape", "4096x512", "--bcast", "512", "--scheme", "strided", "--cores", 4, "-f", "jsonl")
+    copies = [json.loads(line) for line in result.stdout.splitlines()]
+    assert [(copy["core"], copy["step"]) for copy in copies if copy["operand"] == "in1"] == [(c, 0) for c in range(4)]
+    assert sum(copy["operand"] == "in0" for copy in copies) > 4
+
+
+def own_box(shapes, tile, **keys):
+    values = {**plan(inputs=shapes, scheme="strided", replay="off").tiling, "tile": tile, "stepsPerCore": 10**9}
+    report = verify(inputs=shapes, scheme="strided", tiling=values, block_dim=1, replay="off", **keys)
+    return {finding.code for finding in report.findings if finding.severity != "note"}
+
+
+def test_boxes_that_the_chip_cannot_move():
+    assert own_box(["5000x3", "3"], [4095, 3], ub="1MiB") == set()
+    assert own_box(["5000x3", "3"], [4096, 3], ub="1MiB") == {"copy-limit"}
+    assert own_box(["4x6x40", "4x1x40"], [2, 6, 16]) == set()
+    assert own_box(["4x6x40", "4x1x40"], [2, 3, 16]) == {"copy-limit"}
+    # A gap of 2^32 B between rows.
+    assert own_box([f"2x{2**31 + 15}", f"{2**31 + 15}"], [2, 16]) == {"copy-limit"}
+    assert own_box([f"2x{2**31}", f"{2**31}"], [2, 16]) == set()
+    assert own_box(["8x32", "8x1"], [2, 32], soc="310B1") == {"unsupported"}
+
+
+def test_a_core_whose_only_copy_rounds_down_to_nothing_is_idle():
+    values = {"rank": 1, "inputCount": 2, "stepsPerCore": 1, "dims": [304], "tile": [49]}
+    report = verify(shape=304, soc="310P3", scheme="strided", tiling=values, block_dim=7)
+    assert [(finding.core, finding.count) for finding in report.findings if finding.code == "idle-core"] == [(6, 1)]
+
+
+def test_without_data_copy_pad_rows_must_be_whole_blocks():
+    assert plan(inputs=["8x33", "33"], scheme="strided", soc="310P3").findings[0].code == "no-plan"
+
+
+def test_the_baseline_by_hand():
+    # One tile per core at E/4: 14 B per element gives E = 13,440, and 3,360 elements are 3 rows. 32 tiles, 1 step.
+    assert baseline_cost([(96, 1024), (1024,)], "float16") == 3 * 8192 + 2 * (2 * 3 * 1024 + 1024)
+
+
+def test_cost_on_real_shapes(reference_data):
+    pairs = shape_pairs(reference_data / "samples")
+    ratios = cost_ratios(pairs)
+    assert len(ratios) > 50 * len(DTYPE_BYTES)
+    assert geometric_mean(ratios) <= 0.85
+    assert max(ratios) <= 1.1
