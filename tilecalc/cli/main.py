@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import click
 
 from tilecalc import __version__
-from tilecalc.cli import look_up, one_case
+from tilecalc.cli import check, codegen, look_up, one_case, sweep
 from tilecalc.errors import InputError, printable
 
 UNUSABLE_INPUT = 2
@@ -79,7 +79,11 @@ for _command in (
     one_case.verify,
     one_case.trace,
     one_case.compare,
+    check.check,
+    sweep.sweep,
+    codegen.codegen,
     look_up.socs,
     look_up.explain,
+    check.schema,
 ):
     main.add_command(_command)
