@@ -4,6 +4,8 @@ import ast
 import csv
 from pathlib import Path
 
+from tilecalc.spec.shapes import merge_axes
+
 Shape = tuple[int, ...]
 
 _PROFILED_OPS = {"Add", "Sub", "Mul", "RealDiv", "Less", "Greater", "GreaterEqual", "LogicalOr"}
@@ -21,3 +23,9 @@ def shape_pairs(folder: Path) -> list[tuple[Shape, Shape]]:
                     parts = row["Input Shapes"].strip('"').split(";")
                     found.add(tuple(tuple(int(axis) for axis in part.split(",") if axis) for part in parts))
     return sorted((shapes[0], shapes[1]) for shapes in found if len(shapes) == 2)
+
+
+def broadcasting(pairs: list[tuple[Shape, Shape]]) -> list[tuple[Shape, Shape]]:
+    """The pairs in which some input is really broadcast, and the output is not empty."""
+    merged = map(merge_axes, pairs)
+    return [pair for pair, (dims, has) in zip(pairs, merged, strict=True) if all(dims) and not all(map(all, has))]

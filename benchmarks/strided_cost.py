@@ -45,12 +45,9 @@ def _cost(dims: Shape, operands: list[tuple[bool, ...]], width: int, most: int) 
 
 
 def cost_ratios(pairs: list[tuple[Shape, Shape]]) -> list[float]:
-    """One ratio for each dtype and each pair that broadcasts. Every plan must be free of errors and warnings."""
+    """One ratio for each dtype and each pair. Every plan must be free of errors and warnings."""
     ratios = []
     for shapes in pairs:
-        dims, has_axes = merge_axes(shapes)
-        if not prod(dims) or all(map(all, has_axes)):
-            continue
         for dtype in DTYPE_BYTES:
             report = plan(inputs=shapes, dtype=dtype, scheme="strided", replay="off")
             if any(finding.severity != "note" for finding in report.findings):

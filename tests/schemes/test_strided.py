@@ -3,7 +3,7 @@ from statistics import geometric_mean
 
 import pytest
 
-from benchmarks.real_shapes import shape_pairs
+from benchmarks.real_shapes import broadcasting, shape_pairs
 from benchmarks.strided_cost import DTYPE_BYTES, baseline_cost, cost_ratios
 from tests.naive.agreement import disagreements
 from tilecalc import plan, verify
@@ -79,7 +79,7 @@ def test_the_baseline_by_hand():
 
 
 def test_cost_on_real_shapes(reference_data):
-    pairs = shape_pairs(reference_data / "samples")
+    pairs = broadcasting(shape_pairs(reference_data / "samples"))
     ratios = cost_ratios(pairs)
     assert len(ratios) > 50 * len(DTYPE_BYTES)
     assert geometric_mean(ratios) <= 0.85
