@@ -1,0 +1,81 @@
+"""Runs the benchmarks and prints their tables as Markdown."""
+
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+from statistics import geometric_mean
+from tempfile import TemporaryDirectory
+
+import click
+
+from benchmarks import generated_cpp, mutants, speed, strided_cost
+from benchmarks.real_shapes import broadcasting, shape_pairs
+from tilecalc.schemes import SCHEMES
+
+PARTS = ("speed", "strided", "codegen", "mutants")
+
+
+def _table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    for cells in (columns, ["---"] * len(columns), *rows):
+        click.echo(f"| {' | '.join(map(str, cells))} |")
+    click.echo()
+
+
+def _speed(samples: Path | None, rounds: int) -> None:
+    with TemporaryDirectory() as folder:
+        pairs = broadcasting(shape_pairs(samples)) if samples else []
+        timings = speed.measure(speed.commands(pairs, Path(folder)), rounds)
+    rows = []
+    for what, name, other, bound in speed.RATIOS:
+        if name in timings:
+            own, base = timings[name].seconds, timings[other].seconds
+            rows.append((what, f"{own:.2f} s", f"{other}: {base:.2f} s", f"{own / base:.2f}", bound))
+    _table(("Process", "Time", "Against", "Ratio", "Bound"), rows)
+    click.echo(f"Peak memory of the replays: {max(timings[name].peak_megabytes for name in speed.REPLAYS):.0f} MB.\n")
+
+
+def _strided(samples: Path) -> None:
+    pairs = broadcasting(shape_pairs(samples))
+    ratios = strided_cost.cost_ratios(pairs)
+    figures = (f"{summary(ratios):.3f}" for summary in (geometric_mean, min, max))
+    _table(("Shape pairs", "Plans", "Geometric mean", "Best", "Worst"), [(len(pairs), len(ratios), *figures)])
+
+
+def _codegen(samples: Path) -> None:
+    rows = [(scheme, f"{micros:.2f}") for scheme, micros in generated_cpp.measure(samples).items()]
+    _table(("Scheme", "Median call (µs)"), rows)
+
+
+def _mutants(per_scheme: int) -> None:
+    with ProcessPoolExecutor() as pool:
+        tallies = dict(zip(SCHEMES, pool.map(partial(mutants.measure, number=per_scheme), SCHEMES), strict=True))
+    keys = ("mutants", "too large", "still right", "misses", "false alarms", "other differences", "judges disagree")
+    rows = [(scheme, *(f"{tally.counts[key]:,}" for key in keys)) for scheme, tally in tallies.items()]
+    _table(("Scheme", *map(str.capitalize, keys)), rows)
+    seconds = max(tally.slowest_seconds for tally in tallies.values())
+    megabytes = max(tally.peak_megabytes for tally in tallies.values())
+    click.echo(f"A mutant that is too large takes at most {seconds:.2f} s and allocates at most {megabytes:.0f} MB.\n")
+
+
+@click.command()
+@click.argument("parts", nargs=-1, type=click.Choice(PARTS))
+@click.option("--samples", type=click.Path(exists=True, file_okay=False, path_type=Path), help="A folder of real CSVs.")
+@click.option("--rounds", default=9, show_default=True, type=click.IntRange(min=1), help="Runs of each timed process.")
+@click.option("--mutants", "per_scheme", default=16_000, show_default=True, help="Mutants per scheme.")
+def main(parts: tuple[str, ...], samples: Path | None, rounds: int, per_scheme: int) -> None:
+    """Run PARTS, or all of them. Figures on real shapes need --samples."""
+    for part in parts or PARTS:
+        click.echo(f"## {part}\n")
+        if part == "speed":
+            _speed(samples, rounds)
+        elif part == "mutants":
+            _mutants(per_scheme)
+        elif samples is None:
+            click.echo("Left out: it needs --samples.\n")
+        else:
+            (_strided if part == "strided" else _codegen)(samples)
+
+
+if __name__ == "__main__":
+    main()

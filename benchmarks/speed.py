@@ -1,0 +1,99 @@
+"""Whole processes, timed side by side: every round runs each command once, and a figure is a ratio of medians."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from itertools import islice, product
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from benchmarks.real_shapes import Shape
+from benchmarks.strided_cost import DTYPE_BYTES
+
+_FLOOR = """
+import click, numpy, pydantic, rich.console, rich.table
+class Model(pydantic.BaseModel):
+    size: int
+"""
+_PLAIN_NUMPY = """
+import numpy as np
+rng = np.random.default_rng(0)
+x, y = rng.random((8192, 8192), np.float32), rng.random((8192, {columns}), np.float32)
+assert np.array_equal(x + y, x + y)
+"""
+_REPLAY = "plan --shape 8192x8192 --dtype float32 --replay on"
+
+# What is measured, its command, the command that it is held against, and the bound on their ratio.
+RATIOS = [
+    ("`plan` on the README's example, replay included", "plan", "floor", 1.3),
+    ("`--help`", "help", "floor", 0.5),
+    ("`--version`", "version", "floor", 0.5),
+    ("strided plan of 2^40 elements, replay off", "huge plan", "plan of 256 elements", 1.2),
+    ("`check` of 2,000 real broadcast cases, replay off", "2,000 cases", "floor", 10),
+    ("`check` of 20,000 such cases", "20,000 cases", "2,000 cases", 10),
+    ("replay of an 8192x8192 float32 add", "replay", "plain numpy", 1.5),
+    ("the same with a column broadcast", "column replay", "plain numpy, column", 1.5),
+    ("the same add in tiles of 4 blocks", "small tiles", "replay", 2),
+]
+REPLAYS = ("replay", "column replay", "small tiles")
+
+
+class Timing(NamedTuple):
+    seconds: float
+    peak_megabytes: float
+
+
+def _distinct_cases(pairs: list[tuple[Shape, Shape]]) -> Iterator[dict[str, object]]:
+    """The real pairs, in every dtype and op, and then on fewer cores."""
+    ops = ("add", "sub", "mul", "max", "min")
+    for cores, op, dtype, (shape, bcast) in product(range(48, 0, -1), ops, DTYPE_BYTES, pairs):
+        yield {"shape": shape, "bcast": bcast, "dtype": dtype, "op": op, "cores": cores}
+
+
+def commands(pairs: list[tuple[Shape, Shape]], folder: Path) -> dict[str, list[str]]:
+    arguments = {
+        "plan": "plan --shape 32x8 --bcast 32x1 --cores 8",
+        "help": "--help",
+        "version": "--version",
+        "plan of 256 elements": "plan --scheme strided --replay off --input 4x1x8 --input 8x8",
+        "huge plan": "plan --scheme strided --replay off --input 16384x1x8192 --input 8192x8192",
+        "replay": _REPLAY,
+        "column replay": f"{_REPLAY} --bcast 8192x1",
+        "small tiles": f"{_REPLAY} --ub-blocks 4",
+    }
+    for count in (2000, 20_000) if pairs else ():
+        config = folder / f"{count}.json"
+        config.write_text(json.dumps({"cases": list(islice(_distinct_cases(pairs), count))}))
+        arguments[f"{count:,} cases"] = f"check {shlex.quote(str(config))} --replay off"
+    scripts = {
+        "floor": _FLOOR,
+        "plain numpy": _PLAIN_NUMPY.format(columns=8192),
+        "plain numpy, column": _PLAIN_NUMPY.format(columns=1),
+    }
+    return {
+        **{name: [sys.executable, "-c", script] for name, script in scripts.items()},
+        **{name: [sys.executable, "-m", "tilecalc", *shlex.split(text)] for name, text in arguments.items()},
+    }
+
+
+def _run(command: list[str]) -> Timing:
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+    if status:
+        raise RuntimeError(f"{shlex.join(command)} failed")
+    return Timing(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
+
+
+def measure(by_name: dict[str, list[str]], rounds: int) -> dict[str, Timing]:
+    runs = [{name: _run(command) for name, command in by_name.items()} for _ in range(rounds)]
+    return {
+        name: Timing(median(run[name].seconds for run in runs), max(run[name].peak_megabytes for run in runs))
+        for name in by_name
+    }
