@@ -50,7 +50,7 @@ _OTHER_NAMES = {
 def find_dtype(value: object) -> DType | None:
     if isinstance(value, DType):
         return value
-    if type(value).__name__.lower().endswith("dtype"):
+    if any(kind.__name__ == "dtype" for kind in type(value).__mro__):
         # numpy's and PyTorch's dtype objects print as their names.
         value = str(value)
     elif isinstance(value, type) and value.__module__ in ("numpy", "ml_dtypes"):

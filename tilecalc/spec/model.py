@@ -47,8 +47,12 @@ def problems_of(
     """One sentence for each problem, led by its key. `keys_within` has the keys of inner tables, by their name."""
     problems = []
     for detail in error.errors(include_url=False):
-        key = printable("".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in detail["loc"])[1:200])
-        if detail["type"] == "extra_forbidden":
+        is_bad_key = detail["type"] == "invalid_key"
+        path = detail["loc"][:-1] if is_bad_key else detail["loc"]
+        key = printable("".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)[1:200])
+        if is_bad_key:
+            problems.append(f"{key}: a key should be text, not {quoted(detail['input'])}.")
+        elif detail["type"] == "extra_forbidden":
             *tables, name = (part for part in detail["loc"] if isinstance(part, str))
             choices = (keys_within or {}).get(tables[-1], known_keys) if tables else known_keys
             problems.append(f"{key}: unknown key.{suggestion(name, choices)}")
