@@ -2,7 +2,7 @@
 
 import os
 import sys
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TextIO
 
 import click
 
@@ -17,14 +17,24 @@ PIPE_CLOSED = 141
 
 
 def _fail(status: int, *problems: str) -> NoReturn:
-    for problem in problems:
-        click.echo(f"error: {printable(problem)}", err=True)
+    try:
+        for problem in problems:
+            click.echo(f"error: {printable(problem)}", err=True)
+    except OSError:
+        _discard(sys.stderr)
     sys.exit(status)
 
 
-def _discard_stdout() -> None:
-    # Python would otherwise flush it again on the way out, and complain.
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+def _discard(*streams: TextIO) -> None:
+    # Python would otherwise flush them again on the way out, complain, and change the exit status.
+    for stream in streams:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _stand_in_for_closed_streams() -> None:
+    """Python gives None for them. Messages may then be lost, but writing a result must fail."""
+    sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
 
 
 class _Commands(click.Group):
@@ -32,10 +42,11 @@ class _Commands(click.Group):
         return list(self.commands)
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
+        _stand_in_for_closed_streams()
         try:
             return super().main(*args, **kwargs)
         except OSError as error:
-            _discard_stdout()
+            _discard(sys.stdout)
             _fail(UNUSABLE_INPUT, f"cannot write the output: {error.strerror}.")
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -49,7 +60,7 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             _fail(INTERRUPTED, "interrupted.")
         except BrokenPipeError:
-            _discard_stdout()
+            _discard(sys.stdout, sys.stderr)
             sys.exit(PIPE_CLOSED)
         except MemoryError:
             _fail(UNUSABLE_INPUT, "out of memory.")

@@ -96,5 +96,7 @@ def keys_named_as_flags() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        leading_key = re.compile(rf"^({'|'.join(_CASE_FLAGS)})(?=: )")
-        raise InputError(*(leading_key.sub(lambda key: flag_name(key[0]), each) for each in error.problems)) from None
+        # A dot leads to a key within the flag's file, as in struct.name.
+        leading_key = re.compile(rf"^({'|'.join(_CASE_FLAGS)})(?:: |\.(?=\S+: ))")
+        problems = (leading_key.sub(lambda key: f"{flag_name(key[1])}: ", each) for each in error.problems)
+        raise InputError(*problems) from None

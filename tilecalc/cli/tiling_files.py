@@ -5,8 +5,9 @@ from typing import Any
 
 from tilecalc.api import layout_of
 from tilecalc.cli.options import flag_keys
-from tilecalc.errors import InputError
+from tilecalc.errors import InputError, quoted
 from tilecalc.files import read_bytes, read_document, read_json
+from tilecalc.report import FORMAT_VERSION
 from tilecalc.schemes import SCHEMES
 from tilecalc.spec.case import Case, overridden
 
@@ -15,10 +16,17 @@ def keys_from_flags(flags: dict[str, Any]) -> dict[str, Any]:
     """The case keys that the user gave as flags, with the file of --struct read."""
     keys = flag_keys(flags)
     if "struct" in keys:
-        document = read_document(Path(keys["struct"]))
-        # The table may stand alone, or under the key that it has in a config.
-        keys["struct"] = document["struct"] if isinstance(document, dict) and set(document) == {"struct"} else document
+        keys["struct"] = _read_struct(Path(keys["struct"]))
     return keys
+
+
+def _read_struct(path: Path) -> object:
+    document = read_document(path)
+    # The table may stand alone, or under the key that it has in a config.
+    table = document["struct"] if isinstance(document, dict) and set(document) == {"struct"} else document
+    if table is None or table == {}:
+        raise InputError(f"struct: {path} describes no struct. Give its name, type or fields there, or drop the flag.")
+    return table
 
 
 def case_from_flags(flags: dict[str, Any]) -> Case:
@@ -38,8 +46,10 @@ def _keys_with_json(keys: dict[str, Any], path: Path) -> dict[str, Any]:
         if not isinstance(document, dict | list):
             raise InputError(f"tiling: {path} holds neither a table of fields, a list of values nor a report.")
         return {**keys, "tiling": document}
+    if (version := document["format_version"]) not in range(1, FORMAT_VERSION + 1):
+        raise InputError(f"tiling: the report {path} has format version {quoted(version)}. Use a newer tilecalc.")
     if document.get("tiling") is None or not isinstance(document.get("case"), dict):
-        raise InputError(f"tiling: the report {path} has no values.")
+        raise InputError(f"tiling: the report {path} has no values. Give one that plan or verify wrote for a plan.")
     stored = {**document["case"], "block_dim": document.get("block_dim")}
     if any(key in keys for key in ("shape", "inputs")):
         # The flags describe a case of their own, and the report only says what its values mean.
