@@ -5,6 +5,7 @@ stderr, where a line `...` stands for any lines. A block with title="NAME" is fi
 from top to bottom in its own copy of configs/ and examples/.
 """
 
+import doctest
 import os
 import re
 import shutil
@@ -13,6 +14,8 @@ import sysconfig
 from pathlib import Path
 
 import pytest
+
+from docs import generate
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -71,3 +74,19 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_generated_parts_are_current(page):
+    text = page.read_text("utf-8")
+    assert text == generate.current(text), "run: python -m docs.generate"
+
+
+def test_ci_runs_the_readmes_test_command():
+    (command,) = (line for line in (ROOT / "README.md").read_text("utf-8").splitlines() if "bin/pytest" in line)
+    assert command in (ROOT / ".ci" / "run").read_text().splitlines()
+
+
+def test_python_examples():
+    outcome = doctest.testfile(str(ROOT / "docs" / "cases.md"), module_relative=False, encoding="utf-8")
+    assert outcome.attempted and not outcome.failed

@@ -1,0 +1,60 @@
+"""Rewrites the generated parts of the manual from the text that `explain`, `socs` and `schema` print.
+
+Run it as `python -m docs.generate`. A test fails while a page is out of date.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from tilecalc.findings import CODES
+from tilecalc.output import reference
+from tilecalc.schemes import SCHEMES
+from tilecalc.spec.case import Case
+from tilecalc.spec.chips import ARCHS
+from tilecalc.spec.dtypes import DTYPES
+
+_PART = re.compile(r"(<!-- generated: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in (columns, ["---"] * len(columns), *rows))
+
+
+def _native_dtypes() -> str:
+    rows = []
+    for arch in ARCHS.values():
+        ops_by_dtypes: dict[frozenset[str], list[str]] = {}
+        for op, dtypes in arch.native.items():
+            ops_by_dtypes.setdefault(dtypes, []).append(op)
+        rows += [
+            (arch.name, " ".join(ops), " ".join(name for name in DTYPES if name in dtypes))
+            for dtypes, ops in ops_by_dtypes.items()
+        ]
+    return _table(("Arch", "Ops", "Native dtypes"), rows)
+
+
+def _parts() -> dict[str, str]:
+    return {
+        "case-keys": _table(
+            ("Key", "Meaning"), ((f"`{key}`", field.description or "") for key, field in Case.model_fields.items())
+        ),
+        "chips": _table(reference.CHIP_COLUMNS, reference.chip_rows()),
+        "native-dtypes": _native_dtypes(),
+        "scheme-list": _table(("Scheme", "For"), ((f"[{name}](#{name})", s.summary) for name, s in SCHEMES.items())),
+        "schemes": "\n".join(
+            [f"{reference.NOTATION}\n", reference.AUTO_REFERENCE, *map(reference.scheme_reference, SCHEMES)]
+        ),
+        "findings": "\n".join(map(reference.finding_reference, CODES)),
+    }
+
+
+def current(page_text: str) -> str:
+    parts = _parts()
+    return _PART.sub(lambda found: f"{found[1]}\n{parts[found[2]]}\n{found[3]}", page_text)
+
+
+if __name__ == "__main__":
+    for page in Path(__file__).parent.glob("*.md"):
+        if (text := current(page.read_text("utf-8"))) != page.read_text("utf-8"):
+            page.write_text(text, "utf-8")
