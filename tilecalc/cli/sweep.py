@@ -1,5 +1,6 @@
 """The command `sweep`."""
 
+import os
 import shlex
 import sys
 from contextlib import nullcontext
@@ -12,6 +13,7 @@ import click
 from tilecalc.cli.host_options import host_options
 from tilecalc.cli.options import (
     OWN_VALUE_KEYS,
+    SCHEME_WORDS,
     case_options,
     flag_keys,
     flag_name,
@@ -20,14 +22,30 @@ from tilecalc.cli.options import (
     output_option,
     strict_option,
 )
-from tilecalc.cli.streams import emit, json_text, progress_bar
+from tilecalc.cli.streams import emit, is_stdout, json_text, progress_bar
 from tilecalc.errors import InputError, counted, printable
 from tilecalc.limits import MAX_CASES
 
 if TYPE_CHECKING:
     from tilecalc.outcomes.sweep import Fault, SweepOutcome
 
+# The case flags that mean something else here.
+_OWN_HELP = {
+    "inputs": "One for each input of op custom, or of mixed dtypes. Its shape is ignored.",
+    "dtype": "The inputs' dtype.  [default: all that the scheme and the chip take]",
+    "scheme": f"Your kernel's: one of {SCHEME_WORDS.removeprefix('auto ')}.  [required]",
+    "replay": "Also replay in numpy: auto up to 2^14 elements, on up to 2^22.",
+}
 
+
+def _with_own_help(command: click.Command) -> click.Command:
+    for option in command.params:
+        if isinstance(option, click.Option) and option.name in _OWN_HELP:
+            option.help = _OWN_HELP[option.name]
+    return command
+
+
+@_with_own_help
 @click.command()
 @case_options("shape", "bcast", *OWN_VALUE_KEYS)
 @click.option(
@@ -63,7 +81,7 @@ def sweep(
     """Try a tiling function on the shapes where tilings break.
 
     The values come from a recipe, or from your own function with --host-cmd. The smallest failure of each kind is
-    reported. Shapes vary, and so does the dtype unless you give one. Of --input only the number and the dtypes count.
+    reported. Shapes vary, and so does the dtype unless you give one.
 
     \b
     tilecalc sweep --scheme coef --recipe guide --ub-blocks 100 --cores 8
@@ -79,13 +97,11 @@ def sweep(
         raise InputError("--recipe and --host-cmd both say where the values come from. Give one of them.")
     if save and save.suffix.lower() not in (".toml", ".json"):
         raise InputError(f"--save: {save} is not a config's name. End it in .toml or .json.")
+    _check_destinations({"--output": output, "--save": save}, flags)
     with keys_named_as_flags():
         space = Space(keys_from_flags(flags), pattern)
-        with (
-            nullcontext() if host_cmd is None else Host(host_cmd, host_timeout) as host,
-            progress_bar("Sweeping") as bar,
-        ):
-            outcome = run_sweep(space, host, cases, seed, strict, bar)
+        with nullcontext() if host_cmd is None else Host(host_cmd, host_timeout) as host:
+            outcome = run_sweep(space, host, cases, seed, strict, progress_bar)
     command_for = partial(_reproducing_command, flag_keys(flags), host_cmd)
     if output_format == "json":
         emit(json_text(sweep_document(outcome, command_for)), output)
@@ -94,6 +110,18 @@ def sweep(
     if save:
         _save(outcome, save)
     sys.exit(int(not outcome.ok))
+
+
+def _check_destinations(destinations: dict[str, Path | None], flags: dict[str, Any]) -> None:
+    """Before the sweep, which may be long."""
+    taken = {os.path.realpath(flags[key]): flag_name(key) for key in ("struct", "platform") if flags[key]}
+    for flag, path in destinations.items():
+        if path is None or is_stdout(path):
+            continue
+        if not os.path.isdir(path.parent):
+            raise InputError(f"{flag}: there is no folder {path.parent}.")
+        if (owner := taken.setdefault(os.path.realpath(path), flag)) != flag:
+            raise InputError(f"{flag}: {path} is also the file of {owner}. Name another.")
 
 
 def _save(outcome: "SweepOutcome", path: Path) -> None:

@@ -54,7 +54,9 @@ class SweepOutcome:
     chip: str
     cores: int
     ub_bytes: int
+    # Those with a checked case, and those whose every case was skipped.
     dtypes: tuple[str, ...]
+    skipped_dtypes: tuple[str, ...]
     patterns: tuple[str, ...]
     seed: int
     # Skipped cases count as tried.

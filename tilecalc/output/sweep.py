@@ -16,6 +16,7 @@ from tilecalc.spec.shapes import format_shape
 Reproducer = Callable[[Fault], str]
 
 _SHAPE_KEYS = ("shape", "bcast")
+_NOT_REPEATED = "A newly started host did not fail so. Look for state that it keeps between lines, or uneven speed."
 _LABEL_WIDTH = 9
 _FAULT_LABEL_WIDTH = 12
 
@@ -49,6 +50,8 @@ def _summary_lines(outcome: SweepOutcome) -> list[Text]:
         ("Swept", "bold", f"pattern {', '.join(outcome.patterns)}; dtype {', '.join(outcome.dtypes)}"),
         ("Tried", "bold", counts + (skipped and f" ({skipped})")),
     ]
+    if outcome.skipped_dtypes:
+        rows.append(("Skipped", "bold", f"every case of {', '.join(outcome.skipped_dtypes)}"))
     return [labelled(label.ljust(_LABEL_WIDTH), style, text, _LABEL_WIDTH) for label, style, text in rows]
 
 
@@ -60,7 +63,7 @@ def _fault_lines(fault: Fault, command: str) -> list[Text]:
         ("help", finding.help),
     ]
     if not fault.repeats:
-        rows.append(("but", "A newly started host did not fail so. Look for state that it keeps between lines."))
+        rows.append(("but", _NOT_REPEATED))
     heading = (f"{finding.severity}[{finding.code}]", SEVERITY_STYLES[finding.severity])
     return [
         Text.assemble(heading, f" in {counted(fault.count, 'case')}"),

@@ -21,6 +21,10 @@ from tilecalc.suites.host_protocol import Answer, NoAnswer, easy_requests, parse
 _GRACE_SECONDS = 0.5
 # How long the first answer is watched for a line that follows it.
 _STRAY_LINE_SECONDS = 0.05
+# A command that has never answered is given up after this many silences.
+_MOST_OPENING_SILENCES = 3
+# A wait is not cut below this until the host has shown how fast it is.
+_START_SECONDS = 1.0
 _ONE_LINE = "Print exactly one line for each line read, and send everything else to stderr."
 _FLUSH = "End each answer with a newline and flush stdout: std::endl, fflush(stdout) or print(..., flush=True)."
 
@@ -38,6 +42,8 @@ class Host:
         self._has_answered = False
         self._silences = 0
         self._slowest_seconds = 0.0
+        # Whether a host that keeps hanging gets less than the timeout. Else hundreds of hangs would take an hour.
+        self.is_hurried = False
 
     def __enter__(self) -> "Host":
         self._cleanup.enter_context(unwinding_on_signals())
@@ -125,7 +131,10 @@ class Host:
         )
 
     def _patience_seconds(self) -> float:
-        """A host that hangs on many shapes would take hours, so the wait shrinks once it has hung twice."""
+        if self._silences and not self._has_answered:
+            return min(self._timeout_seconds, max(self._timeout_seconds / 4, _START_SECONDS))
+        if not self.is_hurried or not self._silences:
+            return self._timeout_seconds
         shortest = max(self._timeout_seconds / 50, 4 * self._slowest_seconds)
         return min(self._timeout_seconds, max(shortest, self._timeout_seconds * 0.25 ** (self._silences - 1)))
 
@@ -159,12 +168,14 @@ class Host:
                 self._refuse_extra_output(_STRAY_LINE_SECONDS)
             except NoAnswer:
                 self._stop()
+                if self._silences >= _MOST_OPENING_SILENCES:
+                    break
             else:
                 self._has_answered = True
                 return
         raise InputError(
-            f"--host-cmd: {quoted(self.command)} gave no usable answer to {request_line(work)!r}, nor for any of "
-            f"several round shapes. {failure.message} {failure.help}"
+            f"--host-cmd: {quoted(self.command)} gave no usable answer to {request_line(work)!r}, nor for "
+            f"other, ordinary shapes. {failure.message} {failure.help}"
         )
 
     def _check_no_answer_is_left(self) -> None:

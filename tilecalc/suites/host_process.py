@@ -17,7 +17,7 @@ _POLL_SECONDS = 0.02
 
 
 class HostProcess:
-    """The command, leading a process group of its own. Raises OSError if it cannot be started."""
+    """The command, leading a session of its own. Raises OSError if it cannot be started."""
 
     def __init__(self, words: Sequence[str]) -> None:
         pipe = subprocess.PIPE
@@ -83,12 +83,22 @@ class HostProcess:
         return bool(ready)
 
     def kill(self) -> None:
-        # macOS refuses to signal a group that has only zombies.
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)
+        for group in _groups_of_session(self._process.pid):
+            # macOS refuses to signal a group that has only zombies.
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(group, signal.SIGKILL)
         self._process.wait()
         for each in (self._open_pipes, self._stdin, self._stdout, self._stderr):
             each.close()
+
+
+def _groups_of_session(leader: int) -> Iterator[int]:
+    """A wrapper such as `timeout` moves its command to another group. Only /proc tells which."""
+    yield leader
+    for name in os.listdir("/proc") if os.path.isdir("/proc") else ():
+        with suppress(ProcessLookupError, PermissionError):
+            if name.isdigit() and os.getsid(int(name)) == leader:
+                yield os.getpgid(int(name))
 
 
 @contextmanager

@@ -34,13 +34,14 @@ def request_line(work: Workload) -> str:
 
 
 def easy_requests(work: Workload) -> Iterator[str]:
-    """Requests with this case's broadcast and round sizes, of which any working host answers at least one."""
+    """Requests with this case's broadcast and ordinary sizes, of which any working host answers at least one."""
     shapes = left_padded([(1,), work.out.shape, *(operand.shape for operand in work.inputs)])[1:]
     out_shape, *input_shapes = shapes
     for dtype_name in dict.fromkeys((work.inputs[0].dtype.name, "float16", "float32")):
-        for length in (256, 4096, 64):
+        # Some hosts fail wherever there is a remainder, and some wherever there is none.
+        for rows, length in ((8 * work.cores, 256), (work.cores + 1, 1000), (8 * work.cores, 4096)):
             sizes = [*[2] * (len(out_shape) - 1), length]
-            sizes[0] *= 8 * work.cores
+            sizes[0] *= rows
             easy = [
                 tuple(size if own == full else 1 for size, own, full in zip(sizes, shape, out_shape, strict=True))
                 for shape in input_shapes

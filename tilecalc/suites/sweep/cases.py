@@ -1,6 +1,6 @@
 """The cases of a sweep, in order: edges of every kind in turn, then seeded random shapes."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from itertools import islice
 from math import prod
 from random import Random
@@ -34,8 +34,11 @@ def swept_cases(keys: Mapping[str, Any], count: int, seed: int = 0, pattern: str
     return map(space.case, swept_trials(space, count, seed, lambda trial: evaluate(space.case(trial))))
 
 
-def swept_trials(space: Space, count: int, seed: int, judge: Judge) -> Iterator[Trial]:
-    """`judge` is shown one large trial per dtype, which tells the tile that the other trials are built around."""
+def swept_trials(space: Space, count: int, seed: int, judge: Judge, dropped: Container[DType] = ()) -> Iterator[Trial]:
+    """`judge` is shown one large trial per dtype, which tells the tile that the other trials are built around.
+
+    The caller may add to `dropped` as it goes, and gets no more trials of those dtypes.
+    """
     rng = Random(seed)
     large = [_large_trial(space, dtype) for dtype in space.workloads]
     reports = {trial: judge(trial) if space.within_reach(trial) else None for trial in large}
@@ -46,7 +49,7 @@ def swept_trials(space: Space, count: int, seed: int, judge: Judge) -> Iterator[
     seen: set[Trial] = set()
 
     def is_new(trial: Trial) -> bool:
-        if trial in seen or not space.within_reach(trial):
+        if trial in seen or trial.dtype in dropped or not space.within_reach(trial):
             return False
         seen.add(trial)
         return True

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 
 from tilecalc.api import evaluate
 from tilecalc.errors import InputError, counted
 from tilecalc.findings import CODES
 from tilecalc.outcomes.sweep import Fault, SweepOutcome, faults, skip_reason
 from tilecalc.report import Report
+from tilecalc.spec.dtypes import DType
 from tilecalc.suites.host import Host
 from tilecalc.suites.sweep.cases import swept_trials
 from tilecalc.suites.sweep.shrink import shrink, simplicity
@@ -15,21 +17,28 @@ from tilecalc.suites.sweep.space import Space, Trial
 
 # How many of a code's smallest trials shrinking starts from.
 _STARTS = 4
+# A dtype that the host has skipped this often, and never answered, leaves its turns to the others.
+_SKIPS_TO_DROP = 20
 
-Progress = Callable[[int, int], None]
+# From a label, a function to call with the work done and the total, if known.
+ProgressBar = Callable[[str], AbstractContextManager[Callable[[int, int | None], None]]]
 _Reports = dict[Trial, Report]
 
 
-def run_sweep(space: Space, host: Host | None, count: int, seed: int, strict: bool, progress: Progress) -> SweepOutcome:
+def run_sweep(space: Space, host: Host | None, count: int, seed: int, strict: bool, bar: ProgressBar) -> SweepOutcome:
     """Without a host, the values are those of the case's recipe. Raises InputError if no case could be checked."""
+    if host and len({work.inputs[0].dtype for work in space.workloads.values()}) < len(space.workloads):
+        raise InputError("dtype: is needed, as the host is told only the first input's dtype, and that one is fixed.")
     sweep = _Sweep(space, host, ("error", "warning") if strict else ("error",))
-    for trial in swept_trials(space, count, seed, sweep.preview):
-        sweep.add(trial)
-        progress(sweep.tried, count)
+    with bar("Sweeping") as advance:
+        for trial in swept_trials(space, count, seed, sweep.preview, sweep.dropped_dtypes):
+            sweep.add(trial)
+            advance(sweep.tried, count)
     if sweep.tried == sweep.skipped.total():
         raise InputError(sweep.why_nothing_was_checked())
-    found = [sweep.shrunk(code) for code in CODES if code in sweep.counts]
-    work = next(iter(space.workloads.values()))
+    with bar("Shrinking") as advance:
+        found = [sweep.shrunk(code, lambda: advance(0, None)) for code in CODES if code in sweep.counts]
+    work, checked_names = next(iter(space.workloads.values())), space.dtype_names(sweep.checked_dtypes)
     return SweepOutcome(
         scheme=space.scheme.name,
         source=f"host {host.command}" if host else f"recipe {space.recipe}",
@@ -38,7 +47,8 @@ def run_sweep(space: Space, host: Host | None, count: int, seed: int, strict: bo
         chip=work.chip.name,
         cores=work.cores,
         ub_bytes=work.ub_bytes,
-        dtypes=space.dtype_names,
+        dtypes=checked_names,
+        skipped_dtypes=tuple(name for name in space.dtype_names(sweep.skips_by_dtype) if name not in checked_names),
         patterns=space.patterns,
         seed=seed,
         tried=sweep.tried,
@@ -53,6 +63,9 @@ def run_sweep(space: Space, host: Host | None, count: int, seed: int, strict: bo
 class _Sweep:
     def __init__(self, space: Space, host: Host | None, failing_severities: tuple[str, ...]) -> None:
         self.space, self.host, self.failing_severities = space, host, failing_severities
+        self.checked_dtypes: set[DType] = set()
+        self.dropped_dtypes: set[DType] = set()
+        self.skips_by_dtype: Counter[DType] = Counter()
         self.tried = self.failed = self.replayed = 0
         self.skipped: Counter[str] = Counter()
         self.counts: Counter[str] = Counter()
@@ -61,9 +74,15 @@ class _Sweep:
         self._codes_while_shrinking: dict[Trial, set[str]] = {}
         self._first_refusal: Report | None = None
 
-    def _judge(self, trial: Trial, proof_only: bool = False) -> Report | None:
+    def _judge(self, trial: Trial, proof_only: bool = False, is_final: bool = False) -> Report | None:
         case = self.space.case(trial, proof_only)
-        return self.host.evaluate(case) if self.host else evaluate(case)
+        if not self.host:
+            return evaluate(case)
+        # What is shown to the user must happen with a new process and the whole timeout.
+        if is_final:
+            self.host.restart()
+        self.host.is_hurried = not is_final
+        return self.host.evaluate(case)
 
     def preview(self, trial: Trial) -> Report | None:
         """Judge a trial ahead of its turn."""
@@ -76,8 +95,13 @@ class _Sweep:
         if reason := skip_reason(report):
             self.skipped[reason] += 1
             self._first_refusal = self._first_refusal or report
+            self.skips_by_dtype[trial.dtype] += 1
+            is_unserved = self.checked_dtypes and trial.dtype not in self.checked_dtypes
+            if report is None and is_unserved and self.skips_by_dtype[trial.dtype] >= _SKIPS_TO_DROP:
+                self.dropped_dtypes.add(trial.dtype)
             return
         assert report
+        self.checked_dtypes.add(trial.dtype)
         findings = faults(report)
         self.replayed += report.replay != "skipped"
         self.failed += any(finding.severity in self.failing_severities for finding in findings)
@@ -88,11 +112,12 @@ class _Sweep:
             if len(smallest) > _STARTS:
                 del smallest[max(smallest, key=simplicity)]
 
-    def shrunk(self, code: str) -> Fault:
+    def shrunk(self, code: str, on_test: Callable[[], None]) -> Fault:
         reports = self._smallest[code]
 
-        def judge_anew(trial: Trial, proof_only: bool) -> bool:
-            report = self._judge(trial, proof_only) if self.space.within_reach(trial) else None
+        def judge_anew(trial: Trial, proof_only: bool, is_final: bool = False) -> bool:
+            on_test()
+            report = self._judge(trial, proof_only, is_final) if self.space.within_reach(trial) else None
             self._codes_while_shrinking[trial] = codes = {finding.code for finding in faults(report)}
             if report and code in codes:
                 reports[trial] = report
@@ -107,9 +132,7 @@ class _Sweep:
         # Every host-failed costs a restart, and may cost a timeout.
         starts = sorted(reports, key=simplicity)[: 1 if code == "host-failed" else _STARTS]
         trial = shrink(self.space, starts, fails)
-        if self.host:
-            self.host.restart()
-        repeats = judge_anew(trial, proof_only=False)
+        repeats = judge_anew(trial, proof_only=False, is_final=True)
         finding = next(finding for finding in reports[trial].findings if finding.code == code)
         return Fault(self.counts[code], reports[trial], finding, repeats)
 

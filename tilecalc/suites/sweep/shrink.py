@@ -12,9 +12,9 @@ _MOST_TESTS = 1000
 _DTYPE_RANKS = {dtype: rank for rank, dtype in enumerate(DTYPES.values())}
 
 
-def simplicity(trial: Trial) -> tuple[int, int, int]:
-    """Fewest elements first, then fewest axes, then the commonest dtype."""
-    return trial.size, max(map(len, trial.shapes)), _DTYPE_RANKS[trial.dtype]
+def simplicity(trial: Trial) -> tuple[int, ...]:
+    """Fewest elements first, then fewest axes, then the commonest dtype, then the larger input first."""
+    return trial.size, max(map(len, trial.shapes)), _DTYPE_RANKS[trial.dtype], -prod(trial.shapes[0])
 
 
 def shrink(space: Space, starts: Iterable[Trial], fails: Callable[[Trial], bool]) -> Trial:
@@ -53,6 +53,8 @@ def _simpler(space: Space, trial: Trial) -> Iterator[Trial]:
     for dtype in space.workloads:
         if _DTYPE_RANKS[dtype] < _DTYPE_RANKS[trial.dtype]:
             yield trial._replace(dtype=dtype)
+    if prod(shapes[0]) < prod(shapes[-1]):
+        yield trial._replace(shapes=trial.shapes[::-1])
 
 
 def _shorter(length: int) -> list[int]:

@@ -1,6 +1,6 @@
 """What a sweep holds fixed, and how a choice of dtype and shapes becomes a case."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from math import prod
 from typing import Any, NamedTuple
 
@@ -60,10 +60,9 @@ class Space:
         length_fields = [field.name for field in self.scheme.fields if field.type.bytes >= 4]
         self._safe_elements = min(self.layout.limit(name) for name in length_fields if name in self.layout.by_role) // 2
 
-    @property
-    def dtype_names(self) -> tuple[str, ...]:
-        """Every dtype that an input has in some case."""
-        names = (each.dtype.name for work in self.workloads.values() for each in work.inputs)
+    def dtype_names(self, swept: Container[DType]) -> tuple[str, ...]:
+        """Every dtype that an input has in the trials of these dtypes."""
+        names = (each.dtype.name for dtype, work in self.workloads.items() if dtype in swept for each in work.inputs)
         return tuple(dict.fromkeys(names))
 
     def _wants_broadcast(self, pattern: str | None) -> bool:
