@@ -26,6 +26,7 @@ def test_documents(tmp_path, name, content):
 @pytest.mark.parametrize(
     ("name", "content", "reason"),
     [
+        ("a.json", b"\n", "is empty"),
         ("a.json", b'{"a": 1,}', "not valid JSON.*line 1"),
         ("a.json", b'{"a": 1, "a": 2}', "'a' is given twice"),
         ("a.json", b"[" * 200_000, "not valid JSON"),

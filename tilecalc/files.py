@@ -41,6 +41,8 @@ def _not_text(path: Path, error: UnicodeDecodeError) -> InputError:
 
 def read_json(path: Path) -> Any:
     content = read_bytes(path)
+    if not content.strip():
+        raise InputError(f"{path} is empty, which is not valid JSON.")
     try:
         return json.loads(content, object_pairs_hook=_without_repeated_keys)
     except UnicodeDecodeError as error:

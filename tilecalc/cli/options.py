@@ -74,9 +74,21 @@ def case_options(*left_out: str) -> Callable[[Command], Command]:
     return decorate
 
 
+_FORMATS_BY_SUFFIX = {".json": "json", ".h": "c", ".hpp": "c", ".bin": "bin", ".html": "html", ".xml": "junit"}
+
+
 def format_option(*formats: str) -> Callable[[Command], Command]:
+    """Without the flag, the name of -o's file decides, so that `-o tiling.h` never puts a text report in a header."""
+
+    def chosen(context: click.Context, _parameter: click.Parameter, given: str | None) -> str:
+        # click reads the flags that were given before those that were not.
+        output = context.params.get("output")
+        implied = _FORMATS_BY_SUFFIX.get(output.suffix.lower()) if isinstance(output, Path) else None
+        return given or (implied if implied and implied in formats else formats[0])
+
     choices = click.Choice(formats, case_sensitive=False)
-    return click.option("-f", "--format", "output_format", type=choices, default=formats[0], show_default=True)
+    default = f"[default: {formats[0]}, or what an output file's suffix implies]"
+    return click.option("-f", "--format", "output_format", type=choices, callback=chosen, help=default)
 
 
 output_option = click.option(

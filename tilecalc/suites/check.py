@@ -59,7 +59,7 @@ class Check:
             raise InputError(*problems)
 
     def reads(self, path: Path) -> bool:
-        return os.path.isfile(path) and any(path.samefile(each) for each in self._paths)
+        return path in self.headers or (os.path.isfile(path) and any(map(path.samefile, self._paths)))
 
     def outcomes(self, evaluate: Evaluate) -> Iterator[Outcome]:
         for file in self._files:

@@ -6,9 +6,11 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from tilecalc.api import layout_of
+from tilecalc.api import evaluate, layout_of
 from tilecalc.errors import InputError, quoted, suggestion
 from tilecalc.files import read_bytes, read_document
+from tilecalc.kernel.workload import workload_of
+from tilecalc.limits import MAX_REPLAY_ELEMENTS
 from tilecalc.outcomes.check import Place
 from tilecalc.report import FORMAT_VERSION
 from tilecalc.schemes import SCHEMES
@@ -81,7 +83,7 @@ class Config:
             header = beside(self._path.parent, written)
             if any(len(values) > 1 for values in entry.values.values()):
                 problems.append("header: a matrix makes several cases, and a header holds one. Give each its own case.")
-            elif problem := self._headers.claim(header, self._path.parent, f"{title} ({place})"):
+            elif problem := self._headers.claim(header, f"{title} ({place})"):
                 problems.append(f"header: {quoted(written)} {problem}")
         self._entries.append((place, name, entry, header))
         return [f"{place}: {title}: {problem}" for problem in problems]
@@ -113,6 +115,16 @@ def _check_case(case: Case, hosted: bool) -> None:
         layout = layout_of(case, SCHEMES[case.scheme])
         if has_own_values(case):
             given_values(case, SCHEMES[case.scheme], layout)
+    if _is_refused_at_once(case, hosted):
+        # For its message: it raises before it plans anything.
+        evaluate(case)
+
+
+def _is_refused_at_once(case: Case, hosted: bool) -> bool:
+    if case.replay == "on" and workload_of(case).out.size > MAX_REPLAY_ELEMENTS:
+        return True
+    is_planned = case.scheme != "auto" and not hosted and not has_own_values(case)
+    return is_planned and case.recipe not in SCHEMES[case.scheme].recipes
 
 
 def _document(path: Path) -> dict[str, Any]:

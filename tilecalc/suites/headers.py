@@ -20,23 +20,24 @@ class Headers:
         self._owners: dict[Path, str] = {}
         self._rewrites: dict[Path, str] = {}
 
-    def claim(self, path: Path, config_folder: Path, owner: str) -> str | None:
+    def claim(self, path: Path, owner: str) -> str | None:
         """Reserve the path for one case, or say why it cannot be a header."""
         try:
             real = Path(os.path.realpath(path))
             is_special = real.exists() and not real.is_file()
         except (OSError, ValueError):
             return "is not a usable file name."
-        # A config elsewhere may be checked from here, as long as nothing is written.
-        roots = [Path()] if self._update else [Path(), config_folder]
-        if not any(real.is_relative_to(os.path.realpath(root)) for root in roots):
-            return f"leads to {real}, outside the working directory. Run check from a folder that holds it."
+        if self._update and not real.is_relative_to(os.path.realpath(os.curdir)):
+            return f"leads to {real}, outside the working directory. Run --update from a folder that holds it."
         if is_special or real.suffix.lower() not in _SUFFIXES:
             return f"is not a header file. Its name must end in one of {' '.join(_SUFFIXES)}."
         if real in self._owners:
             return f"is also the header of {self._owners[real]}. Give each case its own."
         self._owners[real] = owner
         return None
+
+    def __contains__(self, path: Path) -> bool:
+        return Path(os.path.realpath(path)) in self._owners
 
     def compare(self, path: Path, report: Report, case_failed: bool) -> list[Finding]:
         """`stale-file`, unless the header is current or will be rewritten."""

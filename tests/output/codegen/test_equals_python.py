@@ -70,7 +70,15 @@ def other_correct_values(rng, report):
     changes = [{"tiling": tiling, "block_dim": block_dim} for tiling, block_dim in mutants(report)]
     changes = rng.sample(changes, 6) + [{"recipe": "guide"}] * ("guide" in SCHEMES[report.scheme].recipes)
     others = [comparison.report_on(report.case.model_copy(update=change)) for change in changes]
-    return [other for other in others if other.ok]
+    return [other for other in others if other.ok and steps_fit_64_bits(other)]
+
+
+def steps_fit_64_bits(report):
+    """A 64-bit tile count can ask for more steps than steps() holds. They are then empty, which is only a warning."""
+    if all(group.steps_per_core < 2**64 for group in details(report).schedule.groups):
+        return True
+    assert "zero-copy" in [finding.code for finding in report.findings]
+    return False
 
 
 @pytest.mark.parametrize("scheme", GENERATED_SCHEMES)

@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
-from tilecalc.errors import counted, printable
+from tilecalc.errors import counted
 from tilecalc.kernel.layout import entries
 from tilecalc.kernel.movement import COPY_COST_BYTES
 from tilecalc.output import describe
@@ -20,9 +20,6 @@ from tilecalc.output.html.ub import ub_pictures
 from tilecalc.report import Report, details
 
 __all__ = ["render_html"]
-
-# A platform file may give its chip a name of megabytes, and messages repeat it.
-_LONGEST_TEXT = 2000
 
 
 def render_html(report: Report) -> str:
@@ -39,10 +36,6 @@ def render_html(report: Report) -> str:
     return _template().render(report=report, facts=facts, work=facts.work, links=marker.links, **drawn)
 
 
-def _users_text(text: str) -> str:
-    return printable(text[:_LONGEST_TEXT]) + "…" * (len(text) > _LONGEST_TEXT)
-
-
 @cache
 def _template() -> Template:
     environment = Environment(
@@ -53,9 +46,7 @@ def _template() -> Template:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(
-        grouped="{:,}".format, percent=percent, users_text=_users_text, counted=counted, glyph=glyph, entries=entries
-    )
+    environment.filters.update(grouped="{:,}".format, percent=percent, counted=counted, glyph=glyph, entries=entries)
     style, script = (
         Markup((files(__name__) / "templates" / name).read_text(encoding="utf-8")) for name in ("page.css", "page.js")
     )

@@ -24,7 +24,8 @@ class Segment(NamedTuple):
     is_single: bool
     elements: int
     tip: str
-    marks: list[Mark]
+    # Of the gravest finding that names the step; empty if none does.
+    severity: str
 
 
 class Lane(NamedTuple):
@@ -34,8 +35,8 @@ class Lane(NamedTuple):
     colour: int
     elements: int
     segments: list[Segment]
-    # For findings that name no step.
-    marks: list[Mark]
+    # By step, in order; first and under None, those of findings that name no step.
+    marks: dict[int | None, list[Mark]]
 
 
 class LaneGroup(NamedTuple):
@@ -94,11 +95,11 @@ def _lane(
 ) -> Lane:
     core = cores.start
     if len(cores) > 1:
-        return Lane(cores, 0, 0, [], [])
+        return Lane(cores, 0, 0, [], {})
     nests = group.nests_of(core)
     first_serial = (core - group.first_core) * group.steps_per_core
     marks: dict[int | None, list[Mark]] = defaultdict(list)
-    for finding in findings:
+    for finding in sorted(findings, key=lambda finding: (finding.step is not None, finding.step)):
         marks[finding.step].append(marker.mark(finding, "steps", finding.operand or f"core {core}"))
     segments = []
     named_steps = [step for step in marks if step is not None]
@@ -112,8 +113,9 @@ def _lane(
                 f"core {core}, steps {steps.start} to {steps.stop - 1}, drawn as one and not to scale, "
                 f"store {elements:,} elements in all"
             )
-        segments.append(Segment(is_single, elements, tip, marks.get(steps.start, [])))
-    return Lane(cores, core % COLOURS, _elements(schedule, nests), segments, marks.get(None, []))
+        severity = marks[steps.start][0].finding.severity if steps.start in marks else ""
+        segments.append(Segment(is_single, elements, tip, severity))
+    return Lane(cores, core % COLOURS, _elements(schedule, nests), segments, marks)
 
 
 def _step_text(schedule: Schedule, step: Nest) -> str:

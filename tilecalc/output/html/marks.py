@@ -13,7 +13,7 @@ from tilecalc.verifier.coverage import Span, find_coverage
 # So that colour is not the only cue.
 _GLYPHS = {"uncovered": "?", "core-overlap": "×", "wrong-value": "≠", "recomputed": "="}
 _SEVERITY_GLYPHS = {"error": "!", "warning": "△", "note": "i"}
-_MOST_MARKED_RUNS = 64
+_MOST_MARKED_RUNS = 200
 
 
 def glyph(finding: Finding) -> str:

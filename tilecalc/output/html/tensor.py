@@ -1,6 +1,6 @@
 """The pictures of the output: all of it, and close-ups where that is too coarse to show the tiles."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -30,6 +30,8 @@ class Picture(NamedTuple):
     detail: str
     panels: list[Panel]
     remarks: list[str]
+    # The cores of each colour, where a colour stands for many neighbours.
+    legend: Sequence[range] = ()
 
 
 def pictures(schedule: Schedule, marker: Marker) -> list[Picture]:
@@ -40,14 +42,15 @@ def pictures(schedule: Schedule, marker: Marker) -> list[Picture]:
     frames = [frame] if detail == "samples" else panels_for(frame, layers.painted)
     marked, caveats = _marked_in(frame, faults)
     panels = [draw_panel(work, each, layers, marked, marker, "tensor") for each in frames]
-    drawn = [Picture(_layout_text(work, frame, len(panels)), detail, panels, [remark, *caveats])]
+    colours_text, legend = _colour_key(_working_cores(schedule), layers.cores_per_colour)
+    drawn = [Picture(_layout_text(work, frame, len(panels)), detail, panels, [colours_text, remark, *caveats], legend)]
     is_coarse = detail != "steps" or len(layers.painted) > _PLAIN_TILES
     for subject, close_up in _close_ups(schedule, marker, is_coarse):
         with suppress(TooDetailed):
             steps = step_regions(schedule, close_up, _MOST_CLOSE_UP_PATCHES)
             marked, caveats = _marked_in(close_up, faults)
             panel = draw_panel(work, close_up, Layers(steps, steps), marked, marker, "close-up")
-            drawn.append(Picture(f"Close-up of {subject}", "steps", [panel], caveats))
+            drawn.append(Picture(f"Close-up: {subject}", "steps", [panel], caveats))
     return drawn
 
 
@@ -66,12 +69,21 @@ def _overview(schedule: Schedule, frame: Frame) -> tuple[str, Layers, str]:
             Layers(cores, cores),
             f"{too_many} region is a part that one core writes, in any number of steps.",
         )
-    working_cores = max(group.first_core + group.cores for group in schedule.groups if group.nests)
-    cores_per_colour = 1 if working_cores <= _MOST_SAMPLED_CORES else ceil_div(working_cores, COLOURS)
+    working = len(_working_cores(schedule))
+    cores_per_colour = 1 if working <= _MOST_SAMPLED_CORES else ceil_div(working, COLOURS)
     remark = f"{too_many} cell of a grid is coloured by one sampled element; other cores may write there too."
-    if cores_per_colour > 1:
-        remark += f" A colour stands for up to {cores_per_colour:,} neighbouring cores."
     return "samples", Layers(sampled_regions(schedule, frame, cores_per_colour), [], cores_per_colour), remark
+
+
+def _working_cores(schedule: Schedule) -> range:
+    return range(max((group.first_core + group.cores for group in schedule.groups if group.nests), default=0))
+
+
+def _colour_key(cores: range, cores_per_colour: int) -> tuple[str, list[range]]:
+    if cores_per_colour > 1:
+        legend = [cores[first : first + cores_per_colour] for first in cores[::cores_per_colour]]
+        return "Colours are groups of cores.", legend
+    return f"Colours are cores{f', and repeat after {COLOURS}' * (len(cores) > COLOURS)}.", []
 
 
 def _layout_text(work: Workload, frame: Frame, panels: int) -> str:

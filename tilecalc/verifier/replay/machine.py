@@ -26,6 +26,8 @@ _WINDOW_ELEMENTS = 2**22
 
 def run(schedule: Schedule, progress: Callable[[int, int], None] | None = None, by_index: bool = False) -> set[str]:
     """The codes of the faults that the replay meets. `by_index` moves each element's index in place of a value."""
+    # Once glibc has freed a block this large, it keeps each batch's memory for the next. That halves a long replay.
+    np.empty(2**24, np.uint8)
     machine = _Machine(schedule, by_index or schedule.work.op == "custom")
     done, total = 0, sum(nest.steps for _, nest in schedule.nests)
     with np.errstate(all="ignore"):

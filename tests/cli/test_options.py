@@ -1,0 +1,58 @@
+"""The flags keep their own word lists, so that --help imports little. These hold them to the tables."""
+
+import pytest
+
+from tilecalc import Case
+from tilecalc.cli.main import main
+from tilecalc.findings import CODES
+from tilecalc.schemes import SCHEMES
+from tilecalc.spec.case import SCHEME_NAMES
+from tilecalc.spec.dtypes import DTYPES
+from tilecalc.spec.ops import INPUT_COUNTS
+
+
+@pytest.fixture
+def completions(cli, monkeypatch):
+    """What bash is offered for the last word of a command line."""
+
+    def complete(line):
+        monkeypatch.setenv("_MAIN_COMPLETE", "bash_complete")
+        monkeypatch.setenv("COMP_WORDS", f"tilecalc {line}")
+        monkeypatch.setenv("COMP_CWORD", str(line.count(" ") + 1))
+        return sorted(offer.removeprefix("plain,") for offer in cli().stdout.split())
+
+    return complete
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("plan --scheme ", ["auto", *SCHEMES]),
+        ("plan --scheme ", ["auto", *SCHEME_NAMES]),
+        ("plan --op ", INPUT_COUNTS),
+        ("plan --dtype ", DTYPES),
+        ("plan --out-dtype ", DTYPES),
+        ("plan --recipe ", {recipe for scheme in SCHEMES.values() for recipe in scheme.recipes}),
+        ("plan --replay ", ["auto", "on", "off"]),
+        ("explain ", ["auto", *SCHEMES, *CODES]),
+        ("plan -o a.h --scheme block", ["block-factor", "block-former"]),
+        ("plan --format c", ["c", "c-macro"]),
+        ("plan --platform ", ["file,"]),
+        ("verify --tiling ", ["file,"]),
+        ("ver", ["verify"]),
+    ],
+)
+def test_completion(completions, line, words):
+    assert completions(line) == sorted(words)
+
+
+def test_every_case_key_is_a_flag():
+    flags = {parameter.name: parameter.opts[0] for parameter in main.commands["verify"].params}
+    expected = {key: "--" + key.replace("_", "-") for key in Case.model_fields} | {"inputs": "--input"}
+    assert flags.items() >= expected.items()
+
+
+@pytest.mark.parametrize("command", main.commands)
+def test_help_fits_80_columns(cli, command):
+    result = cli(command, "-h")
+    assert result.exit_code == 0 and max(map(len, result.stdout.splitlines())) <= 80
