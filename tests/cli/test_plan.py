@@ -20,15 +20,27 @@ def test_the_readme_example(cli):
     verdict = {"format_version": 1, "ok": True, "scheme": "coef", "recipe": "best", "block_dim": 8, "replay": "passed"}
     assert report.items() >= verdict.items() and report["findings"] == []
     assert {name: value for name, value in report["tiling"].items() if value} == {
-        "xLen": 256, "yLen": 32, "coef": 8, "axis": 1, "dataType": 1, "isEvenCore": 1,
-        "blockLength": 32, "tileNum": 1, "tileLength": 32, "lastTileLength": 32,
+        "xLen": 256,
+        "yLen": 32,
+        "coef": 8,
+        "axis": 1,
+        "dataType": 1,
+        "isEvenCore": 1,
+        "blockLength": 32,
+        "tileNum": 1,
+        "tileLength": 32,
+        "lastTileLength": 32,
     }
     assert (report["ub"]["capacity"], report["ub"]["used"]) == (196352, 1248)
     assert report["ub"]["buffers"][0] == {"name": "in0", "count": 2, "bytes": 32}
     assert report["vector"] == [{"length": 16, "calls": [{"offset": 0, "mask": 16, "repeat": 1, "times": 1}]}]
     assert report["movement"] == {
-        "copies_in": 32, "copies_out": 16, "bytes_in": 576, "bytes_out": 512,
-        "least_bytes": 1088, "busiest_cost": 49288,
+        "copies_in": 32,
+        "copies_out": 16,
+        "bytes_in": 576,
+        "bytes_out": 512,
+        "least_bytes": 1088,
+        "busiest_cost": 49288,
     }
 
 
@@ -98,7 +110,7 @@ def test_wrong_values_are_written_only_by_force(cli, tmp_path, output_format):
 
 def test_a_failed_report_in_a_file_is_announced(cli, tmp_path):
     result = cli("plan", *FAULTY, "-o", tmp_path / "report.json")
-    assert result.stderr.startswith("FAILED: uncovered, unaligned-copy. See ")
+    assert result.stderr.startswith("FAILED: uncovered, unaligned-copy, idle-core. See ")
     assert json.loads((tmp_path / "report.json").read_text())["ok"] is False
 
 

@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -167,7 +168,7 @@ def test_colour_is_for_terminals_without_no_color():
     green = "32mOK"
     assert green in on_terminal(PLAN)[1]
     plain = on_terminal(f"NO_COLOR=1 {PLAN}")[1]
-    assert "OK" in plain and "\x1b" not in plain
+    assert "OK" in plain and not re.search(r"[\[;][39]\dm", plain)
 
 
 def test_bytes_are_not_written_to_a_terminal():

@@ -33,7 +33,7 @@ def _renderer(output_format: str, verbose: bool) -> "Renderer":
 
 
 def _overrides(flags: dict[str, Any]) -> dict[str, Any]:
-    from tilecalc.cli.tiling_files import keys_from_flags
+    from tilecalc.cli.flag_files import keys_from_flags
     from tilecalc.suites.config_entry import parsed_flags
 
     with keys_named_as_flags():

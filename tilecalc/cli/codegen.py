@@ -25,7 +25,7 @@ def codegen(namespace: str | None, with_main: bool, output: Path | None, **flags
     tilecalc codegen --scheme big-small --dtype bf16 -o add_tiling.h
     tilecalc codegen --scheme strided --input fp16 --input fp32 --main
     """
-    from tilecalc.cli.tiling_files import keys_from_flags
+    from tilecalc.cli.flag_files import keys_from_flags
     from tilecalc.output.codegen import render_cpp
     from tilecalc.spec.case import Case
     from tilecalc.spec.dtypes import find_dtype

@@ -29,7 +29,7 @@ _full_option = click.option("--full", is_flag=True, help="Leave nothing out of t
 
 def _evaluate(keys: dict[str, Any]) -> "Report":
     from tilecalc.api import evaluate
-    from tilecalc.cli.tiling_files import case_from_flags
+    from tilecalc.cli.flag_files import case_from_flags
 
     with keys_named_as_flags(), progress_bar("Replaying") as progress:
         return evaluate(case_from_flags(keys), progress)
@@ -59,8 +59,8 @@ def _write_report(
 
         emit(render_html(report).encode(), output)
     else:
-        from tilecalc.api import guide_baseline
         from tilecalc.output.text import render_text
+        from tilecalc.planning.one_scheme import guide_baseline
 
         ascii_only = is_stdout(output) and "utf" not in (sys.stdout.encoding or "").lower()
         emit(render_text(report, guide_baseline(report), ascii_only, full or not is_stdout(output)), output)
@@ -159,7 +159,7 @@ def compare(output_format: str, output: Path | None, **flags: Any) -> None:
     The exit status is 0 if at least one of them is correct.
     """
     from tilecalc import api
-    from tilecalc.cli.tiling_files import case_from_flags
+    from tilecalc.cli.flag_files import case_from_flags
     from tilecalc.output.comparison import render_comparison
     from tilecalc.report import FORMAT_VERSION
 

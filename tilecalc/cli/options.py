@@ -20,6 +20,10 @@ def _completes(words: str) -> Callable[[click.Context, click.Parameter, str], li
     return lambda _context, _parameter, typed: [word for word in words.split() if word.startswith(typed)]
 
 
+def _files(context: click.Context, parameter: click.Parameter, typed: str) -> list[Any]:
+    return click.Path().shell_complete(context, parameter, typed)
+
+
 def _flag(metavar: str, help: str, words: str = "", **settings: Any) -> dict[str, Any]:
     return {"metavar": metavar, "help": help, **({"shell_complete": _completes(words)} if words else {}), **settings}
 
@@ -49,7 +53,7 @@ _CASE_FLAGS = {
     "struct": _flag("FILE", "A TOML or JSON file with your struct's name and fields.", type=click.Path()),
     "struct_name": _flag("NAME", "The struct's name in C."),
     "field_type": _flag("TYPE", "An integer type for all the struct's fields."),
-    "tiling": _flag("VALUES", "Your values: a=1,b=2 or all in order, or a .json or .bin file."),
+    "tiling": _flag("VALUES", "Your values: a=1,b=2 or all in order, or a .json or .bin file.", shell_complete=_files),
     "tiling_ut": _flag("WORDS", "Your values as a host unit test prints them."),
     "block_dim": _flag("N", "The block dim of your values.  [default: --cores]"),
 }

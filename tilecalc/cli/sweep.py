@@ -87,7 +87,7 @@ def sweep(
     tilecalc sweep --scheme coef --recipe guide --ub-blocks 100 --cores 8
     tilecalc sweep --scheme big-small --host-cmd ./host --save failures.toml
     """
-    from tilecalc.cli.tiling_files import keys_from_flags
+    from tilecalc.cli.flag_files import keys_from_flags
     from tilecalc.output.sweep import render_sweep, sweep_document
     from tilecalc.suites.host import Host
     from tilecalc.suites.sweep.run import run_sweep

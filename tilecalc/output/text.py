@@ -12,6 +12,7 @@ from tilecalc.report import Report, details
 
 # With the prompt below it, the verdict is still on a screen of 24 lines.
 SCREEN_LINES = 23
+_LONGEST_FIELD = 70
 # Faults that bring on others, and so are the last to be cut.
 _CAUSES = ("field-mismatch", "field-overflow", "unaligned-copy", "ub-overflow")
 
@@ -124,7 +125,9 @@ def _struct(report: Report, with_zeros: bool) -> list[Text]:
         lengths[len(array)] = max(lengths.get(len(array), 0), used)
     for name, value in report.tiling.items():
         if isinstance(value, tuple):
-            fields.append(f"{name}=[{','.join(map(str, value[: lengths[len(value)]]))}]")
+            field = f"{name}=[{','.join(map(str, value[: lengths[len(value)]]))}]"
+            # Spaces let a long one wrap between its numbers.
+            fields.append(field if len(field) < _LONGEST_FIELD else field.replace(",", ", "))
         elif value or with_zeros:
             fields.append(f"{name}={value}")
     if len(fields) < len(report.tiling):

@@ -6,12 +6,13 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from tilecalc.api import evaluate, layout_of
+from tilecalc.api import evaluate
 from tilecalc.errors import InputError, quoted, suggestion
 from tilecalc.files import read_bytes, read_document
 from tilecalc.kernel.workload import workload_of
 from tilecalc.limits import MAX_REPLAY_ELEMENTS
 from tilecalc.outcomes.check import Place
+from tilecalc.planning.one_scheme import layout_of
 from tilecalc.report import FORMAT_VERSION
 from tilecalc.schemes import SCHEMES
 from tilecalc.schemes.given import given_values

@@ -5,11 +5,12 @@ import signal
 import time
 from contextlib import ExitStack, suppress
 
-from tilecalc.api import evaluate, layout_of
+from tilecalc.api import evaluate
 from tilecalc.errors import InputError, printable, quoted
 from tilecalc.findings import Finding, Refusal
 from tilecalc.kernel.layout import Layout
 from tilecalc.kernel.workload import Workload, workload_of
+from tilecalc.planning.one_scheme import layout_of
 from tilecalc.report import Details, Report
 from tilecalc.schemes import SCHEMES
 from tilecalc.schemes.base import check_support

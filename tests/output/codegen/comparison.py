@@ -8,12 +8,12 @@ from pathlib import Path
 
 from tests.output.codegen.compiler import SANITIZERS, build, run
 from tilecalc import Case, InputError
-from tilecalc.api import layout_of, proved
 from tilecalc.kernel.buffers import TEMPORARY
 from tilecalc.kernel.layout import entries
 from tilecalc.kernel.trace import trace
 from tilecalc.kernel.workload import workload_of
 from tilecalc.output.codegen import render_cpp
+from tilecalc.planning.one_scheme import layout_of, proved
 from tilecalc.report import details
 from tilecalc.schemes import SCHEMES
 from tilecalc.spec.case import input_tensors

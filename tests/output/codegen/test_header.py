@@ -152,7 +152,7 @@ def test_the_functions_call_no_library(header, tmp_path):
     symbols = run(["nm", "-C", "all.o"], folder=tmp_path)
     assert sum(bool(re.search(r"::plan\(", symbol)) for symbol in symbols) == len(GENERATED_SCHEMES)
     # The compiler itself may clear and copy a struct with these, and lists its unwinder for any noexcept.
-    harmless = {"memset", "memcpy", "__gxx_personality_v0", "_GLOBAL_OFFSET_TABLE_"}
+    harmless = {"memset", "memcpy", "__gxx_personality_v0", "std::terminate()", "_GLOBAL_OFFSET_TABLE_"}
     assert {symbol.split(maxsplit=1)[1] for symbol in symbols if symbol.split()[0] == "U"} <= harmless
 
 

@@ -12,7 +12,6 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tilecalc import limits
-from tilecalc.api import layout_of, proved
 from tilecalc.errors import InputError, quoted
 from tilecalc.kernel.arith import round_up
 from tilecalc.kernel.buffers import MAX_BUFFERS, result_bytes
@@ -21,6 +20,7 @@ from tilecalc.kernel.movement import COPY_COST_BYTES
 from tilecalc.kernel.schedule import MAX_BURSTS, Schedule
 from tilecalc.kernel.workload import workload_of
 from tilecalc.output.c import integer_literal, struct_definition
+from tilecalc.planning.one_scheme import layout_of, proved
 from tilecalc.report import details
 from tilecalc.schemes import SCHEMES, flat, guide_struct
 from tilecalc.schemes.base import Scheme

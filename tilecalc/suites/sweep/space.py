@@ -4,11 +4,11 @@ from collections.abc import Container, Mapping
 from math import prod
 from typing import Any, NamedTuple
 
-from tilecalc.api import layout_of, proved
 from tilecalc.errors import InputError
 from tilecalc.findings import Refusal
 from tilecalc.kernel.workload import Workload, workload_of
 from tilecalc.limits import AUTO_REPLAY_ELEMENTS
+from tilecalc.planning.one_scheme import layout_of, proved
 from tilecalc.schemes import SCHEMES
 from tilecalc.schemes.base import check_support
 from tilecalc.spec.case import Case, Input, given_keys, input_tensors
