@@ -1,5 +1,6 @@
 """Whole processes, timed side by side: every round runs each command once, and a figure is a ratio of medians."""
 
+import compileall
 import json
 import os
 import shlex
@@ -12,6 +13,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+import tilecalc
 from benchmarks.real_shapes import Shape
 from benchmarks.strided_cost import DTYPE_BYTES
 
@@ -92,6 +94,8 @@ def _run(command: list[str]) -> Timing:
 
 
 def measure(by_name: dict[str, list[str]], rounds: int) -> dict[str, Timing]:
+    # As pip does on installing, and has done for the floor's libraries.
+    compileall.compile_dir(Path(tilecalc.__file__).parent, quiet=1)
     runs = [{name: _run(command) for name, command in by_name.items()} for _ in range(rounds)]
     return {
         name: Timing(median(run[name].seconds for run in runs), max(run[name].peak_megabytes for run in runs))

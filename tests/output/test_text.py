@@ -53,7 +53,7 @@ def test_one_screen_for_damaged_values_names_every_fault(scheme):
 
 def test_sixteen_inputs_of_eight_axes_fit_and_full_leaves_nothing_out():
     inputs = [[3 if (number + 1) >> axis % 5 & 1 or number == axis else 1 for axis in range(8)] for number in range(16)]
-    report = plan(inputs=inputs, op="custom", scheme="strided", replay="off")
+    report = plan(inputs=inputs, op="custom", replay="off")
     assert report.ok and "--full" in screen_lines(report)[-1]
     text = full_text(report)
     assert all(buffer["name"] in text for buffer in report.to_dict()["ub"]["buffers"])

@@ -210,7 +210,8 @@ def test_strict_lets_notes_pass(check):
 
 
 def test_the_case_of_a_report_is_a_config_case(check):
-    _, first = check(DEMO, LOSES_A_ROW, IDLE_CORE, {"inputs": ["4x1x8:bf16", "8x8:fp32"], "scratch": ["fp32", 64]})
+    mixed = {"inputs": ["4x1x8:bf16", "8x8:fp32"], "scratch": ["fp32", 64], "scheme": "strided"}
+    _, first = check(DEMO, LOSES_A_ROW, IDLE_CORE, mixed)
     _, second = check(*(report["case"] for report in first))
     assert [report | {"line": None} for report in second] == [report | {"line": None} for report in first]
 

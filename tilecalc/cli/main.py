@@ -1,5 +1,7 @@
 """The `tilecalc` command, and the one place where failures become exit statuses."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import Any, NoReturn, TextIO
@@ -43,6 +45,9 @@ class _Commands(click.Group):
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         _stand_in_for_closed_streams()
+        # Hardly any garbage has cycles, and searching the imported modules for some is a tenth of a short run.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
         try:
             return super().main(*args, **kwargs)
         except OSError as error:

@@ -17,7 +17,7 @@ from tilecalc.verifier.replay.ledger import Ledger
 from tilecalc.verifier.replay.tensors import Array, Broadcaster, IndexTensor, Offsets, ValueTensor, numpy_dtype
 
 # A batch's arrays stay in the CPU's cache.
-_BATCH_ELEMENTS = 2**16
+_BATCH_ELEMENTS = 2**17
 # Offsets are worked out for this many bursts at a time.
 _CHUNK_BURSTS = 2**15
 # The ledger is settled after whole cores that hold about this many elements.

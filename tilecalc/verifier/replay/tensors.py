@@ -48,12 +48,15 @@ class ValueTensor(IndexTensor):
         self.poison = self._period.dtype.type(np.nan if dtype.kind == "float" else 127)
 
     def read(self, starts: Offsets, length: int) -> Array:
+        if not length:
+            return np.empty((*starts.shape, 0), self._period.dtype)
         if length not in self._windows:
             values = np.resize(self._period, _PERIOD + length)
-            self._windows[length] = np.ndarray((_PERIOD, length), values.dtype, values, 0, values.strides * 2)
+            # Each window is one opaque item, which numpy gathers with a single copy.
+            self._windows[length] = np.ndarray(_PERIOD, f"V{length * values.itemsize}", values, 0, values.strides)
         # Much faster than numpy's remainder.
         pieces: Array = self._windows[length][starts - starts // _PERIOD * _PERIOD]
-        return pieces
+        return pieces[..., None].view(self._period.dtype)
 
 
 def _value_range(op: str, index: int, signed: bool) -> tuple[int, int]:
