@@ -3,9 +3,13 @@
 import json
 from pathlib import Path
 
+import jsonschema
 import pytest
 import tomli_w
 
+from tilecalc.files import read_document
+
+CONFIG_FILES = sorted(path for path in Path(__file__).parents[2].glob("configs/*.*") if path.suffix != ".csv")
 # The guide's formulas deal rows out in pairs, and so lose the last of 33.
 LOSES_A_ROW = {"shape": "33x8", "bcast": "33x1", "recipe": "guide", "ub_blocks": 100, "cores": 8}
 # 8 cores of 2 steps, each with 3 copies; 1,248 B of UB.
@@ -229,3 +233,32 @@ def test_the_case_of_a_report_is_a_config_case(check):
 def test_a_case_has_its_line_or_none_but_never_a_wrong_one(cli, tmp_path, name, text, lines):
     (tmp_path / name).write_bytes(text.encode())
     assert [each["line"] for each in json.loads(cli("check", tmp_path / name, "-f", "json").stdout)["cases"]] == lines
+
+
+def test_a_config_of_format_version_1_is_read_whole(cli):
+    result = cli("check", Path(__file__).parents[1] / "fixtures" / "config_v1.toml", "-f", "json")
+    *matrix, _, custom, own, unit_test = json.loads(result.stdout)["cases"]
+    assert result.exit_code == 0
+    assert resolved(matrix, "dtype", "cores") == [("float16", 4), ("float16", 8), ("bfloat16", 4), ("bfloat16", 8)]
+    keys = ("soc", "out_dtype", "ub", "buffer_num", "scratch", "min_core_bytes", "replay")
+    assert resolved([custom], *keys) == [("Ascend910B3", "bool", 65536, 1, ["float32", 1024], 512, "on")]
+    assert (own["tiling"], own["case"]["in_place"]) == (
+        {"mode": 2, "count": 4096, "blockFactor": 512, "ubFactor": 512},
+        True,
+    )
+    assert (unit_test["tiling"]["blockFactor"], unit_test["ub"]["capacity"]) == (1024, 65536)
+
+
+@pytest.mark.parametrize(
+    "path", [*CONFIG_FILES, *Path(__file__).parents[1].glob("fixtures/*.toml")], ids=lambda p: p.name
+)
+def test_the_schema_takes_real_configs_and_no_unknown_key(cli, path):
+    validator = jsonschema.Draft202012Validator(json.loads(cli("schema").stdout))
+    document = read_document(path)
+    validator.validate(document)
+    document["cases"][0]["coers"] = 8
+    assert not validator.is_valid(document)
+
+
+def test_the_example_configs_pass(cli):
+    assert cli("check", CONFIG_FILES[0].parent).exit_code == 0
