@@ -246,7 +246,7 @@ def test_a_config_of_format_version_1_is_read_whole(cli):
         {"mode": 2, "count": 4096, "blockFactor": 512, "ubFactor": 512},
         True,
     )
-    assert (unit_test["tiling"]["blockFactor"], unit_test["ub"]["capacity"]) == (1024, 65536)
+    assert (unit_test["tiling"]["blockFactor"], unit_test["ub"]["capacity"]) == (1024, 65536 - 256)
 
 
 @pytest.mark.parametrize(
