@@ -56,7 +56,9 @@ def test_when_the_replay_runs(shape, mode, status):
     assert bool(report.to_dict()["replay_skip_reason"]) == (status == "skipped")
 
 
-def test_a_replay_past_the_limit_is_refused():
+def test_a_replay_past_the_limit_is_refused_and_never_suggested():
+    assert "replay on" in plan(shape=2**32).to_dict()["replay_skip_reason"]
+    assert "replay on" not in plan(shape=2**32 + 1).to_dict()["replay_skip_reason"]
     with pytest.raises(InputError, match=r"limit of 2\^32"):
         plan(shape=2**32 + 1, replay="on")
 

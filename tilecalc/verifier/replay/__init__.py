@@ -49,6 +49,8 @@ def reason_to_skip(schedule: Schedule, mode: str) -> str | None:
     if mode == "off":
         return "replay is off"
     if mode == "auto" and size > AUTO_REPLAY_ELEMENTS:
+        if size > MAX_REPLAY_ELEMENTS:
+            return "the output has over 2^32 elements"
         return "the output has over 2^22 elements; replay on forces it"
     moved = 0
     for _, nest in schedule.nests:

@@ -1,0 +1,59 @@
+"""The HTML report as a file: small, closed in itself, with links that lead somewhere."""
+
+import random
+import re
+from itertools import islice
+
+import pytest
+
+from tests.random_cases import mutants, planned, verified
+from tilecalc import Case, plan, verify
+from tilecalc.output.html import render_html
+from tilecalc.schemes import SCHEMES
+
+PLACED_CODES = {"uncovered", "core-overlap", "wrong-value", "gm-read-oob", "gm-write-oob", "buffer-overrun"}
+
+
+def assert_sound(report):
+    page = render_html(report)
+    assert len(page.encode()) < 1_000_000
+    ids, links = re.findall(r' id="([^"]*)"', page), re.findall(r' (?:href|src)="([^"]*)"', page)
+    assert len(set(ids)) == len(ids)
+    assert set(links) <= {f"#{each}" for each in ids}
+    for number, finding in enumerate(report.findings, 1):
+        assert f"finding-{number}" in ids
+        assert finding.code not in PLACED_CODES or f"#finding-{number}" in links, finding
+
+
+@pytest.mark.parametrize("elements", [300, 10**6, 2**45])
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_good_and_damaged_plans_give_sound_pages(scheme, elements):
+    rng = random.Random(5)
+    for report in islice(planned(rng, scheme, elements), 3):
+        assert_sound(report)
+        for mutant in rng.sample(list(mutants(report)), 4):
+            assert_sound(verified(report, *mutant))
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"shape": [2**60]},
+        {"shape": [0, 4]},
+        {"shape": "scalar"},
+        {"shape": [10**9 + 7], "cores": 65535},
+        {"shape": [4096], "ub": 64, "scheme": "former-tail"},
+        {"inputs": ["7x1x7x1x7x1x7x1", "9x1x9x1x9x1x9"] * 8, "op": "custom", "soc": "950PR_9579", "cores": 72},
+        {"inputs": ["1100x1", "1x16"] * 8, "op": "custom", "cores": 65535},
+    ],
+    ids=["2^60", "empty", "scalar", "most cores", "no plan", "most inputs and axes", "most inputs and cores"],
+)
+def test_extreme_cases_give_sound_pages(keys):
+    assert_sound(plan(Case(replay="off", **keys)))
+
+
+def test_a_gap_on_each_of_the_most_cores_gives_a_sound_page():
+    tiling = {"totalLength": 65535 * 4096, "tileNum": 3}
+    report = verify(Case(shape=[65535 * 4096], scheme="uniform"), tiling=tiling, block_dim=65535)
+    assert "uncovered" in {finding.code for finding in report.findings}
+    assert_sound(report)
