@@ -57,7 +57,6 @@ _CASE_FLAGS = {
     "tiling_ut": _flag("WORDS", "Your values as a host unit test prints them."),
     "block_dim": _flag("N", "The block dim of your values.  [default: --cores]"),
 }
-SHAPE_KEYS = ("shape", "bcast", "inputs")
 OWN_VALUE_KEYS = ("tiling", "tiling_ut", "block_dim")
 
 

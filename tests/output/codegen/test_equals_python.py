@@ -7,12 +7,12 @@ import pytest
 from tests.output.codegen import comparison
 from tests.output.codegen.compiler import needs_compiler
 from tests.random_cases import mutants
+from tests.swept_cases import swept_cases
 from tilecalc import Case
 from tilecalc.output.codegen import GENERATED_SCHEMES
 from tilecalc.report import details
 from tilecalc.schemes import SCHEMES
 from tilecalc.spec.case import input_tensors
-from tilecalc.suites.sweep.cases import swept_cases
 
 pytestmark = needs_compiler
 

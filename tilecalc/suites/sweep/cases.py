@@ -1,12 +1,11 @@
 """The cases of a sweep, in order: edges of every kind in turn, then seeded random shapes."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator
 from itertools import islice
 from math import prod
 from random import Random
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from tilecalc.api import evaluate
 from tilecalc.findings import SEVERITIES
 from tilecalc.kernel.arith import round_up
 from tilecalc.kernel.buffers import declare
@@ -14,7 +13,6 @@ from tilecalc.kernel.vector import MAX_REPEATS, full_mask
 from tilecalc.limits import MAX_MERGED_RANK
 from tilecalc.outcomes.sweep import faults
 from tilecalc.report import Report, details
-from tilecalc.spec.case import Case
 from tilecalc.spec.dtypes import DType
 from tilecalc.spec.shapes import Shape
 from tilecalc.suites.sweep.edges import Scale, flat_edges, grid_edges
@@ -26,12 +24,6 @@ _Item = TypeVar("_Item")
 
 # A struct of very narrow fields has few cases. This many draws in a row without a new one end the sweep.
 _FRUITLESS_DRAWS = 1000
-
-
-def swept_cases(keys: Mapping[str, Any], count: int, seed: int = 0, pattern: str | None = None) -> Iterator[Case]:
-    """`count` distinct cases with these case keys, which name a scheme and no shape."""
-    space = Space(keys, pattern)
-    return map(space.case, swept_trials(space, count, seed, lambda trial: evaluate(space.case(trial))))
 
 
 def swept_trials(space: Space, count: int, seed: int, judge: Judge, dropped: Container[DType] = ()) -> Iterator[Trial]:

@@ -1,0 +1,11 @@
+"""The cases that a sweep of recipe best would try."""
+
+from tilecalc.api import evaluate
+from tilecalc.suites.sweep.cases import swept_trials
+from tilecalc.suites.sweep.space import Space
+
+
+def swept_cases(keys, count, seed=0):
+    """`count` distinct cases with these case keys, which name a scheme and no shape."""
+    space = Space(keys, None)
+    return map(space.case, swept_trials(space, count, seed, lambda trial: evaluate(space.case(trial))))
