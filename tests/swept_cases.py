@@ -5,7 +5,7 @@ from tilecalc.suites.sweep.cases import swept_trials
 from tilecalc.suites.sweep.space import Space
 
 
-def swept_cases(keys, count, seed=0):
+def swept_cases(keys, count, seed=0, pattern=None):
     """`count` distinct cases with these case keys, which name a scheme and no shape."""
-    space = Space(keys, None)
+    space = Space(keys, pattern)
     return map(space.case, swept_trials(space, count, seed, lambda trial: evaluate(space.case(trial))))

@@ -86,12 +86,12 @@ CODES = {
     "field-overflow": Code(
         "error",
         "A value, or an offset computed from values, does not fit the field's type.",
-        "It wraps around in C. Offsets are held to the type of the field that gives a core's share.",
+        "It wraps around in C. Offsets are held to the narrowest type among the fields that give a core's share.",
         "plan --shape 2147483649 --scheme block-factor --recipe guide --field-type int32",
     ),
     "field-mismatch": Code(
         "error",
-        "A field that restates the case disagrees with it, a divisor is 0, or a length is negative.",
+        "A field that restates the case disagrees with it, a divisor or a step count is 0, or a length is negative.",
         "The values were computed for another shape or dtype, or are listed in another order than the struct's.",
         "verify --shape 4096 --scheme block-factor --tiling 4096,512,0 --block-dim 8",
     ),

@@ -54,3 +54,8 @@ def test_the_table_fits_80_columns(cli, shape, flags):
 def test_it_fails_when_no_plan_is_correct(cli):
     result = cli("compare", "--shape", 1000, "--dtype", "bf16", "--soc", "310P3")
     assert result.exit_code == 1 and "bfloat16" in result.stdout and "*" not in result.stdout
+
+
+def test_a_dtype_that_the_chip_lacks_is_called_unsupported(cli):
+    table = cli("compare", "--shape", 64, "--dtype", "bf16", "--soc", "310p3").stdout
+    assert "unsupported" in table and "no plan" not in table

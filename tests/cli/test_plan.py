@@ -140,3 +140,8 @@ def test_a_struct_file(cli, tmp_path, name, content):
     case = ("--shape", 2048, "--cores", 8, "--scheme", "uniform", "--recipe", "guide", "--struct", tmp_path / name)
     assert cli("plan", *case, "-f", "bin").stdout_bytes == struct.pack("<H2xI", 8, 2048)
     assert "typedef struct Mine {" in cli("plan", *case, "-f", "c").stdout
+
+
+def test_strict_says_why_a_plan_that_is_ok_fails(cli):
+    result = cli("plan", "--shape", 3, "--scheme", "former-tail", "--recipe", "guide", "--strict")
+    assert result.exit_code == 1 and result.stderr.startswith("FAILED under --strict: ")

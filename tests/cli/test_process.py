@@ -95,6 +95,14 @@ def test_a_closed_pipe_ends_it_quietly(line):
         assert shell(line, stdout=pipe) == (141, None, "")
 
 
+def test_a_sweep_saves_its_failures_though_the_pipe_is_closed():
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer) as pipe:
+        status, _, _ = shell(f"{TILECALC} sweep --scheme uniform --recipe guide --cases 20 --save a.toml", stdout=pipe)
+    assert status == 141 and "uncovered" in files()["a.toml"]
+
+
 def test_ctrl_c():
     with subprocess.Popen(
         shlex.split(ENDLESS_TRACE),

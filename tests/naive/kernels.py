@@ -72,6 +72,7 @@ def counted_tiles(device, start, offset_field, tile_field, count_field, tail_fie
     tile = device.read(tile_field)
     device.declare(tile)
     whole_tiles = device.held(count_field, device.read(count_field) - 1)
+    device.flag("field-mismatch", whole_tiles < 0)
     for step in range(whole_tiles):
         plain_step(device, device.held(offset_field, start + step * tile), tile)
     plain_step(device, device.held(offset_field, start + whole_tiles * tile), device.read(tail_field))
@@ -94,7 +95,9 @@ def block_factor(device, core):
     if not tile:
         raise Halt("field-mismatch")
     start = device.held("blockFactor", core * share)
-    end = min(start + share, device.size)
+    # C subtracts in the wider type, and in the unsigned one of two that are as wide.
+    wider = max("totalNum", "blockFactor", key=lambda field: device.fields[field][1][-1])
+    end = start + min(share, device.held(wider, device.size - start))
     device.declare(tile)
     for offset in range(start, end, tile):
         plain_step(device, device.held("blockFactor", offset), min(tile, end - offset))

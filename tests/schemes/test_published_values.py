@@ -3,6 +3,7 @@
 import pytest
 
 from tilecalc import plan, verify
+from tilecalc.schemes import SCHEMES
 
 GUIDE_COEF = {"scheme": "coef", "recipe": "guide", "ub_blocks": 100, "cores": 8}
 
@@ -119,3 +120,47 @@ def test_what_a_310p_lacks(keys, lacks):
 
 def test_uniform_drops_what_does_not_divide():
     assert {"uncovered", "unaligned-copy"} <= set(faults(plan(shape=1000, scheme="uniform", recipe="guide", cores=8)))
+
+
+@pytest.mark.parametrize("field_type", ["uint32", "uint64"])
+def test_a_core_past_the_end_is_not_idle_where_its_length_wraps(field_type):
+    keys = {"shape": 65537, "scheme": "block-factor", "tiling": [65537, 1056, 1056], "field_type": field_type}
+    # 65,537 - 63 x 1,056.
+    assert "-991" in faults(verify(**keys, block_dim=64))["field-overflow"].message
+    assert not faults(verify(**keys, block_dim=63))
+
+
+@pytest.mark.parametrize(("cores", "codes"), [(8, set()), (9, {"field-overflow"})])
+def test_offsets_are_held_to_the_narrowest_share_field(cores, codes):
+    names = [field.name for field in SCHEMES["big-small"].fields]
+    struct = {"fields": [f"{name}:uint16" if name == "bigCoreDataNum" else name for name in names]}
+    tiling = [0, 8192, 1, 0, 8192, 0, 8192, cores]
+    report = verify(shape=cores * 8192, scheme="big-small", struct=struct, tiling=tiling, block_dim=cores)
+    assert set(faults(report)) == codes
+
+
+def test_a_step_count_of_zero_in_a_signed_field():
+    tiling = [128, 2, 64, 128, 2, 1, 0, 64, 64, 64, 0]
+    assert set(faults(verify(shape=128, scheme="block-former", tiling=tiling, block_dim=2))) == {"field-mismatch"}
+
+
+@pytest.mark.parametrize(("scheme", "field"), [("block-factor", "blockFactor"), ("block-former", "blockFormer")])
+def test_a_lone_share_is_not_rounded_past_its_type(scheme, field):
+    report = plan(shape=2**31 - 1, scheme=scheme, field_type="int32", cores=1)
+    assert (faults(report), report.tiling[field]) == ({}, 2**31 - 1)
+
+
+def test_the_tile_that_a_column_broadcast_is_told_to_take_is_the_largest_that_fits():
+    def findings(rows):
+        tile = {"tileNum": 1, "tileLength": 1024 * rows, "lastTileLength": 1024 * rows, "blockLength": 1024 * rows}
+        facts = {"xLen": 512 * 512, "yLen": 512, "coef": 512, "axis": 1, "dataType": 3, "isEvenCore": 1}
+        return faults(verify(shape="512x512", bcast="512x1", dtype="int8", scheme="coef", tiling=tile | facts, cores=1))
+
+    # 11 B per element, and 1,024 + 512 + 96 B that do not follow the tile: 34 rows of 512.
+    assert "17408 elements" in findings(256)["ub-overflow"].help
+    assert "ub-overflow" in findings(35) and "ub-overflow" not in findings(34)
+
+
+def test_no_room_advises_only_what_is_left_to_try():
+    refusal = faults(plan(shape=4096, scheme="big-small", ub=32, buffer_num=1, in_place=True))["no-plan"]
+    assert refusal.help == "Free 32 B: a larger ub."

@@ -106,3 +106,10 @@ def test_what_cannot_be_a_header(check, cases, message):
 def test_the_report_cannot_take_the_place_of_a_header(check, tmp_path):
     result = check({"header": "a.h"}, flags=["--update", "-o", "ops/a.h"])
     assert (result.exit_code, headers_under(tmp_path)) == (2, [])
+
+
+def test_a_header_that_a_flag_made_stale_says_so(check):
+    case = {"header": "demo.h"}
+    check(case, flags=["--update"])
+    assert check(case, flags=["--replay", "off"]).exit_code == 0
+    assert "flags override the case" in " ".join(check(case, flags=["--cores", 4]).stdout.split())

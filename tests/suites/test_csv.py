@@ -118,13 +118,14 @@ def test_how_a_file_was_saved_makes_no_difference(check, name, way):
     [
         (saved([KERNEL, GOOD_ROW]).encode("utf-16"), "UTF-8"),
         (saved([KERNEL]) + 'a,abs,"((4,),)\n' + saved([GOOD_ROW]), "a quote is left open"),
+        (saved([KERNEL]) + '"a,abs,((4,)),int8,int8,1\nb",abs,((5)),int8,int8,1\n', "a quote is left open"),
         (saved([KERNEL[:3], GOOD_ROW[:3]]), "no input_dtypes"),
         (saved([[*KERNEL, "Op Name"], GOOD_ROW]), "two columns"),
         ("a,b\n1,2\n", "Neither test cases nor a profile"),
         (saved([KERNEL]), "nothing to check"),
         (saved([KERNEL, [*GOOD_ROW[:-1], "False"]]), "nothing to check"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_file_that_cannot_be_used(run, content, cause):
     result = run(content)

@@ -150,3 +150,15 @@ def test_any_line_is_an_answer_or_gets_a_printable_message(line):
         assert failure.message.isprintable() and failure.help
     else:
         assert b"skip" in line.lower() if answer is None else len(answer.values) == 3
+
+
+def test_rows_that_mix_dtypes_are_not_put_to_a_host_that_is_told_only_one(cli):
+    Path("a.csv").write_text(
+        "op_name;input_shapes;input_dtypes;output_dtypes\n"
+        "add;((8,),(8,));('fp16','fp32');('fp32',)\n"
+        "cast;((8,),);('fp16',);('fp32',)\n"
+        "less;((8,),(8,));('fp16','fp16');('bool',)\n"
+    )
+    document = json.loads(cli("check", "a.csv", *host(), "-f", "json").stdout)
+    assert [case["line"] for case in document["cases"]] == [4]
+    assert ["float16 and float32" in row["reason"] for row in document["skipped"]] == [True, True]

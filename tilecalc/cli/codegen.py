@@ -25,17 +25,13 @@ def codegen(namespace: str | None, with_main: bool, output: Path | None, **flags
     tilecalc codegen --scheme big-small --dtype bf16 -o add_tiling.h
     tilecalc codegen --scheme strided --input fp16 --input fp32 --main
     """
-    from tilecalc.cli.flag_files import keys_from_flags
+    from tilecalc.cli.flag_files import keys_without_shapes
     from tilecalc.output.codegen import render_cpp
     from tilecalc.spec.case import Case
-    from tilecalc.spec.dtypes import find_dtype
 
     with keys_named_as_flags():
-        keys = keys_from_flags(flags)
-        # A Case needs shapes, and a scalar broadcasts with any that are given.
-        if "inputs" in keys:
-            keys["inputs"] = [f"scalar:{each}" if find_dtype(each) else each for each in keys["inputs"]]
-        else:
+        keys = keys_without_shapes(flags)
+        if "inputs" not in keys:
             keys.setdefault("shape", "scalar")
         source = render_cpp(Case(**keys), with_main=with_main, namespace=namespace)
     emit(source, output)

@@ -10,6 +10,7 @@ from tilecalc.planning.one_scheme import layout_of
 from tilecalc.report import FORMAT_VERSION
 from tilecalc.schemes import SCHEMES
 from tilecalc.spec.case import Case, overridden
+from tilecalc.spec.dtypes import find_dtype
 
 
 def keys_from_flags(flags: dict[str, Any]) -> dict[str, Any]:
@@ -17,6 +18,15 @@ def keys_from_flags(flags: dict[str, Any]) -> dict[str, Any]:
     keys = flag_keys(flags)
     if "struct" in keys:
         keys["struct"] = _read_struct(Path(keys["struct"]))
+    return keys
+
+
+def keys_without_shapes(flags: dict[str, Any]) -> dict[str, Any]:
+    """For the commands whose shapes come later, where --input may be just a dtype."""
+    keys = keys_from_flags(flags)
+    if "inputs" in keys:
+        # A Case needs shapes, and a scalar broadcasts with any that are given.
+        keys["inputs"] = [f"scalar:{each}" if find_dtype(each) else each for each in keys["inputs"]]
     return keys
 
 

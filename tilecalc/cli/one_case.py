@@ -66,7 +66,9 @@ def _write_report(
         emit(render_text(report, guide_baseline(report), ascii_only, full or not is_stdout(output)), output)
     faults = fault_codes(report)
     failed = bool(faults) if strict else not report.ok
-    if failed and not is_stdout(output) and output_format not in _STRUCT_FORMATS:
+    if failed and report.ok:
+        click.echo(f"FAILED under --strict: {', '.join(faults)}.", err=True)
+    elif failed and not is_stdout(output) and output_format not in _STRUCT_FORMATS:
         click.echo(f"FAILED: {', '.join(faults)}. See {printable(str(output))}.", err=True)
     sys.exit(int(failed))
 

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 # The case flags that mean something else here.
 _OWN_HELP = {
-    "inputs": "One for each input of op custom, or of mixed dtypes. Its shape is ignored.",
+    "inputs": "One for each input of op custom, or of mixed dtypes. It may be just a dtype.",
     "dtype": "The inputs' dtype.  [default: all that the scheme and the chip take]",
     "scheme": f"Your kernel's: one of {SCHEME_WORDS.removeprefix('auto ')}.  [required]",
     "replay": "Also replay in numpy: auto up to 2^14 elements, on up to 2^22.",
@@ -87,7 +87,7 @@ def sweep(
     tilecalc sweep --scheme coef --recipe guide --ub-blocks 100 --cores 8
     tilecalc sweep --scheme big-small --host-cmd ./host --save failures.toml
     """
-    from tilecalc.cli.flag_files import keys_from_flags
+    from tilecalc.cli.flag_files import keys_without_shapes
     from tilecalc.output.sweep import render_sweep, sweep_document
     from tilecalc.suites.host import Host
     from tilecalc.suites.sweep.run import run_sweep
@@ -99,16 +99,20 @@ def sweep(
         raise InputError(f"--save: {save} is not a config's name. End it in .toml or .json.")
     _check_destinations({"--output": output, "--save": save}, flags)
     with keys_named_as_flags():
-        space = Space(keys_from_flags(flags), pattern)
+        space = Space(keys_without_shapes(flags), pattern)
         with nullcontext() if host_cmd is None else Host(host_cmd, host_timeout) as host:
             outcome = run_sweep(space, host, cases, seed, strict, progress_bar)
     command_for = partial(_reproducing_command, flag_keys(flags), host_cmd)
-    if output_format == "json":
-        emit(json_text(sweep_document(outcome, command_for)), output)
-    else:
-        emit(render_sweep(outcome, command_for), output)
-    if save:
-        _save(outcome, save)
+    try:
+        if output_format == "json":
+            emit(json_text(sweep_document(outcome, command_for)), output)
+        else:
+            emit(render_sweep(outcome, command_for), output)
+        sys.stdout.flush()
+    finally:
+        # Also where the report went to a pipe that was closed.
+        if save:
+            _save(outcome, save)
     sys.exit(int(not outcome.ok))
 
 
@@ -132,7 +136,8 @@ def _save(outcome: "SweepOutcome", path: Path) -> None:
     else:
         emit(json_text(failures_config(outcome)) if path.suffix.lower() == ".json" else failures_toml(outcome), path)
         news = f"Saved {counted(len(outcome.failures), 'case')} to {path}."
-    sys.stdout.flush()
+        if any(fault.report.tiling is None for fault in outcome.failures):
+            news += " The host-failed one has no values: check it with --host-cmd."
     click.echo(printable(news), err=True)
 
 

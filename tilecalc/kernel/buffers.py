@@ -1,7 +1,7 @@
 """What a core declares in the Unified Buffer."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
 from tilecalc.kernel.arith import largest, round_up
 from tilecalc.kernel.workload import Workload
@@ -30,6 +30,8 @@ class UbLayout:
     # The other buffers that a step's computation runs through.
     work_slots: list[Buffer]
     packed: bool
+    # The longest step that fits, from a kernel whose steps are whole rows and whose other buffers follow them.
+    longest_rows_step: Callable[[], int] | None = field(default=None, compare=False)
 
     @property
     def used_bytes(self) -> int:

@@ -30,7 +30,7 @@ def _row(report: Report, cheapest: int | None, exact_below: float) -> list[str |
         return f"{number:,}" if number < exact_below else f"{number:.2e}".replace("e+0", "e").replace("e+", "e")
 
     if report.tiling is None:
-        verdict = Text("no plan", "red")
+        verdict = Text("no plan" if "no-plan" in describe.fault_codes(report) else "unsupported", "red")
     elif not report.ok:
         verdict = Text("FAILED", "red")
     else:

@@ -55,9 +55,8 @@ def proved(case: Case, work: Workload, scheme: Scheme, recipe: str) -> Report:
     schedule = run_contract(scheme, work, struct)
     findings += struct.problems
     if not work.out.size:
-        findings.append(
-            Finding("empty", "The tensor is empty.", "Launch one block, and have the kernel return at once.")
-        )
+        message = "The tensor is empty, so your values are not put to the test." if own else "The tensor is empty."
+        findings.append(Finding("empty", message, "Launch one block, and have the kernel return at once."))
         return report(findings, replace(nothing_ran, movement=Movement(0, 0, 0, 0, 0, 0)), values, block_dim)
     if schedule is None:
         return report(findings, nothing_ran, values, block_dim)

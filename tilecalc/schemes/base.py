@@ -94,8 +94,8 @@ class Scheme:
     example: str
     struct_name: str
     fields: tuple[SchemeField, ...]
-    # The field in whose type the kernel computes offsets; None where it always uses 64 bits.
-    offset_field: str | None
+    # The fields that the kernel computes offsets from; none where it always uses 64 bits.
+    offset_fields: tuple[str, ...]
     # The broadcasts it takes, as `sweep` names them.
     patterns: tuple[str, ...]
     # None: DataCopyPad where the chip has it, else DataCopy.
@@ -106,6 +106,10 @@ class Scheme:
     recipes: Mapping[str, Recipe]
     # Guesses the last field, which a unit-test string may leave out, from the others. None if it cannot.
     infer_last: Callable[[Reader], int | None] | None = None
+
+    def offset_field(self, layout: Layout) -> str | None:
+        """The field whose type offsets are held to. A kernel may compute them in any, so the narrowest counts."""
+        return min(self.offset_fields, key=layout.limit, default=None)
 
 
 def check_support(scheme: Scheme, work: Workload) -> None:
@@ -138,10 +142,10 @@ def run_contract(scheme: Scheme, work: Workload, struct: Reader) -> Schedule | N
     except Refusal as refusal:
         struct.report(refusal.finding.code, refusal.finding.message, refusal.finding.help)
         return None
-    if scheme.offset_field:
+    if offset_field := scheme.offset_field(struct.layout):
         for _, nest in schedule.nests:
             for offset in (nest.store.terms[0].base, nest.store.offset_at(nest.last_indices)):
-                struct.computed(scheme.offset_field, offset, "A step's offset")
+                struct.computed(offset_field, offset, "A step's offset")
     return schedule
 
 

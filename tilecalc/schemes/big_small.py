@@ -86,7 +86,7 @@ SCHEME = Scheme(
             "tailBlockNum": "the number of big cores",
         }.items()
     ),
-    offset_field="smallCoreDataNum",
+    offset_fields=("smallCoreDataNum", "bigCoreDataNum"),
     patterns=("same",),
     call=DATA_COPY,
     admit=flat.require_equal_shapes,

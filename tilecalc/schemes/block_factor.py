@@ -25,7 +25,11 @@ than `min_core_bytes`.
 def _contract(work: Workload, struct: Reader) -> Schedule:
     struct.restates("totalNum", work.out.size, "the number of elements")
     total, share, tile = struct.count("totalNum"), struct.count("blockFactor"), struct.divisor("ubFactor")
-    struct.computed("blockFactor", (struct.block_dim - 1) * share, "The last core's start")
+    last_start = (struct.block_dim - 1) * share
+    struct.computed("blockFactor", last_start, "The last core's start")
+    # C subtracts in the type that reaches further. If that is unsigned, a core past the end is not idle.
+    wider = max("totalNum", "blockFactor", key=struct.layout.limit)
+    struct.computed(wider, total - last_start, f"{struct.name('totalNum')} - the last core's start")
     full_cores = min(total // share, struct.block_dim) if share else 0
     rest = total - full_cores * share if share and full_cores < struct.block_dim else 0
     working_cores = full_cores + (rest > 0)
@@ -51,7 +55,7 @@ def _guide(work: Workload, _layout: Layout) -> Tiling:
 
 def _best(work: Workload, layout: Layout) -> Tiling:
     longest = min(flat.longest_step(work, DATA_COPY_PAD_16_BIT), flat.tile_cap(work, layout, "ubFactor"))
-    return _tiling(work, flat.best_equal_shares(work, longest))
+    return _tiling(work, flat.best_equal_shares(work, longest, layout.limit("blockFactor")))
 
 
 SCHEME = Scheme(
@@ -65,7 +69,7 @@ SCHEME = Scheme(
         SchemeField("blockFactor", DTYPES["int64"], "each core's share"),
         SchemeField("ubFactor", DTYPES["int64"], "the tile length"),
     ),
-    offset_field="blockFactor",
+    offset_fields=("blockFactor",),
     patterns=("same",),
     call=DATA_COPY_PAD_16_BIT,
     admit=flat.require_equal_shapes,

@@ -68,7 +68,7 @@ def _guide(work: Workload, _layout: Layout) -> Tiling:
 
 def _best(work: Workload, layout: Layout) -> Tiling:
     cap = flat.tile_cap(work, layout, "ubFormer", "ubTailOfFormerBlock", "ubTailOfTailBlock")
-    shares = flat.best_equal_shares(work, min(flat.longest_step(work, DATA_COPY_PAD), cap))
+    shares = flat.best_equal_shares(work, min(flat.longest_step(work, DATA_COPY_PAD), cap), layout.limit("blockFormer"))
     former = {"former": shares.share} if shares.cores > 1 else {}
     return _tiling(work, shares, shares.cores, {**former, "tail": shares.last_share})
 
@@ -94,7 +94,7 @@ SCHEME = Scheme(
         SchemeField("elemNum", _INT64, "equal to ubFormer", optional=True),
         SchemeField("scheMode", DTYPES["uint64"], "0", optional=True),
     ),
-    offset_field="blockFormer",
+    offset_fields=("blockFormer",),
     patterns=("same",),
     call=DATA_COPY_PAD,
     admit=flat.require_equal_shapes,

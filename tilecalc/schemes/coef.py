@@ -73,7 +73,23 @@ def _buffers(work: Workload, view: View, step_length: int) -> UbLayout:
         return declare(work, step_length)
     width = work.out.dtype.bytes
     temporary = broadcast_temporary_bytes(work.chip.arch, width, step_length // view.columns, view.columns)
-    return declare(work, step_length, {view.short: view.columns}, temporary)
+    ub = declare(work, step_length, {view.short: view.columns}, temporary)
+    ub.longest_rows_step = lambda: view.columns * _most_rows(work, view, view.rows)
+    return ub
+
+
+def _most_rows(work: Workload, view: View, wanted: int) -> int:
+    """How many rows, up to `wanted`, one step on axis 1 can take."""
+    row = view.columns
+    return largest(
+        lambda rows: _buffers(work, view, rows * row).used_bytes <= work.ub_bytes,
+        min(
+            wanted,
+            # The short input's buffer holds `coef` elements, rounded up to a block.
+            round_up(row, work.block_elements),
+            min(DATA_COPY_PAD.max_burst_bytes, work.ub_bytes // 2) // (row * work.widest_bytes),
+        ),
+    )
 
 
 def _contract(work: Workload, struct: Reader) -> Schedule:
@@ -172,16 +188,7 @@ def _best(work: Workload, layout: Layout) -> Tiling:
     cap_rows = flat.tile_cap(work, layout, *guide_struct.TILE_FIELDS) // (buffers * row)
     if not cap_rows:
         raise flat.cap_too_small(work, buffers * row, "a tile of one row per buffer")
-    most_rows = largest(
-        lambda rows: _buffers(work, view, rows * row).used_bytes <= work.ub_bytes,
-        min(
-            cap_rows,
-            ceil_div(view.rows, cores),
-            # The short input's buffer holds `coef` elements, rounded up to a block.
-            round_up(row, work.block_elements),
-            min(DATA_COPY_PAD.max_burst_bytes, work.ub_bytes // 2) // (row * work.widest_bytes),
-        ),
-    )
+    most_rows = _most_rows(work, view, min(cap_rows, ceil_div(view.rows, cores)))
 
     def tiler(share: int) -> tuple[int, int, int]:
         tiles, rows = _cheapest_steps(share // row, buffers, most_rows, (2 * row + 1) * work.widest_bytes)
@@ -232,7 +239,7 @@ SCHEME = Scheme(
         guide_struct.IS_EVEN_CORE,
         *guide_struct.GROUP_FIELDS,
     ),
-    offset_field="blockLength",
+    offset_fields=guide_struct.SHARE_FIELDS,
     patterns=("row", "column"),
     call=DATA_COPY_PAD,
     admit=_admit,

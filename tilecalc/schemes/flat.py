@@ -72,15 +72,21 @@ def counted_tiles_group(
     """Cores whose tile count includes a last step that always runs."""
     whole_tiles = struct.count(count_field) - 1
     struct.computed(count_field, whole_tiles, f"{struct.name(count_field)} - 1")
+    if whole_tiles < 0 and whole_tiles in struct.layout.by_role[count_field].type.values:
+        # Kernels differ in where they then put that step.
+        message = f"{struct.name(count_field)} is 0, but it counts a last step that always runs."
+        struct.report("field-mismatch", message, "Make it at least 1, and launch only the cores that have a share.")
     return flat_group(work, cores, tile, whole_tiles, tile, struct.count(tail_field))
 
 
 def no_room(work: Workload, smallest: UbLayout, what: str) -> Refusal:
+    savings = {"less scratch": work.scratch, "buffer_num 1": work.buffer_num > 1, "in_place": not work.in_place}
+    ways = [*(way for way, is_open in savings.items() if is_open), "a larger ub"]
     return Refusal(
         "no-plan",
         f"The UB of {work.ub_bytes:,} B has no room for {what}: that takes {smallest.used_bytes:,} B "
         f"({smallest.summary()}).",
-        f"Free {smallest.used_bytes - work.ub_bytes:,} B: less scratch, buffer_num 1, in_place, or a larger ub.",
+        f"Free {smallest.used_bytes - work.ub_bytes:,} B: {', or '.join(ways)}.",
     )
 
 
@@ -163,12 +169,15 @@ def equal_shares(work: Workload, share: int, tile: int) -> EqualShares:
     return EqualShares(share, tile, *steps_and_tail(work.out.size, share))
 
 
-def best_equal_shares(work: Workload, longest: int) -> EqualShares:
+def best_equal_shares(work: Workload, longest: int, largest_share: int) -> EqualShares:
     """Shares and tile in whole blocks, or on 512 B if that costs the busiest core at most 1% more."""
     size = work.out.size
 
     def split(unit: int, longest_tile: int) -> EqualShares:
         share = round_up(ceil_div(size, usable_cores(work, work.block_elements)), unit)
+        if size <= largest_share < share:
+            # One core takes it all, and rounding up would only overflow the field.
+            share = size
         return equal_shares(work, share, smallest_tile([min(share, size), size % share or share], longest_tile, unit))
 
     def cost(option: EqualShares) -> int:

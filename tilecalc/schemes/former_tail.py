@@ -107,7 +107,7 @@ SCHEME = Scheme(
         *guide_struct.GROUP_FIELDS,
         guide_struct.IS_EVEN_CORE,
     ),
-    offset_field="blockLength",
+    offset_fields=guide_struct.SHARE_FIELDS,
     patterns=("same",),
     call=DATA_COPY,
     admit=_admit,

@@ -27,6 +27,7 @@ GROUPS = {
     "former": GroupFields("formerLength", "formerTileNum", "formerTileLength", "formerLastTileLength"),
     "tail": GroupFields("tailLength", "tailTileNum", "tailTileLength", "tailLastTileLength"),
 }
+SHARE_FIELDS = tuple(group.share for group in GROUPS.values())
 TILE_FIELDS = tuple(field for group in GROUPS.values() for field in (group.tile_length, group.last_tile_length))
 
 

@@ -71,7 +71,7 @@ SCHEME = Scheme(
         SchemeField("totalLength", DTYPES["uint32"], "N"),
         SchemeField("tileNum", DTYPES["uint32"], "tiles per core, each of B steps"),
     ),
-    offset_field="totalLength",
+    offset_fields=("totalLength",),
     patterns=("same",),
     call=DATA_COPY,
     admit=flat.require_equal_shapes,

@@ -15,7 +15,7 @@ from tilecalc.spec.model import InputModel, Parsed, one_of, parse_choice, proble
 from tilecalc.spec.numbers import parse_integer, parse_size, within
 from tilecalc.spec.ops import INPUT_COUNTS, parse_op
 from tilecalc.spec.shapes import Shape, broadcast_shape, format_shape, merge_axes, parse_shape
-from tilecalc.spec.structs import FieldSpec, FieldType, Identifier, StructSpec
+from tilecalc.spec.structs import FieldSpec, FieldType, StructName, StructSpec
 from tilecalc.spec.tilings import GivenTiling, parse_tiling, parse_words
 
 
@@ -154,7 +154,7 @@ class Case(InputModel):
         None, description="The block dim that goes with your values; by default cores."
     )
     struct: StructSpec | None = Field(None, description="Your struct's name, field names, order and types.")
-    struct_name: Identifier | None = Field(None, description="The struct's name; overrides struct.")
+    struct_name: StructName | None = Field(None, description="The struct's name; overrides struct.")
     field_type: FieldType | None = Field(None, description="The type of all the scheme's fields; overrides struct.")
 
     def __init__(self, /, **keys: Any) -> None:

@@ -18,6 +18,13 @@ _PREDEFINED = re.compile(
     r"|(U?INT\w*|SIZE|PTRDIFF|WCHAR|WINT|SIG_ATOMIC)_(MIN|MAX|WIDTH)"
     r"|NULL|EOF|assert|errno|offsetof|std|stdin|stdout|stderr|linux|unix|main|optiling"
 )
+# Names in the C library that an operator is likely to have too. A field may have them, but nothing at file scope.
+_LIBRARY_NAMES = """
+FILE abs acos acosh asin asinh atan atan2 atanh cbrt ceil clock copysign cos cosh div erf erfc exit exp exp10 exp2 expm1
+fabs fdim floor fma fmax fmin fmod frexp gamma hypot index isfinite isinf isnan labs ldexp lgamma log log10 log1p log2
+logb modf nan nearbyint nextafter pow rand random remainder remove rint round select signbit sin sinh sqrt tan tanh
+tgamma time trunc
+"""
 
 
 def parse_identifier(value: object) -> str:
@@ -28,3 +35,11 @@ def parse_identifier(value: object) -> str:
     if _PREDEFINED.fullmatch(value):
         raise ValueError(f"{quoted(value)} is reserved in C or C++. Choose another name.")
     return value
+
+
+def parse_global_identifier(value: object) -> str:
+    """The name of a struct or a namespace."""
+    name = parse_identifier(value)
+    if name in _LIBRARY_NAMES.split():
+        raise ValueError(f"{quoted(name)} is a name in the C library. Choose another, like {name}_tiling.")
+    return name

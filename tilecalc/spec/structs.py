@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from tilecalc.errors import quoted
 from tilecalc.limits import MAX_STRUCT_FIELDS
 from tilecalc.spec.dtypes import DType, find_dtype
-from tilecalc.spec.identifiers import parse_identifier
+from tilecalc.spec.identifiers import parse_global_identifier, parse_identifier
 from tilecalc.spec.model import InputModel, Parsed
 from tilecalc.spec.numbers import parse_integer
 
@@ -19,14 +19,16 @@ def parse_field_type(value: object) -> DType:
     return dtype
 
 
-Identifier = Annotated[str, Parsed(parse_identifier, {"type": "string", "pattern": "^[A-Za-z_][A-Za-z0-9_]*$"})]
+_NAME_SCHEMA = {"type": "string", "pattern": "^[A-Za-z_][A-Za-z0-9_]*$"}
+FieldName = Annotated[str, Parsed(parse_identifier, _NAME_SCHEMA)]
+StructName = Annotated[str, Parsed(parse_global_identifier, _NAME_SCHEMA)]
 FieldType = Annotated[DType, Parsed(parse_field_type, {"type": "string", "examples": ["uint32", "int64"]})]
 
 
 class FieldSpec(InputModel):
     """One field of the struct. The short form is the text NAME or NAME:TYPE."""
 
-    name: Identifier = Field(description="The field's name in your struct.")
+    name: FieldName = Field(description="The field's name in your struct.")
     field: str | None = Field(None, description="The scheme's name for it, if that differs.")
     type: FieldType | None = Field(None, description="Its integer type.")
     value: Annotated[int, Parsed(parse_integer, {"type": "integer"})] | None = Field(
@@ -50,7 +52,7 @@ def _long_form(value: object) -> object:
 class StructSpec(InputModel):
     """Your struct: its name, and its fields in order."""
 
-    name: Identifier | None = Field(None, description="The struct's name in C.")
+    name: StructName | None = Field(None, description="The struct's name in C.")
     type: FieldType | None = Field(None, description="The type of every field that names none.")
     fields: tuple[Annotated[FieldSpec, BeforeValidator(_long_form, str | FieldSpec)], ...] | None = Field(
         None, max_length=MAX_STRUCT_FIELDS, description="The fields in order; by default the scheme's."

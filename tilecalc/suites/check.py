@@ -26,7 +26,7 @@ class Check:
 
     def __init__(self, paths: Sequence[Path], settings: Settings) -> None:
         self._settings = settings
-        self.headers = Headers(settings.update)
+        self.headers = Headers(settings)
         self._files: list[CaseFile | Skipped] = []
         self._paths: list[Path] = []
         # How many outcomes there will be.

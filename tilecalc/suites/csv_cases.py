@@ -22,7 +22,7 @@ class CsvCases:
     """Streams the file twice: first to refuse a bad or huge one before any case runs, then for the cases."""
 
     def __init__(self, path: Path, settings: Settings, first_places: dict[str, Place], room_for_cases: int) -> None:
-        self._path, self._flags = path, settings.flags
+        self._path, self._flags, self._hosted = path, settings.flags, settings.hosted
         # Shared by all the CSV files of a run.
         self._first_places = first_places
         self.size = 0
@@ -64,6 +64,13 @@ class CsvCases:
             return Unusable("not a valid case", reason[0].upper() + reason[1:])
         tensors = input_tensors(case)
         out_dtype = output_dtype(case, [dtype for _, dtype in tensors])
+        if self._hosted:
+            # A custom op's result, like Less's, follows from its inputs.
+            is_out_known = case.op == "custom" or "out_dtype" in self._flags
+            dtypes = dict.fromkeys([*(dtype for _, dtype in tensors), *([] if is_out_known else [out_dtype])])
+            if len(dtypes) > 1:
+                names = " and ".join(dtype.name for dtype in dtypes)
+                return Unusable("mixed dtypes", f"The row has {names}, and the host is told only the first dtype.")
         return case, f"{case.op}{[(shape, dtype.name) for shape, dtype in tensors]}{out_dtype}"
 
 

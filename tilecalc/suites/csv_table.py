@@ -132,7 +132,7 @@ def _rows(path: Path, lines: _Lines, header: _Header) -> Iterator[Row]:
     lines.start_row()
     for row in csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True):
         if len(lines.of_row) > 1:
-            _refuse_open_quote(path, lines, header, len(row))
+            _refuse_open_quote(path, lines, header, row)
         if any(map(str.strip, row)):
             damage = ""
             if len(row) < least_width or any(map(str.strip, row[header.width :])):
@@ -142,12 +142,18 @@ def _rows(path: Path, lines: _Lines, header: _Header) -> Iterator[Row]:
         lines.start_row()
 
 
-def _refuse_open_quote(path: Path, lines: _Lines, header: _Header, width: int) -> None:
+def _refuse_open_quote(path: Path, lines: _Lines, header: _Header, row: list[str]) -> None:
     """A cell may hold line breaks. But so does one whose quote is never closed, and that swallows the next rows."""
     try:
         next(csv.reader(lines.of_row, delimiter=header.delimiter, skipinitialspace=True, strict=True))
-        if width <= header.width:
+        if len(row) <= header.width and not _holds_whole_rows(header, row):
             return
     except csv.Error:
         pass
     raise InputError(f"{path}:{lines.first_of_row}: a quote is left open, so the row runs on to line {lines.number}.")
+
+
+def _holds_whole_rows(header: _Header, row: list[str]) -> bool:
+    """Two stray quotes make one legal cell of the rows between them. Only shapes and dtypes have that many commas."""
+    others = (cell for at, cell in enumerate(row) if at not in header.columns[1:_NEVER_CUT])
+    return any("\n" in cell and cell.count(header.delimiter) >= header.width - 1 for cell in others)

@@ -7,16 +7,18 @@ from tilecalc.errors import InputError
 from tilecalc.files import read_text, replace_file
 from tilecalc.findings import Finding
 from tilecalc.report import Report
+from tilecalc.suites.jobs import Settings
 
-# Whatever a config says, --update cannot overwrite a source file, a script or git's own files.
+# Whatever a config says, --update writes only headers: never a .cpp file, a script or git's own files.
 _SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".inc")
 
 
 class Headers:
     """Nothing is written before `write`, so a run that ends on bad input or Ctrl-C changes no file."""
 
-    def __init__(self, update: bool) -> None:
-        self._update = update
+    def __init__(self, settings: Settings) -> None:
+        self._update = settings.update
+        self._is_overridden = settings.hosted or bool(settings.flags.keys() - {"replay"})
         self._owners: dict[Path, str] = {}
         self._rewrites: dict[Path, str] = {}
 
@@ -57,7 +59,10 @@ class Headers:
             self._rewrites[path] = wanted
             return []
         fix = "Fix the case's other findings; then run" if case_failed else "Run"
-        return [Finding("stale-file", f"{path} {state}.", f"{fix} `tilecalc check --update` and commit the header.")]
+        help = f"{fix} `tilecalc check --update` and commit the header."
+        if self._is_overridden:
+            help += " This run's flags override the case: give the same ones there, or none here."
+        return [Finding("stale-file", f"{path} {state}.", help)]
 
     def write(self) -> list[Path]:
         for path, text in self._rewrites.items():

@@ -2,7 +2,7 @@
 
 from tilecalc.errors import counted
 from tilecalc.findings import Finding
-from tilecalc.kernel.buffers import MAX_BUFFERS, TEMPORARY
+from tilecalc.kernel.buffers import MAX_BUFFERS, TEMPORARY, UbLayout
 from tilecalc.kernel.schedule import CoreGroup, Nest, Schedule
 from tilecalc.kernel.workload import Workload
 from tilecalc.verifier.verdict import REPLAN, Verdict
@@ -18,17 +18,11 @@ def check_memory(schedule: Schedule, verdict: Verdict) -> None:
 def _check_declarations(work: Workload, group: CoreGroup, verdict: Verdict) -> None:
     ub, core = group.ub, group.first_core
     if ub.used_bytes > work.ub_bytes:
-        longest = ub.longest_tile(work)
         message = (
             f"The buffers take {ub.used_bytes:,} B, {ub.used_bytes - work.ub_bytes:,} B more than the UB's "
             f"{work.ub_bytes:,} B: {ub.summary()}."
         )
-        way_out = (
-            f"The largest tile that fits beside the other buffers is {longest} elements per step."
-            if longest
-            else "No tile fits beside the other buffers. Make those smaller."
-        )
-        verdict.add(Finding("ub-overflow", message, way_out, core, count=group.cores))
+        verdict.add(Finding("ub-overflow", message, _way_to_fit(work, ub), core, count=group.cores))
     declared = [buffer for buffer in ub.buffers if buffer.name != TEMPORARY]
     total, queue_limit = sum(buffer.count for buffer in declared), work.chip.arch.queue_buffers
     if ub.input_queue_buffers > queue_limit:
@@ -40,6 +34,18 @@ def _check_declarations(work: Workload, group: CoreGroup, verdict: Verdict) -> N
     if empty := [buffer.name for buffer in declared if not buffer.bytes]:
         message = f"{'A buffer has' if len(empty) == 1 else 'Buffers have'} length 0: {', '.join(empty)}."
         verdict.add(Finding("zero-buffer", message, "Launch only cores that have a share.", core, count=group.cores))
+
+
+def _way_to_fit(work: Workload, ub: UbLayout) -> str:
+    if ub.longest_rows_step:
+        if longest := ub.longest_rows_step():
+            return f"The largest tile of whole rows that fits is {longest} elements per step."
+        return "Not even one row fits. Use scheme strided, which splits rows."
+    if not all(slot.element_bytes for slot in ub.load_slots):
+        return f"Make the tile smaller; what a broadcast needs depends on the tile's shape. {REPLAN}"
+    if longest := ub.longest_tile(work):
+        return f"The largest tile that fits beside the other buffers is {longest} elements per step."
+    return "No tile fits beside the other buffers. Make those smaller."
 
 
 def _check_overruns(schedule: Schedule, group: CoreGroup, nest: Nest, verdict: Verdict) -> None:

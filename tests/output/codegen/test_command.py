@@ -67,3 +67,9 @@ def test_run_time_arguments_change_nothing(cli):
     shaped = ("--input", "8x1:fp16", "--input", "300:fp32", "--cores", 3, "--ub", 64)
     assert "// Op add of float16, float32 to float32" in plain
     assert cli("codegen", "--scheme", "strided", *shaped).stdout == plain
+
+
+@pytest.mark.parametrize("name", ["exp", "div", "FILE"])
+@pytest.mark.parametrize("flag", ["--struct-name", "--namespace"])
+def test_the_c_librarys_names_are_refused_at_file_scope(flag, name, refusal):
+    assert "a name in the C library" in refusal("--scheme", "coef", flag, name)

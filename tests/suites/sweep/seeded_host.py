@@ -115,8 +115,10 @@ class Host:
     def coef(self):
         sizes = [math.prod(shape) for shape in self.shapes]
         self.size = max(sizes)
-        rows, row = max(self.shapes, key=math.prod)
-        axis = int(min(self.shapes, key=math.prod)[1] == 1)
+        short, full = sorted(self.shapes, key=math.prod)
+        axis = int(next(own == 1 for own, size in zip([*short[::-1], 1, 1], full[::-1], strict=False) if size > 1))
+        row = self.pick(self.size // min(sizes) if axis else min(sizes), last_axis_is_the_row=full[-1])
+        rows = self.size // row
         is_too_long = row > self.pick(256 if axis else self.tile, any_row_fits=math.inf)
         if is_too_long or self.pick(axis == 0 and row % 2, odd_row_halved=False):
             return None

@@ -79,3 +79,17 @@ def test_a_clean_sweep_saves_nothing(cli, tmp_path):
 def test_what_cannot_be_swept_is_never_ok(cli, flags, cause):
     result = cli("sweep", "--cases", 20, *flags.split())
     assert (result.exit_code, result.stdout) == (2, "") and cause in result.stderr
+
+
+def test_a_named_pattern_keeps_two_axes_and_the_default_does_not():
+    def ranks(pattern):
+        cases = swept_cases({"scheme": "coef"}, 600, pattern=pattern)
+        return {(len(case.shape), len(case.bcast)) for case in cases if case.bcast}
+
+    assert ranks("row") == ranks("column") == {(2, 2)}
+    assert ranks(None) >= {(2, 2), (3, 3), (3, 1)}
+
+
+def test_an_input_may_be_just_a_dtype(cli):
+    result = cli("sweep", "--scheme", "strided", "--input", "fp16", "--input", "fp32", "--cases", 20)
+    assert result.exit_code == 0 and "float16, float32" in result.stdout

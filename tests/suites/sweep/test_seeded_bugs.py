@@ -31,6 +31,7 @@ BUGS = [
     ("former-tail", "half_tile_unaligned", "unaligned-copy"),
     ("uniform", "halves_forgotten", "unaligned-copy"),
     ("coef", "odd_row_dropped", "uncovered"),
+    ("coef", "last_axis_is_the_row", "field-mismatch"),
     ("coef", "second_is_short", "field-mismatch"),
 ]
 

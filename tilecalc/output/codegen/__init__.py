@@ -26,7 +26,7 @@ from tilecalc.schemes import SCHEMES, flat, guide_struct
 from tilecalc.schemes.base import Scheme
 from tilecalc.spec.case import Case, Input, given_keys, overridden
 from tilecalc.spec.chips import BLOCK_BYTES
-from tilecalc.spec.identifiers import parse_identifier
+from tilecalc.spec.identifiers import parse_global_identifier
 
 GENERATED_SCHEMES = ("former-tail", "coef", "big-small", "block-factor", "strided")
 
@@ -50,11 +50,11 @@ def render_cpp(case: Case, *, with_main: bool = False, namespace: str | None = N
 
 
 def _check_names(layout: Layout, namespace: str | None) -> None:
-    """All other generated names are inside the namespace, and parse_identifier has already refused main."""
+    """All other generated names are inside the namespace, and parse_global_identifier has already refused main."""
     global_names = {"the struct": layout.name}
     if namespace is not None:
         try:
-            global_names["the namespace"] = parse_identifier(namespace)
+            global_names["the namespace"] = parse_global_identifier(namespace)
         except ValueError as error:
             raise InputError(f"--namespace: {error}") from None
     problems = [

@@ -70,7 +70,7 @@ SCHEME = Scheme(
         SchemeField("order", DTYPES["uint8"], "the axes from the slowest loop to the fastest", MAX_MERGED_RANK),
         SchemeField("broadcastMask", DTYPES["uint8"], "per input: bit x is set if it lacks axis x", MAX_INPUTS),
     ),
-    offset_field=None,
+    offset_fields=(),
     patterns=("same", "row", "column", "any"),
     call=None,
     admit=admit,

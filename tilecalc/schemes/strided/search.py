@@ -58,7 +58,8 @@ def _why_none(work: Workload) -> Refusal:
     return Refusal(
         "no-plan",
         f"{work.chip.name} has only DataCopy here, and no box that fits makes every copy whole 32 B blocks.",
-        "Pad the rows to whole blocks, expand the input beforehand, or use a chip with DataCopyPad.",
+        "Use a chip with DataCopyPad, or make each input's rows whole blocks: pad them, and expand a scalar or a "
+        "column beforehand.",
     )
 
 

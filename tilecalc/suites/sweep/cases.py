@@ -1,8 +1,8 @@
 """The cases of a sweep, in order: edges of every kind in turn, then seeded random shapes."""
 
 from collections.abc import Callable, Container, Iterable, Iterator
-from itertools import islice
-from math import prod
+from itertools import dropwhile, islice
+from math import gcd, prod
 from random import Random
 from typing import TypeVar
 
@@ -14,7 +14,7 @@ from tilecalc.limits import MAX_MERGED_RANK
 from tilecalc.outcomes.sweep import faults
 from tilecalc.report import Report, details
 from tilecalc.spec.dtypes import DType
-from tilecalc.spec.shapes import Shape
+from tilecalc.spec.shapes import Shape, broadcast_shape
 from tilecalc.suites.sweep.edges import Scale, flat_edges, grid_edges
 from tilecalc.suites.sweep.space import Space, Trial
 
@@ -155,7 +155,25 @@ def _random_trial(space: Space, scales: dict[DType, Scale], rng: Random) -> Tria
         return Trial(dtype, ((*outer, _random_length(rng, scale, highest // prod(outer))),) * space.input_count)
     columns = max(2, _random_length(rng, scale, min(highest, rng.choice((256, 4096, 2 * scale.ub)))))
     rows = max(2, _random_length(rng, scale, highest // columns))
-    return Trial(dtype, space.shapes(pattern, rows, columns, _short_input(space, rng)))
+    shapes = space.shapes(pattern, rows, columns, _short_input(space, rng))
+    return Trial(dtype, shapes if space.has_two_axes or rng.random() < 0.5 else _in_other_ranks(rng, shapes))
+
+
+def _in_other_ranks(rng: Random, shapes: tuple[Shape, ...]) -> tuple[Shape, ...]:
+    """The same broadcast as a model writes it: 32x8 and 1x8 as 4x8x8 and 8, say."""
+    factors = [gcd(size, rng.choice((1, 2, 6, 16))) for size in broadcast_shape(shapes)]
+
+    def spelt(shape: Shape) -> Shape:
+        axes: list[int] = []
+        for size, factor in zip(shape, factors, strict=True):
+            axes += [size] if factor == 1 else [1, 1] if size == 1 else [factor, size // factor]
+        return _perhaps_without_leading_ones(rng, axes)
+
+    return tuple(map(spelt, shapes))
+
+
+def _perhaps_without_leading_ones(rng: Random, axes: list[int]) -> Shape:
+    return tuple(dropwhile(lambda size: size == 1, axes) if rng.random() < 0.5 else axes)
 
 
 def _random_broadcast(rng: Random, scale: Scale, highest: int, input_count: int) -> tuple[Shape, ...]:
@@ -169,8 +187,5 @@ def _random_broadcast(rng: Random, scale: Scale, highest: int, input_count: int)
     shapes = []
     for index in range(input_count):
         shape = [size if owner == index or rng.random() < 0.4 else 1 for size, owner in zip(dims, owners, strict=True)]
-        if rng.random() < 0.5:
-            while shape[:1] == [1]:
-                del shape[0]
-        shapes.append(tuple(shape))
+        shapes.append(_perhaps_without_leading_ones(rng, shape))
     return tuple(shapes)

@@ -49,7 +49,10 @@ def _simpler(space: Space, trial: Trial) -> Iterator[Trial]:
     resizings = [(axis, new) for axis, old in enumerate(dims) for new in _shorter(old) if new >= shortest]
     for axis, new in sorted(resizings, key=lambda each: trial.size // dims[each[0]] * each[1]):
         resized = [(*shape[:axis], min(shape[axis], new), *shape[axis + 1 :]) for shape in shapes]
-        yield trial._replace(shapes=tuple(resized))
+        # A fault may depend on the ranks.
+        yield trial._replace(
+            shapes=tuple(each[len(dims) - len(own) :] for each, own in zip(resized, trial.shapes, strict=True))
+        )
     for dtype in space.workloads:
         if _DTYPE_RANKS[dtype] < _DTYPE_RANKS[trial.dtype]:
             yield trial._replace(dtype=dtype)

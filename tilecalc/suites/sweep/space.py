@@ -48,6 +48,8 @@ class Space:
         if INPUT_COUNTS[template.op] is None and not self._own_dtypes and self._wants_broadcast(pattern):
             self.input_count = 2
         self.patterns = self._patterns(pattern, template.op)
+        # Naming one of these is the way to sweep an operator that takes only matrices.
+        self.has_two_axes = pattern in ("row", "column")
         dtypes = list(DTYPES.values())
         if self._own_dtypes and all(self._own_dtypes):
             dtypes = self._own_dtypes[:1]
@@ -55,7 +57,7 @@ class Space:
             dtypes = [template.dtype]
         # For each dtype that the scheme, the op and the chip take, a workload that tells its block, UB and cores.
         self.workloads = self._workloads(dtypes)
-        offset_field = self.scheme.offset_field
+        offset_field = self.scheme.offset_field(self.layout)
         self.most_elements = self.layout.limit(offset_field) if offset_field else 2**62
         length_fields = [field.name for field in self.scheme.fields if field.type.bytes >= 4]
         self._safe_elements = min(self.layout.limit(name) for name in length_fields if name in self.layout.by_role) // 2
