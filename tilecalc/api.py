@@ -6,13 +6,12 @@ from typing import Any
 from tilecalc.errors import InputError, quoted
 from tilecalc.findings import Refusal
 from tilecalc.kernel.workload import workload_of
-from tilecalc.limits import MAX_REPLAY_ELEMENTS
 from tilecalc.planning.auto import choose_scheme
 from tilecalc.planning.one_scheme import proved
 from tilecalc.report import Report, details, with_findings
 from tilecalc.schemes import SCHEMES
 from tilecalc.spec.case import Case, given_keys, has_own_values, overridden
-from tilecalc.verifier.replay import Progress, replay
+from tilecalc.verifier.replay import Progress, replay, require_replayable
 
 
 def plan(case: Case | None = None, /, **keys: Any) -> Report:
@@ -42,8 +41,8 @@ def _case_from(case: Case | None, keys: dict[str, Any]) -> Case:
 def evaluate(case: Case, progress: Progress | None = None) -> Report:
     """Plan the case or, if it has values of its own, verify those."""
     work = workload_of(case)
-    if case.replay == "on" and work.out.size > MAX_REPLAY_ELEMENTS:
-        raise InputError(f"replay: {work.out.size:,} elements are past the limit of 2^32. The proof needs no replay.")
+    if case.replay == "on":
+        require_replayable(work)
     report = (
         choose_scheme(case, work) if case.scheme == "auto" else proved(case, work, SCHEMES[case.scheme], case.recipe)
     )

@@ -11,7 +11,7 @@ from tilecalc.report import Details, Report, details
 from tilecalc.schemes import SCHEMES
 from tilecalc.schemes.base import Reader, Scheme, check_support, run_contract
 from tilecalc.schemes.given import given_values
-from tilecalc.spec.case import Case, has_own_values
+from tilecalc.spec.case import Case, has_own_values, without_own_values
 from tilecalc.spec.tilings import Value
 from tilecalc.verifier.proof import prove
 
@@ -24,12 +24,17 @@ def layout_of(case: Case, scheme: Scheme) -> Layout:
     return lay_out(name, scheme.fields, case.struct, case.field_type)
 
 
+def require_recipe(scheme: Scheme, recipe: str) -> None:
+    if recipe not in scheme.recipes:
+        raise InputError(f"recipe: scheme {scheme.name} has no {recipe}. Use recipe best.")
+
+
 def proved(case: Case, work: Workload, scheme: Scheme, recipe: str) -> Report:
     """The report of one scheme and recipe, without the replay."""
     layout = layout_of(case, scheme)
     own = has_own_values(case)
-    if not own and recipe not in scheme.recipes:
-        raise InputError(f"recipe: scheme {scheme.name} has no {recipe}. Use recipe best.")
+    if not own:
+        require_recipe(scheme, recipe)
 
     def report(
         findings: list[Finding], facts: Details, values: dict[str, Value] | None = None, block_dim: int | None = None
@@ -77,5 +82,4 @@ def guide_baseline(report: Report) -> Report | None:
     scheme = SCHEMES[report.scheme]
     if report.recipe == "guide" or "guide" not in scheme.recipes or details(report).schedule is None:
         return None
-    case = report.case.model_copy(update={"tiling": None, "tiling_ut": None, "block_dim": None})
-    return proved(case, details(report).work, scheme, "guide")
+    return proved(without_own_values(report.case), details(report).work, scheme, "guide")

@@ -183,8 +183,15 @@ class Case(InputModel):
         return self
 
 
+OWN_VALUE_KEYS = ("tiling", "tiling_ut", "block_dim")
+
+
 def has_own_values(case: Case) -> bool:
     return case.tiling is not None or case.tiling_ut is not None
+
+
+def without_own_values(case: Case) -> Case:
+    return case.model_copy(update=dict.fromkeys(OWN_VALUE_KEYS))
 
 
 def input_tensors(case: Case) -> list[tuple[Shape, DType]]:

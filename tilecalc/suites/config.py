@@ -6,25 +6,22 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from tilecalc.api import evaluate
 from tilecalc.errors import InputError, quoted, suggestion
 from tilecalc.files import read_bytes, read_document
 from tilecalc.kernel.workload import workload_of
-from tilecalc.limits import MAX_REPLAY_ELEMENTS
 from tilecalc.outcomes.check import Place
-from tilecalc.planning.one_scheme import layout_of
+from tilecalc.planning.one_scheme import layout_of, require_recipe
 from tilecalc.report import FORMAT_VERSION
 from tilecalc.schemes import SCHEMES
 from tilecalc.schemes.given import given_values
-from tilecalc.spec.case import Case, has_own_values, overridden
+from tilecalc.spec.case import OWN_VALUE_KEYS, Case, has_own_values, overridden
 from tilecalc.spec.platform import read_platform
 from tilecalc.suites.config_entry import MAX_PROBLEMS, Entry, beside, case_keys_of, key_problems, read_entry
 from tilecalc.suites.config_keys import TOP_LEVEL_KEYS, EntryKeys, SharedKeys
 from tilecalc.suites.config_lines import case_lines
 from tilecalc.suites.headers import Headers
 from tilecalc.suites.jobs import HOST_NEEDS_SCHEME, Job, NotACaseFile, Settings, too_many_cases
-
-_OWN_VALUE_KEYS = ("tiling", "tiling_ut", "block_dim")
+from tilecalc.verifier.replay import require_replayable
 
 
 class Config:
@@ -60,7 +57,7 @@ class Config:
 
     def _case(self, keys: dict[str, Any]) -> Case:
         if self._settings.hosted:
-            keys = {key: value for key, value in keys.items() if key not in _OWN_VALUE_KEYS}
+            keys = {key: value for key, value in keys.items() if key not in OWN_VALUE_KEYS}
         return Case(**keys)
 
     def _add(self, table: object, number: int, place: Place, base: Entry, sound: bool) -> list[str]:
@@ -116,16 +113,10 @@ def _check_case(case: Case, hosted: bool) -> None:
         layout = layout_of(case, SCHEMES[case.scheme])
         if has_own_values(case):
             given_values(case, SCHEMES[case.scheme], layout)
-    if _is_refused_at_once(case, hosted):
-        # For its message: it raises before it plans anything.
-        evaluate(case)
-
-
-def _is_refused_at_once(case: Case, hosted: bool) -> bool:
-    if case.replay == "on" and workload_of(case).out.size > MAX_REPLAY_ELEMENTS:
-        return True
-    is_planned = case.scheme != "auto" and not hosted and not has_own_values(case)
-    return is_planned and case.recipe not in SCHEMES[case.scheme].recipes
+    if case.replay == "on":
+        require_replayable(workload_of(case))
+    if case.scheme != "auto" and not hosted and not has_own_values(case):
+        require_recipe(SCHEMES[case.scheme], case.recipe)
 
 
 def _document(path: Path) -> dict[str, Any]:

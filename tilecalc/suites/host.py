@@ -14,7 +14,7 @@ from tilecalc.planning.one_scheme import layout_of
 from tilecalc.report import Details, Report
 from tilecalc.schemes import SCHEMES
 from tilecalc.schemes.base import check_support
-from tilecalc.spec.case import Case
+from tilecalc.spec.case import Case, without_own_values
 from tilecalc.suites.host_process import MAX_LINE_BYTES, HostProcess, signals_held, unwinding_on_signals
 from tilecalc.suites.host_protocol import Answer, NoAnswer, easy_requests, parse_answer, request_line, shown
 
@@ -71,7 +71,7 @@ class Host:
         """The report on the host's values, which replace any that the case has. None if the host says skip."""
         if case.scheme == "auto":
             raise InputError(f"scheme: a host's values mean nothing without it. Name one of {', '.join(SCHEMES)}.")
-        case = case.model_copy(update={"tiling": None, "tiling_ut": None, "block_dim": None})
+        case = without_own_values(case)
         scheme, work = SCHEMES[case.scheme], workload_of(case)
         layout = layout_of(case, scheme)
         try:

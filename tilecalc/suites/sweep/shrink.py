@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from math import prod
 
 from tilecalc.spec.dtypes import DTYPES
-from tilecalc.spec.shapes import broadcast_shape, left_padded
+from tilecalc.spec.shapes import Shape, broadcast_shape, left_padded
 from tilecalc.suites.sweep.space import Space, Trial
 
 # The most trials that one shrinking puts to the test.
@@ -48,16 +48,17 @@ def _simpler(space: Space, trial: Trial) -> Iterator[Trial]:
     shortest = 1 if are_equal else 2
     resizings = [(axis, new) for axis, old in enumerate(dims) for new in _shorter(old) if new >= shortest]
     for axis, new in sorted(resizings, key=lambda each: trial.size // dims[each[0]] * each[1]):
-        resized = [(*shape[:axis], min(shape[axis], new), *shape[axis + 1 :]) for shape in shapes]
-        # A fault may depend on the ranks.
-        yield trial._replace(
-            shapes=tuple(each[len(dims) - len(own) :] for each, own in zip(resized, trial.shapes, strict=True))
-        )
+        yield trial._replace(shapes=tuple(_cut(shape, axis - len(dims), new) for shape in trial.shapes))
     for dtype in space.workloads:
         if _DTYPE_RANKS[dtype] < _DTYPE_RANKS[trial.dtype]:
             yield trial._replace(dtype=dtype)
     if prod(shapes[0]) < prod(shapes[-1]):
         yield trial._replace(shapes=trial.shapes[::-1])
+
+
+def _cut(shape: Shape, axis_from_end: int, longest: int) -> Shape:
+    """The shape keeps its rank, on which a fault may depend."""
+    return tuple(min(size, longest) if at == axis_from_end else size for at, size in enumerate(shape, -len(shape)))
 
 
 def _shorter(length: int) -> list[int]:

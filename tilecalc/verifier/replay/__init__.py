@@ -6,8 +6,10 @@ This file decides whether to replay and what the outcome means. It does not impo
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
+from tilecalc.errors import InputError
 from tilecalc.findings import Finding
 from tilecalc.kernel.schedule import Schedule
+from tilecalc.kernel.workload import Workload
 from tilecalc.limits import AUTO_REPLAY_ELEMENTS, MAX_REPLAY_ELEMENTS
 from tilecalc.verifier.proof import REPORT_BUG
 
@@ -25,6 +27,11 @@ class Replay(NamedTuple):
     status: Literal["passed", "failed", "skipped"]
     skip_reason: str | None = None
     disagreement: Finding | None = None
+
+
+def require_replayable(work: Workload) -> None:
+    if work.out.size > MAX_REPLAY_ELEMENTS:
+        raise InputError(f"replay: {work.out.size:,} elements are past the limit of 2^32. The proof needs no replay.")
 
 
 def replay(schedule: Schedule, mode: str, proved: list[Finding], progress: Progress | None = None) -> Replay:
