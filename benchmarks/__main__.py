@@ -11,7 +11,7 @@ import click
 
 from benchmarks import generated_cpp, mutants, speed, strided_cost
 from benchmarks.real_shapes import broadcasting, shape_pairs
-from tilecalc.schemes import SCHEMES
+from tilecalc.model.schemes import SCHEMES
 
 PARTS = ("speed", "strided", "codegen", "mutants")
 

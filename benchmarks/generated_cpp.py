@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.real_shapes import Shape, shape_pairs
 from tilecalc import Case
-from tilecalc.output.codegen import GENERATED_SCHEMES, render_cpp
+from tilecalc.generate import GENERATED_SCHEMES, render_cpp
 
 # Reads each shape as its rank and its axes, and prints microseconds per call for each pair that gets a plan.
 _TIMER = """

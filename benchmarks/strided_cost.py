@@ -4,7 +4,7 @@ from math import prod
 
 from benchmarks.real_shapes import Shape
 from tilecalc import plan
-from tilecalc.kernel.arith import ceil_div, round_down, round_up
+from tilecalc.rules.arith import ceil_div, round_down, round_up
 from tilecalc.spec.shapes import merge_axes
 
 # The width, and the cast scratch per element.

@@ -4,7 +4,7 @@ import pytest
 
 import tilecalc
 from tilecalc import Case, InputError, plan, verify
-from tilecalc.schemes import SCHEMES
+from tilecalc.model.schemes import SCHEMES
 
 
 def test_the_public_names():

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tilecalc.api import plan, verify
     from tilecalc.errors import InputError, TilecalcError
-    from tilecalc.findings import Finding
-    from tilecalc.report import Report
+    from tilecalc.results.findings import Finding
+    from tilecalc.results.report import Report
     from tilecalc.spec.case import Case
 
 __version__ = "0.1.0"
@@ -18,9 +18,9 @@ __all__ = ["Case", "Finding", "InputError", "Report", "TilecalcError", "plan", "
 
 _HOMES = {
     "Case": "spec.case",
-    "Finding": "findings",
+    "Finding": "results.findings",
     "InputError": "errors",
-    "Report": "report",
+    "Report": "results.report",
     "TilecalcError": "errors",
     "plan": "api",
     "verify": "api",

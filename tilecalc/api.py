@@ -4,14 +4,14 @@ from dataclasses import replace
 from typing import Any
 
 from tilecalc.errors import InputError, quoted
-from tilecalc.findings import Refusal
-from tilecalc.kernel.workload import workload_of
-from tilecalc.planning.auto import choose_scheme
-from tilecalc.planning.one_scheme import proved
-from tilecalc.report import Report, details, with_findings
-from tilecalc.schemes import SCHEMES
+from tilecalc.results.findings import Refusal
+from tilecalc.model.kernel.workload import workload_of
+from tilecalc.model.planning.auto import choose_scheme
+from tilecalc.model.planning.one_scheme import proved
+from tilecalc.results.report import Report, details, with_findings
+from tilecalc.model.schemes import SCHEMES
 from tilecalc.spec.case import Case, given_keys, has_own_values, overridden
-from tilecalc.verifier.replay import Progress, replay, require_replayable
+from tilecalc.model.verifier.replay import Progress, replay, require_replayable
 
 
 def plan(case: Case | None = None, /, **keys: Any) -> Report:

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tilecalc.schemes import SCHEMES
+from tilecalc.model.schemes import SCHEMES
 
 EXAMPLE = ("--shape", "32x8", "--bcast", "32x1", "--cores", 8)
 KEYS = ["core", "step", "operand", "offset", "bursts", "length", "stride"]

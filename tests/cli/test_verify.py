@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tilecalc.schemes import SCHEMES
+from tilecalc.model.schemes import SCHEMES
 
 CASE = ("--shape", 4096, "--scheme", "block-factor", "--block-dim", 8)
 STORED_REPORT = Path(__file__).parents[1] / "fixtures" / "report_v1.json"

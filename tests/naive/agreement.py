@@ -1,9 +1,9 @@
 """Holds a report against the naive interpreter."""
 
 from tests.naive.machine import interpret
-from tilecalc.findings import CODES
-from tilecalc.kernel.trace import trace
-from tilecalc.report import details
+from tilecalc.results.findings import CODES
+from tilecalc.model.kernel.trace import trace
+from tilecalc.results.report import details
 
 # Advice that the interpreter does not model.
 NOT_MODELLED = {"end-padding", "unaligned-gm"}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from tests.naive import kernels
 from tests.naive.device import Device, Halt, TooBig
 from tests.naive.strided import strided
-from tilecalc.report import details
+from tilecalc.results.report import details
 
 KERNELS = {
     "former-tail": kernels.former_tail,

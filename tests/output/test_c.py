@@ -5,11 +5,11 @@ import struct
 
 import pytest
 
-from tests.output.codegen.compiler import needs_compiler, run
+from tests.generate.compiler import needs_compiler, run
 from tests.spec.test_chips import PLATFORM
 from tilecalc import plan, verify
 from tilecalc.output import c
-from tilecalc.schemes import SCHEMES
+from tilecalc.model.schemes import SCHEMES
 
 LANGUAGES = {"c": "-std=c11", "c++": "-std=c++17"}
 

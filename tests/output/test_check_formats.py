@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.suites.test_config import DEMO, IDLE_CORE, LOSES_A_ROW
+from tests.suites.config.test_config import DEMO, IDLE_CORE, LOSES_A_ROW
 
 AWKWARD = "[bold]<a&\"b'>]]>\x1b[2J\n::error::50%,中"
 

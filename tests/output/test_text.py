@@ -10,7 +10,7 @@ from tests.random_cases import mutants, planned, verified
 from tests.spec.test_chips import PLATFORM
 from tilecalc import plan, verify
 from tilecalc.output.text import render_text
-from tilecalc.schemes import SCHEMES
+from tilecalc.model.schemes import SCHEMES
 
 GUIDE = {"scheme": "coef", "recipe": "guide", "ub_blocks": 100, "cores": 8}
 RECIPES = [(name, recipe) for name, scheme in SCHEMES.items() for recipe in scheme.recipes]

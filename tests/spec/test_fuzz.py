@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.output.screen import screen_lines
 from tests.spec.test_chips import PLATFORM
 from tilecalc import Case, InputError, plan, verify
-from tilecalc.schemes import SCHEMES
+from tilecalc.model.schemes import SCHEMES
 from tilecalc.spec.chips import CHIPS
 from tilecalc.spec.dtypes import DTYPES
 from tilecalc.spec.ops import INPUT_COUNTS

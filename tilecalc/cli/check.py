@@ -13,7 +13,7 @@ from tilecalc.cli.streams import emit, is_stdout, json_text, progress_bar
 from tilecalc.errors import InputError, printable
 
 if TYPE_CHECKING:
-    from tilecalc.outcomes.check import Tally
+    from tilecalc.results.check import Tally
     from tilecalc.output.check_ci import GithubReport, JsonReport, JunitReport
     from tilecalc.output.check_text import TextSummary
     from tilecalc.suites.check import Check, Evaluate
@@ -34,7 +34,7 @@ def _renderer(output_format: str, verbose: bool) -> "Renderer":
 
 def _overrides(flags: dict[str, Any]) -> dict[str, Any]:
     from tilecalc.cli.flag_files import keys_from_flags
-    from tilecalc.suites.config_entry import parsed_flags
+    from tilecalc.suites.config.entry import parsed_flags
 
     with keys_named_as_flags():
         return parsed_flags(keys_from_flags(flags))
@@ -42,13 +42,13 @@ def _overrides(flags: dict[str, Any]) -> dict[str, Any]:
 
 def _run(run: "Check", renderer: "Renderer", host_cmd: str | None, host_timeout: float) -> "Tally":
     from tilecalc import api
-    from tilecalc.outcomes.check import Tally
+    from tilecalc.results.check import Tally
 
     tally = Tally()
     with ExitStack() as stack:
         evaluate: Evaluate = api.evaluate
         if host_cmd is not None:
-            from tilecalc.suites.host import Host
+            from tilecalc.subjects.host import Host
 
             evaluate = stack.enter_context(Host(host_cmd, host_timeout)).evaluate
         advance = stack.enter_context(progress_bar("Checking"))
@@ -112,6 +112,6 @@ def check(
 @output_option
 def schema(output: Path | None) -> None:
     """Print the JSON Schema of a config, for editors."""
-    from tilecalc.suites.config_keys import config_schema
+    from tilecalc.suites.config.keys import config_schema
 
     emit(json_text(config_schema()), output)

@@ -26,7 +26,7 @@ def codegen(namespace: str | None, with_main: bool, output: Path | None, **flags
     tilecalc codegen --scheme strided --input fp16 --input fp32 --main
     """
     from tilecalc.cli.flag_files import keys_without_shapes
-    from tilecalc.output.codegen import render_cpp
+    from tilecalc.generate import render_cpp
     from tilecalc.spec.case import Case
 
     with keys_named_as_flags():

@@ -15,7 +15,7 @@ def socs(output_format: str) -> None:
 
     from tilecalc.output.reference import CHIP_COLUMNS, chip_rows
     from tilecalc.output.terminal import table_lines
-    from tilecalc.report import FORMAT_VERSION
+    from tilecalc.results.report import FORMAT_VERSION
     from tilecalc.spec.chips import CHIPS
 
     if output_format == "text":
@@ -38,8 +38,8 @@ def socs(output_format: str) -> None:
 
 
 def _topics(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-    from tilecalc.findings import CODES
-    from tilecalc.schemes import SCHEMES
+    from tilecalc.results.findings import CODES
+    from tilecalc.model.schemes import SCHEMES
 
     return [name for name in ("auto", *SCHEMES, *CODES) if name.startswith(typed)]
 
@@ -53,10 +53,10 @@ def explain(name: str | None) -> None:
     """
     from rich.text import Text
 
-    from tilecalc.findings import CODES
+    from tilecalc.results.findings import CODES
     from tilecalc.output.reference import AUTO_REFERENCE, NOTATION, finding_reference, scheme_reference
     from tilecalc.output.terminal import labelled, markdown_lines
-    from tilecalc.schemes import SCHEMES
+    from tilecalc.model.schemes import SCHEMES
 
     topic = (name or "").strip().lower().replace("_", "-")
     if name is None:

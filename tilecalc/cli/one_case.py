@@ -19,7 +19,7 @@ from tilecalc.cli.streams import emit, emit_to_stderr, is_stdout, json_text, pro
 from tilecalc.errors import InputError, printable
 
 if TYPE_CHECKING:
-    from tilecalc.report import Report
+    from tilecalc.results.report import Report
 
 _STRUCT_FORMATS = ("c", "c-macro", "bin", "ut")
 _report_format = format_option("text", "json", *_STRUCT_FORMATS, "html")
@@ -60,7 +60,7 @@ def _write_report(
         emit(render_html(report).encode(), output)
     else:
         from tilecalc.output.text import render_text
-        from tilecalc.planning.one_scheme import guide_baseline
+        from tilecalc.model.planning.one_scheme import guide_baseline
 
         ascii_only = is_stdout(output) and "utf" not in (sys.stdout.encoding or "").lower()
         emit(render_text(report, guide_baseline(report), ascii_only, full or not is_stdout(output)), output)
@@ -139,7 +139,7 @@ def trace(core: int | None, output_format: str, **flags: Any) -> None:
     DataCopy rounds it down.
     """
     from tilecalc.output.trace import trace_lines
-    from tilecalc.report import details
+    from tilecalc.results.report import details
 
     report = _evaluate({"replay": "off", **flag_keys(flags)})
     if core is not None and report.block_dim and core >= report.block_dim > 0:
@@ -163,7 +163,7 @@ def compare(output_format: str, output: Path | None, **flags: Any) -> None:
     from tilecalc import api
     from tilecalc.cli.flag_files import case_from_flags
     from tilecalc.output.comparison import render_comparison
-    from tilecalc.report import FORMAT_VERSION
+    from tilecalc.results.report import FORMAT_VERSION
 
     with keys_named_as_flags():
         reports = api.compare(case_from_flags(flags))

@@ -27,7 +27,7 @@ from tilecalc.errors import InputError, counted, printable
 from tilecalc.limits import MAX_CASES
 
 if TYPE_CHECKING:
-    from tilecalc.outcomes.sweep import Fault, SweepOutcome
+    from tilecalc.results.sweep import Fault, SweepOutcome
 
 # The case flags that mean something else here.
 _OWN_HELP = {
@@ -89,7 +89,7 @@ def sweep(
     """
     from tilecalc.cli.flag_files import keys_without_shapes
     from tilecalc.output.sweep import render_sweep, sweep_document
-    from tilecalc.suites.host import Host
+    from tilecalc.subjects.host import Host
     from tilecalc.suites.sweep.run import run_sweep
     from tilecalc.suites.sweep.space import Space
 
@@ -143,10 +143,10 @@ def _save(outcome: "SweepOutcome", path: Path) -> None:
 
 def _reproducing_command(flags: dict[str, Any], host_cmd: str | None, fault: "Fault") -> str:
     """The user's own flags, with the failing case's tensors and values."""
-    from tilecalc.kernel.layout import entries
-    from tilecalc.report import details
+    from tilecalc.model.kernel.layout import entries
+    from tilecalc.results.report import details
     from tilecalc.spec.shapes import format_shape
-    from tilecalc.suites.host_protocol import request_line
+    from tilecalc.subjects.host_protocol import request_line
 
     report, case = fault.report, fault.case_keys()
     if report.tiling is None:

@@ -6,9 +6,9 @@ from itertools import accumulate
 from rich.text import Text
 
 from tilecalc.errors import counted
-from tilecalc.findings import Finding
-from tilecalc.kernel.buffers import UbLayout
-from tilecalc.kernel.schedule import CoreGroup, Schedule
+from tilecalc.results.findings import Finding
+from tilecalc.model.kernel.buffers import UbLayout
+from tilecalc.model.kernel.schedule import CoreGroup, Schedule
 from tilecalc.output import describe
 from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, WIDTH, labelled
 

@@ -3,9 +3,9 @@
 import zlib
 from collections.abc import Mapping
 
-from tilecalc.kernel.layout import Layout, Member, entries
+from tilecalc.model.kernel.layout import Layout, Member, entries
 from tilecalc.output import describe
-from tilecalc.report import Report, details
+from tilecalc.results.report import Report, details
 from tilecalc.spec.dtypes import DType
 from tilecalc.spec.shapes import format_shape
 from tilecalc.spec.tilings import Value

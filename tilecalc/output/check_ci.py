@@ -4,11 +4,11 @@ import json
 from html import escape
 
 from tilecalc.errors import printable
-from tilecalc.findings import Finding
-from tilecalc.outcomes.check import DUPLICATE, Checked, Outcome, Skipped, Tally
+from tilecalc.results.findings import Finding
+from tilecalc.results.check import DUPLICATE, Checked, Outcome, Skipped, Tally
 from tilecalc.output.check_text import subject
 from tilecalc.output.terminal import location
-from tilecalc.report import FORMAT_VERSION
+from tilecalc.results.report import FORMAT_VERSION
 
 
 def _sentence(finding: Finding) -> str:

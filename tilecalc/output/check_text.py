@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from rich.text import Text
 
 from tilecalc.errors import counted, printable
-from tilecalc.findings import CODES
-from tilecalc.outcomes.check import DUPLICATE, Checked, Outcome, Skipped, Tally
+from tilecalc.results.findings import CODES
+from tilecalc.results.check import DUPLICATE, Checked, Outcome, Skipped, Tally
 from tilecalc.output import describe
 from tilecalc.output.terminal import SEVERITY_STYLES, finding_lines, labelled
-from tilecalc.report import details
+from tilecalc.results.report import details
 
 _CASES_IN_FULL = 8
 _FILES_LISTED = 15

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from tilecalc.output import describe
 from tilecalc.output.terminal import WIDTH, labelled, table_lines
-from tilecalc.report import Report, details
+from tilecalc.results.report import Report, details
 
 _HEADER = ("scheme", "recipe", "verdict", "cores", "copies", "bytes", "UB", "cost")
 

@@ -1,10 +1,10 @@
 """Plain words for a report's parts, shared by the terminal, the C header and the HTML page."""
 
 from tilecalc.errors import counted
-from tilecalc.kernel.schedule import CoreGroup, Nest
-from tilecalc.kernel.vector import VectorCall
-from tilecalc.kernel.workload import Workload
-from tilecalc.report import Report, details
+from tilecalc.model.kernel.schedule import CoreGroup, Nest
+from tilecalc.rules.vector import VectorCall
+from tilecalc.model.kernel.workload import Workload
+from tilecalc.results.report import Report, details
 from tilecalc.spec.shapes import format_shape
 
 

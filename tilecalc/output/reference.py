@@ -2,8 +2,8 @@
 
 from itertools import groupby
 
-from tilecalc.findings import CODES
-from tilecalc.schemes import SCHEMES
+from tilecalc.results.findings import CODES
+from tilecalc.model.schemes import SCHEMES
 from tilecalc.spec.chips import CHIPS
 
 NOTATION = (

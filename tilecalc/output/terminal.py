@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from rich.text import Text
 
 from tilecalc.errors import printable
-from tilecalc.findings import Finding
+from tilecalc.results.findings import Finding
 
 WIDTH = 80
 SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "cyan"}

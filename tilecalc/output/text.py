@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from tilecalc.kernel.movement import Movement
+from tilecalc.model.kernel.movement import Movement
 from tilecalc.output import bars, describe
 from tilecalc.output.bars import row
 from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, clipped, finding_lines, height, labelled
-from tilecalc.report import Report, details
+from tilecalc.results.report import Report, details
 
 # With the prompt below it, the verdict is still on a screen of 24 lines.
 SCREEN_LINES = 23

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from tilecalc.kernel.schedule import Schedule
-from tilecalc.kernel.trace import TracedCopy, trace
+from tilecalc.model.kernel.schedule import Schedule
+from tilecalc.model.kernel.trace import TracedCopy, trace
 
 _TEXT_LINE = "%5s %8s %-7s %14s %6s %8s %10s\n"
 # Operand names are ours and need no escaping.

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from tilecalc.errors import InputError
 from tilecalc.limits import MAX_CASES
-from tilecalc.outcomes.check import Checked, Outcome, Place, Skipped
-from tilecalc.report import Report, with_findings
+from tilecalc.results.check import Checked, Outcome, Place, Skipped
+from tilecalc.results.report import Report, with_findings
 from tilecalc.spec.case import Case
-from tilecalc.suites.config import Config
-from tilecalc.suites.csv_cases import CsvCases
+from tilecalc.suites.config.reader import Config
+from tilecalc.suites.csv.cases import CsvCases
 from tilecalc.suites.discovery import CSV_SUFFIXES, case_files, check_kind
 from tilecalc.suites.expectations import unmet
 from tilecalc.suites.headers import Headers

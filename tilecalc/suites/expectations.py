@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from tilecalc.errors import InputError
-from tilecalc.findings import CODES, Finding
-from tilecalc.report import Report, details
-from tilecalc.suites.config_keys import Expect
+from tilecalc.results.findings import CODES, Finding
+from tilecalc.results.report import Report, details
+from tilecalc.suites.config.keys import Expect
 
 _HELP = "If the change is meant, update expect in the config."
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from tilecalc.errors import InputError
 from tilecalc.files import read_text, replace_file
-from tilecalc.findings import Finding
-from tilecalc.report import Report
+from tilecalc.results.findings import Finding
+from tilecalc.results.report import Report
 from tilecalc.suites.jobs import Settings
 
 # Whatever a config says, --update writes only headers: never a .cpp file, a script or git's own files.

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, Protocol
 
 from tilecalc.errors import InputError
 from tilecalc.limits import MAX_CASES
-from tilecalc.outcomes.check import Place, Skipped
+from tilecalc.results.check import Place, Skipped
 from tilecalc.spec.case import Case
-from tilecalc.suites.config_keys import Expect
+from tilecalc.suites.config.keys import Expect
 
 
 @dataclass(frozen=True)

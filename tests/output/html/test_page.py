@@ -9,7 +9,7 @@ import pytest
 from tests.random_cases import mutants, planned, verified
 from tilecalc import Case, plan, verify
 from tilecalc.output.html import render_html
-from tilecalc.schemes import SCHEMES
+from tilecalc.model.schemes import SCHEMES
 
 PLACED_CODES = {"uncovered", "core-overlap", "wrong-value", "gm-read-oob", "gm-write-oob", "buffer-overrun"}
 

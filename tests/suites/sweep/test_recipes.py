@@ -7,7 +7,7 @@ from math import prod
 import pytest
 
 from tests.swept_cases import swept_cases
-from tilecalc.schemes import SCHEMES
+from tilecalc.model.schemes import SCHEMES
 
 GUIDE = shlex.split("sweep --scheme coef --pattern column --recipe guide --ub-blocks 100 --cores 8")
 

@@ -8,8 +8,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from tilecalc.errors import counted
-from tilecalc.kernel.layout import entries
-from tilecalc.kernel.movement import COPY_COST_BYTES
+from tilecalc.model.kernel.layout import entries
+from tilecalc.model.kernel.movement import COPY_COST_BYTES
 from tilecalc.output import describe
 from tilecalc.output.html.frame import percent
 from tilecalc.output.html.lanes import lane_groups
@@ -17,7 +17,7 @@ from tilecalc.output.html.marks import Marker, glyph, overruns
 from tilecalc.output.html.panels import COLOURS
 from tilecalc.output.html.tensor import hover_data, pictures
 from tilecalc.output.html.ub import ub_pictures
-from tilecalc.report import Report, details
+from tilecalc.results.report import Report, details
 
 __all__ = ["render_html"]
 

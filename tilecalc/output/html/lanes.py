@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from tilecalc.findings import Finding
-from tilecalc.kernel.schedule import CoreGroup, Nest, Schedule
+from tilecalc.results.findings import Finding
+from tilecalc.model.kernel.schedule import CoreGroup, Nest, Schedule
 from tilecalc.output import describe
 from tilecalc.output.html.marks import Mark, Marker
 from tilecalc.output.html.panels import COLOURS

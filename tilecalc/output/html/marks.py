@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tilecalc.errors import counted
-from tilecalc.findings import Finding
-from tilecalc.kernel.schedule import Schedule
-from tilecalc.verifier.copies import allowed_end
-from tilecalc.verifier.coverage import Span, find_coverage
+from tilecalc.results.findings import Finding
+from tilecalc.model.kernel.schedule import Schedule
+from tilecalc.model.verifier.copies import allowed_end
+from tilecalc.model.verifier.coverage import Span, find_coverage
 
 # So that colour is not the only cue.
 _GLYPHS = {"uncovered": "?", "core-overlap": "×", "wrong-value": "≠", "recomputed": "="}

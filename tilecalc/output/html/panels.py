@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tilecalc.kernel.arith import ceil_div
-from tilecalc.kernel.workload import Workload
+from tilecalc.rules.arith import ceil_div
+from tilecalc.model.kernel.workload import Workload
 from tilecalc.output.html.frame import Box, Frame, Rect, own_row_length
 from tilecalc.output.html.marks import Fault, Mark, Marker
 from tilecalc.output.html.regions import Region

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tilecalc.errors import counted
-from tilecalc.kernel.schedule import Copy, CoreGroup, Nest, Schedule
-from tilecalc.kernel.workload import Operand
+from tilecalc.model.kernel.schedule import Copy, CoreGroup, Nest, Schedule
+from tilecalc.model.kernel.workload import Operand
 from tilecalc.output.html.frame import Frame, Patch, Rect
 
 # Finding a patch halves a loop once or twice on average, and up to 64 times for the first.

@@ -5,9 +5,9 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from tilecalc.errors import counted
-from tilecalc.kernel.arith import ceil_div
-from tilecalc.kernel.schedule import Schedule
-from tilecalc.kernel.workload import Workload
+from tilecalc.rules.arith import ceil_div
+from tilecalc.model.kernel.schedule import Schedule
+from tilecalc.model.kernel.workload import Workload
 from tilecalc.output.html.frame import Frame, around, own_row_length, whole_tensor
 from tilecalc.output.html.marks import Fault, Marker, faults_in_output
 from tilecalc.output.html.panels import COLOURS, Layers, Panel, draw_panel, panels_for

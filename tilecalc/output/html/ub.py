@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from tilecalc.kernel.arith import ceil_div
-from tilecalc.kernel.buffers import Buffer, UbLayout
-from tilecalc.kernel.schedule import CoreGroup, Schedule
+from tilecalc.rules.arith import ceil_div
+from tilecalc.model.kernel.buffers import Buffer, UbLayout
+from tilecalc.model.kernel.schedule import CoreGroup, Schedule
 from tilecalc.output import describe
 from tilecalc.output.html.marks import Mark, Marker
 

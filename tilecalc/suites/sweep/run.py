@@ -6,11 +6,11 @@ from contextlib import AbstractContextManager
 
 from tilecalc.api import evaluate
 from tilecalc.errors import InputError, counted
-from tilecalc.findings import CODES
-from tilecalc.outcomes.sweep import Fault, SweepOutcome, faults, skip_reason
-from tilecalc.report import Report
+from tilecalc.results.findings import CODES
+from tilecalc.results.sweep import Fault, SweepOutcome, faults, skip_reason
+from tilecalc.results.report import Report
 from tilecalc.spec.dtypes import DType
-from tilecalc.suites.host import Host
+from tilecalc.subjects.host import Host
 from tilecalc.suites.sweep.cases import swept_trials
 from tilecalc.suites.sweep.shrink import shrink, simplicity
 from tilecalc.suites.sweep.space import Space, Trial

@@ -5,12 +5,12 @@ from math import prod
 from typing import Any, NamedTuple
 
 from tilecalc.errors import InputError
-from tilecalc.findings import Refusal
-from tilecalc.kernel.workload import Workload, workload_of
+from tilecalc.results.findings import Refusal
+from tilecalc.model.kernel.workload import Workload, workload_of
 from tilecalc.limits import AUTO_REPLAY_ELEMENTS
-from tilecalc.planning.one_scheme import layout_of, proved
-from tilecalc.schemes import SCHEMES
-from tilecalc.schemes.base import check_support
+from tilecalc.model.planning.one_scheme import layout_of, proved
+from tilecalc.model.schemes import SCHEMES
+from tilecalc.model.schemes.base import check_support
 from tilecalc.spec.case import Case, Input, given_keys, input_tensors
 from tilecalc.spec.dtypes import DTYPES, DType
 from tilecalc.spec.ops import INPUT_COUNTS

@@ -1,0 +1,133 @@
+"""A scheme as C++: recipe best for the host, and the contract's loop for the kernel.
+
+The templates repeat `tilecalc.model.schemes` function by function, under the same names. Change both together.
+"""
+
+import re
+import zlib
+from collections import Counter
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from tilecalc import limits
+from tilecalc.errors import InputError, quoted
+from tilecalc.rules.arith import round_up
+from tilecalc.model.kernel.buffers import MAX_BUFFERS, result_bytes
+from tilecalc.model.kernel.layout import Layout
+from tilecalc.model.kernel.movement import COPY_COST_BYTES
+from tilecalc.model.kernel.schedule import MAX_BURSTS, Schedule
+from tilecalc.model.kernel.workload import workload_of
+from tilecalc.output.c import integer_literal, struct_definition
+from tilecalc.model.planning.one_scheme import layout_of, proved
+from tilecalc.results.report import details
+from tilecalc.model.schemes import SCHEMES, flat, guide_struct
+from tilecalc.model.schemes.base import Scheme
+from tilecalc.spec.case import Case, Input, given_keys, overridden
+from tilecalc.spec.chips import BLOCK_BYTES
+from tilecalc.spec.identifiers import parse_global_identifier
+
+GENERATED_SCHEMES = ("former-tail", "coef", "big-small", "block-factor", "strided")
+
+
+def render_cpp(case: Case, *, with_main: bool = False, namespace: str | None = None) -> str:
+    """The header for the case's op, dtypes, chip, buffers and struct. Its shapes, cores and UB play no part."""
+    if case.scheme not in GENERATED_SCHEMES:
+        raise InputError(f"scheme: codegen needs one of {', '.join(GENERATED_SCHEMES)}, not {case.scheme}.")
+    if case.recipe != "best":
+        raise InputError(f"recipe: codegen writes recipe best only, not {case.recipe}. Leave it out.")
+    scheme = SCHEMES[case.scheme]
+    layout = layout_of(case, scheme)
+    _check_names(layout, namespace)
+    facts = {
+        **_facts(scheme, layout, _easiest_schedule(case, scheme)),
+        "namespace": namespace or f"tilecalc_{layout.name}",
+        "with_main": with_main,
+    }
+    template = _templates().get_template(f"{scheme.name}.j2")
+    return template.render(facts, digest=f"{zlib.crc32(template.render(facts, digest='').encode()):08x}")
+
+
+def _check_names(layout: Layout, namespace: str | None) -> None:
+    """All other generated names are inside the namespace, and parse_global_identifier has already refused main."""
+    global_names = {"the struct": layout.name}
+    if namespace is not None:
+        try:
+            global_names["the namespace"] = parse_global_identifier(namespace)
+        except ValueError as error:
+            raise InputError(f"--namespace: {error}") from None
+    problems = [
+        f"{quoted(name)} cannot name {what}: the generated code's own names begin with tilecalc."
+        for what, name in global_names.items()
+        if name.lower().startswith("tilecalc")
+    ]
+    problems += [
+        f"{quoted(member.name)} cannot name a field: the generated code's macros begin with TILECALC_."
+        for member in layout.members
+        if member.name.startswith("TILECALC_")
+    ]
+    if namespace == layout.name:
+        problems.append(f"{quoted(namespace)} names both the struct and the namespace, which C++ forbids.")
+    if problems:
+        raise InputError(*(f"{problem} Choose another name." for problem in problems))
+
+
+def _easiest_schedule(case: Case, scheme: Scheme) -> Schedule:
+    """The plan for one block, with no input expanded and the largest UB. If there is none, no shape has one."""
+    work = workload_of(case)
+    shapes = [(1, work.block_elements)] * len(work.inputs)
+    if "same" not in scheme.patterns:
+        if len(shapes) != 2:
+            raise InputError(f"scheme: {scheme.name} takes two inputs, not {len(shapes)}. Use scheme strided.")
+        shapes[0] = (2, work.block_elements)
+    inputs = [Input(shape, operand.dtype) for shape, operand in zip(shapes, work.inputs, strict=True)]
+    easiest = Case(**overridden(given_keys(case), {"inputs": inputs, "cores": 1, "ub": limits.MAX_UB_BYTES}))
+    report = proved(easiest, workload_of(easiest), scheme, "best")
+    schedule = details(report).schedule
+    if schedule is None:
+        finding = report.findings[0]
+        raise InputError(f"no shape would have a plan ({finding.code}). {finding.message} {finding.help}")
+    return schedule
+
+
+def _facts(scheme: Scheme, layout: Layout, easiest: Schedule) -> dict[str, Any]:
+    work, ub = easiest.work, easiest.groups[0].ub
+    return {
+        "scheme": scheme,
+        "layout": layout,
+        "work": work,
+        "arch": work.chip.arch,
+        # A platform file's chip name is the user's text.
+        "chip_name": re.sub(r"[^A-Za-z0-9-]", "_", work.chip.name),
+        "call": easiest.call,
+        "packed": ub.packed,
+        "most_expansions": MAX_BUFFERS - sum(buffer.count for buffer in ub.buffers),
+        "first_input_result_bytes": result_bytes(work, 0),
+        "tile_scratch": sorted(Counter(each.element_bytes for each in work.scratch if each.element_bytes).items()),
+        "fixed_scratch_bytes": sum(round_up(each.fixed_bytes, BLOCK_BYTES) for each in work.scratch),
+        "field": lambda role, index="": f"uint64_t(tiling.{layout.by_role[role].name}{index})",
+    }
+
+
+@cache
+def _templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__name__),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.globals.update(
+        limits=limits,
+        flat=flat,
+        guide_struct=guide_struct,
+        struct_definition=struct_definition,
+        integer_literal=integer_literal,
+        BLOCK_BYTES=BLOCK_BYTES,
+        COPY_COST_BYTES=COPY_COST_BYTES,
+        MAX_BUFFERS=MAX_BUFFERS,
+        MAX_BURSTS=MAX_BURSTS,
+    )
+    return environment

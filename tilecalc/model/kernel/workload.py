@@ -1,0 +1,105 @@
+"""A case with every default filled in and its axes merged: all that recipes and contracts may know."""
+
+from dataclasses import dataclass
+from math import prod
+from typing import NamedTuple
+
+from tilecalc.model.kernel.compute import computation
+from tilecalc.spec.case import Case, input_tensors, output_dtype
+from tilecalc.spec.chips import BLOCK_BYTES, CHIPS, DEFAULT_SOC, Chip
+from tilecalc.spec.dtypes import DType
+from tilecalc.spec.shapes import Shape, broadcast_shape, merge_axes
+
+
+class Operand(NamedTuple):
+    name: str
+    shape: Shape
+    dtype: DType
+    size: int
+    # For each merged axis of the output: False where this operand is broadcast.
+    has_axis: tuple[bool, ...]
+
+
+class Scratch(NamedTuple):
+    """A buffer of the tile's length (element_bytes), or of a fixed size."""
+
+    name: str
+    element_bytes: int
+    fixed_bytes: int
+
+
+@dataclass(slots=True)
+class Workload:
+    op: str
+    inputs: tuple[Operand, ...]
+    out: Operand
+    # The inputs, then the output.
+    operands: tuple[Operand, ...]
+    dims: Shape
+    compute_dtype: DType
+    # What the chip lacks for this op and these dtypes; empty if nothing.
+    chip_lacks: str
+    scratch: tuple[Scratch, ...]
+    chip: Chip
+    cores: int
+    ub_bytes: int
+    buffer_num: int
+    in_place: bool
+    ub_blocks: int | None
+    min_core_bytes: int
+    # Elements in 32 B of the narrowest operand, so that a multiple of it is whole blocks in all of them.
+    block_elements: int
+    widest_bytes: int
+
+    @property
+    def has_equal_shapes(self) -> bool:
+        return all(operand.size == self.out.size for operand in self.inputs)
+
+
+def _chip_of(case: Case) -> Chip:
+    if case.platform is None:
+        return CHIPS[case.soc or DEFAULT_SOC]
+    from tilecalc.spec.platform import read_platform
+
+    return read_platform(case.platform)
+
+
+def workload_of(case: Case) -> Workload:
+    chip = _chip_of(case)
+    tensors = input_tensors(case)
+    shapes = [shape for shape, _ in tensors]
+    dtypes = [dtype for _, dtype in tensors]
+    dims, has_axes = merge_axes(shapes)
+    inputs = tuple(
+        Operand(f"in{index}", shape, dtype, prod(shape), has_axes[index])
+        for index, (shape, dtype) in enumerate(tensors)
+    )
+    out = Operand("out", broadcast_shape(shapes), output_dtype(case, dtypes), prod(dims), (True,) * len(dims))
+    compute = computation(case.op, tuple(dtypes), out.dtype, chip.arch)
+    if case.scratch is None:
+        scratch = [Scratch(f"cast{index}", dtype.bytes, 0) for index, dtype in enumerate(compute.cast_buffers)]
+    else:
+        scratch = [
+            Scratch(f"scratch{index}", *((0, entry) if isinstance(entry, int) else (entry.bytes, 0)))
+            for index, entry in enumerate(case.scratch)
+        ]
+    widths = [dtype.bytes for dtype in (*dtypes, out.dtype)]
+    return Workload(
+        op=case.op,
+        inputs=inputs,
+        out=out,
+        operands=(*inputs, out),
+        dims=dims,
+        compute_dtype=compute.dtype,
+        chip_lacks=compute.lacks,
+        scratch=tuple(scratch),
+        chip=chip,
+        cores=case.cores or chip.cores,
+        ub_bytes=case.ub or chip.ub_bytes,
+        buffer_num=case.buffer_num,
+        in_place=case.in_place,
+        ub_blocks=case.ub_blocks,
+        min_core_bytes=case.min_core_bytes,
+        block_elements=BLOCK_BYTES // min(widths),
+        widest_bytes=max(widths),
+    )

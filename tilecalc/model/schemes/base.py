@@ -1,0 +1,168 @@
+"""What a scheme is, and how its contract is run on a struct's values."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tilecalc.results.findings import Finding, Refusal
+from tilecalc.model.kernel.layout import Layout, SchemeField, entries
+from tilecalc.model.kernel.schedule import CopyCall, Schedule
+from tilecalc.model.kernel.workload import Workload
+from tilecalc.limits import MAX_CORES
+from tilecalc.spec.tilings import Value
+
+_WIDEN = "Use a wider type for the field, or a scheme with 64-bit fields."
+_OTHER_CASE = "Check that the values were computed for this shape and dtype, and are in the struct's order."
+
+
+class Tiling(NamedTuple):
+    """What a recipe chooses, under the scheme's field names. Omitted fields are 0."""
+
+    values: dict[str, Value]
+    block_dim: int
+
+
+class Reader:
+    """The struct as the kernel sees it. It collects what is wrong with the values as they are read."""
+
+    def __init__(self, layout: Layout, values: Mapping[str, Value], block_dim: int) -> None:
+        self.layout = layout
+        self.values = values
+        self.block_dim = block_dim
+        self.problems: list[Finding] = []
+
+    def name(self, field: str) -> str:
+        return self.layout.by_role[field].name
+
+    def array(self, field: str) -> tuple[int, ...]:
+        return entries(self.values[self.name(field)])
+
+    def given(self, field: str) -> int | None:
+        """The value unchecked, or None if the user's struct lacks the field."""
+        return self.array(field)[0] if field in self.layout.by_role else None
+
+    def at_least(self, lowest: int, field: str, index: int | None = None) -> int:
+        value = self.array(field)[index or 0]
+        if value < lowest:
+            name = self.name(field) if index is None else f"{self.name(field)}[{index}]"
+            use = "the kernel divides by it" if value == 0 else "it is a length or a count"
+            raise Refusal("field-mismatch", f"{name} is {value}, and {use}.", f"Make it at least {lowest}.")
+        return value
+
+    def count(self, field: str) -> int:
+        return self.at_least(0, field)
+
+    def divisor(self, field: str) -> int:
+        return self.at_least(1, field)
+
+    def restates(self, field: str, expected: Value, meaning: str) -> None:
+        """Check a field that only repeats a fact. An array's entries past the expected ones are not read."""
+        if field not in self.layout.by_role:
+            return
+        given = self.array(field)[: len(entries(expected))]
+        if given != entries(expected):
+            shown = [list(each) if isinstance(expected, tuple) else each[0] for each in (given, entries(expected))]
+            self.report(
+                "field-mismatch", f"{self.name(field)} is {shown[0]}, but {meaning} is {shown[1]}.", _OTHER_CASE
+            )
+
+    def computed(self, field: str, value: int, what: str) -> None:
+        """Check a number that the kernel computes in this field's type."""
+        member = self.layout.by_role[field]
+        if value not in member.type.values:
+            self.report(
+                "field-overflow",
+                f"{what} is {value:,}, which does not fit {member.type}, the type of {member.name}.",
+                _WIDEN if value > 0 else "Change the values so that it is not negative.",
+            )
+
+    def report(self, code: str, message: str, help: str) -> None:
+        if all(problem.code != code for problem in self.problems):
+            self.problems.append(Finding(code, message, help))
+
+
+Recipe = Callable[[Workload, Layout], Tiling]
+
+
+@dataclass(frozen=True)
+class Scheme:
+    name: str
+    summary: str
+    # For `explain` and the docs: the kernel's loop and the recipes, in Markdown.
+    manual: str
+    # Case flags that the scheme plans well.
+    example: str
+    struct_name: str
+    fields: tuple[SchemeField, ...]
+    # The fields that the kernel computes offsets from; none where it always uses 64 bits.
+    offset_fields: tuple[str, ...]
+    # The broadcasts it takes, as `sweep` names them.
+    patterns: tuple[str, ...]
+    # None: DataCopyPad where the chip has it, else DataCopy.
+    call: CopyCall | None
+    # Raises a Refusal if the struct cannot describe the case, or the chip lacks a call that the case needs.
+    admit: Callable[[Workload], None]
+    contract: Callable[[Workload, Reader], Schedule]
+    recipes: Mapping[str, Recipe]
+    # Guesses the last field, which a unit-test string may leave out, from the others. None if it cannot.
+    infer_last: Callable[[Reader], int | None] | None = None
+
+    def offset_field(self, layout: Layout) -> str | None:
+        """The field whose type offsets are held to. A kernel may compute them in any, so the narrowest counts."""
+        return min(self.offset_fields, key=layout.limit, default=None)
+
+
+def check_support(scheme: Scheme, work: Workload) -> None:
+    chip = work.chip
+    if work.chip_lacks:
+        raise Refusal(
+            "unsupported",
+            f"{chip.name} {work.chip_lacks}.",
+            "Use another dtype or chip. If your kernel has its own way, describe it with op custom and scratch.",
+        )
+    if scheme.call and not scheme.call.whole_blocks and work.widest_bytes > chip.arch.copy_pad_bytes:
+        detail = f" for {8 * work.widest_bytes}-bit types" if chip.arch.copy_pad_bytes else ""
+        raise Refusal(
+            "unsupported",
+            f"{scheme.name} copies with DataCopyPad, which {chip.name} lacks{detail}.",
+            "Use a scheme that copies with DataCopy: former-tail or big-small, or strided on whole blocks.",
+        )
+
+
+def run_contract(scheme: Scheme, work: Workload, struct: Reader) -> Schedule | None:
+    """What the kernel does with these values, or None if it cannot run at all. Faults go to `struct.problems`."""
+    _check_members(struct)
+    if not 1 <= struct.block_dim <= MAX_CORES:
+        struct.report("block-dim", f"The block dim is {struct.block_dim:,}.", f"Launch 1 to {MAX_CORES:,} blocks.")
+        return None
+    if not work.out.size:
+        return None
+    try:
+        schedule = scheme.contract(work, struct)
+    except Refusal as refusal:
+        struct.report(refusal.finding.code, refusal.finding.message, refusal.finding.help)
+        return None
+    if offset_field := scheme.offset_field(struct.layout):
+        for _, nest in schedule.nests:
+            for offset in (nest.store.terms[0].base, nest.store.offset_at(nest.last_indices)):
+                struct.computed(offset_field, offset, "A step's offset")
+    return schedule
+
+
+def _check_members(struct: Reader) -> None:
+    for member in struct.layout.members:
+        value = struct.values[member.name]
+        allowed = member.type.values
+        for number in entries(value):
+            if number not in allowed:
+                struct.report(
+                    "field-overflow",
+                    f"{member.name} is {number:,}, but {member.type} holds {allowed[0]:,} to {allowed[-1]:,}.",
+                    _WIDEN if number > 0 else "Give a value that the type holds.",
+                )
+        if member.role is None and value != member.constant:
+            struct.report(
+                "field-mismatch",
+                f"{member.name} is {value}, but the struct declares it as the constant {member.constant}.",
+                _OTHER_CASE,
+            )

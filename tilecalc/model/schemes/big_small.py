@@ -1,0 +1,95 @@
+"""Scheme big-small: the struct that most community operators use."""
+
+from tilecalc.rules.arith import ceil_div
+from tilecalc.model.kernel.layout import Layout, SchemeField
+from tilecalc.model.kernel.schedule import DATA_COPY, Schedule
+from tilecalc.model.kernel.workload import Workload
+from tilecalc.model.schemes import flat
+from tilecalc.model.schemes.base import Reader, Scheme, Tiling
+from tilecalc.spec.dtypes import DTYPES
+from tilecalc.spec.tilings import Value
+
+MANUAL = """
+**Loop.** The first `tailBlockNum` cores are *big* and the rest *small*, with shares end to end. A core whose tile count
+is n runs n - 1 steps of `tileDataNum`, and then always one step of its tail length. Buffers hold `tileDataNum`. It
+copies with DataCopy, and so covers N rounded up to a block.
+
+**guide.** The tile is the largest that fits, or `ub_blocks`. One core takes a tensor that fits one tile; otherwise the
+blocks are dealt to as many cores as get some. The big fields are filled in even when no core is big.
+
+**best.** Deals the blocks to as many cores as get some, and takes the smallest tile that gives both shares their
+fewest steps.
+"""
+
+# Share, tile count and tail length.
+_GROUPS = {
+    "big": ("bigCoreDataNum", "finalBigTileNum", "bigTailDataNum"),
+    "small": ("smallCoreDataNum", "finalSmallTileNum", "smallTailDataNum"),
+}
+
+
+def _contract(work: Workload, struct: Reader) -> Schedule:
+    tile = struct.count("tileDataNum")
+    big_cores = min(struct.count("tailBlockNum"), struct.block_dim)
+    kinds = [("big", big_cores), ("small", struct.block_dim - big_cores)]
+    groups = [
+        flat.counted_tiles_group(work, struct, cores, tile, *_GROUPS[cores.label][1:])
+        for cores in flat.end_to_end(struct, [(label, number, _GROUPS[label][0]) for label, number in kinds])
+    ]
+    return Schedule(work, DATA_COPY, groups, pads_end=True)
+
+
+def _shares(work: Workload, cores: int) -> tuple[dict[str, int], int]:
+    small_blocks, big_cores = divmod(ceil_div(work.out.size, work.block_elements), cores)
+    return {"big": (small_blocks + 1) * work.block_elements, "small": small_blocks * work.block_elements}, big_cores
+
+
+def _tiling(shares: dict[str, int], big_cores: int, tile: int, cores: int) -> Tiling:
+    values: dict[str, Value] = {"tileDataNum": tile, "tailBlockNum": big_cores}
+    for label, share in shares.items():
+        values.update(zip(_GROUPS[label], (share, *flat.steps_and_tail(share, tile)), strict=True))
+    return Tiling(values, cores)
+
+
+def _guide(work: Workload, _layout: Layout) -> Tiling:
+    tile = flat.guide_length(work, work.block_elements)
+    cores = 1 if tile >= work.out.size else min(work.cores, ceil_div(work.out.size, work.block_elements))
+    return _tiling(*_shares(work, cores), tile, cores)
+
+
+def _best(work: Workload, layout: Layout) -> Tiling:
+    cap = flat.tile_cap(work, layout, "tileDataNum", "smallTailDataNum", "bigTailDataNum")
+    cores = flat.usable_cores(work, work.block_elements)
+    shares, big_cores = _shares(work, cores)
+    if not big_cores:
+        del shares["big"]
+    tile = flat.smallest_tile(list(shares.values()), min(flat.longest_step(work, DATA_COPY), cap), work.block_elements)
+    return _tiling(shares, big_cores, tile, cores)
+
+
+SCHEME = Scheme(
+    name="big-small",
+    summary="Equal shapes. Big cores take one block more than small ones; the commonest community struct.",
+    manual=MANUAL,
+    example="--shape 1023x2047 --dtype float32 --cores 40",
+    struct_name="BigSmallTilingData",
+    fields=tuple(
+        SchemeField(name, DTYPES["uint64"], meaning)
+        for name, meaning in {
+            "smallCoreDataNum": "a small core's share",
+            "bigCoreDataNum": "a big core's share",
+            "finalBigTileNum": "a big core's steps, the tail included",
+            "finalSmallTileNum": "a small core's steps, the tail included",
+            "tileDataNum": "the tile length",
+            "smallTailDataNum": "a small core's last step",
+            "bigTailDataNum": "a big core's last step",
+            "tailBlockNum": "the number of big cores",
+        }.items()
+    ),
+    offset_fields=("smallCoreDataNum", "bigCoreDataNum"),
+    patterns=("same",),
+    call=DATA_COPY,
+    admit=flat.require_equal_shapes,
+    contract=_contract,
+    recipes={"best": _best, "guide": _guide},
+)

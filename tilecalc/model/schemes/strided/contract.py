@@ -1,0 +1,161 @@
+"""What the strided kernel does with its struct."""
+
+from itertools import product
+from math import prod
+from operator import mul
+
+from tilecalc.results.findings import Refusal
+from tilecalc.rules.arith import ceil_div, round_up, row_major_strides
+from tilecalc.model.kernel.buffers import UbLayout, broadcast_temporary_bytes, declare
+from tilecalc.model.kernel.schedule import DATA_COPY, DATA_COPY_PAD, Copy, CopyCall, CoreGroup, Nest, Schedule, Term
+from tilecalc.model.kernel.workload import Operand, Workload
+from tilecalc.model.schemes.base import Reader
+from tilecalc.spec.shapes import Shape, format_shape
+
+
+def copy_call(work: Workload) -> CopyCall:
+    return DATA_COPY_PAD if work.widest_bytes <= work.chip.arch.copy_pad_bytes else DATA_COPY
+
+
+def packs_inputs(work: Workload) -> bool:
+    return len(work.inputs) * work.buffer_num > work.chip.arch.queue_buffers
+
+
+def broadcast_masks(work: Workload) -> tuple[int, ...]:
+    return tuple(sum(1 << axis for axis, has in enumerate(each.has_axis) if not has) for each in work.inputs)
+
+
+def admit(work: Workload) -> None:
+    for operand in work.inputs:
+        if not operand.has_axis[-1] and operand.dtype.bytes > work.chip.arch.fill_bytes:
+            raise Refusal(
+                "unsupported",
+                f"{work.chip.name} can neither Broadcast nor fill {operand.dtype}, which {operand.name} needs.",
+                "Use a narrower dtype for that input, or a 950-family chip.",
+            )
+
+
+def _own(extents: Shape, operand: Operand) -> Shape:
+    return tuple([extent if has else 1 for extent, has in zip(extents, operand.has_axis, strict=True)])
+
+
+def _pitch(work: Workload, extents: Shape) -> int:
+    return round_up(extents[-1], work.block_elements) if prod(extents[:-1]) > 1 else extents[-1]
+
+
+def _is_column(operand: Operand, tile: Shape) -> bool:
+    return tile[-1] > 1 and not operand.has_axis[-1]
+
+
+def buffers_for(work: Workload, tile: Shape) -> UbLayout:
+    pitch = _pitch(work, tile)
+    expanded = {}
+    temporary_bytes = 0
+    for index, operand in enumerate(work.inputs):
+        own = _own(tile, operand)
+        rows = prod(own[:-1])
+        if own != tile or (work.in_place and index == 0 and not all(operand.has_axis)):
+            expanded[index] = rows if _is_column(operand, tile) else rows * pitch
+        if _is_column(operand, tile) and rows > 1:
+            needed_bytes = broadcast_temporary_bytes(work.chip.arch, operand.dtype.bytes, rows, pitch)
+            temporary_bytes = max(temporary_bytes, needed_bytes)
+    return declare(work, prod(tile[:-1]) * pitch, expanded, temporary_bytes, packs_inputs(work))
+
+
+def contract(work: Workload, struct: Reader) -> Schedule:
+    rank = len(work.dims)
+    struct.restates("rank", rank, "the number of merged axes")
+    struct.restates("inputCount", len(work.inputs), "the number of inputs")
+    struct.restates("dims", work.dims, "the merged shape")
+    struct.restates("broadcastMask", broadcast_masks(work), "the inputs' broadcast")
+    tile = tuple(struct.at_least(1, "tile", axis) for axis in range(rank))
+    order = struct.array("order")[:rank]
+    if sorted(order) != list(range(rank)):
+        message = f"{struct.name('order')} begins {list(order)}."
+        raise Refusal("field-mismatch", message, f"List each axis from 0 to {rank - 1} once.")
+    _check_broadcast(work, struct, tile)
+    ub, steps_per_core = buffers_for(work, tile), struct.count("stepsPerCore")
+    nests = _nests(work, tile, order)
+    boxes = sum(nest.steps for nest in nests)
+    cores = min(ceil_div(boxes, steps_per_core), struct.block_dim) if steps_per_core else 0
+    if cores * steps_per_core < boxes:
+        nests = [part for nest in nests for part in nest.between(0, cores * steps_per_core)]
+    groups = [
+        CoreGroup(0, cores, min(steps_per_core, boxes), ub, nests),
+        CoreGroup(cores, struct.block_dim - cores, 0, ub, [], "idle"),
+    ]
+    return Schedule(work, copy_call(work), [group for group in groups if group.cores], keeps_inputs=True)
+
+
+def _check_broadcast(work: Workload, struct: Reader, tile: Shape) -> None:
+    box = tuple(map(min, tile, work.dims))
+    for operand in work.inputs:
+        too_wide = operand.dtype.bytes > work.chip.arch.broadcast_bytes
+        if too_wide and _is_column(operand, tile) and prod(_own(box, operand)) > 1:
+            struct.report(
+                "unsupported",
+                f"A box has several elements of {operand.name}, and {work.chip.name} has no Broadcast to expand them.",
+                "Give each box one element of it, which a fill can expand.",
+            )
+
+
+def _nests(work: Workload, tile: Shape, order: Shape) -> list[Nest]:
+    """One nest for each combination of whole and ragged boxes along the axes."""
+    dims = work.dims
+    box = tuple(map(min, tile, dims))
+    loops = [axis for axis in order if box[axis] < dims[axis]]
+    totals = tuple(ceil_div(dims[axis], box[axis]) for axis in loops)
+    serial_strides = tuple(row_major_strides(totals, totals[-1])) if loops else ()
+    gm_strides = [_gm_strides(dims, operand) for operand in work.operands]
+    loop_strides = [tuple([box[axis] * strides[axis] for axis in loops]) for strides in gm_strides]
+    # Per loop: the first index, the count and the extent of its whole boxes, and of a ragged last one.
+    parts = []
+    for axis in loops:
+        whole, rest = divmod(dims[axis], box[axis])
+        parts.append([(0, whole, box[axis]), (whole, 1, rest)] if rest else [(0, whole, box[axis])])
+    nests = []
+    for choice in product(*parts):
+        starts = [start for start, _, _ in choice]
+        sizes = dict(zip(loops, (extent for _, _, extent in choice), strict=True))
+        extents = tuple([sizes.get(axis, extent) for axis, extent in enumerate(box)])
+        pitch = _pitch(work, extents)
+        copies = tuple(
+            _copy(
+                operand,
+                Term(sum(map(mul, starts, steps)), steps),
+                _own(extents, operand),
+                1 if _is_column(operand, tile) else pitch,
+                strides,
+            )
+            for operand, strides, steps in zip(work.operands, gm_strides, loop_strides, strict=True)
+        )
+        serial = Term(sum(map(mul, starts, serial_strides)), serial_strides)
+        nests.append(Nest(tuple([count for _, count, _ in choice]), serial, copies, prod(extents[:-1]) * pitch))
+    return nests
+
+
+def _gm_strides(dims: Shape, operand: Operand) -> list[int]:
+    own = _own(dims, operand)
+    return list(map(mul, row_major_strides(own, own[-1]), operand.has_axis))
+
+
+def _copy(operand: Operand, offset: Term, extents: Shape, pitch: int, gm_strides: list[int]) -> Copy:
+    copy = Copy((offset,), 1, extents, pitch)
+    ub_strides = row_major_strides(extents, pitch)
+    for axis in range(len(extents) - 1, -1, -1):
+        extent, in_gm, in_ub = extents[axis], gm_strides[axis], ub_strides[axis]
+        if extent == 1:
+            continue
+        if copy.bursts == 1 and in_gm == in_ub == copy.length:
+            copy.length *= extent
+        elif copy.bursts == 1:
+            copy.bursts, copy.stride, copy.ub_stride = extent, in_gm, in_ub
+        elif (in_gm, in_ub) == (copy.bursts * copy.stride, copy.bursts * copy.ub_stride):
+            copy.bursts *= extent
+        else:
+            raise Refusal(
+                "copy-limit",
+                f"A box of {format_shape(extents)} of {operand.name} has two strides, and a copy call has one.",
+                "Split fewer axes: take whole inner axes, and part of one more.",
+            )
+    return copy

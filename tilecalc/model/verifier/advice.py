@@ -1,0 +1,80 @@
+"""What is legal but wasteful: idle cores, small copies and unaligned addresses."""
+
+from operator import add
+
+from tilecalc.results.findings import Finding
+from tilecalc.model.kernel.movement import copies_per_core
+from tilecalc.model.kernel.schedule import CoreGroup, Nest, Schedule
+from tilecalc.model.verifier.verdict import Verdict
+
+_SMALL_STORE_BYTES = 4096
+_SMALL_STEPS = 4
+_ALIGNMENT_MATTERS_FROM_BYTES = 2**20
+
+
+def check_efficiency(schedule: Schedule, verdict: Verdict) -> None:
+    width = schedule.work.out.dtype.bytes
+    for group in schedule.groups:
+        stores = [(nest, nest.store.bursts * schedule.moved(nest.store, width) * width) for nest in group.nests]
+        storing = [nest for nest, stored_bytes in stores if stored_bytes]
+        if not storing or len(storing) < len(stores):
+            _check_idle_cores(group, storing, verdict)
+        small = [(nest, stored_bytes) for nest, stored_bytes in stores if 0 < stored_bytes < _SMALL_STORE_BYTES]
+        if small and group.steps_per_core >= _SMALL_STEPS:
+            _check_small_copies(group, small, verdict)
+        for nest, stored_bytes in stores:
+            if stored_bytes:
+                _check_alignment(schedule, group, nest, verdict)
+
+
+def _steps_per_core(group: CoreGroup, nests: list[Nest]) -> list[int]:
+    """Each core's steps in these nests; only the first core's where all do the same."""
+    steps = [0] * (group.cores if group.core_stride is None else 1)
+    for nest in nests:
+        steps = list(map(add, steps, copies_per_core(group, nest, len(steps))))
+    return steps
+
+
+def _check_idle_cores(group: CoreGroup, storing: list[Nest], verdict: Verdict) -> None:
+    steps = _steps_per_core(group, storing)
+    if 0 in steps:
+        first = group.first_core + steps.index(0)
+        last = group.first_core + group.cores - 1
+        who = f"Core {first} writes" if any(steps) or first == last else f"Cores {first} to {last} write"
+        way_out = "Launch only the cores that have a share: compute the block dim after rounding the share."
+        count = steps.count(0) * group.cores // len(steps)
+        verdict.add(Finding("idle-core", f"{who} nothing.", way_out, first, count=count))
+
+
+def _check_small_copies(group: CoreGroup, small: list[tuple[Nest, int]], verdict: Verdict) -> None:
+    for core, count in enumerate(_steps_per_core(group, [nest for nest, _ in small]), group.first_core):
+        if count >= _SMALL_STEPS:
+            message = f"A core runs {count:,} steps that each store at most {max(size for _, size in small):,} B."
+            way_out = "Latency dominates such copies. `tilecalc compare` shows whether another scheme has longer ones."
+            verdict.add(Finding("small-copy", message, way_out, core, operand="out"))
+            return
+
+
+def _check_alignment(schedule: Schedule, group: CoreGroup, nest: Nest, verdict: Verdict) -> None:
+    out, chip = schedule.work.out, schedule.work.chip
+    alignment = chip.arch.gm_alignment_bytes
+    if not alignment or out.size * out.dtype.bytes < _ALIGNMENT_MATTERS_FROM_BYTES:
+        return
+    # If the first step is aligned, the earliest that is not is one step along some loop.
+    offset = nest.store.terms[0]
+    steps = [
+        (0, 0),
+        *reversed([(s, t) for s, t, n in zip(nest.serial.strides, offset.strides, nest.counts, strict=True) if n > 1]),
+    ]
+    for serial_stride, stride in steps:
+        if (start_bytes := (offset.base + stride) * out.dtype.bytes) % alignment:
+            verdict.add(
+                Finding(
+                    "unaligned-gm",
+                    f"A step starts at byte {start_bytes:,}, off the {alignment} B that {chip.name} prefers.",
+                    "It may cost bandwidth. For equal shapes, block-factor aligns its steps where that is nearly free.",
+                    *group.place(nest.serial.base + serial_stride),
+                    out.name,
+                )
+            )
+            return

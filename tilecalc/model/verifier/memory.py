@@ -1,0 +1,72 @@
+"""Proof that the buffers fit the UB, and that every step stays inside them."""
+
+from tilecalc.errors import counted
+from tilecalc.results.findings import Finding
+from tilecalc.model.kernel.buffers import MAX_BUFFERS, TEMPORARY, UbLayout
+from tilecalc.model.kernel.schedule import CoreGroup, Nest, Schedule
+from tilecalc.model.kernel.workload import Workload
+from tilecalc.model.verifier.verdict import REPLAN, Verdict
+
+
+def check_memory(schedule: Schedule, verdict: Verdict) -> None:
+    for group in schedule.groups:
+        _check_declarations(schedule.work, group, verdict)
+        for nest in group.nests:
+            _check_overruns(schedule, group, nest, verdict)
+
+
+def _check_declarations(work: Workload, group: CoreGroup, verdict: Verdict) -> None:
+    ub, core = group.ub, group.first_core
+    if ub.used_bytes > work.ub_bytes:
+        message = (
+            f"The buffers take {ub.used_bytes:,} B, {ub.used_bytes - work.ub_bytes:,} B more than the UB's "
+            f"{work.ub_bytes:,} B: {ub.summary()}."
+        )
+        verdict.add(Finding("ub-overflow", message, _way_to_fit(work, ub), core, count=group.cores))
+    declared = [buffer for buffer in ub.buffers if buffer.name != TEMPORARY]
+    total, queue_limit = sum(buffer.count for buffer in declared), work.chip.arch.queue_buffers
+    if ub.input_queue_buffers > queue_limit:
+        message = f"The inputs take {ub.input_queue_buffers} queue buffers, and {work.chip.name} has {queue_limit}."
+        verdict.add(Finding("buffer-limit", message, "Use buffer_num 1, or scheme strided, which packs inputs.", core))
+    elif total > MAX_BUFFERS:
+        message = f"The kernel declares {total} buffers, and may have {MAX_BUFFERS}."
+        verdict.add(Finding("buffer-limit", message, "Merge scratch buffers.", core))
+    if empty := [buffer.name for buffer in declared if not buffer.bytes]:
+        message = f"{'A buffer has' if len(empty) == 1 else 'Buffers have'} length 0: {', '.join(empty)}."
+        verdict.add(Finding("zero-buffer", message, "Launch only cores that have a share.", core, count=group.cores))
+
+
+def _way_to_fit(work: Workload, ub: UbLayout) -> str:
+    if ub.longest_rows_step:
+        if longest := ub.longest_rows_step():
+            return f"The largest tile of whole rows that fits is {longest} elements per step."
+        return "Not even one row fits. Use scheme strided, which splits rows."
+    if not all(slot.element_bytes for slot in ub.load_slots):
+        return f"Make the tile smaller; what a broadcast needs depends on the tile's shape. {REPLAN}"
+    if longest := ub.longest_tile(work):
+        return f"The largest tile that fits beside the other buffers is {longest} elements per step."
+    return "No tile fits beside the other buffers. Make those smaller."
+
+
+def _check_overruns(schedule: Schedule, group: CoreGroup, nest: Nest, verdict: Verdict) -> None:
+    ub = group.ub
+    slots = [*ub.load_slots, ub.store_slot]
+    uses = [
+        (slot, "copy", ((copy.bursts - 1) * copy.ub_stride + schedule.moved(copy, width)) * width)
+        for slot, copy, width in zip(slots, nest.copies, (o.dtype.bytes for o in schedule.work.operands), strict=True)
+    ]
+    uses += [(slot, "computation", nest.length * slot.element_bytes) for slot in (*ub.load_slots, *ub.work_slots)]
+    overrun = set()
+    for slot, use, used_bytes in uses:
+        if used_bytes > slot.bytes and slot.name not in overrun:
+            overrun.add(slot.name)
+            verdict.add(
+                Finding(
+                    "buffer-overrun",
+                    f"A {use} of {used_bytes:,} B leaves the buffer {slot.name}, which has {slot.bytes:,} B.",
+                    f"Keep a step within the buffer's {counted(slot.bytes, 'byte')}. {REPLAN}",
+                    *group.place(nest.serial.base),
+                    slot.name,
+                    count=nest.steps,
+                )
+            )

@@ -1,0 +1,1 @@
+"""An operator's own source: finding its files, building, running and judging it."""

@@ -1,0 +1,137 @@
+"""The Report: everything known about one case, for every output format."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from tilecalc.results.findings import Finding, in_report_order
+from tilecalc.model.kernel.buffers import UbLayout
+from tilecalc.model.kernel.layout import Layout
+from tilecalc.model.kernel.movement import Movement
+from tilecalc.model.kernel.schedule import Schedule
+from tilecalc.rules.vector import VectorCall, vector_calls
+from tilecalc.model.kernel.workload import Workload
+from tilecalc.spec.case import Case
+from tilecalc.spec.chips import CHIPS
+from tilecalc.spec.shapes import format_shape
+from tilecalc.spec.tilings import Value
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Details:
+    """What tilecalc's own renderers need beyond the public attributes."""
+
+    work: Workload
+    layout: Layout
+    # None where there is no plan, the tensor is empty, or the kernel could not run at all.
+    schedule: Schedule | None = None
+    movement: Movement | None = None
+    replay_skip_reason: str | None = None
+
+    @property
+    def fullest_ub(self) -> UbLayout | None:
+        layouts = [group.ub for group in self.schedule.groups] if self.schedule else []
+        return max(layouts, key=lambda ub: ub.used_bytes, default=None)
+
+    @property
+    def vector_split(self) -> dict[int, list[VectorCall]]:
+        """The calls for each distinct step length."""
+        lengths = [nest.length for _, nest in self.schedule.nests] if self.schedule else []
+        return {length: vector_calls(length, self.work.compute_dtype) for length in lengths if length}
+
+
+@dataclass(frozen=True)
+class Report:
+    """The verdict on one case. `to_dict()` is the JSON report, and has the UB use, vector calls and movement too."""
+
+    case: Case
+    scheme: str
+    # None for the user's own values.
+    recipe: str | None
+    # Both None where there is no plan.
+    block_dim: int | None
+    tiling: dict[str, Value] | None
+    # "passed", "failed" or "skipped".
+    replay: str
+    findings: tuple[Finding, ...]
+    _details: Details = field(repr=False, compare=False)
+
+    @property
+    def ok(self) -> bool:
+        """Whether no finding is an error."""
+        return all(finding.severity != "error" for finding in self.findings)
+
+    def to_dict(self) -> dict[str, Any]:
+        facts = self._details
+        ub, ran = facts.fullest_ub, facts.movement is not None
+        buffers = [{"name": b.name, "count": b.count, "bytes": b.bytes} for b in ub.buffers] if ub else []
+        ub_use = {"capacity": facts.work.ub_bytes, "used": ub.used_bytes if ub else 0, "buffers": buffers}
+        vector = [
+            {"length": length, "calls": [call._asdict() for call in calls]}
+            for length, calls in facts.vector_split.items()
+        ]
+        return {
+            "format_version": FORMAT_VERSION,
+            "ok": self.ok,
+            "case": resolved_case(self),
+            "scheme": self.scheme,
+            "recipe": self.recipe,
+            "block_dim": self.block_dim,
+            "tiling": self.tiling and _json_values(self.tiling),
+            "ub": ub_use if ran else None,
+            "vector": vector if ran else None,
+            "movement": facts.movement and facts.movement._asdict(),
+            "replay": self.replay,
+            "replay_skip_reason": facts.replay_skip_reason,
+            "findings": [finding.to_dict() for finding in self.findings],
+        }
+
+
+def details(report: Report) -> Details:
+    return report._details
+
+
+def with_findings(report: Report, *findings: Finding) -> Report:
+    return replace(report, findings=in_report_order([*report.findings, *findings]))
+
+
+def _json_values(values: dict[str, Value]) -> dict[str, Any]:
+    return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
+
+
+def resolved_case(report: Report) -> dict[str, Any]:
+    """The case with its defaults filled in, as keys that are valid in a config."""
+    case, work = report.case, details(report).work
+    keys: dict[str, Any] = {}
+    if case.shape is None:
+        keys["inputs"] = [f"{format_shape(operand.shape)}:{operand.dtype}" for operand in work.inputs]
+    else:
+        keys["shape"] = list(case.shape)
+        if case.bcast is not None:
+            keys["bcast"] = list(case.bcast)
+        keys["dtype"] = case.dtype.name
+    keys |= {"out_dtype": work.out.dtype.name, "op": case.op}
+    # A platform file for a known chip says no more than the name, the cores and the UB do.
+    preset = CHIPS.get(work.chip.name)
+    if case.platform and not (preset and preset.arch is work.chip.arch):
+        keys["platform"] = str(case.platform.absolute())
+    else:
+        keys["soc"] = work.chip.name
+    keys |= {"cores": work.cores, "ub": work.ub_bytes, "buffer_num": case.buffer_num, "in_place": case.in_place}
+    keys |= {
+        "scheme": report.scheme,
+        "recipe": case.recipe,
+        "min_core_bytes": case.min_core_bytes,
+        "replay": case.replay,
+    }
+    optional = {
+        "scratch": None if case.scratch is None else [e if isinstance(e, int) else e.name for e in case.scratch],
+        "ub_blocks": case.ub_blocks,
+        "struct": case.struct and case.struct.to_keys(),
+        "struct_name": case.struct_name,
+        "field_type": case.field_type and case.field_type.name,
+    }
+    if report.recipe is None and report.tiling is not None:
+        optional |= {"tiling": _json_values(report.tiling), "block_dim": report.block_dim}
+    return keys | {key: value for key, value in optional.items() if value is not None}

@@ -1,0 +1,1 @@
+"""The chip's limits and their wording, for both judges."""

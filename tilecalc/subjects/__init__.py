@@ -1,0 +1,1 @@
+"""What supplies the values that are judged."""

@@ -1,0 +1,1 @@
+"""Configs: cases in TOML or JSON."""

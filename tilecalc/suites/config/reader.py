@@ -1,0 +1,176 @@
+"""A config file, read whole and found usable before any of its cases runs."""
+
+from collections.abc import Iterator
+from itertools import islice
+from math import prod
+from pathlib import Path
+from typing import Any
+
+from tilecalc.errors import InputError, quoted, suggestion
+from tilecalc.files import read_bytes, read_document
+from tilecalc.model.kernel.workload import workload_of
+from tilecalc.results.check import Place
+from tilecalc.model.planning.one_scheme import layout_of, require_recipe
+from tilecalc.results.report import FORMAT_VERSION
+from tilecalc.model.schemes import SCHEMES
+from tilecalc.model.schemes.given import given_values
+from tilecalc.spec.case import OWN_VALUE_KEYS, Case, has_own_values, overridden
+from tilecalc.spec.platform import read_platform
+from tilecalc.suites.config.entry import MAX_PROBLEMS, Entry, beside, case_keys_of, key_problems, read_entry
+from tilecalc.suites.config.keys import TOP_LEVEL_KEYS, EntryKeys, SharedKeys
+from tilecalc.suites.config.lines import case_lines
+from tilecalc.suites.headers import Headers
+from tilecalc.suites.jobs import HOST_NEEDS_SCHEME, Job, NotACaseFile, Settings, too_many_cases
+from tilecalc.model.verifier.replay import require_replayable
+
+
+class Config:
+    """Raises InputError with all of the file's problems. Cases are made one at a time, since a matrix may be huge."""
+
+    def __init__(self, path: Path, settings: Settings, headers: Headers, room_for_cases: int) -> None:
+        self._path, self._settings, self._headers = path, settings, headers
+        self._entries: list[tuple[Place, str, Entry, Path | None]] = []
+        document = _document(path)
+        defaults, tables = document.get("defaults", {}), document.get("cases")
+        problems = [f"{path}: {problem}" for problem in islice(_top_level_problems(document), MAX_PROBLEMS)]
+        defaults = defaults if isinstance(defaults, dict) else {}
+        tables = tables if isinstance(tables, list) else []
+        self.size = self.case_count = _count_cases(defaults, tables, settings.flags, room_for_cases)
+        if self.case_count > room_for_cases:
+            raise too_many_cases(path)
+
+        base, base_problems = read_entry(defaults, Entry({}), SharedKeys)
+        base_problems += key_problems(case_keys_of(defaults))
+        problems += [f"{path}: defaults: {problem}" for problem in base_problems]
+        lines = case_lines(read_bytes(path).decode("utf-8-sig", "replace"), path.suffix.lower() == ".json", len(tables))
+        for number, (table, line) in enumerate(zip(tables, lines, strict=True), 1):
+            problems += self._add(table, number, Place(str(path), line), base, sound=not base_problems)
+            if len(problems) > MAX_PROBLEMS:
+                raise InputError(*problems[:MAX_PROBLEMS], f"{path}: stopped after {MAX_PROBLEMS} problems.")
+        if problems:
+            raise InputError(*problems)
+
+    def jobs(self) -> Iterator[Job]:
+        for place, name, entry, header in self._entries:
+            for suffix, keys in entry.combinations(self._path.parent):
+                yield Job(place, name + suffix, self._case(keys), entry.expect, entry.ignore, header)
+
+    def _case(self, keys: dict[str, Any]) -> Case:
+        if self._settings.hosted:
+            keys = {key: value for key, value in keys.items() if key not in OWN_VALUE_KEYS}
+        return Case(**keys)
+
+    def _add(self, table: object, number: int, place: Place, base: Entry, sound: bool) -> list[str]:
+        if not isinstance(table, dict):
+            return [f"{place}: case {number}: should be a table of keys, not {quoted(table)}."]
+        name = table.get("name")
+        name, title = (name, f"case {quoted(name)}") if isinstance(name, str) and name else (f"case {number}",) * 2
+        entry, problems = read_entry(table, base, EntryKeys)
+        flags = self._settings.flags
+        # Where a default or an axis is unusable, whole cases would only repeat that or report keys as missing.
+        sound = sound and not any(problem.startswith("matrix") for problem in problems)
+        if not sound or flags:
+            own_keys = case_keys_of(table)
+            kept = overridden(own_keys, flags).keys() - flags.keys() if sound else ()
+            problems += key_problems({key: value for key, value in own_keys.items() if key not in kept})
+        entry = entry.with_keys(flags, {}) if flags else entry
+        if sound:
+            problems += self._case_problems(entry)
+        header = None
+        if isinstance(written := table.get("header"), str):
+            header = beside(self._path.parent, written)
+            if any(len(values) > 1 for values in entry.values.values()):
+                problems.append("header: a matrix makes several cases, and a header holds one. Give each its own case.")
+            elif problem := self._headers.claim(header, f"{title} ({place})"):
+                problems.append(f"header: {quoted(written)} {problem}")
+        self._entries.append((place, name, entry, header))
+        return [f"{place}: {title}: {problem}" for problem in problems]
+
+    def _case_problems(self, entry: Entry) -> list[str]:
+        """Each problem once, with the first combination of the matrix that has it."""
+        suffixes: dict[str, str] = {}
+        for suffix, keys in entry.combinations(self._path.parent):
+            try:
+                _check_case(self._case(keys), self._settings.hosted)
+            except InputError as error:
+                for problem in error.problems:
+                    suffixes.setdefault(problem, suffix)
+                if len(suffixes) > MAX_PROBLEMS:
+                    break
+        return [f"{problem} This is at {suffix}." if suffix else problem for problem, suffix in suffixes.items()]
+
+
+def _check_case(case: Case, hosted: bool) -> None:
+    """Raise now what would otherwise stop the run at this case."""
+    if hosted and case.scheme == "auto":
+        raise InputError(f"scheme: {HOST_NEEDS_SCHEME}")
+    if case.platform:
+        try:
+            read_platform(case.platform)
+        except InputError as error:
+            raise InputError(f"platform: {error}") from None
+    if case.scheme != "auto":
+        layout = layout_of(case, SCHEMES[case.scheme])
+        if has_own_values(case):
+            given_values(case, SCHEMES[case.scheme], layout)
+    if case.replay == "on":
+        require_replayable(workload_of(case))
+    if case.scheme != "auto" and not hosted and not has_own_values(case):
+        require_recipe(SCHEMES[case.scheme], case.recipe)
+
+
+def _document(path: Path) -> dict[str, Any]:
+    document = read_document(path)
+    if not isinstance(document, dict):
+        raise NotACaseFile(path, 'Not a config: a config is a table, like {"cases": [{"shape": "32x8"}]}.')
+    if "format_version" in document and "ok" in document:
+        raise NotACaseFile(path, "Not a config, but a report. To check a report's case, put it under cases.")
+    # A misspelt `cases` must not make a config look like some other file.
+    if not any(_looks_like_cases(key, value) for key, value in document.items()):
+        if document and not document.keys().isdisjoint(("shape", "inputs")):
+            raise InputError(f"{path}: the keys of a case belong under cases. In TOML, put [[cases]] above them.")
+        raise NotACaseFile(path, "Not a config: it has no cases.")
+    version = document.get("format_version", FORMAT_VERSION)
+    if isinstance(version, bool) or version != FORMAT_VERSION:
+        is_later = isinstance(version, int) and version > FORMAT_VERSION
+        fix = "Upgrade tilecalc." if is_later else f"Write the number {FORMAT_VERSION}, or leave the key out."
+        raise InputError(f"{path}: format_version: is {quoted(version)}, and this tilecalc reads version 1. {fix}")
+    return document
+
+
+def _looks_like_cases(key: str, value: object) -> bool:
+    first = value[0] if isinstance(value, list) and value else value
+    has_shape = isinstance(first, dict) and not first.keys().isdisjoint(("shape", "inputs", "matrix"))
+    return has_shape or key.strip().lower() in ("cases", "case", "defaults")
+
+
+def _top_level_problems(document: dict[str, Any]) -> Iterator[str]:
+    for key in document:
+        if key not in TOP_LEVEL_KEYS:
+            is_case_key = key in Case.model_fields or key in EntryKeys.model_fields
+            hint = " It belongs in defaults or in a case." if is_case_key else suggestion(key, TOP_LEVEL_KEYS)
+            yield f"{quoted(key)}: unknown key.{hint}"
+    if not isinstance(defaults := document.get("defaults", {}), dict):
+        yield f"defaults: should be a table, not {quoted(defaults)}."
+    if not isinstance(tables := document.get("cases", []), list):
+        yield f"cases: should be a list, not {quoted(tables)}. In TOML, start each case with [[cases]]."
+    elif not tables:
+        yield "cases: there are none, so there is nothing to check."
+
+
+def _count_cases(defaults: dict[str, Any], tables: list[Any], flags: dict[str, Any], enough: int) -> int:
+    """How many cases the tables stand for, without making any. Stops once past `enough`."""
+    base, flagged = _axis_lengths(defaults), dict.fromkeys(flags, 1)
+    count = 0
+    for table in tables:
+        lengths = overridden(base, _axis_lengths(table)) if isinstance(table, dict) else base
+        count += prod((overridden(lengths, flagged) if flags else lengths).values())
+        if count > enough:
+            break
+    return count
+
+
+def _axis_lengths(table: dict[str, Any]) -> dict[str, int]:
+    axes = case_keys_of(matrix) if isinstance(matrix := table.get("matrix"), dict) else {}
+    lengths = {key: len(values) for key, values in axes.items() if isinstance(values, list) and values}
+    return dict.fromkeys(case_keys_of(table), 1) | lengths

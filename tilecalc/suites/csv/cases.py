@@ -1,0 +1,96 @@
+"""The cases of a test-case CSV or a profile. Every row becomes a case, or is skipped with its reason."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from tilecalc.errors import InputError, quoted
+from tilecalc.results.check import DUPLICATE, Place, Skipped
+from tilecalc.spec.case import Case, Input, input_tensors, output_dtype, overridden
+from tilecalc.spec.dtypes import DType
+from tilecalc.suites.csv.cells import Tensor, Unusable, operands
+from tilecalc.suites.csv.ops import elementwise_op, is_in_place
+from tilecalc.suites.csv.table import Cells, read_rows
+from tilecalc.suites.jobs import HOST_NEEDS_SCHEME, Job, Settings, too_many_cases
+
+_ENABLED = ("", "true", "1", "1.0", "yes", "y", "on")
+_DISABLED = ("false", "0", "0.0", "no", "n", "off")
+
+
+class CsvCases:
+    """Streams the file twice: first to refuse a bad or huge one before any case runs, then for the cases."""
+
+    def __init__(self, path: Path, settings: Settings, first_places: dict[str, Place], room_for_cases: int) -> None:
+        self._path, self._flags, self._hosted = path, settings.flags, settings.hosted
+        # Shared by all the CSV files of a run.
+        self._first_places = first_places
+        self.size = 0
+        distinct = set()
+        for row in read_rows(path):
+            self.size += 1
+            if elementwise_op(row.cells.op):
+                distinct.add(hash(row.cells))
+                if len(distinct) > room_for_cases:
+                    raise too_many_cases(path)
+        self.case_count = len(distinct)
+        if settings.hosted and settings.flags.get("scheme", "auto") == "auto":
+            raise InputError(f"{path}: {HOST_NEEDS_SCHEME}")
+
+    def jobs(self) -> Iterator[Job | Skipped]:
+        file = str(self._path)
+        # A profile repeats the same few rows in every step.
+        case_of = lru_cache(maxsize=1024)(self._case_or_reason)
+        for row in read_rows(self._path):
+            place, name = Place(file, row.line), row.name or f"line {row.line}"
+            found = Unusable("unreadable", row.damage) if row.damage else case_of(row.cells)
+            if isinstance(found, Unusable):
+                yield Skipped(place, name, found.kind, found.reason)
+            elif (first := self._first_places.setdefault(found[1], place)) is place:
+                yield Job(place, name, found[0])
+            else:
+                where = f"line {first.line}" if first.file == file else str(first)
+                yield Skipped(place, name, DUPLICATE, f"A duplicate of {where}.")
+
+    def _case_or_reason(self, cells: Cells) -> tuple[Case, str] | Unusable:
+        """The row's case, with a text that is equal for equal cases."""
+        try:
+            op = _op_to_check(cells)
+            case = Case(**_keys(op, *operands(cells, is_in_place(cells.op)), self._flags))
+        except Unusable as unusable:
+            return Unusable(unusable.kind, unusable.reason)
+        except InputError as error:
+            reason = " ".join(error.problems)
+            return Unusable("not a valid case", reason[0].upper() + reason[1:])
+        tensors = input_tensors(case)
+        out_dtype = output_dtype(case, [dtype for _, dtype in tensors])
+        if self._hosted:
+            # A custom op's result, like Less's, follows from its inputs.
+            is_out_known = case.op == "custom" or "out_dtype" in self._flags
+            dtypes = dict.fromkeys([*(dtype for _, dtype in tensors), *([] if is_out_known else [out_dtype])])
+            if len(dtypes) > 1:
+                names = " and ".join(dtype.name for dtype in dtypes)
+                return Unusable("mixed dtypes", f"The row has {names}, and the host is told only the first dtype.")
+        return case, f"{case.op}{[(shape, dtype.name) for shape, dtype in tensors]}{out_dtype}"
+
+
+def _op_to_check(cells: Cells) -> str:
+    enabled = cells.enabled.lower()
+    if enabled in _DISABLED:
+        raise Unusable("disabled", f"The row is disabled: is_enabled is {cells.enabled}.")
+    op = elementwise_op(cells.op)
+    if op is None:
+        raise Unusable("not elementwise", f"The op {quoted(cells.op)} is not known to be elementwise.")
+    if enabled not in _ENABLED:
+        raise Unusable("unreadable", f"is_enabled is {quoted(cells.enabled)}. Write True or False.")
+    return op
+
+
+def _keys(op: str, tensors: list[Tensor], out_dtype: DType | None, flags: dict[str, Any]) -> dict[str, Any]:
+    dtypes = [dtype for _, dtype in tensors]
+    if "dtype" in flags:
+        # The flag retypes every input, and the output with them unless it has a type of its own, as Less's has.
+        tensors = [(shape, flags["dtype"]) for shape, _ in tensors]
+        out_dtype = None if out_dtype in dtypes else out_dtype
+    keys = {"op": op, "inputs": [Input(*tensor) for tensor in tensors], "dtype": dtypes[0], "out_dtype": out_dtype}
+    return overridden(keys, flags)

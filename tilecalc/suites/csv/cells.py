@@ -1,0 +1,150 @@
+"""The tensors in a row's cells. Python literals are parsed by a small grammar of our own, and never evaluated."""
+
+import re
+import unicodedata
+from typing import TypeAlias
+
+from tilecalc.errors import counted, quoted
+from tilecalc.spec.dtypes import DType, find_dtype
+from tilecalc.spec.shapes import Shape, parse_shape
+from tilecalc.suites.csv.table import Cells
+
+Literal: TypeAlias = "str | list[Literal] | None"
+Tensor = tuple[Shape, DType]
+
+_MAX_CHARACTERS = 20_000
+_MAX_DEPTH = 4
+# Editors and spreadsheets curl quotes.
+_QUOTES = "'\"\u2018\u2019\u201c\u201d"
+_TOKEN = re.compile(rf"[{_QUOTES}]?[\w.:+-]+[{_QUOTES}]?|\S")
+_CLOSERS = {"(": ")", "[": "]"}
+
+
+class Unusable(Exception):
+    """Why a row is skipped."""
+
+    def __init__(self, kind: str, reason: str) -> None:
+        super().__init__(reason)
+        self.kind, self.reason = kind, reason
+
+
+def _unreadable(reason: str) -> Unusable:
+    return Unusable("unreadable", reason)
+
+
+def parse_literal(cell: str) -> list[Literal]:
+    """The cell's items, with words and numbers as text. Brackets always make a list, trailing comma or not."""
+    if len(cell) > _MAX_CHARACTERS:
+        raise _unreadable(f"A cell is past the limit of {_MAX_CHARACTERS:,} characters.")
+    lists: list[list[Literal]] = [[]]
+    closers: list[str] = []
+    after_item = False
+    for token in _TOKEN.findall(cell if cell.isascii() else unicodedata.normalize("NFKC", cell)):
+        if token == "," and after_item:
+            after_item = False
+        elif closers and token == closers[-1]:
+            closers.pop()
+            lists[-2].append(lists.pop())
+            after_item = True
+        elif token in _CLOSERS and not after_item and len(closers) < _MAX_DEPTH:
+            closers.append(_CLOSERS[token])
+            lists.append([])
+        elif not after_item and (len(token) > 1 or token.isalnum()):
+            lists[-1].append(None if token == "None" else token.strip(_QUOTES))
+            after_item = True
+        else:
+            break
+    else:
+        if not closers:
+            items = lists[0]
+            return items[0] if len(items) == 1 and isinstance(items[0], list) else items
+    raise _unreadable(f"{quoted(cell)} is not a tuple or list of shapes, dtypes or indexes.")
+
+
+def _shape(axes: Literal, cell: str) -> Shape:
+    if not isinstance(axes, list) or not all(isinstance(axis, str) for axis in axes):
+        raise _unreadable(f"{quoted(cell)} is not one shape for each tensor.")
+    if any(isinstance(axis, str) and axis.strip() in ("-1", "-2") for axis in axes):
+        raise Unusable("dynamic shape", f"{quoted(cell)} has a dynamic axis. Cover dynamic shapes with sweep.")
+    try:
+        return parse_shape(axes)
+    except ValueError as error:
+        raise _unreadable(f"In {quoted(cell)}, {error}") from None
+
+
+def _dtype(name: Literal) -> DType:
+    dtype = find_dtype(name)
+    if dtype is None:
+        raise Unusable("unknown dtype", f"The dtype {quoted(name)} is not one that tilecalc models.")
+    return dtype
+
+
+def _count_mismatch(shapes: int, dtypes: int) -> Unusable:
+    return _unreadable(f"The row has {counted(shapes, 'shape')} and {counted(dtypes, 'dtype')}.")
+
+
+def _listed_tensors(cells: Cells) -> list[Tensor | None]:
+    """A test case's tensors by position; None for one that is absent."""
+    if not cells.shapes:
+        raise Unusable("no shapes", "The row has no shapes.")
+    shapes, dtypes = parse_literal(cells.shapes), parse_literal(cells.dtypes)
+    if all(isinstance(axis, str) for axis in shapes):
+        shapes = [shapes]
+    present = [at for at, shape in enumerate(shapes) if shape is not None]
+    if len(dtypes) == 1:
+        dtypes *= len(shapes)
+    if len(dtypes) not in (len(shapes), len(present)):
+        raise _count_mismatch(len(shapes), len(dtypes))
+    dtype_at = dict(zip(range(len(shapes)) if len(dtypes) == len(shapes) else present, dtypes, strict=True))
+    return [
+        None if shape is None else (_shape(shape, cells.shapes), _dtype(dtype_at[at]))
+        for at, shape in enumerate(shapes)
+    ]
+
+
+def _aclnn_operands(cells: Cells, in_place: bool) -> tuple[list[Tensor], list[DType]]:
+    tensors = _listed_tensors(cells)
+    positions = {str(index): index % len(tensors) for index in range(-len(tensors), len(tensors))}
+    written = parse_literal(cells.outputs) or ["0" if in_place else "-1"]
+    if not all(isinstance(index, str) and index in positions for index in written):
+        raise _unreadable(f"The output indexes {quoted(cells.outputs)} do not fit {counted(len(tensors), 'tensor')}.")
+    outputs = {positions[str(index)] for index in written}
+    return (
+        [tensor for at, tensor in enumerate(tensors) if tensor and (in_place or at not in outputs)],
+        [tensor[1] for at, tensor in enumerate(tensors) if tensor and at in outputs],
+    )
+
+
+def _segments(cell: str) -> list[str]:
+    return [segment.strip() for segment in cell.strip(f"{_QUOTES} ").split(";", _MAX_CHARACTERS)]
+
+
+def _profiled_operands(cells: Cells) -> tuple[list[Tensor], list[DType]]:
+    shapes, dtypes = _segments(cells.shapes), _segments(cells.dtypes)
+    if shapes[0].upper() == "N/A" or dtypes[0].upper() in ("N/A", ""):
+        raise Unusable("no shapes", "The profiler recorded no shapes for this row.")
+    if len(shapes) != len(dtypes):
+        raise _count_mismatch(len(shapes), len(dtypes))
+    inputs = [
+        (_shape(list(shape.split(",")) if shape else [], cells.shapes), _dtype(dtype))
+        for shape, dtype in zip(shapes, dtypes, strict=True)
+        # An optional input that was left out.
+        if shape or not dtype.upper().endswith("UNDEFINED")
+    ]
+    return inputs, [_dtype(name) for name in _segments(cells.outputs) if name.upper() not in ("N/A", "")]
+
+
+def operands(cells: Cells, in_place: bool) -> tuple[list[Tensor], DType | None]:
+    """The inputs, and the output's dtype if the row gives it."""
+    if cells.kind == "profile":
+        inputs, outputs = _profiled_operands(cells)
+    elif cells.kind == "aclnn":
+        inputs, outputs = _aclnn_operands(cells, in_place)
+    else:
+        inputs = [tensor for tensor in _listed_tensors(cells) if tensor]
+        outputs = [_dtype(name) for name in parse_literal(cells.outputs) if name is not None]
+    if not inputs:
+        raise Unusable("no shapes", "The row has no inputs.")
+    if len(outputs) > 1:
+        raise Unusable("not a valid case", f"The row has {len(outputs)} outputs, and a case has one.")
+    return inputs, outputs[0] if outputs else None
