@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from tilecalc.results.findings import CODES
-from tilecalc.output import reference
 from tilecalc.model.schemes import SCHEMES
+from tilecalc.output import reference
+from tilecalc.results.codes import CODES
 from tilecalc.spec.case import Case
 from tilecalc.spec.chips import ARCHS
 from tilecalc.spec.dtypes import DTYPES

@@ -3,8 +3,8 @@
 import math
 
 from tilecalc import Case, plan, verify
-from tilecalc.results.report import details
 from tilecalc.model.schemes import SCHEMES
+from tilecalc.results.report import details
 
 GUIDE_DTYPES = ("float16", "float32", "bfloat16", "int8", "int16", "int32")
 ALL_DTYPES = (*GUIDE_DTYPES, "uint8", "bool", "int64", "float64", "uint16")

@@ -4,14 +4,15 @@ from dataclasses import replace
 from typing import Any
 
 from tilecalc.errors import InputError, quoted
-from tilecalc.results.findings import Refusal
 from tilecalc.model.kernel.workload import workload_of
 from tilecalc.model.planning.auto import choose_scheme
 from tilecalc.model.planning.one_scheme import proved
-from tilecalc.results.report import Report, details, with_findings
 from tilecalc.model.schemes import SCHEMES
-from tilecalc.spec.case import Case, given_keys, has_own_values, overridden
 from tilecalc.model.verifier.replay import Progress, replay, require_replayable
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Refusal
+from tilecalc.results.report import Report, details, with_findings
+from tilecalc.spec.case import Case, given_keys, has_own_values, overridden
 
 
 def plan(case: Case | None = None, /, **keys: Any) -> Report:
@@ -62,7 +63,7 @@ def compare(case: Case) -> list[Report]:
         try:
             scheme.admit(work)
         except Refusal as refusal:
-            if refusal.finding.code == "no-plan":
+            if refusal.finding.code == Code.NO_PLAN:
                 continue
         for recipe in scheme.recipes:
             reports.append(evaluate(case.model_copy(update={"scheme": scheme.name, "recipe": recipe})))

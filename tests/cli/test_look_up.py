@@ -6,8 +6,8 @@ import shlex
 import pytest
 
 from tests.spec.test_chips import FACTS
-from tilecalc.results.findings import CODES
 from tilecalc.model.schemes import SCHEMES
+from tilecalc.results.codes import CODES
 
 CHIPS = [(f"Ascend{name}", *facts) for names, facts in FACTS.items() for name in names.split()]
 

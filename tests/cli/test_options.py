@@ -4,8 +4,8 @@ import pytest
 
 from tilecalc import Case
 from tilecalc.cli.main import main
-from tilecalc.results.findings import CODES
 from tilecalc.model.schemes import SCHEMES
+from tilecalc.results.codes import CODES
 from tilecalc.spec.case import SCHEME_NAMES
 from tilecalc.spec.dtypes import DTYPES
 from tilecalc.spec.ops import INPUT_COUNTS

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from tests.generate.compiler import SANITIZERS, build, run
 from tilecalc import Case, InputError
+from tilecalc.generate import render_cpp
 from tilecalc.model.kernel.buffers import TEMPORARY
 from tilecalc.model.kernel.layout import entries
 from tilecalc.model.kernel.trace import trace
 from tilecalc.model.kernel.workload import workload_of
-from tilecalc.generate import render_cpp
 from tilecalc.model.planning.one_scheme import layout_of, proved
-from tilecalc.results.report import details
 from tilecalc.model.schemes import SCHEMES
+from tilecalc.results.report import details
 from tilecalc.spec.case import input_tensors
 from tilecalc.spec.shapes import format_shape
 

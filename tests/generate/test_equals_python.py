@@ -10,8 +10,8 @@ from tests.random_cases import mutants
 from tests.swept_cases import swept_cases
 from tilecalc import Case
 from tilecalc.generate import GENERATED_SCHEMES
-from tilecalc.results.report import details
 from tilecalc.model.schemes import SCHEMES
+from tilecalc.results.report import details
 from tilecalc.spec.case import input_tensors
 
 pytestmark = needs_compiler

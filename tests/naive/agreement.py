@@ -1,8 +1,8 @@
 """Holds a report against the naive interpreter."""
 
 from tests.naive.machine import interpret
-from tilecalc.results.findings import CODES
 from tilecalc.model.kernel.trace import trace
+from tilecalc.results.codes import CODES
 from tilecalc.results.report import details
 
 # Advice that the interpreter does not model.

@@ -13,9 +13,9 @@ from tilecalc.cli.streams import emit, is_stdout, json_text, progress_bar
 from tilecalc.errors import InputError, printable
 
 if TYPE_CHECKING:
-    from tilecalc.results.check import Tally
     from tilecalc.output.check_ci import GithubReport, JsonReport, JunitReport
     from tilecalc.output.check_text import TextSummary
+    from tilecalc.results.check import Tally
     from tilecalc.suites.check import Check, Evaluate
 
     Renderer = TextSummary | JsonReport | JunitReport | GithubReport

@@ -38,8 +38,8 @@ def socs(output_format: str) -> None:
 
 
 def _topics(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-    from tilecalc.results.findings import CODES
     from tilecalc.model.schemes import SCHEMES
+    from tilecalc.results.codes import CODES
 
     return [name for name in ("auto", *SCHEMES, *CODES) if name.startswith(typed)]
 
@@ -53,10 +53,10 @@ def explain(name: str | None) -> None:
     """
     from rich.text import Text
 
-    from tilecalc.results.findings import CODES
+    from tilecalc.model.schemes import SCHEMES
     from tilecalc.output.reference import AUTO_REFERENCE, NOTATION, finding_reference, scheme_reference
     from tilecalc.output.terminal import labelled, markdown_lines
-    from tilecalc.model.schemes import SCHEMES
+    from tilecalc.results.codes import CODES
 
     topic = (name or "").strip().lower().replace("_", "-")
     if name is None:

@@ -59,8 +59,8 @@ def _write_report(
 
         emit(render_html(report).encode(), output)
     else:
-        from tilecalc.output.text import render_text
         from tilecalc.model.planning.one_scheme import guide_baseline
+        from tilecalc.output.text import render_text
 
         ascii_only = is_stdout(output) and "utf" not in (sys.stdout.encoding or "").lower()
         emit(render_text(report, guide_baseline(report), ascii_only, full or not is_stdout(output)), output)

@@ -13,17 +13,17 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tilecalc import limits
 from tilecalc.errors import InputError, quoted
-from tilecalc.rules.arith import round_up
 from tilecalc.model.kernel.buffers import MAX_BUFFERS, result_bytes
 from tilecalc.model.kernel.layout import Layout
 from tilecalc.model.kernel.movement import COPY_COST_BYTES
 from tilecalc.model.kernel.schedule import MAX_BURSTS, Schedule
 from tilecalc.model.kernel.workload import workload_of
-from tilecalc.output.c import integer_literal, struct_definition
 from tilecalc.model.planning.one_scheme import layout_of, proved
-from tilecalc.results.report import details
 from tilecalc.model.schemes import SCHEMES, flat, guide_struct
 from tilecalc.model.schemes.base import Scheme
+from tilecalc.output.c import integer_literal, struct_definition
+from tilecalc.results.report import details
+from tilecalc.rules.arith import round_up
 from tilecalc.spec.case import Case, Input, given_keys, overridden
 from tilecalc.spec.chips import BLOCK_BYTES
 from tilecalc.spec.identifiers import parse_global_identifier

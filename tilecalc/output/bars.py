@@ -6,11 +6,12 @@ from itertools import accumulate
 from rich.text import Text
 
 from tilecalc.errors import counted
-from tilecalc.results.findings import Finding
 from tilecalc.model.kernel.buffers import UbLayout
 from tilecalc.model.kernel.schedule import CoreGroup, Schedule
 from tilecalc.output import describe
 from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, WIDTH, labelled
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding
 
 INDENT = 9
 # Four shades and the mark of free room.
@@ -19,7 +20,7 @@ ASCII_SHADES = "#=+-."
 
 _CELLS = WIDTH - INDENT - len(" 65,535")
 _COLOURS = ("blue", "green", "magenta", "cyan", "yellow")
-_MARKS = {"uncovered": "?", "core-overlap": "X", "gm-write-oob": "!"}
+_MARKS = {Code.UNCOVERED: "?", Code.CORE_OVERLAP: "X", Code.GM_WRITE_OOB: "!"}
 
 
 def row(label: str, text: str, style: str = "bold") -> Text:

@@ -4,10 +4,10 @@ import json
 from html import escape
 
 from tilecalc.errors import printable
-from tilecalc.results.findings import Finding
-from tilecalc.results.check import DUPLICATE, Checked, Outcome, Skipped, Tally
 from tilecalc.output.check_text import subject
 from tilecalc.output.terminal import location
+from tilecalc.results.check import DUPLICATE, Checked, Outcome, Skipped, Tally
+from tilecalc.results.findings import Finding
 from tilecalc.results.report import FORMAT_VERSION
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from rich.text import Text
 
 from tilecalc.errors import counted, printable
-from tilecalc.results.findings import CODES
-from tilecalc.results.check import DUPLICATE, Checked, Outcome, Skipped, Tally
 from tilecalc.output import describe
 from tilecalc.output.terminal import SEVERITY_STYLES, finding_lines, labelled
+from tilecalc.results.check import DUPLICATE, Checked, Outcome, Skipped, Tally
+from tilecalc.results.codes import CODES, Code
 from tilecalc.results.report import details
 
 _CASES_IN_FULL = 8
@@ -51,7 +51,7 @@ class TextSummary:
             self._cases_by_code[code, code in outcome.expected] += 1
         if complaints := outcome.complaints:
             # What a chip lacks is a few sentences, each of which is news.
-            kinds = frozenset(each.message if each.code == "unsupported" else each.code for each in complaints)
+            kinds = frozenset(each.message if each.code == Code.UNSUPPORTED else each.code for each in complaints)
             group = self._groups[bool(outcome.failures), kinds]
             group.count += 1
             if group.count <= _CASES_IN_FULL:

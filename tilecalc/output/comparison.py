@@ -6,6 +6,7 @@ from rich.text import Text
 
 from tilecalc.output import describe
 from tilecalc.output.terminal import WIDTH, labelled, table_lines
+from tilecalc.results.codes import Code
 from tilecalc.results.report import Report, details
 
 _HEADER = ("scheme", "recipe", "verdict", "cores", "copies", "bytes", "UB", "cost")
@@ -30,7 +31,7 @@ def _row(report: Report, cheapest: int | None, exact_below: float) -> list[str |
         return f"{number:,}" if number < exact_below else f"{number:.2e}".replace("e+0", "e").replace("e+", "e")
 
     if report.tiling is None:
-        verdict = Text("no plan" if "no-plan" in describe.fault_codes(report) else "unsupported", "red")
+        verdict = Text("no plan" if Code.NO_PLAN in describe.fault_codes(report) else "unsupported", "red")
     elif not report.ok:
         verdict = Text("FAILED", "red")
     else:

@@ -2,9 +2,9 @@
 
 from tilecalc.errors import counted
 from tilecalc.model.kernel.schedule import CoreGroup, Nest
-from tilecalc.rules.vector import VectorCall
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.results.report import Report, details
+from tilecalc.rules.vector import VectorCall
 from tilecalc.spec.shapes import format_shape
 
 

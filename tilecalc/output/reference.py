@@ -2,8 +2,8 @@
 
 from itertools import groupby
 
-from tilecalc.results.findings import CODES
 from tilecalc.model.schemes import SCHEMES
+from tilecalc.results.codes import CODES
 from tilecalc.spec.chips import CHIPS
 
 NOTATION = (
@@ -32,10 +32,10 @@ def scheme_reference(name: str) -> str:
     return "\n\n".join([f"## {name}", scheme.summary, table, scheme.manual.strip(), example]) + "\n"
 
 
-def finding_reference(code: str) -> str:
-    severity, when, why, example = CODES[code]
-    parts = [f"## {code}", f"**{severity.capitalize()}.** {when}", why]
-    return "\n\n".join([*parts, *([f"```sh\ntilecalc {example}\n```"] if example else [])]) + "\n"
+def finding_reference(name: str) -> str:
+    code = CODES[name]
+    parts = [f"## {code}", f"**{code.severity.capitalize()}.** {code.when}", code.why]
+    return "\n\n".join([*parts, *([f"```sh\ntilecalc {code.example}\n```"] if code.example else [])]) + "\n"
 
 
 CHIP_COLUMNS = ("Chips", "Arch", "Cores", "UB (B)", "DataCopyPad", "Broadcast", "Queue buffers")

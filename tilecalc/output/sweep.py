@@ -6,10 +6,10 @@ from typing import Any
 from rich.text import Text
 
 from tilecalc.errors import counted, printable
-from tilecalc.results.sweep import Fault, SweepOutcome
 from tilecalc.output.describe import operator_text
 from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, labelled, location
 from tilecalc.results.report import FORMAT_VERSION, details
+from tilecalc.results.sweep import Fault, SweepOutcome
 from tilecalc.spec.shapes import format_shape
 
 # Gives the shell command that reproduces a fault.

@@ -8,13 +8,14 @@ from tilecalc.model.kernel.movement import Movement
 from tilecalc.output import bars, describe
 from tilecalc.output.bars import row
 from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, clipped, finding_lines, height, labelled
+from tilecalc.results.codes import Code
 from tilecalc.results.report import Report, details
 
 # With the prompt below it, the verdict is still on a screen of 24 lines.
 SCREEN_LINES = 23
 _LONGEST_FIELD = 70
 # Faults that bring on others, and so are the last to be cut.
-_CAUSES = ("field-mismatch", "field-overflow", "unaligned-copy", "ub-overflow")
+_CAUSES = (Code.FIELD_MISMATCH, Code.FIELD_OVERFLOW, Code.UNALIGNED_COPY, Code.UB_OVERFLOW)
 
 # The report's lines by part, in order.
 Parts = dict[str, list[Text]]
@@ -63,7 +64,7 @@ def _cuts(report: Report, whole: Parts) -> Iterator[Parts]:
     yield shortened("vector", 2, 2)
     yield shortened("struct", 1, 4)
     # An assumed field qualifies the verdict, so that note stays.
-    yield only_findings([*faults, "assumed-field"])
+    yield only_findings([*faults, Code.ASSUMED_FIELD])
     if faults:
         yield {"vector": []}
         yield {"movement": []}

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tilecalc.results.findings import Finding, in_report_order
 from tilecalc.model.kernel.buffers import UbLayout
 from tilecalc.model.kernel.layout import Layout
 from tilecalc.model.kernel.movement import Movement
 from tilecalc.model.kernel.schedule import Schedule
-from tilecalc.rules.vector import VectorCall, vector_calls
 from tilecalc.model.kernel.workload import Workload
+from tilecalc.results.findings import Finding, in_report_order
+from tilecalc.rules.vector import VectorCall, vector_calls
 from tilecalc.spec.case import Case
 from tilecalc.spec.chips import CHIPS
 from tilecalc.spec.shapes import format_shape

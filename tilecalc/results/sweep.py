@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.results.report import Report, resolved_case
 
@@ -11,7 +12,7 @@ def skip_reason(report: Report | None) -> str | None:
     """Why there were no values to check, or None if the case counts. A host's `skip` has no report."""
     if report is None:
         return "the host said skip"
-    if report.tiling is None and all(finding.code != "host-failed" for finding in report.findings):
+    if report.tiling is None and all(finding.code != Code.HOST_FAILED for finding in report.findings):
         return report.findings[-1].code
     return None
 

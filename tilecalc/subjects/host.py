@@ -7,13 +7,14 @@ from contextlib import ExitStack, suppress
 
 from tilecalc.api import evaluate
 from tilecalc.errors import InputError, printable, quoted
-from tilecalc.results.findings import Finding, Refusal
 from tilecalc.model.kernel.layout import Layout
 from tilecalc.model.kernel.workload import Workload, workload_of
 from tilecalc.model.planning.one_scheme import layout_of
-from tilecalc.results.report import Details, Report
 from tilecalc.model.schemes import SCHEMES
 from tilecalc.model.schemes.base import check_support
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding, Refusal
+from tilecalc.results.report import Details, Report
 from tilecalc.spec.case import Case, without_own_values
 from tilecalc.subjects.host_process import MAX_LINE_BYTES, HostProcess, signals_held, unwinding_on_signals
 from tilecalc.subjects.host_protocol import Answer, NoAnswer, easy_requests, parse_answer, request_line, shown
@@ -90,7 +91,7 @@ class Host:
             self._stop()
             if not self._has_answered:
                 self._require_some_answer(work, layout, failure)
-            finding = Finding("host-failed", failure.message, failure.help)
+            finding = Finding(Code.HOST_FAILED, failure.message, failure.help)
         else:
             self._has_answered = True
             return report

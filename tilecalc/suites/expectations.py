@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from tilecalc.errors import InputError
-from tilecalc.results.findings import CODES, Finding
+from tilecalc.results.codes import CODES, Code
+from tilecalc.results.findings import Finding
 from tilecalc.results.report import Report, details
 from tilecalc.suites.config.keys import Expect
 
@@ -15,7 +16,7 @@ def unmet(expect: Expect, report: Report) -> list[Finding]:
     misses = [*_figure_misses(expect, report), *_field_misses(expect, report)]
     if absent := expect.findings - {finding.code for finding in report.findings}:
         misses.append(f"Expected {', '.join(code for code in CODES if code in absent)}, which did not occur.")
-    return [Finding("expectation", " ".join(misses), _HELP, count=len(misses))] if misses else []
+    return [Finding(Code.EXPECTATION, " ".join(misses), _HELP, count=len(misses))] if misses else []
 
 
 def _figure_misses(expect: Expect, report: Report) -> Iterator[str]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tilecalc.errors import InputError
 from tilecalc.files import read_text, replace_file
+from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.results.report import Report
 from tilecalc.suites.jobs import Settings
@@ -47,7 +48,7 @@ class Headers:
 
         if not report.ok:
             message = f"{path} cannot be current: a plan with errors has no header."
-            return [Finding("stale-file", message, "Fix the errors, or remove the case's header key.")]
+            return [Finding(Code.STALE_FILE, message, "Fix the errors, or remove the case's header key.")]
         wanted = render_header(report)
         try:
             if read_text(path).replace("\r\n", "\n") == wanted:
@@ -62,7 +63,7 @@ class Headers:
         help = f"{fix} `tilecalc check --update` and commit the header."
         if self._is_overridden:
             help += " This run's flags override the case: give the same ones there, or none here."
-        return [Finding("stale-file", f"{path} {state}.", help)]
+        return [Finding(Code.STALE_FILE, f"{path} {state}.", help)]
 
     def write(self) -> list[Path]:
         for path, text in self._rewrites.items():

@@ -7,7 +7,7 @@ import pytest
 
 from tests.naive import interpret
 from tilecalc import plan
-from tilecalc.results.findings import CODES
+from tilecalc.results.codes import CODES
 
 BLOCK = 4  # elements of 8 bytes
 WIDE = {"op": "custom", "dtype": "int64", "replay": "off"}

@@ -6,7 +6,7 @@ import pytest
 
 from tilecalc import Case
 from tilecalc.api import evaluate
-from tilecalc.results.findings import CODES
+from tilecalc.results.codes import CODES
 
 FLAT = {"shape": 512, "scheme": "big-small", "block_dim": 2}
 FACTOR = {"scheme": "block-factor", "shape": 4096, "tiling": [4096, 512, 512], "block_dim": 8}

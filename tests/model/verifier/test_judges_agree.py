@@ -9,10 +9,10 @@ import pytest
 from tests.naive import TooBig
 from tests.naive.agreement import disagreements
 from tests.random_cases import mutants, planned, verified
-from tilecalc.results.report import details
 from tilecalc.model.schemes import SCHEMES
 from tilecalc.model.verifier.replay import DATA_CODES, reason_to_skip
 from tilecalc.model.verifier.replay.machine import run
+from tilecalc.results.report import details
 
 GUIDED = [name for name, scheme in SCHEMES.items() if "guide" in scheme.recipes]
 

@@ -1,12 +1,12 @@
 import pytest
 
 from tilecalc import InputError, plan, verify
-from tilecalc.rules import vector
-from tilecalc.results.report import details
-from tilecalc.spec.dtypes import DTYPES
-from tilecalc.spec.ops import INPUT_COUNTS
 from tilecalc.model.verifier import coverage, proof
 from tilecalc.model.verifier.replay import machine
+from tilecalc.results.report import details
+from tilecalc.rules import vector
+from tilecalc.spec.dtypes import DTYPES
+from tilecalc.spec.ops import INPUT_COUNTS
 
 
 @pytest.mark.parametrize("op", INPUT_COUNTS)

@@ -8,8 +8,8 @@ import pytest
 
 from tests.random_cases import mutants, planned, verified
 from tilecalc import Case, plan, verify
-from tilecalc.output.html import render_html
 from tilecalc.model.schemes import SCHEMES
+from tilecalc.output.html import render_html
 
 PLACED_CODES = {"uncovered", "core-overlap", "wrong-value", "gm-read-oob", "gm-write-oob", "buffer-overrun"}
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from tilecalc.rules.arith import largest, round_up
 from tilecalc.model.kernel.workload import Workload
+from tilecalc.rules.arith import largest, round_up
 from tilecalc.spec.chips import BLOCK_BYTES, Arch
 
 MAX_BUFFERS = 64

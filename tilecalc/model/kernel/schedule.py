@@ -11,9 +11,9 @@ from math import prod
 from operator import mul
 from typing import NamedTuple
 
-from tilecalc.rules.arith import round_down
 from tilecalc.model.kernel.buffers import UbLayout
 from tilecalc.model.kernel.workload import Workload
+from tilecalc.rules.arith import round_down
 from tilecalc.spec.chips import BLOCK_BYTES
 
 MAX_BURSTS = 4095

@@ -1,11 +1,12 @@
 """Scheme auto: the first scheme that has values for the case."""
 
-from tilecalc.results.findings import Finding
 from tilecalc.model.kernel.movement import COPY_COST_BYTES
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.planning.one_scheme import busiest_cost, proved
-from tilecalc.results.report import Report, with_findings
 from tilecalc.model.schemes import SCHEMES
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding
+from tilecalc.results.report import Report, with_findings
 from tilecalc.spec.case import Case
 
 # How many times cheaper another scheme must be.
@@ -32,7 +33,7 @@ def choose_scheme(case: Case, work: Workload) -> Report:
     if passed_over:
         reasons = " ".join(f"Not {other.scheme}: {_reason(other)}" for other in passed_over)
         notes.append(
-            Finding("scheme-fallback", reasons, f"Your kernel must follow `tilecalc explain {report.scheme}`.")
+            Finding(Code.SCHEME_FALLBACK, reasons, f"Your kernel must follow `tilecalc explain {report.scheme}`.")
         )
     if report.scheme == "coef" and report.ok:
         notes += _cheaper_scheme(case, work, busiest_cost(report))
@@ -52,4 +53,4 @@ def _cheaper_scheme(case: Case, work: Workload, cost: int) -> list[Finding]:
     if not strided.ok or _WORTH_A_NOTE * busiest_cost(strided) > cost:
         return []
     message = f"Scheme strided would cost {busiest_cost(strided):,}, against coef's {cost:,}."
-    return [Finding("cheaper-scheme", message, "If you can change the kernel, see `tilecalc explain strided`.")]
+    return [Finding(Code.CHEAPER_SCHEME, message, "If you can change the kernel, see `tilecalc explain strided`.")]

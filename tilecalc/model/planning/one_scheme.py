@@ -3,20 +3,21 @@
 from dataclasses import replace
 
 from tilecalc.errors import InputError
-from tilecalc.results.findings import Finding, Refusal, in_report_order
 from tilecalc.model.kernel.layout import Layout, lay_out
 from tilecalc.model.kernel.movement import Movement, count_movement
 from tilecalc.model.kernel.workload import Workload
-from tilecalc.results.report import Details, Report, details
 from tilecalc.model.schemes import SCHEMES
 from tilecalc.model.schemes.base import Reader, Scheme, check_support, run_contract
 from tilecalc.model.schemes.given import given_values
+from tilecalc.model.verifier.proof import prove
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding, Refusal, in_report_order
+from tilecalc.results.report import Details, Report, details
 from tilecalc.spec.case import Case, has_own_values, without_own_values
 from tilecalc.spec.tilings import Value
-from tilecalc.model.verifier.proof import prove
 
 # Limits of the struct and the API that no choice of values gets around.
-_HARD_LIMITS = ("field-overflow", "buffer-limit")
+_HARD_LIMITS = (Code.FIELD_OVERFLOW, Code.BUFFER_LIMIT)
 
 
 def layout_of(case: Case, scheme: Scheme) -> Layout:
@@ -61,13 +62,13 @@ def proved(case: Case, work: Workload, scheme: Scheme, recipe: str) -> Report:
     findings += struct.problems
     if not work.out.size:
         message = "The tensor is empty, so your values are not put to the test." if own else "The tensor is empty."
-        findings.append(Finding("empty", message, "Launch one block, and have the kernel return at once."))
+        findings.append(Finding(Code.EMPTY, message, "Launch one block, and have the kernel return at once."))
         return report(findings, replace(nothing_ran, movement=Movement(0, 0, 0, 0, 0, 0)), values, block_dim)
     if schedule is None:
         return report(findings, nothing_ran, values, block_dim)
     findings += prove(schedule)
     if not own and recipe == "best" and (limits := [each for each in findings if each.code in _HARD_LIMITS]):
-        no_plan = Finding("no-plan", f"No values are within the limits. {limits[0].message}", limits[0].help)
+        no_plan = Finding(Code.NO_PLAN, f"No values are within the limits. {limits[0].message}", limits[0].help)
         return report([*limits, no_plan], nothing_ran)
     return report(findings, Details(work, layout, schedule, count_movement(schedule)), values, block_dim)
 

@@ -4,11 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tilecalc.results.findings import Finding, Refusal
+from tilecalc.limits import MAX_CORES
 from tilecalc.model.kernel.layout import Layout, SchemeField, entries
 from tilecalc.model.kernel.schedule import CopyCall, Schedule
 from tilecalc.model.kernel.workload import Workload
-from tilecalc.limits import MAX_CORES
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding, Refusal
 from tilecalc.spec.tilings import Value
 
 _WIDEN = "Use a wider type for the field, or a scheme with 64-bit fields."
@@ -46,7 +47,7 @@ class Reader:
         if value < lowest:
             name = self.name(field) if index is None else f"{self.name(field)}[{index}]"
             use = "the kernel divides by it" if value == 0 else "it is a length or a count"
-            raise Refusal("field-mismatch", f"{name} is {value}, and {use}.", f"Make it at least {lowest}.")
+            raise Refusal(Code.FIELD_MISMATCH, f"{name} is {value}, and {use}.", f"Make it at least {lowest}.")
         return value
 
     def count(self, field: str) -> int:
@@ -63,7 +64,7 @@ class Reader:
         if given != entries(expected):
             shown = [list(each) if isinstance(expected, tuple) else each[0] for each in (given, entries(expected))]
             self.report(
-                "field-mismatch", f"{self.name(field)} is {shown[0]}, but {meaning} is {shown[1]}.", _OTHER_CASE
+                Code.FIELD_MISMATCH, f"{self.name(field)} is {shown[0]}, but {meaning} is {shown[1]}.", _OTHER_CASE
             )
 
     def computed(self, field: str, value: int, what: str) -> None:
@@ -71,12 +72,12 @@ class Reader:
         member = self.layout.by_role[field]
         if value not in member.type.values:
             self.report(
-                "field-overflow",
+                Code.FIELD_OVERFLOW,
                 f"{what} is {value:,}, which does not fit {member.type}, the type of {member.name}.",
                 _WIDEN if value > 0 else "Change the values so that it is not negative.",
             )
 
-    def report(self, code: str, message: str, help: str) -> None:
+    def report(self, code: Code, message: str, help: str) -> None:
         if all(problem.code != code for problem in self.problems):
             self.problems.append(Finding(code, message, help))
 
@@ -116,14 +117,14 @@ def check_support(scheme: Scheme, work: Workload) -> None:
     chip = work.chip
     if work.chip_lacks:
         raise Refusal(
-            "unsupported",
+            Code.UNSUPPORTED,
             f"{chip.name} {work.chip_lacks}.",
             "Use another dtype or chip. If your kernel has its own way, describe it with op custom and scratch.",
         )
     if scheme.call and not scheme.call.whole_blocks and work.widest_bytes > chip.arch.copy_pad_bytes:
         detail = f" for {8 * work.widest_bytes}-bit types" if chip.arch.copy_pad_bytes else ""
         raise Refusal(
-            "unsupported",
+            Code.UNSUPPORTED,
             f"{scheme.name} copies with DataCopyPad, which {chip.name} lacks{detail}.",
             "Use a scheme that copies with DataCopy: former-tail or big-small, or strided on whole blocks.",
         )
@@ -133,7 +134,7 @@ def run_contract(scheme: Scheme, work: Workload, struct: Reader) -> Schedule | N
     """What the kernel does with these values, or None if it cannot run at all. Faults go to `struct.problems`."""
     _check_members(struct)
     if not 1 <= struct.block_dim <= MAX_CORES:
-        struct.report("block-dim", f"The block dim is {struct.block_dim:,}.", f"Launch 1 to {MAX_CORES:,} blocks.")
+        struct.report(Code.BLOCK_DIM, f"The block dim is {struct.block_dim:,}.", f"Launch 1 to {MAX_CORES:,} blocks.")
         return None
     if not work.out.size:
         return None
@@ -156,13 +157,13 @@ def _check_members(struct: Reader) -> None:
         for number in entries(value):
             if number not in allowed:
                 struct.report(
-                    "field-overflow",
+                    Code.FIELD_OVERFLOW,
                     f"{member.name} is {number:,}, but {member.type} holds {allowed[0]:,} to {allowed[-1]:,}.",
                     _WIDEN if number > 0 else "Give a value that the type holds.",
                 )
         if member.role is None and value != member.constant:
             struct.report(
-                "field-mismatch",
+                Code.FIELD_MISMATCH,
                 f"{member.name} is {value}, but the struct declares it as the constant {member.constant}.",
                 _OTHER_CASE,
             )

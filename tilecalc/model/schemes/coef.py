@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-from tilecalc.results.findings import Refusal
-from tilecalc.rules.arith import ceil_div, largest, round_down, round_up
 from tilecalc.model.kernel.buffers import UbLayout, broadcast_temporary_bytes, declare
 from tilecalc.model.kernel.layout import Layout, SchemeField
 from tilecalc.model.kernel.movement import COPY_COST_BYTES
@@ -11,6 +9,9 @@ from tilecalc.model.kernel.schedule import DATA_COPY_PAD, Copy, CoreGroup, Nest,
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.schemes import flat, guide_struct
 from tilecalc.model.schemes.base import Reader, Scheme, Tiling
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Refusal
+from tilecalc.rules.arith import ceil_div, largest, round_down, round_up
 from tilecalc.spec.shapes import format_shape
 from tilecalc.spec.tilings import Value
 
@@ -49,7 +50,7 @@ def _view(work: Workload) -> View:
     if len(work.inputs) != 2 or len(shorts) != 1 or len(work.dims) > 2:
         shapes = " and ".join(format_shape(operand.shape) for operand in work.inputs)
         raise Refusal(
-            "no-plan",
+            Code.NO_PLAN,
             f"The scheme needs two inputs that merge to (M, K) and either (M, 1) or (1, K), not {shapes}.",
             "Use scheme former-tail." if not shorts else "Use scheme strided, which takes any broadcast.",
         )
@@ -62,7 +63,7 @@ def _admit(work: Workload) -> None:
     guide_struct.dtype_code(work)
     if view.axis == 1 and not work.chip.arch.broadcast_bytes:
         raise Refusal(
-            "unsupported",
+            Code.UNSUPPORTED,
             f"coef expands a column with Broadcast, which {work.chip.name} lacks.",
             "Use scheme strided, which fills one row at a time there.",
         )
@@ -178,7 +179,7 @@ def _best(work: Workload, layout: Layout) -> Tiling:
     if view.axis == 0:
         if row % buffers:
             raise Refusal(
-                "no-plan",
+                Code.NO_PLAN,
                 f"The kernel moves a row in two halves, and a row of {row:,} is odd.",
                 "Use buffer_num 1, or scheme strided.",
             )
@@ -201,9 +202,9 @@ def _require_step(work: Workload, view: View, length: int) -> None:
     ub = _buffers(work, view, length)
     if ub.used_bytes > work.ub_bytes:
         shortage = flat.no_room(work, ub, f"the kernel's shortest step, {length:,} elements").finding
-        raise Refusal("no-plan", shortage.message, f"Use scheme strided, which splits rows. Or: {shortage.help}")
+        raise Refusal(Code.NO_PLAN, shortage.message, f"Use scheme strided, which splits rows. Or: {shortage.help}")
     if length * work.widest_bytes > DATA_COPY_PAD.max_burst_bytes:
-        raise Refusal("no-plan", f"{length:,} elements are too many for one copy.", "Use scheme strided.")
+        raise Refusal(Code.NO_PLAN, f"{length:,} elements are too many for one copy.", "Use scheme strided.")
 
 
 def _cheapest_steps(share_rows: int, buffers: int, most_rows: int, bytes_per_row: int) -> tuple[int, int]:

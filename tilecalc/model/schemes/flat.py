@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tilecalc.errors import counted
-from tilecalc.results.findings import Refusal
-from tilecalc.rules.arith import ceil_div, round_down, round_up
 from tilecalc.model.kernel.buffers import UbLayout, declare
 from tilecalc.model.kernel.layout import Layout
 from tilecalc.model.kernel.movement import COPY_COST_BYTES
 from tilecalc.model.kernel.schedule import Copy, CopyCall, CoreGroup, Nest, Term
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.schemes.base import Reader
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Refusal
+from tilecalc.rules.arith import ceil_div, round_down, round_up
 from tilecalc.spec.shapes import format_shape
 
 # 512 B, where the 910B family reaches its full bandwidth.
@@ -31,7 +32,9 @@ class Cores(NamedTuple):
 def require_equal_shapes(work: Workload) -> None:
     if not work.has_equal_shapes:
         shapes = " and ".join(dict.fromkeys(format_shape(operand.shape) for operand in work.inputs))
-        raise Refusal("no-plan", f"The scheme needs inputs of one shape, not {shapes}.", "Use scheme coef or strided.")
+        raise Refusal(
+            Code.NO_PLAN, f"The scheme needs inputs of one shape, not {shapes}.", "Use scheme coef or strided."
+        )
 
 
 def end_to_end(struct: Reader, kinds: Sequence[tuple[str, int, str]]) -> Iterator[Cores]:
@@ -75,7 +78,7 @@ def counted_tiles_group(
     if whole_tiles < 0 and whole_tiles in struct.layout.by_role[count_field].type.values:
         # Kernels differ in where they then put that step.
         message = f"{struct.name(count_field)} is 0, but it counts a last step that always runs."
-        struct.report("field-mismatch", message, "Make it at least 1, and launch only the cores that have a share.")
+        struct.report(Code.FIELD_MISMATCH, message, "Make it at least 1, and launch only the cores that have a share.")
     return flat_group(work, cores, tile, whole_tiles, tile, struct.count(tail_field))
 
 
@@ -83,7 +86,7 @@ def no_room(work: Workload, smallest: UbLayout, what: str) -> Refusal:
     savings = {"less scratch": work.scratch, "buffer_num 1": work.buffer_num > 1, "in_place": not work.in_place}
     ways = [*(way for way, is_open in savings.items() if is_open), "a larger ub"]
     return Refusal(
-        "no-plan",
+        Code.NO_PLAN,
         f"The UB of {work.ub_bytes:,} B has no room for {what}: that takes {smallest.used_bytes:,} B "
         f"({smallest.summary()}).",
         f"Free {smallest.used_bytes - work.ub_bytes:,} B: {', or '.join(ways)}.",
@@ -115,7 +118,7 @@ def guide_length(work: Workload, multiple: int) -> int:
     length = work.ub_blocks * work.block_elements if work.ub_blocks else fitting_length(work)
     if length < multiple:
         raise Refusal(
-            "no-plan",
+            Code.NO_PLAN,
             f"The guide rounds its tile down to a multiple of {multiple} elements, and {length} leaves 0.",
             "Raise ub_blocks or ub, or use recipe best.",
         )
@@ -126,12 +129,12 @@ def cap_too_small(work: Workload, needed_elements: int, what: str) -> Refusal:
     blocks = ceil_div(needed_elements, work.block_elements)
     if work.ub_blocks and work.ub_blocks < blocks:
         return Refusal(
-            "no-plan",
+            Code.NO_PLAN,
             f"ub_blocks is {work.ub_blocks:,}, but {what} takes {counted(blocks, 'block')}.",
             f"Raise ub_blocks to {blocks:,} or leave it out, or use scheme strided.",
         )
     return Refusal(
-        "no-plan",
+        Code.NO_PLAN,
         f"The tile field's type cannot hold {needed_elements:,}, which {what} takes.",
         "Use a wider type, or scheme strided.",
     )

@@ -1,9 +1,10 @@
 """The user's own values, from whichever form the case has them in."""
 
 from tilecalc.errors import InputError
-from tilecalc.results.findings import Finding
 from tilecalc.model.kernel.layout import Layout
 from tilecalc.model.schemes.base import Reader, Scheme
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding
 from tilecalc.spec.case import Case
 from tilecalc.spec.tilings import Value
 
@@ -34,5 +35,7 @@ def given_values(case: Case, scheme: Scheme, layout: Layout) -> tuple[dict[str, 
         values[member.name] = guess
         if member.role:
             message = f"The string does not hold {member.name}. The other fields suggest {guess}, so that was verified."
-            notes.append(Finding("assumed-field", message, f"To verify your own value, add --tiling {member.name}=N."))
+            notes.append(
+                Finding(Code.ASSUMED_FIELD, message, f"To verify your own value, add --tiling {member.name}=N.")
+            )
     return values, notes

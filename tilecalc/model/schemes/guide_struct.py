@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from tilecalc.results.findings import Refusal
 from tilecalc.model.kernel.layout import SchemeField
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.schemes.base import Reader
 from tilecalc.model.schemes.flat import Cores, end_to_end
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Refusal
 from tilecalc.spec.dtypes import DTYPES
 from tilecalc.spec.tilings import Value
 
@@ -54,7 +55,7 @@ def dtype_code(work: Workload) -> int:
     names = list(dict.fromkeys(operand.dtype.name for operand in work.operands))
     if len(names) > 1 or names[0] not in DTYPE_CODES:
         raise Refusal(
-            "no-plan",
+            Code.NO_PLAN,
             f"dataType stands for one of {', '.join(DTYPE_CODES)}, not for {' and '.join(names)}.",
             "Use scheme block-factor or big-small, or strided for a broadcast.",
         )

@@ -1,12 +1,13 @@
 """Scheme uniform: everyone's first kernel, in which everything must divide."""
 
-from tilecalc.results.findings import Refusal
 from tilecalc.model.kernel.layout import Layout, SchemeField
 from tilecalc.model.kernel.movement import COPY_COST_BYTES
 from tilecalc.model.kernel.schedule import DATA_COPY, Schedule
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.schemes import flat
 from tilecalc.model.schemes.base import Reader, Scheme, Tiling
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Refusal
 from tilecalc.spec.dtypes import DTYPES
 
 MANUAL = """
@@ -37,7 +38,7 @@ def _best(work: Workload, _layout: Layout) -> Tiling:
     units, rest = divmod(work.out.size, buffers * block)
     if rest:
         raise Refusal(
-            "no-plan",
+            Code.NO_PLAN,
             f"The kernel covers only multiples of {buffers * block} elements, and {work.out.size:,} is not one.",
             "Use scheme former-tail or block-factor, which have a tail.",
         )

@@ -2,10 +2,11 @@
 
 from operator import add
 
-from tilecalc.results.findings import Finding
 from tilecalc.model.kernel.movement import copies_per_core
 from tilecalc.model.kernel.schedule import CoreGroup, Nest, Schedule
 from tilecalc.model.verifier.verdict import Verdict
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding
 
 _SMALL_STORE_BYTES = 4096
 _SMALL_STEPS = 4
@@ -43,7 +44,7 @@ def _check_idle_cores(group: CoreGroup, storing: list[Nest], verdict: Verdict) -
         who = f"Core {first} writes" if any(steps) or first == last else f"Cores {first} to {last} write"
         way_out = "Launch only the cores that have a share: compute the block dim after rounding the share."
         count = steps.count(0) * group.cores // len(steps)
-        verdict.add(Finding("idle-core", f"{who} nothing.", way_out, first, count=count))
+        verdict.add(Finding(Code.IDLE_CORE, f"{who} nothing.", way_out, first, count=count))
 
 
 def _check_small_copies(group: CoreGroup, small: list[tuple[Nest, int]], verdict: Verdict) -> None:
@@ -51,7 +52,7 @@ def _check_small_copies(group: CoreGroup, small: list[tuple[Nest, int]], verdict
         if count >= _SMALL_STEPS:
             message = f"A core runs {count:,} steps that each store at most {max(size for _, size in small):,} B."
             way_out = "Latency dominates such copies. `tilecalc compare` shows whether another scheme has longer ones."
-            verdict.add(Finding("small-copy", message, way_out, core, operand="out"))
+            verdict.add(Finding(Code.SMALL_COPY, message, way_out, core, operand="out"))
             return
 
 
@@ -70,7 +71,7 @@ def _check_alignment(schedule: Schedule, group: CoreGroup, nest: Nest, verdict: 
         if (start_bytes := (offset.base + stride) * out.dtype.bytes) % alignment:
             verdict.add(
                 Finding(
-                    "unaligned-gm",
+                    Code.UNALIGNED_GM,
                     f"A step starts at byte {start_bytes:,}, off the {alignment} B that {chip.name} prefers.",
                     "It may cost bandwidth. For equal shapes, block-factor aligns its steps where that is nearly free.",
                     *group.place(nest.serial.base + serial_stride),

@@ -1,11 +1,12 @@
 """Proof that every copy is one that the API can make, and stays inside its tensor."""
 
-from tilecalc.results.findings import Finding
-from tilecalc.rules.arith import round_up
 from tilecalc.model.kernel.schedule import MAX_BURSTS, Copy, CoreGroup, Nest, Schedule
 from tilecalc.model.kernel.workload import Operand
-from tilecalc.spec.chips import BLOCK_BYTES
 from tilecalc.model.verifier.verdict import REPLAN, Verdict, element_range, first_step_where
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding
+from tilecalc.rules.arith import round_up
+from tilecalc.spec.chips import BLOCK_BYTES
 
 
 def check_copies(schedule: Schedule, verdict: Verdict) -> None:
@@ -18,34 +19,36 @@ def check_copies(schedule: Schedule, verdict: Verdict) -> None:
             _check_bounds(schedule, group, nest, operand, copy, verdict)
 
 
-def _parameter_faults(schedule: Schedule, operand: Operand, copy: Copy) -> list[tuple[str, str, str]]:
+def _parameter_faults(schedule: Schedule, operand: Operand, copy: Copy) -> list[tuple[Code, str, str]]:
     call, name, width = schedule.call, operand.name, operand.dtype.bytes
     moved = schedule.moved(copy, width)
     faults = []
     if not copy.length:
-        faults.append(("zero-copy", f"A copy of {name} has length 0.", f"Leave no step or core empty. {REPLAN}"))
+        faults.append((Code.ZERO_COPY, f"A copy of {name} has length 0.", f"Leave no step or core empty. {REPLAN}"))
     elif moved != copy.length:
         message = (
             f"A DataCopy of {name} asks for {copy.length:,} elements ({copy.length * width:,} B) and moves {moved:,}."
         )
-        faults.append(("unaligned-copy", message, f"Make every length a multiple of {BLOCK_BYTES // width} elements."))
+        faults.append(
+            (Code.UNALIGNED_COPY, message, f"Make every length a multiple of {BLOCK_BYTES // width} elements.")
+        )
     if moved * width > call.max_burst_bytes:
         message = (
             f"A copy of {name} is {moved * width:,} B long, and this {call.name} takes {call.max_burst_bytes:,} B."
         )
-        faults.append(("copy-limit", message, f"Copy at most {call.max_burst_bytes // width} elements at a time."))
+        faults.append((Code.COPY_LIMIT, message, f"Copy at most {call.max_burst_bytes // width} elements at a time."))
     elif copy.bursts > MAX_BURSTS:
         message = f"A copy of {name} has {copy.bursts:,} bursts, and {call.name} takes {MAX_BURSTS:,}."
-        faults.append(("copy-limit", message, "Put fewer rows into a tile."))
+        faults.append((Code.COPY_LIMIT, message, "Put fewer rows into a tile."))
     elif copy.bursts > 1 and (gap_bytes := (copy.stride - copy.length) * width) > call.max_gap_bytes:
         message = f"The bursts of {name} are {gap_bytes:,} B apart, and {call.name} takes {call.max_gap_bytes:,} B."
-        faults.append(("copy-limit", message, "Put one row into a tile."))
+        faults.append((Code.COPY_LIMIT, message, "Put one row into a tile."))
     elif copy.bursts > 1 and copy.ub_stride * width % BLOCK_BYTES:
         message = f"The bursts of {name} should lie {copy.ub_stride * width:,} B apart in the UB, which is not on 32 B."
-        faults.append(("copy-limit", message, "Choose a tile whose part of this operand is one run."))
+        faults.append((Code.COPY_LIMIT, message, "Choose a tile whose part of this operand is one run."))
     elif copy.bursts > 1 and call.whole_blocks and moved == copy.length and copy.stride * width % BLOCK_BYTES:
         message = f"The bursts of {name} start {copy.stride * width:,} B apart, and DataCopy's gap is whole blocks."
-        faults.append(("copy-limit", message, "Put one row into a tile."))
+        faults.append((Code.COPY_LIMIT, message, "Put one row into a tile."))
     return faults
 
 
@@ -72,7 +75,7 @@ def _check_bounds(
         outside = (start, min(start + span, 0)) if start < 0 else (max(start, limit), start + span)
         verdict.add(
             Finding(
-                "gm-write-oob" if is_store else "gm-read-oob",
+                Code.GM_WRITE_OOB if is_store else Code.GM_READ_OOB,
                 f"The step {'writes' if is_store else 'reads'} {element_range(operand, start, start + span)}, "
                 f"but {operand.name} has {operand.size:,} elements.",
                 f"No step may pass the end of its core's share. {REPLAN}"
@@ -87,7 +90,7 @@ def _check_bounds(
         excess_bytes = (furthest - operand.size) * schedule.work.widest_bytes
         verdict.add(
             Finding(
-                "end-padding",
+                Code.END_PADDING,
                 f"The last copies run on from element {operand.size:,} to {furthest:,}, {excess_bytes} B past the end.",
                 "This is harmless unless a tensor is a view into a larger one. If it is, use scheme block-factor.",
                 *group.place(nest.serial.at(nest.last_indices)),

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from tilecalc.errors import counted
-from tilecalc.results.findings import Finding
-from tilecalc.rules.arith import ceil_div, largest
 from tilecalc.model.kernel.schedule import CoreGroup, Nest, Schedule
 from tilecalc.model.verifier.combs import Comb, glued, stored_by
 from tilecalc.model.verifier.verdict import REPLAN, Verdict, element_range
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding
+from tilecalc.rules.arith import ceil_div, largest
 
 Span = tuple[int, int]
 
@@ -120,7 +121,7 @@ def check_coverage(schedule: Schedule, verdict: Verdict) -> None:
         before = min(_writers(schedule, gap[0] - 1), default=None) if gap[0] else None
         verdict.add(
             Finding(
-                "uncovered",
+                Code.UNCOVERED,
                 f"No core writes {element_range(out, *gap)}{in_all}."
                 + (f" Core {before[0]} stops short of it." if before else ""),
                 f"The shares must add up to all {out.size:,} elements, and each core's steps to its share. {REPLAN}",
@@ -138,7 +139,7 @@ def check_coverage(schedule: Schedule, verdict: Verdict) -> None:
         in_all = f", {counted(count, 'element')} in all" if len(coverage.overlaps) > 1 else ""
         verdict.add(
             Finding(
-                "core-overlap",
+                Code.CORE_OVERLAP,
                 f"Core {first[0]} runs into core {second}: {element_range(out, *overlap)} is written twice{in_all}.",
                 f"A core's steps must end where the next core's share begins. {REPLAN}",
                 *first,
@@ -151,7 +152,7 @@ def check_coverage(schedule: Schedule, verdict: Verdict) -> None:
         own_steps = [step for core, step in _writers(schedule, run[0]) if core == group.first_core]
         verdict.add(
             Finding(
-                "recomputed",
+                Code.RECOMPUTED,
                 f"A core writes {element_range(out, *run)} twice.",
                 "This is harmless unless the output tensor is also an input.",
                 group.first_core,

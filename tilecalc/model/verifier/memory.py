@@ -1,11 +1,12 @@
 """Proof that the buffers fit the UB, and that every step stays inside them."""
 
 from tilecalc.errors import counted
-from tilecalc.results.findings import Finding
 from tilecalc.model.kernel.buffers import MAX_BUFFERS, TEMPORARY, UbLayout
 from tilecalc.model.kernel.schedule import CoreGroup, Nest, Schedule
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.verifier.verdict import REPLAN, Verdict
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding
 
 
 def check_memory(schedule: Schedule, verdict: Verdict) -> None:
@@ -22,18 +23,20 @@ def _check_declarations(work: Workload, group: CoreGroup, verdict: Verdict) -> N
             f"The buffers take {ub.used_bytes:,} B, {ub.used_bytes - work.ub_bytes:,} B more than the UB's "
             f"{work.ub_bytes:,} B: {ub.summary()}."
         )
-        verdict.add(Finding("ub-overflow", message, _way_to_fit(work, ub), core, count=group.cores))
+        verdict.add(Finding(Code.UB_OVERFLOW, message, _way_to_fit(work, ub), core, count=group.cores))
     declared = [buffer for buffer in ub.buffers if buffer.name != TEMPORARY]
     total, queue_limit = sum(buffer.count for buffer in declared), work.chip.arch.queue_buffers
     if ub.input_queue_buffers > queue_limit:
         message = f"The inputs take {ub.input_queue_buffers} queue buffers, and {work.chip.name} has {queue_limit}."
-        verdict.add(Finding("buffer-limit", message, "Use buffer_num 1, or scheme strided, which packs inputs.", core))
+        verdict.add(
+            Finding(Code.BUFFER_LIMIT, message, "Use buffer_num 1, or scheme strided, which packs inputs.", core)
+        )
     elif total > MAX_BUFFERS:
         message = f"The kernel declares {total} buffers, and may have {MAX_BUFFERS}."
-        verdict.add(Finding("buffer-limit", message, "Merge scratch buffers.", core))
+        verdict.add(Finding(Code.BUFFER_LIMIT, message, "Merge scratch buffers.", core))
     if empty := [buffer.name for buffer in declared if not buffer.bytes]:
         message = f"{'A buffer has' if len(empty) == 1 else 'Buffers have'} length 0: {', '.join(empty)}."
-        verdict.add(Finding("zero-buffer", message, "Launch only cores that have a share.", core, count=group.cores))
+        verdict.add(Finding(Code.ZERO_BUFFER, message, "Launch only cores that have a share.", core, count=group.cores))
 
 
 def _way_to_fit(work: Workload, ub: UbLayout) -> str:
@@ -62,7 +65,7 @@ def _check_overruns(schedule: Schedule, group: CoreGroup, nest: Nest, verdict: V
             overrun.add(slot.name)
             verdict.add(
                 Finding(
-                    "buffer-overrun",
+                    Code.BUFFER_OVERRUN,
                     f"A {use} of {used_bytes:,} B leaves the buffer {slot.name}, which has {slot.bytes:,} B.",
                     f"Keep a step within the buffer's {counted(slot.bytes, 'byte')}. {REPLAN}",
                     *group.place(nest.serial.base),

@@ -9,12 +9,13 @@ fails is halved, down to a single element if need be, which also finds the first
 from operator import mul
 from typing import NamedTuple
 
-from tilecalc.results.findings import Finding
-from tilecalc.rules.arith import row_major_strides
 from tilecalc.model.kernel.schedule import Copy, CoreGroup, Nest, Schedule
 from tilecalc.model.kernel.workload import Operand
-from tilecalc.spec.shapes import Shape
 from tilecalc.model.verifier.verdict import REPLAN, Verdict, element_range, first_step_where
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding
+from tilecalc.rules.arith import row_major_strides
+from tilecalc.spec.shapes import Shape
 
 # A right plan takes one box per nest and input; a wrong one a few hundred.
 _MAX_BOXES = 6000
@@ -188,7 +189,7 @@ class _Pairing:
             else f"Shares and steps must line up with the rows of {work.dims[-1]:,} elements."
         )
         message = f"{element_range(work.out, *elements)} is computed from {cause}."
-        self.verdict.add(Finding("wrong-value", message, f"{rule} {REPLAN}", *group.place(serial), name, elements))
+        self.verdict.add(Finding(Code.WRONG_VALUE, message, f"{rule} {REPLAN}", *group.place(serial), name, elements))
 
 
 def check_pairing(schedule: Schedule, verdict: Verdict) -> None:

@@ -1,6 +1,5 @@
 """The first judge: integer arithmetic on the schedule's nests, at any size."""
 
-from tilecalc.results.findings import Finding
 from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.verifier.advice import check_efficiency
 from tilecalc.model.verifier.copies import check_copies
@@ -8,6 +7,8 @@ from tilecalc.model.verifier.coverage import check_coverage
 from tilecalc.model.verifier.memory import check_memory
 from tilecalc.model.verifier.pairing import check_pairing
 from tilecalc.model.verifier.verdict import Verdict
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding
 
 REPORT_BUG = "This is a bug in tilecalc. Please report it with the case."
 
@@ -19,5 +20,5 @@ def prove(schedule: Schedule) -> list[Finding]:
     findings = verdict.findings
     # Once one error is certain, further ones are best effort. But what is undecided is never ok.
     if verdict.undecided and not any(finding.severity == "error" for finding in findings):
-        findings.append(Finding("internal-error", f"The proof could not decide {verdict.undecided[0]}.", REPORT_BUG))
+        findings.append(Finding(Code.INTERNAL_ERROR, f"The proof could not decide {verdict.undecided[0]}.", REPORT_BUG))
     return findings

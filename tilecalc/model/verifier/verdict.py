@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from tilecalc.results.findings import Finding
-from tilecalc.rules.arith import largest
 from tilecalc.model.kernel.schedule import Nest
 from tilecalc.model.kernel.workload import Operand
+from tilecalc.results.findings import Finding
+from tilecalc.rules.arith import largest
 from tilecalc.spec.shapes import coordinates
 
 REPLAN = "`tilecalc plan` with recipe best gives values that work."

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tilecalc.rules.arith import ceil_div
 from tilecalc.model.kernel.workload import Workload
+from tilecalc.rules.arith import ceil_div
 
 _MOST_LINES = 16
 _SHORTEST_LINE = 64

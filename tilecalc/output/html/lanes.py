@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from tilecalc.results.findings import Finding
 from tilecalc.model.kernel.schedule import CoreGroup, Nest, Schedule
 from tilecalc.output import describe
 from tilecalc.output.html.marks import Mark, Marker
 from tilecalc.output.html.panels import COLOURS
 from tilecalc.output.html.stores import copy_text
+from tilecalc.results.findings import Finding
 
 # The largest chip's cores.
 _MOST_LANES = 72

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tilecalc.errors import counted
-from tilecalc.results.findings import Finding
 from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.verifier.copies import allowed_end
 from tilecalc.model.verifier.coverage import Span, find_coverage
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding
 
 # So that colour is not the only cue.
-_GLYPHS = {"uncovered": "?", "core-overlap": "×", "wrong-value": "≠", "recomputed": "="}
+_GLYPHS = {Code.UNCOVERED: "?", Code.CORE_OVERLAP: "×", Code.WRONG_VALUE: "≠", Code.RECOMPUTED: "="}
 _SEVERITY_GLYPHS = {"error": "!", "warning": "△", "note": "i"}
 _MOST_MARKED_RUNS = 200
 
@@ -67,15 +68,16 @@ class Fault(NamedTuple):
 
 def faults_in_output(schedule: Schedule, marker: Marker) -> list[Fault]:
     faults = []
-    if marker.with_code("uncovered", "core-overlap"):
+    if marker.with_code(Code.UNCOVERED, Code.CORE_OVERLAP):
         coverage = find_coverage(schedule)
         caveat = "" if coverage.complete else "Only the first gap is marked; there may be more."
-        faults += [Fault(each, coverage.gaps, "is never written", caveat) for each in marker.with_code("uncovered")]
+        faults += [Fault(each, coverage.gaps, "is never written", caveat) for each in marker.with_code(Code.UNCOVERED)]
         faults += [
-            Fault(each, coverage.overlaps, "is written by several cores") for each in marker.with_code("core-overlap")
+            Fault(each, coverage.overlaps, "is written by several cores")
+            for each in marker.with_code(Code.CORE_OVERLAP)
         ]
-    for finding in marker.with_code("wrong-value", "recomputed"):
-        if finding.code == "recomputed":
+    for finding in marker.with_code(Code.WRONG_VALUE, Code.RECOMPUTED):
+        if finding.code == Code.RECOMPUTED:
             texts = f"is written twice by core {finding.core}", "Only the first run that is written twice is marked."
         else:
             texts = f"does not get the right {finding.operand}", "Only the first wrong value is marked."
@@ -103,10 +105,10 @@ def overruns(schedule: Schedule, marker: Marker) -> Iterator[Overrun]:
                 stops.append(copy.offset_at(nest.last_indices) + (copy.bursts - 1) * copy.stride + moved)
         start, stop, name = min(starts), max(stops), operand.name
         copies = "stores" if operand is work.out else "loads"
-        for finding in marker.with_code("gm-write-oob", "gm-read-oob", "end-padding"):
+        for finding in marker.with_code(Code.GM_WRITE_OOB, Code.GM_READ_OOB, Code.END_PADDING):
             if finding.operand != name:
                 continue
-            is_padding = finding.code == "end-padding"
+            is_padding = finding.code == Code.END_PADDING
             if start < 0 and not is_padding:
                 text = f"{copies} reach {name}[{start}], {counted(-start, 'element')} before the start"
                 yield Overrun(marker.mark(finding, "tensor", text), True)

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tilecalc.rules.arith import ceil_div
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.output.html.frame import Box, Frame, Rect, own_row_length
 from tilecalc.output.html.marks import Fault, Mark, Marker
 from tilecalc.output.html.regions import Region
+from tilecalc.rules.arith import ceil_div
 
 # As many as page.css has.
 COLOURS = 8

@@ -6,9 +6,9 @@ from itertools import groupby, pairwise
 
 from tilecalc.errors import counted
 from tilecalc.model.kernel.schedule import Nest, Schedule
+from tilecalc.model.verifier.combs import glued, stored_by
 from tilecalc.output.html.frame import Frame, Patch, Rect
 from tilecalc.output.html.stores import Loop, PatchFinder, Place, Stores, TooDetailed, copy_text, stores_of
-from tilecalc.model.verifier.combs import glued, stored_by
 
 _MOST_CORES = 256
 _MOST_SAMPLES = 4096

@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from tilecalc.errors import counted
-from tilecalc.rules.arith import ceil_div
 from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.output.html.frame import Frame, around, own_row_length, whole_tensor
@@ -13,6 +12,8 @@ from tilecalc.output.html.marks import Fault, Marker, faults_in_output
 from tilecalc.output.html.panels import COLOURS, Layers, Panel, draw_panel, panels_for
 from tilecalc.output.html.regions import core_regions, sampled_regions, step_regions
 from tilecalc.output.html.stores import TooDetailed, copy_remarks, stores_of
+from tilecalc.results.codes import Code
+from tilecalc.rules.arith import ceil_div
 from tilecalc.spec.shapes import format_shape
 
 _MOST_PATCHES = 1200
@@ -112,9 +113,9 @@ def _close_ups(schedule: Schedule, marker: Marker, is_coarse: bool) -> Iterator[
     row_length = own_row_length(work) or work.out.size
     tile = max((stores.copy for stores in all_stores), key=lambda copy: copy.bursts * copy.length)
     tile_rows = tile.bursts if tile.stride == row_length else ceil_div(tile.length, row_length)
-    subjects = [
+    subjects: list[tuple[str, int]] = [
         (finding.code, min(max(finding.elements[0], 0), work.out.size - 1))
-        for finding in marker.with_code("uncovered", "core-overlap", "wrong-value", "gm-write-oob")
+        for finding in marker.with_code(Code.UNCOVERED, Code.CORE_OVERLAP, Code.WRONG_VALUE, Code.GM_WRITE_OOB)
         if finding.elements
     ] or [("the first tiles", 0)] * is_coarse
     shown: list[Frame] = []

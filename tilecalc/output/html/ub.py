@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
-from tilecalc.rules.arith import ceil_div
 from tilecalc.model.kernel.buffers import Buffer, UbLayout
 from tilecalc.model.kernel.schedule import CoreGroup, Schedule
 from tilecalc.output import describe
 from tilecalc.output.html.marks import Mark, Marker
+from tilecalc.results.codes import Code
+from tilecalc.rules.arith import ceil_div
 
 
 class Placed(NamedTuple):
@@ -37,7 +38,7 @@ def _picture(groups: list[CoreGroup], capacity_bytes: int, marker: Marker) -> Ub
     ub = groups[0].ub
     overruns = [
         finding
-        for finding in marker.with_code("buffer-overrun")
+        for finding in marker.with_code(Code.BUFFER_OVERRUN)
         if any(finding.core in range(group.first_core, group.first_core + group.cores) for group in groups)
     ]
     buffers, start_bytes = [], 0
@@ -47,7 +48,7 @@ def _picture(groups: list[CoreGroup], capacity_bytes: int, marker: Marker) -> Ub
         start_bytes = buffers[-1].stop_bytes
     overflow = None
     if (excess_bytes := ub.used_bytes - capacity_bytes) > 0:
-        overflow = marker.mark(marker.with_code("ub-overflow")[0], "UB", f"{excess_bytes:,} B past the capacity")
+        overflow = marker.mark(marker.with_code(Code.UB_OVERFLOW)[0], "UB", f"{excess_bytes:,} B past the capacity")
     cores = "Core" if sum(group.cores for group in groups) == 1 else "Cores"
     # In integers, as damaged values can pass any float; and rounded away from 100%, which is kept for a full UB.
     permille = ceil_div(1000 * ub.used_bytes, capacity_bytes) if overflow else 1000 * ub.used_bytes // capacity_bytes

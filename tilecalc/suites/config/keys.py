@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from pydantic import Field, model_validator
 
 from tilecalc.errors import quoted, suggestion
-from tilecalc.results.findings import CODES
 from tilecalc.limits import MAX_CASES
+from tilecalc.results.codes import CODES, Code
 from tilecalc.results.report import FORMAT_VERSION
 from tilecalc.spec.case import Case
 from tilecalc.spec.model import InputModel, Parsed
@@ -14,7 +14,7 @@ from tilecalc.spec.numbers import parse_integer, parse_size, within
 from tilecalc.spec.tilings import Value, parse_tiling
 
 # These say that the check itself went wrong, so no config may wave them through.
-_NEVER_EXPECTED = ("expectation", "stale-file", "host-failed", "internal-error")
+_NEVER_EXPECTED = (Code.EXPECTATION, Code.STALE_FILE, Code.HOST_FAILED, Code.INTERNAL_ERROR)
 _EXPECTABLE = [code for code in CODES if code not in _NEVER_EXPECTED]
 _IGNORABLE = [code for code, facts in CODES.items() if facts.severity != "error"]
 

@@ -9,11 +9,12 @@ from typing import Any
 from tilecalc.errors import InputError, quoted, suggestion
 from tilecalc.files import read_bytes, read_document
 from tilecalc.model.kernel.workload import workload_of
-from tilecalc.results.check import Place
 from tilecalc.model.planning.one_scheme import layout_of, require_recipe
-from tilecalc.results.report import FORMAT_VERSION
 from tilecalc.model.schemes import SCHEMES
 from tilecalc.model.schemes.given import given_values
+from tilecalc.model.verifier.replay import require_replayable
+from tilecalc.results.check import Place
+from tilecalc.results.report import FORMAT_VERSION
 from tilecalc.spec.case import OWN_VALUE_KEYS, Case, has_own_values, overridden
 from tilecalc.spec.platform import read_platform
 from tilecalc.suites.config.entry import MAX_PROBLEMS, Entry, beside, case_keys_of, key_problems, read_entry
@@ -21,7 +22,6 @@ from tilecalc.suites.config.keys import TOP_LEVEL_KEYS, EntryKeys, SharedKeys
 from tilecalc.suites.config.lines import case_lines
 from tilecalc.suites.headers import Headers
 from tilecalc.suites.jobs import HOST_NEEDS_SCHEME, Job, NotACaseFile, Settings, too_many_cases
-from tilecalc.model.verifier.replay import require_replayable
 
 
 class Config:

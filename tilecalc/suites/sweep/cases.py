@@ -6,13 +6,13 @@ from math import gcd, prod
 from random import Random
 from typing import TypeVar
 
-from tilecalc.results.findings import SEVERITIES
-from tilecalc.rules.arith import round_up
-from tilecalc.model.kernel.buffers import declare
-from tilecalc.rules.vector import MAX_REPEATS, full_mask
 from tilecalc.limits import MAX_MERGED_RANK
-from tilecalc.results.sweep import faults
+from tilecalc.model.kernel.buffers import declare
+from tilecalc.results.codes import SEVERITIES
 from tilecalc.results.report import Report, details
+from tilecalc.results.sweep import faults
+from tilecalc.rules.arith import round_up
+from tilecalc.rules.vector import MAX_REPEATS, full_mask
 from tilecalc.spec.dtypes import DType
 from tilecalc.spec.shapes import Shape, broadcast_shape
 from tilecalc.suites.sweep.edges import Scale, flat_edges, grid_edges

@@ -6,9 +6,9 @@ from contextlib import AbstractContextManager
 
 from tilecalc.api import evaluate
 from tilecalc.errors import InputError, counted
-from tilecalc.results.findings import CODES
-from tilecalc.results.sweep import Fault, SweepOutcome, faults, skip_reason
+from tilecalc.results.codes import CODES, Code
 from tilecalc.results.report import Report
+from tilecalc.results.sweep import Fault, SweepOutcome, faults, skip_reason
 from tilecalc.spec.dtypes import DType
 from tilecalc.subjects.host import Host
 from tilecalc.suites.sweep.cases import swept_trials
@@ -118,19 +118,19 @@ class _Sweep:
         def judge_anew(trial: Trial, proof_only: bool, is_final: bool = False) -> bool:
             on_test()
             report = self._judge(trial, proof_only, is_final) if self.space.within_reach(trial) else None
-            self._codes_while_shrinking[trial] = codes = {finding.code for finding in faults(report)}
+            self._codes_while_shrinking[trial] = codes = {str(finding.code) for finding in faults(report)}
             if report and code in codes:
                 reports[trial] = report
             return code in codes
 
         def fails(trial: Trial) -> bool:
             # Only a disagreement of the judges needs the replay.
-            if code == "internal-error":
+            if code == Code.INTERNAL_ERROR:
                 return judge_anew(trial, proof_only=False)
             return code in self._codes_while_shrinking.get(trial, {code}) and judge_anew(trial, proof_only=True)
 
         # Every host-failed costs a restart, and may cost a timeout.
-        starts = sorted(reports, key=simplicity)[: 1 if code == "host-failed" else _STARTS]
+        starts = sorted(reports, key=simplicity)[: 1 if code == Code.HOST_FAILED else _STARTS]
         trial = shrink(self.space, starts, fails)
         repeats = judge_anew(trial, proof_only=False, is_final=True)
         finding = next(finding for finding in reports[trial].findings if finding.code == code)

@@ -5,12 +5,13 @@ from math import prod
 from typing import Any, NamedTuple
 
 from tilecalc.errors import InputError
-from tilecalc.results.findings import Refusal
-from tilecalc.model.kernel.workload import Workload, workload_of
 from tilecalc.limits import AUTO_REPLAY_ELEMENTS
+from tilecalc.model.kernel.workload import Workload, workload_of
 from tilecalc.model.planning.one_scheme import layout_of, proved
 from tilecalc.model.schemes import SCHEMES
 from tilecalc.model.schemes.base import check_support
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Refusal
 from tilecalc.spec.case import Case, Input, given_keys, input_tensors
 from tilecalc.spec.dtypes import DTYPES, DType
 from tilecalc.spec.ops import INPUT_COUNTS
@@ -132,4 +133,4 @@ class Space:
             return True
         case = self.case(trial)
         best = proved(case, workload_of(case), self.scheme, "best")
-        return all(finding.code != "field-overflow" for finding in best.findings)
+        return all(finding.code != Code.FIELD_OVERFLOW for finding in best.findings)

@@ -1,7 +1,7 @@
 """Scheme strided: this project's own struct and loop, for any numpy broadcast."""
 
-from tilecalc.model.kernel.layout import SchemeField
 from tilecalc.limits import MAX_INPUTS, MAX_MERGED_RANK
+from tilecalc.model.kernel.layout import SchemeField
 from tilecalc.model.schemes.base import Scheme
 from tilecalc.model.schemes.strided.contract import admit, contract
 from tilecalc.model.schemes.strided.search import best

@@ -4,12 +4,13 @@ from itertools import product
 from math import prod
 from operator import mul
 
-from tilecalc.results.findings import Refusal
-from tilecalc.rules.arith import ceil_div, round_up, row_major_strides
 from tilecalc.model.kernel.buffers import UbLayout, broadcast_temporary_bytes, declare
 from tilecalc.model.kernel.schedule import DATA_COPY, DATA_COPY_PAD, Copy, CopyCall, CoreGroup, Nest, Schedule, Term
 from tilecalc.model.kernel.workload import Operand, Workload
 from tilecalc.model.schemes.base import Reader
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Refusal
+from tilecalc.rules.arith import ceil_div, round_up, row_major_strides
 from tilecalc.spec.shapes import Shape, format_shape
 
 
@@ -29,7 +30,7 @@ def admit(work: Workload) -> None:
     for operand in work.inputs:
         if not operand.has_axis[-1] and operand.dtype.bytes > work.chip.arch.fill_bytes:
             raise Refusal(
-                "unsupported",
+                Code.UNSUPPORTED,
                 f"{work.chip.name} can neither Broadcast nor fill {operand.dtype}, which {operand.name} needs.",
                 "Use a narrower dtype for that input, or a 950-family chip.",
             )
@@ -72,7 +73,7 @@ def contract(work: Workload, struct: Reader) -> Schedule:
     order = struct.array("order")[:rank]
     if sorted(order) != list(range(rank)):
         message = f"{struct.name('order')} begins {list(order)}."
-        raise Refusal("field-mismatch", message, f"List each axis from 0 to {rank - 1} once.")
+        raise Refusal(Code.FIELD_MISMATCH, message, f"List each axis from 0 to {rank - 1} once.")
     _check_broadcast(work, struct, tile)
     ub, steps_per_core = buffers_for(work, tile), struct.count("stepsPerCore")
     nests = _nests(work, tile, order)
@@ -93,7 +94,7 @@ def _check_broadcast(work: Workload, struct: Reader, tile: Shape) -> None:
         too_wide = operand.dtype.bytes > work.chip.arch.broadcast_bytes
         if too_wide and _is_column(operand, tile) and prod(_own(box, operand)) > 1:
             struct.report(
-                "unsupported",
+                Code.UNSUPPORTED,
                 f"A box has several elements of {operand.name}, and {work.chip.name} has no Broadcast to expand them.",
                 "Give each box one element of it, which a fill can expand.",
             )
@@ -154,7 +155,7 @@ def _copy(operand: Operand, offset: Term, extents: Shape, pitch: int, gm_strides
             copy.bursts *= extent
         else:
             raise Refusal(
-                "copy-limit",
+                Code.COPY_LIMIT,
                 f"A box of {format_shape(extents)} of {operand.name} has two strides, and a copy call has one.",
                 "Split fewer axes: take whole inner axes, and part of one more.",
             )

@@ -9,8 +9,6 @@ from collections.abc import Iterator
 from math import gcd, prod
 from typing import NamedTuple
 
-from tilecalc.results.findings import Refusal
-from tilecalc.rules.arith import ceil_div, round_up
 from tilecalc.model.kernel.buffers import broadcast_temporary_bytes, result_bytes
 from tilecalc.model.kernel.layout import Layout
 from tilecalc.model.kernel.movement import COPY_COST_BYTES
@@ -19,6 +17,9 @@ from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.schemes import flat
 from tilecalc.model.schemes.base import Tiling
 from tilecalc.model.schemes.strided.contract import broadcast_masks, buffers_for, copy_call
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Refusal
+from tilecalc.rules.arith import ceil_div, round_up
 from tilecalc.spec.chips import BLOCK_BYTES
 from tilecalc.spec.shapes import Shape
 from tilecalc.spec.tilings import Value
@@ -56,7 +57,7 @@ def _why_none(work: Workload) -> Refusal:
     if smallest.used_bytes > work.ub_bytes:
         return flat.no_room(work, smallest, "a tile of one block")
     return Refusal(
-        "no-plan",
+        Code.NO_PLAN,
         f"{work.chip.name} has only DataCopy here, and no box that fits makes every copy whole 32 B blocks.",
         "Use a chip with DataCopyPad, or make each input's rows whole blocks: pad them, and expand a scalar or a "
         "column beforehand.",

@@ -7,17 +7,20 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from tilecalc.errors import InputError
-from tilecalc.results.findings import Finding
+from tilecalc.limits import AUTO_REPLAY_ELEMENTS, MAX_REPLAY_ELEMENTS
 from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.kernel.workload import Workload
-from tilecalc.limits import AUTO_REPLAY_ELEMENTS, MAX_REPLAY_ELEMENTS
 from tilecalc.model.verifier.proof import REPORT_BUG
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding
 
 # Called with the steps done and the steps in all.
 Progress = Callable[[int, int], None]
 
 # The faults that both judges can see.
-DATA_CODES = frozenset({"uncovered", "wrong-value", "core-overlap", "gm-read-oob", "gm-write-oob", "buffer-overrun"})
+DATA_CODES = frozenset(
+    {Code.UNCOVERED, Code.WRONG_VALUE, Code.CORE_OVERLAP, Code.GM_READ_OOB, Code.GM_WRITE_OOB, Code.BUFFER_OVERRUN}
+)
 
 _LONGEST_STEP = 2**22
 _FURTHEST_OFFSET = 2**61
@@ -41,13 +44,15 @@ def replay(schedule: Schedule, mode: str, proved: list[Finding], progress: Progr
 
     expected = DATA_CODES & {finding.code for finding in proved}
     seen = run(schedule, progress)
-    if "wrong-value" in expected and not seen:
+    if Code.WRONG_VALUE in expected and not seen:
         # A narrow dtype has few values, and max or relu drop some, so a wrong element can give the right result.
         seen = run(schedule, progress, by_index=True)
     disagreement = None
     if bool(seen) != bool(expected):
         proof_says, replay_says = (", ".join(sorted(codes)) or "no fault in the data" for codes in (expected, seen))
-        disagreement = Finding("internal-error", f"The proof finds {proof_says}, the replay {replay_says}.", REPORT_BUG)
+        disagreement = Finding(
+            Code.INTERNAL_ERROR, f"The proof finds {proof_says}, the replay {replay_says}.", REPORT_BUG
+        )
     return Replay("failed" if seen else "passed", None, disagreement)
 
 

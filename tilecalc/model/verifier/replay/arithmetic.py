@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from tilecalc.rules.vector import VectorCall
 from tilecalc.model.verifier.replay.tensors import Array
+from tilecalc.rules.vector import VectorCall
 
 
 def _divide(dividend: Array, divisor: Array, out: Array | None = None) -> Any:

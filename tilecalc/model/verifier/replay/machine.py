@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from tilecalc.rules.arith import ceil_div
 from tilecalc.model.kernel.buffers import Buffer
 from tilecalc.model.kernel.schedule import Copy, CoreGroup, Nest, Schedule, Term
-from tilecalc.rules.vector import vector_calls
 from tilecalc.model.kernel.workload import Operand
 from tilecalc.model.verifier.copies import allowed_end
 from tilecalc.model.verifier.replay.arithmetic import OPS, cast, differences, issue_calls
 from tilecalc.model.verifier.replay.ledger import Ledger
 from tilecalc.model.verifier.replay.tensors import Array, Broadcaster, IndexTensor, Offsets, ValueTensor, numpy_dtype
+from tilecalc.results.codes import Code
+from tilecalc.rules.arith import ceil_div
+from tilecalc.rules.vector import vector_calls
 
 # A batch's arrays stay in the CPU's cache.
 _BATCH_ELEMENTS = 2**17
@@ -39,9 +40,9 @@ def run(schedule: Schedule, progress: Callable[[int, int], None] | None = None, 
                         progress(done, total)
             machine.ledger.close_cores()
     if machine.ledger.written < schedule.work.out.size:
-        machine.faults.add("uncovered")
+        machine.faults.add(Code.UNCOVERED)
     if machine.ledger.cores_overlap:
-        machine.faults.add("core-overlap")
+        machine.faults.add(Code.CORE_OVERLAP)
     return machine.faults
 
 
@@ -122,11 +123,11 @@ class _Machine:
 
     def _touch(self, slot: Buffer, end_bytes: int) -> None:
         if end_bytes > slot.bytes:
-            self.faults.add("buffer-overrun")
+            self.faults.add(Code.BUFFER_OVERRUN)
 
     def _check_bounds(self, operand: Operand, starts: Offsets, length: int) -> None:
         if length and (starts.min() < 0 or starts.max() + length > allowed_end(self.schedule, operand)):
-            self.faults.add("gm-write-oob" if operand is self.schedule.work.out else "gm-read-oob")
+            self.faults.add(Code.GM_WRITE_OOB if operand is self.schedule.work.out else Code.GM_READ_OOB)
 
     def _run_batch(self, nest: Nest, starts: list[Offsets], moved: list[int]) -> None:
         work, stored = self.schedule.work, moved[-1]
@@ -161,7 +162,7 @@ class _Machine:
             rows, columns = np.nonzero(differs)
             elements = targets[rows] + columns
             if ((elements >= 0) & (elements < work.out.size)).any():
-                self.faults.add("wrong-value")
+                self.faults.add(Code.WRONG_VALUE)
 
 
 def _load(tensor: IndexTensor, copy: Copy, starts: Offsets, moved: int) -> Array:

@@ -1,0 +1,245 @@
+"""The table of finding codes. A new code is one entry here."""
+
+from enum import Enum
+from typing import Literal
+
+Severity = Literal["error", "warning", "note"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+
+_GUIDE_COEF = "--scheme coef --recipe guide --ub-blocks 100 --cores 8"
+
+
+class Code(str, Enum):
+    """A code is the string that users see, and carries its explanation. Reports list findings in this order."""
+
+    severity: Severity
+    when: str
+    why: str
+    # Arguments of a tilecalc command that produces the finding; empty where that takes files.
+    example: str
+
+    def __new__(cls, text: str, severity: Severity, when: str, why: str, example: str = "") -> "Code":
+        code = str.__new__(cls, text)
+        code._value_ = text
+        code.severity, code.when, code.why, code.example = severity, when, why, example
+        return code
+
+    __str__ = str.__str__
+    __repr__ = str.__repr__
+
+    UNCOVERED = (
+        "uncovered",
+        "error",
+        "An output element is never written.",
+        "It keeps whatever was in memory. The usual causes are a division that drops its remainder, a tile count "
+        "rounded down, or a block dim below the number of shares.",
+        f"plan --shape 33x8 --bcast 33x1 {_GUIDE_COEF}",
+    )
+    WRONG_VALUE = (
+        "wrong-value",
+        "error",
+        "An output element is computed from a wrong or never-loaded input element.",
+        "With a broadcast, this happens when a step does not begin and end on a row. Every step is judged, even one "
+        "whose result another core overwrites.",
+        f"plan --shape 16x4096 --bcast 16x1 {_GUIDE_COEF}",
+    )
+    CORE_OVERLAP = (
+        "core-overlap",
+        "error",
+        "Two cores write one output element.",
+        "Cores run in no fixed order, so the two writes race. A core's steps reach past the start of the next share.",
+        f"plan --shape 64x256 --bcast 64x1 {_GUIDE_COEF}",
+    )
+    GM_READ_OOB = (
+        "gm-read-oob",
+        "error",
+        "A load leaves its tensor (beyond end-padding).",
+        "The device faults if the address is not mapped, and reads another tensor's data if it is.",
+        f"plan --shape 64x256 --bcast 64x1 {_GUIDE_COEF}",
+    )
+    GM_WRITE_OOB = (
+        "gm-write-oob",
+        "error",
+        "A store leaves its tensor (beyond end-padding).",
+        "It overwrites whatever lies next in global memory, so the damage often shows in another operator.",
+        f"plan --shape 64x256 --bcast 64x1 {_GUIDE_COEF}",
+    )
+    BUFFER_OVERRUN = (
+        "buffer-overrun",
+        "error",
+        "A copy or a computation leaves its UB buffer, as rounded up to 32 B.",
+        "Buffers lie end to end, so the excess lands in the next one. The result may be right until timing changes.",
+        f"plan --shape 4096x8 --bcast 4096x1 {_GUIDE_COEF}",
+    )
+    UB_OVERFLOW = (
+        "ub-overflow",
+        "error",
+        "Buffers and temporaries exceed the UB's capacity.",
+        "The device does not check this. Cast scratch, the expansion buffer and Broadcast's temporary are the parts "
+        "most often left out of the budget.",
+        "verify --shape 16000 --dtype bf16 --scheme block-factor --tiling 16000,16000,16000 --block-dim 1",
+    )
+    UNALIGNED_COPY = (
+        "unaligned-copy",
+        "error",
+        "A DataCopy's length is not whole 32 B blocks.",
+        "DataCopy silently rounds the length down, and tilecalc models it so.",
+        "plan --shape 1000 --scheme uniform --recipe guide --cores 8",
+    )
+    COPY_LIMIT = (
+        "copy-limit",
+        "error",
+        "A copy's parameters exceed the API's range.",
+        "A call has at most 4,095 bursts, one stride, and a longest burst that depends on the call. Larger values "
+        "are cut to the parameter's width.",
+        "verify --shape 20000 --op abs --dtype fp32 --buffer-num 1 --scheme block-factor "
+        "--tiling 20000,20000,20000 --block-dim 1",
+    )
+    BUFFER_LIMIT = (
+        "buffer-limit",
+        "error",
+        "The number of buffers exceeds the API's range.",
+        "All inputs share one queue position, which holds 4 or 8 buffers. A kernel has at most 64 buffers.",
+        "plan --op custom --input 64 --input 64 --input 64 --input 64 --input 64 --scheme big-small --recipe guide",
+    )
+    FIELD_OVERFLOW = (
+        "field-overflow",
+        "error",
+        "A value, or an offset computed from values, does not fit the field's type.",
+        "It wraps around in C. Offsets are held to the narrowest type among the fields that give a core's share.",
+        "plan --shape 2147483649 --scheme block-factor --recipe guide --field-type int32",
+    )
+    FIELD_MISMATCH = (
+        "field-mismatch",
+        "error",
+        "A field that restates the case disagrees with it, a divisor or a step count is 0, or a length is negative.",
+        "The values were computed for another shape or dtype, or are listed in another order than the struct's.",
+        "verify --shape 4096 --scheme block-factor --tiling 4096,512,0 --block-dim 8",
+    )
+    BLOCK_DIM = (
+        "block-dim",
+        "error",
+        "The block dim is outside 1..65535.",
+        "The launch fails. More blocks than cores is legal, and an empty tensor still needs a block dim of 1.",
+        "verify --shape 4096 --scheme block-factor --tiling 4096,512,512 --block-dim 0",
+    )
+    UNSUPPORTED = (
+        "unsupported",
+        "error",
+        "The chip lacks the call, op or dtype.",
+        "No values can help. `tilecalc socs` shows which chips have DataCopyPad and Broadcast.",
+        "plan --shape 4096 --scheme block-factor --soc Ascend310P3",
+    )
+    NO_PLAN = (
+        "no-plan",
+        "error",
+        "The scheme cannot describe the case, or the recipe has no values for it.",
+        "The message gives the reason, and the help says what would work.",
+        "plan --shape 17x1023 --bcast 1x1023 --scheme coef",
+    )
+    EXPECTATION = (
+        "expectation",
+        "error",
+        "A config's `expect` is not met.",
+        "Either the plan changed for the worse, or the expectation is out of date.",
+    )
+    STALE_FILE = (
+        "stale-file",
+        "error",
+        "A config's `header` is missing or out of date.",
+        "`tilecalc check --update` rewrites it.",
+    )
+    HOST_FAILED = (
+        "host-failed",
+        "error",
+        "The host command gave no usable answer.",
+        "It crashed, stayed silent, or printed something other than the block dim and the struct's values.",
+    )
+    INTERNAL_ERROR = (
+        "internal-error",
+        "error",
+        "The proof could not decide, or the proof and the replay disagree.",
+        "This is a bug in tilecalc. The plan may be right, but it is not shown to be. Please report the case.",
+    )
+    ZERO_COPY = (
+        "zero-copy",
+        "warning",
+        "A copy is asked for with length 0.",
+        "Only the 910B, 910_93 and 950 families document that as doing nothing, and it has caused faults in the field.",
+        "verify --shape 512 --scheme big-small --tiling 512,0,0,3,256,0,0,0 --block-dim 1",
+    )
+    ZERO_BUFFER = (
+        "zero-buffer",
+        "warning",
+        "A buffer is asked for with length 0.",
+        "The vendor's CPU debugger stops on it. It happens on cores that were launched with no share.",
+        "plan --shape 8 --scheme former-tail --recipe guide --cores 8",
+    )
+    IDLE_CORE = (
+        "idle-core",
+        "warning",
+        "A launched core writes nothing.",
+        "Typically the share was rounded up and the block dim was not computed again. A kernel that does not expect "
+        "an empty or negative share goes out of bounds.",
+        "verify --shape 65537 --scheme block-factor --tiling 65537,1056,1056 --block-dim 64",
+    )
+    END_PADDING = (
+        "end-padding",
+        "note",
+        "A DataCopy scheme rounds the tensor's end up to a block.",
+        "That is harmless for a tensor with its own allocation, and corrupts a view into a larger one.",
+        "plan --shape 1999 --cores 8",
+    )
+    RECOMPUTED = (
+        "recomputed",
+        "note",
+        "A core writes some elements twice.",
+        "The coef kernel moves its last step back so that it ends with the share. The result is the same, unless the "
+        "output tensor is also an input.",
+        "plan --shape 33x8 --bcast 33x1 --cores 8",
+    )
+    SMALL_COPY = (
+        "small-copy",
+        "note",
+        "A core runs four or more steps that each store less than 4 KiB.",
+        "Such copies are dominated by latency. The vendor advises at least 16 KB per copy.",
+        "plan --shape 65536 --cores 8 --ub-blocks 16",
+    )
+    UNALIGNED_GM = (
+        "unaligned-gm",
+        "note",
+        "The output is 1 MiB or more and its steps start off the chip's preferred alignment.",
+        "By the vendor's figures, the worst case is about 70% of the bandwidth.",
+        "plan --shape 1000000",
+    )
+    SCHEME_FALLBACK = (
+        "scheme-fallback",
+        "note",
+        "Scheme auto passed over a scheme.",
+        "The message says why. Name a scheme to hold tilecalc to it.",
+        "plan --shape 17x1023 --bcast 1x1023",
+    )
+    CHEAPER_SCHEME = (
+        "cheaper-scheme",
+        "note",
+        "Scheme auto took coef, and strided would cost a quarter or less.",
+        "The coef kernel takes few rows per step, which is slow when rows are short.",
+        "plan --shape 65536x8 --bcast 1x8",
+    )
+    ASSUMED_FIELD = (
+        "assumed-field",
+        "note",
+        "A unit-test string leaves out the struct's last field, and its value was inferred.",
+        "The string has whole 64-bit words only. Pass the field with --tiling to verify your own value.",
+        "verify --shape 16 --scheme former-tail --block-dim 1 --tiling-ut '4294967312 16 68719476736 0 0 0 0 0'",
+    )
+    EMPTY = (
+        "empty",
+        "note",
+        "The tensor is empty.",
+        "The block dim is 1 and nothing is moved. The kernel must return before it uses the struct.",
+        "plan --shape 0x8",
+    )
+
+
+CODES: dict[str, Code] = {str(code): code for code in Code}
