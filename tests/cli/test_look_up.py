@@ -5,6 +5,7 @@ import shlex
 
 import pytest
 
+from tests.model.verifier.test_findings import ELSEWHERE
 from tests.spec.test_chips import FACTS
 from tilecalc.model.schemes import SCHEMES
 from tilecalc.results.codes import CODES
@@ -34,7 +35,7 @@ def test_socs(cli):
 def test_a_findings_example_draws_it(cli, code):
     text, examples = explained(cli, code)
     assert text.startswith(f"{code} {CODES[code].severity.capitalize()}. ")
-    assert bool(examples) == (code not in ("expectation", "stale-file", "host-failed", "internal-error"))
+    assert bool(examples) == (code not in ELSEWHERE)
     for example in examples:
         assert code in [finding["code"] for finding in json.loads(cli(*example, "-f", "json").stdout)["findings"]]
 

@@ -38,10 +38,19 @@ class Code(str, Enum):
     WRONG_VALUE = (
         "wrong-value",
         "error",
-        "An output element is computed from a wrong or never-loaded input element.",
+        "An output element is computed from a wrong or never-loaded input element, or fails the value check of `run`.",
         "With a broadcast, this happens when a step does not begin and end on a row. Every step is judged, even one "
-        "whose result another core overwrites.",
+        "whose result another core overwrites. In a kernel's source, look for a load that leaves out the core's or "
+        "the step's offset.",
         f"plan --shape 16x4096 --bcast 16x1 {_GUIDE_COEF}",
+    )
+    UNDEFINED_VALUE = (
+        "undefined-value",
+        "error",
+        "An output of your kernel depends on memory that was never loaded or computed, also by way of a scalar.",
+        "The UB, the workspace and the outputs hold whatever ran before. tilecalc runs the kernel twice with "
+        "different junk in them, and the outputs differ. The usual causes are a count that is shorter in the load or "
+        "the computation than in the store, and a sum that is never set to 0.",
     )
     CORE_OVERLAP = (
         "core-overlap",
@@ -76,15 +85,47 @@ class Code(str, Enum):
         "error",
         "Buffers and temporaries exceed the UB's capacity.",
         "The device does not check this. Cast scratch, the expansion buffer and Broadcast's temporary are the parts "
-        "most often left out of the budget.",
+        "most often left out of the budget. For a kernel's source it is an error when memory past the physical UB is "
+        "used, when a call finds too little room for its temporary, or when a buffer covers the reserve that a call "
+        "writes.",
         "verify --shape 16000 --dtype bf16 --scheme block-factor --tiling 16000,16000,16000 --block-dim 1",
     )
     UNALIGNED_COPY = (
         "unaligned-copy",
         "error",
         "A DataCopy's length is not whole 32 B blocks.",
-        "DataCopy silently rounds the length down, and tilecalc models it so.",
+        "DataCopy silently rounds the length down, and tilecalc models it so. In a kernel's source it is a warning, "
+        "and an error only through what it causes.",
         "plan --shape 1000 --scheme uniform --recipe guide --cores 8",
+    )
+    UNALIGNED_UB = (
+        "unaligned-ub",
+        "error",
+        "A UB operand of a call in your kernel does not start on a 32 B block.",
+        "The device stops with an exception. It happens when a tensor is sliced at a row or an offset that is not a "
+        "multiple of 32 B. Pad the rows in the UB.",
+    )
+    QUEUE_MISUSE = (
+        "queue-misuse",
+        "error",
+        "Your kernel asks a queue for a buffer when none is free, takes from an empty queue, fills a queue past its "
+        "depth, or frees a tensor twice.",
+        "With no free buffer the device waits for ever; the usual cause is a missing FreeTensor. The other cases "
+        "give a stale tensor or leave an event set.",
+    )
+    RACE = (
+        "race",
+        "error",
+        "Two accesses of your kernel to one place, one of them a write, are not ordered.",
+        "The pipes of a core run at the same time. Only a queue, a SetFlag and WaitFlag pair, or a barrier orders "
+        "them. The result may be right until the timing changes. The finding names both lines and the missing event.",
+    )
+    DEADLOCK = (
+        "deadlock",
+        "error",
+        "Your kernel waits for a flag that nothing sets, or at a barrier that some core never reaches.",
+        "The device hangs until its timeout. Look for a WaitFlag whose SetFlag is in a branch or a loop that did not "
+        "run, and for a core that returns before a SyncAll.",
     )
     COPY_LIMIT = (
         "copy-limit",
@@ -152,8 +193,16 @@ class Code(str, Enum):
     HOST_FAILED = (
         "host-failed",
         "error",
-        "The host command gave no usable answer.",
-        "It crashed, stayed silent, or printed something other than the block dim and the struct's values.",
+        "Your operator's host code crashed or never ends, or the host command gave no usable answer.",
+        "In host code the usual cause is a division by 0. A host command crashed, stayed silent, or printed something "
+        "other than the block dim and the struct's values.",
+    )
+    KERNEL_FAILED = (
+        "kernel-failed",
+        "error",
+        "Your kernel crashed, failed an assertion, or never ends.",
+        "The finding has the source line where that can be had. A kernel that is only slow is not endless: past "
+        "`--timeout` the case is not judged.",
     )
     INTERNAL_ERROR = (
         "internal-error",
@@ -183,12 +232,49 @@ class Code(str, Enum):
         "an empty or negative share goes out of bounds.",
         "verify --shape 65537 --scheme block-factor --tiling 65537,1056,1056 --block-dim 64",
     )
+    ALLOCATOR_SLACK = (
+        "allocator-slack",
+        "warning",
+        "A copy in your kernel passes the end of its tensor's last 32 B block, but stays within what PyTorch's "
+        "allocator adds.",
+        "That allocator adds 32 B and rounds up to 512 B, so tests with it pass. With another allocator, or a view "
+        "into a larger tensor, the copy reads or overwrites other data. Short of the block's end the finding is "
+        "`end-padding`; beyond the slack it is `gm-read-oob` or `gm-write-oob`.",
+    )
+    UB_OVERDECLARED = (
+        "ub-overdeclared",
+        "warning",
+        "Your kernel declares buffers past the usable UB, but touches nothing past the physical UB in this case.",
+        "InitBuffer checks nothing on the device, so the kernel works until a shape or a dtype uses the last "
+        "buffers. That is `ub-overflow`.",
+    )
+    OPERAND_OVERLAP = (
+        "operand-overlap",
+        "warning",
+        "Operands of a call in your kernel overlap in a way that the API reference forbids.",
+        "Some such calls work on today's chips. It is an error where the result must be wrong, because the call "
+        "reads what it has already overwritten.",
+    )
+    SIZE_LIMIT = (
+        "size-limit",
+        "warning",
+        "In a sweep of an operator, a fault appears only for an empty tensor, or only past `--max-elements`.",
+        "The sweep sends a few probes beyond 2^31 and 2^32 elements. If your operator is not meant for such tensors, "
+        "let its host refuse them.",
+    )
     END_PADDING = (
         "end-padding",
         "note",
         "A DataCopy scheme rounds the tensor's end up to a block.",
         "That is harmless for a tensor with its own allocation, and corrupts a view into a larger one.",
         "plan --shape 1999 --cores 8",
+    )
+    LOW_PRECISION = (
+        "low-precision",
+        "note",
+        "Your kernel uses Reciprocal or Rsqrt.",
+        "On the device they give about 9 significant bits, which misses the usual float32 tolerance. tilecalc is as "
+        "imprecise. Div, and Sqrt followed by Div, are exact to rounding.",
     )
     RECOMPUTED = (
         "recomputed",

@@ -6,6 +6,9 @@ from typing import Any
 
 from tilecalc.results.codes import CODES, SEVERITIES, Code, Severity
 
+# Of every JSON report.
+FORMAT_VERSION = 1
+
 
 @dataclass(frozen=True)
 class Finding:

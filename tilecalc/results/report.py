@@ -8,14 +8,13 @@ from tilecalc.model.kernel.layout import Layout
 from tilecalc.model.kernel.movement import Movement
 from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.kernel.workload import Workload
+from tilecalc.results.findings import FORMAT_VERSION as FORMAT_VERSION
 from tilecalc.results.findings import Finding, in_report_order
 from tilecalc.rules.vector import VectorCall, vector_calls
 from tilecalc.spec.case import Case
 from tilecalc.spec.chips import CHIPS
 from tilecalc.spec.shapes import format_shape
 from tilecalc.spec.tilings import Value
-
-FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True)

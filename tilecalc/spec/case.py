@@ -69,7 +69,7 @@ def _parse_scratch(value: object) -> tuple[DType | int, ...]:
     return tuple(map(_parse_scratch_buffer, entries))
 
 
-def _parse_ub(value: object) -> int:
+def parse_ub(value: object) -> int:
     size = parse_size(value)
     if size < BLOCK_BYTES:
         raise ValueError(f"{size} B cannot hold one {BLOCK_BYTES} B block. Give the capacity like 196352 or 192KiB.")
@@ -82,13 +82,13 @@ def _parse_replay(value: object) -> str:
     return parse_choice(value, ("auto", "on", "off"))
 
 
-def _parse_path(value: object) -> Path:
+def parse_path(value: object) -> Path:
     if not isinstance(value, str | Path) or not 0 < len(str(value)) <= 4096:
         raise ValueError(f"{quoted(value)} is not a file name.")
     return Path(value)
 
 
-def _whole(lowest: int, highest: int) -> Parsed:
+def whole_number(lowest: int, highest: int) -> Parsed:
     schema = {"type": "integer", "minimum": lowest, "maximum": highest}
     return Parsed(lambda value: within(parse_integer(value), lowest, highest), schema)
 
@@ -121,23 +121,23 @@ class Case(InputModel):
     soc: Annotated[str, Parsed(parse_soc, {"type": ["string", "integer"]})] | None = Field(
         None, description="The chip; Ascend910B1 by default."
     )
-    platform: Annotated[Path, Parsed(_parse_path, _TEXT)] | None = Field(
+    platform: Annotated[Path, Parsed(parse_path, _TEXT)] | None = Field(
         None, description="In place of soc, a CANN platform .ini file."
     )
-    cores: Annotated[int, _whole(1, limits.MAX_CORES)] | None = Field(
+    cores: Annotated[int, whole_number(1, limits.MAX_CORES)] | None = Field(
         None, description="The most cores to use; by default the chip's."
     )
-    ub: Annotated[int, Parsed(_parse_ub, _SIZE)] | None = Field(
+    ub: Annotated[int, Parsed(parse_ub, _SIZE)] | None = Field(
         None, description="The UB's capacity; by default the chip's."
     )
-    buffer_num: Annotated[int, _whole(1, 2)] = Field(2, description="Buffers per queue.")
+    buffer_num: Annotated[int, whole_number(1, 2)] = Field(2, description="Buffers per queue.")
     scratch: (
         Annotated[tuple[DType | int, ...], Parsed(_parse_scratch, {"type": ["array", "string", "integer"]})] | None
     ) = Field(None, description="Replaces the cast buffers: a dtype (one tile), a size (fixed), or none.")
     in_place: bool = Field(False, description="The result reuses the first input's buffer.")
     scheme: Annotated[str, one_of("auto", *SCHEME_NAMES)] = Field("auto", description="The struct and its loop.")
     recipe: Annotated[str, one_of("best", "guide")] = Field("best", description="How the values are chosen.")
-    ub_blocks: Annotated[int, _whole(1, 2**32)] | None = Field(None, description="Caps the tile, in 32 B blocks.")
+    ub_blocks: Annotated[int, whole_number(1, 2**32)] | None = Field(None, description="Caps the tile, in 32 B blocks.")
     min_core_bytes: Annotated[int, Parsed(_parse_min_core_bytes, _SIZE)] = Field(
         0, description="The least output per core, for recipe best."
     )

@@ -8,7 +8,7 @@ from tilecalc.errors import quoted, suggestion
 class DType(NamedTuple):
     name: str
     bytes: int
-    kind: Literal["float", "int", "uint", "bool"]
+    kind: Literal["float", "int", "uint", "bool", "complex"]
 
     def __str__(self) -> str:
         return self.name
@@ -36,6 +36,9 @@ DTYPES = {
         DType("bool", 1, "bool"),
     )
 }
+
+# An operator's source may take these too. Plans have no use for them.
+TENSOR_DTYPES = DTYPES | {f"complex{8 * width}": DType(f"complex{8 * width}", width, "complex") for width in (4, 8, 16)}
 
 _OTHER_NAMES = {
     **dict.fromkeys(("fp16", "f16", "half"), "float16"),
@@ -70,6 +73,11 @@ def parse_dtype(value: object) -> DType:
         hint = suggestion(value, [*DTYPES, "fp16", "fp32", "bf16"])
         raise ValueError(f"{quoted(value)} is not a dtype.{hint} The dtypes are {', '.join(DTYPES)}.")
     return dtype
+
+
+def parse_tensor_dtype(value: object) -> DType:
+    """Any of TENSOR_DTYPES."""
+    return TENSOR_DTYPES.get(str(value).strip().lower().removeprefix("ge::").removeprefix("dt_")) or parse_dtype(value)
 
 
 def promote(first: DType, second: DType) -> DType | None:

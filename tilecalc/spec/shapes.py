@@ -18,7 +18,7 @@ _AXIS = re.compile(r"-?[0-9]{1,39}")
 
 def parse_shape(value: object) -> Shape:
     if isinstance(value, str):
-        axes: Sequence[object] = _split_axes(value)
+        axes: Sequence[object] = split_axes(value)
     elif isinstance(value, list | tuple):
         axes = value
     else:
@@ -31,7 +31,7 @@ def parse_shape(value: object) -> Shape:
     return shape
 
 
-def _split_axes(written: str) -> list[str]:
+def split_axes(written: str) -> list[str]:
     text = written.translate(PLAIN_PUNCTUATION).strip()
     if text.lower() == "scalar":
         return []

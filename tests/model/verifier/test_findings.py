@@ -60,6 +60,9 @@ TWINS = {
 
 # These take a config, a host command or a bug, and are tested where those are.
 ELSEWHERE = {"expectation", "stale-file", "host-failed", "internal-error"}
+# These take an operator's source.
+ELSEWHERE |= {"undefined-value", "unaligned-ub", "queue-misuse", "race", "deadlock", "kernel-failed"}
+ELSEWHERE |= {"allocator-slack", "ub-overdeclared", "operand-overlap", "size-limit", "low-precision"}
 
 
 def codes_of(keys):

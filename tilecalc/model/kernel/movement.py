@@ -3,21 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from operator import add, sub
-from typing import NamedTuple
 
 from tilecalc.model.kernel.schedule import CoreGroup, Nest, Schedule
-
-# What one copy call's latency is worth in transferred bytes. It ranks plans and is not a time.
-COPY_COST_BYTES = 8192
-
-
-class Movement(NamedTuple):
-    copies_in: int
-    copies_out: int
-    bytes_in: int
-    bytes_out: int
-    least_bytes: int
-    busiest_cost: int
+from tilecalc.results.movement import COPY_COST_BYTES as COPY_COST_BYTES
+from tilecalc.results.movement import Movement as Movement
 
 
 def count_movement(schedule: Schedule) -> Movement:

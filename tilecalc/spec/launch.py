@@ -1,0 +1,232 @@
+"""A launch: the inputs, outputs and attributes with which an operator's source is run on a chip."""
+
+import shlex
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from math import isfinite
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple, TypeVar
+
+from pydantic import Field, ValidationError, model_validator
+
+from tilecalc import limits
+from tilecalc.errors import InputError, quoted
+from tilecalc.spec.case import parse_path, parse_ub, whole_number
+from tilecalc.spec.chips import CHIPS, DEFAULT_SOC, Chip, parse_soc
+from tilecalc.spec.dtypes import DType, parse_tensor_dtype
+from tilecalc.spec.model import InputModel, Parsed, problems_of
+from tilecalc.spec.numbers import parse_integer
+from tilecalc.spec.ops import parse_op
+from tilecalc.spec.shapes import Shape, format_shape, parse_shape
+from tilecalc.spec.tensors import NAME, Data, Tensor, parse_data, parse_number, parse_tensor
+
+DEFAULT_TIMEOUT_SECONDS = 60.0
+
+_Value = TypeVar("_Value")
+
+
+@dataclass(frozen=True)
+class BuildOptions:
+    """What the compiler is told beyond the operator's folder."""
+
+    include_dirs: tuple[Path, ...] = ()
+    # NAME or NAME=VALUE.
+    defines: tuple[str, ...] = ()
+
+    def flags(self) -> list[str]:
+        return [*(f"-I{folder}" for folder in self.include_dirs), *(f"-D{define}" for define in self.defines)]
+
+
+class GoldenFile(NamedTuple):
+    path: Path
+    function: str | None
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.function}" if self.function else str(self.path)
+
+
+def _parse_golden(value: object) -> object:
+    if isinstance(value, GoldenFile) or callable(value):
+        return value
+    path, colon, function = str(parse_path(value)).rpartition(":")
+    return (
+        GoldenFile(Path(path), function) if colon and NAME.fullmatch(function) else GoldenFile(parse_path(value), None)
+    )
+
+
+def _parse_tensors(value: object) -> tuple[Tensor, ...]:
+    if isinstance(value, Mapping):
+        return tuple(parse_tensor(tensor)._replace(name=str(name)) for name, tensor in value.items())
+    entries = value if isinstance(value, list | tuple) and not isinstance(value, Tensor) else [value]
+    if len(entries) > limits.MAX_LAUNCH_TENSORS:
+        raise ValueError(f"{len(entries):,} tensors are past the limit of {limits.MAX_LAUNCH_TENSORS:,}.")
+    return tuple(map(parse_tensor, entries))
+
+
+def _by_name(parse: Callable[[object], _Value], example: str) -> Parsed:
+    """A table by name, which may also be written as a list of NAME=VALUE."""
+
+    def pairs(value: object) -> Iterator[tuple[object, object]]:
+        if isinstance(value, Mapping):
+            yield from value.items()
+            return
+        for entry in value if isinstance(value, list | tuple) else [value]:
+            name, equals, text = str(entry).partition("=")
+            if not equals:
+                raise ValueError(f"{quoted(entry)} should be NAME=VALUE, like {example}.")
+            yield name.strip(), text
+
+    def parse_table(value: object) -> dict[str, _Value]:
+        table: dict[str, _Value] = {}
+        for name, given in pairs(value):
+            if not isinstance(name, str) or not NAME.fullmatch(name):
+                raise ValueError(f"{quoted(name)} is not a name. Write it like {example}.")
+            if name in table:
+                raise ValueError(f"{name} is given twice.")
+            table[name] = parse(given)
+        return table
+
+    return Parsed(parse_table, {"type": ["object", "array"]})
+
+
+def attribute_text(value: object) -> str:
+    """An attribute as --attr takes it. Its type is known only to the operator's definition."""
+    if isinstance(value, list | tuple):
+        return f"[{','.join(map(attribute_text, value))}]"
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _real(lowest: float, highest: float) -> Parsed:
+    def parse(value: object) -> float:
+        number = float(parse_number(value))
+        if not (isfinite(number) and lowest <= number <= highest):
+            raise ValueError(f"{quoted(value)} is not a number from {lowest:g} to {highest:g}.")
+        return number
+
+    return Parsed(parse, {"type": "number"})
+
+
+def _parse_tiling(value: object) -> Path | bytes:
+    return bytes(value) if isinstance(value, bytes | bytearray) else parse_path(value)
+
+
+_TEXT = {"type": "string"}
+_ShapeKey = Annotated[Shape, Parsed(parse_shape, _TEXT)]
+_TensorsKey = Annotated[tuple[Tensor, ...], Parsed(_parse_tensors, {"type": "array"})]
+_REPEATED_FLAGS = {"inputs": "--input", "results": "--result", "attrs": "--attr", "data": "--data"}
+
+
+class Launch(InputModel):
+    """One case for an operator's source. The keys are the flags of `run`. Raises InputError with every problem."""
+
+    shape: _ShapeKey | None = Field(None, description="The shape of every required input that is not given.")
+    bcast: _ShapeKey | None = Field(None, description="The second input's shape.")
+    dtype: Annotated[DType, Parsed(parse_tensor_dtype, _TEXT)] | None = Field(
+        None, description="Picks the dtype row by the first input; by default the first row."
+    )
+    inputs: _TensorsKey = Field((), description="[NAME=]SHAPE[:DTYPE] each. A repeated name makes a tensor list.")
+    results: _TensorsKey = Field((), description="Outputs that shape inference does not give, written like inputs.")
+    attrs: Annotated[dict[str, str], _by_name(attribute_text, "epsilon=1e-5")] = Field(
+        {}, description="Attributes by name."
+    )
+    data: Annotated[dict[str, Data], _by_name(parse_data, "indices=0..9")] = Field(
+        {}, description="Values of tensors by name: LO..HI, a list, a .npy file or an array."
+    )
+    soc: Annotated[str, Parsed(parse_soc, _TEXT)] | None = Field(None, description="The chip; Ascend910B1 by default.")
+    platform: Annotated[Path, Parsed(parse_path, _TEXT)] | None = Field(
+        None, description="In place of soc, a CANN platform .ini file."
+    )
+    cores: Annotated[int, whole_number(1, limits.MAX_CORES)] | None = Field(
+        None, description="The cores that the host is told of; by default the chip's."
+    )
+    ub: Annotated[int, Parsed(parse_ub, _TEXT)] | None = Field(
+        None, description="The UB's capacity; by default the chip's."
+    )
+    block_dim: Annotated[int, Parsed(parse_integer, {"type": "integer"})] | None = Field(
+        None, description="The block dim of a kernel alone."
+    )
+    tiling: Annotated[Path | bytes, Parsed(_parse_tiling, _TEXT)] | None = Field(
+        None, description="The tiling data of a kernel alone: bytes, a file of them, or a plan's JSON report."
+    )
+    tiling_key: Annotated[int, whole_number(0, 2**64 - 1)] | None = Field(
+        None, description="The tiling key of a kernel alone; 0 by default."
+    )
+    golden: Annotated[GoldenFile | Callable[..., Any], Parsed(_parse_golden, _TEXT)] | None = Field(
+        None, description="FILE[:FUNCTION], or a function, from the inputs and attributes to the outputs."
+    )
+    op: Annotated[str, Parsed(parse_op, _TEXT)] | None = Field(None, description="One of tilecalc's ops as the golden.")
+    rtol: Annotated[float, _real(0, 1e9)] | None = Field(None, description="The relative tolerance.")
+    atol: Annotated[float, _real(0, 1e38)] | None = Field(None, description="The absolute tolerance.")
+    timeout: Annotated[float, _real(0.01, 86_400)] = Field(
+        DEFAULT_TIMEOUT_SECONDS, description="The seconds that one run of the host or the kernel may take."
+    )
+    auto_sync: bool | None = Field(
+        None, description="Whether the compiler orders calls by itself; by default as the operator's build files say."
+    )
+
+    def __init__(self, /, **keys: Any) -> None:
+        try:
+            super().__init__(**keys)
+        except ValidationError as error:
+            raise InputError(*problems_of(error, list(Launch.model_fields))) from None
+
+    @model_validator(mode="after")
+    def _keys_agree(self) -> "Launch":
+        problems = []
+        if self.soc and self.platform:
+            problems.append("soc and platform both name the chip. Give one of them.")
+        if self.golden and self.op:
+            problems.append("golden and op both say what the right values are. Give one of them.")
+        if self.op == "custom":
+            problems.append("op: custom has no values to compare with. Leave it out, or give a golden.")
+        if self.bcast is not None and self.shape is None:
+            problems.append("bcast: goes with shape, which is the first input's.")
+        if problems:
+            raise InputError(*problems)
+        return self
+
+    def chip(self) -> Chip:
+        """The chip, with `cores` and `ub` in place of its own."""
+        if self.platform is None:
+            chip = CHIPS[self.soc or DEFAULT_SOC]
+        else:
+            from tilecalc.spec.platform import read_platform
+
+            chip = read_platform(self.platform)
+        return chip.model_copy(update={"cores": self.cores or chip.cores, "ub_bytes": self.ub or chip.ub_bytes})
+
+    def to_keys(self) -> dict[str, Any]:
+        """The keys that differ from their defaults, as JSON values that make this launch again."""
+        keys: dict[str, Any] = {}
+        for key, value in self:
+            if value == Launch.model_fields[key].default or callable(value) or isinstance(value, bytes):
+                continue
+            if key in ("shape", "bcast"):
+                keys[key] = list(value)
+            elif key in ("inputs", "results"):
+                keys[key] = list(map(str, value))
+            elif isinstance(value, dict):
+                keys[key] = {name: str(entry) for name, entry in value.items()}
+            else:
+                keys[key] = value if isinstance(value, int | float) else str(value)
+        return keys
+
+    def flags(self) -> list[str]:
+        words = []
+        for key, value in self.to_keys().items():
+            if key == "auto_sync":
+                words.append("--auto-sync" if value else "--no-auto-sync")
+            elif key in _REPEATED_FLAGS:
+                entries = [f"{name}={text}" for name, text in value.items()] if isinstance(value, dict) else value
+                words += [word for entry in entries for word in (_REPEATED_FLAGS[key], entry)]
+            else:
+                words += [flag_of(key), format_shape(tuple(value)) if isinstance(value, list) else str(value)]
+        return words
+
+    def command(self, path: Path, options: BuildOptions | None = None) -> str:
+        """The shell command that runs this launch."""
+        return shlex.join(["tilecalc", "run", str(path), *self.flags(), *(options.flags() if options else [])])
+
+
+def flag_of(key: str) -> str:
+    return _REPEATED_FLAGS.get(key) or "--" + key.replace("_", "-")

@@ -1,0 +1,167 @@
+"""An operator's tensors as users write them: [NAME=]SHAPE[:DTYPE], and the values that --data gives them."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tilecalc.errors import quoted
+from tilecalc.limits import MAX_WRITTEN_RANK
+from tilecalc.spec.dtypes import DType, parse_tensor_dtype
+from tilecalc.spec.numbers import parse_integer
+from tilecalc.spec.shapes import BRACKETS, PLAIN_PUNCTUATION, Shape, format_shape, parse_shape, split_axes
+
+NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+# X separates axes, so it cannot be part of a name.
+DIMENSION_NAME = re.compile(r"[A-WYZ][A-WYZ0-9_]*")
+_MAX_LISTED_VALUES = 100_000
+
+
+class Tensor(NamedTuple):
+    """A name or a dtype that is None is taken from the operator's definition."""
+
+    name: str | None
+    shape: Shape
+    dtype: DType | None
+
+    def __str__(self) -> str:
+        return (
+            f"{f'{self.name}=' if self.name else ''}{format_shape(self.shape)}{f':{self.dtype}' if self.dtype else ''}"
+        )
+
+
+class TensorFamily(NamedTuple):
+    """A tensor whose axes may be named dimensions, like x=MxN."""
+
+    name: str | None
+    axes: tuple[int | str, ...]
+    dtype: DType | None
+
+    def sized(self, dimensions: Mapping[str, int]) -> Tensor:
+        shape = tuple(dimensions[axis] if isinstance(axis, str) else axis for axis in self.axes)
+        return Tensor(self.name, shape, self.dtype)
+
+
+def _split_tensor(text: str) -> tuple[str | None, str, DType | None]:
+    name, equals, rest = text.rpartition("=")
+    if equals and not NAME.fullmatch(name.strip()):
+        raise ValueError(f"{quoted(name)} is not a tensor's name. Write it like x=32x8:float16.")
+    shape, colon, dtype = rest.partition(":")
+    return name.strip() or None, shape, parse_tensor_dtype(dtype) if colon else None
+
+
+def parse_tensor(value: object) -> Tensor:
+    if isinstance(value, Tensor):
+        return value
+    if isinstance(value, str):
+        name, shape, dtype = _split_tensor(value)
+        return Tensor(name, parse_shape(shape), dtype)
+    return Tensor(None, parse_shape(value), None)
+
+
+def parse_axes(text: str) -> tuple[int | str, ...]:
+    """A shape in which an axis may be a capital name."""
+    axes = [axis.strip() for axis in split_axes(text)]
+    if len(axes) > MAX_WRITTEN_RANK or not any(map(DIMENSION_NAME.fullmatch, axes)):
+        return parse_shape(text)
+    return tuple(axis if DIMENSION_NAME.fullmatch(axis) else parse_shape([axis])[0] for axis in axes)
+
+
+def parse_tensor_family(text: str) -> TensorFamily:
+    name, shape, dtype = _split_tensor(text)
+    return TensorFamily(name, parse_axes(shape), dtype)
+
+
+Number = int | float
+
+
+@dataclass(frozen=True)
+class DataRange:
+    """Random values from `lowest` to `highest`, both included."""
+
+    lowest: Number
+    highest: Number
+
+    def __str__(self) -> str:
+        return f"{self.lowest}..{self.highest}"
+
+
+@dataclass(frozen=True)
+class DataList:
+    """Every element, flat; or one value for all."""
+
+    values: tuple[Number, ...]
+
+    def __str__(self) -> str:
+        return ",".join(map(str, self.values))
+
+
+@dataclass(frozen=True)
+class DataFile:
+    path: Path
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+
+@dataclass(frozen=True, eq=False)
+class DataArray:
+    """A numpy array, from the Python API."""
+
+    array: Any
+
+    def __str__(self) -> str:
+        return "ARRAY.npy"
+
+
+Data = DataRange | DataList | DataFile | DataArray
+
+
+def parse_number(value: object) -> Number:
+    if isinstance(value, int | float):
+        return +value
+    text = str(value).strip().lower()
+    if text in ("true", "false"):
+        return int(text == "true")
+    try:
+        return parse_integer(text)
+    except ValueError:
+        pass
+    try:
+        # C's suffix, so that a value can be pasted from source.
+        return float(re.sub(r"(?<=[\d.])f$", "", text))
+    except ValueError:
+        raise ValueError(f"{quoted(value)} is not a number.") from None
+
+
+def split_list(text: str) -> list[str]:
+    """The entries of 1,2,3 or [1, 2, 3]."""
+    text = text.translate(PLAIN_PUNCTUATION).strip()
+    if text[:1] + text[-1:] in BRACKETS:
+        text = text[1:-1].strip()
+    return [entry.strip() for entry in text.removesuffix(",").split(",")] if text else []
+
+
+def parse_data(value: object) -> Data:
+    if isinstance(value, DataRange | DataList | DataFile | DataArray):
+        return value
+    if isinstance(value, Path) or (isinstance(value, str) and value.strip().lower().endswith(".npy")):
+        return DataFile(Path(str(value).strip()))
+    if hasattr(value, "__array_interface__"):
+        return DataArray(value)
+    if isinstance(value, str) and ".." in value:
+        lowest, highest = map(parse_number, value.split("..", 1))
+        if not (lowest <= highest and math.isfinite(highest - lowest)):
+            raise ValueError(f"{quoted(value)} is not a range. Write two finite numbers, the lower first, like 0..9.")
+        return DataRange(lowest, highest)
+    entries: Sequence[object] = (
+        split_list(value) if isinstance(value, str) else value if isinstance(value, list | tuple) else [value]
+    )
+    if len(entries) > _MAX_LISTED_VALUES:
+        raise ValueError(f"{len(entries):,} values are past the limit of {_MAX_LISTED_VALUES:,}. Use a .npy file.")
+    try:
+        return DataList(tuple(map(parse_number, entries)))
+    except ValueError as error:
+        raise ValueError(f"{error} Give a range like 0..9, values like 1,2,3, or a .npy file.") from None
