@@ -1,0 +1,94 @@
+"""What an operator's own build files say about compiling its kernel for arch 2201."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+SOC_NAMES = ("ascend910b", "ascend910_93")
+_REPOSITORY_TABLE = "scripts/kernel/binary_config/ascendc_config.json"
+_AUTO_SYNC_OFF = re.compile(r"--cce-auto-sync=(off|false)", re.IGNORECASE)
+_COMMAND = re.compile(r"\b(\w+)\s*\(([^()]*)\)")
+_OPTION_COMMANDS = ("add_kernel_sources", "add_ops_compile_options", "npu_op_kernel_options")
+_DEFINITION_COMMANDS = ("ascendc_compile_options", "ascendc_compile_definitions")
+
+
+@dataclass
+class KernelOptions:
+    auto_sync: bool = True
+    defines: list[str] = field(default_factory=list)
+    # Relative to op_kernel, or "".
+    source: str = ""
+
+    def add(self, words: Sequence[str]) -> None:
+        for word in words:
+            if _AUTO_SYNC_OFF.fullmatch(word):
+                self.auto_sync = False
+            elif re.fullmatch(r"-D\w+(=[^$]*)?", word) and not word.startswith(("-DASCENDC_D", "-DHAVE_")):
+                self.defines.append(word[2:])
+
+
+def read_source(path: Path) -> str:
+    """Source text. Bytes that are not UTF-8, as in GBK comments, are kept as they are."""
+    return path.read_text(encoding="utf-8-sig", errors="surrogateescape")
+
+
+def same_name(first: str, second: str) -> bool:
+    """Whether two names differ only as AddCustom and add_custom do."""
+    return first.replace("_", "").lower() == second.replace("_", "").lower()
+
+
+def kernel_options(folder: Path, operator: str, repository: Path | None) -> KernelOptions:
+    options = KernelOptions()
+    if repository and (repository / _REPOSITORY_TABLE).is_file():
+        _read_table(repository / _REPOSITORY_TABLE, operator, options)
+    for command, words in _commands(folder):
+        if command in _DEFINITION_COMMANDS:
+            options.add(words)
+        elif command in _OPTION_COMMANDS and _applies(command, words, operator):
+            options.add(words)
+            if values := _values(words, "AUTO_SYNC"):
+                options.auto_sync = values[0].lower() not in ("false", "off")
+            if values := _values(words, "KERNEL_SRC"):
+                options.source = values[0]
+    return options
+
+
+def _read_table(table: Path, operator: str, options: KernelOptions) -> None:
+    try:
+        rows = json.loads(read_source(table))
+    except ValueError:
+        return
+    for row in rows if isinstance(rows, list) else ():
+        if not same_name(row.get("name", ""), operator):
+            continue
+        soc = next((name for name in SOC_NAMES if name in row.get("compute_units", ())), None)
+        if soc:
+            auto_sync, flags = row.get("auto_sync", True), row.get("compile_options", {})
+            options.auto_sync = bool(auto_sync.get(soc, True) if isinstance(auto_sync, dict) else auto_sync)
+            options.add(" ".join(flags.get(soc, ()) if isinstance(flags, dict) else flags).split())
+
+
+def _commands(folder: Path) -> Iterator[tuple[str, list[str]]]:
+    for name in ("CMakeLists.txt", "op_host/CMakeLists.txt", "op_kernel/CMakeLists.txt", "cmake/npu_lib.cmake"):
+        if (folder / name).is_file():
+            text = re.sub(r"#.*", "", read_source(folder / name))
+            for command, arguments in _COMMAND.findall(text):
+                yield command.lower(), arguments.replace('"', " ").split()
+
+
+def _values(words: list[str], keyword: str) -> list[str]:
+    """The arguments between a CMake keyword and the next one."""
+    if keyword not in words:
+        return []
+    rest = words[words.index(keyword) + 1 :]
+    keywords = ("OPTIONS", "COMPUTE_UNIT", "COMPUTE_UNITS", "AUTO_SYNC", "KERNEL_SRC", "SIMPLIFIED_KEY", "IMPL_MODE")
+    return rest[: next((at for at, word in enumerate(rest) if word in keywords), len(rest))]
+
+
+def _applies(command: str, words: list[str], operator: str) -> bool:
+    units = [unit.lower() for unit in _values(words, "COMPUTE_UNITS") + _values(words, "COMPUTE_UNIT")]
+    if units and not any(unit.startswith((*SOC_NAMES, "$")) for unit in units):
+        return False
+    return command == "add_kernel_sources" or any(word == "ALL" or same_name(word, operator) for word in words[:2])

@@ -1,0 +1,100 @@
+"""What an operator's OpDef declares, and what its host is asked and answers."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+AttributeValue = bool | int | float | str | list[bool] | list[int] | list[float] | list[str] | list[list[int]]
+AttributeKind = Literal[
+    "bool", "int", "float", "string", "list_bool", "list_int", "list_float", "list_string", "list_list_int"
+]
+
+
+@dataclass(frozen=True)
+class Port:
+    """An input or an output. A dynamic one is a list of tensors."""
+
+    name: str
+    presence: Literal["required", "optional", "dynamic"] = "required"
+    # The host reads this input's values.
+    value_dependent: bool = False
+    # The framework fills this output with the value before the kernel starts.
+    init_value: int | float | None = None
+    # The kernel itself reports this output's shape, through one more parameter after the outputs.
+    shape_from_kernel: bool = False
+
+
+@dataclass(frozen=True)
+class Attribute:
+    name: str
+    kind: AttributeKind
+    required: bool
+    default: AttributeValue | None = None
+
+
+@dataclass(frozen=True)
+class DtypeRow:
+    """One supported combination. Dtypes have tilecalc's names, and may be ones that it lacks, such as complex64."""
+
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    input_formats: tuple[str, ...]
+    output_formats: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class TilingField:
+    name: str
+    # A C type such as uint32_t, or the name of another TilingClass.
+    type_name: str
+    # 0 for a field that is no array.
+    length: int = 0
+
+
+@dataclass(frozen=True)
+class TilingClass:
+    """A struct declared with BEGIN_TILING_DATA_DEF. The kernel is given a plain struct of the same name."""
+
+    name: str
+    fields: tuple[TilingField, ...]
+    # The names under which REGISTER_TILING_DATA_CLASS knows it: the operator's, or that with _KEY added.
+    registered_as: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Definition:
+    name: str
+    inputs: tuple[Port, ...]
+    outputs: tuple[Port, ...]
+    attributes: tuple[Attribute, ...]
+    rows: tuple[DtypeRow, ...]
+    # As in AddConfig, such as "ascend910b".
+    socs: tuple[str, ...] = ()
+    infers_shapes: bool = False
+    # The OpDef's own names for the kernel's file (without its suffix) and entry, or "".
+    kernel_file: str = ""
+    kernel_entry: str = ""
+    tiling_classes: tuple[TilingClass, ...] = ()
+
+
+@dataclass(frozen=True)
+class HostTensor:
+    """A tensor as the host sees it."""
+
+    # None for an output whose shape is to be inferred.
+    shape: tuple[int, ...] | None
+    # The raw values of an input that the host may read. Small inputs should always have them.
+    data: bytes | None = None
+
+
+@dataclass(frozen=True)
+class HostAnswer:
+    # For each output, the shape of each of its tensors.
+    output_shapes: tuple[tuple[tuple[int, ...], ...], ...]
+    block_dim: int
+    tiling_key: int
+    tiling: bytes
+    # The whole request, with the system's part if the host added that.
+    workspace_bytes: int
+    printed: str = ""
+    # The C++ name of the struct that the host filled, or "".
+    tiling_type: str = ""

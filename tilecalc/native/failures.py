@@ -1,0 +1,32 @@
+"""The ways in which an operator does not get as far as running its kernel."""
+
+from tilecalc.errors import InputError, TilecalcError
+from tilecalc.results.findings import Finding
+
+
+class DoesNotCompile(InputError):
+    """The user's source has an error."""
+
+
+class NotModelled(InputError):
+    """The source uses something that tilecalc lacks. The gap is ours, not the user's."""
+
+
+class HostRefusal(InputError):
+    """The host's shape inference or tiling returned a failure for this case."""
+
+
+class ShapeUnknown(InputError):
+    """Shape inference is missing, or left these outputs unset, and no shape was given for them."""
+
+    def __init__(self, problem: str, outputs: tuple[str, ...] = ()) -> None:
+        super().__init__(problem)
+        self.outputs = outputs
+
+
+class OperatorFault(TilecalcError):
+    """A fault of the operator that ends the case: its host failed, or chose a tiling key that its kernel lacks."""
+
+    def __init__(self, finding: Finding) -> None:
+        super().__init__(finding.message)
+        self.finding = finding
