@@ -1,0 +1,14 @@
+// tilecalc's stand-in for the Ascend C kernel API: the vector core of arch 2201.
+#pragma once
+
+#include "tilecalc/kernel/base.h"
+#include "tilecalc/kernel/copy.h"
+#include "tilecalc/kernel/debug.h"
+#include "tilecalc/kernel/half.h"
+#include "tilecalc/kernel/pipe.h"
+#include "tilecalc/kernel/scalar.h"
+#include "tilecalc/kernel/sync.h"
+#include "tilecalc/kernel/system.h"
+#include "tilecalc/kernel/tensor.h"
+#include "tilecalc/kernel/tensor_list.h"
+#include "tilecalc/kernel/traits.h"

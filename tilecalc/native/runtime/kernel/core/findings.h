@@ -1,0 +1,43 @@
+// Recording faults, and ending the run.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "kernel/core/text.h"
+
+namespace tilecalc {
+
+enum class Severity : uint8_t { Error, Warning, Note };
+
+struct Finding {
+    // Whole sentences. The message says what happened, and the help what to do.
+    std::string message;
+    std::string help;
+    // -1 for none. It starts as the running core.
+    int64_t core = -1;
+    // A tensor's name, and the first run of its elements that is affected.
+    std::string operand;
+    int64_t start = 0;
+    int64_t stop = 0;
+    // How often it happened, unless the reporter counts something else.
+    int64_t count = 1;
+    // The other access of a race, or the declaration of a buffer.
+    Site related = Site::unknown();
+    // For a crash: the calls that led there, innermost first.
+    std::vector<const void*> stack;
+};
+
+// Gives the finding to fill in, or null if this site already has one of this code, severity and `variant`.
+// The code is one of Python's table of codes.
+Finding* report(const char* code, Site site, Severity severity = Severity::Error, int64_t variant = 0);
+
+enum class Ending : uint8_t { Finished, Stopped, Slow, NotModelled, Broken };
+
+// Writes the answer and exits. After Stopped, an error finding says why the kernel could not go on.
+[[noreturn]] void end_run(Ending ending, const std::string& reason = "", Site site = Site::unknown());
+
+void write_findings(Json& json);
+
+}  // namespace tilecalc

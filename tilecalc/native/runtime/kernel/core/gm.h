@@ -1,0 +1,52 @@
+// Global memory: the launch's tensors, each far from the next, so that a stray address still names its tensor.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "kernel/core/instruction.h"
+
+namespace tilecalc {
+
+enum class Role : uint8_t { Input, Output, Workspace, Tiling, List };
+
+struct Allocation {
+    std::string name;
+    Role role;
+    int64_t bytes;
+    int64_t element_bytes;
+    // An output that starts with values, and need not be written in full.
+    bool initialised;
+    // The file that holds its values, or -1.
+    int descriptor;
+    uint8_t* start = nullptr;
+    bool has_values = false;
+};
+
+const std::vector<Allocation>& allocations();
+// Maps them all. `allocations()` then has their addresses.
+void map_allocations(std::vector<Allocation> wanted);
+
+// A checked access to global memory.
+struct GmAccess {
+    // -1 if the address is near no tensor.
+    int32_t memory;
+    Span span;
+
+    // Outside the tensor, reads give junk and writes are dropped. `offset` is from the tensor's start.
+    void read(int64_t offset, uint8_t* to, int64_t bytes) const;
+    void write(int64_t offset, const uint8_t* from, int64_t bytes) const;
+    bool has_values() const;
+};
+
+// Checks an access at `span` from `address`, and adds it to the instruction.
+GmAccess access_gm(Instruction& call, const void* address, const Span& span, bool writes, bool atomic = false);
+
+// Makes it safe for the kernel's own code to touch these bytes through a pointer.
+void open_for_pointer(const GmAccess& access, uint8_t* pointer);
+
+// Grows with every write to global memory.
+int64_t gm_writes();
+
+}  // namespace tilecalc

@@ -1,0 +1,77 @@
+// One call of the API: its pipe, and the bytes that it reads and writes.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "tilecalc/kernel/base.h"
+
+namespace tilecalc {
+
+// `count` runs of `bytes` each, which start `stride` bytes apart. The stride is never negative.
+struct Span {
+    int64_t offset;
+    int64_t bytes;
+    int64_t count = 1;
+    int64_t stride = 0;
+
+    bool empty() const { return bytes <= 0 || count <= 0; }
+    int64_t end() const { return offset + (count - 1) * stride + bytes; }
+};
+
+struct Access {
+    static constexpr int32_t kUb = -1;
+
+    // kUb, or the index of an allocation in global memory.
+    int32_t memory;
+    // In the UB: the operand's buffer, or a negative number.
+    int32_t buffer;
+    // From the start of the UB or of the allocation. It may lie outside them, which is then already reported.
+    Span span;
+    bool writes;
+    bool atomic;
+};
+
+// Observers see it when it goes out of scope. Instructions do not nest.
+class Instruction {
+public:
+    // The name is a string literal that has a rule. Vector calls run on PIPE_V.
+    Instruction(const char* name, pipe_t pipe, Site site);
+    ~Instruction();
+    Instruction(const Instruction&) = delete;
+    Instruction& operator=(const Instruction&) = delete;
+
+    // Each declares an access at `span` from the operand's start, checks it, and gives the operand's first byte.
+    // `role` is the parameter's name, such as "src0". The operand must start on `alignment` bytes; 0 means a block.
+    const uint8_t* reads(const Local& operand, const Span& span, const char* role, int64_t alignment = 0);
+    uint8_t* writes(const Local& operand, const Span& span, const char* role, int64_t alignment = 0);
+
+    // The call overwrites the first bytes of the UB's reserve. Say so before declaring the operands.
+    void uses_reserve(int64_t bytes);
+
+    // For accesses that the caller has checked itself.
+    void add(const Access& access);
+
+    // Whether to do the arithmetic: the run holds values, and every declared byte is safe to touch.
+    bool computes() const { return computes_; }
+
+    const char* name() const { return name_; }
+    pipe_t pipe() const { return pipe_; }
+    Site site() const { return site_; }
+    const std::vector<Access>& accesses() const;
+
+    // How many repeats the vector unit runs. If a call leaves it 0, its longest access decides.
+    int64_t repeats = 0;
+    // The call sets and waits for its own flags, so the scalar pipe sees its result: ReduceSum's count form does.
+    bool waits_for_result = false;
+
+private:
+    uint8_t* access(const Local& operand, const Span& span, const char* role, int64_t alignment, bool writes);
+
+    const char* name_;
+    pipe_t pipe_;
+    Site site_;
+    bool computes_;
+};
+
+}  // namespace tilecalc
