@@ -4,7 +4,6 @@ import math
 
 from tilecalc import Case, plan, verify
 from tilecalc.model.schemes import SCHEMES
-from tilecalc.results.report import details
 
 GUIDE_DTYPES = ("float16", "float32", "bfloat16", "int8", "int16", "int32")
 ALL_DTYPES = (*GUIDE_DTYPES, "uint8", "bool", "int64", "float64", "uint16")
@@ -71,20 +70,19 @@ def planned(rng, scheme, elements=1500, **keys):
 
 def mutants(report):
     """Each way to damage one field or the block dim, as (tiling, block dim)."""
-    facts = details(report)
-    block = facts.work.block_elements
+    block = report.work.block_elements
 
     def damaged(number, allowed):
         changes = {number + 1, number - 1, number + block, number - block, 0, 2 * number, allowed[-1], -number, -1}
         return sorted(change for change in changes - {number} if change in allowed)
 
-    for member in facts.layout.members:
+    for member in report.layout.members:
         value = report.tiling[member.name]
         if not member.array_length:
             changed = damaged(value, member.type.values)
         else:
             # One entry past those in use stands for the rest, which no kernel reads.
-            in_use = max(len(facts.work.dims), len(facts.work.inputs))
+            in_use = max(len(report.work.dims), len(report.work.inputs))
             changed = [
                 (*value[:index], number, *value[index + 1 :])
                 for index in range(min(in_use + 1, member.array_length))

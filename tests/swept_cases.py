@@ -2,10 +2,10 @@
 
 from tilecalc.api import evaluate
 from tilecalc.suites.sweep.cases import swept_trials
-from tilecalc.suites.sweep.space import Space
+from tilecalc.suites.sweep.scheme_space import SchemeSpace
 
 
 def swept_cases(keys, count, seed=0, pattern=None):
     """`count` distinct cases with these case keys, which name a scheme and no shape."""
-    space = Space(keys, pattern)
+    space = SchemeSpace(keys, pattern)
     return map(space.case, swept_trials(space, count, seed, lambda trial: evaluate(space.case(trial))))

@@ -1,25 +1,23 @@
 """Case in, Report out."""
 
-from dataclasses import replace
 from typing import Any
 
 from tilecalc.errors import InputError, quoted
 from tilecalc.model.kernel.workload import workload_of
-from tilecalc.model.planning.auto import choose_scheme
-from tilecalc.model.planning.one_scheme import proved
 from tilecalc.model.schemes import SCHEMES
-from tilecalc.model.verifier.replay import Progress, replay, require_replayable
+from tilecalc.model.verifier.replay import Progress
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Refusal
-from tilecalc.results.report import Report, details, with_findings
+from tilecalc.results.report import Report
 from tilecalc.spec.case import Case, given_keys, has_own_values, overridden
+from tilecalc.subjects.values import AsWritten
 
 
 def plan(case: Case | None = None, /, **keys: Any) -> Report:
     """Choose a case's values and verify them. Takes a Case, its keys, or a Case and keys that override it."""
     case = _case_from(case, keys)
     if has_own_values(case):
-        raise InputError("tiling: plan chooses the values itself. Use verify for your own.")
+        raise InputError("plan chooses the values itself. Use verify for your own.", key="tiling")
     return evaluate(case)
 
 
@@ -27,7 +25,7 @@ def verify(case: Case | None = None, /, **keys: Any) -> Report:
     """Verify your own values, given as `tiling` with their `scheme` and `block_dim`. Arguments as for `plan`."""
     case = _case_from(case, keys)
     if not has_own_values(case):
-        raise InputError("tiling: is missing. Give your struct's values, or use plan to have them chosen.")
+        raise InputError("is missing. Give your struct's values, or use plan to have them chosen.", key="tiling")
     return evaluate(case)
 
 
@@ -41,18 +39,7 @@ def _case_from(case: Case | None, keys: dict[str, Any]) -> Case:
 
 def evaluate(case: Case, progress: Progress | None = None) -> Report:
     """Plan the case or, if it has values of its own, verify those."""
-    work = workload_of(case)
-    if case.replay == "on":
-        require_replayable(work)
-    report = (
-        choose_scheme(case, work) if case.scheme == "auto" else proved(case, work, SCHEMES[case.scheme], case.recipe)
-    )
-    facts = details(report)
-    if facts.schedule is None:
-        return report
-    outcome = replay(facts.schedule, case.replay, list(report.findings), progress)
-    report = replace(report, replay=outcome.status, _details=replace(facts, replay_skip_reason=outcome.skip_reason))
-    return with_findings(report, outcome.disagreement) if outcome.disagreement else report
+    return AsWritten(progress).judge(case)
 
 
 def compare(case: Case) -> list[Report]:

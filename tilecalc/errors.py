@@ -2,6 +2,7 @@
 
 import reprlib
 from collections.abc import Iterable
+from typing import NamedTuple
 
 
 class _Brief(reprlib.Repr):
@@ -20,12 +21,37 @@ class TilecalcError(Exception):
     """The base of every error that tilecalc raises."""
 
 
+# The way to a value through tables and lists, such as ("struct", "fields", 0).
+KeyPath = tuple[str | int, ...]
+
+
+class Problem(NamedTuple):
+    """One thing to fix in the input. Inner code states the fact, and its callers add where it is."""
+
+    text: str
+    key: KeyPath = ()
+    # Outermost first, such as a file and line, and then a case.
+    places: tuple[str, ...] = ()
+
+    def at(self, *places: object) -> "Problem":
+        return self._replace(places=(*map(str, places), *self.places))
+
+    def under(self, *tables: str | int) -> "Problem":
+        return self._replace(key=(*tables, *self.key))
+
+    def __str__(self) -> str:
+        key = printable("".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in self.key)[1:200])
+        return ": ".join([*self.places, *([key] if self.key else []), self.text])
+
+
 class InputError(TilecalcError, ValueError):
     """Input that cannot be used. `problems` has one sentence for each thing to fix."""
 
-    def __init__(self, *problems: str) -> None:
-        super().__init__(*problems)
-        self.problems = problems
+    def __init__(self, *problems: str | Problem, key: str | None = None) -> None:
+        records = (each if isinstance(each, Problem) else Problem(each) for each in problems)
+        self.records = tuple(each.under(key) if key else each for each in records)
+        self.problems = tuple(map(str, self.records))
+        super().__init__(*self.problems)
 
     def __str__(self) -> str:
         return "\n".join(self.problems)

@@ -15,7 +15,6 @@ from tilecalc.model.kernel.trace import trace
 from tilecalc.model.kernel.workload import workload_of
 from tilecalc.model.planning.one_scheme import layout_of, proved
 from tilecalc.model.schemes import SCHEMES
-from tilecalc.results.report import details
 from tilecalc.spec.case import input_tensors
 from tilecalc.spec.shapes import format_shape
 
@@ -108,7 +107,7 @@ def outcomes(reports):
         "refused"
         if report is None
         else report.findings[0].code
-        if report.tiling is None or details(report).schedule is None
+        if report.tiling is None or report.schedule is None
         else "planned"
         for report in reports
     )
@@ -118,13 +117,13 @@ def compare_walks(program, number, walks):
     """Asserts that header `number` walks each (report, core) as the report's schedule does."""
     lines = []
     for report, core in walks:
-        work = details(report).work
+        work = report.work
         short = int(work.inputs[-1].size < work.out.size)
         view = f"{work.dims[-1] % 2**64} {int(not work.inputs[short].has_axis[-1])} {short}"
-        lines.append(f"{core} {SHOWN_STEPS} {view} {details(report).layout.pack(report.tiling).hex()}")
+        lines.append(f"{core} {SHOWN_STEPS} {view} {report.layout.pack(report.tiling).hex()}")
     for (report, core), answer in zip(walks, run([program, str(number), "walk"], lines), strict=True):
         try:
-            _check_walk(details(report).schedule, report.scheme == "strided", core, *ast.literal_eval(answer))
+            _check_walk(report.schedule, report.scheme == "strided", core, *ast.literal_eval(answer))
         except AssertionError as error:
             raise AssertionError(f"core {core} of {report.case!r} with {report.tiling}: {answer}") from error
 

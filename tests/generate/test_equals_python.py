@@ -11,7 +11,6 @@ from tests.swept_cases import swept_cases
 from tilecalc import Case
 from tilecalc.generate import GENERATED_SCHEMES
 from tilecalc.model.schemes import SCHEMES
-from tilecalc.results.report import details
 from tilecalc.spec.case import input_tensors
 
 pytestmark = needs_compiler
@@ -75,7 +74,7 @@ def other_correct_values(rng, report):
 
 def steps_fit_64_bits(report):
     """A 64-bit tile count can ask for more steps than steps() holds. They are then empty, which is only a warning."""
-    if all(group.steps_per_core < 2**64 for group in details(report).schedule.groups):
+    if all(group.steps_per_core < 2**64 for group in report.schedule.groups):
         return True
     assert "zero-copy" in [finding.code for finding in report.findings]
     return False
@@ -95,8 +94,8 @@ def test_plans_and_walks_equal_pythons(scheme, tmp_path):
         wild += comparison.outcomes(reports[len(requests) :]).elements()
 
         planned = [report for report in reports if report and report.tiling is not None]
-        scheduled = [report for report in planned if details(report).schedule]
-        walked = planned[::12] + [report for report in planned if not details(report).schedule]
+        scheduled = [report for report in planned if report.schedule]
+        walked = planned[::12] + [report for report in planned if not report.schedule]
         walked += [other for report in rng.sample(scheduled, 8) for other in other_correct_values(rng, report)]
         walks = [(each, core) for each in walked for core in {0, rng.randrange(each.block_dim), each.block_dim - 1}]
         comparison.compare_walks(program, number, walks)

@@ -3,7 +3,6 @@
 from tests.naive.machine import interpret
 from tilecalc.model.kernel.trace import trace
 from tilecalc.results.codes import CODES
-from tilecalc.results.report import details
 
 # Advice that the interpreter does not model.
 NOT_MODELLED = {"end-padding", "unaligned-gm"}
@@ -11,20 +10,20 @@ NOT_MODELLED = {"end-padding", "unaligned-gm"}
 
 def disagreements(report):
     """What differs, as a table of (tilecalc's, the interpreter's). Raises TooBig where it cannot be told."""
-    outcome, facts = interpret(report), details(report)
+    outcome = interpret(report)
     codes = {finding.code for finding in report.findings} - NOT_MODELLED
     pairs = {"ok": (report.ok, all(CODES[code].severity != "error" for code in outcome.codes))}
     if outcome.trace is None:
         pairs["stopped by"] = (codes & outcome.codes, outcome.codes)
-    elif facts.schedule is None:
+    elif report.schedule is None:
         pairs["codes"] = (codes, outcome.codes)
     else:
         gap = next((finding for finding in report.findings if finding.code == "uncovered"), None)
         pairs |= {
             "codes": (codes, outcome.codes),
-            "trace": (list(trace(facts.schedule)), outcome.trace),
-            "movement": (facts.movement._asdict(), outcome.movement),
-            "ub": (facts.fullest_ub.used_bytes, outcome.ub_bytes),
+            "trace": (list(trace(report.schedule)), outcome.trace),
+            "movement": (report.movement._asdict(), outcome.movement),
+            "ub": (report.fullest_ub.used_bytes, outcome.ub_bytes),
             "first gap": (gap and [gap.elements[0]], outcome.unwritten[:1] or None),
         }
         if gap and gap.count is not None:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 from tests.naive import kernels
 from tests.naive.device import Device, Halt, TooBig
 from tests.naive.strided import strided
-from tilecalc.results.report import details
 
 KERNELS = {
     "former-tail": kernels.former_tail,
@@ -29,8 +28,7 @@ class Outcome(NamedTuple):
 
 def interpret(report):
     """Run the report's values. Raises TooBig where they cannot be expanded."""
-    facts = details(report)
-    for member in facts.layout.members:
+    for member in report.layout.members:
         value = report.tiling[member.name]
         if any(number not in member.type.values for number in (value if member.array_length else [value])):
             return Outcome({"field-overflow"})
@@ -38,7 +36,7 @@ def interpret(report):
         return Outcome({"block-dim"})
     if report.block_dim > 1000:
         raise TooBig
-    device = Device(facts.work, facts.layout, report.tiling, report.block_dim)
+    device = Device(report.work, report.layout, report.tiling, report.block_dim)
     try:
         for device.core in range(report.block_dim):
             device.step = 0

@@ -1,7 +1,6 @@
 """The commands for files of cases: check and schema."""
 
 import sys
-from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +15,8 @@ if TYPE_CHECKING:
     from tilecalc.output.check_ci import GithubReport, JsonReport, JunitReport
     from tilecalc.output.check_text import TextSummary
     from tilecalc.results.check import Tally
-    from tilecalc.suites.check import Check, Evaluate
+    from tilecalc.subjects.values import ValueSubject
+    from tilecalc.suites.check import Check
 
     Renderer = TextSummary | JsonReport | JunitReport | GithubReport
 
@@ -40,19 +40,22 @@ def _overrides(flags: dict[str, Any]) -> dict[str, Any]:
         return parsed_flags(keys_from_flags(flags))
 
 
-def _run(run: "Check", renderer: "Renderer", host_cmd: str | None, host_timeout: float) -> "Tally":
-    from tilecalc import api
+def _subject(host_cmd: str | None, host_timeout: float) -> "ValueSubject":
+    from tilecalc.subjects.values import AsWritten
+
+    if host_cmd is None:
+        return AsWritten()
+    from tilecalc.subjects.host import Host
+
+    return Host(host_cmd, host_timeout)
+
+
+def _run(run: "Check", renderer: "Renderer") -> "Tally":
     from tilecalc.results.check import Tally
 
     tally = Tally()
-    with ExitStack() as stack:
-        evaluate: Evaluate = api.evaluate
-        if host_cmd is not None:
-            from tilecalc.subjects.host import Host
-
-            evaluate = stack.enter_context(Host(host_cmd, host_timeout)).evaluate
-        advance = stack.enter_context(progress_bar("Checking"))
-        for done, outcome in enumerate(run.outcomes(evaluate), 1):
+    with progress_bar("Checking") as advance:
+        for done, outcome in enumerate(run.outcomes(), 1):
             tally.count(outcome)
             renderer.add(outcome)
             advance(done, run.size)
@@ -91,11 +94,13 @@ def check(
     from tilecalc.suites.check import Check
     from tilecalc.suites.jobs import Settings
 
-    run = Check(paths, Settings(_overrides(flags), strict, update, hosted=host_cmd is not None))
+    subject = _subject(host_cmd, host_timeout)
+    run = Check(paths, Settings(subject, _overrides(flags), strict, update))
     if output is not None and run.reads(output):
         raise InputError(f"--output: {output} is a file that this run checks. Name another.")
     renderer = _renderer(output_format, verbose)
-    tally = _run(run, renderer, host_cmd, host_timeout)
+    with subject:
+        tally = _run(run, renderer)
     for header in run.headers.write():
         click.echo(f"Updated {printable(str(header))}", err=True)
     if run.has_rows_or_cases:

@@ -35,7 +35,9 @@ def _read_struct(path: Path) -> object:
     # The table may stand alone, or under the key that it has in a config.
     table = document["struct"] if isinstance(document, dict) and set(document) == {"struct"} else document
     if table is None or table == {}:
-        raise InputError(f"struct: {path} describes no struct. Give its name, type or fields there, or drop the flag.")
+        raise InputError(
+            f"{path} describes no struct. Give its name, type or fields there, or drop the flag.", key="struct"
+        )
     return table
 
 
@@ -54,12 +56,14 @@ def _keys_with_json(keys: dict[str, Any], path: Path) -> dict[str, Any]:
     document = read_json(path)
     if not (isinstance(document, dict) and "format_version" in document):
         if not isinstance(document, dict | list):
-            raise InputError(f"tiling: {path} holds neither a table of fields, a list of values nor a report.")
+            raise InputError(f"{path} holds neither a table of fields, a list of values nor a report.", key="tiling")
         return {**keys, "tiling": document}
     if (version := document["format_version"]) not in range(1, FORMAT_VERSION + 1):
-        raise InputError(f"tiling: the report {path} has format version {quoted(version)}. Use a newer tilecalc.")
+        raise InputError(f"the report {path} has format version {quoted(version)}. Use a newer tilecalc.", key="tiling")
     if document.get("tiling") is None or not isinstance(document.get("case"), dict):
-        raise InputError(f"tiling: the report {path} has no values. Give one that plan or verify wrote for a plan.")
+        raise InputError(
+            f"the report {path} has no values. Give one that plan or verify wrote for a plan.", key="tiling"
+        )
     stored = {**document["case"], "block_dim": document.get("block_dim")}
     if any(key in keys for key in ("shape", "inputs")):
         # The flags describe a case of their own, and the report only says what its values mean.

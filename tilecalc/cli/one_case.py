@@ -139,12 +139,11 @@ def trace(core: int | None, output_format: str, **flags: Any) -> None:
     DataCopy rounds it down.
     """
     from tilecalc.output.trace import trace_lines
-    from tilecalc.results.report import details
 
     report = _evaluate({"replay": "off", **flag_keys(flags)})
     if core is not None and report.block_dim and core >= report.block_dim > 0:
         raise InputError(f"--core: {core} is not launched. The cores are 0 to {report.block_dim - 1}.")
-    if schedule := details(report).schedule:
+    if schedule := report.schedule:
         sys.stdout.writelines(trace_lines(schedule, core, as_json=output_format == "jsonl"))
         sys.stdout.flush()
     _complain(report)

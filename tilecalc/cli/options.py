@@ -1,6 +1,5 @@
 """The flags that describe a case. They stay text until Case reads them, so flags and configs agree."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,7 +7,8 @@ from typing import Any, TypeVar
 
 import click
 
-from tilecalc.errors import InputError
+from tilecalc.errors import InputError, Problem
+from tilecalc.spec.flags import flag_name
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -60,10 +60,6 @@ _CASE_FLAGS = {
 OWN_VALUE_KEYS = ("tiling", "tiling_ut", "block_dim")
 
 
-def flag_name(key: str) -> str:
-    return "--input" if key == "inputs" else "--" + key.replace("_", "-")
-
-
 def case_options(*left_out: str) -> Callable[[Command], Command]:
     """Adds the case flags but `left_out`. The command gets them as keyword arguments, for `flag_keys`."""
 
@@ -111,7 +107,12 @@ def keys_named_as_flags() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        # A dot leads to a key within the flag's file, as in struct.name.
-        leading_key = re.compile(rf"^({'|'.join(_CASE_FLAGS)})(?:: |\.(?=\S+: ))")
-        problems = (leading_key.sub(lambda key: f"{flag_name(key[1])}: ", each) for each in error.problems)
-        raise InputError(*problems) from None
+        raise InputError(*map(_named_as_flag, error.records)) from None
+
+
+def _named_as_flag(problem: Problem) -> Problem:
+    if problem.places or not problem.key or problem.key[0] not in _CASE_FLAGS:
+        return problem
+    # The rest leads to a key within the flag's file, as in struct.name.
+    key, *rest = problem.key
+    return problem._replace(key=tuple(rest)).at(flag_name(str(key)))

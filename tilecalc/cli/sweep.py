@@ -1,10 +1,7 @@
 """The command `sweep`."""
 
 import os
-import shlex
 import sys
-from contextlib import nullcontext
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +13,6 @@ from tilecalc.cli.options import (
     SCHEME_WORDS,
     case_options,
     flag_keys,
-    flag_name,
     format_option,
     keys_named_as_flags,
     output_option,
@@ -25,9 +21,11 @@ from tilecalc.cli.options import (
 from tilecalc.cli.streams import emit, is_stdout, json_text, progress_bar
 from tilecalc.errors import InputError, counted, printable
 from tilecalc.limits import MAX_CASES
+from tilecalc.spec.flags import flag_name
 
 if TYPE_CHECKING:
-    from tilecalc.results.sweep import Fault, SweepOutcome
+    from tilecalc.results.report import Report
+    from tilecalc.results.sweep import SweepOutcome
 
 # The case flags that mean something else here.
 _OWN_HELP = {
@@ -90,8 +88,9 @@ def sweep(
     from tilecalc.cli.flag_files import keys_without_shapes
     from tilecalc.output.sweep import render_sweep, sweep_document
     from tilecalc.subjects.host import Host
-    from tilecalc.suites.sweep.run import run_sweep
-    from tilecalc.suites.sweep.space import Space
+    from tilecalc.subjects.values import Recipe
+    from tilecalc.suites.sweep.run import Sweep
+    from tilecalc.suites.sweep.scheme_space import SchemeSpace
 
     if host_cmd is not None and flags["recipe"] is not None:
         raise InputError("--recipe and --host-cmd both say where the values come from. Give one of them.")
@@ -99,15 +98,16 @@ def sweep(
         raise InputError(f"--save: {save} is not a config's name. End it in .toml or .json.")
     _check_destinations({"--output": output, "--save": save}, flags)
     with keys_named_as_flags():
-        space = Space(keys_without_shapes(flags), pattern)
-        with nullcontext() if host_cmd is None else Host(host_cmd, host_timeout) as host:
-            outcome = run_sweep(space, host, cases, seed, strict, progress_bar)
-    command_for = partial(_reproducing_command, flag_keys(flags), host_cmd)
+        space = SchemeSpace(keys_without_shapes(flags), pattern)
+        with Recipe() if host_cmd is None else Host(host_cmd, host_timeout) as subject:
+            space.require_told_apart(subject)
+            outcome = Sweep(space, subject, flag_keys(flags), strict).run(cases, seed, progress_bar)
+    scope = space.scope(f"recipe {space.recipe}" if host_cmd is None else f"host {host_cmd}", outcome)
     try:
         if output_format == "json":
-            emit(json_text(sweep_document(outcome, command_for)), output)
+            emit(json_text(sweep_document(outcome)), output)
         else:
-            emit(render_sweep(outcome, command_for), output)
+            emit(render_sweep(outcome, scope), output)
         sys.stdout.flush()
     finally:
         # Also where the report went to a pipe that was closed.
@@ -128,7 +128,7 @@ def _check_destinations(destinations: dict[str, Path | None], flags: dict[str, A
             raise InputError(f"{flag}: {path} is also the file of {owner}. Name another.")
 
 
-def _save(outcome: "SweepOutcome", path: Path) -> None:
+def _save(outcome: "SweepOutcome[Report]", path: Path) -> None:
     from tilecalc.output.sweep import failures_config, failures_toml
 
     if outcome.ok:
@@ -139,32 +139,3 @@ def _save(outcome: "SweepOutcome", path: Path) -> None:
         if any(fault.report.tiling is None for fault in outcome.failures):
             news += " The host-failed one has no values: check it with --host-cmd."
     click.echo(printable(news), err=True)
-
-
-def _reproducing_command(flags: dict[str, Any], host_cmd: str | None, fault: "Fault") -> str:
-    """The user's own flags, with the failing case's tensors and values."""
-    from tilecalc.model.kernel.layout import entries
-    from tilecalc.results.report import details
-    from tilecalc.spec.shapes import format_shape
-    from tilecalc.subjects.host_protocol import request_line
-
-    report, case = fault.report, fault.case_keys()
-    if report.tiling is None:
-        assert host_cmd is not None
-        return f"echo {shlex.quote(request_line(details(report).work))} | {shlex.join(shlex.split(host_cmd))}"
-    keys: dict[str, Any] = {key: format_shape(case[key]) for key in ("shape", "bcast") if key in case}
-    keys |= {key: case[key] for key in ("inputs", "dtype") if key in case}
-    # The sweep's --replay says up to what size it replays. Forced on one case, it could refuse a huge one.
-    keys |= {key: value for key, value in flags.items() if key not in ("inputs", "dtype", "replay")}
-    if report.recipe is None:
-        keys["tiling"] = ",".join(str(number) for value in report.tiling.values() for number in entries(value))
-        keys["block_dim"] = str(report.block_dim)
-    words = ["tilecalc", "verify" if report.recipe is None else "plan"]
-    for key, value in keys.items():
-        if key == "in_place":
-            words += ["--in-place"] if value else []
-        else:
-            words += [
-                word for each in ([value] if isinstance(value, str) else value) for word in (flag_name(key), each)
-            ]
-    return shlex.join([*words, *(["--strict"] if fault.finding.severity == "warning" else [])])

@@ -13,17 +13,18 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tilecalc import limits
 from tilecalc.errors import InputError, quoted
-from tilecalc.model.kernel.buffers import MAX_BUFFERS, result_bytes
+from tilecalc.model.kernel.buffers import result_bytes
 from tilecalc.model.kernel.layout import Layout
 from tilecalc.model.kernel.movement import COPY_COST_BYTES
-from tilecalc.model.kernel.schedule import MAX_BURSTS, Schedule
+from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.kernel.workload import workload_of
 from tilecalc.model.planning.one_scheme import layout_of, proved
 from tilecalc.model.schemes import SCHEMES, flat, guide_struct
 from tilecalc.model.schemes.base import Scheme
 from tilecalc.output.c import integer_literal, struct_definition
-from tilecalc.results.report import details
 from tilecalc.rules.arith import round_up
+from tilecalc.rules.buffers import MAX_BUFFERS
+from tilecalc.rules.copies import MAX_BURSTS
 from tilecalc.spec.case import Case, Input, given_keys, overridden
 from tilecalc.spec.chips import BLOCK_BYTES
 from tilecalc.spec.identifiers import parse_global_identifier
@@ -34,9 +35,9 @@ GENERATED_SCHEMES = ("former-tail", "coef", "big-small", "block-factor", "stride
 def render_cpp(case: Case, *, with_main: bool = False, namespace: str | None = None) -> str:
     """The header for the case's op, dtypes, chip, buffers and struct. Its shapes, cores and UB play no part."""
     if case.scheme not in GENERATED_SCHEMES:
-        raise InputError(f"scheme: codegen needs one of {', '.join(GENERATED_SCHEMES)}, not {case.scheme}.")
+        raise InputError(f"codegen needs one of {', '.join(GENERATED_SCHEMES)}, not {case.scheme}.", key="scheme")
     if case.recipe != "best":
-        raise InputError(f"recipe: codegen writes recipe best only, not {case.recipe}. Leave it out.")
+        raise InputError(f"codegen writes recipe best only, not {case.recipe}. Leave it out.", key="recipe")
     scheme = SCHEMES[case.scheme]
     layout = layout_of(case, scheme)
     _check_names(layout, namespace)
@@ -79,12 +80,12 @@ def _easiest_schedule(case: Case, scheme: Scheme) -> Schedule:
     shapes = [(1, work.block_elements)] * len(work.inputs)
     if "same" not in scheme.patterns:
         if len(shapes) != 2:
-            raise InputError(f"scheme: {scheme.name} takes two inputs, not {len(shapes)}. Use scheme strided.")
+            raise InputError(f"{scheme.name} takes two inputs, not {len(shapes)}. Use scheme strided.", key="scheme")
         shapes[0] = (2, work.block_elements)
     inputs = [Input(shape, operand.dtype) for shape, operand in zip(shapes, work.inputs, strict=True)]
     easiest = Case(**overridden(given_keys(case), {"inputs": inputs, "cores": 1, "ub": limits.MAX_UB_BYTES}))
     report = proved(easiest, workload_of(easiest), scheme, "best")
-    schedule = details(report).schedule
+    schedule = report.schedule
     if schedule is None:
         finding = report.findings[0]
         raise InputError(f"no shape would have a plan ({finding.code}). {finding.message} {finding.help}")

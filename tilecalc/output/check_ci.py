@@ -4,7 +4,6 @@ import json
 from html import escape
 
 from tilecalc.errors import printable
-from tilecalc.output.check_text import subject
 from tilecalc.output.terminal import location
 from tilecalc.results.check import DUPLICATE, Checked, Outcome, Skipped, Tally
 from tilecalc.results.findings import Finding
@@ -77,7 +76,7 @@ class JunitReport:
         body = ""
         if failures := checked.failures:
             codes = ", ".join(dict.fromkeys(finding.code for finding in failures))
-            text = f"{_xml(subject(checked))}\n{_xml_findings(failures, checked.expected)}"
+            text = f"{_xml(checked.report.description)}\n{_xml_findings(failures, checked.expected)}"
             message = _xml(f"{codes}: {_sentence(failures[0])}")
             body = f'<failure type="{failures[0].code}" message="{message}">{text}</failure>'
         if others := [finding for finding in checked.report.findings if finding not in failures]:
@@ -119,7 +118,8 @@ class GithubReport:
             place = f"file={_command_property(file)}" + (f",line={line}" if line else "")
             title = _command_property(f"{finding.code} in {outcome.name}")
             # A log shows only the message, so that names the case too.
-            message = f"{outcome.name} ({subject(outcome)})\n{finding.code}: {_sentence(finding)}\nhelp: {finding.help}"
+            case = f"{outcome.name} ({outcome.report.description})"
+            message = f"{case}\n{finding.code}: {_sentence(finding)}\nhelp: {finding.help}"
             self._lines.append(f"::{level} {place},title={title}::{_command_data(message)}")
 
     def render(self, tally: Tally) -> str:

@@ -6,11 +6,9 @@ from dataclasses import dataclass, field
 from rich.text import Text
 
 from tilecalc.errors import counted, printable
-from tilecalc.output import describe
 from tilecalc.output.terminal import SEVERITY_STYLES, finding_lines, labelled
 from tilecalc.results.check import DUPLICATE, Checked, Outcome, Skipped, Tally
 from tilecalc.results.codes import CODES, Code
-from tilecalc.results.report import details
 
 _CASES_IN_FULL = 8
 _FILES_LISTED = 15
@@ -112,11 +110,6 @@ class TextSummary:
         return [Text("Skipped", "bold"), *lines] if lines else []
 
 
-def subject(checked: Checked) -> str:
-    work = details(checked.report).work
-    return f"{describe.operator_text(work)} on {work.chip.name}; {describe.source_text(checked.report)}"
-
-
 def _headline(word: str, style: str, outcome: Outcome) -> Text:
     """Never wrapped, so that a terminal can follow the file and line."""
     return Text.assemble((word.ljust(_INDENT), style), printable(f"{outcome.place}  {outcome.name[:200]}"))
@@ -132,7 +125,7 @@ def _case_lines(checked: Checked, with_notes: bool) -> list[Text]:
         word, style = "FAILED", SEVERITY_STYLES["error"]
     else:
         word, style = ("warned", SEVERITY_STYLES["warning"]) if findings else ("ok", "green")
-    text = subject(checked)
+    text = checked.report.description
     if with_notes:
         findings = [each for each in checked.report.findings if each.code not in checked.expected]
     if expected := dict.fromkeys(each.code for each in checked.report.findings if each.code in checked.expected):

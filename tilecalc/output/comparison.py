@@ -7,15 +7,15 @@ from rich.text import Text
 from tilecalc.output import describe
 from tilecalc.output.terminal import WIDTH, labelled, table_lines
 from tilecalc.results.codes import Code
-from tilecalc.results.report import Report, details
+from tilecalc.results.report import Report
 
 _HEADER = ("scheme", "recipe", "verdict", "cores", "copies", "bytes", "UB", "cost")
 
 
 def render_comparison(reports: Sequence[Report]) -> Text:
-    work = details(reports[0]).work
-    cheapest = min((m.busiest_cost for r in reports if r.ok and (m := details(r).movement)), default=None)
-    title = f"{describe.operator_text(work)} on {work.chip.name}"
+    work = reports[0].work
+    cheapest = min((m.busiest_cost for r in reports if r.ok and (m := r.movement)), default=None)
+    title = f"{work.description} on {work.chip.name}"
     if cheapest is not None:
         title += "; * marks the cheapest correct plan"
     # Figures are exact as far as the table has room for them.
@@ -36,7 +36,7 @@ def _row(report: Report, cheapest: int | None, exact_below: float) -> list[str |
         verdict = Text("FAILED", "red")
     else:
         verdict = Text("warned", "yellow") if describe.fault_codes(report) else Text("ok", "green")
-    movement, ub = details(report).movement, details(report).fullest_ub
+    movement, ub = report.movement, report.fullest_ub
     figures: list[str | Text] = ["-"] * 5
     if movement:
         is_cheapest = report.ok and movement.busiest_cost == cheapest
@@ -55,7 +55,7 @@ def _remarks(reports: Sequence[Report]) -> list[Text]:
     recipes_by_reason: dict[str, dict[str, list[str]]] = {}
     for report in reports:
         if codes := describe.fault_codes(report):
-            reason = ", ".join(codes) if details(report).movement else report.findings[0].message
+            reason = ", ".join(codes) if report.movement else report.findings[0].message
             recipes_by_reason.setdefault(reason, {}).setdefault(report.scheme, []).append(report.recipe or "")
     remarks = []
     for reason, recipes in recipes_by_reason.items():

@@ -3,18 +3,14 @@
 from tilecalc.errors import counted
 from tilecalc.model.kernel.schedule import CoreGroup, Nest
 from tilecalc.model.kernel.workload import Workload
-from tilecalc.results.report import Report, details
+from tilecalc.results.report import Report
 from tilecalc.rules.vector import VectorCall
 from tilecalc.spec.shapes import format_shape
 
 
 def operator_text(work: Workload) -> str:
     """Such as 'add 32x8, 32x1 float16'."""
-    if len({operand.dtype for operand in work.operands}) == 1:
-        shapes = [format_shape(operand.shape) for operand in work.inputs]
-        return f"{work.op} {', '.join(shapes[:1] if len(set(shapes)) == 1 else shapes)} {work.out.dtype}"
-    inputs = ", ".join(f"{format_shape(operand.shape)}:{operand.dtype}" for operand in work.inputs)
-    return f"{work.op} {inputs} to {work.out.dtype}"
+    return work.description
 
 
 def brief_operator_text(work: Workload) -> str:
@@ -32,15 +28,14 @@ def error_codes(report: Report) -> list[str]:
 
 
 def source_text(report: Report) -> str:
-    return f"{report.scheme}, {'your values' if report.recipe is None else 'recipe ' + report.recipe}"
+    return report.source
 
 
 def judges_text(report: Report) -> str:
-    facts = details(report)
-    if facts.schedule is None:
+    if report.schedule is None:
         return "no kernel runs"
     proof = "proved" if report.ok else "proof failed"
-    return f"{proof}, replay {report.replay}" + (f" ({facts.replay_skip_reason})" if facts.replay_skip_reason else "")
+    return f"{proof}, replay {report.replay}" + (f" ({report.replay_skip_reason})" if report.replay_skip_reason else "")
 
 
 def cores_text(group: CoreGroup) -> str:

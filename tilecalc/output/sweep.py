@@ -1,36 +1,33 @@
 """A sweep's outcome for the terminal, as JSON, and as a config."""
 
-from collections.abc import Callable
 from typing import Any
 
 from rich.text import Text
 
 from tilecalc.errors import counted, printable
-from tilecalc.output.describe import operator_text
 from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, labelled, location
-from tilecalc.results.report import FORMAT_VERSION, details
-from tilecalc.results.sweep import Fault, SweepOutcome
+from tilecalc.results.report import FORMAT_VERSION, Report
+from tilecalc.results.sweep import Failure, SchemeScope, SweepOutcome
 from tilecalc.spec.shapes import format_shape
 
-# Gives the shell command that reproduces a fault.
-Reproducer = Callable[[Fault], str]
-
 _SHAPE_KEYS = ("shape", "bcast")
-_NOT_REPEATED = "A newly started host did not fail so. Look for state that it keeps between lines, or uneven speed."
+_NOT_REPEATED = (
+    "The failure did not repeat after the host command was restarted. Look for state that it keeps, or uneven speed."
+)
 _LABEL_WIDTH = 9
 _FAULT_LABEL_WIDTH = 12
 
 
-def render_sweep(outcome: SweepOutcome, command_for: Reproducer) -> Text:
-    lines = _summary_lines(outcome)
+def render_sweep(outcome: SweepOutcome[Report], scope: SchemeScope) -> Text:
+    lines = _summary_lines(outcome, scope)
     for fault in (*outcome.failures, *outcome.warnings):
-        lines += [Text(), *_fault_lines(fault, command_for(fault))]
+        lines += [Text(), *_fault_lines(fault)]
     if outcome.warnings and outcome.ok:
         lines += [Text(), Text("Warnings fail a sweep only with --strict.")]
     return Text("\n").join(lines)
 
 
-def _summary_lines(outcome: SweepOutcome) -> list[Text]:
+def _summary_lines(outcome: SweepOutcome[Report], scope: SchemeScope) -> list[Text]:
     checked = outcome.tried - outcome.skipped
     if outcome.ok:
         warned = ", ".join(fault.finding.code for fault in outcome.warnings)
@@ -38,27 +35,27 @@ def _summary_lines(outcome: SweepOutcome) -> list[Text]:
     else:
         codes = ", ".join(fault.finding.code for fault in outcome.failures)
         verdict = ("FAILED", "bold red", f"{outcome.failed:,} of {counted(checked, 'case')}: {codes}")
-    chip = f"{outcome.chip}, {counted(outcome.cores, 'core')}, UB{GLUE}{outcome.ub_bytes:,}{GLUE}B"
+    work = scope.work
+    chip = f"{work.chip.name}, {counted(work.cores, 'core')}, UB{GLUE}{work.ub_bytes:,}{GLUE}B"
     skipped = ", ".join(f"{reason} {count:,}" for reason, count in outcome.skipped_by_reason.items())
-    counts = (
-        f"{outcome.tried:,} with seed {outcome.seed}: {outcome.replayed:,} also replayed, {outcome.skipped:,} skipped"
-    )
+    counts = f"{outcome.tried:,} with seed {outcome.seed}: "
+    counts += f"{outcome.with_values:,} also replayed, {outcome.skipped:,} skipped"
     rows = [
         verdict,
-        ("Values", "bold", f"{outcome.scheme}, {outcome.source}"),
-        ("Kernel", "bold", f"{outcome.op} of {counted(outcome.input_count, 'input')} on {chip}"),
-        ("Swept", "bold", f"pattern {', '.join(outcome.patterns)}; dtype {', '.join(outcome.dtypes)}"),
+        ("Values", "bold", f"{scope.scheme}, {scope.source}"),
+        ("Kernel", "bold", f"{work.op} of {counted(len(work.inputs), 'input')} on {chip}"),
+        ("Swept", "bold", f"pattern {', '.join(scope.patterns)}; dtype {', '.join(scope.dtypes)}"),
         ("Tried", "bold", counts + (skipped and f" ({skipped})")),
     ]
-    if outcome.skipped_dtypes:
-        rows.append(("Skipped", "bold", f"every case of {', '.join(outcome.skipped_dtypes)}"))
+    if scope.skipped_dtypes:
+        rows.append(("Skipped", "bold", f"every case of {', '.join(scope.skipped_dtypes)}"))
     return [labelled(label.ljust(_LABEL_WIDTH), style, text, _LABEL_WIDTH) for label, style, text in rows]
 
 
-def _fault_lines(fault: Fault, command: str) -> list[Text]:
+def _fault_lines(fault: Failure[Report]) -> list[Text]:
     finding, where = fault.finding, location(fault.finding)
     rows = [
-        ("smallest", operator_text(details(fault.report).work)),
+        ("smallest", fault.report.work.description),
         ("finding", f"{where}: {finding.message}" if where else finding.message),
         ("help", finding.help),
     ]
@@ -69,18 +66,18 @@ def _fault_lines(fault: Fault, command: str) -> list[Text]:
         Text.assemble(heading, f" in {counted(fault.count, 'case')}"),
         *(labelled(f"  {label}".ljust(_FAULT_LABEL_WIDTH), "bold", text, _FAULT_LABEL_WIDTH) for label, text in rows),
         # Never wrapped, so that it can be pasted.
-        Text.assemble(("  reproduce".ljust(_FAULT_LABEL_WIDTH), "bold"), (printable(command), "cyan")),
+        Text.assemble(("  reproduce".ljust(_FAULT_LABEL_WIDTH), "bold"), (printable(fault.command), "cyan")),
     ]
 
 
-def sweep_document(outcome: SweepOutcome, command_for: Reproducer) -> dict[str, Any]:
-    def entry(fault: Fault) -> dict[str, Any]:
+def sweep_document(outcome: SweepOutcome[Any]) -> dict[str, Any]:
+    def entry(fault: Failure[Any]) -> dict[str, Any]:
         return {
             "code": fault.finding.code,
             "count": fault.count,
             "case": fault.case_keys(),
             "finding": fault.finding.to_dict(),
-            "command": command_for(fault),
+            "command": fault.command,
             "repeats": fault.repeats,
         }
 
@@ -95,12 +92,12 @@ def sweep_document(outcome: SweepOutcome, command_for: Reproducer) -> dict[str, 
     }
 
 
-def failures_config(outcome: SweepOutcome) -> dict[str, Any]:
+def failures_config(outcome: SweepOutcome[Any]) -> dict[str, Any]:
     cases: list[dict[str, Any]] = [{"name": fault.finding.code, **fault.case_keys()} for fault in outcome.failures]
     return {"cases": [case | {key: format_shape(case[key]) for key in _SHAPE_KEYS if key in case} for case in cases]}
 
 
-def failures_toml(outcome: SweepOutcome) -> str:
+def failures_toml(outcome: SweepOutcome[Any]) -> str:
     import tomli_w
 
     return (

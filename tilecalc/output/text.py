@@ -9,7 +9,7 @@ from tilecalc.output import bars, describe
 from tilecalc.output.bars import row
 from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, clipped, finding_lines, height, labelled
 from tilecalc.results.codes import Code
-from tilecalc.results.report import Report, details
+from tilecalc.results.report import Report
 
 # With the prompt below it, the verdict is still on a screen of 24 lines.
 SCREEN_LINES = 23
@@ -30,15 +30,14 @@ def render_text(report: Report, guide: Report | None, ascii_only: bool = False, 
 
 
 def _parts(report: Report, guide: Report | None, shades: str) -> Parts:
-    facts = details(report)
-    parts = {"verdict": _verdict(report, describe.operator_text(facts.work))}
-    if facts.schedule and facts.movement and (ub := facts.fullest_ub):
-        parts["cores"] = bars.core_bar(facts.schedule, report.findings, shades)
-        parts["tiles"] = bars.core_legend(facts.schedule, shades)
-        parts["ub"] = [bars.ub_bar(ub, facts.work.ub_bytes, shades)]
-        parts["buffers"] = [bars.ub_legend(ub, facts.work.ub_bytes, shades)]
+    parts = {"verdict": _verdict(report, report.work.description)}
+    if report.schedule and report.movement and (ub := report.fullest_ub):
+        parts["cores"] = bars.core_bar(report.schedule, report.findings, shades)
+        parts["tiles"] = bars.core_legend(report.schedule, shades)
+        parts["ub"] = [bars.ub_bar(ub, report.work.ub_bytes, shades)]
+        parts["buffers"] = [bars.ub_legend(ub, report.work.ub_bytes, shades)]
         parts["vector"] = _vector(report)
-        parts["movement"] = _movement(facts.movement, guide)
+        parts["movement"] = _movement(report.movement, guide)
     return parts | {"struct": _struct(report, with_zeros=True), "findings": finding_lines(report.findings)}
 
 
@@ -81,19 +80,19 @@ def _cuts(report: Report, whole: Parts) -> Iterator[Parts]:
 def _verdict(report: Report, operator: str) -> list[Text]:
     codes = describe.fault_codes(report)
     style = SEVERITY_STYLES["error"] if not report.ok else SEVERITY_STYLES["warning"] if codes else "bold green"
-    headline = f"{operator} on {details(report).work.chip.name}" + (f": {', '.join(codes)}" if codes else "")
+    headline = f"{operator} on {report.work.chip.name}" + (f": {', '.join(codes)}" if codes else "")
     return [
         row("OK" if report.ok else "FAILED", headline, style),
-        row("", f"{describe.source_text(report)}: {describe.judges_text(report)}"),
+        row("", f"{report.source}: {describe.judges_text(report)}"),
     ]
 
 
 def _brief_verdict(report: Report) -> list[Text]:
-    return [clipped(line, 4) for line in _verdict(report, describe.brief_operator_text(details(report).work))]
+    return [clipped(line, 4) for line in _verdict(report, describe.brief_operator_text(report.work))]
 
 
 def _vector(report: Report) -> list[Text]:
-    split = sorted(details(report).vector_split.items(), reverse=True)
+    split = sorted(report.vector_split.items(), reverse=True)
     return [
         row("" if at else "Vector", f"{length:,} = {' + '.join(map(describe.call_text, calls))}")
         for at, (length, calls) in enumerate(split)
@@ -106,7 +105,7 @@ def _movement(movement: Movement, guide: Report | None) -> list[Text]:
     traffic = f"{movement.copies_in:,} copies in, {movement.copies_out:,} out; {moved_bytes:,}{GLUE}B, {floor}"
     cost = f"busiest core costs {movement.busiest_cost:,}"
     if guide:
-        theirs, errors = details(guide).movement, describe.error_codes(guide)
+        theirs, errors = guide.movement, describe.error_codes(guide)
         if errors:
             cost += f"; guide fails ({errors[0]}{', ...' * (len(errors) > 1)})"
         elif theirs:

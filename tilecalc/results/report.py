@@ -1,6 +1,6 @@
 """The Report: everything known about one case, for every output format."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
 from tilecalc.model.kernel.buffers import UbLayout
@@ -10,6 +10,7 @@ from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.results.findings import FORMAT_VERSION as FORMAT_VERSION
 from tilecalc.results.findings import Finding, in_report_order
+from tilecalc.results.judgement import Status
 from tilecalc.rules.vector import VectorCall, vector_calls
 from tilecalc.spec.case import Case
 from tilecalc.spec.chips import CHIPS
@@ -18,15 +19,44 @@ from tilecalc.spec.tilings import Value
 
 
 @dataclass(frozen=True)
-class Details:
-    """What tilecalc's own renderers need beyond the public attributes."""
+class Report:
+    """The verdict on one case. `to_dict()` is the JSON report, and has the UB use, vector calls and movement too."""
 
-    work: Workload
-    layout: Layout
-    # None where there is no plan, the tensor is empty, or the kernel could not run at all.
-    schedule: Schedule | None = None
-    movement: Movement | None = None
-    replay_skip_reason: str | None = None
+    case: Case
+    scheme: str
+    # None for the user's own values.
+    recipe: str | None
+    # Both None where there are no values.
+    block_dim: int | None
+    tiling: dict[str, Value] | None
+    # "passed", "failed" or "skipped".
+    replay: str
+    findings: tuple[Finding, ...]
+
+    # The rest is for tilecalc's own renderers, and may change between releases.
+    _: KW_ONLY
+    status: Status = field(repr=False)
+    work: Workload = field(repr=False, compare=False)
+    layout: Layout = field(repr=False, compare=False)
+    skip_reason: str | None = field(default=None, repr=False, compare=False)
+    # What the kernel does. None where there are no values, or it returns at once, or it cannot run at all.
+    schedule: Schedule | None = field(default=None, repr=False, compare=False)
+    movement: Movement | None = field(default=None, repr=False, compare=False)
+    replay_skip_reason: str | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def ok(self) -> bool:
+        """Whether the case was judged and no finding is an error."""
+        return self.status == "judged" and all(finding.severity != "error" for finding in self.findings)
+
+    @property
+    def source(self) -> str:
+        """Such as 'coef, recipe best'."""
+        return f"{self.scheme}, {'your values' if self.recipe is None else 'recipe ' + self.recipe}"
+
+    @property
+    def description(self) -> str:
+        return f"{self.work.description} on {self.work.chip.name}; {self.source}"
 
     @property
     def fullest_ub(self) -> UbLayout | None:
@@ -39,36 +69,13 @@ class Details:
         lengths = [nest.length for _, nest in self.schedule.nests] if self.schedule else []
         return {length: vector_calls(length, self.work.compute_dtype) for length in lengths if length}
 
-
-@dataclass(frozen=True)
-class Report:
-    """The verdict on one case. `to_dict()` is the JSON report, and has the UB use, vector calls and movement too."""
-
-    case: Case
-    scheme: str
-    # None for the user's own values.
-    recipe: str | None
-    # Both None where there is no plan.
-    block_dim: int | None
-    tiling: dict[str, Value] | None
-    # "passed", "failed" or "skipped".
-    replay: str
-    findings: tuple[Finding, ...]
-    _details: Details = field(repr=False, compare=False)
-
-    @property
-    def ok(self) -> bool:
-        """Whether no finding is an error."""
-        return all(finding.severity != "error" for finding in self.findings)
-
     def to_dict(self) -> dict[str, Any]:
-        facts = self._details
-        ub, ran = facts.fullest_ub, facts.movement is not None
+        ub, ran = self.fullest_ub, self.movement is not None
         buffers = [{"name": b.name, "count": b.count, "bytes": b.bytes} for b in ub.buffers] if ub else []
-        ub_use = {"capacity": facts.work.ub_bytes, "used": ub.used_bytes if ub else 0, "buffers": buffers}
+        ub_use = {"capacity": self.work.ub_bytes, "used": ub.used_bytes if ub else 0, "buffers": buffers}
         vector = [
             {"length": length, "calls": [call._asdict() for call in calls]}
-            for length, calls in facts.vector_split.items()
+            for length, calls in self.vector_split.items()
         ]
         return {
             "format_version": FORMAT_VERSION,
@@ -80,15 +87,15 @@ class Report:
             "tiling": self.tiling and _json_values(self.tiling),
             "ub": ub_use if ran else None,
             "vector": vector if ran else None,
-            "movement": facts.movement and facts.movement._asdict(),
+            "movement": self.movement and self.movement._asdict(),
             "replay": self.replay,
-            "replay_skip_reason": facts.replay_skip_reason,
+            "replay_skip_reason": self.replay_skip_reason,
             "findings": [finding.to_dict() for finding in self.findings],
         }
 
 
-def details(report: Report) -> Details:
-    return report._details
+def details(report: Report) -> Report:
+    return report
 
 
 def with_findings(report: Report, *findings: Finding) -> Report:
@@ -101,7 +108,7 @@ def _json_values(values: dict[str, Value]) -> dict[str, Any]:
 
 def resolved_case(report: Report) -> dict[str, Any]:
     """The case with its defaults filled in, as keys that are valid in a config."""
-    case, work = report.case, details(report).work
+    case, work = report.case, report.work
     keys: dict[str, Any] = {}
     if case.shape is None:
         keys["inputs"] = [f"{format_shape(operand.shape)}:{operand.dtype}" for operand in work.inputs]

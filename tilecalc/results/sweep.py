@@ -1,73 +1,56 @@
 """What a sweep found."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Generic, NamedTuple
 
-from tilecalc.results.codes import Code
+from tilecalc.model.kernel.workload import Workload
 from tilecalc.results.findings import Finding
-from tilecalc.results.report import Report, resolved_case
+from tilecalc.results.judgement import Judgement, ReportT
+from tilecalc.spec.dtypes import DType
 
 
-def skip_reason(report: Report | None) -> str | None:
-    """Why there were no values to check, or None if the case counts. A host's `skip` has no report."""
-    if report is None:
-        return "the host said skip"
-    if report.tiling is None and all(finding.code != Code.HOST_FAILED for finding in report.findings):
-        return report.findings[-1].code
-    return None
-
-
-def faults(report: Report | None) -> list[Finding]:
+def faults(report: Judgement) -> list[Finding]:
     """The first error or warning of each code. A skipped case has none."""
-    if report is None or skip_reason(report):
-        return []
     by_code: dict[str, Finding] = {}
-    for finding in report.findings:
+    for finding in report.findings if report.status == "judged" else ():
         if finding.severity != "note":
             by_code.setdefault(finding.code, finding)
     return list(by_code.values())
 
 
 @dataclass(frozen=True)
-class Fault:
-    """One finding code: how many swept cases drew it, and the smallest case that shrinking reached."""
+class Failure(Generic[ReportT]):
+    """One finding code: how many swept cases produced it, and the smallest case that shrinking reached."""
 
     count: int
-    report: Report
+    report: ReportT
     finding: Finding
-    # False if a newly started host did not fail this way again.
+    # False if a newly started subject did not fail this way again.
     repeats: bool
+    # The shell command that reproduces it.
+    command: str
 
     def case_keys(self) -> dict[str, Any]:
-        """A config case that draws the finding. It has the values, also where a recipe chose them."""
+        """A config case that produces the finding. It has the values, also where a recipe chose them."""
         report = self.report.to_dict()
-        values = {key: report[key] for key in ("tiling", "block_dim") if report[key] is not None}
-        return resolved_case(self.report) | values
+        return {**report["case"], **{key: report[key] for key in ("tiling", "block_dim") if report[key] is not None}}
 
 
 @dataclass(frozen=True)
-class SweepOutcome:
-    scheme: str
-    # What supplied the values, such as "recipe guide".
-    source: str
-    op: str
-    input_count: int
-    chip: str
-    cores: int
-    ub_bytes: int
-    # Those with a checked case, and those whose every case was skipped.
-    dtypes: tuple[str, ...]
-    skipped_dtypes: tuple[str, ...]
-    patterns: tuple[str, ...]
+class SweepOutcome(Generic[ReportT]):
     seed: int
     # Skipped cases count as tried.
     tried: int
     failed: int
-    replayed: int
+    # The cases in which real values were checked too.
+    with_values: int
+    # Those with a checked case, and those whose every case was skipped.
+    checked_dtypes: frozenset[DType]
+    skipped_dtypes: frozenset[DType]
     skipped_by_reason: dict[str, int]
-    failures: tuple[Fault, ...]
+    failures: tuple[Failure[ReportT], ...]
     # Empty under strict, where they are failures.
-    warnings: tuple[Fault, ...]
+    warnings: tuple[Failure[ReportT], ...]
 
     @property
     def skipped(self) -> int:
@@ -76,3 +59,16 @@ class SweepOutcome:
     @property
     def ok(self) -> bool:
         return not self.failed
+
+
+class SchemeScope(NamedTuple):
+    """What a sweep of a scheme's values covered."""
+
+    scheme: str
+    # What supplied the values, such as "recipe guide".
+    source: str
+    # One of the cases, for the op, the number of inputs and the chip.
+    work: Workload
+    dtypes: tuple[str, ...]
+    skipped_dtypes: tuple[str, ...]
+    patterns: tuple[str, ...]

@@ -8,7 +8,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field, ValidationError, model_validator
 
 from tilecalc import limits
-from tilecalc.errors import InputError, counted, quoted
+from tilecalc.errors import InputError, Problem, counted, quoted
 from tilecalc.spec.chips import BLOCK_BYTES, parse_soc
 from tilecalc.spec.dtypes import DTYPES, DType, find_dtype, parse_dtype, promote
 from tilecalc.spec.model import InputModel, Parsed, one_of, parse_choice, problems_of
@@ -167,17 +167,20 @@ class Case(InputModel):
     def _keys_agree(self) -> "Case":
         problems = []
         if self.soc and self.platform:
-            problems.append("soc and platform both name the chip. Give one of them.")
+            problems.append(Problem("soc and platform both name the chip. Give one of them."))
         if has_own_values(self) and self.scheme == "auto":
-            problems.append(f"tiling: values mean nothing without their scheme. Name one of {', '.join(SCHEME_NAMES)}.")
+            text = f"values mean nothing without their scheme. Name one of {', '.join(SCHEME_NAMES)}."
+            problems.append(Problem(text, ("tiling",)))
         if self.block_dim is not None and not has_own_values(self):
-            problems.append("block_dim: goes with tiling. To limit the cores of a plan, use cores.")
+            problems.append(Problem("goes with tiling. To limit the cores of a plan, use cores.", ("block_dim",)))
         if self.struct and self.struct.fields is not None and self.scheme == "auto":
-            problems.append("struct: its fields belong to one scheme. Name the scheme.")
+            problems.append(Problem("its fields belong to one scheme. Name the scheme.", ("struct",)))
         try:
             _check_tensors(self)
+        except InputError as error:
+            problems += error.records
         except ValueError as error:
-            problems.append(str(error))
+            problems.append(Problem(str(error)))
         if problems:
             raise InputError(*problems)
         return self
@@ -217,11 +220,13 @@ def _check_tensors(case: Case) -> None:
     if case.inputs is not None and (case.shape is not None or case.bcast is not None):
         raise ValueError("inputs takes the place of shape and bcast. Give one or the other.")
     if case.inputs is None and case.shape is None:
-        raise ValueError("shape: is missing. Give shape (like 32x8), or inputs.")
+        raise InputError("is missing. Give shape (like 32x8), or inputs.", key="shape")
     tensors = input_tensors(case)
     wanted = INPUT_COUNTS[case.op]
     if wanted and len(tensors) != wanted:
-        raise ValueError(f"op: {case.op} takes {counted(wanted, 'input')}, not {len(tensors)}. Op custom takes any.")
+        raise InputError(
+            f"{case.op} takes {counted(wanted, 'input')}, not {len(tensors)}. Op custom takes any.", key="op"
+        )
     shapes = [shape for shape, _ in tensors]
     out_shape = broadcast_shape(shapes)
     for shape, dtype in [*tensors, (out_shape, output_dtype(case, [dtype for _, dtype in tensors]))]:

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, GetJsonSchemaHandler, ValidationError
 from pydantic_core import CoreSchema, core_schema
 
-from tilecalc.errors import printable, quoted, suggestion
+from tilecalc.errors import InputError, Problem, quoted, suggestion
 
 
 class InputModel(BaseModel):
@@ -42,27 +42,32 @@ def parse_choice(value: object, choices: tuple[str, ...]) -> str:
 
 
 def problems_of(
-    error: ValidationError, known_keys: list[str], keys_within: Mapping[str, list[str]] | None = None
-) -> list[str]:
-    """One sentence for each problem, led by its key. `keys_within` has the keys of inner tables, by their name."""
+    error: ValidationError,
+    known_keys: list[str],
+    keys_within: Mapping[str, list[str]] | None = None,
+    homes: Mapping[str, str] | None = None,
+) -> list[Problem]:
+    """`keys_within` has the keys of inner tables, by their name. `homes` says where a misplaced key belongs."""
     problems = []
     for detail in error.errors(include_url=False):
-        is_bad_key = detail["type"] == "invalid_key"
-        path = detail["loc"][:-1] if is_bad_key else detail["loc"]
-        key = printable("".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)[1:200])
-        if is_bad_key:
-            problems.append(f"{key}: a key should be text, not {quoted(detail['input'])}.")
-        elif detail["type"] == "extra_forbidden":
-            *tables, name = (part for part in detail["loc"] if isinstance(part, str))
+        path, kind = detail["loc"], detail["type"]
+        if kind == "invalid_key":
+            problems.append(Problem(f"a key should be text, not {quoted(detail['input'])}.", path[:-1]))
+        elif kind == "extra_forbidden":
+            *tables, name = (part for part in path if isinstance(part, str))
             choices = (keys_within or {}).get(tables[-1], known_keys) if tables else known_keys
-            problems.append(f"{key}: unknown key.{suggestion(name, choices)}")
-        elif detail["type"] == "value_error":
-            problems += [f"{key}: {line}" if key else line for line in str(detail["ctx"]["error"]).splitlines()]
-        elif detail["type"] == "missing":
-            problems.append(f"{key}: is missing.")
-        elif detail["type"] in ("model_type", "dict_type"):
-            problems.append(f"{key}: should be a table, not {quoted(detail['input'])}.")
+            home = (homes or {}).get(name)
+            text = f"unknown key here. It belongs in {home}." if home else f"unknown key.{suggestion(name, choices)}"
+            problems.append(Problem(text, path))
+        elif kind == "value_error":
+            cause = detail["ctx"]["error"]
+            inner = cause.records if isinstance(cause, InputError) else (Problem(str(cause)),)
+            problems += [problem.under(*path) for problem in inner]
+        elif kind == "missing":
+            problems.append(Problem("is missing.", path))
+        elif kind in ("model_type", "dict_type"):
+            problems.append(Problem(f"should be a table, not {quoted(detail['input'])}.", path))
         else:
             wanted = detail["msg"].removeprefix("Input ").replace("tuple", "list").replace("Tuple", "list")
-            problems.append(f"{key}: {wanted} (got {quoted(detail['input'])}).")
+            problems.append(Problem(f"{wanted} (got {quoted(detail['input'])}).", path))
     return problems

@@ -1,1 +1,1 @@
-"""What supplies the values that are judged."""
+"""What is put to the test: a recipe, the user's own values, a host command or an operator's source."""

@@ -3,21 +3,24 @@
 import shlex
 import signal
 import time
+from collections.abc import Mapping
 from contextlib import ExitStack, suppress
+from dataclasses import replace
+from typing import Any
 
-from tilecalc.api import evaluate
 from tilecalc.errors import InputError, printable, quoted
 from tilecalc.model.kernel.layout import Layout
-from tilecalc.model.kernel.workload import Workload, workload_of
-from tilecalc.model.planning.one_scheme import layout_of
+from tilecalc.model.kernel.workload import Workload
+from tilecalc.model.planning.one_scheme import proved_with, refusal_of, refused, unjudged
 from tilecalc.model.schemes import SCHEMES
-from tilecalc.model.schemes.base import check_support
 from tilecalc.results.codes import Code
-from tilecalc.results.findings import Finding, Refusal
-from tilecalc.results.report import Details, Report
-from tilecalc.spec.case import Case, without_own_values
+from tilecalc.results.findings import Finding
+from tilecalc.results.report import Report
+from tilecalc.spec.case import OWN_VALUE_KEYS, Case
+from tilecalc.subjects.base import Effort
 from tilecalc.subjects.host_process import MAX_LINE_BYTES, HostProcess, signals_held, unwinding_on_signals
 from tilecalc.subjects.host_protocol import Answer, NoAnswer, easy_requests, parse_answer, request_line, shown
+from tilecalc.subjects.values import ValueSubject
 
 # How long a command gets to finish once its input has ended.
 _GRACE_SECONDS = 0.5
@@ -27,14 +30,19 @@ _STRAY_LINE_SECONDS = 0.05
 _MOST_OPENING_SILENCES = 3
 # A wait is not cut below this until the host has shown how fast it is.
 _START_SECONDS = 1.0
+_NEEDS_SCHEME = "--host-cmd answers with the values of one struct. Name its scheme, with --scheme or in a config."
 _ONE_LINE = "Print exactly one line for each line read, and send everything else to stderr."
 _FLUSH = "End each answer with a newline and flush stdout: std::endl, fflush(stdout) or print(..., flush=True)."
 
 
-class Host:
-    """A context manager. The command starts with the first case, and again after each failure."""
+class Host(ValueSubject):
+    """The command starts with the first case, and again after each failure."""
+
+    supplied_keys = OWN_VALUE_KEYS
+    is_told_every_dtype = False
 
     def __init__(self, command: str, timeout_seconds: float) -> None:
+        super().__init__()
         self.command = command
         self._words = _split(command)
         self._timeout_seconds = timeout_seconds
@@ -45,22 +53,17 @@ class Host:
         self._silences = 0
         self._slowest_seconds = 0.0
         # Whether a host that keeps hanging gets less than the timeout. Else hundreds of hangs would take an hour.
-        self.is_hurried = False
+        self._is_hurried = False
 
     def __enter__(self) -> "Host":
         self._cleanup.enter_context(unwinding_on_signals())
         self._cleanup.callback(self._stop)
         return self
 
-    def __exit__(self, error_type: object, *_: object) -> None:
+    def __exit__(self, *error: object) -> None:
         with self._cleanup:
-            if error_type is None:
+            if error[0] is None:
                 self._check_no_answer_is_left()
-
-    def restart(self) -> None:
-        """Give the next case a new process, which remembers no earlier one."""
-        self._check_no_answer_is_left()
-        self._stop()
 
     def _stop(self) -> None:
         with signals_held():
@@ -68,35 +71,39 @@ class Host:
                 self._process.kill()
                 self._process = None
 
-    def evaluate(self, case: Case) -> Report | None:
-        """The report on the host's values, which replace any that the case has. None if the host says skip."""
+    def admit(self, case: Case) -> None:
         if case.scheme == "auto":
-            raise InputError(f"scheme: a host's values mean nothing without it. Name one of {', '.join(SCHEMES)}.")
-        case = without_own_values(case)
-        scheme, work = SCHEMES[case.scheme], workload_of(case)
-        layout = layout_of(case, scheme)
+            raise InputError(_NEEDS_SCHEME, key="scheme")
+        super().admit(case)
+
+    def _proved(self, case: Case, work: Workload, effort: Effort) -> Report:
+        scheme = SCHEMES[case.scheme]
+        blank = unjudged(case, work, scheme, recipe=None)
+        if reason := refusal_of(scheme, work):
+            return refused(blank, reason)
+        if effort is Effort.FRESH:
+            self._check_no_answer_is_left()
+            self._stop()
+        self._is_hurried = effort is Effort.HURRIED
         try:
-            check_support(scheme, work)
-            if work.out.size:
-                scheme.admit(work)
-            answer = self._ask(request_line(work), layout)
-            report = answer and evaluate(
-                case.model_copy(update={"tiling": answer.values, "block_dim": answer.block_dim})
-            )
+            if answer := self._ask(request_line(work), blank.layout):
+                report = proved_with(blank, blank.layout.from_given(answer.values), answer.block_dim)
+            else:
+                report = replace(blank, skip_reason="the host said skip")
             # Looking after the proof gives a stray line time to arrive, and so to be charged to its own case.
             self._refuse_extra_output(0 if self._has_answered else _STRAY_LINE_SECONDS)
-        except Refusal as refusal:
-            finding = refusal.finding
         except NoAnswer as failure:
             self._stop()
             if not self._has_answered:
-                self._require_some_answer(work, layout, failure)
-            finding = Finding(Code.HOST_FAILED, failure.message, failure.help)
-        else:
-            self._has_answered = True
-            return report
-        facts = Details(work, layout, replay_skip_reason="no kernel runs")
-        return Report(case, scheme.name, None, None, None, "skipped", (finding,), facts)
+                self._require_some_answer(work, blank.layout, failure)
+            return replace(blank, status="judged", findings=(Finding(Code.HOST_FAILED, failure.message, failure.help),))
+        self._has_answered = True
+        return report
+
+    def reproduce(self, report: Report, flags: Mapping[str, Any]) -> str:
+        if report.tiling is None:
+            return f"echo {shlex.quote(request_line(report.work))} | {shlex.join(self._words)}"
+        return super().reproduce(report, flags)
 
     def _running(self) -> HostProcess:
         if self._process is None:
@@ -135,7 +142,7 @@ class Host:
     def _patience_seconds(self) -> float:
         if self._silences and not self._has_answered:
             return min(self._timeout_seconds, max(self._timeout_seconds / 4, _START_SECONDS))
-        if not self.is_hurried or not self._silences:
+        if not self._is_hurried or not self._silences:
             return self._timeout_seconds
         shortest = max(self._timeout_seconds / 50, 4 * self._slowest_seconds)
         return min(self._timeout_seconds, max(shortest, self._timeout_seconds * 0.25 ** (self._silences - 1)))

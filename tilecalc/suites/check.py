@@ -1,24 +1,20 @@
 """One run of `check`: find the files, read them all, then judge case after case."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tilecalc.errors import InputError
+from tilecalc.errors import InputError, Problem
 from tilecalc.limits import MAX_CASES
 from tilecalc.results.check import Checked, Outcome, Place, Skipped
-from tilecalc.results.report import Report, with_findings
-from tilecalc.spec.case import Case
+from tilecalc.results.report import with_findings
 from tilecalc.suites.config.reader import Config
 from tilecalc.suites.csv.cases import CsvCases
 from tilecalc.suites.discovery import CSV_SUFFIXES, case_files, check_kind
 from tilecalc.suites.expectations import unmet
 from tilecalc.suites.headers import Headers
 from tilecalc.suites.jobs import CaseFile, Job, NotACaseFile, Settings
-
-# None: the host command has no plan for the case.
-Evaluate = Callable[[Case], Report | None]
 
 
 class Check:
@@ -33,7 +29,7 @@ class Check:
         self.size = 0
         self.has_rows_or_cases = False
         first_places: dict[str, Place] = {}
-        problems: list[str] = []
+        problems: list[Problem] = []
         room = MAX_CASES
         for path, is_named in case_files(paths):
             try:
@@ -45,7 +41,7 @@ class Check:
                 )
             except InputError as error:
                 if is_named or not isinstance(error, NotACaseFile):
-                    problems += error.problems
+                    problems += error.records
                 else:
                     self._files.append(Skipped(Place(os.fspath(path)), path.name, "other file", error.reason))
                     self.size += 1
@@ -61,17 +57,18 @@ class Check:
     def reads(self, path: Path) -> bool:
         return path in self.headers or (os.path.isfile(path) and any(map(path.samefile, self._paths)))
 
-    def outcomes(self, evaluate: Evaluate) -> Iterator[Outcome]:
+    def outcomes(self) -> Iterator[Outcome]:
         for file in self._files:
             for job in [file] if isinstance(file, Skipped) else file.jobs():
-                yield job if isinstance(job, Skipped) else self._judge(job, evaluate)
+                yield job if isinstance(job, Skipped) else self._judge(job)
 
-    def _judge(self, job: Job, evaluate: Evaluate) -> Outcome:
+    def _judge(self, job: Job) -> Outcome:
         try:
-            plain = evaluate(job.case)
+            plain = self._settings.subject.judge(job.case)
         except InputError as error:
-            raise InputError(*(f"{job.place}: {job.name}: {problem}" for problem in error.problems)) from None
-        if plain is None:
+            raise InputError(*(problem.at(job.place, job.name) for problem in error.records)) from None
+        # A skip with findings is a case that has no plan, which fails a check.
+        if plain.status == "skipped" and not plain.findings:
             return Skipped(job.place, job.name, "host skipped", "The host command answered skip.")
         report = plain
         if job.ignore:

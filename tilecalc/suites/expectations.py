@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tilecalc.errors import InputError
 from tilecalc.results.codes import CODES, Code
 from tilecalc.results.findings import Finding
-from tilecalc.results.report import Report, details
+from tilecalc.results.report import Report
 from tilecalc.suites.config.keys import Expect
 
 _HELP = "If the change is meant, update expect in the config."
@@ -20,7 +20,7 @@ def unmet(expect: Expect, report: Report) -> list[Finding]:
 
 
 def _figure_misses(expect: Expect, report: Report) -> Iterator[str]:
-    movement, ub = details(report).movement, details(report).fullest_ub
+    movement, ub = report.movement, report.fullest_ub
     copies = None if movement is None else movement.copies_in + movement.copies_out
     ub_bytes = None if movement is None else ub.used_bytes if ub else 0
     for key, wanted, actual, sentence in (
@@ -43,10 +43,10 @@ def _field_misses(expect: Expect, report: Report) -> Iterator[str]:
         yield "Values are expected, but there is no plan."
         return
     try:
-        wanted = details(report).layout.checked_table(expect.tiling)
+        wanted = report.layout.checked_table(expect.tiling)
     except InputError as error:
         # Not bad input: under scheme auto, the struct may have changed since the expectation was written.
-        yield from (f"expect.{problem}" for problem in error.problems)
+        yield from (str(problem.under("expect")) for problem in error.records)
         return
     for name, value in wanted.items():
         if report.tiling[name] != value:

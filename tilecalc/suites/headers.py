@@ -19,7 +19,7 @@ class Headers:
 
     def __init__(self, settings: Settings) -> None:
         self._update = settings.update
-        self._is_overridden = settings.hosted or bool(settings.flags.keys() - {"replay"})
+        self._is_overridden = bool(settings.subject.supplied_keys or settings.flags.keys() - {"replay"})
         self._owners: dict[Path, str] = {}
         self._rewrites: dict[Path, str] = {}
 

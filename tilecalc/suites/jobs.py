@@ -8,18 +8,19 @@ from typing import Any, NamedTuple, Protocol
 from tilecalc.errors import InputError
 from tilecalc.limits import MAX_CASES
 from tilecalc.results.check import Place, Skipped
+from tilecalc.results.report import Report
 from tilecalc.spec.case import Case
+from tilecalc.subjects.base import Subject
 from tilecalc.suites.config.keys import Expect
 
 
 @dataclass(frozen=True)
 class Settings:
+    subject: Subject[Case, Report]
     # Case keys that override the files.
     flags: dict[str, Any] = field(default_factory=dict)
     strict: bool = False
     update: bool = False
-    # Whether a host command supplies the values.
-    hosted: bool = False
 
 
 class Job(NamedTuple):
@@ -53,6 +54,3 @@ class NotACaseFile(InputError):
 
 def too_many_cases(path: Path) -> InputError:
     return InputError(f"{path}: its cases take this run past the limit of {MAX_CASES:,} cases. Check fewer at a time.")
-
-
-HOST_NEEDS_SCHEME = "--host-cmd answers with the values of one struct. Name its scheme, with --scheme or in a config."

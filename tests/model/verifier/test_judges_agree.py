@@ -12,7 +12,6 @@ from tests.random_cases import mutants, planned, verified
 from tilecalc.model.schemes import SCHEMES
 from tilecalc.model.verifier.replay import DATA_CODES, reason_to_skip
 from tilecalc.model.verifier.replay.machine import run
-from tilecalc.results.report import details
 
 GUIDED = [name for name, scheme in SCHEMES.items() if "guide" in scheme.recipes]
 
@@ -21,7 +20,7 @@ def judged(report):
     """Whether the case was small enough for all three judges. They must agree."""
     with suppress(TooBig):
         assert disagreements(report) == {}, report
-        schedule = details(report).schedule
+        schedule = report.schedule
         if schedule and not reason_to_skip(schedule, "auto"):
             proved = DATA_CODES & {finding.code for finding in report.findings}
             assert run(schedule, by_index=True) == proved, report
@@ -74,6 +73,6 @@ def test_values_damaged_in_several_fields_are_judged_alike(scheme):
 def test_best_is_proved_on_shapes_too_large_to_replay(scheme):
     for report in islice(planned(random.Random(5), scheme, elements=2**34), 150):
         assert [finding for finding in report.findings if finding.severity != "note"] == [], report
-        movement, work = details(report).movement, details(report).work
+        movement, work = report.movement, report.work
         assert movement.bytes_out >= work.out.size * work.out.dtype.bytes
         assert movement.bytes_in + movement.bytes_out >= movement.least_bytes

@@ -3,7 +3,6 @@ import pytest
 from tilecalc import InputError, plan, verify
 from tilecalc.model.verifier import coverage, proof
 from tilecalc.model.verifier.replay import machine
-from tilecalc.results.report import details
 from tilecalc.rules import vector
 from tilecalc.spec.dtypes import DTYPES
 from tilecalc.spec.ops import INPUT_COUNTS
@@ -72,7 +71,7 @@ def test_huge_values_skip_the_replay_with_a_reason():
 def test_progress_counts_every_step():
     report = plan(shape=2**20, ub_blocks=2, replay="off")
     calls = []
-    machine.run(details(report).schedule, lambda done, total: calls.append((done, total)))
+    machine.run(report.schedule, lambda done, total: calls.append((done, total)))
     assert len(calls) > 1
     assert calls == sorted(calls)
     assert calls[-1] == (report.to_dict()["movement"]["copies_out"],) * 2

@@ -7,7 +7,6 @@ from tilecalc.model.kernel.workload import Workload
 from tilecalc.rules.arith import largest, round_up
 from tilecalc.spec.chips import BLOCK_BYTES, Arch
 
-MAX_BUFFERS = 64
 TEMPORARY = "broadcast-temp"
 
 

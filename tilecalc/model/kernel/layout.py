@@ -74,7 +74,7 @@ class Layout:
         if len(given) != self.value_count:
             names = " ".join(f"{m.name}[{m.array_length}]" if m.array_length else m.name for m in self.members)
             raise InputError(
-                f"tiling: got {counted(len(given), 'value')}, but {self.name} has {self.value_count}: {names}."
+                f"got {counted(len(given), 'value')}, but {self.name} has {self.value_count}: {names}.", key="tiling"
             )
         rest = iter(given)
         return {
@@ -90,15 +90,13 @@ class Layout:
             member = members.get(name)
             if member is None:
                 hint = suggestion(name, members) or f" Its fields are {', '.join(members)}."
-                problems.append(f"tiling: {self.name} has no field {quoted(name)}.{hint}")
+                problems.append(f"{self.name} has no field {quoted(name)}.{hint}")
             elif not member.array_length and isinstance(value, tuple):
-                problems.append(f"tiling: {name} takes one number, not a list.")
+                problems.append(f"{name} takes one number, not a list.")
             elif member.array_length and len(entries(value)) > member.array_length:
-                problems.append(
-                    f"tiling: {name} takes at most {member.array_length} numbers, not {len(entries(value))}."
-                )
+                problems.append(f"{name} takes at most {member.array_length} numbers, not {len(entries(value))}.")
         if problems:
-            raise InputError(*problems)
+            raise InputError(*problems, key="tiling")
         return {name: _filled(members[name], value) for name, value in given.items()}
 
     def _slots(self) -> Iterator[tuple[Member, slice]]:
@@ -120,7 +118,7 @@ class Layout:
         sizes = sorted({self.size_bytes, round_up(self.size_bytes, WORD_BYTES)})
         if len(packed) not in sizes:
             wanted = " or ".join(map(str, sizes))
-            raise InputError(f"tiling: got {len(packed):,} B, but {self.name} has {wanted} B. {_OTHER_STRUCT}")
+            raise InputError(f"got {len(packed):,} B, but {self.name} has {wanted} B. {_OTHER_STRUCT}", key="tiling")
         return self.from_given(
             tuple(int.from_bytes(packed[at], "little", signed=m.type.kind == "int") for m, at in self._slots())
         )
@@ -137,7 +135,7 @@ class Layout:
         packed = b"".join((word % 2**64).to_bytes(WORD_BYTES, "little") for word in words)
         if len(words) != printed_words and len(packed) != round_up(self.size_bytes, WORD_BYTES):
             got = counted(len(words), "word")
-            raise InputError(f"tiling_ut: got {got}, but {self.name} has {printed_words}. {_OTHER_STRUCT}")
+            raise InputError(f"got {got}, but {self.name} has {printed_words}. {_OTHER_STRUCT}", key="tiling_ut")
         unprinted = dict.fromkeys(member for member, place in self._slots() if place.stop > len(packed))
         return self.unpack(packed.ljust(self.size_bytes, b"\0")), list(unprinted)
 
@@ -167,10 +165,10 @@ def lay_out(name: str, fields: tuple[SchemeField, ...], struct: StructSpec | Non
             member_type, array_length = own_type or forced_type or fields[0].type, 0
             if constant not in member_type.values:
                 raise InputError(
-                    f"struct: the value {constant} of {own_name} does not fit {member_type}. Widen its type."
+                    f"the value {constant} of {own_name} does not fit {member_type}. Widen its type.", key="struct"
                 )
         if own_name == name:
-            raise InputError(f"struct: {name} names both the struct and a field, which C++ forbids. Rename one.")
+            raise InputError(f"{name} names both the struct and a field, which C++ forbids. Rename one.", key="struct")
         offset_bytes = round_up(end_bytes, member_type.bytes)
         members.append(
             Member(own_name, role if constant is None else None, member_type, array_length, constant or 0, offset_bytes)
@@ -183,14 +181,14 @@ def _check_own_fields(name: str, by_name: dict[str, SchemeField], own_fields: Se
     names = [own.name for own in own_fields]
     roles = [own.field or own.name for own in own_fields if own.value is None]
     repeated = dict.fromkeys(word for words in (names, roles) for word in words if words.count(word) > 1)
-    problems = [f"struct: {quoted(word)} stands twice in {name}. Keep one." for word in repeated]
+    problems = [f"{quoted(word)} stands twice in {name}. Keep one." for word in repeated]
     problems += [
-        f"struct: the scheme has no field {quoted(role)}.{suggestion(role, by_name)} Give the scheme's name for it "
+        f"the scheme has no field {quoted(role)}.{suggestion(role, by_name)} Give the scheme's name for it "
         "as field, or a constant as value."
         for role in roles
         if role not in by_name
     ]
     if missing := [field.name for field in by_name.values() if not field.optional and field.name not in roles]:
-        problems.append(f"struct: the kernel's loop needs {', '.join(missing)}. Add each, under any name.")
+        problems.append(f"the kernel's loop needs {', '.join(missing)}. Add each, under any name.")
     if problems:
-        raise InputError(*problems)
+        raise InputError(*problems, key="struct")

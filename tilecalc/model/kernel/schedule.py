@@ -14,22 +14,8 @@ from typing import NamedTuple
 from tilecalc.model.kernel.buffers import UbLayout
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.rules.arith import round_down
+from tilecalc.rules.copies import CopyCall
 from tilecalc.spec.chips import BLOCK_BYTES
-
-MAX_BURSTS = 4095
-
-
-class CopyCall(NamedTuple):
-    name: str
-    # DataCopy moves whole blocks only, and rounds any other length down.
-    whole_blocks: bool
-    max_burst_bytes: int
-    max_gap_bytes: int
-
-
-DATA_COPY = CopyCall("DataCopy", True, 65_535 * BLOCK_BYTES, 65_535 * BLOCK_BYTES)
-DATA_COPY_PAD = CopyCall("DataCopyPad", False, 2_097_151, 2**32 - 1)
-DATA_COPY_PAD_16_BIT = DATA_COPY_PAD._replace(max_burst_bytes=65_535)
 
 
 class Term(NamedTuple):

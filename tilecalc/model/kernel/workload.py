@@ -8,7 +8,7 @@ from tilecalc.model.kernel.compute import computation
 from tilecalc.spec.case import Case, input_tensors, output_dtype
 from tilecalc.spec.chips import BLOCK_BYTES, CHIPS, DEFAULT_SOC, Chip
 from tilecalc.spec.dtypes import DType
-from tilecalc.spec.shapes import Shape, broadcast_shape, merge_axes
+from tilecalc.spec.shapes import Shape, broadcast_shape, format_shape, merge_axes
 
 
 class Operand(NamedTuple):
@@ -54,6 +54,15 @@ class Workload:
     @property
     def has_equal_shapes(self) -> bool:
         return all(operand.size == self.out.size for operand in self.inputs)
+
+    @property
+    def description(self) -> str:
+        """Such as 'add 32x8, 32x1 float16'."""
+        if len({operand.dtype for operand in self.operands}) == 1:
+            shapes = [format_shape(operand.shape) for operand in self.inputs]
+            return f"{self.op} {', '.join(shapes[:1] if len(set(shapes)) == 1 else shapes)} {self.out.dtype}"
+        inputs = ", ".join(f"{format_shape(operand.shape)}:{operand.dtype}" for operand in self.inputs)
+        return f"{self.op} {inputs} to {self.out.dtype}"
 
 
 def _chip_of(case: Case) -> Chip:

@@ -24,11 +24,11 @@ def choose_scheme(case: Case, work: Workload) -> Report:
     passed_over: list[Report] = []
     for name in names:
         report = proved(case, work, SCHEMES[name], case.recipe)
-        if report.tiling is not None or work.chip_lacks or name == names[-1]:
+        if report.status == "judged" or work.chip_lacks or name == names[-1]:
             break
         passed_over.append(report)
     notes = []
-    if passed_over and report.tiling is None and _reason(report) == _reason(passed_over[0]):
+    if passed_over and report.status == "skipped" and _reason(report) == _reason(passed_over[0]):
         return passed_over[0]
     if passed_over:
         reasons = " ".join(f"Not {other.scheme}: {_reason(other)}" for other in passed_over)

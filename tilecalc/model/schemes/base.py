@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from tilecalc.limits import MAX_CORES
 from tilecalc.model.kernel.layout import Layout, SchemeField, entries
-from tilecalc.model.kernel.schedule import CopyCall, Schedule
+from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding, Refusal
+from tilecalc.rules.copies import CopyCall
 from tilecalc.spec.tilings import Value
 
 _WIDEN = "Use a wider type for the field, or a scheme with 64-bit fields."

@@ -1,11 +1,12 @@
 """Scheme big-small: the struct that most community operators use."""
 
 from tilecalc.model.kernel.layout import Layout, SchemeField
-from tilecalc.model.kernel.schedule import DATA_COPY, Schedule
+from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.schemes import flat
 from tilecalc.model.schemes.base import Reader, Scheme, Tiling
 from tilecalc.rules.arith import ceil_div
+from tilecalc.rules.copies import DATA_COPY
 from tilecalc.spec.dtypes import DTYPES
 from tilecalc.spec.tilings import Value
 

@@ -1,11 +1,12 @@
 """Scheme block-factor: the operator template of the vendor's math repository."""
 
 from tilecalc.model.kernel.layout import Layout, SchemeField
-from tilecalc.model.kernel.schedule import DATA_COPY_PAD_16_BIT, Schedule
+from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.schemes import flat
 from tilecalc.model.schemes.base import Reader, Scheme, Tiling
 from tilecalc.rules.arith import ceil_div
+from tilecalc.rules.copies import DATA_COPY_PAD_16_BIT
 from tilecalc.spec.dtypes import DTYPES
 
 MANUAL = """

@@ -1,11 +1,12 @@
 """Scheme block-former: the vendor's production elementwise library."""
 
 from tilecalc.model.kernel.layout import Layout, SchemeField
-from tilecalc.model.kernel.schedule import DATA_COPY_PAD, Schedule
+from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.schemes import flat
 from tilecalc.model.schemes.base import Reader, Scheme, Tiling
 from tilecalc.rules.arith import ceil_div, round_up
+from tilecalc.rules.copies import DATA_COPY_PAD
 from tilecalc.spec.dtypes import DTYPES
 from tilecalc.spec.tilings import Value
 

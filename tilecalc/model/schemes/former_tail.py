@@ -1,11 +1,12 @@
 """Scheme former-tail: the programming guide's multi-core elementwise kernel."""
 
 from tilecalc.model.kernel.layout import Layout, SchemeField
-from tilecalc.model.kernel.schedule import DATA_COPY, Schedule
+from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.schemes import flat, guide_struct
 from tilecalc.model.schemes.base import Reader, Scheme, Tiling
 from tilecalc.rules.arith import ceil_div, round_down
+from tilecalc.rules.copies import DATA_COPY
 
 MANUAL = """
 **Loop.** If `isEvenCore` is not 0, core c starts at `c*blockLength` and uses the fields without a prefix. Otherwise

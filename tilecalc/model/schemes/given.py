@@ -14,7 +14,7 @@ def given_values(case: Case, scheme: Scheme, layout: Layout) -> tuple[dict[str, 
         assert case.tiling is not None
         return layout.from_given(case.tiling), []
     if isinstance(case.tiling, tuple):
-        raise InputError("tiling: beside tiling_ut it can only set fields by name, like isEvenCore=1.")
+        raise InputError("beside tiling_ut it can only set fields by name, like isEvenCore=1.", key="tiling")
     values, unprinted = layout.from_words(case.tiling_ut)
     named = layout.checked_table(case.tiling or {})
     values |= named
@@ -29,8 +29,9 @@ def given_values(case: Case, scheme: Scheme, layout: Layout) -> tuple[dict[str, 
         )
         if guess is None:
             raise InputError(
-                f"tiling_ut: the string has whole 64-bit words only, so {member.name} is not in it. "
-                f"Add it with tiling, like {member.name}=1."
+                f"the string has whole 64-bit words only, so {member.name} is not in it. "
+                f"Add it with tiling, like {member.name}=1.",
+                key="tiling_ut",
             )
         values[member.name] = guess
         if member.role:

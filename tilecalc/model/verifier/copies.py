@@ -1,11 +1,12 @@
 """Proof that every copy is one that the API can make, and stays inside its tensor."""
 
-from tilecalc.model.kernel.schedule import MAX_BURSTS, Copy, CoreGroup, Nest, Schedule
+from tilecalc.model.kernel.schedule import Copy, CoreGroup, Nest, Schedule
 from tilecalc.model.kernel.workload import Operand
 from tilecalc.model.verifier.verdict import REPLAN, Verdict, element_range, first_step_where
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.rules.arith import round_up
+from tilecalc.rules.copies import burst_too_long, gap_too_wide, rounded_down, too_many_bursts
 from tilecalc.spec.chips import BLOCK_BYTES
 
 
@@ -26,23 +27,16 @@ def _parameter_faults(schedule: Schedule, operand: Operand, copy: Copy) -> list[
     if not copy.length:
         faults.append((Code.ZERO_COPY, f"A copy of {name} has length 0.", f"Leave no step or core empty. {REPLAN}"))
     elif moved != copy.length:
-        message = (
-            f"A DataCopy of {name} asks for {copy.length:,} elements ({copy.length * width:,} B) and moves {moved:,}."
-        )
+        message = rounded_down(name, copy.length, moved, width)
         faults.append(
             (Code.UNALIGNED_COPY, message, f"Make every length a multiple of {BLOCK_BYTES // width} elements.")
         )
-    if moved * width > call.max_burst_bytes:
-        message = (
-            f"A copy of {name} is {moved * width:,} B long, and this {call.name} takes {call.max_burst_bytes:,} B."
-        )
-        faults.append((Code.COPY_LIMIT, message, f"Copy at most {call.max_burst_bytes // width} elements at a time."))
-    elif copy.bursts > MAX_BURSTS:
-        message = f"A copy of {name} has {copy.bursts:,} bursts, and {call.name} takes {MAX_BURSTS:,}."
-        faults.append((Code.COPY_LIMIT, message, "Put fewer rows into a tile."))
-    elif copy.bursts > 1 and (gap_bytes := (copy.stride - copy.length) * width) > call.max_gap_bytes:
-        message = f"The bursts of {name} are {gap_bytes:,} B apart, and {call.name} takes {call.max_gap_bytes:,} B."
-        faults.append((Code.COPY_LIMIT, message, "Put one row into a tile."))
+    if excess := burst_too_long(call, name, moved * width):
+        faults.append((Code.COPY_LIMIT, excess, f"Copy at most {call.max_burst_bytes // width} elements at a time."))
+    elif excess := too_many_bursts(call, name, copy.bursts):
+        faults.append((Code.COPY_LIMIT, excess, "Put fewer rows into a tile."))
+    elif copy.bursts > 1 and (excess := gap_too_wide(call, name, (copy.stride - copy.length) * width)):
+        faults.append((Code.COPY_LIMIT, excess, "Put one row into a tile."))
     elif copy.bursts > 1 and copy.ub_stride * width % BLOCK_BYTES:
         message = f"The bursts of {name} should lie {copy.ub_stride * width:,} B apart in the UB, which is not on 32 B."
         faults.append((Code.COPY_LIMIT, message, "Choose a tile whose part of this operand is one run."))

@@ -1,12 +1,13 @@
 """Proof that the buffers fit the UB, and that every step stays inside them."""
 
 from tilecalc.errors import counted
-from tilecalc.model.kernel.buffers import MAX_BUFFERS, TEMPORARY, UbLayout
+from tilecalc.model.kernel.buffers import TEMPORARY, UbLayout
 from tilecalc.model.kernel.schedule import CoreGroup, Nest, Schedule
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.verifier.verdict import REPLAN, Verdict
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
+from tilecalc.rules.buffers import too_many_buffers, too_many_queue_buffers
 
 
 def check_memory(schedule: Schedule, verdict: Verdict) -> None:
@@ -25,15 +26,12 @@ def _check_declarations(work: Workload, group: CoreGroup, verdict: Verdict) -> N
         )
         verdict.add(Finding(Code.UB_OVERFLOW, message, _way_to_fit(work, ub), core, count=group.cores))
     declared = [buffer for buffer in ub.buffers if buffer.name != TEMPORARY]
-    total, queue_limit = sum(buffer.count for buffer in declared), work.chip.arch.queue_buffers
-    if ub.input_queue_buffers > queue_limit:
-        message = f"The inputs take {ub.input_queue_buffers} queue buffers, and {work.chip.name} has {queue_limit}."
+    if excess := too_many_queue_buffers(work.chip, "The inputs", ub.input_queue_buffers):
         verdict.add(
-            Finding(Code.BUFFER_LIMIT, message, "Use buffer_num 1, or scheme strided, which packs inputs.", core)
+            Finding(Code.BUFFER_LIMIT, excess, "Use buffer_num 1, or scheme strided, which packs inputs.", core)
         )
-    elif total > MAX_BUFFERS:
-        message = f"The kernel declares {total} buffers, and may have {MAX_BUFFERS}."
-        verdict.add(Finding(Code.BUFFER_LIMIT, message, "Merge scratch buffers.", core))
+    elif excess := too_many_buffers(sum(buffer.count for buffer in declared)):
+        verdict.add(Finding(Code.BUFFER_LIMIT, excess, "Merge scratch buffers.", core))
     if empty := [buffer.name for buffer in declared if not buffer.bytes]:
         message = f"{'A buffer has' if len(empty) == 1 else 'Buffers have'} length 0: {', '.join(empty)}."
         verdict.add(Finding(Code.ZERO_BUFFER, message, "Launch only cores that have a share.", core, count=group.cores))

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from tilecalc.errors import InputError, quoted, suggestion
+from tilecalc.errors import InputError, Problem, quoted, suggestion
 from tilecalc.spec.case import Case, overridden
 from tilecalc.spec.model import problems_of
 from tilecalc.spec.platform import read_platform
@@ -16,6 +16,7 @@ from tilecalc.suites.config.keys import CaseKeys, EntryKeys, Expect, SharedKeys
 
 MAX_PROBLEMS = 200
 _CASE_KEYS = frozenset(Case.model_fields)
+_HOMES = dict.fromkeys([*_CASE_KEYS, *EntryKeys.model_fields], "a case") | dict.fromkeys(Expect.model_fields, "expect")
 _LONGEST_LABEL = 60
 
 
@@ -56,13 +57,13 @@ def _label(value: object) -> str:
     return value[:_LONGEST_LABEL] if isinstance(value, str) else quoted(value).replace(" ", "").replace("'", "")
 
 
-def key_problems(keys: dict[str, Any]) -> list[str]:
+def key_problems(keys: dict[str, Any]) -> list[Problem]:
     """What is wrong with some case keys, whatever the others may be."""
     try:
         if keys:
             CaseKeys(**keys)
     except InputError as error:
-        return list(error.problems)
+        return list(error.records)
     return []
 
 
@@ -82,7 +83,7 @@ def case_keys_of(table: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in table.items() if key in _CASE_KEYS}
 
 
-def read_entry(table: dict[str, Any], base: Entry, model: type[SharedKeys]) -> tuple[Entry, list[str]]:
+def read_entry(table: dict[str, Any], base: Entry, model: type[SharedKeys]) -> tuple[Entry, list[Problem]]:
     """The table laid over `base`, and the problems of all but its plain case keys."""
     keys = case_keys_of(table)
     others = dict(islice(((key, value) for key, value in table.items() if key not in keys), MAX_PROBLEMS))
@@ -92,8 +93,7 @@ def read_entry(table: dict[str, Any], base: Entry, model: type[SharedKeys]) -> t
     try:
         own = model(**others)
     except ValidationError as error:
-        problems = problems_of(error, [*_CASE_KEYS, *EntryKeys.model_fields, *Expect.model_fields])
-        problems = [_placement_hint(problem) for problem in problems]
+        problems = problems_of(error, list(_HOMES), homes=_HOMES)
         own = model()
     matrix = others.get("matrix")
     matrix = matrix if isinstance(matrix, dict) else {}
@@ -110,22 +110,13 @@ def read_entry(table: dict[str, Any], base: Entry, model: type[SharedKeys]) -> t
     return entry, problems
 
 
-def _placement_hint(problem: str) -> str:
-    """A key of the right name in the wrong table would otherwise be told to mean itself."""
-    path, _, rest = problem.partition(": ")
-    key = path.rpartition(".")[2]
-    if rest != f"unknown key. Did you mean {key}?":
-        return problem
-    return f"{path}: unknown key here. It belongs in {'expect' if key in Expect.model_fields else 'a case'}."
-
-
-def _matrix_problems(matrix: dict[str, Any], keys: dict[str, Any]) -> Iterator[str]:
+def _matrix_problems(matrix: dict[str, Any], keys: dict[str, Any]) -> Iterator[Problem]:
     for key, values in matrix.items():
         if key not in _CASE_KEYS:
-            yield f"matrix: {quoted(key)} is not a case key.{suggestion(key, _CASE_KEYS)}"
+            yield Problem(f"{quoted(key)} is not a case key.{suggestion(key, _CASE_KEYS)}", ("matrix",))
         elif key in keys:
-            yield f"matrix.{key}: the same table also sets {key}. Remove one of them."
+            yield Problem(f"the same table also sets {key}. Remove one of them.", ("matrix", key))
         elif not isinstance(values, list) or not values:
-            yield f"matrix.{key}: should be a list of one or more values, not {quoted(values)}."
+            yield Problem(f"should be a list of one or more values, not {quoted(values)}.", ("matrix", key))
         else:
-            yield from (f"matrix.{problem}" for value in values for problem in key_problems({key: value}))
+            yield from (problem.under("matrix") for value in values for problem in key_problems({key: value}))

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, model_validator
 
-from tilecalc.errors import quoted, suggestion
+from tilecalc.errors import InputError, quoted, suggestion
 from tilecalc.limits import MAX_CASES
 from tilecalc.results.codes import CODES, Code
 from tilecalc.results.report import FORMAT_VERSION
@@ -36,7 +36,7 @@ def _codes(allowed: list[str], refusal: str) -> Parsed:
             for code in [code for code in dict.fromkeys(codes) if code not in allowed][: len(CODES)]
         ]
         if problems:
-            raise ValueError("\n".join(problems))
+            raise InputError(*problems)
         return frozenset(codes)
 
     return Parsed(parse, {"anyOf": [{"type": "array", "items": {"enum": allowed}}, {"enum": allowed}]})

@@ -6,22 +6,16 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from tilecalc.errors import InputError, quoted, suggestion
+from tilecalc.errors import InputError, Problem, quoted, suggestion
 from tilecalc.files import read_bytes, read_document
-from tilecalc.model.kernel.workload import workload_of
-from tilecalc.model.planning.one_scheme import layout_of, require_recipe
-from tilecalc.model.schemes import SCHEMES
-from tilecalc.model.schemes.given import given_values
-from tilecalc.model.verifier.replay import require_replayable
 from tilecalc.results.check import Place
 from tilecalc.results.report import FORMAT_VERSION
-from tilecalc.spec.case import OWN_VALUE_KEYS, Case, has_own_values, overridden
-from tilecalc.spec.platform import read_platform
+from tilecalc.spec.case import Case, overridden
 from tilecalc.suites.config.entry import MAX_PROBLEMS, Entry, beside, case_keys_of, key_problems, read_entry
 from tilecalc.suites.config.keys import TOP_LEVEL_KEYS, EntryKeys, SharedKeys
 from tilecalc.suites.config.lines import case_lines
 from tilecalc.suites.headers import Headers
-from tilecalc.suites.jobs import HOST_NEEDS_SCHEME, Job, NotACaseFile, Settings, too_many_cases
+from tilecalc.suites.jobs import Job, NotACaseFile, Settings, too_many_cases
 
 
 class Config:
@@ -32,7 +26,7 @@ class Config:
         self._entries: list[tuple[Place, str, Entry, Path | None]] = []
         document = _document(path)
         defaults, tables = document.get("defaults", {}), document.get("cases")
-        problems = [f"{path}: {problem}" for problem in islice(_top_level_problems(document), MAX_PROBLEMS)]
+        problems = [Problem(text).at(path) for text in islice(_top_level_problems(document), MAX_PROBLEMS)]
         defaults = defaults if isinstance(defaults, dict) else {}
         tables = tables if isinstance(tables, list) else []
         self.size = self.case_count = _count_cases(defaults, tables, settings.flags, room_for_cases)
@@ -41,7 +35,7 @@ class Config:
 
         base, base_problems = read_entry(defaults, Entry({}), SharedKeys)
         base_problems += key_problems(case_keys_of(defaults))
-        problems += [f"{path}: defaults: {problem}" for problem in base_problems]
+        problems += [problem.at(path, "defaults") for problem in base_problems]
         lines = case_lines(read_bytes(path).decode("utf-8-sig", "replace"), path.suffix.lower() == ".json", len(tables))
         for number, (table, line) in enumerate(zip(tables, lines, strict=True), 1):
             problems += self._add(table, number, Place(str(path), line), base, sound=not base_problems)
@@ -56,19 +50,18 @@ class Config:
                 yield Job(place, name + suffix, self._case(keys), entry.expect, entry.ignore, header)
 
     def _case(self, keys: dict[str, Any]) -> Case:
-        if self._settings.hosted:
-            keys = {key: value for key, value in keys.items() if key not in OWN_VALUE_KEYS}
-        return Case(**keys)
+        supplied = self._settings.subject.supplied_keys
+        return Case(**{key: value for key, value in keys.items() if key not in supplied})
 
-    def _add(self, table: object, number: int, place: Place, base: Entry, sound: bool) -> list[str]:
+    def _add(self, table: object, number: int, place: Place, base: Entry, sound: bool) -> list[Problem]:
         if not isinstance(table, dict):
-            return [f"{place}: case {number}: should be a table of keys, not {quoted(table)}."]
+            return [Problem(f"should be a table of keys, not {quoted(table)}.").at(place, f"case {number}")]
         name = table.get("name")
         name, title = (name, f"case {quoted(name)}") if isinstance(name, str) and name else (f"case {number}",) * 2
         entry, problems = read_entry(table, base, EntryKeys)
         flags = self._settings.flags
         # Where a default or an axis is unusable, whole cases would only repeat that or report keys as missing.
-        sound = sound and not any(problem.startswith("matrix") for problem in problems)
+        sound = sound and not any(problem.key[:1] == ("matrix",) for problem in problems)
         if not sound or flags:
             own_keys = case_keys_of(table)
             kept = overridden(own_keys, flags).keys() - flags.keys() if sound else ()
@@ -80,43 +73,25 @@ class Config:
         if isinstance(written := table.get("header"), str):
             header = beside(self._path.parent, written)
             if any(len(values) > 1 for values in entry.values.values()):
-                problems.append("header: a matrix makes several cases, and a header holds one. Give each its own case.")
+                text = "a matrix makes several cases, and a header holds one. Give each its own case."
+                problems.append(Problem(text, ("header",)))
             elif problem := self._headers.claim(header, f"{title} ({place})"):
-                problems.append(f"header: {quoted(written)} {problem}")
+                problems.append(Problem(f"{quoted(written)} {problem}", ("header",)))
         self._entries.append((place, name, entry, header))
-        return [f"{place}: {title}: {problem}" for problem in problems]
+        return [problem.at(place, title) for problem in problems]
 
-    def _case_problems(self, entry: Entry) -> list[str]:
+    def _case_problems(self, entry: Entry) -> list[Problem]:
         """Each problem once, with the first combination of the matrix that has it."""
-        suffixes: dict[str, str] = {}
+        suffixes: dict[Problem, str] = {}
         for suffix, keys in entry.combinations(self._path.parent):
             try:
-                _check_case(self._case(keys), self._settings.hosted)
+                self._settings.subject.admit(self._case(keys))
             except InputError as error:
-                for problem in error.problems:
+                for problem in error.records:
                     suffixes.setdefault(problem, suffix)
                 if len(suffixes) > MAX_PROBLEMS:
                     break
-        return [f"{problem} This is at {suffix}." if suffix else problem for problem, suffix in suffixes.items()]
-
-
-def _check_case(case: Case, hosted: bool) -> None:
-    """Raise now what would otherwise stop the run at this case."""
-    if hosted and case.scheme == "auto":
-        raise InputError(f"scheme: {HOST_NEEDS_SCHEME}")
-    if case.platform:
-        try:
-            read_platform(case.platform)
-        except InputError as error:
-            raise InputError(f"platform: {error}") from None
-    if case.scheme != "auto":
-        layout = layout_of(case, SCHEMES[case.scheme])
-        if has_own_values(case):
-            given_values(case, SCHEMES[case.scheme], layout)
-    if case.replay == "on":
-        require_replayable(workload_of(case))
-    if case.scheme != "auto" and not hosted and not has_own_values(case):
-        require_recipe(SCHEMES[case.scheme], case.recipe)
+        return [each._replace(text=f"{each.text} This is at {at}.") if at else each for each, at in suffixes.items()]
 
 
 def _document(path: Path) -> dict[str, Any]:

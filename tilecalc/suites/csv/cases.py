@@ -5,14 +5,14 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from tilecalc.errors import InputError, quoted
+from tilecalc.errors import InputError, Problem, quoted
 from tilecalc.results.check import DUPLICATE, Place, Skipped
 from tilecalc.spec.case import Case, Input, input_tensors, output_dtype, overridden
 from tilecalc.spec.dtypes import DType
 from tilecalc.suites.csv.cells import Tensor, Unusable, operands
 from tilecalc.suites.csv.ops import elementwise_op, is_in_place
 from tilecalc.suites.csv.table import Cells, read_rows
-from tilecalc.suites.jobs import HOST_NEEDS_SCHEME, Job, Settings, too_many_cases
+from tilecalc.suites.jobs import Job, Settings, too_many_cases
 
 _ENABLED = ("", "true", "1", "1.0", "yes", "y", "on")
 _DISABLED = ("false", "0", "0.0", "no", "n", "off")
@@ -22,7 +22,7 @@ class CsvCases:
     """Streams the file twice: first to refuse a bad or huge one before any case runs, then for the cases."""
 
     def __init__(self, path: Path, settings: Settings, first_places: dict[str, Place], room_for_cases: int) -> None:
-        self._path, self._flags, self._hosted = path, settings.flags, settings.hosted
+        self._path, self._flags, self._subject = path, settings.flags, settings.subject
         # Shared by all the CSV files of a run.
         self._first_places = first_places
         self.size = 0
@@ -34,8 +34,11 @@ class CsvCases:
                 if len(distinct) > room_for_cases:
                     raise too_many_cases(path)
         self.case_count = len(distinct)
-        if settings.hosted and settings.flags.get("scheme", "auto") == "auto":
-            raise InputError(f"{path}: {HOST_NEEDS_SCHEME}")
+        try:
+            # Rows name no scheme, so the flag's serves all of them or none.
+            settings.subject.admit(Case(shape=1, scheme=settings.flags.get("scheme", "auto")))
+        except InputError as error:
+            raise InputError(*(Problem(problem.text).at(path) for problem in error.records)) from None
 
     def jobs(self) -> Iterator[Job | Skipped]:
         file = str(self._path)
@@ -64,7 +67,7 @@ class CsvCases:
             return Unusable("not a valid case", reason[0].upper() + reason[1:])
         tensors = input_tensors(case)
         out_dtype = output_dtype(case, [dtype for _, dtype in tensors])
-        if self._hosted:
+        if not self._subject.is_told_every_dtype:
             # A custom op's result, like Less's, follows from its inputs.
             is_out_known = case.op == "custom" or "out_dtype" in self._flags
             dtypes = dict.fromkeys([*(dtype for _, dtype in tensors), *([] if is_out_known else [out_dtype])])

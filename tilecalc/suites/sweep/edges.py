@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import product
 from typing import NamedTuple
 
-from tilecalc.model.kernel.schedule import MAX_BURSTS
+from tilecalc.rules.copies import MAX_BURSTS
 
 # Past these, a count or its bytes outgrow a 16-bit integer, a float's mantissa, and 32-bit integers.
 _NARROW_LIMITS = (2**15, 2**16, 2**24)

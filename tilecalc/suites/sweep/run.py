@@ -1,146 +1,137 @@
 """Running a sweep: judge each case, count the findings, and shrink each kind."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
+from functools import partial
+from typing import Any, Generic
 
-from tilecalc.api import evaluate
 from tilecalc.errors import InputError, counted
-from tilecalc.results.codes import CODES, Code
-from tilecalc.results.report import Report
-from tilecalc.results.sweep import Fault, SweepOutcome, faults, skip_reason
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding
+from tilecalc.results.judgement import ReportT
+from tilecalc.results.sweep import Failure, SweepOutcome, faults
 from tilecalc.spec.dtypes import DType
-from tilecalc.subjects.host import Host
+from tilecalc.subjects.base import CaseT, Effort, Subject
 from tilecalc.suites.sweep.cases import swept_trials
 from tilecalc.suites.sweep.shrink import shrink, simplicity
 from tilecalc.suites.sweep.space import Space, Trial
 
 # How many of a code's smallest trials shrinking starts from.
 _STARTS = 4
-# A dtype that the host has skipped this often, and never answered, leaves its turns to the others.
+# A dtype that the subject has declined this often, and never answered, leaves its turns to the others.
 _SKIPS_TO_DROP = 20
 
 # From a label, a function to call with the work done and the total, if known.
 ProgressBar = Callable[[str], AbstractContextManager[Callable[[int, int | None], None]]]
-_Reports = dict[Trial, Report]
 
 
-def run_sweep(space: Space, host: Host | None, count: int, seed: int, strict: bool, bar: ProgressBar) -> SweepOutcome:
-    """Without a host, the values are those of the case's recipe. Raises InputError if no case could be checked."""
-    if host and len({work.inputs[0].dtype for work in space.workloads.values()}) < len(space.workloads):
-        raise InputError("dtype: is needed, as the host is told only the first input's dtype, and that one is fixed.")
-    sweep = _Sweep(space, host, ("error", "warning") if strict else ("error",))
-    with bar("Sweeping") as advance:
-        for trial in swept_trials(space, count, seed, sweep.preview, sweep.dropped_dtypes):
-            sweep.add(trial)
-            advance(sweep.tried, count)
-    if sweep.tried == sweep.skipped.total():
-        raise InputError(sweep.why_nothing_was_checked())
-    with bar("Shrinking") as advance:
-        found = [sweep.shrunk(code, lambda: advance(0, None)) for code in CODES if code in sweep.counts]
-    work, checked_names = next(iter(space.workloads.values())), space.dtype_names(sweep.checked_dtypes)
-    return SweepOutcome(
-        scheme=space.scheme.name,
-        source=f"host {host.command}" if host else f"recipe {space.recipe}",
-        op=work.op,
-        input_count=space.input_count,
-        chip=work.chip.name,
-        cores=work.cores,
-        ub_bytes=work.ub_bytes,
-        dtypes=checked_names,
-        skipped_dtypes=tuple(name for name in space.dtype_names(sweep.skips_by_dtype) if name not in checked_names),
-        patterns=space.patterns,
-        seed=seed,
-        tried=sweep.tried,
-        failed=sweep.failed,
-        replayed=sweep.replayed,
-        skipped_by_reason=dict(sweep.skipped.most_common()),
-        failures=tuple(fault for fault in found if fault.finding.severity in sweep.failing_severities),
-        warnings=tuple(fault for fault in found if fault.finding.severity not in sweep.failing_severities),
-    )
+class Sweep(Generic[CaseT, ReportT]):
+    """`flags` are the case keys that the user typed, for the commands that reproduce failures."""
 
+    def __init__(
+        self, space: Space[CaseT, ReportT], subject: Subject[CaseT, ReportT], flags: Mapping[str, Any], strict: bool
+    ) -> None:
+        self._space, self._subject, self._flags = space, subject, flags
+        self._failing_severities = ("error", "warning") if strict else ("error",)
+        self._simplicity = partial(simplicity, space.family)
+        self._checked_dtypes: set[DType] = set()
+        self._dropped_dtypes: set[DType] = set()
+        self._skips_by_dtype: Counter[DType] = Counter()
+        self._tried = self._failed = self._with_values = 0
+        self._skipped: Counter[str] = Counter()
+        self._counts: Counter[Code] = Counter()
+        self._smallest: dict[Code, dict[Trial, ReportT]] = {}
+        self._previewed: dict[Trial, ReportT] = {}
+        self._codes_while_shrinking: dict[Trial, set[Code]] = {}
+        self._first_refusal: Finding | None = None
 
-class _Sweep:
-    def __init__(self, space: Space, host: Host | None, failing_severities: tuple[str, ...]) -> None:
-        self.space, self.host, self.failing_severities = space, host, failing_severities
-        self.checked_dtypes: set[DType] = set()
-        self.dropped_dtypes: set[DType] = set()
-        self.skips_by_dtype: Counter[DType] = Counter()
-        self.tried = self.failed = self.replayed = 0
-        self.skipped: Counter[str] = Counter()
-        self.counts: Counter[str] = Counter()
-        self._smallest: dict[str, _Reports] = {}
-        self._previewed: dict[Trial, Report | None] = {}
-        self._codes_while_shrinking: dict[Trial, set[str]] = {}
-        self._first_refusal: Report | None = None
+    def run(self, count: int, seed: int, bar: ProgressBar) -> SweepOutcome[ReportT]:
+        """Raises InputError if no case could be checked."""
+        with bar("Sweeping") as advance:
+            for trial in swept_trials(self._space, count, seed, self._preview, self._dropped_dtypes):
+                report = self._previewed.pop(trial, None) or self._judge(trial)
+                self._tried += 1
+                if report.status == "skipped":
+                    self._count_skip(trial, report)
+                else:
+                    self._count_findings(trial, report)
+                advance(self._tried, count)
+        if self._tried == self._skipped.total():
+            raise InputError(self._why_nothing_was_checked())
+        with bar("Shrinking") as advance:
+            found = [self._shrunk(code, lambda: advance(0, None)) for code in Code if code in self._counts]
+        return SweepOutcome(
+            seed=seed,
+            tried=self._tried,
+            failed=self._failed,
+            with_values=self._with_values,
+            checked_dtypes=frozenset(self._checked_dtypes),
+            skipped_dtypes=frozenset(self._skips_by_dtype.keys() - self._checked_dtypes),
+            skipped_by_reason=dict(self._skipped.most_common()),
+            failures=tuple(each for each in found if each.finding.severity in self._failing_severities),
+            warnings=tuple(each for each in found if each.finding.severity not in self._failing_severities),
+        )
 
-    def _judge(self, trial: Trial, proof_only: bool = False, is_final: bool = False) -> Report | None:
-        case = self.space.case(trial, proof_only)
-        if not self.host:
-            return evaluate(case)
-        # What is shown to the user must happen with a new process and the whole timeout.
-        if is_final:
-            self.host.restart()
-        self.host.is_hurried = not is_final
-        return self.host.evaluate(case)
+    def _judge(self, trial: Trial, sought: Code | None = None, effort: Effort = Effort.HURRIED) -> ReportT:
+        return self._subject.judge(self._space.case(trial, sought), effort)
 
-    def preview(self, trial: Trial) -> Report | None:
+    def _preview(self, trial: Trial) -> ReportT:
         """Judge a trial ahead of its turn."""
         self._previewed[trial] = self._judge(trial)
         return self._previewed[trial]
 
-    def add(self, trial: Trial) -> None:
-        report = self._previewed.pop(trial) if trial in self._previewed else self._judge(trial)
-        self.tried += 1
-        if reason := skip_reason(report):
-            self.skipped[reason] += 1
-            self._first_refusal = self._first_refusal or report
-            self.skips_by_dtype[trial.dtype] += 1
-            is_unserved = self.checked_dtypes and trial.dtype not in self.checked_dtypes
-            if report is None and is_unserved and self.skips_by_dtype[trial.dtype] >= _SKIPS_TO_DROP:
-                self.dropped_dtypes.add(trial.dtype)
-            return
-        assert report
-        self.checked_dtypes.add(trial.dtype)
+    def _count_skip(self, trial: Trial, report: ReportT) -> None:
+        self._skipped[report.skip_reason or "skipped"] += 1
+        self._skips_by_dtype[trial.dtype] += 1
+        is_unserved = self._checked_dtypes and trial.dtype not in self._checked_dtypes
+        if report.findings:
+            self._first_refusal = self._first_refusal or report.findings[-1]
+        elif is_unserved and self._skips_by_dtype[trial.dtype] >= _SKIPS_TO_DROP:
+            self._dropped_dtypes.add(trial.dtype)
+
+    def _count_findings(self, trial: Trial, report: ReportT) -> None:
+        self._checked_dtypes.add(trial.dtype)
+        self._with_values += self._space.checked_values(report)
         findings = faults(report)
-        self.replayed += report.replay != "skipped"
-        self.failed += any(finding.severity in self.failing_severities for finding in findings)
+        self._failed += any(finding.severity in self._failing_severities for finding in findings)
         for finding in findings:
-            self.counts[finding.code] += 1
+            self._counts[finding.code] += 1
             smallest = self._smallest.setdefault(finding.code, {})
             smallest[trial] = report
             if len(smallest) > _STARTS:
-                del smallest[max(smallest, key=simplicity)]
+                del smallest[max(smallest, key=self._simplicity)]
 
-    def shrunk(self, code: str, on_test: Callable[[], None]) -> Fault:
+    def _shrunk(self, code: Code, on_test: Callable[[], None]) -> Failure[ReportT]:
         reports = self._smallest[code]
 
-        def judge_anew(trial: Trial, proof_only: bool, is_final: bool = False) -> bool:
+        def judge_anew(trial: Trial, sought: Code | None, effort: Effort) -> bool:
             on_test()
-            report = self._judge(trial, proof_only, is_final) if self.space.within_reach(trial) else None
-            self._codes_while_shrinking[trial] = codes = {str(finding.code) for finding in faults(report)}
+            report = self._judge(trial, sought, effort) if self._space.within_reach(trial) else None
+            codes = {finding.code for finding in faults(report)} if report else set()
+            self._codes_while_shrinking[trial] = codes
             if report and code in codes:
                 reports[trial] = report
             return code in codes
 
         def fails(trial: Trial) -> bool:
-            # Only a disagreement of the judges needs the replay.
-            if code == Code.INTERNAL_ERROR:
-                return judge_anew(trial, proof_only=False)
-            return code in self._codes_while_shrinking.get(trial, {code}) and judge_anew(trial, proof_only=True)
+            # A search for another code may have left out the check that gives an internal error.
+            is_possible = code == Code.INTERNAL_ERROR or code in self._codes_while_shrinking.get(trial, {code})
+            return is_possible and judge_anew(trial, code, Effort.HURRIED)
 
         # Every host-failed costs a restart, and may cost a timeout.
-        starts = sorted(reports, key=simplicity)[: 1 if code == Code.HOST_FAILED else _STARTS]
-        trial = shrink(self.space, starts, fails)
-        repeats = judge_anew(trial, proof_only=False, is_final=True)
-        finding = next(finding for finding in reports[trial].findings if finding.code == code)
-        return Fault(self.counts[code], reports[trial], finding, repeats)
+        starts = sorted(reports, key=self._simplicity)[: 1 if code == Code.HOST_FAILED else _STARTS]
+        trial = shrink(self._space, starts, fails)
+        repeats = judge_anew(trial, None, Effort.FRESH)
+        report = reports[trial]
+        finding = next(finding for finding in report.findings if finding.code == code)
+        command = self._subject.reproduce(report, self._flags) + " --strict" * (finding.severity == "warning")
+        return Failure(self._counts[code], report, finding, repeats, command)
 
-    def why_nothing_was_checked(self) -> str:
-        problem = f"nothing was checked: the sweep skipped its {counted(self.tried, 'case')}."
+    def _why_nothing_was_checked(self) -> str:
+        problem = f"nothing was checked: the sweep skipped its {counted(self._tried, 'case')}."
         if self._first_refusal:
-            finding = self._first_refusal.findings[-1]
-            return f"{problem} For the first: {finding.message} {finding.help}"
-        if self.skipped:
+            return f"{problem} For the first: {self._first_refusal.message} {self._first_refusal.help}"
+        if self._skipped:
             return f"{problem} The host said skip to each. Give the --dtype, --pattern, --cores and --ub that it takes."
         return "nothing was checked: the struct's fields are too narrow for any case. Give wider types."

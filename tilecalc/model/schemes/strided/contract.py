@@ -5,12 +5,13 @@ from math import prod
 from operator import mul
 
 from tilecalc.model.kernel.buffers import UbLayout, broadcast_temporary_bytes, declare
-from tilecalc.model.kernel.schedule import DATA_COPY, DATA_COPY_PAD, Copy, CopyCall, CoreGroup, Nest, Schedule, Term
+from tilecalc.model.kernel.schedule import Copy, CoreGroup, Nest, Schedule, Term
 from tilecalc.model.kernel.workload import Operand, Workload
 from tilecalc.model.schemes.base import Reader
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Refusal
 from tilecalc.rules.arith import ceil_div, round_up, row_major_strides
+from tilecalc.rules.copies import DATA_COPY, DATA_COPY_PAD, CopyCall
 from tilecalc.spec.shapes import Shape, format_shape
 
 

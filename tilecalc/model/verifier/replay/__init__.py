@@ -34,7 +34,9 @@ class Replay(NamedTuple):
 
 def require_replayable(work: Workload) -> None:
     if work.out.size > MAX_REPLAY_ELEMENTS:
-        raise InputError(f"replay: {work.out.size:,} elements are past the limit of 2^32. The proof needs no replay.")
+        raise InputError(
+            f"{work.out.size:,} elements are past the limit of 2^32. The proof needs no replay.", key="replay"
+        )
 
 
 def replay(schedule: Schedule, mode: str, proved: list[Finding], progress: Progress | None = None) -> Replay:

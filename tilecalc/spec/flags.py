@@ -1,0 +1,18 @@
+"""Case keys as flags of the command line."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+
+def flag_name(key: str) -> str:
+    return "--input" if key == "inputs" else "--" + key.replace("_", "-")
+
+
+def flag_words(keys: Mapping[str, Any]) -> Iterator[str]:
+    """The arguments that set these keys. Each value is a switch, a text, or the texts of a repeated flag."""
+    for key, value in keys.items():
+        if value is True:
+            yield flag_name(key)
+        elif value is not False:
+            for each in [value] if isinstance(value, str) else value:
+                yield from (flag_name(key), each)
