@@ -10,13 +10,14 @@ from tilecalc.results.findings import FORMAT_VERSION, Finding
 from tilecalc.results.movement import Movement
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.launch import BuildOptions, Launch
+from tilecalc.spec.shapes import format_shape
 from tilecalc.spec.tensors import Tensor
 
 ValueCheck = Literal["golden", "elementwise", "tiling", "none"]
 
 
-class RunStatus(str, Enum):
-    """Whether the launch was judged to its end. With any other status, `reason` says why not and what to do."""
+class Ending(str, Enum):
+    """Whether the launch was judged to its end. With any other ending, `reason` says why not and what to do."""
 
     JUDGED = "judged"
     # The operator's own shape inference or tiling function turned the case down.
@@ -24,11 +25,20 @@ class RunStatus(str, Enum):
     SLOW = "slow"
     # The kernel's path depends on values, and the case is too large to hold them.
     TOO_LARGE = "too-large"
-    # A fault may come from input values that tilecalc made up, such as indices.
-    NEEDS_DATA = "needs-data"
+    # A fault may come from what tilecalc made up: input values such as indices, or an output's shape.
+    NEEDS_FLAGS = "needs-flags"
     NOT_MODELLED = "not-modelled"
 
     __str__ = str.__str__
+
+
+_SKIP_REASONS = {
+    Ending.REFUSED: "the host refused",
+    Ending.SLOW: "too slow",
+    Ending.TOO_LARGE: "too large to hold the values that it depends on",
+    Ending.NEEDS_FLAGS: "needs flags",
+    Ending.NOT_MODELLED: "not modelled",
+}
 
 
 class UbBuffer(NamedTuple):
@@ -58,9 +68,9 @@ class RunReport:
     path: Path
     launch: Launch
     chip: Chip
-    status: RunStatus = RunStatus.JUDGED
+    ending: Ending = Ending.JUDGED
     reason: str = ""
-    # Findings are real whatever the status: a run that stopped early keeps those from before the stop.
+    # Findings are real whatever the ending: a run that stopped early keeps those from before the stop.
     findings: tuple[Finding, ...] = ()
     options: BuildOptions = field(default_factory=BuildOptions)
     # With their names and dtypes. The members of a list share a name.
@@ -98,7 +108,25 @@ class RunReport:
     @property
     def ok(self) -> bool:
         """Whether the launch was judged to its end, and no finding is an error."""
-        return self.status is RunStatus.JUDGED and not self.failed
+        return self.ending is Ending.JUDGED and not self.failed
+
+    @property
+    def status(self) -> Literal["judged", "skipped"]:
+        """An error is a verdict, even if the run did not get to its end."""
+        return "judged" if self.ending is Ending.JUDGED or self.failed else "skipped"
+
+    @property
+    def skip_reason(self) -> str | None:
+        return _SKIP_REASONS[self.ending] if self.status == "skipped" else None
+
+    @property
+    def description(self) -> str:
+        """Such as 'RmsNorm 100x1001, 1001 float16'."""
+        tensors = self.inputs or self.outputs
+        is_uniform = len({tensor.dtype for tensor in tensors}) == 1
+        shapes = [format_shape(each.shape) + ("" if is_uniform else f":{each.dtype}") for each in tensors]
+        listed = ", ".join(shapes[:1] if len(set(shapes)) == 1 else shapes[:6] + ["..."] * (len(shapes) > 6))
+        return f"{self.operator} {listed}{f' {tensors[0].dtype}' if is_uniform else ''}".strip()
 
     @property
     def ub_used_bytes(self) -> int:
@@ -115,7 +143,7 @@ class RunReport:
         return {
             "format_version": FORMAT_VERSION,
             "ok": self.ok,
-            "status": str(self.status),
+            "ending": str(self.ending),
             "reason": self.reason or None,
             "operator": self.operator,
             "case": self._resolved_case(),
