@@ -53,6 +53,8 @@ class Device:
         self.longest_burst_bytes = 2_097_151
         self.codes, self.trace = set(), []
         self.writers = defaultdict(Counter)
+        # For each input and core: the output elements that got a wrong element of that input.
+        self.wrong = defaultdict(lambda: defaultdict(set))
         self.copies, self.moved_bytes, self.cost = Counter(), Counter(), Counter()
         self.small_steps = Counter()
         self.busy_cores = set()
@@ -149,7 +151,10 @@ class Device:
                 self.writers[element][self.core] += 1
                 if 0 <= element < self.size:
                     arrived = [tile[at] if at < min(len(tile), computed) else None for tile in tiles]
-                    self.flag("wrong-value", arrived != [wanted[element] for wanted in self.wanted])
+                    for index, wanted in enumerate(self.wanted):
+                        if arrived[index] != wanted[element]:
+                            self.flag("wrong-value")
+                            self.wrong[f"in{index}"][self.core].add(element)
         stored_bytes = sum(len(elements) for _, elements in runs) * self.widths[-1]
         if stored_bytes:
             self.busy_cores.add(self.core)

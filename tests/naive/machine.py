@@ -24,6 +24,7 @@ class Outcome(NamedTuple):
     movement: dict | None = None
     ub_bytes: int | None = None
     unwritten: list | None = None
+    device: Device | None = None
 
 
 def interpret(report):
@@ -55,4 +56,4 @@ def interpret(report):
         "least_bytes": sum(size * width for size, width in zip(device.sizes, device.widths, strict=True)),
         "busiest_cost": max(device.cost.values(), default=0),
     }
-    return Outcome(device.codes, device.trace, movement, device.most_ub_bytes, unwritten)
+    return Outcome(device.codes, device.trace, movement, device.most_ub_bytes, unwritten, device)

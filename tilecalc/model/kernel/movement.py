@@ -3,13 +3,29 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from operator import add, sub
+from typing import NamedTuple
 
 from tilecalc.model.kernel.schedule import CoreGroup, Nest, Schedule
 from tilecalc.results.movement import COPY_COST_BYTES as COPY_COST_BYTES
 from tilecalc.results.movement import Movement as Movement
 
 
+class Traffic(NamedTuple):
+    """Copy calls and bytes for each operand."""
+
+    copies: list[int]
+    moved_bytes: list[int]
+    busiest_cost: int
+
+
 def count_movement(schedule: Schedule) -> Movement:
+    work = schedule.work
+    copies, moved_bytes, busiest_cost = count_traffic(schedule)
+    least_bytes = sum(operand.size * operand.dtype.bytes for operand in work.operands) if work.out.size else 0
+    return Movement(sum(copies[:-1]), copies[-1], sum(moved_bytes[:-1]), moved_bytes[-1], least_bytes, busiest_cost)
+
+
+def count_traffic(schedule: Schedule) -> Traffic:
     operands = schedule.work.operands
     copies, moved_bytes = [0] * len(operands), [0] * len(operands)
     busiest_cost = 0
@@ -31,8 +47,7 @@ def count_movement(schedule: Schedule) -> Movement:
             for period, call_cost in cost_by_period.items():
                 costs = [cost + calls * call_cost for cost, calls in zip(costs, calls_by_period[period], strict=True)]
         busiest_cost = max(busiest_cost, *costs)
-    least_bytes = sum(operand.size * operand.dtype.bytes for operand in operands) if schedule.work.out.size else 0
-    return Movement(sum(copies[:-1]), copies[-1], sum(moved_bytes[:-1]), moved_bytes[-1], least_bytes, busiest_cost)
+    return Traffic(copies, moved_bytes, busiest_cost)
 
 
 def _reload_period(schedule: Schedule, group: CoreGroup, index: int) -> int:

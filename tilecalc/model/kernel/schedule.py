@@ -137,6 +137,8 @@ class Schedule:
     pads_end: bool = False
     # A load is skipped when it equals the same input's load in the core's previous step.
     keeps_inputs: bool = False
+    # Steps that the output needs, but that lie past the last launched core's.
+    unlaunched: Sequence[Nest] = ()
 
     @property
     def nests(self) -> Iterator[tuple[CoreGroup, Nest]]:

@@ -1,5 +1,6 @@
 """Sets of output elements in closed form. A comb is one run of elements, repeated by loops."""
 
+from collections.abc import Iterator
 from math import prod
 from typing import NamedTuple
 
@@ -15,6 +16,10 @@ class Comb(NamedTuple):
     @property
     def teeth(self) -> int:
         return prod(count for _, count in self.loops)
+
+    @property
+    def stop(self) -> int:
+        return self.start + self.run + sum(stride * (count - 1) for stride, count in self.loops)
 
     @property
     def is_nested(self) -> bool:
@@ -40,6 +45,26 @@ class Comb(NamedTuple):
             index = min(rest // stride, count - 1)
             total, rest = total + index * inner, rest - index * stride
         return total + min(rest, self.run)
+
+    def halves(self) -> "tuple[Comb, Comb]":
+        """The comb cut in the middle of its widest loop."""
+        *inner, (stride, count) = self.loops
+        first = count // 2
+        return (
+            _simplest(self.start, self.run, [*inner, (stride, first)]),
+            _simplest(self.start + first * stride, self.run, [*inner, (stride, count - first)]),
+        )
+
+    def between(self, start: int, stop: int) -> "Iterator[Comb]":
+        """The elements from `start` up to `stop`, as a few combs. The comb must be nested."""
+        if start <= self.start and self.stop <= stop:
+            yield self
+        elif max(start, self.start) < min(stop, self.stop):
+            if self.loops:
+                for half in self.halves():
+                    yield from half.between(start, stop)
+            else:
+                yield Comb(max(start, self.start), min(stop, self.stop) - max(start, self.start), ())
 
 
 def _simplest(start: int, run: int, loops: list[tuple[int, int]]) -> Comb:

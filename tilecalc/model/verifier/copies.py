@@ -50,6 +50,14 @@ def allowed_end(schedule: Schedule, operand: Operand) -> int:
     return round_up(operand.size, schedule.work.block_elements) if schedule.pads_end else operand.size
 
 
+def reach(schedule: Schedule, copy: Copy, nest: Nest, operand: Operand) -> tuple[int, int] | None:
+    """From the lowest element that a nest's copies of an operand move to just past the highest, if they move any."""
+    if not (moved := schedule.moved(copy, operand.dtype.bytes)):
+        return None
+    last_burst = copy.offset_at(nest.last_indices) + (copy.bursts - 1) * copy.stride
+    return copy.offset_at([0] * len(nest.counts)), last_burst + moved
+
+
 def _check_bounds(
     schedule: Schedule, group: CoreGroup, nest: Nest, operand: Operand, copy: Copy, verdict: Verdict
 ) -> None:

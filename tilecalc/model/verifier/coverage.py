@@ -33,15 +33,15 @@ class Coverage:
 
 def find_coverage(schedule: Schedule) -> Coverage:
     size = schedule.work.out.size
-    combs = glued(_combs(schedule, (nest for _, nest in schedule.nests)))
+    combs = glued(stored_combs(schedule, (nest for _, nest in schedule.nests)))
     if not any(comb.loops for comb in combs):
-        written, twice = _union(sorted((comb.start, comb.start + comb.run) for comb in combs))
+        written, twice = union(sorted((comb.start, comb.start + comb.run) for comb in combs))
         if not twice:
             return Coverage(_complement(written, size))
     return _core_by_core(schedule) or Coverage(_first_gap(combs, size), complete=False)
 
 
-def _combs(schedule: Schedule, nests: Iterable[Nest]) -> list[Comb]:
+def stored_combs(schedule: Schedule, nests: Iterable[Nest]) -> list[Comb]:
     width = schedule.work.out.dtype.bytes
     return [stored_by(nest, moved) for nest in nests if (moved := schedule.moved(nest.store, width))]
 
@@ -53,17 +53,17 @@ def _core_by_core(schedule: Schedule) -> Coverage | None:
     runs: list[Span] = []
     for group in schedule.groups:
         stride = group.core_stride
-        combs = _combs(schedule, group.nests_of(group.first_core)) if group.nests else []
+        combs = stored_combs(schedule, group.nests_of(group.first_core)) if group.nests else []
         if stride is None or len(runs) + group.cores * sum(comb.teeth for comb in combs) > _MAX_RUNS:
             return None
-        own, twice = _union(sorted((start, start + comb.run) for comb in combs for start in comb.starts()))
+        own, twice = union(sorted((start, start + comb.run) for comb in combs for start in comb.starts()))
         if twice:
-            coverage.repeats.append((group, twice[0], group.cores * _length(twice)))
+            coverage.repeats.append((group, twice[0], group.cores * total_length(twice)))
         runs += [(start + core * stride, stop + core * stride) for start, stop in own for core in range(group.cores)]
     # A core's own runs are disjoint by now, so whatever is met twice belongs to two cores.
-    written, twice = _union(sorted(runs))
+    written, twice = union(sorted(runs))
     coverage.gaps = _complement(written, size)
-    coverage.overlaps = _inside(twice, size)
+    coverage.overlaps = inside(twice, size)
     return coverage
 
 
@@ -79,7 +79,7 @@ def _first_gap(combs: list[Comb], size: int) -> list[Span]:
     return [(start, start + largest(lambda run: stored_below(start + run) == stored_below(start), size - start))]
 
 
-def _union(ordered: list[Span]) -> tuple[list[Span], list[Span]]:
+def union(ordered: list[Span]) -> tuple[list[Span], list[Span]]:
     """What lies in at least one span, and what lies in at least two."""
     once: list[Span] = []
     twice: list[Span] = []
@@ -97,15 +97,15 @@ def _extend(spans: list[Span], start: int, stop: int) -> None:
         spans[-1] = spans[-1][0], stop
 
 
-def _inside(spans: Iterable[Span], size: int) -> list[Span]:
+def inside(spans: Iterable[Span], size: int) -> list[Span]:
     return [(max(start, 0), min(stop, size)) for start, stop in spans if max(start, 0) < min(stop, size)]
 
 
 def _complement(written: list[Span], size: int) -> list[Span]:
-    return _inside(((before[1], after[0]) for before, after in pairwise([(0, 0), *written, (size, size)])), size)
+    return inside(((before[1], after[0]) for before, after in pairwise([(0, 0), *written, (size, size)])), size)
 
 
-def _length(spans: list[Span]) -> int:
+def total_length(spans: list[Span]) -> int:
     return sum(stop - start for start, stop in spans)
 
 
@@ -116,7 +116,7 @@ def check_coverage(schedule: Schedule, verdict: Verdict) -> None:
         verdict.undecided.append("which cores write which elements")
     if coverage.gaps:
         gap = coverage.gaps[0]
-        count = _length(coverage.gaps) if coverage.complete else None
+        count = total_length(coverage.gaps) if coverage.complete else None
         in_all = f", {counted(count, 'element')} in all" if count and len(coverage.gaps) > 1 else ""
         before = min(_writers(schedule, gap[0] - 1), default=None) if gap[0] else None
         verdict.add(
@@ -133,7 +133,7 @@ def check_coverage(schedule: Schedule, verdict: Verdict) -> None:
             )
         )
     if coverage.overlaps:
-        overlap, count = coverage.overlaps[0], _length(coverage.overlaps)
+        overlap, count = coverage.overlaps[0], total_length(coverage.overlaps)
         first, *others = sorted(_writers(schedule, overlap[0]))
         second = next(core for core, _ in others if core != first[0])
         in_all = f", {counted(count, 'element')} in all" if len(coverage.overlaps) > 1 else ""

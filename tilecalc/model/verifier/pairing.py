@@ -61,7 +61,7 @@ def _plus(form: Form, factor: int, other: Form) -> Form:
     return [left + factor * right for left, right in zip(form, other, strict=True)]
 
 
-def _broadcast_terms(operand: Operand, dims: Shape) -> list[tuple[int, int]]:
+def broadcast_terms(operand: Operand, dims: Shape) -> list[tuple[int, int]]:
     """Factors and divisors such that output element o pairs with the sum of factor * (o // divisor)."""
     terms = []
     out_stride = own_stride = 1
@@ -96,7 +96,7 @@ class _Pairing:
         self.schedule = schedule
         self.verdict = verdict
         self.boxes_left = _MAX_BOXES
-        self.wanted_terms = [_broadcast_terms(operand, schedule.work.dims) for operand in schedule.work.inputs]
+        self.wanted_terms = [broadcast_terms(operand, schedule.work.dims) for operand in schedule.work.inputs]
 
     def check_nest(self, group: CoreGroup, nest: Nest) -> None:
         work, store = self.schedule.work, nest.store

@@ -80,13 +80,16 @@ def contract(work: Workload, struct: Reader) -> Schedule:
     nests = _nests(work, tile, order)
     boxes = sum(nest.steps for nest in nests)
     cores = min(ceil_div(boxes, steps_per_core), struct.block_dim) if steps_per_core else 0
+    unlaunched = []
     if cores * steps_per_core < boxes:
+        unlaunched = [part for nest in nests for part in nest.between(cores * steps_per_core, boxes)]
         nests = [part for nest in nests for part in nest.between(0, cores * steps_per_core)]
     groups = [
         CoreGroup(0, cores, min(steps_per_core, boxes), ub, nests),
         CoreGroup(cores, struct.block_dim - cores, 0, ub, [], "idle"),
     ]
-    return Schedule(work, copy_call(work), [group for group in groups if group.cores], keeps_inputs=True)
+    launched = [group for group in groups if group.cores]
+    return Schedule(work, copy_call(work), launched, keeps_inputs=True, unlaunched=unlaunched)
 
 
 def _check_broadcast(work: Workload, struct: Reader, tile: Shape) -> None:
