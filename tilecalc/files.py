@@ -35,6 +35,15 @@ def read_text(path: Path) -> str:
         raise _not_text(path, error) from None
 
 
+def source_line(file: str, line: int) -> str:
+    """A line of the user's source for an excerpt, or "" if it cannot be had."""
+    try:
+        lines = read_bytes(Path(file)).splitlines()
+    except InputError:
+        return ""
+    return lines[line - 1].decode("utf-8-sig", errors="replace") if 0 < line <= len(lines) else ""
+
+
 def _not_text(path: Path, error: UnicodeDecodeError) -> InputError:
     return InputError(f"{path} is not UTF-8 text (byte {error.start}). Save it as UTF-8.")
 

@@ -30,3 +30,7 @@ class OperatorFault(TilecalcError):
     def __init__(self, finding: Finding) -> None:
         super().__init__(finding.message)
         self.finding = finding
+
+
+class NeedsFlags(InputError):
+    """The launch leaves out something that only the user knows. The message names the flag."""

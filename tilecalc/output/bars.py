@@ -2,16 +2,21 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 
 from tilecalc.errors import counted
-from tilecalc.model.kernel.buffers import UbLayout
+from tilecalc.model.kernel.buffers import Buffer
 from tilecalc.model.kernel.schedule import CoreGroup, Schedule
 from tilecalc.output import describe
 from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, WIDTH, labelled
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
+from tilecalc.results.movement import Movement
+
+if TYPE_CHECKING:
+    from tilecalc.results.run_report import UbBuffer
 
 INDENT = 9
 # Four shades and the mark of free room.
@@ -39,29 +44,41 @@ def _elements(group: CoreGroup) -> int:
     return sum(nest.steps * nest.store.bursts * nest.store.length for nest in group.nests)
 
 
-def _look(number: int, group: CoreGroup, shades: str) -> tuple[str, str]:
-    """The two shades between which the group's cores alternate, and its colour."""
-    return shades[2 * (number % 2) :][:2] if _elements(group) else shades[-1] * 2, _COLOURS[number % len(_COLOURS)]
+def _look(number: int, is_busy: bool, shades: str) -> tuple[str, str]:
+    """The two shades between which a group's cores alternate, and its colour."""
+    return shades[2 * (number % 2) :][:2] if is_busy else shades[-1] * 2, _COLOURS[number % len(_COLOURS)]
 
 
-def _widths(groups: Sequence[CoreGroup]) -> list[int]:
+def _widths(groups: Sequence[tuple[int, int]]) -> list[int]:
     """Each group's cells. Equal shares look equal, so the bar may not fill its room."""
-    cells_per_core = _CELLS // sum(group.cores for group in groups)
+    cells_per_core = _CELLS // sum(cores for cores, _ in groups)
     if not cells_per_core:
-        return _apportion([group.cores for group in groups], _CELLS)
-    shares = [_elements(group) // group.cores for group in groups]
-    return [
-        group.cores * max(1, round(cells_per_core * share / (max(shares) or 1)))
-        for group, share in zip(groups, shares, strict=True)
-    ]
+        return _apportion([cores for cores, _ in groups], _CELLS)
+    largest = max(share for _, share in groups) or 1
+    return [cores * max(1, round(cells_per_core * share / largest)) for cores, share in groups]
+
+
+def core_cells(groups: Sequence[tuple[int, int]], shades: str) -> list[tuple[str, str]]:
+    """A stripe per core, or per several if they are many. A group is a number of cores and the share of each."""
+    cells: list[tuple[str, str]] = []
+    for number, ((cores, share), width) in enumerate(zip(groups, _widths(groups), strict=True)):
+        stripes, colour = _look(number, share > 0, shades)
+        cells += [(stripes[cell * min(cores, width) // width % 2], colour) for cell in range(width)]
+    return cells
+
+
+def striped_bar(cells: Sequence[tuple[str, str]], cores: int) -> Text:
+    return row("Cores", "") + Text.assemble(*cells, f" {cores:,}")
+
+
+def legend_row(number: int, is_busy: bool, text: str, shades: str) -> Text:
+    stripes, colour = _look(number, is_busy, shades)
+    return labelled(f"{' ' * INDENT}{stripes[0]} ", colour, text, INDENT + 2)
 
 
 def core_bar(schedule: Schedule, findings: Sequence[Finding], shades: str) -> list[Text]:
-    """A stripe per core, or per several if they are many, and what the marks of faults on it mean."""
-    cells: list[tuple[str, str]] = []
-    for number, (group, width) in enumerate(zip(schedule.groups, _widths(schedule.groups), strict=True)):
-        stripes, colour = _look(number, group, shades)
-        cells += [(stripes[cell * min(group.cores, width) // width % 2], colour) for cell in range(width)]
+    """The stripes, and what the marks of faults on them mean."""
+    cells = core_cells([(group.cores, -(-_elements(group) // group.cores)) for group in schedule.groups], shades)
     busy = [at for at, (shade, _) in enumerate(cells) if shade != shades[-1]] or list(range(len(cells)))
     free = list(range(len(cells)))
     marks = []
@@ -72,7 +89,7 @@ def core_bar(schedule: Schedule, findings: Sequence[Finding], shades: str) -> li
             free.remove(cell)
             cells[cell] = _MARKS[finding.code], "bold reverse red"
             marks.append(f"{_MARKS[finding.code]} {finding.code}")
-    bar = row("Cores", "") + Text.assemble(*cells, f" {sum(group.cores for group in schedule.groups):,}")
+    bar = striped_bar(cells, sum(group.cores for group in schedule.groups))
     return [bar, row("", "first fault at: " + ", ".join(marks))] if marks else [bar]
 
 
@@ -80,7 +97,6 @@ def core_legend(schedule: Schedule, shades: str) -> list[Text]:
     """Each group's share and tiles."""
     rows = []
     for number, group in enumerate(schedule.groups):
-        stripes, colour = _look(number, group, shades)
         steps = describe.steps_text(group, schedule.keeps_inputs)
         who = f"{'core' if group.cores == 1 else 'cores'} {describe.cores_text(group)} {group.label}".rstrip()
         if group.core_stride is None:
@@ -88,28 +104,35 @@ def core_legend(schedule: Schedule, shades: str) -> list[Text]:
         else:
             share = counted(_elements(group) // group.cores, "element")
             text = f"{who}: {share}{' each' * (group.cores > 1)}, {steps}"
-        rows.append(labelled(f"{' ' * INDENT}{stripes[0]} ", colour, text, INDENT + 2))
+        rows.append(legend_row(number, _elements(group) > 0, text, shades))
     return rows
 
 
-def ub_bar(ub: UbLayout, capacity: int, shades: str) -> Text:
-    sizes = [buffer.count * buffer.bytes for buffer in ub.buffers]
-    used_cells = min(_CELLS, max(len(sizes), _CELLS * ub.used_bytes // capacity))
+def ub_bar(buffers: "Sequence[Buffer | UbBuffer]", capacity: int, shades: str) -> Text:
+    sizes = [buffer.count * buffer.bytes for buffer in buffers]
+    used_cells = min(_CELLS, max(len(sizes), _CELLS * sum(sizes) // capacity))
     bar = row("UB", "")
     for number, width in enumerate(_apportion(sizes, used_cells)):
         bar.append(shades[number % 4] * width, _COLOURS[number % len(_COLOURS)])
     bar.append(shades[-1] * (_CELLS - len(bar) + INDENT), "dim")
-    percent = 100 * ub.used_bytes // capacity
-    if ub.used_bytes > capacity:
+    percent = 100 * sum(sizes) // capacity
+    if sum(sizes) > capacity:
         bar.append(" >999%" if percent > 999 else f" {max(percent, 101)}%", SEVERITY_STYLES["error"])
     else:
         bar.append(f" {percent or '<1'}%")
     return bar
 
 
-def ub_legend(ub: UbLayout, capacity: int, shades: str) -> Text:
-    buffers = ", ".join(
-        GLUE.join((shades[number % 4], buffer.name, f"{'2x' * (buffer.count == 2)}{buffer.bytes}"))
-        for number, buffer in enumerate(ub.buffers)
+def ub_legend(buffers: "Sequence[Buffer | UbBuffer]", capacity: int, shades: str) -> Text:
+    used_bytes = sum(buffer.count * buffer.bytes for buffer in buffers)
+    listed = ", ".join(
+        GLUE.join((shades[number % 4], buffer.name, f"{f'{buffer.count}x' * (buffer.count > 1)}{buffer.bytes}"))
+        for number, buffer in enumerate(buffers)
     )
-    return row("", f"{ub.used_bytes:,} of {capacity:,} B: {buffers}")
+    return row("", f"{used_bytes:,} of {capacity:,} B: {listed}")
+
+
+def traffic_text(movement: Movement) -> str:
+    moved_bytes = movement.bytes_in + movement.bytes_out
+    floor = f", {moved_bytes / movement.least_bytes:.2f}{GLUE}x{GLUE}the{GLUE}floor" if movement.least_bytes else ""
+    return f"{movement.copies_in:,} copies in, {movement.copies_out:,} out; {moved_bytes:,}{GLUE}B{floor}"

@@ -34,8 +34,8 @@ def _parts(report: Report, guide: Report | None, shades: str) -> Parts:
     if report.schedule and report.movement and (ub := report.fullest_ub):
         parts["cores"] = bars.core_bar(report.schedule, report.findings, shades)
         parts["tiles"] = bars.core_legend(report.schedule, shades)
-        parts["ub"] = [bars.ub_bar(ub, report.work.ub_bytes, shades)]
-        parts["buffers"] = [bars.ub_legend(ub, report.work.ub_bytes, shades)]
+        parts["ub"] = [bars.ub_bar(ub.buffers, report.work.ub_bytes, shades)]
+        parts["buffers"] = [bars.ub_legend(ub.buffers, report.work.ub_bytes, shades)]
         parts["vector"] = _vector(report)
         parts["movement"] = _movement(report.movement, guide)
     return parts | {"struct": _struct(report, with_zeros=True), "findings": finding_lines(report.findings)}
@@ -100,9 +100,6 @@ def _vector(report: Report) -> list[Text]:
 
 
 def _movement(movement: Movement, guide: Report | None) -> list[Text]:
-    moved_bytes = movement.bytes_in + movement.bytes_out
-    floor = GLUE.join((f"{moved_bytes / movement.least_bytes:.2f}", "x", "the", "floor"))
-    traffic = f"{movement.copies_in:,} copies in, {movement.copies_out:,} out; {moved_bytes:,}{GLUE}B, {floor}"
     cost = f"busiest core costs {movement.busiest_cost:,}"
     if guide:
         theirs, errors = guide.movement, describe.error_codes(guide)
@@ -110,7 +107,7 @@ def _movement(movement: Movement, guide: Report | None) -> list[Text]:
             cost += f"; guide fails ({errors[0]}{', ...' * (len(errors) > 1)})"
         elif theirs:
             cost += f", {movement.busiest_cost / theirs.busiest_cost:.2f} x guide's"
-    return [row("Movement", traffic), row("", cost)]
+    return [row("Movement", bars.traffic_text(movement)), row("", cost)]
 
 
 def _struct(report: Report, with_zeros: bool) -> list[Text]:
