@@ -1,0 +1,195 @@
+#include "kernel/vector/elements.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#ifdef __x86_64__
+#include <cpuid.h>
+#include <immintrin.h>
+#endif
+
+namespace tilecalc {
+namespace {
+
+// The processor converts float16 several times faster, where it can. Each gives how many elements it did.
+#ifdef __x86_64__
+bool converts_halves() {
+    unsigned a = 0, b = 0, features = 0, d = 0;
+    __builtin_cpu_init();
+    return __builtin_cpu_supports("avx") && __get_cpuid(1, &a, &b, &features, &d) && (features & bit_F16C) != 0;
+}
+const bool kConvertsHalves = converts_halves();
+
+__attribute__((target("avx,f16c"))) int64_t widen_quickly(const uint8_t* from, float* to, int64_t count) {
+    int64_t done = 0;
+    for (; done + 8 <= count; done += 8) {
+        const __m128i halves = _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + 2 * done));
+        _mm256_storeu_ps(to + done, _mm256_cvtph_ps(halves));
+    }
+    return done;
+}
+
+__attribute__((target("avx,f16c"))) int64_t narrow_quickly(const float* from, uint8_t* to, int64_t count) {
+    int64_t done = 0;
+    for (; done + 8 <= count; done += 8) {
+        const __m128i halves = _mm256_cvtps_ph(_mm256_loadu_ps(from + done), _MM_FROUND_TO_NEAREST_INT);
+        _mm_storeu_si128(reinterpret_cast<__m128i*>(to + 2 * done), halves);
+    }
+    return done;
+}
+#else
+constexpr bool kConvertsHalves = false;
+int64_t widen_quickly(const uint8_t*, float*, int64_t) { return 0; }
+int64_t narrow_quickly(const float*, uint8_t*, int64_t) { return 0; }
+#endif
+
+void widen_halves(const uint8_t* from, float* to, int64_t count) {
+    for (int64_t i = kConvertsHalves ? widen_quickly(from, to, count) : 0; i < count; ++i) {
+        to[i] = HalfFormat::widen(element<uint16_t>(from, i));
+    }
+}
+
+void narrow_to_halves(const float* from, uint8_t* to, int64_t count) {
+    for (int64_t i = kConvertsHalves ? narrow_quickly(from, to, count) : 0; i < count; ++i) {
+        const uint16_t bits = HalfFormat::narrow(from[i]);
+        std::memcpy(to + 2 * i, &bits, sizeof(bits));
+    }
+}
+
+// Calls `visit` with a zero of the integer dtype. Types that are no integers go as bytes.
+template <typename Visit>
+auto with_integer_type(DType dtype, Visit visit) {
+    switch (dtype) {
+        case DType::Int8: return visit(int8_t{});
+        case DType::Int16: return visit(int16_t{});
+        case DType::UInt16: return visit(uint16_t{});
+        case DType::Int32: return visit(int32_t{});
+        case DType::UInt32: return visit(uint32_t{});
+        case DType::Int64:
+        case DType::UInt64: return visit(int64_t{});
+        default: return visit(uint8_t{});
+    }
+}
+
+int64_t nibble(const uint8_t* bytes, int64_t index) { return (((bytes[index / 2] >> (index % 2 * 4)) & 15) ^ 8) - 8; }
+
+int64_t nearest_integer(float value) {
+    if (value != value) return 0;
+    if (value >= 0x1p63F) return std::numeric_limits<int64_t>::max();
+    return std::llrint(std::max(value, -0x1p63F));
+}
+
+int64_t bytes_before(DType dtype, int64_t index) {
+    if (dtype == DType::Int4) return index / 2;
+    return index * with_integer_type(dtype, [](auto zero) { return static_cast<int64_t>(sizeof(zero)); });
+}
+
+// The device looks both estimates up by the leading bits, so a whole interval gets the result of its middle.
+float middle_of_interval(float value, int kept_bits) {
+    const uint32_t step = 1U << (23 - kept_bits);
+    return bit_cast<float>((bit_cast<uint32_t>(value) & ~(step - 1)) | step / 2);
+}
+
+float with_nine_bits(float value) { return bit_cast<float>((bit_cast<uint32_t>(value) + 0x4000U) & ~0x7FFFU); }
+
+}  // namespace
+
+void load_floats(DType dtype, const uint8_t* from, float* to, int64_t count) {
+    switch (dtype) {
+        case DType::Float: std::memmove(to, from, count * sizeof(float)); return;
+        case DType::Half: widen_halves(from, to, count); return;
+        case DType::BFloat16:
+            generate<float>(to, count, [=](int64_t i) { return BFloat16Format::widen(element<uint16_t>(from, i)); });
+            return;
+        case DType::Double:
+            for (int64_t i = 0; i < count; ++i) to[i] = static_cast<float>(element<double>(from, i));
+            return;
+        case DType::Int4:
+            for (int64_t i = 0; i < count; ++i) to[i] = static_cast<float>(nibble(from, i));
+            return;
+        default:
+            with_integer_type(dtype, [=](auto zero) {
+                generate<float>(to, count,
+                                [=](int64_t i) { return static_cast<float>(element<decltype(zero)>(from, i)); });
+            });
+    }
+}
+
+void store_floats(DType dtype, const float* from, uint8_t* to, int64_t count) {
+    switch (dtype) {
+        case DType::Float: std::memmove(to, from, count * sizeof(float)); return;
+        case DType::Half: narrow_to_halves(from, to, count); return;
+        case DType::BFloat16:
+            generate<uint16_t>(to, count, [=](int64_t i) { return BFloat16Format::narrow(from[i]); });
+            return;
+        case DType::Double: generate<double>(to, count, [=](int64_t i) { return from[i]; }); return;
+        default:
+            for (int64_t done = 0; done < count; done += kChunk) {
+                const int64_t length = std::min(kChunk, count - done);
+                int64_t whole[kChunk];
+                for (int64_t i = 0; i < length; ++i) whole[i] = saturate(dtype, nearest_integer(from[done + i]));
+                store_integers(dtype, whole, to + bytes_before(dtype, done), length);
+            }
+    }
+}
+
+void load_integers(DType dtype, const uint8_t* from, int64_t* to, int64_t count) {
+    if (dtype == DType::Int4) {
+        for (int64_t i = 0; i < count; ++i) to[i] = nibble(from, i);
+        return;
+    }
+    with_integer_type(dtype, [=](auto zero) {
+        generate<int64_t>(to, count, [=](int64_t i) { return element<decltype(zero)>(from, i); });
+    });
+}
+
+void store_integers(DType dtype, const int64_t* from, uint8_t* to, int64_t count) {
+    if (dtype == DType::Int4) {
+        for (int64_t i = 0; i < count; ++i) {
+            const auto low_bits = static_cast<uint8_t>(from[i] & 15);
+            to[i / 2] = i % 2 == 0 ? low_bits : to[i / 2] | low_bits << 4;
+        }
+        return;
+    }
+    with_integer_type(dtype, [=](auto zero) {
+        using T = decltype(zero);
+        generate<T>(to, count, [=](int64_t i) { return static_cast<T>(from[i]); });
+    });
+}
+
+int64_t saturate(DType dtype, int64_t value) {
+    if (dtype == DType::Int4) return std::clamp<int64_t>(value, -8, 7);
+    return with_integer_type(dtype, [=](auto zero) -> int64_t {
+        using Range = std::numeric_limits<decltype(zero)>;
+        return std::clamp<int64_t>(value, Range::min(), Range::max());
+    });
+}
+
+float float_from_bits(DType dtype, uint64_t bits) {
+    float value = 0;
+    load_floats(dtype, reinterpret_cast<const uint8_t*>(&bits), &value, 1);
+    return value;
+}
+
+int64_t integer_from_bits(DType dtype, uint64_t bits) {
+    int64_t value = 0;
+    load_integers(dtype, reinterpret_cast<const uint8_t*>(&bits), &value, 1);
+    return value;
+}
+
+float rounded_to(DType dtype, float value) {
+    return dtype == DType::Half ? float{Half(value)} : dtype == DType::BFloat16 ? float{BFloat16(value)} : value;
+}
+
+float estimate_reciprocal(float value) {
+    return std::isnormal(value) ? with_nine_bits(1 / middle_of_interval(value, 8)) : 1 / value;
+}
+
+float estimate_reciprocal_root(float value) {
+    if (!std::isnormal(value) || value < 0) return 1 / std::sqrt(value);
+    return with_nine_bits(1 / std::sqrt(middle_of_interval(value, 7)));
+}
+
+}  // namespace tilecalc

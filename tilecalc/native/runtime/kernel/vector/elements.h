@@ -1,0 +1,70 @@
+// Moving elements of any dtype to and from the types in which the runtime computes: float and int64_t.
+#pragma once
+
+#include <cstdint>
+
+#include "tilecalc/kernel/base.h"
+
+namespace tilecalc {
+
+// A good length for scratch arrays on the stack. It is a whole number of repeats of every dtype.
+constexpr int64_t kChunk = 512;
+
+constexpr bool is_floating(DType dtype) {
+    return dtype == DType::Half || dtype == DType::BFloat16 || dtype == DType::Float || dtype == DType::Double;
+}
+
+constexpr int64_t element_bits(const Local& tensor) {
+    return tensor.dtype == DType::Int4 ? 4 : 8 * tensor.element_bytes;
+}
+
+// Any dtype. Floats are stored to the nearest, ties to even. Integer types saturate, and take NaN as 0.
+void load_floats(DType dtype, const uint8_t* from, float* to, int64_t count);
+void store_floats(DType dtype, const float* from, uint8_t* to, int64_t count);
+
+// Integer dtypes only. A store keeps the low bits.
+void load_integers(DType dtype, const uint8_t* from, int64_t* to, int64_t count);
+void store_integers(DType dtype, const int64_t* from, uint8_t* to, int64_t count);
+int64_t saturate(DType dtype, int64_t value);
+
+// The value of a scalar argument, from `bits_of`.
+float float_from_bits(DType dtype, uint64_t bits);
+int64_t integer_from_bits(DType dtype, uint64_t bits);
+
+// The nearest value that a float dtype holds.
+float rounded_to(DType dtype, float value);
+
+// What the device gives for 1 / x and 1 / sqrt(x): nine significant bits.
+float estimate_reciprocal(float value);
+float estimate_reciprocal_root(float value);
+
+// The larger or smaller, or NaN if either is.
+inline float larger(float a, float b) { return a > b || a != a ? a : b; }
+inline float smaller(float a, float b) { return a < b || a != a ? a : b; }
+
+// `to[i] = make(i)`. Batches of a fixed length let compilers vectorise at -O2. `make(i)` may read `to[i]`.
+template <typename T, typename Make>
+inline void generate(void* to, int64_t count, Make make) {
+    constexpr int64_t kBatch = 8;
+    auto* bytes = static_cast<uint8_t*>(to);
+    int64_t done = 0;
+    for (; done + kBatch <= count; done += kBatch) {
+        T batch[kBatch];
+        for (int64_t i = 0; i < kBatch; ++i) batch[i] = make(done + i);
+        __builtin_memcpy(bytes + done * sizeof(T), batch, sizeof(batch));
+    }
+    for (; done < count; ++done) {
+        const T value = make(done);
+        __builtin_memcpy(bytes + done * sizeof(T), &value, sizeof(T));
+    }
+}
+
+// Element `index` of an array that need not be aligned.
+template <typename T>
+inline T element(const void* array, int64_t index) {
+    T value;
+    __builtin_memcpy(&value, static_cast<const uint8_t*>(array) + index * sizeof(T), sizeof(T));
+    return value;
+}
+
+}  // namespace tilecalc

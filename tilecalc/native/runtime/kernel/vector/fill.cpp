@@ -1,0 +1,84 @@
+#include "tilecalc/kernel/vector/fill.h"
+
+#include <cstring>
+
+#include "kernel/core/rules.h"
+#include "kernel/vector/elementwise.h"
+#include "kernel/vector/overlap.h"
+
+namespace tilecalc {
+namespace {
+
+void fill(uint8_t* to, int64_t count, uint64_t bits, int64_t element_bytes) {
+    const auto fill_with = [=](auto value) { generate<decltype(value)>(to, count, [=](int64_t) { return value; }); };
+    switch (element_bytes) {
+        case 1: return fill_with(static_cast<uint8_t>(bits));
+        case 2: return fill_with(static_cast<uint16_t>(bits));
+        case 4: return fill_with(static_cast<uint32_t>(bits));
+        case 8: return fill_with(bits);
+        default: return;
+    }
+}
+
+}  // namespace
+
+void vector_fill(const Extent& extent, const Strided& dst, uint64_t scalar_bits, Site site) {
+    require_dtype("Duplicate", dst.tensor.dtype, site);
+    Instruction call("Duplicate", PIPE_V, site);
+    Elementwise(call, extent, {dst}).run([&](const Chunk& chunk) {
+        const int64_t count = dst.tensor.dtype == DType::Int4 ? chunk.count / 2 : chunk.count;
+        fill(chunk.dst, count, scalar_bits, dst.tensor.element_bytes);
+    });
+}
+
+void vector_fill_indices(const Extent& extent, const Strided& dst, uint64_t first_bits, Site site) {
+    const DType dtype = dst.tensor.dtype;
+    require_dtype("CreateVecIndex", dtype, site);
+    Instruction call("CreateVecIndex", PIPE_V, site);
+    Elementwise(call, extent, {dst}).run([&](const Chunk& chunk) {
+        if (is_floating(dtype)) {
+            const float start = float_from_bits(dtype, first_bits);
+            float values[kChunk];
+            for (int64_t i = 0; i < chunk.count; ++i) values[i] = start + static_cast<float>(chunk.first + i);
+            return store_floats(dtype, values, chunk.dst, chunk.count);
+        }
+        int64_t values[kChunk];
+        for (int64_t i = 0; i < chunk.count; ++i) values[i] = static_cast<int64_t>(first_bits + chunk.first + i);
+        store_integers(dtype, values, chunk.dst, chunk.count);
+    });
+}
+
+void vector_fill_blocks(int64_t repeats, const Strided& dst, const Local& src, Site site) {
+    if (!require_dtype("Brcb", src.dtype, site)) return;
+    const int64_t element_bytes = src.element_bytes;
+    const int64_t per_repeat = lanes_per_repeat(element_bits(src));
+    const Lanes lanes = Lanes::counted(repeats_in_range("Brcb", repeats, site) * per_repeat, per_repeat);
+    if (lanes.empty()) return;
+    Instruction call("Brcb", PIPE_V, site);
+    call.repeats = lanes.repeats();
+    const Layout layout(dst, per_repeat);
+    const int64_t source_bytes = lanes.repeats() * kBlocksPerRepeat * element_bytes;
+    const uint8_t* from = call.reads(src, {0, source_bytes}, "src");
+    uint8_t* to = layout.written_by(call, lanes, "dst");
+    if (layout.dense(lanes)) forbid_overlap(call, dst.tensor, layout.reach(lanes), src, source_bytes, "src");
+    if (!call.computes()) return;
+    for (int64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
+        uint8_t row[kRepeatBytes];
+        for (int64_t block = 0; block < kBlocksPerRepeat; ++block) {
+            uint64_t bits = 0;
+            std::memcpy(&bits, from + (repeat * kBlocksPerRepeat + block) * element_bytes, element_bytes);
+            fill(row + block * kBlockBytes, layout.lanes_per_block(), bits, element_bytes);
+        }
+        layout.scatter(row, repeat, lanes.mask, to);
+    }
+}
+
+void vector_copy(const Extent& extent, const Strided& dst, const Strided& src, Site site) {
+    require_dtype("Copy", dst.tensor.dtype, site);
+    Instruction call("Copy", PIPE_V, site);
+    Elementwise(call, extent, {dst, &src}).run([&](const Chunk& chunk) {
+        std::memmove(chunk.dst, chunk.src0, chunk.count * element_bits(dst.tensor) / 8);
+    });
+}
+
+}  // namespace tilecalc

@@ -1,0 +1,181 @@
+#include "kernel/vector/lanes.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "kernel/core/cores.h"
+#include "kernel/core/findings.h"
+#include "kernel/core/rules.h"
+
+namespace tilecalc {
+namespace {
+
+struct MaskRegister {
+    bool counts = false;
+    LaneBits bits = ~LaneBits{0};
+};
+
+PerCore<MaskRegister> mask_register;
+
+// A negative number is a huge one to the device.
+LaneBits bits_for(int64_t lanes) { return leading_lanes(lanes < 0 ? kMostLanes : lanes); }
+
+void check_mask_number(const char* name, int64_t number, int64_t per_repeat, Site site) {
+    if (number >= 0 && number <= per_repeat) return;
+    if (Finding* finding = report("vector-limit", site, Severity::Warning, 1)) {
+        finding->message = text(name, " has a mask of ", number, ", but a repeat holds ", per_repeat,
+                                " elements of this dtype. The rest are left out.");
+        finding->help = "The mask counts the elements of one repeat. For a total, use the form with a count.";
+    }
+}
+
+int64_t last_lane(LaneBits bits) {
+    const auto high = static_cast<uint64_t>(bits >> 64);
+    return high != 0 ? 127 - __builtin_clzll(high) : 63 - __builtin_clzll(static_cast<uint64_t>(bits));
+}
+
+}  // namespace
+
+void set_counter_mode(bool counts, const char* name, Site site) {
+    rule(name, site);
+    mask_register->counts = counts;
+}
+
+void set_mask_bits(uint64_t high, uint64_t low, const char* name, Site site) {
+    rule(name, site);
+    mask_register->bits = LaneBits{high} << 64 | low;
+}
+
+void set_mask_lanes(int32_t lanes, Site site) {
+    rule("SetVectorMask", site);
+    mask_register->bits = bits_for(lanes);
+}
+
+bool in_counter_mode() { return mask_register->counts; }
+
+void reset_mask() { *mask_register = {}; }
+
+int64_t repeats_in_range(const char* name, int64_t repeats, Site site) {
+    const int64_t kept = static_cast<uint8_t>(repeats);
+    if (kept != repeats) {
+        if (Finding* finding = report("vector-limit", site)) {
+            finding->message =
+                text(name, " is given ", repeats, " repeats. The parameter has 8 bits, so it runs ", kept, ".");
+            finding->help = "Split the work into calls of at most 255 repeats, or use the form with a count.";
+        }
+    }
+    return kept;
+}
+
+Lanes resolve(const char* name, const Extent& extent, int64_t per_repeat, Site site, bool long_repeats) {
+    MaskRegister& state = *mask_register;
+    const Mask& mask = extent.mask;
+    if (extent.form == Extent::Form::Count) {
+        state = {};
+        return Lanes::counted(static_cast<uint32_t>(mask.number), per_repeat);
+    }
+    if (extent.form == Extent::Form::Masked) {
+        if (mask.bits != nullptr) {
+            // Kernels give 32-bit types an array of one word.
+            state.bits = LaneBits{per_repeat > 64 && !state.counts ? mask.bits[1] : 0} << 64 | mask.bits[0];
+        } else if (state.counts) {
+            state.bits = static_cast<uint32_t>(mask.number);
+        } else {
+            check_mask_number(name, mask.number, per_repeat, site);
+            state.bits = bits_for(mask.number);
+        }
+    }
+    if (state.counts) return Lanes::counted(static_cast<uint32_t>(state.bits), per_repeat);
+    const LaneBits active = state.bits & leading_lanes(per_repeat);
+    const int64_t repeats = long_repeats ? std::max<int64_t>(extent.repeats, 0) : repeats_in_range(name, extent.repeats, site);
+    return {per_repeat, active != 0 ? repeats : 0, active, 0};
+}
+
+int64_t Lanes::end() const {
+    if (tail > 0 || masked_repeats == 0) return masked_repeats * per_repeat + tail;
+    return (masked_repeats - 1) * per_repeat + last_lane(mask) + 1;
+}
+
+Layout::Layout(const Strided& operand, int64_t per_repeat)
+    : tensor_(operand.tensor),
+      bits_(element_bits(operand.tensor)),
+      lanes_per_block_(std::max<int64_t>(8 * kBlockBytes / bits_, 1)),
+      block_step_(operand.block_stride * kBlockBytes),
+      repeat_step_(operand.repeat_stride == Strided::kDense ? bytes_of(per_repeat) : operand.repeat_stride * kBlockBytes) {}
+
+int64_t Layout::reach(const Lanes& lanes) const {
+    if (dense(lanes)) return bytes_of(lanes.end());
+    const auto of_repeat = [&](int64_t repeat) {
+        const int64_t last = last_lane(lanes.of_repeat(repeat));
+        return repeat * repeat_step_ + last / lanes_per_block_ * block_step_ + kBlockBytes;
+    };
+    const int64_t last = lanes.repeats() - 1;
+    return std::max(of_repeat(last), of_repeat(std::max<int64_t>(last - 1, 0)));
+}
+
+template <typename Visit>
+void Layout::for_each_piece(LaneBits active, Visit visit) const {
+    for_each_run(active, [&](int64_t first, int64_t count) {
+        if (block_step_ == kBlockBytes) return visit(first, count);
+        for (const int64_t stop = first + count; first < stop;) {
+            const int64_t length = std::min(stop - first, lanes_per_block_ - first % lanes_per_block_);
+            visit(first, length);
+            first += length;
+        }
+    });
+}
+
+uint8_t* Layout::declare(Instruction& call, const Lanes& lanes, const char* role, bool writes) const {
+    uint8_t* start = nullptr;
+    const auto add = [&](const Span& span) {
+        start = writes ? call.writes(tensor_, span, role) : const_cast<uint8_t*>(call.reads(tensor_, span, role));
+    };
+    if (lanes.gapless() && dense(lanes)) {
+        add({0, bytes_of(lanes.end())});
+        return start;
+    }
+    const auto add_repeats = [&](int64_t first_repeat, int64_t repeats, LaneBits active) {
+        if (block_step_ == 0) {
+            // All blocks are one.
+            for (int64_t width = kMostLanes / 2; width >= lanes_per_block_; width /= 2) {
+                active = (active | active >> width) & leading_lanes(width);
+            }
+        }
+        int64_t offsets[kMostLanes];
+        int64_t lengths[kMostLanes];
+        int64_t pieces = 0;
+        bool regular = true;
+        for_each_piece(active, [&](int64_t first, int64_t count) {
+            offsets[pieces] = offset(first_repeat, first);
+            lengths[pieces] = bytes_of(count);
+            regular = regular && lengths[pieces] == lengths[0] &&
+                      (pieces < 2 || offsets[pieces] - offsets[pieces - 1] == offsets[1] - offsets[0]);
+            ++pieces;
+        });
+        if (pieces > 1 && regular) {
+            const int64_t step = offsets[1] - offsets[0];
+            if (repeats == 1 || repeat_step_ == 0) return add(repeated(offsets[0], lengths[0], pieces, step));
+            if (repeat_step_ == pieces * step) return add(repeated(offsets[0], lengths[0], pieces * repeats, step));
+        }
+        for (int64_t piece = 0; piece < pieces; ++piece) {
+            add(repeated(offsets[piece], lengths[piece], repeats, repeat_step_));
+        }
+    };
+    if (lanes.masked_repeats > 0) add_repeats(0, lanes.masked_repeats, lanes.mask);
+    if (lanes.tail > 0) add_repeats(lanes.masked_repeats, 1, leading_lanes(lanes.tail));
+    return start;
+}
+
+void Layout::gather(const uint8_t* start, int64_t repeat, LaneBits active, uint8_t* row) const {
+    for_each_piece(active, [&](int64_t first, int64_t count) {
+        std::memcpy(row + first * bits_ / 8, start + offset(repeat, first), bytes_of(count));
+    });
+}
+
+void Layout::scatter(const uint8_t* row, int64_t repeat, LaneBits active, uint8_t* start) const {
+    for_each_piece(active, [&](int64_t first, int64_t count) {
+        std::memcpy(start + offset(repeat, first), row + first * bits_ / 8, bytes_of(count));
+    });
+}
+
+}  // namespace tilecalc

@@ -1,0 +1,93 @@
+#include "kernel/vector/overlap.h"
+
+#include <vector>
+
+#include "kernel/core/findings.h"
+#include "kernel/core/rules.h"
+
+namespace tilecalc {
+namespace {
+
+enum class Overlap : uint8_t { Allowed, WithinRepeat, ReadAfterWrite };
+
+// Calls `visit(place, block)` for each active block of a repeat. Places count blocks from the UB's start.
+template <typename Visit>
+void for_each_block(const Layout& layout, const Lanes& lanes, int64_t repeat, Visit visit) {
+    const LaneBits active = lanes.of_repeat(repeat);
+    const int64_t width = layout.lanes_per_block();
+    for (int64_t lane = 0; lane < lanes.per_repeat; lane += width) {
+        if (((active >> lane) & leading_lanes(width)) == 0) continue;
+        visit((layout.tensor().address + layout.offset(repeat, lane)) / kBlockBytes, lane / width);
+    }
+}
+
+Overlap walk_repeats(const Lanes& lanes, const Layout& dst, const Layout& src, bool accumulates) {
+    struct Write {
+        int64_t turn = 0;
+        int64_t block = 0;
+    };
+    // Turns number the repeats of all calls, so the table never needs clearing.
+    static std::vector<Write> writes(limits().physical_ub_bytes / kBlockBytes + 1);
+    static int64_t turn = 0;
+    const int64_t first_turn = turn + 1;
+    Overlap found = Overlap::Allowed;
+    for (int64_t repeat = 0; repeat < lanes.repeats() && found != Overlap::ReadAfterWrite; ++repeat) {
+        ++turn;
+        for_each_block(src, lanes, repeat, [&](int64_t place, int64_t) {
+            if (writes[place].turn >= first_turn && !accumulates) found = Overlap::ReadAfterWrite;
+        });
+        for_each_block(dst, lanes, repeat, [&](int64_t place, int64_t block) { writes[place] = {turn, block}; });
+        // A conversion may narrow in place, or widen from the upper half, and both overlap in part.
+        if (found != Overlap::Allowed || dst.bits() != src.bits()) continue;
+        for_each_block(src, lanes, repeat, [&](int64_t place, int64_t block) {
+            if (writes[place].turn == turn && writes[place].block != block) found = Overlap::WithinRepeat;
+        });
+    }
+    return found;
+}
+
+bool inside_ub(int64_t address, int64_t bytes) { return address >= 0 && address + bytes <= limits().physical_ub_bytes; }
+
+}  // namespace
+
+bool check_overlap(const Instruction& call, const Lanes& lanes, const Layout& dst, const Layout& src, const char* role,
+                   bool accumulates) {
+    const int64_t to = dst.tensor().address;
+    const int64_t from = src.tensor().address;
+    const int64_t dst_bytes = dst.reach(lanes);
+    const int64_t src_bytes = src.reach(lanes);
+    if (to >= from + src_bytes || from >= to + dst_bytes) return true;
+    if (to == from && dst.bits() <= src.bits() && dst.dense(lanes) && src.dense(lanes)) return true;
+    const bool in_place = to == from && dst.bits() == src.bits() && dst.block_step() == src.block_step() &&
+                          dst.repeat_step() == src.repeat_step();
+    if (in_place && dst.repeat_step() >= dst.reach({lanes.per_repeat, 1, lanes.mask, 0})) return true;
+    // An operand outside the UB has its own finding.
+    if (!inside_ub(to, dst_bytes) || !inside_ub(from, src_bytes)) return false;
+
+    const Overlap overlap = walk_repeats(lanes, dst, src, accumulates);
+    if (overlap == Overlap::Allowed) return false;
+    // Results of another width make no sense as sources.
+    const bool garbles = dst.bits() != src.bits();
+    if (Finding* finding = report("operand-overlap", call.site(), garbles ? Severity::Error : Severity::Warning)) {
+        finding->message = overlap == Overlap::WithinRepeat
+                               ? text("Within a repeat of ", call.name(), ", dst and ", role, " overlap in part.")
+                               : text("A repeat of ", call.name(), " reads ", role, " where an earlier repeat wrote dst.");
+        finding->message += text(" dst starts at UB byte ", to, ", and ", role, " at ", from, ".");
+        finding->help = garbles ? "The results overwrite sources that are still needed. Give dst a buffer of its own."
+                                : "The device promises no result for this. Give dst a buffer of its own.";
+    }
+    return false;
+}
+
+void forbid_overlap(const Instruction& call, const Local& dst, int64_t dst_bytes, const Local& src, int64_t src_bytes,
+                    const char* role) {
+    if (dst.address >= src.address + src_bytes || src.address >= dst.address + dst_bytes) return;
+    if (Finding* finding = report("operand-overlap", call.site(), Severity::Warning)) {
+        finding->message = text(call.name(), " allows no overlap of dst and ", role, ". They are UB bytes ",
+                                range_text(dst.address, dst.address + dst_bytes), " and ",
+                                range_text(src.address, src.address + src_bytes), ".");
+        finding->help = "The device promises no result for this. Give dst a buffer of its own.";
+    }
+}
+
+}  // namespace tilecalc

@@ -1,0 +1,18 @@
+// The rules on operands that share memory.
+#pragma once
+
+#include "kernel/vector/lanes.h"
+
+namespace tilecalc {
+
+// Within a repeat a source is the destination or apart from it, and no repeat reads what an earlier one wrote.
+// Reports a breach. Tells whether the lanes may be computed in a row, in chunks of any length, with the same result.
+// `accumulates` allows a repeat to read the last one's result.
+bool check_overlap(const Instruction& call, const Lanes& lanes, const Layout& dst, const Layout& src, const char* role,
+                   bool accumulates = false);
+
+// For calls that allow no overlap at all. Each operand is given with its length in bytes.
+void forbid_overlap(const Instruction& call, const Local& dst, int64_t dst_bytes, const Local& src, int64_t src_bytes,
+                    const char* role);
+
+}  // namespace tilecalc

@@ -1,0 +1,221 @@
+#include "tilecalc/kernel/vector/select.h"
+
+#include <cstring>
+#include <optional>
+
+#include "kernel/core/cores.h"
+#include "kernel/core/findings.h"
+#include "kernel/core/rules.h"
+#include "kernel/core/ub.h"
+#include "kernel/core/values.h"
+#include "kernel/vector/elementwise.h"
+
+namespace tilecalc {
+namespace {
+
+using AscendC::CMPMODE;
+using AscendC::SELMODE;
+
+struct CompareRegister {
+    static constexpr int64_t kBytes = kMostLanes / 8;
+
+    CompareRegister() { fill_with_junk(bytes, kBytes); }
+
+    uint8_t bytes[kBytes];
+};
+
+PerCore<CompareRegister> compare_register;
+
+// Gives a bit per lane, lowest first. `count` is a multiple of 8.
+template <typename T>
+void compare_values(CMPMODE mode, const T* left, const T* right, int64_t count, uint8_t* bits) {
+    uint8_t truths[kMostLanes];
+    const auto each = [&](auto holds) {
+        generate<uint8_t>(truths, count, [=](int64_t i) { return holds(left[i], right[i]); });
+    };
+    switch (mode) {
+        case CMPMODE::LT: each([](T a, T b) { return a < b; }); break;
+        case CMPMODE::GT: each([](T a, T b) { return a > b; }); break;
+        case CMPMODE::LE: each([](T a, T b) { return a <= b; }); break;
+        case CMPMODE::GE: each([](T a, T b) { return a >= b; }); break;
+        case CMPMODE::NE: each([](T a, T b) { return a != b; }); break;
+        default: each([](T a, T b) { return a == b; });
+    }
+    // The product moves the low bits of eight bytes into the top byte.
+    for (int64_t i = 0; i < count / 8; ++i) bits[i] = element<uint64_t>(truths, i) * 0x0102040810204080U >> 56;
+}
+
+void compare_rows(CMPMODE mode, DType dtype, const uint8_t* left, const uint8_t* right, int64_t count, uint8_t* bits) {
+    if (is_floating(dtype)) {
+        float values[2][kMostLanes];
+        load_floats(dtype, left, values[0], count);
+        load_floats(dtype, right, values[1], count);
+        return compare_values(mode, values[0], values[1], count, bits);
+    }
+    int64_t values[2][kMostLanes];
+    load_integers(dtype, left, values[0], count);
+    load_integers(dtype, right, values[1], count);
+    compare_values(mode, values[0], values[1], count, bits);
+}
+
+void check_comparison(const char* name, CMPMODE mode, DType dtype, Site site) {
+    if (!require_dtype(name, dtype, site) || mode == CMPMODE::EQ || !rule(name).allows(dtype, "equal_only")) return;
+    if (Finding* finding = report("unsupported", site)) {
+        finding->message = text("On this chip, ", name, " takes ", dtype, " only with CMPMODE::EQ. The device tests for equality whatever the mode.");
+        finding->help = "Cast to float32 first, or compare the result of Max or Min for equality.";
+    }
+}
+
+// A comparison into a tensor does whole repeats, whatever the mask.
+Lanes compared_lanes(const char* name, const Extent& extent, int64_t per_repeat, Site site) {
+    Lanes lanes = Lanes::counted(0, per_repeat);
+    if (extent.form != Extent::Form::Count) {
+        // Under a kept counter mask, the count still sets the repeats.
+        lanes.masked_repeats = in_counter_mode() ? resolve(name, extent, per_repeat, site).repeats()
+                                                 : repeats_in_range(name, extent.repeats, site);
+        return lanes;
+    }
+    const int64_t count = static_cast<uint32_t>(extent.mask.number);
+    lanes.masked_repeats = count / per_repeat;
+    if (count % per_repeat == 0) return lanes;
+    if (Finding* finding = report("unaligned-copy", site, Severity::Warning)) {
+        finding->message = text(name, " is given ", count, " elements, but does only whole repeats of ", per_repeat,
+                                ". The last ", count % per_repeat, " get no result.");
+        finding->help = text("Round the count up to a multiple of ", per_repeat, ", and size the buffers for that.");
+    }
+    return lanes;
+}
+
+void fill_row(uint8_t* row, uint64_t scalar_bits, int64_t element_bytes) {
+    for (int64_t at = 0; at < kRepeatBytes; at += element_bytes) std::memcpy(row + at, &scalar_bits, element_bytes);
+}
+
+struct Choice {
+    // A bit per lane.
+    const uint8_t* bits;
+    // In mode 0 every repeat starts at the first bit again. Otherwise 0.
+    int64_t period;
+    // In place of src1.
+    std::optional<uint64_t> scalar_bits;
+};
+
+template <typename T>
+void choose(const Choice& choice, const Chunk& chunk, uint8_t* out) {
+    const auto scalar = static_cast<T>(choice.scalar_bits.value_or(0));
+    const int64_t wrap = choice.period - 1;
+    const bool has_scalar = choice.scalar_bits.has_value();
+    generate<T>(out, chunk.count, [&](int64_t i) {
+        const int64_t lane = (chunk.first + i) & wrap;
+        const T other = has_scalar ? scalar : element<T>(chunk.src1, i);
+        const auto takes_first = static_cast<T>(-static_cast<T>(choice.bits[lane >> 3] >> (lane & 7) & 1));
+        return static_cast<T>((element<T>(chunk.src0, i) & takes_first) | (other & ~takes_first));
+    });
+}
+
+// Without `selector`, the bits are in the compare register.
+void select(Instruction& call, const Extent& extent, const Operands& operands, const Local* selector, bool rereads,
+            std::optional<uint64_t> scalar_bits) {
+    const Elementwise work(call, extent, operands);
+    const Lanes& lanes = work.lanes();
+    if (lanes.empty()) return;
+    Choice choice{compare_register->bytes, rereads ? lanes.per_repeat : 0, scalar_bits};
+    if (selector != nullptr) {
+        const int64_t bytes = ((rereads ? std::min(lanes.end(), lanes.per_repeat) : lanes.end()) + 7) / 8;
+        choice.bits = call.reads(*selector, {0, bytes}, "selMask");
+        if (rereads && call.computes()) {
+            std::memcpy(compare_register->bytes, choice.bits, bytes);
+            choice.bits = compare_register->bytes;
+        }
+    }
+    const int64_t element_bytes = operands.dst.tensor.element_bytes;
+    work.run([&](const Chunk& chunk) {
+        // Kernels put the selector in the destination's buffer, so no result is stored before all bits are read.
+        uint8_t chosen[kChunk * sizeof(uint64_t)];
+        (element_bytes == 1   ? choose<uint8_t>
+         : element_bytes == 2 ? choose<uint16_t>
+         : element_bytes == 4 ? choose<uint32_t>
+                              : choose<uint64_t>)(choice, chunk, chosen);
+        std::memcpy(chunk.dst, chosen, chunk.count * element_bytes);
+    });
+}
+
+}  // namespace
+
+void vector_compare(const char* name, CMPMODE mode, const Extent& extent, const Local* dst, const Strided& src0,
+                    const Strided* src1, uint64_t scalar_bits, Site site) {
+    const DType dtype = src0.tensor.dtype;
+    check_comparison(name, mode, dtype, site);
+    const int64_t per_repeat = lanes_per_repeat(element_bits(src0.tensor));
+    Lanes lanes = dst != nullptr ? compared_lanes(name, extent, per_repeat, site) : resolve(name, extent, per_repeat, site);
+    if (lanes.empty()) return;
+    if (dst == nullptr) lanes = {per_repeat, 1, lanes.of_repeat(0), 0};
+
+    Instruction call(name, PIPE_V, site);
+    call.repeats = lanes.repeats();
+    const Layout left(src0, per_repeat);
+    const Layout right(src1 != nullptr ? *src1 : src0, per_repeat);
+    const uint8_t* left_bytes = left.read_by(call, lanes, src1 != nullptr ? "src0" : "src");
+    const uint8_t* right_bytes = src1 != nullptr ? right.read_by(call, lanes, "src1") : nullptr;
+    uint8_t* bits = dst != nullptr ? call.writes(*dst, {0, lanes.end() / 8}, "dst") : compare_register->bytes;
+    if (!call.computes()) return;
+
+    uint8_t rows[2][kRepeatBytes] = {};
+    if (src1 == nullptr) fill_row(rows[1], scalar_bits, src0.tensor.element_bytes);
+    for (int64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
+        left.gather(left_bytes, repeat, lanes.mask, rows[0]);
+        if (src1 != nullptr) right.gather(right_bytes, repeat, lanes.mask, rows[1]);
+        compare_rows(mode, dtype, rows[0], rows[1], per_repeat, bits + repeat * per_repeat / 8);
+    }
+    if (dst == nullptr) {
+        const LaneBits kept = element<LaneBits>(bits, 0) & lanes.mask;
+        std::memcpy(bits, &kept, sizeof(kept));
+    }
+}
+
+void vector_select(SELMODE mode, const Extent& extent, const Strided& dst, const Local& selector, const Strided& src0,
+                   const Strided* src1, uint64_t scalar_bits, Site site) {
+    require_dtype("Select", dst.tensor.dtype, site);
+    if ((mode == SELMODE::VSEL_TENSOR_SCALAR_MODE) != (src1 == nullptr)) {
+        if (Finding* finding = report("unsupported", site, Severity::Error, 1)) {
+            finding->message = src1 == nullptr ? "Select is given a scalar, but a mode for two tensors."
+                                               : "Select is given two tensors, but the mode for a scalar.";
+            finding->help = src1 == nullptr ? "Use SELMODE::VSEL_TENSOR_SCALAR_MODE." : "Use SELMODE::VSEL_TENSOR_TENSOR_MODE.";
+        }
+    }
+    const bool rereads = mode == SELMODE::VSEL_CMPMASK_SPR;
+    Instruction call("Select", PIPE_V, site);
+    // The scalar, or the selector's address, reaches the compare register by way of 32 elements there.
+    if (!rereads) call.uses_reserve(kBlockBytes * (src1 == nullptr ? dst.tensor.element_bytes : sizeof(uint32_t)));
+    select(call, extent, {dst, &src0, src1}, &selector, rereads,
+           src1 == nullptr ? std::optional(scalar_bits) : std::nullopt);
+}
+
+void vector_select_by_register(SELMODE mode, int64_t repeats, const Strided& dst, const Strided& src0,
+                               const Strided& other, Site site) {
+    require_dtype("Select", dst.tensor.dtype, site);
+    const Extent extent = masked<false>(0, repeats);
+    const auto held = element<uint64_t>(compare_register->bytes, 0);
+    if (mode == SELMODE::VSEL_TENSOR_TENSOR_MODE && !holds_values()) {
+        // The selector's address is one of the values that this run lacks. Asking for one says so in the report.
+        make_up_count(1);
+    }
+    Instruction call("Select", PIPE_V, site);
+    if (mode == SELMODE::VSEL_TENSOR_SCALAR_MODE) return select(call, extent, {dst, &src0}, &other.tensor, false, held);
+    if (mode == SELMODE::VSEL_CMPMASK_SPR || !holds_values()) return select(call, extent, {dst, &src0, &other}, nullptr, true, {});
+    const Local selector = local_at(static_cast<uint32_t>(held), DType::UInt8, 1);
+    select(call, extent, {dst, &src0, &other}, &selector, false, {});
+}
+
+void store_compare_register(const Local& dst, Site site) {
+    Instruction call("GetCmpMask", PIPE_V, site);
+    uint8_t* bytes = call.writes(dst, {0, CompareRegister::kBytes}, "dst", CompareRegister::kBytes);
+    if (call.computes()) std::memcpy(bytes, compare_register->bytes, CompareRegister::kBytes);
+}
+
+void load_compare_register(const Local& src, Site site) {
+    Instruction call("SetCmpMask", PIPE_V, site);
+    const uint8_t* bytes = call.reads(src, {0, CompareRegister::kBytes}, "src", CompareRegister::kBytes);
+    if (call.computes()) std::memcpy(compare_register->bytes, bytes, CompareRegister::kBytes);
+}
+
+}  // namespace tilecalc
