@@ -248,6 +248,13 @@ class Code(str, Enum):
         "InitBuffer checks nothing on the device, so the kernel works until a shape or a dtype uses the last "
         "buffers. That is `ub-overflow`.",
     )
+    VECTOR_LIMIT = (
+        "vector-limit",
+        "error",
+        "A parameter of a vector call in your kernel is outside the API's range.",
+        "A repeat count has 8 bits, so 256 repeats become 0 and the call does nothing. A mask longer than a repeat, "
+        "or a value for which the device promises no result, is a warning.",
+    )
     OPERAND_OVERLAP = (
         "operand-overlap",
         "warning",

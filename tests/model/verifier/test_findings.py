@@ -63,6 +63,7 @@ ELSEWHERE = {"expectation", "stale-file", "host-failed", "internal-error"}
 # These take an operator's source.
 ELSEWHERE |= {"undefined-value", "unaligned-ub", "queue-misuse", "race", "deadlock", "kernel-failed"}
 ELSEWHERE |= {"allocator-slack", "ub-overdeclared", "operand-overlap", "size-limit", "low-precision"}
+ELSEWHERE |= {"vector-limit"}
 
 
 def codes_of(keys):

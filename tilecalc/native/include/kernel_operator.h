@@ -12,3 +12,4 @@
 #include "tilecalc/kernel/tensor.h"
 #include "tilecalc/kernel/tensor_list.h"
 #include "tilecalc/kernel/traits.h"
+#include "tilecalc/kernel/vector/all.h"

@@ -18,7 +18,8 @@ float relu(float value) { return value <= 0 ? 0.0F : value; }
 // `out` holds the destination's old values, if the operation reads them. A product is rounded to `result`.
 void compute_floats(Arithmetic operation, DType result, void* out, const void* left, const void* right, int64_t count) {
     const auto each = [=](auto formula) {
-        generate<float>(out, count, [=](int64_t i) { return formula(element<float>(left, i), element<float>(right, i)); });
+        generate<float>(out, count,
+                        [=](int64_t i) { return formula(element<float>(left, i), element<float>(right, i)); });
     };
     const auto each_alone = [=](float (*formula)(float)) {
         for (int64_t i = 0; i < count; ++i) {
@@ -28,7 +29,8 @@ void compute_floats(Arithmetic operation, DType result, void* out, const void* l
     };
     const auto multiply_add = [=](const void* factor, const void* addend) {
         float products[kChunk];
-        generate<float>(products, count, [=](int64_t i) { return element<float>(left, i) * element<float>(factor, i); });
+        generate<float>(products, count,
+                        [=](int64_t i) { return element<float>(left, i) * element<float>(factor, i); });
         if (result == DType::Half) {
             uint8_t halves[2 * kChunk];
             store_floats(result, products, halves, count);
@@ -37,28 +39,47 @@ void compute_floats(Arithmetic operation, DType result, void* out, const void* l
         generate<float>(out, count, [&](int64_t i) { return products[i] + element<float>(addend, i); });
     };
     switch (operation) {
-        case Arithmetic::Add: return each([](float a, float b) { return a + b; });
-        case Arithmetic::Sub: return each([](float a, float b) { return a - b; });
-        case Arithmetic::Mul: return each([](float a, float b) { return a * b; });
-        case Arithmetic::Div: return each([](float a, float b) { return a / b; });
-        case Arithmetic::Max: return each([](float a, float b) { return larger(a, b); });
-        case Arithmetic::Min: return each([](float a, float b) { return smaller(a, b); });
-        case Arithmetic::Abs: return each([](float a, float) { return std::fabs(a); });
-        case Arithmetic::Relu: return each([](float a, float) { return relu(a); });
-        case Arithmetic::LeakyRelu: return each([](float a, float b) { return a * (a < 0 ? b : 1.0F); });
-        case Arithmetic::AddRelu: return each([](float a, float b) { return relu(a + b); });
-        case Arithmetic::SubRelu: return each([](float a, float b) { return relu(a - b); });
-        case Arithmetic::Exp: return each_alone(expf);
-        case Arithmetic::Ln: return each_alone(logf);
-        case Arithmetic::Sqrt: return each_alone(sqrtf);
-        case Arithmetic::Rsqrt: return each_alone(estimate_reciprocal_root);
-        case Arithmetic::Reciprocal: return each_alone(estimate_reciprocal);
-        case Arithmetic::MulAddDst: return multiply_add(right, out);
-        case Arithmetic::FusedMulAdd: return multiply_add(out, right);
+        case Arithmetic::Add:
+            return each([](float a, float b) { return a + b; });
+        case Arithmetic::Sub:
+            return each([](float a, float b) { return a - b; });
+        case Arithmetic::Mul:
+            return each([](float a, float b) { return a * b; });
+        case Arithmetic::Div:
+            return each([](float a, float b) { return a / b; });
+        case Arithmetic::Max:
+            return each([](float a, float b) { return larger(a, b); });
+        case Arithmetic::Min:
+            return each([](float a, float b) { return smaller(a, b); });
+        case Arithmetic::Abs:
+            return each([](float a, float) { return std::fabs(a); });
+        case Arithmetic::Relu:
+            return each([](float a, float) { return relu(a); });
+        case Arithmetic::LeakyRelu:
+            return each([](float a, float b) { return a * (a < 0 ? b : 1.0F); });
+        case Arithmetic::AddRelu:
+            return each([](float a, float b) { return relu(a + b); });
+        case Arithmetic::SubRelu:
+            return each([](float a, float b) { return relu(a - b); });
+        case Arithmetic::Exp:
+            return each_alone(expf);
+        case Arithmetic::Ln:
+            return each_alone(logf);
+        case Arithmetic::Sqrt:
+            return each_alone(sqrtf);
+        case Arithmetic::Rsqrt:
+            return each_alone(estimate_reciprocal_root);
+        case Arithmetic::Reciprocal:
+            return each_alone(estimate_reciprocal);
+        case Arithmetic::MulAddDst:
+            return multiply_add(right, out);
+        case Arithmetic::FusedMulAdd:
+            return multiply_add(out, right);
         case Arithmetic::MulAddRelu:
             multiply_add(out, right);
             return generate<float>(out, count, [=](int64_t i) { return relu(element<float>(out, i)); });
-        default: return each([](float a, float) { return a; });
+        default:
+            return each([](float a, float) { return a; });
     }
 }
 
@@ -71,22 +92,37 @@ bool compute_integers(Arithmetic operation, int64_t* out, const int64_t* left, c
     const auto distance = [](int64_t bits) { return std::clamp<int64_t>(bits, 0, 63); };
     switch (operation) {
         // Unsigned, so that they wrap.
-        case Arithmetic::Add: return each([](uint64_t a, uint64_t b) { return a + b; });
-        case Arithmetic::Sub: return each([](uint64_t a, uint64_t b) { return a - b; });
-        case Arithmetic::Mul: return each([](uint64_t a, uint64_t b) { return a * b; });
-        case Arithmetic::Max: return each([](int64_t a, int64_t b) { return std::max(a, b); });
-        case Arithmetic::Min: return each([](int64_t a, int64_t b) { return std::min(a, b); });
-        case Arithmetic::And: return each([](int64_t a, int64_t b) { return a & b; });
-        case Arithmetic::Or: return each([](int64_t a, int64_t b) { return a | b; });
-        case Arithmetic::Not: return each([](int64_t a, int64_t) { return ~a; });
-        case Arithmetic::Relu: return each([](int64_t a, int64_t) { return std::max<int64_t>(a, 0); });
-        case Arithmetic::AddRelu: return each([](uint64_t a, uint64_t b) { return std::max<int64_t>(a + b, 0); });
-        case Arithmetic::SubRelu: return each([](uint64_t a, uint64_t b) { return std::max<int64_t>(a - b, 0); });
-        case Arithmetic::ShiftLeft: return each([=](uint64_t a, int64_t b) { return a << distance(b); });
-        case Arithmetic::ShiftRight: return each([=](int64_t a, int64_t b) { return a >> distance(b); });
+        case Arithmetic::Add:
+            return each([](uint64_t a, uint64_t b) { return a + b; });
+        case Arithmetic::Sub:
+            return each([](uint64_t a, uint64_t b) { return a - b; });
+        case Arithmetic::Mul:
+            return each([](uint64_t a, uint64_t b) { return a * b; });
+        case Arithmetic::Max:
+            return each([](int64_t a, int64_t b) { return std::max(a, b); });
+        case Arithmetic::Min:
+            return each([](int64_t a, int64_t b) { return std::min(a, b); });
+        case Arithmetic::And:
+            return each([](int64_t a, int64_t b) { return a & b; });
+        case Arithmetic::Or:
+            return each([](int64_t a, int64_t b) { return a | b; });
+        case Arithmetic::Not:
+            return each([](int64_t a, int64_t) { return ~a; });
+        case Arithmetic::Relu:
+            return each([](int64_t a, int64_t) { return std::max<int64_t>(a, 0); });
+        case Arithmetic::AddRelu:
+            return each([](uint64_t a, uint64_t b) { return std::max<int64_t>(a + b, 0); });
+        case Arithmetic::SubRelu:
+            return each([](uint64_t a, uint64_t b) { return std::max<int64_t>(a - b, 0); });
+        case Arithmetic::ShiftLeft:
+            return each([=](uint64_t a, int64_t b) { return a << distance(b); });
+        case Arithmetic::ShiftRight:
+            return each([=](int64_t a, int64_t b) { return a >> distance(b); });
         case Arithmetic::ShiftRightRounded:
-            return each([=](int64_t a, int64_t b) { return b <= 0 ? a : (a >> distance(b)) + ((a >> distance(b - 1)) & 1); });
-        default: return false;
+            return each(
+                [=](int64_t a, int64_t b) { return b <= 0 ? a : (a >> distance(b)) + ((a >> distance(b - 1)) & 1); });
+        default:
+            return false;
     }
 }
 
@@ -114,7 +150,8 @@ private:
         const void* left = floats(chunk.src0, scratch[0]);
         const void* right = scratch[1];
         if (scalar_bits_ != nullptr) {
-            generate<float>(scratch[1], count, [scalar = float_from_bits(source_, *scalar_bits_)](int64_t) { return scalar; });
+            generate<float>(scratch[1], count,
+                            [scalar = float_from_bits(source_, *scalar_bits_)](int64_t) { return scalar; });
         } else {
             right = floats(chunk.src1, scratch[1]);
         }
@@ -177,7 +214,8 @@ void vector_binary(const char* name, Arithmetic operation, const Extent& extent,
     const DType source = src0.tensor.dtype;
     const bool is_logic = operation == Arithmetic::And || operation == Arithmetic::Or;
     if (is_logic && extent.form == Extent::Form::Count && rule(name, site).allows(source, "as_16_bit_lanes")) {
-        return vector_binary(name, operation, extent, as_16_bit_lanes(dst), as_16_bit_lanes(src0), as_16_bit_lanes(src1), site);
+        return vector_binary(name, operation, extent, as_16_bit_lanes(dst), as_16_bit_lanes(src0),
+                             as_16_bit_lanes(src1), site);
     }
     require_result(name, source, dst.tensor.dtype, site);
     Instruction call(name, PIPE_V, site);
@@ -189,11 +227,13 @@ void vector_unary(const char* name, Arithmetic operation, const Extent& extent, 
                   uint64_t scalar_bits, Site site) {
     const DType source = src.tensor.dtype;
     require_result(name, source, dst.tensor.dtype, site);
-    if (operation == Arithmetic::Rsqrt || operation == Arithmetic::Reciprocal) note_low_precision(name, operation, site);
+    if (operation == Arithmetic::Rsqrt || operation == Arithmetic::Reciprocal)
+        note_low_precision(name, operation, site);
     if (operation >= Arithmetic::ShiftLeft && operation <= Arithmetic::ShiftRightRounded) {
         check_shift(name, src.tensor, scalar_bits, site);
     }
-    if (operation == Arithmetic::ShiftRightRounded && !rule(name).allows(source, "rounds")) operation = Arithmetic::ShiftRight;
+    if (operation == Arithmetic::ShiftRightRounded && !rule(name).allows(source, "rounds"))
+        operation = Arithmetic::ShiftRight;
     Instruction call(name, PIPE_V, site);
     Elementwise(call, extent, {dst, &src, nullptr, reads_dst(operation)})
         .run(Calculator(operation, source, dst.tensor.dtype, &scalar_bits));

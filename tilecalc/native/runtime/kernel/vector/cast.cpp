@@ -52,7 +52,8 @@ void check_cast(DType source, DType result, RoundMode mode, Site site) {
     finding->message = text("This chip has no Cast from ", source, " to ", result);
     if (modes == 0) {
         finding->message += ".";
-        finding->help = source == result ? "To copy a tensor, use DataCopy or Adds with 0." : route_between(source, result);
+        finding->help =
+            source == result ? "To copy a tensor, use DataCopy or Adds with 0." : route_between(source, result);
         return;
     }
     finding->message += text(" with ", kModeNames[index], ". The device skips the call.");
@@ -63,11 +64,16 @@ void check_cast(DType source, DType result, RoundMode mode, Site site) {
 
 float whole_number(float value, RoundMode mode) {
     switch (mode) {
-        case RoundMode::CAST_FLOOR: return std::floor(value);
-        case RoundMode::CAST_CEIL: return std::ceil(value);
-        case RoundMode::CAST_ROUND: return std::round(value);
-        case RoundMode::CAST_TRUNC: return std::trunc(value);
-        default: return std::rint(value);
+        case RoundMode::CAST_FLOOR:
+            return std::floor(value);
+        case RoundMode::CAST_CEIL:
+            return std::ceil(value);
+        case RoundMode::CAST_ROUND:
+            return std::round(value);
+        case RoundMode::CAST_TRUNC:
+            return std::trunc(value);
+        default:
+            return std::rint(value);
     }
 }
 
@@ -138,7 +144,8 @@ uint8_t quantise(int16_t value, uint64_t packed) {
     const int64_t offset = static_cast<int64_t>((packed >> kOffsetShift & 0x1FF) ^ 0x100) - 0x100;
     const float product = std::rint(static_cast<float>(value) * scale);
     const auto scaled = static_cast<int64_t>(product != product ? 0 : std::clamp(product, -256.0F, 255.0F));
-    return static_cast<uint8_t>(saturate((packed >> kSignShift & 1) != 0 ? DType::Int8 : DType::UInt8, scaled + offset));
+    return static_cast<uint8_t>(
+        saturate((packed >> kSignShift & 1) != 0 ? DType::Int8 : DType::UInt8, scaled + offset));
 }
 
 bool require_scale(const char* name, ScaleRegister::Holds wanted, Site site) {
@@ -154,14 +161,16 @@ bool require_scale(const char* name, ScaleRegister::Holds wanted, Site site) {
 }
 
 // int32 to float16. With `src1` it adds that first, and drops what is negative.
-void scale_to_half(Instruction& call, const Extent& extent, const Strided& dst, const Strided& src0, const Strided* src1) {
+void scale_to_half(Instruction& call, const Extent& extent, const Strided& dst, const Strided& src0,
+                   const Strided* src1) {
     const bool is_set = require_scale(call.name(), ScaleRegister::Holds::Half, call.site());
     const float scale = is_set ? float_from_bits(DType::Half, scale_register->bits) : 1.0F;
     Elementwise(call, extent, {dst, &src0, src1}).run([&](const Chunk& chunk) {
         float values[kChunk];
         for (int64_t i = 0; i < chunk.count; ++i) {
             const uint32_t addend = src1 != nullptr ? element<uint32_t>(chunk.src1, i) : 0;
-            const float value = static_cast<float>(static_cast<int32_t>(element<uint32_t>(chunk.src0, i) + addend)) * scale;
+            const float value =
+                static_cast<float>(static_cast<int32_t>(element<uint32_t>(chunk.src0, i) + addend)) * scale;
             values[i] = src1 != nullptr && value <= 0 ? 0 : value;
         }
         store_floats(DType::Half, values, chunk.dst, chunk.count);
@@ -182,14 +191,17 @@ void quantise_blocks(Instruction& call, bool per_lane, bool upper_half, const Ex
     const uint8_t* sources = from.read_by(call, lanes, "src");
     const int64_t repeat_step = dst.repeat_stride == Strided::kDense ? kRepeatBytes : dst.repeat_stride * kBlockBytes;
     const auto place = [&](int64_t repeat, int64_t lane) {
-        return repeat * repeat_step + lane / kWidth * dst.block_stride * kBlockBytes + (upper_half ? kWidth : 0) + lane % kWidth;
+        return repeat * repeat_step + lane / kWidth * dst.block_stride * kBlockBytes + (upper_half ? kWidth : 0) +
+               lane % kWidth;
     };
     uint8_t* results = nullptr;
     const auto declare = [&](int64_t first_repeat, int64_t repeats) {
         for (int64_t lane = 0; lane < kMostLanes && repeats > 0; lane += kWidth) {
-            for_each_run(lanes.of_repeat(first_repeat) & leading_lanes(kWidth) << lane, [&](int64_t first, int64_t count) {
-                results = call.writes(dst.tensor, repeated(place(first_repeat, first), count, repeats, repeat_step), "dst");
-            });
+            for_each_run(lanes.of_repeat(first_repeat) & leading_lanes(kWidth) << lane,
+                         [&](int64_t first, int64_t count) {
+                             results = call.writes(
+                                 dst.tensor, repeated(place(first_repeat, first), count, repeats, repeat_step), "dst");
+                         });
         }
     };
     declare(0, lanes.masked_repeats);
@@ -201,7 +213,8 @@ void quantise_blocks(Instruction& call, bool per_lane, bool upper_half, const Ex
         from.gather(sources, repeat, lanes.of_repeat(repeat), row);
         for_each_run(lanes.of_repeat(repeat), [&](int64_t first, int64_t count) {
             for (int64_t lane = first; lane < first + count; ++lane) {
-                const uint64_t packed = table != nullptr ? element<uint64_t>(table, lane % kWidth) : scale_register->bits;
+                const uint64_t packed =
+                    table != nullptr ? element<uint64_t>(table, lane % kWidth) : scale_register->bits;
                 results[place(repeat, lane)] = quantise(element<int16_t>(row, lane), packed);
             }
         });
@@ -239,9 +252,10 @@ void vector_add_scaled_relu(const Extent& extent, const Strided& dst, const Stri
     if (!require_result("AddDeqRelu", src0.tensor.dtype, dst.tensor.dtype, site)) return;
     Instruction call("AddDeqRelu", PIPE_V, site);
     // The sums pass through the reserve.
-    const int64_t sum_bytes = extent.form == Extent::Form::Count ? static_cast<uint32_t>(extent.mask.number) * int64_t{4}
-                              : in_counter_mode()                ? limits().reserve_bytes
-                                                                 : static_cast<uint8_t>(extent.repeats) * kRepeatBytes;
+    const int64_t sum_bytes = extent.form == Extent::Form::Count
+                                  ? static_cast<uint32_t>(extent.mask.number) * int64_t{4}
+                              : in_counter_mode() ? limits().reserve_bytes
+                                                  : static_cast<uint8_t>(extent.repeats) * kRepeatBytes;
     if (sum_bytes > 0) call.uses_reserve(std::min(sum_bytes, limits().reserve_bytes));
     scale_to_half(call, extent, dst, src0, &src1);
 }

@@ -62,14 +62,21 @@ void narrow_to_halves(const float* from, uint8_t* to, int64_t count) {
 template <typename Visit>
 auto with_integer_type(DType dtype, Visit visit) {
     switch (dtype) {
-        case DType::Int8: return visit(int8_t{});
-        case DType::Int16: return visit(int16_t{});
-        case DType::UInt16: return visit(uint16_t{});
-        case DType::Int32: return visit(int32_t{});
-        case DType::UInt32: return visit(uint32_t{});
+        case DType::Int8:
+            return visit(int8_t{});
+        case DType::Int16:
+            return visit(int16_t{});
+        case DType::UInt16:
+            return visit(uint16_t{});
+        case DType::Int32:
+            return visit(int32_t{});
+        case DType::UInt32:
+            return visit(uint32_t{});
         case DType::Int64:
-        case DType::UInt64: return visit(int64_t{});
-        default: return visit(uint8_t{});
+        case DType::UInt64:
+            return visit(int64_t{});
+        default:
+            return visit(uint8_t{});
     }
 }
 
@@ -98,8 +105,12 @@ float with_nine_bits(float value) { return bit_cast<float>((bit_cast<uint32_t>(v
 
 void load_floats(DType dtype, const uint8_t* from, float* to, int64_t count) {
     switch (dtype) {
-        case DType::Float: std::memmove(to, from, count * sizeof(float)); return;
-        case DType::Half: widen_halves(from, to, count); return;
+        case DType::Float:
+            std::memmove(to, from, count * sizeof(float));
+            return;
+        case DType::Half:
+            widen_halves(from, to, count);
+            return;
         case DType::BFloat16:
             generate<float>(to, count, [=](int64_t i) { return BFloat16Format::widen(element<uint16_t>(from, i)); });
             return;
@@ -119,12 +130,18 @@ void load_floats(DType dtype, const uint8_t* from, float* to, int64_t count) {
 
 void store_floats(DType dtype, const float* from, uint8_t* to, int64_t count) {
     switch (dtype) {
-        case DType::Float: std::memmove(to, from, count * sizeof(float)); return;
-        case DType::Half: narrow_to_halves(from, to, count); return;
+        case DType::Float:
+            std::memmove(to, from, count * sizeof(float));
+            return;
+        case DType::Half:
+            narrow_to_halves(from, to, count);
+            return;
         case DType::BFloat16:
             generate<uint16_t>(to, count, [=](int64_t i) { return BFloat16Format::narrow(from[i]); });
             return;
-        case DType::Double: generate<double>(to, count, [=](int64_t i) { return from[i]; }); return;
+        case DType::Double:
+            generate<double>(to, count, [=](int64_t i) { return from[i]; });
+            return;
         default:
             for (int64_t done = 0; done < count; done += kChunk) {
                 const int64_t length = std::min(kChunk, count - done);

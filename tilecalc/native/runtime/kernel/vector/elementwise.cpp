@@ -24,7 +24,8 @@ bool accumulates(const Instruction& call, const Layout& dst, const Layout& src1)
 void check_block_stride(const Instruction& call, const Lanes& lanes, const Layout& dst) {
     if (dst.block_step() != 0 || (lanes.of_repeat(0) >> dst.lanes_per_block()) == 0) return;
     if (Finding* finding = report("vector-limit", call.site(), Severity::Warning, 2)) {
-        finding->message = text(call.name(), " has a block stride of 0 for dst, so the blocks of a repeat overwrite each other.");
+        finding->message =
+            text(call.name(), " has a block stride of 0 for dst, so the blocks of a repeat overwrite each other.");
         finding->help = "The device promises no result for this. A block stride of 1 leaves no gap.";
     }
 }

@@ -12,11 +12,16 @@ namespace {
 void fill(uint8_t* to, int64_t count, uint64_t bits, int64_t element_bytes) {
     const auto fill_with = [=](auto value) { generate<decltype(value)>(to, count, [=](int64_t) { return value; }); };
     switch (element_bytes) {
-        case 1: return fill_with(static_cast<uint8_t>(bits));
-        case 2: return fill_with(static_cast<uint16_t>(bits));
-        case 4: return fill_with(static_cast<uint32_t>(bits));
-        case 8: return fill_with(bits);
-        default: return;
+        case 1:
+            return fill_with(static_cast<uint8_t>(bits));
+        case 2:
+            return fill_with(static_cast<uint16_t>(bits));
+        case 4:
+            return fill_with(static_cast<uint32_t>(bits));
+        case 8:
+            return fill_with(bits);
+        default:
+            return;
     }
 }
 

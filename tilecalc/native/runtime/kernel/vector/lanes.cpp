@@ -87,7 +87,8 @@ Lanes resolve(const char* name, const Extent& extent, int64_t per_repeat, Site s
     }
     if (state.counts) return Lanes::counted(static_cast<uint32_t>(state.bits), per_repeat);
     const LaneBits active = state.bits & leading_lanes(per_repeat);
-    const int64_t repeats = long_repeats ? std::max<int64_t>(extent.repeats, 0) : repeats_in_range(name, extent.repeats, site);
+    const int64_t repeats =
+        long_repeats ? std::max<int64_t>(extent.repeats, 0) : repeats_in_range(name, extent.repeats, site);
     return {per_repeat, active != 0 ? repeats : 0, active, 0};
 }
 
@@ -101,7 +102,8 @@ Layout::Layout(const Strided& operand, int64_t per_repeat)
       bits_(element_bits(operand.tensor)),
       lanes_per_block_(std::max<int64_t>(8 * kBlockBytes / bits_, 1)),
       block_step_(operand.block_stride * kBlockBytes),
-      repeat_step_(operand.repeat_stride == Strided::kDense ? bytes_of(per_repeat) : operand.repeat_stride * kBlockBytes) {}
+      repeat_step_(operand.repeat_stride == Strided::kDense ? bytes_of(per_repeat)
+                                                            : operand.repeat_stride * kBlockBytes) {}
 
 int64_t Layout::reach(const Lanes& lanes) const {
     if (dense(lanes)) return bytes_of(lanes.end());

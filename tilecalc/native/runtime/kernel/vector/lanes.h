@@ -53,13 +53,17 @@ struct Lanes {
     bool empty() const { return repeats() == 0; }
     LaneBits of_repeat(int64_t repeat) const { return repeat < masked_repeats ? mask : leading_lanes(tail); }
     // Whether no lane before the last active one is left out.
-    bool gapless() const { return mask == leading_lanes(per_repeat) || (masked_repeats == 1 && (mask & (mask + 1)) == 0); }
+    bool gapless() const {
+        return mask == leading_lanes(per_repeat) || (masked_repeats == 1 && (mask & (mask + 1)) == 0);
+    }
     // One past the last active lane, counted through all repeats.
     int64_t end() const;
 };
 
 // The widest operand sets the lanes. 8-bit types go by the mask register's length.
-inline int64_t lanes_per_repeat(int64_t widest_bits) { return widest_bits <= 16 ? kMostLanes : 8 * kRepeatBytes / widest_bits; }
+inline int64_t lanes_per_repeat(int64_t widest_bits) {
+    return widest_bits <= 16 ? kMostLanes : 8 * kRepeatBytes / widest_bits;
+}
 
 // Applies the extent to the running core's mask register, as the call does, and gives the lanes.
 // `long_repeats` is for calls that split more than 255 repeats themselves.
@@ -118,7 +122,8 @@ private:
 
 // `count` runs of `bytes`, as one run where they touch.
 inline Span repeated(int64_t offset, int64_t bytes, int64_t count, int64_t stride) {
-    return stride <= bytes || count == 1 ? Span{offset, (count - 1) * stride + bytes} : Span{offset, bytes, count, stride};
+    return stride <= bytes || count == 1 ? Span{offset, (count - 1) * stride + bytes}
+                                         : Span{offset, bytes, count, stride};
 }
 
 }  // namespace tilecalc

@@ -69,9 +69,10 @@ bool check_overlap(const Instruction& call, const Lanes& lanes, const Layout& ds
     // Results of another width make no sense as sources.
     const bool garbles = dst.bits() != src.bits();
     if (Finding* finding = report("operand-overlap", call.site(), garbles ? Severity::Error : Severity::Warning)) {
-        finding->message = overlap == Overlap::WithinRepeat
-                               ? text("Within a repeat of ", call.name(), ", dst and ", role, " overlap in part.")
-                               : text("A repeat of ", call.name(), " reads ", role, " where an earlier repeat wrote dst.");
+        finding->message =
+            overlap == Overlap::WithinRepeat
+                ? text("Within a repeat of ", call.name(), ", dst and ", role, " overlap in part.")
+                : text("A repeat of ", call.name(), " reads ", role, " where an earlier repeat wrote dst.");
         finding->message += text(" dst starts at UB byte ", to, ", and ", role, " at ", from, ".");
         finding->help = garbles ? "The results overwrite sources that are still needed. Give dst a buffer of its own."
                                 : "The device promises no result for this. Give dst a buffer of its own.";

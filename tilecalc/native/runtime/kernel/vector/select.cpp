@@ -34,12 +34,23 @@ void compare_values(CMPMODE mode, const T* left, const T* right, int64_t count, 
         generate<uint8_t>(truths, count, [=](int64_t i) { return holds(left[i], right[i]); });
     };
     switch (mode) {
-        case CMPMODE::LT: each([](T a, T b) { return a < b; }); break;
-        case CMPMODE::GT: each([](T a, T b) { return a > b; }); break;
-        case CMPMODE::LE: each([](T a, T b) { return a <= b; }); break;
-        case CMPMODE::GE: each([](T a, T b) { return a >= b; }); break;
-        case CMPMODE::NE: each([](T a, T b) { return a != b; }); break;
-        default: each([](T a, T b) { return a == b; });
+        case CMPMODE::LT:
+            each([](T a, T b) { return a < b; });
+            break;
+        case CMPMODE::GT:
+            each([](T a, T b) { return a > b; });
+            break;
+        case CMPMODE::LE:
+            each([](T a, T b) { return a <= b; });
+            break;
+        case CMPMODE::GE:
+            each([](T a, T b) { return a >= b; });
+            break;
+        case CMPMODE::NE:
+            each([](T a, T b) { return a != b; });
+            break;
+        default:
+            each([](T a, T b) { return a == b; });
     }
     // The product moves the low bits of eight bytes into the top byte.
     for (int64_t i = 0; i < count / 8; ++i) bits[i] = element<uint64_t>(truths, i) * 0x0102040810204080U >> 56;
@@ -61,7 +72,8 @@ void compare_rows(CMPMODE mode, DType dtype, const uint8_t* left, const uint8_t*
 void check_comparison(const char* name, CMPMODE mode, DType dtype, Site site) {
     if (!require_dtype(name, dtype, site) || mode == CMPMODE::EQ || !rule(name).allows(dtype, "equal_only")) return;
     if (Finding* finding = report("unsupported", site)) {
-        finding->message = text("On this chip, ", name, " takes ", dtype, " only with CMPMODE::EQ. The device tests for equality whatever the mode.");
+        finding->message = text("On this chip, ", name, " takes ", dtype,
+                                " only with CMPMODE::EQ. The device tests for equality whatever the mode.");
         finding->help = "Cast to float32 first, or compare the result of Max or Min for equality.";
     }
 }
@@ -146,7 +158,8 @@ void vector_compare(const char* name, CMPMODE mode, const Extent& extent, const 
     const DType dtype = src0.tensor.dtype;
     check_comparison(name, mode, dtype, site);
     const int64_t per_repeat = lanes_per_repeat(element_bits(src0.tensor));
-    Lanes lanes = dst != nullptr ? compared_lanes(name, extent, per_repeat, site) : resolve(name, extent, per_repeat, site);
+    Lanes lanes =
+        dst != nullptr ? compared_lanes(name, extent, per_repeat, site) : resolve(name, extent, per_repeat, site);
     if (lanes.empty()) return;
     if (dst == nullptr) lanes = {per_repeat, 1, lanes.of_repeat(0), 0};
 
@@ -179,7 +192,8 @@ void vector_select(SELMODE mode, const Extent& extent, const Strided& dst, const
         if (Finding* finding = report("unsupported", site, Severity::Error, 1)) {
             finding->message = src1 == nullptr ? "Select is given a scalar, but a mode for two tensors."
                                                : "Select is given two tensors, but the mode for a scalar.";
-            finding->help = src1 == nullptr ? "Use SELMODE::VSEL_TENSOR_SCALAR_MODE." : "Use SELMODE::VSEL_TENSOR_TENSOR_MODE.";
+            finding->help =
+                src1 == nullptr ? "Use SELMODE::VSEL_TENSOR_SCALAR_MODE." : "Use SELMODE::VSEL_TENSOR_TENSOR_MODE.";
         }
     }
     const bool rereads = mode == SELMODE::VSEL_CMPMASK_SPR;
@@ -201,7 +215,8 @@ void vector_select_by_register(SELMODE mode, int64_t repeats, const Strided& dst
     }
     Instruction call("Select", PIPE_V, site);
     if (mode == SELMODE::VSEL_TENSOR_SCALAR_MODE) return select(call, extent, {dst, &src0}, &other.tensor, false, held);
-    if (mode == SELMODE::VSEL_CMPMASK_SPR || !holds_values()) return select(call, extent, {dst, &src0, &other}, nullptr, true, {});
+    if (mode == SELMODE::VSEL_CMPMASK_SPR || !holds_values())
+        return select(call, extent, {dst, &src0, &other}, nullptr, true, {});
     const Local selector = local_at(static_cast<uint32_t>(held), DType::UInt8, 1);
     select(call, extent, {dst, &src0, &other}, &selector, false, {});
 }

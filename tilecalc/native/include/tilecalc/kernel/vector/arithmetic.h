@@ -44,49 +44,47 @@ void vector_unary(const char* name, Arithmetic operation, const Extent& extent, 
 }  // namespace tilecalc
 
 // The last arguments are the template parameters: T for the destination, and whatever `Source` names.
-#define TILECALC_BINARY_OF(Name, operation, Source, ...)                                                          \
-    template <__VA_ARGS__>                                                                                        \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,        \
-              int32_t count, TILECALC_SITE) {                                                                     \
-        tilecalc::vector_binary(#Name, tilecalc::Arithmetic::operation, tilecalc::first(count), {dst.operand()},  \
-                                {src0.operand()}, {src1.operand()}, site);                                        \
-    }                                                                                                             \
-    template <__VA_ARGS__, bool isSetMask = true>                                                                 \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,        \
-              tilecalc::Mask mask, int64_t repeatTime, const BinaryRepeatParams& params, TILECALC_SITE) {         \
-        tilecalc::vector_binary(#Name, tilecalc::Arithmetic::operation,                                           \
-                                tilecalc::masked<isSetMask>(mask, repeatTime), TILECALC_STRIDED(dst),             \
-                                TILECALC_STRIDED(src0), TILECALC_STRIDED(src1), site);                            \
+#define TILECALC_BINARY_OF(Name, operation, Source, ...)                                                               \
+    template <__VA_ARGS__>                                                                                             \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,             \
+              int32_t count, TILECALC_SITE) {                                                                          \
+        tilecalc::vector_binary(#Name, tilecalc::Arithmetic::operation, tilecalc::first(count), {dst.operand()},       \
+                                {src0.operand()}, {src1.operand()}, site);                                             \
+    }                                                                                                                  \
+    template <__VA_ARGS__, bool isSetMask = true>                                                                      \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,             \
+              tilecalc::Mask mask, int64_t repeatTime, const BinaryRepeatParams& params, TILECALC_SITE) {              \
+        tilecalc::vector_binary(#Name, tilecalc::Arithmetic::operation, tilecalc::masked<isSetMask>(mask, repeatTime), \
+                                TILECALC_STRIDED(dst), TILECALC_STRIDED(src0), TILECALC_STRIDED(src1), site);          \
     }
 #define TILECALC_BINARY(Name, operation) TILECALC_BINARY_OF(Name, operation, T, typename T)
 #define TILECALC_CONVERTING_BINARY(Name, operation) TILECALC_BINARY_OF(Name, operation, U, typename T, typename U)
 
-#define TILECALC_UNARY(Name)                                                                                      \
-    template <typename T>                                                                                         \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, TILECALC_SITE) {               \
-        tilecalc::vector_unary(#Name, tilecalc::Arithmetic::Name, tilecalc::first(count), {dst.operand()},        \
-                               {src.operand()}, 0, site);                                                         \
-    }                                                                                                             \
-    template <typename T, bool isSetMask = true>                                                                  \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, tilecalc::Mask mask, int64_t repeatTime,      \
-              const UnaryRepeatParams& params, TILECALC_SITE) {                                                   \
-        tilecalc::vector_unary(#Name, tilecalc::Arithmetic::Name, tilecalc::masked<isSetMask>(mask, repeatTime),  \
-                               TILECALC_STRIDED(dst), TILECALC_STRIDED(src), 0, site);                            \
+#define TILECALC_UNARY(Name)                                                                                     \
+    template <typename T>                                                                                        \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, TILECALC_SITE) {              \
+        tilecalc::vector_unary(#Name, tilecalc::Arithmetic::Name, tilecalc::first(count), {dst.operand()},       \
+                               {src.operand()}, 0, site);                                                        \
+    }                                                                                                            \
+    template <typename T, bool isSetMask = true>                                                                 \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, tilecalc::Mask mask, int64_t repeatTime,     \
+              const UnaryRepeatParams& params, TILECALC_SITE) {                                                  \
+        tilecalc::vector_unary(#Name, tilecalc::Arithmetic::Name, tilecalc::masked<isSetMask>(mask, repeatTime), \
+                               TILECALC_STRIDED(dst), TILECALC_STRIDED(src), 0, site);                           \
     }
 
-#define TILECALC_WITH_SCALAR_OF(Name, operation, Source, ...)                                                     \
-    template <__VA_ARGS__, bool isSetMask = true>                                                                 \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, tilecalc::Exactly<Source> scalar,        \
-              int32_t count, TILECALC_SITE) {                                                                     \
-        tilecalc::vector_unary(#Name, tilecalc::Arithmetic::operation, tilecalc::first_or_kept<isSetMask>(count), \
-                               {dst.operand()}, {src.operand()}, tilecalc::bits_of(scalar), site);                \
-    }                                                                                                             \
-    template <__VA_ARGS__, bool isSetMask = true>                                                                 \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, tilecalc::Exactly<Source> scalar,        \
-              tilecalc::Mask mask, int64_t repeatTime, const UnaryRepeatParams& params, TILECALC_SITE) {          \
-        tilecalc::vector_unary(#Name, tilecalc::Arithmetic::operation,                                            \
-                               tilecalc::masked<isSetMask>(mask, repeatTime), TILECALC_STRIDED(dst),              \
-                               TILECALC_STRIDED(src), tilecalc::bits_of(scalar), site);                           \
+#define TILECALC_WITH_SCALAR_OF(Name, operation, Source, ...)                                                         \
+    template <__VA_ARGS__, bool isSetMask = true>                                                                     \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, tilecalc::Exactly<Source> scalar,            \
+              int32_t count, TILECALC_SITE) {                                                                         \
+        tilecalc::vector_unary(#Name, tilecalc::Arithmetic::operation, tilecalc::first_or_kept<isSetMask>(count),     \
+                               {dst.operand()}, {src.operand()}, tilecalc::bits_of(scalar), site);                    \
+    }                                                                                                                 \
+    template <__VA_ARGS__, bool isSetMask = true>                                                                     \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, tilecalc::Exactly<Source> scalar,            \
+              tilecalc::Mask mask, int64_t repeatTime, const UnaryRepeatParams& params, TILECALC_SITE) {              \
+        tilecalc::vector_unary(#Name, tilecalc::Arithmetic::operation, tilecalc::masked<isSetMask>(mask, repeatTime), \
+                               TILECALC_STRIDED(dst), TILECALC_STRIDED(src), tilecalc::bits_of(scalar), site);        \
     }
 // The second set is for kernels that name the scalar's type too, as in Adds<float, float>.
 #define TILECALC_WITH_SCALAR(Name, operation)               \
@@ -94,12 +92,12 @@ void vector_unary(const char* name, Arithmetic operation, const Extent& extent, 
     TILECALC_WITH_SCALAR_OF(Name, operation, T, typename T, typename Scalar)
 
 // `dst = a + b` works on the destination's whole length.
-#define TILECALC_OPERATOR(symbol, Name, factor)                                     \
-    template <typename T>                                                           \
+#define TILECALC_OPERATOR(symbol, Name, factor)                                                                    \
+    template <typename T>                                                                                          \
     __attribute__((always_inline)) inline auto operator symbol(const LocalTensor<T>& a, const LocalTensor<T>& b) { \
-        const tilecalc::Site site = tilecalc::calling_site();                       \
-        auto run = [a, b, site](const LocalTensor<T>& dst) { Name(dst, a, b, dst.GetSize() * (factor), site); }; \
-        return tilecalc::PendingCall<decltype(run)>{run};                           \
+        const tilecalc::Site site = tilecalc::calling_site();                                                      \
+        auto run = [a, b, site](const LocalTensor<T>& dst) { Name(dst, a, b, dst.GetSize() * (factor), site); };   \
+        return tilecalc::PendingCall<decltype(run)>{run};                                                          \
     }
 
 namespace AscendC {

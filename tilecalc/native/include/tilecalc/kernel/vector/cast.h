@@ -37,17 +37,17 @@ void set_scales(const Local& table, const AscendC::VdeqInfo& scales, Site site);
 
 }  // namespace tilecalc
 
-#define TILECALC_CAST_SCALED(Name)                                                                                   \
-    template <typename T, typename U, bool isVecDeq = true, bool halfBlock = true>                                   \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, uint32_t count, TILECALC_SITE) {                 \
-        tilecalc::vector_cast_scaled(#Name, isVecDeq, halfBlock, tilecalc::first(count), {dst.operand()},            \
-                                     {src.operand()}, site);                                                         \
-    }                                                                                                                \
-    template <typename T, typename U, bool isSetMask = true, bool isVecDeq = true, bool halfBlock = true>            \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, tilecalc::Mask mask, int64_t repeatTime,         \
-              const UnaryRepeatParams& params, TILECALC_SITE) {                                                      \
-        tilecalc::vector_cast_scaled(#Name, isVecDeq, halfBlock, tilecalc::masked<isSetMask>(mask, repeatTime),      \
-                                     TILECALC_STRIDED(dst), TILECALC_STRIDED(src), site);                            \
+#define TILECALC_CAST_SCALED(Name)                                                                              \
+    template <typename T, typename U, bool isVecDeq = true, bool halfBlock = true>                              \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, uint32_t count, TILECALC_SITE) {            \
+        tilecalc::vector_cast_scaled(#Name, isVecDeq, halfBlock, tilecalc::first(count), {dst.operand()},       \
+                                     {src.operand()}, site);                                                    \
+    }                                                                                                           \
+    template <typename T, typename U, bool isSetMask = true, bool isVecDeq = true, bool halfBlock = true>       \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, tilecalc::Mask mask, int64_t repeatTime,    \
+              const UnaryRepeatParams& params, TILECALC_SITE) {                                                 \
+        tilecalc::vector_cast_scaled(#Name, isVecDeq, halfBlock, tilecalc::masked<isSetMask>(mask, repeatTime), \
+                                     TILECALC_STRIDED(dst), TILECALC_STRIDED(src), site);                       \
     }
 
 namespace AscendC {

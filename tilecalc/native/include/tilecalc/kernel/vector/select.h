@@ -25,29 +25,29 @@ void load_compare_register(const Local& src, Site site);
 
 }  // namespace tilecalc
 
-#define TILECALC_COMPARE_SCALAR(Name)                                                                               \
-    template <typename T, typename U>                                                                               \
-    void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, tilecalc::Exactly<T> scalar, CMPMODE mode,      \
-              uint32_t count, TILECALC_SITE) {                                                                      \
-        const tilecalc::Local bits = dst.operand();                                                                 \
-        tilecalc::vector_compare(#Name, mode, tilecalc::first(count), &bits, {src.operand()}, nullptr,              \
-                                 tilecalc::bits_of(scalar), site);                                                  \
-    }                                                                                                               \
-    template <typename T, typename U, bool isSetMask = true>                                                        \
-    void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, tilecalc::Exactly<T> scalar, CMPMODE mode,      \
-              tilecalc::Mask mask, int64_t repeatTime, const UnaryRepeatParams& params, TILECALC_SITE) {            \
-        const tilecalc::Local bits = dst.operand();                                                                 \
-        tilecalc::vector_compare(#Name, mode, tilecalc::masked<isSetMask>(mask, repeatTime), &bits,                 \
-                                 TILECALC_STRIDED(src), nullptr, tilecalc::bits_of(scalar), site);                  \
+#define TILECALC_COMPARE_SCALAR(Name)                                                                          \
+    template <typename T, typename U>                                                                          \
+    void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, tilecalc::Exactly<T> scalar, CMPMODE mode, \
+              uint32_t count, TILECALC_SITE) {                                                                 \
+        const tilecalc::Local bits = dst.operand();                                                            \
+        tilecalc::vector_compare(#Name, mode, tilecalc::first(count), &bits, {src.operand()}, nullptr,         \
+                                 tilecalc::bits_of(scalar), site);                                             \
+    }                                                                                                          \
+    template <typename T, typename U, bool isSetMask = true>                                                   \
+    void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, tilecalc::Exactly<T> scalar, CMPMODE mode, \
+              tilecalc::Mask mask, int64_t repeatTime, const UnaryRepeatParams& params, TILECALC_SITE) {       \
+        const tilecalc::Local bits = dst.operand();                                                            \
+        tilecalc::vector_compare(#Name, mode, tilecalc::masked<isSetMask>(mask, repeatTime), &bits,            \
+                                 TILECALC_STRIDED(src), nullptr, tilecalc::bits_of(scalar), site);             \
     }
 
 // `dst = a < b` works on the sources' whole length.
-#define TILECALC_COMPARISON(symbol, mode)                                                              \
-    template <typename T>                                                                              \
+#define TILECALC_COMPARISON(symbol, mode)                                                                          \
+    template <typename T>                                                                                          \
     __attribute__((always_inline)) inline auto operator symbol(const LocalTensor<T>& a, const LocalTensor<T>& b) { \
-        const tilecalc::Site site = tilecalc::calling_site();                                          \
-        auto run = [a, b, site](const auto& dst) { Compare(dst, a, b, CMPMODE::mode, a.GetSize(), site); }; \
-        return tilecalc::PendingCall<decltype(run)>{run};                                              \
+        const tilecalc::Site site = tilecalc::calling_site();                                                      \
+        auto run = [a, b, site](const auto& dst) { Compare(dst, a, b, CMPMODE::mode, a.GetSize(), site); };        \
+        return tilecalc::PendingCall<decltype(run)>{run};                                                          \
     }
 
 namespace AscendC {
