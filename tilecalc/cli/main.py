@@ -10,6 +10,7 @@ import click
 
 from tilecalc import __version__
 from tilecalc.cli import check, codegen, look_up, one_case, sweep
+from tilecalc.cli.command_line import remember_command
 from tilecalc.errors import InputError, printable
 
 UNUSABLE_INPUT = 2
@@ -42,6 +43,10 @@ def _stand_in_for_closed_streams() -> None:
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        remember_command(ctx, args)
+        return super().parse_args(ctx, args)
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         _stand_in_for_closed_streams()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from tilecalc.cli.command_line import typed_command
 from tilecalc.cli.options import (
     OWN_VALUE_KEYS,
     case_options,
@@ -57,7 +58,7 @@ def _write_report(
     elif output_format == "html":
         from tilecalc.output.html import render_html
 
-        emit(render_html(report).encode(), output)
+        emit(render_html(report, typed_command(), strict).encode(), output)
     else:
         from tilecalc.model.planning.one_scheme import guide_baseline
         from tilecalc.output.text import render_text

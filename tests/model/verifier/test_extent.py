@@ -13,11 +13,10 @@ from tilecalc import Case, verify
 from tilecalc.model.schemes import SCHEMES
 from tilecalc.model.verifier import coverage
 from tilecalc.model.verifier.extent import find_extents
-from tilecalc.results.report import details
 
 
 def extents_of(report):
-    found = find_extents(details(report).schedule, report.findings)
+    found = find_extents(report.schedule, report.findings)
     return {(str(finding.code), finding.operand): extent for finding, extent in found.items()}
 
 
@@ -32,7 +31,7 @@ def damaged_runs(scheme, plans, **keys):
         choices = list(mutants(report))
         for mutant in rng.sample(choices, min(len(choices), 25)):
             damaged = verified(report, *mutant, **keys)
-            if details(damaged).schedule and not damaged.ok and damaged.block_dim <= 256:
+            if damaged.schedule and not damaged.ok and damaged.block_dim <= 256:
                 with suppress(TooBig):
                     if (outcome := interpret(damaged)).device:
                         yield extents_of(damaged), outcome

@@ -52,6 +52,15 @@ def test_extreme_cases_give_sound_pages(keys):
     assert_sound(plan(Case(replay="off", **keys)))
 
 
+def test_strict_fails_the_badge_of_a_page_with_a_warning(cli):
+    flags = ["verify", "--shape", 1024, "--scheme", "block-factor", "--tiling", "1024,512,512", "--block-dim", 3]
+    lenient, strict = cli(*flags, "-f", "html"), cli(*flags, "-f", "html", "--strict")
+    assert (lenient.exit_code, strict.exit_code) == (0, 1)
+    assert 'class="warning">OK<' in lenient.stdout and "<title>OK" in lenient.stdout
+    assert 'class="error">FAILED<' in strict.stdout and "<title>FAILED" in strict.stdout
+    assert 'class="ok">OK<' in cli(*flags[:-1], 2, "-f", "html", "--strict").stdout
+
+
 def test_a_gap_on_each_of_the_most_cores_gives_a_sound_page():
     tiling = {"totalLength": 65535 * 4096, "tileNum": 3}
     report = verify(Case(shape=[65535 * 4096], scheme="uniform"), tiling=tiling, block_dim=65535)

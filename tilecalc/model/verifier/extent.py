@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tilecalc.model.kernel.schedule import DATA_COPY_PAD, CoreGroup, Nest, Schedule
+from tilecalc.model.kernel.schedule import CoreGroup, Nest, Schedule
 from tilecalc.model.verifier.combs import Comb, glued, stored_by
 from tilecalc.model.verifier.copies import allowed_end, check_copies, reach
 from tilecalc.model.verifier.coverage import Coverage, Span, find_coverage, inside, stored_combs, total_length, union
@@ -17,6 +17,7 @@ from tilecalc.model.verifier.verdict import Verdict
 from tilecalc.model.verifier.wrong_values import Elements, runs_of, wrong_elements
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
+from tilecalc.rules.copies import DATA_COPY_PAD
 
 # Far more than any chip has. Of a larger launch, the first cores are looked at, and those that findings name.
 MOST_CORES = 256

@@ -1,9 +1,9 @@
-"""A window on the output tensor, seen as rows and columns, and where its elements lie in a picture."""
+"""A window on a tensor, seen as rows and columns, and where its elements lie in a picture."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from tilecalc.model.kernel.workload import Workload
 from tilecalc.rules.arith import ceil_div
 
 _MOST_LINES = 16
@@ -48,29 +48,88 @@ class Box(NamedTuple):
     height: float
 
 
-class Frame(NamedTuple):
+class Grid(NamedTuple):
+    """A tensor to draw."""
+
+    name: str
+    shape: tuple[int, ...]
     size: int
+    # None if the tensor is a single row.
+    row_length: int | None
+
+    def whole(self) -> "Frame":
+        """A tensor without rows is wrapped into lines, like text."""
+        line = max(1 << (ceil_div(self.size, _MOST_LINES) - 1).bit_length(), _SHORTEST_LINE)
+        row_length = self.row_length or min(line, self.size) or line
+        return Frame(self, row_length, Rect(0, ceil_div(self.size, row_length) or 1, 0, row_length))
+
+    def around(self, start: int, stop: int, margin_rows: int, margin_columns: int) -> "Frame":
+        """A window on a run of elements, with margins. It leaves the tensor only as far as the run does."""
+
+        def widened(low: int, high: int, margin: int, total: int) -> tuple[int, int]:
+            return max(low - margin, min(low, 0)), min(high + margin, max(high, total))
+
+        if not self.row_length:
+            first, end = widened(start, stop, margin_columns, self.size)
+            return Frame(self, end - first, Rect(0, 1, 0, end - first), first)
+        top, bottom, left, right = self.bounds(start, stop)
+        rows = widened(top, bottom, margin_rows, self.size // self.row_length)
+        return Frame(self, self.row_length, Rect(*rows, *widened(left, right, margin_columns, self.row_length)))
+
+    def bounds(self, start: int, stop: int) -> Rect:
+        """The smallest rectangle that holds a run of elements."""
+        if not self.row_length:
+            return Rect(0, 1, start, stop)
+        (top, left), (last_row, last_column) = divmod(start, self.row_length), divmod(stop - 1, self.row_length)
+        return Rect(top, last_row + 1, *((left, last_column + 1) if top == last_row else (0, self.row_length)))
+
+
+class Frame(NamedTuple):
+    grid: Grid
     row_length: int
     window: Rect
+    # The element in row 0, column 0.
+    origin: int = 0
 
     @property
     def tensor(self) -> Patch:
-        return self.span(0, self.size)
+        return self.span(0, self.grid.size)
+
+    @property
+    def start(self) -> int:
+        return self.element(self.window.top, self.window.left)
+
+    @property
+    def stop(self) -> int:
+        return self.element(self.window.bottom - 1, self.window.right)
+
+    def element(self, row: int, column: int) -> int:
+        return self.origin + row * self.row_length + column
 
     def clipped(self, patch: Patch) -> Patch:
         return [part for rect in patch if (part := rect.within(self.window)).area]
 
     def span(self, start: int, stop: int) -> Patch:
         """What the window shows of a run of elements: the rest of a row, whole rows, and the start of one more."""
-        start, stop = max(start, 0), min(stop, self.size)
         if start >= stop:
             return []
-        top, left = divmod(start, self.row_length)
-        bottom, right = divmod(stop, self.row_length)
+        top, left = divmod(start - self.origin, self.row_length)
+        bottom, right = divmod(stop - self.origin, self.row_length)
         if top == bottom:
             return self.clipped([Rect(top, top + 1, left, right)])
         whole = Rect(top + (left > 0), bottom, 0, self.row_length)
         return self.clipped([Rect(top, whole.top, left, self.row_length), whole, Rect(bottom, bottom + 1, 0, right)])
+
+    def hull(self, start: int, run: int, loops: Sequence[tuple[int, int]]) -> tuple[Patch, bool]:
+        """A patch that holds a run as loops of (stride, count) repeat it, and whether it holds nothing else."""
+        patch = self.span(start, start + run + sum(stride * (count - 1) for stride, count in loops))
+        left = (start - self.origin) % self.row_length
+        right = left + run + sum(stride % self.row_length * (count - 1) for stride, count in loops)
+        # If no loop carries into another row, the columns are known too.
+        if not patch or right > self.row_length:
+            return patch, not loops
+        patch = self.clipped([Rect(patch[0].top, patch[-1].bottom, left, right)])
+        return patch, [stride for stride, _ in loops] in ([], [self.row_length])
 
     def folded(self, panels: int) -> list["Frame"]:
         """The window's rows in panels of one height, so the last may reach past the tensor."""
@@ -87,7 +146,7 @@ class Frame(NamedTuple):
             100 * rect.rows / window.rows,
         )
 
-    def outline(self, patches: Sequence[Patch]) -> str:
+    def outline(self, patches: Iterable[Patch]) -> str:
         """An SVG path, in percent, with no edge inside a patch."""
         path = []
         for patch in patches:
@@ -104,36 +163,45 @@ def percent(value: float) -> str:
     return f"{round(value, 3):g}"
 
 
-def _touching(patch: Patch) -> Iterator[Patch]:
+def _rests_on(upper: Rect, lower: Rect) -> bool:
+    return upper.bottom == lower.top and upper.left < lower.right and lower.left < upper.right
+
+
+def _touching(rects: Patch) -> Iterator[Patch]:
     first = 0
-    for at, rect in enumerate(patch, 1):
-        if at == len(patch) or patch[at].right <= rect.left or rect.right <= patch[at].left:
-            yield patch[first:at]
+    for at, rect in enumerate(rects, 1):
+        if at == len(rects) or not _rests_on(rect, rects[at]):
+            yield rects[first:at]
             first = at
 
 
-def own_row_length(work: Workload) -> int | None:
-    """None if the output is a single row. Merged axes come first, as tiles are boxes of those."""
-    axes = work.dims if len(work.dims) > 1 else [size for size in work.out.shape if size > 1]
-    return axes[-1] if len(axes) > 1 else None
+def merged(rects: Iterable[Rect]) -> list[Rect]:
+    """The same area in few rectangles that do not overlap, from top to bottom."""
+    waiting = sorted(set(rects), reverse=True)
+    edges = sorted({edge for rect in waiting for edge in rect[:2]})
+    crossing: list[Rect] = []
+    done: list[Rect] = []
+    # The rectangles that reach down to the band at hand, by their columns.
+    growing: dict[tuple[int, int], int] = {}
+    for top, bottom in pairwise(edges):
+        crossing = [rect for rect in crossing if rect.bottom > top]
+        while waiting and waiting[-1].top == top:
+            crossing.append(waiting.pop())
+        spans: list[tuple[int, int]] = []
+        for left, right in sorted(rect[2:] for rect in crossing):
+            if spans and left <= spans[-1][1]:
+                spans[-1] = spans[-1][0], max(right, spans[-1][1])
+            else:
+                spans.append((left, right))
+        above, growing = growing, {}
+        for span in spans:
+            if span not in above:
+                done.append(Rect(top, bottom, *span))
+            growing[span] = at = above.get(span, len(done) - 1)
+            done[at] = done[at]._replace(bottom=bottom)
+    return done
 
 
-def whole_tensor(work: Workload) -> Frame:
-    """A tensor without rows is wrapped into lines, like text."""
-    size = work.out.size
-    line = max(1 << (ceil_div(size, _MOST_LINES) - 1).bit_length(), _SHORTEST_LINE)
-    row_length = own_row_length(work) or min(line, size)
-    return Frame(size, row_length, Rect(0, ceil_div(size, row_length), 0, row_length))
-
-
-def around(work: Workload, element: int, rows: int, columns: int) -> Frame:
-    """A window of at most this many rows and columns, with the element as near its middle as the tensor allows."""
-    size = work.out.size
-    row_length = own_row_length(work) or size
-
-    def centred(middle: int, length: int, total: int) -> tuple[int, int]:
-        start = max(min(middle - length // 2, total - length), 0)
-        return start, min(start + length, total)
-
-    row, column = divmod(element, row_length)
-    return Frame(size, row_length, Rect(*centred(row, rows, size // row_length), *centred(column, columns, row_length)))
+def joined(rects: Iterable[Rect]) -> list[Patch]:
+    """The same area in few patches."""
+    return list(_touching(merged(rects)))

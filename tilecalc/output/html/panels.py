@@ -1,25 +1,40 @@
-"""One panel of a picture of the output: its regions as paths, with labels and marks on top."""
+"""One panel of a picture of a tensor: its regions as paths, with labels and marks on top."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tilecalc.model.kernel.workload import Workload
-from tilecalc.output.html.frame import Box, Frame, Rect, own_row_length
-from tilecalc.output.html.marks import Fault, Mark, Marker
-from tilecalc.output.html.regions import Region
+from tilecalc.errors import counted
+from tilecalc.output.html.faults import Fault, Spot, spots_of
+from tilecalc.output.html.frame import Box, Frame, Patch, Rect
+from tilecalc.output.html.marks import Mark, Marker
 from tilecalc.rules.arith import ceil_div
 
 # As many as page.css has.
 COLOURS = 8
-# Sizes on a wide screen. They only decide how rows are folded and where labels fit.
+# Sizes on a wide screen. They only decide how rows are folded, and where labels and borders fit.
 _WIDTH_PX, _HEIGHT_PX, _ROW_PX = 800, 384, 28
 _LEAST_TILE_PX, _LEAST_CORE_PX = 6, 14
-_LABEL_PX = 10
+_LABEL_HEIGHT_PX, _LABEL_WIDTH_PX = 11, 100
+# Borders that lie closer than this would hide the colour between them. The width allows for a narrow screen.
+_BORDERED_HEIGHT_PX, _BORDERED_WIDTH_PX = 3, 8
 _MOST_PANELS = 6
 _MOST_LABELS = 128
+_MOST_MARKS = 400
+
+
+@dataclass(slots=True)
+class Region:
+    """What one step writes, or one core, or several neighbouring cores."""
+
+    core: int
+    step: int | None = None
+    patches: list[Patch] = field(default_factory=list)
 
 
 class Layers(NamedTuple):
+    # What a painted region stands for: "steps", "cores" or "samples".
+    detail: str
     painted: list[Region]
     labelled: list[Region]
     cores_per_colour: int = 1
@@ -40,57 +55,102 @@ class Panel(NamedTuple):
     columns_text: str
     background: str
     shapes: list[Shape]
+    borders: str
     labels: list[tuple[Box, Region]]
-    marks: list[tuple[Box, Mark]]
+    marks: list[tuple[Box, Spot, Mark]]
 
 
-def panels_for(frame: Frame, regions: list[Region]) -> list[Frame]:
-    """Fold a tall tensor into panels, like newspaper columns, if that makes thin regions tall enough to see."""
-    rects = [rect for region in regions for patch in region.patches for rect in patch]
-    if not rects:
-        return [frame]
+def draw_whole(frame: Frame, layers: Layers, faults: Sequence[Fault], marker: Marker) -> list[Panel]:
+    """A tall tensor is folded into panels, like newspaper columns, if that makes thin regions tall enough to see."""
+    frames = frame.folded(_panels_wanted(frame, layers))
+    return [_draw(each, layers, faults, marker, "tensor", _HEIGHT_PX, len(frames)) for each in frames]
+
+
+def draw_close_up(frame: Frame, layers: Layers, faults: Sequence[Fault], marker: Marker) -> Panel:
+    # Close-ups stand two abreast.
+    return _draw(frame, layers, faults, marker, "close-up", _HEIGHT_PX // 2, 2)
+
+
+def _panels_wanted(frame: Frame, layers: Layers) -> int:
+    rects = [rect for region in layers.painted for patch in region.patches for rect in patch]
+    if not rects or layers.detail == "samples":
+        return 1
     usual = max(rects, key=lambda rect: rect.area)
-    least_px = _LEAST_CORE_PX if regions[0].step is None else _LEAST_TILE_PX
+    least_px = _LEAST_TILE_PX if layers.detail == "steps" else _LEAST_CORE_PX
     wanted = ceil_div(least_px * frame.window.rows, _HEIGHT_PX * usual.rows)
     room = _WIDTH_PX * usual.columns // (4 * least_px * frame.row_length)
-    return frame.folded(max(min(wanted, room, _MOST_PANELS), 1))
+    return max(min(wanted, room, _MOST_PANELS), 1)
 
 
-def draw_panel(
-    work: Workload, frame: Frame, layers: Layers, faults: list[Fault], marker: Marker, picture: str
+def _draw(
+    frame: Frame, layers: Layers, faults: Sequence[Fault], marker: Marker, picture: str, tallest_px: int, abreast: int
 ) -> Panel:
-    window, row_length = frame.window, frame.row_length
-    height_px = min(max(_ROW_PX * window.rows, 2 * _ROW_PX), _HEIGHT_PX if picture == "tensor" else _HEIGHT_PX // 3)
-    last_row = min(window.bottom, ceil_div(frame.size, row_length)) - 1
-    if own_row_length(work):
-        texts = f"row {window.top}", f"row {last_row}", f"columns {window.left} to {window.right - 1}"
-    else:
-        last = min(last_row * row_length + window.right, frame.size) - 1
-        texts = f"out[{window.top * row_length + window.left}]", f"out[{last}]", ""
+    width_px, height_px = _WIDTH_PX // abreast, min(max(_ROW_PX * frame.window.rows, 2 * _ROW_PX), tallest_px)
+
+    def has_border(rect: Rect) -> bool:
+        box = frame.box(rect)
+        return box.height * height_px >= 100 * _BORDERED_HEIGHT_PX and box.width * width_px >= 100 * _BORDERED_WIDTH_PX
+
     shapes = [
         Shape(region, region.core // layers.cores_per_colour % COLOURS, path)
         for region in layers.painted
         if (path := frame.outline(region.patches))
     ]
+    # Steps that are too thin for a border still have their core's around them.
+    outlined = [*layers.painted, *layers.labelled] if layers.labelled is not layers.painted else layers.painted
+    patches = [] if layers.detail == "samples" else [patch for region in outlined for patch in region.patches]
+    borders = frame.outline(list(filter(has_border, frame.clipped(patch))) for patch in patches)
     marks = [
-        (frame.box(rect), marker.mark(fault.finding, picture, f"out[{start}:{stop}] {fault.predicate}"))
+        (frame.box(spot.rect), spot, marker.mark(fault.finding, picture, _spot_text(frame, fault, spot)))
         for fault in faults
-        for start, stop in fault.runs
-        for rect in frame.span(start, stop)
+        for spot in spots_of(fault, frame, max(_MOST_MARKS // abreast // len(faults), 1))
     ]
-    labels = list(_labels(frame, layers.labelled, height_px))
+    labels = list(_labels(frame, layers.labelled, width_px, height_px, [box for box, _, _ in marks]))
+    texts, background = _axis_texts(frame, picture), frame.outline([frame.tensor])
     # The gravest and earliest marks go on top.
-    return Panel(frame, height_px, *texts, frame.outline([frame.tensor]), shapes, labels, marks[::-1])
+    return Panel(frame, height_px, *texts, background, shapes, borders, labels, marks[::-1])
 
 
-def _labels(frame: Frame, regions: list[Region], height_px: int) -> Iterator[tuple[Box, Region]]:
-    """The largest rectangle of each patch, if a number fits it and no other label is there."""
+def _axis_texts(frame: Frame, picture: str) -> tuple[str, str, str]:
+    window, grid = frame.window, frame.grid
+    # The last line or panel of a whole tensor is filled up with empty room.
+    last = (min(frame.stop, grid.size) if picture == "tensor" and grid.size else frame.stop) - 1
+    if not grid.row_length:
+        return f"{grid.name}[{frame.start}]", f"{grid.name}[{last}]", ""
+    return f"row {window.top}", f"row {last // grid.row_length}", f"columns {window.left} to {window.right - 1}"
+
+
+def _spot_text(frame: Frame, fault: Fault, spot: Spot) -> str:
+    top, bottom, left, right = rect = spot.rect
+    if rect.rows == 1 or rect.columns == frame.row_length:
+        where = f"{frame.grid.name}[{frame.element(top, left)}:{frame.element(bottom - 1, right)}]"
+    else:
+        where = f"rows {top} to {bottom - 1}, columns {left} to {right - 1}"
+    amount = counted(rect.area, "element") if spot.example is None else "some elements"
+    return f"{fault.predicate}: {amount} in {where}"
+
+
+def _labels(
+    frame: Frame, regions: list[Region], width_px: int, height_px: int, marks: list[Box]
+) -> Iterator[tuple[Box, Region]]:
+    """The largest rectangle of each patch, if a number fits it and hides no other label and no mark."""
+    label_width, label_height = 100 * _LABEL_WIDTH_PX / width_px, 100 * _LABEL_HEIGHT_PX / height_px
+
+    def hides_a_mark(box: Box) -> bool:
+        return any(
+            mark.width < 2 * label_width
+            and abs(mark.left + mark.width / 2 - box.left - box.width / 2) < min(label_width, box.width) / 2
+            and abs(mark.top + mark.height / 2 - box.top - box.height / 2) < label_height
+            for mark in marks
+        )
+
     taken: list[Rect] = []
     for region in regions:
         for patch in filter(None, map(frame.clipped, region.patches)):
             rect = max(patch, key=lambda rect: rect.area)
             box = frame.box(rect)
-            fits = box.height * height_px >= 100 * _LABEL_PX and box.width * _WIDTH_PX >= 100 * _LABEL_PX
-            if fits and len(taken) < _MOST_LABELS and all(2 * rect.within(other).area < rect.area for other in taken):
+            fits = box.height >= label_height and box.width * width_px >= 100 * _LABEL_HEIGHT_PX
+            is_free = len(taken) < _MOST_LABELS and all(4 * rect.within(other).area < rect.area for other in taken)
+            if fits and is_free and not hides_a_mark(box):
                 taken.append(rect)
                 yield box, region

@@ -1,80 +1,100 @@
-// Hover text. Element numbers go up to 2^62, so all arithmetic on them is BigInt.
+// What every page does: hover text, the core picker and copy buttons.
+// Element numbers go up to 2^62, so all arithmetic on them is BigInt.
 "use strict";
-const data = JSON.parse(document.getElementById("hover-data").textContent);
-const size = BigInt(data.size);
-const shape = data.shape.map(BigInt);
-const tip = document.getElementById("tip");
 const MOST_TIPS = 5;
 const FRACTION_BITS = 32n;
+const tip = document.getElementById("tip");
+const picker = document.getElementById("picker");
+let pickedCore = null;
 
-// Titles serve where scripts are off. Here they would show a second time.
-for (const title of document.querySelectorAll("path > title")) {
-  title.parentNode.dataset.tip = title.textContent;
-  title.remove();
+// A page that knows more than the colours replaces these two. A writer has a core, and perhaps a step.
+let writersOf = (element, under) =>
+  under.filter((each) => each.matches("path[data-core]")).map((path) => ({ core: Number(path.dataset.core) }));
+let describeWriters = (writers) => writers.map(({ core }) => `core ${core} writes here`);
+
+const bigInts = (text) => text.split(" ").filter(Boolean).map(BigInt);
+const lesser = (one, other) => (one < other ? one : other);
+const greater = (one, other) => (one > other ? one : other);
+const floorDiv = (value, divisor) => value / divisor - (value % divisor < 0n ? 1n : 0n);
+const grouped = (number) => number.toLocaleString("en-US");
+const counted = (count, noun) => `${grouped(count)} ${noun}${Number(count) === 1 ? "" : "s"}`;
+
+function made(tag, className = "", textContent = "") {
+  return Object.assign(document.createElement(tag), { className, textContent });
 }
+
+document.documentElement.classList.add("scripted");
+// Titles serve where scripts are off. Here they would show a second time.
 for (const element of document.querySelectorAll("[title]")) {
   element.dataset.tip = element.title;
   if (element.matches("a")) element.setAttribute("aria-label", element.title);
   element.removeAttribute("title");
 }
 
-// As Stores.aimed_at in stores.py.
-function stepAimedAt(element, stores) {
-  let [firstCore, stepsPerCore, serial, offset, moved, length] = stores.numbers.map(BigInt);
-  let rest = element - offset;
-  if (rest < 0n) return null;
-  for (const loop of stores.loops) {
-    const [stride, times, serialStride, offsetStride] = loop.map(BigInt);
-    const wanted = stride ? rest / stride : 0n;
-    const index = wanted < times ? wanted : times - 1n;
-    rest -= index * stride;
-    serial += index * serialStride;
-    offset += index * offsetStride;
-  }
-  if (rest >= length) return null;
-  const who = `core ${firstCore + serial / stepsPerCore}, step ${serial % stepsPerCore}`;
-  return `${who} writes out[${offset}:${offset + moved}]${stores.remarks}`;
+// Pictures. A frame and a rect are as in frame.py.
+
+function frameOf(plot) {
+  const [origin, rowLength, top, bottom, left, right] = bigInts(plot.dataset.window);
+  return { origin, rowLength, top, bottom, left, right };
 }
 
-function coordinates(element) {
+function rectsOf({ origin, rowLength }, start, stop) {
+  const [top, last] = [start, stop - 1n].map((element) => floorDiv(element - origin, rowLength));
+  const [left, right] = [start - origin - top * rowLength, stop - origin - last * rowLength];
+  if (top === last) return [{ top, bottom: top + 1n, left, right }];
+  const [wholeTop, wholeBottom] = [left ? top + 1n : top, right < rowLength ? last : last + 1n];
+  return [
+    { top, bottom: wholeTop, left, right: rowLength },
+    { top: wholeTop, bottom: wholeBottom, left: 0n, right: rowLength },
+    { top: wholeBottom, bottom: last + 1n, left: 0n, right },
+  ].filter((rect) => rect.top < rect.bottom);
+}
+
+function drawRect(plot, frame, rect, className) {
+  const [top, bottom] = [greater(rect.top, frame.top), lesser(rect.bottom, frame.bottom)];
+  const [left, right] = [greater(rect.left, frame.left), lesser(rect.right, frame.right)];
+  if (top >= bottom || left >= right) return;
+  const down = (rows) => `${(100 * Number(rows)) / Number(frame.bottom - frame.top)}%`;
+  const across = (columns) => `${(100 * Number(columns)) / Number(frame.right - frame.left)}%`;
+  const start = `--left:${across(left - frame.left)};--top:${down(top - frame.top)}`;
+  plot.appendChild(made("div", className)).style.cssText = `${start};width:${across(right - left)};height:${down(bottom - top)}`;
+}
+
+// The element under the pointer. A mark may be drawn larger than its fault, so on a mark it is one that has the fault.
+function pointedAt({ clientX: x, clientY: y }) {
+  const under = document.elementsFromPoint(x, y);
+  const plot = under.map((element) => element.closest(".plot")).find(Boolean);
+  if (!plot) return { under };
+  const frame = frameOf(plot);
+  const box = plot.getBoundingClientRect();
+  const mark = under.map((element) => element.closest(".mark")).find(Boolean);
+  const [top, bottom, left, right] = mark ? bigInts(mark.dataset.rect) : [frame.top, frame.bottom, frame.left, frame.right];
+  const along = (fraction, start, stop) =>
+    start + ((BigInt(Math.floor(fraction * 2 ** Number(FRACTION_BITS))) * (stop - start)) >> FRACTION_BITS);
+  const row = greater(lesser(along((y - box.top) / box.height, frame.top, frame.bottom), bottom - 1n), top);
+  const column = greater(lesser(along((x - box.left) / box.width, frame.left, frame.right), right - 1n), left);
+  const example = mark?.dataset.example;
+  const element = example ? BigInt(example) : frame.origin + row * frame.rowLength + column;
+  const isCoarse = frame.bottom - frame.top > box.height || frame.right - frame.left > box.width;
+  const remark = example ? ", for example" : isCoarse ? ", one of many in this pixel" : "";
+  return { under, plot, mark, element, remark };
+}
+
+function elementText(plot, element) {
+  const shape = bigInts(plot.dataset.shape);
+  const name = `${plot.dataset.tensor}[${element}]`;
+  if (element < 0n || element >= shape.reduce((size, length) => size * length, 1n)) return `${name}, outside the tensor`;
   const place = [];
-  for (const length of [...shape].reverse()) {
+  for (const length of shape.reverse()) {
     place.unshift(element % length);
     element /= length;
   }
-  return shape.length > 1 ? ` at [${place.join(", ")}]` : "";
+  return shape.length > 1 ? `${name} at [${place.join(", ")}]` : name;
 }
 
-function pointerLines(plot, x, y) {
-  const [rowLength, top, bottom, left, right] = plot.dataset.window.split(" ").map(BigInt);
-  const box = plot.getBoundingClientRect();
-  const along = (fraction, start, stop) =>
-    start + ((BigInt(Math.floor(fraction * 2 ** Number(FRACTION_BITS))) * (stop - start)) >> FRACTION_BITS);
-  const row = along((y - box.top) / box.height, top, bottom);
-  const column = along((x - box.left) / box.width, left, right);
-  const element = row * rowLength + column;
-  if (row < top || row >= bottom || column < left || column >= right || element >= size) return [];
-  const isCoarse = bottom - top > box.height || right - left > box.width;
-  const lines = [`pointer: out[${element}]${coordinates(element)}${isCoarse ? ", one of many in this pixel" : ""}`];
-  if (plot.matches(".steps")) return lines;
-  const steps = data.stores.map((stores) => stepAimedAt(element, stores)).filter(Boolean);
-  return [...lines, ...(steps.length ? steps : ["no step writes it"]).map((text) => `  ${text}`)];
-}
+// Hover text.
 
-let hovered = [];
-
-function hover(event) {
-  const { clientX: x, clientY: y } = event;
-  const under = document.elementsFromPoint(x, y);
-  for (const element of hovered) element.classList.remove("hovered");
-  // A badge may stick out of its mark.
-  hovered = [...new Set(under.map((element) => element.closest("[data-tip]")).filter(Boolean))];
-  for (const element of hovered) element.classList.add("hovered");
-  const tips = [...new Set(hovered.map((element) => element.dataset.tip))];
-  const lines = tips.slice(0, MOST_TIPS);
-  if (tips.length > MOST_TIPS) lines.push(`and ${tips.length - MOST_TIPS} more`);
-  const plot = under.find((element) => element.matches(".plot"));
-  if (plot) lines.push(...pointerLines(plot, x, y));
+function showTip(lines, x, y) {
   tip.textContent = lines.join("\n");
   tip.hidden = !lines.length;
   const room = document.documentElement;
@@ -84,6 +104,63 @@ function hover(event) {
   tip.style.transform = `translate(${tipX}px, ${tipY}px)`;
 }
 
-document.addEventListener("mousemove", hover);
+document.addEventListener("mousemove", (event) => {
+  const { under, plot, element, remark } = pointedAt(event);
+  // A badge may stick out of its mark.
+  const tips = [...new Set(under.map((each) => each.closest("[data-tip]")?.dataset.tip).filter(Boolean))];
+  const lines = tips.slice(0, MOST_TIPS);
+  if (tips.length > MOST_TIPS) lines.push(`and ${tips.length - MOST_TIPS} more`);
+  if (plot) lines.push(elementText(plot, element) + remark, ...describeWriters(writersOf(element, under)).map((line) => `  ${line}`));
+  showTip(lines, event.clientX, event.clientY);
+});
+document.addEventListener("keyup", ({ key, target }) => {
+  const box = target.getBoundingClientRect();
+  showTip(key === "Tab" && target.dataset.tip ? [target.dataset.tip] : [], box.left, box.top);
+});
 document.addEventListener("scroll", () => (tip.hidden = true));
 document.documentElement.addEventListener("mouseleave", () => (tip.hidden = true));
+
+// The core picker. A page listens for "core-picked" to show what it knows of the core.
+
+function pickCore(core, step = null) {
+  pickedCore = core;
+  for (const element of document.querySelectorAll("[data-core]")) {
+    const first = Number(element.dataset.core);
+    const cores = Number(element.closest(".plot")?.dataset.coresPerColour ?? 1);
+    element.classList.toggle("dimmed", core !== null && (core < first || core >= first + cores));
+  }
+  for (const button of picker.querySelectorAll("[type=radio]")) button.checked = button.value === String(core ?? "");
+  const field = document.getElementById("any-core");
+  if (field && field.valueAsNumber !== core) field.value = core ?? "";
+  document.dispatchEvent(new CustomEvent("core-picked", { detail: { step } }));
+}
+
+picker?.addEventListener("input", ({ target }) => {
+  if (target.validity.valid) pickCore(target.value === "" ? null : Number(target.value));
+});
+
+document.addEventListener("click", (event) => {
+  const source = event.target.closest("[data-pick]");
+  if (source) {
+    const step = event.target.closest("[data-step]")?.dataset.step;
+    const core = Number(source.dataset.pick);
+    if (core < Number(picker.dataset.launched)) pickCore(core, step ? BigInt(step) : null);
+    if (!source.matches("a")) document.getElementById("picked")?.scrollIntoView({ block: "nearest" });
+  } else if (picker && event.target.closest(".plot") && !event.target.closest(".mark")) {
+    const { under, plot, element } = pointedAt(event);
+    const [writer] = plot ? writersOf(element, under) : [];
+    pickCore(writer?.core ?? null, writer?.step);
+  }
+});
+
+// Copy buttons. Where the browser allows no copying, the text is left selected.
+
+for (const button of document.querySelectorAll(".copyable button")) {
+  button.addEventListener("click", async () => {
+    const text = button.previousElementSibling;
+    getSelection().selectAllChildren(text);
+    const copying = navigator.clipboard?.writeText(text.textContent) ?? Promise.reject();
+    button.textContent = await copying.then(() => "Copied", () => "Selected");
+  });
+  button.addEventListener("blur", () => (button.textContent = "Copy"));
+}

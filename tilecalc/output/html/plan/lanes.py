@@ -1,26 +1,29 @@
 """Each core's steps in the order that it runs them. What is too much to list is folded, but never a finding's place."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from tilecalc.errors import counted
 from tilecalc.model.kernel.schedule import CoreGroup, Nest, Schedule
+from tilecalc.model.verifier.extent import Extent
 from tilecalc.output import describe
 from tilecalc.output.html.marks import Mark, Marker
 from tilecalc.output.html.panels import COLOURS
-from tilecalc.output.html.stores import copy_text
+from tilecalc.output.html.plan.extents import amount_text
 from tilecalc.results.findings import Finding
 
 # The largest chip's cores.
 _MOST_LANES = 72
 _LANES_AT_EACH_END = 3
 _MOST_STEPS_PER_LANE = 24
-_MOST_COPIES = 2400
+_MOST_SEGMENTS = 800
+_MOST_MARKS = 720
 
 
 class Segment(NamedTuple):
     """One step, or several folded into one."""
 
+    first_step: int
     is_single: bool
     elements: int
     tip: str
@@ -35,8 +38,8 @@ class Lane(NamedTuple):
     colour: int
     elements: int
     segments: list[Segment]
-    # By step, in order; first and under None, those of findings that name no step.
-    marks: dict[int | None, list[Mark]]
+    # Each finding that the core has, and how much of it.
+    marks: list[tuple[Mark, str]]
 
 
 class LaneGroup(NamedTuple):
@@ -44,24 +47,27 @@ class LaneGroup(NamedTuple):
     lanes: list[Lane]
 
 
-def lane_groups(schedule: Schedule, marker: Marker) -> list[LaneGroup]:
-    findings: dict[int, list[Finding]] = defaultdict(list)
-    for finding in marker.findings:
-        if finding.core is not None:
-            findings[finding.core].append(finding)
+def lane_groups(schedule: Schedule, extents: Mapping[Finding, Extent], marker: Marker) -> list[LaneGroup]:
+    named = {finding.core for finding in marker.findings if finding.core is not None}
     launched = sum(group.cores for group in schedule.groups)
     cores_by_group = []
     for group in schedule.groups:
         cores = range(group.first_core, group.first_core + group.cores)
         at_each_end = 1 if not group.nests else launched if launched <= _MOST_LANES else _LANES_AT_EACH_END
-        cores_by_group.append(list(_folded(cores, at_each_end, findings)))
-    copies_per_lane = _MOST_COPIES // sum(map(len, cores_by_group))
-    most_steps = min(copies_per_lane // len(schedule.work.operands), _MOST_STEPS_PER_LANE)
+        cores_by_group.append(list(_folded(cores, at_each_end, named)))
+    lanes = sum(map(len, cores_by_group))
+    most_steps = min(_MOST_SEGMENTS // lanes, _MOST_STEPS_PER_LANE)
+
+    def lane(group: CoreGroup, cores: range) -> Lane:
+        if len(cores) > 1:
+            return Lane(cores, 0, 0, [], [])
+        marks = _marks(cores.start, extents, marker, _MOST_MARKS // lanes)
+        elements = _elements(schedule, group.nests_of(cores.start))
+        segments = _segments(schedule, group, cores.start, most_steps, [mark.finding for mark, _ in marks])
+        return Lane(cores, cores.start % COLOURS, elements, segments, marks)
+
     return [
-        LaneGroup(
-            _title(group, schedule.keeps_inputs),
-            [_lane(schedule, group, cores, most_steps, findings[cores.start], marker) for cores in folds],
-        )
+        LaneGroup(_title(group, schedule.keeps_inputs), [lane(group, cores) for cores in folds])
         for group, folds in zip(schedule.groups, cores_by_group, strict=True)
     ]
 
@@ -90,37 +96,33 @@ def _elements(schedule: Schedule, nests: Iterable[Nest]) -> int:
     return sum(nest.steps * nest.store.bursts * schedule.moved(nest.store, width) for nest in nests)
 
 
-def _lane(
-    schedule: Schedule, group: CoreGroup, cores: range, most_steps: int, findings: list[Finding], marker: Marker
-) -> Lane:
-    core = cores.start
-    if len(cores) > 1:
-        return Lane(cores, 0, 0, [], {})
+def _marks(core: int, extents: Mapping[Finding, Extent], marker: Marker, most: int) -> list[tuple[Mark, str]]:
+    """The findings that name the core, and the gravest of the others that it has too."""
+    marks: list[tuple[Mark, str]] = []
+    for finding in marker.findings:
+        extent = extents.get(finding)
+        count = extent.by_core.get(core, 0) if extent else 0
+        if finding.core == core or (count and len(marks) < most):
+            amount = amount_text(finding, extent, count) if extent and count else ""
+            marks.append((marker.mark(finding, "steps", ", ".join(filter(None, (f"core {core}", amount)))), amount))
+    return marks
+
+
+def _segments(
+    schedule: Schedule, group: CoreGroup, core: int, most_steps: int, findings: list[Finding]
+) -> list[Segment]:
     nests = group.nests_of(core)
     first_serial = (core - group.first_core) * group.steps_per_core
-    marks: dict[int | None, list[Mark]] = defaultdict(list)
-    for finding in sorted(findings, key=lambda finding: (finding.step is not None, finding.step)):
-        marks[finding.step].append(marker.mark(finding, "steps", finding.operand or f"core {core}"))
+    severities = {
+        each.step: each.severity for each in reversed(findings) if each.core == core and each.step is not None
+    }
     segments = []
-    named_steps = [step for step in marks if step is not None]
-    for steps in _folded(range(sum(nest.steps for nest in nests)), max(most_steps // 2, 1), named_steps):
+    for steps in _folded(range(sum(nest.steps for nest in nests)), max(most_steps // 2, 1), severities):
         parts = [p for nest in nests for p in nest.between(first_serial + steps.start, first_serial + steps.stop)]
         elements = _elements(schedule, parts)
         if is_single := steps.stop - steps.start == 1:
-            tip = f"core {core}, step {steps.start} {_step_text(schedule, parts[0])}"
+            tip = f"core {core}, step {steps.start} stores {counted(elements, 'element')}"
         else:
-            tip = (
-                f"core {core}, steps {steps.start} to {steps.stop - 1}, drawn as one and not to scale, "
-                f"store {elements:,} elements in all"
-            )
-        severity = marks[steps.start][0].finding.severity if steps.start in marks else ""
-        segments.append(Segment(is_single, elements, tip, severity))
-    return Lane(cores, core % COLOURS, _elements(schedule, nests), segments, marks)
-
-
-def _step_text(schedule: Schedule, step: Nest) -> str:
-    *loads, store = (
-        copy_text(operand, copy.offset_at(step.last_indices), schedule.moved(copy, operand.dtype.bytes), copy)
-        for operand, copy in zip(schedule.work.operands, step.copies, strict=True)
-    )
-    return "\n  from ".join([f"writes {store}", *loads])
+            tip = f"core {core}, steps {steps.start} to {steps.stop - 1} (not to scale) store {elements:,} elements"
+        segments.append(Segment(steps.start, is_single, elements, tip, severities.get(steps.start, "")))
+    return segments

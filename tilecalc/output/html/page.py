@@ -1,0 +1,62 @@
+"""What every page stands on. A page's template extends page.html.j2, and takes its parts from the macros beside it."""
+
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from tilecalc.errors import counted, printable
+from tilecalc.output.html.frame import percent
+from tilecalc.output.html.marks import glyph
+from tilecalc.output.html.panels import COLOURS
+from tilecalc.results.judgement import Judgement
+from tilecalc.spec.shapes import format_shape
+
+
+class Badge(NamedTuple):
+    """The verdict at the top of a page."""
+
+    word: str
+    # "ok", or a severity.
+    look: str
+    remark: str = ""
+
+
+def badge_for(report: Judgement, strict: bool) -> Badge:
+    severities = {finding.severity for finding in report.findings}
+    if "error" in severities:
+        return Badge("FAILED", "error")
+    if not report.ok:
+        return Badge("NOT JUDGED", "note", report.skip_reason or "")
+    if "warning" not in severities:
+        return Badge("OK", "ok")
+    return Badge("FAILED", "error", "With --strict, a warning fails.") if strict else Badge("OK", "warning")
+
+
+def render_page(template: str, badge: Badge, command: str, **values: Any) -> str:
+    page = _environment().get_template(template).render(verdict=badge, command=printable(command), **values)
+    # A file's name need not be valid Unicode.
+    return page.encode(errors="backslashreplace").decode()
+
+
+def _included(name: str) -> Markup:
+    """One of our own style sheets or scripts, as it is."""
+    return Markup((files(__package__) / "templates" / name).read_text(encoding="utf-8"))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(grouped="{:,}".format, percent=percent, counted=counted, glyph=glyph, shape=format_shape)
+    environment.globals.update(included=_included, colours=COLOURS)
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return environment
