@@ -253,14 +253,14 @@ def test_hovering_over_a_huge_plan_names_the_step_that_trace_lists(opened, cli):
         assert burst in range(store["bursts"]) and column < store["length"]
 
 
-def test_the_struct_and_the_command_can_be_used_as_they_stand(opened, cli, tmp_path):
+def test_the_struct_and_the_command_can_be_used_as_they_stand(opened, cli):
     page = opened(PLANES)
     case = PLANES.split()[1:]
     verified = cli("verify", *case, *shlex.split(page.inner_text("#as-flags pre")), "-f", "json")
     assert verified.exit_code == 0
     assert json.loads(verified.stdout)["tiling"] == json.loads(cli("plan", *case, "-f", "json").stdout)["tiling"]
     assert page.text_content("#as-c pre") == cli("plan", *case, "-f", "c").stdout
-    assert page.inner_text("#command pre") == f"tilecalc {PLANES} -o {tmp_path / 'report.html'}"
+    assert page.inner_text("#command pre") == f"tilecalc {PLANES}"
 
 
 CUT_WORDS = """() => [...document.querySelectorAll(".fit > span, .axis > span")].filter((word) => {

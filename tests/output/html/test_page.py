@@ -52,6 +52,12 @@ def test_extreme_cases_give_sound_pages(keys):
     assert_sound(plan(Case(replay="off", **keys)))
 
 
+@pytest.mark.parametrize("flags", ["-f html", "-fhtml -o-", "--format=html --output -"])
+def test_the_recorded_command_leaves_out_where_the_page_goes(cli, flags):
+    page = cli("plan", "--shape", "[8, 8]", *flags.split(), "--strict", "--cores=2").stdout
+    assert "<pre>tilecalc plan --shape &#39;[8, 8]&#39; --strict --cores=2</pre>" in page
+
+
 def test_strict_fails_the_badge_of_a_page_with_a_warning(cli):
     flags = ["verify", "--shape", 1024, "--scheme", "block-factor", "--tiling", "1024,512,512", "--block-dim", 3]
     lenient, strict = cli(*flags, "-f", "html"), cli(*flags, "-f", "html", "--strict")
