@@ -1,6 +1,6 @@
 """The flags that describe a case. They stay text until Case reads them, so flags and configs agree."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,38 +24,38 @@ def _files(context: click.Context, parameter: click.Parameter, typed: str) -> li
     return click.Path().shell_complete(context, parameter, typed)
 
 
-def _flag(metavar: str, help: str, words: str = "", **settings: Any) -> dict[str, Any]:
+def flag(metavar: str, help: str, words: str = "", **settings: Any) -> dict[str, Any]:
     return {"metavar": metavar, "help": help, **({"shell_complete": _completes(words)} if words else {}), **settings}
 
 
-_DTYPE_WORDS = "float16 bfloat16 float32 float64 bool int8 int16 int32 int64 uint8 uint16 uint32 uint64"
-_CASE_FLAGS = {
-    "shape": _flag("SHAPE", "The first input, like 32x8, or scalar."),
-    "bcast": _flag("SHAPE", "The second input; either may be the smaller."),
-    "inputs": _flag("SHAPE[:DTYPE]", "In place of both; repeat it for each input.", multiple=True),
-    "dtype": _flag("DTYPE", "The inputs' dtype.  [default: float16]", _DTYPE_WORDS),
-    "out_dtype": _flag("DTYPE", "The output's dtype.  [default: the widest input's]", _DTYPE_WORDS),
-    "op": _flag("OP", f"One of {OP_WORDS}.  [default: add]", OP_WORDS),
-    "soc": _flag("CHIP", "A chip from `tilecalc socs`.  [default: Ascend910B1]"),
-    "platform": _flag("FILE", "In place of --soc, a CANN platform .ini file.", type=click.Path()),
-    "cores": _flag("N", "The most cores to use.  [default: the chip's]"),
-    "ub": _flag("SIZE", "The UB's capacity, like 192KiB.  [default: the chip's]"),
-    "buffer_num": _flag("1|2", "Buffers per queue.  [default: 2]"),
-    "scratch": _flag(
+DTYPE_WORDS = "float16 bfloat16 float32 float64 bool int8 int16 int32 int64 uint8 uint16 uint32 uint64"
+CASE_FLAGS = {
+    "shape": flag("SHAPE", "The first input, like 32x8, or scalar."),
+    "bcast": flag("SHAPE", "The second input; either may be the smaller."),
+    "inputs": flag("SHAPE[:DTYPE]", "In place of both; repeat it for each input.", multiple=True),
+    "dtype": flag("DTYPE", "The inputs' dtype.  [default: float16]", DTYPE_WORDS),
+    "out_dtype": flag("DTYPE", "The output's dtype.  [default: the widest input's]", DTYPE_WORDS),
+    "op": flag("OP", f"One of {OP_WORDS}.  [default: add]", OP_WORDS),
+    "soc": flag("CHIP", "A chip from `tilecalc socs`.  [default: Ascend910B1]"),
+    "platform": flag("FILE", "In place of --soc, a CANN platform .ini file.", type=click.Path()),
+    "cores": flag("N", "The most cores to use.  [default: the chip's]"),
+    "ub": flag("SIZE", "The UB's capacity, like 192KiB.  [default: the chip's]"),
+    "buffer_num": flag("1|2", "Buffers per queue.  [default: 2]"),
+    "scratch": flag(
         "DTYPE|SIZE|none", "Replaces the cast buffers: one tile of a dtype, or a fixed size. Repeatable.", multiple=True
     ),
     "in_place": {"help": "The result reuses the first input's buffer.", "default": None},
-    "scheme": _flag("SCHEME", f"One of {SCHEME_WORDS}.  [default: auto]", SCHEME_WORDS),
-    "recipe": _flag("best|guide", "Correct values, or the published formulas.  [default: best]", "best guide"),
-    "ub_blocks": _flag("N", "Caps the tile, in 32 B blocks (the guide's UB_BLOCK_NUM)."),
-    "min_core_bytes": _flag("SIZE", "The least output per core, for recipe best."),
-    "replay": _flag("auto|on|off", "Replay in numpy; auto is on up to 2^22 elements.", "auto on off"),
-    "struct": _flag("FILE", "A TOML or JSON file with your struct's name and fields.", type=click.Path()),
-    "struct_name": _flag("NAME", "The struct's name in C."),
-    "field_type": _flag("TYPE", "An integer type for all the struct's fields."),
-    "tiling": _flag("VALUES", "Your values: a=1,b=2 or all in order, or a .json or .bin file.", shell_complete=_files),
-    "tiling_ut": _flag("WORDS", "Your values as a host unit test prints them."),
-    "block_dim": _flag("N", "The block dim of your values.  [default: --cores]"),
+    "scheme": flag("SCHEME", f"One of {SCHEME_WORDS}.  [default: auto]", SCHEME_WORDS),
+    "recipe": flag("best|guide", "Correct values, or the published formulas.  [default: best]", "best guide"),
+    "ub_blocks": flag("N", "Caps the tile, in 32 B blocks (the guide's UB_BLOCK_NUM)."),
+    "min_core_bytes": flag("SIZE", "The least output per core, for recipe best."),
+    "replay": flag("auto|on|off", "Replay in numpy; auto is on up to 2^22 elements.", "auto on off"),
+    "struct": flag("FILE", "A TOML or JSON file with your struct's name and fields.", type=click.Path()),
+    "struct_name": flag("NAME", "The struct's name in C."),
+    "field_type": flag("TYPE", "An integer type for all the struct's fields."),
+    "tiling": flag("VALUES", "Your values: a=1,b=2 or all in order, or a .json or .bin file.", shell_complete=_files),
+    "tiling_ut": flag("WORDS", "Your values as a host unit test prints them."),
+    "block_dim": flag("N", "The block dim of your values.  [default: --cores]"),
 }
 OWN_VALUE_KEYS = ("tiling", "tiling_ut", "block_dim")
 
@@ -64,7 +64,7 @@ def case_options(*left_out: str) -> Callable[[Command], Command]:
     """Adds the case flags but `left_out`. The command gets them as keyword arguments, for `flag_keys`."""
 
     def decorate(command: Command) -> Command:
-        for key, settings in reversed(_CASE_FLAGS.items()):
+        for key, settings in reversed(CASE_FLAGS.items()):
             if key not in left_out:
                 name = "--in-place/--no-in-place" if key == "in_place" else flag_name(key)
                 command = click.option(name, key, **settings)(command)
@@ -102,16 +102,16 @@ def flag_keys(flags: dict[str, Any]) -> dict[str, Any]:
 
 
 @contextmanager
-def keys_named_as_flags() -> Iterator[None]:
+def keys_named_as_flags(keys: Container[object] = CASE_FLAGS) -> Iterator[None]:
     """Turns `ub_blocks: …` into `--ub-blocks: …` in the errors of a case that came from flags."""
     try:
         yield
     except InputError as error:
-        raise InputError(*map(_named_as_flag, error.records)) from None
+        raise InputError(*(_named_as_flag(each, keys) for each in error.records)) from None
 
 
-def _named_as_flag(problem: Problem) -> Problem:
-    if problem.places or not problem.key or problem.key[0] not in _CASE_FLAGS:
+def _named_as_flag(problem: Problem, keys: Container[object]) -> Problem:
+    if problem.places or not problem.key or problem.key[0] not in keys:
         return problem
     # The rest leads to a key within the flag's file, as in struct.name.
     key, *rest = problem.key

@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+# A flag that is given once for each entry has the singular.
+_REPEATED = {"inputs": "--input", "results": "--result", "attrs": "--attr"}
+
 
 def flag_name(key: str) -> str:
-    return "--input" if key == "inputs" else "--" + key.replace("_", "-")
+    return _REPEATED.get(key) or "--" + key.replace("_", "-")
 
 
 def flag_words(keys: Mapping[str, Any]) -> Iterator[str]:

@@ -10,10 +10,11 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 from pydantic import Field, ValidationError, model_validator
 
 from tilecalc import limits
-from tilecalc.errors import InputError, quoted
+from tilecalc.errors import InputError, Problem, quoted
 from tilecalc.spec.case import parse_path, parse_ub, whole_number
 from tilecalc.spec.chips import CHIPS, DEFAULT_SOC, Chip, parse_soc
 from tilecalc.spec.dtypes import DType, parse_tensor_dtype
+from tilecalc.spec.flags import flag_name
 from tilecalc.spec.model import InputModel, Parsed, problems_of
 from tilecalc.spec.numbers import parse_integer
 from tilecalc.spec.ops import parse_op
@@ -113,7 +114,6 @@ def _parse_tiling(value: object) -> Path | bytes:
 _TEXT = {"type": "string"}
 _ShapeKey = Annotated[Shape, Parsed(parse_shape, _TEXT)]
 _TensorsKey = Annotated[tuple[Tensor, ...], Parsed(_parse_tensors, {"type": "array"})]
-_REPEATED_FLAGS = {"inputs": "--input", "results": "--result", "attrs": "--attr", "data": "--data"}
 
 
 class Launch(InputModel):
@@ -172,15 +172,15 @@ class Launch(InputModel):
 
     @model_validator(mode="after")
     def _keys_agree(self) -> "Launch":
-        problems = []
+        problems: list[str | Problem] = []
         if self.soc and self.platform:
             problems.append("soc and platform both name the chip. Give one of them.")
         if self.golden and self.op:
             problems.append("golden and op both say what the right values are. Give one of them.")
         if self.op == "custom":
-            problems.append("op: custom has no values to compare with. Leave it out, or give a golden.")
+            problems.append(Problem("custom has no values to compare with. Leave it out, or give a golden.", ("op",)))
         if self.bcast is not None and self.shape is None:
-            problems.append("bcast: goes with shape, which is the first input's.")
+            problems.append(Problem("goes with shape, which is the first input's.", ("bcast",)))
         if problems:
             raise InputError(*problems)
         return self
@@ -216,17 +216,13 @@ class Launch(InputModel):
         for key, value in self.to_keys().items():
             if key == "auto_sync":
                 words.append("--auto-sync" if value else "--no-auto-sync")
-            elif key in _REPEATED_FLAGS:
+            elif key in ("inputs", "results", "attrs", "data"):
                 entries = [f"{name}={text}" for name, text in value.items()] if isinstance(value, dict) else value
-                words += [word for entry in entries for word in (_REPEATED_FLAGS[key], entry)]
+                words += [word for entry in entries for word in (flag_name(key), entry)]
             else:
-                words += [flag_of(key), format_shape(tuple(value)) if isinstance(value, list) else str(value)]
+                words += [flag_name(key), format_shape(tuple(value)) if isinstance(value, list) else str(value)]
         return words
 
     def command(self, path: Path, options: BuildOptions | None = None) -> str:
         """The shell command that runs this launch."""
         return shlex.join(["tilecalc", "run", str(path), *self.flags(), *(options.flags() if options else [])])
-
-
-def flag_of(key: str) -> str:
-    return _REPEATED_FLAGS.get(key) or "--" + key.replace("_", "-")

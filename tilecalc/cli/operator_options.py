@@ -1,0 +1,61 @@
+"""The flags that describe a launch of an operator's source. They stay text until Launch reads them."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tilecalc.cli.options import CASE_FLAGS, DTYPE_WORDS, OP_WORDS, Command, flag, keys_named_as_flags
+from tilecalc.spec.flags import flag_name
+
+_GOLDEN_OPS = OP_WORDS.removesuffix(" custom")
+_TENSOR = "[NAME=]SHAPE[:DTYPE]"
+LAUNCH_FLAGS = {
+    "shape": flag("SHAPE", "The shape of every required input that is not given otherwise."),
+    "bcast": flag("SHAPE", "The second input's shape."),
+    "dtype": flag("DTYPE", "Picks the dtype row by the first input.  [default: the first row]", DTYPE_WORDS),
+    "inputs": flag(_TENSOR, "One input. Repeat a name for a tensor list.", multiple=True),
+    "results": flag(_TENSOR, "An output, where shape inference does not give it.", multiple=True),
+    "attrs": flag("NAME=VALUE", "An attribute. Repeatable.", multiple=True),
+    "data": flag("NAME=VALUES", "A tensor's values: LO..HI, or 1,2,3, or FILE.npy. Repeatable.", multiple=True),
+    "golden": flag("FILE[:FUNCTION]", "A Python function that gives the right outputs.", type=click.Path()),
+    "op": flag("OP", f"In place of --golden, one of {_GOLDEN_OPS}.", _GOLDEN_OPS),
+    "rtol": flag("NUMBER", "The relative tolerance against the golden.  [default: by dtype]"),
+    "atol": flag("NUMBER", "The absolute tolerance.  [default: --rtol times the mean magnitude]"),
+    **{key: CASE_FLAGS[key] for key in ("soc", "platform", "cores", "ub")},
+    "block_dim": flag("N", "For a kernel alone: the block dim."),
+    "tiling": flag("FILE", "For a kernel alone: its tiling's bytes, or a plan's JSON report.", type=click.Path()),
+    "tiling_key": flag("N", "For a kernel alone: the tiling key.  [default: 0]"),
+    "timeout": flag("SECONDS", "The limit for one run of the host or the kernel.  [default: 60]"),
+    "auto_sync": {
+        "help": "Whether the compiler orders calls by itself.  [default: as the build files say]",
+        "default": None,
+    },
+}
+
+
+def launch_options(*left_out: str) -> Callable[[Command], Command]:
+    """Adds the launch flags but `left_out`. The command gets them as keyword arguments, for `flag_keys`."""
+
+    def decorate(command: Command) -> Command:
+        for key, settings in reversed(LAUNCH_FLAGS.items()):
+            if key not in left_out:
+                name = "--auto-sync/--no-auto-sync" if key == "auto_sync" else flag_name(key)
+                command = click.option(name, key, **settings)(command)
+        return command
+
+    return decorate
+
+
+def build_options(command: Command) -> Command:
+    """Adds -I and -D, as the arguments `include_dirs` and `defines`."""
+    folders: dict[str, Any] = {"type": click.Path(path_type=Path), "metavar": "DIR", "multiple": True}
+    macros: dict[str, Any] = {"metavar": "NAME[=VALUE]", "multiple": True}
+    command = click.option("-D", "defines", help="Define a macro. Repeatable.", **macros)(command)
+    return click.option("-I", "include_dirs", help="Look for headers here too. Repeatable.", **folders)(command)
+
+
+def launch_keys_named_as_flags() -> AbstractContextManager[None]:
+    return keys_named_as_flags(LAUNCH_FLAGS)
