@@ -46,6 +46,14 @@ def test_marks_leave_out_no_faulty_element_and_say_when_they_hold_more(most):
             assert set(elements_in(frame, [rect])) <= faulty if example is None else example in faulty
 
 
+def test_very_many_runs_are_marked_roughly_and_only_where_they_are():
+    frame = Grid("out", (1024, 1024), 2**20, 1024).whole()
+    runs = [(start, start + 1) for start in (*range(0, 2**17, 4), *range(2**19, 2**19 + 2**17, 4))]
+    spots = spots_of(Fault(None, "", runs), frame, 100)
+    assert [spot.rect for spot in spots] == [(0, 128, 0, 1024), (512, 640, 0, 1024)]
+    assert all((spot.example, spot.example + 1) in runs for spot in spots)
+
+
 @pytest.mark.parametrize("scheme", SCHEMES)
 def test_a_cores_region_is_what_its_stores_write(scheme):
     for report in islice(planned(random.Random(3), scheme, 3000, recipe="best"), 25):

@@ -12,6 +12,7 @@ from tilecalc.rules.arith import ceil_div, round_down, round_up
 
 _MOST_HALVINGS = 3000
 _MOST_EXACT_RECTS = 20_000
+_BUNCHES = 2048
 _FINEST_CELLS = 128
 
 
@@ -58,8 +59,14 @@ def spots_of(fault: Fault, frame: Frame, most: int) -> list[Spot]:
 
 def _parts(fault: Fault, frame: Frame) -> Iterator[Spot]:
     first, last = max(bisect_left(fault.runs, (frame.start,)) - 1, 0), bisect_left(fault.runs, (frame.stop,))
-    for run in fault.runs[first:last]:
-        yield from map(Spot, frame.span(*run))
+    # Very many runs are taken in bunches, each about this long.
+    bunch = (frame.stop - frame.start) // _BUNCHES if last - first > _MOST_EXACT_RECTS else 0
+    while first < last:
+        start = fault.runs[first][0]
+        following = bisect_left(fault.runs, (start + bunch,), first + 1, last)
+        example = start if following > first + 1 else None
+        yield from (Spot(rect, example) for rect in frame.span(start, fault.runs[following - 1][1]))
+        first = following
     pending, halvings = deque(fault.combs), 0
     while pending:
         comb = pending.popleft()
