@@ -9,7 +9,7 @@ import pytest
 
 from tests.naive import TooBig, interpret
 from tests.random_cases import mutants, planned, verified
-from tilecalc import Case, verify
+from tilecalc import Case, plan, verify
 from tilecalc.model.schemes import SCHEMES
 from tilecalc.model.verifier import coverage
 from tilecalc.model.verifier.extent import find_extents
@@ -89,3 +89,11 @@ def test_the_steps_that_no_core_runs_are_counted_in_a_huge_output():
     case = Case(shape="1024x1024x4096", bcast="1024x1x4096", scheme="strided")
     extent = extents_of(verify(case, tiling=tiling, block_dim=48))["uncovered", "out"]
     assert (extent.count, extent.by_core, extent.is_whole) == (880_640, {47: 880_640}, True)
+
+
+def test_wrong_values_that_are_too_many_to_check_are_sampled_to_each_cores_end():
+    # A step of 50 is not a whole row, so every element is wrong.
+    extent = extents_of(plan(Case(shape="400000x1000", bcast="400000x1", cores=2, recipe="guide", ub_blocks=100)))
+    wrong = extent["wrong-value", "in1"]
+    assert not wrong.is_whole and set(wrong.by_core) == {0, 1}
+    assert (wrong.runs[0][0], wrong.runs[-1][1]) == (0, 400_000_000)

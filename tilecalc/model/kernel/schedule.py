@@ -72,6 +72,14 @@ class Nest:
     def last_indices(self) -> list[int]:
         return [count - 1 for count in self.counts]
 
+    def indices_of(self, number: int) -> list[int]:
+        """The loop indices of a step, by its number among this nest's steps."""
+        indices = []
+        for count in reversed(self.counts):
+            number, index = divmod(number, count)
+            indices.append(index)
+        return indices[::-1]
+
     def between(self, start: int, stop: int) -> Iterator["Nest"]:
         """The steps with start <= serial < stop, as a few nests, in order."""
         first, last = self.serial.base, self.serial.at(self.last_indices)

@@ -31,7 +31,7 @@ def trace(schedule: Schedule, only_core: int | None = None) -> Iterator[TracedCo
 
 def _trace_nests(schedule: Schedule, group: CoreGroup, nests: list[Nest], names: list[str]) -> Iterator[TracedCopy]:
     held: dict[str, tuple[int, int, int, int]] = {}
-    for serial, nest, indices in heapq.merge(*map(steps_of, nests), key=itemgetter(0)):
+    for serial, nest, indices in heapq.merge(*map(_steps, nests), key=itemgetter(0)):
         core, step = group.place(serial)
         for name, copy in zip(names, nest.copies, strict=True):
             call = (copy.offset_at(indices), copy.bursts, copy.length, copy.stride if copy.bursts > 1 else copy.length)
@@ -40,12 +40,7 @@ def _trace_nests(schedule: Schedule, group: CoreGroup, nests: list[Nest], names:
                 yield TracedCopy(core, step, name, *call)
 
 
-def steps_of(nest: Nest) -> Iterator[tuple[int, Nest, list[int]]]:
+def _steps(nest: Nest) -> Iterator[tuple[int, Nest, list[int]]]:
     # Not itertools.product: it would first build every range as a tuple.
-    for number in range(nest.steps):
-        indices = []
-        for count in reversed(nest.counts):
-            number, index = divmod(number, count)
-            indices.append(index)
-        indices.reverse()
+    for indices in map(nest.indices_of, range(nest.steps)):
         yield nest.serial.at(indices), nest, indices

@@ -190,10 +190,10 @@ class _Search:
                 elements, saw_every_step = wrong_elements(self.schedule, nest, index, limit)
                 parts.setdefault(core, []).extend([elements, np.array(first.elements[:1])])
                 is_whole &= saw_every_step
-        by_core = {core: np.unique(np.concatenate(each)) for core, each in parts.items()}
-        wrong = np.unique(np.concatenate([np.empty(0, np.int64), *by_core.values()]))
-        counts = {core: len(elements) for core, elements in by_core.items()}
-        return Extent("element", len(wrong), counts, runs_of(wrong), is_whole=is_whole)
+        by_core = {core: runs_of(np.concatenate(each)) for core, each in parts.items()}
+        runs, _ = union(sorted(run for own in by_core.values() for run in own))
+        counts = {core: total_length(own) for core, own in by_core.items()}
+        return Extent("element", total_length(runs), counts, runs, is_whole=is_whole)
 
     def overruns(self, finding: Finding) -> Extent:
         """Counts the elements from the tensor's edge to the furthest that is reached."""

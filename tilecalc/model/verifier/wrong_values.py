@@ -1,13 +1,12 @@
 """Every output element that a nest computes from a wrong input element. The proof stops at the first."""
 
-from itertools import islice
+from collections.abc import Iterable
 from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tilecalc.model.kernel.schedule import Copy, Nest, Schedule
-from tilecalc.model.kernel.trace import steps_of
 from tilecalc.model.verifier.pairing import broadcast_terms
 from tilecalc.rules.arith import row_major_strides
 
@@ -27,8 +26,8 @@ def wrong_elements(schedule: Schedule, nest: Nest, index: int, most_elements: in
     step_elements = max(prod(tile), store.bursts * stored)
     if step_elements > most_elements or max(store.stride, load.stride, load.length) * store.bursts > _FAR // 4:
         return np.empty(0, np.int64), False
-    most_steps = max(most_elements // (step_elements + _ELEMENTS_PER_STEP), 1)
-    steps = [indices for _, _, indices in islice(steps_of(nest), most_steps)]
+    numbers = _chosen_steps(nest.steps, most_elements // (step_elements + _ELEMENTS_PER_STEP))
+    steps = list(map(nest.indices_of, numbers))
 
     def offsets(copy: Copy) -> Elements:
         return np.array([min(max(copy.offset_at(step), -_FAR), _FAR) for step in steps], np.int64)[:, None]
@@ -46,6 +45,12 @@ def wrong_elements(schedule: Schedule, nest: Nest, index: int, most_elements: in
     return wrong[(wrong >= 0) & (wrong < work.out.size)], len(steps) == nest.steps
 
 
+def _chosen_steps(steps: int, most: int) -> Iterable[int]:
+    """All, or else the first ones and as many again that are spread evenly up to the last."""
+    half = max(most // 2, 1)
+    return range(steps) if steps <= most else {*range(half), *((at + 1) * (steps - 1) // half for at in range(half))}
+
+
 def _from_offset(positions: Elements, copy: Copy, moved: int) -> tuple[Elements, NDArray[np.bool_]]:
     """For each position in the tile: how far its element lies from the copy's offset, and whether it is moved."""
     strides = row_major_strides(copy.extents, copy.pitch)
@@ -57,9 +62,8 @@ def _from_offset(positions: Elements, copy: Copy, moved: int) -> tuple[Elements,
 
 
 def runs_of(elements: Elements) -> list[tuple[int, int]]:
-    """Elements that are sorted and distinct, as (start, stop)."""
-    if not len(elements):
-        return []
+    """At least one element, in any order and perhaps repeated, as runs of (start, stop) in order."""
+    elements = np.sort(elements)
     lasts = np.flatnonzero(np.diff(elements) > 1)
     starts, stops = np.append(elements[0], elements[lasts + 1]), np.append(elements[lasts], elements[-1]) + 1
     return list(zip(starts.tolist(), stops.tolist(), strict=True))

@@ -53,7 +53,7 @@ def extent_lines(finding: Finding, extent: Extent) -> list[str]:
         cores = f"core {min(extent.by_core)}"
     total = f"In all: {', on '.join(filter(None, (amount_text(finding, extent, extent.count), cores)))}."
     if not extent.is_whole:
-        total += " The output is too large to find them all."
+        total += " The output is too large to find and mark them all."
     if not extent.has_every_core:
         total += f" Only the first {MOST_CORES} cores are counted one by one."
     by_count: dict[int, list[int]] = {}
