@@ -201,12 +201,6 @@ void note_low_precision(const char* name, Arithmetic operation, Site site) {
     }
 }
 
-Strided as_16_bit_lanes(Strided operand) {
-    operand.tensor.dtype = DType::UInt16;
-    operand.tensor.element_bytes = 2;
-    return operand;
-}
-
 }  // namespace
 
 void vector_binary(const char* name, Arithmetic operation, const Extent& extent, const Strided& dst,
@@ -214,8 +208,8 @@ void vector_binary(const char* name, Arithmetic operation, const Extent& extent,
     const DType source = src0.tensor.dtype;
     const bool is_logic = operation == Arithmetic::And || operation == Arithmetic::Or;
     if (is_logic && extent.form == Extent::Form::Count && rule(name, site).allows(source, "as_16_bit_lanes")) {
-        return vector_binary(name, operation, extent, as_16_bit_lanes(dst), as_16_bit_lanes(src0),
-                             as_16_bit_lanes(src1), site);
+        return vector_binary(name, operation, extent, {as_16_bit_lanes(dst.tensor)}, {as_16_bit_lanes(src0.tensor)},
+                             {as_16_bit_lanes(src1.tensor)}, site);
     }
     require_result(name, source, dst.tensor.dtype, site);
     Instruction call(name, PIPE_V, site);

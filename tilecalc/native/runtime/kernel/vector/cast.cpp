@@ -195,17 +195,14 @@ void quantise_blocks(Instruction& call, bool per_lane, bool upper_half, const Ex
                lane % kWidth;
     };
     uint8_t* results = nullptr;
-    const auto declare = [&](int64_t first_repeat, int64_t repeats) {
-        for (int64_t lane = 0; lane < kMostLanes && repeats > 0; lane += kWidth) {
-            for_each_run(lanes.of_repeat(first_repeat) & leading_lanes(kWidth) << lane,
-                         [&](int64_t first, int64_t count) {
-                             results = call.writes(
-                                 dst.tensor, repeated(place(first_repeat, first), count, repeats, repeat_step), "dst");
-                         });
+    lanes.for_each_stretch([&](int64_t first_repeat, int64_t repeats, LaneBits active) {
+        for (int64_t lane = 0; lane < kMostLanes; lane += kWidth) {
+            for_each_run(active & leading_lanes(kWidth) << lane, [&](int64_t first, int64_t count) {
+                results =
+                    call.writes(dst.tensor, repeated(place(first_repeat, first), count, repeats, repeat_step), "dst");
+            });
         }
-    };
-    declare(0, lanes.masked_repeats);
-    declare(lanes.masked_repeats, 1);
+    });
     call.repeats = lanes.repeats();
     if (!call.computes()) return;
     for (int64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {

@@ -18,6 +18,12 @@ constexpr int64_t element_bits(const Local& tensor) {
     return tensor.dtype == DType::Int4 ? 4 : 8 * tensor.element_bytes;
 }
 
+inline Local as_16_bit_lanes(Local tensor) {
+    tensor.dtype = DType::UInt16;
+    tensor.element_bytes = 2;
+    return tensor;
+}
+
 // Any dtype. Floats are stored to the nearest, ties to even. Integer types saturate, and take NaN as 0.
 void load_floats(DType dtype, const uint8_t* from, float* to, int64_t count);
 void store_floats(DType dtype, const float* from, uint8_t* to, int64_t count);
@@ -56,6 +62,20 @@ inline void generate(void* to, int64_t count, Make make) {
     for (; done < count; ++done) {
         const T value = make(done);
         __builtin_memcpy(bytes + done * sizeof(T), &value, sizeof(T));
+    }
+}
+
+// Quicker than a memcpy of unknown length.
+inline void copy_element(uint8_t* to, const uint8_t* from, int64_t bytes) {
+    switch (bytes) {
+        case 2:
+            __builtin_memcpy(to, from, 2);
+            return;
+        case 4:
+            __builtin_memcpy(to, from, 4);
+            return;
+        default:
+            __builtin_memcpy(to, from, bytes);
     }
 }
 

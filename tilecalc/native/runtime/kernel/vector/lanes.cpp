@@ -136,7 +136,7 @@ uint8_t* Layout::declare(Instruction& call, const Lanes& lanes, const char* role
         add({0, bytes_of(lanes.end())});
         return start;
     }
-    const auto add_repeats = [&](int64_t first_repeat, int64_t repeats, LaneBits active) {
+    lanes.for_each_stretch([&](int64_t first_repeat, int64_t repeats, LaneBits active) {
         if (block_step_ == 0) {
             // All blocks are one.
             for (int64_t width = kMostLanes / 2; width >= lanes_per_block_; width /= 2) {
@@ -162,9 +162,7 @@ uint8_t* Layout::declare(Instruction& call, const Lanes& lanes, const char* role
         for (int64_t piece = 0; piece < pieces; ++piece) {
             add(repeated(offsets[piece], lengths[piece], repeats, repeat_step_));
         }
-    };
-    if (lanes.masked_repeats > 0) add_repeats(0, lanes.masked_repeats, lanes.mask);
-    if (lanes.tail > 0) add_repeats(lanes.masked_repeats, 1, leading_lanes(lanes.tail));
+    });
     return start;
 }
 

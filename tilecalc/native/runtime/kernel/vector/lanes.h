@@ -58,6 +58,23 @@ struct Lanes {
     }
     // One past the last active lane, counted through all repeats.
     int64_t end() const;
+
+    // Calls `visit(first_repeat, repeats, active)` for each stretch of repeats that have the same lanes.
+    template <typename Visit>
+    void for_each_stretch(Visit visit) const {
+        if (masked_repeats > 0) visit(0, masked_repeats, mask);
+        if (tail > 0) visit(masked_repeats, 1, leading_lanes(tail));
+    }
+
+    // Calls `visit(repeat, lane)` for each active lane.
+    template <typename Visit>
+    void for_each_lane(Visit visit) const {
+        for (int64_t repeat = 0; repeat < repeats(); ++repeat) {
+            for_each_run(of_repeat(repeat), [&](int64_t first, int64_t count) {
+                for (int64_t lane = first; lane < first + count; ++lane) visit(repeat, lane);
+            });
+        }
+    }
 };
 
 // The widest operand sets the lanes. 8-bit types go by the mask register's length.
@@ -119,6 +136,8 @@ private:
     int64_t block_step_;
     int64_t repeat_step_;
 };
+
+inline int64_t divide_up(int64_t count, int64_t unit) { return (count + unit - 1) / unit; }
 
 // `count` runs of `bytes`, as one run where they touch.
 inline Span repeated(int64_t offset, int64_t bytes, int64_t count, int64_t stride) {
