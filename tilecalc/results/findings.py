@@ -27,6 +27,8 @@ class Finding:
     # The user's call, for operator source.
     file: str | None = None
     line: int | None = None
+    # A second (file, line): the other access of a race, or where a buffer is declared.
+    related: tuple[str, int] | None = None
     # Set where this finding is more or less serious than its code usually is.
     severity_override: Severity | None = None
 
@@ -35,7 +37,8 @@ class Finding:
         return self.severity_override or CODES[self.code].severity
 
     def to_dict(self) -> dict[str, Any]:
-        source = {"file": self.file, "line": self.line}
+        related = self.related and {"file": self.related[0], "line": self.related[1]}
+        source = {"file": self.file, "line": self.line, "related": related}
         return {
             "code": str(self.code),
             "severity": self.severity,

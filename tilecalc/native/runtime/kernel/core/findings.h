@@ -33,11 +33,12 @@ struct Finding {
 // The code is one of Python's table of codes.
 Finding* report(const char* code, Site site, Severity severity = Severity::Error, int64_t variant = 0);
 
-enum class Ending : uint8_t { Finished, Stopped, Slow, NotModelled, Broken };
+enum class Ending : uint8_t { Finished, Stopped, Slow, NotModelled, Unlinked, NoRoom, Broken };
 
 // Writes the answer and exits. After Stopped, an error finding says why the kernel could not go on.
 [[noreturn]] void end_run(Ending ending, const std::string& reason = "", Site site = Site::unknown());
 
 void write_findings(Json& json);
+bool has_finding(const char* code);
 
 }  // namespace tilecalc

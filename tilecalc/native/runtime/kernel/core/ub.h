@@ -5,6 +5,7 @@
 
 #include "kernel/core/instruction.h"
 #include "kernel/core/text.h"
+#include "tilecalc/kernel/tensor.h"
 
 namespace tilecalc {
 
@@ -14,14 +15,12 @@ struct Buffer {
     AscendC::TPosition position;
     // Its InitBuffer.
     Site site;
-    // The queue that owns it, or -1.
-    int32_t queue;
     AscendC::TTagType tag;
 };
 
-// Declares `count` adjacent buffers on the running core, and gives the index of the first.
-// Those `in_pool` lie within another buffer, and take no more of the UB.
-int32_t declare_buffers(const Buffer& first, int64_t count, bool in_pool);
+// Adds a buffer to the running core's, and gives its index.
+int32_t add_buffer(const Buffer& buffer);
+bool is_buffer(int32_t index);
 Buffer& buffer_at(int32_t index);
 
 // Where the next InitBuffer puts its buffer.

@@ -1,0 +1,98 @@
+// Flags and barriers.
+#pragma once
+
+#include "tilecalc/kernel/tensor.h"
+
+namespace tilecalc {
+
+constexpr uint8_t event_code(pipe_t from, pipe_t to) { return static_cast<uint8_t>(from << 4 | to); }
+
+}  // namespace tilecalc
+
+namespace AscendC {
+
+// Only the events of a vector core's pipes.
+enum class HardEvent : uint8_t {
+    MTE2_V = tilecalc::event_code(PIPE_MTE2, PIPE_V),
+    V_MTE2 = tilecalc::event_code(PIPE_V, PIPE_MTE2),
+    MTE3_V = tilecalc::event_code(PIPE_MTE3, PIPE_V),
+    V_MTE3 = tilecalc::event_code(PIPE_V, PIPE_MTE3),
+    V_V = tilecalc::event_code(PIPE_V, PIPE_V),
+    MTE3_MTE2 = tilecalc::event_code(PIPE_MTE3, PIPE_MTE2),
+    MTE2_MTE3 = tilecalc::event_code(PIPE_MTE2, PIPE_MTE3),
+    S_V = tilecalc::event_code(PIPE_S, PIPE_V),
+    V_S = tilecalc::event_code(PIPE_V, PIPE_S),
+    S_MTE2 = tilecalc::event_code(PIPE_S, PIPE_MTE2),
+    MTE2_S = tilecalc::event_code(PIPE_MTE2, PIPE_S),
+    S_MTE3 = tilecalc::event_code(PIPE_S, PIPE_MTE3),
+    MTE3_S = tilecalc::event_code(PIPE_MTE3, PIPE_S),
+    MAX = 0xFF
+};
+using TEventID = int8_t;
+
+enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+
+}  // namespace AscendC
+
+namespace tilecalc {
+
+constexpr pipe_t source_of(AscendC::HardEvent event) { return static_cast<pipe_t>(static_cast<int>(event) >> 4); }
+constexpr pipe_t target_of(AscendC::HardEvent event) { return static_cast<pipe_t>(static_cast<int>(event) & 15); }
+constexpr AscendC::HardEvent event_between(pipe_t from, pipe_t to) {
+    return static_cast<AscendC::HardEvent>(event_code(from, to));
+}
+
+// `call` names the API call that does it, which may be a queue's.
+void set_flag(AscendC::HardEvent event, int id, const char* call, Site site);
+void wait_flag(AscendC::HardEvent event, int id, const char* call, Site site);
+void pipe_barrier(pipe_t pipe, Site site);
+// `cores` is 0 for all that are launched.
+void sync_all(int64_t cores, Site site);
+
+}  // namespace tilecalc
+
+inline void set_flag(pipe_t from, pipe_t to, int id, tilecalc::Site site = tilecalc::Site::here()) {
+    tilecalc::set_flag(tilecalc::event_between(from, to), id, "SetFlag", site);
+}
+inline void wait_flag(pipe_t from, pipe_t to, int id, tilecalc::Site site = tilecalc::Site::here()) {
+    tilecalc::wait_flag(tilecalc::event_between(from, to), id, "WaitFlag", site);
+}
+inline void pipe_barrier(pipe_t pipe) { tilecalc::pipe_barrier(pipe, tilecalc::calling_site()); }
+
+namespace AscendC {
+
+template <HardEvent event>
+void SetFlag(int32_t id, tilecalc::Site site = tilecalc::Site::here()) {
+    tilecalc::set_flag(event, id, "SetFlag", site);
+}
+
+template <HardEvent event>
+void WaitFlag(int32_t id, tilecalc::Site site = tilecalc::Site::here()) {
+    tilecalc::wait_flag(event, id, "WaitFlag", site);
+}
+
+template <pipe_t pipe>
+void PipeBarrier(tilecalc::Site site = tilecalc::Site::here()) {
+    tilecalc::pipe_barrier(pipe, site);
+}
+
+template <bool isAIVOnly = true>
+void SyncAll(tilecalc::Site site = tilecalc::Site::here()) {
+    tilecalc::sync_all(0, site);
+}
+
+template <bool isAIVOnly = true>
+void SyncAll(const GlobalTensor<int32_t>&, const LocalTensor<int32_t>&, int32_t usedCores = 0,
+             tilecalc::Site site = tilecalc::Site::here()) {
+    tilecalc::sync_all(usedCores, site);
+}
+
+// Scalar writes reach global memory at once here, so there is nothing to write back.
+template <typename T, CacheLine lines, DcciDst target = DcciDst::CACHELINE_OUT>
+void DataCacheCleanAndInvalid(const GlobalTensor<T>&) {}
+
+template <typename T, CacheLine lines, DcciDst target>
+void DataCacheCleanAndInvalid(const LocalTensor<T>&) {}
+
+}  // namespace AscendC

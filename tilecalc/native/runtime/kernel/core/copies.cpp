@@ -1,0 +1,189 @@
+// DataCopy in its count and burst forms, DataCopyPad, and the calls that fill global memory.
+#include <algorithm>
+#include <cstring>
+
+#include "kernel/core/cores.h"
+#include "kernel/core/findings.h"
+#include "kernel/core/gm.h"
+#include "kernel/core/rules.h"
+#include "kernel/core/transfer.h"
+#include "kernel/core/ub.h"
+#include "kernel/core/values.h"
+#include "tilecalc/kernel/pipe.h"
+
+namespace tilecalc {
+namespace {
+
+constexpr int64_t kBlockBytes = AscendC::ONE_BLK_SIZE;
+
+struct PadRegister {
+    bool is_set = false;
+    uint64_t bits = 0;
+};
+
+PerCore<PadRegister> pad_registers;
+
+int64_t whole_blocks(int64_t bytes) { return (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes; }
+
+void require_at_most(const Instruction& call, const char* field, int64_t value, int64_t most) {
+    if (value <= most) return;
+    if (Finding* finding = report("copy-limit", call.site())) {
+        finding->message = text(call.name(), "'s ", field, " is ", value, ", and may be at most ", most, ".");
+        finding->help = "Split the copy into several, and check the value for a subtraction that goes below 0.";
+    }
+}
+
+// The bursts that the device makes. There may be none.
+BurstCounts checked(const Instruction& call, BurstCounts bursts) {
+    static const int64_t most_bursts = number_setting("bursts");
+    if (bursts.count == 0 || bursts.length == 0) {
+        if (Finding* finding = report("zero-copy", call.site(), Severity::Warning)) {
+            finding->message = text(call.name(), " is asked to copy nothing.");
+            finding->help =
+                "Skip the copy when its length is 0. If a tail of 0 stands for a whole tile, use the tile's length.";
+        }
+    }
+    require_at_most(call, "blockCount", bursts.count, most_bursts);
+    // The field in the instruction is just wide enough for the limit.
+    bursts.count &= most_bursts;
+    return bursts;
+}
+
+BurstCounts bursts_of_bytes(const Instruction& call, int64_t bytes) {
+    if (bytes == 0) return checked(call, {1, 0, 0, 0});
+    if (bytes % kBlockBytes != 0) {
+        if (Finding* finding = report("unaligned-copy", call.site(), Severity::Warning)) {
+            finding->message = text("DataCopy is asked for ", bytes, " B. It moves whole ", kBlockBytes,
+                                    " B blocks, so only ", bytes / kBlockBytes * kBlockBytes, " B.");
+            finding->help = "Use DataCopyPad for a length that is not whole blocks.";
+        }
+    }
+    require_at_most(call, "length in blocks", bytes / kBlockBytes, UINT16_MAX);
+    return {1, static_cast<uint16_t>(bytes / kBlockBytes), 0, 0};
+}
+
+Span blocks(const BurstCounts& bursts, int64_t gap) {
+    return {0, bursts.length * kBlockBytes, bursts.count, (bursts.length + gap) * kBlockBytes};
+}
+
+void move(Instruction& call, const Local& to, const Global& from, const BurstCounts& bursts) {
+    load(call, to, blocks(bursts, bursts.destination_gap), from, blocks(bursts, bursts.source_gap));
+}
+
+void move(Instruction& call, const Global& to, const Local& from, const BurstCounts& bursts) {
+    store(call, to, blocks(bursts, bursts.destination_gap), from, blocks(bursts, bursts.source_gap));
+}
+
+void move(Instruction& call, const Local& to, const Local& from, const BurstCounts& bursts) {
+    const Span source = blocks(bursts, bursts.source_gap);
+    const Span target = blocks(bursts, bursts.destination_gap);
+    const uint8_t* read = call.reads(from, source, "src");
+    uint8_t* written = call.writes(to, target, "dst");
+    for (int64_t burst = 0; call.computes() && burst < bursts.count; ++burst) {
+        std::memmove(written + burst * target.stride, read + burst * source.stride, source.bytes);
+    }
+}
+
+BurstCounts checked_padded(const Instruction& call, BurstCounts bursts) {
+    static const int64_t longest_bytes = number_setting("padded_burst_bytes");
+    bursts = checked(call, bursts);
+    require_at_most(call, "blockLen", bursts.length, longest_bytes);
+    bursts.length &= longest_bytes;
+    return bursts;
+}
+
+void repeat_element(uint8_t* start, const uint8_t* stop, uint64_t bits, int64_t element_bytes, const uint8_t* origin) {
+    const int64_t period = std::min<int64_t>(element_bytes, sizeof(bits));
+    for (uint8_t* byte = start; byte < stop; ++byte)
+        *byte = static_cast<uint8_t>(bits >> 8 * ((byte - origin) % period));
+}
+
+// Fills what a burst's room in the UB holds besides the data.
+void pad(uint8_t* room, int64_t room_bytes, int64_t left_bytes, int64_t data_bytes, const Padding& padding,
+         int64_t element_bytes) {
+    uint8_t* data_end = room + left_bytes + data_bytes;
+    if (padding.left_elements == 0 && padding.right_elements == 0) {
+        uint64_t first = 0;
+        std::memcpy(&first, room, std::min<int64_t>(element_bytes, sizeof(first)));
+        repeat_element(data_end, room + room_bytes, first, element_bytes, room);
+    } else if (pad_registers->is_set) {
+        repeat_element(room, room + left_bytes, pad_registers->bits, element_bytes, room);
+        repeat_element(data_end, room + room_bytes, pad_registers->bits, element_bytes, room);
+    } else {
+        fill_with_junk(room, left_bytes);
+        fill_with_junk(data_end, room + room_bytes - data_end);
+    }
+}
+
+}  // namespace
+
+#define TILECALC_DEFINE_COPIES(To, From, pipe)                                               \
+    void copy_bytes(const To& to, const From& from, int64_t bytes, Site site) {              \
+        Instruction call("DataCopy", pipe, site);                                            \
+        move(call, to, from, bursts_of_bytes(call, bytes));                                  \
+    }                                                                                        \
+    void copy_blocks(const To& to, const From& from, const BurstCounts& bursts, Site site) { \
+        Instruction call("DataCopy", pipe, site);                                            \
+        move(call, to, from, checked(call, bursts));                                         \
+    }
+TILECALC_DEFINE_COPIES(Local, Global, PIPE_MTE2)
+TILECALC_DEFINE_COPIES(Global, Local, PIPE_MTE3)
+TILECALC_DEFINE_COPIES(Local, Local, PIPE_V)
+
+void copy_padded(const Local& to, const Global& from, const BurstCounts& asked, const Padding& padding, Site site) {
+    Instruction call("DataCopyPad", PIPE_MTE2, site);
+    const BurstCounts bursts = checked_padded(call, asked);
+    if (padding.has_value) set_pad_value(padding.bits);
+    if (bursts.length == 0) return;
+    const int64_t left_bytes = padding.left_elements * to.element_bytes;
+    const int64_t right_bytes = padding.right_elements * to.element_bytes;
+    require_at_most(call, "leftPadding in bytes", left_bytes, kBlockBytes);
+    require_at_most(call, "rightPadding in bytes", right_bytes, kBlockBytes);
+    const int64_t room_bytes = whole_blocks(left_bytes + bursts.length + right_bytes);
+    const Span ub = {0, room_bytes, bursts.count, room_bytes + bursts.destination_gap * kBlockBytes};
+    uint8_t* target = load(call, to, ub, from, {0, bursts.length, bursts.count, bursts.length + bursts.source_gap});
+    for (int64_t burst = 0; call.computes() && room_bytes != bursts.length && burst < bursts.count; ++burst) {
+        uint8_t* room = target + burst * ub.stride;
+        if (left_bytes != 0) std::memmove(room + left_bytes, room, bursts.length);
+        pad(room, room_bytes, left_bytes, bursts.length, padding, to.element_bytes);
+    }
+}
+
+void copy_padded(const Global& to, const Local& from, const BurstCounts& asked, Site site) {
+    Instruction call("DataCopyPad", PIPE_MTE3, site);
+    const BurstCounts bursts = checked_padded(call, asked);
+    const Span ub = {0, bursts.length, bursts.count, whole_blocks(bursts.length) + bursts.source_gap * kBlockBytes};
+    store(call, to, {0, bursts.length, bursts.count, bursts.length + bursts.destination_gap}, from, ub);
+}
+
+void set_pad_value(uint64_t bits) { *pad_registers = {true, bits}; }
+
+void fill_global(const char* name, const Global& to, int64_t elements, uint64_t bits, Site site) {
+    require_dtype(name, to.dtype, site);
+    const Local room = free_ub();
+    const int64_t piece_bytes = std::min(room.bytes, rule(name).number("temporary_bytes"));
+    if (piece_bytes == 0) {
+        if (Finding* finding = report("ub-overflow", site)) {
+            finding->message = text(name, " needs free UB for its values, and the buffers leave none.");
+            finding->help = "Call it before InitBuffer, or leave part of the UB free.";
+        }
+        end_run(Ending::Stopped, "where the UB ran out", site);
+    }
+    {
+        Instruction call(name, PIPE_V, site);
+        uint8_t* values = call.writes(room, {0, piece_bytes}, "temporary");
+        if (call.computes()) repeat_element(values, values + piece_bytes, bits, to.element_bytes, values);
+    }
+    const int id = fetch_event_id(AscendC::HardEvent::V_MTE3, site);
+    set_flag(AscendC::HardEvent::V_MTE3, id, name, site);
+    wait_flag(AscendC::HardEvent::V_MTE3, id, name, site);
+    const auto bytes = static_cast<int64_t>(static_cast<uint64_t>(elements) * to.element_bytes);
+    for (int64_t done = 0; done < bytes; done += piece_bytes) {
+        Instruction call(name, PIPE_MTE3, site);
+        const int64_t length = std::min(piece_bytes, bytes - done);
+        store(call, to, {done, length}, room, {0, length});
+    }
+    if (rule(name).has("ends_with_barrier")) pipe_barrier(PIPE_MTE3, site);
+}
+
+}  // namespace tilecalc

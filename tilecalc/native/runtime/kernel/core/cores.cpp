@@ -1,0 +1,154 @@
+#include "kernel/core/cores.h"
+
+#include <sys/mman.h>
+#include <ucontext.h>
+
+#include <algorithm>
+
+#include "kernel/core/arena.h"
+#include "kernel/core/findings.h"
+#include "kernel/core/observer.h"
+#include "kernel/core/rules.h"
+#include "kernel/core/ub.h"
+#include "kernel/core/watchdog.h"
+#include "tilecalc/kernel/system.h"
+
+int64_t block_idx = 0;
+int64_t block_num = 0;
+
+namespace tilecalc {
+namespace {
+
+constexpr int64_t kStackBytes = int64_t{4} << 20;
+constexpr int64_t kStackGuardBytes = int64_t{1} << 20;
+
+// One of the chip's cores. It runs one launched block to its end, and then the next.
+struct PhysicalCore {
+    ucontext_t context;
+    uint8_t* stack = nullptr;
+    // -1 while it is free.
+    int64_t block = -1;
+    const std::function<bool()>* ready = nullptr;
+    const std::string* waits_for = nullptr;
+    Site waits_at = Site::unknown();
+};
+
+std::vector<PhysicalCore> chip;
+std::vector<bool> ended;
+PhysicalCore* running = nullptr;
+int64_t running_block = -1;
+int64_t launched = 0;
+int64_t phases = 0;
+ucontext_t scheduler;
+const std::function<void()>* kernel_body = nullptr;
+
+std::vector<PerCoreBase*>& per_core_states() {
+    static std::vector<PerCoreBase*> states;
+    return states;
+}
+
+void run_block() {
+    for (const auto& observer : observers()) observer->core_starts();
+    (*kernel_body)();
+    for (const auto& observer : observers()) observer->core_ends();
+    PerCoreBase::forget_everywhere(running_block);
+    ended[running_block] = true;
+    running->block = -1;
+}
+
+void switch_to(PhysicalCore& core, bool starts) {
+    running = &core;
+    running_block = block_idx = core.block;
+    block_num = launched;
+    enter_ub(&core - chip.data(), starts);
+    note_switch();
+    swapcontext(&scheduler, &core.context);
+    running = nullptr;
+    running_block = -1;
+}
+
+void start(PhysicalCore& core, int64_t block) {
+    if (core.stack == nullptr) {
+        void* reserved = mmap(nullptr, kStackGuardBytes + kStackBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        core.stack = static_cast<uint8_t*>(reserved) + kStackGuardBytes;
+        map_pages(core.stack, kStackBytes);
+    }
+    core.block = block;
+    getcontext(&core.context);
+    core.context.uc_stack.ss_sp = core.stack;
+    core.context.uc_stack.ss_size = kStackBytes;
+    core.context.uc_link = &scheduler;
+    makecontext(&core.context, run_block, 0);
+    switch_to(core, true);
+}
+
+[[noreturn]] void end_in_deadlock(const PhysicalCore& stuck, int64_t started) {
+    if (Finding* finding = report("deadlock", stuck.waits_at)) {
+        finding->core = stuck.block;
+        finding->message = text("Core ", stuck.block, " waits for ever for ", *stuck.waits_for, ".");
+        const auto first_ended = std::find(ended.begin(), ended.end(), true);
+        if (first_ended != ended.end()) {
+            finding->message += text(" Core ", first_ended - ended.begin(), " has already returned.");
+            finding->help = "Every launched core must reach each barrier, also a core that has no work.";
+        } else if (started < launched) {
+            finding->message +=
+                text(" The block dim is ", launched, ", but only ", limits().cores, " cores run at once.");
+            finding->help =
+                "A kernel whose cores wait for each other needs a block dim of at most the number of cores.";
+        } else {
+            finding->help = "Check that all cores pass the same barriers in the same order.";
+        }
+    }
+    end_run(Ending::Stopped, "at a deadlock", stuck.waits_at);
+}
+
+}  // namespace
+
+int64_t current_core() { return running_block; }
+int64_t block_dim() { return launched; }
+bool has_ended(int64_t core) { return ended[core]; }
+int64_t phase() { return phases; }
+void begin_next_phase() { ++phases; }
+
+Stack current_stack() { return running != nullptr ? Stack{running->stack, running->stack + kStackBytes} : Stack{}; }
+
+void wait_until(const std::function<bool()>& ready, const std::string& what, Site site) {
+    if (ready()) return;
+    running->ready = &ready;
+    running->waits_for = &what;
+    running->waits_at = site;
+    swapcontext(&running->context, &scheduler);
+}
+
+void run_cores(const std::function<void()>& kernel) {
+    kernel_body = &kernel;
+    launched = number_setting("block_dim");
+    chip.resize(std::min(launched, limits().cores));
+    ended.resize(launched);
+    int64_t started = 0;
+    for (bool progressed = true; progressed;) {
+        progressed = false;
+        for (PhysicalCore& core : chip) {
+            if (core.block >= 0 && (*core.ready)()) {
+                switch_to(core, false);
+                progressed = true;
+            }
+            // Using the same core again, while it is free, keeps its UB in the CPU's cache.
+            while (core.block < 0 && started < launched) {
+                start(core, started++);
+                progressed = true;
+            }
+        }
+    }
+    for (const PhysicalCore& core : chip) {
+        if (core.block >= 0) end_in_deadlock(core, started);
+    }
+}
+
+PerCoreBase::PerCoreBase() { per_core_states().push_back(this); }
+
+void PerCoreBase::forget_everywhere(int64_t core) {
+    for (PerCoreBase* state : per_core_states()) state->forget(core);
+}
+
+}  // namespace tilecalc

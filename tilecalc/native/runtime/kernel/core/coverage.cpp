@@ -1,0 +1,215 @@
+// Who writes each byte of each output: finds bytes that no core writes, and bytes that two cores write.
+#include <algorithm>
+#include <cstring>
+#include <map>
+
+#include "kernel/core/cores.h"
+#include "kernel/core/findings.h"
+#include "kernel/core/gm.h"
+#include "kernel/core/observer.h"
+
+namespace tilecalc {
+namespace {
+
+// Each run takes about 100 B of memory.
+constexpr size_t kMostRuns = 6'000'000;
+constexpr size_t kMostListedRuns = 4096;
+
+struct Run {
+    int64_t stop;
+    int32_t core;
+    // Runs of earlier phases, and atomic ones, overlap with nothing.
+    int32_t phase;
+    // The call that wrote its end.
+    Site site;
+};
+
+constexpr int32_t kAtomicPhase = -1;
+
+class OutputCoverage {
+public:
+    explicit OutputCoverage(int32_t memory) : memory_(memory), tensor_(allocations()[memory]) {}
+
+    void add(int64_t start, int64_t stop, Run run, const char* call) {
+        start = std::max<int64_t>(start, 0);
+        run.stop = std::min(stop, tensor_.bytes);
+        if (start >= run.stop) return;
+        // Most stores continue the last one.
+        if (!runs_.empty() && last_->second.stop == start && same_writer(last_->second, run) && run.stop <= room_end_) {
+            last_->second = run;
+            return;
+        }
+        insert(start, run, call);
+    }
+
+    void report_gaps() const {
+        Finding* finding = nullptr;
+        int64_t missing_elements = 0;
+        int64_t gaps = 0;
+        each_gap([&](int64_t start, int64_t stop, const Run* before) {
+            missing_elements += elements_to(stop) - start / tensor_.element_bytes;
+            if (++gaps > 1) return;
+            const Run* neighbour = before != nullptr ? before : runs_.empty() ? nullptr : &runs_.begin()->second;
+            finding =
+                report("uncovered", neighbour != nullptr ? neighbour->site : Site::unknown(), Severity::Error, memory_);
+            if (finding == nullptr) return;
+            describe(*finding, start, stop);
+            finding->message = text("No core writes ", tensor_.name, range_text(finding->start, finding->stop), " of ",
+                                    elements_to(tensor_.bytes), " elements.");
+            finding->core = neighbour != nullptr ? neighbour->core : -1;
+            if (before != nullptr) finding->message += text(" Core ", before->core, " stops short of it.");
+            finding->help =
+                "Look for a division that drops its remainder, a tail of 0, or a copy length that is rounded down.";
+        });
+        if (finding == nullptr) return;
+        finding->count = missing_elements;
+        if (gaps > 1)
+            finding->message += text(" In all, ", missing_elements, " elements in ", gaps, " places are not written.");
+    }
+
+    // They are reported as uncovered, and must not show as junk as well.
+    void zero_gaps() const {
+        if (tensor_.has_values)
+            each_gap(
+                [&](int64_t start, int64_t stop, const Run*) { std::memset(tensor_.start + start, 0, stop - start); });
+    }
+
+    void write_runs(Json& json) const {
+        json.open('{')
+            .key("memory")
+            .number(memory_)
+            .key("is_whole")
+            .boolean(runs_.size() <= kMostListedRuns)
+            .key("runs")
+            .open('[');
+        size_t listed = 0;
+        for (auto run = runs_.begin(); run != runs_.end() && listed++ < kMostListedRuns; ++run) {
+            json.open('[').number(run->first).number(run->second.stop).number(run->second.core).close(']');
+        }
+        json.close(']').close('}');
+    }
+
+private:
+    using Runs = std::map<int64_t, Run>;
+
+    static bool same_writer(const Run& a, const Run& b) { return a.core == b.core && a.phase == b.phase; }
+    int64_t elements_to(int64_t byte) const { return (byte + tensor_.element_bytes - 1) / tensor_.element_bytes; }
+
+    void describe(Finding& finding, int64_t start, int64_t stop) const {
+        finding.operand = tensor_.name;
+        finding.start = start / tensor_.element_bytes;
+        finding.stop = elements_to(stop);
+    }
+
+    template <typename Visit>
+    void each_gap(const Visit& visit) const {
+        if (tensor_.initialised) return;
+        int64_t covered_to = 0;
+        const Run* before = nullptr;
+        for (const auto& [start, run] : runs_) {
+            if (start > covered_to) visit(covered_to, start, before);
+            covered_to = run.stop;
+            before = &run;
+        }
+        if (covered_to < tensor_.bytes) visit(covered_to, tensor_.bytes, before);
+    }
+
+    void report_overlap(int64_t start, int64_t stop, const Run& earlier, const Run& later, const char* call) const {
+        Finding* finding = report("core-overlap", later.site, Severity::Error, memory_);
+        if (finding == nullptr) return;
+        describe(*finding, start, stop);
+        finding->message = text("Cores ", earlier.core, " and ", later.core, " both write ", tensor_.name,
+                                range_text(finding->start, finding->stop), ", and nothing decides which is last.");
+        finding->help = text("Each core must stop at the end of its share. ",
+                             std::strcmp(call, "DataCopy") == 0
+                                 ? "DataCopy moves whole 32 B blocks; DataCopyPad stores an exact length."
+                                 : "Check the last tile's length and the core's offset.");
+        if (!(earlier.site == later.site)) finding->related = earlier.site;
+    }
+
+    void insert(int64_t start, const Run& run, const char* call) {
+        auto next = runs_.upper_bound(start);
+        if (next != runs_.begin() && std::prev(next)->second.stop > start) --next;
+        while (next != runs_.end() && next->first < run.stop) {
+            const auto [old_start, old] = *next;
+            if (old.core != run.core && old.phase == run.phase && run.phase != kAtomicPhase) {
+                report_overlap(std::max(start, old_start), std::min(run.stop, old.stop), old, run, call);
+            }
+            if (old_start < start) {
+                (next++)->second.stop = start;
+            } else {
+                next = runs_.erase(next);
+            }
+            if (old.stop > run.stop) next = runs_.emplace_hint(next, run.stop, old);
+        }
+        if (next != runs_.begin() && std::prev(next)->second.stop == start &&
+            same_writer(std::prev(next)->second, run)) {
+            last_ = std::prev(next);
+            last_->second = run;
+        } else {
+            last_ = runs_.emplace_hint(next, start, run);
+        }
+        if (next != runs_.end() && next->first == run.stop && same_writer(next->second, run)) {
+            last_->second = next->second;
+            next = runs_.erase(next);
+        }
+        room_end_ = next != runs_.end() ? next->first - 1 : tensor_.bytes;
+        if (runs_.size() > kMostRuns)
+            end_run(Ending::NoRoom, text("the kernel writes ", tensor_.name, " in too many separate pieces to follow"));
+    }
+
+    int32_t memory_;
+    const Allocation& tensor_;
+    // By first byte. They do not overlap: a later write replaces an earlier one.
+    Runs runs_;
+    Runs::iterator last_;
+    // How far the last run can grow without meeting the next.
+    int64_t room_end_ = 0;
+};
+
+class Coverage : public Observer {
+public:
+    Coverage() : outputs_(allocations().size()) {
+        for (size_t at = 0; at < outputs_.size(); ++at) {
+            if (allocations()[at].role == Role::Output)
+                outputs_[at] = std::make_unique<OutputCoverage>(static_cast<int32_t>(at));
+        }
+    }
+
+private:
+    void instruction(const Instruction& call) override {
+        if (call.pipe() != PIPE_MTE3 && call.pipe() != PIPE_S) return;
+        for (const Access& access : call.accesses()) {
+            if (!access.writes || access.memory < 0 || !outputs_[access.memory]) continue;
+            const Run run = {0, static_cast<int32_t>(current_core()),
+                             access.atomic ? kAtomicPhase : static_cast<int32_t>(phase()), call.site()};
+            for (int64_t burst = 0; burst < access.span.count; ++burst) {
+                const int64_t start = access.span.offset + burst * access.span.stride;
+                outputs_[access.memory]->add(start, start + access.span.bytes, run, call.name());
+            }
+        }
+    }
+
+    void run_ends(bool finished) override {
+        for (const auto& output : outputs_) {
+            if (!output || !finished) continue;
+            output->report_gaps();
+            output->zero_gaps();
+        }
+    }
+
+    void write_section(Json& json) override {
+        json.key("coverage").open('[');
+        for (const auto& output : outputs_) {
+            if (output) output->write_runs(json);
+        }
+        json.close(']');
+    }
+
+    std::vector<std::unique_ptr<OutputCoverage>> outputs_;
+};
+
+const bool registered = add_observer([]() -> std::unique_ptr<Observer> { return std::make_unique<Coverage>(); });
+
+}  // namespace
+}  // namespace tilecalc

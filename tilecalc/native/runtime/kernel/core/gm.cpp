@@ -1,0 +1,166 @@
+#include "kernel/core/gm.h"
+
+#include <algorithm>
+#include <cstring>
+#include <set>
+
+#include "kernel/core/arena.h"
+#include "kernel/core/findings.h"
+#include "kernel/core/rules.h"
+#include "kernel/core/values.h"
+
+namespace tilecalc {
+namespace {
+
+// Outputs and the workspace get their junk in pieces, on first use: most of a workspace is never touched.
+constexpr int64_t kJunkPieceBytes = int64_t{1} << 16;
+constexpr size_t kMostOpenedPages = 4096;
+
+std::vector<Allocation> all;
+// By allocation: which pieces still wait for their junk.
+std::vector<std::vector<bool>> lacks_junk;
+// Pages that are mapped only so that a pointer of the kernel does not crash.
+std::set<uint8_t*> opened_pages;
+int64_t writes_so_far = 0;
+
+int64_t round_up(int64_t value, int64_t unit) { return (value + unit - 1) / unit * unit; }
+int64_t floor_div(int64_t value, int64_t unit) { return (value - (value < 0 ? unit - 1 : 0)) / unit; }
+
+void prepare(int32_t memory, int64_t start, int64_t stop) {
+    std::vector<bool>& pieces = lacks_junk[memory];
+    if (pieces.empty()) return;
+    for (int64_t piece = start / kJunkPieceBytes; piece * kJunkPieceBytes < stop; ++piece) {
+        if (!pieces[piece]) continue;
+        pieces[piece] = false;
+        const int64_t offset = piece * kJunkPieceBytes;
+        fill_with_junk(all[memory].start + offset, std::min(kJunkPieceBytes, all[memory].bytes - offset));
+    }
+}
+
+void report_wild(const Instruction& call, const void* address, bool writes) {
+    if (Finding* finding = report(writes ? "gm-write-oob" : "gm-read-oob", call.site(), Severity::Error, -1)) {
+        const bool is_null = reinterpret_cast<uintptr_t>(address) < (uintptr_t{1} << 32);
+        finding->message = text(call.name(), writes ? " writes" : " reads",
+                                is_null ? " through a null address." : " at an address that is far from every tensor.");
+        finding->help = is_null ? "Call SetGlobalBuffer first. An optional input that is left out has a null address."
+                                : "Check the offset for a negative number or a wrong type.";
+    }
+}
+
+const char* help_for(const Allocation& tensor, const Span& span, Severity severity) {
+    if (tensor.role == Role::Workspace)
+        return "The host must ask for the system's workspace (GetLibApiWorkSpaceSize) plus the kernel's own.";
+    if (severity == Severity::Note)
+        return "That is harmless for a tensor with its own allocation, and wrong for a view into a larger one.";
+    if (span.offset < 0) return "Check the offset for a subtraction that goes below 0.";
+    return "Shorten the last core's share and the last tile to what is left, and copy the rest with DataCopyPad.";
+}
+
+void report_outside(const Instruction& call, int32_t memory, const Span& span, bool writes) {
+    const Allocation& tensor = all[memory];
+    const int64_t block_end = round_up(tensor.bytes, limits().block_bytes);
+    const int64_t slack_end = round_up(tensor.bytes + limits().allocator_extra_bytes, limits().allocator_unit_bytes);
+    // The allocator gives an empty tensor no memory at all.
+    const bool is_beyond = span.offset < 0 || span.end() > slack_end || tensor.bytes == 0;
+    const Severity severity = is_beyond ? Severity::Error : span.end() > block_end ? Severity::Warning : Severity::Note;
+    // The tiling data is padded, by how much is not stated.
+    if (tensor.role == Role::Tiling && !is_beyond) return;
+    const char* code = is_beyond                       ? (writes ? "gm-write-oob" : "gm-read-oob")
+                       : severity == Severity::Warning ? "allocator-slack"
+                                                       : "end-padding";
+    Finding* finding = report(code, call.site(), severity, memory);
+    if (finding == nullptr) return;
+    const int64_t first = floor_div(span.offset, tensor.element_bytes);
+    const int64_t last = -floor_div(-span.end(), tensor.element_bytes);
+    const int64_t size = tensor.bytes / tensor.element_bytes;
+    finding->message = text(call.name(), writes ? " writes " : " reads ", tensor.name, range_text(first, last), " of ",
+                            size, tensor.element_bytes == 1 && tensor.role > Role::Output ? " bytes: " : " elements: ");
+    finding->message += span.offset < 0 ? text(-span.offset, " B before its start.")
+                                        : text(span.end() - tensor.bytes, " B past its end.");
+    if (severity == Severity::Warning)
+        finding->message += " PyTorch's allocator adds that much, but a view or another allocator does not.";
+    finding->help = help_for(tensor, span, severity);
+    finding->operand = tensor.name;
+    finding->start = span.offset < 0 ? first : std::max(first, size);
+    finding->stop = span.offset < 0 ? std::min<int64_t>(last, 0) : last;
+}
+
+}  // namespace
+
+const std::vector<Allocation>& allocations() { return all; }
+int64_t gm_writes() { return writes_so_far; }
+
+void map_allocations(std::vector<Allocation> wanted) {
+    all = std::move(wanted);
+    int64_t largest_bytes = 0;
+    for (const Allocation& each : all) largest_bytes = std::max(largest_bytes, each.bytes);
+    reserve_arena(std::min(limits().cores, number_setting("block_dim")), static_cast<int64_t>(all.size()),
+                  largest_bytes);
+    lacks_junk.resize(all.size());
+    for (size_t at = 0; at < all.size(); ++at) {
+        Allocation& each = all[at];
+        each.start = tensor_slot(static_cast<int64_t>(at));
+        const bool is_written = each.role == Role::Output || each.role == Role::Workspace;
+        // Without values nothing is stored, so what a store should have changed cannot be trusted.
+        each.has_values = is_written ? holds_values() : each.descriptor >= 0 || each.role == Role::List;
+        if (!each.has_values) continue;
+        map_pages(each.start, each.bytes, each.descriptor, each.role == Role::Output);
+        if (is_written && !each.initialised) lacks_junk[at].assign(each.bytes / kJunkPieceBytes + 1, true);
+    }
+}
+
+bool GmAccess::has_values() const { return memory >= 0 && all[memory].has_values; }
+
+void GmAccess::read(int64_t offset, uint8_t* to, int64_t bytes) const {
+    const int64_t start = std::max<int64_t>(offset, 0);
+    const int64_t stop = has_values() ? std::min(offset + bytes, all[memory].bytes) : 0;
+    if (stop - start != bytes) fill_with_junk(to, bytes);
+    if (start >= stop) return;
+    prepare(memory, start, stop);
+    std::memcpy(to + (start - offset), all[memory].start + start, stop - start);
+}
+
+void GmAccess::write(int64_t offset, const uint8_t* from, int64_t bytes) const {
+    const int64_t start = std::max<int64_t>(offset, 0);
+    const int64_t stop = has_values() ? std::min(offset + bytes, all[memory].bytes) : 0;
+    if (start >= stop) return;
+    prepare(memory, start, stop);
+    std::memcpy(all[memory].start + start, from + (start - offset), stop - start);
+}
+
+GmAccess access_gm(Instruction& call, const void* address, const Span& span, bool writes, bool atomic) {
+    const int32_t memory = tensor_near(address);
+    if (span.empty()) return {memory, span};
+    if (memory < 0) {
+        report_wild(call, address, writes);
+        return {memory, span};
+    }
+    Span placed = span;
+    placed.offset += static_cast<const uint8_t*>(address) - all[memory].start;
+    if (placed.offset < 0 || placed.end() > all[memory].bytes) report_outside(call, memory, placed, writes);
+    const bool is_dense = placed.count == 1 || placed.stride == placed.bytes;
+    call.add({memory, Local::kUndeclared, is_dense ? Span{placed.offset, placed.bytes * placed.count} : placed, writes,
+              atomic});
+    writes_so_far += writes ? 1 : 0;
+    return {memory, placed};
+}
+
+void open_for_pointer(const GmAccess& access, uint8_t* pointer) {
+    const Allocation& tensor = all[access.memory];
+    const int64_t mapped_bytes = tensor.has_values ? round_up(tensor.bytes, page_bytes()) : 0;
+    const int64_t start = std::max<int64_t>(access.span.offset, 0);
+    if (const int64_t stop = std::min(access.span.end(), tensor.bytes); tensor.has_values && start < stop)
+        prepare(access.memory, start, stop);
+    if (access.span.offset >= 0 && access.span.end() <= mapped_bytes) return;
+    if (opened_pages.size() > kMostOpenedPages) {
+        for (uint8_t* page : opened_pages) unmap_pages(page, page_bytes());
+        opened_pages.clear();
+    }
+    for (uint8_t* page = pointer - reinterpret_cast<uintptr_t>(pointer) % page_bytes();
+         page < pointer + access.span.bytes; page += page_bytes()) {
+        const bool is_mapped = page >= tensor.start && page < tensor.start + mapped_bytes;
+        if (!is_mapped && opened_pages.insert(page).second) map_pages(page, page_bytes());
+    }
+}
+
+}  // namespace tilecalc

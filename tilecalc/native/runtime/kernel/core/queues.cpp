@@ -1,0 +1,231 @@
+// Queues, and the event ids that they share with the kernel's own flags.
+#include "kernel/core/queues.h"
+
+#include <algorithm>
+#include <array>
+
+#include "kernel/core/cores.h"
+#include "kernel/core/findings.h"
+#include "kernel/core/rules.h"
+#include "kernel/core/ub.h"
+#include "kernel/core/watchdog.h"
+
+namespace tilecalc {
+namespace {
+
+using AscendC::HardEvent;
+
+// A flag that is set and not yet waited for.
+struct Pending {
+    HardEvent event = HardEvent::MAX;
+    int id = 0;
+};
+
+struct Slot {
+    int32_t queue = -1;
+    bool is_free = false;
+    Pending release;
+};
+
+struct Entry {
+    int32_t buffer;
+    Pending filled;
+};
+
+struct Queue {
+    QueueKind kind;
+    int32_t region;
+    int32_t first_buffer;
+    int32_t count;
+    Site site;
+    int32_t next = 0;
+    int32_t last_buffer = Local::kNeverSet;
+    std::vector<Entry> entries = {};
+};
+
+struct CoreQueues {
+    std::vector<Queue> queues;
+    // By buffer.
+    std::vector<Slot> slots;
+    // By event: a bit for each id that is taken.
+    std::array<uint64_t, 256> taken_ids = {};
+};
+
+PerCore<CoreQueues> cores;
+
+void report_misuse(Site site, const std::string& message, const char* help, Site related,
+                   Severity severity = Severity::Error) {
+    if (Finding* finding = report("queue-misuse", site, severity)) {
+        finding->message = message;
+        finding->help = help;
+        finding->related = related;
+    }
+}
+
+Queue& queue_at(int32_t number, const char* call, Site site) {
+    note_step(site);
+    std::vector<Queue>& queues = cores->queues;
+    if (static_cast<size_t>(number) < queues.size()) return queues[number];
+    report_misuse(site, text(call, " uses a queue that has no buffers."),
+                  "Call InitBuffer for the queue first, on every core that uses it.", Site::unknown());
+    end_run(Ending::Stopped, "at a queue with no buffers", site);
+}
+
+// Null, with a finding, if the tensor is no queue's.
+Slot* slot_of(int32_t buffer, int32_t queue, const char* call, Site site) {
+    std::vector<Slot>& slots = cores->slots;
+    Slot* slot = static_cast<size_t>(buffer) < slots.size() && slots[buffer].queue >= 0 ? &slots[buffer] : nullptr;
+    if (slot == nullptr || slot->queue != queue) {
+        report_misuse(site, text(call, " is given a tensor that is not from this queue."),
+                      "Use the queue whose AllocTensor gave the tensor. Another queue orders other pipes.",
+                      cores->queues[queue].site, Severity::Warning);
+    }
+    return slot;
+}
+
+Pending signal(HardEvent event, const char* call, Site site) {
+    const Pending flag = {event, alloc_event_id(event, site)};
+    set_flag(event, flag.id, call, site);
+    return flag;
+}
+
+void await(Pending& flag, const char* call, Site site) {
+    if (flag.event == HardEvent::MAX) return;
+    wait_flag(flag.event, flag.id, call, site);
+    release_event_id(flag.event, flag.id);
+    flag = {};
+}
+
+Local whole(int32_t buffer) {
+    if (!is_buffer(buffer)) return AscendC::LocalTensor<uint8_t>().operand();
+    return {buffer_at(buffer).address, buffer_at(buffer).bytes, buffer, 1, DType::UInt8};
+}
+
+void await_releases(const Queue& queue, const char* call, Site site) {
+    for (int32_t at = 0; at < queue.count; ++at) await(cores->slots[queue.first_buffer + at].release, call, site);
+}
+
+}  // namespace
+
+int32_t add_queue(const QueueKind& kind, int32_t region, int32_t first_buffer, int64_t count, Site site) {
+    const auto number = static_cast<int32_t>(cores->queues.size());
+    cores->queues.push_back({kind, region, first_buffer, static_cast<int32_t>(count), site});
+    cores->slots.resize(first_buffer);
+    cores->slots.resize(first_buffer + count, {number, true, {}});
+    return number;
+}
+
+Local alloc_tensor(int32_t number, Site site) {
+    Queue& queue = queue_at(number, "AllocTensor", site);
+    for (int32_t tried = 0; tried < queue.count; ++tried) {
+        const int32_t buffer = queue.first_buffer + queue.next;
+        queue.next = queue.next + 1 == queue.count ? 0 : queue.next + 1;
+        Slot& slot = cores->slots[buffer];
+        if (!slot.is_free) continue;
+        slot.is_free = false;
+        await(slot.release, "AllocTensor", site);
+        return whole(buffer);
+    }
+    report_misuse(
+        site, text("AllocTensor finds no free buffer among the queue's ", queue.count, ", so the core hangs."),
+        "Call FreeTensor for each tensor before the next AllocTensor, or give the queue more buffers.", queue.site);
+    end_run(Ending::Stopped, "where the core hangs", site);
+}
+
+void enqueue(int32_t number, int32_t buffer, HardEvent event, Site site) {
+    Queue& queue = queue_at(number, "EnQue", site);
+    slot_of(buffer, number, "EnQue", site);
+    if (queue.kind.depth > 0 && static_cast<int64_t>(queue.entries.size()) >= queue.kind.depth) {
+        report_misuse(
+            site,
+            text("EnQue passes the queue's depth of ", queue.kind.depth, ", and the oldest tensor in it is lost."),
+            "Call DeQue once for each EnQue, or raise the depth in the queue's type.", queue.site);
+        // The device leaks this flag. Clearing it keeps one fault from becoming several findings.
+        await(queue.entries.front().filled, "EnQue", site);
+        queue.entries.erase(queue.entries.begin());
+    }
+    queue.entries.push_back({buffer, signal(event, "EnQue", site)});
+}
+
+Local dequeue(int32_t number, HardEvent event, Site site) {
+    Queue& queue = queue_at(number, "DeQue", site);
+    if (queue.entries.empty()) {
+        report_misuse(site, "DeQue finds the queue empty. It gives the last tensor again, and waits for nothing.",
+                      "Call EnQue once before each DeQue. To use a tensor twice, keep what DeQue returned.",
+                      queue.site);
+        if (queue.last_buffer == Local::kNeverSet) end_run(Ending::Stopped, "at an empty queue", site);
+        return whole(queue.last_buffer);
+    }
+    Entry entry = queue.entries.front();
+    queue.entries.erase(queue.entries.begin());
+    if (entry.filled.event != event) {
+        report_misuse(site, "DeQue names other positions than its EnQue did, so it waits for a flag that nothing sets.",
+                      "Give EnQue and DeQue the same pair of positions.", queue.site);
+    }
+    await(entry.filled, "DeQue", site);
+    queue.last_buffer = entry.buffer;
+    return whole(entry.buffer);
+}
+
+void free_tensor(int32_t number, int32_t buffer, Site site) {
+    const Queue& queue = queue_at(number, "FreeTensor", site);
+    Slot* slot = slot_of(buffer, number, "FreeTensor", site);
+    if (slot == nullptr) return;
+    if (slot->is_free) {
+        report_misuse(site, "FreeTensor frees a buffer that is already free.", "Free each tensor once.", queue.site);
+        return;
+    }
+    const HardEvent forward = forward_event(queue.kind.from, queue.kind.to);
+    slot->is_free = true;
+    slot->release = signal(event_between(target_of(forward), source_of(forward)), "FreeTensor", site);
+}
+
+void free_all_events(int32_t number, Site site) {
+    if (number >= 0) await_releases(queue_at(number, "FreeAllEvent", site), "FreeAllEvent", site);
+}
+
+QueueState queue_state(int32_t number) {
+    if (static_cast<size_t>(number) >= cores->queues.size()) return {0, 0};
+    const Queue& queue = cores->queues[number];
+    const auto first = cores->slots.begin() + queue.first_buffer;
+    const auto free_buffers = std::count_if(first, first + queue.count, [](const Slot& slot) { return slot.is_free; });
+    const QueueState state = {static_cast<int32_t>(queue.entries.size()), static_cast<int32_t>(free_buffers)};
+    note_scalar_read(&state, sizeof(state), false);
+    return state;
+}
+
+void drain_queues(int32_t region, const char* call, Site site) {
+    // A region's queues are among the newest, and a kernel may reset in a loop.
+    std::vector<Queue>& queues = cores->queues;
+    const size_t oldest = queues.size() - std::min<size_t>(queues.size(), 4 * limits().buffers);
+    for (size_t at = oldest; at < queues.size(); ++at) {
+        if (queues[at].region == region) await_releases(queues[at], call, site);
+    }
+}
+
+void forget_event_ids() { cores->taken_ids = {}; }
+
+int fetch_event_id(HardEvent event, Site site) {
+    const int id = __builtin_ctzll(~cores->taken_ids[static_cast<uint8_t>(event)]);
+    if (id < limits().event_ids) return id;
+    if (Finding* finding = report("deadlock", site)) {
+        finding->message = text("All ", limits().event_ids, " event ids from pipe ", source_of(event), " to pipe ",
+                                target_of(event), " are taken.");
+        finding->help =
+            "Each queued or freed buffer holds one, and so does each AllocEventID until it is released. "
+            "Use fewer queue buffers, or call FreeAllEvent on a queue that is done.";
+    }
+    end_run(Ending::Stopped, "where the event ids ran out", site);
+}
+
+int alloc_event_id(HardEvent event, Site site) {
+    const int id = fetch_event_id(event, site);
+    cores->taken_ids[static_cast<uint8_t>(event)] |= uint64_t{1} << id;
+    return id;
+}
+
+void release_event_id(HardEvent event, int id) {
+    cores->taken_ids[static_cast<uint8_t>(event)] &= ~(uint64_t{1} << (id & 63));
+}
+
+}  // namespace tilecalc

@@ -1,0 +1,88 @@
+#include "kernel/core/transfer.h"
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include "kernel/core/cores.h"
+#include "kernel/core/gm.h"
+#include "kernel/core/rules.h"
+
+namespace tilecalc {
+namespace {
+
+struct AtomicMode {
+    Atomic operation = Atomic::None;
+    DType dtype = DType::Float;
+};
+
+PerCore<AtomicMode> atomic_modes;
+
+template <typename T>
+void combine(Atomic operation, uint8_t* held, const uint8_t* added, int64_t bytes) {
+    // Integers wrap, so they are summed in a type that cannot overflow.
+    using Wide = std::conditional_t<std::is_integral_v<T>, int64_t, float>;
+    for (int64_t at = 0; at + static_cast<int64_t>(sizeof(T)) <= bytes; at += sizeof(T)) {
+        T pair[2];
+        std::memcpy(&pair[0], held + at, sizeof(T));
+        std::memcpy(&pair[1], added + at, sizeof(T));
+        const auto a = static_cast<Wide>(pair[0]);  // NOLINT(bugprone-signed-char-misuse): int8 is a number here
+        const auto b = static_cast<Wide>(pair[1]);  // NOLINT(bugprone-signed-char-misuse)
+        const auto result = static_cast<T>(operation == Atomic::Add   ? a + b
+                                           : operation == Atomic::Max ? std::max(a, b)
+                                                                      : std::min(a, b));
+        std::memcpy(held + at, &result, sizeof(T));
+    }
+}
+
+void store_atomically(const AtomicMode& mode, const GmAccess& target, int64_t offset, const uint8_t* from,
+                      int64_t bytes) {
+    static std::vector<uint8_t> held;
+    held.resize(bytes);
+    target.read(offset, held.data(), bytes);
+    const auto apply = mode.dtype == DType::Int8       ? combine<int8_t>
+                       : mode.dtype == DType::Int16    ? combine<int16_t>
+                       : mode.dtype == DType::Int32    ? combine<int32_t>
+                       : mode.dtype == DType::Half     ? combine<Half>
+                       : mode.dtype == DType::BFloat16 ? combine<BFloat16>
+                                                       : combine<float>;
+    apply(mode.operation, held.data(), from, bytes);
+    target.write(offset, held.data(), bytes);
+}
+
+}  // namespace
+
+uint8_t* load(Instruction& call, const Local& to, const Span& ub, const Global& from, const Span& gm) {
+    const GmAccess source = access_gm(call, from.address, gm, false);
+    uint8_t* target = call.writes(to, ub, "dst");
+    for (int64_t burst = 0; call.computes() && burst < gm.count; ++burst) {
+        source.read(source.span.offset + burst * gm.stride, target + ub.offset + burst * ub.stride, gm.bytes);
+    }
+    return target;
+}
+
+void store(Instruction& call, const Global& to, const Span& gm, const Local& from, const Span& ub) {
+    const AtomicMode& mode = *atomic_modes;
+    const uint8_t* source = call.reads(from, ub, "src");
+    const GmAccess target = access_gm(call, to.address, gm, true, mode.operation != Atomic::None);
+    for (int64_t burst = 0; call.computes() && burst < gm.count; ++burst) {
+        const int64_t offset = target.span.offset + burst * gm.stride;
+        const uint8_t* bytes = source + ub.offset + burst * ub.stride;
+        if (mode.operation == Atomic::None) {
+            target.write(offset, bytes, gm.bytes);
+        } else {
+            store_atomically(mode, target, offset, bytes, gm.bytes);
+        }
+    }
+}
+
+void set_atomic(const char* call, Atomic operation, DType dtype, Site site) {
+    atomic_modes->operation = operation;
+    if (operation != Atomic::None && require_dtype(call, dtype, site)) atomic_modes->dtype = dtype;
+}
+
+void set_atomic_dtype(DType dtype, Site site) {
+    if (require_dtype("SetAtomicType", dtype, site)) atomic_modes->dtype = dtype;
+}
+
+}  // namespace tilecalc

@@ -1,0 +1,180 @@
+#include "kernel/core/ub.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "kernel/core/arena.h"
+#include "kernel/core/cores.h"
+#include "kernel/core/findings.h"
+#include "kernel/core/rules.h"
+#include "kernel/core/values.h"
+#include "tilecalc/kernel/tensor.h"
+
+namespace tilecalc {
+namespace {
+
+// Memory behind the UB, so that a kernel that overflows still computes, and shows its other faults.
+constexpr int64_t kSpareBytes = int64_t{2} << 20;
+constexpr int64_t kNearBytes = int64_t{1} << 31;
+
+enum class ReserveBlock : uint8_t { Unused, HoldsData, Overwritten };
+
+struct CoreUb {
+    std::vector<Buffer> buffers;
+    int64_t top = 0;
+    // Empty until something touches the reserve.
+    std::vector<ReserveBlock> reserve;
+    const char* reserve_user = "";
+    Site reserve_site = Site::unknown();
+};
+
+PerCore<CoreUb> ubs;
+// The running core's, kept here because every access needs them.
+CoreUb* ub = nullptr;
+uint8_t* ub_start = nullptr;
+int64_t reserve_start = 0;
+std::vector<bool> is_mapped;
+
+int64_t mapped_bytes() { return limits().physical_ub_bytes + kSpareBytes; }
+
+void report_never_set(const Instruction& call, const char* role) {
+    if (Finding* finding = report("buffer-overrun", call.site())) {
+        finding->message = text(call.name(), "'s ", role, " has no buffer.");
+        finding->help =
+            "Call InitBuffer for its queue or TBuf, and take the tensor with AllocTensor or Get before this call.";
+    }
+}
+
+void report_overrun(const Instruction& call, const Local& operand, const Span& span, const char* role, bool writes) {
+    Finding* finding = report("buffer-overrun", call.site());
+    if (finding == nullptr) return;
+    const Buffer& buffer = ub->buffers[operand.buffer];
+    finding->message = text(call.name(), writes ? " writes" : " reads", " bytes ",
+                            range_text(span.offset - buffer.address, span.end() - buffer.address), " of its ", role,
+                            ", whose buffer has ", buffer.bytes, " B.");
+    finding->help = text("InitBuffer counts bytes, and this operand's elements have ", operand.element_bytes,
+                         " B. Make the buffer larger or the count smaller.");
+    finding->related = buffer.site;
+}
+
+void report_overflow(const Instruction& call, const Span& span, const char* role, bool writes) {
+    if (Finding* finding = report("ub-overflow", call.site())) {
+        finding->message =
+            text(call.name(), writes ? " writes" : " reads", " UB bytes ", range_text(span.offset, span.end()),
+                 " as its ", role, ", but the UB has ", limits().physical_ub_bytes, " B.");
+        if (ub->top > limits().usable_ub_bytes) finding->message += text(" The buffers take ", ub->top, " B.");
+        finding->help = "Make the tile smaller. Count every buffer of every queue, and every TBuf.";
+    }
+}
+
+void report_lost_to_reserve(const Instruction& call, const char* role) {
+    if (Finding* finding = report("ub-overflow", ub->reserve_site)) {
+        finding->message = text(ub->reserve_user, " overwrites the UB's reserve, from byte ", reserve_start,
+                                ". A buffer there holds data that ", call.name(), " then reads as its ", role, ".");
+        finding->help =
+            text("Leave the last ", limits().reserve_bytes, " B of the UB free in a kernel that uses this call.");
+        finding->related = call.site();
+    }
+}
+
+std::vector<ReserveBlock>& reserve_blocks() {
+    ub->reserve.resize(limits().reserve_bytes / limits().block_bytes);
+    return ub->reserve;
+}
+
+// Data in the reserve is lost only if it is written, then overwritten by a call, then read.
+void follow_reserve(const Instruction& call, const Span& span, const char* role, bool writes) {
+    if (!writes && ub->reserve_site == Site::unknown()) return;
+    std::vector<ReserveBlock>& blocks = reserve_blocks();
+    const auto count = static_cast<int64_t>(blocks.size());
+    for (int64_t run = 0; run < span.count; ++run) {
+        const int64_t start = span.offset + run * span.stride - reserve_start;
+        const auto first = blocks.begin() + std::clamp<int64_t>(start / AscendC::ONE_BLK_SIZE, 0, count);
+        const auto last =
+            blocks.begin() +
+            std::clamp<int64_t>((start + span.bytes + AscendC::ONE_BLK_SIZE - 1) / AscendC::ONE_BLK_SIZE, 0, count);
+        if (writes) {
+            std::fill(first, last, ReserveBlock::HoldsData);
+        } else if (std::memchr(&*blocks.begin() + (first - blocks.begin()), static_cast<int>(ReserveBlock::Overwritten),
+                               last - first) != nullptr) {
+            report_lost_to_reserve(call, role);
+            return;
+        }
+    }
+}
+
+}  // namespace
+
+int32_t add_buffer(const Buffer& buffer) {
+    ub->buffers.push_back(buffer);
+    return static_cast<int32_t>(ub->buffers.size() - 1);
+}
+
+Buffer& buffer_at(int32_t index) { return ub->buffers[index]; }
+bool is_buffer(int32_t index) { return static_cast<size_t>(index) < ub->buffers.size(); }
+int64_t& ub_top() { return ub->top; }
+uint8_t* ub_pointer(int64_t address) {
+    return reinterpret_cast<uint8_t*>(reinterpret_cast<uintptr_t>(ub_start) + address);
+}
+
+Local free_ub() {
+    return {ub->top, std::max<int64_t>(limits().temporary_end - ub->top, 0), Local::kUndeclared, 1, DType::UInt8};
+}
+
+Local local_at(uint64_t address, DType dtype, uint16_t element_bytes) {
+    const auto offset = static_cast<int32_t>(address);
+    return {offset, limits().physical_ub_bytes - offset, Local::kUndeclared, element_bytes, dtype};
+}
+
+bool check_ub_access(const Instruction& call, const Local& operand, const Span& span, const char* role, bool writes) {
+    const int64_t end = span.end();
+    bool leaves_buffer = false;
+    if (is_buffer(operand.buffer)) {
+        const Buffer& buffer = ub->buffers[operand.buffer];
+        leaves_buffer = span.offset < buffer.address || end > buffer.address + buffer.bytes;
+        if (leaves_buffer) report_overrun(call, operand, span, role, writes);
+    } else if (operand.buffer != Local::kUndeclared) {
+        report_never_set(call, role);
+        return false;
+    }
+    if (span.offset >= 0 && end <= reserve_start) return true;
+    if (span.offset < 0 || end > limits().physical_ub_bytes) {
+        if (!leaves_buffer || ub->top > limits().physical_ub_bytes) report_overflow(call, span, role, writes);
+        return span.offset >= 0 && end <= mapped_bytes();
+    }
+    // A temporary is dead when its call ends, so it holds nothing to lose.
+    if (operand.buffer != Local::kUndeclared) follow_reserve(call, span, role, writes);
+    return true;
+}
+
+void overwrite_reserve(const Instruction& call, int64_t bytes) {
+    ub->reserve_user = call.name();
+    ub->reserve_site = call.site();
+    std::vector<ReserveBlock>& blocks = reserve_blocks();
+    const int64_t count = std::min<int64_t>((bytes + limits().block_bytes - 1) / limits().block_bytes, blocks.size());
+    std::replace(blocks.begin(), blocks.begin() + count, ReserveBlock::HoldsData, ReserveBlock::Overwritten);
+    if (ub->top <= reserve_start) return;
+    if (Finding* finding = report("ub-overdeclared", call.site(), Severity::Warning)) {
+        finding->message = text(call.name(), " uses the UB's reserve, from byte ", reserve_start,
+                                ", and the buffers take ", ub->top, " B.");
+        finding->help = text("Leave the last ", limits().reserve_bytes,
+                             " B of the UB free. With a full tile, data there can be lost.");
+    }
+}
+
+void enter_ub(int64_t physical_core, bool fresh) {
+    ub = &*ubs;
+    ub_start = ub_slot(physical_core);
+    reserve_start = limits().reserve_start;
+    is_mapped.resize(limits().cores);
+    if (!is_mapped[physical_core]) map_pages(ub_start, mapped_bytes());
+    is_mapped[physical_core] = true;
+    if (fresh && holds_values()) fill_with_junk(ub_start, limits().physical_ub_bytes);
+}
+
+bool find_in_ub(const void* pointer, int64_t& address) {
+    address = static_cast<int64_t>(reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(ub_start));
+    return address >= -kNearBytes && address < kNearBytes;
+}
+
+}  // namespace tilecalc

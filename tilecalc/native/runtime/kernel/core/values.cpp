@@ -1,0 +1,68 @@
+#include "kernel/core/values.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "kernel/core/rules.h"
+
+namespace tilecalc {
+namespace {
+
+constexpr int64_t kJunkPeriodBytes = 4096;
+
+bool values_are_held = false;
+bool is_second_run = false;
+int64_t made_up = 0;
+// Two periods, so that one can be copied from any offset.
+uint8_t junk[2 * kJunkPeriodBytes];
+
+uint64_t scrambled(uint64_t number) {
+    number = (number ^ (number >> 31)) * 0x9E3779B97F4A7C15ULL;
+    number = (number ^ (number >> 29)) * 0xBF58476D1CE4E5B9ULL;
+    return number ^ (number >> 32);
+}
+
+}  // namespace
+
+void start_values() {
+    values_are_held = setting("holds_values") == "1";
+    is_second_run = setting("junk") == "1";
+    // The first run's junk is large, positive and finite in every dtype. The second's is NaN, or -1.
+    // So a sum, a product with 0, a maximum, a minimum and a comparison all tell the two apart.
+    for (int64_t at = 0; at < 2 * kJunkPeriodBytes; ++at) {
+        junk[at] = is_second_run ? 0xFF : static_cast<uint8_t>(0x50 + scrambled(at % kJunkPeriodBytes + 1) % 0x10);
+    }
+}
+
+bool holds_values() { return values_are_held; }
+
+void fill_with_junk(uint8_t* bytes, int64_t count) {
+    const uint8_t* source = junk + reinterpret_cast<uintptr_t>(bytes) % kJunkPeriodBytes;
+    for (int64_t done = 0; done < count; done += kJunkPeriodBytes) {
+        std::memcpy(bytes + done, source, std::min(kJunkPeriodBytes, count - done));
+    }
+}
+
+void make_up_value(void* value, int64_t bytes, DType dtype) {
+    ++made_up;
+    // The first run sees only ones. The second sees 0, fractions, and numbers of both signs and many sizes.
+    static const float varied[] = {0, -3, 0.25F, 100, 2, -0.5F, 7, -20000, 0, 30000, 1};
+    const float number = is_second_run ? varied[(made_up - 1) % std::size(varied)] : 1;
+    uint64_t bits = static_cast<int64_t>(number);
+    if (dtype == DType::Bool) bits = number != 0 ? 1 : 0;
+    if (dtype == DType::Half) bits = bits_of(Half(number));
+    if (dtype == DType::BFloat16) bits = bits_of(BFloat16(number));
+    if (dtype == DType::Float) bits = bits_of(number);
+    if (dtype == DType::Double) bits = bits_of(static_cast<double>(number));
+    std::memset(value, 0, bytes);
+    std::memcpy(value, &bits, std::min<int64_t>(bytes, sizeof(bits)));
+}
+
+int64_t make_up_count(int64_t most) {
+    ++made_up;
+    return is_second_run ? most / 2 : most;
+}
+
+int64_t made_up_values() { return made_up; }
+
+}  // namespace tilecalc

@@ -1,0 +1,33 @@
+"""Memory that both Python and a child can map, for a tensor's values."""
+
+import mmap
+import os
+import weakref
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike, NDArray
+
+
+class SharedBytes:
+    """It starts as zeros, and is freed with its last user."""
+
+    def __init__(self, size_bytes: int) -> None:
+        self.size_bytes = size_bytes
+        self.descriptor = os.memfd_create("tensor")
+        weakref.finalize(self, os.close, self.descriptor)
+        # An empty file cannot be mapped.
+        os.ftruncate(self.descriptor, max(size_bytes, 1))
+        self.view = memoryview(mmap.mmap(self.descriptor, 0))[:size_bytes]
+
+    @classmethod
+    def of(cls, content: bytes) -> "SharedBytes":
+        shared = cls(len(content))
+        shared.view[:] = content
+        return shared
+
+    def array(self, dtype: "DTypeLike") -> "NDArray[Any]":
+        """A flat view."""
+        import numpy as np
+
+        return np.frombuffer(self.view, dtype)

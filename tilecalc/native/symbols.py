@@ -1,0 +1,34 @@
+"""From addresses in a built program to the user's source line."""
+
+import os
+import re
+import shutil
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from tilecalc.native.cache import cache_root
+from tilecalc.native.process import run_child
+
+_LOOKUP_SECONDS = 20
+
+
+def is_users_file(file: str) -> bool:
+    """Ours have relative names or are generated into the cache."""
+    is_system = file.startswith(("/usr/include/", "/usr/lib/")) or "/include/c++/" in file
+    return os.path.isabs(file) and not is_system and not Path(file).is_relative_to(cache_root())
+
+
+def source_line(binary: Path, addresses: Sequence[int]) -> tuple[str, int] | None:
+    """The first line of the user's among a stack's frames, innermost first. Addresses are offsets in the file."""
+    return _source_line(binary, tuple(addresses)) if addresses else None
+
+
+@lru_cache(maxsize=1024)
+def _source_line(binary: Path, addresses: tuple[int, ...]) -> tuple[str, int] | None:
+    # Binutils comes with both compilers.
+    if not (tool := shutil.which("addr2line")):
+        return None
+    frames = run_child([tool, "--inlines", "-e", binary, *map(hex, addresses)], b"", _LOOKUP_SECONDS).printed
+    places = re.findall(r"^(.+):([1-9]\d*)(?: \(discriminator \d+\))?$", frames, re.MULTILINE)
+    return next(((os.path.normpath(file), int(line)) for file, line in places if is_users_file(file)), None)
