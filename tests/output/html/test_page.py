@@ -67,6 +67,10 @@ def test_strict_fails_the_badge_of_a_page_with_a_warning(cli):
     assert 'class="ok">OK<' in cli(*flags[:-1], 2, "-f", "html", "--strict").stdout
 
 
+def test_values_that_touch_an_empty_tensor_give_a_sound_page():
+    assert_sound(verify(Case(shape="0x8", scheme="block-factor"), tiling="4096,512,512", block_dim=8))
+
+
 def test_a_gap_on_each_of_the_most_cores_gives_a_sound_page():
     tiling = {"totalLength": 65535 * 4096, "tileNum": 3}
     report = verify(Case(shape=[65535 * 4096], scheme="uniform"), tiling=tiling, block_dim=65535)
