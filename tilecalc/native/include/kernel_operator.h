@@ -5,6 +5,7 @@
 #include "tilecalc/kernel/copy.h"
 #include "tilecalc/kernel/debug.h"
 #include "tilecalc/kernel/half.h"
+#include "tilecalc/kernel/library.h"
 #include "tilecalc/kernel/pipe.h"
 #include "tilecalc/kernel/scalar.h"
 #include "tilecalc/kernel/sync.h"

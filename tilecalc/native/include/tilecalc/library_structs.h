@@ -1,0 +1,98 @@
+// The tiling structs of the high-level calls, which the host fills and the kernel reads.
+#pragma once
+
+#include <cstdint>
+
+// The host's classes with getters and setters are made from the same lists.
+// clang-format off
+#define TILECALC_SOFTMAX_FIELDS(FIELD) \
+    FIELD(uint32_t, srcM) FIELD(uint32_t, srcK) FIELD(uint32_t, srcSize) \
+    FIELD(uint32_t, outMaxM) FIELD(uint32_t, outMaxK) FIELD(uint32_t, outMaxSize) \
+    FIELD(uint32_t, splitM) FIELD(uint32_t, splitK) FIELD(uint32_t, splitSize) \
+    FIELD(uint32_t, reduceM) FIELD(uint32_t, reduceK) FIELD(uint32_t, reduceSize) \
+    FIELD(uint32_t, rangeM) FIELD(uint32_t, tailM) FIELD(uint32_t, tailSplitSize) FIELD(uint32_t, tailReduceSize)
+
+#define TILECALC_LAYER_NORM_FIELDS(FIELD) \
+    FIELD(uint32_t, bLength) FIELD(uint32_t, sLength) FIELD(uint32_t, hLength) FIELD(uint32_t, originalHLength) \
+    FIELD(uint32_t, inputXSize) FIELD(uint32_t, meanVarSize) FIELD(uint32_t, numberOfTmpBuf) \
+    FIELD(uint32_t, meanTmpTensorPos) FIELD(uint32_t, meanTmpTensorSize) \
+    FIELD(uint32_t, varianceTmpTensorPos) FIELD(uint32_t, varianceTmpTensorSize) \
+    FIELD(uint32_t, tmpBufSize) FIELD(uint32_t, oneTmpSize) \
+    FIELD(uint32_t, firstTmpStartPos) FIELD(uint32_t, secondTmpStartPos) FIELD(uint32_t, thirdTmpStartPos) \
+    FIELD(uint32_t, loopRound) FIELD(uint32_t, inputRoundSize) FIELD(uint32_t, inputTailSize) \
+    FIELD(uint32_t, inputTailPos) FIELD(uint32_t, meanVarRoundSize) FIELD(uint32_t, meanVarTailSize) \
+    FIELD(uint32_t, meanVarTailPos) FIELD(uint32_t, bshCurLength) FIELD(uint32_t, bsCurLength) \
+    FIELD(float, lastDimValueBack)
+
+#define TILECALC_RMS_NORM_FIELDS(FIELD) \
+    FIELD(uint32_t, bLength) FIELD(uint32_t, sLength) FIELD(uint32_t, hLength) FIELD(uint32_t, originalHLength) \
+    FIELD(float, reciprocalOfHLength) FIELD(uint32_t, mainBshLength) FIELD(uint32_t, mainBsLength) \
+    FIELD(uint32_t, mainBsLengthAlign) FIELD(uint32_t, loopRound) FIELD(uint32_t, inputTailPos) \
+    FIELD(uint32_t, tailBshLength) FIELD(uint32_t, tailBsLength)
+
+// Only the shapes. The toolkit's other fields steer its own loops; a kernel that names one does not compile here.
+#define TILECALC_PAD_FIELDS(FIELD) FIELD(uint32_t, srcHeight) FIELD(uint32_t, srcWidth) FIELD(uint32_t, srcOriWidth)
+#define TILECALC_UNPAD_FIELDS(FIELD) FIELD(uint32_t, srcHeight) FIELD(uint32_t, srcWidth)
+
+#define TILECALC_LIBRARY_STRUCTS(STRUCT) \
+    STRUCT(SoftMaxTiling, TILECALC_SOFTMAX_FIELDS) \
+    STRUCT(LogSoftMaxTiling, TILECALC_SOFTMAX_FIELDS) \
+    STRUCT(LayerNormTiling, TILECALC_LAYER_NORM_FIELDS) \
+    STRUCT(RmsNormTiling, TILECALC_RMS_NORM_FIELDS) \
+    STRUCT(PadTiling, TILECALC_PAD_FIELDS) \
+    STRUCT(UnPadTiling, TILECALC_UNPAD_FIELDS)
+// clang-format on
+
+#define TILECALC_PLAIN_FIELD(type, name) type name = 0;
+#define TILECALC_PLAIN_STRUCT(name, FIELDS) \
+    struct name {                           \
+        FIELDS(TILECALC_PLAIN_FIELD)        \
+    };
+namespace AscendC::tiling {
+TILECALC_LIBRARY_STRUCTS(TILECALC_PLAIN_STRUCT)
+}
+#undef TILECALC_PLAIN_STRUCT
+#undef TILECALC_PLAIN_FIELD
+
+namespace tilecalc::library {
+
+// A score and its index.
+constexpr uint32_t kSortRecordBytes = 8;
+
+// Softmax works on float32 rows, in groups of eight where it can. Reducing a row takes one repeat of scratch.
+constexpr int64_t kFloatBytes = 4;
+constexpr uint32_t kSoftmaxRowGroup = 8;
+constexpr int64_t kSoftmaxScratchFloats = 64;
+
+// The temporary that SoftmaxFlashV2 needs for each row. `lanes` is how many copies of a row's maximum fill a block.
+constexpr int64_t flash_row_bytes(int64_t columns, int64_t element_bytes, int64_t lanes) {
+    return kFloatBytes * (kSoftmaxScratchFloats + (element_bytes < kFloatBytes ? 2 * lanes + columns : lanes));
+}
+
+constexpr uint32_t softmax_rows_per_pass(uint32_t rows, int64_t room_bytes, int64_t row_bytes) {
+    const auto fitting = static_cast<uint32_t>(room_bytes / row_bytes);
+    if (fitting >= rows) return rows;
+    return fitting > kSoftmaxRowGroup ? fitting - fitting % kSoftmaxRowGroup : fitting;
+}
+
+template <typename Tiling>
+constexpr Tiling softmax_tiling(uint32_t rows, uint32_t columns, uint32_t lanes, uint32_t rows_per_pass) {
+    Tiling tiling;
+    tiling.srcM = tiling.outMaxM = rows;
+    tiling.srcK = tiling.splitK = columns;
+    tiling.outMaxK = tiling.reduceK = lanes;
+    tiling.splitM = tiling.reduceM = rows_per_pass;
+    tiling.srcSize = rows * columns;
+    tiling.outMaxSize = rows * lanes;
+    tiling.splitSize = rows_per_pass * columns;
+    tiling.reduceSize = rows_per_pass * lanes;
+    if (rows_per_pass != 0) {
+        tiling.rangeM = rows / rows_per_pass;
+        tiling.tailM = rows % rows_per_pass;
+    }
+    tiling.tailSplitSize = tiling.tailM * columns;
+    tiling.tailReduceSize = tiling.tailM * lanes;
+    return tiling;
+}
+
+}  // namespace tilecalc::library
