@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tilecalc.model.schemes import SCHEMES
 from tilecalc.output import reference
+from tilecalc.output.call_reference import call_tables
 from tilecalc.results.codes import CODES
 from tilecalc.spec.case import Case
 from tilecalc.spec.chips import ARCHS
@@ -45,6 +46,7 @@ def _parts() -> dict[str, str]:
         "schemes": "\n".join(
             [f"{reference.NOTATION}\n", reference.AUTO_REFERENCE, *map(reference.scheme_reference, SCHEMES)]
         ),
+        "calls": call_tables(),
         "findings": "\n".join(map(reference.finding_reference, CODES)),
     }
 

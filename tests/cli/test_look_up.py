@@ -9,6 +9,7 @@ from tests.model.verifier.test_findings import ELSEWHERE
 from tests.spec.test_chips import FACTS
 from tilecalc.model.schemes import SCHEMES
 from tilecalc.results.codes import CODES
+from tilecalc.rules.calls import families
 
 CHIPS = [(f"Ascend{name}", *facts) for names, facts in FACTS.items() for name in names.split()]
 
@@ -50,7 +51,7 @@ def test_a_scheme_has_its_fields_and_an_example_that_works(cli, scheme):
 
 def test_the_list_has_every_topic(cli):
     lines = cli("explain").stdout.splitlines()
-    assert [line.split()[0] for line in lines if line[0] != " "] == ["auto", *SCHEMES, *CODES]
+    assert [line.split()[0] for line in lines if line[0] != " "] == ["auto", *SCHEMES, *CODES, "calls"]
     assert max(map(len, lines)) <= 80 and "strided" in explained(cli, "auto")[0]
 
 
@@ -58,3 +59,31 @@ def test_names_as_people_type_them(cli):
     assert cli("explain", "UB_Overflow").stdout == cli("explain", "ub-overflow").stdout
     result = cli("explain", "ub-overflo")
     assert (result.exit_code, result.stdout) == (2, "") and "Did you mean ub-overflow?" in result.stderr
+
+
+def test_every_modelled_call_is_listed_and_explained(cli):
+    listed = explained(cli, "calls")[0].replace(",", " ").split()
+    for family in families():
+        for call, facts in family.calls.items():
+            assert call in listed
+            assert ", ".join(facts.get("dtypes", "").split()) in explained(cli, call)[0]
+
+
+@pytest.mark.parametrize(
+    ("typed", "fact"),
+    [
+        ("Tanh", "Temporary for float16: at least 1,024 B; 4 x the source's bytes for one pass."),
+        ("AscendC::tanh", "Dtypes: float16, float32."),
+        ("ArithProgression", "An arithmetic sequence."),
+        ("ReduceSum", "ReduceSum<pattern> High-level reductions."),
+        ("Cast", "int8 to float16: CAST_NONE."),
+        ("Silu", "With dst at the address of src, the result is wrong for float16, float32."),
+    ],
+)
+def test_what_a_call_is_said_to_need(cli, typed, fact):
+    assert fact in " ".join(cli("explain", typed).stdout.split())
+
+
+def test_a_call_that_is_not_modelled(cli):
+    result = cli("explain", "Matmul")
+    assert result.exit_code == 2 and "or a modelled call" in result.stderr

@@ -39,21 +39,23 @@ def socs(output_format: str) -> None:
 
 def _topics(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
     from tilecalc.model.schemes import SCHEMES
+    from tilecalc.output.call_reference import call_names
     from tilecalc.results.codes import CODES
 
-    return [name for name in ("auto", *SCHEMES, *CODES) if name.startswith(typed)]
+    return [name for name in ("auto", *SCHEMES, *CODES, "calls", *call_names()) if name.startswith(typed)]
 
 
 @click.command()
 @click.argument("name", required=False, shell_complete=_topics)
 def explain(name: str | None) -> None:
-    """Explain a finding, or a scheme's contract.
+    """Explain a finding, a scheme or a kernel call.
 
-    Without NAME, list both.
+    Without NAME, list the findings and schemes. `explain calls` lists the calls that `run` models.
     """
     from rich.text import Text
 
     from tilecalc.model.schemes import SCHEMES
+    from tilecalc.output.call_reference import call_list, call_names, call_reference
     from tilecalc.output.reference import AUTO_REFERENCE, NOTATION, finding_reference, scheme_reference
     from tilecalc.output.terminal import labelled, markdown_lines
     from tilecalc.results.codes import CODES
@@ -63,6 +65,7 @@ def explain(name: str | None) -> None:
         summaries = {"auto": "How a scheme is chosen when you name none."}
         summaries |= {scheme.name: scheme.summary for scheme in SCHEMES.values()}
         summaries |= {code: f"{facts.severity}: {facts.when}" for code, facts in CODES.items()}
+        summaries["calls"] = "The kernel calls that `tilecalc run` models."
         lines = [labelled(topic.ljust(17), "bold", summary, 17) for topic, summary in summaries.items()]
     elif topic in SCHEMES:
         lines = markdown_lines(f"{scheme_reference(topic)}\n{NOTATION}")
@@ -70,7 +73,14 @@ def explain(name: str | None) -> None:
         lines = markdown_lines(finding_reference(topic))
     elif topic == "auto":
         lines = markdown_lines(AUTO_REFERENCE)
+    elif topic == "calls":
+        lines = markdown_lines(call_list())
+    elif call := call_reference(name.strip().removeprefix("AscendC::")):
+        lines = markdown_lines(call)
     else:
-        hint = suggestion(topic, ["auto", *SCHEMES, *CODES])
-        raise InputError(f"{quoted(name)} is neither a finding nor a scheme.{hint} `tilecalc explain` lists them.")
+        hint = suggestion(topic, ["auto", *SCHEMES, *CODES, "calls", *call_names()])
+        raise InputError(
+            f"{quoted(name)} is not a finding, a scheme or a modelled call.{hint} "
+            "`tilecalc explain` and `tilecalc explain calls` list them."
+        )
     emit(Text("\n").join(lines))
