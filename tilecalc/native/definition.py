@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from tilecalc.native.layouts import Layout
+
 AttributeValue = bool | int | float | str | list[bool] | list[int] | list[float] | list[str] | list[list[int]]
 AttributeKind = Literal[
     "bool", "int", "float", "string", "list_bool", "list_int", "list_float", "list_string", "list_list_int"
@@ -21,6 +23,8 @@ class Port:
     init_value: int | float | None = None
     # The kernel itself reports this output's shape, through one more parameter after the outputs.
     shape_from_kernel: bool = False
+    # The input whose shape this output has, where there is no shape inference.
+    shape_of: str | None = None
 
 
 @dataclass(frozen=True)
@@ -42,25 +46,6 @@ class DtypeRow:
 
 
 @dataclass(frozen=True)
-class TilingField:
-    name: str
-    # A C type such as uint32_t, or the name of another TilingClass.
-    type_name: str
-    # 0 for a field that is no array.
-    length: int = 0
-
-
-@dataclass(frozen=True)
-class TilingClass:
-    """A struct declared with BEGIN_TILING_DATA_DEF. The kernel is given a plain struct of the same name."""
-
-    name: str
-    fields: tuple[TilingField, ...]
-    # The names under which REGISTER_TILING_DATA_CLASS knows it: the operator's, or that with _KEY added.
-    registered_as: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
 class Definition:
     name: str
     inputs: tuple[Port, ...]
@@ -73,7 +58,10 @@ class Definition:
     # The OpDef's own names for the kernel's file (without its suffix) and entry, or "".
     kernel_file: str = ""
     kernel_entry: str = ""
-    tiling_classes: tuple[TilingClass, ...] = ()
+    # The structs of BEGIN_TILING_DATA_DEF, each with the name under which REGISTER_TILING_DATA_CLASS knows it.
+    tiling_classes: tuple[tuple[str, Layout], ...] = ()
+    # Those of them, or of the structs in them, that the high-level API declares.
+    library_classes: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -15,8 +15,7 @@ _NOT_SEARCHED = {"build", "build_out", "out", "tests", "test", "third_party", "o
 # Sources for other chips. The repositories call arch 2201 arch22 or arch32.
 _OTHER_CHIP = re.compile(r"(^|[_/])(arch(?!22|32)\d\d|apt|regbase|simt|310p|950)([_/.]|$)")
 _OPERATOR_CLASS = re.compile(r"^\s*OP_ADD\s*\(\s*(\w+)", re.MULTILINE)
-_COMMON_INCLUDES = ("", "common/inc", "common/include", "common", "common/inc/op_host", "common/inc/kernel")
-_COMMON_INCLUDES += ("common/include/kernel", "common/inc/op_kernel", "src/common/inc", "src/utils/inc")
+_COMMON_INCLUDES = ("", "common/inc", "common/include", "common", "src/common/inc", "src/utils/inc")
 
 
 @dataclass(frozen=True)
@@ -39,14 +38,32 @@ class OperatorFolder:
     # False where the operator's own build files turn the compiler's automatic ordering off.
     auto_sync: bool
     repository: Path | None = None
+    # For a kernel alone: the entry that the user named, perhaps with template arguments, or "".
+    entry: str = ""
+
+    @property
+    def common_folders(self) -> list[Path]:
+        """Where the repository keeps what its operators share."""
+        if self.repository is None:
+            return []
+        beside = [each for each in sorted(self.path.parent.iterdir()) if re.search("common|utils", each.name)]
+        shared = [self.repository / each for each in ("common", "src/common", "src/utils")]
+        return [each for each in dict.fromkeys([*shared, *beside]) if each.is_dir()]
 
 
 def find_operator(
     path: str | Path, include_dirs: Sequence[str | Path] = (), defines: Sequence[str] = ()
 ) -> OperatorFolder:
-    """The operator in a folder. A file in op_host picks one of a project's operators; any other is a kernel alone."""
+    """The operator in a folder.
+
+    A file in op_host picks one of a project's operators. Any other is a kernel alone, and FILE:NAME picks its entry.
+    """
     given = Path(path)
     shown = printable(str(given))
+    file, _, entry = str(given).rpartition(".")
+    suffix, _, entry = entry.partition(":")
+    if entry and not given.exists() and Path(f"{file}.{suffix}").is_file():
+        return replace(find_operator(f"{file}.{suffix}", include_dirs, defines), entry=entry)
     if not given.exists():
         raise InputError(f"{shown} does not exist.")
     for each in include_dirs:
@@ -65,7 +82,9 @@ def find_operator(
         target = target.parent
     if _definitions(target):
         return _with_host(target, None, includes, tuple(defines))
-    kernels = [source for source in _sources(target, deep=False) + _sources(target / "op_kernel") if _has_entry(source)]
+    kernels = [
+        source for source in sources_in(target, deep=False) + sources_in(target / "op_kernel") if _has_entry(source)
+    ]
     choices = kernels or find_operators(target)
     if len(choices) == 1:
         return find_operator(choices[0], include_dirs, defines)
@@ -95,7 +114,7 @@ def _several(path: Path, choices: Sequence[Path]) -> InputError:
     return InputError(f"{printable(str(path))} holds {len(choices)} operators. Give one of them: {names}")
 
 
-def _sources(folder: Path, deep: bool = True) -> list[Path]:
+def sources_in(folder: Path, deep: bool = True) -> list[Path]:
     found: list[Path] = []
     for parent, folders, files in os.walk(folder):
         folders[:] = sorted(name for name in folders if deep and name not in _NOT_SEARCHED and name[0] != ".")
@@ -110,7 +129,7 @@ def _has_entry(source: Path) -> bool:
 
 def _definitions(folder: Path) -> dict[str, Path]:
     """The file of each OpDef class."""
-    sources = _sources(folder / "op_host")
+    sources = sources_in(folder / "op_host")
     return {name: source for source in sources for name in _OPERATOR_CLASS.findall(read_source(source))}
 
 
@@ -124,7 +143,7 @@ def _repository(folder: Path) -> Path | None:
     return None
 
 
-def _is_for_other_chip(source: Path, folder: Path, operator: str) -> bool:
+def is_for_other_chip(source: Path, folder: Path, operator: str) -> bool:
     return bool(
         _OTHER_CHIP.search(source.relative_to(folder).as_posix().replace(folder.name, "").replace(operator, ""))
     )
@@ -149,18 +168,18 @@ def _with_host(
         raise _several(Path(os.path.relpath(folder)), [definitions[name] for name in names])
     name = names[0]
     others = set(definitions.values()) - {definitions[name]}
-    sources = [source for source in _sources(folder / "op_host") if source not in others and _is_host_code(source)]
-    spare = [source for source in sources if source != definitions[name] and _is_for_other_chip(source, folder, name)]
+    sources = [source for source in sources_in(folder / "op_host") if source not in others and _is_host_code(source)]
+    spare = [source for source in sources if source != definitions[name] and is_for_other_chip(source, folder, name)]
     repository = _repository(folder)
     options = kernel_options(folder, name, repository)
 
     def likelihood(source: Path) -> tuple[bool, ...]:
         named = source.with_suffix("") == (folder / "op_kernel" / options.source).with_suffix("")
         own_arch = bool(re.search(r"arch(22|32)", source.relative_to(folder).as_posix()))
-        other = _is_for_other_chip(source, folder, name)
+        other = is_for_other_chip(source, folder, name)
         return (not named, other, not own_arch, not same_name(source.stem, name), not _has_entry(source))
 
-    kernels = sorted(_sources(folder / "op_kernel"), key=likelihood)
+    kernels = sorted(sources_in(folder / "op_kernel"), key=likelihood)
     if not kernels:
         raise InputError(f"{printable(os.path.relpath(folder))} has no kernel: op_kernel holds no source file.")
     own = [folder / "op_host", folder / "op_kernel", folder, folder.parent]

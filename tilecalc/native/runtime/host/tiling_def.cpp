@@ -1,0 +1,172 @@
+// The classes that the tiling macros declare, and template tiling keys.
+#include "case.h"
+#include "tilecalc/template_keys.h"
+
+namespace tilecalc::host {
+namespace {
+
+using optiling::TilingDef;
+constexpr size_t nested_alignment_bytes = 8;
+
+size_t round_up(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * unit; }
+
+std::map<const TilingDef*, void*>& bound_buffers() {
+    // Never destroyed: a host's own static objects may outlive it.
+    static auto* buffers = new std::map<const TilingDef*, void*>();
+    return *buffers;
+}
+
+std::map<std::string, const TilingDef* (*)()>& tiling_classes() {
+    static std::map<std::string, const TilingDef* (*)()> by_registered_name;
+    return by_registered_name;
+}
+
+JsonMembers describe_class(const TilingDef& object) {
+    const std::string fields = json_list(object.tilecalc_fields(), [&object](const TilingDef::Field& field) {
+        JsonMembers members = field.kind == 's' ? describe_class(object.tilecalc_nested(field)) : JsonMembers();
+        members["name"] = json(field.name);
+        members["kind"] = json(std::string(1, field.kind));
+        members["bytes"] = json(field.element_bytes);
+        members["length"] = json(field.length);
+        members["offset"] = json(field.offset_in_data);
+        return json(members);
+    });
+    return {{"class", json(object.tilecalc_name())},
+            {"file", json(object.tilecalc_file())},
+            {"fields", fields},
+            {"bytes", json(object.GetDataSize())}};
+}
+
+// `listed` is the mode, then for a range or a mix the number of ranges and their ends, then single values.
+std::vector<uint64_t> allowed_values(std::initializer_list<KeyValue> listed) {
+    std::vector<uint64_t> values;
+    const KeyValue* next = listed.begin();
+    if ((next++)->value != ASCENDC_TPL_UI_LIST && next != listed.end()) {
+        for (uint64_t ranges = (next++)->value; ranges > 0 && listed.end() - next >= 2; --ranges, next += 2) {
+            for (uint64_t value = next[0].value; value <= next[1].value; ++value) {
+                values.push_back(value);
+            }
+        }
+    }
+    for (; next != listed.end(); ++next) {
+        values.push_back(next->value);
+    }
+    return values;
+}
+
+}  // namespace
+
+bool add_tiling_class(const char* registered_as, const TilingDef* (*make)()) {
+    tiling_classes()[registered_as] = make;
+    return true;
+}
+
+std::string describe_tiling_classes() {
+    return json_list(tiling_classes(), [](const auto& registered) {
+        JsonMembers members = describe_class(*registered.second());
+        members["registered_as"] = json(registered.first);
+        return json(members);
+    });
+}
+
+void write_bound_tilings() {
+    for (const auto& [object, buffer] : bound_buffers()) {
+        object->tilecalc_write(buffer);
+    }
+}
+
+uint64_t encode_key(std::initializer_list<KeyParameter> parameters, std::initializer_list<KeyValue> values) {
+    uint64_t key = 0;
+    uint32_t used_bits = 0;
+    const KeyValue* given = values.begin();
+    for (const KeyParameter& parameter : parameters) {
+        if (given == values.end()) {
+            break;
+        }
+        uint64_t code = (given++)->value;
+        if (parameter.listed.size() > 0) {
+            const std::vector<uint64_t> allowed = allowed_values(parameter.listed);
+            const auto found = std::find(allowed.begin(), allowed.end(), code);
+            if (found == allowed.end()) {
+                fail("asked for the template argument " + std::string(parameter.name) + " = " + json(code) +
+                     ", but ASCENDC_TPL_UINT_DECL lists only " + json_list(allowed));
+            }
+            code = static_cast<uint64_t>(found - allowed.begin());
+        }
+        if (used_bits + parameter.bits > 64) {
+            fail("declares template arguments of more than 64 bits in all");
+        }
+        key |= code << used_bits;
+        used_bits += parameter.bits;
+    }
+    return key;
+}
+
+}  // namespace tilecalc::host
+
+namespace optiling {
+
+using tilecalc::host::bound_buffers;
+using tilecalc::host::round_up;
+
+TilingDef::TilingDef(const char* name, const char* file) : name_(name), file_(file) {}
+TilingDef::TilingDef(const TilingDef& other) = default;
+TilingDef& TilingDef::operator=(const TilingDef& other) = default;
+TilingDef::~TilingDef() = default;
+
+void TilingDef::tilecalc_unbind() const {
+    const auto bound = bound_buffers().find(this);
+    if (bound != bound_buffers().end()) {
+        tilecalc_write(bound->second);
+        bound_buffers().erase(bound);
+    }
+}
+
+void TilingDef::SetDataPtr(void* buffer) {
+    if (buffer != nullptr) {
+        bound_buffers()[this] = buffer;
+        tilecalc::host::this_case().tiling_type = name_;
+    }
+}
+
+void TilingDef::SaveToBuffer(void* buffer, size_t capacity) const {
+    if (capacity < bytes_) {
+        tilecalc::host::fail("gave SaveToBuffer room for " + std::to_string(capacity) + " B, but " + name_ + " takes " +
+                             std::to_string(bytes_) + " B");
+    }
+    tilecalc_write(buffer);
+    if (buffer == tilecalc::host::this_case().tiling.GetData()) {
+        tilecalc::host::this_case().tiling_type = name_;
+    }
+}
+
+const TilingDef& TilingDef::tilecalc_nested(const Field& field) const {
+    return *reinterpret_cast<const TilingDef*>(reinterpret_cast<const char*>(this) + field.offset_in_object);
+}
+
+void TilingDef::tilecalc_write(void* buffer) const {
+    std::memset(buffer, 0, bytes_);
+    for (const Field& field : fields_) {
+        char* place = static_cast<char*>(buffer) + field.offset_in_data;
+        if (field.kind == 's') {
+            tilecalc_nested(field).tilecalc_write(place);
+        } else {
+            const char* value = reinterpret_cast<const char*>(this) + field.offset_in_object;
+            std::memcpy(place, value, field.element_bytes * std::max<size_t>(field.length, 1));
+        }
+    }
+}
+
+bool TilingDef::tilecalc_add_nested(const char* name, const TilingDef& nested) {
+    add(name, 's', round_up(nested.bytes_, tilecalc::host::nested_alignment_bytes), 0, &nested);
+    return true;
+}
+
+void TilingDef::add(const char* name, char kind, size_t element_bytes, size_t length, const void* address) {
+    const size_t offset = round_up(bytes_, kind == 's' ? tilecalc::host::nested_alignment_bytes : element_bytes);
+    const ptrdiff_t offset_in_object = static_cast<const char*>(address) - reinterpret_cast<const char*>(this);
+    fields_.push_back({name, kind, element_bytes, length, offset_in_object, offset});
+    bytes_ = offset + element_bytes * std::max<size_t>(length, 1);
+}
+
+}  // namespace optiling
