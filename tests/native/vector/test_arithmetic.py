@@ -71,7 +71,10 @@ def nine_bits(d, a, b):
 BENCH = Bench(
     [
         *(Case(f"{call}, {N})", leading(formula), dtype) for call, dtypes, formula in FORMULAS for dtype in dtypes),
-        *(Case(f"Exp(d, a, {N})", lambda d, a, b: np.exp(a[:N].astype(float)), t, rtol=np.finfo(t).eps) for t in FLOATS),
+        *(
+            Case(f"Exp(d, a, {N})", lambda d, a, b: np.exp(a[:N].astype(float)), t, rtol=np.finfo(t).eps)
+            for t in FLOATS
+        ),
         *(Case(f"Ln(d, a, {N})", lambda d, a, b: np.log(a[:N].astype(float)), t, rtol=np.finfo(t).eps) for t in FLOATS),
         Case(f"Max(d, a, b, {N})", leading(lambda d, a, b: np.maximum(a, b)), a=SPECIAL, b=SPECIAL[:6]),
         Case(f"Min(d, a, b, {N})", leading(lambda d, a, b: np.minimum(a, b)), a=SPECIAL, b=SPECIAL[:6]),
@@ -89,7 +92,12 @@ BENCH = Bench(
         Case("ShiftRight(d, a, 5, 3, 1, {}, true)", lambda d, a, b: [0, 0, 0], u16, np.array([17], u16)),
         # The third to sixth are the reference's example, and so are Rsqrt's.
         Case("Reciprocal(d, a, 8)", nine_bits, f16, np.array([1, 2, -7.152, 1.771, -1.339, 4.473, 0, np.inf], f16)),
-        Case("Rsqrt(d, a, 5)", lambda d, a, b: [1.094, 0.676, 0.6113, 0.6562, 0.4316], f16, np.array([0.8335, 2.2, 2.672, 2.312, 5.36], f16)),
+        Case(
+            "Rsqrt(d, a, 5)",
+            lambda d, a, b: [1.094, 0.676, 0.6113, 0.6562, 0.4316],
+            f16,
+            np.array([0.8335, 2.2, 2.672, 2.312, 5.36], f16),
+        ),
         Case(f"Reciprocal(d, a, {N})", leading(lambda d, a, b: 1 / a), rtol=0.003),
         # A count of 32-bit words is taken as one of 16-bit lanes.
         Case("And(d, a, b, 100)", lambda d, a, b: (a & b)[:50], i32),
@@ -103,14 +111,30 @@ BENCH = Bench(
         Case("Add(d, a, b, 0)", lambda d, a, b: []),
         Case("Add(d, a, b, uint64_t{0}, 3, {})", lambda d, a, b: []),
         Case("Add<float, true>(d, a, b, 20, 3, {2, 3, 0, 17, 1, 1})", strided_add),
-        Case("uint64_t mask[] = {0x5, 1ULL << 63}; Abs(d, a, mask, 2, {})", lambda d, a, b: put(d, at := [0, 2, 127, 128, 130, 255], abs(a[at])), f16),
-        Case("SetMaskCount(); SetVectorMask<float, MaskMode::COUNTER>(150); Adds<float, false>(d, a, 1, MASK_PLACEHOLDER, 1, {2, 1, 16, 8})", counted_with_strides),
-        Case("SetMaskCount(); SetVectorMask<float>(0, 70); Adds<float, float, false>(d, a, 1, 1)", lambda d, a, b: a[:70] + 1),
+        Case(
+            "uint64_t mask[] = {0x5, 1ULL << 63}; Abs(d, a, mask, 2, {})",
+            lambda d, a, b: put(d, at := [0, 2, 127, 128, 130, 255], abs(a[at])),
+            f16,
+        ),
+        Case(
+            "SetMaskCount(); SetVectorMask<float, MaskMode::COUNTER>(150); Adds<float, false>(d, a, 1, MASK_PLACEHOLDER, 1, {2, 1, 16, 8})",
+            counted_with_strides,
+        ),
+        Case(
+            "SetMaskCount(); SetVectorMask<float>(0, 70); Adds<float, float, false>(d, a, 1, 1)",
+            lambda d, a, b: a[:70] + 1,
+        ),
         Case("SetMaskCount(); Abs(d, a, 200, 1, {})", lambda d, a, b: abs(a[:200])),
-        Case("SetMaskCount(); SetMaskNorm(); SetVectorMask<float>(5); Abs<float, false>(d, a, 9, 1, {})", lambda d, a, b: abs(a[:5])),
+        Case(
+            "SetMaskCount(); SetMaskNorm(); SetVectorMask<float>(5); Abs<float, false>(d, a, 9, 1, {})",
+            lambda d, a, b: abs(a[:5]),
+        ),
         Case("SetVectorMask<float>(5); ResetMask(); Abs<float, false>(d, a, 9, 1, {})", lambda d, a, b: abs(a[:64])),
         Case("Abs(t, a, 7, 1, {}); Abs<float, false>(d, a, MASK_PLACEHOLDER, 1, {})", lambda d, a, b: abs(a[:7])),
-        Case("SetMaskCount(); Abs(t, a, 7); Abs<float, false>(d, a, MASK_PLACEHOLDER, 2, {})", lambda d, a, b: abs(a[:128])),
+        Case(
+            "SetMaskCount(); Abs(t, a, 7); Abs<float, false>(d, a, MASK_PLACEHOLDER, 2, {})",
+            lambda d, a, b: abs(a[:128]),
+        ),
         # Ranges.
         Case("Abs(d, a, 64, 255, {1, 1, 0, 0})", lambda d, a, b: abs(a[:64])),
         Case("Abs(d, a, 64, 256, {})", lambda d, a, b: [], codes={"vector-limit"}),
@@ -122,7 +146,7 @@ BENCH = Bench(
         Case("ShiftLeft(d, a, 16, 2)", lambda d, a, b: [0, 0], i16),
         Case("Abs(d[4], a, 8)", None, codes={"unaligned-ub"}),
         Case("Abs(d, a[4], 8)", None, codes={"unaligned-ub"}),
-        Case("Abs(d, a, 4097)", None, codes={"buffer-overrun", "operand-overlap"}),
+        Case("Abs(d, a, 4097)", None, codes={"buffer-overrun"}),
         *(Case("Add(d, a, b, 8)", None, dtype, codes={"unsupported"}) for dtype in (bf16, i8, u32, i64)),
         Case("Div(d, a, b, 8)", None, i32, codes={"unsupported"}),
         Case("And(d, a, b, 64, 1, {})", None, i32, codes={"unsupported"}),
@@ -133,7 +157,10 @@ BENCH = Bench(
         Case("Add(d, d, d[512], 512)", lambda d, a, b: d[:512] + d[512:1024]),
         Case("Abs(d, d[64], 512)", lambda d, a, b: abs(d[64:576])),
         Case("Abs(d, d, 64, 4, {4, 4, 1, 1})", lambda d, a, b: abs(d[:256])),
-        Case("Abs(d[8], d, 8, 4, {1, 1, 2, 2})", lambda d, a, b: put(d, 8 + (at := places(f32, range(8), 4, 1, 2)), abs(d[at]))),
+        Case(
+            "Abs(d[8], d, 8, 4, {1, 1, 2, 2})",
+            lambda d, a, b: put(d, 8 + (at := places(f32, range(8), 4, 1, 2)), abs(d[at])),
+        ),
         Case("Add(d, a, d, 64, 3, {1, 1, 1, 0, 8, 0})", in_turn),
         Case("Add(d, d, a, 64, 3, {1, 1, 1, 0, 0, 8})", None, codes={"operand-overlap"}),
         Case("Div(d, a, d, 64, 3, {1, 1, 1, 0, 8, 0})", None, codes={"operand-overlap"}),

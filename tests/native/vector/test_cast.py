@@ -11,7 +11,19 @@ N = 600
 FIVE = ["RINT", "FLOOR", "CEIL", "ROUND", "TRUNC"]
 # From the reference's table for the Atlas A2.
 PAIRS = [
-    *((source, result, ["NONE"]) for source, result in [(i8, f16), (u8, f16), (i16, f32), (f16, f32), (bf16, f32), (i32, i16), (i32, i64), (i64, i32)]),
+    *(
+        (source, result, ["NONE"])
+        for source, result in [
+            (i8, f16),
+            (u8, f16),
+            (i16, f32),
+            (f16, f32),
+            (bf16, f32),
+            (i32, i16),
+            (i32, i64),
+            (i64, i32),
+        ]
+    ),
     *((source, result, [*FIVE, "NONE"]) for source, result in [(f16, i8), (f16, u8), (i16, f16), (i32, f32)]),
     *((source, result, FIVE) for source, result in [(f16, i16), (f16, i32), (bf16, i32), (i64, f32)]),
     *((f32, result, FIVE) for result in (bf16, f32, i16, i32, i64)),
@@ -28,7 +40,26 @@ def sources(dtype):
     rng = np.random.default_rng(7)
     if is_integer(dtype):
         return values(dtype)[:N] >> rng.integers(0, 8 * np.dtype(dtype).itemsize, N).astype(dtype)
-    edges = [0.5, 1.5, 2.5, -0.5, -1.5, -2.5, 127.5, -128.5, 255.5, 2049, 2051, 257, 259, 65504, 65520, 1e-7, 3e9, -1e19]
+    edges = [
+        0.5,
+        1.5,
+        2.5,
+        -0.5,
+        -1.5,
+        -2.5,
+        127.5,
+        -128.5,
+        255.5,
+        2049,
+        2051,
+        257,
+        259,
+        65504,
+        65520,
+        1e-7,
+        3e9,
+        -1e19,
+    ]
     spread = rng.uniform(-1, 1, N) * 2.0 ** rng.integers(-26, 18, N)
     with np.errstate(over="ignore"):
         return np.array([*edges, np.nan, np.inf, -np.inf, 0, *spread], f32)[:N].astype(dtype)
@@ -63,7 +94,9 @@ def converted(value, source, result, mode):
 def pair(source, result, mode):
     def expect(d, a, b):
         given = a[:N].tolist() if is_integer(source) else a[:N].astype(float).tolist()
-        return np.array([converted(value, source, result, mode) for value in given], i64 if is_integer(result) else float)
+        return np.array(
+            [converted(value, source, result, mode) for value in given], i64 if is_integer(result) else float
+        )
 
     return Case(f"Cast(d, a, RoundMode::CAST_{mode}, {N})", expect, result, sources(source))
 
@@ -91,27 +124,84 @@ BENCH = Bench(
     [
         IN_PLACE,
         *(pair(source, result, mode) for source, result, modes in PAIRS for mode in modes),
-        Case("Cast(d, a.ReinterpretCast<int4b_t>(), RoundMode::CAST_NONE, 4)", lambda d, a, b: [1, -1, -8, 7], f16, np.array([0xF1, 0x78], u8)),
-        Case("Cast(d.ReinterpretCast<int4b_t>(), a, RoundMode::CAST_CEIL, 4)", lambda d, a, b: [0xF2, 0x78], u8, np.array([1.25, -1.5, -20, 9], f16)),
+        Case(
+            "Cast(d, a.ReinterpretCast<int4b_t>(), RoundMode::CAST_NONE, 4)",
+            lambda d, a, b: [1, -1, -8, 7],
+            f16,
+            np.array([0xF1, 0x78], u8),
+        ),
+        Case(
+            "Cast(d.ReinterpretCast<int4b_t>(), a, RoundMode::CAST_CEIL, 4)",
+            lambda d, a, b: [0xF2, 0x78],
+            u8,
+            np.array([1.25, -1.5, -20, 9], f16),
+        ),
         Case("Cast(d.ReinterpretCast<int4b_t>(), a, RoundMode::CAST_CEIL, 3)", None, u8, f16, codes={"vector-limit"}),
         # The wider type sets the lanes.
         Case("Cast(d, a, RoundMode::CAST_NONE, 64, 3, {1, 1, 8, 4})", lambda d, a, b: a[:192], f32, f16),
-        Case("Cast(d, a, RoundMode::CAST_NONE, 40, 3, {2, 1, 9, 8})", lambda d, a, b: put(d, places(f16, range(40), 3, 2, 9), a[places(f32, range(40), 3)]), f16, f32),
+        Case(
+            "Cast(d, a, RoundMode::CAST_NONE, 40, 3, {2, 1, 9, 8})",
+            lambda d, a, b: put(d, places(f16, range(40), 3, 2, 9), a[places(f32, range(40), 3)]),
+            f16,
+            f32,
+        ),
         Case("Cast(d, a, RoundMode::CAST_NONE, 32, 2, {1, 1, 8, 4})", lambda d, a, b: a[:64], i64, i32),
         Case("SetDeqScale(half(0.5F)); Cast(d, a, RoundMode::CAST_NONE, 300)", lambda d, a, b: a[:300] / 2, f16, LARGE),
         Case("SetDeqScale(half(0.5F)); CastDequant(d, a, 300)", lambda d, a, b: a[:300] / 2, f16, LARGE),
-        Case("SetDeqScale(half(0.5F)); AddDeqRelu(d, a, b, 300)", lambda d, a, b: np.maximum(a + b, 0)[:300] / 2, f16, LARGE, LARGE[::-1]),
-        Case("SetDeqScale(half(2)); AddDeqRelu<true>(d, a, a, 64, 2, {1, 1, 1, 4, 8, 8})", lambda d, a, b: np.maximum(a, 0)[:128] * 4, f16, LARGE),
-        Case("SetDeqScale(1.5F, 7, true); CastDeq<int8_t, int16_t, false, false>(d, a, 150)", lambda d, a, b: put(d, halves_of_blocks(150, 0), quantised(a[:150], 1.5, 7, i8)), i8, SMALL),
-        Case("SetDeqScale(2, -9, false); CastDequant<uint8_t, int16_t, false>(d, a, 150)", lambda d, a, b: put(d, halves_of_blocks(150, 1), quantised(a[:150], 2, -9, u8)), u8, SMALL),
-        Case(PER_LANE + "CastDeq(d, a, 128, 2, {})", lambda d, a, b: put(d, halves_of_blocks(256, 1), quantised(a[:256], LANE / 8, -LANE, i8)), i8, SMALL),
+        Case(
+            "SetDeqScale(half(0.5F)); AddDeqRelu(d, a, b, 300)",
+            lambda d, a, b: np.maximum(a + b, 0)[:300] / 2,
+            f16,
+            LARGE,
+            LARGE[::-1],
+        ),
+        Case(
+            "SetDeqScale(half(2)); AddDeqRelu<true>(d, a, a, 64, 2, {1, 1, 1, 4, 8, 8})",
+            lambda d, a, b: np.maximum(a, 0)[:128] * 4,
+            f16,
+            LARGE,
+        ),
+        Case(
+            "SetDeqScale(1.5F, 7, true); CastDeq<int8_t, int16_t, false, false>(d, a, 150)",
+            lambda d, a, b: put(d, halves_of_blocks(150, 0), quantised(a[:150], 1.5, 7, i8)),
+            i8,
+            SMALL,
+        ),
+        Case(
+            "SetDeqScale(2, -9, false); CastDequant<uint8_t, int16_t, false>(d, a, 150)",
+            lambda d, a, b: put(d, halves_of_blocks(150, 1), quantised(a[:150], 2, -9, u8)),
+            u8,
+            SMALL,
+        ),
+        Case(
+            PER_LANE + "CastDeq(d, a, 128, 2, {})",
+            lambda d, a, b: put(d, halves_of_blocks(256, 1), quantised(a[:256], LANE / 8, -LANE, i8)),
+            i8,
+            SMALL,
+        ),
         Case("Cast(d, a, RoundMode::CAST_NONE, 8)", None, f16, i32, codes={"undefined-value"}),
         *(
             Case(f"Cast(d, a, RoundMode::CAST_{mode}, 8)", None, result, source, codes={"unsupported"})
-            for source, result, mode in [(f32, bf16, "NONE"), (f16, f32, "RINT"), (f32, i32, "NONE"), (f32, f32, "NONE"), (f16, bf16, "RINT"), (i8, f32, "NONE"), (u64, f32, "RINT")]
+            for source, result, mode in [
+                (f32, bf16, "NONE"),
+                (f16, f32, "RINT"),
+                (f32, i32, "NONE"),
+                (f32, f32, "NONE"),
+                (f16, bf16, "RINT"),
+                (i8, f32, "NONE"),
+                (u64, f32, "RINT"),
+            ]
         ),
-        Case("Cast(d, d.ReinterpretCast<float>(), RoundMode::CAST_RINT, 1024)", lambda d, a, b: np.rint(d.view(f32)[:1024].copy()), values(f32, 8, -900, 900).view(i16)),
-        Case("Cast(d, d.ReinterpretCast<half>()[1024], RoundMode::CAST_NONE, 1024)", widened_in_place, values(f16).view(f32)),
+        Case(
+            "Cast(d, d.ReinterpretCast<float>(), RoundMode::CAST_RINT, 1024)",
+            lambda d, a, b: np.rint(d.view(f32)[:1024].copy()),
+            values(f32, 8, -900, 900).view(i16),
+        ),
+        Case(
+            "Cast(d, d.ReinterpretCast<half>()[1024], RoundMode::CAST_NONE, 1024)",
+            widened_in_place,
+            values(f16).view(f32),
+        ),
     ]
 )
 

@@ -88,35 +88,88 @@ BENCH = Bench(
     [
         Case("Gather(d, a, b, 0, 1003)", lambda d, a, b: a[INDICES[:1003]], f32, f32, INDICES * 4),
         Case("Gather(d, a, b, 6, 1003)", lambda d, a, b: a[3 + INDICES[:1003]], f16, f16, INDICES * 2),
-        Case("Gather(d, a, b, 0, 20, 3, 2)", lambda d, a, b: put(d, places(f16, range(20), 3, 1, 2), a[INDICES[places(f16, range(20), 3)]]), f16, f16, INDICES * 2),
+        Case(
+            "Gather(d, a, b, 0, 20, 3, 2)",
+            lambda d, a, b: put(d, places(f16, range(20), 3, 1, 2), a[INDICES[places(f16, range(20), 3)]]),
+            f16,
+            f16,
+            INDICES * 2,
+        ),
         Case("Gather(d, a, d, 0, 1003)", lambda d, a, b: a[INDICES[:1003]], INDICES * 4),
         Case("Gather(d, a, b, 0, 64)", None, f32, f32, INDICES, codes={"unaligned-ub"}),
         Case("Gather(d, a, b, 0, 1)", lambda d, a, b: a[-1:], f32, f32, np.array([16_380], u32)),
         Case("Gather(d, a, b, 0, 1)", None, f32, f32, np.array([16_384], u32), codes={"buffer-overrun"}),
         Case("Gather(d, d, b, 0, 64)", None, f32, f32, INDICES * 4, codes={"operand-overlap"}),
-        Case("Gatherb(d, a, b, 3, {1, 8})", lambda d, a, b: a.reshape(-1, 16)[INDICES[:24]].ravel(), u16, u16, INDICES * 32),
+        Case(
+            "Gatherb(d, a, b, 3, {1, 8})",
+            lambda d, a, b: a.reshape(-1, 16)[INDICES[:24]].ravel(),
+            u16,
+            u16,
+            INDICES * 32,
+        ),
         *(
-            Case(COUNT_AFTER.format(f"d, a, {number}, false, 0, {{1, 3, 8, 0}}"), keeps(lambda a, b, taken=taken: a[:192][taken]))
+            Case(
+                COUNT_AFTER.format(f"d, a, {number}, false, 0, {{1, 3, 8, 0}}"),
+                keeps(lambda a, b, taken=taken: a[:192][taken]),
+            )
             for number, taken in PATTERNS.items()
         ),
-        Case(COUNT_AFTER.format("d, a, 2, true, 71, {1, 2, 10, 0}"), keeps(lambda a, b: a[:160].reshape(2, 80)[:, 1:71:2])),
-        Case(COUNT_AFTER.format("d, a, 7, true, 20, {3, 2, 1, 0}"), keeps(lambda a, b: a[places(f32, range(20), 2, 3, 1)])),
-        Case(COUNT_AFTER.format("d, a, b, true, 1003, {1, 1, 0, 0}"), keeps(lambda a, b: a[:1003][bits_of(b)[:1003]]), f32, f32, u32),
-        Case(COUNT_AFTER.format("d, a, b, false, 0, {1, 2, 8, 1}"), keeps(lambda a, b: a[:256][bits_of(b)[np.r_[:128, 256:384]]]), f16, f16, u16),
+        Case(
+            COUNT_AFTER.format("d, a, 2, true, 71, {1, 2, 10, 0}"),
+            keeps(lambda a, b: a[:160].reshape(2, 80)[:, 1:71:2]),
+        ),
+        Case(
+            COUNT_AFTER.format("d, a, 7, true, 20, {3, 2, 1, 0}"),
+            keeps(lambda a, b: a[places(f32, range(20), 2, 3, 1)]),
+        ),
+        Case(
+            COUNT_AFTER.format("d, a, b, true, 1003, {1, 1, 0, 0}"),
+            keeps(lambda a, b: a[:1003][bits_of(b)[:1003]]),
+            f32,
+            f32,
+            u32,
+        ),
+        Case(
+            COUNT_AFTER.format("d, a, b, false, 0, {1, 2, 8, 1}"),
+            keeps(lambda a, b: a[:256][bits_of(b)[np.r_[:128, 256:384]]]),
+            f16,
+            f16,
+            u16,
+        ),
         Case(COUNT_AFTER.format("d, a, 8, false, 0, {1, 1, 8, 0}"), None, codes={"vector-limit"}),
         Case(INTERPOLATE.format("false"), interpolated(False), f16),
         Case(INTERPOLATE.format("true"), interpolated(True), f16),
         Case("Transpose(d, a)", lambda d, a, b: a[:256].reshape(16, 16).T.ravel(), f16),
         Case("Transpose(d, d, t0, {})", lambda d, a, b: d[:256].reshape(16, 16).T.ravel(), u16),
         Case("Transpose(d, a)", None, codes={"unsupported"}),
-        Case("Transpose(d, a, t0, {2, 3, 4, 4, TransposeType::TRANSPOSE_NCHW2NHWC})", lambda d, a, b: a[:96].reshape(2, 3, 16).transpose(0, 2, 1).ravel()),
-        Case("Transpose(d, a, t0, {2, 3, 4, 8, TransposeType::TRANSPOSE_NHWC2NCHW})", lambda d, a, b: a[:192].reshape(2, 32, 3).transpose(0, 2, 1).ravel(), i8),
+        Case(
+            "Transpose(d, a, t0, {2, 3, 4, 4, TransposeType::TRANSPOSE_NCHW2NHWC})",
+            lambda d, a, b: a[:96].reshape(2, 3, 16).transpose(0, 2, 1).ravel(),
+        ),
+        Case(
+            "Transpose(d, a, t0, {2, 3, 4, 8, TransposeType::TRANSPOSE_NHWC2NCHW})",
+            lambda d, a, b: a[:192].reshape(2, 32, 3).transpose(0, 2, 1).ravel(),
+            i8,
+        ),
         Case("Transpose(d, a, t0, {1, 3, 3, 3, TransposeType::TRANSPOSE_NCHW2NHWC})", None, codes={"vector-limit"}),
-        Case(lists("decltype(d)", 16, 48) + "TransDataTo5HD(to, from, {false, false, 3, 16, 1})", lambda d, a, b: a[:768].reshape(16, 48).T.ravel(), f16),
-        Case(lists("uint64_t", 8, 24) + "TransDataTo5HD<float>(to, from, {false, false, 3, 16, 1})", lambda d, a, b: a[:384].reshape(16, 24).T.ravel()),
-        Case(lists("uint64_t", 32, 32) + "TransDataTo5HD<int8_t>(to, from, {false, true, 1, 0, 0})", high_half_to_low, i8),
+        Case(
+            lists("decltype(d)", 16, 48) + "TransDataTo5HD(to, from, {false, false, 3, 16, 1})",
+            lambda d, a, b: a[:768].reshape(16, 48).T.ravel(),
+            f16,
+        ),
+        Case(
+            lists("uint64_t", 8, 24) + "TransDataTo5HD<float>(to, from, {false, false, 3, 16, 1})",
+            lambda d, a, b: a[:384].reshape(16, 24).T.ravel(),
+        ),
+        Case(
+            lists("uint64_t", 32, 32) + "TransDataTo5HD<int8_t>(to, from, {false, true, 1, 0, 0})", high_half_to_low, i8
+        ),
         # A single repeat starts one stride on.
-        Case(lists("uint64_t", 16, 16) + "TransDataTo5HD<half>(to, from, {false, false, 1, 0, 1})", lambda d, a, b: a[16:272].reshape(16, 16).T.ravel(), f16),
+        Case(
+            lists("uint64_t", 16, 16) + "TransDataTo5HD<half>(to, from, {false, false, 1, 0, 1})",
+            lambda d, a, b: a[16:272].reshape(16, 16).T.ravel(),
+            f16,
+        ),
         Case(
             "auto list = t.ReinterpretCast<uint64_t>(); for (int i = 0; i < 16; ++i) { list.SetValue(i, d[i * 16].GetPhyAddr()); "
             "list.SetValue(16 + i, a[(15 - i) * 16].GetPhyAddr()); } TransDataTo5HD<half>(list, list[16], {})",
@@ -128,8 +181,17 @@ BENCH = Bench(
         merge_case("{lengths, false, 15, 2}", merged(256, 128)),
         merge_case("{lengths, false, 7, 1}", merged(96, 96, f16), f16),
         merge_case("{lengths, false, 5, 1}", None, codes={"vector-limit"}),
-        merge_case("{lengths, true, 3, 1}", until_one_list_ends, after="GetMrgSortResult(lengths[0], lengths[1], lengths[2], lengths[3]); d.SetValue(100, lengths[0]); d.SetValue(101, lengths[1])"),
-        merge_case("lengths, taken, 3, 1", until_one_list_ends, template="<float, true>", after="d.SetValue(100, taken[0]); d.SetValue(101, taken[1])"),
+        merge_case(
+            "{lengths, true, 3, 1}",
+            until_one_list_ends,
+            after="GetMrgSortResult(lengths[0], lengths[1], lengths[2], lengths[3]); d.SetValue(100, lengths[0]); d.SetValue(101, lengths[1])",
+        ),
+        merge_case(
+            "lengths, taken, 3, 1",
+            until_one_list_ends,
+            template="<float, true>",
+            after="d.SetValue(100, taken[0]); d.SetValue(101, taken[1])",
+        ),
     ]
 )
 

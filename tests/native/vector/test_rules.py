@@ -15,7 +15,7 @@ ARCH = ARCHS["2201"]
 
 
 def calls_in(text):
-    return set(re.findall(r"\w+", text)) & set(RULES)
+    return set(re.findall(r"\w+", text)) & set(RULES) - {"LocalTensor"}
 
 
 def test_every_basic_vector_call_has_a_case_that_checks_values():
