@@ -13,7 +13,9 @@ from tests.native import harness
 
 BUFFER_BYTES = 16_384
 f16, f32, bf16 = np.float16, np.float32, ml_dtypes.bfloat16
-i8, u8, i16, u16, i32, u32, i64, u64 = (np.dtype(code).type for code in "i1 u1 i2 u2 i4 u4 i8 u8".split())
+i8, u8, i16, u16, i32, u32, i64, u64 = (
+    np.dtype(code).type for code in ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8"]
+)
 _FLOAT_NAMES = {"float16": "half", "float32": "float", "bfloat16": "bfloat16_t"}
 
 

@@ -55,7 +55,7 @@ RUNS = {dtype: in_order(SCORES.astype(dtype), np.arange(256), 32) for dtype in (
 
 
 def sort_case(dtype):
-    statement = f"Sort32(d.ReinterpretCast<decltype(a)::PrimType>(), a, b, 8)"
+    statement = "Sort32(d.ReinterpretCast<decltype(a)::PrimType>(), a, b, 8)"
     return Case(statement, lambda d, a, b: RUNS[dtype], u64, SCORES.astype(dtype), np.arange(256, dtype=u32))
 
 

@@ -127,7 +127,8 @@ void kernel(uint8_t**, const int64_t* numbers) {
 
 
 @pytest.mark.parametrize(
-    ("size", "mode", "codes"), [(188_416, 2, set()), (188_448, 2, {"ub-overflow"}), (188_448, 0, set())]
+    ("size", "mode", "codes"),
+    [(188_416, 2, set()), (188_448, 2, {"ub-overflow", "ub-overdeclared"}), (188_448, 0, set())],
 )
 def test_select_overwrites_the_reserve_unless_it_rereads_its_bits(size, mode, codes):
     assert harness.run(OVER_THE_RESERVE, numbers=[size, mode]).codes == codes
