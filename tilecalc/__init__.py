@@ -11,18 +11,22 @@ if TYPE_CHECKING:
     from tilecalc.errors import InputError, TilecalcError
     from tilecalc.results.findings import Finding
     from tilecalc.results.report import Report
+    from tilecalc.results.run_report import RunReport
+    from tilecalc.run_api import run
     from tilecalc.spec.case import Case
 
 __version__ = "0.1.0"
-__all__ = ["Case", "Finding", "InputError", "Report", "TilecalcError", "plan", "verify"]
+__all__ = ["Case", "Finding", "InputError", "Report", "RunReport", "TilecalcError", "plan", "run", "verify"]
 
 _HOMES = {
     "Case": "spec.case",
     "Finding": "results.findings",
     "InputError": "errors",
     "Report": "results.report",
+    "RunReport": "results.run_report",
     "TilecalcError": "errors",
     "plan": "api",
+    "run": "run_api",
     "verify": "api",
 }
 

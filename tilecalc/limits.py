@@ -14,3 +14,6 @@ AUTO_REPLAY_ELEMENTS = 2**22
 MAX_CONFIG_BYTES = 16 * 2**20
 MAX_CSV_BYTES = 2**30
 MAX_CASES = 1_000_000
+# Up to these totals of its tensors an operator is run with values: by default, and with a golden.
+MAX_HELD_BYTES = 2**28
+MAX_GOLDEN_BYTES = 2**31

@@ -1,5 +1,5 @@
 // The tiling function of an elementwise Mul whose kernel follows scheme big-small.
-// It has one deliberate bug, which docs/your-operator.md finds and fixes.
+// It has one deliberate bug, which docs/host-command.md finds and fixes.
 #pragma once
 
 #include <algorithm>

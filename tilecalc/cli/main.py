@@ -9,7 +9,7 @@ from typing import Any, NoReturn, TextIO
 import click
 
 from tilecalc import __version__
-from tilecalc.cli import check, codegen, look_up, one_case, sweep
+from tilecalc.cli import check, codegen, look_up, one_case, run, sweep
 from tilecalc.cli.command_line import remember_command
 from tilecalc.errors import InputError, printable
 
@@ -96,6 +96,7 @@ def main() -> None:
 
 
 for _command in (
+    run.run,
     one_case.plan,
     one_case.verify,
     one_case.trace,

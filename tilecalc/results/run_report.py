@@ -91,6 +91,8 @@ class RunReport:
     buffers: tuple[UbBuffer, ...] = ()
     shares: tuple[CoreShare, ...] = ()
     movement: Movement | None = None
+    # Who wrote each output, as (start, stop, core) in elements. One that is written in too many pieces is left out.
+    written: Mapping[str, tuple[tuple[int, int, int], ...]] = field(default_factory=dict, repr=False)
     values: ValueCheck = "none"
     # The sentence on which check was made, or why none.
     values_text: str = ""

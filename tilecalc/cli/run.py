@@ -1,0 +1,81 @@
+"""The command that runs an operator's own source."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tilecalc.cli.operator_options import build_options, launch_keys_named_as_flags, launch_options
+from tilecalc.cli.options import flag_keys, format_option, output_option, strict_option
+from tilecalc.cli.streams import emit, emit_to_stderr, is_stdout, json_text
+from tilecalc.errors import InputError, printable
+
+if TYPE_CHECKING:
+    from tilecalc.results.run_report import RunReport
+
+
+def _write_report(report: "RunReport", output_format: str, output: Path | None, strict: bool, full: bool) -> None:
+    if output_format == "json":
+        emit(json_text(report.to_dict()), output)
+    else:
+        from tilecalc.output.run_text import render_run
+
+        ascii_only = is_stdout(output) and "utf" not in (sys.stdout.encoding or "").lower()
+        emit(render_run(report, strict, ascii_only, full or not is_stdout(output)), output)
+
+
+def _give_up(report: "RunReport", full: bool) -> None:
+    """There is no verdict. What the operator printed may say why."""
+    if report.printed and report.block_dim is not None:
+        from rich.text import Text
+
+        from tilecalc.output.run_text import printed_lines
+
+        emit_to_stderr(Text("\n").join(printed_lines(report.printed, full)))
+    raise InputError(*report.reason.splitlines())
+
+
+@click.command()
+@click.argument("path", metavar="DIR", type=click.Path(path_type=Path))
+@launch_options()
+@build_options
+@format_option("text", "json")
+@output_option
+@strict_option
+@click.option("--full", is_flag=True, help="Leave nothing out of the text.")
+def run(
+    path: Path,
+    include_dirs: tuple[Path, ...],
+    defines: tuple[str, ...],
+    output_format: str,
+    output: Path | None,
+    strict: bool,
+    full: bool,
+    **flags: Any,
+) -> None:
+    """Run your operator's host and kernel on the CPU, and judge them.
+
+    DIR is an operator's folder, or the file of a kernel alone. This compiles and executes the code in it.
+
+    \b
+    tilecalc run my_op --shape 1000003 --dtype bf16
+    tilecalc run my_norm --input x=100x1001 --input gamma=1001 \\
+        --attr epsilon=1e-5 --golden golden.py
+    tilecalc run kernel.cpp --shape 2048 --block-dim 8 --tiling tiling.bin
+    """
+    from tilecalc.run_api import run_launch
+    from tilecalc.spec.launch import BuildOptions, Launch
+
+    with launch_keys_named_as_flags():
+        report = run_launch(path, Launch(**flag_keys(flags)), BuildOptions(include_dirs, defines))
+    if report.status == "skipped":
+        _give_up(report, full)
+    _write_report(report, output_format, output, strict, full)
+    faults = ", ".join(dict.fromkeys(each.code for each in report.findings if each.severity != "note"))
+    failed = report.failed or (strict and bool(faults))
+    if failed and report.ok:
+        click.echo(f"FAILED under --strict: {faults}.", err=True)
+    elif failed and not is_stdout(output):
+        click.echo(f"FAILED: {faults}. See {printable(str(output))}.", err=True)
+    sys.exit(int(failed))

@@ -1,0 +1,259 @@
+"""Judges one launch: which runs to make, which findings to believe, and which check the values get."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from tilecalc.limits import MAX_CORES
+from tilecalc.native.binding import Binding
+from tilecalc.native.diagnosis import shown_path
+from tilecalc.native.failures import HostRefusal, NotModelled, OperatorFault
+from tilecalc.native.recording import Recording
+from tilecalc.native.setups import Setup, Source
+from tilecalc.native.trial import Conditions, Trial
+from tilecalc.native.values.arrays import is_inexact
+from tilecalc.native.values.checks import check_defined, check_golden
+from tilecalc.native.values.cores import POSITIVE, check_cores
+from tilecalc.native.values.elementwise import REPEATING, Probes, check_elementwise
+from tilecalc.native.values.golden import Golden, admit_op, op_values
+from tilecalc.native.values.inputs import Inputs, Style, is_suspect
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding
+from tilecalc.results.run_report import Ending, ValueCheck
+from tilecalc.spec.chips import Chip
+from tilecalc.spec.launch import Launch
+from tilecalc.spec.shapes import format_shape
+
+_NO_GOLDEN = "--golden checks the formula too."
+
+
+@dataclass
+class Outcome:
+    """What is known so far. The judge fills it in, so that it survives whatever stops the launch."""
+
+    ending: Ending = Ending.JUDGED
+    reason: str = ""
+    findings: list[Finding] = field(default_factory=list)
+    values: ValueCheck = "none"
+    values_text: str = ""
+    setup: Setup | None = None
+    trial: Trial | None = None
+
+    def stop(self, ending: Ending, reason: str) -> None:
+        self.ending, self.reason = ending, reason
+
+
+@dataclass(frozen=True)
+class Judge:
+    source: Source
+    launch: Launch
+    chip: Chip
+    conditions: Conditions
+    golden: Golden | None
+    probes: Probes
+    # The most that the tensors may take in all, for the case to be run with values.
+    held_bytes: int
+
+    def outcome(self) -> Outcome:
+        outcome = Outcome()
+        try:
+            self._judge(outcome)
+        except HostRefusal as refusal:
+            outcome.stop(Ending.REFUSED, str(refusal) + self._hint_on_refusal())
+        except NotModelled as gap:
+            outcome.stop(Ending.NOT_MODELLED, str(gap))
+        except OperatorFault as fault:
+            outcome.findings = [fault.finding]
+            self._doubt_made_up_values(outcome, Style())
+        return outcome
+
+    def _judge(self, outcome: Outcome) -> None:
+        binding = self.source.binding
+        setup = outcome.setup = self.source.set_up(binding, self.chip, Inputs(binding.inputs, Style()))
+        if self.launch.op:
+            admit_op(self.launch.op, binding.inputs, setup.outputs)
+        _require_block_dim(setup)
+        # Before the probes, so that source that does not compile is told at once.
+        self.source.variant(binding, setup)
+        check, obstacle = self._choose_check(setup)
+        style = {"elementwise": REPEATING, "tiling": POSITIVE}.get(check, Style())
+        trial = outcome.trial = self._trial(binding, self.chip, style, self.conditions)
+        outcome.setup = trial.setup
+        self._judge_accesses(trial, outcome)
+        self._doubt_guessed_shapes(trial, outcome)
+        self._doubt_made_up_values(outcome, style)
+        if not trial.holds_values:
+            outcome.values_text = (
+                "Not checked: the case is too large to hold. Addresses, coverage and order are judged."
+            )
+        elif outcome.ending is not Ending.JUDGED or not _has_finished(trial):
+            outcome.values_text = "Not checked: the kernel's run is not complete."
+        elif not any(output.size for output in trial.outputs):
+            outcome.values_text = "There are none to check."
+        else:
+            self._check_values(trial, check, obstacle, outcome)
+
+    def _holds_values(self, binding: Binding, setup: Setup) -> bool:
+        return sum(operand.size_bytes for operand in (*binding.inputs, *setup.outputs)) <= self.held_bytes
+
+    def _trial(self, binding: Binding, chip: Chip, style: Style, conditions: Conditions | None = None) -> Trial:
+        inputs = Inputs(binding.inputs, style)
+        setup = self.source.set_up(binding, chip, inputs)
+        _require_block_dim(setup)
+        variant = self.source.variant(binding, setup)
+        # A probe has values whatever the limit.
+        holds_values = binding is not self.source.binding or self._holds_values(binding, setup)
+        conditions = conditions or replace(self.conditions, settings={})
+        return Trial(binding, chip, inputs, setup, variant, conditions, holds_values)
+
+    def _choose_check(self, setup: Setup) -> tuple[ValueCheck, str]:
+        """And why the operator could not be probed, if so."""
+        if self.golden or self.launch.op:
+            return "golden", ""
+        if not (self.source.has_host and self._holds_values(self.source.binding, setup)):
+            return "none", ""
+        verdict = self.probes.verdict(self.source.binding, setup.outputs, self.chip, self._trial)
+        return "elementwise" if verdict.is_elementwise else "tiling", verdict.obstacle
+
+    def _judge_accesses(self, trial: Trial, outcome: Outcome) -> None:
+        first = trial.first.recording
+        if first.status == "finished" if trial.holds_values else first.made_up_reads and first.status != "slow":
+            trial.run_with_other_junk()
+        second = trial.second.recording if trial.second else first
+        if not trial.holds_values and _path_of(first) != _path_of(second):
+            outcome.findings = list(first.certain_findings)
+            outcome.stop(
+                Ending.TOO_LARGE,
+                "What the kernel does depends on values, and this case is too large to hold them. Try a smaller shape.",
+            )
+            return
+        outcome.findings = list(trial.findings())
+        if second.status not in ("finished", "stopped"):
+            outcome.stop(*self._early_end(second))
+        elif trial.holds_values and _has_finished(trial):
+            outcome.findings += check_defined(trial)
+
+    def _early_end(self, recording: Recording) -> tuple[Ending, str]:
+        at = recording.ended_at
+        place = f"{shown_path(at.file)}:{at.line}: " if at else ""
+        if recording.status == "slow":
+            limit = f"{self.conditions.seconds:g} s"
+            return (
+                Ending.SLOW,
+                f"{place}The kernel was still at work after {limit}. Raise --timeout, or try a smaller shape.",
+            )
+        if recording.status == "too-large":
+            return Ending.TOO_LARGE, f"{place}The case is too large: {recording.reason}. Try a smaller shape."
+        return Ending.NOT_MODELLED, f"{place}Not modelled: {recording.reason}. The gap is ours, not yours."
+
+    def _doubt_guessed_shapes(self, trial: Trial, outcome: Outcome) -> None:
+        """A kernel that writes half of an output or less, or twice as much, most likely means another shape."""
+        recording = trial.first.recording
+        written_bytes = sum(core.output_bytes for core in recording.cores)
+        for output in trial.setup.guessed:
+            faults = {each.code: each.count or 0 for each in outcome.findings if each.operand == output.name}
+            is_larger = Code.GM_WRITE_OOB in faults and written_bytes >= 2 * sum(
+                each.size_bytes for each in trial.outputs
+            )
+            if is_larger or output.size / 2 <= faults.get(Code.UNCOVERED, 0) < output.size:
+                outcome.findings = []
+                outcome.stop(
+                    Ending.NEEDS_FLAGS,
+                    f"Nothing gives the shape of {output.name}, and the kernel's stores do not fit our guess, "
+                    f"{format_shape(output.shape)}. Add --result {output.port.name}=SHAPE.",
+                )
+
+    def _doubt_made_up_values(self, outcome: Outcome, style: Style) -> None:
+        """Keeps only the faults that are the same with other values in the inputs that may be indices."""
+        suspects = [operand for operand in self.source.binding.inputs if is_suspect(operand)]
+        faults = [finding for finding in outcome.findings if finding.severity != "note"]
+        if not suspects or not faults:
+            return
+        doubted: list[Finding] = []
+        for other in (replace(style, other="zeros"), replace(style, other="counting")):
+            doubted += _not_repeated(faults, outcome.trial, self._again(other))
+        outcome.findings = [finding for finding in outcome.findings if finding not in doubted]
+        if errors := [finding for finding in doubted if finding.severity == "error"]:
+            likeliest = [each for each in suspects if not is_inexact(each.dtype)] or suspects
+            names = list(dict.fromkeys(each.port.name for each in likeliest))
+            outcome.stop(
+                Ending.NEEDS_FLAGS,
+                f"The values that tilecalc made up for {', '.join(names)} lead to {errors[0].code}, and may not be "
+                f"valid ones. Add {' '.join(f'--data {name}=LO..HI' for name in names)}.",
+            )
+
+    def _again(self, style: Style) -> Outcome:
+        again = Outcome()
+        try:
+            again.trial = self._trial(self.source.binding, self.chip, style)
+            self._judge_accesses(again.trial, again)
+        except OperatorFault as fault:
+            again.findings = [fault.finding]
+        except (HostRefusal, NotModelled):
+            pass
+        return again
+
+    def _hint_on_refusal(self) -> str:
+        guessed = [each.port.name for each in self.source.binding.inputs if is_suspect(each) and each.dtype.is_integer]
+        is_plain = len({(each.shape, each.dtype) for each in self.source.binding.inputs}) == 1
+        return f" If it reads {guessed[-1]}, give its values with --data." if guessed and not is_plain else ""
+
+    def _check_values(self, trial: Trial, check: ValueCheck, obstacle: str, outcome: Outcome) -> None:
+        findings: Sequence[Finding] | None
+        if check == "golden":
+            findings, sentence = self._against_golden(trial, outcome)
+        elif check == "elementwise":
+            findings = list(check_elementwise(trial))
+            sentence = f"Equal inputs give {'unequal outputs' if findings else 'equal outputs at every position'}."
+        elif check == "tiling":
+            findings, sentence = check_cores(trial, self._trial)
+        else:
+            findings, sentence = None, "They are checked only for undefined values, as the kernel has no host."
+        if obstacle:
+            sentence += f" They are not checked as elementwise, since {obstacle}."
+        outcome.findings += findings or ()
+        outcome.values = "none" if findings is None else check
+        outcome.values_text = sentence if check == "golden" else f"{sentence} {_NO_GOLDEN}"
+
+    def _against_golden(self, trial: Trial, outcome: Outcome) -> tuple[list[Finding] | None, str]:
+        inputs = {operand.name: trial.input_values(operand) for operand in trial.binding.inputs}
+        if self.golden:
+            name, wanted = self.golden.name, self.golden.values(trial.binding, inputs, trial.outputs, self.chip.name)
+        else:
+            name = str(self.launch.op)
+            wanted = op_values(name, list(inputs.values()), trial.outputs)
+        findings, sentence, is_void = check_golden(trial, wanted, name, self.launch)
+        if not is_void:
+            return findings, sentence
+        flags = " ".join(
+            f"--data {name}=LO..HI" for name in dict.fromkeys(each.port.name for each in trial.binding.inputs)
+        )
+        outcome.stop(Ending.NEEDS_FLAGS, f"For the inputs that tilecalc made up, {name} is never finite. Add {flags}.")
+        return None, "Not checked."
+
+
+def _require_block_dim(setup: Setup) -> None:
+    if not 1 <= (block_dim := setup.answer.block_dim) <= MAX_CORES:
+        advice = "Launch at least 1 block, also for an empty or a very small tensor, and no more than the chip takes."
+        raise OperatorFault(
+            Finding(Code.BLOCK_DIM, f"The block dim is {block_dim:,}, outside 1..{MAX_CORES:,}.", advice)
+        )
+
+
+def _has_finished(trial: Trial) -> bool:
+    return trial.second is not None and trial.second.recording.status == "finished"
+
+
+def _path_of(recording: Recording) -> tuple[object, ...]:
+    return recording.status, recording.trace_hash, [_identity(finding) for finding in recording.findings]
+
+
+def _identity(finding: Finding) -> tuple[object, ...]:
+    return finding.code, finding.file, finding.line, finding.core, finding.operand, finding.elements, finding.count
+
+
+def _not_repeated(faults: list[Finding], trial: Trial | None, again: Outcome) -> Iterator[Finding]:
+    repeated = set(map(_identity, again.findings))
+    lost = [finding for finding in faults if _identity(finding) not in repeated]
+    # Zeros can hide an undefined value, as in 0 * junk. With the same accesses it is there all the same.
+    has_same_path = trial and again.trial and _path_of(trial.first.recording) == _path_of(again.trial.first.recording)
+    return (finding for finding in lost if not (has_same_path and finding.code is Code.UNDEFINED_VALUE))

@@ -1,0 +1,235 @@
+"""What a kernel is launched with: the answer of its host, or the user's flags for a kernel alone."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from tilecalc.errors import InputError, counted
+from tilecalc.files import read_bytes
+from tilecalc.native.binding import Binding, Operand, bind
+from tilecalc.native.definition import Attribute, AttributeKind, Definition, DtypeRow, HostAnswer, HostTensor, Port
+from tilecalc.native.failures import NeedsFlags, ShapeUnknown
+from tilecalc.native.host import Host
+from tilecalc.native.layouts import Layout
+from tilecalc.native.values.inputs import Inputs
+from tilecalc.native.variant import Kernel, Parameter, Variant
+from tilecalc.spec.chips import Chip
+from tilecalc.spec.dtypes import DTYPES
+from tilecalc.spec.launch import Launch
+from tilecalc.spec.shapes import Shape, broadcast_shape, format_shape
+from tilecalc.spec.tensors import Tensor
+
+# A host may read an input that its OpDef does not mark, so it is given all small ones.
+_MOST_BYTES_FOR_HOST = 4096
+# Nothing says how much a kernel alone needs. Only what it touches takes memory.
+_WORKSPACE_BYTES = 2**28
+
+
+@dataclass(frozen=True)
+class Setup:
+    answer: HostAnswer
+    outputs: tuple[Operand, ...]
+    # The outputs whose shapes nothing gave.
+    guessed: tuple[Operand, ...] = ()
+    # The bytes of each parameter that is passed by value, by its name.
+    by_value: Mapping[str, bytes] = field(default_factory=dict)
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        shapes = ", ".join(f"{each.name} is taken as {format_shape(each.shape)}" for each in self.guessed)
+        return (f"With no shape inference for it, {shapes}. --result NAME=SHAPE sets another.",) if shapes else ()
+
+
+def _likely_shape(inputs: tuple[Operand, ...]) -> Shape:
+    with suppress(ValueError):
+        return broadcast_shape([operand.shape for operand in inputs])
+    return inputs[0].shape
+
+
+class Hosted:
+    """An operator with a host."""
+
+    has_host = True
+
+    def __init__(self, host: Host, kernel: Kernel, launch: Launch) -> None:
+        for key in ("block_dim", "tiling", "tiling_key"):
+            if getattr(launch, key) is not None:
+                raise InputError("is for a kernel alone. This operator's host chooses it.", key=key)
+        self._host, self._kernel = host, kernel
+        self._setups: dict[str, Setup] = {}
+        self.binding = bind(host.definition, launch)
+
+    def set_up(self, binding: Binding, chip: Chip, inputs: Inputs) -> Setup:
+        tensors = [
+            [_host_tensor(operand, inputs) for operand in binding.inputs_of(port.name)]
+            for port in binding.definition.inputs
+        ]
+        key = repr((tensors, binding.results, chip.cores))
+        if key not in self._setups:
+            self._setups[key] = self._ask_host(binding, chip, tensors)
+        return self._setups[key]
+
+    def _ask_host(self, binding: Binding, chip: Chip, tensors: list[list[HostTensor]]) -> Setup:
+        shapes = {port.name: _known_shapes(binding, port) for port in binding.definition.outputs}
+
+        def ask() -> HostAnswer:
+            outputs = [[HostTensor(shape) for shape in each] for each in shapes.values()]
+            return self._host.tile(binding.row, tensors, outputs, binding.attrs, chip)
+
+        try:
+            answer = ask()
+            return Setup(answer, binding.outputs(answer.output_shapes))
+        except ShapeUnknown as unknown:
+            if not binding.inputs:
+                flags = " ".join(f"--result {name}=SHAPE" for name in unknown.outputs)
+                raise NeedsFlags(f"{unknown} Add {flags}.") from None
+            guessed = [name for name in unknown.outputs if not binding.inputs_of(name)]
+            for name in unknown.outputs:
+                aliased = [operand.shape for operand in binding.inputs_of(name)]
+                shapes[name] = [*aliased] or [_likely_shape(binding.inputs)] * len(shapes[name])
+        answer = ask()
+        outputs = binding.outputs(answer.output_shapes)
+        return Setup(answer, outputs, tuple(output for output in outputs if output.port.name in guessed))
+
+    def variant(self, binding: Binding, setup: Setup) -> Variant:
+        return self._kernel.variant(binding.row, setup.answer.tiling_key)
+
+    def tiling_fields(self, setup: Setup) -> dict[str, Any]:
+        return self._host.tiling_fields(setup.answer)
+
+
+def _host_tensor(operand: Operand, inputs: Inputs) -> HostTensor:
+    is_read = operand.port.value_dependent or operand.size_bytes <= _MOST_BYTES_FOR_HOST
+    return HostTensor(operand.shape, inputs.array(operand).tobytes() if is_read else None)
+
+
+def _known_shapes(binding: Binding, port: Port) -> list[Shape | None]:
+    if port.name in binding.results:
+        return [*binding.results[port.name]]
+    if port.presence != "dynamic":
+        return [None]
+    lists = [each.name for each in binding.definition.inputs if each.presence == "dynamic"]
+    if not lists:
+        raise NeedsFlags(f"The output {port.name} is a list. Add --result {port.name}=SHAPE for each of its tensors.")
+    return [None] * len(binding.inputs_of(lists[0]))
+
+
+class Alone:
+    """A kernel with no host. Its parameters stand in for an OpDef."""
+
+    has_host = False
+
+    def __init__(self, kernel: Kernel, name: str, launch: Launch) -> None:
+        if launch.block_dim is None:
+            raise NeedsFlags("A kernel alone has no host to choose its block dim. Add --block-dim N.")
+        self._launch = launch
+        variant = kernel.variant(None, launch.tiling_key or 0)
+        self._tiling = read_bytes(launch.tiling) if isinstance(launch.tiling, Path) else launch.tiling
+        self._variant = replace(variant, parameters=self._with_roles(variant))
+        self.binding = self._bind(name)
+        self._by_value = self._values()
+
+    def _named(self, role: str) -> list[Parameter]:
+        return [parameter for parameter in self._variant.parameters if parameter.role == role]
+
+    def _with_roles(self, variant: Variant) -> tuple[Parameter, ...]:
+        launch, parameters = self._launch, list(variant.parameters)
+        pointers = [at for at, each in enumerate(parameters) if each.role == "pointer"]
+        if self._tiling is not None and pointers and not any(each.role in ("tiling", "value") for each in parameters):
+            parameters[pointers[-1]] = replace(parameters[pointers.pop()], role="tiling")
+        named = {tensor.name for tensor in launch.results}
+        free = [at for at in pointers if parameters[at].name not in {each.name for each in launch.inputs} | named]
+        unnamed = sum(tensor.name is None for tensor in launch.results) if launch.results else 1
+        outputs = [at for at in pointers if parameters[at].name in named or at in free[max(len(free) - unnamed, 0) :]]
+        inputs = [at for at in pointers if at not in outputs]
+        too_few = launch.shape is None and len(launch.inputs) < len(inputs) and not launch.data
+        if too_few or len(launch.inputs) > len(inputs) or len(launch.results) > len(outputs):
+            names = ", ".join(parameters[at].name for at in pointers)
+            raise NeedsFlags(
+                f"{variant.entry} takes {counted(len(pointers), 'tensor')} ({names}). Give them in this order, each "
+                "as --input SHAPE:DTYPE or --result SHAPE:DTYPE, or give --shape for all."
+            )
+        for index, at in enumerate(inputs):
+            parameters[at] = replace(parameters[at], role="input", index=index)
+        for index, at in enumerate(outputs):
+            parameters[at] = replace(parameters[at], role="output", index=index)
+        return tuple(parameters)
+
+    def _bind(self, name: str) -> Binding:
+        inputs, outputs = (tuple(Port(each.name) for each in self._named(role)) for role in ("input", "output"))
+        fields = [field for each in self._named("value") for field in _fields(each)]
+        attributes = tuple(Attribute(field, _attribute_kind(layout), False) for field, layout in dict(fields).items())
+        launch = self._launch
+        usual = launch.dtype or next((each.dtype for each in launch.inputs if each.dtype), DTYPES["float16"])
+        dtypes = [_dtypes(inputs, launch.inputs, usual.name), _dtypes(outputs, launch.results, usual.name)]
+        row = DtypeRow(dtypes[0], dtypes[1], ("ND",) * len(inputs), ("ND",) * len(outputs))
+        return bind(Definition(name, inputs, outputs, attributes, (row,)), launch.model_copy(update={"dtype": None}))
+
+    def _values(self) -> dict[str, bytes]:
+        by_address = self._named("tiling")
+        if by_address and self._tiling is None:
+            raise NeedsFlags(f"{self._variant.entry} takes {by_address[0].name}. Add --tiling FILE with its bytes.")
+        attrs, left = self.binding.attrs, b"" if by_address else self._tiling or b""
+        values = {}
+        for parameter in self._named("value"):
+            missing = [field for field, _ in _fields(parameter) if field not in attrs]
+            if not missing:
+                values[parameter.name] = parameter.encode(attrs.get(parameter.name, attrs))
+            elif len(left) >= parameter.size_bytes:
+                values[parameter.name], left = left[: parameter.size_bytes], left[parameter.size_bytes :]
+            elif left:
+                raise InputError(
+                    f"has {len(left)} B for {parameter.name}, which takes {parameter.size_bytes}.", key="tiling"
+                )
+            else:
+                flags = " ".join(f"--attr {field}=VALUE" for field in missing)
+                raise NeedsFlags(
+                    f"{self._variant.entry} takes {parameter.name} by value. Add --tiling FILE, or {flags}."
+                )
+        return values
+
+    def set_up(self, binding: Binding, chip: Chip, inputs: Inputs) -> Setup:
+        launch, ports = self._launch, binding.definition.outputs
+        guessed = [port.name for port in ports if port.name not in binding.results]
+        if guessed and launch.shape is None and not binding.inputs:
+            raise NeedsFlags(f"The kernel needs the shape of {guessed[0]}. Add --result SHAPE:DTYPE.")
+        likely = _likely_shape(binding.inputs) if binding.inputs else launch.shape or ()
+        shapes = tuple(binding.results.get(port.name, (likely,)) for port in ports)
+        assert launch.block_dim is not None
+        answer = HostAnswer(shapes, launch.block_dim, launch.tiling_key or 0, self._tiling or b"", _WORKSPACE_BYTES)
+        outputs = binding.outputs(shapes)
+        return Setup(answer, outputs, tuple(each for each in outputs if each.name in guessed), self._by_value)
+
+    def variant(self, binding: Binding, setup: Setup) -> Variant:
+        return self._variant
+
+    def tiling_fields(self, setup: Setup) -> dict[str, Any]:
+        fields: dict[str, Any] = {}
+        for parameter in self._named("value"):
+            value = parameter.decode(setup.by_value[parameter.name])
+            fields |= value if isinstance(value, dict) else {parameter.name: value}
+        return fields
+
+
+def _dtypes(ports: tuple[Port, ...], tensors: tuple[Tensor, ...], usual: str) -> tuple[str, ...]:
+    named = {tensor.name: tensor for tensor in tensors}
+    unnamed = (tensor for tensor in tensors if tensor.name is None)
+    given = (named.get(port.name) or next(unnamed, None) for port in ports)
+    return tuple(tensor.dtype.name if tensor and tensor.dtype else usual for tensor in given)
+
+
+def _fields(parameter: Parameter) -> list[tuple[str, Layout]]:
+    layout = parameter.layout or Layout(0)
+    return [(member.name, member.layout) for member in layout.members] or [(parameter.name, layout)]
+
+
+def _attribute_kind(layout: Layout) -> AttributeKind:
+    dtype = (layout.element or layout).dtype or ""
+    if layout.element:
+        return "list_float" if dtype.startswith("float") else "list_int"
+    return "float" if dtype.startswith("float") else "bool" if dtype == "bool" else "int"
+
+
+Source = Hosted | Alone

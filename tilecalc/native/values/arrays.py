@@ -1,0 +1,109 @@
+"""tilecalc's dtypes as numpy's, and comparing arrays within a tolerance."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tilecalc.spec.dtypes import DType
+
+Array = NDArray[Any]
+Mask = NDArray[np.bool_]
+
+# Large arrays are compared piece by piece, which keeps the temporaries in the cache.
+PIECE_ELEMENTS = 2**16
+# Two to three units in the last place for the 16-bit types, and the vendor's usual figure for float32.
+_TOLERANCES = {"float16": 2e-3, "bfloat16": 1.6e-2, "float32": 1e-4, "float64": 1e-4}
+_EPSILONS = {"float16": 2**-10, "bfloat16": 2**-7, "float32": 2**-23, "float64": 2**-23}
+_PARTS = {"complex32": "float16", "complex64": "float32", "complex128": "float64"}
+# numpy has no such type.
+_COMPLEX32 = np.dtype([("real", np.float16), ("imag", np.float16)])
+
+
+def numpy_dtype(dtype: DType) -> np.dtype[Any]:
+    if dtype.name == "bfloat16":
+        import ml_dtypes
+
+        bfloat16: np.dtype[Any] = np.dtype(ml_dtypes.bfloat16)
+        return bfloat16
+    return _COMPLEX32 if dtype.name == "complex32" else np.dtype(dtype.name)
+
+
+def is_inexact(dtype: DType) -> bool:
+    return dtype.kind in ("float", "complex")
+
+
+def usual_tolerance(dtype: DType) -> float:
+    return _TOLERANCES.get(_PARTS.get(dtype.name, dtype.name), 0.0)
+
+
+def epsilon(dtype: DType) -> float:
+    return _EPSILONS.get(_PARTS.get(dtype.name, dtype.name), 0.0)
+
+
+def converted(values: Array, dtype: DType) -> Array:
+    with np.errstate(all="ignore"):
+        if dtype.name == "complex32" and values.dtype != _COMPLEX32:
+            return np.ascontiguousarray(values, np.complex64).view(np.float32).astype(np.float16).view(_COMPLEX32)
+        return values.astype(numpy_dtype(dtype), copy=False)
+
+
+def widened(values: Array) -> Array:
+    """The same numbers in a type on which numpy does plain, quick arithmetic."""
+    if values.dtype == _COMPLEX32:
+        return np.ascontiguousarray(values).view(np.float16).astype(np.float32).view(np.complex64)
+    if values.dtype.kind == "b":
+        return values.view(np.uint8).astype(bool)
+    return values.astype(np.float32) if values.dtype.kind in "fV" and values.itemsize < 4 else values
+
+
+def bits(values: Array) -> Array:
+    """A view whose elements are equal only if their bytes are."""
+    return values.view(f"u{values.itemsize}" if values.itemsize <= 8 else f"V{values.itemsize}")
+
+
+def pieces(size: int, length: int = PIECE_ELEMENTS) -> Iterator[slice]:
+    return (slice(start, min(start + length, size)) for start in range(0, size, length))
+
+
+def typical_magnitude(values: Array) -> float:
+    """The mean of the finite magnitudes, from a sample."""
+    sample = np.abs(widened(values[:: max(1, values.size // PIECE_ELEMENTS) | 1]).astype(np.complex128))
+    finite = sample[np.isfinite(sample)]
+    return float(finite.mean()) if finite.size else 0.0
+
+
+class Tolerance(NamedTuple):
+    relative: float
+    absolute: float
+
+    def misses(self, actual: Array, wanted: Array) -> Mask:
+        actual, wanted = widened(actual), widened(wanted)
+        if not any(self) and actual.dtype.kind in "biu":
+            return np.asarray(actual != wanted)
+        with np.errstate(all="ignore"):
+            return np.asarray(~np.isclose(actual, wanted, self.relative, self.absolute, equal_nan=True))
+
+
+class Mismatches:
+    """Counts the elements that fail a check, and keeps the first run of them."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.start = self.stop = 0
+
+    def add(self, piece: slice, failed: Mask) -> None:
+        if not (count := int(np.count_nonzero(failed))):
+            return
+        if not self.count:
+            self.start = self.stop = piece.start + int(failed.argmax())
+        if self.stop >= piece.start:
+            rest = failed[self.stop - piece.start :]
+            self.stop += rest.size if rest.all() else int(rest.argmin())
+        self.count += count
+
+
+def number_text(values: Array, index: int) -> str:
+    value = widened(values[index : index + 1])[0].item()
+    return f"{value:.7g}" if isinstance(value, float | complex) else str(int(value))

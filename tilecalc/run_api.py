@@ -1,0 +1,75 @@
+"""An operator's source and a launch in, a RunReport out."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from tilecalc.errors import InputError, quoted
+from tilecalc.files import read_json
+from tilecalc.native.operator import Operator
+from tilecalc.results.findings import FORMAT_VERSION
+from tilecalc.results.run_report import RunReport
+from tilecalc.spec.launch import BuildOptions, Launch
+from tilecalc.spec.tensors import Tensor
+
+
+def run(
+    path: str | PathLike[str],
+    /,
+    *,
+    include_dirs: Iterable[str | PathLike[str]] = (),
+    defines: Iterable[str] = (),
+    **keys: Any,
+) -> RunReport:
+    """Compile and execute an operator's folder or a kernel's file, and judge what it does.
+
+    The keys are the flags of `tilecalc run`. Raises InputError where that command has no verdict.
+    """
+    if not isinstance(path, str | PathLike):
+        raise InputError(f"{quoted(path)} is not the path of an operator's folder or a kernel's file.")
+    folders = [include_dirs] if isinstance(include_dirs, str | PathLike) else include_dirs
+    options = BuildOptions(tuple(map(Path, folders)), (defines,) if isinstance(defines, str) else tuple(defines))
+    report = run_launch(Path(path), Launch(**keys), options)
+    if report.status == "skipped":
+        raise InputError(*report.reason.splitlines())
+    return report
+
+
+def run_launch(path: Path, launch: Launch, options: BuildOptions) -> RunReport:
+    operator = Operator(path, options)
+    if not (isinstance(launch.tiling, Path) and launch.tiling.suffix.lower() == ".json"):
+        return operator.run(launch)
+    planned, fields = _with_plan(launch, launch.tiling)
+    report = operator.run(planned)
+    return replace(report, launch=planned.model_copy(update={"tiling": launch.tiling}), tiling=report.tiling or fields)
+
+
+def _with_plan(launch: Launch, path: Path) -> tuple[Launch, dict[str, Any]]:
+    """A plan's report gives the tiling's bytes, and whatever else the launch leaves out."""
+    from tilecalc.api import verify
+
+    stored = read_json(path)
+    if not isinstance(stored, dict) or not isinstance(stored.get("case"), dict) or not stored.get("scheme"):
+        raise InputError(f"{path} is not a report. Write one with `tilecalc plan -o {path}`.", key="tiling")
+    if (version := stored.get("format_version")) not in range(1, FORMAT_VERSION + 1):
+        raise InputError(f"the report {path} has format version {quoted(version)}. Use a newer tilecalc.", key="tiling")
+    if stored.get("tiling") is None:
+        raise InputError(f"the report {path} has no values. Give one that has a plan.", key="tiling")
+    try:
+        values = {"tiling": stored["tiling"], "block_dim": stored.get("block_dim"), "replay": "off"}
+        plan = verify(**{**stored["case"], **values})
+    except InputError as error:
+        raise InputError(*(problem.at(path) for problem in error.records)) from None
+    assert plan.tiling is not None
+    work = plan.work
+    keys: dict[str, Any] = {"tiling": plan.layout.pack(plan.tiling)}
+    if launch.block_dim is None:
+        keys["block_dim"] = plan.block_dim
+    if launch.shape is None and not launch.inputs:
+        keys["inputs"] = tuple(Tensor(None, each.shape, launch.dtype or each.dtype) for each in work.inputs)
+        keys["results"] = launch.results or (Tensor(None, work.out.shape, launch.dtype or work.out.dtype),)
+    if not (launch.soc or launch.platform):
+        keys |= {"soc": plan.case.soc, "platform": plan.case.platform}
+    return launch.model_copy(update=keys), stored["tiling"]
