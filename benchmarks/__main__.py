@@ -9,11 +9,11 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import generated_cpp, mutants, speed, strided_cost
+from benchmarks import generated_cpp, mutants, operators, speed, strided_cost
 from benchmarks.real_shapes import broadcasting, shape_pairs
 from tilecalc.model.schemes import SCHEMES
 
-PARTS = ("speed", "strided", "codegen", "mutants")
+PARTS = ("speed", "run", "strided", "codegen", "mutants")
 
 
 def _table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -26,13 +26,27 @@ def _speed(samples: Path | None, rounds: int) -> None:
     with TemporaryDirectory() as folder:
         pairs = broadcasting(shape_pairs(samples)) if samples else []
         timings = speed.measure(speed.commands(pairs, Path(folder)), rounds)
+    _ratios(speed.RATIOS, timings)
+    click.echo(f"Peak memory of the replays: {max(timings[name].peak_megabytes for name in speed.REPLAYS):.0f} MB.\n")
+
+
+def _run(rounds: int) -> None:
+    with TemporaryDirectory() as folder:
+        commands, prepare = operators.commands(Path(folder))
+        # This round builds the runtime and the host.
+        speed.measure(commands, 1, prepare)
+        timings = speed.measure(commands, rounds, prepare)
+    _ratios(operators.RATIOS, timings)
+    click.echo(f"Peak memory at {operators.HUGE}: {timings[operators.HUGE].peak_megabytes:.0f} MB; the bound is 300.\n")
+
+
+def _ratios(ratios: Iterable[tuple[str, str, str, float]], timings: dict[str, speed.Timing]) -> None:
     rows = []
-    for what, name, other, bound in speed.RATIOS:
+    for what, name, other, bound in ratios:
         if name in timings:
             own, base = timings[name].seconds, timings[other].seconds
             rows.append((what, f"{own:.2f} s", f"{other}: {base:.2f} s", f"{own / base:.2f}", bound))
     _table(("Process", "Time", "Against", "Ratio", "Bound"), rows)
-    click.echo(f"Peak memory of the replays: {max(timings[name].peak_megabytes for name in speed.REPLAYS):.0f} MB.\n")
 
 
 def _strided(samples: Path) -> None:
@@ -69,6 +83,8 @@ def main(parts: tuple[str, ...], samples: Path | None, rounds: int, per_scheme: 
         click.echo(f"## {part}\n")
         if part == "speed":
             _speed(samples, rounds)
+        elif part == "run":
+            _run(rounds)
         elif part == "mutants":
             _mutants(per_scheme)
         elif samples is None:

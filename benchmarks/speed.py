@@ -7,7 +7,7 @@ import shlex
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice, product
 from pathlib import Path
 from statistics import median
@@ -17,7 +17,7 @@ import tilecalc
 from benchmarks.real_shapes import Shape
 from benchmarks.strided_cost import DTYPE_BYTES
 
-_FLOOR = """
+FLOOR = """
 import click, numpy, pydantic, rich.console, rich.table
 class Model(pydantic.BaseModel):
     size: int
@@ -73,7 +73,7 @@ def commands(pairs: list[tuple[Shape, Shape]], folder: Path) -> dict[str, list[s
         config.write_text(json.dumps({"cases": list(islice(_distinct_cases(pairs), count))}))
         arguments[f"{count:,} cases"] = f"check {shlex.quote(str(config))} --replay off"
     scripts = {
-        "floor": _FLOOR,
+        "floor": FLOOR,
         "plain numpy": _PLAIN_NUMPY.format(columns=8192),
         "plain numpy, column": _PLAIN_NUMPY.format(columns=1),
     }
@@ -93,14 +93,18 @@ def _run(command: list[str]) -> Timing:
     return Timing(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
 
 
-def measure(by_name: dict[str, list[str]], rounds: int) -> dict[str, Timing]:
+def measure(
+    by_name: dict[str, list[str]], rounds: int, prepare: Callable[[str], None] = lambda _name: None
+) -> dict[str, Timing]:
     # As pip does on installing, and has done for the floor's libraries.
     compileall.compile_dir(Path(tilecalc.__file__).parent, quiet=1)
-    # A virtual machine is slow to hand out memory that it has not used lately, which would triple numpy's time.
-    runs = [
-        {name: min(_run(command) for _ in range(2 if "numpy" in name else 1)) for name, command in by_name.items()}
-        for _ in range(rounds)
-    ]
+
+    def timed(name: str) -> Timing:
+        prepare(name)
+        # A virtual machine is slow to hand out memory that it has not used lately, which would triple numpy's time.
+        return min(_run(by_name[name]) for _ in range(2 if "numpy" in name else 1))
+
+    runs = [{name: timed(name) for name in by_name} for _ in range(rounds)]
     return {
         name: Timing(median(run[name].seconds for run in runs), max(run[name].peak_megabytes for run in runs))
         for name in by_name

@@ -1,0 +1,54 @@
+"""`tilecalc run` as whole processes, against the floor and plain numpy."""
+
+import shlex
+import shutil
+import sys
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+
+from benchmarks.speed import FLOOR
+
+_EXAMPLE = Path(__file__).resolve().parents[1] / "examples" / "scaled_add"
+_PLAIN_NUMPY = """
+import numpy as np
+rng = np.random.default_rng(0)
+x, y = rng.random((4096, 4096), np.float32), rng.random((4096, 4096), np.float32)
+assert np.array_equal(x + y, x + y)
+"""
+_EDITED = "edited kernel"
+HUGE = "4.4e9 elements"
+
+# What is measured, its command, the command that it is held against, and the bound on their ratio.
+RATIOS = [
+    ("`run` of 1,000 elements after an edit to the kernel", _EDITED, "floor", 15),
+    ("the same with nothing changed", "unchanged", "floor", 2),
+    ("a 4096x4096 float32 add, checked as elementwise", "elementwise", "plain numpy", 6),
+    ("the same against `--op add`", "golden", "plain numpy", 6),
+    ("the same add of 4.4e9 elements, addresses only", HUGE, "floor", 10),
+]
+
+
+def commands(folder: Path) -> tuple[dict[str, list[str]], Callable[[str], None]]:
+    """The commands by name, and what to call before each is run."""
+    operator = shutil.copytree(_EXAMPLE, folder / _EXAMPLE.name)
+    kernel = operator / "op_kernel" / "scaled_add.cpp"
+    source, edits = kernel.read_text(), count()
+
+    def prepare(name: str) -> None:
+        if name == _EDITED:
+            kernel.write_text(f"{source}\nint edit{next(edits)};\n")
+
+    arguments = {
+        _EDITED: "--shape 1000",
+        "unchanged": "--shape 1000",
+        "elementwise": "--shape 4096x4096",
+        "golden": "--shape 4096x4096 --op add",
+        HUGE: "--shape 4400000000",
+    }
+    run = [sys.executable, "-m", "tilecalc", "run", str(operator), "--dtype", "float32"]
+    scripts = {"floor": FLOOR, "plain numpy": _PLAIN_NUMPY}
+    return {
+        **{name: [sys.executable, "-c", script] for name, script in scripts.items()},
+        **{name: [*run, *shlex.split(text)] for name, text in arguments.items()},
+    }, prepare
