@@ -34,7 +34,7 @@ class CompileError(InputError):
 
     def __init__(self, output: str) -> None:
         lines = output.strip().splitlines() or ["the compiler failed and printed nothing."]
-        super().__init__(next((line for line in lines if "error" in line), lines[0]))
+        super().__init__(next((line for line in lines if "error: " in line), lines[0]))
         self.output = output
 
 

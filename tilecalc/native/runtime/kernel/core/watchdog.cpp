@@ -1,18 +1,16 @@
 #include "kernel/core/watchdog.h"
 
 #include <sys/time.h>
-#include <ucontext.h>
-#include <unwind.h>
 
 #include <algorithm>
 #include <csignal>
 #include <cstring>
-#include <string_view>
 
 #include "kernel/core/cores.h"
 #include "kernel/core/findings.h"
 #include "kernel/core/gm.h"
 #include "kernel/core/rules.h"
+#include "kernel/core/stack.h"
 #include "kernel/core/values.h"
 #include "tilecalc/kernel/debug.h"
 
@@ -26,12 +24,11 @@ constexpr int64_t kTickMicroseconds = 4000;
 constexpr int64_t kStepsBeforeFirstSnapshot = 4096;
 // Ticks past the time limit in which the kernel may still reach a call, where it is safer to stop.
 constexpr int64_t kGraceTicks = 50;
-constexpr size_t kMostFrames = 64;
 
 // The kernel's state at one call. If it is in that state again, at the same call, it is in a cycle (Brent's method).
 struct Snapshot {
     Site site = Site::unknown();
-    std::vector<uint8_t> stack;
+    KernelVariables variables;
     std::vector<uint8_t> ub;
     int64_t outside_changes = 0;
     // The values read in the last round of the cycle. They must repeat too.
@@ -50,45 +47,7 @@ int64_t ticks = 0;
 int64_t most_ticks = 0;
 volatile std::sig_atomic_t is_overdue = 0;
 
-// A stack is read whole, with the gaps that the address sanitizer guards.
-#define TILECALC_READS_STACK __attribute__((no_sanitize("address")))
-
-TILECALC_READS_STACK bool same_bytes(const uint8_t* stack, const std::vector<uint8_t>& saved) {
-    const uint8_t* bytes = saved.data();
-    for (size_t at = 0, size = saved.size(); at < size; at += sizeof(uint64_t)) {
-        if (*reinterpret_cast<const uint64_t*>(stack + at) != *reinterpret_cast<const uint64_t*>(bytes + at))
-            return false;
-    }
-    return true;
-}
-
-TILECALC_READS_STACK void save_bytes(const volatile uint8_t* stack, std::vector<uint8_t>& saved) {
-    for (size_t at = 0; at < saved.size(); ++at) saved[at] = stack[at];
-}
-
-TILECALC_READS_STACK uint64_t hash_of(const void* start, const void* stop, uint64_t hash) {
-    for (const auto* word = static_cast<const uint64_t*>(start); word + 1 <= stop; ++word) {
-        hash = (hash ^ *word) * 0x9E3779B97F4A7C15ULL;
-        hash ^= hash >> 29;
-    }
-    return hash;
-}
-
 int64_t outside_changes() { return writes_off_stack + made_up_values(); }
-
-std::vector<const void*> call_stack() {
-    std::vector<const void*> stack;
-    _Unwind_Backtrace(
-        [](_Unwind_Context* frame, void* list) {
-            auto& addresses = *static_cast<std::vector<const void*>*>(list);
-            int is_exact = 0;
-            const uintptr_t address = _Unwind_GetIPInfo(frame, &is_exact);
-            addresses.push_back(reinterpret_cast<const void*>(address - (is_exact != 0 ? 0 : 1)));
-            return addresses.size() < kMostFrames ? _URC_NO_REASON : _URC_END_OF_STACK;
-        },
-        &stack);
-    return stack;
-}
 
 [[noreturn]] void fail(Site site, const std::string& message, const char* help) {
     stop_watchdog();
@@ -112,14 +71,12 @@ void found_cycle(Site site) {
     wait_until([writes] { return gm_writes() != writes; }, "a value in global memory that no other core changes", site);
 }
 
-void compare_or_save(Site site, const uint8_t* frame) {
-    const auto stack_bytes = static_cast<size_t>(current_stack().top - frame);
+void compare_or_save(Site site, const uint64_t* frame) {
     const uint8_t* ub = ub_pointer(0);
     if (steps_on_core == next_snapshot_step) {
         next_snapshot_step *= 2;
         snapshot.site = site;
-        snapshot.stack.resize(stack_bytes);
-        save_bytes(frame, snapshot.stack);
+        snapshot.variables.save(frame);
         snapshot.ub.assign(ub, ub + (holds_values() ? limits().physical_ub_bytes : 0));
         snapshot.outside_changes = outside_changes();
         snapshot.rounds = 0;
@@ -127,7 +84,7 @@ void compare_or_save(Site site, const uint8_t* frame) {
         has_read_gm = false;
         return;
     }
-    if (stack_bytes != snapshot.stack.size() || !same_bytes(frame, snapshot.stack)) return;
+    if (!snapshot.variables.are_as_saved(frame)) return;
     const bool reads_repeat = snapshot.rounds++ > 0 && reads_hash == snapshot.last_round_reads;
     const bool reads_memory = reads_hash != 0;
     snapshot.last_round_reads = reads_hash;
@@ -138,7 +95,7 @@ void compare_or_save(Site site, const uint8_t* frame) {
 
 // Its frame marks where the snapshot of the stack starts.
 __attribute__((noinline)) void check_below_registers(Site site) {
-    compare_or_save(site, static_cast<const uint8_t*>(__builtin_frame_address(0)));
+    compare_or_save(site, static_cast<const uint64_t*>(__builtin_frame_address(0)));
     // Keeps the call above from becoming a jump, which would reuse this frame.
     asm volatile("" ::: "memory");
 }
@@ -150,28 +107,8 @@ __attribute__((noinline)) void check_for_cycle(Site site) {
     asm volatile("" ::: "memory");
 }
 
-// A hash of the registers and the stack where a signal came, or 0 on a machine whose registers are not known here.
-uint64_t interrupted_state([[maybe_unused]] const ucontext_t& context) {
-#if defined(__linux__) && defined(__x86_64__)
-    // Leaf functions keep variables below the stack pointer.
-    constexpr int kRedZoneBytes = 128;
-    const mcontext_t& machine = context.uc_mcontext;
-    const auto* frame = reinterpret_cast<const uint8_t*>(machine.gregs[REG_RSP]) - kRedZoneBytes;
-    const uint64_t registers = hash_of(machine.fpregs->_xmm, std::end(machine.fpregs->_xmm),
-                                       hash_of(machine.gregs, machine.gregs + REG_CSGSFS, 1));
-#elif defined(__linux__) && defined(__aarch64__)
-    const auto* frame = reinterpret_cast<const uint8_t*>(context.uc_mcontext.sp);
-    const uint64_t registers = hash_of(&context.uc_mcontext, &context.uc_mcontext + 1, 1);
-#else
-    const uint8_t* frame = nullptr;
-    const uint64_t registers = 0;
-#endif
-    const Stack stack = current_stack();
-    return frame >= stack.bottom && frame < stack.top ? hash_of(frame, stack.top, registers) : 0;
-}
-
 // Finds the cycles that make no call at all, by sampling.
-void sample_state(const ucontext_t& context) {
+void sample_state(const void* context) {
     static uint64_t seen[4096];
     static size_t samples = 0;
     static int64_t last_activity = -1;
@@ -196,7 +133,7 @@ void sample_state(const ucontext_t& context) {
 void on_tick(int, siginfo_t*, void* context) {
     if (++ticks >= most_ticks) is_overdue = 1;
     if (ticks >= most_ticks + kGraceTicks) end_as_slow(Site::unknown());
-    sample_state(*static_cast<const ucontext_t*>(context));
+    sample_state(context);
 }
 
 void on_crash(int signal, siginfo_t* details, void*) {
@@ -251,15 +188,14 @@ void stop_watchdog() { set_timer(0); }
 void note_step(Site site) {
     ++steps;
     if (is_overdue != 0) end_as_slow(site);
-    if (++steps_on_core == next_snapshot_step || (site == snapshot.site && !snapshot.stack.empty()))
-        check_for_cycle(site);
+    if (++steps_on_core == next_snapshot_step || site == snapshot.site) check_for_cycle(site);
 }
 
 void note_switch() {
     ++steps;
     steps_on_core = 0;
     next_snapshot_step = kStepsBeforeFirstSnapshot;
-    snapshot.stack.clear();
+    snapshot.variables.forget();
 }
 
 void note_scalar_read(const void* value, int64_t bytes, bool from_gm) {

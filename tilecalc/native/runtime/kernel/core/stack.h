@@ -1,0 +1,33 @@
+// Looking at the kernel's stack and registers from within the runtime.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace tilecalc {
+
+// The addresses of the calls that led here, innermost first.
+std::vector<const void*> call_stack();
+
+// The kernel's variables at one call of the API: its own frames, and its registers as the runtime has saved them.
+class KernelVariables {
+public:
+    // `frame` is below all saved registers. Both calls must come through the same functions.
+    void save(const uint64_t* frame);
+    bool are_as_saved(const uint64_t* frame) const;
+    void forget() { frame_ = nullptr; }
+
+private:
+    struct Word {
+        const uint64_t* place;
+        uint64_t value;
+    };
+
+    const uint64_t* frame_ = nullptr;
+    std::vector<Word> words_;
+};
+
+// A hash of the registers and the stack in a signal's context, or 0 where they are not known.
+uint64_t interrupted_state(const void* signal_context);
+
+}  // namespace tilecalc
