@@ -56,7 +56,7 @@ def test_concurrent_builds_give_one_result(folder):
 
 def test_the_first_error_is_the_message(folder):
     (folder / "second/value.h").write_text("#define VALUE nonsense\n")
-    with pytest.raises(toolchain.CompileError, match="error.*nonsense"):
+    with pytest.raises(toolchain.CompileError, match=r"error.*nonsense"):
         built(folder)
 
 

@@ -23,8 +23,9 @@ void kernel(uint8_t** tensors, const int64_t* n) {
     list.GetDesc(desc, 1);
     // Many kernels read the addresses without the API.
     auto* words = reinterpret_cast<uint64_t*>(tensors[1]);
-    const int64_t values[] = {list.GetSize(), int64_t(desc.GetDim()), int64_t(desc.GetShape(1)), desc.GetDataObj().GetValue(5),
-                              list.GetDataPtr<int64_t>(0)[1], *reinterpret_cast<int64_t*>(words[words[0] / 8 + 1])};
+    const int64_t values[] = {list.GetSize(), int64_t(desc.GetDim()), int64_t(desc.GetShape(1)),
+                              desc.GetDataObj().GetValue(5), list.GetDataPtr<int64_t>(0)[1],
+                              *reinterpret_cast<int64_t*>(words[words[0] / 8 + 1])};
     for (int at = 0; at < 6; ++at) out[at] = values[at];
 }
 """

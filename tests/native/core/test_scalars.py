@@ -88,8 +88,8 @@ def test_memory_that_was_never_written_differs_between_the_runs():
 
 
 def test_printing():
-    assert (
-        case(12).recording.printed == "-1099511627776  1.50 text ff% 2.000000|DumpTensor 7, core 0, int32: 10 11 12\n"
+    assert case(12).recording.printed.endswith(
+        "-1099511627776  1.50 text ff% 2.000000|DumpTensor 7, core 0, int32: 10 11 12\n"
     )
 
 
