@@ -37,25 +37,25 @@ void axpy(const Local& dst, const Local& src, double scalar, const Room& room, u
 #define TILECALC_UNARY(name)                                                                                    \
     template <typename T, bool isReuseSource = false>                                                           \
     void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& temporary,      \
-              uint32_t count, TILECALC_CALLER) {                                                                \
+              uint32_t count, TILECALC_SITE) {                                                                  \
         tilecalc::library::elementwise(#name, dst.operand(), src, {}, temporary, count, {isReuseSource}, site); \
     }                                                                                                           \
     TILECALC_UNARY_WITHOUT_ROOM(name)
 
 #define TILECALC_UNARY_WITHOUT_ROOM(name)                                                                \
     template <typename T, bool isReuseSource = false>                                                    \
-    void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, TILECALC_CALLER) {   \
+    void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, TILECALC_SITE) {     \
         tilecalc::library::elementwise(#name, dst.operand(), src, {}, {}, count, {isReuseSource}, site); \
     }
 
 #define TILECALC_BINARY(name, First, Second)                                                                           \
     template <typename T, bool isReuseSource = false>                                                                  \
     void name(const LocalTensor<T>& dst, const First& src0, const Second& src1, const LocalTensor<uint8_t>& temporary, \
-              uint32_t count, TILECALC_CALLER) {                                                                       \
+              uint32_t count, TILECALC_SITE) {                                                                         \
         tilecalc::library::elementwise(#name, dst.operand(), src0, src1, temporary, count, {isReuseSource}, site);     \
     }                                                                                                                  \
     template <typename T, bool isReuseSource = false>                                                                  \
-    void name(const LocalTensor<T>& dst, const First& src0, const Second& src1, uint32_t count, TILECALC_CALLER) {     \
+    void name(const LocalTensor<T>& dst, const First& src0, const Second& src1, uint32_t count, TILECALC_SITE) {       \
         tilecalc::library::elementwise(#name, dst.operand(), src0, src1, {}, count, {isReuseSource}, site);            \
     }
 
@@ -65,24 +65,24 @@ void axpy(const Local& dst, const Local& src, double scalar, const Room& room, u
     TILECALC_WHOLE_WITHOUT_ROOM(name)                                                                      \
     template <typename T, bool isReuseSource = false>                                                      \
     void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& temporary, \
-              TILECALC_CALLER) {                                                                           \
+              TILECALC_SITE) {                                                                             \
         AscendC::name<T, isReuseSource>(dst, src, temporary, src.GetSize(), site);                         \
     }
 
-#define TILECALC_WHOLE_WITHOUT_ROOM(name)                                              \
-    template <typename T, bool isReuseSource = false>                                  \
-    void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, TILECALC_CALLER) { \
-        AscendC::name<T, isReuseSource>(dst, src, src.GetSize(), site);                \
+#define TILECALC_WHOLE_WITHOUT_ROOM(name)                                            \
+    template <typename T, bool isReuseSource = false>                                \
+    void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, TILECALC_SITE) { \
+        AscendC::name<T, isReuseSource>(dst, src, src.GetSize(), site);              \
     }
 
 #define TILECALC_BINARY_OR_WHOLE(name, First, Second, whole)                                                           \
     TILECALC_BINARY(name, First, Second)                                                                               \
     template <typename T, bool isReuseSource = false>                                                                  \
     void name(const LocalTensor<T>& dst, const First& src0, const Second& src1, const LocalTensor<uint8_t>& temporary, \
-              TILECALC_CALLER) {                                                                                       \
+              TILECALC_SITE) {                                                                                         \
         AscendC::name<T, isReuseSource>(dst, src0, src1, temporary, whole.GetSize(), site);                            \
     }                                                                                                                  \
     template <typename T, bool isReuseSource = false>                                                                  \
-    void name(const LocalTensor<T>& dst, const First& src0, const Second& src1, TILECALC_CALLER) {                     \
+    void name(const LocalTensor<T>& dst, const First& src0, const Second& src1, TILECALC_SITE) {                       \
         AscendC::name<T, isReuseSource>(dst, src0, src1, whole.GetSize(), site);                                       \
     }

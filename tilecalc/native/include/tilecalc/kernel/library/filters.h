@@ -36,18 +36,18 @@ void drop_out(const Local& dst, const Local& src, const Local& mask, float keep_
 
 namespace AscendC {
 
-#define TILECALC_SELECT(name)                                                                                      \
-    template <typename T, typename U, bool isReuseMask = true>                                                     \
-    void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, T scalar, const LocalTensor<U>& mask,          \
-              const LocalTensor<uint8_t>& temporary, const SelectWithBytesMaskShapeInfo& shape, TILECALC_CALLER) { \
-        tilecalc::library::select_by_bytes(dst.operand(), src.operand(), {static_cast<double>(scalar), true},      \
-                                           mask.operand(), isReuseMask, temporary, shape, site);                   \
-    }                                                                                                              \
-    template <typename T, typename U, bool isReuseMask = true>                                                     \
-    void name(const LocalTensor<T>& dst, T scalar, const LocalTensor<T>& src, const LocalTensor<U>& mask,          \
-              const LocalTensor<uint8_t>& temporary, const SelectWithBytesMaskShapeInfo& shape, TILECALC_CALLER) { \
-        tilecalc::library::select_by_bytes(dst.operand(), src.operand(), {static_cast<double>(scalar), false},     \
-                                           mask.operand(), isReuseMask, temporary, shape, site);                   \
+#define TILECALC_SELECT(name)                                                                                    \
+    template <typename T, typename U, bool isReuseMask = true>                                                   \
+    void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, T scalar, const LocalTensor<U>& mask,        \
+              const LocalTensor<uint8_t>& temporary, const SelectWithBytesMaskShapeInfo& shape, TILECALC_SITE) { \
+        tilecalc::library::select_by_bytes(dst.operand(), src.operand(), {static_cast<double>(scalar), true},    \
+                                           mask.operand(), isReuseMask, temporary, shape, site);                 \
+    }                                                                                                            \
+    template <typename T, typename U, bool isReuseMask = true>                                                   \
+    void name(const LocalTensor<T>& dst, T scalar, const LocalTensor<T>& src, const LocalTensor<U>& mask,        \
+              const LocalTensor<uint8_t>& temporary, const SelectWithBytesMaskShapeInfo& shape, TILECALC_SITE) { \
+        tilecalc::library::select_by_bytes(dst.operand(), src.operand(), {static_cast<double>(scalar), false},   \
+                                           mask.operand(), isReuseMask, temporary, shape, site);                 \
     }
 TILECALC_SELECT(Select)
 TILECALC_SELECT(SelectWithBytesMask)
@@ -55,14 +55,14 @@ TILECALC_SELECT(SelectWithBytesMask)
 
 template <typename T, bool isInitBitMode = false, uint32_t dropOutMode = 0>
 void DropOut(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& mask,
-             const LocalTensor<uint8_t>& temporary, float keepProb, const DropOutShapeInfo& shape, TILECALC_CALLER) {
+             const LocalTensor<uint8_t>& temporary, float keepProb, const DropOutShapeInfo& shape, TILECALC_SITE) {
     tilecalc::library::drop_out(dst.operand(), src.operand(), mask.operand(), keepProb, dropOutMode, temporary, shape,
                                 site);
 }
 
 template <typename T, bool isInitBitMode = false, uint32_t dropOutMode = 0>
 void DropOut(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& mask, float keepProb,
-             const DropOutShapeInfo& shape, TILECALC_CALLER) {
+             const DropOutShapeInfo& shape, TILECALC_SITE) {
     tilecalc::library::drop_out(dst.operand(), src.operand(), mask.operand(), keepProb, dropOutMode, {}, shape, site);
 }
 

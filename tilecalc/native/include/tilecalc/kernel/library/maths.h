@@ -42,11 +42,11 @@ TILECALC_BINARY_OR_WHOLE(Xor, LocalTensor<T>, LocalTensor<T>, src0)
 #define TILECALC_CLAMP(name)                                                                                         \
     template <typename T, bool isReuseSource = false>                                                                \
     void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& temporary, T scalar, \
-              uint32_t count, TILECALC_CALLER) {                                                                     \
+              uint32_t count, TILECALC_SITE) {                                                                       \
         tilecalc::library::elementwise(#name, dst.operand(), src, scalar, temporary, count, {}, site);               \
     }                                                                                                                \
     template <typename T, bool isReuseSource = false>                                                                \
-    void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, T scalar, uint32_t count, TILECALC_CALLER) {     \
+    void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, T scalar, uint32_t count, TILECALC_SITE) {       \
         tilecalc::library::elementwise(#name, dst.operand(), src, scalar, {}, count, {}, site);                      \
     }
 TILECALC_CLAMP(ClampMax)
@@ -55,20 +55,20 @@ TILECALC_CLAMP(ClampMin)
 
 template <typename T, uint8_t taylorExpandLevel, bool isReuseSource = false>
 void Exp(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& temporary, uint32_t count,
-         TILECALC_CALLER) {
+         TILECALC_SITE) {
     tilecalc::library::elementwise("Exp<level>", dst.operand(), src, {}, temporary, count,
                                    {isReuseSource, taylorExpandLevel}, site);
 }
 
 template <typename T, uint8_t taylorExpandLevel, bool isReuseSource = false>
-void Exp(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, TILECALC_CALLER) {
+void Exp(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, TILECALC_SITE) {
     tilecalc::library::elementwise("Exp<level>", dst.operand(), src, {}, {}, count, {isReuseSource, taylorExpandLevel},
                                    site);
 }
 
 template <typename T, typename U, bool isReuseSource = false>
 void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, U scalar, const LocalTensor<uint8_t>& temporary,
-          uint32_t count, TILECALC_CALLER) {
+          uint32_t count, TILECALC_SITE) {
     tilecalc::library::axpy(dst.operand(), src.operand(), static_cast<double>(scalar), temporary, count, site);
 }
 

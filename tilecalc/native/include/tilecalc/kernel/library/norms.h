@@ -26,7 +26,7 @@ namespace AscendC {
 template <typename T, bool isReuseSource = false>
 void LayerNorm(const LocalTensor<T>& dst, const LocalTensor<T>& mean, const LocalTensor<T>& variance,
                const LocalTensor<T>& src, const LocalTensor<T>& gamma, const LocalTensor<T>& beta,
-               const LocalTensor<uint8_t>& temporary, T epsilon, const LayerNormTiling& tiling, TILECALC_CALLER) {
+               const LocalTensor<uint8_t>& temporary, T epsilon, const LayerNormTiling& tiling, TILECALC_SITE) {
     tilecalc::library::layer_norm(
         {dst.operand(), mean.operand(), variance.operand(), src.operand(), gamma.operand(), beta.operand()}, epsilon,
         isReuseSource, temporary, tiling, site);
@@ -35,7 +35,7 @@ void LayerNorm(const LocalTensor<T>& dst, const LocalTensor<T>& mean, const Loca
 template <typename T, bool isReuseSource = false>
 void LayerNorm(const LocalTensor<T>& dst, const LocalTensor<T>& mean, const LocalTensor<T>& variance,
                const LocalTensor<T>& src, const LocalTensor<T>& gamma, const LocalTensor<T>& beta, T epsilon,
-               const LayerNormTiling& tiling, TILECALC_CALLER) {
+               const LayerNormTiling& tiling, TILECALC_SITE) {
     tilecalc::library::layer_norm(
         {dst.operand(), mean.operand(), variance.operand(), src.operand(), gamma.operand(), beta.operand()}, epsilon,
         isReuseSource, {}, tiling, site);
@@ -43,13 +43,13 @@ void LayerNorm(const LocalTensor<T>& dst, const LocalTensor<T>& mean, const Loca
 
 template <typename T, bool isBasicBlock = false>
 void RmsNorm(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& gamma,
-             const LocalTensor<uint8_t>& temporary, T epsilon, const RmsNormTiling& tiling, TILECALC_CALLER) {
+             const LocalTensor<uint8_t>& temporary, T epsilon, const RmsNormTiling& tiling, TILECALC_SITE) {
     tilecalc::library::rms_norm(dst.operand(), src.operand(), gamma.operand(), epsilon, temporary, tiling, site);
 }
 
 template <typename T, bool isBasicBlock = false>
 void RmsNorm(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& gamma, T epsilon,
-             const RmsNormTiling& tiling, TILECALC_CALLER) {
+             const RmsNormTiling& tiling, TILECALC_SITE) {
     tilecalc::library::rms_norm(dst.operand(), src.operand(), gamma.operand(), epsilon, {}, tiling, site);
 }
 

@@ -43,52 +43,51 @@ namespace AscendC {
 
 template <typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG>
 void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& temporary,
-                 float scale, float offset, uint32_t count, TILECALC_CALLER) {
+                 float scale, float offset, uint32_t count, TILECALC_SITE) {
     tilecalc::library::quantise(dst.operand(), src.operand(), scale, offset, {count, 0}, config, temporary, site);
 }
 
 template <typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG>
 void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src, float scale, float offset, uint32_t count,
-                 TILECALC_CALLER) {
+                 TILECALC_SITE) {
     tilecalc::library::quantise(dst.operand(), src.operand(), scale, offset, {count, 0}, config, {}, site);
 }
 
 template <typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG>
 void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& temporary,
-                 float scale, float offset, TILECALC_CALLER) {
+                 float scale, float offset, TILECALC_SITE) {
     tilecalc::library::quantise(dst.operand(), src.operand(), scale, offset, {src.GetSize(), 0}, config, temporary,
                                 site);
 }
 
 template <typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG>
-void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src, float scale, float offset,
-                 TILECALC_CALLER) {
+void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src, float scale, float offset, TILECALC_SITE) {
     tilecalc::library::quantise(dst.operand(), src.operand(), scale, offset, {src.GetSize(), 0}, config, {}, site);
 }
 
 template <typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG>
 void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& temporary,
-                 const LocalTensor<T>& scale, T offset, uint32_t scaleCount, uint32_t count, TILECALC_CALLER) {
+                 const LocalTensor<T>& scale, T offset, uint32_t scaleCount, uint32_t count, TILECALC_SITE) {
     tilecalc::library::quantise(dst.operand(), src.operand(), scale, offset, {count, scaleCount}, config, temporary,
                                 site);
 }
 
 template <typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG>
 void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src, const LocalTensor<T>& scale, T offset,
-                 uint32_t scaleCount, uint32_t count, TILECALC_CALLER) {
+                 uint32_t scaleCount, uint32_t count, TILECALC_SITE) {
     tilecalc::library::quantise(dst.operand(), src.operand(), scale, offset, {count, scaleCount}, config, {}, site);
 }
 
 template <typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG>
 void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& temporary,
-                 const LocalTensor<T>& scale, T offset, TILECALC_CALLER) {
+                 const LocalTensor<T>& scale, T offset, TILECALC_SITE) {
     tilecalc::library::quantise(dst.operand(), src.operand(), scale, offset, {src.GetSize(), scale.GetSize()}, config,
                                 temporary, site);
 }
 
 template <typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG>
 void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src, const LocalTensor<T>& scale, T offset,
-                 TILECALC_CALLER) {
+                 TILECALC_SITE) {
     tilecalc::library::quantise(dst.operand(), src.operand(), scale, offset, {src.GetSize(), scale.GetSize()}, config,
                                 {}, site);
 }
@@ -96,7 +95,7 @@ void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src, cons
 template <typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG>
 void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& temporary,
                  const LocalTensor<T>& scale, const LocalTensor<T>& offset, uint32_t scaleCount,
-                 uint32_t /*offsetCount*/, uint32_t count, TILECALC_CALLER) {
+                 uint32_t /*offsetCount*/, uint32_t count, TILECALC_SITE) {
     tilecalc::library::quantise(dst.operand(), src.operand(), scale, offset, {count, scaleCount}, config, temporary,
                                 site);
 }
@@ -104,76 +103,76 @@ void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src, cons
 template <typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG>
 void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src, const LocalTensor<T>& scale,
                  const LocalTensor<T>& offset, uint32_t scaleCount, uint32_t /*offsetCount*/, uint32_t count,
-                 TILECALC_CALLER) {
+                 TILECALC_SITE) {
     tilecalc::library::quantise(dst.operand(), src.operand(), scale, offset, {count, scaleCount}, config, {}, site);
 }
 
 template <typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG>
 void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& temporary,
-                 const LocalTensor<T>& scale, const LocalTensor<T>& offset, TILECALC_CALLER) {
+                 const LocalTensor<T>& scale, const LocalTensor<T>& offset, TILECALC_SITE) {
     tilecalc::library::quantise(dst.operand(), src.operand(), scale, offset, {src.GetSize(), scale.GetSize()}, config,
                                 temporary, site);
 }
 
 template <typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG>
 void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src, const LocalTensor<T>& scale,
-                 const LocalTensor<T>& offset, TILECALC_CALLER) {
+                 const LocalTensor<T>& offset, TILECALC_SITE) {
     tilecalc::library::quantise(dst.operand(), src.operand(), scale, offset, {src.GetSize(), scale.GetSize()}, config,
                                 {}, site);
 }
 
 template <typename dstT, typename scaleT, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>
 void AscendDequant(const LocalTensor<dstT>& dst, const LocalTensor<int32_t>& src, const LocalTensor<scaleT>& scale,
-                   const LocalTensor<uint8_t>& temporary, DequantParams shape, TILECALC_CALLER) {
+                   const LocalTensor<uint8_t>& temporary, DequantParams shape, TILECALC_SITE) {
     tilecalc::library::dequantise(dst.operand(), src.operand(), scale, tilecalc::dtype_of<scaleT>(), shape, mode,
                                   temporary, site);
 }
 
 template <typename dstT, typename scaleT, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>
 void AscendDequant(const LocalTensor<dstT>& dst, const LocalTensor<int32_t>& src, const LocalTensor<scaleT>& scale,
-                   DequantParams shape, TILECALC_CALLER) {
+                   DequantParams shape, TILECALC_SITE) {
     tilecalc::library::dequantise(dst.operand(), src.operand(), scale, tilecalc::dtype_of<scaleT>(), shape, mode, {},
                                   site);
 }
 
 template <typename dstT, typename scaleT, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>
 void AscendDequant(const LocalTensor<dstT>& dst, const LocalTensor<int32_t>& src, scaleT scale,
-                   const LocalTensor<uint8_t>& temporary, DequantParams shape, TILECALC_CALLER) {
+                   const LocalTensor<uint8_t>& temporary, DequantParams shape, TILECALC_SITE) {
     tilecalc::library::dequantise(dst.operand(), src.operand(), scale, tilecalc::dtype_of<scaleT>(), shape, mode,
                                   temporary, site);
 }
 
 template <typename dstT, typename scaleT, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>
 void AscendDequant(const LocalTensor<dstT>& dst, const LocalTensor<int32_t>& src, scaleT scale, DequantParams shape,
-                   TILECALC_CALLER) {
+                   TILECALC_SITE) {
     tilecalc::library::dequantise(dst.operand(), src.operand(), scale, tilecalc::dtype_of<scaleT>(), shape, mode, {},
                                   site);
 }
 
 template <typename dstT, typename scaleT, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>
 void AscendDequant(const LocalTensor<dstT>& dst, const LocalTensor<int32_t>& src, const LocalTensor<scaleT>& scale,
-                   const LocalTensor<uint8_t>& temporary, uint32_t count, TILECALC_CALLER) {
+                   const LocalTensor<uint8_t>& temporary, uint32_t count, TILECALC_SITE) {
     tilecalc::library::dequantise(dst.operand(), src.operand(), scale, tilecalc::dtype_of<scaleT>(),
                                   {1, src.GetSize(), count}, mode, temporary, site);
 }
 
 template <typename dstT, typename scaleT, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>
 void AscendDequant(const LocalTensor<dstT>& dst, const LocalTensor<int32_t>& src, const LocalTensor<scaleT>& scale,
-                   uint32_t count, TILECALC_CALLER) {
+                   uint32_t count, TILECALC_SITE) {
     tilecalc::library::dequantise(dst.operand(), src.operand(), scale, tilecalc::dtype_of<scaleT>(),
                                   {1, src.GetSize(), count}, mode, {}, site);
 }
 
 template <typename dstT, typename scaleT, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>
 void AscendDequant(const LocalTensor<dstT>& dst, const LocalTensor<int32_t>& src, const LocalTensor<scaleT>& scale,
-                   const LocalTensor<uint8_t>& temporary, TILECALC_CALLER) {
+                   const LocalTensor<uint8_t>& temporary, TILECALC_SITE) {
     tilecalc::library::dequantise(dst.operand(), src.operand(), scale, tilecalc::dtype_of<scaleT>(),
                                   {1, src.GetSize(), scale.GetSize()}, mode, temporary, site);
 }
 
 template <typename dstT, typename scaleT, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>
 void AscendDequant(const LocalTensor<dstT>& dst, const LocalTensor<int32_t>& src, const LocalTensor<scaleT>& scale,
-                   TILECALC_CALLER) {
+                   TILECALC_SITE) {
     tilecalc::library::dequantise(dst.operand(), src.operand(), scale, tilecalc::dtype_of<scaleT>(),
                                   {1, src.GetSize(), scale.GetSize()}, mode, {}, site);
 }

@@ -67,14 +67,14 @@ namespace AscendC {
 #define TILECALC_REDUCE(name, rule, kind)                                                                      \
     template <typename T, typename pattern, bool isReuseSource = false>                                        \
     void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& temporary,     \
-              const uint32_t shape[], bool srcInnerPad, TILECALC_CALLER) {                                     \
+              const uint32_t shape[], bool srcInnerPad, TILECALC_SITE) {                                       \
         tilecalc::library::reduce_axis(rule, tilecalc::library::Reduction::kind, dst.operand(), src.operand(), \
                                        isReuseSource, temporary,                                               \
                                        {shape[0], shape[1], pattern::kReducesLastAxis, srcInnerPad}, site);    \
     }                                                                                                          \
     template <typename T, typename pattern, bool isReuseSource = false>                                        \
     void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t shape[], bool srcInnerPad,  \
-              TILECALC_CALLER) {                                                                               \
+              TILECALC_SITE) {                                                                                 \
         tilecalc::library::reduce_axis(rule, tilecalc::library::Reduction::kind, dst.operand(), src.operand(), \
                                        isReuseSource, {},                                                      \
                                        {shape[0], shape[1], pattern::kReducesLastAxis, srcInnerPad}, site);    \
@@ -90,13 +90,13 @@ TILECALC_REDUCE(ReduceSum, "ReduceSum<pattern>", Sum)
 
 template <typename T, int32_t reduceDim = -1, bool isReuseSource = false, bool isBasicBlock = false>
 void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& temporary,
-         const SumParams& shape, TILECALC_CALLER) {
+         const SumParams& shape, TILECALC_SITE) {
     tilecalc::library::reduce_rows(tilecalc::library::Reduction::Sum, dst.operand(), src.operand(),
                                    tilecalc::dtype_of<T>(), temporary, shape, site);
 }
 
 template <typename T, int32_t reduceDim = -1, bool isReuseSource = false, bool isBasicBlock = false>
-void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const SumParams& shape, TILECALC_CALLER) {
+void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const SumParams& shape, TILECALC_SITE) {
     tilecalc::library::reduce_rows(tilecalc::library::Reduction::Sum, dst.operand(), src.operand(),
                                    tilecalc::dtype_of<T>(), {}, shape, site);
 }
@@ -104,7 +104,7 @@ void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const SumParams& 
 template <typename T, typename accType = T, bool isReuseSource = false, bool isBasicBlock = false,
           int32_t reduceDim = -1>
 void Mean(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& temporary,
-          const MeanParams& shape, TILECALC_CALLER) {
+          const MeanParams& shape, TILECALC_SITE) {
     tilecalc::library::reduce_rows(tilecalc::library::Reduction::Mean, dst.operand(), src.operand(),
                                    tilecalc::dtype_of<accType>(), temporary, {shape.outter, shape.inner, shape.n},
                                    site);
@@ -112,20 +112,20 @@ void Mean(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTenso
 
 template <typename T, typename accType = T, bool isReuseSource = false, bool isBasicBlock = false,
           int32_t reduceDim = -1>
-void Mean(const LocalTensor<T>& dst, const LocalTensor<T>& src, const MeanParams& shape, TILECALC_CALLER) {
+void Mean(const LocalTensor<T>& dst, const LocalTensor<T>& src, const MeanParams& shape, TILECALC_SITE) {
     tilecalc::library::reduce_rows(tilecalc::library::Reduction::Mean, dst.operand(), src.operand(),
                                    tilecalc::dtype_of<accType>(), {}, {shape.outter, shape.inner, shape.n}, site);
 }
 
 template <typename T, const CumSumConfig& config = defaultCumSumConfig>
 void CumSum(const LocalTensor<T>& dst, const LocalTensor<T>& lastRow, const LocalTensor<T>& src,
-            const LocalTensor<uint8_t>& temporary, const CumSumInfo& shape, TILECALC_CALLER) {
+            const LocalTensor<uint8_t>& temporary, const CumSumInfo& shape, TILECALC_SITE) {
     tilecalc::library::cumulative_sum(dst.operand(), lastRow.operand(), src.operand(), temporary, shape, config, site);
 }
 
 template <typename T, const CumSumConfig& config = defaultCumSumConfig>
 void CumSum(const LocalTensor<T>& dst, const LocalTensor<T>& lastRow, const LocalTensor<T>& src,
-            const CumSumInfo& shape, TILECALC_CALLER) {
+            const CumSumInfo& shape, TILECALC_SITE) {
     tilecalc::library::cumulative_sum(dst.operand(), lastRow.operand(), src.operand(), {}, shape, config, site);
 }
 

@@ -2,10 +2,8 @@
 #pragma once
 
 #include "tilecalc/kernel/tensor.h"
+#include "tilecalc/kernel/vector/operands.h"
 #include "tilecalc/library_structs.h"
-
-// Every call ends in this parameter, which the user never passes.
-#define TILECALC_CALLER tilecalc::Site site = tilecalc::Site::here()
 
 // Kernels know the tiling structs without a namespace.
 #define TILECALC_USE_STRUCT(name, FIELDS) using AscendC::tiling::name;

@@ -46,12 +46,12 @@ namespace AscendC {
 #define TILECALC_BROADCAST(name)                                                                                      \
     template <typename T, int32_t dim, int32_t axis, bool isReuseSource = false>                                      \
     void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t dstShape[],                        \
-              const uint32_t srcShape[], const LocalTensor<uint8_t>& temporary, TILECALC_CALLER) {                    \
+              const uint32_t srcShape[], const LocalTensor<uint8_t>& temporary, TILECALC_SITE) {                      \
         tilecalc::library::broadcast(dst.operand(), src.operand(), {dstShape, srcShape, dim, axis}, temporary, site); \
     }                                                                                                                 \
     template <typename T, int32_t dim, int32_t axis, bool isReuseSource = false>                                      \
     void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t dstShape[],                        \
-              const uint32_t srcShape[], TILECALC_CALLER) {                                                           \
+              const uint32_t srcShape[], TILECALC_SITE) {                                                             \
         tilecalc::library::broadcast(dst.operand(), src.operand(), {dstShape, srcShape, dim, axis}, {}, site);        \
     }
 TILECALC_BROADCAST(Broadcast)
@@ -59,36 +59,36 @@ TILECALC_BROADCAST(BroadCast)
 #undef TILECALC_BROADCAST
 
 template <typename T>
-void Arange(const LocalTensor<T>& dst, T first, T step, int32_t count, TILECALC_CALLER) {
+void Arange(const LocalTensor<T>& dst, T first, T step, int32_t count, TILECALC_SITE) {
     tilecalc::library::arange(dst.operand(), static_cast<double>(first), static_cast<double>(step), count, site);
 }
 
 template <typename T>
-void ArithProgression(const LocalTensor<T>& dst, T first, T step, int32_t count, TILECALC_CALLER) {
+void ArithProgression(const LocalTensor<T>& dst, T first, T step, int32_t count, TILECALC_SITE) {
     tilecalc::library::arange(dst.operand(), static_cast<double>(first), static_cast<double>(step), count, site);
 }
 
 template <typename T>
 void Pad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PadParams& pads,
-         const LocalTensor<uint8_t>& temporary, const PadTiling& tiling, TILECALC_CALLER) {
+         const LocalTensor<uint8_t>& temporary, const PadTiling& tiling, TILECALC_SITE) {
     tilecalc::library::pad(dst.operand(), src.operand(), pads, temporary, tiling, site);
 }
 
 template <typename T>
 void Pad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PadParams& pads, const PadTiling& tiling,
-         TILECALC_CALLER) {
+         TILECALC_SITE) {
     tilecalc::library::pad(dst.operand(), src.operand(), pads, {}, tiling, site);
 }
 
 template <typename T>
 void UnPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const UnPadParams& pads,
-           const LocalTensor<uint8_t>& /*temporary*/, const UnPadTiling& tiling, TILECALC_CALLER) {
+           const LocalTensor<uint8_t>& /*temporary*/, const UnPadTiling& tiling, TILECALC_SITE) {
     tilecalc::library::unpad(dst.operand(), src.operand(), pads, tiling, site);
 }
 
 template <typename T>
 void UnPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const UnPadParams& pads, const UnPadTiling& tiling,
-           TILECALC_CALLER) {
+           TILECALC_SITE) {
     tilecalc::library::unpad(dst.operand(), src.operand(), pads, tiling, site);
 }
 

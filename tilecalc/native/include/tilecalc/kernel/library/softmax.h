@@ -65,7 +65,7 @@ namespace AscendC {
 template <typename T, bool isReuseSource = false, bool isBasicBlock = false,
           const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG>
 void SoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& temporary,
-             const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}, TILECALC_CALLER) {
+             const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}, TILECALC_SITE) {
     tilecalc::library::softmax("SoftMax", dst.operand(), nullptr, src.operand(), temporary,
                                tilecalc::library::softmax_rows(src, tiling, shape, false, config), site);
 }
@@ -73,7 +73,7 @@ void SoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTe
 template <typename T, bool isReuseSource = false, bool isBasicBlock = false,
           const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG>
 void SoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& src, const SoftMaxTiling& tiling,
-             const SoftMaxShapeInfo& shape = {}, TILECALC_CALLER) {
+             const SoftMaxShapeInfo& shape = {}, TILECALC_SITE) {
     tilecalc::library::softmax("SoftMax", dst.operand(), nullptr, src.operand(), {},
                                tilecalc::library::softmax_rows(src, tiling, shape, false, config), site);
 }
@@ -83,7 +83,7 @@ template <typename T, bool isReuseSource = false, bool isBasicBlock = false, boo
           const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, typename Stat>
 void SoftMax(const LocalTensor<T>& dst, const LocalTensor<Stat>& sum, const LocalTensor<Stat>& max,
              const LocalTensor<T>& src, const LocalTensor<uint8_t>& temporary, const SoftMaxTiling& tiling,
-             const SoftMaxShapeInfo& shape = {}, TILECALC_CALLER) {
+             const SoftMaxShapeInfo& shape = {}, TILECALC_SITE) {
     const tilecalc::library::RowStats stats{sum.operand(), max.operand()};
     tilecalc::library::softmax("SoftMax", dst.operand(), &stats, src.operand(), temporary,
                                tilecalc::library::softmax_rows(src, tiling, shape, isDataFormatNZ, config), site);
@@ -93,7 +93,7 @@ template <typename T, bool isReuseSource = false, bool isBasicBlock = false, boo
           const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, typename Stat>
 void SoftMax(const LocalTensor<T>& dst, const LocalTensor<Stat>& sum, const LocalTensor<Stat>& max,
              const LocalTensor<T>& src, const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {},
-             TILECALC_CALLER) {
+             TILECALC_SITE) {
     const tilecalc::library::RowStats stats{sum.operand(), max.operand()};
     tilecalc::library::softmax("SoftMax", dst.operand(), &stats, src.operand(), {},
                                tilecalc::library::softmax_rows(src, tiling, shape, isDataFormatNZ, config), site);
@@ -103,7 +103,7 @@ template <typename T, bool isReuseSource = false, bool isBasicBlock = false, boo
           const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, typename Stat>
 void SimpleSoftMax(const LocalTensor<T>& dst, const LocalTensor<Stat>& sum, const LocalTensor<Stat>& max,
                    const LocalTensor<T>& src, const LocalTensor<uint8_t>& temporary, const SoftMaxTiling& tiling,
-                   const SoftMaxShapeInfo& shape = {}, TILECALC_CALLER) {
+                   const SoftMaxShapeInfo& shape = {}, TILECALC_SITE) {
     tilecalc::library::simple_softmax(dst.operand(), {sum.operand(), max.operand()}, src.operand(), temporary,
                                       tilecalc::library::softmax_rows(src, tiling, shape, isDataFormatNZ, config),
                                       site);
@@ -113,7 +113,7 @@ template <typename T, bool isReuseSource = false, bool isBasicBlock = false, boo
           const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, typename Stat>
 void SimpleSoftMax(const LocalTensor<T>& dst, const LocalTensor<Stat>& sum, const LocalTensor<Stat>& max,
                    const LocalTensor<T>& src, const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {},
-                   TILECALC_CALLER) {
+                   TILECALC_SITE) {
     tilecalc::library::simple_softmax(dst.operand(), {sum.operand(), max.operand()}, src.operand(), {},
                                       tilecalc::library::softmax_rows(src, tiling, shape, isDataFormatNZ, config),
                                       site);
@@ -122,7 +122,7 @@ void SimpleSoftMax(const LocalTensor<T>& dst, const LocalTensor<Stat>& sum, cons
 template <typename T, bool isReuseSource = false, bool isDataFormatNZ = false>
 void LogSoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& sum, const LocalTensor<T>& max,
                 const LocalTensor<T>& src, const LocalTensor<uint8_t>& temporary, const LogSoftMaxTiling& tiling,
-                const SoftMaxShapeInfo& shape = {}, TILECALC_CALLER) {
+                const SoftMaxShapeInfo& shape = {}, TILECALC_SITE) {
     const tilecalc::library::RowStats stats{sum.operand(), max.operand()};
     tilecalc::library::softmax("LogSoftMax", dst.operand(), &stats, src.operand(), temporary,
                                tilecalc::library::softmax_rows(src, tiling, shape, isDataFormatNZ), site);
@@ -131,15 +131,14 @@ void LogSoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& sum, const Loca
 template <typename T, bool isReuseSource = false, bool isDataFormatNZ = false>
 void SoftmaxGrad(const LocalTensor<T>& dst, const LocalTensor<T>& grad, const LocalTensor<T>& src,
                  const LocalTensor<uint8_t>& temporary, const SoftMaxTiling& tiling, bool isFront = false,
-                 const SoftMaxShapeInfo& shape = {}, TILECALC_CALLER) {
+                 const SoftMaxShapeInfo& shape = {}, TILECALC_SITE) {
     tilecalc::library::softmax_grad("SoftmaxGrad", dst.operand(), grad.operand(), src.operand(), isFront, temporary,
                                     tilecalc::library::softmax_rows(src, tiling, shape, isDataFormatNZ), site);
 }
 
 template <typename T, bool isReuseSource = false, bool isDataFormatNZ = false>
 void SoftmaxGrad(const LocalTensor<T>& dst, const LocalTensor<T>& grad, const LocalTensor<T>& src,
-                 const SoftMaxTiling& tiling, bool isFront = false, const SoftMaxShapeInfo& shape = {},
-                 TILECALC_CALLER) {
+                 const SoftMaxTiling& tiling, bool isFront = false, const SoftMaxShapeInfo& shape = {}, TILECALC_SITE) {
     tilecalc::library::softmax_grad("SoftmaxGrad", dst.operand(), grad.operand(), src.operand(), isFront, {},
                                     tilecalc::library::softmax_rows(src, tiling, shape, isDataFormatNZ), site);
 }
@@ -147,14 +146,14 @@ void SoftmaxGrad(const LocalTensor<T>& dst, const LocalTensor<T>& grad, const Lo
 template <typename T, bool isBasicBlock = false, bool isDataFormatNZ = false>
 void SoftmaxGradFront(const LocalTensor<T>& dst, const LocalTensor<T>& grad, const LocalTensor<T>& src,
                       const LocalTensor<uint8_t>& temporary, const SoftMaxTiling& tiling,
-                      const SoftMaxShapeInfo& shape = {}, TILECALC_CALLER) {
+                      const SoftMaxShapeInfo& shape = {}, TILECALC_SITE) {
     tilecalc::library::softmax_grad("SoftmaxGradFront", dst.operand(), grad.operand(), src.operand(), true, temporary,
                                     tilecalc::library::softmax_rows(src, tiling, shape, isDataFormatNZ), site);
 }
 
 template <typename T, bool isBasicBlock = false, bool isDataFormatNZ = false>
 void SoftmaxGradFront(const LocalTensor<T>& dst, const LocalTensor<T>& grad, const LocalTensor<T>& src,
-                      const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}, TILECALC_CALLER) {
+                      const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}, TILECALC_SITE) {
     tilecalc::library::softmax_grad("SoftmaxGradFront", dst.operand(), grad.operand(), src.operand(), true, {},
                                     tilecalc::library::softmax_rows(src, tiling, shape, isDataFormatNZ), site);
 }
@@ -164,7 +163,7 @@ template <typename T, bool isUpdate = false, bool isReuseSource = false, bool is
 void SoftmaxFlashV2(const LocalTensor<T>& dst, const LocalTensor<Stat>& sum, const LocalTensor<Stat>& max,
                     const LocalTensor<T>& src, const LocalTensor<T>& expMax, const LocalTensor<Stat>& inExpSum,
                     const LocalTensor<Stat>& inMax, const LocalTensor<uint8_t>& temporary, const SoftMaxTiling& tiling,
-                    const SoftMaxShapeInfo& shape = {}, TILECALC_CALLER) {
+                    const SoftMaxShapeInfo& shape = {}, TILECALC_SITE) {
     const tilecalc::library::RowStats earlier{inExpSum.operand(), inMax.operand()};
     tilecalc::library::softmax_flash(dst.operand(), {sum.operand(), max.operand()}, src.operand(), expMax.operand(),
                                      isUpdate ? &earlier : nullptr, temporary,
@@ -176,7 +175,7 @@ template <typename T, bool isUpdate = false, bool isReuseSource = false, bool is
 void SoftmaxFlashV2(const LocalTensor<T>& dst, const LocalTensor<Stat>& sum, const LocalTensor<Stat>& max,
                     const LocalTensor<T>& src, const LocalTensor<T>& expMax, const LocalTensor<Stat>& inExpSum,
                     const LocalTensor<Stat>& inMax, const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {},
-                    TILECALC_CALLER) {
+                    TILECALC_SITE) {
     const tilecalc::library::RowStats earlier{inExpSum.operand(), inMax.operand()};
     tilecalc::library::softmax_flash(dst.operand(), {sum.operand(), max.operand()}, src.operand(), expMax.operand(),
                                      isUpdate ? &earlier : nullptr, {},

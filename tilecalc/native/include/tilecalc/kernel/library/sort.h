@@ -16,20 +16,20 @@ namespace AscendC {
 
 template <typename T>
 void Concat(LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& /*temporary*/, int32_t /*repeats*/,
-            TILECALC_CALLER) {
+            TILECALC_SITE) {
     tilecalc::library::concat(tilecalc::dtype_of<T>(), site);
     dst = src;
 }
 
 template <typename T, bool isFullSort>
 void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices,
-          const LocalTensor<T>& temporary, int32_t repeats, TILECALC_CALLER) {
+          const LocalTensor<T>& temporary, int32_t repeats, TILECALC_SITE) {
     tilecalc::library::sort(dst.operand(), scores.operand(), indices.operand(), isFullSort, temporary, repeats, site);
 }
 
 template <typename T>
 void Extract(const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices, const LocalTensor<T>& sorted,
-             int32_t repeats, TILECALC_CALLER) {
+             int32_t repeats, TILECALC_SITE) {
     tilecalc::library::extract(scores.operand(), indices.operand(), sorted.operand(), repeats, site);
 }
 
