@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from tilecalc.native.build_files import read_source
+from tilecalc.native.call_numbers import call_numbers_source
 from tilecalc.native.diagnosis import explained
 from tilecalc.native.folder import OperatorFolder, sources_in
 from tilecalc.native.toolchain import (
@@ -35,7 +36,8 @@ _BUILD_MACROS = ("-DOP_TILING_LIB", '-DOPS_UTILS_LOG_SUB_MOD_NAME="OP_TILING"', 
 def host_program() -> Path:
     """It is compiled as one file and not optimised, which takes a fifth of the time."""
     sources = [path for folder in ("host", "child") for path in sorted((NATIVE / "runtime" / folder).glob("*.cpp"))]
-    whole = generated_file("host.cpp", "".join(f'#include "{path.parent.name}/{path.name}"\n' for path in sources))
+    includes = "".join(f'#include "{path.parent.name}/{path.name}"\n' for path in sources)
+    whole = generated_file("host.cpp", includes + call_numbers_source())
     return link([compile_object(whole, [*runtime_flags(), "-O0"])], ["-rdynamic", "-ldl"])
 
 
