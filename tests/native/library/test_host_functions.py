@@ -1,5 +1,6 @@
 """The host functions of the high-level calls. The expected sizes are worked out by hand from the stated rules."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -49,7 +50,7 @@ ANSWERS = {
     "GetAscendDequantMaxMinTmpSize(S({3, 16}), 4, a, b)": (4 * (64 + 48 + 24), 4 * (64 + 16 + 24)),
     "a = GetSortTmpSize(chip, 64, 2); b = GetConcatTmpSize(chip, 64, 2)": (512, 0),
     "a = GetSoftMaxMaxTmpSize(S({2, 5, 96}), 4, false); b = GetSoftMaxMinTmpSize(S({96}), 4, false)": (6720, 672),
-    # Room for 21 rows: two groups of 8, and then the largest such pass that divides 40.
+    # Room for 21 rows gives passes of 16. Rows of 64 are a basic block, whose passes must be equal.
     "SoftMaxTiling t; SoftMaxTilingFunc(S({40, 96}), 4, 21 * 672, t); a = t.get_splitM(); b = t.get_tailM()": (16, 8),
     "tiling::SoftMaxTiling t; SoftMaxTilingFunc(S({40, 64}), 4, 21 * 544, t); a = t.splitM; b = t.rangeM": (8, 5),
     "tiling::SoftMaxTiling t; SoftMaxGradTilingFunc(S({9, 32}), 2, 4 * 768, t); a = t.splitM; b = t.tailM": (4, 1),
@@ -81,3 +82,13 @@ def test_sizes_and_tilings():
         dict(zip(ANSWERS, (tuple(map(int, line.split())) for line in answer.printed.splitlines()), strict=True))
         == ANSWERS
     )
+
+
+@pytest.mark.parametrize(("planned", "given", "codes"), [(3, 3, []), (3, 2, ["ub-overflow"]), (0, 3, ["vector-limit"])])
+def test_a_tiling_from_the_host_reaches_the_kernel(cli, tmp_path, planned, given, codes):
+    golden = tmp_path / "golden.py"
+    golden.write_text("import numpy as np\ndef golden(x, **_): return np.exp(x) / np.exp(x).sum(-1, keepdims=True)\n")
+    flags = ["--attr", f"planned={planned}", "--attr", f"given={given}", *(() if codes else ("--golden", str(golden)))]
+    report = json.loads(cli("run", str(OPERATOR), "--shape", "7x48", "-f", "json", *flags).stdout)
+    assert [each["code"] for each in report["findings"] if each["severity"] != "note"] == codes
+    assert report["tiling"]["softmax"]["splitM"] == planned
