@@ -13,9 +13,8 @@ from tests.native import harness
 
 BUFFER_BYTES = 16_384
 f16, f32, bf16 = np.float16, np.float32, ml_dtypes.bfloat16
-i8, u8, i16, u16, i32, u32, i64, u64 = (
-    np.dtype(code).type for code in ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8"]
-)
+i8, i16, i32, i64 = np.int8, np.int16, np.int32, np.int64
+u8, u16, u32, u64 = np.uint8, np.uint16, np.uint32, np.uint64
 _FLOAT_NAMES = {"float16": "half", "float32": "float", "bfloat16": "bfloat16_t"}
 
 

@@ -117,7 +117,8 @@ BENCH = Bench(
             f16,
         ),
         Case(
-            "SetMaskCount(); SetVectorMask<float, MaskMode::COUNTER>(150); Adds<float, false>(d, a, 1, MASK_PLACEHOLDER, 1, {2, 1, 16, 8})",
+            "SetMaskCount(); SetVectorMask<float, MaskMode::COUNTER>(150); "
+            "Adds<float, false>(d, a, 1, MASK_PLACEHOLDER, 1, {2, 1, 16, 8})",
             counted_with_strides,
         ),
         Case(

@@ -62,7 +62,8 @@ def sort_case(dtype):
 def merge_case(arguments, expect, dtype=f32, template="", after="", **more):
     step = 256 // np.dtype(dtype).itemsize
     statement = (
-        f"uint16_t lengths[] = {{32, 32, 32, 32}}; uint32_t taken[4]; MrgSort{template}(d.ReinterpretCast<decltype(a)::PrimType>(), "
+        f"uint16_t lengths[] = {{32, 32, 32, 32}}; uint32_t taken[4]; "
+        f"MrgSort{template}(d.ReinterpretCast<decltype(a)::PrimType>(), "
         f"{{a, a[{step}], a[{2 * step}], a[{3 * step}]}}, {arguments}); {after}"
     )
     return Case(statement, expect, u64, RUNS[dtype].view(dtype), **more)
@@ -171,7 +172,8 @@ BENCH = Bench(
             f16,
         ),
         Case(
-            "auto list = t.ReinterpretCast<uint64_t>(); for (int i = 0; i < 16; ++i) { list.SetValue(i, d[i * 16].GetPhyAddr()); "
+            "auto list = t.ReinterpretCast<uint64_t>(); for (int i = 0; i < 16; "
+            "++i) { list.SetValue(i, d[i * 16].GetPhyAddr()); "
             "list.SetValue(16 + i, a[(15 - i) * 16].GetPhyAddr()); } TransDataTo5HD<half>(list, list[16], {})",
             lambda d, a, b: a[:256].reshape(16, 16)[::-1].T.ravel(),
             f16,
@@ -184,7 +186,8 @@ BENCH = Bench(
         merge_case(
             "{lengths, true, 3, 1}",
             until_one_list_ends,
-            after="GetMrgSortResult(lengths[0], lengths[1], lengths[2], lengths[3]); d.SetValue(100, lengths[0]); d.SetValue(101, lengths[1])",
+            after="GetMrgSortResult(lengths[0], lengths[1], lengths[2], lengths[3]); d.SetValue(100, lengths[0]); "
+            "d.SetValue(101, lengths[1])",
         ),
         merge_case(
             "lengths, taken, 3, 1",

@@ -109,7 +109,8 @@ BENCH = Bench(
         case("WholeReduceSum(d, a, 64, 256, 1, 1, 0)", lambda d, a, b: [], codes={"vector-limit"}),
         case("RepeatReduceSum(d, a, 3, 20, 0, 1, 1, 4)", lambda d, a, b: rows(a, 20, 3, 1, 4).sum(1)),
         case(
-            "SetMaskCount(); SetVectorMask<float>(0, 70); WholeReduceSum<float, false>(d, a, MASK_PLACEHOLDER, 1, 1, 1, 8)",
+            "SetMaskCount(); SetVectorMask<float>(0, 70); "
+            "WholeReduceSum<float, false>(d, a, MASK_PLACEHOLDER, 1, 1, 1, 8)",
             lambda d, a, b: [a[:64].sum(), a[64:70].sum()],
         ),
         case("BlockReduceSum(d, a, 3, 64, 1, 1, 8)", lambda d, a, b: a[:192].reshape(-1, 8).sum(1)),
@@ -122,7 +123,8 @@ BENCH = Bench(
         case("ReduceSum(t, a, t, 99); d.SetValue(0, GetReduceRepeatSumSpr<float>())", lambda d, a, b: [a[:99].sum()]),
         *(
             Case(
-                f"WholeReduceMax(t, a, 64, 64, 1, 1, 8); float value, index; {name}(value, index); d.SetValue(0, value); d.SetValue(1, index)",
+                f"WholeReduceMax(t, a, 64, 64, 1, 1, 8); float value, index; {name}(value, index); "
+                f"d.SetValue(0, value); d.SetValue(1, index)",
                 lambda d, a, b: with_indices(a[None], np.argmax),
                 f32,
                 far_extreme(f32, 5),

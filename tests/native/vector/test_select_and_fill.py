@@ -77,7 +77,8 @@ BENCH = Bench(
         Case(f"SetCmpMask(b); Select<float, {REREAD}>(d, a, b, 2, {{}})", selected(128, period=64)),
         Case(f"Duplicate(t, 7, 8); SetCmpMask(t); Select(d, {BITS}, a, 2, {{}})", selected(128, 7)),
         Case(
-            f"Duplicate<uint32_t>(t.ReinterpretCast<uint32_t>(), b.GetPhyAddr(), 8); SetCmpMask(t); Select<float, {TENSORS}>(d, a, b, 2, {{}})",
+            f"Duplicate<uint32_t>(t.ReinterpretCast<uint32_t>(), b.GetPhyAddr(), 8); SetCmpMask(t); "
+            f"Select<float, {TENSORS}>(d, a, b, 2, {{}})",
             selected(128),
         ),
         Case(f"Select(d, {BITS}, a, 7, {TENSORS}, 8)", None, codes={"unsupported"}),

@@ -1,7 +1,6 @@
 #include "tilecalc/kernel/vector/arithmetic.h"
 
 #include <cmath>
-#include <cstring>
 
 #include "kernel/core/findings.h"
 #include "kernel/core/rules.h"
@@ -22,10 +21,7 @@ void compute_floats(Arithmetic operation, DType result, void* out, const void* l
                         [=](int64_t i) { return formula(element<float>(left, i), element<float>(right, i)); });
     };
     const auto each_alone = [=](float (*formula)(float)) {
-        for (int64_t i = 0; i < count; ++i) {
-            const float value = formula(element<float>(left, i));
-            std::memcpy(static_cast<uint8_t*>(out) + i * sizeof(value), &value, sizeof(value));
-        }
+        generate<float>(out, count, [=](int64_t i) { return formula(element<float>(left, i)); });
     };
     const auto multiply_add = [=](const void* factor, const void* addend) {
         float products[kChunk];
@@ -203,8 +199,8 @@ void note_low_precision(const char* name, Arithmetic operation, Site site) {
 
 }  // namespace
 
-void vector_binary(const char* name, Arithmetic operation, const Extent& extent, const Strided& dst,
-                   const Strided& src0, const Strided& src1, Site site) {
+void vector_binary(const char* name, Arithmetic operation, Extent extent, Strided dst, Strided src0, Strided src1,
+                   Site site) {
     const DType source = src0.tensor.dtype;
     const bool is_logic = operation == Arithmetic::And || operation == Arithmetic::Or;
     if (is_logic && extent.form == Extent::Form::Count && rule(name, site).allows(source, "as_16_bit_lanes")) {
@@ -217,8 +213,8 @@ void vector_binary(const char* name, Arithmetic operation, const Extent& extent,
         .run(Calculator(operation, source, dst.tensor.dtype, nullptr));
 }
 
-void vector_unary(const char* name, Arithmetic operation, const Extent& extent, const Strided& dst, const Strided& src,
-                  uint64_t scalar_bits, Site site) {
+void vector_unary(const char* name, Arithmetic operation, Extent extent, Strided dst, Strided src, uint64_t scalar_bits,
+                  Site site) {
     const DType source = src.tensor.dtype;
     require_result(name, source, dst.tensor.dtype, site);
     if (operation == Arithmetic::Rsqrt || operation == Arithmetic::Reciprocal)

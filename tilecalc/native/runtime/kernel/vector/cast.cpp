@@ -62,61 +62,84 @@ void check_cast(DType source, DType result, RoundMode mode, Site site) {
     finding->help += ".";
 }
 
-float whole_number(float value, RoundMode mode) {
+// These avoid the C library, so that the loops are vectorised.
+void round_to_whole_numbers(RoundMode mode, float* values, int64_t count) {
+    const auto each = [=](auto rounding) {
+        generate<float>(values, count, [=](int64_t i) { return std::copysign(rounding(values[i]), values[i]); });
+    };
+    const auto floor = [](float x) { return nearest_whole(x) - (nearest_whole(x) > x ? 1.0F : 0.0F); };
     switch (mode) {
         case RoundMode::CAST_FLOOR:
-            return std::floor(value);
+            return each(floor);
         case RoundMode::CAST_CEIL:
-            return std::ceil(value);
-        case RoundMode::CAST_ROUND:
-            return std::round(value);
+            return each([=](float x) { return floor(-x); });
         case RoundMode::CAST_TRUNC:
-            return std::trunc(value);
+            return each([=](float x) { return floor(std::fabs(x)); });
+        case RoundMode::CAST_ROUND:
+            return each([=](float x) {
+                const float below = floor(std::fabs(x));
+                return below + (std::fabs(x) - below >= 0.5F ? 1.0F : 0.0F);
+            });
         default:
-            return std::rint(value);
+            return each([](float x) { return nearest_whole(x); });
     }
 }
 
-// Rounds to a float dtype, in a mode other than ties to even. `exact` needs 64 significant bits only for int64.
-float round_directed(long double exact, DType result, RoundMode mode) {
-    if (!std::isfinite(exact) || exact == 0) return static_cast<float>(exact);
-    const int digits = result == DType::Half ? 11 : result == DType::BFloat16 ? 8 : 24;
-    const int least_exponent = result == DType::Half ? -14 : -126;
-    const int most_exponent = result == DType::Half ? 15 : 127;
-    const int step_exponent = std::max(std::ilogb(exact), least_exponent) - digits + 1;
-    const long double steps = std::ldexp(std::fabs(exact), -step_exponent);
-    const auto below = static_cast<int64_t>(steps);
-    const bool outward = mode == (exact < 0 ? RoundMode::CAST_FLOOR : RoundMode::CAST_CEIL);
-    const bool moves_out = mode == RoundMode::CAST_ROUND ? steps - below >= 0.5L
-                           : mode == RoundMode::CAST_ODD ? steps != below && below % 2 == 0
-                                                         : steps != below && outward;
-    double size = std::ldexp(static_cast<double>(below + (moves_out ? 1 : 0)), step_exponent);
-    const double largest = std::ldexp(2 - std::ldexp(1.0, 1 - digits), most_exponent);
-    if (size > largest) size = outward || mode == RoundMode::CAST_ROUND ? INFINITY : largest;
-    return static_cast<float>(exact < 0 ? -size : size);
+// Gives the bits of `exact` in a float format, from those of the nearest value. Bits count away from zero.
+template <typename Bits, typename Exact, typename Widen>
+Bits round_directed(RoundMode mode, Exact exact, Bits nearest, Widen widen) {
+    const Exact size = std::abs(exact);
+    const Exact nearest_size = std::fabs(widen(nearest));
+    if (nearest_size == size || size != size) return nearest;
+    const Bits inner = nearest - (nearest_size > size ? 1 : 0);
+    const Bits outer = inner + 1;
+    switch (mode) {
+        case RoundMode::CAST_FLOOR:
+            return exact < 0 ? outer : inner;
+        case RoundMode::CAST_CEIL:
+            return exact < 0 ? inner : outer;
+        case RoundMode::CAST_TRUNC:
+            return inner;
+        case RoundMode::CAST_ODD:
+            return inner | 1U;
+        default:
+            return size - std::fabs(widen(inner)) == std::fabs(widen(outer)) - size ? outer : nearest;
+    }
+}
+
+template <typename Format>
+void narrow_directed(RoundMode mode, const float* values, uint8_t* to, int64_t count) {
+    generate<uint16_t>(to, count, [=](int64_t i) {
+        return round_directed(mode, values[i], Format::narrow(values[i]),
+                              [](uint16_t bits) { return Format::widen(bits); });
+    });
+}
+
+void convert_integers(DType source, DType result, RoundMode mode, const Chunk& chunk) {
+    int64_t integers[kChunk];
+    load_integers(source, chunk.src0, integers, chunk.count);
+    if (result == DType::Float) {
+        return generate<uint32_t>(chunk.dst, chunk.count, [&](int64_t i) {
+            const auto nearest = bit_cast<uint32_t>(static_cast<float>(integers[i]));
+            return round_directed(mode, static_cast<long double>(integers[i]), nearest, bit_cast<float, uint32_t>);
+        });
+    }
+    for (int64_t i = 0; i < chunk.count; ++i) integers[i] = saturate(result, integers[i]);
+    store_integers(result, integers, chunk.dst, chunk.count);
 }
 
 void convert(DType source, DType result, RoundMode mode, const Chunk& chunk) {
-    const int64_t count = chunk.count;
-    const bool nearest = mode == RoundMode::CAST_NONE || mode == RoundMode::CAST_RINT;
+    const bool directed = mode != RoundMode::CAST_NONE && mode != RoundMode::CAST_RINT;
+    if (!is_floating(source) && (!is_floating(result) || (result == DType::Float && directed))) {
+        return convert_integers(source, result, mode, chunk);
+    }
     float values[kChunk];
-    if (is_floating(source) || (is_floating(result) && nearest)) {
-        load_floats(source, chunk.src0, values, count);
-        if (!is_floating(result) || source == result) {
-            for (int64_t i = 0; i < count; ++i) values[i] = whole_number(values[i], mode);
-        } else if (!nearest) {
-            for (int64_t i = 0; i < count; ++i) values[i] = round_directed(values[i], result, mode);
-        }
-        return store_floats(result, values, chunk.dst, count);
-    }
-    int64_t integers[kChunk];
-    load_integers(source, chunk.src0, integers, count);
-    if (is_floating(result)) {
-        for (int64_t i = 0; i < count; ++i) values[i] = round_directed(integers[i], result, mode);
-        return store_floats(result, values, chunk.dst, count);
-    }
-    for (int64_t i = 0; i < count; ++i) integers[i] = saturate(result, integers[i]);
-    store_integers(result, integers, chunk.dst, count);
+    load_floats(source, chunk.src0, values, chunk.count);
+    if (source == result || (directed && !is_floating(result))) round_to_whole_numbers(mode, values, chunk.count);
+    if (directed && result == DType::Half) return narrow_directed<HalfFormat>(mode, values, chunk.dst, chunk.count);
+    if (directed && result == DType::BFloat16)
+        return narrow_directed<BFloat16Format>(mode, values, chunk.dst, chunk.count);
+    store_floats(result, values, chunk.dst, chunk.count);
 }
 
 // The scale register. What its bits mean depends on the call that reads it.
@@ -220,7 +243,7 @@ void quantise_blocks(Instruction& call, bool per_lane, bool upper_half, const Ex
 
 }  // namespace
 
-void vector_cast(RoundMode mode, const Extent& extent, const Strided& dst, const Strided& src, Site site) {
+void vector_cast(RoundMode mode, Extent extent, Strided dst, Strided src, Site site) {
     const DType source = src.tensor.dtype;
     const DType result = dst.tensor.dtype;
     check_cast(source, result, mode, site);
@@ -236,16 +259,15 @@ void vector_cast(RoundMode mode, const Extent& extent, const Strided& dst, const
     work.run([=](const Chunk& chunk) { convert(source, result, mode, chunk); });
 }
 
-void vector_cast_scaled(const char* name, bool per_lane, bool upper_half, const Extent& extent, const Strided& dst,
-                        const Strided& src, Site site) {
+void vector_cast_scaled(const char* name, bool per_lane, bool upper_half, Extent extent, Strided dst, Strided src,
+                        Site site) {
     if (!require_result(name, src.tensor.dtype, dst.tensor.dtype, site)) return;
     Instruction call(name, PIPE_V, site);
     if (dst.tensor.dtype == DType::Half) return scale_to_half(call, extent, dst, src, nullptr);
     quantise_blocks(call, per_lane, upper_half, extent, dst, src);
 }
 
-void vector_add_scaled_relu(const Extent& extent, const Strided& dst, const Strided& src0, const Strided& src1,
-                            Site site) {
+void vector_add_scaled_relu(Extent extent, Strided dst, Strided src0, Strided src1, Site site) {
     if (!require_result("AddDeqRelu", src0.tensor.dtype, dst.tensor.dtype, site)) return;
     Instruction call("AddDeqRelu", PIPE_V, site);
     // The sums pass through the reserve.

@@ -82,15 +82,17 @@ auto with_integer_type(DType dtype, Visit visit) {
 
 int64_t nibble(const uint8_t* bytes, int64_t index) { return (((bytes[index / 2] >> (index % 2 * 4)) & 15) ^ 8) - 8; }
 
-int64_t nearest_integer(float value) {
-    if (value != value) return 0;
-    if (value >= 0x1p63F) return std::numeric_limits<int64_t>::max();
-    return std::llrint(std::max(value, -0x1p63F));
+template <typename T>
+T nearest_integer(float value) {
+    using Range = std::numeric_limits<T>;
+    // The maximum may round up as a float, so a value that reaches it is never converted.
+    if (value >= static_cast<float>(Range::max())) return Range::max();
+    return static_cast<T>(value != value ? 0 : std::max(nearest_whole(value), static_cast<float>(Range::min())));
 }
 
-int64_t bytes_before(DType dtype, int64_t index) {
-    if (dtype == DType::Int4) return index / 2;
-    return index * with_integer_type(dtype, [](auto zero) { return static_cast<int64_t>(sizeof(zero)); });
+void store_nibble(uint8_t* bytes, int64_t index, int64_t value) {
+    const auto low_bits = static_cast<uint8_t>(value & 15);
+    bytes[index / 2] = index % 2 == 0 ? low_bits : bytes[index / 2] | low_bits << 4;
 }
 
 // The device looks both estimates up by the leading bits, so a whole interval gets the result of its middle.
@@ -142,13 +144,14 @@ void store_floats(DType dtype, const float* from, uint8_t* to, int64_t count) {
         case DType::Double:
             generate<double>(to, count, [=](int64_t i) { return from[i]; });
             return;
+        case DType::Int4:
+            for (int64_t i = 0; i < count; ++i) store_nibble(to, i, saturate(dtype, nearest_integer<int8_t>(from[i])));
+            return;
         default:
-            for (int64_t done = 0; done < count; done += kChunk) {
-                const int64_t length = std::min(kChunk, count - done);
-                int64_t whole[kChunk];
-                for (int64_t i = 0; i < length; ++i) whole[i] = saturate(dtype, nearest_integer(from[done + i]));
-                store_integers(dtype, whole, to + bytes_before(dtype, done), length);
-            }
+            with_integer_type(dtype, [=](auto zero) {
+                using T = decltype(zero);
+                generate<T>(to, count, [=](int64_t i) { return nearest_integer<T>(from[i]); });
+            });
     }
 }
 
@@ -164,10 +167,7 @@ void load_integers(DType dtype, const uint8_t* from, int64_t* to, int64_t count)
 
 void store_integers(DType dtype, const int64_t* from, uint8_t* to, int64_t count) {
     if (dtype == DType::Int4) {
-        for (int64_t i = 0; i < count; ++i) {
-            const auto low_bits = static_cast<uint8_t>(from[i] & 15);
-            to[i / 2] = i % 2 == 0 ? low_bits : to[i / 2] | low_bits << 4;
-        }
+        for (int64_t i = 0; i < count; ++i) store_nibble(to, i, from[i]);
         return;
     }
     with_integer_type(dtype, [=](auto zero) {

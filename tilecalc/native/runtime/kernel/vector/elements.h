@@ -44,24 +44,22 @@ float rounded_to(DType dtype, float value);
 float estimate_reciprocal(float value);
 float estimate_reciprocal_root(float value);
 
+// Ties go to even. Floats from 2^23 on have no fraction, so the sum does the rounding.
+inline float nearest_whole(float value) {
+    const float size = __builtin_fabsf(value);
+    return size < 0x1p23F ? __builtin_copysignf(size + 0x1p23F - 0x1p23F, value) : value;
+}
+
 // The larger or smaller, or NaN if either is.
 inline float larger(float a, float b) { return a > b || a != a ? a : b; }
 inline float smaller(float a, float b) { return a < b || a != a ? a : b; }
 
-// `to[i] = make(i)`. Batches of a fixed length let compilers vectorise at -O2. `make(i)` may read `to[i]`.
+// `to[i] = make(i)`, for an array that need not be aligned. `make(i)` may read `to[i]`.
 template <typename T, typename Make>
 inline void generate(void* to, int64_t count, Make make) {
-    constexpr int64_t kBatch = 8;
-    auto* bytes = static_cast<uint8_t*>(to);
-    int64_t done = 0;
-    for (; done + kBatch <= count; done += kBatch) {
-        T batch[kBatch];
-        for (int64_t i = 0; i < kBatch; ++i) batch[i] = make(done + i);
-        __builtin_memcpy(bytes + done * sizeof(T), batch, sizeof(batch));
-    }
-    for (; done < count; ++done) {
-        const T value = make(done);
-        __builtin_memcpy(bytes + done * sizeof(T), &value, sizeof(T));
+    for (int64_t i = 0; i < count; ++i) {
+        const T value = make(i);
+        __builtin_memcpy(static_cast<uint8_t*>(to) + i * sizeof(T), &value, sizeof(T));
     }
 }
 

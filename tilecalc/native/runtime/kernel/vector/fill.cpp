@@ -27,7 +27,7 @@ void fill(uint8_t* to, int64_t count, uint64_t bits, int64_t element_bytes) {
 
 }  // namespace
 
-void vector_fill(const Extent& extent, const Strided& dst, uint64_t scalar_bits, Site site) {
+void vector_fill(Extent extent, Strided dst, uint64_t scalar_bits, Site site) {
     require_dtype("Duplicate", dst.tensor.dtype, site);
     Instruction call("Duplicate", PIPE_V, site);
     Elementwise(call, extent, {dst}).run([&](const Chunk& chunk) {
@@ -36,7 +36,7 @@ void vector_fill(const Extent& extent, const Strided& dst, uint64_t scalar_bits,
     });
 }
 
-void vector_fill_indices(const Extent& extent, const Strided& dst, uint64_t first_bits, Site site) {
+void vector_fill_indices(Extent extent, Strided dst, uint64_t first_bits, Site site) {
     const DType dtype = dst.tensor.dtype;
     require_dtype("CreateVecIndex", dtype, site);
     Instruction call("CreateVecIndex", PIPE_V, site);
@@ -53,7 +53,7 @@ void vector_fill_indices(const Extent& extent, const Strided& dst, uint64_t firs
     });
 }
 
-void vector_fill_blocks(int64_t repeats, const Strided& dst, const Local& src, Site site) {
+void vector_fill_blocks(int64_t repeats, Strided dst, Local src, Site site) {
     if (!require_dtype("Brcb", src.dtype, site)) return;
     const int64_t element_bytes = src.element_bytes;
     const int64_t per_repeat = lanes_per_repeat(element_bits(src));
@@ -78,7 +78,7 @@ void vector_fill_blocks(int64_t repeats, const Strided& dst, const Local& src, S
     }
 }
 
-void vector_copy(const Extent& extent, const Strided& dst, const Strided& src, Site site) {
+void vector_copy(Extent extent, Strided dst, Strided src, Site site) {
     require_dtype("Copy", dst.tensor.dtype, site);
     Instruction call("Copy", PIPE_V, site);
     Elementwise(call, extent, {dst, &src}).run([&](const Chunk& chunk) {

@@ -104,8 +104,7 @@ int64_t count_bits(const uint8_t* bits, int64_t length) {
 
 }  // namespace
 
-void vector_gather(const Extent& extent, const Strided& dst, const Local& src, const Local& offsets, uint32_t base,
-                   Site site) {
+void vector_gather(Extent extent, Strided dst, Local src, Local offsets, uint32_t base, Site site) {
     require_dtype("Gather", src.dtype, site);
     const int64_t per_repeat = lanes_per_repeat(element_bits(src));
     const Lanes lanes = resolve("Gather", extent, per_repeat, site);
@@ -135,7 +134,7 @@ void vector_gather(const Extent& extent, const Strided& dst, const Local& src, c
     }
 }
 
-void vector_gather_blocks(int64_t repeats, const Strided& dst, const Local& src, const Local& offsets, Site site) {
+void vector_gather_blocks(int64_t repeats, Strided dst, Local src, Local offsets, Site site) {
     require_dtype("Gatherb", src.dtype, site);
     reset_mask();
     repeats = repeats_in_range("Gatherb", repeats, site);
@@ -158,7 +157,7 @@ void vector_gather_blocks(int64_t repeats, const Strided& dst, const Local& src,
     }
 }
 
-uint64_t vector_gather_by_bits(const Local& dst, const Local& src, const Local* pattern, uint8_t built_in, bool counts,
+uint64_t vector_gather_by_bits(Local dst, Local src, const Local* pattern, uint8_t built_in, bool counts,
                                uint32_t count, const AscendC::GatherMaskParams& params, Site site) {
     require_dtype("GatherMask", src.dtype, site);
     reset_mask();
@@ -204,8 +203,8 @@ uint64_t vector_gather_by_bits(const Local& dst, const Local& src, const Local* 
     return kept;
 }
 
-void vector_interpolate(const Interpolation& shape, const Local& dst, const Local& src, const Local& offsets,
-                        const Local& weights, const Local& temporary, Site site) {
+void vector_interpolate(const Interpolation& shape, Local dst, Local src, Local offsets, Local weights, Local temporary,
+                        Site site) {
     constexpr const char* kName = "BilinearInterpolation";
     constexpr int64_t kPerBlock = kBlockBytes / sizeof(Half);
     if (!require_dtype(kName, src.dtype, site)) return;

@@ -29,11 +29,6 @@ void check_mask_number(const char* name, int64_t number, int64_t per_repeat, Sit
     }
 }
 
-int64_t last_lane(LaneBits bits) {
-    const auto high = static_cast<uint64_t>(bits >> 64);
-    return high != 0 ? 127 - __builtin_clzll(high) : 63 - __builtin_clzll(static_cast<uint64_t>(bits));
-}
-
 }  // namespace
 
 void set_counter_mode(bool counts, const char* name, Site site) {
@@ -92,21 +87,7 @@ Lanes resolve(const char* name, const Extent& extent, int64_t per_repeat, Site s
     return {per_repeat, active != 0 ? repeats : 0, active, 0};
 }
 
-int64_t Lanes::end() const {
-    if (tail > 0 || masked_repeats == 0) return masked_repeats * per_repeat + tail;
-    return (masked_repeats - 1) * per_repeat + last_lane(mask) + 1;
-}
-
-Layout::Layout(const Strided& operand, int64_t per_repeat)
-    : tensor_(operand.tensor),
-      bits_(element_bits(operand.tensor)),
-      lanes_per_block_(std::max<int64_t>(8 * kBlockBytes / bits_, 1)),
-      block_step_(operand.block_stride * kBlockBytes),
-      repeat_step_(operand.repeat_stride == Strided::kDense ? bytes_of(per_repeat)
-                                                            : operand.repeat_stride * kBlockBytes) {}
-
-int64_t Layout::reach(const Lanes& lanes) const {
-    if (dense(lanes)) return bytes_of(lanes.end());
+int64_t Layout::strided_reach(const Lanes& lanes) const {
     const auto of_repeat = [&](int64_t repeat) {
         const int64_t last = last_lane(lanes.of_repeat(repeat));
         return repeat * repeat_step_ + last / lanes_per_block_ * block_step_ + kBlockBytes;
@@ -120,7 +101,7 @@ void Layout::for_each_piece(LaneBits active, Visit visit) const {
     for_each_run(active, [&](int64_t first, int64_t count) {
         if (block_step_ == kBlockBytes) return visit(first, count);
         for (const int64_t stop = first + count; first < stop;) {
-            const int64_t length = std::min(stop - first, lanes_per_block_ - first % lanes_per_block_);
+            const int64_t length = std::min(stop - first, lanes_per_block_ - (first & (lanes_per_block_ - 1)));
             visit(first, length);
             first += length;
         }

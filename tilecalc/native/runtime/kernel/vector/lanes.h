@@ -22,6 +22,11 @@ constexpr LaneBits leading_lanes(int64_t count) {
     return count >= kMostLanes ? ~LaneBits{0} : (LaneBits{1} << count) - 1;
 }
 
+inline int64_t last_lane(LaneBits bits) {
+    const auto high = static_cast<uint64_t>(bits >> 64);
+    return high != 0 ? 127 - __builtin_clzll(high) : 63 - __builtin_clzll(static_cast<uint64_t>(bits));
+}
+
 // Calls `visit(first, count)` for each run of set bits.
 template <typename Visit>
 void for_each_run(LaneBits bits, Visit visit) {
@@ -40,13 +45,14 @@ void for_each_run(LaneBits bits, Visit visit) {
 
 // `masked_repeats` repeats under `mask`. In counter mode one more may follow, of `tail` leading lanes.
 struct Lanes {
+    // A power of two, as all widths here are. Shifts in place of divisions make a call much cheaper.
     int64_t per_repeat;
     int64_t masked_repeats;
     LaneBits mask;
     int64_t tail;
 
     static Lanes counted(int64_t count, int64_t per_repeat) {
-        return {per_repeat, count / per_repeat, leading_lanes(per_repeat), count % per_repeat};
+        return {per_repeat, count >> __builtin_ctzll(per_repeat), leading_lanes(per_repeat), count & (per_repeat - 1)};
     }
 
     int64_t repeats() const { return masked_repeats + (tail > 0 ? 1 : 0); }
@@ -57,7 +63,10 @@ struct Lanes {
         return mask == leading_lanes(per_repeat) || (masked_repeats == 1 && (mask & (mask + 1)) == 0);
     }
     // One past the last active lane, counted through all repeats.
-    int64_t end() const;
+    int64_t end() const {
+        if (tail > 0 || masked_repeats == 0) return masked_repeats * per_repeat + tail;
+        return (masked_repeats - 1) * per_repeat + last_lane(mask) + 1;
+    }
 
     // Calls `visit(first_repeat, repeats, active)` for each stretch of repeats that have the same lanes.
     template <typename Visit>
@@ -79,7 +88,7 @@ struct Lanes {
 
 // The widest operand sets the lanes. 8-bit types go by the mask register's length.
 inline int64_t lanes_per_repeat(int64_t widest_bits) {
-    return widest_bits <= 16 ? kMostLanes : 8 * kRepeatBytes / widest_bits;
+    return widest_bits <= 16 ? kMostLanes : 8 * kRepeatBytes >> __builtin_ctzll(widest_bits);
 }
 
 // Applies the extent to the running core's mask register, as the call does, and gives the lanes.
@@ -94,23 +103,30 @@ void reset_mask();
 // Where an operand keeps its lanes.
 class Layout {
 public:
-    Layout(const Strided& operand, int64_t per_repeat);
+    Layout(const Strided& operand, int64_t per_repeat)
+        : tensor_(operand.tensor),
+          bits_(element_bits(operand.tensor)),
+          lanes_per_block_(8 * kBlockBytes >> __builtin_ctzll(bits_)),
+          block_step_(operand.block_stride * kBlockBytes),
+          repeat_step_(operand.repeat_stride == Strided::kDense ? bytes_of(per_repeat)
+                                                                : operand.repeat_stride * kBlockBytes) {}
 
     const Local& tensor() const { return tensor_; }
     int64_t bits() const { return bits_; }
     int64_t lanes_per_block() const { return lanes_per_block_; }
     int64_t block_step() const { return block_step_; }
     int64_t repeat_step() const { return repeat_step_; }
-    int64_t bytes_of(int64_t lanes) const { return (lanes * bits_ + 7) / 8; }
+    int64_t bytes_of(int64_t lanes) const { return (lanes * bits_ + 7) >> 3; }
     int64_t offset(int64_t repeat, int64_t lane) const {
-        return repeat * repeat_step_ + lane / lanes_per_block_ * block_step_ + lane % lanes_per_block_ * bits_ / 8;
+        const int64_t byte = lane * bits_ / 8;
+        return repeat * repeat_step_ + byte / kBlockBytes * block_step_ + byte % kBlockBytes;
     }
     // Whether the lanes lie in a row, as in the count form.
     bool dense(const Lanes& lanes) const {
         return block_step_ == kBlockBytes && (repeat_step_ == bytes_of(lanes.per_repeat) || lanes.repeats() == 1);
     }
     // From the operand's start, past the last byte.
-    int64_t reach(const Lanes& lanes) const;
+    int64_t reach(const Lanes& lanes) const { return dense(lanes) ? bytes_of(lanes.end()) : strided_reach(lanes); }
 
     // Each declares exactly the active lanes, which must not be none, and gives the operand's first byte.
     const uint8_t* read_by(Instruction& call, const Lanes& lanes, const char* role) const {
@@ -125,6 +141,7 @@ public:
     void scatter(const uint8_t* row, int64_t repeat, LaneBits active, uint8_t* start) const;
 
 private:
+    int64_t strided_reach(const Lanes& lanes) const;
     uint8_t* declare(Instruction& call, const Lanes& lanes, const char* role, bool writes) const;
     // Calls `visit(first, count)` for each run of active lanes that lie in a row.
     template <typename Visit>

@@ -141,8 +141,8 @@ void read_register(const void* held, DType dtype, void* value) {
 
 }  // namespace
 
-void vector_reduce_groups(const GroupReduction& reduction, const Extent& extent, const Local& dst,
-                          int32_t dst_repeat_stride, const Strided& src, Site site) {
+void vector_reduce_groups(GroupReduction reduction, Extent extent, Local dst, int32_t dst_repeat_stride, Strided src,
+                          Site site) {
     require_result(reduction.name, src.tensor.dtype, dst.dtype, site);
     const int64_t per_repeat = lanes_per_repeat(element_bits(src.tensor));
     const Lanes lanes = resolve(reduction.name, extent, per_repeat, site);
@@ -185,8 +185,8 @@ void vector_reduce_groups(const GroupReduction& reduction, const Extent& extent,
     }
 }
 
-void vector_reduce_all(const char* name, ReduceType type, bool with_index, const Extent& extent, const Local& dst,
-                       const Strided& src, const Local* work, Site site) {
+void vector_reduce_all(const char* name, ReduceType type, bool with_index, Extent extent, Local dst, Strided src,
+                       const Local* work, Site site) {
     require_dtype(name, dst.dtype, site);
     const int64_t per_repeat = lanes_per_repeat(element_bits(dst));
     const Lanes lanes = resolve(name, extent, per_repeat, site, true);

@@ -153,8 +153,8 @@ void select(Instruction& call, const Extent& extent, const Operands& operands, c
 
 }  // namespace
 
-void vector_compare(const char* name, CMPMODE mode, const Extent& extent, const Local* dst, const Strided& src0,
-                    const Strided* src1, uint64_t scalar_bits, Site site) {
+void vector_compare(const char* name, CMPMODE mode, Extent extent, const Local* dst, Strided src0, const Strided* src1,
+                    uint64_t scalar_bits, Site site) {
     const DType dtype = src0.tensor.dtype;
     check_comparison(name, mode, dtype, site);
     const int64_t per_repeat = lanes_per_repeat(element_bits(src0.tensor));
@@ -185,8 +185,8 @@ void vector_compare(const char* name, CMPMODE mode, const Extent& extent, const 
     }
 }
 
-void vector_select(SELMODE mode, const Extent& extent, const Strided& dst, const Local& selector, const Strided& src0,
-                   const Strided* src1, uint64_t scalar_bits, Site site) {
+void vector_select(SELMODE mode, Extent extent, Strided dst, Local selector, Strided src0, const Strided* src1,
+                   uint64_t scalar_bits, Site site) {
     require_dtype("Select", dst.tensor.dtype, site);
     if ((mode == SELMODE::VSEL_TENSOR_SCALAR_MODE) != (src1 == nullptr)) {
         if (Finding* finding = report("unsupported", site, Severity::Error, 1)) {
@@ -204,8 +204,7 @@ void vector_select(SELMODE mode, const Extent& extent, const Strided& dst, const
            src1 == nullptr ? std::optional(scalar_bits) : std::nullopt);
 }
 
-void vector_select_by_register(SELMODE mode, int64_t repeats, const Strided& dst, const Strided& src0,
-                               const Strided& other, Site site) {
+void vector_select_by_register(SELMODE mode, int64_t repeats, Strided dst, Strided src0, Strided other, Site site) {
     require_dtype("Select", dst.tensor.dtype, site);
     const Extent extent = masked<false>(0, repeats);
     const auto held = element<uint64_t>(compare_register->bytes, 0);

@@ -67,7 +67,7 @@ Counts list_lengths(const AscendC::MrgSort4Info& params, Site site) {
 
 }  // namespace
 
-void vector_sort(int64_t repeats, const Local& dst, const Local& scores, const Local& indices, Site site) {
+void vector_sort(int64_t repeats, Local dst, Local scores, Local indices, Site site) {
     if (!require_dtype("Sort32", dst.dtype, site)) return;
     const int64_t count = repeats_in_range("Sort32", repeats, site) * kSortedAtOnce;
     if (count == 0) return;
@@ -91,7 +91,7 @@ void vector_sort(int64_t repeats, const Local& dst, const Local& scores, const L
     }
 }
 
-void vector_merge(const Local& dst, const Local* lists, const AscendC::MrgSort4Info& params, Site site) {
+void vector_merge(Local dst, const Local* lists, const AscendC::MrgSort4Info& params, Site site) {
     constexpr const char* kRoles[kLists] = {"src1", "src2", "src3", "src4"};
     if (!require_dtype("MrgSort", dst.dtype, site)) return;
     const Counts lengths = list_lengths(params, site);

@@ -116,7 +116,7 @@ void check_image(int64_t channels, int64_t pixels, int64_t width, Site site) {
 
 }  // namespace
 
-void vector_transpose_square(const Local& dst, const Local& src, Site site) {
+void vector_transpose_square(Local dst, Local src, Site site) {
     require_dtype("Transpose", src.dtype, site, "square_dtypes");
     constexpr int64_t kBytes = kListed * kBlockBytes;
     Instruction call("Transpose", PIPE_V, site);
@@ -126,8 +126,7 @@ void vector_transpose_square(const Local& dst, const Local& src, Site site) {
     if (call.computes()) transpose(from, to, kListed, kListed, 2);
 }
 
-void vector_transpose(const Local& dst, const Local& src, const Local& temporary,
-                      const AscendC::TransposeParamsExt& params, Site site) {
+void vector_transpose(Local dst, Local src, Local temporary, const AscendC::TransposeParamsExt& params, Site site) {
     const TransposeType type = params.transposeType;
     if (type == TransposeType::TRANSPOSE_TYPE_NONE) return;
     if (type == TransposeType::TRANSPOSE_ND2ND_B16) return vector_transpose_square(dst, src, site);

@@ -35,11 +35,11 @@ enum class Arithmetic : uint8_t {
     MulAddRelu
 };
 
-void vector_binary(const char* name, Arithmetic operation, const Extent& extent, const Strided& dst,
-                   const Strided& src0, const Strided& src1, Site site);
+void vector_binary(const char* name, Arithmetic operation, Extent extent, Strided dst, Strided src0, Strided src1,
+                   Site site);
 // The scalar has the source's dtype.
-void vector_unary(const char* name, Arithmetic operation, const Extent& extent, const Strided& dst, const Strided& src,
-                  uint64_t scalar_bits, Site site);
+void vector_unary(const char* name, Arithmetic operation, Extent extent, Strided dst, Strided src, uint64_t scalar_bits,
+                  Site site);
 
 }  // namespace tilecalc
 

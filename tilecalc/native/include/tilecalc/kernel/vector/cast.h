@@ -26,11 +26,10 @@ struct VdeqInfo {
 
 namespace tilecalc {
 
-void vector_cast(AscendC::RoundMode mode, const Extent& extent, const Strided& dst, const Strided& src, Site site);
-void vector_cast_scaled(const char* name, bool per_lane, bool upper_half, const Extent& extent, const Strided& dst,
-                        const Strided& src, Site site);
-void vector_add_scaled_relu(const Extent& extent, const Strided& dst, const Strided& src0, const Strided& src1,
-                            Site site);
+void vector_cast(AscendC::RoundMode mode, Extent extent, Strided dst, Strided src, Site site);
+void vector_cast_scaled(const char* name, bool per_lane, bool upper_half, Extent extent, Strided dst, Strided src,
+                        Site site);
+void vector_add_scaled_relu(Extent extent, Strided dst, Strided src0, Strided src1, Site site);
 void set_scale(Half scale, Site site);
 void set_scale(float scale, int16_t offset, bool is_signed, Site site);
 void set_scales(const Local& table, const AscendC::VdeqInfo& scales, Site site);

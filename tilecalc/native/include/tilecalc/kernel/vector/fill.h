@@ -5,10 +5,10 @@
 
 namespace tilecalc {
 
-void vector_fill(const Extent& extent, const Strided& dst, uint64_t scalar_bits, Site site);
-void vector_fill_indices(const Extent& extent, const Strided& dst, uint64_t first_bits, Site site);
-void vector_fill_blocks(int64_t repeats, const Strided& dst, const Local& src, Site site);
-void vector_copy(const Extent& extent, const Strided& dst, const Strided& src, Site site);
+void vector_fill(Extent extent, Strided dst, uint64_t scalar_bits, Site site);
+void vector_fill_indices(Extent extent, Strided dst, uint64_t first_bits, Site site);
+void vector_fill_blocks(int64_t repeats, Strided dst, Local src, Site site);
+void vector_copy(Extent extent, Strided dst, Strided src, Site site);
 
 }  // namespace tilecalc
 

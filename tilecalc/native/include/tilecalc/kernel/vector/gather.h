@@ -45,14 +45,13 @@ struct Interpolation {
     uint16_t row_step_elements;
 };
 
-void vector_gather(const Extent& extent, const Strided& dst, const Local& src, const Local& offsets, uint32_t base,
-                   Site site);
-void vector_gather_blocks(int64_t repeats, const Strided& dst, const Local& src, const Local& offsets, Site site);
+void vector_gather(Extent extent, Strided dst, Local src, Local offsets, uint32_t base, Site site);
+void vector_gather_blocks(int64_t repeats, Strided dst, Local src, Local offsets, Site site);
 // With no `pattern`, `built_in` names one. Gives how many elements it kept.
-uint64_t vector_gather_by_bits(const Local& dst, const Local& src, const Local* pattern, uint8_t built_in, bool counts,
+uint64_t vector_gather_by_bits(Local dst, Local src, const Local* pattern, uint8_t built_in, bool counts,
                                uint32_t count, const AscendC::GatherMaskParams& params, Site site);
-void vector_interpolate(const Interpolation& shape, const Local& dst, const Local& src, const Local& offsets,
-                        const Local& weights, const Local& temporary, Site site);
+void vector_interpolate(const Interpolation& shape, Local dst, Local src, Local offsets, Local weights, Local temporary,
+                        Site site);
 
 }  // namespace tilecalc
 

@@ -44,7 +44,8 @@ Extent first_or_kept(uint32_t count) {
     return kSetsMask ? first(count) : masked<false>(0, 1);
 }
 
-// An operand with its strides, in blocks.
+// An operand with its strides, in blocks. The runtime takes these by value: a kernel's stores to anything whose
+// address is passed on go through the hooks that watch its pointers, which would double the cost of a call.
 struct Strided {
     // Each repeat follows the last with no gap, whatever the dtype.
     static constexpr int32_t kDense = -1;

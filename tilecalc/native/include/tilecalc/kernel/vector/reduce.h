@@ -22,11 +22,11 @@ struct GroupReduction {
 };
 
 // `dst_repeat_stride` counts what one repeat gives.
-void vector_reduce_groups(const GroupReduction& reduction, const Extent& extent, const Local& dst,
-                          int32_t dst_repeat_stride, const Strided& src, Site site);
+void vector_reduce_groups(GroupReduction reduction, Extent extent, Local dst, int32_t dst_repeat_stride, Strided src,
+                          Site site);
 // With no `work`, it is the sum that the scalar pipe collects.
-void vector_reduce_all(const char* name, AscendC::ReduceType type, bool with_index, const Extent& extent,
-                       const Local& dst, const Strided& src, const Local* work, Site site);
+void vector_reduce_all(const char* name, AscendC::ReduceType type, bool with_index, Extent extent, Local dst,
+                       Strided src, const Local* work, Site site);
 void read_last_sum(const char* name, DType dtype, void* value, Site site);
 void read_last_extreme(const char* name, DType dtype, void* value, void* index, Site site);
 

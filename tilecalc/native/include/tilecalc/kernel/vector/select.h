@@ -13,13 +13,13 @@ enum class SELMODE : uint8_t { VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_T
 namespace tilecalc {
 
 // With no `dst` the bits go to the compare register. With no `src1` the scalar takes its place.
-void vector_compare(const char* name, AscendC::CMPMODE mode, const Extent& extent, const Local* dst,
-                    const Strided& src0, const Strided* src1, uint64_t scalar_bits, Site site);
-void vector_select(AscendC::SELMODE mode, const Extent& extent, const Strided& dst, const Local& selector,
-                   const Strided& src0, const Strided* src1, uint64_t scalar_bits, Site site);
+void vector_compare(const char* name, AscendC::CMPMODE mode, Extent extent, const Local* dst, Strided src0,
+                    const Strided* src1, uint64_t scalar_bits, Site site);
+void vector_select(AscendC::SELMODE mode, Extent extent, Strided dst, Local selector, Strided src0, const Strided* src1,
+                   uint64_t scalar_bits, Site site);
 // The compare register stands in for one argument. `other` is the selector in the scalar mode, and otherwise src1.
-void vector_select_by_register(AscendC::SELMODE mode, int64_t repeats, const Strided& dst, const Strided& src0,
-                               const Strided& other, Site site);
+void vector_select_by_register(AscendC::SELMODE mode, int64_t repeats, Strided dst, Strided src0, Strided other,
+                               Site site);
 void store_compare_register(const Local& dst, Site site);
 void load_compare_register(const Local& src, Site site);
 

@@ -38,8 +38,8 @@ struct MrgSortSrcList {
 
 namespace tilecalc {
 
-void vector_sort(int64_t repeats, const Local& dst, const Local& scores, const Local& indices, Site site);
-void vector_merge(const Local& dst, const Local* lists, const AscendC::MrgSort4Info& params, Site site);
+void vector_sort(int64_t repeats, Local dst, Local scores, Local indices, Site site);
+void vector_merge(Local dst, const Local* lists, const AscendC::MrgSort4Info& params, Site site);
 // How many records the last merge took from a list.
 uint16_t merged_from(int list, Site site);
 

@@ -55,9 +55,8 @@ struct TransDataTo5HDParams {
 
 namespace tilecalc {
 
-void vector_transpose_square(const Local& dst, const Local& src, Site site);
-void vector_transpose(const Local& dst, const Local& src, const Local& temporary,
-                      const AscendC::TransposeParamsExt& params, Site site);
+void vector_transpose_square(Local dst, Local src, Site site);
+void vector_transpose(Local dst, Local src, Local temporary, const AscendC::TransposeParamsExt& params, Site site);
 // Each takes two lists of 16 blocks: as tensors, as addresses, or as addresses that lie in the UB.
 void vector_transpose_blocks(const Local* dst, const Local* src, const AscendC::TransDataTo5HDParams& params,
                              Site site);
