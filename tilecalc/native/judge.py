@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from tilecalc.limits import MAX_CORES
+from tilecalc.limits import MAX_CORES, MAX_HELD_BYTES
 from tilecalc.native.binding import Binding
 from tilecalc.native.diagnosis import shown_path
 from tilecalc.native.failures import HostRefusal, NotModelled, OperatorFault
@@ -24,6 +24,8 @@ from tilecalc.spec.launch import Launch
 from tilecalc.spec.shapes import format_shape
 
 _NO_GOLDEN = "--golden checks the formula too."
+# A probe is small, and takes milliseconds.
+_PROBE_SECONDS = 3.0
 
 
 @dataclass
@@ -100,10 +102,12 @@ class Judge:
         setup = self.source.set_up(binding, chip, inputs)
         _require_block_dim(setup)
         variant = self.source.variant(binding, setup)
-        # A probe has values whatever the limit.
-        holds_values = binding is not self.source.binding or self._holds_values(binding, setup)
         conditions = conditions or replace(self.conditions, settings={})
-        return Trial(binding, chip, inputs, setup, variant, conditions, holds_values)
+        return Trial(binding, chip, inputs, setup, variant, conditions, self._holds_values(binding, setup))
+
+    def _probe(self, binding: Binding, chip: Chip, style: Style) -> Trial:
+        conditions = replace(self.conditions, seconds=min(self.conditions.seconds, _PROBE_SECONDS), settings={})
+        return replace(self, held_bytes=MAX_HELD_BYTES)._trial(binding, chip, style, conditions)
 
     def _choose_check(self, setup: Setup) -> tuple[ValueCheck, str]:
         """And why the operator could not be probed, if so."""
@@ -111,7 +115,7 @@ class Judge:
             return "golden", ""
         if not (self.source.has_host and self._holds_values(self.source.binding, setup)):
             return "none", ""
-        verdict = self.probes.verdict(self.source.binding, setup.outputs, self.chip, self._trial)
+        verdict = self.probes.verdict(self.source.binding, setup.outputs, self.chip, self._probe)
         return "elementwise" if verdict.is_elementwise else "tiling", verdict.obstacle
 
     def _judge_accesses(self, trial: Trial, outcome: Outcome) -> None:

@@ -27,7 +27,8 @@ from tilecalc.native.values.inputs import Inputs, Style
 from tilecalc.native.variant import Parameter, Variant
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
-from tilecalc.spec.chips import Chip
+from tilecalc.rules.arith import round_up
+from tilecalc.spec.chips import BLOCK_BYTES, Chip
 
 # In a case that is too large to hold, inputs up to this size still have values: indices and settings are such.
 _SMALL_INPUT_BYTES = 2**22
@@ -223,6 +224,8 @@ class Trial:
             memories.append(Memory(parameter.name, "workspace", reported * _REPORTED_SHAPE_BYTES))
         else:
             content = self.setup.by_value.get(parameter.name, self.tiling)
+            # The framework copies whole blocks, and a struct's padding at the end is read with it.
+            content = content.ljust(round_up(len(content), BLOCK_BYTES), b"\0")
             memories.append(Memory(parameter.name, "tiling", len(content), data=SharedBytes.of(content)))
         return len(memories) - 1
 

@@ -46,6 +46,8 @@ class Verdict(NamedTuple):
     is_elementwise: bool | None
     # Why none could, worded to follow "since".
     obstacle: str = ""
+    # More probes would only cost more time.
+    is_final: bool = False
 
 
 def _keys(trial: Trial, shape: Shape) -> Array:
@@ -167,7 +169,7 @@ class Probes:
             if key not in self._verdicts:
                 self._verdicts[key] = self._at_rank(binding, patterns, rank, chip, run)
             verdicts[rank] = self._verdicts[key]
-            if verdicts[rank].is_elementwise is False:
+            if verdicts[rank].is_elementwise is False or verdicts[rank].is_final:
                 return verdicts[rank]
         # One axis alone says little: a softmax of one row looks elementwise.
         if any(verdict.is_elementwise for rank, verdict in verdicts.items() if rank >= own_rank):
@@ -187,11 +189,13 @@ class Probes:
                 except TilecalcError:
                     obstacles.append(f"it does not run at the probe's shape {format_shape(shape)}")
                     continue
-                if any(output.size != prod(shape) for output in trial.outputs):
+                if not trial.holds_values or any(output.size != prod(shape) for output in trial.outputs):
                     return Verdict(False)
                 if trial.is_sound:
                     return Verdict(self._is_elementwise(trial, run))
                 obstacles.append(f"a probe of {format_shape(shape)} ends in {trial.trouble}")
+                if trial.first.recording.status == "slow":
+                    return Verdict(None, obstacles[-1], is_final=True)
         return Verdict(None, obstacles[-1])
 
     def _is_elementwise(self, trial: Trial, run: RunTrial) -> bool:

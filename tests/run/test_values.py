@@ -1,0 +1,160 @@
+"""The value checks find wrong values, and leave right operators alone."""
+
+import numpy as np
+import pytest
+
+from tilecalc import InputError
+from tilecalc.native.values.arrays import Mismatches, pieces
+from tilecalc.results.run_report import Ending
+
+SHAPES = ["7", "300", "50x33", "700x9", "5x9x130"]
+GOLDENS = {
+    "cumsum": lambda x: np.cumsum(x, axis=-1),
+    "tril": lambda x: np.tril(x) if x.ndim > 1 else np.tril(x[None])[0],
+    "flip": lambda x: x[..., ::-1],
+    "row_sum": lambda x: x.sum(axis=-1),
+    "total": lambda x: x.astype(np.float64).sum(),
+}
+
+
+def codes(report):
+    return [finding.code for finding in report.findings if finding.severity != "note"]
+
+
+@pytest.mark.parametrize("kind", ["cumsum", "tril", "eye", "flip", "block_scale", "row_sum", "total"])
+def test_no_false_alarm_where_position_matters(patterns, kind):
+    for shape in SHAPES:
+        report = patterns(kind, shape=shape)
+        assert (report.ok, codes(report), report.values) == (True, [], "tiling"), shape
+
+
+@pytest.mark.parametrize("diagonal", [-300, -40, -8, 8, 40, 300])
+def test_no_false_alarm_for_a_diagonal_beyond_the_usual_probes(patterns, diagonal):
+    assert patterns("tril", diagonal, shape="350x350").ok
+
+
+def test_no_false_alarm_for_a_random_generator(patterns):
+    report = patterns("noise", shape="96x100")
+    assert (report.ok, report.values) == (True, "none")
+    assert "looks random" in report.values_text
+
+
+def test_an_elementwise_result_may_depend_on_the_shape(patterns):
+    report = patterns("mean_gradient", shape="50x33")
+    assert (report.ok, report.values) == (True, "elementwise")
+
+
+@pytest.mark.parametrize("kind", ["cumsum_without_offset", "total_of_first_share"])
+def test_a_result_that_changes_with_the_cores(patterns, kind):
+    report = patterns(kind, shape="96x20")
+    assert (codes(report), report.values) == (["wrong-value"], "tiling")
+
+
+@pytest.mark.parametrize("kind", GOLDENS)
+def test_goldens_agree(patterns, kind):
+    for shape in SHAPES:
+        report = patterns(kind, shape=shape, golden=GOLDENS[kind])
+        assert (report.ok, report.values) == (True, "golden"), shape
+    assert codes(patterns("eye", shape="50x33", golden=lambda x: x)) == ["wrong-value"]
+
+
+@pytest.mark.parametrize("form", ["no_core_offset", "eight_cores_no_core_offset"])
+@pytest.mark.parametrize("shape", ["300", "20x13x4", "1000003"])
+def test_a_missing_offset_is_found_with_no_golden(twins, form, shape):
+    report = twins(form, shape=shape)
+    assert (codes(report), report.values, report.findings[0].core) == (["wrong-value"], "elementwise", 1)
+
+
+def test_a_fault_of_the_probes_is_not_the_cases(twins):
+    assert twins("no_core_offset", shape=256).ok
+    report = twins("fails_on_probes", shape=1001)
+    assert (report.ok, report.values) == (True, "tiling")
+    assert "probe" in report.values_text and "kernel-failed" in report.values_text
+
+
+def test_an_op_as_the_golden(twins):
+    assert twins(shape=70001, op="add", dtype="fp16").ok
+    [finding] = twins(shape=70001, op="mul", data={"x": 2, "y": 3}).findings
+    assert (finding.code, finding.elements, finding.count) == ("wrong-value", (0, 70001), 70001)
+    assert "is 5" in finding.message and "6" in finding.message
+    with pytest.raises(InputError, match="abs has 1 input"):
+        twins(shape=8, op="abs")
+
+
+def test_tolerances(twins):
+    def slightly_off(x, y):
+        return (x + y) * 1.001
+
+    assert codes(twins(shape=100, golden=slightly_off)) == ["wrong-value"]
+    assert twins(shape=100, golden=slightly_off, rtol=0.002, atol=0).ok
+    assert twins(shape=100, golden=slightly_off, rtol=0, atol=0.01).ok
+
+
+def test_small_outputs_are_not_lost_in_the_tolerance(twins):
+    assert not twins(shape=100, data={"x": "0..1e-6", "y": 0}, golden=lambda x, y: 2 * x).ok
+
+
+def test_made_up_values_outside_the_goldens_domain_are_left_out(twins):
+    def partly_defined(x, y):
+        return np.where(x < 0, np.nan, x + y)
+
+    assert twins(shape=100, golden=partly_defined).ok
+    assert not twins(shape=100, golden=partly_defined, data={"x": "-2..-1", "y": 1}).ok
+    assert twins(shape=100, golden=lambda x, y: x * np.nan).ending is Ending.NEEDS_FLAGS
+
+
+def test_a_golden_cannot_change_the_inputs_or_print_into_the_report(twins, capsys):
+    def rude(x, y):
+        print("hello")
+        x += y
+        return x
+
+    assert twins(shape=100, golden=rude).ok
+    assert capsys.readouterr().out == ""
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("def golden(x, y):\n    return x +\n", r"golden.py:2: SyntaxError"),
+        ("def golden(x, y):\n    return 1 // 0\n", r"golden.py:2: ZeroDivisionError"),
+        ("import no_such_module\n", r"golden.py:1: ModuleNotFoundError"),
+        ("def golden(x, y):\n    raise SystemExit(0)\n", r"SystemExit"),
+        ("def reference(x, y):\n    return x\n", r"no function golden.*golden.py:reference"),
+        ("def golden(x):\n    return x\n", r"should take \(x, y, form\)"),
+        ("def golden(x, y):\n    return x.T\n", r"array of 4x3 for z, which has the shape 3x4"),
+        ("def golden(x, y):\n    x + y\n", r"returned 0 arrays, but should return z"),
+        ("def golden(x, y):\n    return x, y\n", r"returned 2 arrays"),
+        ("def golden(x, y):\n    return 'x'\n", r"for z, which is float32"),
+    ],
+)
+def test_a_broken_golden_gets_a_clear_message(twins, tmp_path, source, words):
+    (tmp_path / "golden.py").write_text(source)
+    with pytest.raises(InputError, match=words):
+        twins(shape="3x4", golden=tmp_path / "golden.py")
+
+
+def test_a_golden_is_found_by_name_or_by_the_vendors_table(twins, tmp_path):
+    path = tmp_path / "reference.py"
+    path.write_text(
+        '__golden__ = {"kernel": {"other": "wrong", "twins": "right"}}\n'
+        "def wrong(x, y): return x - y\n"
+        "def right(x, y, **kwargs):\n"
+        "    assert kwargs['input_dtypes'] == ('float32', 'float32') and kwargs['form'] == 'right'\n"
+        "    return x + y\n"
+    )
+    assert twins(shape=9, golden=path).ok
+    assert not twins(shape=9, golden=f"{path}:wrong").ok
+
+
+def test_mismatches_are_counted_across_pieces():
+    generator = np.random.default_rng(0)
+    for _ in range(200):
+        failed = generator.random(23) < generator.random()
+        found = Mismatches()
+        for piece in pieces(23, 4):
+            found.add(piece, failed[piece])
+        text = "".join("x" if each else " " for each in failed)
+        start = max(text.find("x"), 0)
+        assert (found.count, found.start) == (text.count("x"), start)
+        assert found.stop - start == len((text.split() or [""])[0])
