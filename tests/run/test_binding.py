@@ -92,7 +92,7 @@ def test_a_launchs_keys_make_it_again():
 
 
 def test_every_kind_of_port_reaches_the_kernel(ports):
-    attrs = {"scale": 0.5, "shifts": [1, 2], "negate": True}
+    attrs = {"scale": 0.5, "shifts": [1, 2], "negate": True, "skip": 1}
     report = ports(["bias=1"], {"indices": "0..11", "stride": [3]}, attrs=attrs, golden=golden)
     assert (report.ok, report.values, report.assumptions) == (True, "golden", ())
     assert report.tiling == {"picks": 6, "parts": 2, "stride": 3, "shift": 3, "hasBias": 1, "scale": -0.5}
@@ -118,6 +118,13 @@ def test_an_index_that_we_made_up_is_no_error(ports):
     assert given.failed and "gm-read-oob" in [finding.code for finding in given.findings]
     # This fault is the same whatever the indices are.
     assert [finding.code for finding in ports(results=["y=7"]).findings] == ["uncovered"]
+
+
+def test_an_attribute_that_we_took_as_0_is_no_error(ports):
+    # For a negative stride the host divides by skip.
+    keys = {"data": {"stride": [-2], "indices": "0..5"}}
+    assert "--attr skip=VALUE" in ports(**keys).reason and not ports(**keys).failed
+    assert [finding.code for finding in ports(**keys, attrs={"skip": 0}).findings] == ["host-failed"]
 
 
 def test_data_from_a_file(ports, tmp_path):

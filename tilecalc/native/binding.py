@@ -52,10 +52,22 @@ class Binding:
     results: Mapping[str, tuple[Shape, ...]]
     attrs: Mapping[str, AttributeValue]
     data: Mapping[str, Data]
-    assumptions: tuple[str, ...] = ()
 
     def inputs_of(self, name: str) -> list[Operand]:
         return [operand for operand in self.inputs if operand.port.name == name]
+
+    @property
+    def unset_attrs(self) -> list[str]:
+        """Optional numbers that have no default. The host reads them as 0, which may be no valid value."""
+        declared = self.definition.attributes
+        return [each.name for each in declared if each.kind in ("int", "float") and each.name not in self.attrs]
+
+    @property
+    def assumptions(self) -> Iterator[str]:
+        if left_out := [port.name for port in self.definition.inputs if not self.inputs_of(port.name)]:
+            yield f"Optional inputs are left out: {', '.join(left_out)}. --input NAME=SHAPE gives one."
+        if self.unset_attrs:
+            yield f"Attributes with no default are 0: {', '.join(self.unset_attrs)}. --attr NAME=VALUE sets one."
 
     def outputs(self, shapes: Sequence[Sequence[Shape]]) -> tuple[Operand, ...]:
         """Given the shapes of each output port."""
@@ -73,7 +85,6 @@ def bind(definition: Definition, launch: Launch) -> Binding:
     row = _row(definition, launch.dtype, inputs, results)
     attrs = typed_attributes(definition.attributes, launch.attrs)
     shapes = [[tensor.shape for tensor in inputs[port.name]] for port in definition.inputs]
-    left_out = ", ".join(name for name, tensors in inputs.items() if not tensors)
     return Binding(
         definition,
         row,
@@ -81,7 +92,6 @@ def bind(definition: Definition, launch: Launch) -> Binding:
         {name: tuple(tensor.shape for tensor in tensors) for name, tensors in results.items() if tensors},
         attrs,
         data,
-        (f"Optional inputs are left out: {left_out}. --input NAME=SHAPE gives one.",) if left_out else (),
     )
 
 
@@ -155,13 +165,14 @@ def _filled_in(
 def _shapes(ports: Sequence[Port], at: int, launch: Launch, data: Mapping[str, Data]) -> Iterator[Shape]:
     """Of a port for which no --input is given."""
     port, values = ports[at], data.get(ports[at].name)
+    is_only_use = at == 0 and all(each.presence == "optional" for each in ports)
     if at == 1 and launch.bcast is not None and ports[0].presence != "dynamic":
         yield launch.bcast
     elif isinstance(values, DataArray):
         yield tuple(values.array.shape)
     elif isinstance(values, DataList) and not _fills(values, launch.shape, port):
         yield (len(values.values),)
-    elif launch.shape is not None and (port.presence != "optional" or values is not None):
+    elif launch.shape is not None and (port.presence != "optional" or values is not None or is_only_use):
         yield launch.shape
         if at == 0 and port.presence == "dynamic" and launch.bcast is not None:
             yield launch.bcast

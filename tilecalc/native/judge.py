@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from tilecalc.limits import MAX_CORES, MAX_HELD_BYTES
-from tilecalc.native.binding import Binding
+from tilecalc.native.binding import Binding, Operand
 from tilecalc.native.diagnosis import shown_path
 from tilecalc.native.failures import HostRefusal, NotModelled, OperatorFault
 from tilecalc.native.recording import Recording
@@ -167,42 +167,49 @@ class Judge:
                 )
 
     def _doubt_made_up_values(self, outcome: Outcome, style: Style) -> None:
-        """Keeps only the faults that are the same with other values in the inputs that may be indices."""
-        suspects = [operand for operand in self.source.binding.inputs if is_suspect(operand)]
-        faults = [finding for finding in outcome.findings if finding.severity != "note"]
-        if not suspects or not faults:
-            return
-        doubted: list[Finding] = []
-        for other in (replace(style, other="zeros"), replace(style, other="counting")):
-            doubted += _not_repeated(faults, outcome.trial, self._again(other))
-        outcome.findings = [finding for finding in outcome.findings if finding not in doubted]
-        if errors := [finding for finding in doubted if finding.severity == "error"]:
-            likeliest = [each for each in suspects if not is_inexact(each.dtype)] or suspects
-            names = list(dict.fromkeys(each.port.name for each in likeliest))
-            outcome.stop(
-                Ending.NEEDS_FLAGS,
-                f"The values that tilecalc made up for {', '.join(names)} lead to {errors[0].code}, and may not be "
-                f"valid ones. Add {' '.join(f'--data {name}=LO..HI' for name in names)}.",
-            )
+        """Keeps only the faults that stay the same when what we made up is changed."""
+        binding = self.source.binding
+        suspects = [operand for operand in binding.inputs if is_suspect(operand)]
+        if suspects:
+            names = _port_names([each for each in suspects if not is_inexact(each.dtype)] or suspects)
+            flags = " ".join(f"--data {name}=LO..HI" for name in names)
+            for other in (replace(style, other="zeros"), replace(style, other="counting")):
+                self._doubt(outcome, binding, other, f"values that tilecalc made up for {', '.join(names)}", flags)
+        if names := binding.unset_attrs:
+            changed = replace(binding, attrs={**binding.attrs, **dict.fromkeys(names, 1)})
+            flags = " ".join(f"--attr {name}=VALUE" for name in names)
+            self._doubt(outcome, changed, style, f"0 that tilecalc took for {', '.join(names)}", flags)
 
-    def _again(self, style: Style) -> Outcome:
+    def _doubt(self, outcome: Outcome, binding: Binding, style: Style, made_up: str, flags: str) -> None:
+        faults = [finding for finding in outcome.findings if finding.severity != "note"]
+        if not faults:
+            return
         again = Outcome()
         try:
-            again.trial = self._trial(self.source.binding, self.chip, style)
+            again.trial = self._trial(binding, self.chip, style)
             self._judge_accesses(again.trial, again)
         except OperatorFault as fault:
             again.findings = [fault.finding]
         except (HostRefusal, NotModelled):
             pass
-        return again
+        doubted = list(_not_repeated(faults, outcome.trial, again))
+        outcome.findings = [finding for finding in outcome.findings if finding not in doubted]
+        if error := next((finding for finding in doubted if finding.severity == "error"), None):
+            outcome.stop(Ending.NEEDS_FLAGS, f"There is {error.code}, but it changes with the {made_up}. Add {flags}.")
 
     def _hint_on_refusal(self) -> str:
-        guessed = [each.port.name for each in self.source.binding.inputs if is_suspect(each) and each.dtype.is_integer]
-        is_plain = len({(each.shape, each.dtype) for each in self.source.binding.inputs}) == 1
-        return f" If it reads {guessed[-1]}, give its values with --data." if guessed and not is_plain else ""
+        binding = self.source.binding
+        guessed = _port_names([each for each in binding.inputs if is_suspect(each) and each.dtype.is_integer])
+        hints = list(binding.assumptions)
+        if guessed and len({(each.shape, each.dtype) for each in binding.inputs}) > 1:
+            hints.append(f"If the host reads {guessed[-1]}, give its values with --data.")
+        return "".join(f" {hint}" for hint in hints)
 
     def _check_values(self, trial: Trial, check: ValueCheck, obstacle: str, outcome: Outcome) -> None:
         findings: Sequence[Finding] | None
+        if check == "tiling" and not trial.is_sound:
+            outcome.values_text = "Not compared with those on other cores until the errors are mended."
+            return
         if check == "golden":
             findings, sentence = self._against_golden(trial, outcome)
         elif check == "elementwise":
@@ -228,9 +235,7 @@ class Judge:
         findings, sentence, is_void = check_golden(trial, wanted, name, self.launch)
         if not is_void:
             return findings, sentence
-        flags = " ".join(
-            f"--data {name}=LO..HI" for name in dict.fromkeys(each.port.name for each in trial.binding.inputs)
-        )
+        flags = " ".join(f"--data {name}=LO..HI" for name in _port_names(trial.binding.inputs))
         outcome.stop(Ending.NEEDS_FLAGS, f"For the inputs that tilecalc made up, {name} is never finite. Add {flags}.")
         return None, "Not checked."
 
@@ -241,6 +246,10 @@ def _require_block_dim(setup: Setup) -> None:
         raise OperatorFault(
             Finding(Code.BLOCK_DIM, f"The block dim is {block_dim:,}, outside 1..{MAX_CORES:,}.", advice)
         )
+
+
+def _port_names(operands: Sequence[Operand]) -> list[str]:
+    return list(dict.fromkeys(operand.port.name for operand in operands))
 
 
 def _has_finished(trial: Trial) -> bool:

@@ -119,7 +119,7 @@ class Operator:
             self.options,
             inputs=tuple(operand.tensor for operand in binding.inputs),
             attrs=binding.attrs,
-            assumptions=binding.assumptions + (setup.assumptions if setup else ()),
+            assumptions=(*binding.assumptions, *(setup.assumptions if setup else ())),
             values=outcome.values,
             values_text=outcome.values_text,
         )

@@ -1,6 +1,6 @@
 """What a kernel is launched with: the answer of its host, or the user's flags for a kernel alone."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -38,11 +38,16 @@ class Setup:
 
     @property
     def assumptions(self) -> tuple[str, ...]:
-        shapes = ", ".join(f"{each.name} is taken as {format_shape(each.shape)}" for each in self.guessed)
-        return (f"With no shape inference for it, {shapes}. --result NAME=SHAPE sets another.",) if shapes else ()
+        shapes = " and ".join(f"{each.name} is {format_shape(each.shape)}" for each in self.guessed)
+        return (f"With no shape inference, {shapes}. --result NAME=SHAPE sets an output.",) if shapes else ()
 
 
-def _likely_shape(inputs: tuple[Operand, ...]) -> Shape:
+def _likely_shape(inputs: tuple[Operand, ...], launch: Launch, outputs: Sequence[str]) -> Shape:
+    if not inputs and launch.shape is None:
+        flags = " ".join(f"--result {name}=SHAPE" for name in outputs)
+        raise NeedsFlags(f"Nothing gives the shape of {', '.join(outputs)}. Add {flags}.")
+    if not inputs:
+        return launch.shape or ()
     with suppress(ValueError):
         return broadcast_shape([operand.shape for operand in inputs])
     return inputs[0].shape
@@ -57,7 +62,7 @@ class Hosted:
         for key in ("block_dim", "tiling", "tiling_key"):
             if getattr(launch, key) is not None:
                 raise InputError("is for a kernel alone. This operator's host chooses it.", key=key)
-        self._host, self._kernel = host, kernel
+        self._host, self._kernel, self._launch = host, kernel, launch
         self._setups: dict[str, Setup] = {}
         self.binding = bind(host.definition, launch)
 
@@ -66,7 +71,7 @@ class Hosted:
             [_host_tensor(operand, inputs) for operand in binding.inputs_of(port.name)]
             for port in binding.definition.inputs
         ]
-        key = repr((tensors, binding.results, chip.cores))
+        key = repr((tensors, binding.results, binding.attrs, chip.cores))
         if key not in self._setups:
             self._setups[key] = self._ask_host(binding, chip, tensors)
         return self._setups[key]
@@ -82,13 +87,11 @@ class Hosted:
             answer = ask()
             return Setup(answer, binding.outputs(answer.output_shapes))
         except ShapeUnknown as unknown:
-            if not binding.inputs:
-                flags = " ".join(f"--result {name}=SHAPE" for name in unknown.outputs)
-                raise NeedsFlags(f"{unknown} Add {flags}.") from None
+            likely = _likely_shape(binding.inputs, self._launch, unknown.outputs)
             guessed = [name for name in unknown.outputs if not binding.inputs_of(name)]
             for name in unknown.outputs:
                 aliased = [operand.shape for operand in binding.inputs_of(name)]
-                shapes[name] = [*aliased] or [_likely_shape(binding.inputs)] * len(shapes[name])
+                shapes[name] = [*aliased] or [likely] * len(shapes[name])
         answer = ask()
         outputs = binding.outputs(answer.output_shapes)
         return Setup(answer, outputs, tuple(output for output in outputs if output.port.name in guessed))
@@ -165,7 +168,11 @@ class Alone:
         usual = launch.dtype or next((each.dtype for each in launch.inputs if each.dtype), DTYPES["float16"])
         dtypes = [_dtypes(inputs, launch.inputs, usual.name), _dtypes(outputs, launch.results, usual.name)]
         row = DtypeRow(dtypes[0], dtypes[1], ("ND",) * len(inputs), ("ND",) * len(outputs))
-        return bind(Definition(name, inputs, outputs, attributes, (row,)), launch.model_copy(update={"dtype": None}))
+        definition = Definition(name, inputs, outputs, attributes, (row,))
+        binding = bind(definition, launch.model_copy(update={"dtype": None}))
+        # The others come from --tiling.
+        given = tuple(attribute for attribute in attributes if attribute.name in binding.attrs)
+        return replace(binding, definition=replace(definition, attributes=given))
 
     def _values(self) -> dict[str, bytes]:
         by_address = self._named("tiling")
@@ -193,9 +200,7 @@ class Alone:
     def set_up(self, binding: Binding, chip: Chip, inputs: Inputs) -> Setup:
         launch, ports = self._launch, binding.definition.outputs
         guessed = [port.name for port in ports if port.name not in binding.results]
-        if guessed and launch.shape is None and not binding.inputs:
-            raise NeedsFlags(f"The kernel needs the shape of {guessed[0]}. Add --result SHAPE:DTYPE.")
-        likely = _likely_shape(binding.inputs) if binding.inputs else launch.shape or ()
+        likely = _likely_shape(binding.inputs, launch, guessed) if guessed else ()
         shapes = tuple(binding.results.get(port.name, (likely,)) for port in ports)
         assert launch.block_dim is not None
         answer = HostAnswer(shapes, launch.block_dim, launch.tiling_key or 0, self._tiling or b"", _WORKSPACE_BYTES)

@@ -119,15 +119,22 @@ def source_findings(findings: tuple[Finding, ...], full: bool = True) -> list[Te
     lines = []
     advised: set[str] = set()
     for code, group in groupby(findings, lambda finding: finding.code):
-        alike = list(group)
+        alike = [list(each) for _, each in groupby(group, _sameness)]
         shown = alike if full else alike[:_MOST_FINDINGS_PER_CODE]
-        for finding in shown:
-            headline, *advice = finding_lines([finding])
+        for finding, *others in shown:
+            headline, *advice = finding_lines([finding, *others])
             lines += [headline, *excerpt(finding), *(advice if finding.help not in advised else [])]
             advised.add(finding.help)
         if len(alike) > len(shown):
             lines.append(labelled("  ", "", f"{len(alike) - len(shown):,} more of {code}; --full shows them.", 2))
     return lines
+
+
+def _sameness(finding: Finding) -> object:
+    """Findings that differ only in their tensor are told as one."""
+    return (
+        (finding.severity, finding.file, finding.line, finding.core, finding.elements) if finding.operand else finding
+    )
 
 
 def excerpt(finding: Finding) -> list[Text]:

@@ -13,6 +13,7 @@ ge::graphStatus Tiling(gert::TilingContext* context) {
     tiling->hasBias = context->GetOptionalInputShape(4) != nullptr;
     tiling->scale = *context->GetAttrs()->GetFloat(0) * (*context->GetAttrs()->GetBool(2) ? -1 : 1);
     tiling->shift = 0;
+    if (tiling->stride < 0) tiling->stride = -tiling->stride / *context->GetAttrs()->GetInt(3);
     const auto* shifts = context->GetAttrs()->GetListInt(1);
     for (size_t at = 0; at < shifts->GetSize(); ++at) tiling->shift += shifts->GetData()[at];
     context->SetBlockDim(1);
@@ -35,6 +36,7 @@ public:
         Attr("scale").AttrType(OPTIONAL).Float(1.0F);
         Attr("shifts").AttrType(OPTIONAL).ListInt({0});
         Attr("negate").AttrType(OPTIONAL).Bool(false);
+        Attr("skip").AttrType(OPTIONAL).Int();
         AICore().SetTiling(Tiling).AddConfig("ascend910b");
     }
 };
