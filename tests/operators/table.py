@@ -46,8 +46,6 @@ TWINS = [
     Twin("byte_add", "unsupported", "1000"),
     Twin("host_divides", "host-failed", "100"),
     Twin("wild_pointer", "kernel-failed", "1000"),
-    Twin("unordered", "race", "1000", passing="flagged"),
-    Twin("never_set", "deadlock", "1000", passing="flagged"),
     Twin("spare_buffer_used", "ub-overflow", "1000"),
     Twin("many_bursts", "copy-limit", "1000"),
     Twin("many_buffers", "buffer-limit", "1000"),

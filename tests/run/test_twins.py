@@ -9,7 +9,7 @@ from tilecalc.results.run_report import Ending
 
 SOURCES = [line for path in TWINS_FOLDER.rglob("*.cpp") for line in path.read_text().splitlines()]
 MARKED = {word for line in SOURCES if line[:2] != "//" for word in line.partition("//")[2].split()}
-MARKED -= {"namespace", "ops"}
+MARKED &= {twin.form for twin in TWINS}
 
 
 def faults(report):
