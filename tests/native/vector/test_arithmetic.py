@@ -136,6 +136,11 @@ BENCH = Bench(
             "SetMaskCount(); Abs(t, a, 7); Abs<float, false>(d, a, MASK_PLACEHOLDER, 2, {})",
             lambda d, a, b: abs(a[:128]),
         ),
+        Case("AscendCUtils::SetMask<float>(5); Abs<float, false>(d, a, 9, 1, {})", lambda d, a, b: abs(a[:5])),
+        Case(
+            "AscendCUtils::SetMaskCount<float>(); AscendCUtils::SetMask<float>(0, 70); Adds<float, false>(d, a, 1, 1)",
+            lambda d, a, b: a[:70] + 1,
+        ),
         # Ranges.
         Case("Abs(d, a, 64, 255, {1, 1, 0, 0})", lambda d, a, b: abs(a[:64])),
         Case("Abs(d, a, 64, 256, {})", lambda d, a, b: [], codes={"vector-limit"}),
@@ -181,3 +186,8 @@ def test_an_imprecise_call_gets_a_note_at_its_line():
     finding = BENCH.run(case).finding("low-precision")
     assert finding.severity == "note"
     assert f"void case{at}(" in BENCH.program.splitlines()[finding.line - 1]
+
+
+def test_a_tensor_of_structs_ends_the_run():
+    case = Case("struct Triple { int words[3]; }; Duplicate(d.ReinterpretCast<Triple>(), {}, 64, 2, 2, 8)", None)
+    assert Bench([case]).run(case).recording.status == "not-modelled"

@@ -90,7 +90,7 @@ template <typename Bits, typename Exact, typename Widen>
 Bits round_directed(RoundMode mode, Exact exact, Bits nearest, Widen widen) {
     const Exact size = std::abs(exact);
     const Exact nearest_size = std::fabs(widen(nearest));
-    if (nearest_size == size || size != size) return nearest;
+    if (nearest_size == size || std::isnan(size)) return nearest;
     const Bits inner = nearest - (nearest_size > size ? 1 : 0);
     const Bits outer = inner + 1;
     switch (mode) {
@@ -135,7 +135,8 @@ void convert(DType source, DType result, RoundMode mode, const Chunk& chunk) {
     }
     float values[kChunk];
     load_floats(source, chunk.src0, values, chunk.count);
-    if (source == result || (directed && !is_floating(result))) round_to_whole_numbers(mode, values, chunk.count);
+    if (source == result ? mode != RoundMode::CAST_NONE : directed && !is_floating(result))
+        round_to_whole_numbers(mode, values, chunk.count);
     if (directed && result == DType::Half) return narrow_directed<HalfFormat>(mode, values, chunk.dst, chunk.count);
     if (directed && result == DType::BFloat16)
         return narrow_directed<BFloat16Format>(mode, values, chunk.dst, chunk.count);

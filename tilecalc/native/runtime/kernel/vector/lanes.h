@@ -88,6 +88,8 @@ struct Lanes {
 
 // The widest operand sets the lanes. 8-bit types go by the mask register's length.
 inline int64_t lanes_per_repeat(int64_t widest_bits) {
+    if (widest_bits > 64 || (widest_bits & (widest_bits - 1)) != 0)
+        not_modelled(Site::unknown(), "a vector call on a tensor of structs");
     return widest_bits <= 16 ? kMostLanes : 8 * kRepeatBytes >> __builtin_ctzll(widest_bits);
 }
 

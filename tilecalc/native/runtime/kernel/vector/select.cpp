@@ -82,8 +82,8 @@ void check_comparison(const char* name, CMPMODE mode, DType dtype, Site site) {
 Lanes compared_lanes(const char* name, const Extent& extent, int64_t per_repeat, Site site) {
     Lanes lanes = Lanes::counted(0, per_repeat);
     if (extent.form != Extent::Form::Count) {
-        // Under a kept counter mask, the count still sets the repeats.
-        lanes.masked_repeats = in_counter_mode() ? resolve(name, extent, per_repeat, site).repeats()
+        // It never sets the mask, but in counter mode the register still gives the repeats.
+        lanes.masked_repeats = in_counter_mode() ? resolve(name, masked<false>(0, 1), per_repeat, site).repeats()
                                                  : repeats_in_range(name, extent.repeats, site);
         return lanes;
     }

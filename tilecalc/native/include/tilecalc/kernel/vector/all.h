@@ -9,3 +9,4 @@
 #include "tilecalc/kernel/vector/select.h"
 #include "tilecalc/kernel/vector/sort.h"
 #include "tilecalc/kernel/vector/transpose.h"
+#include "tilecalc/kernel/vector/utilities.h"
