@@ -102,11 +102,12 @@ class Judge:
         setup = self.source.set_up(binding, chip, inputs)
         _require_block_dim(setup)
         variant = self.source.variant(binding, setup)
-        conditions = conditions or replace(self.conditions, settings={})
+        conditions = conditions or self.conditions.for_later_run(judges_order=chip == self.chip)
         return Trial(binding, chip, inputs, setup, variant, conditions, self._holds_values(binding, setup))
 
     def _probe(self, binding: Binding, chip: Chip, style: Style) -> Trial:
-        conditions = replace(self.conditions, seconds=min(self.conditions.seconds, _PROBE_SECONDS), settings={})
+        conditions = self.conditions.for_later_run(judges_order=False)
+        conditions = replace(conditions, seconds=min(conditions.seconds, _PROBE_SECONDS))
         return replace(self, held_bytes=MAX_HELD_BYTES)._trial(binding, chip, style, conditions)
 
     def _choose_check(self, setup: Setup) -> tuple[ValueCheck, str]:

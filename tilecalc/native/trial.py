@@ -46,6 +46,10 @@ class Conditions:
     # For the runner's observers, in the first run of the user's own case only.
     settings: Mapping[str, str] = field(default_factory=dict)
 
+    def for_later_run(self, judges_order: bool) -> "Conditions":
+        """A run of which only the values are used needs no race check."""
+        return replace(self, settings={"order": self.settings.get("order", "1") if judges_order else "0"})
+
 
 class Run:
     """One run of the kernel. It has outputs of its own."""
@@ -84,7 +88,9 @@ class Trial:
         self.second: Run | None = None
 
     def run_with_other_junk(self) -> None:
-        self.second = Run(self._request(junk=1))
+        # Without values, the findings of the two runs are compared.
+        settings = self._conditions.for_later_run(judges_order=not self.holds_values).settings
+        self.second = Run(replace(self._request(junk=1), settings=settings))
 
     @property
     def stores(self) -> int:
@@ -94,7 +100,8 @@ class Trial:
     def trouble(self) -> str:
         """What keeps the first run's values from being relied on, or ""."""
         recording = self.first.recording
-        errors = [str(finding.code) for finding in recording.findings if finding.severity == "error"]
+        # The stand-in runs the calls in the order of their lines, so a race does not spoil its values.
+        errors = [str(each.code) for each in recording.findings if each.severity == "error" and each.code != "race"]
         endings = {"slow": "a timeout", "not-modelled": "a call that is not modelled", "too-large": "a lack of room"}
         return errors[0] if errors else endings.get(recording.status, "")
 

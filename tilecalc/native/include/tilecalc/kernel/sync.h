@@ -32,6 +32,7 @@ using TEventID = int8_t;
 
 enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+enum class MemDsbT : uint8_t { ALL, DDR, UB, SEQ };
 
 }  // namespace AscendC
 
@@ -47,8 +48,18 @@ constexpr AscendC::HardEvent event_between(pipe_t from, pipe_t to) {
 void set_flag(AscendC::HardEvent event, int id, const char* call, Site site);
 void wait_flag(AscendC::HardEvent event, int id, const char* call, Site site);
 void pipe_barrier(pipe_t pipe, Site site);
+// A null `line` means the whole data cache.
+void write_back_cache(const void* line);
+
+void sync_all(bool vector_cores_only, Site site);
 // `cores` is 0 for all that are launched.
-void sync_all(int64_t cores, Site site);
+void sync_all_through_memory(const Global& flags, const Local& copy, int64_t cores, Site site);
+void set_core_flag(const Global& flags, const Local& copy, int64_t slot, Site site);
+void wait_core_flag(const Global& flags, const Local& copy, int64_t slot, Site site);
+// Where IBSet and IBWait keep a core's event, in blocks.
+int64_t core_flag_slot(bool vector_cores_only, int64_t core, int64_t event);
+void set_cross_core_flag(int mode, pipe_t pipe, int id, Site site);
+void wait_cross_core_flag(int id, Site site);
 
 }  // namespace tilecalc
 
@@ -77,22 +88,64 @@ void PipeBarrier(tilecalc::Site site = tilecalc::Site::here()) {
     tilecalc::pipe_barrier(pipe, site);
 }
 
+template <pipe_t from, pipe_t to>
+class TQueSync {
+public:
+    void SetFlag(TEventID id, tilecalc::Site site = tilecalc::Site::here()) { ::set_flag(from, to, id, site); }
+    void WaitFlag(TEventID id, tilecalc::Site site = tilecalc::Site::here()) { ::wait_flag(from, to, id, site); }
+};
+
+// It orders the scalar pipe's accesses among themselves, and here they are never out of order.
+template <MemDsbT memory>
+void DataSyncBarrier() {}
+
 template <bool isAIVOnly = true>
 void SyncAll(tilecalc::Site site = tilecalc::Site::here()) {
-    tilecalc::sync_all(0, site);
+    tilecalc::sync_all(isAIVOnly, site);
 }
 
 template <bool isAIVOnly = true>
-void SyncAll(const GlobalTensor<int32_t>&, const LocalTensor<int32_t>&, int32_t usedCores = 0,
+void SyncAll(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace, int32_t usedCores = 0,
              tilecalc::Site site = tilecalc::Site::here()) {
-    tilecalc::sync_all(usedCores, site);
+    tilecalc::sync_all_through_memory(gmWorkspace.operand(), ubWorkspace.operand(), usedCores, site);
 }
 
-// Scalar writes reach global memory at once here, so there is nothing to write back.
+template <bool isAIVOnly = true>
+void IBSet(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace, int32_t blockIdx,
+           int32_t eventID, tilecalc::Site site = tilecalc::Site::here()) {
+    tilecalc::set_core_flag(gmWorkspace.operand(), ubWorkspace.operand(),
+                            tilecalc::core_flag_slot(isAIVOnly, blockIdx, eventID), site);
+}
+
+template <bool isAIVOnly = true>
+void IBWait(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace, int32_t blockIdx,
+            int32_t eventID, tilecalc::Site site = tilecalc::Site::here()) {
+    tilecalc::wait_core_flag(gmWorkspace.operand(), ubWorkspace.operand(),
+                             tilecalc::core_flag_slot(isAIVOnly, blockIdx, eventID), site);
+}
+
+template <uint8_t modeId, pipe_t pipe>
+void CrossCoreSetFlag(uint16_t flagId, tilecalc::Site site = tilecalc::Site::here()) {
+    tilecalc::set_cross_core_flag(modeId, pipe, flagId, site);
+}
+
+// This chip ignores both parameters, and holds back all later calls.
+template <uint8_t modeId = 0, pipe_t pipe = PIPE_S>
+void CrossCoreWaitFlag(uint16_t flagId, tilecalc::Site site = tilecalc::Site::here()) {
+    tilecalc::wait_cross_core_flag(flagId, site);
+}
+
+// Scalar writes reach global memory at once here. Only the race check follows what the cache would hold.
 template <typename T, CacheLine lines, DcciDst target = DcciDst::CACHELINE_OUT>
-void DataCacheCleanAndInvalid(const GlobalTensor<T>&) {}
+void DataCacheCleanAndInvalid(const GlobalTensor<T>& dst) {
+    if (target == DcciDst::CACHELINE_UB) return;
+    if (lines == CacheLine::ENTIRE_DATA_CACHE) return tilecalc::write_back_cache(nullptr);
+    if (dst.GetPhyAddr() != nullptr) tilecalc::write_back_cache(dst.GetPhyAddr());
+}
 
 template <typename T, CacheLine lines, DcciDst target>
-void DataCacheCleanAndInvalid(const LocalTensor<T>&) {}
+void DataCacheCleanAndInvalid(const LocalTensor<T>&) {
+    if (lines == CacheLine::ENTIRE_DATA_CACHE && target != DcciDst::CACHELINE_UB) tilecalc::write_back_cache(nullptr);
+}
 
 }  // namespace AscendC

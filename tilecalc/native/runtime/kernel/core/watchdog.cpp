@@ -9,6 +9,7 @@
 #include "kernel/core/cores.h"
 #include "kernel/core/findings.h"
 #include "kernel/core/gm.h"
+#include "kernel/core/observer.h"
 #include "kernel/core/rules.h"
 #include "kernel/core/stack.h"
 #include "kernel/core/values.h"
@@ -67,6 +68,7 @@ int64_t outside_changes() { return writes_off_stack + made_up_values(); }
 void found_cycle(Site site) {
     if (!has_read_gm || block_dim() == 1) fail_as_endless(site);
     // It polls global memory, so another core may end the wait.
+    for (const auto& observer : observers()) observer->polls();
     const int64_t writes = gm_writes();
     wait_until([writes] { return gm_writes() != writes; }, "a value in global memory that no other core changes", site);
 }
