@@ -24,6 +24,8 @@ class Twin(NamedTuple):
 
 TWINS = [
     # Of the kinds that are seen in public operators.
+    Twin("unordered", "race", "1000", passing="flagged"),
+    Twin("never_set", "deadlock", "1000", passing="flagged"),
     Twin("whole_last_share", "gm-read-oob", "800"),
     Twin("whole_last_share", "gm-write-oob", "800"),
     Twin("whole_last_share", "allocator-slack", "1000", severity="warning"),
