@@ -83,6 +83,14 @@ def explained(error: CompileError, side: str, texts: Mapping[Path, str]) -> Inpu
     if header := re.match(r"(.*): No such file or directory|'(.*)' file not found", message):
         name = printable(header[1] or header[2])
         return DoesNotCompile(f"{place}: the header {name} was not found. If it is yours, give its folder with -I.")
+    name = _unknown_name(message)[0]
+    if _reference_names().get(name) == "other-chips":
+        return DoesNotCompile(f"{place}: {name} exists only on other chips. Arch 2201 lacks it.")
+    if re.fullmatch(r"(ORIG_)?DTYPE_\w+", name):
+        return DoesNotCompile(
+            f"{place}: {name} is not defined. It comes from an input or output of that name in the OpDef, "
+            f"or from a flag such as -D {name}={'DT_FLOAT' if name.startswith('ORIG') else 'float'}."
+        )
     return _gap(message, source, place, report, first[1]) or DoesNotCompile(
         f"The {side} does not compile. {place}: {_short(message)}{_did_you_mean(message)}"
     )

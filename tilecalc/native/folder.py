@@ -76,6 +76,8 @@ def find_operator(
     target = given.resolve()
     if target.is_file() and target.parent.name == "op_host":
         return _with_host(target.parent.parent, target, includes, tuple(defines))
+    if target.is_file() and target in _definitions(target.parent).values():
+        return _with_host(target.parent, target, includes, tuple(defines))
     if target.is_file():
         return _kernel_alone(target, includes, tuple(defines))
     if target.name in ("op_host", "op_kernel"):
@@ -101,12 +103,17 @@ def find_operators(path: str | Path) -> list[Path]:
     if Path(path).is_file():
         return [Path(path)]
     found: list[Path] = []
-    for parent, folders, _ in os.walk(path):
-        if "op_host" in folders and "op_kernel" in folders:
-            files = list(dict.fromkeys(_definitions(Path(parent)).values()))
-            found += files if len(files) > 1 else [Path(parent)] * len(files)
+    for parent, folders, files in os.walk(path):
+        if ("op_host" in folders and "op_kernel" in folders) or _is_flat_project(Path(parent), files):
+            defining = list(dict.fromkeys(_definitions(Path(parent)).values()))
+            found += defining if len(defining) > 1 else [Path(parent)] * len(defining)
         folders[:] = sorted(name for name in folders if name not in _NOT_SEARCHED and not name.startswith((".", "op_")))
     return found
+
+
+def _is_flat_project(folder: Path, files: Sequence[str]) -> bool:
+    has_sources = sum(name.endswith(_SOURCE_SUFFIXES) for name in files) > 1
+    return has_sources and any(map(_has_entry, sources_in(folder, deep=False)))
 
 
 def _several(path: Path, choices: Sequence[Path]) -> InputError:
@@ -124,13 +131,21 @@ def sources_in(folder: Path, deep: bool = True) -> list[Path]:
 
 
 def _has_entry(source: Path) -> bool:
-    return b"__global__" in source.read_bytes()
+    """Whether it defines one. A main.cpp only declares it."""
+    return bool(re.search(rb"__global__\b[^;{]*\{", source.read_bytes()))
+
+
+def _host_files(folder: Path) -> list[Path]:
+    """A small project may keep its host and its kernel side by side."""
+    if (folder / "op_host").is_dir():
+        return sources_in(folder / "op_host")
+    beside = sources_in(folder, deep=False)
+    return [each for each in beside if not _has_entry(each) and re.search(rb"OP_ADD|gert::", each.read_bytes())]
 
 
 def _definitions(folder: Path) -> dict[str, Path]:
     """The file of each OpDef class."""
-    sources = sources_in(folder / "op_host")
-    return {name: source for source in sources for name in _OPERATOR_CLASS.findall(read_source(source))}
+    return {name: source for source in _host_files(folder) for name in _OPERATOR_CLASS.findall(read_source(source))}
 
 
 def _repository(folder: Path) -> Path | None:
@@ -168,7 +183,7 @@ def _with_host(
         raise _several(Path(os.path.relpath(folder)), [definitions[name] for name in names])
     name = names[0]
     others = set(definitions.values()) - {definitions[name]}
-    sources = [source for source in sources_in(folder / "op_host") if source not in others and _is_host_code(source)]
+    sources = [source for source in _host_files(folder) if source not in others and _is_host_code(source)]
     spare = [source for source in sources if source != definitions[name] and is_for_other_chip(source, folder, name)]
     repository = _repository(folder)
     options = kernel_options(folder, name, repository)
@@ -179,7 +194,7 @@ def _with_host(
         other = is_for_other_chip(source, folder, name)
         return (not named, other, not own_arch, not same_name(source.stem, name), not _has_entry(source))
 
-    kernels = sorted(sources_in(folder / "op_kernel"), key=likelihood)
+    kernels = sources_in(folder / "op_kernel") or list(filter(_has_entry, sources_in(folder, deep=False)))
     if not kernels:
         raise InputError(f"{printable(os.path.relpath(folder))} has no kernel: op_kernel holds no source file.")
     own = [folder / "op_host", folder / "op_kernel", folder, folder.parent]
@@ -190,7 +205,7 @@ def _with_host(
         name=name,
         host_sources=tuple(source for source in sources if source not in spare),
         spare_host_sources=tuple(spare),
-        kernel_sources=tuple(kernels),
+        kernel_sources=tuple(sorted(kernels, key=likelihood)),
         include_dirs=tuple(dict.fromkeys(each for each in (*includes, *own, *common) if each.is_dir())),
         defines=defines,
         kernel_defines=tuple(options.defines),

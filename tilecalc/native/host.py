@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -22,6 +23,7 @@ from tilecalc.native.host_request import Tensors, case_words, platform_words, wo
 from tilecalc.native.layouts import Layout
 from tilecalc.native.process import run_child
 from tilecalc.native.symbols import source_line
+from tilecalc.native.type_codes import DTYPE_NAMES
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.spec.chips import Chip
@@ -93,6 +95,20 @@ class Host:
             printed=printed,
             tiling_type=answer["tiling_type"],
         )
+
+    def output_dtypes(
+        self, row: DtypeRow, inputs: Tensors, attributes: Mapping[str, AttributeValue]
+    ) -> tuple[str | None, ...]:
+        """What the operator's dtype inference gives for the row's inputs. None where it gives nothing."""
+        library, described = self._loaded
+        outputs = [[HostTensor(None)] for _ in self.definition.outputs]
+        codes = [-1] * len(outputs)
+        if described["infers_dtypes"]:
+            words = case_words(self.definition, row, inputs, outputs, attributes)
+            # A single launch never calls this function, so its failure is no finding.
+            with suppress(OperatorFault):
+                codes = self._ask("dtypes", library, self._chip, words)[0].get("dtypes", codes)
+        return tuple(None if DTYPE_NAMES.get(code) == "undefined" else DTYPE_NAMES.get(code) for code in codes)
 
     def tiling_fields(self, answer: HostAnswer) -> dict[str, Any]:
         """The tiling data by name, or {} if its struct cannot be told."""

@@ -9,6 +9,7 @@ from tilecalc.native.symbols import is_users_file
 
 _LINE_MARKER = re.compile(r'^# (\d+) "((?:[^"\\\n]|\\.)*)"[ \d]*\n', re.MULTILINE)
 _ENTRY = re.compile(r"__global__\b[^;{}]*?\bvoid\b(?:\s*__\w+__\b)*\s*(\w+)\s*\(")
+_BODY_FOLLOWS = re.compile(r"[^;{]*\{")
 _TEMPLATE_HEAD = re.compile(r"\btemplate\s*<[^;{}]*$")
 
 
@@ -38,10 +39,12 @@ class KernelScan:
         self.text = "".join(texts)
 
     def entries(self, with_scopes: bool) -> list[Entry]:
-        """The __global__ functions. One that is declared twice has the place of its last declaration."""
+        """The __global__ functions that it defines."""
         scopes = list(declarations(code_only(self.text))) if with_scopes else []
         entries = {}
         for found in _ENTRY.finditer(self.text):
+            if not _BODY_FOLLOWS.match(self.text, found.end()):
+                continue
             start, file, first_line = next(place for place in reversed(self._places) if place[0] <= found.start(1))
             parameters = arguments_at(self.text, found.end() - 1, angles=True)
             entries[found[1]] = Entry(

@@ -93,6 +93,7 @@ JsonMembers describe(const std::string& op_type) {
     });
     members["read_inputs"] = json_list(registered.functions.read_inputs);
     members["infers_shapes"] = json(registered.functions.infer_shape != nullptr);
+    members["infers_dtypes"] = json(registered.functions.infer_dtype != nullptr);
     members["has_tiling"] = json(registered.functions.tiling != nullptr);
     members["tiling_classes"] = describe_tiling_classes();
     return members;

@@ -89,6 +89,16 @@ std::string hexadecimal(const void* data, size_t bytes) {
     return text;
 }
 
+[[noreturn]] void infer_dtypes() {
+    for (gert::Tensor& output : this_case().outputs.all) {
+        output.SetDataType(ge::DT_UNDEFINED);
+    }
+    gert::InferDataTypeContext context;
+    call("dtype inference", functions_of(this_case().op_type.c_str()).infer_dtype, context);
+    answer({{"dtypes",
+             json_list(this_case().outputs.all, [](const gert::Tensor& each) { return json(each.GetDataType()); })}});
+}
+
 [[noreturn]] void tile() {
     Case& now = this_case();
     const Functions& functions = functions_of(now.op_type.c_str());
@@ -130,7 +140,7 @@ int main() {
     std::cin >> command >> seconds >> this_case().op_type;
     const std::string library = read_bytes(std::cin);
     read_platform(std::cin);
-    if (command == "tile") {
+    if (command != "describe") {
         read_case(std::cin);
     }
     watch_for_failures(library.c_str(), seconds);
@@ -146,5 +156,5 @@ int main() {
         answer(description);
     }
     make_definition(this_case().op_type);
-    tile();
+    command == "tile" ? tile() : infer_dtypes();
 }

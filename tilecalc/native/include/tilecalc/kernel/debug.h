@@ -64,7 +64,12 @@ using AscendC::PRINTF;
 
 #define TILECALC_ASSERT(condition, ...) \
     ((condition) ? void() : ::tilecalc::stop_kernel("the failed assertion `" #condition "`", ::tilecalc::Site::here()))
-#define ASSERT(...) TILECALC_ASSERT((__VA_ARGS__), )
+// The vendor's release build drops this condition unread, so real kernels leave out AscendC:: in it.
+#define ASSERT(...)                       \
+    do {                                  \
+        using namespace AscendC;          \
+        TILECALC_ASSERT((__VA_ARGS__), ); \
+    } while (0)
 #define ASCENDC_ASSERT(...) TILECALC_ASSERT(__VA_ARGS__, )
 #define ASCENDC_DEBUG_ASSERT(...) TILECALC_ASSERT(__VA_ARGS__, )
 #define ascendc_assert(...) TILECALC_ASSERT(__VA_ARGS__, )
