@@ -8,7 +8,7 @@ import click
 
 from tilecalc.cli.operator_options import build_options, launch_keys_named_as_flags, launch_options
 from tilecalc.cli.options import flag_keys, format_option, output_option, strict_option
-from tilecalc.cli.streams import emit, emit_to_stderr, is_stdout, json_text
+from tilecalc.cli.streams import emit, emit_to_stderr, is_stdout, json_text, spinner
 from tilecalc.errors import InputError, printable
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def run(
     from tilecalc.run_api import run_launch
     from tilecalc.spec.launch import BuildOptions, Launch
 
-    with launch_keys_named_as_flags():
+    with launch_keys_named_as_flags(), spinner("Building and running. The first build on a machine takes a while."):
         report = run_launch(path, Launch(**flag_keys(flags)), BuildOptions(include_dirs, defines))
     if report.status == "skipped":
         _give_up(report, full)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 # Work that ends sooner shows no progress bar, and does not pay for importing one.
 _PROGRESS_AFTER_SECONDS = 0.5
+_SPINNER_AFTER_SECONDS = 2
 
 
 def is_stdout(path: Path | None) -> bool:
@@ -67,6 +68,26 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int | None], None]]:
 
     with ExitStack() as stack:
         yield advance
+
+
+@contextmanager
+def spinner(label: str) -> Iterator[None]:
+    """For work that cannot tell its progress. It shows only on a terminal, and only if the work takes a while."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    from threading import Timer
+
+    from rich.console import Console
+
+    with ExitStack() as stack:
+        timer = Timer(_SPINNER_AFTER_SECONDS, lambda: stack.enter_context(Console(stderr=True).status(label)))
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            timer.join()
 
 
 def _new_bar(label: str) -> "Progress":

@@ -2,7 +2,7 @@
 
 import json
 
-from tilecalc.rules.calls import fact_words, families
+from tilecalc.native.call_facts import call_facts
 from tilecalc.rules.vector import REPEAT_BYTES
 from tilecalc.spec.chips import BLOCK_BYTES
 
@@ -30,9 +30,8 @@ int64_t call_number(const char* call, const std::string& key) {{
 def call_numbers_source() -> str:
     entries = (
         f"        {{{json.dumps(call)}, {json.dumps(key)}, {words}}},"
-        for family in families()
-        for call, facts in family.calls.items()
-        for key, words in fact_words(facts).items()
+        for call, facts in call_facts().items()
+        for key, words in facts.items()
         if words.isdecimal()
     )
     return _SOURCE.format(block_bytes=BLOCK_BYTES, repeat_bytes=REPEAT_BYTES, entries="\n".join(entries))

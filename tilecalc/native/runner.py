@@ -12,12 +12,12 @@ from typing import Literal, NamedTuple, get_args
 
 from tilecalc.errors import printable
 from tilecalc.native.cache import cache_root
+from tilecalc.native.call_facts import call_facts
 from tilecalc.native.failures import DoesNotCompile
 from tilecalc.native.process import Ended, is_sanitized, run_child
 from tilecalc.native.recording import Recording, read_recording
 from tilecalc.native.shared_bytes import SharedBytes
 from tilecalc.native.toolchain import build_runtime, compiler, link
-from tilecalc.rules.calls import fact_words, families
 from tilecalc.rules.device import device_limits
 
 # In the order of the runtime's Role.
@@ -84,9 +84,8 @@ def _runner_program(*_built_with: object) -> Path:
 def rule_lines() -> str:
     """The table of calls, as both runtimes read it."""
     lines = []
-    for family in families():
-        for name, facts in family.calls.items():
-            lines += [f"rule {name}", *(f"rule {name} {key} {words}" for key, words in fact_words(facts).items())]
+    for name, facts in call_facts().items():
+        lines += [f"rule {name}", *(f"rule {name} {key} {words}" for key, words in facts.items())]
     return "\n".join(lines)
 
 
@@ -156,6 +155,9 @@ def _without_answer(ended: Ended, library: Path) -> Recording:
         "follows_made_up_value": False,
         "operand": "",
         **dict.fromkeys(("site", "related")),
-        "core": -1, "count": 1, "start": 0, "stop": 0,
+        "core": -1,
+        "count": 1,
+        "start": 0,
+        "stop": 0,
     }
     return read_recording("stopped", {"findings": [finding]}, ended.printed, library)

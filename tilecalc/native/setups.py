@@ -19,10 +19,10 @@ from tilecalc.spec.chips import Chip
 from tilecalc.spec.dtypes import DTYPES
 from tilecalc.spec.launch import Launch
 from tilecalc.spec.shapes import Shape, broadcast_shape, format_shape
-from tilecalc.spec.tensors import Tensor
+from tilecalc.spec.tensors import DataList, Tensor
 
 # A host may read an input that its OpDef does not mark, so it is given all small ones.
-_MOST_BYTES_FOR_HOST = 4096
+_MOST_ELEMENTS_FOR_HOST = 64
 # Nothing says how much a kernel alone needs. Only what it touches takes memory.
 _WORKSPACE_BYTES = 2**28
 
@@ -104,7 +104,8 @@ class Hosted:
 
 
 def _host_tensor(operand: Operand, inputs: Inputs) -> HostTensor:
-    is_read = operand.port.value_dependent or operand.size_bytes <= _MOST_BYTES_FOR_HOST
+    is_listed = isinstance(operand.data, DataList) and len(operand.data.values) == operand.size
+    is_read = operand.port.value_dependent or is_listed or operand.size <= _MOST_ELEMENTS_FOR_HOST
     return HostTensor(operand.shape, inputs.array(operand).tobytes() if is_read else None)
 
 

@@ -26,6 +26,13 @@ class SharedBytes:
         shared.view[:] = content
         return shared
 
+    def fill(self, block: bytes, size_bytes: int) -> None:
+        """Repeats the block over the first bytes. Writing to the file is quicker than touching each fresh page."""
+        at = 0
+        while at < size_bytes:
+            start = at % len(block)
+            at += os.pwrite(self.descriptor, memoryview(block)[start : start + size_bytes - at], at)
+
     def array(self, dtype: "DTypeLike") -> "NDArray[Any]":
         """A flat view."""
         import numpy as np

@@ -13,6 +13,7 @@ from tilecalc.native.process import run_child
 _LOOKUP_SECONDS = 20
 
 
+@lru_cache(maxsize=1024)
 def is_users_file(file: str) -> bool:
     """Ours have relative names or are generated into the cache."""
     is_system = file.startswith(("/usr/include/", "/usr/lib/")) or "/include/c++/" in file

@@ -175,7 +175,7 @@ class Trial:
         if not self.holds_values and operand.size_bytes > _SMALL_INPUT_BYTES:
             return None
         data = SharedBytes(operand.size_bytes)
-        self.inputs.fill(operand, data.array(numpy_dtype(operand.dtype)))
+        self.inputs.fill(operand, data)
         return data
 
     def _output_memory(self, output: Operand) -> Memory:
@@ -184,7 +184,7 @@ class Trial:
         initialised = bool(aliased or output.data or port.init_value is not None or port.shape_from_kernel)
         data = SharedBytes(size_bytes) if self.holds_values else None
         if data and (source := aliased or (output if output.data else None)):
-            self.inputs.fill(source, data.array(np.uint8)[: source.size_bytes].view(numpy_dtype(source.dtype)))
+            self.inputs.fill(source, data)
         elif data and port.init_value:
             data.array(numpy_dtype(output.dtype))[:] = converted(np.array([port.init_value]), output.dtype)
         return Memory(output.name, "output", size_bytes, output.dtype.bytes, data, initialised)

@@ -6,16 +6,11 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from tilecalc.errors import counted
-from tilecalc.model.kernel.buffers import Buffer
-from tilecalc.model.kernel.schedule import CoreGroup, Schedule
-from tilecalc.output import describe
 from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, WIDTH, labelled
-from tilecalc.results.codes import Code
-from tilecalc.results.findings import Finding
 from tilecalc.results.movement import Movement
 
 if TYPE_CHECKING:
+    from tilecalc.model.kernel.buffers import Buffer
     from tilecalc.results.run_report import UbBuffer
 
 INDENT = 9
@@ -25,7 +20,6 @@ ASCII_SHADES = "#=+-."
 
 _CELLS = WIDTH - INDENT - len(" 65,535")
 _COLOURS = ("blue", "green", "magenta", "cyan", "yellow")
-_MARKS = {Code.UNCOVERED: "?", Code.CORE_OVERLAP: "X", Code.GM_WRITE_OOB: "!"}
 
 
 def row(label: str, text: str, style: str = "bold") -> Text:
@@ -38,10 +32,6 @@ def _apportion(weights: Sequence[int], cells: int) -> list[int]:
     spare, total = cells - least * len(weights), sum(weights) or 1
     edges = [0, *accumulate(weights)]
     return [least + spare * edges[at + 1] // total - spare * edges[at] // total for at in range(len(weights))]
-
-
-def _elements(group: CoreGroup) -> int:
-    return sum(nest.steps * nest.store.bursts * nest.store.length for nest in group.nests)
 
 
 def _look(number: int, is_busy: bool, shades: str) -> tuple[str, str]:
@@ -74,38 +64,6 @@ def striped_bar(cells: Sequence[tuple[str, str]], cores: int) -> Text:
 def legend_row(number: int, is_busy: bool, text: str, shades: str) -> Text:
     stripes, colour = _look(number, is_busy, shades)
     return labelled(f"{' ' * INDENT}{stripes[0]} ", colour, text, INDENT + 2)
-
-
-def core_bar(schedule: Schedule, findings: Sequence[Finding], shades: str) -> list[Text]:
-    """The stripes, and what the marks of faults on them mean."""
-    cells = core_cells([(group.cores, -(-_elements(group) // group.cores)) for group in schedule.groups], shades)
-    busy = [at for at, (shade, _) in enumerate(cells) if shade != shades[-1]] or list(range(len(cells)))
-    free = list(range(len(cells)))
-    marks = []
-    for finding in findings:
-        if finding.code in _MARKS and finding.elements:
-            wanted = busy[min(max(finding.elements[0] * len(busy) // schedule.work.out.size, 0), len(busy) - 1)]
-            _, cell = min((abs(at - wanted), at) for at in free)
-            free.remove(cell)
-            cells[cell] = _MARKS[finding.code], "bold reverse red"
-            marks.append(f"{_MARKS[finding.code]} {finding.code}")
-    bar = striped_bar(cells, sum(group.cores for group in schedule.groups))
-    return [bar, row("", "first fault at: " + ", ".join(marks))] if marks else [bar]
-
-
-def core_legend(schedule: Schedule, shades: str) -> list[Text]:
-    """Each group's share and tiles."""
-    rows = []
-    for number, group in enumerate(schedule.groups):
-        steps = describe.steps_text(group, schedule.keeps_inputs)
-        who = f"{'core' if group.cores == 1 else 'cores'} {describe.cores_text(group)} {group.label}".rstrip()
-        if group.core_stride is None:
-            text = f"{who}: the first runs {steps}; none runs more"
-        else:
-            share = counted(_elements(group) // group.cores, "element")
-            text = f"{who}: {share}{' each' * (group.cores > 1)}, {steps}"
-        rows.append(legend_row(number, _elements(group) > 0, text, shades))
-    return rows
 
 
 def ub_bar(buffers: "Sequence[Buffer | UbBuffer]", capacity: int, shades: str) -> Text:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from tilecalc.model.kernel.movement import Movement
-from tilecalc.output import bars, describe
+from tilecalc.output import bars, describe, schedule_bar
 from tilecalc.output.bars import row
 from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, clipped, finding_lines, height, labelled
 from tilecalc.results.codes import Code
@@ -32,8 +32,8 @@ def render_text(report: Report, guide: Report | None, ascii_only: bool = False, 
 def _parts(report: Report, guide: Report | None, shades: str) -> Parts:
     parts = {"verdict": _verdict(report, report.work.description)}
     if report.schedule and report.movement and (ub := report.fullest_ub):
-        parts["cores"] = bars.core_bar(report.schedule, report.findings, shades)
-        parts["tiles"] = bars.core_legend(report.schedule, shades)
+        parts["cores"] = schedule_bar.core_bar(report.schedule, report.findings, shades)
+        parts["tiles"] = schedule_bar.core_legend(report.schedule, shades)
         parts["ub"] = [bars.ub_bar(ub.buffers, report.work.ub_bytes, shades)]
         parts["buffers"] = [bars.ub_legend(ub.buffers, report.work.ub_bytes, shades)]
         parts["vector"] = _vector(report)

@@ -10,6 +10,7 @@ import numpy as np
 
 from tilecalc.errors import InputError, counted
 from tilecalc.native.binding import Operand
+from tilecalc.native.shared_bytes import SharedBytes
 from tilecalc.native.values.arrays import Array, converted, is_inexact, numpy_dtype, widened
 from tilecalc.spec.shapes import Shape, format_shape
 from tilecalc.spec.tensors import DataArray, DataList, DataRange
@@ -58,18 +59,12 @@ class Inputs:
         self._operands, self.style = operands, style
         self._shapes = list(dict.fromkeys(_squeezed(each.shape) for each in operands if each.size > 1))
 
-    def fill(self, operand: Operand, into: Array) -> None:
-        """`into` is flat, and has the operand's size and dtype."""
+    def fill(self, operand: Operand, into: SharedBytes) -> None:
         block = self.block(operand)
-        if into.size:
-            whole = into.size // block.size * block.size
-            into[:whole].reshape(-1, block.size)[:] = block
-            into[whole:] = block[: into.size - whole]
+        into.fill(block.tobytes() * (min(operand.size, PERIOD) if block.size == 1 else 1), operand.size_bytes)
 
     def array(self, operand: Operand) -> Array:
-        values = np.empty(operand.size, numpy_dtype(operand.dtype))
-        self.fill(operand, values)
-        return values
+        return np.resize(self.block(operand), operand.size)
 
     def block(self, operand: Operand) -> Array:
         """The operand's first values. The rest repeats them."""
