@@ -186,6 +186,9 @@ def softmax_cases(type_, stat_type):
     case("SoftMax", type_, f"{code}; SoftMax(c, a, tmp, SoftMaxTiling())", {"a": a}, {"c": shares})
     logarithms = padded(np.log10(shares.data[:, :41]), 48)
     case("LogSoftMax", type_, f"LogSoftMax(c, d, e, a, tmp, Log{shape})", {"a": a}, {"c": logarithms, **stats})
+    bits = int(stats["e"][2, :1].view(f"u{a.itemsize}")[0])
+    code = f"f.SetValue(0, AdjustSoftMaxRes(a, e, {bits}U, T(9), {{5, 48, 5, 41}}))"
+    case("AdjustSoftMaxRes", type_, code, {"a": a, **stats}, {"a": np.where(top == top[2], 9, wide), "f": np.ones(1)})
     dots = (x * dy).sum(1, keepdims=True)
     both, fronts = {"a": a, "b": b}, {"c": blocks(dots, stat)}
     code = "SoftmaxGrad(c, b, a, SoftMaxTiling(), %s, {5, 48, 5, 41})"

@@ -30,9 +30,17 @@
     FIELD(uint32_t, mainBsLengthAlign) FIELD(uint32_t, loopRound) FIELD(uint32_t, inputTailPos) \
     FIELD(uint32_t, tailBshLength) FIELD(uint32_t, tailBsLength)
 
-// Only the shapes. The toolkit's other fields steer its own loops; a kernel that names one does not compile here.
-#define TILECALC_PAD_FIELDS(FIELD) FIELD(uint32_t, srcHeight) FIELD(uint32_t, srcWidth) FIELD(uint32_t, srcOriWidth)
-#define TILECALC_UNPAD_FIELDS(FIELD) FIELD(uint32_t, srcHeight) FIELD(uint32_t, srcWidth)
+// The fields after the shapes steer the toolkit's own loops. They keep their room here, but not their names or values.
+#define TILECALC_SIX_UNUSED(FIELD, name) \
+    FIELD(uint32_t, name##0) FIELD(uint32_t, name##1) FIELD(uint32_t, name##2) \
+    FIELD(uint32_t, name##3) FIELD(uint32_t, name##4) FIELD(uint32_t, name##5)
+#define TILECALC_PAD_FIELDS(FIELD) \
+    FIELD(uint32_t, srcHeight) FIELD(uint32_t, srcWidth) FIELD(uint32_t, srcOriWidth) \
+    TILECALC_SIX_UNUSED(FIELD, unusedA) TILECALC_SIX_UNUSED(FIELD, unusedB) TILECALC_SIX_UNUSED(FIELD, unusedC) \
+    FIELD(uint32_t, unusedD0) FIELD(uint32_t, unusedD1) FIELD(uint32_t, unusedD2) FIELD(uint32_t, unusedD3) \
+    FIELD(uint32_t, reserved)
+#define TILECALC_UNPAD_FIELDS(FIELD) \
+    FIELD(uint32_t, srcHeight) FIELD(uint32_t, srcWidth) TILECALC_SIX_UNUSED(FIELD, unused)
 
 #define TILECALC_LIBRARY_STRUCTS(STRUCT) \
     STRUCT(SoftMaxTiling, TILECALC_SOFTMAX_FIELDS) \

@@ -6,7 +6,6 @@
 namespace optiling {
 BEGIN_TILING_DATA_DEF(WholeSoftmaxTilingData)
 TILING_DATA_FIELD_DEF(uint32_t, roomBytes);
-TILING_DATA_FIELD_DEF_STRUCT(PadTiling, unused);
 TILING_DATA_FIELD_DEF_STRUCT(SoftMaxTiling, softmax);
 END_TILING_DATA_DEF;
 

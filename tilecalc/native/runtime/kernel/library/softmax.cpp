@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "kernel/core/values.h"
 #include "kernel/library/call.h"
 
 namespace tilecalc::library {
@@ -225,6 +226,26 @@ void softmax_flash(const Local& dst, const RowStats& stats, const Local& src, co
         sums.set(row, sum);
         maxima.set(row, max);
     }
+}
+
+bool adjust_softmax(const Local& results, const Local& maxima, uint32_t from_bits, double to, bool dense_maxima,
+                    const SoftmaxRows& given, Site site) {
+    const Rows rows = rows_of(given, results, site);
+    Call call("AdjustSoftMaxRes", results.dtype, rows.count(), site);
+    require_dtype("AdjustSoftMaxRes", maxima.dtype, site);
+    call.instruction().waits_for_result = true;
+    const int64_t step = dense_maxima ? 1 : block_bytes() / maxima.element_bytes;
+    const Operand& result = call.result(results, {rows.padded.elements()}, "softMaxRes");
+    const Operand& tops = call.source(maxima, {1, rows.count(), step}, "max");
+    if (!call.start()) return !holds_values() && make_up_count(1) != 0;
+
+    bool adjusted = false;
+    for (int64_t row = 0; row < rows.count(); ++row) {
+        if (std::memcmp(tops.bytes_at(row * step), &from_bits, maxima.element_bytes) != 0) continue;
+        result.fill(rows.first(row), rows.padded.columns, to);
+        adjusted = true;
+    }
+    return adjusted;
 }
 
 }  // namespace tilecalc::library

@@ -58,6 +58,9 @@ void softmax_grad(const char* name, const Local& dst, const Local& grad, const L
 void softmax_flash(const Local& dst, const RowStats& stats, const Local& src, const Local& exp_max,
                    const RowStats* earlier, const Room& room, const SoftmaxRows& given, Site site);
 
+bool adjust_softmax(const Local& results, const Local& maxima, uint32_t from_bits, double to, bool dense_maxima,
+                    const SoftmaxRows& given, Site site);
+
 }  // namespace tilecalc::library
 
 namespace AscendC {
@@ -180,6 +183,14 @@ void SoftmaxFlashV2(const LocalTensor<T>& dst, const LocalTensor<Stat>& sum, con
     tilecalc::library::softmax_flash(dst.operand(), {sum.operand(), max.operand()}, src.operand(), expMax.operand(),
                                      isUpdate ? &earlier : nullptr, {},
                                      tilecalc::library::softmax_rows(src, tiling, shape, isDataFormatNZ, config), site);
+}
+
+template <typename T1, typename T2, bool isDataFormatNZ = false, uint8_t stepSizeMode = 0>
+bool AdjustSoftMaxRes(const LocalTensor<T1>& rows, const LocalTensor<T2>& max, uint32_t from, T1 to,
+                      const SoftMaxShapeInfo& shape, TILECALC_SITE) {
+    return tilecalc::library::adjust_softmax(
+        rows.operand(), max.operand(), from, to, stepSizeMode != 0,
+        tilecalc::library::softmax_rows(rows, SoftMaxTiling(), shape, isDataFormatNZ), site);
 }
 
 constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape, uint32_t dataBytes, uint32_t statBytes,
