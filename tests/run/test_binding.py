@@ -99,6 +99,13 @@ def test_every_kind_of_port_reaches_the_kernel(ports):
     assert not ports(data={"indices": "0..11"}, golden=lambda parts, indices, s, counter: (parts[0][indices], None)).ok
 
 
+def test_dtype_inference_chooses_among_rows(patterns):
+    report = patterns("bits", shape=9, golden=lambda x: x.view(np.int32))
+    assert (report.ok, report.description) == (True, "Patterns 9 float32 to 9 int32")
+    assert patterns("bits", shape=9, out_dtype="fp32").description == "Patterns 9 float32"
+    assert patterns("bits", shape=9, results="9:fp32").description == "Patterns 9 float32"
+
+
 def test_what_is_assumed_is_said(ports):
     report = ports(golden=golden)
     assert report.ok and "left out: bias" in report.assumptions[0]

@@ -148,3 +148,15 @@ def test_the_examples_are_right_for_every_shape(folder, dtype):
         for keys in ({"golden": golden, "auto_sync": False}, {}):
             report = operator.run(Launch(shape=shape, dtype=dtype, **keys))
             assert report.ok and all(finding.severity == "note" for finding in report.findings), report.command
+
+
+def test_a_kernel_alone_takes_a_list_a_number_and_zeroed_memory_for_sync(tmp_path):
+    (tmp_path / "pick.cpp").write_text("""
+        #include "kernel_operator.h"
+        extern "C" __global__ __aicore__ void pick(GM_ADDR parts, GM_ADDR y, GM_ADDR syncFlags, int32_t which) {
+            AscendC::ListTensorDesc list(parts);
+            *(__gm__ int32_t*)y = *list.GetDataPtr<int32_t>(which) + *(__gm__ int32_t*)syncFlags;
+        }
+    """)
+    keys = {"inputs": ["parts=1", "parts=2"], "results": "1", "dtype": "int32", "block_dim": 1, "attrs": {"which": 1}}
+    assert tilecalc.run(tmp_path / "pick.cpp", golden=lambda parts, which: parts[which][:1], **keys).ok

@@ -16,6 +16,7 @@ LAUNCH_FLAGS = {
     "shape": flag("SHAPE", "The shape of every required input that is not given otherwise."),
     "bcast": flag("SHAPE", "The second input's shape."),
     "dtype": flag("DTYPE", "Picks the dtype row by the first input.  [default: the first row]", DTYPE_WORDS),
+    "out_dtype": flag("DTYPE", "Picks the dtype row by the first output.", DTYPE_WORDS),
     "inputs": flag(_TENSOR, "One input. Repeat a name for a tensor list.", multiple=True),
     "results": flag(_TENSOR, "An output, where shape inference does not give it.", multiple=True),
     "attrs": flag("NAME=VALUE", "An attribute. Repeatable.", multiple=True),

@@ -82,7 +82,7 @@ def bind(definition: Definition, launch: Launch) -> Binding:
     data = {name: _read(each) for name, each in launch.data.items()}
     inputs = _filled_in(definition.inputs, _by_port(definition.inputs, launch.inputs, "input"), launch, data)
     results = _by_port(definition.outputs, launch.results, "output")
-    row = _row(definition, launch.dtype, inputs, results)
+    row = _row(definition, launch, inputs, results)
     attrs = typed_attributes(definition.attributes, launch.attrs)
     shapes = [[tensor.shape for tensor in inputs[port.name]] for port in definition.inputs]
     return Binding(
@@ -184,12 +184,14 @@ def _fills(values: DataList, shape: Shape | None, port: Port) -> bool:
 
 
 def _row(
-    definition: Definition, dtype: DType | None, inputs: dict[str, list[Tensor]], results: dict[str, list[Tensor]]
+    definition: Definition, launch: Launch, inputs: dict[str, list[Tensor]], results: dict[str, list[Tensor]]
 ) -> DtypeRow:
     names = [port.name for port in (*definition.inputs, *definition.outputs)]
     ports = [*inputs.values(), *results.values()]
     wanted = [(at, tensor.dtype.name) for at, tensors in enumerate(ports) for tensor in tensors if tensor.dtype]
-    if dtype:
+    if launch.out_dtype and results:
+        wanted.append((len(inputs), launch.out_dtype.name))
+    if dtype := launch.dtype:
         # The first input that does not name a dtype of its own.
         first = next((at for at, tensors in enumerate(ports) if not any(each.dtype for each in tensors)), 0)
         if first == 0 or (first < len(inputs) and ports[first]):
@@ -203,7 +205,11 @@ def _row(
             f"{definition.name} has no dtype row with {asked}. "
             f"For {'/'.join(names[at] for at in columns)} it takes {', '.join(known)}."
         )
-    return min(rows, key=lambda row: not set(row.inputs + row.outputs) <= set(TENSOR_DTYPES))
+    return min(rows, key=lambda row: not is_modelled(row))
+
+
+def is_modelled(row: DtypeRow) -> bool:
+    return set(row.inputs + row.outputs) <= set(TENSOR_DTYPES)
 
 
 def _operands(

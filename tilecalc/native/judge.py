@@ -91,6 +91,9 @@ class Judge:
             outcome.values_text = "Not checked: the kernel's run is not complete."
         elif not any(output.size for output in trial.outputs):
             outcome.values_text = "There are none to check."
+            if trial.outputs and binding.unset_attrs and all(operand.size for operand in binding.inputs):
+                flags = " ".join(f"--attr {name}=VALUE" for name in binding.unset_attrs)
+                outcome.stop(Ending.NEEDS_FLAGS, f"With 0 for its attributes the output is empty. Add {flags}.")
         else:
             self._check_values(trial, check, obstacle, outcome)
 
@@ -220,6 +223,10 @@ class Judge:
             findings, sentence = check_cores(trial, self._trial)
         else:
             findings, sentence = None, "They are checked only for undefined values, as the kernel has no host."
+        if findings is not None and any(
+            each.code in (Code.UNCOVERED, Code.UNDEFINED_VALUE) for each in outcome.findings
+        ):
+            sentence += " Elements that are unwritten or undefined are left out."
         if obstacle:
             sentence += f" They are not checked as elementwise, since {obstacle}."
         outcome.findings += findings or ()

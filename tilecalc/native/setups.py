@@ -8,12 +8,12 @@ from typing import Any
 
 from tilecalc.errors import InputError, counted
 from tilecalc.files import read_bytes
-from tilecalc.native.binding import Binding, Operand, bind
+from tilecalc.native.binding import Binding, Operand, bind, is_modelled
 from tilecalc.native.definition import Attribute, AttributeKind, Definition, DtypeRow, HostAnswer, HostTensor, Port
-from tilecalc.native.failures import NeedsFlags, ShapeUnknown
+from tilecalc.native.failures import HostRefusal, NeedsFlags, NotModelled, OperatorFault, ShapeUnknown
 from tilecalc.native.host import Host
 from tilecalc.native.layouts import Layout
-from tilecalc.native.values.inputs import Inputs
+from tilecalc.native.values.inputs import Inputs, Style
 from tilecalc.native.variant import Kernel, Parameter, Variant
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.dtypes import DTYPES
@@ -35,6 +35,8 @@ class Setup:
     guessed: tuple[Operand, ...] = ()
     # The bytes of each parameter that is passed by value, by its name.
     by_value: Mapping[str, bytes] = field(default_factory=dict)
+    # The workspace parameters that start as zeros, as the software SyncAll needs.
+    zeroed: tuple[str, ...] = ()
 
     @property
     def assumptions(self) -> tuple[str, ...]:
@@ -64,14 +66,31 @@ class Hosted:
                 raise InputError("is for a kernel alone. This operator's host chooses it.", key=key)
         self._host, self._kernel, self._launch = host, kernel, launch
         self._setups: dict[str, Setup] = {}
-        self.binding = bind(host.definition, launch)
+        self.binding = self._with_output_dtypes(bind(host.definition, launch))
+
+    def _with_output_dtypes(self, binding: Binding) -> Binding:
+        """Where rows differ only in their outputs, as in a cast, dtype inference or the tiling function chooses."""
+        launch, first = self._launch, binding.row
+        rows = [row for row in binding.definition.rows if row.inputs == first.inputs and is_modelled(row)]
+        if len({row.outputs for row in rows}) < 2 or launch.out_dtype or any(each.dtype for each in launch.results):
+            return binding
+        ports = binding.definition.inputs
+        shapes = [[HostTensor(operand.shape) for operand in binding.inputs_of(port.name)] for port in ports]
+        inferred = self._host.output_dtypes(first, shapes, binding.attrs)
+        fitting = [row for row in rows if all(a in (None, b) for a, b in zip(inferred, row.outputs, strict=True))]
+        for candidate in (replace(binding, row=row) for row in fitting or rows):
+            with suppress(HostRefusal):
+                with suppress(OperatorFault, NotModelled):
+                    self.set_up(candidate, launch.chip(), Inputs(binding.inputs, Style()))
+                return candidate
+        return binding
 
     def set_up(self, binding: Binding, chip: Chip, inputs: Inputs) -> Setup:
         tensors = [
             [_host_tensor(operand, inputs) for operand in binding.inputs_of(port.name)]
             for port in binding.definition.inputs
         ]
-        key = repr((tensors, binding.results, binding.attrs, chip.cores))
+        key = repr((binding.row, tensors, binding.results, binding.attrs, chip.cores))
         if key not in self._setups:
             self._setups[key] = self._ask_host(binding, chip, tensors)
         return self._setups[key]
@@ -144,12 +163,18 @@ class Alone:
         if self._tiling is not None and pointers and not any(each.role in ("tiling", "value") for each in parameters):
             parameters[pointers[-1]] = replace(parameters[pointers.pop()], role="tiling")
         named = {tensor.name for tensor in launch.results}
-        free = [at for at in pointers if parameters[at].name not in {each.name for each in launch.inputs} | named]
+        taken = {tensor.name for tensor in launch.inputs} | named
+        input_count, result_count = _port_count(launch.inputs), _port_count(launch.results)
+        if input_count + max(result_count, 1) < len(pointers):
+            for at in [at for at in pointers if _is_for_sync(parameters[at]) and parameters[at].name not in taken]:
+                parameters[at] = replace(parameters[at], role="workspace")
+                pointers.remove(at)
+        free = [at for at in pointers if parameters[at].name not in taken]
         unnamed = sum(tensor.name is None for tensor in launch.results) if launch.results else 1
         outputs = [at for at in pointers if parameters[at].name in named or at in free[max(len(free) - unnamed, 0) :]]
         inputs = [at for at in pointers if at not in outputs]
-        too_few = launch.shape is None and len(launch.inputs) < len(inputs) and not launch.data
-        if too_few or len(launch.inputs) > len(inputs) or len(launch.results) > len(outputs):
+        too_few = launch.shape is None and input_count < len(inputs) and not launch.data
+        if too_few or input_count > len(inputs) or result_count > len(outputs):
             names = ", ".join(parameters[at].name for at in pointers)
             raise NeedsFlags(
                 f"{variant.entry} takes {counted(len(pointers), 'tensor')} ({names}). Give them in this order, each "
@@ -162,12 +187,15 @@ class Alone:
         return tuple(parameters)
 
     def _bind(self, name: str) -> Binding:
-        inputs, outputs = (tuple(Port(each.name) for each in self._named(role)) for role in ("input", "output"))
+        launch = self._launch
+        inputs, outputs = _ports(self._named("input"), launch.inputs), _ports(self._named("output"), launch.results)
         fields = [field for each in self._named("value") for field in _fields(each)]
         attributes = tuple(Attribute(field, _attribute_kind(layout), False) for field, layout in dict(fields).items())
-        launch = self._launch
         usual = launch.dtype or next((each.dtype for each in launch.inputs if each.dtype), DTYPES["float16"])
-        dtypes = [_dtypes(inputs, launch.inputs, usual.name), _dtypes(outputs, launch.results, usual.name)]
+        dtypes = [
+            _dtypes(inputs, launch.inputs, usual.name),
+            _dtypes(outputs, launch.results, (launch.out_dtype or usual).name),
+        ]
         row = DtypeRow(dtypes[0], dtypes[1], ("ND",) * len(inputs), ("ND",) * len(outputs))
         definition = Definition(name, inputs, outputs, attributes, (row,))
         binding = bind(definition, launch.model_copy(update={"dtype": None}))
@@ -206,7 +234,8 @@ class Alone:
         assert launch.block_dim is not None
         answer = HostAnswer(shapes, launch.block_dim, launch.tiling_key or 0, self._tiling or b"", _WORKSPACE_BYTES)
         outputs = binding.outputs(shapes)
-        return Setup(answer, outputs, tuple(each for each in outputs if each.name in guessed), self._by_value)
+        zeroed = tuple(each.name for each in self._named("workspace") if _is_for_sync(each))
+        return Setup(answer, outputs, tuple(each for each in outputs if each.name in guessed), self._by_value, zeroed)
 
     def variant(self, binding: Binding, setup: Setup) -> Variant:
         return self._variant
@@ -217,6 +246,20 @@ class Alone:
             value = parameter.decode(setup.by_value[parameter.name])
             fields |= value if isinstance(value, dict) else {parameter.name: value}
         return fields
+
+
+def _is_for_sync(parameter: Parameter) -> bool:
+    return "sync" in parameter.name.lower()
+
+
+def _port_count(tensors: tuple[Tensor, ...]) -> int:
+    return len({tensor.name or at for at, tensor in enumerate(tensors)})
+
+
+def _ports(parameters: list[Parameter], tensors: tuple[Tensor, ...]) -> tuple[Port, ...]:
+    """A name that is given several times is a list."""
+    names = [tensor.name for tensor in tensors]
+    return tuple(Port(each.name, "dynamic" if names.count(each.name) > 1 else "required") for each in parameters)
 
 
 def _dtypes(ports: tuple[Port, ...], tensors: tuple[Tensor, ...], usual: str) -> tuple[str, ...]:

@@ -225,7 +225,8 @@ class Trial:
             members = tuple(Member(names.index(each.name), each.shape) for each in operands)
             memories.append(Memory(f"the list {port.name}", "list", members=members))
         elif parameter.role == "workspace":
-            memories.append(Memory("workspace", "workspace", self.setup.answer.workspace_bytes))
+            is_zeroed, size_bytes = parameter.name in self.setup.zeroed, self.setup.answer.workspace_bytes
+            memories.append(Memory(parameter.name, "workspace", size_bytes, initialised=is_zeroed))
         elif parameter.role == "shapes":
             reported = sum(port.shape_from_kernel for port in definition.outputs)
             memories.append(Memory(parameter.name, "workspace", reported * _REPORTED_SHAPE_BYTES))

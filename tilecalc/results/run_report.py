@@ -123,12 +123,10 @@ class RunReport:
 
     @property
     def description(self) -> str:
-        """Such as 'RmsNorm 100x1001, 1001 float16'."""
-        tensors = self.inputs or self.outputs
-        is_uniform = len({tensor.dtype for tensor in tensors}) == 1
-        shapes = [format_shape(each.shape) + ("" if is_uniform else f":{each.dtype}") for each in tensors]
-        listed = ", ".join(shapes[:1] if len(set(shapes)) == 1 else shapes[:6] + ["..."] * (len(shapes) > 6))
-        return f"{self.operator} {listed}{f' {tensors[0].dtype}' if is_uniform else ''}".strip()
+        """Such as 'RmsNorm 100x1001, 1001 float16'. The outputs are told where they are unlike the first input."""
+        unlike = [each for each in self.outputs if not self.inputs or each[1:] != self.inputs[0][1:]]
+        sides = (_tensors_text(self.inputs), f"to {_tensors_text(self.outputs)}" if unlike else "")
+        return " ".join(filter(None, (self.operator, *sides)))
 
     @property
     def ub_used_bytes(self) -> int:
@@ -163,8 +161,15 @@ class RunReport:
 
     def _resolved_case(self) -> dict[str, Any]:
         """The launch with its defaults filled in, as keys that `tilecalc.run` takes."""
-        filled = {"inputs": self.inputs, "results": self.outputs, "shape": None, "bcast": None, "dtype": None}
+        filled = {"inputs": self.inputs, "results": self.outputs, **dict.fromkeys(("shape", "bcast", "dtype"))}
         chip = {"cores": self.chip.cores, "ub": self.chip.ub_bytes}
         soc = {} if self.launch.platform else {"soc": self.chip.name}
         keys = self.launch.model_copy(update={**filled, **soc, **chip}).to_keys()
         return keys | {"attrs": {name: value for name, value in self.attrs.items() if value is not None}}
+
+
+def _tensors_text(tensors: tuple[Tensor, ...]) -> str:
+    is_uniform = len({tensor.dtype for tensor in tensors}) == 1
+    shapes = [format_shape(each.shape) + ("" if is_uniform else f":{each.dtype}") for each in tensors]
+    listed = ", ".join(shapes[:1] if len(set(shapes)) == 1 else shapes[:6] + ["..."] * (len(shapes) > 6))
+    return f"{listed} {tensors[0].dtype}" if is_uniform else listed

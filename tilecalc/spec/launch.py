@@ -124,6 +124,9 @@ class Launch(InputModel):
     dtype: Annotated[DType, Parsed(parse_tensor_dtype, _TEXT)] | None = Field(
         None, description="Picks the dtype row by the first input; by default the first row."
     )
+    out_dtype: Annotated[DType, Parsed(parse_tensor_dtype, _TEXT)] | None = Field(
+        None, description="Picks the dtype row by the first output."
+    )
     inputs: _TensorsKey = Field((), description="[NAME=]SHAPE[:DTYPE] each. A repeated name makes a tensor list.")
     results: _TensorsKey = Field((), description="Outputs that shape inference does not give, written like inputs.")
     attrs: Annotated[dict[str, str], _by_name(attribute_text, "epsilon=1e-5")] = Field(

@@ -68,7 +68,7 @@ class Golden:
         self._path = given.path if isinstance(given, GoldenFile) else None
         self._is_vendors = False
         self._function = self._load(given, operator) if isinstance(given, GoldenFile) else given
-        self.name = str(self._path) if self._path else "the golden"
+        self.name = self._path.name if self._path else "the golden"
 
     def _load(self, file: GoldenFile, operator: str) -> Callable[..., Any]:
         if not file.path.is_file():

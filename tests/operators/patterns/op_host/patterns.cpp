@@ -39,17 +39,22 @@ ge::graphStatus InferShape(gert::InferShapeContext* context) {
     if (kind == Kind::total || kind == Kind::total_of_first_share) shape = gert::Shape({1});
     return ge::GRAPH_SUCCESS;
 }
+
+ge::graphStatus InferDataType(gert::InferDataTypeContext* context) {
+    return context->SetOutputDataType(0, KindOf(context->GetAttrs()) == Kind::bits ? ge::DT_INT32 : ge::DT_FLOAT);
+}
 }  // namespace
 
 namespace ops {
 class Patterns : public OpDef {
 public:
     explicit Patterns(const char* name) : OpDef(name) {
-        Input("x").ParamType(REQUIRED).DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
-        Output("y").ParamType(REQUIRED).DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND}).InitValue(0);
+        const std::vector<ge::Format> formats(2, ge::FORMAT_ND);
+        Input("x").ParamType(REQUIRED).DataType({ge::DT_FLOAT, ge::DT_FLOAT}).Format(formats);
+        Output("y").ParamType(REQUIRED).DataType({ge::DT_FLOAT, ge::DT_INT32}).Format(formats).InitValue(0);
         Attr("kind").AttrType(REQUIRED).String();
         Attr("diagonal").AttrType(OPTIONAL).Int(0);
-        SetInferShape(InferShape);
+        SetInferShape(InferShape).SetInferDataType(InferDataType);
         AICore().SetTiling(Tiling).AddConfig("ascend910b");
     }
 };

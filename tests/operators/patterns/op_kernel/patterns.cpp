@@ -16,6 +16,7 @@ __aicore__ inline int64_t ComputeRow(const LocalTensor<float>& y, const LocalTen
         largest = value * value > largest ? value * value : largest;
         state = state * 6364136223846793005U + 1442695040888963407U;
         float result = sum;
+        if (kind == Kind::bits) result = value;
         if (kind == Kind::tril) result = at <= onDiagonal ? value : 0;
         if (kind == Kind::eye) result = at == onDiagonal ? 1 : 0;
         if (kind == Kind::flip) result = x.GetValue(tiling.columns - 1 - at);
