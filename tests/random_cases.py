@@ -93,4 +93,5 @@ def mutants(report):
 
 
 def verified(report, tiling, block_dim, **keys):
-    return verify(report.case, tiling=tiling, block_dim=block_dim, **keys)
+    # A cap on the tile is the user's wish, which no kernel knows of.
+    return verify(report.case, tiling=tiling, block_dim=block_dim, ub_blocks=None, **keys)

@@ -54,17 +54,6 @@ def test_auto(keys, scheme, passed_over):
     assert [passed_over in reason for reason in reasons] == [True] * bool(passed_over)
 
 
-def test_cheaper_scheme_is_noted_exactly_when_strided_costs_a_quarter():
-    noted = set()
-    for rows in (48, 96, 97, 144, 192, 500, 5000):
-        for shapes in ({"shape": (rows, 64), "bcast": 64}, {"shape": (rows * 8, 8), "bcast": (rows * 8, 1)}):
-            auto, strided = (plan(**shapes, scheme=name, replay="off").to_dict() for name in ("auto", "strided"))
-            is_noted = "cheaper-scheme" in [finding["code"] for finding in auto["findings"]]
-            assert is_noted == (4 * strided["movement"]["busiest_cost"] <= auto["movement"]["busiest_cost"])
-            noted.add(is_noted)
-    assert noted == {True, False}
-
-
 @pytest.mark.parametrize("scheme", ["auto", *SCHEMES])
 def test_an_empty_tensor_launches_one_block(scheme):
     report = plan(shape="0x8", bcast="1x8", scheme=scheme)

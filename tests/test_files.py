@@ -45,9 +45,9 @@ def test_malformed_documents(tmp_path, name, content, reason):
 
 @pytest.mark.parametrize("name", ["no/such", ".", "a\0b", "x" * 300], ids=["missing", "folder", "nul", "long"])
 def test_paths_that_are_no_file(tmp_path, name):
-    with pytest.raises(InputError, match=r"cannot read|not a file name"):
+    with pytest.raises(InputError, match=r"cannot read|not a (usable )?file name"):
         read_text(tmp_path / name)
-    with pytest.raises(InputError, match=r"cannot write|not a file name"):
+    with pytest.raises(InputError, match=r"cannot write|not a (usable )?file name"):
         replace_file(tmp_path / name, b"new")
     assert not list(tmp_path.iterdir())
 

@@ -3,16 +3,33 @@
 import errno
 import json
 import os
+import re
 import stat
 import sys
 from pathlib import Path
 from typing import Any
 
-from tilecalc.errors import InputError, quoted
-from tilecalc.limits import MAX_CONFIG_BYTES
+from tilecalc.errors import InputError, printable, quoted
+from tilecalc.limits import MAX_CONFIG_BYTES, MAX_KEY_PARTS
 
 # Names here, such as /dev/stdout, stand for streams that are already open, even if those lead to a plain file.
 _STREAM_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
+_TOML_STRING_OR_COMMENT = re.compile(
+    r'"""(?:\\.?|[^\\])*?(?:"{3,5}|\Z)' r"|'{3}.*?(?:'{3,5}|\Z)" r'|"(?:\\.|[^"\\\n])*"?' r"|'[^'\n]*'?|#[^\n]*",
+    re.DOTALL,
+)
+_TOO_MANY_KEY_PARTS = re.compile(rf"(?:\.[^.=,\n]*){{{MAX_KEY_PARTS}}}")
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def control_character_in(name: str) -> str | None:
+    """The rest of a sentence about a file name that has one, or None."""
+    if not (found := _CONTROL_CHARACTER.search(name)):
+        return None
+    return (
+        f"is not a usable file name: it has the control character {printable(found[0])}. In double quotes, a "
+        "backslash and the next letter become one character. Write / between folders."
+    )
 
 
 def read_bytes(path: Path) -> bytes:
@@ -67,6 +84,9 @@ def read_toml(path: Path) -> dict[str, Any]:
         import tomli as tomllib
 
     text = read_text(path)
+    # The parser's time and memory grow with the square of a key's parts.
+    if _TOO_MANY_KEY_PARTS.search(_TOML_STRING_OR_COMMENT.sub("text", text)):
+        raise InputError(f"{path} has a dotted key that is past the limit of {MAX_KEY_PARTS} parts.")
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -89,6 +109,8 @@ def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def replace_file(path: Path, content: bytes) -> None:
     """Give `path` this content, or leave it exactly as it was."""
+    if problem := control_character_in(str(path)):
+        raise InputError(f"{quoted(str(path))} {problem}")
     try:
         if path.exists() and (path.parent in _STREAM_FOLDERS or not path.is_file()):
             # A device or a pipe must be written to, not replaced.

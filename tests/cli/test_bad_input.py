@@ -12,7 +12,7 @@ FILES = {
     "empty.toml": "# Nothing yet.\n",
     "table.toml": "[struct]\n",
     "null.json": "null",
-    "names.toml": 'name = "my struct"\nfields = ["totalLength", "tileNum:float"]',
+    "names.toml": 'name = "my struct"\nfields = ["totalLength", "tileNum:half"]',
     "struct.toml": "name = Mine",
     "chip.ini": "[version]\nSoC_version=\n",
 }
@@ -46,7 +46,7 @@ def folder(tmp_path, monkeypatch):
         ("plan --shape 8 --struct table.toml", "--struct: table.toml describes no struct", "name, type or fields"),
         ("plan --shape 8 --struct null.json", "--struct: null.json describes no struct", "name, type or fields"),
         ("plan --shape 8 --struct names.toml", "--struct: name: 'my struct'", "letters, digits and _"),
-        ("plan --shape 8 --struct names.toml", "--struct: fields[1].type: 'float'", "int8 to int64"),
+        ("plan --shape 8 --struct names.toml", "--struct: fields[1].type: 'half'", "int8 to int64"),
         ("plan --shape 8 --struct struct.toml", "error: struct.toml is not valid TOML", "line 1"),
         ("plan --shape 8 --platform chip.ini", "chip.ini", "no value for SoC_version"),
         ("plan --shape 8 --platform none.ini", "none.ini", "No such file"),
@@ -54,7 +54,7 @@ def folder(tmp_path, monkeypatch):
         ("verify --shape 8 --scheme uniform", "--tiling: is missing", "use plan"),
         ("verify --shape 8 --tiling 8,1", "--tiling: values mean nothing", "Name one of"),
         ("verify --shape 8 --scheme uniform --tiling 8,1,1", "--tiling: got 3 values", "totalLength tileNum"),
-        ("verify --shape 8 --scheme uniform --tiling-ut '1 2'", "--tiling-ut: got 2 words", "Check the scheme"),
+        ("verify --shape 8 --scheme uniform --tiling-ut '1 2 3'", "--tiling-ut: got 3 words", "Check the scheme"),
         ("compare --shape 8 --cores -1", "--cores: -1", "at least 1"),
     ],
 )

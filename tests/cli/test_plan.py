@@ -18,7 +18,8 @@ def test_the_readme_example(cli):
     report = json.loads(result.stdout)
     assert (result.exit_code, result.stderr) == (0, "")
     verdict = {"format_version": 1, "ok": True, "scheme": "coef", "recipe": "best", "block_dim": 8, "replay": "passed"}
-    assert report.items() >= verdict.items() and report["findings"] == []
+    assert report.items() >= verdict.items()
+    assert [finding["code"] for finding in report["findings"]] == ["cheaper-scheme"]
     assert {name: value for name, value in report["tiling"].items() if value} == {
         "xLen": 256,
         "yLen": 32,

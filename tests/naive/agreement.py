@@ -5,7 +5,7 @@ from tilecalc.model.kernel.trace import trace
 from tilecalc.results.codes import CODES
 
 # Advice that the interpreter does not model.
-NOT_MODELLED = {"end-padding", "unaligned-gm"}
+NOT_MODELLED = {"end-padding", "unaligned-gm", "missing-scratch"}
 
 
 def disagreements(report):

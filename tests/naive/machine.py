@@ -31,7 +31,9 @@ def interpret(report):
     """Run the report's values. Raises TooBig where they cannot be expanded."""
     for member in report.layout.members:
         value = report.tiling[member.name]
-        if any(number not in member.type.values for number in (value if member.array_length else [value])):
+        if member.type.is_integer and any(
+            number not in member.type.values for number in (value if member.array_length else [value])
+        ):
             return Outcome({"field-overflow"})
     if not 1 <= report.block_dim <= 65_535:
         return Outcome({"block-dim"})

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 
 import pytest
 
@@ -99,7 +100,7 @@ def test_best_says_that_the_guide_fails():
 @pytest.mark.parametrize("scheme", SCHEMES)
 def test_the_struct_line_can_be_pasted_into_verify(scheme):
     for report in itertools.islice(planned(random.Random(1), scheme), 5):
-        fields = full_text(report).partition("\nStruct")[2].partition(";")[2].partition("\nnote[")[0]
+        fields = re.split(r"\n\S", full_text(report).partition("\nStruct")[2].partition(";")[2])[0]
         assert verified(report, fields, report.block_dim).tiling == report.tiling
 
 

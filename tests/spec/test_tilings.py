@@ -43,7 +43,7 @@ def test_tables(written):
         ("1,,2", "no value before it"),
         (",1", "no value before it"),
         ("a=x", "field 'a': 'x' is not a whole number"),
-        ("1 2.5", "'2.5' is not a whole number"),
+        ("1 2.5x", "'2.5x' is not a whole number"),
         ("out/tiling.txt", "looks like a file.*.json or .bin"),
         ({"a": None}, "field 'a'"),
         ({1: 1}, "not a field's name"),

@@ -15,7 +15,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tilecalc import plan
-from tilecalc.results.report import details
 from tilecalc.subjects.host_protocol import NoAnswer, parse_answer
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -138,7 +137,7 @@ def test_no_process_is_left_behind_after_a_signal(number):
     assert_nothing_is_left()
 
 
-LAYOUT = details(plan(shape=16, scheme="block-factor", replay="off")).layout
+LAYOUT = plan(shape=16, scheme="block-factor", replay="off").layout
 WORDS = st.sampled_from([b"1", b"-1", b"0x10", b"skip", b"1e3", b"9" * 5000, b"\xff", b"\r"]) | st.binary(max_size=4)
 
 

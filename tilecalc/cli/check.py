@@ -1,5 +1,6 @@
 """The commands for files of cases: check and schema."""
 
+import codecs
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -7,9 +8,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tilecalc.cli.host_options import host_options
-from tilecalc.cli.options import case_options, format_option, keys_named_as_flags, output_option, strict_option
+from tilecalc.cli.options import (
+    case_options,
+    format_option,
+    keys_named_as_flags,
+    output_option,
+    refuse_recipe_flags,
+    strict_option,
+)
 from tilecalc.cli.streams import emit, is_stdout, json_text, progress_bar
-from tilecalc.errors import InputError, printable
+from tilecalc.errors import InputError, printable, quoted
 
 if TYPE_CHECKING:
     from tilecalc.output.check_ci import GithubReport, JsonReport, JunitReport
@@ -40,6 +48,14 @@ def _overrides(flags: dict[str, Any]) -> dict[str, Any]:
         return parsed_flags(keys_from_flags(flags))
 
 
+def _checked_encoding(_context: click.Context, _parameter: click.Parameter, name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise click.BadParameter(f"{quoted(name)} is not an encoding. Give one like gbk or utf-16.") from None
+    return codecs.lookup(name).name
+
+
 def _subject(host_cmd: str | None, host_timeout: float) -> "ValueSubject":
     from tilecalc.subjects.values import AsWritten
 
@@ -68,6 +84,13 @@ def _run(run: "Check", renderer: "Renderer") -> "Tally":
 @output_option
 @strict_option
 @click.option("--update", is_flag=True, help="Rewrite the headers that are missing or out of date.")
+@click.option(
+    "--encoding",
+    default="utf-8",
+    metavar="NAME",
+    callback=_checked_encoding,
+    help="The encoding of CSV files, like gbk or utf-16.  [default: utf-8]",
+)
 @click.option("-v", "--verbose", is_flag=True, help="List every case and every skipped row in the text summary.")
 @host_options
 @case_options("tiling", "tiling_ut")
@@ -77,6 +100,7 @@ def check(
     output: Path | None,
     strict: bool,
     update: bool,
+    encoding: str,
     verbose: bool,
     host_cmd: str | None,
     host_timeout: float,
@@ -94,8 +118,10 @@ def check(
     from tilecalc.suites.check import Check
     from tilecalc.suites.jobs import Settings
 
+    if host_cmd is not None:
+        refuse_recipe_flags(flags, "--host-cmd")
     subject = _subject(host_cmd, host_timeout)
-    run = Check(paths, Settings(subject, _overrides(flags), strict, update))
+    run = Check(paths, Settings(subject, _overrides(flags), strict, update, encoding))
     if output is not None and run.reads(output):
         raise InputError(f"--output: {output} is a file that this run checks. Name another.")
     renderer = _renderer(output_format, verbose)

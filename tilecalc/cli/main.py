@@ -11,6 +11,7 @@ import click
 from tilecalc import __version__
 from tilecalc.cli import check, codegen, look_up, one_case, run, sweep
 from tilecalc.cli.command_line import remember_command
+from tilecalc.cli.options import refuse_repeated_flags
 from tilecalc.errors import InputError, printable
 
 UNUSABLE_INPUT = 2
@@ -47,6 +48,14 @@ class _Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         remember_command(ctx, args)
         return super().parse_args(ctx, args)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            refuse_repeated_flags(command, rest)
+        return name, command, rest
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         _stand_in_for_closed_streams()

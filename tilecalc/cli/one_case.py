@@ -14,10 +14,12 @@ from tilecalc.cli.options import (
     format_option,
     keys_named_as_flags,
     output_option,
+    refuse_recipe_flags,
     strict_option,
 )
 from tilecalc.cli.streams import emit, emit_to_stderr, is_stdout, json_text, progress_bar
 from tilecalc.errors import InputError, printable
+from tilecalc.spec.flags import flag_name
 
 if TYPE_CHECKING:
     from tilecalc.results.report import Report
@@ -32,6 +34,7 @@ def _evaluate(keys: dict[str, Any]) -> "Report":
     from tilecalc.api import evaluate
     from tilecalc.cli.flag_files import case_from_flags
 
+    refuse_recipe_flags(keys, next((flag_name(key) for key in ("tiling", "tiling_ut") if keys.get(key)), None))
     with keys_named_as_flags(), progress_bar("Replaying") as progress:
         return evaluate(case_from_flags(keys), progress)
 
@@ -64,7 +67,7 @@ def _write_report(
         from tilecalc.output.text import render_text
 
         ascii_only = is_stdout(output) and "utf" not in (sys.stdout.encoding or "").lower()
-        emit(render_text(report, guide_baseline(report), ascii_only, full or not is_stdout(output)), output)
+        emit(render_text(report, guide_baseline(report), ascii_only, full or not is_stdout(output), strict), output)
     faults = fault_codes(report)
     failed = bool(faults) if strict else not report.ok
     if failed and report.ok:

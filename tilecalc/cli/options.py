@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from tilecalc.errors import InputError, Problem
+from tilecalc.errors import InputError, Problem, quoted
 from tilecalc.spec.flags import flag_name
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -40,14 +40,19 @@ CASE_FLAGS = {
     "platform": flag("FILE", "In place of --soc, a CANN platform .ini file.", type=click.Path()),
     "cores": flag("N", "The most cores to use.  [default: the chip's]"),
     "ub": flag("SIZE", "The UB's capacity, like 192KiB.  [default: the chip's]"),
-    "buffer_num": flag("1|2", "Buffers per queue.  [default: 2]"),
+    "buffer_num": flag("N", "Buffers per queue.  [default: 2]"),
     "scratch": flag(
-        "DTYPE|SIZE|none", "Replaces the cast buffers: one tile of a dtype, or a fixed size. Repeatable.", multiple=True
+        "DTYPE|SIZE|none",
+        "Replaces the cast buffers: one tile of a dtype, mask for a bit per element, or a fixed size. Repeatable.",
+        multiple=True,
     ),
+    "reserve": flag("SIZE", "UB to keep free beside all the buffers; Select needs 8KiB."),
     "in_place": {"help": "The result reuses the first input's buffer.", "default": None},
+    "alias": flag("N", "The output is this input's global memory; the first is 0."),
     "scheme": flag("SCHEME", f"One of {SCHEME_WORDS}.  [default: auto]", SCHEME_WORDS),
     "recipe": flag("best|guide", "Correct values, or the published formulas.  [default: best]", "best guide"),
     "ub_blocks": flag("N", "Caps the tile, in 32 B blocks (the guide's UB_BLOCK_NUM)."),
+    "tile_multiple": flag("SIZE", "Tiles are multiples of this size; Compare needs 256."),
     "min_core_bytes": flag("SIZE", "The least output per core, for recipe best."),
     "replay": flag("auto|on|off", "Replay in numpy; auto is on up to 2^22 elements.", "auto on off"),
     "struct": flag("FILE", "A TOML or JSON file with your struct's name and fields.", type=click.Path()),
@@ -99,6 +104,30 @@ strict_option = click.option("--strict", is_flag=True, help="Warnings fail too."
 def flag_keys(flags: dict[str, Any]) -> dict[str, Any]:
     """The case keys that the user gave as flags."""
     return {key: value for key, value in flags.items() if value is not None and value != ()}
+
+
+def refuse_repeated_flags(command: click.Command, arguments: list[str]) -> None:
+    """click would keep the last value of a flag that takes one, and drop the others in silence."""
+    single = [each for each in command.params if isinstance(each, click.Option) and not (each.multiple or each.is_flag)]
+    collecting = [click.Option([*each.opts, str(each.name)], multiple=True) for each in single]
+    lenient = click.Command(None, params=[*collecting, *(each for each in command.params if each not in single)])
+    values, _, _ = lenient.make_parser(click.Context(lenient, resilient_parsing=True)).parse_args(list(arguments))
+    for option in single:
+        if len(given := list(dict.fromkeys(values.get(str(option.name), ())))) > 1:
+            raise InputError(
+                f"{option.opts[-1]}: is given as both {quoted(given[0])} and {quoted(given[1])}. Keep one."
+            )
+
+
+def refuse_recipe_flags(flags: dict[str, Any], values_flag: str | None) -> None:
+    """Refuse the flags that would have no effect. `values_flag` names the one that gives the values, if any does."""
+    recipe = flags.get("recipe")
+    if values_flag and recipe is not None:
+        raise InputError(f"--recipe and {values_flag} both say where the values come from. Give one of them.")
+    if flags.get("min_core_bytes") is not None and (values_flag or (recipe or "").strip().lower() == "guide"):
+        raise InputError(
+            f"--min-core-bytes: only recipe best uses it, and {values_flag or 'guide'} does not. Remove it."
+        )
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from tilecalc.cli.options import (
     format_option,
     keys_named_as_flags,
     output_option,
+    refuse_recipe_flags,
     strict_option,
 )
 from tilecalc.cli.streams import emit, is_stdout, json_text, progress_bar
@@ -92,8 +93,7 @@ def sweep(
     from tilecalc.suites.sweep.run import Sweep
     from tilecalc.suites.sweep.scheme_space import SchemeSpace
 
-    if host_cmd is not None and flags["recipe"] is not None:
-        raise InputError("--recipe and --host-cmd both say where the values come from. Give one of them.")
+    refuse_recipe_flags(flags, None if host_cmd is None else "--host-cmd")
     if save and save.suffix.lower() not in (".toml", ".json"):
         raise InputError(f"--save: {save} is not a config's name. End it in .toml or .json.")
     _check_destinations({"--output": output, "--save": save}, flags)
@@ -102,7 +102,7 @@ def sweep(
         with Recipe() if host_cmd is None else Host(host_cmd, host_timeout) as subject:
             space.require_told_apart(subject)
             outcome = Sweep(space, subject, flag_keys(flags), strict).run(cases, seed, progress_bar)
-    scope = space.scope(f"recipe {space.recipe}" if host_cmd is None else f"host {host_cmd}", outcome)
+    scope = space.scope(host_cmd, outcome)
     try:
         if output_format == "json":
             emit(json_text(sweep_document(outcome)), output)

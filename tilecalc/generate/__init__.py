@@ -21,7 +21,7 @@ from tilecalc.model.kernel.workload import workload_of
 from tilecalc.model.planning.one_scheme import layout_of, proved
 from tilecalc.model.schemes import SCHEMES, flat, guide_struct
 from tilecalc.model.schemes.base import Scheme
-from tilecalc.output.c import integer_literal, struct_definition
+from tilecalc.output.c import literal, struct_definition
 from tilecalc.rules.arith import round_up
 from tilecalc.rules.buffers import MAX_BUFFERS
 from tilecalc.rules.copies import MAX_BURSTS
@@ -38,6 +38,7 @@ def render_cpp(case: Case, *, with_main: bool = False, namespace: str | None = N
         raise InputError(f"codegen needs one of {', '.join(GENERATED_SCHEMES)}, not {case.scheme}.", key="scheme")
     if case.recipe != "best":
         raise InputError(f"codegen writes recipe best only, not {case.recipe}. Leave it out.", key="recipe")
+    _refuse_what_is_not_generated(case)
     scheme = SCHEMES[case.scheme]
     layout = layout_of(case, scheme)
     _check_names(layout, namespace)
@@ -48,6 +49,19 @@ def render_cpp(case: Case, *, with_main: bool = False, namespace: str | None = N
     }
     template = _templates().get_template(f"{scheme.name}.j2")
     return template.render(facts, digest=f"{zlib.crc32(template.render(facts, digest='').encode()):08x}")
+
+
+def _refuse_what_is_not_generated(case: Case) -> None:
+    work = workload_of(case)
+    is_guide_loop = case.scheme in ("former-tail", "coef")
+    for key, is_asked, text in (
+        ("tile_multiple", work.tile_unit > 1, "cannot round tiles to it. Use plan for fixed shapes."),
+        ("scratch", work.masks, "takes no mask. Give uint8, which is large enough for one."),
+        ("buffer_num", is_guide_loop and work.buffer_num > 2, f"takes 1 or 2 for {case.scheme}. Use scheme strided."),
+        ("alias", case.scheme == "coef" and work.overwritten_input, "may compute rows twice in coef. Use strided."),
+    ):
+        if is_asked:
+            raise InputError(f"codegen {text}", key=key)
 
 
 def _check_names(layout: Layout, namespace: str | None) -> None:
@@ -125,7 +139,7 @@ def _templates() -> Environment:
         flat=flat,
         guide_struct=guide_struct,
         struct_definition=struct_definition,
-        integer_literal=integer_literal,
+        literal=literal,
         BLOCK_BYTES=BLOCK_BYTES,
         COPY_COST_BYTES=COPY_COST_BYTES,
         MAX_BUFFERS=MAX_BUFFERS,

@@ -9,6 +9,8 @@ from tilecalc.results.check import DUPLICATE, Checked, Outcome, Skipped, Tally
 from tilecalc.results.findings import Finding
 from tilecalc.results.report import FORMAT_VERSION
 
+_BAD_ROW = "bad-row"
+
 
 def _sentence(finding: Finding) -> str:
     return f"{where}: {finding.message}" if (where := location(finding)) else finding.message
@@ -24,7 +26,9 @@ class JsonReport:
     def add(self, outcome: Outcome) -> None:
         place = {"file": outcome.place.file, "line": outcome.place.line}
         if isinstance(outcome, Skipped):
-            self._skipped.append(json.dumps(place | {"reason": outcome.reason}))
+            self._skipped.append(
+                json.dumps(place | {"reason": outcome.reason} | ({"failed": True} if outcome.fails else {}))
+            )
             return
         report = outcome.report.to_dict()
         for finding in report["findings"]:
@@ -68,7 +72,11 @@ class JunitReport:
             self._suites[file] = Tally(), []
         tally, tests = self._suites[file]
         tally.count(outcome)
-        body = f'<skipped message="{_xml(outcome.reason)}"/>' if isinstance(outcome, Skipped) else self._body(outcome)
+        if isinstance(outcome, Skipped):
+            element = f'failure type="{_BAD_ROW}"' if outcome.fails else "skipped"
+            body = f'<{element} message="{_xml(outcome.reason)}"/>'
+        else:
+            body = self._body(outcome)
         place = f'classname="{_xml(file)}" file="{_xml(file)}"' + (f' line="{line}"' if line else "")
         tests.append(f'    <testcase name="{_xml(outcome.name)}" {place}>{body}</testcase>')
 
@@ -111,16 +119,21 @@ class GithubReport:
 
     def add(self, outcome: Outcome) -> None:
         if isinstance(outcome, Skipped):
+            if outcome.is_mistake:
+                self._annotate(outcome, "warning", _BAD_ROW, f"{outcome.name} was not checked\n{outcome.reason}")
             return
-        file, line = outcome.place
         for finding in outcome.complaints:
-            level = "error" if outcome.strict else finding.severity
-            place = f"file={_command_property(file)}" + (f",line={line}" if line else "")
-            title = _command_property(f"{finding.code} in {outcome.name}")
             # A log shows only the message, so that names the case too.
             case = f"{outcome.name} ({outcome.report.description})"
             message = f"{case}\n{finding.code}: {_sentence(finding)}\nhelp: {finding.help}"
-            self._lines.append(f"::{level} {place},title={title}::{_command_data(message)}")
+            self._annotate(outcome, finding.severity, finding.code, message)
+
+    def _annotate(self, outcome: Outcome, severity: str, code: str, message: str) -> None:
+        file, line = outcome.place
+        level = "error" if outcome.strict else severity
+        place = f"file={_command_property(file)}" + (f",line={line}" if line else "")
+        title = _command_property(f"{code} in {outcome.name}")
+        self._lines.append(f"::{level} {place},title={title}::{_command_data(message)}")
 
     def render(self, tally: Tally) -> str:
         return "\n".join([*self._lines, f"tilecalc: {tally}", ""])

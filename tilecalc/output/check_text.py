@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from rich.text import Text
 
 from tilecalc.errors import counted, printable
+from tilecalc.output import describe
 from tilecalc.output.terminal import SEVERITY_STYLES, finding_lines, labelled
 from tilecalc.results.check import DUPLICATE, Checked, Outcome, Skipped, Tally
-from tilecalc.results.codes import CODES, Code
+from tilecalc.results.codes import CODES, SEVERITIES, Code
 
 _CASES_IN_FULL = 8
 _FILES_LISTED = 15
@@ -31,7 +32,10 @@ class TextSummary:
         self._position = 0
         self._files: defaultdict[str, Tally] = defaultdict(Tally)
         self._groups: defaultdict[tuple[bool, frozenset[str]], _Group] = defaultdict(_Group)
-        self._cases_by_code: Counter[tuple[str, bool]] = Counter()
+        self._cases_by_code: Counter[tuple[str, str, bool]] = Counter()
+        self._assumes_a_kernel = False
+        self._failed_row_count = 0
+        self._first_failed_rows: list[Skipped] = []
         self._skips: Counter[str] = Counter()
         self._first_skips: dict[str, Skipped] = {}
 
@@ -41,12 +45,16 @@ class TextSummary:
         if self._verbose:
             self._every_line += _skip_lines(outcome) if isinstance(outcome, Skipped) else _case_lines(outcome, True)
         if isinstance(outcome, Skipped):
-            if outcome.kind != DUPLICATE:
+            if outcome.fails:
+                self._failed_row_count += 1
+                self._first_failed_rows += [outcome] if self._failed_row_count <= _CASES_IN_FULL else []
+            elif outcome.kind != DUPLICATE:
                 self._skips[outcome.kind] += 1
                 self._first_skips.setdefault(outcome.kind, outcome)
             return
-        for code in {finding.code for finding in outcome.report.findings}:
-            self._cases_by_code[code, code in outcome.expected] += 1
+        self._assumes_a_kernel |= outcome.report.recipe is None
+        for code, severity in {(finding.code, finding.severity) for finding in outcome.report.findings}:
+            self._cases_by_code[code, severity, code in outcome.expected] += 1
         if complaints := outcome.complaints:
             # What a chip lacks is a few sentences, each of which is news.
             kinds = frozenset(each.message if each.code == Code.UNSUPPORTED else each.code for each in complaints)
@@ -60,6 +68,7 @@ class TextSummary:
         sections = [
             *([self._every_line] if self._verbose else self._examples()),
             [*self._file_lines(), *self._finding_counts(), *self._skip_counts()],
+            [labelled("Assumed ", "bold", describe.ASSUMED_OF_EACH, _INDENT)] * (tally.ok and self._assumes_a_kernel),
             [Text.assemble((verdict[0].ljust(_INDENT), verdict[1]), str(tally))],
         ]
         return Text("\n\n").join(Text("\n").join(lines) for lines in sections if lines)
@@ -73,7 +82,8 @@ class TextSummary:
         )
         shown = sorted(ranked[:_CASES_IN_FULL], key=lambda entry: entry[2])
         sections = [_case_lines(checked, with_notes=False) for *_, checked in shown]
-        if more := sum(group.count for group in self._groups.values()) - len(shown):
+        sections += map(_skip_lines, self._first_failed_rows)
+        if more := self._failed_row_count + sum(group.count for group in self._groups.values()) - len(sections):
             sections.append([Text(f"... and {counted(more, 'more case')} with findings. --verbose lists every case.")])
         return sections
 
@@ -91,12 +101,13 @@ class TextSummary:
         lines = [
             Text.assemble(
                 f"{count:>{_INDENT - 1},} ",
-                (f"{facts.severity}[{code}]", "" if expected else SEVERITY_STYLES[facts.severity]),
+                (f"{severity}[{code}]", "" if expected else SEVERITY_STYLES[severity]),
                 ", as expected" * expected,
             )
             for expected in (False, True)
-            for code, facts in CODES.items()
-            if (count := self._cases_by_code[code, expected])
+            for severity in SEVERITIES
+            for code in CODES
+            if (count := self._cases_by_code[code, severity, expected])
         ]
         return [Text("Cases by finding", "bold"), *lines] if lines else []
 
@@ -116,7 +127,8 @@ def _headline(word: str, style: str, outcome: Outcome) -> Text:
 
 
 def _skip_lines(skipped: Skipped) -> list[Text]:
-    return [_headline("skipped", "dim", skipped), labelled(" " * _INDENT, "", skipped.reason, _INDENT)]
+    word, style = ("FAILED", SEVERITY_STYLES["error"]) if skipped.fails else ("skipped", "dim")
+    return [_headline(word, style, skipped), labelled(" " * _INDENT, "", skipped.reason, _INDENT)]
 
 
 def _case_lines(checked: Checked, with_notes: bool) -> list[Text]:

@@ -8,11 +8,6 @@ from tilecalc.rules.vector import VectorCall
 from tilecalc.spec.shapes import format_shape
 
 
-def operator_text(work: Workload) -> str:
-    """Such as 'add 32x8, 32x1 float16'."""
-    return work.description
-
-
 def brief_operator_text(work: Workload) -> str:
     """Such as 'custom of 16 inputs to 32x8 float16'."""
     return f"{work.op} of {counted(len(work.inputs), 'input')} to {format_shape(work.out.shape)} {work.out.dtype}"
@@ -25,10 +20,6 @@ def fault_codes(report: Report) -> list[str]:
 
 def error_codes(report: Report) -> list[str]:
     return list(dict.fromkeys(finding.code for finding in report.findings if finding.severity == "error"))
-
-
-def source_text(report: Report) -> str:
-    return report.source
 
 
 def judges_text(report: Report) -> str:
@@ -65,3 +56,18 @@ def steps_text(group: CoreGroup, boxed: bool) -> str:
 def call_text(call: VectorCall) -> str:
     times = f"{call.times:,} x " if call.times > 1 else ""
     return f"{times}{counted(call.repeat, 'repeat')} of {call.mask}" + (f" at {call.offset:,}" if call.offset else "")
+
+
+_TRY_RUN = "`tilecalc run DIR` checks your real kernel."
+ASSUMED_OF_EACH = (
+    "Your kernel has the scheme's loop and only the buffers that the case implies, and its output has the inputs' "
+    f"broadcast shape. {_TRY_RUN}"
+)
+
+
+def assumptions(report: Report) -> str | None:
+    """What an OK on the user's own values rests on, since their kernel was never read."""
+    if report.recipe is not None or not report.ok:
+        return None
+    size = counted(report.work.out.size, "element")
+    return f"Your kernel has {report.scheme}'s loop, only these buffers, and an output of {size}. {_TRY_RUN}"

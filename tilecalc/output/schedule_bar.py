@@ -26,7 +26,7 @@ def core_bar(schedule: Schedule, findings: Sequence[Finding], shades: str) -> li
     marks = []
     for finding in findings:
         if finding.code in _MARKS and finding.elements:
-            wanted = busy[min(max(finding.elements[0] * len(busy) // schedule.work.out.size, 0), len(busy) - 1)]
+            wanted = busy[min(max(finding.elements[0] * len(busy) // (schedule.work.out.size or 1), 0), len(busy) - 1)]
             _, cell = min((abs(at - wanted), at) for at in free)
             free.remove(cell)
             cells[cell] = _MARKS[finding.code], "bold reverse red"

@@ -5,6 +5,7 @@ from typing import Any
 from rich.text import Text
 
 from tilecalc.errors import counted, printable
+from tilecalc.output.describe import ASSUMED_OF_EACH
 from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, labelled, location
 from tilecalc.results.report import FORMAT_VERSION, Report
 from tilecalc.results.sweep import Failure, SchemeScope, SweepOutcome
@@ -49,6 +50,8 @@ def _summary_lines(outcome: SweepOutcome[Report], scope: SchemeScope) -> list[Te
     ]
     if scope.skipped_dtypes:
         rows.append(("Skipped", "bold", f"every case of {', '.join(scope.skipped_dtypes)}"))
+    if outcome.ok and scope.is_users_own:
+        rows.append(("Assumed", "bold", ASSUMED_OF_EACH))
     return [labelled(label.ljust(_LABEL_WIDTH), style, text, _LABEL_WIDTH) for label, style, text in rows]
 
 

@@ -21,27 +21,32 @@ _CAUSES = (Code.FIELD_MISMATCH, Code.FIELD_OVERFLOW, Code.UNALIGNED_COPY, Code.U
 Parts = dict[str, list[Text]]
 
 
-def render_text(report: Report, guide: Report | None, ascii_only: bool = False, full: bool = False) -> Text:
-    parts = _parts(report, guide, bars.ASCII_SHADES if ascii_only else bars.BLOCK_SHADES)
-    cuts = _cuts(report, dict(parts))
+def render_text(
+    report: Report, guide: Report | None, ascii_only: bool = False, full: bool = False, strict: bool = False
+) -> Text:
+    parts = _parts(report, guide, bars.ASCII_SHADES if ascii_only else bars.BLOCK_SHADES, strict)
+    cuts = _cuts(report, dict(parts), strict)
     while not full and sum(map(height, parts.values())) > SCREEN_LINES and (cut := next(cuts, None)):
         parts |= cut
     return Text("\n").join(line for part in parts.values() for line in part)
 
 
-def _parts(report: Report, guide: Report | None, shades: str) -> Parts:
-    parts = {"verdict": _verdict(report, report.work.description)}
+def _parts(report: Report, guide: Report | None, shades: str, strict: bool) -> Parts:
+    parts = {"verdict": _verdict(report, report.work.description, strict)}
     if report.schedule and report.movement and (ub := report.fullest_ub):
         parts["cores"] = schedule_bar.core_bar(report.schedule, report.findings, shades)
         parts["tiles"] = schedule_bar.core_legend(report.schedule, shades)
         parts["ub"] = [bars.ub_bar(ub.buffers, report.work.ub_bytes, shades)]
         parts["buffers"] = [bars.ub_legend(ub.buffers, report.work.ub_bytes, shades)]
         parts["vector"] = _vector(report)
-        parts["movement"] = _movement(report.movement, guide)
-    return parts | {"struct": _struct(report, with_zeros=True), "findings": finding_lines(report.findings)}
+        parts["movement"] = _movement(report.movement, guide) if report.work.out.size else []
+    parts["struct"] = _struct(report, with_zeros=True)
+    if assumed := describe.assumptions(report):
+        parts["assumed"] = [row("Assumed", assumed)]
+    return parts | {"findings": finding_lines(report.findings)}
 
 
-def _cuts(report: Report, whole: Parts) -> Iterator[Parts]:
+def _cuts(report: Report, whole: Parts, strict: bool) -> Iterator[Parts]:
     """Shorter forms of the parts, from the one that loses least to the one that loses most."""
 
     def shortened(name: str, entries: int, lines_each: int) -> Parts:
@@ -59,7 +64,7 @@ def _cuts(report: Report, whole: Parts) -> Iterator[Parts]:
     yield {"struct": whole["struct"]}
     faults = sorted(describe.fault_codes(report), key=lambda code: code not in _CAUSES)
     yield only_findings([finding.code for finding in report.findings]) | shortened("buffers", 1, 2)
-    yield {"verdict": min(whole["verdict"], _brief_verdict(report), key=height)}
+    yield {"verdict": min(whole["verdict"], _brief_verdict(report, strict), key=height)}
     yield shortened("vector", 2, 2)
     yield shortened("struct", 1, 4)
     # An assumed field qualifies the verdict, so that note stays.
@@ -77,18 +82,19 @@ def _cuts(report: Report, whole: Parts) -> Iterator[Parts]:
     yield only_findings(faults[:1])
 
 
-def _verdict(report: Report, operator: str) -> list[Text]:
+def _verdict(report: Report, operator: str, strict: bool) -> list[Text]:
     codes = describe.fault_codes(report)
-    style = SEVERITY_STYLES["error"] if not report.ok else SEVERITY_STYLES["warning"] if codes else "bold green"
+    failed = not report.ok or (strict and bool(codes))
+    style = SEVERITY_STYLES["error"] if failed else SEVERITY_STYLES["warning"] if codes else "bold green"
     headline = f"{operator} on {report.work.chip.name}" + (f": {', '.join(codes)}" if codes else "")
     return [
-        row("OK" if report.ok else "FAILED", headline, style),
+        row("FAILED" if failed else "OK", headline + " (under --strict)" * (failed and report.ok), style),
         row("", f"{report.source}: {describe.judges_text(report)}"),
     ]
 
 
-def _brief_verdict(report: Report) -> list[Text]:
-    return [clipped(line, 4) for line in _verdict(report, describe.brief_operator_text(report.work))]
+def _brief_verdict(report: Report, strict: bool) -> list[Text]:
+    return [clipped(line, 4) for line in _verdict(report, describe.brief_operator_text(report.work), strict)]
 
 
 def _vector(report: Report) -> list[Text]:
@@ -105,7 +111,7 @@ def _movement(movement: Movement, guide: Report | None) -> list[Text]:
         theirs, errors = guide.movement, describe.error_codes(guide)
         if errors:
             cost += f"; guide fails ({errors[0]}{', ...' * (len(errors) > 1)})"
-        elif theirs:
+        elif theirs and theirs.busiest_cost:
             cost += f", {movement.busiest_cost / theirs.busiest_cost:.2f} x guide's"
     return [row("Movement", bars.traffic_text(movement)), row("", cost)]
 

@@ -45,6 +45,13 @@ class Skipped(NamedTuple):
     # A few words that summaries group by.
     kind: str
     reason: str
+    # The row is written wrongly, rather than being something that tilecalc does not check.
+    is_mistake: bool = False
+    strict: bool = False
+
+    @property
+    def fails(self) -> bool:
+        return self.is_mistake and self.strict
 
 
 Outcome = Checked | Skipped
@@ -56,6 +63,8 @@ class Tally(Counter[str]):
     def count(self, outcome: Outcome) -> None:
         if isinstance(outcome, Checked):
             self["failed" if outcome.failures else "passed"] += 1
+        elif outcome.fails:
+            self["failed"] += 1
         else:
             self[DUPLICATE if outcome.kind == DUPLICATE else "skipped"] += 1
 

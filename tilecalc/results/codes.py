@@ -157,6 +157,21 @@ class Code(str, Enum):
         "The values were computed for another shape or dtype, or are listed in another order than the struct's.",
         "verify --shape 4096 --scheme block-factor --tiling 4096,512,0 --block-dim 8",
     )
+    IN_PLACE_OVERLAP = (
+        "in-place-overlap",
+        "error",
+        "A result overwrites input that is still needed.",
+        "With `in_place`, a cast to a wider type overwrites elements in the UB before it has read them. With `alias`, "
+        "a step that is computed twice reads the first result as its input.",
+        "plan --op cast --dtype fp16 --out-dtype fp32 --shape 4096 --in-place",
+    )
+    TILE_LIMIT = (
+        "tile-limit",
+        "error",
+        "The tile is above `ub_blocks`, or is not a multiple of `tile_multiple`.",
+        "Those keys state what your kernel needs. Compare, for one, skips what is left over after whole 256 B.",
+        "verify --shape 8192 --scheme block-factor --tiling 8192,8192,8192 --block-dim 1 --ub-blocks 256",
+    )
     BLOCK_DIM = (
         "block-dim",
         "error",
@@ -224,6 +239,14 @@ class Code(str, Enum):
         "The vendor's CPU debugger stops on it. It happens on cores that were launched with no share.",
         "plan --shape 8 --scheme former-tail --recipe guide --cores 8",
     )
+    MISSING_SCRATCH = (
+        "missing-scratch",
+        "warning",
+        "`scratch` leaves out cast buffers that the op needs.",
+        "`scratch` replaces the cast buffers, so the UB's use may be counted too low. List them too, or use `reserve`, "
+        "which adds to them.",
+        "plan --shape 15000 --dtype bf16 --scratch 8KiB",
+    )
     IDLE_CORE = (
         "idle-core",
         "warning",
@@ -273,7 +296,8 @@ class Code(str, Enum):
         "end-padding",
         "note",
         "A DataCopy scheme rounds the tensor's end up to a block.",
-        "That is harmless for a tensor with its own allocation, and corrupts a view into a larger one.",
+        "That is harmless for a tensor with its own allocation, and corrupts a view into a larger one. With mixed "
+        "dtypes the wider tensor may be passed by more than one block, and then this is a warning.",
         "plan --shape 1999 --cores 8",
     )
     LOW_PRECISION = (
@@ -315,8 +339,8 @@ class Code(str, Enum):
     CHEAPER_SCHEME = (
         "cheaper-scheme",
         "note",
-        "Scheme auto took coef, and strided would cost a quarter or less.",
-        "The coef kernel takes few rows per step, which is slow when rows are short.",
+        "Another scheme would cost 75% or less of the one that auto took.",
+        "Auto prefers the structs that most kernels have. Coef, for one, is slow when rows are short.",
         "plan --shape 65536x8 --bcast 1x8",
     )
     ASSUMED_FIELD = (
@@ -330,7 +354,8 @@ class Code(str, Enum):
         "empty",
         "note",
         "The tensor is empty.",
-        "The block dim is 1 and nothing is moved. The kernel must return before it uses the struct.",
+        "A plan has block dim 1 and all fields 0, and the kernel must then return at once. Other values are judged by "
+        "the scheme's loop.",
         "plan --shape 0x8",
     )
 

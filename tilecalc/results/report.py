@@ -14,6 +14,7 @@ from tilecalc.results.judgement import Status
 from tilecalc.rules.vector import VectorCall, vector_calls
 from tilecalc.spec.case import Case
 from tilecalc.spec.chips import CHIPS
+from tilecalc.spec.numbers import json_number
 from tilecalc.spec.shapes import format_shape
 from tilecalc.spec.tilings import Value
 
@@ -94,16 +95,12 @@ class Report:
         }
 
 
-def details(report: Report) -> Report:
-    return report
-
-
 def with_findings(report: Report, *findings: Finding) -> Report:
     return replace(report, findings=in_report_order([*report.findings, *findings]))
 
 
 def _json_values(values: dict[str, Value]) -> dict[str, Any]:
-    return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
+    return {name: list(value) if isinstance(value, tuple) else json_number(value) for name, value in values.items()}
 
 
 def resolved_case(report: Report) -> dict[str, Any]:
@@ -132,8 +129,11 @@ def resolved_case(report: Report) -> dict[str, Any]:
         "replay": case.replay,
     }
     optional = {
-        "scratch": None if case.scratch is None else [e if isinstance(e, int) else e.name for e in case.scratch],
+        "scratch": None if case.scratch is None else [e if isinstance(e, int) else str(e) for e in case.scratch],
+        "reserve": case.reserve or None,
+        "alias": case.alias,
         "ub_blocks": case.ub_blocks,
+        "tile_multiple": case.tile_multiple,
         "struct": case.struct and case.struct.to_keys(),
         "struct_name": case.struct_name,
         "field_type": case.field_type and case.field_type.name,

@@ -67,6 +67,7 @@ class SchemeScope(NamedTuple):
     scheme: str
     # What supplied the values, such as "recipe guide".
     source: str
+    is_users_own: bool
     # One of the cases, for the op, the number of inputs and the chip.
     work: Workload
     dtypes: tuple[str, ...]

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from math import prod
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field, ValidationError, model_validator
 
 from tilecalc import limits
 from tilecalc.errors import InputError, Problem, counted, quoted
+from tilecalc.files import control_character_in
 from tilecalc.spec.chips import BLOCK_BYTES, parse_soc
 from tilecalc.spec.dtypes import DTYPES, DType, find_dtype, parse_dtype, promote
 from tilecalc.spec.model import InputModel, Parsed, one_of, parse_choice, problems_of
@@ -51,18 +52,24 @@ def _parse_inputs(value: object) -> tuple[Input, ...]:
     return inputs
 
 
-def _parse_scratch_buffer(value: object) -> DType | int:
+# One tile of a dtype, a fixed size, or one bit for each element of the tile.
+ScratchBuffer = DType | int | Literal["mask"]
+
+
+def _parse_scratch_buffer(value: object) -> ScratchBuffer:
+    if isinstance(value, str) and value.strip().lower() in ("mask", "bit"):
+        return "mask"
     if dtype := find_dtype(value):
         return dtype
     try:
         size = parse_size(value)
     except ValueError:
-        hint = "Give each buffer by itself: a dtype, or a size like 8KiB. none must stand alone."
+        hint = "Give each buffer by itself: a dtype, mask, or a size like 8KiB. none must stand alone."
         raise ValueError(f"{quoted(value)} is not a scratch buffer. {hint}") from None
     return within(size, 1, limits.MAX_UB_BYTES)
 
 
-def _parse_scratch(value: object) -> tuple[DType | int, ...]:
+def _parse_scratch(value: object) -> tuple[ScratchBuffer, ...]:
     entries = _listed(value, limits.MAX_SCRATCH_BUFFERS, "buffers")
     if len(entries) == 1 and isinstance(entries[0], str) and entries[0].strip().lower() == "none":
         return ()
@@ -85,12 +92,25 @@ def _parse_replay(value: object) -> str:
 def parse_path(value: object) -> Path:
     if not isinstance(value, str | Path) or not 0 < len(str(value)) <= 4096:
         raise ValueError(f"{quoted(value)} is not a file name.")
+    if problem := control_character_in(str(value)):
+        raise ValueError(f"{quoted(str(value))} {problem}")
     return Path(value)
 
 
 def whole_number(lowest: int, highest: int) -> Parsed:
     schema = {"type": "integer", "minimum": lowest, "maximum": highest}
     return Parsed(lambda value: within(parse_integer(value), lowest, highest), schema)
+
+
+def _parse_reserve(value: object) -> int:
+    return within(parse_size(value), 0, limits.MAX_UB_BYTES)
+
+
+def _parse_tile_multiple(value: object) -> int:
+    size = within(parse_size(value), BLOCK_BYTES, limits.MAX_UB_BYTES)
+    if size % BLOCK_BYTES:
+        raise ValueError(f"{size} B is not whole {BLOCK_BYTES} B blocks. Give a size like 256.")
+    return size
 
 
 def _parse_min_core_bytes(value: object) -> int:
@@ -130,14 +150,23 @@ class Case(InputModel):
     ub: Annotated[int, Parsed(parse_ub, _SIZE)] | None = Field(
         None, description="The UB's capacity; by default the chip's."
     )
-    buffer_num: Annotated[int, whole_number(1, 2)] = Field(2, description="Buffers per queue.")
+    buffer_num: Annotated[int, whole_number(1, limits.MAX_BUFFER_NUM)] = Field(2, description="Buffers per queue.")
     scratch: (
-        Annotated[tuple[DType | int, ...], Parsed(_parse_scratch, {"type": ["array", "string", "integer"]})] | None
-    ) = Field(None, description="Replaces the cast buffers: a dtype (one tile), a size (fixed), or none.")
+        Annotated[tuple[ScratchBuffer, ...], Parsed(_parse_scratch, {"type": ["array", "string", "integer"]})] | None
+    ) = Field(None, description="Replaces the cast buffers: a dtype (one tile), mask (a bit each), a size, or none.")
+    reserve: Annotated[int, Parsed(_parse_reserve, _SIZE)] = Field(
+        0, description="UB that is kept free beside all the buffers, like the 8KiB that Select uses."
+    )
     in_place: bool = Field(False, description="The result reuses the first input's buffer.")
+    alias: Annotated[int, whole_number(0, limits.MAX_INPUTS - 1)] | None = Field(
+        None, description="The input, counted from 0, whose global memory is also the output's."
+    )
     scheme: Annotated[str, one_of("auto", *SCHEME_NAMES)] = Field("auto", description="The struct and its loop.")
     recipe: Annotated[str, one_of("best", "guide")] = Field("best", description="How the values are chosen.")
     ub_blocks: Annotated[int, whole_number(1, 2**32)] | None = Field(None, description="Caps the tile, in 32 B blocks.")
+    tile_multiple: Annotated[int, Parsed(_parse_tile_multiple, _SIZE)] | None = Field(
+        None, description="Each input's tile is a multiple of this size, like the 256 B that Compare needs."
+    )
     min_core_bytes: Annotated[int, Parsed(_parse_min_core_bytes, _SIZE)] = Field(
         0, description="The least output per core, for recipe best."
     )
@@ -234,6 +263,13 @@ def _check_tensors(case: Case) -> None:
             raise ValueError(f"a {dtype} tensor of {quoted(format_shape(shape))} is past the limit of 2^62 bytes.")
     if len(out_shape) > limits.MAX_MERGED_RANK and (rank := len(merge_axes(shapes)[0])) > limits.MAX_MERGED_RANK:
         raise ValueError(f"the broadcast has {rank} axes after merging, past the limit of {limits.MAX_MERGED_RANK}.")
+    if case.alias is not None:
+        if case.alias >= len(tensors):
+            raise InputError(f"there is no input {case.alias}. The first is 0.", key="alias")
+        (shape, dtype), out_dtype = tensors[case.alias], output_dtype(case, [dtype for _, dtype in tensors])
+        if (prod(shape), dtype.bytes) != (prod(out_shape), out_dtype.bytes):
+            both = f"{format_shape(shape)}:{dtype}, and the output {format_shape(out_shape)}:{out_dtype}"
+            raise InputError(f"input {case.alias} is {both}. They cannot be one tensor.", key="alias")
 
 
 # Setting the key on the left makes the keys on the right meaningless.

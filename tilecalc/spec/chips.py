@@ -28,6 +28,8 @@ class Arch:
     casts: tuple[tuple[str, str], ...]
     aic_version: str = ""
     reserved_ub_bytes: int = 0
+    # What Select and a few other calls use of the UB, beside the kernel's buffers.
+    api_reserve_bytes: int = 0
     gm_alignment_bytes: int = 0
 
 

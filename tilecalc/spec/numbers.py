@@ -1,5 +1,6 @@
 """Whole numbers and byte sizes as people type them."""
 
+import math
 import operator
 import re
 from contextlib import suppress
@@ -10,6 +11,7 @@ from tilecalc.errors import quoted
 _MAX_DIGITS = 39
 # With C's suffixes, so that values can be pasted from source.
 _INTEGER = re.compile(r"([+-]?(?:0x[0-9a-f]+|[0-9]+(?:_[0-9]+)*))(?:ul{0,2}|l{1,2}u?)?", re.IGNORECASE | re.ASCII)
+_FLOAT = re.compile(r"([+-]?(?:(?:[0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=e))(?:e[+-]?[0-9]+)?|inf|nan))f?", re.I | re.ASCII)
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3}){1,12}")
 _SIZE = re.compile(r"([0-9]{1,20})(?:\.([0-9]{1,10}))?\s?(?a:([kmg])(?:i?b)?|b|bytes)", re.IGNORECASE)
 
@@ -61,3 +63,17 @@ def within(number: int, lowest: int, highest: int) -> int:
     if number > highest:
         raise ValueError(f"{number} is past the limit of {highest:,}.")
     return number
+
+
+def parse_number(value: object) -> int | float:
+    """A whole number if it is written as one. Else a float, also as C writes it: 1e-5f."""
+    if isinstance(value, str) and (match := _FLOAT.fullmatch(value.strip())):
+        return float(match[1])
+    if isinstance(value, float) and not (value.is_integer() and abs(value) <= 2**53):
+        return value
+    return parse_integer(value)
+
+
+def json_number(value: object) -> object:
+    """JSON has no inf or nan, so those become the words that `parse_number` reads."""
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value

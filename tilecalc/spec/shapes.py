@@ -109,6 +109,6 @@ def coordinates(index: int, shape: Shape) -> list[int]:
     """Where a flat index lies. The first axis is unbounded, so an index past the end has a place too."""
     place: list[int] = []
     for size in reversed(shape[1:]):
-        index, position = divmod(index, size)
+        index, position = divmod(index, size or 1)
         place.append(position)
     return [index, *reversed(place)]

@@ -4,11 +4,12 @@ import re
 from collections.abc import Mapping
 
 from tilecalc.errors import quoted
-from tilecalc.spec.numbers import parse_integer
+from tilecalc.spec.numbers import parse_integer, parse_number
 from tilecalc.spec.shapes import BRACKETS, PLAIN_PUNCTUATION
 
-Value = int | tuple[int, ...]
-GivenTiling = dict[str, Value] | tuple[int, ...]
+# Only a field that the scheme does not read may be a float.
+Value = int | float | tuple[int, ...]
+GivenTiling = dict[str, Value] | tuple[int | float, ...]
 
 _MAX_VALUES = 4096
 _MAX_CHARACTERS = 100_000
@@ -27,12 +28,14 @@ def parse_tiling(value: object) -> GivenTiling:
         return {_field_name(name): _field_value(name, given) for name, given in value.items()}
     if isinstance(value, list | tuple):
         _check_count(len(value))
-        return _integers([number for entry in value for number in _as_list(entry)])
+        numbers = [number for entry in value for number in _as_list(entry)]
+        _check_count(len(numbers))
+        return tuple(map(parse_number, numbers))
     raise ValueError(f"{quoted(value)} is neither a table of fields nor a list of values. {_EXAMPLES}")
 
 
 def parse_words(value: object) -> tuple[int, ...]:
-    """The signed 64-bit words of a unit-test string."""
+    """The words of a unit-test string."""
     words = _integers(_split_list(_short(value).strip("\"' \n")) if isinstance(value, str) else _as_list(value))
     for word in words:
         if not -(2**63) <= word < 2**64:
@@ -101,6 +104,6 @@ def _field_name(name: object) -> str:
 
 def _field_value(name: object, given: object) -> Value:
     try:
-        return _integers(list(given)) if isinstance(given, list | tuple) else parse_integer(given)
+        return _integers(list(given)) if isinstance(given, list | tuple) else parse_number(given)
     except ValueError as error:
         raise ValueError(f"field {quoted(name)}: {error}") from None

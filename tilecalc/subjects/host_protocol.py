@@ -1,12 +1,13 @@
 """The lines that tilecalc and a host command exchange."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from tilecalc.errors import counted
 from tilecalc.model.kernel.layout import Layout
 from tilecalc.model.kernel.workload import Workload
-from tilecalc.spec.numbers import parse_integer
+from tilecalc.spec.numbers import parse_integer, parse_number
 from tilecalc.spec.shapes import Shape, format_shape, left_padded
 
 _SHOWN_CHARACTERS = 200
@@ -14,7 +15,7 @@ _SHOWN_CHARACTERS = 200
 
 class Answer(NamedTuple):
     block_dim: int
-    values: tuple[int, ...]
+    values: tuple[int | float, ...]
 
 
 class NoAnswer(Exception):
@@ -60,8 +61,14 @@ def parse_answer(line: bytes, layout: Layout) -> Answer | None:
     words = line.decode(errors="replace").split()
     if [word.lower() for word in words] == ["skip"]:
         return None
+    floats = chain(
+        [False], (not m.type.is_integer for m in layout.members for _ in range(m.array_length or 1)), repeat(False)
+    )
     try:
-        numbers = [parse_integer(word) for word in words]
+        numbers = [
+            parse_number(word) if is_float else parse_integer(word)
+            for word, is_float in zip(words, floats, strict=False)
+        ]
     except ValueError as error:
         raise NoAnswer(
             f"The host answered {shown(line)}: {error}",
@@ -74,4 +81,4 @@ def parse_answer(line: bytes, layout: Layout) -> Answer | None:
             f"{layout.name} make {1 + layout.value_count}.",
             f"Print BLOCK_DIM {names}. If your struct differs, describe it with --struct.",
         )
-    return Answer(numbers[0], tuple(numbers[1:]))
+    return Answer(int(numbers[0]), tuple(numbers[1:]))

@@ -8,6 +8,7 @@ from typing import Any
 from tilecalc.errors import InputError
 from tilecalc.model.kernel.layout import entries
 from tilecalc.model.kernel.workload import Workload, workload_of
+from tilecalc.model.planning.advice import advised
 from tilecalc.model.planning.auto import choose_scheme
 from tilecalc.model.planning.one_scheme import (
     layout_of,
@@ -53,7 +54,8 @@ class ValueSubject(Subject[Case, Report]):
         work = workload_of(case)
         if case.replay == "on":
             require_replayable(work)
-        return replayed(self._proved(case, work, effort), self._progress)
+        report = replayed(self._proved(case, work, effort), self._progress)
+        return report if effort is Effort.HURRIED else advised(report)
 
     def reproduce(self, report: Report, flags: Mapping[str, Any]) -> str:
         case = resolved_case(report)

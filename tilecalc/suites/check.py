@@ -10,11 +10,19 @@ from tilecalc.limits import MAX_CASES
 from tilecalc.results.check import Checked, Outcome, Place, Skipped
 from tilecalc.results.report import with_findings
 from tilecalc.suites.config.reader import Config
+from tilecalc.suites.config.recognition import why_not_a_config
 from tilecalc.suites.csv.cases import CsvCases
 from tilecalc.suites.discovery import CSV_SUFFIXES, case_files, check_kind
 from tilecalc.suites.expectations import unmet
 from tilecalc.suites.headers import Headers
 from tilecalc.suites.jobs import CaseFile, Job, NotACaseFile, Settings
+
+
+def _why_not_ours(path: Path, error: InputError) -> str | None:
+    if isinstance(error, NotACaseFile):
+        return error.reason
+    is_readable_config = path.suffix.lower() not in CSV_SUFFIXES and os.access(path, os.R_OK)
+    return why_not_a_config(path) if is_readable_config else None
 
 
 class Check:
@@ -40,11 +48,11 @@ class Check:
                     else Config(path, settings, self.headers, room)
                 )
             except InputError as error:
-                if is_named or not isinstance(error, NotACaseFile):
-                    problems += error.records
-                else:
-                    self._files.append(Skipped(Place(os.fspath(path)), path.name, "other file", error.reason))
+                if not is_named and (reason := _why_not_ours(path, error)):
+                    self._files.append(Skipped(Place(os.fspath(path)), path.name, "other file", reason))
                     self.size += 1
+                else:
+                    problems += error.records
             else:
                 self._files.append(file)
                 self._paths.append(path)
@@ -72,7 +80,8 @@ class Check:
             return Skipped(job.place, job.name, "host skipped", "The host command answered skip.")
         report = plain
         if job.ignore:
-            report = replace(report, findings=tuple(each for each in report.findings if each.code not in job.ignore))
+            kept = (each for each in report.findings if each.code not in job.ignore or each.severity == "error")
+            report = replace(report, findings=tuple(kept))
         if job.expect and (misses := unmet(job.expect, plain)):
             report = with_findings(report, *misses)
         expected = job.expect.findings if job.expect else frozenset()

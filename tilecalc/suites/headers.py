@@ -12,6 +12,7 @@ from tilecalc.suites.jobs import Settings
 
 # Whatever a config says, --update writes only headers: never a .cpp file, a script or git's own files.
 _SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".inc")
+_NOT_OURS = "Give the case another header, or move this file away and run `tilecalc check --update`."
 
 
 class Headers:
@@ -44,18 +45,24 @@ class Headers:
 
     def compare(self, path: Path, report: Report, case_failed: bool) -> list[Finding]:
         """`stale-file`, unless the header is current or will be rewritten."""
-        from tilecalc.output.c import render_header
+        from tilecalc.output.c import BANNER_START, render_header
 
         if not report.ok:
             message = f"{path} cannot be current: a plan with errors has no header."
             return [Finding(Code.STALE_FILE, message, "Fix the errors, or remove the case's header key.")]
         wanted = render_header(report)
-        try:
-            if read_text(path).replace("\r\n", "\n") == wanted:
+        state = "is missing"
+        if os.path.exists(path):
+            try:
+                text = read_text(path).replace("\r\n", "\n")
+            except InputError:
+                return [Finding(Code.STALE_FILE, f"{path} cannot be read, so it is left as it is.", _NOT_OURS)]
+            if text == wanted:
                 return []
+            if text.strip() and not text.startswith(BANNER_START):
+                message = f"{path} was not written by tilecalc, so it is left as it is."
+                return [Finding(Code.STALE_FILE, message, _NOT_OURS)]
             state = "is out of date"
-        except InputError:
-            state = "cannot be read" if os.path.exists(path) else "is missing"
         if self._update and not case_failed:
             self._rewrites[path] = wanted
             return []

@@ -21,6 +21,8 @@ class Settings:
     flags: dict[str, Any] = field(default_factory=dict)
     strict: bool = False
     update: bool = False
+    # Of CSV files.
+    encoding: str = "utf-8"
 
 
 class Job(NamedTuple):

@@ -42,8 +42,8 @@ def test_two_32_bit_fields_fuse_and_an_odd_last_one_is_not_printed():
     values, unprinted = layout.from_words([8796093022212])
     assert (values, [member.name for member in unprinted]) == ({"f0": 4, "f1": 2048, "f2": 0}, ["f2"])
     assert layout.from_words([8796093022212, 9]) == ({"f0": 4, "f1": 2048, "f2": 9}, [])
-    with pytest.raises(InputError, match="got 3 words, but Plain has 1"):
-        layout.from_words([1, 2, 3])
+    with pytest.raises(InputError, match="got 5 words, but Plain has 1"):
+        layout.from_words([1, 2, 3, 4, 5])
 
 
 def test_words_are_signed():

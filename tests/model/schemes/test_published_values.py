@@ -14,7 +14,7 @@ def faults(report):
 
 @pytest.mark.parametrize("recipe", ["best", "guide"])
 def test_the_guides_broadcast(recipe):
-    report = plan(shape="32x8", bcast="32x1", cores=8, recipe=recipe)
+    report = plan(shape="32x8", bcast="32x1", cores=8, scheme="coef", recipe=recipe)
     assert list(report.tiling.values()) == [256, 32, 8, 1, 1, 1, 32, 1, 32, 32, *[0] * 10]
     assert (report.scheme, report.block_dim, report.replay, report.findings) == ("coef", 8, "passed", ())
     assert list(report.to_dict()["movement"].values()) == [32, 16, 576, 512, 1088, 49288]

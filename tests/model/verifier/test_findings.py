@@ -42,6 +42,9 @@ TWINS = {
     "buffer-limit": (FACTOR | {"scratch": [32] * 58}, {"scratch": [32] * 59}),
     "field-overflow": (FACTOR | {"field_type": "int16"}, {"field_type": "uint8"}),
     "field-mismatch": (FACTOR, {"tiling": [4097, 512, 512]}),
+    "in-place-overlap": ({"op": "cast", "shape": 4096, "out_dtype": "fp32"}, {"in_place": True}),
+    "tile-limit": (FACTOR | {"ub_blocks": 32}, {"ub_blocks": 31}),
+    "missing-scratch": (FACTOR | {"dtype": "bf16", "scratch": ["fp32", "fp32"]}, {"scratch": ["fp32"]}),
     "block-dim": (FACTOR | {"shape": 65535, "tiling": [65535, 1, 1], "block_dim": 65535}, {"block_dim": 65536}),
     "unsupported": (FACTOR, {"soc": "310P3"}),
     "no-plan": ({"shape": "17x1024", "bcast": "1x1024", "scheme": "coef"}, {"shape": "17x1023", "bcast": "1x1023"}),
@@ -53,7 +56,7 @@ TWINS = {
     "small-copy": (FACTOR | {"tiling": [4096, 512, 171]}, {"tiling": [4096, 512, 170]}),
     "unaligned-gm": (FACTOR | {"shape": 2**19, "tiling": [2**19, 2**16, 8192]}, {"tiling": [2**19, 2**16, 8208]}),
     "scheme-fallback": ({"shape": 64}, {"dtype": "uint8"}),
-    "cheaper-scheme": ({"shape": "48x8", "bcast": "1x8"}, {"shape": "65536x8"}),
+    "cheaper-scheme": ({"shape": "48x8", "bcast": "1x8", "buffer_num": 1}, {"buffer_num": 2}),
     "assumed-field": (UNIT_TEST_STRING | {"tiling_ut": [16 + 2**32, 16, 16 * 2**32, 0, 0, 0, 0, 0]}, {"tiling": None}),
     "empty": ({"shape": "1x8"}, {"shape": "0x8"}),
 }  # fmt: skip

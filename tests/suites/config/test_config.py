@@ -60,6 +60,7 @@ def codes(report):
 
 def test_a_case_gets_the_report_that_plan_gives(check, cli):
     planned = json.loads(cli("plan", "--shape", "32x8", "--bcast", "32x1", "--cores", 8, "--format", "json").stdout)
+    planned["findings"] = [finding | {"expected": False} for finding in planned["findings"]]
     status, [report] = check({"name": "demo", **DEMO})
     assert (status, report["name"], Path(report["file"]).stem) == (0, "demo", "config")
     assert {key: report[key] for key in planned} == planned
@@ -163,7 +164,7 @@ def test_a_platform_lies_beside_its_config_and_a_flag_beside_the_user(check):
     ],
 )
 def test_expectations(check, met, missed, message):
-    status, [good, bad] = check(DEMO | {"expect": met}, DEMO | {"expect": missed})
+    status, [good, bad] = check(*(DEMO | {"scheme": "coef", "expect": each} for each in (met, missed)))
     assert (status, good["ok"], good["findings"], bad["ok"], codes(bad)) == (1, True, [], False, {"expectation"})
     assert message in bad["findings"][0]["message"]
 
@@ -215,7 +216,7 @@ def test_strict_lets_notes_pass(check):
 
 def test_the_case_of_a_report_is_a_config_case(check):
     mixed = {"inputs": ["4x1x8:bf16", "8x8:fp32"], "scratch": ["fp32", 64], "scheme": "strided"}
-    _, first = check(DEMO, LOSES_A_ROW, IDLE_CORE, mixed)
+    _, first = check(DEMO | {"scheme": "coef"}, LOSES_A_ROW, IDLE_CORE, mixed)
     _, second = check(*(report["case"] for report in first))
     assert [report | {"line": None} for report in second] == [report | {"line": None} for report in first]
 

@@ -113,3 +113,18 @@ def test_a_header_that_a_flag_made_stale_says_so(check):
     check(case, flags=["--update"])
     assert check(case, flags=["--replay", "off"]).exit_code == 0
     assert "flags override the case" in " ".join(check(case, flags=["--cores", 4]).stdout.split())
+
+
+@pytest.mark.parametrize("content", [b"#define MINE 1\n", "// 我的\n".encode("gbk")])
+def test_a_header_that_tilecalc_did_not_write_is_kept(check, content):
+    Path("ops/a.h").write_bytes(content)
+    result = check({"header": "a.h"}, flags=["--update"])
+    assert (result.exit_code, Path("ops/a.h").read_bytes()) == (1, content)
+    assert "left as it is" in result.stdout
+
+
+@pytest.mark.parametrize("key", ["header", "platform"])
+def test_a_backslash_that_became_a_tab_is_named(check, tmp_path, key):
+    result = check({key: "generated\tiling.h"}, flags=["--update"])
+    assert (result.exit_code, headers_under(tmp_path)) == (2, [])
+    assert "control character \\t" in result.stderr and "backslash" in result.stderr

@@ -125,7 +125,7 @@ def test_a_file_that_is_no_config(problems, name, content, message):
 
 
 def test_a_bad_default_is_told_once_and_hides_no_bad_key_of_a_case(problems):
-    found = problems("[defaults]\ncores = 0\n[[cases]]\nshape = 16\n[[cases]]\nshape = 16\nbuffer_num = 3\n")
+    found = problems("[defaults]\ncores = 0\n[[cases]]\nshape = 16\n[[cases]]\nshape = 16\nbuffer_num = 0\n")
     assert [line.split(": ")[1:3] for line in found] == [["defaults", "cores"], ["case 2", "buffer_num"]]
 
 

@@ -153,3 +153,76 @@ CELLS = st.lists(st.sampled_from(PIECES), max_size=8).map("".join) | st.text(max
 def test_any_cells_are_checked_or_skipped(check, header, op, shapes, dtypes, outputs):
     document = check(saved([header, ["fuzzed", op, shapes, dtypes, outputs]]))
     assert len(document["cases"]) + len(document["skipped"]) == 1
+
+
+TYPOS = [
+    ["add", "((4,), (4,)", "float16", "", ""],
+    ["abs", "((4,),)", "flaot16", "", ""],
+    ["add", "((4,), (5,))", "float16", "", ""],
+    ["abs", "((4,),)"],
+]
+FINE_ROW = ["fine", "abs", "((16,),)", "float16", "", ""]
+
+
+@pytest.mark.parametrize("cells", TYPOS)
+def test_a_row_with_a_mistake_is_annotated_and_fails_under_strict(run, cli, cells):
+    content = saved([KERNEL, FINE_ROW, ["typo", *cells]])
+    assert (run(content).exit_code, run(content, "--strict").exit_code) == (0, 1)
+    assert cli("check", "a.csv", "-f", "github").stdout.startswith("::warning file=a.csv,line=3,")
+    assert cli("check", "a.csv", "-f", "github", "--strict").stdout.startswith("::error file=a.csv,line=3,")
+    assert 'tests="2" failures="1"' in cli("check", "a.csv", "-f", "junit", "--strict").stdout
+    assert cli("check", "a.csv", "--strict").stdout.startswith("FAILED  a.csv:3  typo")
+
+
+@pytest.mark.parametrize("dtype", ["complex64", "hifloat8", "float8_e4m3fn", "float4_e2m1", "DT_INT4"])
+def test_a_real_dtype_that_is_not_modelled_is_no_mistake(run, dtype):
+    assert run(saved([KERNEL, FINE_ROW, ["other", "abs", "((4,),)", dtype, "", ""]]), "--strict").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("cells", "meaning"),
+    [
+        (["add_n", "(((4, 8), (4, 8)),)", "(('int8', 'int8'),)", ""], "4x8:int8 4x8:int8"),
+        (["add_n", "(((4,), (4,), (4,)),)", "('int8',)", ""], "4:int8 4:int8 4:int8"),
+        (["mish_grad", "((4,), (4,), None)", "int8", ""], "4:int8 4:int8"),
+        (["bias_add", "((2, 3, 5, 3), (3,))", "int8", "{'data_format': 'NCHW'}"], "2x3x5x3:int8 3x1x1:int8"),
+        (["bias_add", "((2, 3, 5, 3), (3,))", "int8", "{'data_format': 'NHWC'}"], "2x3x5x3:int8 3:int8"),
+        (["select", "((2,), (2, 8), (2, 8))", "int8", ""], "2x1:int8 2x8:int8 2x8:int8"),
+    ],
+)
+@pytest.mark.parametrize("titles", [["input_shapes", "input_dtypes"], ["stc_inputs", "stc_input_dtypes"]])
+def test_lists_gradients_and_vectors_along_another_axis(check, titles, cells, meaning):
+    [report] = check(saved([["op_name", *titles, "attributes"], cells]))["cases"]
+    assert summary(report) == f"custom {meaning} -> int8"
+
+
+def test_the_gradient_of_a_bias_is_a_sum(check):
+    assert not check(saved([KERNEL, ["a", "bias_add_grad", "((4, 8),)", "float16", "", ""]]))["cases"]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [ACLNN, ["a", "aclnnInplaceAdd", "((33, 8), (33, 1))", "float16", "(0,)"]],
+        [[*KERNEL[:4], "output_inplace_indexes"], ["a", "add", "((33, 8), (33, 1))", "float16", "(0,)"]],
+    ],
+)
+def test_a_row_in_place_gets_a_plan_that_computes_nothing_twice(check, rows):
+    [report] = check(saved(rows), "--cores", 8)["cases"]
+    assert (report["ok"], report["case"]["alias"], report["movement"]["bytes_out"]) == (True, 0, 33 * 8 * 2)
+
+
+@pytest.mark.parametrize(
+    ("op", "flags", "reserve"),
+    [("SelectV2", (), 8192), ("aclnnSign", (), 8192), ("Neg", (), None), ("Sign", ("--soc", "950PR_9599"), None)],
+)
+def test_the_reserve_is_kept_for_the_ops_that_use_it(check, op, flags, reserve):
+    [report] = check(saved([KERNEL, ["a", op, "((64,),)", "float16", "", ""]]), *flags)["cases"]
+    assert report["case"].get("reserve") == reserve
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-16"])
+def test_another_encoding_is_read_when_it_is_named(run, check, encoding):
+    content = saved([KERNEL, ["用例", *FINE_ROW[1:]]]).encode(encoding)
+    assert "--encoding" in run(content).stderr
+    assert [each["name"] for each in check(content, "--encoding", encoding)["cases"]] == ["用例"]

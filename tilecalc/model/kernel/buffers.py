@@ -17,6 +17,8 @@ class Buffer:
     bytes: int
     # Bytes per element if it holds a whole tile, and 0 if its size does not follow the tile's.
     element_bytes: int = 0
+    # It holds one bit for each element of the tile.
+    is_mask: bool = False
 
 
 @dataclass(slots=True)
@@ -29,6 +31,8 @@ class UbLayout:
     # The other buffers that a step's computation runs through.
     work_slots: list[Buffer]
     packed: bool
+    # The elements that a buffer of a whole tile was declared for.
+    tile_length: int
     # The longest step that fits, from a kernel whose steps are whole rows and whose other buffers follow them.
     longest_rows_step: Callable[[], int] | None = field(default=None, compare=False)
 
@@ -42,7 +46,9 @@ class UbLayout:
 
     def summary(self) -> str:
         return ", ".join(
-            f"{buffer.name} {buffer.bytes:,} B" if buffer.count == 1 else f"{buffer.name} 2 x {buffer.bytes:,} B"
+            f"{buffer.name} {buffer.bytes:,} B"
+            if buffer.count == 1
+            else f"{buffer.name} {buffer.count} x {buffer.bytes:,} B"
             for buffer in self.buffers
         )
 
@@ -50,13 +56,19 @@ class UbLayout:
         """The most elements, in whole blocks, that fit the UB if only the buffers that hold a tile change."""
         slots = [*self.load_slots, *self.work_slots]
         tiles = [(slot.count, slot.element_bytes) for slot in slots if slot.element_bytes]
-        room = work.ub_bytes - self.used_bytes + sum(slot.count * slot.bytes for slot in slots if slot.element_bytes)
+        following_bytes = sum(slot.count * slot.bytes for slot in slots if slot.element_bytes or slot.is_mask)
+        room = work.ub_bytes - self.used_bytes + following_bytes
         block = work.block_elements
 
         def fits(blocks: int) -> bool:
-            return sum(count * round_up(blocks * block * width, BLOCK_BYTES) for count, width in tiles) <= room
+            tile_bytes = sum(count * round_up(blocks * block * width, BLOCK_BYTES) for count, width in tiles)
+            return tile_bytes + work.masks * mask_bytes(blocks * block) <= room
 
         return block * largest(fits, room // (block * sum(count * width for count, width in tiles)))
+
+
+def mask_bytes(length: int) -> int:
+    return round_up(length, 8 * BLOCK_BYTES) // 8
 
 
 def result_bytes(work: Workload, index: int) -> int:
@@ -96,9 +108,10 @@ def declare(
         others = [store, *expansions]
     for name, width, fixed_bytes in work.scratch:
         others.append(tile_buffer(name, 1, width) if width else Buffer(name, 1, round_up(fixed_bytes, BLOCK_BYTES)))
+    others += [Buffer(f"mask{index}", 1, mask_bytes(length), is_mask=True) for index in range(work.masks)]
     queues = [Buffer("inputs", work.buffer_num, sum(slot.bytes for slot in loads))] if packed else loads
     temporary = [Buffer(TEMPORARY, 1, temporary_bytes)] if temporary_bytes else []
-    return UbLayout([*queues, *others, *temporary], loads, store, others, packed)
+    return UbLayout([*queues, *others, *temporary], loads, store, others, packed, length)
 
 
 def broadcast_temporary_bytes(arch: Arch, width: int, rows: int, columns: int) -> int:

@@ -7,6 +7,8 @@ from tilecalc.spec.chips import Arch
 from tilecalc.spec.dtypes import DTYPES, DType, promote
 
 _COMPUTES_THROUGH = {"bfloat16": "float32", "int8": "float16", "uint8": "float16", "bool": "float16"}
+# The bits of a float's significand and of its exponent.
+_FLOAT_BITS = {"float16": (11, 5), "bfloat16": (8, 8), "float32": (24, 8), "float64": (53, 11)}
 
 
 class Computation(NamedTuple):
@@ -50,12 +52,21 @@ def _cast_op(source: DType, target: DType, arch: Arch) -> Computation:
 
 
 def _cast_chain(source: DType, target: DType, arch: Arch) -> list[DType] | None:
-    """The shortest chain of direct casts, both ends included. A bool is stored as a uint8."""
+    """The shortest chain of direct casts, both ends included, that loses no values on the way. A bool is a uint8."""
     start, goal = ("uint8" if dtype.kind == "bool" else dtype.name for dtype in (source, target))
+    stops = {name for name, stop in DTYPES.items() if _holds(stop, DTYPES[start]) or _holds(stop, DTYPES[goal])}
     chains = [[start]]
     for chain in chains:
         if chain[-1] == goal:
             return [DTYPES[name] for name in chain]
         reached = {other[-1] for other in chains}
-        chains += [[*chain, after] for before, after in arch.casts if before == chain[-1] and after not in reached]
+        chains += [[*chain, after] for before, after in arch.casts if before == chain[-1] and after in stops - reached]
     return None
+
+
+def _holds(wide: DType, narrow: DType) -> bool:
+    """Whether every value of `narrow` is one of `wide`."""
+    if wide.kind != "float":
+        return narrow.is_integer and narrow.values[0] in wide.values and narrow.values[-1] in wide.values
+    needed = _FLOAT_BITS.get(narrow.name, (8 * narrow.bytes, 0))
+    return all(has >= needs for has, needs in zip(_FLOAT_BITS[wide.name], needed, strict=True))

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import islice
+from math import copysign, inf
+from struct import pack, unpack
+from typing import Any, NamedTuple
 
 from tilecalc.errors import InputError, counted, quoted, suggestion
 from tilecalc.rules.arith import round_up
@@ -11,6 +14,7 @@ from tilecalc.spec.structs import FieldSpec, StructSpec
 from tilecalc.spec.tilings import GivenTiling, Value
 
 WORD_BYTES = 8
+_FLOAT_FORMATS = {4: "<f", 8: "<d"}
 _OTHER_STRUCT = "Check the scheme; if your struct's fields or types differ, give struct or field_type."
 
 
@@ -28,19 +32,21 @@ class Member(NamedTuple):
     """A field of the struct that ships."""
 
     name: str
-    # The scheme's name for it, or None for an extra constant.
+    # The scheme's name for it, or None for an extra field.
     role: str | None
     type: DType
     array_length: int
-    constant: int
+    constant: int | float
     offset_bytes: int
+    # An extra field that may have any value. Plans give it `constant`, which is 0.
+    is_free: bool = False
 
     @property
     def default(self) -> Value:
         return (0,) * self.array_length if self.array_length else self.constant
 
 
-def entries(value: Value) -> tuple[int, ...]:
+def entries(value: Value) -> tuple[Any, ...]:
     return value if isinstance(value, tuple) else (value,)
 
 
@@ -59,6 +65,10 @@ class Layout:
     def limit(self, role: str) -> int:
         return self.by_role[role].type.values.stop - 1
 
+    def holds(self, values: Mapping[str, Value]) -> bool:
+        """Whether each of the scheme's values fits its field's type."""
+        return all(number in m.type.values for m in self.by_role.values() for number in entries(values[m.name]))
+
     def from_roles(self, by_role: Mapping[str, Value]) -> dict[str, Value]:
         """A recipe's values under the struct's own names. What it leaves out is 0."""
         return {
@@ -76,11 +86,8 @@ class Layout:
             raise InputError(
                 f"got {counted(len(given), 'value')}, but {self.name} has {self.value_count}: {names}.", key="tiling"
             )
-        rest = iter(given)
-        return {
-            member.name: tuple(next(rest) for _ in range(member.array_length)) if member.array_length else next(rest)
-            for member in self.members
-        }
+        rest: Iterator[Any] = iter(given)
+        return self.checked_table({m.name: tuple(islice(rest, m.array_length)) or next(rest) for m in self.members})
 
     def checked_table(self, given: Mapping[str, Value]) -> dict[str, Value]:
         """Some of the fields, with short arrays filled up with zeros."""
@@ -93,6 +100,10 @@ class Layout:
                 problems.append(f"{self.name} has no field {quoted(name)}.{hint}")
             elif not member.array_length and isinstance(value, tuple):
                 problems.append(f"{name} takes one number, not a list.")
+            elif member.type.is_integer and (
+                parts := [each for each in entries(value) if each % 1 or _is_inexact(each)]
+            ):
+                problems.append(f"{name} is an integer field, and {parts[0]} is not an exact whole number.")
             elif member.array_length and len(entries(value)) > member.array_length:
                 problems.append(f"{name} takes at most {member.array_length} numbers, not {len(entries(value))}.")
         if problems:
@@ -110,7 +121,7 @@ class Layout:
         packed = bytearray(self.size_bytes)
         numbers = (number for member in self.members for number in entries(values[member.name]))
         for (member, place), number in zip(self._slots(), numbers, strict=True):
-            packed[place] = (number % (1 << 8 * member.type.bytes)).to_bytes(member.type.bytes, "little")
+            packed[place] = _bytes_of(number, member.type)
         return bytes(packed)
 
     def unpack(self, packed: bytes) -> dict[str, Value]:
@@ -119,9 +130,7 @@ class Layout:
         if len(packed) not in sizes:
             wanted = " or ".join(map(str, sizes))
             raise InputError(f"got {len(packed):,} B, but {self.name} has {wanted} B. {_OTHER_STRUCT}", key="tiling")
-        return self.from_given(
-            tuple(int.from_bytes(packed[at], "little", signed=m.type.kind == "int") for m, at in self._slots())
-        )
+        return self.from_given(tuple(_number_in(packed[at], member.type) for member, at in self._slots()))
 
     def to_words(self, values: Mapping[str, Value]) -> list[int]:
         """The struct as host unit tests print it: whole signed 64-bit words only."""
@@ -131,19 +140,47 @@ class Layout:
 
     def from_words(self, words: Sequence[int]) -> tuple[dict[str, Value], list[Member]]:
         """The values in a unit-test string, and the members that lie past its last word."""
-        printed_words = self.size_bytes // WORD_BYTES
-        packed = b"".join((word % 2**64).to_bytes(WORD_BYTES, "little") for word in words)
-        if len(words) != printed_words and len(packed) != round_up(self.size_bytes, WORD_BYTES):
-            got = counted(len(words), "word")
-            raise InputError(f"got {got}, but {self.name} has {printed_words}. {_OTHER_STRUCT}", key="tiling_ut")
+        # Tests print whole words of 64 or of 32 bits, and the macro form first pads the struct to 64.
+        sizes = (self.size_bytes, round_up(self.size_bytes, WORD_BYTES))
+        width = next((each for each in (WORD_BYTES, 4) if len(words) in [size // each for size in sizes]), 0)
+        if not width or not all(-(2 ** (8 * width - 1)) <= word < 2 ** (8 * width) for word in words):
+            got, wanted = counted(len(words), "word"), f"{sizes[0] // WORD_BYTES} of 64 bits, or {sizes[0] // 4} of 32"
+            raise InputError(f"got {got}, but {self.name} has {wanted}. {_OTHER_STRUCT}", key="tiling_ut")
+        packed = b"".join((word % 2 ** (8 * width)).to_bytes(width, "little") for word in words)
         unprinted = dict.fromkeys(member for member, place in self._slots() if place.stop > len(packed))
         return self.unpack(packed.ljust(self.size_bytes, b"\0")), list(unprinted)
 
 
 def _filled(member: Member, value: Value) -> Value:
-    if not member.array_length:
-        return value
-    return entries(value) + (0,) * (member.array_length - len(entries(value)))
+    numbers = [_stored(number, member.type) for number in entries(value)]
+    return (*map(int, numbers), *[0] * (member.array_length - len(numbers))) if member.array_length else numbers[0]
+
+
+def _is_inexact(number: int | float) -> bool:
+    return isinstance(number, float) and abs(number) > 2**53
+
+
+def _stored(number: int | float, dtype: DType) -> int | float:
+    """A float as the field rounds it. An integer keeps its value, so that one which does not fit is found."""
+    return int(number) if dtype.is_integer else _number_in(_bytes_of(number, dtype), dtype)
+
+
+def _bytes_of(number: int | float, dtype: DType) -> bytes:
+    if dtype.is_integer:
+        return (int(number) % (1 << 8 * dtype.bytes)).to_bytes(dtype.bytes, "little")
+    try:
+        return pack(_FLOAT_FORMATS[dtype.bytes], number)
+    except OverflowError:
+        return pack(_FLOAT_FORMATS[dtype.bytes], copysign(inf, number))
+
+
+def _number_in(packed: bytes, dtype: DType) -> int | float:
+    if dtype.is_integer:
+        return int.from_bytes(packed, "little", signed=dtype.kind == "int")
+    exact: float = unpack(_FLOAT_FORMATS[dtype.bytes], packed)[0]
+    # The fewest digits that give the same bits: 0.1, not 0.10000000149.
+    rounded = (float(f"{exact:.{digits}g}") for digits in range(1, 18))
+    return next((number for number in rounded if _bytes_of(number, dtype) == packed), exact)
 
 
 @lru_cache(maxsize=256)
@@ -153,38 +190,39 @@ def lay_out(name: str, fields: tuple[SchemeField, ...], struct: StructSpec | Non
     usual_type = struct.type if struct else None
     if struct and struct.fields is not None:
         _check_own_fields(name, by_name, struct.fields)
-        wanted = [(own.name, own.field or own.name, own.type or usual_type, own.value) for own in struct.fields]
-    else:
-        wanted = [(field.name, field.name, usual_type, None) for field in fields]
+    usual = [FieldSpec.model_construct(name=field.name) for field in fields]
     members = []
     end_bytes = 0
-    for own_name, role, own_type, constant in wanted:
-        if constant is None:
-            member_type, array_length = forced_type or own_type or by_name[role].type, by_name[role].array_length
-        else:
-            member_type, array_length = own_type or forced_type or fields[0].type, 0
-            if constant not in member_type.values:
-                raise InputError(
-                    f"the value {constant} of {own_name} does not fit {member_type}. Widen its type.", key="struct"
-                )
-        if own_name == name:
+    for own in usual if struct is None or struct.fields is None else struct.fields:
+        if own.name == name:
             raise InputError(f"{name} names both the struct and a field, which C++ forbids. Rename one.", key="struct")
-        offset_bytes = round_up(end_bytes, member_type.bytes)
-        members.append(
-            Member(own_name, role if constant is None else None, member_type, array_length, constant or 0, offset_bytes)
-        )
-        end_bytes = offset_bytes + member_type.bytes * (array_length or 1)
+        if own.is_extra:
+            member = _extra_member(own, own.type or usual_type or forced_type or fields[0].type)
+        else:
+            field = by_name[own.field or own.name]
+            member_type = forced_type or own.type or usual_type or field.type
+            member = Member(own.name, field.name, member_type, field.array_length, 0, 0)
+        members.append(member._replace(offset_bytes=round_up(end_bytes, member.type.bytes)))
+        end_bytes = members[-1].offset_bytes + member.type.bytes * (member.array_length or 1)
     return Layout(name, members)
+
+
+def _extra_member(own: FieldSpec, dtype: DType) -> Member:
+    if own.value is None or isinstance(own.value, str):
+        return Member(own.name, None, dtype, 0, _stored(0, dtype), 0, is_free=True)
+    if dtype.is_integer and (isinstance(own.value, float) or own.value not in dtype.values):
+        raise InputError(f"the value {own.value} of {own.name} does not fit {dtype}. Widen its type.", key="struct")
+    return Member(own.name, None, dtype, 0, _stored(own.value, dtype), 0)
 
 
 def _check_own_fields(name: str, by_name: dict[str, SchemeField], own_fields: Sequence[FieldSpec]) -> None:
     names = [own.name for own in own_fields]
-    roles = [own.field or own.name for own in own_fields if own.value is None]
+    roles = [own.field or own.name for own in own_fields if not own.is_extra]
     repeated = dict.fromkeys(word for words in (names, roles) for word in words if words.count(word) > 1)
     problems = [f"{quoted(word)} stands twice in {name}. Keep one." for word in repeated]
     problems += [
         f"the scheme has no field {quoted(role)}.{suggestion(role, by_name)} Give the scheme's name for it "
-        "as field, or a constant as value."
+        "as field, a constant as value, or value any."
         for role in roles
         if role not in by_name
     ]

@@ -10,6 +10,10 @@ from tilecalc.spec.chips import BLOCK_BYTES, CHIPS, DEFAULT_SOC, Chip
 from tilecalc.spec.dtypes import DType
 from tilecalc.spec.shapes import Shape, broadcast_shape, format_shape, merge_axes
 
+RESERVE = "reserve"
+# Ops whose result stays the same when they are applied to it again.
+_REPEATABLE_OPS = ("max", "min", "abs", "relu")
+
 
 class Operand(NamedTuple):
     name: str
@@ -50,6 +54,14 @@ class Workload:
     # Elements in 32 B of the narrowest operand, so that a multiple of it is whole blocks in all of them.
     block_elements: int
     widest_bytes: int
+    # What the op needs, whatever `scratch` says.
+    cast_buffers: tuple[DType, ...]
+    # Buffers of one bit for each element of the tile.
+    masks: int
+    # The input that the output overwrites in global memory, if computing an element twice changes its value.
+    overwritten_input: Operand | None
+    # The elements that a tile must be a multiple of; 1 if the case asks for nothing.
+    tile_unit: int
 
     @property
     def has_equal_shapes(self) -> bool:
@@ -91,7 +103,10 @@ def workload_of(case: Case) -> Workload:
         scratch = [
             Scratch(f"scratch{index}", *((0, entry) if isinstance(entry, int) else (entry.bytes, 0)))
             for index, entry in enumerate(case.scratch)
+            if not isinstance(entry, str)
         ]
+    if case.reserve:
+        scratch.append(Scratch(RESERVE, 0, case.reserve))
     widths = [dtype.bytes for dtype in (*dtypes, out.dtype)]
     return Workload(
         op=case.op,
@@ -111,4 +126,8 @@ def workload_of(case: Case) -> Workload:
         min_core_bytes=case.min_core_bytes,
         block_elements=BLOCK_BYTES // min(widths),
         widest_bytes=max(widths),
+        cast_buffers=compute.cast_buffers,
+        masks=(case.scratch or ()).count("mask"),
+        overwritten_input=None if case.alias is None or case.op in _REPEATABLE_OPS else inputs[case.alias],
+        tile_unit=case.tile_multiple // min(widths[:-1]) if case.tile_multiple else 1,
     )

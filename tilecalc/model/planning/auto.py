@@ -1,5 +1,8 @@
 """Scheme auto: the first scheme that has values for the case."""
 
+from fractions import Fraction
+
+from tilecalc.model.kernel.buffers import declare
 from tilecalc.model.kernel.movement import COPY_COST_BYTES
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.planning.one_scheme import busiest_cost, proved
@@ -7,10 +10,11 @@ from tilecalc.model.schemes import SCHEMES
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.results.report import Report, with_findings
+from tilecalc.rules.arith import ceil_div
 from tilecalc.spec.case import Case
 
-# How many times cheaper another scheme must be.
-_WORTH_A_NOTE = 4
+# Another scheme's cost, as a part of the chosen one's.
+_WORTH_A_NOTE = Fraction(3, 4)
 
 
 def choose_scheme(case: Case, work: Workload) -> Report:
@@ -35,8 +39,8 @@ def choose_scheme(case: Case, work: Workload) -> Report:
         notes.append(
             Finding(Code.SCHEME_FALLBACK, reasons, f"Your kernel must follow `tilecalc explain {report.scheme}`.")
         )
-    if report.scheme == "coef" and report.ok:
-        notes += _cheaper_scheme(case, work, busiest_cost(report))
+    if report.ok and work.out.size:
+        notes += _cheaper_scheme(report)
     return with_findings(report, *notes) if notes else report
 
 
@@ -44,13 +48,25 @@ def _reason(refused: Report) -> str:
     return refused.findings[0].message
 
 
-def _cheaper_scheme(case: Case, work: Workload, cost: int) -> list[Finding]:
-    # No plan moves less than a core's part of the output and of the full input, in three copies.
-    least_cost = max(2 * work.out.size * work.out.dtype.bytes // work.cores, 3 * COPY_COST_BYTES)
-    if cost < _WORTH_A_NOTE * least_cost:
+def _least_cost(work: Workload) -> int:
+    """No plan's busiest core costs less. This saves asking the other schemes in most cases."""
+    share = ceil_div(work.out.size, work.cores)
+    whole = [operand for operand in work.operands if operand.size == work.out.size]
+    longest = declare(work, work.block_elements).longest_tile(work) if work.has_equal_shapes else share
+    calls = len(whole) * ceil_div(share, longest + work.block_elements) + len(work.operands) - len(whole)
+    return calls * COPY_COST_BYTES + share * sum(operand.dtype.bytes for operand in whole)
+
+
+def _cheaper_scheme(chosen: Report) -> list[Finding]:
+    cost = busiest_cost(chosen)
+    if _least_cost(chosen.work) > _WORTH_A_NOTE * cost:
         return []
-    strided = proved(case, work, SCHEMES["strided"], "best")
-    if not strided.ok or _WORTH_A_NOTE * busiest_cost(strided) > cost:
+    others = (
+        proved(chosen.case, chosen.work, scheme, "best") for name, scheme in SCHEMES.items() if name != chosen.scheme
+    )
+    cheapest = min((other for other in others if other.ok), key=busiest_cost, default=None)
+    if cheapest is None or busiest_cost(cheapest) > _WORTH_A_NOTE * cost:
         return []
-    message = f"Scheme strided would cost {busiest_cost(strided):,}, against coef's {cost:,}."
-    return [Finding(Code.CHEAPER_SCHEME, message, "If you can change the kernel, see `tilecalc explain strided`.")]
+    message = f"Scheme {cheapest.scheme} would cost {busiest_cost(cheapest):,}, against {chosen.scheme}'s {cost:,}."
+    way_out = f"If you can change the kernel, see `tilecalc explain {cheapest.scheme}`."
+    return [Finding(Code.CHEAPER_SCHEME, message, way_out)]

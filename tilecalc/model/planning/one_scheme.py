@@ -1,11 +1,12 @@
 """The proved report of a case under one scheme."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from tilecalc.errors import InputError
 from tilecalc.model.kernel.layout import Layout, lay_out
 from tilecalc.model.kernel.movement import Movement, count_movement
+from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.schemes import SCHEMES
 from tilecalc.model.schemes.base import Reader, Scheme, Tiling, check_support, run_contract
@@ -19,6 +20,7 @@ from tilecalc.spec.tilings import Value
 
 # Limits of the struct and the API that no choice of values gets around.
 _HARD_LIMITS = (Code.FIELD_OVERFLOW, Code.BUFFER_LIMIT)
+_FOR_EMPTY = "Launch one block with every field 0, and have the kernel return at once."
 
 
 def layout_of(case: Case, scheme: Scheme) -> Layout:
@@ -70,13 +72,11 @@ def proved_with(blank: Report, values: dict[str, Value], block_dim: int, notes: 
     findings = [*notes, *struct.problems]
     movement = None
     if schedule:
-        findings += prove(schedule)
+        findings += [*prove(schedule), *_tile_faults(blank, schedule)]
         movement = count_movement(schedule)
-    elif not work.out.size:
-        is_own = blank.recipe is None
-        message = "The tensor is empty, so your values are not put to the test." if is_own else "The tensor is empty."
-        findings.append(Finding(Code.EMPTY, message, "Launch one block, and have the kernel return at once."))
-        movement = Movement(0, 0, 0, 0, 0, 0)
+    if not work.out.size:
+        findings.append(Finding(Code.EMPTY, "The tensor is empty.", _FOR_EMPTY))
+        movement = movement or Movement(0, 0, 0, 0, 0, 0)
     return replace(
         blank,
         status="judged",
@@ -87,6 +87,22 @@ def proved_with(blank: Report, values: dict[str, Value], block_dim: int, notes: 
         movement=movement,
         replay_skip_reason=None if schedule else blank.replay_skip_reason,
     )
+
+
+def _tile_faults(blank: Report, schedule: Schedule) -> Iterator[Finding]:
+    """What the case itself asks of the tile."""
+    work = blank.work
+    lengths = [group.ub.tile_length for group in schedule.groups if group.nests]
+    if ragged := [length for length in lengths if length % work.tile_unit]:
+        message = f"The tile has {ragged[0]:,} elements, and tile_multiple asks for a multiple of {work.tile_unit:,}."
+        yield Finding(Code.TILE_LIMIT, message, "Round the tile to that multiple.")
+    cap, longest = (work.ub_blocks or 0) * work.block_elements, max(lengths, default=0)
+    if blank.recipe is None and 0 < cap < longest:
+        # A kernel whose tile is always one row has no choice, and recipe best then passes the cap too.
+        best = proved(blank.case, work, SCHEMES[blank.scheme], "best").fullest_ub
+        if best is None or best.tile_length < longest:
+            message = f"The tile has {longest:,} elements, and ub_blocks {work.ub_blocks:,} allows {cap:,}."
+            yield Finding(Code.TILE_LIMIT, message, "Make the tile smaller, or raise ub_blocks.")
 
 
 def proved(case: Case, work: Workload, scheme: Scheme, recipe: str) -> Report:
@@ -104,6 +120,9 @@ def proved(case: Case, work: Workload, scheme: Scheme, recipe: str) -> Report:
     if recipe == "best" and report.schedule and limits:
         no_plan = Finding(Code.NO_PLAN, f"No values are within the limits. {limits[0].message}", limits[0].help)
         return refused(blank, *limits, no_plan)
+    if recipe == "best" and any(each.code == Code.TILE_LIMIT for each in report.findings):
+        message = f"Recipe best cannot keep this scheme's tile to multiples of {work.tile_unit:,} elements here."
+        return refused(blank, Finding(Code.NO_PLAN, message, "Use scheme block-factor, big-small or strided."))
     return report
 
 

@@ -33,6 +33,11 @@ class Reader:
         self.block_dim = block_dim
         self.problems: list[Finding] = []
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether all the scheme's fields are 0, which for an empty tensor tells the kernel to return at once."""
+        return not any(any(self.array(field)) for field in self.layout.by_role)
+
     def name(self, field: str) -> str:
         return self.layout.by_role[field].name
 
@@ -108,6 +113,8 @@ class Scheme:
     recipes: Mapping[str, Recipe]
     # Guesses the last field, which a unit-test string may leave out, from the others. None if it cannot.
     infer_last: Callable[[Reader], int | None] | None = None
+    # The fields that hold a whole tensor's length.
+    size_fields: tuple[str, ...] = ()
 
     def offset_field(self, layout: Layout) -> str | None:
         """The field whose type offsets are held to. A kernel may compute them in any, so the narrowest counts."""
@@ -121,6 +128,13 @@ def check_support(scheme: Scheme, work: Workload) -> None:
             Code.UNSUPPORTED,
             f"{chip.name} {work.chip_lacks}.",
             "Use another dtype or chip. If your kernel has its own way, describe it with op custom and scratch.",
+        )
+    first, has_spare_tile = work.inputs[0], any(each.element_bytes for each in work.scratch)
+    if work.in_place and work.op != "custom" and work.out.dtype.bytes > first.dtype.bytes and not has_spare_tile:
+        raise Refusal(
+            Code.IN_PLACE_OVERLAP,
+            f"A cast from {first.dtype} to {work.out.dtype} at one address overwrites elements before it reads them.",
+            "Leave out in_place, or cast through a scratch buffer of one tile.",
         )
     if scheme.call and not scheme.call.whole_blocks and work.widest_bytes > chip.arch.copy_pad_bytes:
         detail = f" for {8 * work.widest_bytes}-bit types" if chip.arch.copy_pad_bytes else ""
@@ -137,7 +151,7 @@ def run_contract(scheme: Scheme, work: Workload, struct: Reader) -> Schedule | N
     if not 1 <= struct.block_dim <= MAX_CORES:
         struct.report(Code.BLOCK_DIM, f"The block dim is {struct.block_dim:,}.", f"Launch 1 to {MAX_CORES:,} blocks.")
         return None
-    if not work.out.size:
+    if not work.out.size and struct.is_blank:
         return None
     try:
         schedule = scheme.contract(work, struct)
@@ -155,14 +169,14 @@ def _check_members(struct: Reader) -> None:
     for member in struct.layout.members:
         value = struct.values[member.name]
         allowed = member.type.values
-        for number in entries(value):
+        for number in entries(value) if member.type.is_integer else ():
             if number not in allowed:
                 struct.report(
                     Code.FIELD_OVERFLOW,
                     f"{member.name} is {number:,}, but {member.type} holds {allowed[0]:,} to {allowed[-1]:,}.",
                     _WIDEN if number > 0 else "Give a value that the type holds.",
                 )
-        if member.role is None and value != member.constant:
+        if member.role is None and not member.is_free and str(value) != str(member.constant):
             struct.report(
                 Code.FIELD_MISMATCH,
                 f"{member.name} is {value}, but the struct declares it as the constant {member.constant}.",

@@ -64,7 +64,8 @@ def _best(work: Workload, layout: Layout) -> Tiling:
     shares, big_cores = _shares(work, cores)
     if not big_cores:
         del shares["big"]
-    tile = flat.smallest_tile(list(shares.values()), min(flat.longest_step(work, DATA_COPY), cap), work.block_elements)
+    lengths, longest = list(shares.values()), min(flat.longest_step(work, DATA_COPY), cap)
+    tile = flat.in_tile_units(work, lengths, flat.smallest_tile(lengths, longest, work.block_elements), longest)
     return _tiling(shares, big_cores, tile, cores)
 
 

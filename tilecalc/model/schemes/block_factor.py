@@ -71,6 +71,7 @@ SCHEME = Scheme(
         SchemeField("ubFactor", DTYPES["int64"], "the tile length"),
     ),
     offset_fields=("blockFactor",),
+    size_fields=("totalNum",),
     patterns=("same",),
     call=DATA_COPY_PAD_16_BIT,
     admit=flat.require_equal_shapes,

@@ -96,6 +96,7 @@ SCHEME = Scheme(
         SchemeField("scheMode", DTYPES["uint64"], "0", optional=True),
     ),
     offset_fields=("blockFormer",),
+    size_fields=("dim0",),
     patterns=("same",),
     call=DATA_COPY_PAD,
     admit=flat.require_equal_shapes,

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from tilecalc.errors import counted
 from tilecalc.model.kernel.buffers import UbLayout, broadcast_temporary_bytes, declare
 from tilecalc.model.kernel.layout import Layout, SchemeField
 from tilecalc.model.kernel.movement import COPY_COST_BYTES
@@ -23,7 +24,7 @@ as in former-tail. With `h = tileLength/B`, a core runs `B*tileNum` steps, all h
 - Axis 1, short input (M, 1): step i is at `o = i*h` in the share, but the last is moved back to
   `o = (B*tileNum - B - 1)*h + lastTileLength`. A step loads `h/coef` short elements from `start/coef + o/coef`, and
   Broadcast expands them into one more buffer of h. The short input's queue buffers hold `coef` elements whatever h is.
-  The vendor's kernel has a literal 2 for the lone B in that offset; change it to 1 if you use one buffer.
+  The vendor's kernel has a literal 2 for the lone B in that offset; change it to your number of buffers.
 - Axis 0, short input (1, K): step i is at `i*h` and loads h short elements from `(i mod B)*h`. So a tile is one row,
   and B must divide K. `lastTileLength` is not read.
 
@@ -33,7 +34,8 @@ step before the last may pass the share's end. On axis 0 it gives a tile of one 
 
 **best.** Deals whole rows to as many cores as get some. On axis 1, r rows in n tiles with steps of m rows are correct
 when `(B*n - 1)*m <= r <= B*n*m`; it takes the cheapest m that fits the short input's buffer and the UB, and on a tie
-the smallest. On axis 0 it gives the guide's values where they are correct.
+the smallest. With `alias`, m must also give `r = B*n*m`. On axis 0 it gives the guide's values where
+they are correct.
 """
 
 
@@ -47,7 +49,7 @@ class View(NamedTuple):
 
 
 def _view(work: Workload) -> View:
-    shorts = [index for index, operand in enumerate(work.inputs) if operand.size != work.out.size]
+    shorts = [index for index, operand in enumerate(work.inputs) if not all(operand.has_axis)]
     if len(work.inputs) != 2 or len(shorts) != 1 or len(work.dims) > 2:
         shapes = " and ".join(format_shape(operand.shape) for operand in work.inputs)
         raise Refusal(
@@ -103,6 +105,10 @@ def _contract(work: Workload, struct: Reader) -> Schedule:
     struct.restates("yLen", work.inputs[1].size, "the second input's length")
     struct.restates("coef", view.columns, "the row length")
     struct.restates("axis", view.axis, "the broadcast axis")
+    if view.axis == 1 and not view.columns:
+        raise Refusal(
+            Code.FIELD_MISMATCH, "The row length is 0, and the kernel divides by it.", "Set every field to 0."
+        )
     groups = []
     for cores, fields in guide_struct.read_cores(work, struct):
         steps = work.buffer_num * struct.count(fields.tile_num)
@@ -181,7 +187,9 @@ def _best(work: Workload, layout: Layout) -> Tiling:
         if row % buffers:
             raise Refusal(
                 Code.NO_PLAN,
-                f"The kernel moves a row in two halves, and a row of {row:,} is odd.",
+                f"The kernel moves a row in two halves, and a row of {row:,} is odd."
+                if buffers == 2
+                else f"The kernel moves a row in {buffers} equal parts, which a row of {row:,} does not have.",
                 "Use buffer_num 1, or scheme strided.",
             )
         _require_step(work, view, row // buffers)
@@ -193,7 +201,10 @@ def _best(work: Workload, layout: Layout) -> Tiling:
     most_rows = _most_rows(work, view, min(cap_rows, ceil_div(view.rows, cores)))
 
     def tiler(share: int) -> tuple[int, int, int]:
-        tiles, rows = _cheapest_steps(share // row, buffers, most_rows, (2 * row + 1) * work.widest_bytes)
+        if work.overwritten_input:
+            tiles, rows = _exact_steps(share // row, buffers, most_rows)
+        else:
+            tiles, rows = _cheapest_steps(share // row, buffers, most_rows, (2 * row + 1) * work.widest_bytes)
         return tiles, buffers * rows * row, share - (tiles - 1) * buffers * rows * row
 
     return _tiling(work, view, guide_struct.split(view.rows, row, cores, tiler), cores)
@@ -208,8 +219,21 @@ def _require_step(work: Workload, view: View, length: int) -> None:
         raise Refusal(Code.NO_PLAN, f"{length:,} elements are too many for one copy.", "Use scheme strided.")
 
 
+def _exact_steps(share_rows: int, buffers: int, most_rows: int) -> tuple[int, int]:
+    """The fewest tiles, and their rows per step, that compute no row twice."""
+    if share_rows % buffers:
+        raise Refusal(
+            Code.NO_PLAN,
+            f"A core's {counted(share_rows, 'row')} cannot be split into tiles of {buffers} equal steps. One would be "
+            "computed twice, and the output is also an input.",
+            "Use buffer_num 1, or scheme strided.",
+        )
+    rows = next(rows for rows in range(most_rows, 0, -1) if share_rows // buffers % rows == 0)
+    return share_rows // buffers // rows, rows
+
+
 def _cheapest_steps(share_rows: int, buffers: int, most_rows: int, bytes_per_row: int) -> tuple[int, int]:
-    """The tile count and the rows per step. One row per step is always correct, so there is an answer."""
+    """The tile count and the rows per step. With up to two buffers, one row per step is always correct."""
     best: tuple[int, int, int] | None = None
     rows = most_rows
     while rows:
@@ -222,7 +246,9 @@ def _cheapest_steps(share_rows: int, buffers: int, most_rows: int, bytes_per_row
         if (steps - 1) * rows <= share_rows and (not best or cost <= best[0]):
             best = cost, tiles, rows
         rows -= 1
-    assert best
+    if best is None:
+        message = f"Tiles of {buffers} steps would pass the end of a share of {counted(share_rows, 'row')}."
+        raise Refusal(Code.NO_PLAN, message, "Use buffer_num 2, or scheme strided.")
     return best[1:]
 
 
@@ -242,6 +268,7 @@ SCHEME = Scheme(
         *guide_struct.GROUP_FIELDS,
     ),
     offset_fields=guide_struct.SHARE_FIELDS,
+    size_fields=("xLen", "yLen"),
     patterns=("row", "column"),
     call=DATA_COPY_PAD,
     admit=_admit,

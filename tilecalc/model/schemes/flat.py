@@ -1,6 +1,7 @@
 """What the schemes that treat tensors as flat arrays share: their core groups and their tile budget."""
 
 from collections.abc import Iterator, Sequence
+from math import lcm
 from typing import NamedTuple
 
 from tilecalc.errors import counted
@@ -155,6 +156,17 @@ def smallest_tile(shares: Sequence[int], longest: int, unit: int) -> int:
     return min(round_up(tile, unit), longest)
 
 
+def in_tile_units(work: Workload, shares: Sequence[int], tile: int, longest: int) -> int:
+    """The tile, or else the shortest multiple of `tile_multiple` that takes the shares the fewest steps."""
+    if tile % work.tile_unit == 0:
+        return tile
+    unit = lcm(work.tile_unit, work.block_elements)
+    if longest < unit:
+        message = f"tile_multiple asks for a tile of {unit:,} elements, and at most {longest:,} are possible."
+        raise Refusal(Code.NO_PLAN, message, "Raise ub or ub_blocks, or use fewer buffers.")
+    return smallest_tile(shares, round_down(longest, unit), unit)
+
+
 def steps_and_tail(share: int, tile: int) -> tuple[int, int]:
     steps = ceil_div(share, tile)
     return steps, share - (steps - 1) * tile
@@ -182,7 +194,10 @@ def best_equal_shares(work: Workload, longest: int, largest_share: int) -> Equal
         if size <= largest_share < share:
             # One core takes it all, and rounding up would only overflow the field.
             share = size
-        return equal_shares(work, share, smallest_tile([min(share, size), size % share or share], longest_tile, unit))
+        shares = [min(share, size), size % share or share]
+        return equal_shares(
+            work, share, in_tile_units(work, shares, smallest_tile(shares, longest_tile, unit), longest)
+        )
 
     def cost(option: EqualShares) -> int:
         share = min(option.share, size)

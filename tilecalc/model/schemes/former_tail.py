@@ -5,6 +5,8 @@ from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.schemes import flat, guide_struct
 from tilecalc.model.schemes.base import Reader, Scheme, Tiling
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Refusal
 from tilecalc.rules.arith import ceil_div, round_down
 from tilecalc.rules.copies import DATA_COPY
 
@@ -68,6 +70,11 @@ def _best(work: Workload, layout: Layout) -> Tiling:
             return 0, 0, share
         if not longest_step:
             raise flat.cap_too_small(work, buffers * block, "a tile of one block per buffer")
+        if longest_last < buffers - 1:
+            message = (
+                f"Tiles of {buffers} steps may leave {buffers - 1} blocks, and the last step takes {longest_last}."
+            )
+            raise Refusal(Code.NO_PLAN, message, "Use a lower buffer_num, or scheme big-small.")
         tiles, step = _fewest_steps(blocks, buffers, longest_step, longest_last)
         return tiles, buffers * step * block, share - tiles * buffers * step * block
 
@@ -109,6 +116,7 @@ SCHEME = Scheme(
         guide_struct.IS_EVEN_CORE,
     ),
     offset_fields=guide_struct.SHARE_FIELDS,
+    size_fields=("totalLength",),
     patterns=("same",),
     call=DATA_COPY,
     admit=_admit,

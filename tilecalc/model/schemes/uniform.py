@@ -74,6 +74,7 @@ SCHEME = Scheme(
         SchemeField("tileNum", DTYPES["uint32"], "tiles per core, each of B steps"),
     ),
     offset_fields=("totalLength",),
+    size_fields=("totalLength",),
     patterns=("same",),
     call=DATA_COPY,
     admit=flat.require_equal_shapes,

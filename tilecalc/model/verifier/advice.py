@@ -73,7 +73,7 @@ def _check_alignment(schedule: Schedule, group: CoreGroup, nest: Nest, verdict: 
                 Finding(
                     Code.UNALIGNED_GM,
                     f"A step starts at byte {start_bytes:,}, off the {alignment} B that {chip.name} prefers.",
-                    "It may cost bandwidth. For equal shapes, block-factor aligns its steps where that is nearly free.",
+                    "It may cost bandwidth.",
                     *group.place(nest.serial.base + serial_stride),
                     out.name,
                 )

@@ -2,7 +2,7 @@
 
 from tilecalc.model.kernel.schedule import Copy, CoreGroup, Nest, Schedule
 from tilecalc.model.kernel.workload import Operand
-from tilecalc.model.verifier.verdict import REPLAN, Verdict, element_range, first_step_where
+from tilecalc.model.verifier.verdict import Verdict, element_range, first_step_where
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.rules.arith import round_up
@@ -25,7 +25,7 @@ def _parameter_faults(schedule: Schedule, operand: Operand, copy: Copy) -> list[
     moved = schedule.moved(copy, width)
     faults = []
     if not copy.length:
-        faults.append((Code.ZERO_COPY, f"A copy of {name} has length 0.", f"Leave no step or core empty. {REPLAN}"))
+        faults.append((Code.ZERO_COPY, f"A copy of {name} has length 0.", "Leave no step or core empty."))
     elif moved != copy.length:
         message = rounded_down(name, copy.length, moved, width)
         faults.append(
@@ -80,9 +80,9 @@ def _check_bounds(
                 Code.GM_WRITE_OOB if is_store else Code.GM_READ_OOB,
                 f"The step {'writes' if is_store else 'reads'} {element_range(operand, start, start + span)}, "
                 f"but {operand.name} has {operand.size:,} elements.",
-                f"No step may pass the end of its core's share. {REPLAN}"
+                "No step may pass the end of its core's share."
                 if start >= 0
-                else f"No step may begin before its core's share. {REPLAN}",
+                else "No step may begin before its core's share.",
                 *group.place(nest.serial.at(indices)),
                 operand.name,
                 outside,
@@ -90,13 +90,17 @@ def _check_bounds(
         )
     elif is_store:
         excess_bytes = (furthest - operand.size) * schedule.work.widest_bytes
+        is_slight = excess_bytes <= BLOCK_BYTES
         verdict.add(
             Finding(
                 Code.END_PADDING,
                 f"The last copies run on from element {operand.size:,} to {furthest:,}, {excess_bytes} B past the end.",
-                "This is harmless unless a tensor is a view into a larger one. If it is, use scheme block-factor.",
+                "This is harmless unless a tensor is a view into a larger one."
+                if is_slight
+                else "That is more than one block of the widest tensor. Allocate that much more after it.",
                 *group.place(nest.serial.at(nest.last_indices)),
                 operand.name,
                 (operand.size, furthest),
+                severity_override=None if is_slight else "warning",
             )
         )

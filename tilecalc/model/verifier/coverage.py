@@ -7,7 +7,7 @@ from itertools import pairwise
 from tilecalc.errors import counted
 from tilecalc.model.kernel.schedule import CoreGroup, Nest, Schedule
 from tilecalc.model.verifier.combs import Comb, glued, stored_by
-from tilecalc.model.verifier.verdict import REPLAN, Verdict, element_range
+from tilecalc.model.verifier.verdict import Verdict, element_range
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.rules.arith import ceil_div, largest
@@ -124,7 +124,7 @@ def check_coverage(schedule: Schedule, verdict: Verdict) -> None:
                 Code.UNCOVERED,
                 f"No core writes {element_range(out, *gap)}{in_all}."
                 + (f" Core {before[0]} stops short of it." if before else ""),
-                f"The shares must add up to all {out.size:,} elements, and each core's steps to its share. {REPLAN}",
+                f"The shares must add up to all {out.size:,} elements, and each core's steps to its share.",
                 before[0] if before else 0,
                 before[1] if before else None,
                 out.name,
@@ -141,7 +141,7 @@ def check_coverage(schedule: Schedule, verdict: Verdict) -> None:
             Finding(
                 Code.CORE_OVERLAP,
                 f"Core {first[0]} runs into core {second}: {element_range(out, *overlap)} is written twice{in_all}.",
-                f"A core's steps must end where the next core's share begins. {REPLAN}",
+                "A core's steps must end where the next core's share begins.",
                 *first,
                 out.name,
                 overlap,
@@ -150,17 +150,13 @@ def check_coverage(schedule: Schedule, verdict: Verdict) -> None:
         )
     for group, run, count in coverage.repeats:
         own_steps = [step for core, step in _writers(schedule, run[0]) if core == group.first_core]
+        code, message = Code.RECOMPUTED, f"A core writes {element_range(out, *run)} twice."
+        way_out = "This is harmless unless the output tensor is also an input."
+        if source := schedule.work.overwritten_input:
+            code, way_out = Code.IN_PLACE_OVERLAP, "No step may cover an element of an earlier one."
+            message += f" The output is also {source.name}, so the second step may read the first one's result."
         verdict.add(
-            Finding(
-                Code.RECOMPUTED,
-                f"A core writes {element_range(out, *run)} twice.",
-                "This is harmless unless the output tensor is also an input.",
-                group.first_core,
-                max(own_steps, default=None),
-                out.name,
-                run,
-                count,
-            )
+            Finding(code, message, way_out, group.first_core, max(own_steps, default=None), out.name, run, count)
         )
 
 

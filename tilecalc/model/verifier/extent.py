@@ -49,6 +49,7 @@ def find_extents(schedule: Schedule, findings: Sequence[Finding]) -> dict[Findin
         Code.UNCOVERED: search.gaps,
         Code.CORE_OVERLAP: search.overlaps,
         Code.RECOMPUTED: search.repeats,
+        Code.IN_PLACE_OVERLAP: search.repeats,
         Code.WRONG_VALUE: search.wrong_values,
         Code.GM_READ_OOB: search.overruns,
         Code.GM_WRITE_OOB: search.overruns,

@@ -3,8 +3,8 @@
 from tilecalc.errors import counted
 from tilecalc.model.kernel.buffers import TEMPORARY, UbLayout
 from tilecalc.model.kernel.schedule import CoreGroup, Nest, Schedule
-from tilecalc.model.kernel.workload import Workload
-from tilecalc.model.verifier.verdict import REPLAN, Verdict
+from tilecalc.model.kernel.workload import RESERVE, Workload
+from tilecalc.model.verifier.verdict import Verdict
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.rules.buffers import too_many_buffers, too_many_queue_buffers
@@ -27,9 +27,7 @@ def _check_declarations(work: Workload, group: CoreGroup, verdict: Verdict) -> N
         verdict.add(Finding(Code.UB_OVERFLOW, message, _way_to_fit(work, ub), core, count=group.cores))
     declared = [buffer for buffer in ub.buffers if buffer.name != TEMPORARY]
     if excess := too_many_queue_buffers(work.chip, "The inputs", ub.input_queue_buffers):
-        verdict.add(
-            Finding(Code.BUFFER_LIMIT, excess, "Use buffer_num 1, or scheme strided, which packs inputs.", core)
-        )
+        verdict.add(Finding(Code.BUFFER_LIMIT, excess, "Use buffer_num 1.", core))
     elif excess := too_many_buffers(sum(buffer.count for buffer in declared)):
         verdict.add(Finding(Code.BUFFER_LIMIT, excess, "Merge scratch buffers.", core))
     if empty := [buffer.name for buffer in declared if not buffer.bytes]:
@@ -41,9 +39,9 @@ def _way_to_fit(work: Workload, ub: UbLayout) -> str:
     if ub.longest_rows_step:
         if longest := ub.longest_rows_step():
             return f"The largest tile of whole rows that fits is {longest} elements per step."
-        return "Not even one row fits. Use scheme strided, which splits rows."
+        return "Not even one row fits."
     if not all(slot.element_bytes for slot in ub.load_slots):
-        return f"Make the tile smaller; what a broadcast needs depends on the tile's shape. {REPLAN}"
+        return "Make the tile smaller; what a broadcast needs depends on the tile's shape."
     if longest := ub.longest_tile(work):
         return f"The largest tile that fits beside the other buffers is {longest} elements per step."
     return "No tile fits beside the other buffers. Make those smaller."
@@ -65,9 +63,26 @@ def _check_overruns(schedule: Schedule, group: CoreGroup, nest: Nest, verdict: V
                 Finding(
                     Code.BUFFER_OVERRUN,
                     f"A {use} of {used_bytes:,} B leaves the buffer {slot.name}, which has {slot.bytes:,} B.",
-                    f"Keep a step within the buffer's {counted(slot.bytes, 'byte')}. {REPLAN}",
+                    f"Keep a step within the buffer's {counted(slot.bytes, 'byte')}.",
                     *group.place(nest.serial.base),
                     slot.name,
                     count=nest.steps,
                 )
             )
+
+
+def check_cast_buffers(schedule: Schedule, verdict: Verdict) -> None:
+    """Scratch tiles stand for cast buffers of as many bytes, and a fixed size for one that it can hold."""
+    work = schedule.work
+    if not work.cast_buffers:
+        return
+    length, width = max(group.ub.tile_length for group in schedule.groups), max(t.bytes for t in work.cast_buffers)
+    fixed = sum(each.name != RESERVE and each.fixed_bytes >= max(length * width, 1) for each in work.scratch)
+    listed_width = sum(each.element_bytes for each in work.scratch) + fixed * width
+    if (missing_width := sum(dtype.bytes for dtype in work.cast_buffers) - listed_width) > 0:
+        needed = (
+            f"{counted(len(work.cast_buffers), 'tile')} of {' and '.join(dict.fromkeys(map(str, work.cast_buffers)))}"
+        )
+        message = f"The op casts through {needed}. scratch replaces that, and leaves out {missing_width * length:,} B."
+        way_out = "List the cast buffers in scratch too. To add a fixed size to them, use reserve."
+        verdict.add(Finding(Code.MISSING_SCRATCH, message, way_out))

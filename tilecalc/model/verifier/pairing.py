@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tilecalc.model.kernel.schedule import Copy, CoreGroup, Nest, Schedule
 from tilecalc.model.kernel.workload import Operand
-from tilecalc.model.verifier.verdict import REPLAN, Verdict, element_range, first_step_where
+from tilecalc.model.verifier.verdict import Verdict, element_range, first_step_where
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.rules.arith import row_major_strides
@@ -189,7 +189,7 @@ class _Pairing:
             else f"Shares and steps must line up with the rows of {work.dims[-1]:,} elements."
         )
         message = f"{element_range(work.out, *elements)} is computed from {cause}."
-        self.verdict.add(Finding(Code.WRONG_VALUE, message, f"{rule} {REPLAN}", *group.place(serial), name, elements))
+        self.verdict.add(Finding(Code.WRONG_VALUE, message, rule, *group.place(serial), name, elements))
 
 
 def check_pairing(schedule: Schedule, verdict: Verdict) -> None:

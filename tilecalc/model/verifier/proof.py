@@ -4,7 +4,7 @@ from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.verifier.advice import check_efficiency
 from tilecalc.model.verifier.copies import check_copies
 from tilecalc.model.verifier.coverage import check_coverage
-from tilecalc.model.verifier.memory import check_memory
+from tilecalc.model.verifier.memory import check_cast_buffers, check_memory
 from tilecalc.model.verifier.pairing import check_pairing
 from tilecalc.model.verifier.verdict import Verdict
 from tilecalc.results.codes import Code
@@ -15,7 +15,9 @@ REPORT_BUG = "This is a bug in tilecalc. Please report it with the case."
 
 def prove(schedule: Schedule) -> list[Finding]:
     verdict = Verdict()
-    for check in (check_coverage, check_pairing, check_copies, check_memory, check_efficiency):
+    # An empty tensor has no elements to cover or pair, and every core is idle.
+    of_elements = (check_coverage, check_pairing, check_efficiency) if schedule.work.out.size else ()
+    for check in (*of_elements, check_copies, check_memory, check_cast_buffers):
         check(schedule, verdict)
     findings = verdict.findings
     # Once one error is certain, further ones are best effort. But what is undecided is never ok.

@@ -9,8 +9,6 @@ from tilecalc.results.findings import Finding
 from tilecalc.rules.arith import largest
 from tilecalc.spec.shapes import coordinates
 
-REPLAN = "`tilecalc plan` with recipe best gives values that work."
-
 
 class Verdict:
     def __init__(self) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tilecalc.errors import InputError, Problem, quoted, suggestion
-from tilecalc.files import read_bytes, read_document
+from tilecalc.files import control_character_in, read_bytes, read_document
 from tilecalc.results.check import Place
 from tilecalc.results.report import FORMAT_VERSION
 from tilecalc.spec.case import Case, overridden
@@ -75,7 +75,7 @@ class Config:
             if any(len(values) > 1 for values in entry.values.values()):
                 text = "a matrix makes several cases, and a header holds one. Give each its own case."
                 problems.append(Problem(text, ("header",)))
-            elif problem := self._headers.claim(header, f"{title} ({place})"):
+            elif problem := control_character_in(written) or self._headers.claim(header, f"{title} ({place})"):
                 problems.append(Problem(f"{quoted(written)} {problem}", ("header",)))
         self._entries.append((place, name, entry, header))
         return [problem.at(place, title) for problem in problems]

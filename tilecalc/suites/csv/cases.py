@@ -6,11 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from tilecalc.errors import InputError, Problem, quoted
+from tilecalc.model.kernel.workload import workload_of
 from tilecalc.results.check import DUPLICATE, Place, Skipped
 from tilecalc.spec.case import Case, Input, input_tensors, output_dtype, overridden
-from tilecalc.spec.dtypes import DType
-from tilecalc.suites.csv.cells import Tensor, Unusable, operands
-from tilecalc.suites.csv.ops import elementwise_op, is_in_place
+from tilecalc.suites.csv.cells import Unusable, operands, overwritten_input
+from tilecalc.suites.csv.ops import (
+    broadcast_shapes,
+    elementwise_op,
+    is_in_place,
+    overwrites_first_input,
+    uses_the_reserve,
+)
 from tilecalc.suites.csv.table import Cells, read_rows
 from tilecalc.suites.jobs import Job, Settings, too_many_cases
 
@@ -23,14 +29,15 @@ class CsvCases:
 
     def __init__(self, path: Path, settings: Settings, first_places: dict[str, Place], room_for_cases: int) -> None:
         self._path, self._flags, self._subject = path, settings.flags, settings.subject
+        self._settings = settings
         # Shared by all the CSV files of a run.
         self._first_places = first_places
         self.size = 0
         distinct = set()
-        for row in read_rows(path):
+        for row in read_rows(path, settings.encoding):
             self.size += 1
             if elementwise_op(row.cells.op):
-                distinct.add(hash(row.cells))
+                distinct.add(hash(row.cells._replace(attributes="")))
                 if len(distinct) > room_for_cases:
                     raise too_many_cases(path)
         self.case_count = len(distinct)
@@ -44,11 +51,11 @@ class CsvCases:
         file = str(self._path)
         # A profile repeats the same few rows in every step.
         case_of = lru_cache(maxsize=1024)(self._case_or_reason)
-        for row in read_rows(self._path):
+        for row in read_rows(self._path, self._settings.encoding):
             place, name = Place(file, row.line), row.name or f"line {row.line}"
-            found = Unusable("unreadable", row.damage) if row.damage else case_of(row.cells)
+            found = Unusable("unreadable", row.damage, is_mistake=True) if row.damage else case_of(row.cells)
             if isinstance(found, Unusable):
-                yield Skipped(place, name, found.kind, found.reason)
+                yield Skipped(place, name, found.kind, found.reason, found.is_mistake, self._settings.strict)
             elif (first := self._first_places.setdefault(found[1], place)) is place:
                 yield Job(place, name, found[0])
             else:
@@ -59,12 +66,14 @@ class CsvCases:
         """The row's case, with a text that is equal for equal cases."""
         try:
             op = _op_to_check(cells)
-            case = Case(**_keys(op, *operands(cells, is_in_place(cells.op)), self._flags))
+            case = Case(**_keys(op, cells, self._flags))
+            if uses_the_reserve(cells.op) and "reserve" not in self._flags:
+                case = case.model_copy(update={"reserve": workload_of(case).chip.arch.api_reserve_bytes})
         except Unusable as unusable:
-            return Unusable(unusable.kind, unusable.reason)
+            return Unusable(unusable.kind, unusable.reason, unusable.is_mistake)
         except InputError as error:
             reason = " ".join(error.problems)
-            return Unusable("not a valid case", reason[0].upper() + reason[1:])
+            return Unusable("not a valid case", reason[0].upper() + reason[1:], is_mistake=True)
         tensors = input_tensors(case)
         out_dtype = output_dtype(case, [dtype for _, dtype in tensors])
         if not self._subject.is_told_every_dtype:
@@ -74,7 +83,10 @@ class CsvCases:
             if len(dtypes) > 1:
                 names = " and ".join(dtype.name for dtype in dtypes)
                 return Unusable("mixed dtypes", f"The row has {names}, and the host is told only the first dtype.")
-        return case, f"{case.op}{[(shape, dtype.name) for shape, dtype in tensors]}{out_dtype}"
+        return (
+            case,
+            f"{case.op}{[(shape, dtype.name) for shape, dtype in tensors]}{out_dtype} {case.alias} {case.reserve}",
+        )
 
 
 def _op_to_check(cells: Cells) -> str:
@@ -85,15 +97,19 @@ def _op_to_check(cells: Cells) -> str:
     if op is None:
         raise Unusable("not elementwise", f"The op {quoted(cells.op)} is not known to be elementwise.")
     if enabled not in _ENABLED:
-        raise Unusable("unreadable", f"is_enabled is {quoted(cells.enabled)}. Write True or False.")
+        raise Unusable("unreadable", f"is_enabled is {quoted(cells.enabled)}. Write True or False.", is_mistake=True)
     return op
 
 
-def _keys(op: str, tensors: list[Tensor], out_dtype: DType | None, flags: dict[str, Any]) -> dict[str, Any]:
+def _keys(op: str, cells: Cells, flags: dict[str, Any]) -> dict[str, Any]:
+    tensors, out_dtype = operands(cells, is_in_place(cells.op))
     dtypes = [dtype for _, dtype in tensors]
+    shapes = broadcast_shapes(cells.op, [shape for shape, _ in tensors], cells.attributes)
+    tensors = list(zip(shapes, dtypes, strict=True))
+    alias = 0 if overwrites_first_input(cells.op) else overwritten_input(cells)
     if "dtype" in flags:
         # The flag retypes every input, and the output with them unless it has a type of its own, as Less's has.
         tensors = [(shape, flags["dtype"]) for shape, _ in tensors]
         out_dtype = None if out_dtype in dtypes else out_dtype
     keys = {"op": op, "inputs": [Input(*tensor) for tensor in tensors], "dtype": dtypes[0], "out_dtype": out_dtype}
-    return overridden(keys, flags)
+    return overridden(keys | {"alias": alias}, flags)

@@ -4,8 +4,9 @@ import re
 import unicodedata
 from typing import TypeAlias
 
-from tilecalc.errors import counted, quoted
-from tilecalc.spec.dtypes import DType, find_dtype
+from tilecalc.errors import counted, quoted, suggestion
+from tilecalc.limits import MAX_INPUTS
+from tilecalc.spec.dtypes import DTYPES, DType, find_dtype
 from tilecalc.spec.shapes import Shape, parse_shape
 from tilecalc.suites.csv.table import Cells
 
@@ -17,19 +18,25 @@ _MAX_DEPTH = 4
 # Editors and spreadsheets curl quotes.
 _QUOTES = "'\"\u2018\u2019\u201c\u201d"
 _TOKEN = re.compile(rf"[{_QUOTES}]?[\w.:+-]+[{_QUOTES}]?|\S")
+_UNMODELLED_DTYPE = re.compile(
+    r"(?:ge::)?(?:dt_|acl_|torch\.)?"
+    r"(?:complex(?:32|64|128)|c(?:32|64|128)|hifloat[48]|(?:float|fp)[468]_?e[0-9]m[0-9]\w*|q?u?int[124]|qu?int(?:8|16|32)"
+    r"|string(?:_ref)?|resource|variant|dual\w*|undefined|hf32)",
+    re.IGNORECASE,
+)
 _CLOSERS = {"(": ")", "[": "]"}
 
 
 class Unusable(Exception):
     """Why a row is skipped."""
 
-    def __init__(self, kind: str, reason: str) -> None:
+    def __init__(self, kind: str, reason: str, is_mistake: bool = False) -> None:
         super().__init__(reason)
-        self.kind, self.reason = kind, reason
+        self.kind, self.reason, self.is_mistake = kind, reason, is_mistake
 
 
 def _unreadable(reason: str) -> Unusable:
-    return Unusable("unreadable", reason)
+    return Unusable("unreadable", reason, is_mistake=True)
 
 
 def parse_literal(cell: str) -> list[Literal]:
@@ -74,9 +81,24 @@ def _shape(axes: Literal, cell: str) -> Shape:
 
 def _dtype(name: Literal) -> DType:
     dtype = find_dtype(name)
-    if dtype is None:
+    if dtype:
+        return dtype
+    if isinstance(name, str) and _UNMODELLED_DTYPE.fullmatch(name.strip()):
         raise Unusable("unknown dtype", f"The dtype {quoted(name)} is not one that tilecalc models.")
-    return dtype
+    raise _unreadable(f"{quoted(name)} is not a dtype.{suggestion(name, DTYPES)}")
+
+
+def _flattened(items: list[Literal]) -> list[Literal]:
+    return [each for item in items for each in (item if isinstance(item, list) else [item])]
+
+
+def _with_lists_spread(shapes: list[Literal], dtypes: list[Literal]) -> tuple[list[Literal], list[Literal]]:
+    """A tensor list is a tuple of shapes in the place of one, with a dtype for each member or one for all."""
+    members = [each if isinstance(each, list) and each and isinstance(each[0], list) else [each] for each in shapes]
+    if len(dtypes) == len(shapes):
+        own = [_flattened([dtype]) for dtype in dtypes]
+        dtypes = [each * len(group) if len(each) == 1 else each for each, group in zip(own, members, strict=True)]
+    return [shape for group in members for shape in group], _flattened(dtypes)
 
 
 def _count_mismatch(shapes: int, dtypes: int) -> Unusable:
@@ -90,6 +112,7 @@ def _listed_tensors(cells: Cells) -> list[Tensor | None]:
     shapes, dtypes = parse_literal(cells.shapes), parse_literal(cells.dtypes)
     if all(isinstance(axis, str) for axis in shapes):
         shapes = [shapes]
+    shapes, dtypes = _with_lists_spread(shapes, dtypes)
     present = [at for at, shape in enumerate(shapes) if shape is not None]
     if len(dtypes) == 1:
         dtypes *= len(shapes)
@@ -142,9 +165,21 @@ def operands(cells: Cells, in_place: bool) -> tuple[list[Tensor], DType | None]:
         inputs, outputs = _aclnn_operands(cells, in_place)
     else:
         inputs = [tensor for tensor in _listed_tensors(cells) if tensor]
-        outputs = [_dtype(name) for name in parse_literal(cells.outputs) if name is not None]
+        outputs = [_dtype(name) for name in _flattened(parse_literal(cells.outputs)) if name is not None]
     if not inputs:
         raise Unusable("no shapes", "The row has no inputs.")
+    if len(inputs) > MAX_INPUTS:
+        raise Unusable("not a valid case", f"The row has {len(inputs)} inputs, past the limit of {MAX_INPUTS}.")
     if len(outputs) > 1:
         raise Unusable("not a valid case", f"The row has {len(outputs)} outputs, and a case has one.")
     return inputs, outputs[0] if outputs else None
+
+
+def overwritten_input(cells: Cells) -> int | None:
+    """The input that a kernel case's output shares memory with."""
+    indexes = [each for each in parse_literal(cells.in_place) if each is not None]
+    if not indexes:
+        return None
+    if not isinstance(indexes[0], str) or not re.fullmatch("[0-9]{1,3}", indexes[0]):
+        raise _unreadable(f"{quoted(cells.in_place)} is not the index of an input.")
+    return int(indexes[0])

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple, TextIO
@@ -15,16 +15,36 @@ Kind = Literal["kernel", "aclnn", "profile"]
 
 # Each kind's columns in the order of Cells, then the name. "|" separates other titles of one column.
 _TITLES: dict[Kind, tuple[str, ...]] = {
-    "kernel": ("op_name", "input_shapes", "input_dtypes", "output_dtypes", "is_enabled", "testcase_name"),
+    "kernel": (
+        "op_name",
+        "input_shapes|stc_inputs",
+        "input_dtypes|stc_input_dtypes",
+        "output_dtypes",
+        "is_enabled",
+        "output_inplace_indexes",
+        "attributes",
+        "testcase_name",
+    ),
     "aclnn": (
         "api_name",
         "tensor_view_shapes",
         "tensor_dtypes",
         "output_tensor_indexes",
         "is_enabled",
+        "",
+        "",
         "testcase_name",
     ),
-    "profile": ("OP Type|Type", "Input Shapes", "Input Data Types", "Output Data Types", "is_enabled", "Op Name|Name"),
+    "profile": (
+        "OP Type|Type",
+        "Input Shapes",
+        "Input Data Types",
+        "Output Data Types",
+        "is_enabled",
+        "",
+        "",
+        "Op Name|Name",
+    ),
 }
 # The first three columns must be in the header, and the first four, if there, in every row.
 _NEEDED, _NEVER_CUT = 3, 4
@@ -41,6 +61,9 @@ class Cells(NamedTuple):
     dtypes: str
     outputs: str
     enabled: str
+    # The inputs that the outputs overwrite.
+    in_place: str
+    attributes: str
 
 
 class Row(NamedTuple):
@@ -81,49 +104,59 @@ class _Lines:
                 )
             self.number += 1
             if "\0" in line:
-                raise InputError(f"{self._path}:{self.number}: a NUL byte, as in UTF-16. Save the file as CSV UTF-8.")
+                raise UnicodeError("a NUL byte, as in UTF-16")
             self.of_row.append(line)
             yield line
 
 
-def read_rows(path: Path) -> Iterator[Row]:
+def read_rows(path: Path, encoding: str = "utf-8") -> Iterator[Row]:
     """Every row below the header that is not blank."""
     csv.field_size_limit(_MAX_ROW_CHARACTERS)
     try:
-        if path.stat().st_size > MAX_CSV_BYTES:
-            raise InputError(f"{path} is larger than the limit of {MAX_CSV_BYTES // 2**30} GiB. Split it.")
-        with path.open(encoding="utf-8-sig", newline="") as stream:
-            lines = _Lines(path, stream)
-            yield from _rows(path, lines, _find_header(path, lines))
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text (UTF-16 or GBK, perhaps). Save it as CSV UTF-8.") from None
+        try:
+            with path.open(encoding="utf-8-sig" if encoding == "utf-8" else encoding, newline="") as stream:
+                lines = _Lines(path, stream)
+                header = _find_header(path, lines)
+                if path.stat().st_size > MAX_CSV_BYTES:
+                    raise InputError(f"{path} is larger than the limit of {MAX_CSV_BYTES // 2**30} GiB. Split it.")
+                yield from _rows(path, lines, header)
+        except UnicodeError:
+            # Our titles are ASCII, so they show in any encoding. A file without them is none of ours.
+            with path.open(encoding="ascii", errors="ignore") as stream:
+                _find_header(path, stream.read(_MAX_ROW_CHARACTERS).replace("\0", "").splitlines())
+            fix = "Name its encoding, like --encoding gbk or utf-16, or save it as CSV UTF-8."
+            raise InputError(f"{path} is not {encoding.upper()} text. {fix}") from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}.") from None
+
+
+def _usual_title(titles: str) -> str:
+    return titles.partition("|")[0]
 
 
 def _plain_title(title: str) -> str:
     return re.sub(r"[\W_]+", "", title).lower()
 
 
-def _find_header(path: Path, lines: _Lines) -> _Header:
+def _find_header(path: Path, lines: Iterable[str]) -> _Header:
     near_miss = ""
-    for line in islice(lines, _HEADER_WITHIN_LINES):
+    for number, line in enumerate(islice(lines, _HEADER_WITHIN_LINES), 1):
         for delimiter in ",;\t":
             titles = [_plain_title(cell) for cell in next(csv.reader([line], delimiter=delimiter), [])]
             for kind, wanted in _TITLES.items():
                 found = [next((t for t in map(_plain_title, each.split("|")) if t in titles), "") for each in wanted]
                 missing = [each for each, title in zip(wanted[:_NEEDED], found, strict=False) if not title]
                 if len(missing) == 1:
-                    near_miss = near_miss or f"{path}:{lines.number}: the header has no {missing[0].split('|')[-1]}."
+                    near_miss = near_miss or f"{path}:{number}: the header has no {_usual_title(missing[0])}."
                 if missing:
                     continue
                 for each, title in zip(wanted, found, strict=True):
                     if title and titles.count(title) > 1:
-                        raise InputError(f"{path}:{lines.number}: two columns are named {each}. Remove one.")
+                        raise InputError(f"{path}:{number}: two columns are named {each}. Remove one.")
                 return _Header(kind, delimiter, len(titles), [titles.index(t) if t else None for t in found])
     if near_miss:
         raise InputError(f"{near_miss} Add that column.")
-    headers = "; or ".join(", ".join(each.split("|")[-1] for each in titles[:_NEEDED]) for titles in _TITLES.values())
+    headers = "; or ".join(", ".join(_usual_title(each) for each in titles[:_NEEDED]) for titles in _TITLES.values())
     raise NotACaseFile(path, f"Neither test cases nor a profile: no header has the columns {headers}.")
 
 

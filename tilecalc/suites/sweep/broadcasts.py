@@ -50,6 +50,8 @@ class Broadcasts:
                 if (pattern, kind) == ("same", "one"):
                     members.append(((),) * self.input_count)
                 yield kind, members
+            empty = [self.matrices(pattern, 0, scale.block, rng.randrange(self.input_count))]
+            yield "empty", [*empty, ((0, scale.block),) * self.input_count] if pattern == "same" else empty
 
     def random(self, scale: Scale, rng: Random) -> Shapes:
         pattern, highest = rng.choice(self.patterns), random_size_limit(rng, scale)

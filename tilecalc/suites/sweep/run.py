@@ -57,7 +57,7 @@ class Sweep(Generic[CaseT, ReportT]):
                 else:
                     self._count_findings(trial, report)
                 advance(self._tried, count)
-        if self._tried == self._skipped.total():
+        if not self._checked_dtypes and not self._failed:
             raise InputError(self._why_nothing_was_checked())
         with bar("Shrinking") as advance:
             found = [self._shrunk(code, lambda: advance(0, None)) for code in Code if code in self._counts]
@@ -74,7 +74,7 @@ class Sweep(Generic[CaseT, ReportT]):
         )
 
     def _judge(self, trial: Trial, sought: Code | None = None, effort: Effort = Effort.HURRIED) -> ReportT:
-        return self._subject.judge(self._space.case(trial, sought), effort)
+        return self._space.blamed(self._subject.judge(self._space.case(trial, sought), effort))
 
     def _preview(self, trial: Trial) -> ReportT:
         """Judge a trial ahead of its turn."""
@@ -91,7 +91,9 @@ class Sweep(Generic[CaseT, ReportT]):
             self._dropped_dtypes.add(trial.dtype)
 
     def _count_findings(self, trial: Trial, report: ReportT) -> None:
-        self._checked_dtypes.add(trial.dtype)
+        # An empty tensor passes with any tiling function that returns zeros, so alone it shows nothing.
+        if self._space.family.size(trial.shapes):
+            self._checked_dtypes.add(trial.dtype)
         self._with_values += self._space.checked_values(report)
         findings = faults(report)
         self._failed += any(finding.severity in self._failing_severities for finding in findings)
@@ -129,7 +131,7 @@ class Sweep(Generic[CaseT, ReportT]):
         return Failure(self._counts[code], report, finding, repeats, command)
 
     def _why_nothing_was_checked(self) -> str:
-        problem = f"nothing was checked: the sweep skipped its {counted(self._tried, 'case')}."
+        problem = f"nothing was checked: the sweep skipped its {counted(self._skipped.total(), 'case')}."
         if self._first_refusal:
             return f"{problem} For the first: {self._first_refusal.message} {self._first_refusal.help}"
         if self._skipped:

@@ -1,6 +1,7 @@
 """The space of a scheme: the dtypes, broadcasts and sizes that its struct can describe."""
 
 from collections.abc import Container, Mapping
+from dataclasses import replace
 from typing import Any
 
 from tilecalc.errors import InputError
@@ -10,6 +11,7 @@ from tilecalc.model.kernel.workload import Workload, workload_of
 from tilecalc.model.planning.one_scheme import layout_of, proved, refusal_of
 from tilecalc.model.schemes import SCHEMES
 from tilecalc.results.codes import Code
+from tilecalc.results.findings import Refusal
 from tilecalc.results.report import Report
 from tilecalc.results.sweep import SchemeScope, SweepOutcome
 from tilecalc.rules.vector import MAX_REPEATS, full_mask
@@ -52,7 +54,12 @@ class SchemeSpace:
         self.workloads = self._workloads(dtypes)
         self.dtypes = list(self.workloads)
         offset_field = self.scheme.offset_field(self.layout)
-        self.most_elements = self.layout.limit(offset_field) if offset_field else 2**62
+        self._offset_reach = self.layout.limit(offset_field) if offset_field else 2**62
+        # One wide length shows that the host is meant to take such tensors, even where the other fields are narrow.
+        lengths = [
+            name for name in (*self.scheme.offset_fields, *self.scheme.size_fields) if name in self.layout.by_role
+        ]
+        self.most_elements = max(map(self.layout.limit, lengths), default=2**62)
         length_fields = [field.name for field in self.scheme.fields if field.type.bytes >= 4]
         self._safe_elements = min(self.layout.limit(name) for name in length_fields if name in self.layout.by_role) // 2
 
@@ -67,10 +74,13 @@ class SchemeSpace:
             text = "is needed, as the host is told only the first input's dtype, and that one is fixed."
             raise InputError(text, key="dtype")
 
-    def scope(self, source: str, outcome: SweepOutcome[Report]) -> SchemeScope:
+    def scope(self, host_command: str | None, outcome: SweepOutcome[Report]) -> SchemeScope:
         work, checked = self.workloads[self.dtypes[0]], self._dtype_names(outcome.checked_dtypes)
         skipped = tuple(name for name in self._dtype_names(outcome.skipped_dtypes) if name not in checked)
-        return SchemeScope(self.scheme.name, source, work, checked, skipped, self.family.patterns)
+        source = f"recipe {self.recipe}" if host_command is None else f"host {host_command}"
+        return SchemeScope(
+            self.scheme.name, source, host_command is not None, work, checked, skipped, self.family.patterns
+        )
 
     def _wants_broadcast(self, pattern: str | None) -> bool:
         return pattern != "same" and self.scheme.patterns != ("same",)
@@ -106,7 +116,7 @@ class SchemeSpace:
         return workloads
 
     def large_size(self, dtype: DType) -> int:
-        return min(self.workloads[dtype].cores * 2**21, 2**27, self.most_elements // 2)
+        return min(self.workloads[dtype].cores * 2**21, 2**27, self._offset_reach // 2)
 
     def scale(self, dtype: DType, large: Report | None) -> Scale:
         work = self.workloads[dtype]
@@ -153,8 +163,24 @@ class SchemeSpace:
         if size <= self._safe_elements:
             return True
         case = self.case(trial)
-        best = proved(case, workload_of(case), self.scheme, "best")
+        work = workload_of(case)
+        if size > self._offset_reach:
+            try:
+                self.scheme.admit(work)
+                return self.layout.holds(self.layout.from_roles(self.scheme.recipes["best"](work, self.layout).values))
+            except Refusal:
+                return False
+        best = proved(case, work, self.scheme, "best")
         return all(finding.code != Code.FIELD_OVERFLOW for finding in best.findings)
+
+    def blamed(self, report: Report) -> Report:
+        """Past the narrowest share field, offsets overflow whatever the values are. The other faults still count."""
+        if report.work.out.size <= self._offset_reach or not (report.tiling and self.layout.holds(report.tiling)):
+            return report
+        others = replace(report, findings=tuple(each for each in report.findings if each.code != Code.FIELD_OVERFLOW))
+        if others.ok and not report.ok:
+            return replace(report, status="skipped", skip_reason=Code.FIELD_OVERFLOW)
+        return others
 
     def checked_values(self, report: Report) -> bool:
         return report.replay != "skipped"

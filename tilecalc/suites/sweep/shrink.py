@@ -15,8 +15,12 @@ _DTYPE_RANKS = {dtype: rank for rank, dtype in enumerate(DTYPES.values())}
 
 
 def simplicity(family: ShapeFamily, trial: Trial) -> tuple[int, ...]:
-    """Fewest elements first, then fewest axes, then the commonest dtype, then the larger input first."""
-    return family.size(trial.shapes), max(map(len, trial.shapes)), _DTYPE_RANKS[trial.dtype], -prod(trial.shapes[0])
+    """Fewest elements first, then fewest axes, then the commonest dtype, then the larger input first.
+
+    An empty tensor comes last: shown as the smallest, it would hide that ordinary shapes fail too.
+    """
+    size = family.size(trial.shapes)
+    return not size, size, max(map(len, trial.shapes)), _DTYPE_RANKS[trial.dtype], -prod(trial.shapes[0])
 
 
 def shrink(space: Space[Any, Any], starts: Iterable[Trial], fails: Callable[[Trial], bool]) -> Trial:

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol, TypeVar
 
-from tilecalc.results.judgement import Judgement
+from tilecalc.results.judgement import ReportT
 from tilecalc.spec.dtypes import DType
 from tilecalc.suites.sweep.edges import Scale
 from tilecalc.suites.sweep.family import ShapeFamily, Shapes
 
 CaseT_co = TypeVar("CaseT_co", covariant=True)
-ReportT_contra = TypeVar("ReportT_contra", bound=Judgement, contravariant=True)
 
 
 class Trial(NamedTuple):
@@ -19,7 +18,7 @@ class Trial(NamedTuple):
     shapes: Shapes
 
 
-class Space(Protocol[CaseT_co, ReportT_contra]):
+class Space(Protocol[CaseT_co, ReportT]):
     @property
     def family(self) -> ShapeFamily: ...
 
@@ -29,7 +28,7 @@ class Space(Protocol[CaseT_co, ReportT_contra]):
     def large_size(self, dtype: DType) -> int:
         """A size at which every core runs whole tiles."""
 
-    def scale(self, dtype: DType, large: ReportT_contra | None) -> Scale:
+    def scale(self, dtype: DType, large: ReportT | None) -> Scale:
         """The lengths that edges are built around, from the report on a trial of `large_size` if there is one."""
 
     def within_reach(self, trial: Trial) -> bool:
@@ -38,5 +37,8 @@ class Space(Protocol[CaseT_co, ReportT_contra]):
     def case(self, trial: Trial, sought: str | None = None) -> CaseT_co:
         """While shrinking, `sought` is the one finding code that matters, and checks that cannot give it may be off."""
 
-    def checked_values(self, report: ReportT_contra) -> bool:
+    def blamed(self, report: ReportT) -> ReportT:
+        """The report as the sweep counts it, which may excuse faults that come from the space's own limits."""
+
+    def checked_values(self, report: ReportT) -> bool:
         """Whether real values were computed and compared, and not only addresses."""

@@ -77,7 +77,7 @@ def contract(work: Workload, struct: Reader) -> Schedule:
         raise Refusal(Code.FIELD_MISMATCH, message, f"List each axis from 0 to {rank - 1} once.")
     _check_broadcast(work, struct, tile)
     ub, steps_per_core = buffers_for(work, tile), struct.count("stepsPerCore")
-    nests = _nests(work, tile, order)
+    nests = _nests(work, tile, order) if work.out.size else []
     boxes = sum(nest.steps for nest in nests)
     cores = min(ceil_div(boxes, steps_per_core), struct.block_dim) if steps_per_core else 0
     unlaunched = []

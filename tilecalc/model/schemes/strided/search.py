@@ -6,7 +6,7 @@ repeats this search step for step, ties included.
 """
 
 from collections.abc import Iterator
-from math import gcd, prod
+from math import gcd, lcm, prod
 from typing import NamedTuple
 
 from tilecalc.model.kernel.buffers import broadcast_temporary_bytes, result_bytes
@@ -114,9 +114,11 @@ class _Search:
         tile[axis] = dims[axis]
         others = prod(map(ceil_div, dims, tile))
         fewest_steps = ceil_div(others * ceil_div(dims[axis], longest), self.cores)
+        # For tile_multiple, the buffers may have to be longer than the axis.
+        whole = round_up(dims[axis], unit) if self.work.tile_unit > 1 else dims[axis]
         previous = 0
         for steps in (fewest_steps, fewest_steps + 1):
-            tile[axis] = min(round_up(ceil_div(dims[axis], steps * self.cores // others), unit), dims[axis])
+            tile[axis] = min(round_up(ceil_div(dims[axis], steps * self.cores // others), unit), whole)
             if tile[axis] != previous and max(tile) <= self.longest_extent:
                 self._consider(tuple(tile))
             previous = tile[axis]
@@ -140,7 +142,8 @@ class _Search:
                 if needed > 1 and (not grows or work.dims[axis] % needed):
                     return 0
                 unit = max(unit, needed)
-        return unit
+        across = 1 if axis == last else prod(tile[:last]) * round_up(tile[last], work.block_elements)
+        return lcm(unit, work.tile_unit // gcd(work.tile_unit, across))
 
     def _longest(self, tile: list[int], axis: int, unit: int) -> int:
         """The longest open extent, a multiple of `unit`, that the UB and the copy call allow. 0 if none."""
@@ -163,6 +166,7 @@ class _Search:
         work, last = self.work, len(tile) - 1
         # Each is a count, the bytes at one unit, and whether they grow with the units.
         buffers = [(1, width * length or fixed_bytes, width > 0) for _, width, fixed_bytes in work.scratch]
+        buffers.append((work.masks, ceil_div(length, 8), True))
         if not work.in_place:
             buffers.append((work.buffer_num, length * work.out.dtype.bytes, True))
         temporary_bytes = temporary_growth = 0

@@ -62,6 +62,8 @@ def reason_to_skip(schedule: Schedule, mode: str) -> str | None:
     size = schedule.work.out.size
     if mode == "off":
         return "replay is off"
+    if not size:
+        return "the tensor is empty"
     if mode == "auto" and size > AUTO_REPLAY_ELEMENTS:
         if size > MAX_REPLAY_ELEMENTS:
             return "the output has over 2^32 elements"

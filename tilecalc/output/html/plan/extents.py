@@ -17,6 +17,7 @@ _PREDICATES = {
     Code.UNCOVERED: "never written",
     Code.CORE_OVERLAP: "written by several cores",
     Code.RECOMPUTED: "written twice by one core",
+    Code.IN_PLACE_OVERLAP: "computed twice in place",
     Code.WRONG_VALUE: "computed from the wrong part of {operand}",
     Code.GM_WRITE_OOB: "written outside the output",
 }
