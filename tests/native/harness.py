@@ -54,7 +54,7 @@ def _holding(name, role, array, holds_values, initialised=False):
     return Memory(name, role, array.nbytes, array.itemsize, data, initialised)
 
 
-def run(program, inputs=(), outputs=(), numbers=(), workspace_bytes=0, flags=(), **request):
+def run(program, inputs=(), outputs=(), numbers=(), workspace_bytes=0, **request):
     """An output is (shape, dtype), or an array that it starts as. `request` has fields of KernelRequest."""
     request = {"block_dim": 1, "cores": 48, "ub_bytes": 196_352, "framework_launch": False, "seconds": 20} | request
     holds_values = request.get("holds_values", True)
@@ -71,7 +71,7 @@ def run(program, inputs=(), outputs=(), numbers=(), workspace_bytes=0, flags=(),
         *results,
         Memory("workspace", "workspace", workspace_bytes),
     ]
-    recording = run_kernel(KernelRequest(build(program, flags), memories, range(len(memories)), **request))
+    recording = run_kernel(KernelRequest(build(program), memories, range(len(memories)), **request))
     values = [
         each.data.array(array.dtype).reshape(array.shape)
         for each, array in zip(results, arrays, strict=True)

@@ -4,8 +4,8 @@ import json
 import os
 import signal
 import subprocess
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
@@ -18,12 +18,15 @@ from tilecalc.native.process import Ended, is_sanitized, run_child
 from tilecalc.native.recording import Recording, read_recording
 from tilecalc.native.shared_bytes import SharedBytes
 from tilecalc.native.toolchain import build_runtime, compiler, link
+from tilecalc.results.codes import Code
 from tilecalc.rules.device import device_limits
 
 # In the order of the runtime's Role.
 Role = Literal["input", "output", "workspace", "tiling", "list"]
 # The runner stops itself at the limit, and needs a little more to answer.
 _SECONDS_TO_ANSWER = 5
+# Enough for a 16-bit counter to wrap a few times.
+_SECONDS_TO_FIND_A_CYCLE = 2
 
 
 class Member(NamedTuple):
@@ -69,6 +72,8 @@ class KernelRequest:
     # The toolkit then gives the entry the kernel's own part of the workspace. False for a kernel alone.
     framework_launch: bool = True
     settings: Mapping[str, str] = field(default_factory=dict)
+    # Builds the library without optimisation, to tell an endless kernel from a slow one.
+    unoptimised: Callable[[], Path] | None = None
 
 
 def runner_program() -> Path:
@@ -115,6 +120,25 @@ def _request_lines(request: KernelRequest) -> Iterator[str]:
 
 
 def run_kernel(request: KernelRequest) -> Recording:
+    recording = _run_once(request)
+    if recording.status != "slow" or not request.unoptimised or not _may_be_endless(request, recording):
+        return recording
+    # An optimiser keeps a narrow counter in a wide register, where its wrapping around does not show.
+    settings = {**request.settings, "seeks_cycles": "1", "order": "0"}
+    again = _run_once(
+        replace(request, library=request.unoptimised(), seconds=_SECONDS_TO_FIND_A_CYCLE, settings=settings)
+    )
+    return again if any(each.code is Code.KERNEL_FAILED for each in again.certain_findings) else recording
+
+
+def _may_be_endless(request: KernelRequest, recording: Recording) -> bool:
+    """Not while a core may simply be working its way through large tensors."""
+    moved_bytes = max((core.bytes_in + core.bytes_out for core in recording.cores), default=0)
+    tensor_bytes = sum(each.size_bytes for each in request.memories if each.role in ("input", "output"))
+    return moved_bytes > 2 * tensor_bytes or moved_bytes <= request.ub_bytes
+
+
+def _run_once(request: KernelRequest) -> Recording:
     ended = run_child(
         [runner_program()],
         os.fsencode("\n".join(_request_lines(request)) + "\n"),

@@ -211,6 +211,7 @@ class Trial:
             auto_sync=conditions.auto_sync,
             seconds=conditions.seconds,
             framework_launch=conditions.framework_launch,
+            unoptimised=self.variant.unoptimised,
         )
 
     def _argument(self, parameter: Parameter, names: list[str], memories: list[Memory]) -> int | None:

@@ -1,9 +1,9 @@
 """Compiles an operator's kernel for one dtype row and tiling key, behind the entry that the runner calls."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
@@ -77,6 +77,8 @@ class Variant:
     parameters: tuple[Parameter, ...]
     # Those that the kernel is compiled for in this row. Empty if they cannot be told.
     tiling_keys: tuple[int, ...]
+    # Builds the library again, without optimisation.
+    unoptimised: Callable[[], Path]
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,10 @@ class Kernel:
             built = self._builds[glue] = self._builds.get(glue) or self._build(glue, known.entry)
             if isinstance(built, InputError):
                 raise built.with_traceback(None)
-            self._variants[row, tiling_key] = Variant(built[0], known.entry.name, self.source, built[1], known.keys)
+            unoptimised = partial(self._library, glue, known.entry, ["-O0"])
+            self._variants[row, tiling_key] = Variant(
+                built[0], known.entry.name, self.source, built[1], known.keys, unoptimised
+            )
         return self._variants[row, tiling_key]
 
     @cached_property
@@ -290,13 +295,16 @@ class Kernel:
         roles += [(role, 0) for role in rest]
         return [Parameter(name, role, index) for name, (role, index) in zip(names, roles, strict=True)]
 
+    def _library(self, glue: str, entry: Entry, more_flags: list[str]) -> Path:
+        # Entries have names such as exp and round, which must not be taken for the C library's.
+        flags = [*self._compiled_source[1], f"-fno-builtin-{entry.name}", *more_flags]
+        return build_kernel(generated_file("variant.cpp", glue), flags)
+
     def _build(self, glue: str, entry: Entry) -> tuple[Path, tuple[Parameter, ...]] | InputError:
         parameters = self._parameters(entry)
         by_value = any(parameter.role == "value" for parameter in parameters)
-        # Entries have names such as exp and round, which must not be taken for the C library's.
-        flags = [*self._compiled_source[1], f"-fno-builtin-{entry.name}"]
         try:
-            library = build_kernel(generated_file("variant.cpp", glue), flags + ["-g2", "-gdwarf-4"] * by_value)
+            library = self._library(glue, entry, ["-g2", "-gdwarf-4"] * by_value)
         except CompileError as error:
             return explained(error, "kernel", self._reach.texts)
         if by_value:

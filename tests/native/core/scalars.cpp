@@ -35,7 +35,8 @@ void kernel(uint8_t** tensors, const int64_t* n) {
         case 4:
             return out.SetValue(0, descend(0));
         case 5:
-            return ASSERT(n[1] == 0 && "no");  // assertion
+            ASSERT(n[1] == 0 && "no");  // assertion
+            return;
         case 6:
             std::exit(0);
         case 7:

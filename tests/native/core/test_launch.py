@@ -46,8 +46,11 @@ def test_a_tensor_list():
     assert (memories[1].data.array(np.int64).tolist(), recording.findings) == ([2, 2, 3, 25, 11, 20], ())
 
 
-@pytest.mark.parametrize(("asked", "codes"), [(2**24 + 800, set()), (800, {"gm-read-oob", "gm-write-oob"})])
+@pytest.mark.parametrize(
+    ("asked", "codes"),
+    [(2**24 + 800, set()), (2**24 + 512, {"allocator-slack"}), (800, {"gm-read-oob", "gm-write-oob"})],
+)
 def test_the_kernel_gets_the_workspace_after_the_systems_part(asked, codes):
     result = run(PROGRAM, [], [((1,), np.int64)], [99], workspace_bytes=asked, framework_launch=True)
     assert result.codes == codes
-    assert codes or result.outputs[0].tolist() == [5]
+    assert asked < 2**24 or result.outputs[0].tolist() == [5]

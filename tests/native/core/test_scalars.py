@@ -7,7 +7,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from tests.native.harness import run
+from tests.native.harness import build, run
 
 PROGRAM = Path(__file__).with_name("scalars.cpp")
 SOURCE = np.arange(10, 18, dtype=np.int32)
@@ -60,8 +60,8 @@ def test_a_crash_or_an_endless_loop_is_a_finding(numbers, words, comment):
 
 
 def test_a_counter_that_wraps_is_endless():
-    # With optimisation the counter may live in a wider register, whose state does not repeat.
-    assert case(8, 65_536, flags=("-O0",)).finding("kernel-failed").line == line_of("loop of calls")
+    result = case(8, 65_536, seconds=0.2, unoptimised=lambda: build(PROGRAM, ("-O0",)))
+    assert result.finding("kernel-failed").line == line_of("loop of calls")
 
 
 @pytest.mark.parametrize("numbers", [(5, 0), (7, 255), (8, 65_535), (10, 100_000)])

@@ -113,25 +113,3 @@ int64_t ScalarGetSFFValue(uint64_t value) {
 inline int64_t ScalarCountLeadingZero(uint64_t value) { return CountLeadingZero(value); }
 
 }  // namespace AscendC
-
-// The helpers of the toolkit's op_kernel/math_util.h.
-namespace Ops::Base {
-
-template <typename T>
-constexpr T FloorDiv(T value, T divisor) {
-    return divisor == 0 ? value : value / divisor;
-}
-template <typename T>
-constexpr T CeilDiv(T value, T divisor) {
-    return divisor == 0 ? value : (value + divisor - 1) / divisor;
-}
-template <typename T>
-constexpr T FloorAlign(T value, T unit) {
-    return FloorDiv(value, unit) * unit;
-}
-template <typename T>
-constexpr T CeilAlign(T value, T unit) {
-    return CeilDiv(value, unit) * unit;
-}
-
-}  // namespace Ops::Base

@@ -96,20 +96,13 @@ inline void ICachePreLoad(int64_t) {}
 inline int64_t GetICachePreloadStatus() { return 0; }
 template <typename T>
 void DataCachePreload(const GlobalTensor<uint64_t>&, T) {}
+inline void Barrier() {}
 template <int count = 1>
 void Nop() {}
 template <typename T>
 void OOMCheckAddrRange(T*, uint64_t) {}
 
 }  // namespace AscendC
-
-// The helpers of the toolkit's op_kernel/platform_util.h.
-namespace Ops::Base {
-
-constexpr uint32_t GetUbBlockSize() { return AscendC::ONE_BLK_SIZE; }
-constexpr uint32_t GetVRegSize() { return AscendC::ONE_REPEAT_BYTE_SIZE; }
-
-}  // namespace Ops::Base
 
 namespace PlatformSocInfo {
 

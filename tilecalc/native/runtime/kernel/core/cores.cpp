@@ -17,6 +17,9 @@ int64_t block_idx = 0;
 int64_t block_num = 0;
 
 namespace tilecalc {
+
+int64_t running_block = -1;
+
 namespace {
 
 constexpr int64_t kStackBytes = int64_t{4} << 20;
@@ -36,7 +39,6 @@ struct PhysicalCore {
 std::vector<PhysicalCore> chip;
 std::vector<bool> ended;
 PhysicalCore* running = nullptr;
-int64_t running_block = -1;
 int64_t launched = 0;
 int64_t phases = 0;
 ucontext_t scheduler;
@@ -104,7 +106,6 @@ void start(PhysicalCore& core, int64_t block) {
 
 }  // namespace
 
-int64_t current_core() { return running_block; }
 int64_t block_dim() { return launched; }
 bool has_ended(int64_t core) { return ended[core]; }
 int64_t phase() { return phases; }

@@ -11,8 +11,10 @@
 
 namespace tilecalc {
 
+extern int64_t running_block;
+
 // -1 while none runs.
-int64_t current_core();
+inline int64_t current_core() { return running_block; }
 int64_t block_dim();
 
 // Lets other cores run until `ready()`. If that never comes, the run ends in a deadlock; `what` says for what the core
@@ -50,20 +52,29 @@ private:
 template <typename State>
 class PerCore final : PerCoreBase {
 public:
-    State& operator*() {
-        const auto core = static_cast<size_t>(current_core());
-        if (core >= states_.size()) states_.resize(core + 1);
-        if (!states_[core]) states_[core] = std::make_unique<State>();
-        return *states_[core];
-    }
+    State& operator*() { return latest_core_ == running_block ? *latest_ : find(); }
     State* operator->() { return &**this; }
 
 private:
+    __attribute__((noinline)) State& find() {
+        const auto core = static_cast<size_t>(running_block);
+        if (core >= states_.size()) states_.resize(core + 1);
+        if (!states_[core]) states_[core] = std::make_unique<State>();
+        latest_core_ = running_block;
+        latest_ = states_[core].get();
+        return *latest_;
+    }
+
     void forget(int64_t core) override {
+        latest_core_ = kNoCore;
         if (static_cast<size_t>(core) < states_.size()) states_[core].reset();
     }
 
+    static constexpr int64_t kNoCore = -2;
+
     std::vector<std::unique_ptr<State>> states_;
+    int64_t latest_core_ = kNoCore;
+    State* latest_ = nullptr;
 };
 
 }  // namespace tilecalc

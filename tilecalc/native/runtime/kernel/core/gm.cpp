@@ -29,7 +29,8 @@ int64_t floor_div(int64_t value, int64_t unit) { return (value - (value < 0 ? un
 void prepare(int32_t memory, int64_t start, int64_t stop) {
     std::vector<bool>& pieces = lacks_junk[memory];
     if (pieces.empty()) return;
-    for (int64_t piece = start / kJunkPieceBytes; piece * kJunkPieceBytes < stop; ++piece) {
+    for (int64_t piece = start / kJunkPieceBytes; piece * kJunkPieceBytes < std::min(stop, all[memory].bytes);
+         ++piece) {
         if (!pieces[piece]) continue;
         pieces[piece] = false;
         const int64_t offset = piece * kJunkPieceBytes;
@@ -59,9 +60,7 @@ const char* help_for(const Allocation& tensor, const Span& span, Severity severi
 void report_outside(const Instruction& call, int32_t memory, const Span& span, bool writes) {
     const Allocation& tensor = all[memory];
     const int64_t block_end = round_up(tensor.bytes, limits().block_bytes);
-    const int64_t slack_end = round_up(tensor.bytes + limits().allocator_extra_bytes, limits().allocator_unit_bytes);
-    // The allocator gives an empty tensor no memory at all.
-    const bool is_beyond = span.offset < 0 || span.end() > slack_end || tensor.bytes == 0;
+    const bool is_beyond = span.offset < 0 || span.end() > tensor.allocated_bytes;
     const Severity severity = is_beyond ? Severity::Error : span.end() > block_end ? Severity::Warning : Severity::Note;
     // The tiling data is padded, by how much is not stated.
     if (tensor.role == Role::Tiling && !is_beyond) return;
@@ -103,8 +102,13 @@ void map_allocations(std::vector<Allocation> wanted) {
         const bool is_written = each.role == Role::Output || each.role == Role::Workspace;
         // Without values nothing is stored, so what a store should have changed cannot be trusted.
         each.has_values = is_written ? holds_values() : each.descriptor >= 0 || each.role == Role::List;
+        // The allocator gives an empty tensor no memory at all.
+        each.allocated_bytes =
+            each.bytes == 0 ? 0 : round_up(each.bytes + limits().allocator_extra_bytes, limits().allocator_unit_bytes);
         if (!each.has_values) continue;
-        map_pages(each.start, each.bytes, each.descriptor, each.role == Role::Output);
+        map_pages(each.start, each.allocated_bytes);
+        if (each.descriptor >= 0) map_pages(each.start, each.bytes, each.descriptor, each.role == Role::Output);
+        if (each.role != Role::Tiling) fill_with_junk(each.start + each.bytes, each.allocated_bytes - each.bytes);
         if (is_written && !each.initialised) lacks_junk[at].assign(each.bytes / kJunkPieceBytes + 1, true);
     }
 }
@@ -113,7 +117,7 @@ bool GmAccess::has_values() const { return memory >= 0 && all[memory].has_values
 
 void GmAccess::read(int64_t offset, uint8_t* to, int64_t bytes) const {
     const int64_t start = std::max<int64_t>(offset, 0);
-    const int64_t stop = has_values() ? std::min(offset + bytes, all[memory].bytes) : 0;
+    const int64_t stop = has_values() ? std::min(offset + bytes, all[memory].allocated_bytes) : 0;
     if (stop - start != bytes) fill_with_junk(to, bytes);
     if (start >= stop) return;
     prepare(memory, start, stop);
@@ -122,7 +126,7 @@ void GmAccess::read(int64_t offset, uint8_t* to, int64_t bytes) const {
 
 void GmAccess::write(int64_t offset, const uint8_t* from, int64_t bytes) const {
     const int64_t start = std::max<int64_t>(offset, 0);
-    const int64_t stop = has_values() ? std::min(offset + bytes, all[memory].bytes) : 0;
+    const int64_t stop = has_values() ? std::min(offset + bytes, all[memory].allocated_bytes) : 0;
     if (start >= stop) return;
     prepare(memory, start, stop);
     std::memcpy(all[memory].start + start, from + (start - offset), stop - start);
@@ -147,7 +151,7 @@ GmAccess access_gm(Instruction& call, const void* address, const Span& span, boo
 
 void open_for_pointer(const GmAccess& access, uint8_t* pointer) {
     const Allocation& tensor = all[access.memory];
-    const int64_t mapped_bytes = tensor.has_values ? round_up(tensor.bytes, page_bytes()) : 0;
+    const int64_t mapped_bytes = tensor.has_values ? round_up(tensor.allocated_bytes, page_bytes()) : 0;
     const int64_t start = std::max<int64_t>(access.span.offset, 0);
     if (const int64_t stop = std::min(access.span.end(), tensor.bytes); tensor.has_values && start < stop)
         prepare(access.memory, start, stop);

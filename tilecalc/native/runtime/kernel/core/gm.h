@@ -22,6 +22,8 @@ struct Allocation {
     int descriptor;
     uint8_t* start = nullptr;
     bool has_values = false;
+    // With the slack that the allocator adds, which keeps what is stored there.
+    int64_t allocated_bytes = 0;
 };
 
 const std::vector<Allocation>& allocations();
@@ -34,7 +36,7 @@ struct GmAccess {
     int32_t memory;
     Span span;
 
-    // Outside the tensor, reads give junk and writes are dropped. `offset` is from the tensor's start.
+    // Outside the allocation, reads give junk and writes are dropped. `offset` is from the tensor's start.
     void read(int64_t offset, uint8_t* to, int64_t bytes) const;
     void write(int64_t offset, const uint8_t* from, int64_t bytes) const;
     bool has_values() const;

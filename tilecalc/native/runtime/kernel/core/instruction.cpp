@@ -63,11 +63,19 @@ uint8_t* Instruction::access(const Local& operand, const Span& span, const char*
     const bool is_aligned =
         alignment == 0 ? operand.address % AscendC::ONE_BLK_SIZE == 0 : operand.address % alignment == 0;
     if (!is_aligned) report_unaligned(*this, operand, role, alignment == 0 ? limits().block_bytes : alignment);
-    Span placed = span;
-    placed.offset += operand.address;
-    if (placed.stride == placed.bytes || placed.count == 1) placed = {placed.offset, placed.bytes * placed.count};
+    const bool is_dense = span.stride == span.bytes || span.count == 1;
+    const Span placed = {operand.address + span.offset, is_dense ? span.bytes * span.count : span.bytes,
+                         is_dense ? 1 : span.count, is_dense ? 0 : span.stride};
     if (check_ub_access(*this, operand, placed, role, writes)) {
-        add({Access::kUb, operand.buffer, placed, writes, false});
+        // Field by field: copying a struct that was only just written stalls the CPU.
+        Access& added = declared.emplace_back();
+        added.memory = Access::kUb;
+        added.buffer = operand.buffer;
+        added.span.offset = placed.offset;
+        added.span.bytes = placed.bytes;
+        added.span.count = placed.count;
+        added.span.stride = placed.stride;
+        added.writes = writes;
     } else {
         computes_ = false;
     }

@@ -55,7 +55,7 @@ void access_gm_by_pointer(uint8_t* pointer, int32_t memory, int64_t bytes, bool 
     if (!is_known(access)) {
         make_up_at(pointer, bytes);
     } else if (!is_inside && tensor.role != Role::Tiling) {
-        if (pointer < tensor.start || pointer >= tensor.start + tensor.bytes) fill_with_junk(pointer, bytes);
+        if (pointer < tensor.start || pointer >= tensor.start + tensor.allocated_bytes) fill_with_junk(pointer, bytes);
     }
     note_scalar_read(pointer, bytes, true);
 }

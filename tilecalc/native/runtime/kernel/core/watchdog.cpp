@@ -43,6 +43,7 @@ int64_t steps_on_core = 0;
 int64_t next_snapshot_step = kStepsBeforeFirstSnapshot;
 uint64_t reads_hash = 0;
 bool has_read_gm = false;
+bool seeks_cycles = false;
 
 int64_t ticks = 0;
 int64_t most_ticks = 0;
@@ -180,6 +181,7 @@ void start_watchdog() {
     alternate.ss_size = sizeof(signal_stack);
     sigaltstack(&alternate, nullptr);
     for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT}) handle(signal, on_crash);
+    seeks_cycles = setting("seeks_cycles") == "1";
     most_ticks = number_setting("cpu_milliseconds") * 1000 / kTickMicroseconds;
     handle(SIGPROF, on_tick);
     set_timer(kTickMicroseconds);
@@ -190,7 +192,10 @@ void stop_watchdog() { set_timer(0); }
 void note_step(Site site) {
     ++steps;
     if (is_overdue != 0) end_as_slow(site);
-    if (++steps_on_core == next_snapshot_step || site == snapshot.site) check_for_cycle(site);
+    // Comparing only at the start of each period keeps it cheap. A cycle is found once that part holds two rounds.
+    const bool compares =
+        site == snapshot.site && (seeks_cycles || steps_on_core - next_snapshot_step / 2 < next_snapshot_step / 16);
+    if (++steps_on_core == next_snapshot_step || compares) check_for_cycle(site);
 }
 
 void note_switch() {

@@ -7,6 +7,7 @@
 #include "kernel/core/findings.h"
 #include "kernel/core/rules.h"
 #include "kernel/core/values.h"
+#include "kernel/core/watchdog.h"
 #include "kernel/vector/overlap.h"
 
 namespace tilecalc {
@@ -182,6 +183,7 @@ uint64_t vector_gather_by_bits(Local dst, Local src, const Local* pattern, uint8
         }
         for (int64_t repeat = 0; repeat < repeats; ++repeat) kept += count_bits(bits + repeat * bits_step, length);
     }
+    note_scalar_read(&kept, sizeof(kept), false);
     if (kept == 0) return 0;
     uint8_t* to = call.writes(dst, {0, kept * width}, "dst");
     if (!call.computes()) return kept;

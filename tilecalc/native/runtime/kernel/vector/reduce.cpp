@@ -7,6 +7,7 @@
 #include "kernel/core/cores.h"
 #include "kernel/core/rules.h"
 #include "kernel/core/values.h"
+#include "kernel/core/watchdog.h"
 #include "kernel/vector/elementwise.h"
 
 namespace tilecalc {
@@ -137,6 +138,7 @@ void read_register(const void* held, DType dtype, void* value) {
     } else {
         make_up_value(value, bytes, dtype);
     }
+    note_scalar_read(value, bytes, false);
 }
 
 }  // namespace
