@@ -6,6 +6,7 @@ import os
 import re
 import stat
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -127,6 +128,29 @@ def replace_file(path: Path, content: bytes) -> None:
         raise InputError(f"cannot write {path}: {error.strerror}.") from None
     except ValueError:
         raise InputError(f"{quoted(str(path))} is not a file name.") from None
+
+
+def create_files(folder: Path, texts: Mapping[str, str]) -> None:
+    """Write all of these new files under `folder`, or none of them."""
+    if taken := [name for name in texts if os.path.lexists(folder / name)]:
+        raise InputError(f"{folder} already has {', '.join(taken)}. Nothing was written; choose another folder.")
+    created: list[Path] = []
+    path = folder
+    try:
+        for name, text in texts.items():
+            path = folder / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("x", encoding="utf-8") as stream:
+                created.append(path)
+                stream.write(text)
+        created = []
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}.") from None
+    except ValueError:
+        raise InputError(f"{quoted(str(path))} is not a file name.") from None
+    finally:
+        for path in created:
+            path.unlink()
 
 
 def _write_and_rename(path: Path, content: bytes) -> None:

@@ -63,7 +63,8 @@ def strided(device, core):
     is_column = [lacks[index][-1] and tile[-1] > 1 for index in inputs]
     is_expanded = [part(tile, lacks[index]) != list(tile) for index in inputs]
     is_expanded[0] |= device.work.in_place and any(lacks[0])
-    _declare(device, tile, lacks, is_column, is_expanded)
+    packed = len(lacks) * device.buffer_num > device.arch.queue_buffers
+    _declare(device, tile, lacks, is_column, is_expanded, packed)
 
     counts = [-(-size // extent) for size, extent in zip(dims, tile, strict=True)]
     steps, held = device.read("stepsPerCore"), {}
@@ -77,7 +78,7 @@ def strided(device, core):
         for index in inputs:
             own, own_pitch = part(extents, lacks[index]), 1 if is_column[index] else pitch
             parameters = copy_parameters(corner, own, part(dims, lacks[index]), own_pitch)
-            if index not in held or held[index][0] != parameters[0]:
+            if packed or index not in held or held[index][0] != parameters[0]:
                 held[index] = parameters[0], device.load(index, *parameters)
             too_wide = device.widths[index] > device.arch.broadcast_bytes
             device.flag("unsupported", is_column[index] and prod(own) > 1 and too_wide)
@@ -88,7 +89,7 @@ def strided(device, core):
             tiles[0].clear()
 
 
-def _declare(device, tile, lacks, is_column, is_expanded):
+def _declare(device, tile, lacks, is_column, is_expanded, packed):
     pitch, short_lengths, temporaries = pitch_of(device, tile), {}, [0]
     for index, lacking in enumerate(lacks):
         rows = prod(part(tile, lacking)[:-1])
@@ -96,7 +97,6 @@ def _declare(device, tile, lacks, is_column, is_expanded):
             short_lengths[index] = rows if is_column[index] else rows * pitch
         if is_column[index] and rows > 1:
             temporaries.append(broadcast_temporary(device.arch.name, device.widths[index], rows, pitch))
-    packed = len(lacks) * device.buffer_num > device.arch.queue_buffers
     device.declare(prod(tile[:-1]) * pitch, short_lengths, max(temporaries), packed)
 
 

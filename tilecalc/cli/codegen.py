@@ -18,10 +18,12 @@ def codegen(namespace: str | None, with_main: bool, output: Path | None, **flags
     """Write a C++ tiling function for shapes known only at run time.
 
     The header also has a step walker for the kernel. --scheme is one of former-tail, coef, big-small, block-factor
-    and strided. The op, dtypes, chip and buffers are fixed now. Shapes, cores and UB are the function's arguments, so
-    their flags change nothing, and --input may be just a dtype.
+    and strided; auto is strided, or block-factor for one input. The op, dtypes, chip and buffers are fixed now.
+    Shapes, cores and UB are the function's arguments, so their flags change nothing, and --input may be just a dtype.
+    `tilecalc new` writes a whole operator around this header.
 
     \b
+    tilecalc codegen --op mul -o mul_tiling.h
     tilecalc codegen --scheme big-small --dtype bf16 -o add_tiling.h
     tilecalc codegen --scheme strided --input fp16 --input fp32 --main
     """

@@ -9,7 +9,7 @@ from typing import Any, NoReturn, TextIO
 import click
 
 from tilecalc import __version__
-from tilecalc.cli import check, codegen, look_up, one_case, run, sweep
+from tilecalc.cli import check, codegen, look_up, new, one_case, run, sweep
 from tilecalc.cli.command_line import remember_command
 from tilecalc.cli.options import refuse_repeated_flags
 from tilecalc.errors import InputError, printable
@@ -112,6 +112,7 @@ for _command in (
     one_case.compare,
     check.check,
     sweep.sweep,
+    new.new,
     codegen.codegen,
     look_up.socs,
     look_up.explain,

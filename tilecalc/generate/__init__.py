@@ -34,12 +34,10 @@ GENERATED_SCHEMES = ("former-tail", "coef", "big-small", "block-factor", "stride
 
 def render_cpp(case: Case, *, with_main: bool = False, namespace: str | None = None) -> str:
     """The header for the case's op, dtypes, chip, buffers and struct. Its shapes, cores and UB play no part."""
-    if case.scheme not in GENERATED_SCHEMES:
-        raise InputError(f"codegen needs one of {', '.join(GENERATED_SCHEMES)}, not {case.scheme}.", key="scheme")
     if case.recipe != "best":
         raise InputError(f"codegen writes recipe best only, not {case.recipe}. Leave it out.", key="recipe")
     _refuse_what_is_not_generated(case)
-    scheme = SCHEMES[case.scheme]
+    scheme = generated_scheme(case)
     layout = layout_of(case, scheme)
     _check_names(layout, namespace)
     facts = {
@@ -47,8 +45,19 @@ def render_cpp(case: Case, *, with_main: bool = False, namespace: str | None = N
         "namespace": namespace or f"tilecalc_{layout.name}",
         "with_main": with_main,
     }
-    template = _templates().get_template(f"{scheme.name}.j2")
+    template = templates().get_template(f"{scheme.name}.j2")
     return template.render(facts, digest=f"{zlib.crc32(template.render(facts, digest='').encode()):08x}")
+
+
+def generated_scheme(case: Case) -> Scheme:
+    """The shapes come later, so auto is a scheme that serves them all."""
+    if case.scheme == "auto":
+        work = workload_of(case)
+        is_flat = len(work.inputs) == 1 and work.widest_bytes <= work.chip.arch.copy_pad_bytes
+        return SCHEMES["block-factor" if is_flat else "strided"]
+    if case.scheme not in GENERATED_SCHEMES:
+        raise InputError(f"code is written for {', '.join(GENERATED_SCHEMES)}, not {case.scheme}.", key="scheme")
+    return SCHEMES[case.scheme]
 
 
 def _refuse_what_is_not_generated(case: Case) -> None:
@@ -126,7 +135,7 @@ def _facts(scheme: Scheme, layout: Layout, easiest: Schedule) -> dict[str, Any]:
 
 
 @cache
-def _templates() -> Environment:
+def templates() -> Environment:
     environment = Environment(
         loader=PackageLoader(__name__),
         undefined=StrictUndefined,

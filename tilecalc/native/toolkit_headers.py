@@ -28,7 +28,10 @@ _TOOLKIT_HEADERS: dict[Side, tuple[tuple[str, str], ...]] = {
         (r"(op_common/)?atvoss/.*", "tilecalc/host/other_chips.h"),
         *_BOTH,
         (r"(op_common/)?(log/)?(log|error_code)\.h", "tilecalc/host/log.h"),
-        (r"(.*/)?(slog|dlog_pub|alog_pub|plog|err_msg|error_manager|log_types)\.h", "tilecalc/host/system_log.h"),
+        (
+            r"(.*/)?(slog|dlog_pub|alog_pub|plog|err_msg|error_manager|log_types|asc_cpu_log)\.h",
+            "tilecalc/host/system_log.h",
+        ),
         (_OPBASE + r"math_util\.h", "tilecalc/host/math_util.h"),
         (_OPBASE + r"platform_util\.h", "tilecalc/host/platform_util.h"),
         (_OPBASE + r"(shape|const|infershape_(elewise|broadcast|reduce))_util\.h", "tilecalc/host/shape_util.h"),

@@ -39,7 +39,7 @@ def core_legend(schedule: Schedule, shades: str) -> list[Text]:
     """Each group's share and tiles."""
     rows = []
     for number, group in enumerate(schedule.groups):
-        steps = describe.steps_text(group, schedule.keeps_inputs)
+        steps = describe.steps_text(group, schedule.in_boxes)
         who = f"{'core' if group.cores == 1 else 'cores'} {describe.cores_text(group)} {group.label}".rstrip()
         if group.core_stride is None:
             text = f"{who}: the first runs {steps}; none runs more"

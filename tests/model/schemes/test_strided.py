@@ -46,6 +46,15 @@ def test_an_input_that_does_not_change_is_loaded_once_per_core(cli):
     assert sum(copy["operand"] == "in0" for copy in copies) > 4
 
 
+@pytest.mark.parametrize(("buffer_num", "is_packed"), [(1, False), (2, True)])
+def test_packed_inputs_are_loaded_in_every_step(buffer_num, is_packed):
+    keys = {"op": "custom", "inputs": ["4x100000"] * 4 + ["100000"], "cores": 1, "buffer_num": buffer_num}
+    rows_fastest = {**clean(**keys).tiling, "tile": [1, 4000], "order": [1, 0], "stepsPerCore": 100}
+    report = verify(scheme="strided", tiling=rows_fastest, **keys)
+    loaded_elements = report.to_dict()["movement"]["bytes_in"] // 2
+    assert loaded_elements == 4 * 400_000 + (400_000 if is_packed else 100_000)
+
+
 def own_box(shapes, tile, **keys):
     values = {**plan(inputs=shapes, scheme="strided", replay="off").tiling, "tile": tile, "stepsPerCore": 10**9}
     report = verify(inputs=shapes, scheme="strided", tiling=values, block_dim=1, replay="off", **keys)

@@ -36,22 +36,26 @@ def computation(op: str, inputs: tuple[DType, ...], out: DType, arch: Arch) -> C
     compute = common if common.name in native else DTYPES[_COMPUTES_THROUGH.get(common.name, common.name)]
     if compute.name not in native:
         return Computation(common, lacks=f"has no {op} for {common}")
+    # The casts run one after another, so they share one buffer for each dtype that they pass through.
+    stops: dict[DType, None] = {}
     for source, target in [*((dtype, compute) for dtype in inputs), (compute, out)]:
-        if _cast_chain(source, target, arch) is None:
+        chain = cast_chain(source, target, arch)
+        if chain is None:
             return Computation(compute, lacks=f"has no cast from {source} to {target}")
+        stops |= dict.fromkeys(chain[1:-1])
     casts = sum(dtype != compute for dtype in inputs) or int(out != compute)
-    return Computation(compute, (compute,) * casts)
+    return Computation(compute, (*(compute,) * casts, *stops))
 
 
 def _cast_op(source: DType, target: DType, arch: Arch) -> Computation:
     """A direct cast goes from queue to queue; each stop of a longer chain takes a buffer."""
-    chain = _cast_chain(source, target, arch)
+    chain = cast_chain(source, target, arch)
     if chain is None:
         return Computation(source, lacks=f"has no cast from {source} to {target}")
     return Computation(max(source, *chain, target, key=lambda dtype: dtype.bytes), tuple(chain[1:-1]))
 
 
-def _cast_chain(source: DType, target: DType, arch: Arch) -> list[DType] | None:
+def cast_chain(source: DType, target: DType, arch: Arch) -> list[DType] | None:
     """The shortest chain of direct casts, both ends included, that loses no values on the way. A bool is a uint8."""
     start, goal = ("uint8" if dtype.kind == "bool" else dtype.name for dtype in (source, target))
     stops = {name for name, stop in DTYPES.items() if _holds(stop, DTYPES[start]) or _holds(stop, DTYPES[goal])}

@@ -143,6 +143,8 @@ class Schedule:
     groups: list[CoreGroup]
     # The kernel may run on to the end of the tensor's last block.
     pads_end: bool = False
+    # Each step is a box of the merged axes, and the boxes share out the output.
+    in_boxes: bool = False
     # A load is skipped when it equals the same input's load in the core's previous step.
     keeps_inputs: bool = False
     # Steps that the output needs, but that lie past the last launched core's.

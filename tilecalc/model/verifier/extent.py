@@ -98,7 +98,7 @@ class _Search:
     def gaps(self, finding: Finding) -> Extent:
         if self.coverage.complete:
             return self._listed_gaps(self.coverage.gaps, finding)
-        if self.schedule.keeps_inputs:
+        if self.schedule.in_boxes:
             # Boxes share out the output, so all that is lost is boxes that no core runs, and the ends of bursts.
             unlaunched = glued([stored_by(nest, nest.store.length) for nest in self.schedule.unlaunched])
             last_core = self.schedule.groups[0].cores - 1

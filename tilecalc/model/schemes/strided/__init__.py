@@ -24,7 +24,7 @@ for s in c*stepsPerCore .. min((c+1)*stepsPerCore, product of n) - 1:
     pitch  = k if rows is 1, else k rounded up to a
     for each operand: offset = sum of index[x]*tile[x]*stride[x]
     for each input:
-        load it, unless the previous step had the same offset
+        load it, unless it has its own queue and the previous step had the same offset
         expand it, if it lacks an axis x with tile[x] > 1
         cast it, if it is not in the compute dtype
     compute rows*pitch elements; cast back if need be; store
@@ -39,14 +39,14 @@ DataCopyPad, or DataCopy on a chip that lacks it, where every copy must then be 
 **Expansion.** A column input goes to its expansion buffer by Broadcast along axis 1, to `pitch` columns, or by a fill
 (Duplicate) if it is one element. Any other is copied there. Each missing outer axis is then made by block copies within
 that buffer, innermost axis first and from the back. Every step expands and casts afresh, so a loaded input stays as it
-is, and its queue buffer is freed only before its next load.
+is. An input with its own queue holds its buffer until just before its next load.
 
 **Buffers.** Sizes come from `tile`: a whole tile is `rows*pitch` elements. There are B per input, each the size of that
 input's part; B whole tiles for the output; one whole tile per expanded input, in its own dtype; the scratch; and the
 largest temporary that a Broadcast needs. When the inputs' buffers outnumber what a queue position holds, they are
-packed end to end, each on 32 B, into one queue of B; an input that is kept then stays in the part that it was loaded
-to. With `in_place` the result overwrites the first input's whole tile, and a first input that lacks any axis is always
-expanded.
+packed end to end, each on 32 B, into one queue of B. Every step then loads every input and frees the buffer: an input
+that was kept in a freed buffer would race with the next load into it. With `in_place` the result overwrites the first
+input's whole tile, and a first input that lacks any axis is always expanded.
 
 **best.** Tries boxes that are a run of whole rows, or of equal parts of rows. It sizes each to fill the UB and to deal
 out evenly, orders the loops so that one input changes least often, and takes the lowest estimated cost. `ub_blocks`

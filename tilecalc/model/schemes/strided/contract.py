@@ -89,7 +89,9 @@ def contract(work: Workload, struct: Reader) -> Schedule:
         CoreGroup(cores, struct.block_dim - cores, 0, ub, [], "idle"),
     ]
     launched = [group for group in groups if group.cores]
-    return Schedule(work, copy_call(work), launched, keeps_inputs=True, unlaunched=unlaunched)
+    # A packed buffer is freed in every step, so a later load could overwrite an input that was kept in it.
+    keeps_inputs = not packs_inputs(work)
+    return Schedule(work, copy_call(work), launched, in_boxes=True, keeps_inputs=keeps_inputs, unlaunched=unlaunched)
 
 
 def _check_broadcast(work: Workload, struct: Reader, tile: Shape) -> None:

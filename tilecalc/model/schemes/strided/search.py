@@ -15,7 +15,7 @@ from tilecalc.model.kernel.movement import COPY_COST_BYTES
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.schemes import flat
 from tilecalc.model.schemes.base import Tiling
-from tilecalc.model.schemes.strided.contract import broadcast_masks, buffers_for, copy_call
+from tilecalc.model.schemes.strided.contract import broadcast_masks, buffers_for, copy_call, packs_inputs
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Refusal
 from tilecalc.rules.arith import ceil_div, round_up
@@ -68,6 +68,7 @@ class _Search:
     def __init__(self, work: Workload, longest_extent: int) -> None:
         self.work = work
         self.call = copy_call(work)
+        self.keeps_inputs = not packs_inputs(work)
         self.cores = flat.usable_cores(work, 1)
         self.longest_extent = longest_extent
         self.longest_tile = self.call.max_burst_bytes // work.widest_bytes
@@ -207,7 +208,7 @@ class _Search:
         kept: list[tuple[tuple[bool, ...], int]] = []
         for has_axis, (number, width) in self.patterns.items():
             load_cost = number * COPY_COST_BYTES + width * prod([tile[axis] for axis in axes if has_axis[axis]])
-            if steps > 1 and any(counts[axis] > 1 and not has_axis[axis] for axis in axes):
+            if self.keeps_inputs and steps > 1 and any(counts[axis] > 1 and not has_axis[axis] for axis in axes):
                 kept.append((has_axis, load_cost))
             else:
                 every_step += steps * load_cost

@@ -67,7 +67,7 @@ def lane_groups(schedule: Schedule, extents: Mapping[Finding, Extent], marker: M
         return Lane(cores, cores.start % COLOURS, elements, segments, marks)
 
     return [
-        LaneGroup(_title(group, schedule.keeps_inputs), [lane(group, cores) for cores in folds])
+        LaneGroup(_title(group, schedule.in_boxes), [lane(group, cores) for cores in folds])
         for group, folds in zip(schedule.groups, cores_by_group, strict=True)
     ]
 

@@ -28,6 +28,11 @@ inline int AlogCheckDebugLevel(int module, int level) { return CheckLogLevel(mod
 #define dlog_info(...) void()
 #define dlog_debug(...) void()
 
+#define ASC_CPU_LOG_ERROR(...) TILECALC_LOG_ERROR(__VA_ARGS__)
+#define ASC_CPU_LOG_WARNING(...) void()
+#define ASC_CPU_LOG_INFO(...) void()
+#define ASC_CPU_LOG_DEBUG(...) void()
+
 #define REPORT_INNER_ERR_MSG(code, ...) TILECALC_LOG_ERROR(__VA_ARGS__)
 #define REPORT_INNER_ERROR(code, ...) TILECALC_LOG_ERROR(__VA_ARGS__)
 #define REPORT_CALL_ERROR(code, ...) TILECALC_LOG_ERROR(__VA_ARGS__)

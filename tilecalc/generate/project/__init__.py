@@ -1,0 +1,111 @@
+"""A whole operator, laid out as msopgen lays one out, around the headers of `tilecalc.generate`."""
+
+import json
+import shlex
+from collections.abc import Iterator, Sequence
+
+from tilecalc.generate import templates
+from tilecalc.generate.project.arithmetic import c_type
+from tilecalc.generate.project.design import Design, Row
+from tilecalc.generate.project.names import camel_case
+from tilecalc.model.schemes import SCHEMES
+from tilecalc.spec.dtypes import DType, find_dtype
+from tilecalc.spec.flags import flag_words
+
+# Where the toolkit's name for a dtype is not ours.
+_TOOLKIT_NAMES = {"float32": "float", "bfloat16": "bf16", "float64": "double"}
+
+
+def render_project(design: Design) -> dict[str, str]:
+    """Each file's text, by its path in the operator's folder."""
+    stem = design.name.stem
+    facts = {
+        "design": design,
+        "name": design.name,
+        "rows": design.rows,
+        "soc": "ascend910_93" if "910_93" in design.rows[0].work.chip.name else "ascend910b",
+        "scratch_buffers": max(len(list(_scratch_of(row))) for row in design.rows),
+        "ge_type": _ge_type,
+        "c_type": c_type,
+        "type_of": lambda operand: f"Type{camel_case(operand)}",
+        "by_row": lambda texts: _by_row(design, texts),
+        "scratch_of": _scratch_of,
+        "codegen_command": lambda row: _codegen_command(design, row),
+        "sweep_commands": sweep_commands(design, "."),
+        "limits_of_result": _limits_of_result(design),
+    }
+    sources = {
+        "README.md": "README.md.j2",
+        "golden.py": "golden.py.j2",
+        f"op_host/{stem}.cpp": "host.cpp.j2",
+        f"op_kernel/{stem}.cpp": "kernel.cpp.j2",
+        f"op_kernel/{stem}_operands.h": "operands.h.j2",
+    }
+    return {
+        f"{stem}.json": _description(design),
+        **{path: templates().get_template(f"project/{source}").render(facts) for path, source in sources.items()},
+        **{f"op_kernel/{row.header_name}": row.header for row in design.rows},
+    }
+
+
+def sweep_commands(design: Design, folder: str) -> list[str]:
+    """Between them, they try every shape that the scheme serves."""
+    patterns = SCHEMES[design.scheme].patterns if len(design.inputs) > 1 else ("same",)
+    golden = "golden.py" if folder == "." else f"{folder}/golden.py"
+    return [
+        shlex.join(["tilecalc", "sweep", folder, *["--pattern", each] * (each != "same"), "--golden", golden])
+        for each in (["any"] if "any" in patterns else patterns)
+    ]
+
+
+def _ge_type(dtype: DType) -> str:
+    return f"DT_{_TOOLKIT_NAMES.get(dtype.name, dtype.name).upper()}"
+
+
+def _by_row(design: Design, texts: Sequence[str]) -> str:
+    """One text for each row, under as few #if as it takes."""
+    macro = f"ORIG_DTYPE_{design.inputs[design.selector].upper()}"
+    conditions: dict[str, list[str]] = {}
+    for row, text in zip(design.rows, texts, strict=True):
+        conditions.setdefault(text, []).append(f"{macro} == {_ge_type(row.dtype)}")
+    if len(conditions) == 1:
+        return texts[0]
+    *rarer, commonest = sorted(conditions, key=lambda text: len(conditions[text]))
+    branches = [f"#{'el' * bool(at)}if {' || '.join(conditions[text])}\n{text}" for at, text in enumerate(rarer)]
+    return "".join([*branches, f"#else\n{commonest}" if commonest else "", "#endif\n"])
+
+
+def _scratch_of(row: Row) -> Iterator[tuple[str, str, str]]:
+    """Each scratch buffer's name in Compute, its element type, and its bytes as a C++ expression."""
+    for tile in row.body.tiles:
+        yield tile.name, c_type(tile.dtype), f"buffers.length * sizeof({c_type(tile.dtype)})"
+    for number, entry in enumerate(row.keys.get("scratch", [])[len(row.body.tiles) :]):
+        if dtype := find_dtype(entry):
+            yield f"spare{number}", c_type(dtype), f"buffers.length * sizeof({c_type(dtype)})"
+        elif entry != "none":
+            yield f"spare{number}", "uint8_t", entry
+
+
+def _limits_of_result(design: Design) -> range | None:
+    """Where a cast to the output's dtype stops. numpy's would wrap around."""
+    work = design.rows[0].work
+    is_narrowed = any(each.dtype != work.out.dtype for row in design.rows for each in row.work.inputs)
+    has_limits = "out_dtype" in design.rows[0].keys and work.out.dtype.is_integer and work.out.dtype.bytes < 8
+    return work.out.dtype.values if has_limits and is_narrowed else None
+
+
+def _codegen_command(design: Design, row: Row) -> str:
+    keys = {key: value if isinstance(value, list) else str(value) for key, value in row.keys.items()}
+    keys["inputs"] = [str(operand.dtype) for operand in row.work.inputs]
+    names = ("--struct-name", design.struct_name, "--namespace", row.namespace)
+    return shlex.join(["tilecalc", "codegen", *flag_words(keys), *names, "-o", f"op_kernel/{row.header_name}"])
+
+
+def _description(design: Design) -> str:
+    """The file that msopgen makes a project from."""
+    ports = []
+    for index, name in enumerate(design.operands):
+        dtypes = [row.work.operands[index].dtype.name for row in design.rows]
+        types = [dtype if dtype == "bfloat16" else _TOOLKIT_NAMES.get(dtype, dtype) for dtype in dtypes]
+        ports.append({"name": name, "param_type": "required", "format": ["ND"] * len(types), "type": types})
+    return json.dumps([{"op": design.name.type, "input_desc": ports[:-1], "output_desc": ports[-1:]}], indent=4) + "\n"
