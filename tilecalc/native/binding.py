@@ -53,6 +53,9 @@ class Binding:
     attrs: Mapping[str, AttributeValue]
     data: Mapping[str, Data]
 
+    def init_value(self, output: Port) -> int | float | None:
+        return dict(zip(self.definition.outputs, self.row.init_values, strict=False)).get(output)
+
     def inputs_of(self, name: str) -> list[Operand]:
         return [operand for operand in self.inputs if operand.port.name == name]
 

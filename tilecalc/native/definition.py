@@ -19,8 +19,6 @@ class Port:
     presence: Literal["required", "optional", "dynamic"] = "required"
     # The host reads this input's values.
     value_dependent: bool = False
-    # The framework fills this output with the value before the kernel starts.
-    init_value: int | float | None = None
     # The kernel itself reports this output's shape, through one more parameter after the outputs.
     shape_from_kernel: bool = False
     # The input whose shape this output has, where there is no shape inference.
@@ -43,6 +41,8 @@ class DtypeRow:
     outputs: tuple[str, ...]
     input_formats: tuple[str, ...]
     output_formats: tuple[str, ...]
+    # For each output: the InitValue with which the framework fills it before the kernel starts, or None.
+    init_values: tuple[int | float | None, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import itertools
 import struct
-from typing import Any
+from typing import Any, TypeVar
 
 from tilecalc.errors import InputError
 from tilecalc.native.build_files import SOC_NAMES
@@ -12,6 +12,7 @@ from tilecalc.native.symbols import is_users_file
 from tilecalc.native.type_codes import DTYPE_NAMES, FORMAT_CODES, FORMAT_NAMES
 
 Facts = dict[str, Any]
+_Value = TypeVar("_Value")
 _MOST_ROWS = 4096
 
 
@@ -55,7 +56,6 @@ def _port(facts: Facts, is_read: bool) -> Port:
         name=facts["name"],
         presence=facts.get("presence", "required"),
         value_dependent=is_read or facts.get("value_dependent", False),
-        init_value=next(iter(facts.get("init_values", ())), None),
         shape_from_kernel=facts.get("shape_from_kernel", False),
         shape_of=facts.get("shape_of"),
     )
@@ -77,6 +77,11 @@ def _attribute(facts: Facts) -> Attribute:
     return Attribute(facts["name"], kind, facts.get("required", True), default)
 
 
+def _in_row(listed: list[_Value], row: int) -> _Value:
+    """A single value holds for every row."""
+    return listed[min(row, len(listed) - 1)]
+
+
 def _rows(name: str, inputs: list[Facts], outputs: list[Facts]) -> tuple[DtypeRow, ...]:
     """DataType and Format give one value per row. DataTypeList and FormatList combine with every row."""
     ports = inputs + outputs
@@ -96,7 +101,7 @@ def _rows(name: str, inputs: list[Facts], outputs: list[Facts]) -> tuple[DtypeRo
         if followed < at:
             return value(followed, what, row, chosen)
         listed: list[int] = ports[at].get(what) or [FORMAT_CODES["ND"]]
-        return chosen.get((at, what), listed[min(row, len(listed) - 1)])
+        return chosen.get((at, what), _in_row(listed, row))
 
     rows = []
     combinations = itertools.product(range(count), *(ports[at][f"any_{what}"] for at, what in free))
@@ -105,7 +110,8 @@ def _rows(name: str, inputs: list[Facts], outputs: list[Facts]) -> tuple[DtypeRo
         dtypes = tuple(DTYPE_NAMES.get(value(at, "dtypes", row, chosen), "undefined") for at in range(len(ports)))
         formats = tuple(FORMAT_NAMES.get(value(at, "formats", row, chosen), "ND") for at in range(len(ports)))
         split = len(inputs)
-        rows.append(DtypeRow(dtypes[:split], dtypes[split:], formats[:split], formats[split:]))
+        initial = tuple(_in_row(port.get("init_values") or [None], row) for port in outputs)
+        rows.append(DtypeRow(dtypes[:split], dtypes[split:], formats[:split], formats[split:], initial))
     return tuple(dict.fromkeys(rows))
 
 

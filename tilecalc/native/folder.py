@@ -27,7 +27,7 @@ class OperatorFolder:
     # The OpDef's class, or for a kernel alone its file's stem.
     name: str
     host_sources: tuple[Path, ...]
-    # Host sources that seem to be for other chips. They are built only if the rest has no tiling function.
+    # Host sources that seem to be for other chips. They are built only if the rest cannot do without them.
     spare_host_sources: tuple[Path, ...]
     # The likeliest first. The OpDef may name another.
     kernel_sources: tuple[Path, ...]

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from tilecalc.errors import InputError, printable
-from tilecalc.native.build_files import read_source
+from tilecalc.native.build_files import SOC_NAMES, read_source
 from tilecalc.native.cpp_text import code_only
 from tilecalc.native.debug_types import DebugTypes
 from tilecalc.native.definition import AttributeValue, Definition, DtypeRow, HostAnswer, HostTensor
@@ -155,12 +155,8 @@ class Host:
         build.add(self._folder.host_sources)
         library, described = self._describe()
         if described.get("has_tiling") is False:
-            shared = build.registrations_elsewhere("_OPTILING", everywhere=not self._folder.spare_host_sources)
-            if not shared and not any(
-                config["soc"].lower().startswith("ascend910b") for config in described["configs"]
-            ):
-                self._refuse_other_chips(described)
-            build.add(shared or self._folder.spare_host_sources)
+            self._refuse_other_chips(described)
+            build.add(build.registrations_elsewhere("_OPTILING", everywhere=True))
             library, described = self._describe()
         if described.get("infers_shapes") is False and (shared := build.registrations_elsewhere("_INFERSHAPE", False)):
             build.add(shared)
@@ -192,7 +188,7 @@ class Host:
 
     def _refuse_other_chips(self, described: Facts) -> None:
         socs = ", ".join(config["soc"] for config in described["configs"])
-        if socs and self._folder.spare_host_sources:
+        if socs and self._folder.spare_host_sources and not any(soc in socs.lower() for soc in SOC_NAMES):
             raise NotModelled(
                 f"{self._folder.name} is written for {printable(socs)}. tilecalc models arch 2201 (ascend910b) only."
             )
@@ -201,7 +197,7 @@ class Host:
         for _ in range(_MOST_COMPANION_ROUNDS):
             library = self._build.library()
             described, _printed = self._ask("describe", library, self._chip, ())
-            if described.get("complete") or not self._build.add_companions():
+            if described.get("complete") or not self._build.add_companions("load_error" in described):
                 break
         return library, described
 

@@ -7,12 +7,14 @@ import shutil
 import subprocess
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
+from tilecalc.errors import InputError
 from tilecalc.native.build_files import read_source
 from tilecalc.native.call_numbers import call_numbers_source
 from tilecalc.native.diagnosis import explained
-from tilecalc.native.folder import OperatorFolder, sources_in
+from tilecalc.native.folder import OperatorFolder, is_for_other_chip, sources_in
 from tilecalc.native.toolchain import (
     INCLUDE,
     NATIVE,
@@ -84,14 +86,14 @@ class HostBuild:
             raise explained(error, "host", {}) from None
 
     def registrations_elsewhere(self, macro: str, everywhere: bool) -> list[Path]:
-        """Sources outside the operator's folder that register its functions, as a family of operators shares one."""
-        folders = self._folder.common_folders
+        """The source that registers a function which the operator's own lack, as a family of operators shares one."""
+        folders = [self._folder.path / "op_host", *self._folder.common_folders]
         if everywhere and self._folder.repository:
-            folders = [*folders, *sorted(self._folder.path.parent.glob("*/op_host"))]
+            folders += sorted(self._folder.path.parent.glob("*/op_host"))
         registers = re.compile(rf"\bIMPL_OP({macro})?\s*\(\s*{self._folder.name}\s*\)")
-        return [source for source in self._untried(folders) if registers.search(read_source(source))][:1]
+        return list(islice((source for source in self._untried(folders) if registers.search(read_source(source))), 1))
 
-    def add_companions(self) -> bool:
+    def add_companions(self, for_any_chip: bool) -> bool:
         """Adds sources that define what the library lacks. One that does not compile matters only if it is called."""
         lacking = _symbols(self.library(), "--undefined-only") - _symbols(host_program(), "--defined-only")
         names = {re.sub(r"\[abi:\w+\]|<.*|\(.*", "", each).rpartition("::")[2] for each in lacking if "@" not in each}
@@ -103,8 +105,9 @@ class HostBuild:
         )
         count = len(self.objects)
         for source in self._beside_headers():
-            if defines.search(read_source(source)):
-                with contextlib.suppress(ValueError):
+            is_wanted = for_any_chip or not is_for_other_chip(source, source.parent.parent, self._folder.name)
+            if is_wanted and defines.search(read_source(source)):
+                with contextlib.suppress(InputError):
                     self.add([source])
         return len(self.objects) > count
 

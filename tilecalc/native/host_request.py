@@ -91,7 +91,7 @@ def _attribute(attribute: Attribute, value: AttributeValue | None) -> str:
         raise InputError(f"The attribute {attribute.name} has no default, so it must be given.")
     try:
         return _packed(attribute.kind, _EMPTY_VALUES.get(attribute.kind, []) if value is None else value)
-    except (struct.error, TypeError, OverflowError, AttributeError):
+    except (struct.error, TypeError, OverflowError):
         kind = attribute.kind.replace("_", " of ")
         raise InputError(
             f"The attribute {attribute.name} is of type {kind}, which cannot hold {quoted(value)}."
@@ -101,7 +101,7 @@ def _attribute(attribute: Attribute, value: AttributeValue | None) -> str:
 def _packed(kind: str, value: Any) -> str:
     element = kind.removeprefix("list_")
     if kind == "string":
-        return f"value {word(value)}"
+        return f"value {word(str.encode(value, errors='surrogateescape'))}"
     if kind == element:
         return f"value {word(struct.pack('<' + _PACKED_AS[kind], value))}"
     if element in _PACKED_AS:

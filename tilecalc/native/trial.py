@@ -181,12 +181,13 @@ class Trial:
     def _output_memory(self, output: Operand) -> Memory:
         aliased = next((each for each in self.binding.inputs if each.name == output.name), None)
         port, size_bytes = output.port, max(output.size_bytes, aliased.size_bytes if aliased else 0)
-        initialised = bool(aliased or output.data or port.init_value is not None or port.shape_from_kernel)
+        init_value = self.binding.init_value(port)
+        initialised = bool(aliased or output.data or init_value is not None or port.shape_from_kernel)
         data = SharedBytes(size_bytes) if self.holds_values else None
         if data and (source := aliased or (output if output.data else None)):
             self.inputs.fill(source, data)
-        elif data and port.init_value:
-            data.array(numpy_dtype(output.dtype))[:] = converted(np.array([port.init_value]), output.dtype)
+        elif data and init_value:
+            data.array(numpy_dtype(output.dtype))[:] = converted(np.array([init_value]), output.dtype)
         return Memory(output.name, "output", size_bytes, output.dtype.bytes, data, initialised)
 
     def _request(self, junk: Literal[0, 1]) -> KernelRequest:

@@ -158,7 +158,7 @@ void TilingDef::tilecalc_write(void* buffer) const {
 }
 
 bool TilingDef::tilecalc_add_nested(const char* name, const TilingDef& nested) {
-    add(name, 's', round_up(nested.bytes_, tilecalc::host::nested_alignment_bytes), 0, &nested);
+    add(name, 's', nested.GetDataSize(), 0, &nested);
     return true;
 }
 

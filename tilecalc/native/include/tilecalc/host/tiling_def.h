@@ -27,7 +27,8 @@ public:
     TilingDef(const TilingDef& other);
     TilingDef& operator=(const TilingDef& other);
     ~TilingDef();
-    size_t GetDataSize() const { return bytes_; }
+    // A whole number of 8 B words.
+    size_t GetDataSize() const { return (bytes_ + 7) / 8 * 8; }
     void SaveToBuffer(void* buffer, size_t capacity) const;
     // From now on the buffer follows this object, with no SaveToBuffer.
     void SetDataPtr(void* buffer);

@@ -1,0 +1,2 @@
+add_kernel_sources(COMPUTE_UNITS ascend950 OPTIONS "-DFROM_BUILD_FILE=950")
+add_kernel_sources(COMPUTE_UNITS ascend910b AUTO_SYNC false OPTIONS "-DFROM_BUILD_FILE=910")

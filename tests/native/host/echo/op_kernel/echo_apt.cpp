@@ -1,0 +1,1 @@
+#error "Sources for other chips are not compiled."
