@@ -57,10 +57,14 @@ class KernelScan:
             )
         return list(entries.values())
 
-    def branch_keys(self) -> list[int | None]:
-        """The keys that the kernel tests for. None stands for one that is no plain number."""
-        tests = calls(self.text, "TILING_KEY_IS|TILING_KEY_LIST")
-        return list(dict.fromkeys(whole_number(key) for _, keys in tests for key in keys))
+    def branch_keys(self) -> set[int | None]:
+        """The keys that the kernel tests for. None stands for one that is neither a number nor a constant's name."""
+        return {self._number(key) for _, keys in calls(self.text, "TILING_KEY_IS|TILING_KEY_LIST") for key in keys}
+
+    def _number(self, expression: str) -> int | None:
+        is_name = expression.isidentifier()
+        values = set(re.findall(rf"const\w*\s[\w\s]*\s{expression}\s*=([^;]*);", self.text)) if is_name else ()
+        return whole_number(next(iter(values)) if len(values) == 1 else expression)
 
     def default_tiling_type(self) -> str:
         return ", ".join(next(calls(self.text, "REGISTER_TILING_DEFAULT"), ("", []))[1])

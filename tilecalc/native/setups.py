@@ -13,8 +13,9 @@ from tilecalc.native.definition import Attribute, AttributeKind, Definition, Dty
 from tilecalc.native.failures import HostRefusal, NeedsFlags, NotModelled, OperatorFault, ShapeUnknown
 from tilecalc.native.host import Host
 from tilecalc.native.layouts import Layout
+from tilecalc.native.parameters import Parameter
 from tilecalc.native.values.inputs import Inputs, Style
-from tilecalc.native.variant import Kernel, Parameter, Variant
+from tilecalc.native.variant import Kernel, Variant
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.dtypes import DTYPES
 from tilecalc.spec.launch import Launch

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from tilecalc.native.binding import Binding, Operand
+from tilecalc.native.parameters import Parameter
 from tilecalc.native.recording import Recording
 from tilecalc.native.runner import KernelRequest, Member, Memory, run_kernel
 from tilecalc.native.setups import Setup
@@ -24,7 +25,7 @@ from tilecalc.native.values.arrays import (
     widened,
 )
 from tilecalc.native.values.inputs import Inputs, Style
-from tilecalc.native.variant import Parameter, Variant
+from tilecalc.native.variant import Variant
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.rules.arith import round_up
