@@ -133,7 +133,7 @@ def test_nothing_is_written_if_a_file_is_in_the_way(taken, new, tmp_path):
         ("my_op --scheme uniform", "strided, not uniform"),
         ("my_op --scheme coef --op abs", "coef takes two inputs"),
         ("my_op --scheme big-small --op cast --out-dtype fp32", "pass the end of a wider tensor"),
-        ("my_op --scheme block-factor --op custom" + " --input fp16" * 5, "strided, which packs inputs"),
+        ("my_op --scheme block-factor --op custom" + " --input fp16" * 5, "take 10 queue buffers"),
         ("my_op --soc 310P3", "--soc: Ascend310P3 is arch 2002"),
     ],
 )
