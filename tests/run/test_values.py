@@ -33,6 +33,12 @@ def test_no_false_alarm_for_a_diagonal_beyond_the_usual_probes(patterns, diagona
     assert patterns("tril", diagonal, shape="350x350").ok
 
 
+@pytest.mark.parametrize(("shift", "shape"), [(2, "3x5x4x9"), (8, "3x5x4x9"), (10, "7x4x9"), (1, "2x1x1x1x3x4x9")])
+def test_no_false_alarm_for_a_roll_by_a_multiple_of_a_probes_axis(patterns, shift, shape):
+    report = patterns("roll", shift, shape=shape)
+    assert (report.ok, report.values) == (True, "tiling")
+
+
 def test_no_false_alarm_for_a_random_generator(patterns):
     report = patterns("noise", shape="96x100")
     assert (report.ok, report.values) == (True, "none")

@@ -10,13 +10,15 @@ from typing import Any
 from tilecalc.errors import InputError
 from tilecalc.files import source_line
 from tilecalc.limits import MAX_GOLDEN_BYTES, MAX_HELD_BYTES
+from tilecalc.native.alone import Alone
 from tilecalc.native.definition import Definition
 from tilecalc.native.diagnosis import shown_path
 from tilecalc.native.folder import find_operator
 from tilecalc.native.host import Host
+from tilecalc.native.hosted import Hosted
 from tilecalc.native.judge import Judge, Outcome
 from tilecalc.native.recording import Recording, SourceLine
-from tilecalc.native.setups import Alone, Hosted, Source
+from tilecalc.native.setups import Source
 from tilecalc.native.trial import Conditions, Trial
 from tilecalc.native.values.elementwise import Probes
 from tilecalc.native.values.golden import Golden

@@ -6,6 +6,7 @@ reported as findings.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count
 from math import prod
 from typing import NamedTuple
 
@@ -38,7 +39,7 @@ _PROBE_ELEMENTS = 49_152
 _ROW, _MATRIX_ROWS = 16, 12
 # Two matrices, or many rows: an operator that is not elementwise shows it within these.
 _TELLING_ELEMENTS = 2 * _ROW * _MATRIX_ROWS
-_LARGEST_PROBED_NUMBER = 256
+_MOST_PROBE_ELEMENTS = 2**20
 
 
 class Verdict(NamedTuple):
@@ -118,24 +119,32 @@ def check_elementwise(trial: Trial) -> Iterator[Finding]:
             )
 
 
-def _largest_number(binding: Binding) -> int:
-    """Of the whole numbers that the operator is given. Any of them may be a position, such as tril's diagonal."""
+def _numbers(binding: Binding) -> set[int]:
+    """The sizes of the whole numbers that the operator is given. Any may be a position, such as tril's diagonal."""
     numbers: list[object] = []
     for value in binding.attrs.values():
         numbers += value if isinstance(value, list) else [value]
     for operand in binding.inputs:
-        if operand.size == 1 and operand.dtype.is_integer and operand.data is not None:
+        if operand.size == 1 and operand.dtype.is_integer:
             numbers.append(Inputs(binding.inputs, REPEATING).block(operand).item())
-    return max((abs(number) for number in numbers if isinstance(number, int)), default=0)
+    return {abs(number) for number in numbers if isinstance(number, int) and number}
 
 
-def _probe_shapes(rank: int, largest_number: int) -> list[Shape]:
+def _probe_shapes(rank: int, numbers: set[int]) -> list[Shape]:
     """The second is for hosts that refuse the first, and for kernels that fail on more than one tile."""
-    if largest_number > LARGEST_INTEGER:
-        side = round_up(2 * largest_number, _ROW)
-        return [(_PROBE_ELEMENTS,) if rank == 1 else (*(2, *[1] * rank)[: rank - 2], side, side)]
-    inner = (*[1] * rank, 2, 2, 2, _MATRIX_ROWS, _ROW)[-(rank - 1) :] if rank > 1 else ()
-    return [(_PROBE_ELEMENTS // prod(inner), *inner), (max(2, 4 * _TELLING_ELEMENTS // prod(inner)), *inner)]
+    if (largest := max(numbers, default=0)) > LARGEST_INTEGER:
+        side = round_up(2 * largest, _ROW)
+        shapes = [(max(side, _PROBE_ELEMENTS),) if rank == 1 else (*[2] * (rank - 2), side, side)]
+    else:
+        inner = (*[2] * rank, _MATRIX_ROWS, _ROW)[3:] if rank > 1 else ()
+        shapes = [(max(2, size // prod(inner)), *inner) for size in (_PROBE_ELEMENTS, 4 * _TELLING_ELEMENTS)]
+
+    def not_dividing(axis: int) -> int:
+        # A roll by a multiple of its axis would change nothing.
+        return next(size for size in count(axis) if all(number % size for number in numbers))
+
+    shapes = [tuple(map(not_dividing, shape)) for shape in shapes]
+    return [shape for shape in shapes if prod(shape) <= _MOST_PROBE_ELEMENTS]
 
 
 class Probes:
@@ -148,8 +157,6 @@ class Probes:
         shape = _common_shape(binding, outputs)
         if shape is None:
             return Verdict(False)
-        if _largest_number(binding) > _LARGEST_PROBED_NUMBER:
-            return Verdict(None, "a whole number that it is given may be a position beyond any probe")
         # For each input: None for the output's shape, else which of its axes are whole.
         patterns = [
             None if each.size == prod(shape) else tuple(size != 1 for size in each.shape) for each in binding.inputs
@@ -171,7 +178,7 @@ class Probes:
             verdicts[rank] = self._verdicts[key]
             if verdicts[rank].is_elementwise is False or verdicts[rank].is_final:
                 return verdicts[rank]
-        # One axis alone says little: a softmax of one row looks elementwise.
+        # Fewer axes than the case has say too little: a softmax of one row looks elementwise.
         if any(verdict.is_elementwise for rank, verdict in verdicts.items() if rank >= own_rank):
             return Verdict(True)
         return verdicts[own_rank]
@@ -179,8 +186,8 @@ class Probes:
     def _at_rank(
         self, binding: Binding, patterns: list[tuple[bool, ...] | None], rank: int, chip: Chip, run: RunTrial
     ) -> Verdict:
-        obstacles = []
-        for shape in _probe_shapes(rank, _largest_number(binding)):
+        obstacles = ["its rank, or a whole number that it is given, would take too large a probe"]
+        for shape in _probe_shapes(rank, _numbers(binding)):
             probe = _resized(binding, patterns, shape)
             # One core first, where no offset between cores can go wrong.
             for cores in dict.fromkeys((1, chip.cores)):
@@ -205,7 +212,10 @@ class Probes:
             return True
         # The probe may have met the very fault that we look for: a wrong offset for the second tile or core.
         first_store = trial.outputs[0].size * len(trial.outputs) // max(trial.stores, 1)
-        if min(breaks) < max(first_store, _TELLING_ELEMENTS) or _largest_number(trial.binding) > LARGEST_INTEGER:
+        if (
+            min(breaks) < max(first_store, _TELLING_ELEMENTS)
+            or max(_numbers(trial.binding), default=0) > LARGEST_INTEGER
+        ):
             return False
         # Then the first tile is elementwise, and its outputs stay the same among other neighbours.
         other = run(trial.binding, trial.chip, replace(REPEATING, narrowing=2))

@@ -24,6 +24,7 @@ ge::graphStatus Tiling(gert::TilingContext* context) {
     tiling->columns = shape.GetDim(rank - 1);
     tiling->rows = shape.GetShapeSize() / tiling->columns;
     tiling->matrixRows = rank > 1 ? shape.GetDim(rank - 2) : 1;
+    tiling->matrices = rank > 2 ? shape.GetDim(rank - 3) : 1;
     tiling->rowsPerCore = (tiling->rows + cores - 1) / cores;
     tiling->diagonal = *context->GetAttrs()->GetInt(1);
     tiling->kind = static_cast<int32_t>(KindOf(context->GetAttrs()));

@@ -16,7 +16,7 @@ __aicore__ inline int64_t ComputeRow(const LocalTensor<float>& y, const LocalTen
         largest = value * value > largest ? value * value : largest;
         state = state * 6364136223846793005U + 1442695040888963407U;
         float result = sum;
-        if (kind == Kind::bits) result = value;
+        if (kind == Kind::bits || kind == Kind::roll) result = value;
         if (kind == Kind::tril) result = at <= onDiagonal ? value : 0;
         if (kind == Kind::eye) result = at == onDiagonal ? 1 : 0;
         if (kind == Kind::flip) result = x.GetValue(tiling.columns - 1 - at);
@@ -48,8 +48,11 @@ extern "C" __global__ __aicore__ void patterns(GM_ADDR x, GM_ADDR y, GM_ADDR wor
     const int64_t first = GetBlockIdx() * tiling.rowsPerCore;
     for (int64_t row = first; row < first + tiling.rowsPerCore && row < tiling.rows; ++row) {
         const bool lacksOffset = kind == Kind::cumsum_without_offset || kind == Kind::total_of_first_share;
+        const int64_t matrix = row / tiling.matrixRows % tiling.matrices;
+        const int64_t rolled =
+            kind == Kind::roll ? ((matrix + tiling.diagonal) % tiling.matrices - matrix) * tiling.matrixRows : 0;
         const DataCopyExtParams load{1, static_cast<uint32_t>(tiling.columns * sizeof(float)), 0, 0, 0};
-        DataCopyPad(xBuffer.Get<float>(), xGm[(lacksOffset ? row - first : row) * tiling.columns], load,
+        DataCopyPad(xBuffer.Get<float>(), xGm[(lacksOffset ? row - first : row + rolled) * tiling.columns], load,
                     DataCopyPadExtParams<float>{false, 0, 0, 0});
         PipeBarrier<PIPE_ALL>();
         const int64_t count = ComputeRow(yBuffer.Get<float>(), xBuffer.Get<float>(), row, tiling, state);

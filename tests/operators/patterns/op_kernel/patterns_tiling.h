@@ -5,7 +5,7 @@
 // clang-format off
 #define PATTERNS_KINDS(F) \
     F(cumsum) F(tril) F(eye) F(flip) F(noise) F(block_scale) F(mean_gradient) F(row_sum) F(total) \
-    F(cumsum_without_offset) F(total_of_first_share) F(bits)
+    F(cumsum_without_offset) F(total_of_first_share) F(bits) F(roll)
 // clang-format on
 
 #define PATTERNS_ENUMERATOR(name) name,
@@ -15,6 +15,7 @@ struct PatternsTiling {
     int64_t rows;
     int64_t columns;
     int64_t matrixRows;
+    int64_t matrices;  // Along the third axis from the end.
     int64_t rowsPerCore;
     int64_t diagonal;
     int32_t kind;
