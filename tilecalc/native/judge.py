@@ -90,7 +90,7 @@ class Judge:
         elif outcome.ending is not Ending.JUDGED or not _has_finished(trial):
             outcome.values_text = "Not checked: the kernel's run is not complete."
         elif not any(output.size for output in trial.outputs):
-            outcome.values_text = "There are none to check."
+            outcome.values_text = f"There are none to check{': the output is empty' * bool(trial.outputs)}."
             if trial.outputs and binding.unset_attrs and all(operand.size for operand in binding.inputs):
                 flags = " ".join(f"--attr {name}=VALUE" for name in binding.unset_attrs)
                 outcome.stop(Ending.NEEDS_FLAGS, f"With 0 for its attributes the output is empty. Add {flags}.")
@@ -219,6 +219,8 @@ class Judge:
         elif check == "elementwise":
             findings = list(check_elementwise(trial))
             sentence = f"Equal inputs give {'unequal outputs' if findings else 'equal outputs at every position'}."
+            if trial.outputs[0].size == 1:
+                sentence = "The operator is elementwise, but one element has no other to be compared with."
         elif check == "tiling":
             findings, sentence = check_cores(trial, self._trial)
         else:
