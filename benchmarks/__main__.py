@@ -1,5 +1,6 @@
 """Runs the benchmarks and prints their tables as Markdown."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -9,11 +10,11 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import generated_cpp, mutants, operators, speed, strided_cost
+from benchmarks import generated_cpp, mutants, new_operators, operators, speed, strided_cost
 from benchmarks.real_shapes import broadcasting, shape_pairs
 from tilecalc.model.schemes import SCHEMES
 
-PARTS = ("speed", "run", "strided", "codegen", "mutants")
+PARTS = ("speed", "run", "strided", "codegen", "new", "mutants")
 
 
 def _table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -61,6 +62,19 @@ def _codegen(samples: Path) -> None:
     _table(("Scheme", "Median call (µs)"), rows)
 
 
+def _new(samples: Path | None, cases: int) -> None:
+    pairs = broadcasting(shape_pairs(samples)) if samples else []
+    designs, counts = new_operators.all_designs(), defaultdict[str, Counter[str]](Counter)
+    with ProcessPoolExecutor() as pool:
+        outcomes = pool.map(partial(new_operators.measure, cases=cases, real_pairs=pairs), designs)
+        for keys, outcome in zip(designs, outcomes, strict=True):
+            counts[keys["scheme"]].update(outcome.counts, faults=len(outcome.problems))
+            click.echo("\n".join([f"{keys}: {dict(outcome.counts)}", *outcome.problems]), err=True)
+    columns = ("kernels", "runs", "real", "real with values", "refused", "faults")
+    rows = [(scheme, *(f"{each[column]:,}" for column in columns)) for scheme, each in counts.items()]
+    _table(("Scheme", *map(str.capitalize, columns)), rows)
+
+
 def _mutants(per_scheme: int) -> None:
     with ProcessPoolExecutor() as pool:
         tallies = dict(zip(SCHEMES, pool.map(partial(mutants.measure, number=per_scheme), SCHEMES), strict=True))
@@ -77,7 +91,8 @@ def _mutants(per_scheme: int) -> None:
 @click.option("--samples", type=click.Path(exists=True, file_okay=False, path_type=Path), help="A folder of real CSVs.")
 @click.option("--rounds", default=9, show_default=True, type=click.IntRange(min=1), help="Runs of each timed process.")
 @click.option("--mutants", "per_scheme", default=16_000, show_default=True, help="Mutants per scheme.")
-def main(parts: tuple[str, ...], samples: Path | None, rounds: int, per_scheme: int) -> None:
+@click.option("--cases", default=10, show_default=True, type=click.IntRange(min=2), help="Shapes for each new kernel.")
+def main(parts: tuple[str, ...], samples: Path | None, rounds: int, per_scheme: int, cases: int) -> None:
     """Run PARTS, or all of them. Figures on real shapes need --samples."""
     for part in parts or PARTS:
         click.echo(f"## {part}\n")
@@ -85,6 +100,8 @@ def main(parts: tuple[str, ...], samples: Path | None, rounds: int, per_scheme: 
             _speed(samples, rounds)
         elif part == "run":
             _run(rounds)
+        elif part == "new":
+            _new(samples, cases)
         elif part == "mutants":
             _mutants(per_scheme)
         elif samples is None:

@@ -86,7 +86,9 @@ def _inputs(row, shapes):
 
 def _planned_buffers(planned):
     """What is only kept free is not declared. The stand-in checks that Broadcast has room."""
-    return Counter((each.count, each.bytes) for each in planned.fullest_ub.buffers if each.name not in (TEMPORARY, RESERVE))
+    return Counter(
+        (each.count, each.bytes) for each in planned.fullest_ub.buffers if each.name not in (TEMPORARY, RESERVE)
+    )
 
 
 def _traced_copies(planned):

@@ -120,6 +120,7 @@ def test_nothing_is_written_if_a_file_is_in_the_way(taken, new, tmp_path):
         ("class", "C++ or the toolkit has that name"),
         ("my_op --dtype fp61", "--dtype: 'fp61' is not a dtype"),
         ("my_op --input a --input b:fp61", "--input: 'fp61' is not a dtype"),
+        ("my_op --input a --input flaot16", "--input: 'flaot16' is not a dtype"),
         ("my_op --input a --input 'b c'", "cannot name an input"),
         ("my_op --input a --input lambda", "already has a meaning"),
         ("my_op --input a --input tiling", "already has a meaning"),

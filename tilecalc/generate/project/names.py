@@ -11,6 +11,7 @@ from tilecalc.spec.identifiers import parse_global_identifier, parse_identifier
 from tilecalc.spec.shapes import parse_shape
 
 _LONGEST_NAME = 64
+_MISTYPED_DTYPE = re.compile(r"(b?f(p|l[a-z]+)|bf|u?int)\d\d+")
 # The generated files and the toolkit have these at file scope, where the kernel's entry is.
 _TAKEN_BY_FILES = re.compile(r"ge|gert|ops|half|max|min|printf|scheme|tilecalc.*|test|read|write|open|close|free")
 # These stand beside the inputs' names, in the entry, the kernel's class or golden.py.
@@ -79,7 +80,7 @@ def _parse_input(text: str) -> tuple[str, DType | None]:
     """NAME, DTYPE or NAME:DTYPE. A shape, as `plan` and `run` take one, is checked and has no effect."""
     name, dtype = "", None
     *words, last = (word.strip() for word in re.split("[=:]", text))
-    if find_dtype(last) or ":" in text:
+    if find_dtype(last) or ":" in text or _MISTYPED_DTYPE.fullmatch(last):
         dtype = parse_dtype(last)
     else:
         words.append(last)
