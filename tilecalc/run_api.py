@@ -38,6 +38,8 @@ def run(
 
 
 def run_launch(path: Path, launch: Launch, options: BuildOptions) -> RunReport:
+    if not (launch.golden or launch.op) and (launch.rtol, launch.atol) != (None, None):
+        raise InputError("needs --golden or --op to compare with.", key="atol" if launch.rtol is None else "rtol")
     operator = Operator(path, options)
     if not (isinstance(launch.tiling, Path) and launch.tiling.suffix.lower() == ".json"):
         return operator.run(launch)

@@ -39,6 +39,12 @@ def test_the_json_report(cli):
     assert tilecalc.run(TWINS_FOLDER, **report["case"]).to_dict() == report
 
 
+def test_the_json_report_has_no_bare_infinity():
+    report = tilecalc.run(EXAMPLES / "scaled_add", shape=8, dtype="bf16", attrs={"alpha": "-inf"}).to_dict()
+    assert report["tiling"]["alpha"] == report["case"]["attrs"]["alpha"] == "-inf"
+    json.dumps(report, allow_nan=False)
+
+
 def test_a_findings_file_opens_from_the_working_directory(cli, monkeypatch):
     monkeypatch.chdir(TWINS_FOLDER.parent)
     result = cli("run", "twins", "--attr", "form=odd_slice", "--shape", 8, "-f", "json")
@@ -75,6 +81,8 @@ def test_what_the_kernel_prints_is_shown_once_and_stays_out_of_the_json(cli):
         ("--shape 8 --block-dim 8", "--block-dim: is for a kernel alone"),
         ("--shape 8 --attr from=right", "--attr: the operator has no attribute from. Did you mean form?"),
         ("--shape 8 --golden missing.py", "--golden: missing.py is not a file"),
+        ("--shape 8 --rtol 0.1", "--rtol: needs --golden"),
+        ("--shape 8 --data x=1,2,3", "--data: x has the shape 8, but is given 3 values"),
         ("--shape 8 --timeout 0", "--timeout: "),
         ("--input x=MxN", "--input: "),
     ],

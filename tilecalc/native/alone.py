@@ -30,6 +30,9 @@ class Alone:
         if launch.block_dim is None:
             raise NeedsFlags("A kernel alone has no host to choose its block dim. Add --block-dim N.")
         self._launch = launch
+        if isinstance(launch.tiling, Path) and not launch.tiling.exists():
+            problem = f"{launch.tiling} is not a file. The fields of a struct passed by value can be given with --attr."
+            raise InputError(problem, key="tiling")
         variant = kernel.variant(None, launch.tiling_key or 0)
         self._tiling = read_bytes(launch.tiling) if isinstance(launch.tiling, Path) else launch.tiling
         self._variant = replace(variant, parameters=self._with_roles(variant))

@@ -173,7 +173,7 @@ def _shapes(ports: Sequence[Port], at: int, launch: Launch, data: Mapping[str, D
         yield launch.bcast
     elif isinstance(values, DataArray):
         yield tuple(values.array.shape)
-    elif isinstance(values, DataList) and not _fills(values, launch.shape, port):
+    elif isinstance(values, DataList) and not _fills(values, launch.shape, port, is_first=at == 0):
         yield (len(values.values),)
     elif launch.shape is not None and (port.presence != "optional" or values is not None or is_only_use):
         yield launch.shape
@@ -181,9 +181,9 @@ def _shapes(ports: Sequence[Port], at: int, launch: Launch, data: Mapping[str, D
             yield launch.bcast
 
 
-def _fills(values: DataList, shape: Shape | None, port: Port) -> bool:
+def _fills(values: DataList, shape: Shape | None, port: Port, is_first: bool) -> bool:
     """Whether listed values are meant for a tensor of --shape, and not as a tensor of their own length."""
-    return shape is not None and not port.value_dependent and len(values.values) in (1, prod(shape))
+    return shape is not None and not port.value_dependent and (is_first or len(values.values) in (1, prod(shape)))
 
 
 def _row(

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
+from math import isfinite
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -150,7 +151,7 @@ class RunReport:
             "assumptions": list(self.assumptions),
             "block_dim": self.block_dim,
             "tiling_key": self.tiling_key,
-            "tiling": None if self.tiling is None else dict(self.tiling),
+            "tiling": _as_json(self.tiling),
             "ub": ub if self.movement else None,
             "movement": self.movement and self.movement._asdict(),
             "values": self.values,
@@ -165,7 +166,16 @@ class RunReport:
         chip = {"cores": self.chip.cores, "ub": self.chip.ub_bytes}
         soc = {} if self.launch.platform else {"soc": self.chip.name}
         keys = self.launch.model_copy(update={**filled, **soc, **chip}).to_keys()
-        return keys | {"attrs": {name: value for name, value in self.attrs.items() if value is not None}}
+        return keys | {"attrs": _as_json(self.attrs)}
+
+
+def _as_json(value: Any) -> Any:
+    """JSON has no NaN and no infinity, so they become the text that --attr takes."""
+    if isinstance(value, Mapping):
+        return {name: _as_json(entry) for name, entry in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_as_json, value))
+    return str(value) if isinstance(value, float) and not isfinite(value) else value
 
 
 def _tensors_text(tensors: tuple[Tensor, ...]) -> str:
