@@ -1,9 +1,12 @@
 """Case in, Report out."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from tilecalc.errors import InputError, quoted
 from tilecalc.model.kernel.workload import workload_of
+from tilecalc.model.planning.fastest import fastest_case, planned_microseconds
 from tilecalc.model.schemes import SCHEMES
 from tilecalc.model.verifier.replay import Progress
 from tilecalc.results.codes import Code
@@ -13,12 +16,17 @@ from tilecalc.spec.case import Case, given_keys, has_own_values, overridden
 from tilecalc.subjects.values import AsWritten
 
 
-def plan(case: Case | None = None, /, **keys: Any) -> Report:
-    """Choose a case's values and verify them. Takes a Case, its keys, or a Case and keys that override it."""
+def plan(case: Case | None = None, /, *, objective: str = "cost", **keys: Any) -> Report:
+    """Choose a case's values and verify them. Takes a Case, its keys, or a Case and keys that override it.
+
+    With objective "time", the cores, the tile and the buffers per queue are those with the lowest estimate.
+    """
+    if objective not in ("cost", "time"):
+        raise InputError(f"{quoted(objective)} is not an objective. Use cost or time.", key="objective")
     case = _case_from(case, keys)
     if has_own_values(case):
         raise InputError("plan chooses the values itself. Use verify for your own.", key="tiling")
-    return evaluate(case)
+    return evaluate(case, objective=objective)
 
 
 def verify(case: Case | None = None, /, **keys: Any) -> Report:
@@ -37,9 +45,14 @@ def _case_from(case: Case | None, keys: dict[str, Any]) -> Case:
     return Case(**overridden(given_keys(case), keys)) if keys else case
 
 
-def evaluate(case: Case, progress: Progress | None = None) -> Report:
+def evaluate(case: Case, progress: Progress | None = None, *, objective: str = "cost") -> Report:
     """Plan the case or, if it has values of its own, verify those."""
-    return AsWritten(progress).judge(case)
+    if objective == "time":
+        return replace(evaluate(fastest_case(case), progress), objective=objective)
+    report = AsWritten(progress).judge(case)
+    if report.recipe == "best":
+        return report
+    return replace(report, plan_microseconds=partial(planned_microseconds, case))
 
 
 def compare(case: Case) -> list[Report]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from math import prod
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,11 @@ from typing import Any
 from tilecalc.errors import InputError, quoted
 from tilecalc.files import read_json
 from tilecalc.native.operator import Operator
+from tilecalc.native.timing import Detail
 from tilecalc.results.findings import FORMAT_VERSION
 from tilecalc.results.run_report import RunReport
 from tilecalc.spec.launch import BuildOptions, Launch
+from tilecalc.spec.shapes import format_shape
 from tilecalc.spec.tensors import Tensor
 
 
@@ -37,15 +40,39 @@ def run(
     return report
 
 
-def run_launch(path: Path, launch: Launch, options: BuildOptions) -> RunReport:
+def run_launch(path: Path, launch: Launch, options: BuildOptions, timing: Detail = Detail.SUMMARY) -> RunReport:
     if not (launch.golden or launch.op) and (launch.rtol, launch.atol) != (None, None):
         raise InputError("needs --golden or --op to compare with.", key="atol" if launch.rtol is None else "rtol")
     operator = Operator(path, options)
     if not (isinstance(launch.tiling, Path) and launch.tiling.suffix.lower() == ".json"):
-        return operator.run(launch)
+        return _beside_own_plan(operator.run(launch, timing=timing))
     planned, fields = _with_plan(launch, launch.tiling)
-    report = operator.run(planned)
+    report = _beside_own_plan(operator.run(planned, timing=timing))
     return replace(report, launch=planned.model_copy(update={"tiling": launch.tiling}), tiling=report.tiling or fields)
+
+
+def _beside_own_plan(report: RunReport) -> RunReport:
+    """Adds the estimate of tilecalc's plan for the same tensors and the same vector work, where it has a plan."""
+    if not (report.estimate and report.is_elementwise and len(report.outputs) == 1):
+        return report
+    from tilecalc.api import plan
+    from tilecalc.model.kernel.timing import estimate_schedule
+
+    launch, [output] = report.launch, report.outputs
+    try:
+        own = plan(
+            inputs=[f"{format_shape(each.shape)}:{each.dtype}" for each in report.inputs],
+            out_dtype=str(output.dtype),
+            op=launch.op or "custom",
+            replay="off",
+            **{key: value for key in ("soc", "platform", "cores", "ub") if (value := getattr(launch, key))},
+        )
+    except InputError:
+        return report
+    if not (own.ok and own.schedule and own.work.out.size == prod(output.shape)):
+        return report
+    theirs = estimate_schedule(own.schedule, report.estimate.vector_cycles)
+    return replace(report, estimate=report.estimate._replace(plan_microseconds=theirs and theirs.microseconds))
 
 
 def _with_plan(launch: Launch, path: Path) -> tuple[Launch, dict[str, Any]]:

@@ -27,21 +27,24 @@ def test_each_row_is_the_report_of_plan(cli):
 
 def test_the_table(cli):
     result = cli("compare", *COLUMN)
-    _title, header, *rows, remark = result.stdout.splitlines()
-    assert header.split() == ["scheme", "recipe", "verdict", "cores", "copies", "bytes", "UB", "cost"]
+    _title, header, *rows, legend, remark = result.stdout.splitlines()
+    assert header.split() == ["scheme", "recipe", "verdict", "cores", "copies", "bytes", "UB", "cost", "est."]
+    assert legend.startswith("est. is the estimated time")
     assert [row.split()[2] for row in rows] == ["ok", "FAILED", "ok"]
     assert (result.exit_code, remark) == (0, "coef guide: uncovered")
     # strided needs one step where coef needs two.
     assert ["*" in row for row in rows] == [False, False, True]
     for row, each in zip(rows, plans(cli, *COLUMN), strict=True):
         moved = each["movement"]
-        assert [int(cell.lstrip("*").replace(",", "")) for cell in row.split()[3:]] == [
+        assert [int(cell.lstrip("*").replace(",", "")) for cell in row.split()[3:-1]] == [
             each["block_dim"],
             moved["copies_in"] + moved["copies_out"],
             moved["bytes_in"] + moved["bytes_out"],
             each["ub"]["used"],
             moved["busiest_cost"],
         ]
+        shown = row.split()[-1]
+        assert float(shown) == pytest.approx(each["estimate"]["microseconds"], rel=0.01) if each["ok"] else shown == "-"
 
 
 @pytest.mark.parametrize("shape", [0, 1, 10**7, 2**31 + 1, 2**60])

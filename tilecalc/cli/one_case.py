@@ -30,13 +30,13 @@ _force_option = click.option("--force", is_flag=True, help="Write c, c-macro, bi
 _full_option = click.option("--full", is_flag=True, help="Leave nothing out of the text, even if it passes one screen.")
 
 
-def _evaluate(keys: dict[str, Any]) -> "Report":
+def _evaluate(keys: dict[str, Any], objective: str = "cost") -> "Report":
     from tilecalc.api import evaluate
     from tilecalc.cli.flag_files import case_from_flags
 
     refuse_recipe_flags(keys, next((flag_name(key) for key in ("tiling", "tiling_ut") if keys.get(key)), None))
     with keys_named_as_flags(), progress_bar("Replaying") as progress:
-        return evaluate(case_from_flags(keys), progress)
+        return evaluate(case_from_flags(keys), progress, objective=objective)
 
 
 def _complain(report: "Report", last_word: str = "") -> None:
@@ -97,19 +97,27 @@ def _write_struct(report: "Report", output_format: str, output: Path | None, for
 
 @click.command()
 @case_options(*OWN_VALUE_KEYS)
+@click.option(
+    "--objective",
+    type=click.Choice(["cost", "time"]),
+    default="cost",
+    help="time chooses the cores, tile and buffers by the estimate. The default is cost.",
+)
 @_report_format
 @output_option
 @_force_option
 @strict_option
 @_full_option
-def plan(output_format: str, output: Path | None, force: bool, strict: bool, full: bool, **flags: Any) -> None:
+def plan(
+    objective: str, output_format: str, output: Path | None, force: bool, strict: bool, full: bool, **flags: Any
+) -> None:
     """Choose a tiling, prove it and report.
 
     \b
     tilecalc plan --shape 32x8 --bcast 32x1 --cores 8
     tilecalc plan --shape 4096x1024 --dtype bf16 --format c -o tiling.h
     """
-    _write_report(_evaluate(flags), output_format, output, force, strict, full)
+    _write_report(_evaluate(flags, objective), output_format, output, force, strict, full)
 
 
 @click.command()

@@ -25,6 +25,17 @@ def _write_report(report: "RunReport", output_format: str, output: Path | None, 
         emit(render_run(report, strict, ascii_only, full or not is_stdout(output)), output)
 
 
+def _write_timeline(report: "RunReport", path: Path) -> None:
+    import json
+
+    from tilecalc.output.timeline import timeline_of
+
+    if report.tracks:
+        emit(json.dumps(timeline_of(report), separators=(",", ":")) + "\n", path)
+    else:
+        click.echo("No timeline was written: the kernel did not run to its end.", err=True)
+
+
 def _give_up(report: "RunReport", full: bool) -> None:
     """There is no verdict. What the operator printed may say why."""
     if report.printed and report.block_dim is not None:
@@ -43,6 +54,12 @@ def _give_up(report: "RunReport", full: bool) -> None:
 @format_option("text", "json")
 @output_option
 @strict_option
+@click.option(
+    "--timeline",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Write the estimated pipeline as Chrome trace events.",
+)
 @click.option("--full", is_flag=True, help="Leave nothing out of the text.")
 def run(
     path: Path,
@@ -51,6 +68,7 @@ def run(
     output_format: str,
     output: Path | None,
     strict: bool,
+    timeline: Path | None,
     full: bool,
     **flags: Any,
 ) -> None:
@@ -64,14 +82,20 @@ def run(
         --attr epsilon=1e-5 --golden golden.py
     tilecalc run kernel.cpp --shape 2048 --block-dim 8 --tiling tiling.bin
     """
+    from tilecalc.native.timing import Detail
     from tilecalc.run_api import run_launch
     from tilecalc.spec.launch import BuildOptions, Launch
 
+    if timeline and (is_stdout(timeline) if is_stdout(output) else timeline == output):
+        raise InputError("--timeline: the report goes there too. Name another file.")
+    detail = Detail.TIMELINE if timeline else Detail.SUMMARY
     with launch_keys_named_as_flags(), spinner("Building and running. The first build on a machine takes a while."):
-        report = run_launch(path, Launch(**flag_keys(flags)), BuildOptions(include_dirs, defines))
+        report = run_launch(path, Launch(**flag_keys(flags)), BuildOptions(include_dirs, defines), detail)
     if report.status == "skipped":
         _give_up(report, full)
     _write_report(report, output_format, output, strict, full)
+    if timeline:
+        _write_timeline(report, timeline)
     faults = ", ".join(dict.fromkeys(each.code for each in report.findings if each.severity != "note"))
     failed = report.failed or (strict and bool(faults))
     if failed and report.ok:

@@ -39,6 +39,7 @@ class Outcome:
     values_text: str = ""
     setup: Setup | None = None
     trial: Trial | None = None
+    is_elementwise: bool = False
 
     def stop(self, ending: Ending, reason: str) -> None:
         self.ending, self.reason = ending, reason
@@ -80,6 +81,7 @@ class Judge:
         style = {"elementwise": REPEATING, "tiling": POSITIVE}.get(check, Style())
         trial = outcome.trial = self._trial(binding, self.chip, style, self.conditions)
         outcome.setup = trial.setup
+        outcome.is_elementwise = check == "elementwise" or bool(self.launch.op) or self._is_large_elementwise(trial)
         self._judge_accesses(trial, outcome)
         self._doubt_guessed_shapes(trial, outcome)
         self._doubt_made_up_values(outcome, style)
@@ -96,6 +98,14 @@ class Judge:
                 outcome.stop(Ending.NEEDS_FLAGS, f"With 0 for its attributes the output is empty. Add {flags}.")
         else:
             self._check_values(trial, check, obstacle, outcome)
+
+    def _is_large_elementwise(self, trial: Trial) -> bool:
+        """No value check needs the probes then, but the estimate does."""
+        if trial.holds_values or not (self.conditions.timing and self.source.has_host and len(trial.outputs) == 1):
+            return False
+        if all(operand.shape != trial.outputs[0].shape for operand in trial.binding.inputs):
+            return False
+        return bool(self.probes.verdict(trial.binding, trial.outputs, self.chip, self._trial).is_elementwise)
 
     def _holds_values(self, binding: Binding, setup: Setup) -> bool:
         return sum(operand.size_bytes for operand in (*binding.inputs, *setup.outputs)) <= self.held_bytes

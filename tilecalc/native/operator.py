@@ -19,6 +19,7 @@ from tilecalc.native.hosted import Hosted
 from tilecalc.native.judge import Judge, Outcome
 from tilecalc.native.recording import Recording, SourceLine
 from tilecalc.native.setups import Source
+from tilecalc.native.timing import Detail, timed
 from tilecalc.native.trial import Conditions, Trial
 from tilecalc.native.values.elementwise import Probes
 from tilecalc.native.values.golden import Golden
@@ -26,7 +27,7 @@ from tilecalc.native.variant import Kernel
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding, in_report_order
 from tilecalc.results.movement import COPY_COST_BYTES, Movement
-from tilecalc.results.run_report import CoreShare, RunReport, UbBuffer
+from tilecalc.results.run_report import CoreShare, Ending, RunReport, UbBuffer
 from tilecalc.spec.chips import CHIPS, DEFAULT_SOC, Chip
 from tilecalc.spec.launch import BuildOptions, Launch
 
@@ -64,17 +65,19 @@ class Operator:
         held_bytes: int | None = None,
         with_fields: bool = True,
         settings: Mapping[str, str] | None = None,
+        timing: Detail | None = None,
     ) -> RunReport:
         """Raises InputError where the flags do not fit the operator, or its source cannot be built.
 
         A case whose tensors pass `held_bytes` is run without values. `with_fields` asks for the tiling by its fields'
-        names, which takes a moment once. `settings` are for the runner's observers.
+        names, which takes a moment once. `settings` are for the runner's observers. Without `timing` there is no
+        estimate, and the run is a little quicker.
         """
         chip = _modelled_chip(launch)
         golden = self._golden(launch)
         source = self._source(launch)
         auto_sync = self.folder.auto_sync if launch.auto_sync is None else launch.auto_sync
-        conditions = Conditions(auto_sync, launch.timeout, source.has_host, settings or {})
+        conditions = Conditions(auto_sync, launch.timeout, source.has_host, settings or {}, timing)
         if held_bytes is None:
             held_bytes = MAX_GOLDEN_BYTES if golden or launch.op else MAX_HELD_BYTES
         probes = self._probes.setdefault(auto_sync, Probes())
@@ -109,7 +112,11 @@ class Operator:
 
     def _report(self, launch: Launch, chip: Chip, source: Source, outcome: Outcome, with_fields: bool) -> RunReport:
         binding, setup, trial = source.binding, outcome.setup, outcome.trial
-        findings = [*outcome.findings, *(_notes(trial) if trial else ())]
+        timing = timed(trial.first.request, trial.first.recording, chip) if trial else None
+        # Speed is no concern while the kernel is wrong.
+        advice = timing.findings if timing and all(each.severity != "error" for each in outcome.findings) else ()
+        notes = [each for each in (_notes(trial) if trial else ()) if each.code not in {one.code for one in advice}]
+        findings = [*outcome.findings, *notes, *advice]
         report = RunReport(
             binding.definition.name,
             self.path,
@@ -124,7 +131,10 @@ class Operator:
             assumptions=(*binding.assumptions, *(setup.assumptions if setup else ())),
             values=outcome.values,
             values_text=outcome.values_text,
+            is_elementwise=outcome.is_elementwise,
         )
+        if timing and outcome.ending is Ending.JUDGED:
+            report = replace(report, estimate=timing.estimate, tracks=timing.tracks)
         if setup:
             report = replace(
                 report,

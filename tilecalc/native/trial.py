@@ -13,6 +13,7 @@ from tilecalc.native.recording import Recording
 from tilecalc.native.runner import KernelRequest, Member, Memory, run_kernel
 from tilecalc.native.setups import Setup
 from tilecalc.native.shared_bytes import SharedBytes
+from tilecalc.native.timing import Detail, timing_settings
 from tilecalc.native.values.arrays import (
     Array,
     Mask,
@@ -30,6 +31,7 @@ from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.rules.arith import round_up
 from tilecalc.spec.chips import BLOCK_BYTES, Chip
+from tilecalc.timing.chip import timing_of
 
 # In a case that is too large to hold, inputs up to this size still have values: indices and settings are such.
 _SMALL_INPUT_BYTES = 2**22
@@ -46,10 +48,12 @@ class Conditions:
     framework_launch: bool
     # For the runner's observers, in the first run of the user's own case only.
     settings: Mapping[str, str] = field(default_factory=dict)
+    timing: Detail | None = None
 
     def for_later_run(self, judges_order: bool) -> "Conditions":
         """A run of which only the values are used needs no race check."""
-        return replace(self, settings={"order": self.settings.get("order", "1") if judges_order else "0"})
+        order = self.settings.get("order", "1") if judges_order else "0"
+        return replace(self, settings={"order": order}, timing=None)
 
 
 class Run:
@@ -85,7 +89,9 @@ class Trial:
         self.holds_values = holds_values
         self._conditions = conditions
         self._input_bytes = {operand.name: self._filled(operand) for operand in binding.inputs}
-        self.first = Run(replace(self._request(junk=0), settings=conditions.settings))
+        request = self._request(junk=0)
+        timing = timing_settings(request, timing_of(chip), conditions.timing)
+        self.first = Run(replace(request, settings={**conditions.settings, **timing}))
         self.second: Run | None = None
 
     def run_with_other_junk(self) -> None:

@@ -1,6 +1,7 @@
 """The table of `compare`: every scheme and recipe side by side."""
 
 from collections.abc import Sequence
+from itertools import product
 
 from rich.text import Text
 
@@ -8,8 +9,9 @@ from tilecalc.output import describe
 from tilecalc.output.terminal import WIDTH, labelled, table_lines
 from tilecalc.results.codes import Code
 from tilecalc.results.report import Report
+from tilecalc.timing.estimate import rounded
 
-_HEADER = ("scheme", "recipe", "verdict", "cores", "copies", "bytes", "UB", "cost")
+_HEADER = ("scheme", "recipe", "verdict", "cores", "copies", "bytes", "UB", "cost", "est.")
 
 
 def render_comparison(reports: Sequence[Report]) -> Text:
@@ -18,11 +20,17 @@ def render_comparison(reports: Sequence[Report]) -> Text:
     title = f"{work.description} on {work.chip.name}"
     if cheapest is not None:
         title += "; * marks the cheapest correct plan"
-    # Figures are exact as far as the table has room for them.
-    for exact_below in (float("inf"), 10**9, 10**6):
-        table = table_lines(_HEADER, [_row(report, cheapest, exact_below) for report in reports], right_from=3)
+    estimate = next((report.estimate for report in reports if report.estimate), None)
+    # Figures are exact as far as the table has room for them. The estimate is left out only beside huge ones.
+    widths = (len(_HEADER), len(_HEADER) - 1) if estimate else (len(_HEADER) - 1,)
+    for columns, exact_below in product(widths, (float("inf"), 10**9, 10**6)):
+        rows = [_row(report, cheapest, exact_below)[:columns] for report in reports]
+        table = table_lines(_HEADER[:columns], rows, right_from=3)
         if max(map(len, table)) <= WIDTH:
             break
+    if estimate and columns == len(_HEADER):
+        legend = f"est. is the estimated time in microseconds (median error {estimate.median_error:.0%})."
+        table.append(labelled("", "", legend, 0))
     return Text("\n").join([labelled("", "", title, 0), *table, *_remarks(reports)])
 
 
@@ -47,7 +55,9 @@ def _row(report: Report, cheapest: int | None, exact_below: float) -> list[str |
             figure(ub.used_bytes if ub else 0),
             Text("*" * is_cheapest + figure(movement.busiest_cost), "bold" * is_cheapest),
         ]
-    return [report.scheme, report.recipe or "", verdict, *figures]
+    time = rounded(report.estimate.microseconds) if report.estimate else None
+    estimate = "-" if time is None else figure(int(time)) if time.is_integer() else str(time)
+    return [report.scheme, report.recipe or "", verdict, *figures, estimate]
 
 
 def _remarks(reports: Sequence[Report]) -> list[Text]:

@@ -7,6 +7,7 @@ from rich.text import Text
 from tilecalc.model.kernel.movement import Movement
 from tilecalc.output import bars, describe, schedule_bar
 from tilecalc.output.bars import row
+from tilecalc.output.estimate_text import estimate_lines
 from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, clipped, finding_lines, height, labelled
 from tilecalc.results.codes import Code
 from tilecalc.results.report import Report
@@ -40,6 +41,8 @@ def _parts(report: Report, guide: Report | None, shades: str, strict: bool) -> P
         parts["buffers"] = [bars.ub_legend(ub.buffers, report.work.ub_bytes, shades)]
         parts["vector"] = _vector(report)
         parts["movement"] = _movement(report.movement, guide) if report.work.out.size else []
+        parts["estimate"] = estimate_lines(report.estimate, with_notes=True)
+        parts["objective"] = _objective(report)
     parts["struct"] = _struct(report, with_zeros=True)
     if assumed := describe.assumptions(report):
         parts["assumed"] = [row("Assumed", assumed)]
@@ -61,12 +64,14 @@ def _cuts(report: Report, whole: Parts, strict: bool) -> Iterator[Parts]:
         return {"findings": [clipped(line, 4) for line in lines], "footer": [footer]}
 
     whole["struct"] = _struct(report, with_zeros=False)
+    yield shortened("estimate", 2, 1)
     yield {"struct": whole["struct"]}
     faults = sorted(describe.fault_codes(report), key=lambda code: code not in _CAUSES)
     yield only_findings([finding.code for finding in report.findings]) | shortened("buffers", 1, 2)
     yield {"verdict": min(whole["verdict"], _brief_verdict(report, strict), key=height)}
     yield shortened("vector", 2, 2)
     yield shortened("struct", 1, 4)
+    yield shortened("estimate", 1, 1)
     # An assumed field qualifies the verdict, so that note stays.
     yield only_findings([*faults, Code.ASSUMED_FIELD])
     if faults:
@@ -74,6 +79,7 @@ def _cuts(report: Report, whole: Parts, strict: bool) -> Iterator[Parts]:
         yield {"movement": []}
     for count in range(len(faults) - 1, 2, -1):
         yield only_findings(faults[:count])
+    yield {"estimate": []}
     yield shortened("buffers", 1, 1)
     yield shortened("struct", 1, 2)
     yield shortened("vector", 0 if faults else 1, 2)
@@ -114,6 +120,15 @@ def _movement(movement: Movement, guide: Report | None) -> list[Text]:
         elif theirs and theirs.busiest_cost:
             cost += f", {movement.busiest_cost / theirs.busiest_cost:.2f} x guide's"
     return [row("Movement", bars.traffic_text(movement)), row("", cost)]
+
+
+def _objective(report: Report) -> list[Text]:
+    """The flags that give the same plan to commands that have no objective, such as codegen."""
+    if report.objective != "time":
+        return []
+    work = report.work
+    tile = f" --ub-blocks{GLUE}{work.ub_blocks}" if work.ub_blocks else ""
+    return [row("Fastest", f"--cores{GLUE}{work.cores} --buffer-num{GLUE}{work.buffer_num}{tile}")]
 
 
 def _struct(report: Report, with_zeros: bool) -> list[Text]:

@@ -329,6 +329,36 @@ class Code(str, Enum):
         "By the vendor's figures, the worst case is about 70% of the bandwidth.",
         "plan --shape 1000000",
     )
+    SCALAR_LOOP = (
+        "scalar-loop",
+        "note",
+        "By the estimate, vector calls in place of GetValue and SetValue would save a tenth of the time or more.",
+        "One scalar access takes about as long as a vector call needs for a thousand elements.",
+    )
+    NO_OVERLAP = (
+        "no-overlap",
+        "note",
+        "Loads wait for the last tile's computation, and by the estimate that costs a tenth of the time or more.",
+        "With two buffers per queue, a core loads one tile while it computes another.",
+    )
+    SHORT_BURSTS = (
+        "short-bursts",
+        "note",
+        "Copies have many short bursts, and by the estimate that costs a tenth of the time or more.",
+        "Each burst takes a few cycles, however short it is.",
+    )
+    UNUSED_CORES = (
+        "unused-cores",
+        "note",
+        "By the estimate, equal shares on more cores would save a tenth of the time or more.",
+        "One core reaches only a small part of the chip's bandwidth, and the launch ends with its slowest core.",
+    )
+    MANY_CORES = (
+        "many-cores",
+        "note",
+        "By the estimate, a lower block dim would save a tenth of the time or more.",
+        "Each launched block adds to the launch time, which is most of the time for a small tensor.",
+    )
     SCHEME_FALLBACK = (
         "scheme-fallback",
         "note",

@@ -1,12 +1,15 @@
 """The Report: everything known about one case, for every output format."""
 
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from tilecalc.model.kernel.buffers import UbLayout
 from tilecalc.model.kernel.layout import Layout
 from tilecalc.model.kernel.movement import Movement
 from tilecalc.model.kernel.schedule import Schedule
+from tilecalc.model.kernel.timing import estimate_idle_launch, estimate_schedule
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.results.findings import FORMAT_VERSION as FORMAT_VERSION
 from tilecalc.results.findings import Finding, in_report_order
@@ -17,6 +20,7 @@ from tilecalc.spec.chips import CHIPS
 from tilecalc.spec.numbers import json_number
 from tilecalc.spec.shapes import format_shape
 from tilecalc.spec.tilings import Value
+from tilecalc.timing.estimate import Estimate
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,10 @@ class Report:
     schedule: Schedule | None = field(default=None, repr=False, compare=False)
     movement: Movement | None = field(default=None, repr=False, compare=False)
     replay_skip_reason: str | None = field(default=None, repr=False, compare=False)
+    # With "time", `case` has the cores, ub_blocks and buffer_num that were chosen.
+    objective: str = field(default="cost", repr=False, compare=False)
+    # For values that are not recipe best's: gives the estimate of those.
+    plan_microseconds: Callable[[], float | None] | None = field(default=None, repr=False, compare=False)
 
     @property
     def ok(self) -> bool:
@@ -70,6 +78,19 @@ class Report:
         lengths = [nest.length for _, nest in self.schedule.nests] if self.schedule else []
         return {length: vector_calls(length, self.work.compute_dtype) for length in lengths if length}
 
+    @cached_property
+    def estimate(self) -> Estimate | None:
+        """None unless the values are correct and the chip has measurements. Sweeps never ask, and so never pay."""
+        if not self.ok or self.block_dim is None:
+            return None
+        if self.schedule is None:
+            return estimate_idle_launch(self.work, self.block_dim)
+        estimate = estimate_schedule(self.schedule)
+        if estimate is None:
+            return None
+        planned = self.plan_microseconds() if self.plan_microseconds else estimate.microseconds
+        return estimate._replace(plan_microseconds=planned)
+
     def to_dict(self) -> dict[str, Any]:
         ub, ran = self.fullest_ub, self.movement is not None
         buffers = [{"name": b.name, "count": b.count, "bytes": b.bytes} for b in ub.buffers] if ub else []
@@ -89,6 +110,7 @@ class Report:
             "ub": ub_use if ran else None,
             "vector": vector if ran else None,
             "movement": self.movement and self.movement._asdict(),
+            "estimate": self.estimate and self.estimate.to_dict(),
             "replay": self.replay,
             "replay_skip_reason": self.replay_skip_reason,
             "findings": [finding.to_dict() for finding in self.findings],

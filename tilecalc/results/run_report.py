@@ -13,6 +13,8 @@ from tilecalc.spec.chips import Chip
 from tilecalc.spec.launch import BuildOptions, Launch
 from tilecalc.spec.shapes import format_shape
 from tilecalc.spec.tensors import Tensor
+from tilecalc.timing.estimate import Estimate
+from tilecalc.timing.tracks import Track
 
 ValueCheck = Literal["golden", "elementwise", "tiling", "none"]
 
@@ -97,7 +99,12 @@ class RunReport:
     values: ValueCheck = "none"
     # The sentence on which check was made, or why none.
     values_text: str = ""
-    estimate: Mapping[str, Any] | None = None
+    # None unless the kernel was timed to its end.
+    estimate: Estimate | None = None
+    # The estimated pipeline: the first calls of core 0, or of a few cores where a timeline was asked for.
+    tracks: tuple[Track, ...] = field(default=(), repr=False)
+    # Whether probes, or the op that the user named, show that each output element has its own inputs.
+    is_elementwise: bool = False
     # What the host and the kernel printed.
     printed: str = ""
     # What the runner's observers recorded, by their names.
@@ -155,7 +162,7 @@ class RunReport:
             "ub": ub if self.movement else None,
             "movement": self.movement and self.movement._asdict(),
             "values": self.values,
-            "estimate": None if self.estimate is None else dict(self.estimate),
+            "estimate": self.estimate and self.estimate.to_dict(),
             "printed": self.printed,
             "findings": [finding.to_dict() for finding in self.findings],
         }

@@ -67,6 +67,8 @@ ELSEWHERE = {"expectation", "stale-file", "host-failed", "internal-error"}
 ELSEWHERE |= {"undefined-value", "unaligned-ub", "queue-misuse", "race", "deadlock", "kernel-failed"}
 ELSEWHERE |= {"allocator-slack", "ub-overdeclared", "operand-overlap", "size-limit", "low-precision"}
 ELSEWHERE |= {"vector-limit"}
+# These are the estimate's. For a plan they are not findings.
+ELSEWHERE |= {"scalar-loop", "no-overlap", "short-bursts", "unused-cores", "many-cores"}
 
 
 def codes_of(keys):

@@ -30,7 +30,7 @@ def count_traffic(schedule: Schedule) -> Traffic:
     copies, moved_bytes = [0] * len(operands), [0] * len(operands)
     busiest_cost = 0
     for group in schedule.groups:
-        periods = [_reload_period(schedule, group, index) for index in range(len(operands))]
+        periods = [reload_period(schedule, group, index) for index in range(len(operands))]
         # Where all cores do the same, the first stands for the rest.
         weight = group.cores if group.core_stride is not None and set(periods) == {1} else 1
         costs = [0] * (group.cores // weight)
@@ -50,7 +50,7 @@ def count_traffic(schedule: Schedule) -> Traffic:
     return Traffic(copies, moved_bytes, busiest_cost)
 
 
-def _reload_period(schedule: Schedule, group: CoreGroup, index: int) -> int:
+def reload_period(schedule: Schedule, group: CoreGroup, index: int) -> int:
     """How many serials pass before this operand's copy changes."""
     if not schedule.keeps_inputs or index == len(schedule.work.inputs) or not group.nests:
         return 1

@@ -60,6 +60,7 @@ void Instruction::uses_reserve(int64_t bytes) { overwrite_reserve(*this, bytes);
 
 uint8_t* Instruction::access(const Local& operand, const Span& span, const char* role, int64_t alignment, bool writes) {
     if (span.empty()) return ub_pointer(operand.address);
+    widest_element_bytes_ = std::max<int64_t>(widest_element_bytes_, operand.element_bytes);
     const bool is_aligned =
         alignment == 0 ? operand.address % AscendC::ONE_BLK_SIZE == 0 : operand.address % alignment == 0;
     if (!is_aligned) report_unaligned(*this, operand, role, alignment == 0 ? limits().block_bytes : alignment);

@@ -59,6 +59,8 @@ public:
     pipe_t pipe() const { return pipe_; }
     Site site() const { return site_; }
     const std::vector<Access>& accesses() const;
+    // Of the operands in the UB.
+    int64_t widest_element_bytes() const { return widest_element_bytes_; }
 
     // How many repeats the vector unit runs. If a call leaves it 0, its longest access decides.
     int64_t repeats = 0;
@@ -72,6 +74,7 @@ private:
     pipe_t pipe_;
     Site site_;
     bool computes_;
+    int64_t widest_element_bytes_ = 0;
 };
 
 }  // namespace tilecalc

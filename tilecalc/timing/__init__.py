@@ -1,0 +1,1 @@
+"""The estimate of a kernel's time: the chip's figures, and the arithmetic that plans and runs share."""

@@ -1,0 +1,63 @@
+"""A Profile: what the busiest core would do with the memory to itself, and what all cores move."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple, get_args
+
+from tilecalc.timing.chip import ChipTiming
+
+# The runtime has them in this order.
+Pipe = Literal["MTE2", "vector", "MTE3", "scalar"]
+PIPES: tuple[Pipe, ...] = get_args(Pipe)
+COPY_PIPES: tuple[Pipe, ...] = ("MTE2", "MTE3")
+
+
+class PipeCycles(NamedTuple):
+    # For a copy pipe, this includes waiting for data.
+    busy: float = 0
+    # The part that longer tiles would not shorten.
+    streaming: float = 0
+    # The parts of `streaming` that go to bursts of a few bytes, and to unaligned addresses.
+    short_bursts: float = 0
+    unaligned: float = 0
+
+
+class Profile(NamedTuple):
+    block_dim: int
+    # Of the busiest core.
+    cycles: float
+    pipes: Mapping[Pipe, PipeCycles]
+    copies: float
+    copied_bytes: float
+    steps: float
+    # Whether a step's loads start before the last step's vector calls have ended.
+    overlaps: bool
+    # Of all cores. `unaligned_bytes` is the part of the other two that unaligned addresses add.
+    cache_bytes: float
+    memory_bytes: float
+    unaligned_bytes: float
+
+    @property
+    def working_cores(self) -> float:
+        """All the work, in shares of the busiest core. It is below the block dim where the shares differ."""
+        moved_bytes = self.cache_bytes + self.memory_bytes - self.unaligned_bytes
+        return min(max(moved_bytes / self.copied_bytes, 1), self.block_dim) if self.copied_bytes else self.block_dim
+
+
+def launch_microseconds(block_dim: int, chip: ChipTiming) -> float:
+    return chip.launch_microseconds + block_dim * chip.block_microseconds
+
+
+def shared_microseconds(cache_bytes: float, memory_bytes: float, chip: ChipTiming) -> float:
+    """The least time in which all cores together can move these bytes."""
+    return cache_bytes / chip.cache_bytes_per_microsecond + memory_bytes / chip.memory_bytes_per_microsecond
+
+
+def contended_microseconds(cycles: float, shared: float, chip: ChipTiming) -> float:
+    """A little more than the longer of the two, since cores wait for each other before the memory is fully used."""
+    exponent = chip.contention_exponent
+    return float(((cycles / chip.megahertz) ** exponent + shared**exponent) ** (1 / exponent))
+
+
+def total_microseconds(profile: Profile, chip: ChipTiming) -> float:
+    shared = shared_microseconds(profile.cache_bytes, profile.memory_bytes, chip)
+    return launch_microseconds(profile.block_dim, chip) + contended_microseconds(profile.cycles, shared, chip)
