@@ -92,6 +92,13 @@ def test_the_golden_is_plain_numpy(new, tmp_path):
     assert golden(np.int32([[5], [500]]), np.int32([7, 200])).tolist() == [[-2, -128], [127, 127]]
 
 
+def test_the_golden_saturates_only_where_the_kernel_does(new, tmp_path):
+    new("mixed --op add --input a --input b:int8 --dtype int8 --dtype uint8")
+    golden = runpy.run_path(str(tmp_path / "mixed/golden.py"))["golden"]
+    assert golden(np.int8([100]), np.int8([100])).astype(np.int8).tolist() == [-56]
+    assert golden(np.uint8([3, 250]), np.int8([-5, 100])).tolist() == [0, 255]
+
+
 def test_no_cast_goes_through_a_dtype_that_loses_digits(new, tmp_path):
     new("widen --op cast --dtype int16 --out-dtype int32")
     assert "const LocalTensor<float> cast0" in files_in(tmp_path / "widen")["op_kernel/widen.cpp"]

@@ -32,7 +32,7 @@ def render_project(design: Design) -> dict[str, str]:
         "scratch_of": _scratch_of,
         "codegen_command": lambda row: _codegen_command(design, row),
         "sweep_commands": sweep_commands(design, "."),
-        "limits_of_result": _limits_of_result(design),
+        "result_limits": _result_limits(design),
     }
     sources = {
         "README.md": "README.md.j2",
@@ -86,12 +86,10 @@ def _scratch_of(row: Row) -> Iterator[tuple[str, str, str]]:
             yield f"spare{number}", "uint8_t", entry
 
 
-def _limits_of_result(design: Design) -> range | None:
-    """Where a cast to the output's dtype stops. numpy's would wrap around."""
-    work = design.rows[0].work
-    is_narrowed = any(each.dtype != work.out.dtype for row in design.rows for each in row.work.inputs)
-    has_limits = "out_dtype" in design.rows[0].keys and work.out.dtype.is_integer and work.out.dtype.bytes < 8
-    return work.out.dtype.values if has_limits and is_narrowed else None
+def _result_limits(design: Design) -> dict[str, tuple[int, int]]:
+    """Where the cast to the output stops, for each row that has such limits. numpy's cast would wrap around."""
+    outs = {row.dtype.name: row.work.out.dtype for row in design.rows if row.body.saturates}
+    return {name: (out.values[0], out.values[-1]) for name, out in outs.items() if out.is_integer and out.bytes < 8}
 
 
 def _codegen_command(design: Design, row: Row) -> str:

@@ -35,6 +35,8 @@ class Body:
         # The scratch buffers that it needs, each one tile long.
         self.tiles: list[Tensor] = []
         self.lines: list[str] = []
+        # The last call is a cast, which stops at the ends of its result's range.
+        self.saturates = False
         self._stops: dict[DType, Tensor] = {}
         self._written: set[str] = set()
         self._read: set[str] = set()
@@ -52,6 +54,7 @@ class Body:
         if written in self._read or self._written & {written, *read}:
             self.lines.append("PipeBarrier<PIPE_V>();")
             self._written, self._read = set(), set()
+        self.saturates = name == "Cast"
         self._written.add(written)
         self._read.update(read)
         self.lines.append(f"{name}({', '.join(each.name for each in (result, *sources))}, {rest});")
@@ -89,7 +92,7 @@ def _seen_as(tensor: Tensor, dtype: DType) -> Tensor:
     return Tensor(f"{tensor.name}.ReinterpretCast<{c_type(dtype)}>()", dtype, tensor.name)
 
 
-def wraps(op: str, dtypes: Sequence[DType]) -> bool:
+def _wraps(op: str, dtypes: Sequence[DType]) -> bool:
     """Whether the op is on 8-bit integers alone, and its result must wrap around as numpy's does."""
     return op in ("add", "sub", "mul") and set(dtypes) in ({_INT8}, {_UINT8})
 
@@ -104,7 +107,7 @@ def built_in(op: str, inputs: Sequence[Tensor], out: Tensor, arch: Arch) -> Body
         raise InputError(f"{op} gives fractions, which {out.dtype} cannot hold. Give a float as --out-dtype.")
     if op == "cast":
         body.cast(out, inputs[0])
-    elif wraps(op, (*dtypes, out.dtype)):
+    elif _wraps(op, (*dtypes, out.dtype)):
         _wrapping(body, op.capitalize(), inputs, out)
     else:
         compute = _compute_dtype(op, dtypes, out.dtype, arch)
@@ -147,6 +150,7 @@ def _wrapping(body: Body, call: str, inputs: Sequence[Tensor], out: Tensor) -> N
     for shift in ("ShiftLeft", "ShiftRight"):
         body.call(shift, bits, [bits], "uint16_t(8), count")
     body.cast(_seen_as(out, _UINT8), body.cast(halves[0], wholes[0]))
+    body.saturates = False
 
 
 def can_sum(inputs: Sequence[Tensor], out: Tensor, arch: Arch) -> bool:

@@ -16,7 +16,7 @@ _MISTYPED_DTYPE = re.compile(r"(b?f(p|l[a-z]+)|bf|u?int)\d\d+")
 _TAKEN_BY_FILES = re.compile(r"ge|gert|ops|half|max|min|printf|scheme|tilecalc.*|test|read|write|open|close|free")
 # These stand beside the inputs' names, in the entry, the kernel's class or golden.py.
 _TAKEN_BY_FUNCTIONS = re.compile(
-    r"tiling|workspace|pipe|op|walker|buffers|count|scheme|half|np|wide|golden|queue|scratch|(cast|whole|bits|spare)\d+"
+    r"tiling|workspace|pipe|op|walker|buffers|count|scheme|half|np|wide|golden|limits|queue|scratch|(cast|whole|bits|spare)\d+"
 )
 
 
