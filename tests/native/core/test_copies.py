@@ -146,3 +146,35 @@ def test_coverage_agrees_with_counting(seed):
     if "uncovered" in found:
         assert (found["uncovered"].count, found["uncovered"].elements[0]) == ((writers == 0).sum(), writers.argmin())
     assert [core.bytes_out for core in result.recording.cores] == [2 * length] * cores
+
+
+TABLES = """
+constexpr __gm__ int32_t kPrimes[16] = {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53};
+void kernel(uint8_t** tensors, const int64_t* numbers) {
+    TPipe pipe;
+    TBuf<TPosition::VECCALC> buffer;
+    pipe.InitBuffer(buffer, 32);
+    LocalTensor<int32_t> local = buffer.Get<int32_t>();
+    GlobalTensor<int32_t> table, out;
+    table.SetGlobalBuffer((__gm__ int32_t*)kPrimes);
+    out.SetGlobalBuffer((__gm__ int32_t*)tensors[0]);
+    DataCopy(local, table[numbers[0]], 8);
+    PipeBarrier<PIPE_ALL>();
+    DataCopy(out, local, 8);
+    PipeBarrier<PIPE_ALL>();
+    out.SetValue(8, table.GetValue(2));
+}
+"""
+
+
+def test_a_table_in_the_kernels_source_is_global_memory():
+    inside, far = (run(TABLES, [], [((9,), np.int32)], [start]) for start in (8, 2**30))
+    assert (inside.outputs[0].tolist(), inside.codes) == ([23, 29, 31, 37, 41, 43, 47, 53, 5], set())
+    assert far.codes == {"gm-read-oob"}
+
+
+def test_a_padded_copy_of_part_of_an_element_is_a_warning():
+    load, store = copied(4, 1, 33), copied(5, 1, 11)
+    assert load.outputs[0].tolist() == expected((0, SOURCE[:16]))
+    assert store.outputs[0].tolist() == expected((0, SOURCE[:5]))
+    assert load.codes == store.codes == {"unaligned-copy"}

@@ -84,8 +84,16 @@ void move(Instruction& call, const Local& to, const Local& from, const BurstCoun
     }
 }
 
-BurstCounts checked_padded(const Instruction& call, BurstCounts bursts) {
+BurstCounts checked_padded(const Instruction& call, BurstCounts bursts, int64_t element_bytes) {
     static const int64_t longest_bytes = number_setting("padded_burst_bytes");
+    if (const int64_t rest_bytes = bursts.length % element_bytes; rest_bytes != 0) {
+        if (Finding* finding = report("unaligned-copy", call.site(), Severity::Warning)) {
+            finding->message = text("DataCopyPad is asked for ", bursts.length, " B, which is not whole elements of ",
+                                    element_bytes, " B. Only ", bursts.length - rest_bytes, " B are sure to be moved.");
+            finding->help = "blockLen is in bytes: the number of elements times sizeof(T).";
+        }
+        bursts.length -= rest_bytes;
+    }
     bursts = checked(call, bursts);
     require_at_most(call, "blockLen", bursts.length, longest_bytes);
     bursts.length &= longest_bytes;
@@ -132,7 +140,7 @@ TILECALC_DEFINE_COPIES(Local, Local, PIPE_V)
 
 void copy_padded(const Local& to, const Global& from, const BurstCounts& asked, const Padding& padding, Site site) {
     Instruction call("DataCopyPad", PIPE_MTE2, site);
-    const BurstCounts bursts = checked_padded(call, asked);
+    const BurstCounts bursts = checked_padded(call, asked, to.element_bytes);
     if (padding.has_value) set_pad_value(padding.bits);
     if (bursts.length == 0) return;
     const int64_t left_bytes = padding.left_elements * to.element_bytes;
@@ -151,7 +159,7 @@ void copy_padded(const Local& to, const Global& from, const BurstCounts& asked, 
 
 void copy_padded(const Global& to, const Local& from, const BurstCounts& asked, Site site) {
     Instruction call("DataCopyPad", PIPE_MTE3, site);
-    const BurstCounts bursts = checked_padded(call, asked);
+    const BurstCounts bursts = checked_padded(call, asked, to.element_bytes);
     const Span ub = {0, bursts.length, bursts.count, whole_blocks(bursts.length) + bursts.source_gap * kBlockBytes};
     store(call, to, {0, bursts.length, bursts.count, bursts.length + bursts.destination_gap}, from, ub);
 }

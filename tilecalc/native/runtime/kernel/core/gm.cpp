@@ -6,6 +6,7 @@
 
 #include "kernel/core/arena.h"
 #include "kernel/core/findings.h"
+#include "kernel/core/library.h"
 #include "kernel/core/rules.h"
 #include "kernel/core/values.h"
 
@@ -113,9 +114,13 @@ void map_allocations(std::vector<Allocation> wanted) {
     }
 }
 
-bool GmAccess::has_values() const { return memory >= 0 && all[memory].has_values; }
+bool GmAccess::has_values() const { return memory >= 0 ? all[memory].has_values : table != nullptr; }
 
 void GmAccess::read(int64_t offset, uint8_t* to, int64_t bytes) const {
+    if (table != nullptr) {
+        std::memcpy(to, table + offset, bytes);
+        return;
+    }
     const int64_t start = std::max<int64_t>(offset, 0);
     const int64_t stop = has_values() ? std::min(offset + bytes, all[memory].allocated_bytes) : 0;
     if (stop - start != bytes) fill_with_junk(to, bytes);
@@ -136,6 +141,7 @@ GmAccess access_gm(Instruction& call, const void* address, const Span& span, boo
     const int32_t memory = tensor_near(address);
     if (span.empty()) return {memory, span};
     if (memory < 0) {
+        if (!writes && is_kernel_data(address, span.end())) return {memory, span, static_cast<const uint8_t*>(address)};
         report_wild(call, address, writes);
         return {memory, span};
     }

@@ -35,6 +35,8 @@ struct GmAccess {
     // -1 if the address is near no tensor.
     int32_t memory;
     Span span;
+    // Where a table in the kernel's own source is read, in place of a tensor.
+    const uint8_t* table = nullptr;
 
     // Outside the allocation, reads give junk and writes are dropped. `offset` is from the tensor's start.
     void read(int64_t offset, uint8_t* to, int64_t bytes) const;
