@@ -116,7 +116,7 @@ class Operator:
         # Speed is no concern while the kernel is wrong.
         advice = timing.findings if timing and all(each.severity != "error" for each in outcome.findings) else ()
         notes = [each for each in (_notes(trial) if trial else ()) if each.code not in {one.code for one in advice}]
-        findings = [*outcome.findings, *notes, *advice]
+        findings = [*outcome.findings, *(trial.variant.rejected if trial else ()), *notes, *advice]
         report = RunReport(
             binding.definition.name,
             self.path,

@@ -129,6 +129,8 @@ def compile_object(source: Path, flags: Sequence[str]) -> Path:
         # A file that was saved while the compiler ran may differ from what was compiled.
         is_reusable = not changed_since((NATIVE / name for name in files), started)
         made = draft.rename(folder / f"{digest(key, inputs, '' if is_reusable else str(started))}.o")
+        for listing in scratch.glob("*.ssa"):
+            listing.rename(made.with_suffix(".ssa"))
         if is_reusable:
             (scratch / "inputs").write_text(inputs)
             (scratch / "inputs").rename(made.with_suffix(".json"))
@@ -190,7 +192,21 @@ def kernel_flags() -> list[str]:
     return [*user_code_flags(), "-O1", "-fPIC", "-fvisibility-inlines-hidden", "-fsanitize=thread", *hooks, *exact]
 
 
+def compile_kernel(source: Path, flags: Sequence[str]) -> Path:
+    """The object of one variant of a kernel. The user's include folders come before ours."""
+    listing = [] if compiler().is_clang else ["-fdump-tree-ssa-lineno-asmname"]
+    return compile_object(source, [*kernel_flags(), *listing, *flags, f"-I{INCLUDE}"])
+
+
+def listing_of(compiled: Path) -> str:
+    """A kernel's functions as simple statements, before optimisation. Only g++ writes it."""
+    listing = compiled.with_suffix(".ssa")
+    return os.fsdecode(listing.read_bytes()) if listing.exists() else ""
+
+
 def build_kernel(source: Path, flags: Sequence[str]) -> Path:
-    """The library of one variant of a kernel. The user's include folders come before ours."""
-    compiled = compile_object(source, [*kernel_flags(), *flags, f"-I{INCLUDE}"])
+    return link_kernel(compile_kernel(source, flags))
+
+
+def link_kernel(compiled: Path) -> Path:
     return link([compiled], ["-shared", "-Wl,-Bsymbolic,--wrap=memcpy,--wrap=memmove,--wrap=memset"])

@@ -16,12 +16,15 @@ from tilecalc.native.folder import OperatorFolder
 from tilecalc.native.kernel_scan import Entry, KernelScan
 from tilecalc.native.kernel_source import KernelSource
 from tilecalc.native.parameters import Parameter, parameters_of
+from tilecalc.native.scalar_code import rejected_code
 from tilecalc.native.template_keys import Choice, TemplateKeys
 from tilecalc.native.tiling_structs import struct_declarations, struct_for_key
 from tilecalc.native.toolchain import (
     CompileError,
-    build_kernel,
+    compile_kernel,
     generated_file,
+    link_kernel,
+    listing_of,
 )
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
@@ -43,6 +46,15 @@ class Variant:
     tiling_keys: tuple[int, ...]
     # Builds the library again, without optimisation.
     unoptimised: Callable[[], Path]
+    # What the vendor's compiler would not take.
+    rejected: tuple[Finding, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Build:
+    library: Path
+    parameters: tuple[Parameter, ...]
+    rejected: tuple[Finding, ...]
 
 
 @dataclass(frozen=True)
@@ -64,7 +76,7 @@ class Kernel:
         self._definition = definition
         self._rows: dict[DtypeRow | None, _Row] = {}
         self._variants: dict[tuple[DtypeRow | None, int], Variant] = {}
-        self._builds: dict[str, tuple[Path, tuple[Parameter, ...]] | InputError] = {}
+        self._builds: dict[str, _Build | InputError] = {}
 
     def variant(self, row: DtypeRow | None = None, tiling_key: int = 0) -> Variant:
         if (row, tiling_key) not in self._variants:
@@ -73,9 +85,15 @@ class Kernel:
             built = self._builds[glue] = self._builds.get(glue) or self._build(glue, known.entry)
             if isinstance(built, InputError):
                 raise built.with_traceback(None)
-            unoptimised = partial(self._library, glue, known.entry, ["-O0"])
+            unoptimised = partial(self._unoptimised, glue, known.entry)
             self._variants[row, tiling_key] = Variant(
-                built[0], known.entry.name, self._source.path, built[1], known.keys, unoptimised
+                built.library,
+                known.entry.name,
+                self._source.path,
+                built.parameters,
+                known.keys,
+                unoptimised,
+                built.rejected,
             )
         return self._variants[row, tiling_key]
 
@@ -144,16 +162,20 @@ class Kernel:
             name = f"std::conditional_t<bool({condition}), {other}, {name}>"
         return name
 
-    def _library(self, glue: str, entry: Entry, more_flags: list[str]) -> Path:
+    def _compile(self, glue: str, entry: Entry, more_flags: list[str]) -> Path:
         # Entries have names such as exp and round, which must not be taken for the C library's.
         flags = [*self._source.compiled[1], f"-fno-builtin-{entry.name}", *more_flags]
-        return build_kernel(generated_file("variant.cpp", glue), flags)
+        return compile_kernel(generated_file("variant.cpp", glue), flags)
 
-    def _build(self, glue: str, entry: Entry) -> tuple[Path, tuple[Parameter, ...]] | InputError:
+    def _unoptimised(self, glue: str, entry: Entry) -> Path:
+        return link_kernel(self._compile(glue, entry, ["-O0"]))
+
+    def _build(self, glue: str, entry: Entry) -> _Build | InputError:
         parameters = parameters_of(entry, self._definition)
         by_value = any(parameter.role == "value" for parameter in parameters)
         try:
-            library = self._library(glue, entry, ["-g2", "-gdwarf-4"] * by_value)
+            compiled = self._compile(glue, entry, ["-g2", "-gdwarf-4"] * by_value)
+            library = link_kernel(compiled)
         except CompileError as error:
             return explained(error, "kernel", self._source.reach.texts)
         if by_value:
@@ -162,7 +184,7 @@ class Kernel:
                 return NotModelled("A kernel that takes values needs readelf, from GNU binutils, to tell their types.")
             for name, _, layout in values.members:
                 parameters[int(name[1:])] = replace(parameters[int(name[1:])], layout=layout)
-        return library, tuple(parameters)
+        return _Build(library, tuple(parameters), rejected_code(listing_of(compiled)))
 
 
 def _missing_key(known: _Row, tiling_key: int) -> Finding:

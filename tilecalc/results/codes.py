@@ -93,7 +93,7 @@ class Code(str, Enum):
     UNALIGNED_COPY = (
         "unaligned-copy",
         "error",
-        "A DataCopy's length is not whole 32 B blocks.",
+        "A DataCopy's length is not whole 32 B blocks, or a DataCopyPad's is not whole elements.",
         "DataCopy silently rounds the length down, and tilecalc models it so. In a kernel's source it is a warning, "
         "and an error only through what it causes.",
         "plan --shape 1000 --scheme uniform --recipe guide --cores 8",
@@ -182,7 +182,7 @@ class Code(str, Enum):
     UNSUPPORTED = (
         "unsupported",
         "error",
-        "The chip lacks the call, op or dtype.",
+        "The chip lacks the call, op or dtype, or its compiler rejects a line of the kernel.",
         "No values can help. `tilecalc socs` shows which chips have DataCopyPad and Broadcast.",
         "plan --shape 4096 --scheme block-factor --soc Ascend310P3",
     )
