@@ -55,6 +55,12 @@ def kernel_options(folder: Path, operator: str, repository: Path | None) -> Kern
     return options
 
 
+def listed_host_files(folder: Path) -> set[str]:
+    """The names of the files in op_host that CMakeLists.txt compiles, where it lists them one by one."""
+    listings = (words for command, words in _commands(folder) if command == "target_sources")
+    return {Path(word).name for words in listings for word in words if word.startswith("op_host/")}
+
+
 def _read_table(table: Path, operator: str, options: KernelOptions) -> None:
     try:
         rows = json.loads(read_source(table))

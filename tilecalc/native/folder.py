@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from tilecalc.errors import InputError, printable
-from tilecalc.native.build_files import kernel_options, read_source, same_name
+from tilecalc.native.build_files import kernel_options, listed_host_files, read_source, same_name
 
 _SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".asc", ".cce")
 _NOT_SEARCHED = {"build", "build_out", "out", "tests", "test", "third_party", "op_api", "config", "node_modules"}
@@ -27,7 +27,7 @@ class OperatorFolder:
     # The OpDef's class, or for a kernel alone its file's stem.
     name: str
     host_sources: tuple[Path, ...]
-    # Host sources that seem to be for other chips. They are built only if the rest cannot do without them.
+    # For other chips, or not in the build file's list. They are built only if the rest cannot do without them.
     spare_host_sources: tuple[Path, ...]
     # The likeliest first. The OpDef may name another.
     kernel_sources: tuple[Path, ...]
@@ -185,6 +185,8 @@ def _with_host(
     others = set(definitions.values()) - {definitions[name]}
     sources = [source for source in _host_files(folder) if source not in others and _is_host_code(source)]
     spare = [source for source in sources if source != definitions[name] and is_for_other_chip(source, folder, name)]
+    if definitions[name].name in (listed := listed_host_files(folder)):
+        spare = [source for source in sources if source in spare or source.name not in listed]
     repository = _repository(folder)
     options = kernel_options(folder, name, repository)
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -29,6 +30,7 @@ from tilecalc.results.findings import Finding
 from tilecalc.spec.chips import Chip
 
 _MOST_COMPANION_ROUNDS = 4
+_FORMAT_OF_RANK = {3: "NCL", 4: "NCHW", 5: "NCDHW"}
 _REFUSE_INSTEAD = "If the operator does not support this case, return ge::GRAPH_FAILED for it."
 # What the host program reports: what happened, and what to do.
 _FAILURES = {
@@ -77,7 +79,11 @@ class Host:
         words = case_words(self.definition, row, inputs, outputs, attributes)
         answer, printed = self._ask("tile", self._loaded[0], chip or self._chip, words)
         if answer.get("refused"):
-            raise _refusal(answer, printed)
+            refusal = _refusal(answer, printed)
+            named = _with_named_axes(row, inputs)
+            if named == row or not any("format" in error["text"].lower() for error in answer["errors"]):
+                raise refusal
+            return self.tile(named, inputs, outputs, attributes, chip)
         flat = (None if shape is None else tuple(shape) for shape in answer["shapes"])
         shapes: Any = tuple(tuple(islice(flat, len(tensors))) for tensors in outputs)
         unknown = [port.name for port, each in zip(self.definition.outputs, shapes, strict=True) if None in each]
@@ -162,7 +168,7 @@ class Host:
             build.add(shared)
             library, described = self._describe()
         if "load_error" in described:
-            raise undefined_symbol(described["load_error"])
+            raise build.obstacle or undefined_symbol(described["load_error"])
         if "inputs" not in described:
             raise InputError(
                 f"The host did not register {name}. Is its OP_ADD inside an #if? Macros are given with -D."
@@ -210,7 +216,7 @@ class Host:
             answer: Facts = json.loads(ended.answer.decode(errors="replace"))
         except ValueError:
             if "undefined symbol: " in printed:
-                raise undefined_symbol(printed) from None
+                raise self._build.obstacle or undefined_symbol(printed) from None
             answer = {"stage": "code", "frames": [], "failure": "endless" if ended.timed_out else "ended its process"}
         if "failure" in answer:
             raise OperatorFault(self._finding(answer, library, printed))
@@ -227,6 +233,16 @@ class Host:
         file, line = source_line(library, answer["frames"]) or (None, None)
         message = f"The host's {stage} {printable(what.rstrip('.'))}."
         return Finding(Code.HOST_FAILED, message, help, file=file and shown_path(file), line=line)
+
+
+def _with_named_axes(row: DtypeRow, inputs: Tensors) -> DtypeRow:
+    """PyTorch passes a plain tensor of rank 3, 4 or 5 as NCL, NCHW or NCDHW. Some hosts that declare ND need that."""
+    ranks = [len(tensors[0].shape or ()) if tensors else 0 for tensors in inputs]
+    formats = [
+        _FORMAT_OF_RANK.get(rank, own) if own == "ND" else own
+        for own, rank in zip(row.input_formats, ranks, strict=True)
+    ]
+    return replace(row, input_formats=tuple(formats))
 
 
 def _is_users(layout: Layout) -> bool:

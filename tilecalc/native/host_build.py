@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -59,6 +59,8 @@ class HostBuild:
         self._folder = folder
         self._headers = Headers(folder, "host")
         self.objects: dict[Path, Path] = {}
+        # Why a source that defines something lacking could not be added.
+        self.obstacle: InputError | None = None
         self._tried: set[Path] = set()
 
     def add(self, sources: Iterable[Path]) -> None:
@@ -74,6 +76,7 @@ class HostBuild:
             flags += [f"-I{each}" for each in self._folder.include_dirs] + [
                 f"-D{each}" for each in self._folder.defines
             ]
+            flags += [f"-D{guard}" for guard in _dag_guards(reaches[source].texts)]
             try:
                 self.objects[source] = compile_object(source, flags)
             except CompileError as error:
@@ -107,8 +110,10 @@ class HostBuild:
         for source in self._beside_headers():
             is_wanted = for_any_chip or not is_for_other_chip(source, source.parent.parent, self._folder.name)
             if is_wanted and defines.search(read_source(source)):
-                with contextlib.suppress(InputError):
+                try:
                     self.add([source])
+                except InputError as error:
+                    self.obstacle = self.obstacle or error
         return len(self.objects) > count
 
     def _beside_headers(self) -> list[Path]:
@@ -122,6 +127,12 @@ class HostBuild:
 
     def _untried(self, folders: Sequence[Path], deep: bool = True) -> list[Path]:
         return [source for folder in folders for source in sources_in(folder, deep) if source not in self._tried]
+
+
+def _dag_guards(texts: Mapping[Path, str]) -> list[str]:
+    """A host for several chips may include the DAG of a newer one. Defining its include guard leaves it out."""
+    dags = (text for path, text in texts.items() if path.name.endswith("_dag.h"))
+    return [found[1] for text in dags if (found := re.search(r"#ifndef\s+(\w+)\s*#define\s+\1\b", text))]
 
 
 def _symbols(binary: Path, which: str) -> set[str]:

@@ -25,6 +25,7 @@ _OPBASE = r"(op_common/)?(op_host/)?(util/)?"
 # The first pattern that matches the whole name counts.
 _TOOLKIT_HEADERS: dict[Side, tuple[tuple[str, str], ...]] = {
     "host": (
+        (r"(aclnn/)?opdev/op_log\.h", "tilecalc/host/log.h"),
         (r"(op_common/)?atvoss/.*", "tilecalc/host/other_chips.h"),
         *_BOTH,
         (r"(op_common/)?(log/)?(log|error_code)\.h", "tilecalc/host/log.h"),

@@ -52,6 +52,12 @@ def test_a_project_with_several_operators_names_each_by_its_host_file(tmp_path):
         find_operator(tmp_path)
 
 
+def test_a_host_file_that_the_build_file_does_not_list_is_set_aside(tmp_path):
+    files = {"op_host/twice.cpp": definition(), "op_host/old.cc": "", "op_kernel/twice.cpp": KERNEL}
+    write(tmp_path, files | {"CMakeLists.txt": "target_sources(optiling PRIVATE\n op_host/twice.cpp\n)"})
+    assert find_operator(tmp_path).host_sources == (tmp_path / "op_host/twice.cpp",)
+
+
 def test_a_host_and_a_kernel_may_lie_side_by_side(tmp_path):
     write(tmp_path, {"small/host.cpp": definition(), "small/kernel.cpp": KERNEL, "small/main.cpp": "int main() {}"})
     folder = find_operator(tmp_path)

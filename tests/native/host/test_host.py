@@ -121,6 +121,16 @@ def test_a_refusal_has_the_hosts_own_words():
         tile_echo(sizes=HostTensor((2,)))
 
 
+def test_a_host_that_refuses_the_plain_format_is_given_pytorchs():
+    host, _ = built("echo")
+    inputs = [[HostTensor((1, 2, 3, 4))], *echo_inputs()[1:]]
+    answer = host.tile(host.definition.rows[0], inputs, [[HostTensor(None)]], {"flag": False, "fault": "format"})
+    # NCHW is 0, and ND is 2.
+    assert answer.tiling_key >> 13 == 0
+    with pytest.raises(HostRefusal, match="must be NCHW"):
+        tile_echo(fault="format")
+
+
 @pytest.mark.parametrize(
     ("fault", "words"),
     [

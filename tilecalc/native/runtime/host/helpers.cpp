@@ -192,3 +192,10 @@ uint32_t TilingBaseClass::CalcTschBlockDim(uint32_t slices, uint32_t cube_cores,
 }
 
 }  // namespace Ops::Base
+
+// Older repositories declare these themselves, and link them from the toolkit.
+namespace ops {
+std::string ToString(const ge::DataType& dtype) { return Ops::Base::ToString(dtype); }
+std::string ToString(const ge::Format& format) { return Ops::Base::ToString(format); }
+std::string ToString(const gert::Shape& shape) { return Ops::Base::ToString(shape); }
+}  // namespace ops

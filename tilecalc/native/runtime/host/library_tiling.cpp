@@ -73,7 +73,7 @@ SizeRange reduce_range(const char* call, const ge::Shape& shape, ge::DataType dt
                       : name == "ReduceSum" || name == "ReduceMean" ? Fold::Sum
                                                                     : Fold::Extreme;
     const Matrix src = rows_of(shape, fold == Fold::Sum ? kFloatBytes : ge::GetSizeByDataType(dtype));
-    return range_of(reduce_temporary(fold, src, pattern == AscendC::ReducePattern::AR, reuses_source));
+    return range_of(reduce_temporary(fold, src, pattern != AscendC::ReducePattern::RA, reuses_source));
 }
 
 SizeRange select_range(const ge::Shape& src0, const ge::Shape& src1, const ge::Shape& mask, uint32_t mask_bytes,

@@ -26,6 +26,8 @@ int Recurse(int depth) { return Recurse(depth + 1) + 1; }  // stack
 ge::graphStatus Fail(gert::TilingContext* context, const std::string& fault) {
     volatile int zero = 0;
     OP_CHECK_IF(fault == "refuse", OP_LOGE(context, "rank %d is too high", 9), return ge::GRAPH_FAILED);  // refuse
+    const bool isPlain = context->GetInputDesc(0)->GetOriginFormat() == ge::FORMAT_ND;
+    OP_CHECK_IF(fault == "format" && isPlain, OP_LOGE(context, "the format must be NCHW"), return ge::GRAPH_FAILED);
     if (fault == "silent") return ge::GRAPH_FAILED;
     if (fault == "null") return context->GetOptionalInputShape(1)->GetStorageShape().GetDimNum();  // null
     if (fault == "divide") return 100 / zero;                                                      // divide

@@ -38,6 +38,11 @@
 #include "tilecalc/host/securec.h"
 #include "tilecalc/host/tiling_def.h"
 
+// The toolkit's headers leak these names, and real hosts use them bare.
+using std::map;     // NOLINT(misc-unused-using-decls)
+using std::string;  // NOLINT(misc-unused-using-decls)
+using std::vector;  // NOLINT(misc-unused-using-decls)
+
 // Sources open these namespaces whether or not they use anything in them.
 namespace AscendC {}
 namespace matmul_tiling {}

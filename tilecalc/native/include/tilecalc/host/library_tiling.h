@@ -6,13 +6,13 @@
 
 // Each struct also comes as a class with getters and setters. `assign` fills either from the plain one.
 #define TILECALC_SET_FIELD(type, name) to.set_##name(from.name);
-#define TILECALC_TILING_CLASS(name, FIELDS) \
-    namespace optiling { \
-    BEGIN_TILING_DATA_DEF(name) FIELDS(TILING_DATA_FIELD_DEF) END_TILING_DATA_DEF \
-    } \
-    namespace tilecalc::library { \
+#define TILECALC_TILING_CLASS(name, FIELDS)                                                                  \
+    namespace optiling {                                                                                     \
+    BEGIN_TILING_DATA_DEF(name) FIELDS(TILING_DATA_FIELD_DEF) END_TILING_DATA_DEF                            \
+    }                                                                                                        \
+    namespace tilecalc::library {                                                                            \
     inline void assign(optiling::name& to, const AscendC::tiling::name& from) { FIELDS(TILECALC_SET_FIELD) } \
-    inline void assign(AscendC::tiling::name& to, const AscendC::tiling::name& from) { to = from; } \
+    inline void assign(AscendC::tiling::name& to, const AscendC::tiling::name& from) { to = from; }          \
     }
 TILECALC_LIBRARY_STRUCTS(TILECALC_TILING_CLASS)
 #undef TILECALC_TILING_CLASS
@@ -22,7 +22,7 @@ namespace AscendC {
 
 using TensorShape = ge::Shape;
 using TensorDataType = ge::DataType;
-enum class ReducePattern : uint32_t { AR, RA };
+enum class ReducePattern : uint32_t { AR, RA, R };
 
 }  // namespace AscendC
 
@@ -40,17 +40,21 @@ struct SizeRange {
     }
 };
 
-SizeRange elementwise_range(const char* call, const ge::Shape& shape, uint32_t element_bytes, bool reuses_source = false);
+SizeRange elementwise_range(const char* call, const ge::Shape& shape, uint32_t element_bytes,
+                            bool reuses_source = false);
 void elementwise_factor(const char* call, uint32_t element_bytes, uint32_t& factor, uint32_t& extra_bytes);
-SizeRange reduce_range(const char* call, const ge::Shape& shape, ge::DataType dtype, AscendC::ReducePattern pattern, bool reuses_source);
-SizeRange select_range(const ge::Shape& src0, const ge::Shape& src1, const ge::Shape& mask, uint32_t mask_bytes, bool reuses_mask);
+SizeRange reduce_range(const char* call, const ge::Shape& shape, ge::DataType dtype, AscendC::ReducePattern pattern,
+                       bool reuses_source);
+SizeRange select_range(const ge::Shape& src0, const ge::Shape& src1, const ge::Shape& mask, uint32_t mask_bytes,
+                       bool reuses_mask);
 
 // How one of the softmax calls divides a shape into passes.
 class SoftmaxPlan {
 public:
     static SoftmaxPlan forward(const ge::Shape& shape, uint32_t element_bytes);
     static SoftmaxPlan gradient(const ge::Shape& shape, uint32_t element_bytes, bool only_sums);
-    static SoftmaxPlan flash(const ge::Shape& shape, uint32_t element_bytes, uint32_t stat_bytes, bool basic_block, bool single_stats);
+    static SoftmaxPlan flash(const ge::Shape& shape, uint32_t element_bytes, uint32_t stat_bytes, bool basic_block,
+                             bool single_stats);
 
     SizeRange range() const { return {most_rows_ * row_bytes_, least_bytes_}; }
 
@@ -77,20 +81,22 @@ private:
 };
 
 bool is_softmax_basic_block(uint32_t columns, uint32_t tail_rows, uint32_t element_bytes);
-AscendC::tiling::LayerNormTiling layer_norm_tiling(const ge::Shape& shape, uint32_t room_bytes, uint32_t element_bytes, bool reuses_source);
-bool rms_norm_tiling(const ge::Shape& shape, const ge::Shape& original, uint32_t room_bytes, uint32_t element_bytes, bool basic_block, AscendC::tiling::RmsNormTiling& tiling);
+AscendC::tiling::LayerNormTiling layer_norm_tiling(const ge::Shape& shape, uint32_t room_bytes, uint32_t element_bytes,
+                                                   bool reuses_source);
+bool rms_norm_tiling(const ge::Shape& shape, const ge::Shape& original, uint32_t room_bytes, uint32_t element_bytes,
+                     bool basic_block, AscendC::tiling::RmsNormTiling& tiling);
 
 }  // namespace tilecalc::library
 
 namespace AscendC {
 
-#define TILECALC_RANGE(name, call) \
+#define TILECALC_RANGE(name, call)                                                                                     \
     inline void name(const ge::Shape& shape, uint32_t typeSize, bool isReuseSource, uint32_t& most, uint32_t& least) { \
-        tilecalc::library::elementwise_range(call, shape, typeSize, isReuseSource).tell(most, least); \
+        tilecalc::library::elementwise_range(call, shape, typeSize, isReuseSource).tell(most, least);                  \
     }
-#define TILECALC_FACTOR(name, call) \
+#define TILECALC_FACTOR(name, call)                                                                         \
     inline void Get##name##TmpBufferFactorSize(uint32_t typeSize, uint32_t& factor, uint32_t& extraBytes) { \
-        tilecalc::library::elementwise_factor(call, typeSize, factor, extraBytes); \
+        tilecalc::library::elementwise_factor(call, typeSize, factor, extraBytes);                          \
     }
 #define TILECALC_SIZES(name) TILECALC_RANGE(Get##name##MaxMinTmpSize, #name) TILECALC_FACTOR(name, #name)
 // clang-format off
@@ -114,14 +120,18 @@ TILECALC_FACTOR(SwiGLU, "SwiGLU")
 #undef TILECALC_FACTOR
 #undef TILECALC_RANGE
 
-inline bool GetExpMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool isReuseSource, uint32_t& most, uint32_t& least) {
+                                                inline bool GetExpMaxMinTmpSize(const ge::Shape& shape,
+                                                                                uint32_t typeSize, bool isReuseSource,
+                                                                                uint32_t& most, uint32_t& least) {
     tilecalc::library::elementwise_range("Exp<level>", shape, typeSize, isReuseSource).tell(most, least);
     return true;
 }
-inline void GetRoundMaxMinTmpSize(const tilecalc::library::Platform&, const ge::Shape& shape, uint32_t typeSize, bool, uint32_t& most, uint32_t& least) {
+inline void GetRoundMaxMinTmpSize(const tilecalc::library::Platform&, const ge::Shape& shape, uint32_t typeSize, bool,
+                                  uint32_t& most, uint32_t& least) {
     tilecalc::library::elementwise_range("Round", shape, typeSize).tell(most, least);
 }
-inline void GetRoundTmpBufferFactorSize(const tilecalc::library::Platform&, uint32_t typeSize, uint32_t& factor, uint32_t& extraBytes) {
+inline void GetRoundTmpBufferFactorSize(const tilecalc::library::Platform&, uint32_t typeSize, uint32_t& factor,
+                                        uint32_t& extraBytes) {
     tilecalc::library::elementwise_factor("Round", typeSize, factor, extraBytes);
 }
 inline void GetSwiGLUMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, uint32_t& most, uint32_t& least, bool) {
@@ -132,7 +142,10 @@ inline void GetGeluMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, uint
 }
 inline void GetArangeMaxMinTmpSize(uint32_t& most, uint32_t& least) { most = least = 0; }
 inline void GetArithProgressionMaxMinTmpSize(uint32_t& most, uint32_t& least) { most = least = 0; }
-inline void GetUnPadMaxMinTmpSize(const tilecalc::library::Platform&, const ge::Shape&, uint32_t, uint32_t& most, uint32_t& least) { most = least = 0; }
+inline void GetUnPadMaxMinTmpSize(const tilecalc::library::Platform&, const ge::Shape&, uint32_t, uint32_t& most,
+                                  uint32_t& least) {
+    most = least = 0;
+}
 inline uint32_t GetConcatTmpSize(const tilecalc::library::Platform&, uint32_t, uint32_t) { return 0; }
 inline void GetClampTmpBufferFactorSize(uint32_t, uint32_t& factor, uint32_t& extraBytes) {
     factor = 1;
@@ -143,23 +156,33 @@ inline void GetMeanTmpBufferFactorSize(uint32_t, uint32_t& factor, uint32_t& ext
     extraBytes = 0;
 }
 
-void GetClampMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool isReuseSource, uint32_t& most, uint32_t& least);
-void GetPowerMaxMinTmpSize(const ge::Shape& base, const ge::Shape& exponent, bool typeIsInt, uint32_t typeSize, bool isReuseSource, uint32_t& most, uint32_t& least);
-void GetPowerTmpBufferFactorSize(bool baseIsTensor, bool expIsTensor, bool typeIsInt, uint32_t typeSize, uint32_t& factor, uint32_t& extraBytes);
-void GetBroadCastMaxMinTmpSize(const tilecalc::library::Platform& platform, const ge::Shape& src, const ge::Shape& dst, uint32_t typeSize, bool isReuseSource, uint32_t& most, uint32_t& least);
-void GetCumSumMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool isLastAxis, bool isReuseSource, uint32_t& most, uint32_t& least);
+void GetClampMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool isReuseSource, uint32_t& most,
+                           uint32_t& least);
+void GetPowerMaxMinTmpSize(const ge::Shape& base, const ge::Shape& exponent, bool typeIsInt, uint32_t typeSize,
+                           bool isReuseSource, uint32_t& most, uint32_t& least);
+void GetPowerTmpBufferFactorSize(bool baseIsTensor, bool expIsTensor, bool typeIsInt, uint32_t typeSize,
+                                 uint32_t& factor, uint32_t& extraBytes);
+void GetBroadCastMaxMinTmpSize(const tilecalc::library::Platform& platform, const ge::Shape& src, const ge::Shape& dst,
+                               uint32_t typeSize, bool isReuseSource, uint32_t& most, uint32_t& least);
+void GetCumSumMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool isLastAxis, bool isReuseSource,
+                            uint32_t& most, uint32_t& least);
 void GetSumMaxMinTmpSize(uint32_t n, uint32_t typeSize, bool isReuseSource, uint32_t& most, uint32_t& least);
-void GetMeanMaxMinTmpSize(uint32_t n, uint32_t typeSize, uint32_t accTypeSize, bool isReuseSource, uint32_t& most, uint32_t& least);
+void GetMeanMaxMinTmpSize(uint32_t n, uint32_t typeSize, uint32_t accTypeSize, bool isReuseSource, uint32_t& most,
+                          uint32_t& least);
 void GetPadMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, uint32_t& most, uint32_t& least);
-void GetLayerNormMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool isReuseSource, uint32_t& most, uint32_t& least);
-bool GetRmsNormMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, uint32_t& most, uint32_t& least, bool isBasicBlock = false);
+void GetLayerNormMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool isReuseSource, uint32_t& most,
+                               uint32_t& least);
+bool GetRmsNormMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, uint32_t& most, uint32_t& least,
+                             bool isBasicBlock = false);
 void GetAscendQuantMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, uint32_t& most, uint32_t& least);
 void GetAscendDequantMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, uint32_t& most, uint32_t& least);
 uint32_t GetSortTmpSize(const tilecalc::library::Platform& platform, uint32_t count, uint32_t typeSize);
 
-#define TILECALC_REDUCE_RANGE(name) \
-    inline void Get##name##MaxMinTmpSize(const ge::Shape& shape, ge::DataType dtype, ReducePattern pattern, bool /*isSrcInnerPad*/, bool isReuseSource, uint32_t& most, uint32_t& least) { \
-        tilecalc::library::reduce_range(#name, shape, dtype, pattern, isReuseSource).tell(most, least); \
+#define TILECALC_REDUCE_RANGE(name)                                                                         \
+    inline void Get##name##MaxMinTmpSize(const ge::Shape& shape, ge::DataType dtype, ReducePattern pattern, \
+                                         bool /*isSrcInnerPad*/, bool isReuseSource, uint32_t& most,        \
+                                         uint32_t& least) {                                                 \
+        tilecalc::library::reduce_range(#name, shape, dtype, pattern, isReuseSource).tell(most, least);     \
     }
 TILECALC_REDUCE_RANGE(ReduceAll)
 TILECALC_REDUCE_RANGE(ReduceAny)
@@ -171,7 +194,7 @@ TILECALC_REDUCE_RANGE(ReduceSum)
 #undef TILECALC_REDUCE_RANGE
 
 // Defines Get<name>MaxTmpSize and Get<name>MinTmpSize.
-#define TILECALC_BOUNDS(name, parameters, range) \
+#define TILECALC_BOUNDS(name, parameters, range)                                               \
     inline uint32_t Get##name##MaxTmpSize parameters { return tilecalc::library::range.most; } \
     inline uint32_t Get##name##MinTmpSize parameters { return tilecalc::library::range.least; }
 // clang-format off
@@ -188,10 +211,15 @@ TILECALC_BOUNDS(SoftMaxFlashV2,
                 SoftmaxPlan::flash(shape, typeSize, statSize, isBasicBlock, isFlashOutputBrc).range())
 // clang-format on
 
-#define TILECALC_SELECT_SIZES(name) \
-    TILECALC_BOUNDS(name, (const ge::Shape& src0, const ge::Shape& src1, uint32_t, const ge::Shape& mask, uint32_t maskTypeSize, bool isReuseMask), select_range(src0, src1, mask, maskTypeSize, isReuseMask)) \
-    inline void Get##name##MaxMinTmpSize(const ge::Shape& src0, const ge::Shape& src1, uint32_t, const ge::Shape& mask, uint32_t maskTypeSize, bool isReuseMask, uint32_t& most, uint32_t& least) { \
-        tilecalc::library::select_range(src0, src1, mask, maskTypeSize, isReuseMask).tell(most, least); \
+#define TILECALC_SELECT_SIZES(name)                                                                      \
+    TILECALC_BOUNDS(name,                                                                                \
+                    (const ge::Shape& src0, const ge::Shape& src1, uint32_t, const ge::Shape& mask,      \
+                     uint32_t maskTypeSize, bool isReuseMask),                                           \
+                    select_range(src0, src1, mask, maskTypeSize, isReuseMask))                           \
+    inline void Get##name##MaxMinTmpSize(const ge::Shape& src0, const ge::Shape& src1, uint32_t,         \
+                                         const ge::Shape& mask, uint32_t maskTypeSize, bool isReuseMask, \
+                                         uint32_t& most, uint32_t& least) {                              \
+        tilecalc::library::select_range(src0, src1, mask, maskTypeSize, isReuseMask).tell(most, least);  \
     }
 TILECALC_SELECT_SIZES(Select)
 TILECALC_SELECT_SIZES(SelectWithBytesMask)
@@ -210,13 +238,16 @@ void LogSoftMaxTilingFunc(const ge::Shape& shape, uint32_t typeSize, uint32_t ro
 }
 
 template <typename Tiling>
-void SoftMaxGradTilingFunc(const ge::Shape& shape, uint32_t typeSize, uint32_t roomBytes, Tiling& result, bool isFront = false) {
+void SoftMaxGradTilingFunc(const ge::Shape& shape, uint32_t typeSize, uint32_t roomBytes, Tiling& result,
+                           bool isFront = false) {
     const auto plan = tilecalc::library::SoftmaxPlan::gradient(shape, typeSize, isFront);
     tilecalc::library::assign(result, plan.tiling(roomBytes));
 }
 
 template <typename Tiling>
-void SoftMaxFlashV2TilingFunc(const ge::Shape& shape, uint32_t typeSize, uint32_t statSize, uint32_t roomBytes, Tiling& result, bool /*isUpdate*/, bool isBasicBlock = false, bool isFlashOutputBrc = false) {
+void SoftMaxFlashV2TilingFunc(const ge::Shape& shape, uint32_t typeSize, uint32_t statSize, uint32_t roomBytes,
+                              Tiling& result, bool /*isUpdate*/, bool isBasicBlock = false,
+                              bool isFlashOutputBrc = false) {
     const auto plan = tilecalc::library::SoftmaxPlan::flash(shape, typeSize, statSize, isBasicBlock, isFlashOutputBrc);
     tilecalc::library::assign(result, plan.tiling(roomBytes));
 }
@@ -229,17 +260,20 @@ inline bool IsBasicBlockInSoftMax(const tiling::SoftMaxTiling& given, uint32_t t
 }
 
 template <typename Tiling>
-void GetLayerNormNDTilingInfo(const ge::Shape& shape, uint32_t roomBytes, uint32_t typeSize, bool isReuseSource, Tiling& result) {
+void GetLayerNormNDTilingInfo(const ge::Shape& shape, uint32_t roomBytes, uint32_t typeSize, bool isReuseSource,
+                              Tiling& result) {
     tilecalc::library::assign(result, tilecalc::library::layer_norm_tiling(shape, roomBytes, typeSize, isReuseSource));
 }
 
 // An older spelling.
-inline void GetLayerNormNDTillingInfo(const ge::Shape& shape, uint32_t roomBytes, uint32_t typeSize, bool isReuseSource, optiling::LayerNormTiling& result) {
+inline void GetLayerNormNDTillingInfo(const ge::Shape& shape, uint32_t roomBytes, uint32_t typeSize, bool isReuseSource,
+                                      optiling::LayerNormTiling& result) {
     GetLayerNormNDTilingInfo(shape, roomBytes, typeSize, isReuseSource, result);
 }
 
 template <typename Tiling>
-bool GetRmsNormTilingInfo(const ge::Shape& shape, const ge::Shape& original, uint32_t roomBytes, uint32_t typeSize, Tiling& result, bool isBasicBlock = false) {
+bool GetRmsNormTilingInfo(const ge::Shape& shape, const ge::Shape& original, uint32_t roomBytes, uint32_t typeSize,
+                          Tiling& result, bool isBasicBlock = false) {
     tiling::RmsNormTiling plain;
     if (!tilecalc::library::rms_norm_tiling(shape, original, roomBytes, typeSize, isBasicBlock, plain)) return false;
     tilecalc::library::assign(result, plain);
@@ -248,7 +282,8 @@ bool GetRmsNormTilingInfo(const ge::Shape& shape, const ge::Shape& original, uin
 
 template <typename Tiling>
 void PadTilingFunc(const ge::Shape& shape, const ge::Shape& original, uint32_t, uint32_t, Tiling& result) {
-    tilecalc::library::assign(result, {static_cast<uint32_t>(shape.GetDim(0)), static_cast<uint32_t>(shape.GetDim(1)), static_cast<uint32_t>(original.GetDim(1))});
+    tilecalc::library::assign(result, {static_cast<uint32_t>(shape.GetDim(0)), static_cast<uint32_t>(shape.GetDim(1)),
+                                       static_cast<uint32_t>(original.GetDim(1))});
 }
 
 template <typename Tiling>

@@ -10,6 +10,9 @@ std::string ToString(ge::Format format);
 std::string ToString(const gert::Shape& shape);
 std::string ToString(const std::vector<const gert::Shape*>& shapes);
 inline std::string Shape2String(const gert::Shape& shape) { return ToString(shape); }
+inline uint64_t GetTid() { return 0; }
+inline const char* GetSafeStr(const char* text) { return text; }
+inline const char* GetSafeStr(const std::string& text) { return text.c_str(); }
 inline const char* GetOpInfo(const char* name) { return name; }
 inline const char* GetOpInfo(const std::string& name) { return name.c_str(); }
 inline const char* GetOpInfo(const gert::ExtendedKernelContext* context) { return context->GetNodeName(); }
@@ -26,6 +29,11 @@ void log_parts(const char* file, int line, const Parts&... parts) {
 }
 
 }  // namespace tilecalc::host
+
+#ifndef OP_SUBMOD_NAME
+#define OP_SUBMOD_NAME ""
+#endif
+#define OP_MODULE_ID OP
 
 #ifndef unlikely
 #define unlikely(condition) (condition)

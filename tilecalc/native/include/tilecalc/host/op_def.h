@@ -6,12 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "tilecalc/host/graph_operator.h"
 #include "tilecalc/host/registry.h"
-
-namespace ge {
-// Only the functions that help the graph compiler to choose a kernel take one, and they are never called.
-class Operator;
-}  // namespace ge
 
 namespace optiling {
 using OP_CHECK_FUNC = ge::graphStatus (*)(const ge::Operator&, ge::AscendString&);
