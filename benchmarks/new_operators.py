@@ -17,6 +17,7 @@ from tilecalc.spec.ops import INPUT_COUNTS
 
 # A real shape with more bytes than this is run without values.
 HELD_BYTES = 2**24
+_SUMMED = ("float16", "bfloat16", "float32", "int8", "uint8", "int16", "int32")
 
 
 class Outcome(NamedTuple):
@@ -36,8 +37,12 @@ def designs(scheme: str) -> Iterator[dict[str, Any]]:
     """Each op with all the dtypes that `new` takes for it."""
     for asked in _asked():
         keys = {**asked, "scheme": scheme}
-        if dtypes := [dtype for dtype in DTYPES if _is_written({**keys, "dtype": [dtype]})]:
-            yield {**keys, "dtype": dtypes}
+        written = [dtype for dtype in DTYPES if _is_written({**keys, "dtype": [dtype]})]
+        # One dtype that cannot be added would take the example sum from all of a custom op's kernels.
+        apart = [dtype for dtype in written if keys["op"] == "custom" and dtype not in _SUMMED]
+        for dtypes in ([dtype for dtype in written if dtype not in apart], apart):
+            if dtypes:
+                yield {**keys, "dtype": dtypes}
 
 
 def _is_written(keys: dict[str, Any]) -> bool:

@@ -34,6 +34,9 @@ class NewOperator:
         return plan(Case(**{**row.keys, "inputs": _inputs(row, shapes)}, replay="off", **chip))
 
     def run(self, row, shapes, held_bytes=None, settings=None, **keys):
+        if self.design.op == "sqrt":
+            # A few negative values would leave nothing finite to compare.
+            keys = {"data": {"x": "0..100"}, **keys}
         launch = Launch(inputs=_inputs(row, shapes), golden=str(self.folder / "golden.py"), **keys)
         return self.operator.run(launch, held_bytes, with_fields=False, settings=settings)
 

@@ -20,7 +20,7 @@ DESIGNS = {
     "coef": {"op": "sub", "dtype": ["int32"], "scheme": "coef"},
     "former-tail": {"op": "div", "scheme": "former-tail"},
     "big-small": {"op": "sqrt", "dtype": ["bf16"], "scheme": "big-small", "buffer_num": "1"},
-    "block-factor": {"op": "cast", "dtype": ["bf16"], "out_dtype": "int8"},
+    "block-factor": {"op": "cast", "dtype": ["bf16", "fp32"], "out_dtype": "int8"},
 }
 
 

@@ -68,6 +68,8 @@ class Body:
         for at in range(1, len(chain)):
             target = result if at == len(chain) - 1 else self._stop(chain[at])
             mode = _rounding(chain[at - 1], chain[at], truncates=result.dtype.kind != "float")
+            if (chain[at - 1], chain[at]) == (DTYPES["int32"], _HALF):
+                self.lines.append("SetDeqScale(half(1.0f)); // A cast from int32_t to half multiplies by it.")
             self.call("Cast", target, [source], f"RoundMode::{mode}, count")
             source = target
         return result
