@@ -35,6 +35,14 @@ def _native_dtypes() -> str:
     return _table(("Arch", "Ops", "Native dtypes"), rows)
 
 
+def _casts() -> str:
+    def direct(pairs: Sequence[tuple[str, str]]) -> str:
+        targets = {source: [target for target in DTYPES if (source, target) in pairs] for source in DTYPES}
+        return "; ".join(f"{source} to {' '.join(names)}" for source, names in targets.items() if names)
+
+    return _table(("Arch", "Direct casts"), ((arch.name, direct(arch.casts)) for arch in ARCHS.values()))
+
+
 def _parts() -> dict[str, str]:
     return {
         "case-keys": _table(
@@ -42,6 +50,7 @@ def _parts() -> dict[str, str]:
         ),
         "chips": _table(reference.CHIP_COLUMNS, reference.chip_rows()),
         "native-dtypes": _native_dtypes(),
+        "casts": _casts(),
         "scheme-list": _table(("Scheme", "For"), ((f"[{name}](#{name})", s.summary) for name, s in SCHEMES.items())),
         "schemes": "\n".join(
             [f"{reference.NOTATION}\n", reference.AUTO_REFERENCE, *map(reference.scheme_reference, SCHEMES)]

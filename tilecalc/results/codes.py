@@ -384,8 +384,8 @@ class Code(str, Enum):
         "empty",
         "note",
         "The tensor is empty.",
-        "A plan has block dim 1 and all fields 0, and the kernel must then return at once. Other values are judged by "
-        "the scheme's loop.",
+        "A plan has block dim 1 and all fields 0, and the kernel must then return at once. Values that ask for work "
+        "are judged by the scheme's loop.",
         "plan --shape 0x8",
     )
 

@@ -1,4 +1,4 @@
-"""Values for an empty tensor are judged by the kernel's loop, unless they are all 0."""
+"""Values for an empty tensor are judged by the kernel's loop, unless they ask for no work."""
 
 import pytest
 
@@ -15,8 +15,22 @@ def test_values_for_another_size_leave_the_tensor():
     assert errors(report) == {"field-mismatch", "gm-read-oob", "gm-write-oob"}
 
 
-def test_a_tile_with_no_work_is_fine():
-    report = verify(shape=0, scheme="block-factor", tiling=[0, 0, 512], block_dim=1)
+def test_a_step_with_no_share_still_runs():
+    report = verify(
+        shape=0,
+        scheme="big-small",
+        tiling={"tileDataNum": 512, "finalSmallTileNum": 1, "smallTailDataNum": 512},
+        block_dim=1,
+    )
+    assert errors(report) == {"gm-read-oob", "gm-write-oob"}
+
+
+@pytest.mark.parametrize(
+    ("scheme", "tiling"),
+    [("block-factor", {"ubFactor": 512}), ("big-small", {"tileDataNum": 512}), ("former-tail", {"dataType": 1})],
+)
+def test_a_tile_with_no_work_is_fine(scheme, tiling):
+    report = verify(shape=0, scheme=scheme, tiling=tiling, block_dim=1)
     assert [finding.code for finding in report.findings] == ["empty"]
 
 

@@ -48,6 +48,7 @@ def summary(report):
     [
         (KERNEL, ["add", "((4, 8), (8,))", "('half',)", ""], "add 4x8:float16 8:float16 -> float16"),
         (KERNEL, ["RealDiv", "[[4], []]", "'float32'", "['float32']"], "div 4:float32 scalar:float32 -> float32"),
+        (KERNEL, ["\uff21bs", "((4,),)", "int32", ""], "abs 4:int32 -> int32"),
         (KERNEL, ["abs", "((4, 8))", "('int32')", "('int32')"], "abs 4x8:int32 -> int32"),
         (KERNEL, ["Neg", "((5,), None)", "('int8', None)", "('int8',)"], "custom 5:int8 -> int8"),
         (KERNEL, ["mul", "((2,), (2,))", "('bfloat16', 'float32')", ""], "mul 2:bfloat16 2:float32 -> float32"),

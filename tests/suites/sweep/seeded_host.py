@@ -140,6 +140,8 @@ class Host:
 
 
 def answer(line, scheme, bug=None):
+    if any("0" in shape.split("x") for shape in line.split()[3:]):
+        return "skip"
     host = Host(line, bug)
     numbers = getattr(host, scheme.replace("-", "_"))() if host.is_served else None
     return " ".join(map(str, numbers)) if numbers else "skip"

@@ -33,11 +33,6 @@ class Reader:
         self.block_dim = block_dim
         self.problems: list[Finding] = []
 
-    @property
-    def is_blank(self) -> bool:
-        """Whether all the scheme's fields are 0, which for an empty tensor tells the kernel to return at once."""
-        return not any(any(self.array(field)) for field in self.layout.by_role)
-
     def name(self, field: str) -> str:
         return self.layout.by_role[field].name
 
@@ -115,6 +110,12 @@ class Scheme:
     infer_last: Callable[[Reader], int | None] | None = None
     # The fields that hold a whole tensor's length.
     size_fields: tuple[str, ...] = ()
+    # The fields that a host may fill in before it sees that the tensor is empty.
+    setup_fields: tuple[str, ...] = ()
+
+    def asks_for_no_work(self, struct: Reader) -> bool:
+        """For an empty tensor, the kernel is then taken to return at once."""
+        return not any(any(struct.array(field)) for field in struct.layout.by_role if field not in self.setup_fields)
 
     def offset_field(self, layout: Layout) -> str | None:
         """The field whose type offsets are held to. A kernel may compute them in any, so the narrowest counts."""
@@ -151,7 +152,7 @@ def run_contract(scheme: Scheme, work: Workload, struct: Reader) -> Schedule | N
     if not 1 <= struct.block_dim <= MAX_CORES:
         struct.report(Code.BLOCK_DIM, f"The block dim is {struct.block_dim:,}.", f"Launch 1 to {MAX_CORES:,} blocks.")
         return None
-    if not work.out.size and struct.is_blank:
+    if not work.out.size and scheme.asks_for_no_work(struct):
         return None
     try:
         schedule = scheme.contract(work, struct)

@@ -89,6 +89,7 @@ SCHEME = Scheme(
         }.items()
     ),
     offset_fields=("smallCoreDataNum", "bigCoreDataNum"),
+    setup_fields=("tileDataNum",),
     patterns=("same",),
     call=DATA_COPY,
     admit=flat.require_equal_shapes,

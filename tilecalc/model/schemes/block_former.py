@@ -97,6 +97,7 @@ SCHEME = Scheme(
     ),
     offset_fields=("blockFormer",),
     size_fields=("dim0",),
+    setup_fields=("coreNum", "ubFormer", "blockNum", "elemNum"),
     patterns=("same",),
     call=DATA_COPY_PAD,
     admit=flat.require_equal_shapes,

@@ -269,6 +269,7 @@ SCHEME = Scheme(
     ),
     offset_fields=guide_struct.SHARE_FIELDS,
     size_fields=("xLen", "yLen"),
+    setup_fields=("xLen", "yLen", "coef", "axis", "dataType", "isEvenCore"),
     patterns=("row", "column"),
     call=DATA_COPY_PAD,
     admit=_admit,

@@ -117,6 +117,7 @@ SCHEME = Scheme(
     ),
     offset_fields=guide_struct.SHARE_FIELDS,
     size_fields=("totalLength",),
+    setup_fields=("dataType", "isEvenCore"),
     patterns=("same",),
     call=DATA_COPY,
     admit=_admit,

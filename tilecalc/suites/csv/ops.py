@@ -1,6 +1,7 @@
 """Which of the ops in test cases and profiles are elementwise."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from tilecalc.spec.ops import find_op, plain_op_name
@@ -39,7 +40,7 @@ def is_in_place(name: str) -> bool:
 
 def _spellings(name: str) -> tuple[str, str]:
     """The plain name, and the same without its variant's ending."""
-    plain = plain_op_name(name.rpartition(".")[2])
+    plain = plain_op_name(unicodedata.normalize("NFKC", name).rpartition(".")[2])
     if is_in_place(name):
         plain = plain.removeprefix("inplace")
     return plain, _VARIANT.sub("", plain)
