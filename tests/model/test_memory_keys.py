@@ -49,6 +49,7 @@ def test_a_mask_takes_a_bit_for_each_element():
 def test_a_cast_in_place_widens_only_through_a_buffer(source, target, is_possible):
     report = plan(op="cast", dtype=source, out_dtype=target, shape=4096, in_place=True)
     assert faults(report) == ["in-place-overlap"] * (not is_possible)
+    assert not any("compare" in each.help for each in report.findings)
 
 
 @pytest.mark.parametrize(("source", "target"), [("int8", "fp32"), ("fp32", "int8")])

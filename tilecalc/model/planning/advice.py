@@ -39,6 +39,8 @@ def advised(report: Report) -> Report:
         return proved(case, work, SCHEMES[scheme], "best").ok
 
     def advice(finding: Finding) -> str:
+        if report.status == "skipped" and finding.code not in _OTHER_SCHEMES:
+            return ""
         if finding.code in _OF_THE_VALUES or (finding.code == Code.UB_OVERFLOW and not work.has_equal_shapes):
             if has_plan(report.scheme):
                 return "`tilecalc plan` with recipe best gives values that work."
