@@ -5,6 +5,7 @@ import pytest
 from tilecalc import Case
 from tilecalc.cli.main import main
 from tilecalc.model.schemes import SCHEMES
+from tilecalc.output.call_reference import call_names
 from tilecalc.results.codes import CODES
 from tilecalc.spec.case import SCHEME_NAMES
 from tilecalc.spec.dtypes import DTYPES
@@ -34,7 +35,7 @@ def completions(cli, monkeypatch):
         ("plan --out-dtype ", DTYPES),
         ("plan --recipe ", {recipe for scheme in SCHEMES.values() for recipe in scheme.recipes}),
         ("plan --replay ", ["auto", "on", "off"]),
-        ("explain ", ["auto", *SCHEMES, *CODES]),
+        ("explain ", ["auto", *SCHEMES, *CODES, "calls", *call_names()]),
         ("plan -o a.h --scheme block", ["block-factor", "block-former"]),
         ("plan --format c", ["c", "c-macro"]),
         ("plan --platform ", ["file,"]),
