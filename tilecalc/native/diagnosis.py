@@ -84,6 +84,8 @@ def explained(error: CompileError, side: str, texts: Mapping[Path, str]) -> Inpu
         name = printable(header[1] or header[2])
         return DoesNotCompile(f"{place}: the header {name} was not found. If it is yours, give its folder with -I.")
     name = _unknown_name(message)[0]
+    if name == "nlohmann":
+        return DoesNotCompile(f"{place}: the host needs nlohmann/json.hpp. Install it, or give its folder with -I.")
     if _reference_names().get(name) == "other-chips":
         return DoesNotCompile(f"{place}: {name} exists only on other chips. Arch 2201 lacks it.")
     if re.fullmatch(r"(ORIG_)?DTYPE_\w+", name):

@@ -17,7 +17,7 @@ from tilecalc.native.debug_types import DebugTypes
 from tilecalc.native.definition import AttributeValue, Definition, DtypeRow, HostAnswer, HostTensor
 from tilecalc.native.described import Facts, read_definition
 from tilecalc.native.diagnosis import shown_path, undefined_symbol
-from tilecalc.native.failures import HostRefusal, NotModelled, OperatorFault, ShapeUnknown
+from tilecalc.native.failures import DoesNotCompile, HostRefusal, NotModelled, OperatorFault, ShapeUnknown
 from tilecalc.native.folder import OperatorFolder
 from tilecalc.native.host_build import HostBuild, host_program
 from tilecalc.native.host_request import Tensors, case_words, platform_words, word
@@ -165,7 +165,9 @@ class Host:
             build.add(build.registrations_elsewhere("_OPTILING", everywhere=True))
             library, described = self._describe()
         if described.get("infers_shapes") is False and (shared := build.registrations_elsewhere("_INFERSHAPE", False)):
-            build.add(shared)
+            # Output shapes can be given instead, so a source that was set aside need not compile.
+            with suppress(DoesNotCompile, NotModelled):
+                build.add(shared)
             library, described = self._describe()
         if "load_error" in described:
             raise build.obstacle or undefined_symbol(described["load_error"])

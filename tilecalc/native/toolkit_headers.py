@@ -39,6 +39,8 @@ _TOOLKIT_HEADERS: dict[Side, tuple[tuple[str, str], ...]] = {
         (_OPBASE + r"(fp16|bfloat16)\.h", "tilecalc/host/small_floats.h"),
         (_OPBASE + r"tiling_base_class\.h", "tilecalc/host/tiling_base.h"),
         (_OPBASE + r"tiling_base_util\.h", "tilecalc/host/tiling_util.h"),
+        # Often included and not used. An installed copy comes first.
+        (r"nlohmann/json\.hpp", _EMPTY),
         (r"(graph/)?operator_reg\.h", "tilecalc/host/prototype.h"),
         (r"(.*/)?platform/.*|platform_(ascendc|infos_def|info)\.h|securec\.h|securectype\.h", _EMPTY),
         (r"(ascendc/host_api/)?(tiling|lib|adv_api)/.*|tiling_api\.h", "tilecalc/host/library_tiling.h"),

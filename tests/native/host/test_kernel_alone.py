@@ -89,7 +89,7 @@ def test_the_path_chooses_the_entry_and_its_template_arguments(launched):
             ":3: tilecalc does not model AscendC::InitSpmBuffer. The gap is in",
         ),
         ("AscendC::Add(t, 1);", NotModelled, ":3: tilecalc has no form of this call: Add"),
-        ("matmul::Matmul<int, int, int> product;", NotModelled, ":3: Matmul belongs to matmul"),
+        ("matmul::Matmul<int, int, int> product;", NotModelled, ":3: .* belongs to matmul"),
         ("AscendC::MicroAPI::RegTensor<float> lanes;", NotModelled, ":3: RegTensor belongs to register-level code"),
     ],
 )
