@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+from click.core import ParameterSource
 
 from tilecalc.errors import InputError, Problem, quoted
 from tilecalc.spec.flags import flag_name
@@ -106,6 +107,15 @@ def flag_keys(flags: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in flags.items() if value is not None and value != ()}
 
 
+def without_flags(flags: dict[str, Any], keys: Container[str], why: str) -> dict[str, Any]:
+    """The flags other than `keys`. One of those that the user gave is refused."""
+    context = click.get_current_context()
+    for option in context.command.params:
+        if option.name in keys and context.get_parameter_source(str(option.name)) is ParameterSource.COMMANDLINE:
+            raise InputError(f"{option.opts[-1]}: {why}")
+    return {key: value for key, value in flags.items() if key not in keys}
+
+
 def refuse_repeated_flags(command: click.Command, arguments: list[str]) -> None:
     """click would keep the last value of a flag that takes one, and drop the others in silence."""
     single = [each for each in command.params if isinstance(each, click.Option) and not (each.multiple or each.is_flag)]
@@ -136,10 +146,10 @@ def keys_named_as_flags(keys: Container[object] = CASE_FLAGS) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(*(_named_as_flag(each, keys) for each in error.records)) from None
+        raise InputError(*(named_as_flag(each, keys) for each in error.records)) from None
 
 
-def _named_as_flag(problem: Problem, keys: Container[object]) -> Problem:
+def named_as_flag(problem: Problem, keys: Container[object]) -> Problem:
     if problem.places or not problem.key or problem.key[0] not in keys:
         return problem
     # The rest leads to a key within the flag's file, as in struct.name.

@@ -55,9 +55,9 @@ def json_text(document: object) -> str:
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int | None], None]]:
+def progress_bar(label: str, at_once: bool = False) -> Iterator[Callable[[int, int | None], None]]:
     """Gives a function to call with the work done and the total, if known. The bar shows only on a terminal."""
-    due = time.monotonic() + _PROGRESS_AFTER_SECONDS if sys.stderr.isatty() else float("inf")
+    due = time.monotonic() + (0 if at_once else _PROGRESS_AFTER_SECONDS) if sys.stderr.isatty() else float("inf")
     bars: list[Progress] = []
 
     def advance(done: int, total: int | None) -> None:
@@ -67,6 +67,7 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int | None], None]]:
             bar.update(bar.task_ids[0], completed=done, total=total)
 
     with ExitStack() as stack:
+        advance(0, None)
         yield advance
 
 

@@ -8,7 +8,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tilecalc.cli.host_options import host_options
+from tilecalc.cli.operator_options import LAUNCH_FLAGS, build_options, launch_options
 from tilecalc.cli.options import (
+    CASE_FLAGS,
+    OP_WORDS,
     OWN_VALUE_KEYS,
     SCHEME_WORDS,
     case_options,
@@ -18,6 +21,7 @@ from tilecalc.cli.options import (
     output_option,
     refuse_recipe_flags,
     strict_option,
+    without_flags,
 )
 from tilecalc.cli.streams import emit, is_stdout, json_text, progress_bar
 from tilecalc.errors import InputError, counted, printable
@@ -30,11 +34,23 @@ if TYPE_CHECKING:
 
 # The case flags that mean something else here.
 _OWN_HELP = {
-    "inputs": "One for each input of op custom, or of mixed dtypes. It may be just a dtype.",
-    "dtype": "The inputs' dtype.  [default: all that the scheme and the chip take]",
-    "scheme": f"Your kernel's: one of {SCHEME_WORDS.removeprefix('auto ')}.  [required]",
+    "shape": "With DIR: the shape of the inputs that are not given. An axis may be a name, as in MxN.",
+    "bcast": "With DIR: the second input's shape.",
+    "inputs": "With DIR: one input, like gamma=N. Else one for each input of op custom, or of mixed dtypes; "
+    "it may be just a dtype.",
+    "dtype": "The inputs' dtype.  [default: all that the operator, or the scheme and the chip, take]",
+    "out_dtype": "The output's dtype.",
+    "op": f"One of {OP_WORDS}. With DIR it is the golden.  [default without DIR: add]",
+    "attrs": "An attribute. Repeat a name to try several values.",
+    "timeout": "The limit for one run of the host or the kernel.  [default: by --budget]",
+    "scheme": f"Your kernel's: one of {SCHEME_WORDS.removeprefix('auto ')}.  [required without DIR]",
     "replay": "Also replay in numpy: auto up to 2^14 elements, on up to 2^22.",
 }
+_SHARED_KEYS = {"inputs", "dtype", "out_dtype", "op", "soc", "platform", "cores", "ub"}
+_FOR_A_KERNEL_ALONE = ("block_dim", "tiling", "tiling_key")
+_OPERATOR_KEYS = {*LAUNCH_FLAGS, "dims", "max_elements", "budget", "jobs", "include_dirs", "defines"} - _SHARED_KEYS
+_SCHEME_KEYS = {*CASE_FLAGS, "host_cmd", "host_timeout"} - _SHARED_KEYS - _OPERATOR_KEYS
+_SCHEME_CASES = 1000
 
 
 def _with_own_help(command: click.Command) -> click.Command:
@@ -46,17 +62,27 @@ def _with_own_help(command: click.Command) -> click.Command:
 
 @_with_own_help
 @click.command()
-@case_options("shape", "bcast", *OWN_VALUE_KEYS)
+@click.argument("paths", metavar="[DIR]...", nargs=-1, type=click.Path(path_type=Path))
+@launch_options(*_FOR_A_KERNEL_ALONE)
+@click.option("--dim", "dims", metavar="NAME=LO..HI[/STEP]", multiple=True, help="A dimension's range. Repeatable.")
+@click.option("--max-elements", metavar="N", help="The largest tensor.  [default: 2^31 - 1]")
+@click.option("--budget", metavar="SECONDS", help="CPU time for an operator's large or slow cases.  [default: 8]")
+@click.option("-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Operators at once.  [default: the CPUs]")
+@build_options
+@case_options(*LAUNCH_FLAGS, *OWN_VALUE_KEYS)
 @click.option(
     "--pattern",
     type=click.Choice(("same", "row", "column", "any"), case_sensitive=False),
-    help="How the inputs broadcast.  [default: all that the scheme takes]",
+    help="How the inputs broadcast.  [default: same with DIR, else all that the scheme takes]",
 )
 @host_options
 @click.option(
-    "--cases", type=click.IntRange(1, MAX_CASES), default=1000, show_default=True, metavar="N", help="How many to try."
+    "--cases",
+    type=click.IntRange(1, MAX_CASES),
+    metavar="N",
+    help=f"How many to try.  [default: 300 with DIR, else {_SCHEME_CASES}]",
 )
-@click.option("--seed", type=int, default=0, show_default=True, metavar="N", help="Another seed gives other cases.")
+@click.option("--seed", type=int, metavar="N", help="Another seed gives other cases.  [default: 0]")
 @click.option(
     "--save",
     type=click.Path(dir_okay=False, readable=False, path_type=Path),
@@ -66,26 +92,51 @@ def _with_own_help(command: click.Command) -> click.Command:
 @output_option
 @strict_option
 def sweep(
+    paths: tuple[Path, ...], save: Path | None, output_format: str, output: Path | None, strict: bool, **flags: Any
+) -> None:
+    """Try an operator, or a tiling function, on the shapes where tilings break.
+
+    DIR is an operator's folder, or a folder that holds many. This compiles and executes the code in it. Without DIR
+    the values come from a recipe, or from your own function with --host-cmd. The smallest failure of each kind is
+    reported. Shapes vary, and so does the dtype unless you give one.
+
+    \b
+    tilecalc sweep my_op
+    tilecalc sweep my_norm --input x=MxN --input gamma=N --dim N=8..8192/8
+    tilecalc sweep . -o sweep.xml
+    tilecalc sweep --scheme coef --recipe guide --ub-blocks 100 --cores 8
+    tilecalc sweep --scheme big-small --host-cmd ./host --save failures.toml
+    """
+    if paths:
+        flags = without_flags(
+            flags, _SCHEME_KEYS, "is for a sweep of a scheme. An operator's source decides this itself."
+        )
+    else:
+        flags = without_flags(flags, _OPERATOR_KEYS, "is for a sweep of an operator. Give its folder too.")
+    if save and save.suffix.lower() not in (".toml", ".json"):
+        raise InputError(f"--save: {save} is not a config's name. End it in .toml or .json.")
+    _check_destinations({"--output": output, "--save": save}, flags)
+    if paths:
+        from tilecalc.cli.sweep_operators import sweep_folders
+
+        jobs = flags.pop("jobs")
+        sweep_folders(paths, flag_keys(flags | {"strict": strict or None}), jobs, save, output_format, output)
+    else:
+        _sweep_scheme(save=save, output_format=output_format, output=output, strict=strict, **flags)
+
+
+def _sweep_scheme(
     pattern: str | None,
     host_cmd: str | None,
     host_timeout: float,
-    cases: int,
-    seed: int,
+    cases: int | None,
+    seed: int | None,
     save: Path | None,
     output_format: str,
     output: Path | None,
     strict: bool,
     **flags: Any,
 ) -> None:
-    """Try a tiling function on the shapes where tilings break.
-
-    The values come from a recipe, or from your own function with --host-cmd. The smallest failure of each kind is
-    reported. Shapes vary, and so does the dtype unless you give one.
-
-    \b
-    tilecalc sweep --scheme coef --recipe guide --ub-blocks 100 --cores 8
-    tilecalc sweep --scheme big-small --host-cmd ./host --save failures.toml
-    """
     from tilecalc.cli.flag_files import keys_without_shapes
     from tilecalc.output.sweep import render_sweep, sweep_document
     from tilecalc.subjects.host import Host
@@ -94,14 +145,13 @@ def sweep(
     from tilecalc.suites.sweep.scheme_space import SchemeSpace
 
     refuse_recipe_flags(flags, None if host_cmd is None else "--host-cmd")
-    if save and save.suffix.lower() not in (".toml", ".json"):
-        raise InputError(f"--save: {save} is not a config's name. End it in .toml or .json.")
-    _check_destinations({"--output": output, "--save": save}, flags)
     with keys_named_as_flags():
         space = SchemeSpace(keys_without_shapes(flags), pattern)
         with Recipe() if host_cmd is None else Host(host_cmd, host_timeout) as subject:
             space.require_told_apart(subject)
-            outcome = Sweep(space, subject, flag_keys(flags), strict).run(cases, seed, progress_bar)
+            outcome = Sweep(space, subject, flag_keys(flags), strict).run(
+                cases or _SCHEME_CASES, seed or 0, progress_bar
+            )
     scope = space.scope(host_cmd, outcome)
     try:
         if output_format == "json":
@@ -118,7 +168,7 @@ def sweep(
 
 def _check_destinations(destinations: dict[str, Path | None], flags: dict[str, Any]) -> None:
     """Before the sweep, which may be long."""
-    taken = {os.path.realpath(flags[key]): flag_name(key) for key in ("struct", "platform") if flags[key]}
+    taken = {os.path.realpath(flags[key]): flag_name(key) for key in ("struct", "platform", "golden") if flags.get(key)}
     for flag, path in destinations.items():
         if path is None or is_stdout(path):
             continue

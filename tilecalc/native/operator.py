@@ -11,7 +11,7 @@ from tilecalc.errors import InputError
 from tilecalc.files import source_line
 from tilecalc.limits import MAX_GOLDEN_BYTES, MAX_HELD_BYTES
 from tilecalc.native.alone import Alone
-from tilecalc.native.definition import Definition
+from tilecalc.native.definition import Definition, HostAnswer
 from tilecalc.native.diagnosis import shown_path
 from tilecalc.native.folder import find_operator
 from tilecalc.native.host import Host
@@ -23,11 +23,12 @@ from tilecalc.native.timing import Detail, timed
 from tilecalc.native.trial import Conditions, Trial
 from tilecalc.native.values.elementwise import Probes
 from tilecalc.native.values.golden import Golden
+from tilecalc.native.values.inputs import Inputs, Style
 from tilecalc.native.variant import Kernel
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding, in_report_order
 from tilecalc.results.movement import COPY_COST_BYTES, Movement
-from tilecalc.results.run_report import CoreShare, Ending, RunReport, UbBuffer
+from tilecalc.results.run_report import CoreShare, Ending, InputUse, RunReport, UbBuffer
 from tilecalc.spec.chips import CHIPS, DEFAULT_SOC, Chip
 from tilecalc.spec.launch import BuildOptions, Launch
 
@@ -84,6 +85,11 @@ class Operator:
         outcome = Judge(source, launch, chip, conditions, golden, probes, held_bytes).outcome()
         return self._report(launch, chip, source, outcome, with_fields)
 
+    def ask_host(self, launch: Launch) -> HostAnswer:
+        """What the host answers, with no kernel built or run. Raises HostRefusal, OperatorFault or InputError."""
+        source = self._source(launch)
+        return source.set_up(source.binding, _modelled_chip(launch), Inputs(source.binding.inputs, Style())).answer
+
     def _host(self, seconds: float) -> Host:
         with self._lock:
             if seconds not in self._hosts:
@@ -139,6 +145,7 @@ class Operator:
             report = replace(
                 report,
                 outputs=tuple(operand.tensor for operand in setup.outputs),
+                guessed_outputs=tuple(operand.port.name for operand in setup.guessed),
                 block_dim=setup.answer.block_dim,
                 tiling_key=setup.answer.tiling_key,
                 tiling=(with_fields and source.tiling_fields(setup)) or None,
@@ -153,6 +160,7 @@ class Operator:
                 buffers=self._buffers(recording),
                 shares=tuple(CoreShare(*core[:4]) for core in recording.cores),
                 movement=_movement(trial),
+                input_uses=tuple(_input_uses(trial)),
                 written=dict(_written(trial)),
                 printed=report.printed + recording.printed,
                 sections=recording.sections,
@@ -208,6 +216,12 @@ def _movement(trial: Trial) -> Movement | None:
     least_bytes = sum(operand.size_bytes for operand in (*trial.binding.inputs, *trial.outputs))
     cost = max(core.bytes_in + core.bytes_out + COPY_COST_BYTES * (core.copies_in + core.copies_out) for core in cores)
     return Movement(copies_in, copies_out, bytes_in, bytes_out, least_bytes, cost)
+
+
+def _input_uses(trial: Trial) -> Iterator[InputUse]:
+    # The inputs are the first memories.
+    for operand, loads in zip(trial.binding.inputs, trial.first.recording.loads, strict=False):
+        yield InputUse(*(-(-size_bytes // operand.dtype.bytes) for size_bytes in loads))
 
 
 def _written(trial: Trial) -> Iterator[tuple[str, tuple[tuple[int, int, int], ...]]]:

@@ -77,6 +77,8 @@ class Recording:
     # The layout that reaches furthest into the UB.
     buffers: tuple[DeclaredBuffers, ...]
     cores: tuple[CoreWork, ...]
+    # For each memory, in bytes: its longest load, and the end of its furthest. Empty if nothing was loaded.
+    loads: tuple[tuple[int, int], ...]
     # By the index of the output's memory.
     written: dict[int, WrittenRuns]
     # The core and the line of the last store to the watched byte.
@@ -136,6 +138,7 @@ def read_recording(status: Status, answer: dict[str, Any], printed: str, library
             for each in sections.pop("buffers", [])
         ),
         cores=tuple(CoreWork(*counts) for counts in sections.pop("cores", [])),
+        loads=tuple(map(tuple, sections.pop("loads", []))),
         written={
             each["memory"]: WrittenRuns(tuple(map(tuple, each["runs"])), each["is_whole"])
             for each in sections.pop("coverage", [])

@@ -62,6 +62,14 @@ class CoreShare(NamedTuple):
     bytes_out: int
 
 
+class InputUse(NamedTuple):
+    """How the kernel read one input, in elements."""
+
+    longest_load: int
+    # The end of its furthest load.
+    reach: int
+
+
 @dataclass(frozen=True)
 class RunReport:
     """The verdict on one launch. `to_dict()` is the JSON report."""
@@ -82,6 +90,8 @@ class RunReport:
     attrs: Mapping[str, Any] = field(default_factory=dict)
     # Sentences on what tilecalc filled in where the operator and the flags were silent.
     assumptions: tuple[str, ...] = ()
+    # The outputs whose shapes neither the operator nor the flags gave.
+    guessed_outputs: tuple[str, ...] = ()
     # From here on, None or empty where the host or the kernel did not get that far.
     block_dim: int | None = None
     tiling_key: int | None = None
@@ -94,6 +104,8 @@ class RunReport:
     buffers: tuple[UbBuffer, ...] = ()
     shares: tuple[CoreShare, ...] = ()
     movement: Movement | None = None
+    # One for each of `inputs`.
+    input_uses: tuple[InputUse, ...] = ()
     # Who wrote each output, as (start, stop, core) in elements. One that is written in too many pieces is left out.
     written: Mapping[str, tuple[tuple[int, int, int], ...]] = field(default_factory=dict, repr=False)
     values: ValueCheck = "none"

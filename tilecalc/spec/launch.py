@@ -97,7 +97,7 @@ def attribute_text(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _real(lowest: float, highest: float) -> Parsed:
+def real_number(lowest: float, highest: float) -> Parsed:
     def parse(value: object) -> float:
         number = float(parse_number(value))
         if not (isfinite(number) and lowest <= number <= highest):
@@ -158,9 +158,9 @@ class Launch(InputModel):
         None, description="FILE[:FUNCTION], or a function, from the inputs and attributes to the outputs."
     )
     op: Annotated[str, Parsed(parse_op, _TEXT)] | None = Field(None, description="One of tilecalc's ops as the golden.")
-    rtol: Annotated[float, _real(0, 1e9)] | None = Field(None, description="The relative tolerance.")
-    atol: Annotated[float, _real(0, 1e38)] | None = Field(None, description="The absolute tolerance.")
-    timeout: Annotated[float, _real(0.01, 86_400)] = Field(
+    rtol: Annotated[float, real_number(0, 1e9)] | None = Field(None, description="The relative tolerance.")
+    atol: Annotated[float, real_number(0, 1e38)] | None = Field(None, description="The absolute tolerance.")
+    timeout: Annotated[float, real_number(0.01, 86_400)] = Field(
         DEFAULT_TIMEOUT_SECONDS, description="The seconds that one run of the host or the kernel may take."
     )
     auto_sync: bool | None = Field(

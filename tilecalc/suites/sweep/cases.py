@@ -47,7 +47,7 @@ def swept_trials(
 
     # A quarter is kept for random shapes, once every kind of edge has had a turn.
     edge_count = min(count, max(len(kinds), count - count // 4))
-    yield from islice(_in_turn(filter(is_new, kind) for kind in kinds), edge_count)
+    yield from islice(in_turn(filter(is_new, kind) for kind in kinds), edge_count)
     while len(seen) < count:
         draws = (_random_trial(space.family, scales, rng) for _ in range(_FRUITLESS_DRAWS))
         if (trial := next(filter(is_new, draws), None)) is None:
@@ -55,7 +55,7 @@ def swept_trials(
         yield trial
 
 
-def _in_turn(lists: Iterable[Iterable[_Item]]) -> Iterator[_Item]:
+def in_turn(lists: Iterable[Iterable[_Item]]) -> Iterator[_Item]:
     waiting = [iter(each) for each in lists]
     while waiting:
         items = waiting.pop(0)
@@ -81,7 +81,7 @@ def _edge_trials(family: ShapeFamily, scales: dict[DType, Scale], rng: Random) -
     for lists in kinds.values():
         rng.shuffle(lists)
     kinds["one"].insert(0, [Trial(next(iter(scales)), family.smallest())])
-    return [_in_turn(lists) for lists in kinds.values()]
+    return [in_turn(lists) for lists in kinds.values()]
 
 
 def _random_trial(family: ShapeFamily, scales: dict[DType, Scale], rng: Random) -> Trial:

@@ -20,6 +20,12 @@ struct CoreTraffic {
     int64_t vector_calls = 0;
 };
 
+// How one allocation was read.
+struct Loads {
+    int64_t longest_bytes = 0;
+    int64_t reach_bytes = 0;
+};
+
 // The last store to one byte, for Python to say who wrote a wrong value.
 struct Watch {
     int64_t memory = -1;
@@ -58,11 +64,19 @@ private:
                 watch_.core = current_core();
                 watch_.site = call.site();
             }
+            if (!access.writes) note_load(access.memory, span);
             if (lists_copies_ && call.pipe() != PIPE_S) copies_.emplace_back(current_core(), access);
         }
         core.copies_in += call.pipe() == PIPE_MTE2 ? 1 : 0;
         core.copies_out += call.pipe() == PIPE_MTE3 ? 1 : 0;
         core.scalar_accesses += call.pipe() == PIPE_S && reaches_gm ? 1 : 0;
+    }
+
+    void note_load(int32_t memory, const Span& span) {
+        if (loads_.empty()) loads_.resize(allocations().size());
+        Loads& loads = loads_[memory];
+        loads.longest_bytes = std::max<int64_t>(loads.longest_bytes, span.bytes * span.count);
+        loads.reach_bytes = std::max<int64_t>(loads.reach_bytes, span.end());
     }
 
     void run_ends(bool finished) override {
@@ -93,6 +107,11 @@ private:
             .key("site")
             .site(watch_.site)
             .close('}');
+        json.key("loads").open('[');
+        for (const Loads& loads : loads_) {
+            json.open('[').number(loads.longest_bytes).number(loads.reach_bytes).close(']');
+        }
+        json.close(']');
         json.key("copies").open('[');
         for (const auto& [core, access] : copies_) {
             json.open('[').number(core).number(access.memory).boolean(access.writes).number(access.span.offset);
@@ -102,6 +121,7 @@ private:
     }
 
     std::vector<CoreTraffic> cores_;
+    std::vector<Loads> loads_;
     uint64_t fingerprint_ = 0;
     Watch watch_;
     bool lists_copies_;

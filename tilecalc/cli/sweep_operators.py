@@ -1,0 +1,89 @@
+"""The command `sweep`, where it is given operators' folders."""
+
+import shlex
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tilecalc.cli.options import named_as_flag
+from tilecalc.cli.streams import emit, is_stdout, json_text, progress_bar, spinner
+from tilecalc.errors import InputError, counted, printable
+from tilecalc.output.operator_formats import SWEEP_FORMATS
+from tilecalc.output.operator_sweep import failures_config
+from tilecalc.results.operator_sweep import OperatorSweep, OperatorSweeps
+from tilecalc.suites.sweep.source.keys import parsed_keys
+from tilecalc.suites.sweep.source.many import operators_in, sweep_operators
+from tilecalc.suites.sweep.source.run import sweep_operator
+
+
+def sweep_folders(
+    paths: Sequence[Path],
+    flags: dict[str, Any],
+    jobs: int | None,
+    save: Path | None,
+    output_format: str,
+    output: Path | None,
+) -> None:
+    try:
+        parsed_keys(flags)
+    except InputError as error:
+        raise InputError(*(named_as_flag(problem, flags) for problem in error.records)) from None
+    with spinner("Looking for operators."):
+        operators, is_one = operators_in(paths)
+    if save and len(operators) > 1:
+        raise InputError(f"--save: a config holds the cases of one operator, and there are {len(operators):,}.")
+    swept = OperatorSweeps([_with_flag_names(each, flags) for each in _swept(operators, is_one, flags, jobs)], is_one)
+    first = swept.sweeps[0]
+    has_nothing = is_one and not first.judged
+    try:
+        if not (has_nothing and output_format == "text"):
+            emit(SWEEP_FORMATS[output_format](swept), output)
+        sys.stdout.flush()
+    finally:
+        # Also where the report went to a pipe that was closed.
+        if save and not has_nothing:
+            _save(first, save)
+    if has_nothing:
+        raise InputError(*first.problems)
+    if swept.exit_status and not is_stdout(output):
+        verdicts = ", ".join(dict.fromkeys(each.verdict for each in swept.sweeps if each.verdict != "ok"))
+        click.echo(f"Not ok: {verdicts}. See {printable(str(output))}.", err=True)
+    sys.exit(swept.exit_status)
+
+
+def _swept(operators: list[Path], is_one: bool, flags: dict[str, Any], jobs: int | None) -> list[OperatorSweep]:
+    with progress_bar(
+        "Sweeping" if is_one else f"Sweeping {counted(len(operators), 'operator')}", at_once=True
+    ) as advance:
+        if is_one:
+            return [sweep_operator(operators[0], flags, advance)]
+        advance(0, len(operators))
+        by_path = {}
+        for sweep in sweep_operators(operators, flags, jobs):
+            by_path[sweep.path] = sweep
+            advance(len(by_path), len(operators))
+    return [by_path[path] for path in operators]
+
+
+def _with_flag_names(sweep: OperatorSweep, flags: dict[str, Any]) -> OperatorSweep:
+    return replace(sweep, problems=tuple(named_as_flag(problem, flags) for problem in sweep.problems))
+
+
+def _save(sweep: OperatorSweep, path: Path) -> None:
+    if not sweep.failures:
+        click.echo(printable(f"Nothing failed, so {path} was not written."), err=True)
+        return
+    import tomli_w
+
+    config, report = failures_config(sweep, path.parent), sweep.failures[0].report
+    heading = "# The smallest failures from `tilecalc sweep`. `tilecalc check` runs them with --operator.\n\n"
+    emit(json_text(config) if path.suffix.lower() == ".json" else heading + tomli_w.dumps(config), path)
+    words = ["tilecalc", "check", str(path), "--operator", str(sweep.path), *report.options.flags()]
+    words += ["--golden", str(report.launch.golden)] if report.launch.golden else []
+    words += ["--strict"] if any(not fault.report.failed for fault in sweep.failures) else []
+    news = f"Saved {counted(len(config['cases']), 'case')} to {path}. To run them: {shlex.join(words)}"
+    click.echo(printable(news), err=True)

@@ -1,0 +1,14 @@
+"""The formats in which runs and sweeps of operators are written."""
+
+import json
+from collections.abc import Callable
+
+from rich.text import Text
+
+from tilecalc.output.operator_sweep import render_sweeps, sweeps_document
+from tilecalc.results.operator_sweep import OperatorSweeps
+
+SWEEP_FORMATS: dict[str, Callable[[OperatorSweeps], str | Text]] = {
+    "text": render_sweeps,
+    "json": lambda swept: json.dumps(sweeps_document(swept), indent=2) + "\n",
+}

@@ -1,0 +1,1 @@
+"""Sweeps of an operator's own source."""

@@ -1,0 +1,113 @@
+"""Runs a sweep's cases, and keeps track of what they cost."""
+
+import resource
+from collections import defaultdict
+from math import inf
+from typing import NamedTuple
+
+from tilecalc.errors import InputError
+from tilecalc.native.definition import HostAnswer
+from tilecalc.native.failures import HostRefusal, OperatorFault
+from tilecalc.native.operator import Operator
+from tilecalc.results.run_report import Ending, RunReport
+from tilecalc.suites.sweep.source.cases import Case, Launches, Setting
+
+# The most that a case's tensors may take in all, to be run with values.
+USUAL_HELD_BYTES = 2**21
+# Starting the host and the kernel costs up to this. Only what a case takes beyond it is charged to the budget.
+_FREE_SECONDS = 0.04
+_NOISE_SECONDS = 0.002
+# From this size on the order of the pipes is not judged: it is that of smaller cases, and takes half of the time.
+_UNORDERED_ELEMENTS = 2**25
+
+# An InputError stands for a case that could not be run at all.
+Result = RunReport | InputError
+
+
+class _Sample(NamedTuple):
+    size: int
+    rows: int
+    has_values: bool
+    seconds: float
+
+
+def _cpu_seconds() -> float:
+    return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+
+
+class Bench:
+    def __init__(self, operator: Operator, launches: Launches) -> None:
+        self.operator, self.launches, self.keys = operator, launches, launches.keys
+        # CPU time beyond the start of each case. Builds are left out.
+        self.spent_seconds = 0.0
+        self._least_seconds = inf
+        self._samples: defaultdict[Setting, list[_Sample]] = defaultdict(list)
+        self._too_slow: list[Case] = []
+        self._built: set[object] = set()
+        self._answers: dict[Case, HostAnswer | HostRefusal | None] = {}
+
+    def run(self, case: Case, seconds: float, held_bytes: int = USUAL_HELD_BYTES) -> Result:
+        """`seconds` limits the kernel, unless the user gave --timeout."""
+        settings = {"order": str(int(case.size < _UNORDERED_ELEMENTS))}
+        start = _cpu_seconds()
+        try:
+            launch = self.launches.of(case)
+            if "timeout" not in self.keys.launch:
+                settings["cpu_milliseconds"] = str(round(1000 * seconds))
+                launch = launch.model_copy(update={"timeout": max(launch.timeout, 60 * (seconds > launch.timeout))})
+            report = self.operator.run(launch, held_bytes, with_fields=False, settings=settings)
+        except InputError as error:
+            return error
+        taken = _cpu_seconds() - start
+        variant = (case.setting.row, report.tiling_key)
+        if report.ending is Ending.SLOW:
+            self._too_slow.append(case)
+            self.spent_seconds += taken if variant in self._built else seconds
+        elif variant in self._built or report.block_dim is None:
+            self.spent_seconds += max(taken - _FREE_SECONDS, 0)
+            self._note_cost(case, report, taken)
+        self._built.add(variant)
+        return report
+
+    def _note_cost(self, case: Case, report: RunReport, seconds: float) -> None:
+        written_bytes = report.movement.bytes_out if report.movement else 0
+        # A run that ended early says nothing of a whole one.
+        if report.ending is Ending.JUDGED and (written_bytes or report.ok):
+            self._least_seconds = min(self._least_seconds, seconds)
+            self._samples[case.setting].append(_Sample(case.size, case.rows, report.values != "none", seconds))
+
+    @property
+    def knows_costs(self) -> bool:
+        return any(self._samples.values())
+
+    def predicted_seconds(self, case: Case, held_bytes: int = USUAL_HELD_BYTES) -> float:
+        """Beyond its start, if work grows no faster than the elements or the rows. 0 if nothing tells."""
+        size, rows = case.size, case.rows
+        if any(size >= slow.size and rows >= slow.rows for slow in self._too_slow):
+            return inf
+        has_values = size * sum(case.setting.widths) <= held_bytes
+        samples = self._samples[case.setting] or [each for others in self._samples.values() for each in others]
+        return min(
+            (
+                (each.seconds - self._least_seconds + _NOISE_SECONDS)
+                * max(1, size / max(each.size, 1), rows / max(each.rows, 1))
+                for each in [each for each in samples if each.has_values >= has_values] or samples
+            ),
+            default=0.0,
+        )
+
+    def ask_host(self, case: Case) -> HostAnswer | HostRefusal | None:
+        """None if the host fails, or the case cannot be put to it."""
+        if case not in self._answers:
+            start = _cpu_seconds()
+            try:
+                self._answers[case] = self.operator.ask_host(self.launches.of(case))
+            except HostRefusal as refusal:
+                self._answers[case] = refusal.with_traceback(None)
+            except (OperatorFault, InputError):
+                self._answers[case] = None
+            self.spent_seconds += max(_cpu_seconds() - start - _FREE_SECONDS, 0)
+        return self._answers[case]
+
+    def is_refused(self, case: Case) -> bool:
+        return isinstance(self.ask_host(case), HostRefusal)

@@ -1,0 +1,142 @@
+"""A swept case: a dtype row and attributes, in a form at some lengths. It becomes a launch."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import product
+from math import prod
+from typing import Any, NamedTuple
+
+from tilecalc.errors import InputError
+from tilecalc.native.binding import bind, is_modelled
+from tilecalc.native.definition import Definition, DtypeRow
+from tilecalc.native.failures import NotModelled
+from tilecalc.spec.dtypes import TENSOR_DTYPES
+from tilecalc.spec.launch import Launch
+from tilecalc.suites.sweep.source.forms import Form, Lengths
+from tilecalc.suites.sweep.source.keys import SweepKeys
+
+# A host takes microseconds, and a kernel is given a limit of its own for each case.
+_TIMEOUT_SECONDS = 3
+_DIMENSION = re.compile(r"(?<![\w/])([A-Z][A-Z0-9_]*)([+-]\d+)?(?![\w/]|\.[a-z])")
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A dtype row, and one value for each attribute that the user gave."""
+
+    number: int
+    row: DtypeRow
+    attrs: tuple[tuple[str, str], ...] = ()
+    # Of dtype and out_dtype, those that pick the row.
+    picks: tuple[tuple[str, str], ...] = ()
+    # Only the dtype of every input picks it.
+    spells_inputs: bool = False
+
+    def __hash__(self) -> int:
+        return self.number
+
+    @property
+    def widths(self) -> tuple[int, ...]:
+        """The bytes of each tensor's element."""
+        return tuple(TENSOR_DTYPES[name].bytes for name in self.row.inputs + self.row.outputs if name in TENSOR_DTYPES)
+
+
+class Case(NamedTuple):
+    setting: Setting
+    form: Form
+    lengths: Lengths
+
+    @property
+    def size(self) -> int:
+        return self.form.size(self.lengths)
+
+    @property
+    def rows(self) -> int:
+        return prod(self.lengths[:-1])
+
+    @property
+    def is_past_limits(self) -> bool:
+        """Empty where no range says so, or larger than --max-elements."""
+        is_empty = any(length == 0 < least for length, least in zip(self.lengths, self.form.least, strict=True))
+        return is_empty or (self.size > self.form.most_elements and self.lengths != self.form.least)
+
+    def at(self, lengths: Lengths) -> "Case":
+        return self._replace(lengths=lengths)
+
+
+def row_text(row: DtypeRow) -> str:
+    """Such as float16, or float16/int32->bool."""
+    inputs, outputs = ("/".join(each[:1] if len(set(each)) == 1 else each) for each in (row.inputs, row.outputs))
+    return outputs if inputs in ("", outputs) else f"{inputs}->{outputs}"
+
+
+def _with_lengths(value: Any, sizes: Mapping[str, int]) -> Any:
+    """A value may name a dimension, as in 0..N-1."""
+
+    def length(match: re.Match[str]) -> str:
+        return str(sizes[match[1]] + int(match[2] or 0)) if match[1] in sizes else match[0]
+
+    return _DIMENSION.sub(length, value) if isinstance(value, str) else value
+
+
+class Launches:
+    def __init__(self, definition: Definition, keys: SweepKeys) -> None:
+        self.definition, self.keys = definition, keys
+        self._texts = {each.name for each in definition.attributes if "string" in each.kind}
+
+    def of(self, case: Case) -> Launch:
+        setting = case.setting
+        sizes = dict(zip(case.form.names, case.lengths, strict=True))
+        launch = Launch(
+            **{"timeout": _TIMEOUT_SECONDS, **self.keys.launch, **dict(setting.picks)},
+            **case.form.launch_keys(case.lengths),
+            attrs={name: text if name in self._texts else _with_lengths(text, sizes) for name, text in setting.attrs},
+            data={name: _with_lengths(values, sizes) for name, values in self.keys.data.items()},
+        )
+        if not setting.spells_inputs:
+            return launch
+        inputs = tuple(operand.tensor for operand in bind(self._only(setting.row), launch).inputs)
+        return launch.model_copy(update={"inputs": inputs, "shape": None, "bcast": None, "dtype": None})
+
+    def settings(self, form: Form) -> tuple[list[Setting], list[DtypeRow]]:
+        """Those that the keys allow, and the rows whose dtypes are not modelled. Raises InputError if none fits."""
+        choices = [[(name, value) for value in values] for name, values in self.keys.attrs.items()]
+        combinations = list(product(*choices))
+        sample = Case(Setting(0, self.definition.rows[0], combinations[0]), form, form.nearest([16] * len(form.names)))
+        for attrs in combinations:
+            bind(self.definition, self.of(sample._replace(setting=replace(sample.setting, attrs=attrs))))
+        launch = self.of(sample)
+        picked: list[Setting] = []
+        not_modelled = []
+        for row in {(row.inputs, row.outputs): row for row in self.definition.rows}.values():
+            try:
+                bind(self._only(row), launch)
+            except NotModelled:
+                not_modelled.append(row)
+            except InputError:
+                continue
+            else:
+                picked += self._picking(row, sample)
+        pairs = enumerate(product(combinations, picked))
+        return [replace(each, number=number, attrs=attrs) for number, (attrs, each) in pairs], not_modelled
+
+    def _only(self, row: DtypeRow) -> Definition:
+        return replace(self.definition, rows=(row,))
+
+    def _picking(self, row: DtypeRow, sample: Case) -> Iterator[Setting]:
+        """With the fewest flags. A row that none picks differs from an earlier one only in tensors not given."""
+        outputs = {each.outputs for each in self.definition.rows if each.inputs == row.inputs and is_modelled(each)}
+        # As in a cast. The output's dtype must then agree with the attribute, so the operator chooses it.
+        follows_attribute = any("type" in each.name.lower() for each in self.definition.attributes)
+        by_output = [("out_dtype", row.outputs[0])] if len(outputs) > 1 and not follows_attribute else []
+        by_input = [("dtype", name) for name in (row.inputs or row.outputs)[:1] if name in TENSOR_DTYPES]
+        for picks, spells_inputs in ((by_input + by_output, False), (by_output, True)):
+            setting = Setting(0, row, sample.setting.attrs, tuple(picks), spells_inputs)
+            try:
+                found = bind(self.definition, self.of(sample._replace(setting=setting))).row
+            except InputError:
+                continue
+            if (found.inputs, found.outputs) == (row.inputs, row.outputs):
+                yield setting
+                return

@@ -1,0 +1,89 @@
+"""The ordinary cases of one form in one setting: edges of every kind in turn, mixed with seeded random lengths."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from random import Random
+from typing import TypeVar
+
+from tilecalc.results.run_report import RunReport
+from tilecalc.rules.vector import MAX_REPEATS
+from tilecalc.spec.chips import BLOCK_BYTES, Chip
+from tilecalc.suites.sweep.cases import in_turn
+from tilecalc.suites.sweep.edges import Scale, flat_edges, grid_edges
+from tilecalc.suites.sweep.family import log_uniform, random_length
+from tilecalc.suites.sweep.source.cases import Setting
+from tilecalc.suites.sweep.source.forms import Form, Lengths
+from tilecalc.suites.sweep.source.landmarks import Landmarks
+
+# Larger cases are few, and have a part of the budget to themselves.
+ORDINARY_ELEMENTS = 2**25
+_REPEAT_BYTES = 256
+
+_Item = TypeVar("_Item")
+
+
+def scale_of(setting: Setting, chip: Chip, large: RunReport | None) -> Scale:
+    """`large` is the report on a case in which every core runs whole tiles."""
+    width = setting.widths[0]
+    block, ub = BLOCK_BYTES // min(setting.widths), chip.ub_bytes // width
+    loads = [use.longest_load for use in large.input_uses] if large else []
+    buffers = [buffer.bytes // width for buffer in large.buffers] if large else []
+    tiles = [*dict.fromkeys(tile for tile in (max(loads, default=0), *buffers[:1]) if 1 < tile <= ub)]
+    cores = large.block_dim if large and large.block_dim and large.block_dim > 1 else chip.cores
+    full_call = MAX_REPEATS * _REPEAT_BYTES // max(setting.widths)
+    return Scale(cores, 2, width, block, tuple(tiles) or (1024,), ub, full_call, ORDINARY_ELEMENTS)
+
+
+def ordinary_lengths(form: Form, scale: Scale, landmarks: Landmarks | None, rng: Random) -> Iterator[Lengths]:
+    """Without end, and with repeats."""
+    kinds = [*_edge_kinds(form, scale, rng), *([list(landmarks.core_steps)] if landmarks else [])]
+    for kind in kinds:
+        # The exact edge of each kind stays first.
+        kind[1:] = rng.sample(kind[1:], len(kind[1:]))
+    edges = in_turn(kinds)
+    for number in count(1):
+        edge = next(edges, None) if number % 4 else None
+        yield edge or _random_lengths(form, scale, rng)
+
+
+def _edge_kinds(form: Form, scale: Scale, rng: Random) -> Iterator[list[Lengths]]:
+    def lengths(grids: Iterable[tuple[int, int]]) -> list[Lengths]:
+        wanted = ([*_split(rows, len(form.names) - 1, rng), columns] for rows, columns in grids)
+        return [form.nearest(each, min(form.most_elements, ORDINARY_ELEMENTS)) for each in wanted]
+
+    if not form.names:
+        return
+    flat = [sizes for kind, sizes in flat_edges(scale).items() if kind != "huge"]
+    if len(form.names) == 1:
+        yield from (lengths((1, size) for size in sizes) for sizes in flat)
+        return
+    yield from (lengths(_some(grids, rng)) for kind, grids in grid_edges(scale).items() if kind != "huge")
+    sizes = [size for sizes in flat for size in sizes]
+    yield lengths((1, size) for size in _some(sizes, rng))
+    yield lengths((size, 1) for size in _some([size for size in sizes if size <= 2**17], rng))
+
+
+def _some(items: Sequence[_Item], rng: Random) -> list[_Item]:
+    return rng.sample(items, min(len(items), 64))
+
+
+def _split(rows: int, axes: int, rng: Random) -> list[int]:
+    """Lengths whose product is `rows`."""
+    lengths = []
+    for _ in range(axes - 1):
+        lengths.append(rng.choice([factor for factor in (1, 2, 3, 4, 5, 7) if rows % factor == 0]))
+        rows //= lengths[-1]
+    return rng.sample([*lengths, rows], axes) if axes else []
+
+
+def _random_lengths(form: Form, scale: Scale, rng: Random) -> Lengths:
+    """Mostly small, and now and then a few tiles for each core."""
+    highest = rng.choice((2**12, 2**16, 2**16, 8 * scale.cores * scale.tiles[0]))
+    highest = min(max(highest, 64 * form.size(form.least)), form.most_elements)
+    lengths = form.least
+    for axis in rng.sample(range(len(lengths)), len(lengths)):
+        least = form.least[axis]
+        room = form.with_length(lengths, axis, 2**62, highest)[axis] - least + 1
+        more = random_length(rng, scale, room) if axis >= len(lengths) - 2 else log_uniform(rng, min(room, 16))
+        lengths = form.with_length(lengths, axis, least - 1 + more)
+    return lengths

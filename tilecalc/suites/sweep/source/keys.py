@@ -1,0 +1,206 @@
+"""What a sweep of an operator is told: its flags, over the tilecalc.toml in the operator's folder."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, ValidationError, model_validator
+
+from tilecalc import limits
+from tilecalc.errors import InputError, Problem, quoted
+from tilecalc.files import read_toml
+from tilecalc.results.codes import CODES
+from tilecalc.results.findings import Finding
+from tilecalc.spec.case import whole_number
+from tilecalc.spec.launch import BuildOptions, Launch, attribute_text, real_number
+from tilecalc.spec.model import InputModel, Parsed, one_of, parse_choice, problems_of
+from tilecalc.spec.numbers import parse_integer, within
+from tilecalc.spec.shapes import parse_shape
+from tilecalc.spec.tensors import DIMENSION_NAME, TensorFamily, parse_axes, parse_tensor_family
+
+SETTINGS_FILE = "tilecalc.toml"
+DEFAULT_BUDGET_SECONDS = 8.0
+# Keys that every case's launch takes as they are.
+_LAUNCH_KEYS = (
+    *("dtype", "out_dtype", "soc", "platform", "cores", "ub"),
+    *("golden", "op", "rtol", "atol", "timeout", "auto_sync"),
+)
+_TABLES = ("attrs", "data", "dims")
+_MOST_ATTRIBUTE_COMBINATIONS = 1000
+_RANGE = re.compile(r"([^./]+?)(?:\.\.([^./]+))?(?:/([^./]+))?")
+
+Axes = tuple[int | str, ...]
+
+
+def _listed(value: object) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _pairs(value: object, example: str) -> Iterator[tuple[str, Any]]:
+    """Of a table, or of a list of NAME=VALUE."""
+    if isinstance(value, Mapping):
+        yield from value.items()
+        return
+    for entry in _listed(value):
+        name, equals, text = str(entry).partition("=")
+        if not equals:
+            raise ValueError(f"{quoted(entry)} should be NAME=VALUE, like {example}.")
+        yield name.strip(), text
+
+
+def _once_each(value: object, example: str) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for name, entry in _pairs(value, example):
+        if table.setdefault(name, entry) != entry:
+            raise ValueError(f"{name} is given twice.")
+    return table
+
+
+def _parse_axes(value: object) -> Axes:
+    return parse_axes(value) if isinstance(value, str) else parse_shape(value)
+
+
+def _parse_tensors(value: object) -> tuple[TensorFamily, ...]:
+    texts = [f"{name}={each}" for name, each in value.items()] if isinstance(value, Mapping) else _listed(value)
+    return tuple(parse_tensor_family(str(text)) for text in texts)
+
+
+def _parse_attrs(value: object) -> dict[str, tuple[str, ...]]:
+    """A name that is repeated has several values."""
+    table: dict[str, tuple[str, ...]] = {}
+    combinations = 1
+    for name, entry in _pairs(value, "epsilon=1e-5"):
+        table[name] = tuple(dict.fromkeys((*table.get(name, ()), attribute_text(entry))))
+    for values in table.values():
+        combinations *= len(values)
+    if combinations > _MOST_ATTRIBUTE_COMBINATIONS:
+        raise ValueError(f"{combinations:,} combinations are past the limit of {_MOST_ATTRIBUTE_COMBINATIONS:,}.")
+    return table
+
+
+def _parse_range(name: str, value: object) -> range:
+    if not DIMENSION_NAME.fullmatch(name):
+        raise ValueError(f"{quoted(name)} is not a dimension's name. Use capital letters other than X.")
+    if not (match := _RANGE.fullmatch(str(value).strip())):
+        raise ValueError(f"{quoted(value)} is not a range. Write LO..HI or LO..HI/STEP, like {name}=8..8192/8.")
+    lowest = within(parse_integer(match[1]), 0, limits.MAX_TENSOR_BYTES)
+    highest = within(parse_integer(match[2] or match[1]), lowest, limits.MAX_TENSOR_BYTES)
+    return range(lowest, highest + 1, within(parse_integer(match[3] or 1), 1, limits.MAX_TENSOR_BYTES))
+
+
+def _parse_dims(value: object) -> dict[str, range]:
+    return {name: _parse_range(name, text) for name, text in _once_each(value, "N=8..8192/8").items()}
+
+
+class Accepted(InputModel):
+    """A finding that the user knows of. It is listed, and fails nothing."""
+
+    code: Annotated[str, Parsed(lambda value: parse_choice(value, tuple(map(str, CODES))), {})]
+    # The end of the source file's path.
+    file: str | None = None
+    line: int | None = None
+    reason: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_code(cls, value: object) -> object:
+        return {"code": value} if isinstance(value, str) else value
+
+    def covers(self, finding: Finding) -> bool:
+        parts = Path(self.file or "").parts
+        is_in_file = not parts or Path(finding.file or "").absolute().parts[-len(parts) :] == parts
+        return finding.code == self.code and is_in_file and self.line in (None, finding.line)
+
+
+class SweepKeys(InputModel):
+    shape: Annotated[Axes, Parsed(_parse_axes, {})] | None = None
+    bcast: Annotated[Axes, Parsed(_parse_axes, {})] | None = None
+    inputs: Annotated[tuple[TensorFamily, ...], Parsed(_parse_tensors, {})] = ()
+    results: Annotated[tuple[TensorFamily, ...], Parsed(_parse_tensors, {})] = ()
+    attrs: Annotated[dict[str, tuple[str, ...]], Parsed(_parse_attrs, {})] = Field({})
+    data: Annotated[dict[str, Any], Parsed(lambda value: _once_each(value, "indices=0..9"), {})] = Field({})
+    dims: Annotated[dict[str, range], Parsed(_parse_dims, {})] = Field({})
+    pattern: Annotated[str, one_of("same", "row", "column", "any")] = "same"
+    max_elements: Annotated[int, whole_number(1, 2**48)] = 2**31 - 1
+    cases: Annotated[int, whole_number(1, limits.MAX_CASES)] | None = None
+    seed: Annotated[int, whole_number(-(2**63), 2**64)] = 0
+    budget: Annotated[float, real_number(0.1, 86_400)] = DEFAULT_BUDGET_SECONDS
+    strict: bool = False
+    include_dirs: tuple[Path, ...] = ()
+    defines: tuple[str, ...] = ()
+    accept: tuple[Accepted, ...] = ()
+    # Checked by Launch.
+    launch: dict[str, Any] = Field({})
+
+    @model_validator(mode="after")
+    def _keys_agree(self) -> "SweepKeys":
+        if self.pattern != "same" and (self.shape is not None or self.bcast is not None or self.names):
+            raise InputError("chooses the shapes by itself. Leave it out, or give no shapes.", key="pattern")
+        if self.bcast is not None and self.shape is None:
+            raise InputError("goes with shape, which is the first input's.", key="bcast")
+        return self
+
+    @property
+    def templates(self) -> list[Axes]:
+        shapes = [axes for axes in (self.shape, self.bcast) if axes is not None]
+        return [*shapes, *(tensor.axes for tensor in (*self.inputs, *self.results))]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The named dimensions, outermost first."""
+        axes = (axis for template in sorted(self.templates, key=len, reverse=True) for axis in template)
+        return tuple(dict.fromkeys(axis for axis in axes if isinstance(axis, str)))
+
+    @property
+    def build_options(self) -> BuildOptions:
+        return BuildOptions(self.include_dirs, self.defines)
+
+
+def parsed_keys(keys: Mapping[str, Any]) -> SweepKeys:
+    launch = {key: value for key, value in keys.items() if key in _LAUNCH_KEYS}
+    own = {key: value for key, value in keys.items() if key not in launch}
+    Launch(**launch)
+    try:
+        return SweepKeys(**own, launch=launch)
+    except ValidationError as error:
+        known = [key for key in (*SweepKeys.model_fields, *_LAUNCH_KEYS) if key != "launch"]
+        raise InputError(*problems_of(error, known, {"accept": list(Accepted.model_fields)})) from None
+
+
+def keys_for(folder: Path, flags: Mapping[str, Any]) -> SweepKeys:
+    """A flag replaces the file's key. In attrs, data and dims it replaces only the names that it gives."""
+    given = parsed_keys(flags)
+    if not (path := folder / SETTINGS_FILE).is_file():
+        return given
+    document = read_toml(path)
+    try:
+        stored = _stored_keys(document, folder)
+    except InputError as error:
+        raise InputError(*(problem.at(path) for problem in error.records)) from None
+    kept = {key: getattr(stored, key) for key in stored.model_fields_set - given.model_fields_set}
+    if "pattern" in flags:
+        kept = {key: value for key, value in kept.items() if key not in ("shape", "bcast")}
+    if given.templates:
+        kept.pop("pattern", None)
+    kept |= {key: getattr(stored, key) | getattr(given, key) for key in _TABLES}
+    kept |= {key: getattr(given, key) + getattr(stored, key) for key in ("include_dirs", "defines")}
+    replaced = ("soc", "platform") if {"soc", "platform"} & flags.keys() else ()
+    replaced_too = (*replaced, *(("op",) if "golden" in flags else ()))
+    launch = {key: value for key, value in stored.launch.items() if key not in replaced_too} | given.launch
+    return given.model_copy(update=kept | {"launch": launch})
+
+
+def _stored_keys(document: dict[str, Any], folder: Path) -> SweepKeys:
+    if "golden" in document:
+        raise InputError(Problem("runs Python code, so it is named only on the command line.", ("golden",)))
+    if "launch" in document:
+        raise InputError("unknown key.", key="launch")
+    if isinstance(document.get("platform"), str):
+        document["platform"] = folder / document["platform"]
+    keys = parsed_keys(document)
+    data = {
+        name: str(folder / values) if isinstance(values, str) and values.lower().endswith(".npy") else values
+        for name, values in keys.data.items()
+    }
+    return keys.model_copy(update={"data": data, "include_dirs": tuple(folder / each for each in keys.include_dirs)})

@@ -1,0 +1,164 @@
+"""What a sweep's cases showed: faults by code and source line, and what kept cases from a verdict."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import prod
+from typing import NamedTuple
+
+from tilecalc.errors import InputError
+from tilecalc.native.failures import DoesNotCompile, NotModelled
+from tilecalc.native.toolchain import CompileError
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding
+from tilecalc.results.operator_sweep import Mark, Verdict
+from tilecalc.results.run_report import Ending, RunReport
+from tilecalc.suites.sweep.source.bench import Result
+from tilecalc.suites.sweep.source.cases import Case, row_text
+from tilecalc.suites.sweep.source.keys import SweepKeys
+
+_VERDICTS = {Ending.NOT_MODELLED: Verdict.NOT_MODELLED, Ending.NEEDS_FLAGS: Verdict.NEEDS_FLAGS}
+
+
+class Place(NamedTuple):
+    """What makes findings the same fault."""
+
+    code: Code
+    severity: str
+    file: str | None
+    line: int | None
+
+
+def place_of(finding: Finding) -> Place:
+    return Place(finding.code, finding.severity, finding.file, finding.line)
+
+
+def simplicity(case: Case) -> tuple[int, ...]:
+    """An empty tensor shows least of a fault. Then fewest elements, fewest axes, and the first setting."""
+    return case.size == 0, case.size, len(case.lengths) or 2, case.setting.number
+
+
+@dataclass
+class Group:
+    """One fault, at the smallest case that has shown it."""
+
+    case: Case
+    report: RunReport
+    finding: Finding
+    count: int = 0
+
+
+def verdict_of(error: InputError) -> Verdict:
+    if isinstance(error, DoesNotCompile | CompileError):
+        return Verdict.DOES_NOT_COMPILE
+    return Verdict.NOT_MODELLED if isinstance(error, NotModelled) else Verdict.NEEDS_FLAGS
+
+
+class Ledger:
+    def __init__(self, keys: SweepKeys) -> None:
+        self._keys = keys
+        self.groups: dict[Place, Group] = {}
+        self.marks: list[Mark] = []
+        self.skipped: Counter[str] = Counter()
+        self.value_checks: Counter[str] = Counter()
+        # The first reason of each kind why the sweep cannot say ok.
+        self.obstacles: dict[Verdict, str] = {}
+        self.first_skips: dict[Ending, RunReport] = {}
+        self.reached_keys: set[int] = set()
+        self.declared_keys: set[int] = set()
+        # The faults of each case that was run, also while shrinking.
+        self.places: dict[Case, set[Place]] = {}
+        self._past_limits: list[tuple[Case, RunReport]] = []
+
+    @property
+    def judged(self) -> int:
+        return len(self.marks) - self.skipped.total()
+
+    def is_accepted(self, finding: Finding) -> bool:
+        return any(accepted.covers(finding) for accepted in self._keys.accept)
+
+    def fails(self, finding: Finding) -> bool:
+        return (self._keys.strict or finding.severity == "error") and not self.is_accepted(finding)
+
+    def add(self, case: Case, result: Result) -> None:
+        self.places[case] = set()
+        if isinstance(result, InputError):
+            self._skip(case, str(verdict_of(result)), verdict_of(result), str(result))
+            return
+        self.declared_keys.update(result.declared_keys)
+        verdict = _VERDICTS.get(result.ending)
+        if result.status == "skipped":
+            self.first_skips.setdefault(result.ending, result)
+            self._skip(case, str(result.skip_reason), verdict, result.reason)
+            return
+        if result.tiling_key is not None and result.shares:
+            self.reached_keys.add(result.tiling_key)
+        if case.is_past_limits:
+            self._past_limits.append((case, result))
+            self._mark(case, result, [])
+            return
+        if verdict:
+            self.obstacles.setdefault(verdict, result.reason)
+        self.value_checks[result.values] += 1
+        findings = self._note_faults(case, result)
+        for finding in findings:
+            self.groups[place_of(finding)].count += 1
+        self._mark(case, result, findings)
+
+    def add_while_shrinking(self, case: Case, result: Result) -> None:
+        """It counts as a case only if it shows a new fault."""
+        self.places[case] = set()
+        if isinstance(result, RunReport) and result.status == "judged":
+            if all(place_of(finding) in self.groups for finding in _faults(result)):
+                self._note_faults(case, result)
+            else:
+                self.add(case, result)
+
+    def settle_size_limits(self) -> None:
+        """An error that only cases past the limits have is a warning. Call it once, after all the other cases."""
+        for case, report in self._past_limits:
+            errors = [each for each in _faults(report) if each.severity == "error"]
+            # A fault in the user's own range is also the likely cause of what else goes wrong past it.
+            if not errors or any(place_of(each) in self.groups or self.is_accepted(each) for each in errors):
+                continue
+            where = "for an empty tensor" if 0 in case.lengths else f"past {case.form.most_elements:,} elements"
+            finding = replace(
+                errors[0],
+                code=Code.SIZE_LIMIT,
+                message=f"Only {where} there is {errors[0].code}: {errors[0].message}",
+                help="If the operator is not meant for such tensors, let its host refuse them.",
+                severity_override=None,
+            )
+            place = place_of(finding)._replace(file=where, line=None)
+            self.groups.setdefault(place, Group(case, report, finding)).count += 1
+            at = next(at for at, mark in enumerate(self.marks) if mark.lengths == case.lengths and not mark.codes)
+            self.marks[at] = self.marks[at]._replace(codes=(Code.SIZE_LIMIT,), failed=self.fails(finding))
+
+    def _note_faults(self, case: Case, report: RunReport) -> list[Finding]:
+        findings = list(_faults(report))
+        self.places[case] = set(map(place_of, findings))
+        for finding in findings:
+            group = self.groups.setdefault(place_of(finding), Group(case, report, finding))
+            if simplicity(case) < simplicity(group.case):
+                group.case, group.report, group.finding = case, report, finding
+        return findings
+
+    def _mark(self, case: Case, report: RunReport, findings: list[Finding]) -> None:
+        size = max((prod(tensor.shape) for tensor in (*report.inputs, *report.outputs)), default=case.size)
+        codes, failed = tuple(dict.fromkeys(each.code for each in findings)), any(map(self.fails, findings))
+        self.marks.append(Mark(row_text(case.setting.row), case.lengths, size, None, report.tiling_key, codes, failed))
+
+    def _skip(self, case: Case, skip_reason: str, verdict: Verdict | None, reason: str) -> None:
+        self.skipped[skip_reason] += 1
+        self.marks.append(Mark(row_text(case.setting.row), case.lengths, case.size, skip_reason))
+        if verdict and not case.is_past_limits:
+            self.obstacles.setdefault(verdict, reason)
+
+
+def _faults(report: RunReport) -> Iterator[Finding]:
+    """The first error or warning at each place."""
+    seen = set()
+    for finding in report.findings:
+        if finding.severity != "note" and (place := place_of(finding)) not in seen:
+            seen.add(place)
+            yield finding
