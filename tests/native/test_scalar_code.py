@@ -38,6 +38,14 @@ extern "C" __global__ __aicore__ void scalars(__gm__ float* x, __gm__ float* y) 
     sum += first * 0.3;
     sum += expf(first);  // expf
     sum += sqrt(first) + __builtin_sqrtf(first);
+    AscendC::TPipe pipe;
+    AscendC::TBuf<> buffer;
+    pipe.InitBuffer(buffer, 32);
+    AscendC::LocalTensor<float> local = buffer.Get<float>();
+    *(__ubuf__ float*)local.GetPhyAddr() = sum;
+    sum += *(float*)local.GetPhyAddr();  // without
+    sum += *reinterpret_cast<const float*>(local[0].GetPhyAddr());  // without
+    sum += *reinterpret_cast<__ubuf__ float*>(local.GetPhyAddr());
     y[0] = sum;
 }
 """

@@ -1,4 +1,4 @@
-"""Scalar C++ that a CPU's compiler takes and the vendor's compiler rejects in a kernel.
+"""Scalar C++ that works on a CPU, and that the vendor's compiler rejects or the device cannot run.
 
 No warning names these, so they are read from the listing of simple statements that g++ writes while it compiles.
 """
@@ -25,6 +25,11 @@ _MATHS_CALL = re.compile(
     _PLACE + r"[\w.]+ = (?P<name>(?:sqrt|exp|exp2|expm1|log|log2|log10|log1p|pow|erf|a?(?:sin|cos|tan)h?)f) \(",
     re.MULTILINE,
 )
+_UB_ADDRESS = re.compile(_PLACE + r"[\w.]+ = _ZNK7AscendC11LocalTensorI\w+10GetPhyAddr", re.MULTILINE)
+# A name with __ubuf__ before it would make two words.
+_PLAIN_POINTER = re.compile(
+    r"(\(\s*(const\s+)?\w+\s*\*\s*\)|_cast<\s*(const\s+)?\w+\s*\*\s*>)[\s(]*[\w\[\]>.-]+GetPhyAddr"
+)
 _DECLARATION = re.compile(r"(?:^  |[(,] ?)(\w[\w ]*) ([\w.]+)(?=[;,)])", re.MULTILINE)
 # The vendor's compiler is not known to reject narrower unsigned types.
 _KINDS = {
@@ -36,24 +41,29 @@ _KINDS = {
 
 
 class _Rule(NamedTuple):
-    what: str
+    message: str
     help: str
 
 
 _UNSIGNED = _Rule(
-    "a conversion between float and an unsigned integer",
+    "The vendor's compiler rejects a conversion between float and an unsigned integer in a kernel.",
     "Go through a signed type, as in static_cast<float>(static_cast<int64_t>(n)), or convert on the host.",
 )
-_DOUBLE = _Rule("a conversion to or from double", "Use float, or compute the value on the host.")
+_DOUBLE = _Rule(
+    "The vendor's compiler rejects a conversion to or from double in a kernel.",
+    "Use float, or compute the value on the host.",
+)
+_NO_ADDRESS_SPACE = _Rule(
+    "A UB address becomes a pointer without __ubuf__. On the device that does not point into the UB.",
+    "Cast it as in (__ubuf__ float*)tensor.GetPhyAddr(), or use GetValue and SetValue.",
+)
 
 
 def rejected_code(listing: str) -> tuple[Finding, ...]:
     """One finding for each line of the user's and rule."""
     broken = {each for function in _kernel_functions(listing) for each in _broken_rules(function)}
     return tuple(
-        Finding(
-            Code.UNSUPPORTED, f"The vendor's compiler rejects {rule.what} in a kernel.", rule.help, file=file, line=line
-        )
+        Finding(Code.UNSUPPORTED, rule.message, rule.help, file=file, line=line)
         for file, line, rule in sorted(broken)
         if is_users_file(file)
     )
@@ -94,7 +104,14 @@ def _broken_rules(function: str) -> Iterator[tuple[str, int, _Rule]]:
         # The listing gives a builtin the same name.
         if re.search(rf"\b{found['name']}\b", source_line(*_place(found))):
             advice = "Use a vector call, or compute the value on the host. For a root there is sqrt."
-            yield *_place(found), _Rule(f"the C library's {found['name']}", advice)
+            yield (
+                *_place(found),
+                _Rule(f"The vendor's compiler rejects the C library's {found['name']} in a kernel.", advice),
+            )
+    for found in _UB_ADDRESS.finditer(function):
+        line = source_line(*_place(found)).partition("//")[0]
+        if _PLAIN_POINTER.search(line) and "__ubuf__" not in line and line.count("GetPhyAddr") == 1:
+            yield *_place(found), _NO_ADDRESS_SPACE
 
 
 def _kind(type_name: str) -> str | None:

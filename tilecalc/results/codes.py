@@ -182,7 +182,7 @@ class Code(str, Enum):
     UNSUPPORTED = (
         "unsupported",
         "error",
-        "The chip lacks the call, op or dtype, or its compiler rejects a line of the kernel.",
+        "The chip lacks the call, op or dtype, or a line of the kernel works only on a CPU.",
         "No values can help. `tilecalc socs` shows which chips have DataCopyPad and Broadcast.",
         "plan --shape 4096 --scheme block-factor --soc Ascend310P3",
     )
