@@ -1,0 +1,75 @@
+// Appended to a kernel's source. It stands between the run and its judges, writes each event to the file that the
+// setting "events" names, and keeps back the events whose numbers the setting "removed" lists, as in ",3,5,".
+#include <cstdio>
+
+#include "kernel/core/observer.h"
+#include "kernel/core/rules.h"
+
+namespace tilecalc {
+
+class Recorder final : public Observer {
+public:
+    explicit Recorder(std::vector<std::unique_ptr<Observer>> judges) : judges_(std::move(judges)) {}
+
+    void instruction(const Instruction& call) override {
+        passes("call", call.pipe(), call.waits_for_result ? PIPE_S : call.pipe(), 0, call.site());
+        for (const Access& each : call.accesses()) {
+            std::fprintf(file_, " %d %d %ld %ld %ld %ld", each.memory, each.writes, each.span.offset, each.span.bytes,
+                         each.span.count, each.span.stride);
+        }
+        for (const auto& judge : judges_) judge->instruction(call);
+    }
+
+    void set_flag(const Flag& flag) override {
+        if (!passes("set", flag.from, flag.to, flag.id, flag.site)) return;
+        for (const auto& judge : judges_) judge->set_flag(flag);
+    }
+
+    void wait_flag(const Flag& flag) override {
+        if (!passes("wait", flag.from, flag.to, flag.id, flag.site)) return;
+        for (const auto& judge : judges_) judge->wait_flag(flag);
+    }
+
+    void pipe_barrier(pipe_t pipe, Site site) override {
+        if (!passes("barrier", pipe, pipe, 0, site)) return;
+        for (const auto& judge : judges_) judge->pipe_barrier(pipe, site);
+    }
+
+    void core_starts() override {
+        for (const auto& judge : judges_) judge->core_starts();
+    }
+
+    void core_ends() override {
+        std::fflush(file_);
+        for (const auto& judge : judges_) judge->core_ends();
+    }
+
+    void run_ends(bool finished) override {
+        for (const auto& judge : judges_) judge->run_ends(finished);
+    }
+
+    void write_section(Json& json) override {
+        for (const auto& judge : judges_) judge->write_section(json);
+    }
+
+private:
+    bool passes(const char* kind, pipe_t from, pipe_t to, int id, Site site) {
+        std::fprintf(file_, "\n%s %s %s %d %d", kind, pipe_name(from), pipe_name(to), id, site.line());
+        return setting("removed").find("," + std::to_string(events_++) + ",") == std::string::npos;
+    }
+
+    std::vector<std::unique_ptr<Observer>> judges_;
+    std::FILE* file_ = std::fopen(setting("events").c_str(), "w");
+    int events_ = 0;
+};
+
+const bool is_recording = [] {
+    if (setting("events").empty()) return false;
+    auto& judges = const_cast<std::vector<std::unique_ptr<Observer>>&>(observers());
+    auto recorder = std::make_unique<Recorder>(std::move(judges));
+    judges.clear();
+    judges.push_back(std::move(recorder));
+    return true;
+}();
+
+}  // namespace tilecalc
