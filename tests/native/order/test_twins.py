@@ -36,7 +36,7 @@ TWINS = {
     "a flag between the wrong pipes": Twin(4, ("restore", "reload"), "MTE2_MTE3"),
     "a load after the flag that would cover it": Twin(5, ("use-table", "table"), "MTE2_V"),
     "two stores that overlap": Twin(6, ("second-store", "first-store"), "PipeBarrier<PIPE_MTE3>"),
-    "two vector calls": Twin(7, ("use-fill", "fill"), "PipeBarrier<PIPE_V>", auto_sync=False),
+    "two vector calls": Twin(7, ("use-fill", "fill"), "PipeBarrier<PIPE_V>", severity="warning", auto_sync=False),
     "a pointer that reads a load": Twin(8, ("pointer", "load-scalar"), "MTE2_S", auto_sync=False),
     "a missing SyncAll": Twin(9, ("fetch", "publish"), "SyncAll", cores=2),
     "a cross-core flag on the wrong pipe": Twin(10, ("fetch", "publish"), "SyncAll", cores=2),

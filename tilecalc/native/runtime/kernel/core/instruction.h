@@ -66,6 +66,8 @@ public:
     int64_t repeats = 0;
     // The call sets and waits for its own flags, so the scalar pipe sees its result: ReduceSum's count form does.
     bool waits_for_result = false;
+    // The call has several steps with barriers of its pipe between them, as the high-level calls do.
+    bool has_barriers = false;
 
 private:
     uint8_t* access(const Local& operand, const Span& span, const char* role, int64_t alignment, bool writes);

@@ -96,6 +96,7 @@ Call::Call(const char* name, DType dtype, int64_t elements, Site site)
       elements_(elements),
       is_possible_(has_dtype(name, dtype, site)) {
     if (rule_.has("reserve_bytes")) instruction_.uses_reserve(rule_.number("reserve_bytes"));
+    instruction_.has_barriers = true;
     reset_mask();
 }
 

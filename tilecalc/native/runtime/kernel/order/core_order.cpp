@@ -21,7 +21,7 @@ bool any_conflict(const std::vector<Access>& first, const std::vector<Access>& s
 }  // namespace
 
 void CoreOrder::instruction(const Instruction& instruction) {
-    const Call call = {instruction.name(), instruction.site(), lane_of(instruction.pipe())};
+    const Call call = {instruction.name(), instruction.site(), lane_of(instruction.pipe()), instruction.has_barriers};
     if (call.lane == kNoLane) return;
     if (instruction.waits_for_result) require_unblocked(call.lane);
     if (is_blocked(call.lane)) {

@@ -87,8 +87,11 @@ std::string call_at(const char* call, Site site) {
     return std::strcmp(call, "pointer") == 0 ? "`*pointer`" : call;
 }
 
-Severity severity_within_core(const Party& earlier, const Party& /*later*/) {
-    return earlier.lane == kScalar && earlier.use == kRead ? Severity::Warning : Severity::Error;
+Severity severity_within_core(const Party& earlier, const Party& later) {
+    // The later call starts after the earlier one in both, and shipped operators count on that being enough.
+    const bool is_vector_chain = earlier.lane == kVector && later.lane == kVector;
+    const bool follows_scalar_read = earlier.lane == kScalar && earlier.use == kRead;
+    return is_vector_chain || follows_scalar_read ? Severity::Warning : Severity::Error;
 }
 
 void report_race_within_core(const Party& earlier, const Party& later, const Place& place) {

@@ -46,6 +46,8 @@ bool CoreAccesses::judge(const Call& call, const std::vector<Access>& accesses) 
     for (const Access& access : accesses) {
         if (!access.span.empty()) has_race |= judge_access(call, access, memory_at(access.memory));
     }
+    // Its barriers end the pipe's earlier work, but not its own last step.
+    if (call.has_barriers) pipes_.order(call.lane, call.lane);
     for (const Access& access : accesses) {
         if (!access.span.empty()) remember(call, access, memory_at(access.memory));
     }

@@ -18,6 +18,7 @@ struct Call {
     const char* name;
     Site site;
     Lane lane;
+    bool has_barriers = false;
 };
 
 // Remembers a core's accesses, and judges each new one against them.
