@@ -10,11 +10,11 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import generated_cpp, mutants, new_operators, operators, speed, strided_cost
+from benchmarks import generated_cpp, mutants, new_operators, operators, ordering, speed, strided_cost
 from benchmarks.real_shapes import broadcasting, shape_pairs
 from tilecalc.model.schemes import SCHEMES
 
-PARTS = ("speed", "run", "strided", "codegen", "new", "mutants")
+PARTS = ("speed", "run", "order", "strided", "codegen", "new", "mutants")
 
 
 def _table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -39,6 +39,18 @@ def _run(rounds: int) -> None:
         timings = speed.measure(commands, rounds, prepare)
     _ratios(operators.RATIOS, timings)
     click.echo(f"Peak memory at {operators.HUGE}: {timings[operators.HUGE].peak_megabytes:.0f} MB; the bound is 300.\n")
+
+
+def _order(rounds: int) -> None:
+    rows = [
+        (load, f"{without:.2f} s", f"{checked:.2f} s", f"{checked / without:.2f}")
+        for load, (without, checked) in ordering.times(rounds).items()
+    ]
+    _table(("Load", "Without the check", "With it", "Ratio"), rows)
+    _table(
+        ("Tiles", "Peak MB"),
+        [(f"{tiles:,}", f"{ordering.peak_megabytes(tiles):.1f}") for tiles in ordering.TILE_COUNTS],
+    )
 
 
 def _ratios(ratios: Iterable[tuple[str, str, str, float]], timings: dict[str, speed.Timing]) -> None:
@@ -102,6 +114,8 @@ def main(parts: tuple[str, ...], samples: Path | None, rounds: int, per_scheme: 
             _run(rounds)
         elif part == "new":
             _new(samples, cases)
+        elif part == "order":
+            _order(rounds)
         elif part == "mutants":
             _mutants(per_scheme)
         elif samples is None:

@@ -35,7 +35,7 @@ TWINS = {
     "a TBuf reloaded while a store reads it": Twin(3, ("reload", "restore"), "MTE3_MTE2"),
     "a flag between the wrong pipes": Twin(4, ("restore", "reload"), "MTE2_MTE3"),
     "a load after the flag that would cover it": Twin(5, ("use-table", "table"), "MTE2_V"),
-    "two stores that overlap": Twin(6, ("second-store", "first-store"), "PipeBarrier<PIPE_MTE3>"),
+    "two stores that overlap": Twin(6, ("second-store", "first-store"), "PipeBarrier<PIPE_MTE3>", severity="warning"),
     "two vector calls": Twin(7, ("use-fill", "fill"), "PipeBarrier<PIPE_V>", severity="warning", auto_sync=False),
     "a pointer that reads a load": Twin(8, ("pointer", "load-scalar"), "MTE2_S", auto_sync=False),
     "a missing SyncAll": Twin(9, ("fetch", "publish"), "SyncAll", cores=2),
@@ -156,3 +156,21 @@ def test_a_scalar_write_can_undo_another_cores_store_in_its_line(element, expect
 def test_a_copy_reads_a_scalar_write_only_after_its_line_is_written_back(element, expected):
     steps = [Step("set-global", (0,)), Step("write-back", (element,)), Step("load", (0, 0, 1, 1))]
     assert reported_races(run(steps)) == expected
+
+
+@pytest.mark.parametrize(("element", "severity"), [(0, "error"), (15, "warning")])
+def test_only_the_padding_of_an_atomic_store_may_be_harmless(element, severity):
+    findings = run([Step("atomic", (0, 0, 2, 1)), Step("set-global", (element,), 1)], 2).findings
+    assert [each.severity for each in findings if each.code == "race"] == [severity]
+
+
+@pytest.mark.parametrize(
+    ("steps", "severity"),
+    [
+        ([Step("get", (0,)), Step("vector", (0, 1, 1))], "warning"),
+        ([Step("set", (0,)), Step("vector", (1, 0, 1))], "error"),
+        ([Step("load", (0, 0, 1, 1)), Step("load", (0, 1, 1, 1))], "error"),
+    ],
+)
+def test_severity_within_a_core(steps, severity):
+    assert [each.severity for each in run(steps, auto_sync=False).findings if each.code == "race"] == [severity]

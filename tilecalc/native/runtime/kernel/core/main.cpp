@@ -3,6 +3,7 @@
 // The request has one item per line. See native/runner.py, which writes it.
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -116,7 +117,10 @@ void map_memory(Request& request) {
 uint8_t* argument_for(int64_t memory) {
     if (memory < 0) return nullptr;
     const Allocation& allocation = allocations()[memory];
-    if (allocation.role != Role::Workspace || setting("framework_launch") != "1") return allocation.start;
+    // The memory for the shapes that a kernel reports has this role too, and comes before the workspace.
+    const auto is_workspace = [](const Allocation& each) { return each.role == Role::Workspace; };
+    const bool is_last = std::none_of(allocations().begin() + memory + 1, allocations().end(), is_workspace);
+    if (!is_workspace(allocation) || !is_last || setting("framework_launch") != "1") return allocation.start;
     // The toolkit wraps the entry, and gives it only the kernel's own part of the workspace.
     set_system_workspace(allocation.start);
     return user_workspace(allocation.start);

@@ -23,6 +23,13 @@ Party party_of(const SharedTouch& shared) {
     return {shared.touch.call, shared.touch.site, shared.stretch->core, shared.lane, shared.use};
 }
 
+// Whether the bytes are the part of a block with which an atomic store ends. Kernels pad it with zeros.
+bool is_atomic_padding(const SharedTouch& shared, Range bytes) {
+    const Span& span = shared.touch.span;
+    return shared.use == kAtomic && bytes.stop - bytes.start < std::min(limits().block_bytes, span.bytes) &&
+           !first_overlap(span, {bytes.stop, 1});
+}
+
 void judge_lingering(const SharedTouch& cached, const SharedTouch& other, int32_t memory) {
     if (other.lingers) return;
     const auto shared = other.use == kRead
@@ -89,8 +96,9 @@ void AcrossCores::judge_pair(const SharedTouch& a, const SharedTouch& b, int32_t
         const bool is_core_overlap = a.stretch->phase == b.stretch->phase && allocations()[memory].role == Role::Output;
         if (a.use == kWrite && b.use == kWrite && (is_core_overlap || holds_flags(memory, *shared))) return;
         const bool a_first = std::tuple(a.use == kRead, a.stretch->core) < std::tuple(b.use == kRead, b.stretch->core);
-        report_race_across_cores(party_of(a_first ? a : b), party_of(a_first ? b : a), {memory, -1, *shared},
-                                 has_polling_);
+        const bool is_padding = is_atomic_padding(a, *shared) || is_atomic_padding(b, *shared);
+        const Doubt doubt = has_polling_ ? Doubt::Polling : is_padding ? Doubt::Padding : Doubt::None;
+        report_race_across_cores(party_of(a_first ? a : b), party_of(a_first ? b : a), {memory, -1, *shared}, doubt);
     } else if (a.use != kRead && b.use != kRead && (is_scalar_write(a) || is_scalar_write(b))) {
         const auto line = first_shared_line(a.touch.span, b.touch.span, limits().cache_line_bytes);
         if (!line) return;

@@ -60,6 +60,13 @@ std::string on_core(const Party& party) {
     return text(call_at(party.call, party.site), " (core ", party.core, ", pipe ", pipe_of(party.lane), ")");
 }
 
+const char* doubt_text(Doubt doubt) {
+    if (doubt == Doubt::Polling)
+        return "The kernel's own polling may order the two cores, but tilecalc cannot follow it.";
+    if (doubt == Doubt::Padding) return "That is harmless only if these last bytes of the atomic store change nothing.";
+    return "Nothing orders the two cores.";
+}
+
 const char* queue_advice(Lane earlier, Lane later) {
     if (earlier == kLoad && later == kVector) return " EnQue and DeQue of a VECIN queue do this.";
     if (earlier == kVector && later == kStore) return " EnQue and DeQue of a VECOUT queue do this.";
@@ -91,7 +98,10 @@ Severity severity_within_core(const Party& earlier, const Party& later) {
     // The later call starts after the earlier one in both, and shipped operators count on that being enough.
     const bool is_vector_chain = earlier.lane == kVector && later.lane == kVector;
     const bool follows_scalar_read = earlier.lane == kScalar && earlier.use == kRead;
-    return is_vector_chain || follows_scalar_read ? Severity::Warning : Severity::Error;
+    // A last tile that is moved back stores the same values twice.
+    const bool stores_twice =
+        earlier.lane == kStore && later.lane == kStore && earlier.use == kWrite && later.use == kWrite;
+    return is_vector_chain || follows_scalar_read || stores_twice ? Severity::Warning : Severity::Error;
 }
 
 void report_race_within_core(const Party& earlier, const Party& later, const Place& place) {
@@ -100,17 +110,17 @@ void report_race_within_core(const Party& earlier, const Party& later, const Pla
     finding->message = text(on_pipe(later), " ", verb(later), " ", bytes_text(place), ". Before it, ", on_pipe(earlier),
                             " ", verb(earlier), " them, and nothing waits for that to end.");
     finding->help = missing_order(earlier.lane, later.lane);
+    if (earlier.lane == kStore && later.lane == kStore && earlier.use == later.use) {
+        finding->help += " If both store the same values, their order does not matter.";
+    }
 }
 
-void report_race_across_cores(const Party& first, const Party& second, const Place& place, bool cores_poll) {
-    Finding* finding =
-        report_pair(Kind::AcrossCores, cores_poll ? Severity::Warning : Severity::Error, second, first, place);
+void report_race_across_cores(const Party& first, const Party& second, const Place& place, Doubt doubt) {
+    const Severity severity = doubt == Doubt::None ? Severity::Error : Severity::Warning;
+    Finding* finding = report_pair(Kind::AcrossCores, severity, second, first, place);
     if (finding == nullptr) return;
-    finding->message =
-        text(on_core(second), " ", verb(second), " ", bytes_text(place), " while ", on_core(first), " ", verb(first),
-             " them. ",
-             cores_poll ? "The kernel's own polling may order the two cores, but tilecalc cannot follow it."
-                        : "Nothing orders the two cores.");
+    finding->message = text(on_core(second), " ", verb(second), " ", bytes_text(place), " while ", on_core(first), " ",
+                            verb(first), " them. ", doubt_text(doubt));
     finding->help = "Call SyncAll on every core between the two, or give each core bytes of its own.";
 }
 

@@ -25,10 +25,13 @@ struct Place {
     Range bytes;
 };
 
+// Why a race between cores may do no harm.
+enum class Doubt : uint8_t { None, Polling, Padding };
+
 Severity severity_within_core(const Party& earlier, const Party& later);
 
 void report_race_within_core(const Party& earlier, const Party& later, const Place& place);
-void report_race_across_cores(const Party& first, const Party& second, const Place& place, bool cores_poll);
+void report_race_across_cores(const Party& first, const Party& second, const Place& place, Doubt doubt);
 void report_shared_line(const Party& scalar_write, const Party& other_write, const Place& line);
 void report_write_left_in_cache(const Party& scalar_write, const Party& later, const Place& place);
 void report_reads_not_followed(const Party& write, int32_t memory);
