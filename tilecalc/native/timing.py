@@ -41,9 +41,7 @@ def timing_settings(request: KernelRequest, chip: ChipTiming | None, detail: Det
         return {}
     figures: dict[str, Any] = chip._asdict()
     figures |= {f"vector.{call}": rate for call, rate in figures.pop("vector").items()}
-    # A workspace is mostly the toolkit's part, which no kernel touches.
-    sizes = [0 if memory.role == "workspace" else memory.size_bytes for memory in request.memories]
-    figures["miss_shares"] = chip.miss_shares(sizes)
+    figures["miss_shares"] = chip.miss_shares(_tensor_bytes(request))
     figures["reuse_bytes"] = chip.cache_bytes / max(min(request.block_dim, request.cores), 1)
     figures["tracked_cores"], figures["track_intervals"] = detail.value
     return {
@@ -58,7 +56,7 @@ def timed(request: KernelRequest, recording: Recording, soc: Chip) -> Timed | No
     if section is None or chip is None or recording.status != "finished":
         return None
 
-    profile = _profile(section, request.block_dim)
+    profile = _profile(section, request)
     declared_bytes = sum(each.buffers * each.bytes_each for each in recording.buffers)
     # A kernel that places its tensors itself declares nothing, and uses at least one tile per copy of a step.
     used_bytes = declared_bytes or profile.copied_bytes / profile.steps
@@ -69,13 +67,18 @@ def timed(request: KernelRequest, recording: Recording, soc: Chip) -> Timed | No
     return Timed(estimate, tuple(_tracks(section, estimate, chip, request.library)), tuple(findings))
 
 
-def _profile(section: Section, block_dim: int) -> Profile:
+def _tensor_bytes(request: KernelRequest) -> list[int]:
+    """By memory. A workspace is mostly the toolkit's part, which no kernel touches."""
+    return [0 if memory.role == "workspace" else memory.size_bytes for memory in request.memories]
+
+
+def _profile(section: Section, request: KernelRequest) -> Profile:
     pipes = {
         name: PipeCycles(each["busy"], each["streaming"], each["short_bursts"][0], each["unaligned"][0])
         for name, each in zip(PIPES, section["pipes"], strict=True)
     }
     return Profile(
-        block_dim,
+        request.block_dim,
         section["cycles"],
         pipes,
         section["copies"],
@@ -85,6 +88,7 @@ def _profile(section: Section, block_dim: int) -> Profile:
         cache_bytes=section["cache_bytes"],
         memory_bytes=section["memory_bytes"],
         unaligned_bytes=section["unaligned_bytes"],
+        tensor_bytes=sum(_tensor_bytes(request)),
     )
 
 

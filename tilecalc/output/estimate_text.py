@@ -6,6 +6,8 @@ from tilecalc.output.bars import row
 from tilecalc.output.terminal import GLUE
 from tilecalc.timing.estimate import Estimate, time_text
 
+_WORTH_A_LINE = 1.5
+
 
 def _time(microseconds: float) -> str:
     return time_text(microseconds).replace(" ", GLUE)
@@ -25,6 +27,8 @@ def estimate_lines(estimate: Estimate | None, with_notes: bool) -> list[Text]:
     lines = [row("Estimate", f"{time}; {limit_text(estimate)}")]
     if estimate.plan_microseconds and estimate.plan_microseconds != estimate.microseconds:
         lines.append(row("", f"{_time(estimate.plan_microseconds)} for tilecalc's own plan"))
+    if estimate.cold_microseconds >= _WORTH_A_LINE * estimate.microseconds:
+        lines.append(row("", f"{_time(estimate.cold_microseconds)} if the tensors are not in the L2 cache"))
     if with_notes:
         lines += [row("", f"{_time(note.microseconds)} {note.change} ({note.code})") for note in estimate.notes]
     return lines

@@ -9,6 +9,7 @@ from tilecalc.timing.profile import (
     COPY_PIPES,
     Pipe,
     Profile,
+    cold_microseconds,
     launch_microseconds,
     shared_microseconds,
     total_microseconds,
@@ -17,7 +18,9 @@ from tilecalc.timing.profile import (
 
 class Estimate(NamedTuple):
     microseconds: float
-    # The part of it before the cores work.
+    # The estimate takes it that tensors which fit in the cache are there. This is for when they are not.
+    cold_microseconds: float
+    # The part before the cores work.
     launch_microseconds: float
     # The pipe that is busy longest.
     bound: Pipe
@@ -36,6 +39,7 @@ class Estimate(NamedTuple):
     def to_dict(self) -> dict[str, Any]:
         return {
             "microseconds": round(self.microseconds, 3),
+            "cold_microseconds": round(self.cold_microseconds, 3),
             "launch_microseconds": round(self.launch_microseconds, 3),
             "bound": self.bound,
             "busy": {pipe: round(share, 3) for pipe, share in self.busy.items()},
@@ -59,6 +63,7 @@ def estimate_of(profile: Profile, chip: ChipTiming, room: Room) -> Estimate:
     useful_share = 1 - profile.unaligned_bytes / (profile.cache_bytes + profile.memory_bytes or 1)
     return Estimate(
         total,
+        cold_microseconds(profile, chip),
         launch,
         max(busy, key=busy.__getitem__),
         {name: min(each / cycles, 1) if cycles else 0 for name, each in busy.items()},

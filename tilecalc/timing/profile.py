@@ -30,11 +30,13 @@ class Profile(NamedTuple):
     copied_bytes: float
     steps: float
     # Whether a step's loads start before the last step's vector calls have ended.
-    overlaps: bool
+    overlaps: bool = False
     # Of all cores. `unaligned_bytes` is the part of the other two that unaligned addresses add.
-    cache_bytes: float
-    memory_bytes: float
-    unaligned_bytes: float
+    cache_bytes: float = 0
+    memory_bytes: float = 0
+    unaligned_bytes: float = 0
+    # The size of all inputs and outputs.
+    tensor_bytes: int = 0
 
     @property
     def working_cores(self) -> float:
@@ -61,3 +63,10 @@ def contended_microseconds(cycles: float, shared: float, chip: ChipTiming) -> fl
 def total_microseconds(profile: Profile, chip: ChipTiming) -> float:
     shared = shared_microseconds(profile.cache_bytes, profile.memory_bytes, chip)
     return launch_microseconds(profile.block_dim, chip) + contended_microseconds(profile.cycles, shared, chip)
+
+
+def cold_microseconds(profile: Profile, chip: ChipTiming) -> float:
+    """The total if each tensor must first come from main memory, or go there."""
+    missing = min(max(profile.tensor_bytes - profile.memory_bytes, 0), profile.cache_bytes)
+    cold = profile._replace(cache_bytes=profile.cache_bytes - missing, memory_bytes=profile.memory_bytes + missing)
+    return total_microseconds(cold, chip)

@@ -1,13 +1,13 @@
 """A schedule's time, in closed form: the steps of a nest are alike, so each takes as long as its slowest part."""
 
 from itertools import pairwise
-from math import gcd
+from math import gcd, prod
 from typing import NamedTuple
 
 from tilecalc.model.kernel.compute import cast_chain
 from tilecalc.model.kernel.movement import copies_per_core, count_traffic, reload_period
 from tilecalc.model.kernel.schedule import Copy, CoreGroup, Nest, Schedule
-from tilecalc.model.kernel.workload import Workload
+from tilecalc.model.kernel.workload import Operand, Workload
 from tilecalc.rules.arith import ceil_div
 from tilecalc.rules.vector import REPEAT_BYTES
 from tilecalc.timing.chip import ChipTiming, VectorRate, timing_of
@@ -36,6 +36,7 @@ class _Step(NamedTuple):
     vector_calls: int
     # Without the cost of starting each call.
     vector_cycles: float
+    reads_scalar: bool
 
 
 def estimate_schedule(schedule: Schedule, vector_cycles: float = 0) -> Estimate | None:
@@ -51,7 +52,7 @@ def estimate_schedule(schedule: Schedule, vector_cycles: float = 0) -> Estimate 
 
 def estimate_idle_launch(work: Workload, block_dim: int) -> Estimate | None:
     chip = timing_of(work.chip)
-    idle = Profile(block_dim, 0, dict.fromkeys(PIPES, PipeCycles()), 0, 0, 1, False, 0, 0, 0)
+    idle = Profile(block_dim, 0, dict.fromkeys(PIPES, PipeCycles()), copies=0, copied_bytes=0, steps=1)
     return chip and estimate_of(idle, chip, Room(work.cores, 1))
 
 
@@ -84,6 +85,7 @@ def _profile(schedule: Schedule, chip: ChipTiming, element_cycles: float) -> Pro
         cache_bytes=sum(totals) - memory_bytes,
         memory_bytes=memory_bytes,
         unaligned_bytes=sum(totals) - sum(moved),
+        tensor_bytes=sum(sizes),
     )
 
 
@@ -104,7 +106,9 @@ def _first_core(
         whole = loading + computing + storing + 3 * chip.handover_cycles
         # How long a buffer is held, from one use to the next.
         held = whole if work.in_place else max(loading, storing) + computing + 2 * chip.handover_cycles
-        period = max(step.load.cycles, computing, step.store.cycles, issuing, held / work.buffer_num)
+        # The scalar unit then waits for each step's loads, and issues the next ones only after the step's other calls.
+        waiting = max(loading - step.loads * 2 * chip.queue_cycles, 0) if step.reads_scalar and step.loads >= 0.5 else 0
+        period = max(step.load.cycles, computing, step.store.cycles, issuing + waiting, held / work.buffer_num)
         cycles += step.steps * period
         filling = max(filling, whole - period, storing - 2 * chip.queue_cycles if period == issuing else 0)
         load_busy += (step.steps - 1) * min(loading, period) + loading
@@ -129,9 +133,6 @@ def _first_core(
         copied_bytes=load.bytes + store.bytes,
         steps=max(sum(step.steps for step in steps), 1),
         overlaps=work.buffer_num > 1,
-        cache_bytes=0,
-        memory_bytes=0,
-        unaligned_bytes=0,
     )
 
 
@@ -149,8 +150,14 @@ def _step(
         for copy, operand, rate in zip(nest.copies, work.operands, rates, strict=True)
     )
     load = _CopyCost(*(sum(share * each[at] for share, each in zip(shares, loads, strict=True)) for at in range(4)))
-    vector = _vector_calls(work, nest, shares, chip)
-    return _Step(calls[1], sum(shares), load, store, len(vector), max(sum(vector), element_cycles * nest.length))
+    vector = _vector_calls(work, nest, chip)
+    vector_cycles = max(sum(vector), element_cycles * nest.length)
+    buffers = {buffer.name for buffer in group.ub.work_slots}
+    expanded = [pair for pair in zip(work.inputs, nest.copies, strict=False) if f"{pair[0].name}-expanded" in buffers]
+    expanding = [cycles for operand, copy in expanded for cycles in _expansion_calls(operand, copy, nest, chip)]
+    # A single element is read by the scalar unit, for Duplicate.
+    reads_scalar = any(prod(copy.extents) == 1 for _, copy in expanded)
+    return _Step(calls[1], sum(shares), load, store, len(vector) + len(expanding), vector_cycles + sum(expanding), reads_scalar)
 
 
 def _unaligned_share(nest: Nest, copy: Copy, width: int, chip: ChipTiming) -> float:
@@ -179,18 +186,27 @@ def _copy_cost(nest: Nest, copy: Copy, width: int, bytes_per_cycle: float, chip:
     return _CopyCost(cycles, cycles - streamed if copy.bursts > 1 else 0, streamed - plain, moved_bytes)
 
 
-def _vector_calls(work: Workload, nest: Nest, load_shares: list[float], chip: ChipTiming) -> list[float]:
-    """The cycles of each call of a step: expanding, casting, the op, and casting back."""
+def _expansion_calls(operand: Operand, copy: Copy, nest: Nest, chip: ChipTiming) -> list[float]:
+    """The cycles of the calls that make a whole tile of a broadcast input: its rows first, then copies that double."""
+    tile = nest.store.extents
+    times = [extent for extent, own in zip(tile[:-1], copy.extents, strict=False) if own < extent]
+    repeats = nest.length * operand.dtype.bytes / REPEAT_BYTES
+    if prod(copy.extents) == 1:
+        return [repeats]
+    first = repeats / prod(times)
+    doublings = sum((each - 1).bit_length() for each in times)
+    rate = chip.high_level_cycles if copy.extents[-1] < tile[-1] else 1
+    return [first * rate, *[(repeats - first) / max(doublings, 1)] * doublings]
+
+
+def _vector_calls(work: Workload, nest: Nest, chip: ChipTiming) -> list[float]:
+    """The cycles of each call of a step: the op, and the casts before and after it."""
 
     def repeats(width: int) -> int:
         return ceil_div(nest.length * width, REPEAT_BYTES)
 
     compute = work.compute_dtype
-    calls: list[float] = [
-        share * repeats(operand.dtype.bytes) * chip.high_level_cycles
-        for operand, copy, share in zip(work.inputs, nest.copies, load_shares, strict=False)
-        if copy.extents != nest.store.extents
-    ]
+    calls: list[float] = []
     if work.op == "cast":
         pairs = [(work.inputs[0].dtype, work.out.dtype)]
     else:
