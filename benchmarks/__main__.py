@@ -10,11 +10,21 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import generated_cpp, mutants, new_operators, operators, ordering, speed, strided_cost
+from benchmarks import (
+    estimate,
+    estimate_agreement,
+    generated_cpp,
+    mutants,
+    new_operators,
+    operators,
+    ordering,
+    speed,
+    strided_cost,
+)
 from benchmarks.real_shapes import broadcasting, shape_pairs
 from tilecalc.model.schemes import SCHEMES
 
-PARTS = ("speed", "run", "order", "strided", "codegen", "new", "mutants")
+PARTS = ("speed", "run", "order", "strided", "codegen", "new", "estimate", "mutants")
 
 
 def _table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -87,6 +97,24 @@ def _new(samples: Path | None, cases: int) -> None:
     _table(("Scheme", *map(str.capitalize, columns)), rows)
 
 
+def _estimate() -> None:
+    rows = estimate.measurements()
+    _table(("Figure", "Fitted"), [(name, f"{value:.3g}") for name, value in estimate.fit(rows).items()])
+    errors = estimate.model_errors(rows)
+    by_kernel: dict[str, list[str]] = {}
+    for row, error in zip(rows, errors, strict=True):
+        by_kernel.setdefault(row.kernel, []).append(f"{error:+.0%}")
+    _table(("Kernel left out", "Errors"), [(kernel, " ".join(each)) for kernel, each in by_kernel.items()])
+    methods = {"The estimate": errors} | {
+        f"Bytes over the peak bandwidth of {name}, plus a constant": estimate.baseline_errors(rows, peak)
+        for name, peak in estimate.PEAK_BYTES_PER_MICROSECOND.items()
+    }
+    pairs = [pair for keys in estimate_agreement.DESIGNS for pair in estimate_agreement.pairs(keys, 60)]
+    methods["A plan against a run of its operator"] = [pair.difference for pair in pairs]
+    summaries = [(name, len(each), *(f"{x:.1%}" for x in estimate.summary(each))) for name, each in methods.items()]
+    _table(("Method", "Cases", "Median", "Nine in ten", "Worst"), summaries)
+
+
 def _mutants(per_scheme: int) -> None:
     with ProcessPoolExecutor() as pool:
         tallies = dict(zip(SCHEMES, pool.map(partial(mutants.measure, number=per_scheme), SCHEMES), strict=True))
@@ -116,6 +144,8 @@ def main(parts: tuple[str, ...], samples: Path | None, rounds: int, per_scheme: 
             _new(samples, cases)
         elif part == "order":
             _order(rounds)
+        elif part == "estimate":
+            _estimate()
         elif part == "mutants":
             _mutants(per_scheme)
         elif samples is None:

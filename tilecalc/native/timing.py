@@ -77,6 +77,8 @@ def _profile(section: Section, request: KernelRequest) -> Profile:
         name: PipeCycles(each["busy"], each["streaming"], each["short_bursts"][0], each["unaligned"][0])
         for name, each in zip(PIPES, section["pipes"], strict=True)
     }
+    # A core that never stops issuing calls has late loads, but not because they wait.
+    is_issuing = pipes["scalar"].busy - pipes["scalar"].streaming > 0.9 * section["cycles"]
     return Profile(
         request.block_dim,
         section["cycles"],
@@ -84,7 +86,7 @@ def _profile(section: Section, request: KernelRequest) -> Profile:
         section["copies"],
         section["copied_bytes"][0],
         steps=section["steps"] + 1,
-        overlaps=section["early_steps"] > section["steps"] / 4,
+        overlaps=section["early_steps"] > section["steps"] / 4 or is_issuing,
         cache_bytes=section["cache_bytes"],
         memory_bytes=section["memory_bytes"],
         unaligned_bytes=section["unaligned_bytes"],

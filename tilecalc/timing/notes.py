@@ -79,13 +79,18 @@ def _short_tiles(profile: Profile, chip: ChipTiming, room: Room) -> Iterator[Not
     if growth < 2:
         return
     streams = [pipe.streaming for pipe in profile.pipes.values()]
-    least = min(max(streams) if profile.overlaps else sum(streams), profile.cycles)
+    if profile.overlaps:
+        # Only the first tile's loads and the last one's store overlap with nothing.
+        filling = (sum(streams) - max(streams)) * min(growth / profile.steps, 1)
+        cycles = max(*streams, profile.cycles / growth) + filling
+    else:
+        cycles = sum(streams) + max(profile.cycles - sum(streams), 0) / growth
     yield Note(
         Code.SMALL_COPY,
         f"The busiest core makes {profile.copies:,.0f} copies of {mean_bytes:,.0f} B on average.",
         f"with tiles {growth:,} times as long",
         "Move more rows or a longer tile with each copy, and compute on all of it with each call.",
-        total_microseconds(profile._replace(cycles=least + (profile.cycles - least) / growth), chip),
+        total_microseconds(profile._replace(cycles=cycles), chip),
     )
 
 

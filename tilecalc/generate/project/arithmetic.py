@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tilecalc.errors import InputError
-from tilecalc.model.kernel.compute import cast_chain, computation
+from tilecalc.model.kernel.compute import cast_chain, computation, wraps_around
 from tilecalc.rules.calls import families
 from tilecalc.spec.chips import BLOCK_BYTES, Arch
 from tilecalc.spec.dtypes import DTYPES, DType
@@ -94,11 +94,6 @@ def _seen_as(tensor: Tensor, dtype: DType) -> Tensor:
     return Tensor(f"{tensor.name}.ReinterpretCast<{c_type(dtype)}>()", dtype, tensor.name)
 
 
-def _wraps(op: str, dtypes: Sequence[DType]) -> bool:
-    """Whether the op is on 8-bit integers alone, and its result must wrap around as numpy's does."""
-    return op in ("add", "sub", "mul") and set(dtypes) in ({_INT8}, {_UINT8})
-
-
 def built_in(op: str, inputs: Sequence[Tensor], out: Tensor, arch: Arch) -> Body:
     """For an op that the chip can run on these dtypes."""
     body, dtypes = Body(arch), tuple(each.dtype for each in inputs)
@@ -109,7 +104,7 @@ def built_in(op: str, inputs: Sequence[Tensor], out: Tensor, arch: Arch) -> Body
         raise InputError(f"{op} gives fractions, which {out.dtype} cannot hold. Give a float as --out-dtype.")
     if op == "cast":
         body.cast(out, inputs[0])
-    elif _wraps(op, (*dtypes, out.dtype)):
+    elif wraps_around(op, (*dtypes, out.dtype)):
         _wrapping(body, op.capitalize(), inputs, out)
     else:
         compute = _compute_dtype(op, dtypes, out.dtype, arch)

@@ -1,5 +1,6 @@
 """Which dtype an op computes in on a chip, and the cast buffers that this takes."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -45,6 +46,11 @@ def computation(op: str, inputs: tuple[DType, ...], out: DType, arch: Arch) -> C
         stops |= dict.fromkeys(chain[1:-1])
     casts = sum(dtype != compute for dtype in inputs) or int(out != compute)
     return Computation(compute, (*(compute,) * casts, *stops))
+
+
+def wraps_around(op: str, dtypes: Iterable[DType]) -> bool:
+    """Whether the op is on 8-bit integers alone, and its result must wrap around as numpy's does."""
+    return op in ("add", "sub", "mul") and {dtype.name for dtype in dtypes} in ({"int8"}, {"uint8"})
 
 
 def _cast_op(source: DType, target: DType, arch: Arch) -> Computation:

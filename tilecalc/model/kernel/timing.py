@@ -4,7 +4,7 @@ from itertools import pairwise
 from math import gcd, prod
 from typing import NamedTuple
 
-from tilecalc.model.kernel.compute import cast_chain
+from tilecalc.model.kernel.compute import cast_chain, wraps_around
 from tilecalc.model.kernel.movement import copies_per_core, count_traffic, reload_period
 from tilecalc.model.kernel.schedule import Copy, CoreGroup, Nest, Schedule
 from tilecalc.model.kernel.workload import Operand, Workload
@@ -17,6 +17,8 @@ from tilecalc.timing.profile import PIPES, PipeCycles, Profile
 
 # AllocTensor, EnQue, DeQue and FreeTensor.
 _CALLS_PER_QUEUE = 4
+# Two casts to int16, two shifts that keep the low byte, and a cast back.
+_WRAPPING_CALLS = 5
 
 
 class _CopyCost(NamedTuple):
@@ -36,6 +38,8 @@ class _Step(NamedTuple):
     vector_calls: int
     # Without the cost of starting each call.
     vector_cycles: float
+    # The part of all vector time that goes to expanding inputs, before the result needs its buffer.
+    expansion_cycles: float
     reads_scalar: bool
 
 
@@ -105,7 +109,8 @@ def _first_core(
         issuing = queue_cycles + (step.loads + 1) * chip.copy_call_cycles + step.vector_calls * chip.vector_call_cycles
         whole = loading + computing + storing + 3 * chip.handover_cycles
         # How long a buffer is held, from one use to the next.
-        held = whole if work.in_place else max(loading, storing) + computing + 2 * chip.handover_cycles
+        copying = max(loading, storing - step.expansion_cycles)
+        held = whole if work.in_place else copying + computing + 2 * chip.handover_cycles
         # The scalar unit then waits for each step's loads, and issues the next ones only after the step's other calls.
         waiting = max(loading - step.loads * 2 * chip.queue_cycles, 0) if step.reads_scalar and step.loads >= 0.5 else 0
         period = max(step.load.cycles, computing, step.store.cycles, issuing + waiting, held / work.buffer_num)
@@ -155,9 +160,18 @@ def _step(
     buffers = {buffer.name for buffer in group.ub.work_slots}
     expanded = [pair for pair in zip(work.inputs, nest.copies, strict=False) if f"{pair[0].name}-expanded" in buffers]
     expanding = [cycles for operand, copy in expanded for cycles in _expansion_calls(operand, copy, nest, chip)]
-    # A single element is read by the scalar unit, for Duplicate.
-    reads_scalar = any(prod(copy.extents) == 1 for _, copy in expanded)
-    return _Step(calls[1], sum(shares), load, store, len(vector) + len(expanding), vector_cycles + sum(expanding), reads_scalar)
+    # The strided kernel reads a single element with the scalar unit, for Duplicate.
+    reads_scalar = schedule.keeps_inputs and any(prod(copy.extents) == 1 for _, copy in expanded)
+    return _Step(
+        calls[1],
+        sum(shares),
+        load,
+        store,
+        len(vector) + len(expanding),
+        vector_cycles + sum(expanding),
+        sum(expanding) + len(expanding) * chip.vector_start_cycles,
+        reads_scalar,
+    )
 
 
 def _unaligned_share(nest: Nest, copy: Copy, width: int, chip: ChipTiming) -> float:
@@ -216,6 +230,8 @@ def _vector_calls(work: Workload, nest: Nest, chip: ChipTiming) -> list[float]:
         # A custom op is taken to be a chain of calls like Add.
         binary_calls = [max(cycles, chip.two_source_cycles)] * (len(work.inputs) - 1)
         calls += [each * repeats(compute.bytes) for each in binary_calls or [cycles]]
+        if wraps_around(work.op, [operand.dtype for operand in work.operands]):
+            calls += [repeats(compute.bytes)] * _WRAPPING_CALLS
     return calls + [
         repeats(max(before.bytes, after.bytes))
         for source, target in pairs

@@ -64,6 +64,8 @@ public:
 
     // How many repeats the vector unit runs. If a call leaves it 0, its longest access decides.
     int64_t repeats = 0;
+    // Of a copy to or from global memory. Its accesses show bursts that touch as one.
+    int64_t bursts = 1;
     // The call sets and waits for its own flags, so the scalar pipe sees its result: ReduceSum's count form does.
     bool waits_for_result = false;
     // The call has several steps with barriers of its pipe between them, as the high-level calls do.

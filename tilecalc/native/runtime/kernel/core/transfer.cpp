@@ -53,6 +53,7 @@ void store_atomically(const AtomicMode& mode, const GmAccess& target, int64_t of
 }  // namespace
 
 uint8_t* load(Instruction& call, const Local& to, const Span& ub, const Global& from, const Span& gm) {
+    call.bursts = gm.count;
     const GmAccess source = access_gm(call, from.address, gm, false);
     uint8_t* target = call.writes(to, ub, "dst");
     for (int64_t burst = 0; call.computes() && burst < gm.count; ++burst) {
@@ -62,6 +63,7 @@ uint8_t* load(Instruction& call, const Local& to, const Span& ub, const Global& 
 }
 
 void store(Instruction& call, const Global& to, const Span& gm, const Local& from, const Span& ub) {
+    call.bursts = gm.count;
     const AtomicMode& mode = *atomic_modes;
     const uint8_t* source = call.reads(from, ub, "src");
     const GmAccess target = access_gm(call, to.address, gm, true, mode.operation != Atomic::None);

@@ -64,20 +64,19 @@ double Costs::miss_share(int32_t memory) const {
     return static_cast<size_t>(memory) < miss_shares_.size() ? miss_shares_[memory] : 0;
 }
 
-CopyCost Costs::copy(const Access& global) const {
-    const Span& given = global.span;
-    const Span span = given.stride == given.bytes ? Span{given.offset, given.bytes * given.count} : given;
+CopyCost Costs::copy(const Access& global, int64_t bursts) const {
+    const Span& span = global.span;
     int64_t unit = alignment_bytes_;
     while (unit > 1 && unit / 2 >= span.bytes) unit /= 2;
-    const auto bursts = static_cast<double>(span.count);
+    const auto runs = static_cast<double>(span.count);
     const auto length = static_cast<double>(span.bytes);
-    const double extra_bytes = bursts * unaligned_part(span, unit) *
-                               std::min(length * unaligned_share_, static_cast<double>(alignment_bytes_));
+    const double extra_bytes =
+        runs * unaligned_part(span, unit) * std::min(length * unaligned_share_, static_cast<double>(alignment_bytes_));
     const double rate = global.writes ? store_bytes_per_cycle_ : load_bytes_per_cycle_;
-    const double plain = bursts * length / rate;
+    const double plain = runs * length / rate;
     const double streamed = plain + extra_bytes / rate;
-    const double cycles = std::max(streamed, static_cast<double>(given.count) * burst_cycles_);
-    return {cycles, given.count > 1 ? cycles - streamed : 0, streamed - plain, bursts * length, extra_bytes};
+    const double cycles = std::max(streamed, static_cast<double>(bursts) * burst_cycles_);
+    return {cycles, bursts > 1 ? cycles - streamed : 0, streamed - plain, runs * length, extra_bytes};
 }
 
 const Costs::Rate& Costs::rate_of(const char* name) {

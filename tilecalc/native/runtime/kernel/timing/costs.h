@@ -31,7 +31,7 @@ class Costs {
 public:
     Costs();
 
-    CopyCost copy(const Access& global) const;
+    CopyCost copy(const Access& global, int64_t bursts) const;
     VectorCost vector(const Instruction& call);
     // The share of an allocation's accesses that go to main memory, unless the core has just made the same one.
     double miss_share(int32_t memory) const;

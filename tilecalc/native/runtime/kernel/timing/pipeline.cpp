@@ -40,7 +40,7 @@ void Pipeline::run(const Instruction& call) {
 
 // A pipe starts its next copy while the last one's data is still on its way.
 void Pipeline::run_copy(const Instruction& call, Lane lane, const Access& global) {
-    const CopyCost cost = costs_.copy(global);
+    const CopyCost cost = costs_.copy(global, call.bursts);
     const double moved = cost.bytes + cost.unaligned_bytes;
     const double missed = miss_share(global, cost.bytes);
     traffic_.memory_bytes += moved * missed;
