@@ -123,7 +123,7 @@ def _movement(movement: Movement, guide: Report | None) -> list[Text]:
 
 
 def _objective(report: Report) -> list[Text]:
-    """The flags that give the same plan to commands that have no objective, such as codegen."""
+    """The flags that give the same plan without the search."""
     if report.objective != "time":
         return []
     work = report.work

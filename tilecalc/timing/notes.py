@@ -154,10 +154,17 @@ def _scalar_loops(profile: Profile, chip: ChipTiming) -> Iterator[Note]:
     # A few scalars per call are how a reduction's result is used. A loop over elements costs more than all the calls.
     scalar = profile.pipes["scalar"]
     if scalar.streaming > scalar.busy / 2:
+        relieved = _relieved(profile, {"scalar": scalar.streaming}, in_turn=True)
+        # What the loop reaches in global memory would still have to be copied.
+        copying = (
+            (profile.cache_bytes + profile.memory_bytes)
+            / profile.working_cores
+            / (chip.load_bytes_per_cycle + chip.store_bytes_per_cycle)
+        )
         yield Note(
             Code.SCALAR_LOOP,
             f"Reading and writing single elements takes {scalar.streaming / profile.cycles:.0%} of the core's time.",
             "at best, with vector calls",
             "Replace the loop of GetValue and SetValue with vector calls, such as Select, Gather or Transpose.",
-            total_microseconds(_relieved(profile, {"scalar": scalar.streaming}, in_turn=True), chip),
+            total_microseconds(relieved._replace(cycles=max(relieved.cycles, copying)), chip),
         )
