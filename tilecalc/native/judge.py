@@ -40,6 +40,8 @@ class Outcome:
     setup: Setup | None = None
     trial: Trial | None = None
     is_elementwise: bool = False
+    # The golden gave no finite value to compare.
+    is_void: bool = False
 
     def stop(self, ending: Ending, reason: str) -> None:
         self.ending, self.reason = ending, reason
@@ -57,9 +59,15 @@ class Judge:
     held_bytes: int
 
     def outcome(self) -> Outcome:
+        outcome = self._outcome(Style())
+        # The few values of a small case may all be negative, and so outside the domain of a root or a logarithm.
+        is_clean = all(each.severity == "note" for each in outcome.findings)
+        return self._outcome(POSITIVE) if outcome.is_void and is_clean else outcome
+
+    def _outcome(self, usual_style: Style) -> Outcome:
         outcome = Outcome()
         try:
-            self._judge(outcome)
+            self._judge(outcome, usual_style)
         except HostRefusal as refusal:
             outcome.stop(Ending.REFUSED, str(refusal) + self._hint_on_refusal())
         except NotModelled as gap:
@@ -69,7 +77,7 @@ class Judge:
             self._doubt_made_up_values(outcome, Style())
         return outcome
 
-    def _judge(self, outcome: Outcome) -> None:
+    def _judge(self, outcome: Outcome, usual_style: Style) -> None:
         binding = self.source.binding
         setup = outcome.setup = self.source.set_up(binding, self.chip, Inputs(binding.inputs, Style()))
         if self.launch.op:
@@ -78,7 +86,7 @@ class Judge:
         # Before the probes, so that source that does not compile is told at once.
         self.source.variant(binding, setup)
         check, obstacle = self._choose_check(setup)
-        style = {"elementwise": REPEATING, "tiling": POSITIVE}.get(check, Style())
+        style = {"elementwise": REPEATING, "tiling": POSITIVE}.get(check, usual_style)
         trial = outcome.trial = self._trial(binding, self.chip, style, self.conditions)
         outcome.setup = trial.setup
         outcome.is_elementwise = check == "elementwise" or bool(self.launch.op) or self._is_large_elementwise(trial)
@@ -252,8 +260,8 @@ class Judge:
         else:
             name = str(self.launch.op)
             wanted = op_values(name, list(inputs.values()), trial.outputs)
-        findings, sentence, is_void = check_golden(trial, wanted, name, self.launch)
-        if not is_void:
+        findings, sentence, outcome.is_void = check_golden(trial, wanted, name, self.launch)
+        if not outcome.is_void:
             return findings, sentence
         flags = " ".join(f"--data {name}=LO..HI" for name in _port_names(trial.binding.inputs))
         outcome.stop(Ending.NEEDS_FLAGS, f"For the inputs that tilecalc made up, {name} is never finite. Add {flags}.")
