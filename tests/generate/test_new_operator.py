@@ -1,6 +1,7 @@
 """Operators from `tilecalc new` run clean, agree with numpy, and make the very copies and buffers of their plans."""
 
 import random
+import shlex
 
 import ml_dtypes
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 
 from tests.generate.compiler import needs_compiler
 from tests.generate.new_operator import NewOperator, random_case
+from tilecalc.generate.project import sweep_commands
 from tilecalc.results.run_report import Ending
 from tilecalc.spec.launch import Launch
 
@@ -93,6 +95,21 @@ def test_a_cast_to_an_integer_cuts_towards_zero_and_saturates(operators):
     launch = Launch(shape=6, data=data, golden=lambda x: np.array([2, -2, 0, 127, 127, -128]))
     report = operators["block-factor"].operator.run(launch)
     assert (report.ok, report.values) == (True, "golden")
+
+
+def test_a_root_of_a_few_values_needs_no_flags(operators):
+    """Some of these small cases draw only negative values at first."""
+    for length in range(1, 9):
+        report = operators["big-small"].operator.run(Launch(shape=length, op="sqrt"))
+        assert (report.ok, report.values) == (True, "golden")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", DESIGNS)
+def test_the_sweeps_that_it_suggests_are_clean(name, operators, cli):
+    for command in sweep_commands(operators[name].design, str(operators[name].folder)):
+        result = cli(*shlex.split(command)[1:], "--strict", "--no-auto-sync", "--cases", 60, "--budget", 1)
+        assert (result.exit_code, result.stdout[:3]) == (0, "OK "), result.stdout
 
 
 def _replaced(files, path, old, new):

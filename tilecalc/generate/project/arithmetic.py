@@ -162,6 +162,9 @@ def example_sum(inputs: Sequence[Tensor], out: Tensor, arch: Arch) -> Body:
         body.cast(out, inputs[0])
         return body
     compute = _compute_dtype("add", tuple(each.dtype for each in inputs), out.dtype, arch)
+    if len(inputs) > 2 and compute == _HALF and any(each.dtype == _HALF for each in inputs):
+        # In half, the roundings of several additions would add up to more than the golden's tolerance.
+        compute = _FLOAT
     result = out if out.dtype == compute else body.tile(compute)
     total = inputs[0] if inputs[0].dtype == compute else body.cast(result, inputs[0])
     spare = body.tile(compute) if any(each.dtype != compute for each in inputs[1:]) else result
