@@ -56,8 +56,9 @@ def explain(name: str | None) -> None:
 
     from tilecalc.model.schemes import SCHEMES
     from tilecalc.output.call_reference import call_list, call_names, call_reference
+    from tilecalc.output.markdown import markdown_lines
     from tilecalc.output.reference import AUTO_REFERENCE, NOTATION, finding_reference, scheme_reference
-    from tilecalc.output.terminal import labelled, markdown_lines
+    from tilecalc.output.terminal import labelled
     from tilecalc.results.codes import CODES
 
     topic = (name or "").strip().lower().replace("_", "-")

@@ -86,31 +86,3 @@ def table_lines(header: Sequence[str], rows: Sequence[Sequence[str | Text]], rig
     for line in lines:
         line.rstrip()
     return lines
-
-
-def markdown_lines(markdown: str) -> list[Text]:
-    """Our own reference text for a terminal. Code is never wrapped, so that examples can be pasted."""
-    lines: list[Text] = []
-    for block in markdown.strip().split("\n\n"):
-        if block.startswith("```"):
-            lines += [Text(f"  {line}", "cyan") for line in block.splitlines()[1:-1]]
-        elif block.startswith("|"):
-            rows = [[cell.strip(" `") for cell in row.strip("|").split("|")] for row in block.splitlines()[2:]]
-            name_width, type_width = (max(len(row[column]) for row in rows) + 2 for column in (0, 1))
-            indent = 2 + name_width + type_width
-            lines += [labelled(f"  {a:{name_width}}{b:{type_width}}", "cyan", rest, indent) for a, b, rest in rows]
-        else:
-            for paragraph in block.replace("\n- ", "\0- ").replace("`", "").split("\0"):
-                lead, text = _bold_lead(" ".join(paragraph.split()))
-                lines.append(labelled(lead, "bold", text, 2 if lead == "- " else 0))
-        lines.append(Text())
-    return lines[:-1]
-
-
-def _bold_lead(paragraph: str) -> tuple[str, str]:
-    if paragraph.startswith("## "):
-        return paragraph[3:], ""
-    if paragraph.startswith("**"):
-        lead, _, text = paragraph[2:].partition("** ")
-        return f"{lead} ", text
-    return ("- ", paragraph[2:]) if paragraph.startswith("- ") else ("", paragraph)
