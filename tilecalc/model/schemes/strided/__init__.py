@@ -24,7 +24,7 @@ for s in c*stepsPerCore .. min((c+1)*stepsPerCore, product of n) - 1:
     pitch  = k if rows is 1, else k rounded up to a
     for each operand: offset = sum of index[x]*tile[x]*stride[x]
     for each input:
-        load it, unless it has its own queue and the previous step had the same offset
+        load it, unless it has its own queue and its offset did not change
         expand it, if it lacks an axis x with tile[x] > 1
         cast it, if it is not in the compute dtype
     compute rows*pitch elements; cast back if need be; store
