@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from tilecalc.run_api import run
     from tilecalc.spec.case import Case
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Case", "Finding", "InputError", "Report", "RunReport", "TilecalcError", "plan", "run", "verify"]
 
 _HOMES = {

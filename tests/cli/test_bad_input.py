@@ -52,7 +52,7 @@ def folder(tmp_path, monkeypatch):
         ("plan --shape 8 --platform none.ini", "none.ini", "No such file"),
         ("plan --shape 8 --shapes 8", "--shapes", "Did you mean"),
         ("verify --shape 8 --scheme uniform", "--tiling: is missing", "use plan"),
-        ("verify --shape 8 --tiling 8,1", "--tiling: values mean nothing", "Name one of"),
+        ("verify --shape 8 --tiling 8,1", "--tiling: values can be checked only", "Name one of"),
         ("verify --shape 8 --scheme uniform --tiling 8,1,1", "--tiling: got 3 values", "totalLength tileNum"),
         ("verify --shape 8 --scheme uniform --tiling-ut '1 2 3'", "--tiling-ut: got 3 words", "Check the scheme"),
         ("compare --shape 8 --cores -1", "--cores: -1", "at least 1"),

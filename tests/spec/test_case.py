@@ -85,7 +85,7 @@ def test_a_problem_names_its_key_and_the_nearest_that_is_valid_there(keys, probl
     [
         ({"soc": "310", "platform": "x.ini"}, "Give one of them"),
         ({"inputs": ["8", "8"]}, "Give one or the other"),
-        ({"tiling": [1]}, "without their scheme"),
+        ({"tiling": [1]}, "only against a scheme"),
         ({"block_dim": 4}, "use cores"),
         ({"struct": {"fields": ["a"]}}, "Name the scheme"),
         ({"op": "abs", "bcast": 1}, "abs takes 1 input, not 2"),

@@ -1,4 +1,4 @@
-"""The commands that only tell: socs and explain."""
+"""The commands that only print reference text: socs and explain."""
 
 import click
 

@@ -94,11 +94,11 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, message="tilecalc %(version)s")
 def main() -> None:
-    """Plan, prove and replay the tilings of Ascend NPU vector operators.
+    """Plan tilings for Ascend NPU vector operators, and check operator source on a CPU.
 
     \b
     Start with:  tilecalc plan --shape 32x8 --bcast 32x1 --cores 8
-    Exit status: 0 correct, 1 an error finding, 2 unusable input.
+    Exit status: 0 correct, 1 an error was found, 2 no verdict or bad input.
     """
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 _STRUCT_FORMATS = ("c", "c-macro", "bin", "ut")
 _report_format = format_option("text", "json", *_STRUCT_FORMATS, "html")
 _force_option = click.option("--force", is_flag=True, help="Write c, c-macro, bin or ut even for a plan with errors.")
-_full_option = click.option("--full", is_flag=True, help="Leave nothing out of the text, even if it passes one screen.")
+_full_option = click.option("--full", is_flag=True, help="Show the whole text, even if it is longer than one screen.")
 
 
 def _evaluate(keys: dict[str, Any], objective: str = "cost") -> "Report":
@@ -89,7 +89,9 @@ def _write_struct(report: "Report", output_format: str, output: Path | None, for
         _complain(report)
         emit(render[output_format](report), output)
     elif is_stdout(output) and sys.stdout.isatty():
-        raise InputError("--format bin would garble the terminal. Give -o FILE, or redirect the output.")
+        raise InputError(
+            "--format bin is binary data, which a terminal cannot show. Give -o FILE, or redirect the output."
+        )
     else:
         _complain(report)
         emit(c.render_bytes(report), output)
@@ -111,7 +113,7 @@ def _write_struct(report: "Report", output_format: str, output: Path | None, for
 def plan(
     objective: str, output_format: str, output: Path | None, force: bool, strict: bool, full: bool, **flags: Any
 ) -> None:
-    """Choose a tiling, prove it and report.
+    """Choose a tiling and prove that it is correct.
 
     \b
     tilecalc plan --shape 32x8 --bcast 32x1 --cores 8
@@ -128,7 +130,7 @@ def plan(
 @strict_option
 @_full_option
 def verify(output_format: str, output: Path | None, force: bool, strict: bool, full: bool, **flags: Any) -> None:
-    """Prove or refute your own struct values.
+    """Check your own tiling values.
 
     \b
     tilecalc verify --shape 4096 --scheme block-factor \\
@@ -142,13 +144,13 @@ def verify(output_format: str, output: Path | None, force: bool, strict: bool, f
 
 @click.command()
 @case_options()
-@click.option("--core", type=click.IntRange(min=0), metavar="N", help="Only this core's copies.")
+@click.option("--core", type=click.IntRange(min=0), metavar="N", help="List only this core's copies.")
 @format_option("text", "jsonl")
 def trace(core: int | None, output_format: str, **flags: Any) -> None:
     """List every copy, by core, step and operand.
 
-    Offsets and lengths are elements; burst k starts at offset + k * stride. A length is the one asked for, before
-    DataCopy rounds it down.
+    Offsets and lengths are in elements. A burst is one contiguous piece of a copy, and burst k starts at offset + k *
+    stride. The length is the one that the kernel asks for, before DataCopy rounds it down.
     """
     from tilecalc.output.trace import trace_lines
 
@@ -167,7 +169,7 @@ def trace(core: int | None, output_format: str, **flags: Any) -> None:
 @format_option("text", "json")
 @output_option
 def compare(output_format: str, output: Path | None, **flags: Any) -> None:
-    """Every scheme and recipe for a case, side by side.
+    """Compare all schemes and recipes for one case.
 
     The exit status is 0 if at least one of them is correct.
     """

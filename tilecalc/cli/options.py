@@ -31,37 +31,44 @@ def flag(metavar: str, help: str, words: str = "", **settings: Any) -> dict[str,
 
 DTYPE_WORDS = "float16 bfloat16 float32 float64 bool int8 int16 int32 int64 uint8 uint16 uint32 uint64"
 CASE_FLAGS = {
-    "shape": flag("SHAPE", "The first input, like 32x8, or scalar."),
-    "bcast": flag("SHAPE", "The second input; either may be the smaller."),
-    "inputs": flag("SHAPE[:DTYPE]", "In place of both; repeat it for each input.", multiple=True),
+    "shape": flag("SHAPE", "The first input's shape, like 32x8, or scalar."),
+    "bcast": flag("SHAPE", "The second input's shape. Either input may be broadcast."),
+    "inputs": flag("SHAPE[:DTYPE]", "One input, instead of --shape and --bcast. Repeatable.", multiple=True),
     "dtype": flag("DTYPE", "The inputs' dtype.  [default: float16]", DTYPE_WORDS),
     "out_dtype": flag("DTYPE", "The output's dtype.  [default: the widest input's]", DTYPE_WORDS),
     "op": flag("OP", f"One of {OP_WORDS}.  [default: add]", OP_WORDS),
     "soc": flag("CHIP", "A chip from `tilecalc socs`.  [default: Ascend910B1]"),
-    "platform": flag("FILE", "In place of --soc, a CANN platform .ini file.", type=click.Path()),
-    "cores": flag("N", "The most cores to use.  [default: the chip's]"),
-    "ub": flag("SIZE", "The UB's capacity, like 192KiB.  [default: the chip's]"),
+    "platform": flag("FILE", "A CANN platform .ini file, instead of --soc.", type=click.Path()),
+    "cores": flag("N", "The maximum number of cores.  [default: the chip's]"),
+    "ub": flag("SIZE", "The size of the UB (Unified Buffer), like 192KiB.  [default: the chip's]"),
     "buffer_num": flag("N", "Buffers per queue.  [default: 2]"),
     "scratch": flag(
         "DTYPE|SIZE|none",
-        "Replaces the cast buffers: one tile of a dtype, mask for a bit per element, or a fixed size. Repeatable.",
+        "A scratch buffer: a dtype (one tile of it), mask (one bit per element) or a size. These replace the "
+        "automatic cast buffers. Repeatable.",
         multiple=True,
     ),
-    "reserve": flag("SIZE", "UB to keep free beside all the buffers; Select needs 8KiB."),
+    "reserve": flag("SIZE", "UB space to keep free. Select needs 8KiB."),
     "in_place": {"help": "The result reuses the first input's buffer.", "default": None},
-    "alias": flag("N", "The output is this input's global memory; the first is 0."),
+    "alias": flag("N", "The output has the same global memory as this input. The first input is 0."),
     "scheme": flag("SCHEME", f"One of {SCHEME_WORDS}.  [default: auto]", SCHEME_WORDS),
-    "recipe": flag("best|guide", "Correct values, or the published formulas.  [default: best]", "best guide"),
-    "ub_blocks": flag("N", "Caps the tile, in 32 B blocks (the guide's UB_BLOCK_NUM)."),
-    "tile_multiple": flag("SIZE", "Tiles are multiples of this size; Compare needs 256."),
-    "min_core_bytes": flag("SIZE", "The least output per core, for recipe best."),
-    "replay": flag("auto|on|off", "Replay in numpy; auto is on up to 2^22 elements.", "auto on off"),
+    "recipe": flag(
+        "best|guide",
+        "best gives correct values; guide uses the vendor's published formulas.  [default: best]",
+        "best guide",
+    ),
+    "ub_blocks": flag("N", "The maximum tile size, in 32 B blocks (the guide's UB_BLOCK_NUM)."),
+    "tile_multiple": flag("SIZE", "Tiles must be multiples of this size. Compare needs 256."),
+    "min_core_bytes": flag("SIZE", "The minimum output size per core, for recipe best."),
+    "replay": flag(
+        "auto|on|off", "Run the plan on test data in numpy. auto means on for up to 2^22 elements.", "auto on off"
+    ),
     "struct": flag("FILE", "A TOML or JSON file with your struct's name and fields.", type=click.Path()),
     "struct_name": flag("NAME", "The struct's name in C."),
     "field_type": flag("TYPE", "An integer type for all the struct's fields."),
     "tiling": flag("VALUES", "Your values: a=1,b=2 or all in order, or a .json or .bin file.", shell_complete=_files),
     "tiling_ut": flag("WORDS", "Your values as a host unit test prints them."),
-    "block_dim": flag("N", "The block dim of your values.  [default: --cores]"),
+    "block_dim": flag("N", "The number of cores launched with your values.  [default: --cores]"),
 }
 OWN_VALUE_KEYS = ("tiling", "tiling_ut", "block_dim")
 
@@ -99,7 +106,7 @@ def format_option(*formats: str) -> Callable[[Command], Command]:
 output_option = click.option(
     "-o", "--output", type=click.Path(path_type=Path, readable=False), help="Write to this file, atomically."
 )
-strict_option = click.option("--strict", is_flag=True, help="Warnings fail too.")
+strict_option = click.option("--strict", is_flag=True, help="Treat warnings as errors.")
 
 
 def flag_keys(flags: dict[str, Any]) -> dict[str, Any]:

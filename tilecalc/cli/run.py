@@ -60,7 +60,7 @@ def _give_up(report: "RunReport", full: bool) -> None:
     metavar="FILE",
     help="Write the estimated pipeline as Chrome trace events.",
 )
-@click.option("--full", is_flag=True, help="Leave nothing out of the text.")
+@click.option("--full", is_flag=True, help="Show the whole text, with nothing shortened.")
 def run(
     path: Path,
     include_dirs: tuple[Path, ...],
@@ -72,9 +72,10 @@ def run(
     full: bool,
     **flags: Any,
 ) -> None:
-    """Run your operator's host and kernel on the CPU, and judge them.
+    """Run your operator's host and kernel on the CPU, and check them.
 
-    DIR is an operator's folder, or the file of a kernel alone. This compiles and executes the code in it.
+    DIR is an operator's folder, or the file of a kernel without a host. This command compiles and executes the code in
+    it.
 
     \b
     tilecalc run my_op --shape 1000003 --dtype bf16

@@ -59,7 +59,7 @@ def typed_attributes(declared: Sequence[Attribute], given: Mapping[str, str]) ->
     if missing:
         flags = " ".join(f"--attr {each.name}={_KINDS[each.kind][2]}" for each in missing)
         raise NeedsFlags(
-            f"The operator needs a value for {', '.join(each.name for each in missing)}. Add, say, {flags}"
+            f"The operator needs a value for {', '.join(each.name for each in missing)}. For example, add {flags}"
         )
     values = {each.name: _parsed(each, given[each.name]) if each.name in given else each.default for each in declared}
     return {name: value for name, value in values.items() if value is not None}

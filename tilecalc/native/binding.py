@@ -130,7 +130,7 @@ def _by_port(ports: Sequence[Port], tensors: Sequence[Tensor], noun: str) -> dic
             given[tensor.name].append(tensor)
     for port in ports:
         if len(given[port.name]) > 1 and port.presence != "dynamic":
-            raise InputError(f"{port.name} is given twice, but is one tensor and no list.", key=key)
+            raise InputError(f"{port.name} is given twice, but it is one tensor and not a list.", key=key)
     unnamed = [tensor for tensor in tensors if tensor.name is None]
     free = [port for port in ports if not given[port.name]]
     for at, port in enumerate(free):
@@ -221,7 +221,10 @@ def _operands(
     operands = []
     for port, members, dtype in zip(ports, shapes, dtypes, strict=True):
         if members and dtype not in TENSOR_DTYPES:
-            raise NotModelled(f"{port.name} is {dtype}, which tilecalc does not model. The gap is ours, not yours.")
+            raise NotModelled(
+                f"{port.name} is {dtype}, which tilecalc does not model. This is a limit of tilecalc, not a fault in "
+                "your code."
+            )
         for member, shape in enumerate(members):
             operand = Operand(port, member, shape, TENSOR_DTYPES[dtype], data.get(port.name))
             if max(operand.size_bytes, max(shape, default=0)) > MAX_TENSOR_BYTES:

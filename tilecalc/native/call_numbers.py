@@ -1,4 +1,4 @@
-"""Gives the host program the sizes in the rules, so that it answers what kernels are then held to."""
+"""Gives the host program the sizes in the rules, so that host and kernel use the same sizes."""
 
 import json
 

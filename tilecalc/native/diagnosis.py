@@ -1,4 +1,4 @@
-"""Turns a compiler's output into one short message that says whose gap it is."""
+"""Turns a compiler's output into one short message that says whether the source or tilecalc is at fault."""
 
 import os
 import re
@@ -126,9 +126,10 @@ def _gap(message: str, source: str, place: str, report: str, failing_file: str) 
     ):
         whole = f"{re.sub('<.*', '', owner).split()[-1]}::{name}" if owner else name
         return NotModelled(
-            f"{place}: tilecalc does not model {printable(whole)}. The gap is in tilecalc, not in your code."
+            f"{place}: tilecalc does not model {printable(whole)}. This is a limit of tilecalc, not a fault in your "
+            "code."
         )
-    maybe = "If the vendor's compiler accepts this line, the gap is in tilecalc."
+    maybe = "If the vendor's compiler accepts this line, this is a limit of tilecalc."
     if name and _TOOLKIT_OWNER.match(owner) and not owner.startswith("AscendC"):
         return NotModelled(f"{place}: tilecalc's {printable(owner)} has no {name}. {maybe}")
     form = _UNKNOWN_FORM.search(message)

@@ -41,10 +41,14 @@ _FAILURES = {
     ),
     "division": (
         "divided an integer by zero",
-        "An x86 host crashes here, and an Arm host goes on with 0. Guard the divisor. " + _REFUSE_INSTEAD,
+        "An x86 host crashes here, and an Arm host continues with the result 0. Check the divisor first. "
+        + _REFUSE_INSTEAD,
     ),
     "abort": ("aborted", _REFUSE_INSTEAD),
-    "trap": ("reached code that the compiler took as unreachable", "Look for a function that ends without a return."),
+    "trap": (
+        "reached code that the compiler assumed to be unreachable",
+        "Look for a function that ends without a return.",
+    ),
     "exit": ("called exit", "That ends the user's whole program. " + _REFUSE_INSTEAD),
     "endless": ("did not return within {seconds:g} s", "Look for a loop whose step can be 0, or whose counter wraps."),
 }

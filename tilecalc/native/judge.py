@@ -95,7 +95,7 @@ class Judge:
         self._doubt_made_up_values(outcome, style)
         if not trial.holds_values:
             outcome.values_text = (
-                "Not checked: the case is too large to hold. Addresses, coverage and order are judged."
+                "Not checked: the case is too large to keep in memory. Addresses, coverage and order are still checked."
             )
         elif outcome.ending is not Ending.JUDGED or not _has_finished(trial):
             outcome.values_text = "Not checked: the kernel's run is not complete."
@@ -149,7 +149,8 @@ class Judge:
             outcome.findings = list(first.certain_findings)
             outcome.stop(
                 Ending.TOO_LARGE,
-                "What the kernel does depends on values, and this case is too large to hold them. Try a smaller shape.",
+                "What the kernel does depends on values, and this case is too large to keep them in memory. Try a "
+                "smaller shape.",
             )
             return
         outcome.findings = list(trial.findings())
@@ -165,11 +166,14 @@ class Judge:
             limit = f"{self.conditions.seconds:g} s"
             return (
                 Ending.SLOW,
-                f"{place}The kernel was still at work after {limit}. Raise --timeout, or try a smaller shape.",
+                f"{place}The kernel was still running after {limit}. Raise --timeout, or try a smaller shape.",
             )
         if recording.status == "too-large":
             return Ending.TOO_LARGE, f"{place}The case is too large: {recording.reason}. Try a smaller shape."
-        return Ending.NOT_MODELLED, f"{place}Not modelled: {recording.reason}. The gap is ours, not yours."
+        return (
+            Ending.NOT_MODELLED,
+            f"{place}Not modelled: {recording.reason}. This is a limit of tilecalc, not a fault in your code.",
+        )
 
     def _doubt_guessed_shapes(self, trial: Trial, outcome: Outcome) -> None:
         """A kernel that writes half of an output or less, or twice as much, most likely means another shape."""
@@ -230,7 +234,7 @@ class Judge:
     def _check_values(self, trial: Trial, check: ValueCheck, obstacle: str, outcome: Outcome) -> None:
         findings: Sequence[Finding] | None
         if check == "tiling" and not trial.is_sound:
-            outcome.values_text = "Not compared with those on other cores until the errors are mended."
+            outcome.values_text = "Not compared with those on other cores until the errors are fixed."
             return
         if check == "golden":
             findings, sentence = self._against_golden(trial, outcome)
@@ -270,7 +274,9 @@ class Judge:
 
 def _require_block_dim(setup: Setup) -> None:
     if not 1 <= (block_dim := setup.answer.block_dim) <= MAX_CORES:
-        advice = "Launch at least 1 block, also for an empty or a very small tensor, and no more than the chip takes."
+        advice = (
+            "Set the block dim to at least 1, even for an empty or very small tensor, and keep it within this range."
+        )
         raise OperatorFault(
             Finding(Code.BLOCK_DIM, f"The block dim is {block_dim:,}, outside 1..{MAX_CORES:,}.", advice)
         )

@@ -92,5 +92,5 @@ def ub_legend(buffers: "Sequence[Buffer | UbBuffer]", capacity: int, shades: str
 
 def traffic_text(movement: Movement) -> str:
     moved_bytes = movement.bytes_in + movement.bytes_out
-    floor = f", {moved_bytes / movement.least_bytes:.2f}{GLUE}x{GLUE}the{GLUE}floor" if movement.least_bytes else ""
-    return f"{movement.copies_in:,} copies in, {movement.copies_out:,} out; {moved_bytes:,}{GLUE}B{floor}"
+    ratio = f", {moved_bytes / movement.least_bytes:.2f}{GLUE}x{GLUE}the{GLUE}minimum" if movement.least_bytes else ""
+    return f"{movement.copies_in:,} copies in, {movement.copies_out:,} out; {moved_bytes:,}{GLUE}B{ratio}"

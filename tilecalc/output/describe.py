@@ -60,8 +60,8 @@ def call_text(call: VectorCall) -> str:
 
 _TRY_RUN = "`tilecalc run DIR` checks your real kernel."
 ASSUMED_OF_EACH = (
-    "Your kernel has the scheme's loop and only the buffers that the case implies, and its output has the inputs' "
-    f"broadcast shape. {_TRY_RUN}"
+    "Your kernel has the scheme's loop and only the buffers that the case describes. Its output has the broadcast "
+    f"shape of the inputs. {_TRY_RUN}"
 )
 
 

@@ -7,16 +7,24 @@ from tilecalc.results.codes import CODES
 from tilecalc.spec.chips import CHIPS
 
 NOTATION = (
-    "N is the number of output elements, B the buffers per queue (`buffer_num`), and a the elements in one 32 B block "
-    "of the narrowest dtype. Lengths are elements, and `/` rounds down. A step loads the inputs, computes, and stores."
+    "`N` is the number of output elements, `B` is the number of buffers per queue (`buffer_num`), and `a` is the "
+    "number of elements of the narrowest dtype in one block of 32 bytes. Lengths are in elements, and `/` rounds "
+    "down. A core's *share* is the part of the output that it computes. A *step* loads one piece of each input into "
+    "the UB (Unified Buffer), computes, and stores the result. In field names, the vendor also writes `block` for a "
+    "core."
 )
 
 AUTO_REFERENCE = """## auto
 
-For equal shapes: former-tail, else block-factor, else big-small, else strided. With a scalar operand: strided. For any
-other broadcast: coef, else strided. "Else" means that the chip lacks the scheme's calls or that `best` has no plan; the
-note `scheme-fallback` gives the reason. With recipe `guide`, auto takes the first scheme whose struct can describe the
-case, whether its values are right or wrong.
+Scheme auto takes the first scheme that works, in this order:
+
+- For equal shapes: former-tail, block-factor, big-small, strided.
+- With a scalar operand: strided.
+- For any other broadcast: coef, strided.
+
+It skips a scheme if the chip does not have the scheme's calls, or if `best` has no plan. The note `scheme-fallback`
+gives the reason. With recipe `guide`, auto takes the first scheme whose struct can describe the case, even if its
+values are wrong.
 """
 
 

@@ -63,7 +63,7 @@ def finding_lines(findings: Iterable[Finding], indent: int = 0) -> list[Text]:
         where = "" if is_note else location(first)
         text = f"{where}: {first.message}" if where else first.message
         if operands := [other.operand for other in others if other.operand]:
-            text += f" Likewise {', '.join(operands)}."
+            text += f" The same is true for {', '.join(operands)}."
         else:
             text = " ".join([text, *(other.message for other in others)])
         label = f"{' ' * indent}{first.severity}[{first.code}] "

@@ -30,160 +30,174 @@ class Code(str, Enum):
     UNCOVERED = (
         "uncovered",
         "error",
-        "An output element is never written.",
-        "It keeps whatever was in memory. The usual causes are a division that drops its remainder, a tile count "
-        "rounded down, or a block dim below the number of shares.",
+        "No core writes some element of the output.",
+        "That element keeps the value that was in memory before. The usual causes are a division that loses its "
+        "remainder, a tile count that is rounded down, or a block dim that is too low to cover the tensor.",
         f"plan --shape 33x8 --bcast 33x1 {_GUIDE_COEF}",
     )
     WRONG_VALUE = (
         "wrong-value",
         "error",
-        "An output element is computed from a wrong or never-loaded input element, or fails the value check of `run`.",
-        "With a broadcast, this happens when a step does not begin and end on a row. Every step is judged, even one "
-        "whose result another core overwrites. In a kernel's source, look for a load that leaves out the core's or "
-        "the step's offset.",
+        "An output element is computed from the wrong input element or from one that was never loaded, or it fails "
+        "the value check of `run`.",
+        "With a broadcast, this happens when a step does not begin and end at a row boundary. Every step is checked, "
+        "even if another core overwrites its result. In kernel source, look for a load that does not add the core's "
+        "offset or the step's offset.",
         f"plan --shape 16x4096 --bcast 16x1 {_GUIDE_COEF}",
     )
     UNDEFINED_VALUE = (
         "undefined-value",
         "error",
-        "An output of your kernel depends on memory that was never loaded or computed, also by way of a scalar.",
-        "The UB, the workspace and the outputs hold whatever ran before. tilecalc runs the kernel twice with "
-        "different junk in them, and the outputs differ. The usual causes are a count that is shorter in the load or "
-        "the computation than in the store, and a sum that is never set to 0.",
+        "An output of your kernel depends on memory that was never loaded or computed, either directly or through a "
+        "scalar.",
+        "The UB, the workspace and the outputs contain data from earlier kernels. tilecalc runs your kernel twice, "
+        "with different junk values in this memory, and the two outputs differ. The usual causes are a load or a "
+        "computation that covers fewer elements than the store, and a sum that is never set to 0.",
     )
     CORE_OVERLAP = (
         "core-overlap",
         "error",
-        "Two cores write one output element.",
-        "Cores run in no fixed order, so the two writes race. A core's steps reach past the start of the next share.",
+        "Two cores write the same output element.",
+        "Cores run in no fixed order, so either write may come last. The usual cause is that the steps of one core "
+        "continue into the next core's share (its part of the tensor).",
         f"plan --shape 64x256 --bcast 64x1 {_GUIDE_COEF}",
     )
     GM_READ_OOB = (
         "gm-read-oob",
         "error",
-        "A load leaves its tensor (beyond end-padding).",
-        "The device faults if the address is not mapped, and reads another tensor's data if it is.",
+        "A load reads global memory outside its tensor, by more than `end-padding` allows.",
+        "If the address is not mapped, the device stops with an exception. If it is mapped, the kernel reads the "
+        "data of another tensor.",
         f"plan --shape 64x256 --bcast 64x1 {_GUIDE_COEF}",
     )
     GM_WRITE_OOB = (
         "gm-write-oob",
         "error",
-        "A store leaves its tensor (beyond end-padding).",
-        "It overwrites whatever lies next in global memory, so the damage often shows in another operator.",
+        "A store writes global memory outside its tensor, by more than `end-padding` allows.",
+        "It overwrites the data that comes next in global memory, so the wrong result often appears in another "
+        "operator.",
         f"plan --shape 64x256 --bcast 64x1 {_GUIDE_COEF}",
     )
     BUFFER_OVERRUN = (
         "buffer-overrun",
         "error",
-        "A copy or a computation leaves its UB buffer, as rounded up to 32 B.",
-        "Buffers lie end to end, so the excess lands in the next one. The result may be right until timing changes.",
+        "A copy or a computation goes outside its UB buffer. The buffer's size is first rounded up to 32 B.",
+        "Buffers follow each other in the UB, so the extra bytes belong to the next buffer. The result may be "
+        "correct until the timing changes.",
         f"plan --shape 4096x8 --bcast 4096x1 {_GUIDE_COEF}",
     )
     UB_OVERFLOW = (
         "ub-overflow",
         "error",
-        "Buffers and temporaries exceed the UB's capacity.",
-        "The device does not check this. Cast scratch, the expansion buffer and Broadcast's temporary are the parts "
-        "most often left out of the budget. For a kernel's source it is an error when memory past the physical UB is "
-        "used, when a call finds too little room for its temporary, or when a buffer covers the reserve that a call "
-        "writes.",
+        "The buffers and temporaries need more memory than the UB has.",
+        "The device does not check this. The parts that are most often forgotten are the scratch buffers for casts, "
+        "the buffer for an expanded input, and the temporary of Broadcast. For kernel source, this error means one "
+        "of three things: the kernel uses memory beyond the physical UB, a call has too little room for its "
+        "temporary, or a buffer lies in the reserved part of the UB that a call writes.",
         "verify --shape 16000 --dtype bf16 --scheme block-factor --tiling 16000,16000,16000 --block-dim 1",
     )
     UNALIGNED_COPY = (
         "unaligned-copy",
         "error",
-        "A DataCopy's length is not whole 32 B blocks, or a DataCopyPad's is not whole elements.",
-        "DataCopy silently rounds the length down, and tilecalc models it so. In a kernel's source it is a warning, "
-        "and an error only through what it causes.",
+        "The length of a DataCopy is not a whole number of 32 B blocks, or the length of a DataCopyPad is not a "
+        "whole number of elements.",
+        "DataCopy rounds the length down without any message, and tilecalc does the same. For kernel source this is "
+        "a warning. The faults that it causes are reported as errors.",
         "plan --shape 1000 --scheme uniform --recipe guide --cores 8",
     )
     UNALIGNED_UB = (
         "unaligned-ub",
         "error",
-        "A UB operand of a call in your kernel does not start on a 32 B block.",
-        "The device stops with an exception. It happens when a tensor is sliced at a row or an offset that is not a "
-        "multiple of 32 B. Pad the rows in the UB.",
+        "A call in your kernel has a UB operand whose address is not a multiple of 32 B.",
+        "The device stops with an exception. This happens when a tensor is sliced at a row or an offset that is not "
+        "a multiple of 32 B. Pad each row in the UB to 32 B.",
     )
     QUEUE_MISUSE = (
         "queue-misuse",
         "error",
-        "Your kernel asks a queue for a buffer when none is free, takes from an empty queue, fills a queue past its "
-        "depth, or frees a tensor twice.",
-        "With no free buffer the device waits for ever; the usual cause is a missing FreeTensor. The other cases "
-        "give a stale tensor or leave an event set.",
+        "Your kernel asks a queue for a buffer when none is free, takes a tensor from an empty queue, puts more "
+        "tensors into a queue than its depth allows, or frees a tensor twice.",
+        "If no buffer is free, the device waits forever. The usual cause is a missing FreeTensor. In the other "
+        "cases, the kernel gets a tensor with old data, or an event stays set.",
     )
     RACE = (
         "race",
         "error",
-        "Two accesses of your kernel to one place, one of them a write, are not ordered.",
-        "The pipes of a core run at the same time. Only a queue, a SetFlag and WaitFlag pair, or a barrier orders "
-        "them. The result may be right until the timing changes. The finding names both lines and the missing event.",
+        "Your kernel accesses the same memory twice, at least once to write, and nothing fixes the order of the two "
+        "accesses.",
+        "The pipes of a core (its load, vector, store and scalar units) run at the same time. Only a queue, a "
+        "SetFlag and WaitFlag pair, or a barrier makes one wait for another. The result may be correct until the "
+        "timing changes. The finding names both lines and the missing event.",
     )
     DEADLOCK = (
         "deadlock",
         "error",
-        "Your kernel waits for a flag that nothing sets, or at a barrier that some core never reaches.",
+        "Your kernel waits for a flag that is never set, or at a barrier that some core never reaches.",
         "The device hangs until its timeout. Look for a WaitFlag whose SetFlag is in a branch or a loop that did not "
         "run, and for a core that returns before a SyncAll.",
     )
     COPY_LIMIT = (
         "copy-limit",
         "error",
-        "A copy's parameters exceed the API's range.",
-        "A call has at most 4,095 bursts, one stride, and a longest burst that depends on the call. Larger values "
-        "are cut to the parameter's width.",
+        "A parameter of a copy is outside the range that the API allows.",
+        "One call has at most 4,095 bursts (contiguous pieces) and one stride. The longest burst depends on the "
+        "call. A larger value loses the high bits that do not fit the parameter.",
         "verify --shape 20000 --op abs --dtype fp32 --buffer-num 1 --scheme block-factor "
         "--tiling 20000,20000,20000 --block-dim 1",
     )
     BUFFER_LIMIT = (
         "buffer-limit",
         "error",
-        "The number of buffers exceeds the API's range.",
-        "All inputs share one queue position, which holds 4 or 8 buffers. A kernel has at most 64 buffers.",
+        "There are more buffers than the API allows.",
+        "All input queues use the same queue position, which has 4 or 8 buffers, depending on the chip. A kernel has "
+        "at most 64 buffers.",
         "plan --op custom --input 64 --input 64 --input 64 --input 64 --input 64 --scheme big-small --recipe guide",
     )
     FIELD_OVERFLOW = (
         "field-overflow",
         "error",
-        "A value, or an offset computed from values, does not fit the field's type.",
-        "It wraps around in C. Offsets are held to the narrowest type among the fields that give a core's share.",
+        "A value, or an offset that is computed from values, does not fit the field's type.",
+        "In C, such a value wraps around. An offset must fit the narrowest type among the fields that give a core's "
+        "share (its part of the tensor).",
         "plan --shape 2147483649 --scheme block-factor --recipe guide --field-type int32",
     )
     FIELD_MISMATCH = (
         "field-mismatch",
         "error",
-        "A field that restates the case disagrees with it, a divisor or a step count is 0, or a length is negative.",
-        "The values were computed for another shape or dtype, or are listed in another order than the struct's.",
+        "A field that describes the case has the wrong value, a divisor or a step count is 0, or a length is negative.",
+        "Usually the values were computed for another shape or dtype, or they are not listed in the order of the "
+        "struct's fields.",
         "verify --shape 4096 --scheme block-factor --tiling 4096,512,0 --block-dim 8",
     )
     IN_PLACE_OVERLAP = (
         "in-place-overlap",
         "error",
         "A result overwrites input that is still needed.",
-        "With `in_place`, a cast to a wider type overwrites elements in the UB before it has read them. With `alias`, "
-        "a step that is computed twice reads the first result as its input.",
+        "With `in_place`, a cast to a wider type overwrites elements in the UB before it has read them. With "
+        "`alias`, a step that is computed twice reads its own first result as input.",
         "plan --op cast --dtype fp16 --out-dtype fp32 --shape 4096 --in-place",
     )
     TILE_LIMIT = (
         "tile-limit",
         "error",
-        "The tile is above `ub_blocks`, or is not a multiple of `tile_multiple`.",
-        "Those keys state what your kernel needs. Compare, for one, skips what is left over after whole 256 B.",
+        "The tile is larger than `ub_blocks`, or it is not a multiple of `tile_multiple`.",
+        "These two keys state what your kernel needs. For example, Compare works on whole 256 B units and skips the "
+        "rest.",
         "verify --shape 8192 --scheme block-factor --tiling 8192,8192,8192 --block-dim 1 --ub-blocks 256",
     )
     BLOCK_DIM = (
         "block-dim",
         "error",
-        "The block dim is outside 1..65535.",
-        "The launch fails. More blocks than cores is legal, and an empty tensor still needs a block dim of 1.",
+        "The block dim (the number of cores to launch) is not between 1 and 65,535.",
+        "The launch fails. The block dim may be higher than the number of cores on the chip. An empty tensor still "
+        "needs a block dim of 1.",
         "verify --shape 4096 --scheme block-factor --tiling 4096,512,512 --block-dim 0",
     )
     UNSUPPORTED = (
         "unsupported",
         "error",
-        "The chip lacks the call, op or dtype, or a line of the kernel works only on a CPU.",
-        "No values can help. `tilecalc socs` shows which chips have DataCopyPad and Broadcast.",
+        "The chip does not have the call, op or dtype, or a line of the kernel works only on a CPU.",
+        "Other tiling values cannot fix this. `tilecalc socs` shows which chips have DataCopyPad and Broadcast.",
         "plan --shape 4096 --scheme block-factor --soc Ascend310P3",
     )
     NO_PLAN = (
@@ -196,94 +210,98 @@ class Code(str, Enum):
     EXPECTATION = (
         "expectation",
         "error",
-        "A config's `expect` is not met.",
-        "Either the plan changed for the worse, or the expectation is out of date.",
+        "The result does not match `expect` in a config.",
+        "Either the plan has become worse, or the expectation is out of date.",
     )
     STALE_FILE = (
         "stale-file",
         "error",
-        "A config's `header` is missing or out of date.",
-        "`tilecalc check --update` rewrites it.",
+        "The file that `header` names in a config is missing or out of date.",
+        "`tilecalc check --update` writes it again.",
     )
     HOST_FAILED = (
         "host-failed",
         "error",
-        "Your operator's host code crashed or never ends, or the host command gave no usable answer.",
-        "In host code the usual cause is a division by 0. A host command crashed, stayed silent, or printed something "
-        "other than the block dim and the struct's values.",
+        "Your operator's host code crashed or did not return, or the host command gave no usable answer.",
+        "In host code, the usual cause is a division by 0. For a host command, it means that the command crashed, "
+        "did not answer in time, or printed something other than the block dim and the struct's values.",
     )
     KERNEL_FAILED = (
         "kernel-failed",
         "error",
-        "Your kernel crashed, failed an assertion, or never ends.",
-        "The finding has the source line where that can be had. A kernel that is only slow is not endless: past "
-        "`--timeout` the case is not judged.",
+        "Your kernel crashed, failed an assertion, or is in an endless loop.",
+        "The finding gives the source line if it is known. A loop is called endless only when the kernel provably "
+        "returns to exactly the same state. Any other kernel that passes `--timeout` is only slow, and the case gets "
+        "no verdict.",
     )
     INTERNAL_ERROR = (
         "internal-error",
         "error",
         "The proof could not decide, or the proof and the replay disagree.",
-        "This is a bug in tilecalc. The plan may be right, but it is not shown to be. Please report the case.",
+        "This is a bug in tilecalc. The plan may be correct, but tilecalc could not prove it. Please report the case.",
     )
     ZERO_COPY = (
         "zero-copy",
         "warning",
-        "A copy is asked for with length 0.",
-        "Only the 910B, 910_93 and 950 families document that as doing nothing, and it has caused faults in the field.",
+        "A copy has length 0.",
+        "Only for the 910B, 910_93 and 950 families does the vendor document that such a copy does nothing. It has "
+        "caused faults in real operators.",
         "verify --shape 512 --scheme big-small --tiling 512,0,0,3,256,0,0,0 --block-dim 1",
     )
     ZERO_BUFFER = (
         "zero-buffer",
         "warning",
-        "A buffer is asked for with length 0.",
-        "The vendor's CPU debugger stops on it. It happens on cores that were launched with no share.",
+        "A buffer is declared with length 0.",
+        "The vendor's CPU debugger stops at such a buffer. It usually appears on a core that is launched but has no "
+        "work.",
         "plan --shape 8 --scheme former-tail --recipe guide --cores 8",
     )
     MISSING_SCRATCH = (
         "missing-scratch",
         "warning",
-        "`scratch` leaves out cast buffers that the op needs.",
-        "`scratch` replaces the cast buffers, so the UB's use may be counted too low. List them too, or use `reserve`, "
-        "which adds to them.",
+        "`scratch` does not list all the cast buffers that the op needs.",
+        "`scratch` replaces the automatic cast buffers, so tilecalc may count too little UB. List the cast buffers "
+        "too, or use `reserve`, which is added to them.",
         "plan --shape 15000 --dtype bf16 --scratch 8KiB",
     )
     IDLE_CORE = (
         "idle-core",
         "warning",
         "A launched core writes nothing.",
-        "Typically the share was rounded up and the block dim was not computed again. A kernel that does not expect "
-        "an empty or negative share goes out of bounds.",
+        "Usually the share (the elements per core) was rounded up, and the block dim was not computed again. If the "
+        "kernel does not expect an empty or negative share, it accesses memory outside its tensors.",
         "verify --shape 65537 --scheme block-factor --tiling 65537,1056,1056 --block-dim 64",
     )
     ALLOCATOR_SLACK = (
         "allocator-slack",
         "warning",
-        "A copy in your kernel passes the end of its tensor's last 32 B block, but stays within what PyTorch's "
-        "allocator adds.",
-        "That allocator adds 32 B and rounds up to 512 B, so tests with it pass. With another allocator, or a view "
-        "into a larger tensor, the copy reads or overwrites other data. Short of the block's end the finding is "
-        "`end-padding`; beyond the slack it is `gm-read-oob` or `gm-write-oob`.",
+        "A copy in your kernel goes beyond the last 32 B block of its tensor, but stays within the extra bytes that "
+        "PyTorch's allocator adds.",
+        "That allocator adds 32 B and rounds up to 512 B, so tests that use it pass. With another allocator, or with "
+        "a view into a larger tensor, the copy reads or overwrites other data. A copy that ends inside the last "
+        "block gives `end-padding`. One that goes beyond the extra bytes gives `gm-read-oob` or `gm-write-oob`.",
     )
     UB_OVERDECLARED = (
         "ub-overdeclared",
         "warning",
-        "Your kernel declares buffers past the usable UB, but touches nothing past the physical UB in this case.",
-        "InitBuffer checks nothing on the device, so the kernel works until a shape or a dtype uses the last "
-        "buffers. That is `ub-overflow`.",
+        "Your kernel declares more buffer space than the usable UB has, but in this case it accesses nothing beyond "
+        "the physical UB.",
+        "On the device, InitBuffer checks nothing. So the kernel works until some shape or dtype uses the last "
+        "buffers. The finding is then `ub-overflow`.",
     )
     VECTOR_LIMIT = (
         "vector-limit",
         "error",
-        "A parameter of a vector call in your kernel is outside the API's range.",
-        "A repeat count has 8 bits, so 256 repeats become 0 and the call does nothing. A mask longer than a repeat, "
-        "or a value for which the device promises no result, is a warning.",
+        "A parameter of a vector call in your kernel is outside the range that the API allows.",
+        "A repeat count has 8 bits, so 256 repeats become 0 and the call does nothing. Two cases are only warnings: "
+        "a mask that is longer than one repeat, and a value for which the device's result is not defined.",
     )
     OPERAND_OVERLAP = (
         "operand-overlap",
         "warning",
         "Operands of a call in your kernel overlap in a way that the API reference forbids.",
-        "Some such calls work on today's chips. It is an error where the result must be wrong, because the call "
-        "reads what it has already overwritten.",
+        "Some of these calls work on current chips. The finding is an error if the call reads data that it has "
+        "already overwritten, because the result is then always wrong.",
     )
     SIZE_LIMIT = (
         "size-limit",
@@ -295,97 +313,101 @@ class Code(str, Enum):
     END_PADDING = (
         "end-padding",
         "note",
-        "A DataCopy scheme rounds the tensor's end up to a block.",
-        "That is harmless for a tensor with its own allocation, and corrupts a view into a larger one. With mixed "
-        "dtypes the wider tensor may be passed by more than one block, and then this is a warning.",
+        "The last DataCopy goes past the end of the tensor, up to the end of its last 32 B block.",
+        "This is harmless if the tensor has its own allocation. If the tensor is a view into a larger one, it "
+        "overwrites other data. With mixed dtypes, the copy may go more than one block past the end of the wider "
+        "tensor. The finding is then a warning.",
         "plan --shape 1999 --cores 8",
     )
     LOW_PRECISION = (
         "low-precision",
         "note",
         "Your kernel uses Reciprocal or Rsqrt.",
-        "On the device they give about 9 significant bits, which misses the usual float32 tolerance. tilecalc is as "
-        "imprecise. Div, and Sqrt followed by Div, are exact to rounding.",
+        "On the device they give about 9 significant bits, which is not enough for the usual float32 tolerance. "
+        "tilecalc gives the same precision. Div, or Sqrt followed by Div, has only the normal rounding error.",
     )
     RECOMPUTED = (
         "recomputed",
         "note",
         "A core writes some elements twice.",
-        "The coef kernel moves its last step back so that it ends with the share. The result is the same, unless the "
-        "output tensor is also an input.",
+        "The coef kernel moves its last step back, so that the step ends where the core's share ends. The result is "
+        "the same, unless the output tensor is also an input.",
         "plan --shape 33x8 --bcast 33x1 --cores 8",
     )
     SMALL_COPY = (
         "small-copy",
         "note",
         "A core runs four or more steps that each store less than 4 KiB.",
-        "Such copies are dominated by latency. The vendor advises at least 16 KB per copy.",
+        "Most of the time of such a copy is its fixed start-up delay. The vendor advises at least 16 KB per copy.",
         "plan --shape 65536 --cores 8 --ub-blocks 16",
     )
     UNALIGNED_GM = (
         "unaligned-gm",
         "note",
-        "The output is 1 MiB or more and its steps start off the chip's preferred alignment.",
-        "By the vendor's figures, the worst case is about 70% of the bandwidth.",
+        "The output is 1 MiB or more, and its steps start at addresses that do not have the chip's preferred "
+        "alignment.",
+        "According to the vendor, the worst case reaches about 70% of the bandwidth.",
         "plan --shape 1000000",
     )
     SCALAR_LOOP = (
         "scalar-loop",
         "note",
-        "By the estimate, vector calls in place of GetValue and SetValue would save a tenth of the time or more.",
+        "Vector calls instead of GetValue and SetValue would save 10% or more of the estimated time.",
         "One scalar access takes about as long as a vector call needs for a thousand elements.",
     )
     NO_OVERLAP = (
         "no-overlap",
         "note",
-        "Loads wait for the last tile's computation, and by the estimate that costs a tenth of the time or more.",
-        "With two buffers per queue, a core loads one tile while it computes another.",
+        "Loads wait until the previous tile is computed, which costs 10% or more of the estimated time.",
+        "With two buffers per queue, a core can load one tile while it computes another.",
     )
     SHORT_BURSTS = (
         "short-bursts",
         "note",
-        "Copies have many short bursts, and by the estimate that costs a tenth of the time or more.",
-        "Each burst takes a few cycles, however short it is.",
+        "Copies have many short bursts (contiguous pieces), which costs 10% or more of the estimated time.",
+        "Each burst takes a few cycles, even if it is very short.",
     )
     UNUSED_CORES = (
         "unused-cores",
         "note",
-        "By the estimate, equal shares on more cores would save a tenth of the time or more.",
-        "One core reaches only a small part of the chip's bandwidth, and the launch ends with its slowest core.",
+        "Splitting the work evenly over more cores would save 10% or more of the estimated time.",
+        "One core can use only a small part of the chip's bandwidth, and the launch ends only when its slowest core "
+        "ends.",
     )
     MANY_CORES = (
         "many-cores",
         "note",
-        "By the estimate, a lower block dim would save a tenth of the time or more.",
-        "Each launched block adds to the launch time, which is most of the time for a small tensor.",
+        "A lower block dim would save 10% or more of the estimated time.",
+        "Each launched core adds to the launch time. For a small tensor, the launch is most of the total time.",
     )
     SCHEME_FALLBACK = (
         "scheme-fallback",
         "note",
-        "Scheme auto passed over a scheme.",
-        "The message says why. Name a scheme to hold tilecalc to it.",
+        "Scheme auto could not use its first choice, and took another scheme.",
+        "The message says why. If you name a scheme, tilecalc uses only that one.",
         "plan --shape 17x1023 --bcast 1x1023",
     )
     CHEAPER_SCHEME = (
         "cheaper-scheme",
         "note",
-        "Another scheme would cost 75% or less of the one that auto took.",
-        "Auto prefers the structs that most kernels have. Coef, for one, is slow when rows are short.",
+        "Another scheme would cost at least 25% less than the one that auto chose.",
+        "Auto prefers the structs that most kernels have, even when they cost more. For example, coef is slow when "
+        "rows are short.",
         "plan --shape 65536x8 --bcast 1x8",
     )
     ASSUMED_FIELD = (
         "assumed-field",
         "note",
-        "A unit-test string leaves out the struct's last field, and its value was inferred.",
-        "The string has whole 64-bit words only. Pass the field with --tiling to verify your own value.",
+        "A unit-test string does not contain the struct's last field, so tilecalc inferred its value.",
+        "The string contains only whole 64-bit words. To verify your own value, give the field with --tiling.",
         "verify --shape 16 --scheme former-tail --block-dim 1 --tiling-ut '4294967312 16 68719476736 0 0 0 0 0'",
     )
     EMPTY = (
         "empty",
         "note",
         "The tensor is empty.",
-        "A plan has block dim 1 and all fields 0, and the kernel must then return at once. Values that ask for work "
-        "are judged by the scheme's loop.",
+        "The plan has block dim 1 and all fields 0, and the kernel must then return immediately. If your own values "
+        "make the kernel do work, they are checked against the scheme's loop as usual.",
         "plan --shape 0x8",
     )
 

@@ -80,7 +80,7 @@ class Report:
 
     @cached_property
     def estimate(self) -> Estimate | None:
-        """None unless the values are correct and the chip has measurements. Sweeps never ask, and so never pay."""
+        """None unless the values are correct and the chip has measurements. It is computed only when it is read."""
         if not self.ok or self.block_dim is None:
             return None
         if self.schedule is None:

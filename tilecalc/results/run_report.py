@@ -23,7 +23,7 @@ class Ending(str, Enum):
     """Whether the launch was judged to its end. With any other ending, `reason` says why not and what to do."""
 
     JUDGED = "judged"
-    # The operator's own shape inference or tiling function turned the case down.
+    # The operator's own shape inference or tiling function refused the case.
     REFUSED = "refused"
     SLOW = "slow"
     # The kernel's path depends on values, and the case is too large to hold them.

@@ -21,22 +21,22 @@ DATA_COPY_PAD_16_BIT = DATA_COPY_PAD._replace(max_burst_bytes=65_535)
 
 
 def rounded_down(name: str, asked: int, moved: int, element_bytes: int) -> str:
-    return f"A DataCopy of {name} asks for {asked:,} elements ({asked * element_bytes:,} B) and moves {moved:,}."
+    return f"A DataCopy of {name} asks for {asked:,} elements ({asked * element_bytes:,} B) but moves {moved:,}."
 
 
 def burst_too_long(call: CopyCall, name: str, burst_bytes: int) -> str | None:
     if burst_bytes <= call.max_burst_bytes:
         return None
-    return f"A copy of {name} is {burst_bytes:,} B long, and this {call.name} takes {call.max_burst_bytes:,} B."
+    return f"A copy of {name} is {burst_bytes:,} B long, but this {call.name} takes at most {call.max_burst_bytes:,} B."
 
 
 def too_many_bursts(call: CopyCall, name: str, bursts: int) -> str | None:
     if bursts <= MAX_BURSTS:
         return None
-    return f"A copy of {name} has {bursts:,} bursts, and {call.name} takes {MAX_BURSTS:,}."
+    return f"A copy of {name} has {bursts:,} bursts, but {call.name} takes at most {MAX_BURSTS:,}."
 
 
 def gap_too_wide(call: CopyCall, name: str, gap_bytes: int) -> str | None:
     if gap_bytes <= call.max_gap_bytes:
         return None
-    return f"The bursts of {name} are {gap_bytes:,} B apart, and {call.name} takes {call.max_gap_bytes:,} B."
+    return f"The bursts of {name} are {gap_bytes:,} B apart, but {call.name} takes at most {call.max_gap_bytes:,} B."

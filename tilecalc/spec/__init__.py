@@ -1,1 +1,1 @@
-"""What the user asks for: forgiving on the way in, frozen on the way out."""
+"""What the user asks for. The parsers accept many spellings, and give models that cannot be changed."""

@@ -1,4 +1,4 @@
-"""A case: the one vocabulary of flags, configs and the Python API."""
+"""A case. Flags, configs and the Python API all use its keys."""
 
 from collections.abc import Mapping
 from math import prod
@@ -128,63 +128,87 @@ SCHEME_NAMES = ("former-tail", "coef", "big-small", "block-factor", "block-forme
 class Case(InputModel):
     """An operator, a chip, and how to tile it. Raises InputError with every problem at once."""
 
-    shape: _ShapeKey | None = Field(None, description="The first input's shape.")
-    bcast: _ShapeKey | None = Field(None, description="The second input's shape; either may be the smaller.")
-    inputs: Annotated[tuple[Input, ...], Parsed(_parse_inputs, {"type": ["array", "string"]})] | None = Field(
-        None, description="In place of shape and bcast, any number of SHAPE[:DTYPE]."
+    shape: _ShapeKey | None = Field(None, description="The shape of the first input.")
+    bcast: _ShapeKey | None = Field(
+        None, description="The shape of the second input. Either input may be the one that is broadcast."
     )
-    dtype: _DTypeKey = Field(DTYPES["float16"], description="The dtype of inputs that name none; float16 by default.")
-    out_dtype: _DTypeKey | None = Field(None, description="The output's dtype; by default the widest input's.")
+    inputs: Annotated[tuple[Input, ...], Parsed(_parse_inputs, {"type": ["array", "string"]})] | None = Field(
+        None, description="Any number of inputs, each as SHAPE[:DTYPE]. Use it instead of shape and bcast."
+    )
+    dtype: _DTypeKey = Field(
+        DTYPES["float16"], description="The dtype of each input that has no dtype of its own. The default is float16."
+    )
+    out_dtype: _DTypeKey | None = Field(
+        None, description="The dtype of the output. The default is the widest input dtype."
+    )
     op: Annotated[str, Parsed(parse_op, {**_TEXT, "examples": list(INPUT_COUNTS)})] = Field(
         "add", description="The op, or custom for any other elementwise op."
     )
     soc: Annotated[str, Parsed(parse_soc, {"type": ["string", "integer"]})] | None = Field(
-        None, description="The chip; Ascend910B1 by default."
+        None, description="The chip. The default is Ascend910B1."
     )
     platform: Annotated[Path, Parsed(parse_path, _TEXT)] | None = Field(
-        None, description="In place of soc, a CANN platform .ini file."
+        None, description="A CANN platform .ini file that describes the chip. Use it instead of soc."
     )
     cores: Annotated[int, whole_number(1, limits.MAX_CORES)] | None = Field(
-        None, description="The most cores to use; by default the chip's."
+        None, description="The maximum number of cores to use. The default is all cores of the chip."
     )
     ub: Annotated[int, Parsed(parse_ub, _SIZE)] | None = Field(
-        None, description="The UB's capacity; by default the chip's."
+        None, description="The size of the UB (Unified Buffer). The default is the chip's size."
     )
-    buffer_num: Annotated[int, whole_number(1, limits.MAX_BUFFER_NUM)] = Field(2, description="Buffers per queue.")
+    buffer_num: Annotated[int, whole_number(1, limits.MAX_BUFFER_NUM)] = Field(
+        2, description="The number of buffers per queue. The default is 2 (double buffering)."
+    )
     scratch: (
         Annotated[tuple[ScratchBuffer, ...], Parsed(_parse_scratch, {"type": ["array", "string", "integer"]})] | None
-    ) = Field(None, description="Replaces the cast buffers: a dtype (one tile), mask (a bit each), a size, or none.")
+    ) = Field(
+        None,
+        description="Your kernel's scratch buffers, which replace the automatic cast buffers. Each is a dtype (one "
+        "tile of it), mask (one bit per element) or a size. Write none for no buffers.",
+    )
     reserve: Annotated[int, Parsed(_parse_reserve, _SIZE)] = Field(
-        0, description="UB that is kept free beside all the buffers, like the 8KiB that Select uses."
+        0, description="UB space to keep free in addition to all buffers, such as the 8KiB that Select uses."
     )
     in_place: bool = Field(False, description="The result reuses the first input's buffer.")
     alias: Annotated[int, whole_number(0, limits.MAX_INPUTS - 1)] | None = Field(
-        None, description="The input, counted from 0, whose global memory is also the output's."
+        None, description="The number of the input (the first is 0) that has the same global memory as the output."
     )
-    scheme: Annotated[str, one_of("auto", *SCHEME_NAMES)] = Field("auto", description="The struct and its loop.")
-    recipe: Annotated[str, one_of("best", "guide")] = Field("best", description="How the values are chosen.")
-    ub_blocks: Annotated[int, whole_number(1, 2**32)] | None = Field(None, description="Caps the tile, in 32 B blocks.")
+    scheme: Annotated[str, one_of("auto", *SCHEME_NAMES)] = Field(
+        "auto", description="The tiling struct, together with the kernel loop that reads it. The default is auto."
+    )
+    recipe: Annotated[str, one_of("best", "guide")] = Field(
+        "best", description="How the tiling values are chosen: best (the default) or guide."
+    )
+    ub_blocks: Annotated[int, whole_number(1, 2**32)] | None = Field(
+        None, description="The maximum tile size, in 32 B blocks."
+    )
     tile_multiple: Annotated[int, Parsed(_parse_tile_multiple, _SIZE)] | None = Field(
-        None, description="Each input's tile is a multiple of this size, like the 256 B that Compare needs."
+        None, description="Each input's tile must be a multiple of this size, such as the 256 B that Compare needs."
     )
     min_core_bytes: Annotated[int, Parsed(_parse_min_core_bytes, _SIZE)] = Field(
-        0, description="The least output per core, for recipe best."
+        0, description="The minimum output size per core, for recipe best."
     )
     replay: Annotated[str, Parsed(_parse_replay, {"enum": ["auto", "on", "off", True, False]})] = Field(
-        "auto", description="Whether numpy replays the plan; auto is on up to 2^22 output elements."
+        "auto",
+        description="Whether to run the plan on test data in numpy: on, off or auto. Auto means on for up to "
+        "2^22 output elements.",
     )
     tiling: Annotated[GivenTiling, Parsed(parse_tiling, {"type": ["object", "array", "string"]})] | None = Field(
-        None, description="Your values, to verify in place of planning: a table of fields, or all in order."
+        None,
+        description="Your own tiling values, which are verified instead of planned. Give a table of fields, or "
+        "all values in field order.",
     )
     tiling_ut: Annotated[tuple[int, ...], Parsed(parse_words, {"type": ["string", "array"]})] | None = Field(
-        None, description="Your values as the packed unit-test string."
+        None, description="Your own tiling values, as the string that a host unit test prints."
     )
     block_dim: Annotated[int, Parsed(parse_integer, {"type": "integer"})] | None = Field(
-        None, description="The block dim that goes with your values; by default cores."
+        None, description="The number of cores that are launched with your values. The default is the value of cores."
     )
     struct: StructSpec | None = Field(None, description="Your struct's name, field names, order and types.")
-    struct_name: StructName | None = Field(None, description="The struct's name; overrides struct.")
-    field_type: FieldType | None = Field(None, description="The type of all the scheme's fields; overrides struct.")
+    struct_name: StructName | None = Field(None, description="The struct's name. It overrides the name in struct.")
+    field_type: FieldType | None = Field(
+        None, description="The type of all the scheme's fields. It overrides the types in struct."
+    )
 
     def __init__(self, /, **keys: Any) -> None:
         try:
@@ -198,7 +222,7 @@ class Case(InputModel):
         if self.soc and self.platform:
             problems.append(Problem("soc and platform both name the chip. Give one of them."))
         if has_own_values(self) and self.scheme == "auto":
-            text = f"values mean nothing without their scheme. Name one of {', '.join(SCHEME_NAMES)}."
+            text = f"values can be checked only against a scheme. Name one of {', '.join(SCHEME_NAMES)}."
             problems.append(Problem(text, ("tiling",)))
         if self.block_dim is not None and not has_own_values(self):
             problems.append(Problem("goes with tiling. To limit the cores of a plan, use cores.", ("block_dim",)))

@@ -135,15 +135,17 @@ class Launch(InputModel):
     data: Annotated[dict[str, Data], _by_name(parse_data, "indices=0..9")] = Field(
         {}, description="Values of tensors by name: LO..HI, a list, a .npy file or an array."
     )
-    soc: Annotated[str, Parsed(parse_soc, _TEXT)] | None = Field(None, description="The chip; Ascend910B1 by default.")
+    soc: Annotated[str, Parsed(parse_soc, _TEXT)] | None = Field(
+        None, description="The chip. The default is Ascend910B1."
+    )
     platform: Annotated[Path, Parsed(parse_path, _TEXT)] | None = Field(
-        None, description="In place of soc, a CANN platform .ini file."
+        None, description="A CANN platform .ini file that describes the chip. Use it instead of soc."
     )
     cores: Annotated[int, whole_number(1, limits.MAX_CORES)] | None = Field(
-        None, description="The cores that the host is told of; by default the chip's."
+        None, description="The number of cores that the host sees. The default is all cores of the chip."
     )
     ub: Annotated[int, Parsed(parse_ub, _TEXT)] | None = Field(
-        None, description="The UB's capacity; by default the chip's."
+        None, description="The size of the UB (Unified Buffer). The default is the chip's size."
     )
     block_dim: Annotated[int, Parsed(parse_integer, {"type": "integer"})] | None = Field(
         None, description="The block dim of a kernel alone."

@@ -42,7 +42,7 @@ def _read_sections(text: str) -> configparser.ConfigParser:
     lines = text.splitlines()
     if len(lines) > _MAX_LINES or max(map(len, lines), default=0) > _MAX_LINE_LENGTH:
         raise ValueError(f"it is past the limit of {_MAX_LINES:,} lines of {_MAX_LINE_LENGTH:,} characters.")
-    # Not strict: a key that stands twice is no reason to refuse one of the vendor's files.
+    # Not strict: a key that appears twice is no reason to refuse one of the vendor's files.
     parser = configparser.ConfigParser(interpolation=None, strict=False, inline_comment_prefixes=("#", ";"))
     try:
         # An indented line would otherwise continue the value above it.

@@ -1,4 +1,4 @@
-"""What checks and sweeps need from the thing that they put to the test."""
+"""What checks and sweeps need from the thing that they test."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping

@@ -26,7 +26,7 @@ from tilecalc.subjects.values import ValueSubject
 _GRACE_SECONDS = 0.5
 # How long the first answer is watched for a line that follows it.
 _STRAY_LINE_SECONDS = 0.05
-# A command that has never answered is given up after this many silences.
+# A command that has never answered is abandoned after this many timeouts.
 _MOST_OPENING_SILENCES = 3
 # A wait is not cut below this until the host has shown how fast it is.
 _START_SECONDS = 1.0
@@ -90,7 +90,7 @@ class Host(ValueSubject):
                 report = proved_with(blank, blank.layout.from_given(answer.values), answer.block_dim)
             else:
                 report = replace(blank, skip_reason="the host said skip")
-            # Looking after the proof gives a stray line time to arrive, and so to be charged to its own case.
+            # Look only after the proof, so that an extra line has time to arrive and is reported for the right case.
             self._refuse_extra_output(0 if self._has_answered else _STRAY_LINE_SECONDS)
         except NoAnswer as failure:
             self._stop()
@@ -151,13 +151,14 @@ class Host(ValueSubject):
         self._silences += 1
         message = f"The host gave no answer in time.{_last_words(process)}"
         if not self._has_answered and self._silences == 1:
-            # The end of its input makes a command that buffers its output give it up.
+            # Closing its input makes a command flush the output that it has buffered.
             process.end_input()
             process.read(_GRACE_SECONDS)
             if process.unread and process.status == 0:
                 raise InputError(
-                    f"--host-cmd: no line came within {self._timeout_seconds:g} s, and only when its input ended had "
-                    f"the host printed {shown(process.unread)}. {_FLUSH} If it is only slow, raise --host-timeout."
+                    f"--host-cmd: no line came within {self._timeout_seconds:g} s, and the host printed "
+                    f"{shown(process.unread)} only after its input was closed. {_FLUSH} If it is only slow, raise "
+                    "--host-timeout."
                 )
         help = f"Look for an endless loop. {_FLUSH} If it needs over {self._timeout_seconds:g} s, raise --host-timeout."
         return NoAnswer(message, help)
@@ -188,7 +189,7 @@ class Host(ValueSubject):
         )
 
     def _check_no_answer_is_left(self) -> None:
-        """A spare answer that always comes late is seen only at the end. Other parting words do no harm."""
+        """An extra answer that always comes late is seen only at the end. Any other final output is allowed."""
         if self._process and self._layout:
             self._process.end_input()
             self._process.read(_GRACE_SECONDS)

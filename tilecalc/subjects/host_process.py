@@ -41,7 +41,7 @@ class HostProcess:
 
     def send(self, line: str) -> None:
         self.last_sent, self.stderr_tail = line, b""
-        # A command that has died, or does not read, is found out by its missing answer.
+        # A command that has died, or does not read, is noticed when its answer does not come.
         with suppress(BrokenPipeError, BlockingIOError):
             os.write(self._stdin.fileno(), f"{line}\n".encode())
 
@@ -113,7 +113,7 @@ def _handling(numbers: Iterable[int], handler: Callable[[int, FrameType | None],
 
 @contextmanager
 def unwinding_on_signals() -> Iterator[None]:
-    """Signals that would end this process on the spot raise SystemExit, so that it cleans up first."""
+    """Signals that would end this process immediately raise SystemExit, so that it cleans up first."""
 
     def unwind(number: int, _frame: FrameType | None) -> None:
         raise SystemExit(128 + number)
@@ -124,7 +124,7 @@ def unwinding_on_signals() -> Iterator[None]:
 
 @contextmanager
 def signals_held() -> Iterator[None]:
-    """Puts off Ctrl-C and the like while a process is half started or half killed."""
+    """Delays Ctrl-C and similar signals while a process is half started or half killed."""
     held: list[int] = []
     try:
         with _handling((signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT), lambda n, _: held.append(n)):

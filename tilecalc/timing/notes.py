@@ -66,7 +66,7 @@ def _core_count(profile: Profile, chip: ChipTiming, room: Room) -> Iterator[Note
         way_out = "Raise the block dim, and give every core the same share."
         yield Note(Code.UNUSED_CORES, observed, f"with equal shares on {counted(best, 'core')}", way_out, on(best))
     elif best < profile.block_dim:
-        observed = f"Starting {profile.block_dim:,} blocks costs more time than they save."
+        observed = f"Starting {profile.block_dim:,} cores costs more time than they save."
         way_out = "Lower the block dim. For a small tensor, give each core a least share."
         yield Note(Code.MANY_CORES, observed, f"on {counted(best, 'core')}", way_out, on(best))
 

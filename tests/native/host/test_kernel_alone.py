@@ -86,7 +86,7 @@ def test_the_path_chooses_the_entry_and_its_template_arguments(launched):
         (
             "AscendC::InitSpmBuffer(8);",
             NotModelled,
-            ":3: tilecalc does not model AscendC::InitSpmBuffer. The gap is in",
+            ":3: tilecalc does not model AscendC::InitSpmBuffer. This is a limit of",
         ),
         ("AscendC::Add(t, 1);", NotModelled, ":3: tilecalc has no form of this call: Add"),
         ("matmul::Matmul<int, int, int> product;", NotModelled, ":3: .* belongs to matmul"),

@@ -54,7 +54,7 @@ def wraps_around(op: str, dtypes: Iterable[DType]) -> bool:
 
 
 def _cast_op(source: DType, target: DType, arch: Arch) -> Computation:
-    """A direct cast goes from queue to queue; each stop of a longer chain takes a buffer."""
+    """A direct cast goes from queue to queue; each dtype in the middle of a longer chain takes a buffer."""
     chain = cast_chain(source, target, arch)
     if chain is None:
         return Computation(source, lacks=f"has no cast from {source} to {target}")

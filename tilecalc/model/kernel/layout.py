@@ -29,7 +29,7 @@ class SchemeField(NamedTuple):
 
 
 class Member(NamedTuple):
-    """A field of the struct that ships."""
+    """A field of the struct that the kernel really receives."""
 
     name: str
     # The scheme's name for it, or None for an extra field.
@@ -219,7 +219,7 @@ def _check_own_fields(name: str, by_name: dict[str, SchemeField], own_fields: Se
     names = [own.name for own in own_fields]
     roles = [own.field or own.name for own in own_fields if not own.is_extra]
     repeated = dict.fromkeys(word for words in (names, roles) for word in words if words.count(word) > 1)
-    problems = [f"{quoted(word)} stands twice in {name}. Keep one." for word in repeated]
+    problems = [f"{quoted(word)} appears twice in {name}. Keep one." for word in repeated]
     problems += [
         f"the scheme has no field {quoted(role)}.{suggestion(role, by_name)} Give the scheme's name for it "
         "as field, a constant as value, or value any."

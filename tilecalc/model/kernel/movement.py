@@ -51,7 +51,7 @@ def count_traffic(schedule: Schedule) -> Traffic:
 
 
 def reload_period(schedule: Schedule, group: CoreGroup, index: int) -> int:
-    """How many serials pass before this operand's copy changes."""
+    """How many steps in a row have the same copy of this operand."""
     if not schedule.keeps_inputs or index == len(schedule.work.inputs) or not group.nests:
         return 1
     # The nests of a kernel that keeps inputs are parts of one loop nest, so any of them has all its strides.

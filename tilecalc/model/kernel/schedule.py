@@ -141,9 +141,9 @@ class Schedule:
     call: CopyCall
     # Every launched core, in order.
     groups: list[CoreGroup]
-    # The kernel may run on to the end of the tensor's last block.
+    # The kernel may continue to the end of the tensor's last block.
     pads_end: bool = False
-    # Each step is a box of the merged axes, and the boxes share out the output.
+    # Each step is a box of the merged axes, and each output element is in exactly one box.
     in_boxes: bool = False
     # A load is skipped when it equals the same input's load in the core's previous step.
     keeps_inputs: bool = False

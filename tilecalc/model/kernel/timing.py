@@ -44,7 +44,7 @@ class _Step(NamedTuple):
 
 
 def estimate_schedule(schedule: Schedule, vector_cycles: float = 0) -> Estimate | None:
-    """None for a chip with no measurements. `vector_cycles` is what the op takes in all, if more than it seems to."""
+    """None for a chip with no measurements. `vector_cycles` is the whole time of the op, where that is known."""
     work = schedule.work
     chip = timing_of(work.chip)
     if chip is None:

@@ -1,4 +1,4 @@
-"""Advice that names a recipe or another scheme. It is given only after that one was asked."""
+"""Advice that names a recipe or another scheme. It is given only after that recipe or scheme was tried."""
 
 from dataclasses import replace
 from functools import cache
@@ -22,9 +22,9 @@ _OF_THE_VALUES = {
 }
 # A scheme that avoids the finding, and how.
 _OTHER_SCHEMES = {
-    Code.END_PADDING: ("block-factor", "Scheme block-factor stops at the end."),
-    Code.UNALIGNED_GM: ("block-factor", "Scheme block-factor aligns its steps where that is nearly free."),
-    Code.BUFFER_LIMIT: ("strided", "Scheme strided has a plan: it packs the inputs."),
+    Code.END_PADDING: ("block-factor", "Scheme block-factor stops exactly at the end of the tensor."),
+    Code.UNALIGNED_GM: ("block-factor", "Scheme block-factor aligns its steps if that adds almost no cost."),
+    Code.BUFFER_LIMIT: ("strided", "Scheme strided has a plan: it packs the inputs into one queue."),
     Code.UB_OVERFLOW: ("strided", "Scheme strided has a plan: it splits rows."),
 }
 

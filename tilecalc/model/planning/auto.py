@@ -23,7 +23,7 @@ def choose_scheme(case: Case, work: Workload) -> Report:
     else:
         names = ["strided"] if any(operand.size == 1 for operand in work.inputs) else ["coef", "strided"]
     if case.recipe == "guide":
-        # Where no struct of the vendor's is in question, coef is left to say why it cannot take the case.
+        # If none of the vendor's structs fits the case, coef is tried anyway, so that its refusal gives the reason.
         names = names[:-1] or ["coef"]
     passed_over: list[Report] = []
     for name in names:
@@ -49,7 +49,7 @@ def _reason(refused: Report) -> str:
 
 
 def _least_cost(work: Workload) -> int:
-    """No plan's busiest core costs less. This saves asking the other schemes in most cases."""
+    """A lower bound on the busiest core's cost. In most cases it shows that other schemes need not be tried."""
     share = ceil_div(work.out.size, work.cores)
     whole = [operand for operand in work.operands if operand.size == work.out.size]
     longest = declare(work, work.block_elements).longest_tile(work) if work.has_equal_shapes else share

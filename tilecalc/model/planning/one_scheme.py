@@ -18,9 +18,9 @@ from tilecalc.results.report import Report, with_findings
 from tilecalc.spec.case import Case, without_own_values
 from tilecalc.spec.tilings import Value
 
-# Limits of the struct and the API that no choice of values gets around.
+# Limits of the struct and the API that no choice of values can avoid.
 _HARD_LIMITS = (Code.FIELD_OVERFLOW, Code.BUFFER_LIMIT)
-_FOR_EMPTY = "Launch one block with every field 0, and have the kernel return at once."
+_FOR_EMPTY = "Launch one core with every field 0, and make the kernel return immediately."
 
 
 def layout_of(case: Case, scheme: Scheme) -> Layout:
@@ -94,14 +94,14 @@ def _tile_faults(blank: Report, schedule: Schedule) -> Iterator[Finding]:
     work = blank.work
     lengths = [group.ub.tile_length for group in schedule.groups if group.nests]
     if ragged := [length for length in lengths if length % work.tile_unit]:
-        message = f"The tile has {ragged[0]:,} elements, and tile_multiple asks for a multiple of {work.tile_unit:,}."
+        message = f"The tile has {ragged[0]:,} elements, but tile_multiple asks for a multiple of {work.tile_unit:,}."
         yield Finding(Code.TILE_LIMIT, message, "Round the tile to that multiple.")
     cap, longest = (work.ub_blocks or 0) * work.block_elements, max(lengths, default=0)
     if blank.recipe is None and 0 < cap < longest:
-        # A kernel whose tile is always one row has no choice, and recipe best then passes the cap too.
+        # A kernel whose tile is always one row has no choice, and recipe best then exceeds ub_blocks too.
         best = proved(blank.case, work, SCHEMES[blank.scheme], "best").fullest_ub
         if best is None or best.tile_length < longest:
-            message = f"The tile has {longest:,} elements, and ub_blocks {work.ub_blocks:,} allows {cap:,}."
+            message = f"The tile has {longest:,} elements, but ub_blocks {work.ub_blocks:,} allows only {cap:,}."
             yield Finding(Code.TILE_LIMIT, message, "Make the tile smaller, or raise ub_blocks.")
 
 
@@ -121,13 +121,13 @@ def proved(case: Case, work: Workload, scheme: Scheme, recipe: str) -> Report:
         no_plan = Finding(Code.NO_PLAN, f"No values are within the limits. {limits[0].message}", limits[0].help)
         return refused(blank, *limits, no_plan)
     if recipe == "best" and any(each.code == Code.TILE_LIMIT for each in report.findings):
-        message = f"Recipe best cannot keep this scheme's tile to multiples of {work.tile_unit:,} elements here."
+        message = f"Recipe best cannot make this scheme's tile a multiple of {work.tile_unit:,} elements here."
         return refused(blank, Finding(Code.NO_PLAN, message, "Use scheme block-factor, big-small or strided."))
     return report
 
 
 def replayed(report: Report, progress: Progress | None = None) -> Report:
-    """The proved report with the second judge's result."""
+    """The proved report, with the replay's result added."""
     if report.schedule is None:
         return report
     outcome = replay(report.schedule, report.case.replay, list(report.findings), progress)

@@ -118,7 +118,7 @@ class Scheme:
         return not any(any(struct.array(field)) for field in struct.layout.by_role if field not in self.setup_fields)
 
     def offset_field(self, layout: Layout) -> str | None:
-        """The field whose type offsets are held to. A kernel may compute them in any, so the narrowest counts."""
+        """The field whose type offsets must fit. A kernel may use the type of any such field, so take the narrowest."""
         return min(self.offset_fields, key=layout.limit, default=None)
 
 
@@ -128,13 +128,14 @@ def check_support(scheme: Scheme, work: Workload) -> None:
         raise Refusal(
             Code.UNSUPPORTED,
             f"{chip.name} {work.chip_lacks}.",
-            "Use another dtype or chip. If your kernel has its own way, describe it with op custom and scratch.",
+            "Use another dtype or chip. If your kernel computes this in another way, describe it with op custom and "
+            "scratch.",
         )
     first, has_spare_tile = work.inputs[0], any(each.element_bytes for each in work.scratch)
     if work.in_place and work.op != "custom" and work.out.dtype.bytes > first.dtype.bytes and not has_spare_tile:
         raise Refusal(
             Code.IN_PLACE_OVERLAP,
-            f"A cast from {first.dtype} to {work.out.dtype} at one address overwrites elements before it reads them.",
+            f"A cast in place from {first.dtype} to {work.out.dtype} overwrites elements before it reads them.",
             "Leave out in_place, or cast through a scratch buffer of one tile.",
         )
     if scheme.call and not scheme.call.whole_blocks and work.widest_bytes > chip.arch.copy_pad_bytes:
@@ -150,7 +151,9 @@ def run_contract(scheme: Scheme, work: Workload, struct: Reader) -> Schedule | N
     """What the kernel does with these values, or None if it cannot run at all. Faults go to `struct.problems`."""
     _check_members(struct)
     if not 1 <= struct.block_dim <= MAX_CORES:
-        struct.report(Code.BLOCK_DIM, f"The block dim is {struct.block_dim:,}.", f"Launch 1 to {MAX_CORES:,} blocks.")
+        struct.report(
+            Code.BLOCK_DIM, f"The block dim is {struct.block_dim:,}.", f"Use a block dim from 1 to {MAX_CORES:,}."
+        )
         return None
     if not work.out.size and scheme.asks_for_no_work(struct):
         return None

@@ -11,15 +11,17 @@ from tilecalc.spec.dtypes import DTYPES
 from tilecalc.spec.tilings import Value
 
 MANUAL = """
-**Loop.** The first `tailBlockNum` cores are *big* and the rest *small*, with shares end to end. A core whose tile count
-is n runs n - 1 steps of `tileDataNum`, and then always one step of its tail length. Buffers hold `tileDataNum`. It
-copies with DataCopy, and so covers N rounded up to a block.
+**Loop.** The first `tailBlockNum` cores are *big* and the others are *small*. Each share starts where the previous one
+ends. A core whose tile count is n runs n - 1 steps of `tileDataNum` elements, and then always one step of its tail
+length. Each buffer holds `tileDataNum` elements. The kernel copies with DataCopy, so it covers N rounded up to a whole
+block.
 
-**guide.** The tile is the largest that fits, or `ub_blocks`. One core takes a tensor that fits one tile; otherwise the
-blocks are dealt to as many cores as get some. The big fields are filled in even when no core is big.
+**guide.** The tile is the largest that fits, or `ub_blocks`. A tensor that fits in one tile goes to one core. Otherwise
+it splits the blocks evenly over the cores, and uses fewer cores if some would get none. It sets the fields for big
+cores even when no core is big.
 
-**best.** Deals the blocks to as many cores as get some, and takes the smallest tile that gives both shares their
-fewest steps.
+**best.** Splits the blocks evenly over the cores, and uses fewer cores if some would get none. It chooses the smallest
+tile that gives both shares their fewest steps.
 """
 
 # Share, tile count and tail length.
@@ -71,7 +73,8 @@ def _best(work: Workload, layout: Layout) -> Tiling:
 
 SCHEME = Scheme(
     name="big-small",
-    summary="Equal shapes. Big cores take one block more than small ones; the commonest community struct.",
+    summary="Equal shapes. Big cores get one block more than small cores. It is the most common struct in "
+    "community operators.",
     manual=MANUAL,
     example="--shape 1023x2047 --dtype float32 --cores 40",
     struct_name="BigSmallTilingData",
@@ -80,11 +83,11 @@ SCHEME = Scheme(
         for name, meaning in {
             "smallCoreDataNum": "a small core's share",
             "bigCoreDataNum": "a big core's share",
-            "finalBigTileNum": "a big core's steps, the tail included",
-            "finalSmallTileNum": "a small core's steps, the tail included",
+            "finalBigTileNum": "a big core's number of steps, including the last",
+            "finalSmallTileNum": "a small core's number of steps, including the last",
             "tileDataNum": "the tile length",
-            "smallTailDataNum": "a small core's last step",
-            "bigTailDataNum": "a big core's last step",
+            "smallTailDataNum": "a small core's last step length",
+            "bigTailDataNum": "a big core's last step length",
             "tailBlockNum": "the number of big cores",
         }.items()
     ),

@@ -10,16 +10,16 @@ from tilecalc.rules.copies import DATA_COPY_PAD_16_BIT
 from tilecalc.spec.dtypes import DTYPES
 
 MANUAL = """
-**Loop.** Core c starts at `c*blockFactor` and takes `min(blockFactor, totalNum - start)` elements, in steps of
-`ubFactor` with the remainder last. Buffers hold `ubFactor`. It copies with DataCopyPad and a 16-bit byte count, so one
-copy moves at most 65,535 B.
+**Loop.** Core c starts at `c*blockFactor` and processes `min(blockFactor, totalNum - start)` elements. Its steps have
+`ubFactor` elements, and the last step has the remainder. Each buffer holds `ubFactor` elements. The kernel copies with
+DataCopyPad and a 16-bit byte count, so one copy moves at most 65,535 B.
 
-**guide.** `blockFactor` is N over the cores, rounded up. `ubFactor` is the most that fits, or `ub_blocks`, rounded down
-to 32 elements. It does not look at the byte count.
+**guide.** `blockFactor` is N divided by the number of cores, rounded up. `ubFactor` is the largest tile that fits, or
+`ub_blocks`, rounded down to a multiple of 32 elements. It does not check the limit on the byte count.
 
-**best.** Rounds the share up to a block, and takes the smallest tile that gives every share its fewest steps. It puts
-both on 512 B when that costs the busiest core at most 1% more. The last core takes what is left, which may be less
-than `min_core_bytes`.
+**best.** Rounds the share up to a whole block, and chooses the smallest tile that gives every share its fewest steps.
+It makes the share and the tile multiples of 512 B if that adds at most 1% to the cost of the busiest core. The last
+core gets the remainder, which may be less than `min_core_bytes`.
 """
 
 
@@ -28,7 +28,7 @@ def _contract(work: Workload, struct: Reader) -> Schedule:
     total, share, tile = struct.count("totalNum"), struct.count("blockFactor"), struct.divisor("ubFactor")
     last_start = (struct.block_dim - 1) * share
     struct.computed("blockFactor", last_start, "The last core's start")
-    # C subtracts in the type that reaches further. If that is unsigned, a core past the end is not idle.
+    # C subtracts in the type with the larger maximum. If that is unsigned, a core past the end is not idle.
     wider = max("totalNum", "blockFactor", key=struct.layout.limit)
     struct.computed(wider, total - last_start, f"{struct.name('totalNum')} - the last core's start")
     full_cores = min(total // share, struct.block_dim) if share else 0
@@ -61,7 +61,8 @@ def _best(work: Workload, layout: Layout) -> Tiling:
 
 SCHEME = Scheme(
     name="block-factor",
-    summary="Equal shapes. Three fields, and the kernel works out its own tail; the vendor's operator template.",
+    summary="Equal shapes. The struct has three fields, and the kernel computes its own tail. It is used in the "
+    "vendor's operator template.",
     manual=MANUAL,
     example="--shape 1000x1000 --dtype float32",
     struct_name="BlockFactorTilingData",

@@ -11,14 +11,15 @@ from tilecalc.spec.dtypes import DTYPES
 from tilecalc.spec.tilings import Value
 
 MANUAL = """
-**Loop.** Core c starts at `c*blockFormer`. Core `blockNum - 1` uses the `TailBlock` pair of fields and every other core
-the `FormerBlock` pair: loop count - 1 steps of `ubFormer`, and then the tail. Buffers hold `ubFormer`. It copies with
-DataCopyPad. Launch it with `blockNum` as the block dim.
+**Loop.** Core c starts at `c*blockFormer`. Core `blockNum - 1` uses the two `TailBlock` fields, and every other core
+uses the two `FormerBlock` fields. A core whose loop count is n runs n - 1 steps of `ubFormer` elements, and then one
+step of its tail length. Each buffer holds `ubFormer` elements. The kernel copies with DataCopyPad. Launch it with
+`blockNum` as the block dim.
 
-**guide.** Gives each core at least 4 KiB, and rounds the share up to 512 elements. `ubFormer` is the most that fits, or
-`ub_blocks`, rounded down to 256 B.
+**guide.** Gives each core at least 4 KiB, and rounds the share up to a multiple of 512 elements. `ubFormer` is the
+largest tile that fits, or `ub_blocks`, rounded down to a multiple of 256 B.
 
-**best.** As for block-factor.
+**best.** Chooses the share and the tile as it does for block-factor.
 """
 
 # Loop count and tail length.
@@ -78,20 +79,21 @@ _INT32, _INT64 = DTYPES["int32"], DTYPES["int64"]
 
 SCHEME = Scheme(
     name="block-former",
-    summary="Equal shapes. Former cores and one tail core; the vendor's production elementwise library.",
+    summary="Equal shapes. The last core (the tail core) gets the remainder. It is used in the vendor's "
+    "production elementwise library.",
     manual=MANUAL,
     example="--shape 1000x1000 --dtype bfloat16",
     struct_name="BlockFormerTilingData",
     fields=(
         SchemeField("dim0", _INT64, "N", optional=True),
-        SchemeField("coreNum", _INT32, "the cores that the host reckoned with (not read)", optional=True),
+        SchemeField("coreNum", _INT32, "the number of cores that the host assumed (not read)", optional=True),
         SchemeField("ubFormer", _INT32, "the tile length"),
         SchemeField("blockFormer", _INT64, "a former core's share"),
         SchemeField("blockNum", _INT64, "the number of cores, the tail core included"),
-        SchemeField("ubLoopOfFormerBlock", _INT64, "a former core's steps, the tail included"),
-        SchemeField("ubLoopOfTailBlock", _INT64, "the tail core's steps, the tail included"),
-        SchemeField("ubTailOfFormerBlock", _INT64, "a former core's last step"),
-        SchemeField("ubTailOfTailBlock", _INT64, "the tail core's last step"),
+        SchemeField("ubLoopOfFormerBlock", _INT64, "a former core's number of steps, including the last"),
+        SchemeField("ubLoopOfTailBlock", _INT64, "the tail core's number of steps, including the last"),
+        SchemeField("ubTailOfFormerBlock", _INT64, "a former core's last step length"),
+        SchemeField("ubTailOfTailBlock", _INT64, "the tail core's last step length"),
         SchemeField("elemNum", _INT64, "equal to ubFormer", optional=True),
         SchemeField("scheMode", DTYPES["uint64"], "0", optional=True),
     ),

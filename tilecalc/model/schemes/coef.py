@@ -18,24 +18,27 @@ from tilecalc.spec.shapes import format_shape
 from tilecalc.spec.tilings import Value
 
 MANUAL = """
-**Loop.** After axis merging the output is M rows of K, and `coef` is K. Either input may be the short one. Cores start
-as in former-tail. With `h = tileLength/B`, a core runs `B*tileNum` steps, all h long, with DataCopyPad. Buffers hold h.
+**Loop.** After the axes are merged, the output has M rows of K elements, and `coef` is K. The *short input* is the one
+that is broadcast, and it may be the first or the second. Cores start as in former-tail. Let `h = tileLength/B`. A core
+runs `B*tileNum` steps of h elements each, and copies with DataCopyPad. Each buffer holds h elements.
 
-- Axis 1, short input (M, 1): step i is at `o = i*h` in the share, but the last is moved back to
-  `o = (B*tileNum - B - 1)*h + lastTileLength`. A step loads `h/coef` short elements from `start/coef + o/coef`, and
-  Broadcast expands them into one more buffer of h. The short input's queue buffers hold `coef` elements whatever h is.
-  The vendor's kernel has a literal 2 for the lone B in that offset; change it to your number of buffers.
-- Axis 0, short input (1, K): step i is at `i*h` and loads h short elements from `(i mod B)*h`. So a tile is one row,
-  and B must divide K. `lastTileLength` is not read.
+- Axis 1, where the short input is (M, 1): step i starts at `o = i*h` in the share, but the last step is moved back to
+  `o = (B*tileNum - B - 1)*h + lastTileLength`. A step loads `h/coef` elements of the short input from `start/coef +
+  o/coef`, and Broadcast expands them into one more buffer of h elements. The queue buffers of the short input always
+  hold `coef` elements, for any h. The vendor's kernel has the number 2 where that formula has `- B`; change it to your
+  number of buffers.
+- Axis 0, where the short input is (1, K): step i starts at `i*h`, and loads h elements of the short input from `(i mod
+  B)*h`. So a tile is one row, and K must be a multiple of B. `lastTileLength` is not read.
 
-**guide.** On axis 1 it deals rows in groups of B and drops any row left over. Its tile is `ub_blocks` rounded down to B
-rows, or `ub_blocks` *elements* where that leaves none. It ignores the size of the short input's buffer, and that the
-step before the last may pass the share's end. On axis 0 it gives a tile of one row for any K.
+**guide.** On axis 1, it gives rows to the cores in groups of B, and loses any rows that remain. Its tile is `ub_blocks`
+rounded down to a multiple of B rows. If that gives 0, the tile is `ub_blocks` *elements*. It does not check the size of
+the short input's buffer, or whether the second-to-last step goes past the end of the share. On axis 0, it gives a tile
+of one row for any K.
 
-**best.** Deals whole rows to as many cores as get some. On axis 1, r rows in n tiles with steps of m rows are correct
-when `(B*n - 1)*m <= r <= B*n*m`; it takes the cheapest m that fits the short input's buffer and the UB, and on a tie
-the smallest. With `alias`, m must also give `r = B*n*m`. On axis 0 it gives the guide's values where
-they are correct.
+**best.** Splits whole rows evenly over the cores, and uses fewer cores if some would get none. On axis 1, a share of r
+rows in n tiles, with steps of m rows, is correct when `(B*n - 1)*m <= r <= B*n*m`. It chooses the cheapest m that fits
+the short input's buffer and the UB, and the smallest such m if several cost the same. With `alias`, m must also give `r
+= B*n*m`. On axis 0, it gives the guide's values if they are correct.
 """
 
 
@@ -68,7 +71,7 @@ def _admit(work: Workload) -> None:
         raise Refusal(
             Code.UNSUPPORTED,
             f"coef expands a column with Broadcast, which {work.chip.name} lacks.",
-            "Use scheme strided, which fills one row at a time there.",
+            "Use scheme strided. On this chip it fills one row at a time.",
         )
 
 
@@ -99,7 +102,7 @@ def _most_rows(work: Workload, view: View, wanted: int) -> int:
 def _contract(work: Workload, struct: Reader) -> Schedule:
     view = _view(work)
     if view.rows == 1 and struct.given("axis") == 0:
-        # A single element is as much a row of one as it is a column of one.
+        # A single element can be read as a row or as a column.
         view = View(view.columns, 1, 0, view.short)
     struct.restates("xLen", work.inputs[0].size, "the first input's length")
     struct.restates("yLen", work.inputs[1].size, "the second input's length")
@@ -187,9 +190,12 @@ def _best(work: Workload, layout: Layout) -> Tiling:
         if row % buffers:
             raise Refusal(
                 Code.NO_PLAN,
-                f"The kernel moves a row in two halves, and a row of {row:,} is odd."
+                f"The kernel moves a row in two halves, but the row length {row:,} is odd."
                 if buffers == 2
-                else f"The kernel moves a row in {buffers} equal parts, which a row of {row:,} does not have.",
+                else (
+                    f"The kernel moves a row in {buffers} equal parts, but the row length {row:,} is not a multiple "
+                    f"of {buffers}."
+                ),
                 "Use buffer_num 1, or scheme strided.",
             )
         _require_step(work, view, row // buffers)
@@ -247,14 +253,15 @@ def _cheapest_steps(share_rows: int, buffers: int, most_rows: int, bytes_per_row
             best = cost, tiles, rows
         rows -= 1
     if best is None:
-        message = f"Tiles of {buffers} steps would pass the end of a share of {counted(share_rows, 'row')}."
+        message = f"Tiles of {buffers} steps would go past the end of a share of {counted(share_rows, 'row')}."
         raise Refusal(Code.NO_PLAN, message, "Use buffer_num 2, or scheme strided.")
     return best[1:]
 
 
 SCHEME = Scheme(
     name="coef",
-    summary="Two inputs of one dtype, one of them a row or a column. The programming guide's broadcast.",
+    summary="Two inputs of one dtype, one of them a row or a column. It is the broadcast example of the vendor's "
+    "programming guide.",
     manual=MANUAL,
     example="--shape 32x8 --bcast 32x1 --cores 8",
     struct_name="CoefTilingData",

@@ -121,7 +121,7 @@ def guide_length(work: Workload, multiple: int) -> int:
     if length < multiple:
         raise Refusal(
             Code.NO_PLAN,
-            f"The guide rounds its tile down to a multiple of {multiple} elements, and {length} leaves 0.",
+            f"The guide rounds its tile down to a multiple of {multiple} elements, so a tile of {length} becomes 0.",
             "Raise ub_blocks or ub, or use recipe best.",
         )
     return round_down(length, multiple)
@@ -151,18 +151,18 @@ def usable_cores(work: Workload, unit_elements: int) -> int:
 
 
 def smallest_tile(shares: Sequence[int], longest: int, unit: int) -> int:
-    """The shortest tile that takes no share more steps than `longest` does; in whole units where that is allowed."""
+    """The shortest tile that needs no more steps than `longest` for any share. It is whole units if possible."""
     tile = max(ceil_div(share, ceil_div(share, longest)) for share in shares)
     return min(round_up(tile, unit), longest)
 
 
 def in_tile_units(work: Workload, shares: Sequence[int], tile: int, longest: int) -> int:
-    """The tile, or else the shortest multiple of `tile_multiple` that takes the shares the fewest steps."""
+    """The tile, or else the shortest multiple of `tile_multiple` that gives the shares the fewest steps."""
     if tile % work.tile_unit == 0:
         return tile
     unit = lcm(work.tile_unit, work.block_elements)
     if longest < unit:
-        message = f"tile_multiple asks for a tile of {unit:,} elements, and at most {longest:,} are possible."
+        message = f"tile_multiple asks for a tile of {unit:,} elements, but at most {longest:,} are possible."
         raise Refusal(Code.NO_PLAN, message, "Raise ub or ub_blocks, or use fewer buffers.")
     return smallest_tile(shares, round_down(longest, unit), unit)
 
@@ -186,7 +186,7 @@ def equal_shares(work: Workload, share: int, tile: int) -> EqualShares:
 
 
 def best_equal_shares(work: Workload, longest: int, largest_share: int) -> EqualShares:
-    """Shares and tile in whole blocks, or on 512 B if that costs the busiest core at most 1% more."""
+    """Shares and tile in whole blocks, or in multiples of 512 B if that costs the busiest core at most 1% more."""
     size = work.out.size
 
     def split(unit: int, longest_tile: int) -> EqualShares:

@@ -11,16 +11,17 @@ from tilecalc.rules.arith import ceil_div, round_down
 from tilecalc.rules.copies import DATA_COPY
 
 MANUAL = """
-**Loop.** If `isEvenCore` is not 0, core c starts at `c*blockLength` and uses the fields without a prefix. Otherwise
-the first `formerNum` cores use the `former` fields and the rest the `tail` fields, with shares end to end. With
-`h = tileLength/B`, a core runs `B*tileNum` steps of h, and then one of `lastTileLength` unless that is 0. Buffers hold
-`max(h, lastTileLength)`. It copies with DataCopy, and so covers N rounded up to a block.
+**Loop.** If `isEvenCore` is not 0, core c starts at `c*blockLength` and uses the fields without a prefix. Otherwise the
+first `formerNum` cores use the `former` fields and the other cores use the `tail` fields, and each share starts where
+the previous one ends. Let `h = tileLength/B`. A core runs `B*tileNum` steps of h elements, and then one step of
+`lastTileLength`, unless that is 0. Each buffer holds `max(h, lastTileLength)` elements. The kernel copies with
+DataCopy, so it covers N rounded up to a whole block.
 
-**guide.** Deals the blocks to all cores, even when there are fewer blocks than cores. The tile is `ub_blocks` rounded
-down to a multiple of B, and the last tile is the remainder.
+**guide.** Splits the blocks evenly over all cores, even if there are fewer blocks than cores. The tile is `ub_blocks`
+rounded down to a multiple of B, and the last tile is the remainder.
 
-**best.** Deals the blocks to as many cores as get some. For each share it takes the fewest steps, and among those the
-smallest buffers.
+**best.** Splits the blocks evenly over the cores, and uses fewer cores if some would get none. For each share it
+chooses the fewest steps, and then the smallest buffers.
 """
 
 
@@ -72,7 +73,8 @@ def _best(work: Workload, layout: Layout) -> Tiling:
             raise flat.cap_too_small(work, buffers * block, "a tile of one block per buffer")
         if longest_last < buffers - 1:
             message = (
-                f"Tiles of {buffers} steps may leave {buffers - 1} blocks, and the last step takes {longest_last}."
+                f"Tiles of {buffers} steps may leave {buffers - 1} blocks, but the last step holds at most "
+                f"{longest_last}."
             )
             raise Refusal(Code.NO_PLAN, message, "Use a lower buffer_num, or scheme big-small.")
         tiles, step = _fewest_steps(blocks, buffers, longest_step, longest_last)
@@ -105,7 +107,8 @@ def _infer_is_even_core(struct: Reader) -> int | None:
 
 SCHEME = Scheme(
     name="former-tail",
-    summary="Equal shapes, one dtype. The programming guide's even, or former and tail, cores.",
+    summary="Equal shapes, one dtype. All cores get the same share, or the first (former) cores get more than "
+    "the other (tail) cores. It is from the vendor's programming guide.",
     manual=MANUAL,
     example="--shape 1999 --cores 8",
     struct_name="FormerTailTilingData",

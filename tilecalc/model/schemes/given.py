@@ -14,7 +14,7 @@ def given_values(case: Case, scheme: Scheme, layout: Layout) -> tuple[dict[str, 
         assert case.tiling is not None
         return layout.from_given(case.tiling), []
     if isinstance(case.tiling, tuple):
-        raise InputError("beside tiling_ut it can only set fields by name, like isEvenCore=1.", key="tiling")
+        raise InputError("together with tiling_ut, it can only set fields by name, like isEvenCore=1.", key="tiling")
     values, unprinted = layout.from_words(case.tiling_ut)
     named = layout.checked_table(case.tiling or {})
     values |= named

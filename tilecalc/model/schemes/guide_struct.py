@@ -41,7 +41,7 @@ def _group_fields(label: str) -> Iterator[SchemeField]:
 DATA_TYPE = SchemeField(
     "dataType", UINT32, ", ".join(f"{code} {name}" for code, name in enumerate(DTYPE_CODES)), optional=True
 )
-IS_EVEN_CORE = SchemeField("isEvenCore", UINT32, "not 0: all cores use blockLength's group")
+IS_EVEN_CORE = SchemeField("isEvenCore", UINT32, "if not 0, all cores use the fields without a prefix")
 GROUP_FIELDS = (
     *_group_fields("even"),
     SchemeField("formerNum", UINT32, "the number of former cores"),

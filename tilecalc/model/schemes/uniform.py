@@ -1,4 +1,4 @@
-"""Scheme uniform: everyone's first kernel, in which everything must divide."""
+"""Scheme uniform: the first kernel of the tutorials, in which every division must be exact."""
 
 from tilecalc.model.kernel.layout import Layout, SchemeField
 from tilecalc.model.kernel.movement import COPY_COST_BYTES
@@ -12,13 +12,14 @@ from tilecalc.rules.copies import DATA_COPY
 from tilecalc.spec.dtypes import DTYPES
 
 MANUAL = """
-**Loop.** With `L = totalLength/blockDim` and `h = L/tileNum/B`, core c runs `B*tileNum` steps of h from `c*L`. Buffers
-hold h. It copies with DataCopy. Whatever a division leaves over is silently dropped.
+**Loop.** Let `L = totalLength/blockDim` and `h = L/tileNum/B`. Core c starts at `c*L` and runs `B*tileNum` steps of h
+elements. Each buffer holds h elements. The kernel copies with DataCopy. If a division has a remainder, those elements
+are never computed.
 
-**guide.** All cores, and `tileNum` 8.
+**guide.** Uses all cores, and sets `tileNum` to 8.
 
-**best.** The cheapest block dim and `tileNum` that divide N into whole blocks, and on a tie the smallest tile.
-`ub_blocks` caps `B*h`.
+**best.** Chooses the cheapest block dim and `tileNum` that divide N into whole blocks, and the smallest tile if several
+cost the same. `ub_blocks` is the upper limit for `B*h`.
 """
 
 
@@ -40,7 +41,7 @@ def _best(work: Workload, _layout: Layout) -> Tiling:
     if rest:
         raise Refusal(
             Code.NO_PLAN,
-            f"The kernel covers only multiples of {buffers * block} elements, and {work.out.size:,} is not one.",
+            f"The kernel covers only multiples of {buffers * block} elements, but the tensor has {work.out.size:,}.",
             "Use scheme former-tail or block-factor, which have a tail.",
         )
     most_blocks = flat.longest_step(work, DATA_COPY) // block
@@ -65,7 +66,8 @@ def _divisors(number: int, highest: int) -> list[int]:
 
 SCHEME = Scheme(
     name="uniform",
-    summary="Equal shapes that divide evenly. Two fields and no tail; the tutorials' first kernel.",
+    summary="Equal shapes that divide evenly. The struct has two fields, and there is no tail. It is the first "
+    "kernel in the tutorials.",
     manual=MANUAL,
     example="--shape 8x2048 --cores 8",
     struct_name="UniformTilingData",

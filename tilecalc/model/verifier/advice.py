@@ -42,7 +42,10 @@ def _check_idle_cores(group: CoreGroup, storing: list[Nest], verdict: Verdict) -
         first = group.first_core + steps.index(0)
         last = group.first_core + group.cores - 1
         who = f"Core {first} writes" if any(steps) or first == last else f"Cores {first} to {last} write"
-        way_out = "Launch only the cores that have a share: compute the block dim after rounding the share."
+        way_out = (
+            "Launch only the cores that have work. Round the share (the elements per core) first, and then compute "
+            "the block dim."
+        )
         count = steps.count(0) * group.cores // len(steps)
         verdict.add(Finding(Code.IDLE_CORE, f"{who} nothing.", way_out, first, count=count))
 
@@ -51,7 +54,10 @@ def _check_small_copies(group: CoreGroup, small: list[tuple[Nest, int]], verdict
     for core, count in enumerate(_steps_per_core(group, [nest for nest, _ in small]), group.first_core):
         if count >= _SMALL_STEPS:
             message = f"A core runs {count:,} steps that each store at most {max(size for _, size in small):,} B."
-            way_out = "Latency dominates such copies. `tilecalc compare` shows whether another scheme has longer ones."
+            way_out = (
+                "Most of the time of such a copy is its start-up delay. `tilecalc compare` shows whether another "
+                "scheme has longer ones."
+            )
             verdict.add(Finding(Code.SMALL_COPY, message, way_out, core, operand="out"))
             return
 
@@ -72,8 +78,8 @@ def _check_alignment(schedule: Schedule, group: CoreGroup, nest: Nest, verdict: 
             verdict.add(
                 Finding(
                     Code.UNALIGNED_GM,
-                    f"A step starts at byte {start_bytes:,}, off the {alignment} B that {chip.name} prefers.",
-                    "It may cost bandwidth.",
+                    f"A step starts at byte {start_bytes:,}, but {chip.name} prefers multiples of {alignment} B.",
+                    "This may lower the bandwidth.",
                     *group.place(nest.serial.base + serial_stride),
                     out.name,
                 )

@@ -25,7 +25,9 @@ def _parameter_faults(schedule: Schedule, operand: Operand, copy: Copy) -> list[
     moved = schedule.moved(copy, width)
     faults = []
     if not copy.length:
-        faults.append((Code.ZERO_COPY, f"A copy of {name} has length 0.", "Leave no step or core empty."))
+        faults.append(
+            (Code.ZERO_COPY, f"A copy of {name} has length 0.", "Give every step and every core at least one element.")
+        )
     elif moved != copy.length:
         message = rounded_down(name, copy.length, moved, width)
         faults.append(
@@ -38,10 +40,15 @@ def _parameter_faults(schedule: Schedule, operand: Operand, copy: Copy) -> list[
     elif copy.bursts > 1 and (excess := gap_too_wide(call, name, (copy.stride - copy.length) * width)):
         faults.append((Code.COPY_LIMIT, excess, "Put one row into a tile."))
     elif copy.bursts > 1 and copy.ub_stride * width % BLOCK_BYTES:
-        message = f"The bursts of {name} should lie {copy.ub_stride * width:,} B apart in the UB, which is not on 32 B."
-        faults.append((Code.COPY_LIMIT, message, "Choose a tile whose part of this operand is one run."))
+        message = (
+            f"The bursts of {name} should lie {copy.ub_stride * width:,} B apart in the UB, which is not a multiple "
+            "of 32 B."
+        )
+        faults.append((Code.COPY_LIMIT, message, "Choose a tile whose part of this operand is contiguous."))
     elif copy.bursts > 1 and call.whole_blocks and moved == copy.length and copy.stride * width % BLOCK_BYTES:
-        message = f"The bursts of {name} start {copy.stride * width:,} B apart, and DataCopy's gap is whole blocks."
+        message = (
+            f"The bursts of {name} start {copy.stride * width:,} B apart, but DataCopy's gap must be whole blocks."
+        )
         faults.append((Code.COPY_LIMIT, message, "Put one row into a tile."))
     return faults
 
@@ -80,7 +87,7 @@ def _check_bounds(
                 Code.GM_WRITE_OOB if is_store else Code.GM_READ_OOB,
                 f"The step {'writes' if is_store else 'reads'} {element_range(operand, start, start + span)}, "
                 f"but {operand.name} has {operand.size:,} elements.",
-                "No step may pass the end of its core's share."
+                "No step may go past the end of its core's share."
                 if start >= 0
                 else "No step may begin before its core's share.",
                 *group.place(nest.serial.at(indices)),
@@ -94,7 +101,8 @@ def _check_bounds(
         verdict.add(
             Finding(
                 Code.END_PADDING,
-                f"The last copies run on from element {operand.size:,} to {furthest:,}, {excess_bytes} B past the end.",
+                f"The last copies continue from element {operand.size:,} to {furthest:,}, {excess_bytes} B past the "
+                "end.",
                 "This is harmless unless a tensor is a view into a larger one."
                 if is_slight
                 else "That is more than one block of the widest tensor. Allocate that much more after it.",

@@ -123,8 +123,9 @@ def check_coverage(schedule: Schedule, verdict: Verdict) -> None:
             Finding(
                 Code.UNCOVERED,
                 f"No core writes {element_range(out, *gap)}{in_all}."
-                + (f" Core {before[0]} stops short of it." if before else ""),
-                f"The shares must add up to all {out.size:,} elements, and each core's steps to its share.",
+                + (f" Core {before[0]} stops before it." if before else ""),
+                f"The cores together must cover all {out.size:,} elements, and each core's steps must cover its whole "
+                "share.",
                 before[0] if before else 0,
                 before[1] if before else None,
                 out.name,
@@ -140,7 +141,7 @@ def check_coverage(schedule: Schedule, verdict: Verdict) -> None:
         verdict.add(
             Finding(
                 Code.CORE_OVERLAP,
-                f"Core {first[0]} runs into core {second}: {element_range(out, *overlap)} is written twice{in_all}.",
+                f"Core {first[0]} overlaps core {second}: {element_range(out, *overlap)} is written twice{in_all}.",
                 "A core's steps must end where the next core's share begins.",
                 *first,
                 out.name,

@@ -99,7 +99,7 @@ class _Search:
         if self.coverage.complete:
             return self._listed_gaps(self.coverage.gaps, finding)
         if self.schedule.in_boxes:
-            # Boxes share out the output, so all that is lost is boxes that no core runs, and the ends of bursts.
+            # Each element is in one box, so only the boxes that no core runs and the ends of bursts can be lost.
             unlaunched = glued([stored_by(nest, nest.store.length) for nest in self.schedule.unlaunched])
             last_core = self.schedule.groups[0].cores - 1
             extent = Extent("element", _count(unlaunched), {last_core: _count(unlaunched)}, combs=unlaunched)
@@ -122,7 +122,7 @@ class _Search:
             yield from _on_each_core(group, twice)
 
     def _listed_gaps(self, gaps: list[Span], finding: Finding) -> Extent:
-        """A gap counts for the first core that stops short of it."""
+        """A gap counts for the first core that stops before it."""
         starts = [start for start, _ in gaps]
         owners = {0: finding.core or 0} if gaps and not starts[0] else {}
         for core, group in self.cores.items():

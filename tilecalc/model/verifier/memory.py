@@ -32,7 +32,9 @@ def _check_declarations(work: Workload, group: CoreGroup, verdict: Verdict) -> N
         verdict.add(Finding(Code.BUFFER_LIMIT, excess, "Merge scratch buffers.", core))
     if empty := [buffer.name for buffer in declared if not buffer.bytes]:
         message = f"{'A buffer has' if len(empty) == 1 else 'Buffers have'} length 0: {', '.join(empty)}."
-        verdict.add(Finding(Code.ZERO_BUFFER, message, "Launch only cores that have a share.", core, count=group.cores))
+        verdict.add(
+            Finding(Code.ZERO_BUFFER, message, "Launch only the cores that have work.", core, count=group.cores)
+        )
 
 
 def _way_to_fit(work: Workload, ub: UbLayout) -> str:
@@ -43,8 +45,8 @@ def _way_to_fit(work: Workload, ub: UbLayout) -> str:
     if not all(slot.element_bytes for slot in ub.load_slots):
         return "Make the tile smaller; what a broadcast needs depends on the tile's shape."
     if longest := ub.longest_tile(work):
-        return f"The largest tile that fits beside the other buffers is {longest} elements per step."
-    return "No tile fits beside the other buffers. Make those smaller."
+        return f"The largest tile that fits together with the other buffers is {longest} elements per step."
+    return "No tile fits together with the other buffers. Make those smaller."
 
 
 def _check_overruns(schedule: Schedule, group: CoreGroup, nest: Nest, verdict: Verdict) -> None:
@@ -62,7 +64,7 @@ def _check_overruns(schedule: Schedule, group: CoreGroup, nest: Nest, verdict: V
             verdict.add(
                 Finding(
                     Code.BUFFER_OVERRUN,
-                    f"A {use} of {used_bytes:,} B leaves the buffer {slot.name}, which has {slot.bytes:,} B.",
+                    f"A {use} of {used_bytes:,} B goes outside the buffer {slot.name}, which has {slot.bytes:,} B.",
                     f"Keep a step within the buffer's {counted(slot.bytes, 'byte')}.",
                     *group.place(nest.serial.base),
                     slot.name,
@@ -83,6 +85,9 @@ def check_cast_buffers(schedule: Schedule, verdict: Verdict) -> None:
         needed = (
             f"{counted(len(work.cast_buffers), 'tile')} of {' and '.join(dict.fromkeys(map(str, work.cast_buffers)))}"
         )
-        message = f"The op casts through {needed}. scratch replaces that, and leaves out {missing_width * length:,} B."
+        message = (
+            f"The op's casts need {needed}. scratch replaces these buffers, and it is too small by "
+            f"{missing_width * length:,} B."
+        )
         way_out = "List the cast buffers in scratch too. To add a fixed size to them, use reserve."
         verdict.add(Finding(Code.MISSING_SCRATCH, message, way_out))

@@ -186,7 +186,7 @@ class _Pairing:
         rule = (
             "Every operand's copy must move all of a step's elements."
             if work.has_equal_shapes
-            else f"Shares and steps must line up with the rows of {work.dims[-1]:,} elements."
+            else f"Shares and steps must begin and end at row boundaries. A row has {work.dims[-1]:,} elements."
         )
         message = f"{element_range(work.out, *elements)} is computed from {cause}."
         self.verdict.add(Finding(Code.WRONG_VALUE, message, rule, *group.place(serial), name, elements))

@@ -20,7 +20,7 @@ def prove(schedule: Schedule) -> list[Finding]:
     for check in (*of_elements, check_copies, check_memory, check_cast_buffers):
         check(schedule, verdict)
     findings = verdict.findings
-    # Once one error is certain, further ones are best effort. But what is undecided is never ok.
+    # Once one error is certain, others may be missed. But an undecided question never gives ok.
     if verdict.undecided and not any(finding.severity == "error" for finding in findings):
         findings.append(Finding(Code.INTERNAL_ERROR, f"The proof could not decide {verdict.undecided[0]}.", REPORT_BUG))
     return findings

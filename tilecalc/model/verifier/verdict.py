@@ -13,7 +13,7 @@ from tilecalc.spec.shapes import coordinates
 class Verdict:
     def __init__(self) -> None:
         self._first: dict[tuple[str, str | None], Finding] = {}
-        # What the proof gave up on. This is never an ok.
+        # What the proof could not decide. Such a verdict is never ok.
         self.undecided: list[str] = []
 
     def add(self, finding: Finding) -> None:

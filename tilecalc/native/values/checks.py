@@ -31,8 +31,8 @@ def check_defined(trial: Trial) -> Iterator[Finding]:
                 output,
                 found,
                 f"{output.name}[{found.start}:{found.stop}] depends on memory that was never loaded or computed.",
-                "Follow the stored tensor back. Each load and each call on the way must cover as many elements as the "
-                "store, and a sum, in the UB or by atomic add, must start from a value that you set.",
+                "Check each load and each call that leads to this store: it must cover as many elements as the "
+                "store. A sum, in the UB or by atomic add, must start from a value that you set.",
             )
 
 
@@ -82,7 +82,7 @@ def _inputs_at(trial: Trial, output: Operand, position: int) -> str:
 
 
 def _advice(trial: Trial) -> str:
-    advice = "A small difference is a matter of precision: compute in float32, or set --rtol and --atol."
+    advice = "A small difference comes from limited precision: compute in float32, or set --rtol and --atol."
     made_up = [each.port.name for each in trial.binding.inputs if is_suspect(each) and not is_inexact(each.dtype)]
     name = made_up[-1] if made_up else "NAME"
     return f"{advice} If an input is outside the operator's range, set it with --data {name}=LO..HI."

@@ -57,7 +57,7 @@ def check_cores(trial: Trial, run: RunTrial) -> tuple[list[Finding] | None, str]
                 "that no value is carried from one share or row into the next."
             )
             findings.append(trial.value_finding(Code.WRONG_VALUE, output, found, message, advice))
-    outcome = "differ" if findings else "are equal, to rounding"
+    outcome = "differ" if findings else "are equal, apart from rounding"
     return findings, f"The results on {counts} {outcome}."
 
 

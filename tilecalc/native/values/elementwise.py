@@ -186,7 +186,9 @@ class Probes:
     def _at_rank(
         self, binding: Binding, patterns: list[tuple[bool, ...] | None], rank: int, chip: Chip, run: RunTrial
     ) -> Verdict:
-        obstacles = ["its rank, or a whole number that it is given, would take too large a probe"]
+        obstacles = [
+            "its rank, or a whole number that it is given, would need a probe (a small test case) that is too large"
+        ]
         for shape in _probe_shapes(rank, _numbers(binding)):
             probe = _resized(binding, patterns, shape)
             # One core first, where no offset between cores can go wrong.

@@ -107,7 +107,7 @@ def _check_broadcast(work: Workload, struct: Reader, tile: Shape) -> None:
 
 
 def _nests(work: Workload, tile: Shape, order: Shape) -> list[Nest]:
-    """One nest for each combination of whole and ragged boxes along the axes."""
+    """One nest for each combination of whole and partial boxes along the axes."""
     dims = work.dims
     box = tuple(map(min, tile, dims))
     loops = [axis for axis in order if box[axis] < dims[axis]]
@@ -115,7 +115,7 @@ def _nests(work: Workload, tile: Shape, order: Shape) -> list[Nest]:
     serial_strides = tuple(row_major_strides(totals, totals[-1])) if loops else ()
     gm_strides = [_gm_strides(dims, operand) for operand in work.operands]
     loop_strides = [tuple([box[axis] * strides[axis] for axis in loops]) for strides in gm_strides]
-    # Per loop: the first index, the count and the extent of its whole boxes, and of a ragged last one.
+    # Per loop: the first index, the count and the extent of its whole boxes, and of a partial last one.
     parts = []
     for axis in loops:
         whole, rest = divmod(dims[axis], box[axis])
@@ -162,7 +162,7 @@ def _copy(operand: Operand, offset: Term, extents: Shape, pitch: int, gm_strides
         else:
             raise Refusal(
                 Code.COPY_LIMIT,
-                f"A box of {format_shape(extents)} of {operand.name} has two strides, and a copy call has one.",
+                f"A box of {format_shape(extents)} of {operand.name} needs two strides, but a copy call has only one.",
                 "Split fewer axes: take whole inner axes, and part of one more.",
             )
     return copy

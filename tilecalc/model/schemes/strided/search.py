@@ -106,7 +106,7 @@ class _Search:
             parts = 3 if parts == 2 else 2 * parts
 
     def _open(self, tile: list[int], axis: int) -> None:
-        """Size `axis` so that the boxes deal out evenly in the fewest steps per core, and in one step more."""
+        """Size `axis` so that the boxes split evenly, in the fewest steps per core and in one step more."""
         dims = self.work.dims
         unit = self._unit(tile, axis)
         longest = unit and self._longest(tile, axis, unit)

@@ -53,7 +53,7 @@ def replay(schedule: Schedule, mode: str, proved: list[Finding], progress: Progr
     if bool(seen) != bool(expected):
         proof_says, replay_says = (", ".join(sorted(codes)) or "no fault in the data" for codes in (expected, seen))
         disagreement = Finding(
-            Code.INTERNAL_ERROR, f"The proof finds {proof_says}, the replay {replay_says}.", REPORT_BUG
+            Code.INTERNAL_ERROR, f"The proof finds {proof_says}, but the replay finds {replay_says}.", REPORT_BUG
         )
     return Replay("failed" if seen else "passed", None, disagreement)
 

@@ -21,13 +21,14 @@ from tilecalc.rules.vector import vector_calls
 _BATCH_ELEMENTS = 2**17
 # Offsets are worked out for this many bursts at a time.
 _CHUNK_BURSTS = 2**15
-# The ledger is settled after whole cores that hold about this many elements.
+# The ledger is checked for overlaps after whole cores that hold about this many elements.
 _WINDOW_ELEMENTS = 2**22
 
 
 def run(schedule: Schedule, progress: Callable[[int, int], None] | None = None, by_index: bool = False) -> set[str]:
     """The codes of the faults that the replay meets. `by_index` moves each element's index in place of a value."""
-    # Once glibc has freed a block this large, it keeps each batch's memory for the next. That halves a long replay.
+    # Once glibc has freed an allocation this large, it keeps each batch's memory for the next. That halves a long
+    # replay.
     np.empty(2**24, np.uint8)
     machine = _Machine(schedule, by_index or schedule.work.op == "custom")
     done, total = 0, sum(nest.steps for _, nest in schedule.nests)
@@ -154,7 +155,7 @@ class _Machine:
         return result
 
     def _compare(self, result: Array, store: Copy, expected: Array, targets: Offsets) -> None:
-        """Store the result's bursts, and hold them against numpy's values for the elements they land on."""
+        """Store the result's bursts, and compare them with numpy's values for the same elements."""
         work, stored = self.schedule.work, expected.shape[1]
         bursts = result.reshape(len(targets), -1) if store.bursts > 1 else result
         differs = differences("cast" if self.by_index else work.op, bursts[:, :stored], expected)

@@ -14,7 +14,8 @@ from tilecalc.spec.shapes import left_padded
 Array = NDArray[Any]
 Offsets = NDArray[np.int64]
 
-# Values repeat with this period. It is prime, so that no stride of a real tensor is likely to hide in it.
+# Values repeat with this period. It is prime, so an offset that is wrong by a real tensor's stride almost always
+# changes them.
 _PERIOD = 32_749
 
 

@@ -25,7 +25,7 @@ namespace {
 constexpr int64_t kStackBytes = int64_t{4} << 20;
 constexpr int64_t kStackGuardBytes = int64_t{1} << 20;
 
-// One of the chip's cores. It runs one launched block to its end, and then the next.
+// One of the chip's physical cores. It runs one launched core to its end, and then the next.
 struct PhysicalCore {
     ucontext_t context;
     uint8_t* stack = nullptr;

@@ -1,4 +1,4 @@
-// Running the launched blocks, one at a time. Here as in the reports, "core" means a launched block.
+// Running the launched cores, one at a time. The vendor calls a launched core a block, as in "block dim".
 #pragma once
 
 #include <cstdint>
