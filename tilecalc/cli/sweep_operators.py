@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from tilecalc.cli.command_line import typed_command
 from tilecalc.cli.options import named_as_flag
 from tilecalc.cli.streams import emit, is_stdout, json_text, progress_bar, spinner
 from tilecalc.errors import InputError, counted, printable
@@ -36,7 +37,7 @@ def sweep_folders(
         operators, is_one = operators_in(paths)
     if save and len(operators) > 1:
         raise InputError(f"--save: a config holds the cases of one operator, and there are {len(operators):,}.")
-    swept = OperatorSweeps([_with_flag_names(each, flags) for each in _swept(operators, is_one, flags, jobs)], is_one)
+    swept = OperatorSweeps([_with_flag_names(each, flags) for each in _swept(operators, is_one, flags, jobs)], is_one, typed_command())
     first = swept.sweeps[0]
     has_nothing = is_one and not first.judged
     try:

@@ -19,6 +19,7 @@ from tilecalc.results.sweep import Failure
 from tilecalc.spec.shapes import format_shape
 
 _STYLES = {Verdict.OK: "bold green", Verdict.FAILED: SEVERITY_STYLES["error"]}
+_LABELS = {Verdict.OK: "OK", Verdict.FAILED: "FAILED"}
 _MOST_LISTED = 12
 _LABEL_WIDTH = 12
 
@@ -43,9 +44,9 @@ def render_sweeps(swept: OperatorSweeps) -> Text:
 
 
 def _one(sweep: OperatorSweep) -> Iterator[Text]:
-    yield _headline(sweep)
+    yield row(_LABELS.get(sweep.verdict, "PARTIAL"), headline(sweep), _style(sweep.verdict))
     if sweep.scope:
-        yield from _scope(sweep, sweep.scope)
+        yield from (row(*fact) for fact in scope_facts(sweep, sweep.scope))
     yield from (row("" if at else "But", str(problem)) for at, problem in enumerate(sweep.problems))
     if sweep.accepted:
         yield row("Accepted", _codes(sweep.accepted))
@@ -54,41 +55,46 @@ def _one(sweep: OperatorSweep) -> Iterator[Text]:
         yield from (Text(), Text("Warnings fail a sweep only with --strict."))
 
 
-def _headline(sweep: OperatorSweep) -> Text:
+def headline(sweep: OperatorSweep) -> str:
     cases = counted(sweep.judged, "case")
     if sweep.outcome and sweep.failures:
-        text = f"{sweep.operator}: {sweep.outcome.failed:,} of {cases}: {_codes(sweep.failures)}"
-        return row("FAILED", text, _style(sweep.verdict))
+        return f"{sweep.operator}: {sweep.outcome.failed:,} of {cases}: {_codes(sweep.failures)}"
     warnings = f"; warnings: {_codes(sweep.warnings)}" if sweep.warnings else ""
-    if sweep.verdict is Verdict.OK:
-        return row("OK", f"{sweep.operator}: no error in {cases}{warnings}", _style(sweep.verdict))
-    return row("PARTIAL", f"{sweep.operator}: {sweep.verdict}; no error in {cases}{warnings}", _style(sweep.verdict))
+    unfinished = "" if sweep.verdict is Verdict.OK else f"{sweep.verdict}; "
+    return f"{sweep.operator}: {unfinished}no error in {cases}{warnings}"
 
 
-def _scope(sweep: OperatorSweep, scope: OperatorScope) -> Iterator[Text]:
+def tally(swept: OperatorSweeps) -> str:
+    counts = Counter(sweep.verdict for sweep in swept.sweeps)
+    verdicts = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in Verdict if verdict in counts)
+    return f"{counted(len(swept.sweeps), 'operator')}: {verdicts}"
+
+
+def scope_facts(sweep: OperatorSweep, scope: OperatorScope) -> Iterator[tuple[str, str]]:
+    """Labels and their text."""
     assert sweep.outcome is not None
     outcome, chip = sweep.outcome, scope.chip
     attrs = "".join(f"; {name} {_listed(values)}" for name, values in scope.attrs.items())
-    yield row("Swept", f"shape {_listed(scope.forms)}; dtype {_listed(scope.rows)}{attrs}")
-    yield row("Chip", f"{chip.name}, {counted(chip.cores, 'core')}, UB{GLUE}{chip.ub_bytes:,}{GLUE}B")
+    yield "Swept", f"shape {_listed(scope.forms)}; dtype {_listed(scope.rows)}{attrs}"
+    yield "Chip", f"{chip.name}, {counted(chip.cores, 'core')}, UB{GLUE}{chip.ub_bytes:,}{GLUE}B"
     skipped = ", ".join(f"{reason} {count:,}" for reason, count in outcome.skipped_by_reason.items())
     tried = f"{outcome.tried:,} with seed {outcome.seed}, judged up to {counted(scope.largest_elements, 'element')}"
-    yield row("Tried", tried + (skipped and f"; {outcome.skipped:,} skipped ({skipped})"))
+    yield "Tried", tried + (skipped and f"; {outcome.skipped:,} skipped ({skipped})")
     if scope.skipped_rows:
-        yield row("Skipped", f"every case of {_listed(scope.skipped_rows)}")
+        yield "Skipped", f"every case of {_listed(scope.skipped_rows)}"
     if scope.left_out_for_time:
-        yield row("Time", f"{counted(scope.left_out_for_time, 'slow case')} left out; --budget gives more time")
+        yield "Time", f"{counted(scope.left_out_for_time, 'slow case')} left out; --budget gives more time"
     checks = ", ".join(f"{check} {count:,}" for check, count in scope.value_checks.items())
     advice = "" if "golden" in scope.value_checks else " --golden checks the formula too."
-    yield row("Values", f"Checked in {counted(outcome.with_values, 'case')}{checks and f' ({checks})'}.{advice}")
+    yield "Values", f"Checked in {counted(outcome.with_values, 'case')}{checks and f' ({checks})'}.{advice}"
     unreached = f"; declared but not reached: {_listed(scope.unreached_keys)}" if scope.unreached_keys else ""
-    yield row("Keys", f"reached {_listed(scope.reached_keys) or 'none'}{unreached}")
+    yield "Keys", f"reached {_listed(scope.reached_keys) or 'none'}{unreached}"
 
 
 def _faults(faults: Iterable[Failure[RunReport]]) -> Iterator[Text]:
     for fault in faults:
-        headline, *advice = finding_lines([fault.finding])
-        yield from (Text(), headline, *excerpt(fault.finding), *advice)
+        title, *advice = finding_lines([fault.finding])
+        yield from (Text(), title, *excerpt(fault.finding), *advice)
         smallest = f"{fault.report.description}; seen in {counted(fault.count, 'case')}"
         yield labelled("  smallest".ljust(_LABEL_WIDTH), "bold", smallest, _LABEL_WIDTH)
         # Never wrapped, so that it can be pasted.
@@ -111,12 +117,10 @@ def _many(swept: OperatorSweeps) -> Iterator[Text]:
         for sweep in swept.sweeps
     ]
     yield from table_lines(("Operator", "Cases", "Status", "Findings"), rows, right_from=4)
-    counts = Counter(sweep.verdict for sweep in swept.sweeps)
-    tally = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in Verdict if verdict in counts)
     label, verdict = (("OK", Verdict.OK), ("FAILED", Verdict.FAILED), ("PARTIAL", Verdict.NEEDS_FLAGS))[
         swept.exit_status
     ]
-    yield from (Text(), row(label, f"{counted(len(swept.sweeps), 'operator')}: {tally}", _style(verdict)))
+    yield from (Text(), row(label, tally(swept), _style(verdict)))
 
 
 def _remark(sweep: OperatorSweep) -> str:

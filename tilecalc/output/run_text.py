@@ -72,26 +72,31 @@ def _cores(report: RunReport, shades: str, full: bool) -> list[Text]:
     for number, (share, cores) in enumerate(groups):
         if number not in left_out:
             who = f"core {first}" if cores == 1 else f"cores {first}-{first + cores - 1}"
-            lines.append(bars.legend_row(number, any(share), f"{who}: {_share_text(share, cores)}", shades))
+            lines.append(bars.legend_row(number, any(share), f"{who}: {share_text(share, cores)}", shades))
         elif number == left_out.start:
             lines.append(row("", f"... {len(left_out)} more groups; --full shows them"))
         first += cores
     return lines
 
 
-def _share_text(share: CoreShare, cores: int) -> str:
+def share_text(share: CoreShare, cores: int = 1) -> str:
     if not any(share):
         return "no copies"
     loads = f"{share.bytes_in:,}{GLUE}B in {counted(share.copies_in, 'load')}"
     return f"{loads}, {share.bytes_out:,}{GLUE}B in {counted(share.copies_out, 'store')}{' each' * (cores > 1)}"
 
 
-def _fields(fields: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
+def tiling_fields(fields: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Each field's name and value, with nested structs spread flat."""
     for name, value in fields.items():
         if isinstance(value, Mapping):
-            yield from _fields(value, f"{prefix}{name}.")
+            yield from tiling_fields(value, f"{prefix}{name}.")
         else:
-            yield f"{prefix}{name}={_value_text(value)}"
+            yield f"{prefix}{name}", _value_text(value)
+
+
+def _fields(fields: Mapping[str, Any]) -> Iterator[str]:
+    return map("=".join, tiling_fields(fields))
 
 
 def _value_text(value: Any) -> str:

@@ -12,9 +12,10 @@ from tilecalc.results.sweep import Failure, SchemeScope, SweepOutcome
 from tilecalc.spec.shapes import format_shape
 
 _SHAPE_KEYS = ("shape", "bcast")
-_NOT_REPEATED = (
+NOT_REPEATED = (
     "The failure did not repeat after the host command was restarted. Look for state that it keeps, or uneven speed."
 )
+_VERDICT_STYLES = {"OK": "bold green", "FAILED": "bold red"}
 _LABEL_WIDTH = 9
 _FAULT_LABEL_WIDTH = 12
 
@@ -29,13 +30,21 @@ def render_sweep(outcome: SweepOutcome[Report], scope: SchemeScope) -> Text:
 
 
 def _summary_lines(outcome: SweepOutcome[Report], scope: SchemeScope) -> list[Text]:
+    return [
+        labelled(label.ljust(_LABEL_WIDTH), _VERDICT_STYLES.get(label, "bold"), text, _LABEL_WIDTH)
+        for label, text in summary_facts(outcome, scope)
+    ]
+
+
+def summary_facts(outcome: SweepOutcome[Report], scope: SchemeScope) -> list[tuple[str, str]]:
+    """Labels and their text. The first is the verdict."""
     checked = outcome.tried - outcome.skipped
     if outcome.ok:
         warned = ", ".join(fault.finding.code for fault in outcome.warnings)
-        verdict = ("OK", "bold green", f"no error in {counted(checked, 'case')}" + (warned and f"; warnings: {warned}"))
+        verdict = ("OK", f"no error in {counted(checked, 'case')}" + (warned and f"; warnings: {warned}"))
     else:
         codes = ", ".join(fault.finding.code for fault in outcome.failures)
-        verdict = ("FAILED", "bold red", f"{outcome.failed:,} of {counted(checked, 'case')}: {codes}")
+        verdict = ("FAILED", f"{outcome.failed:,} of {counted(checked, 'case')}: {codes}")
     work = scope.work
     chip = f"{work.chip.name}, {counted(work.cores, 'core')}, UB{GLUE}{work.ub_bytes:,}{GLUE}B"
     skipped = ", ".join(f"{reason} {count:,}" for reason, count in outcome.skipped_by_reason.items())
@@ -43,16 +52,16 @@ def _summary_lines(outcome: SweepOutcome[Report], scope: SchemeScope) -> list[Te
     counts += f"{outcome.with_values:,} also replayed, {outcome.skipped:,} skipped"
     rows = [
         verdict,
-        ("Values", "bold", f"{scope.scheme}, {scope.source}"),
-        ("Kernel", "bold", f"{work.op} of {counted(len(work.inputs), 'input')} on {chip}"),
-        ("Swept", "bold", f"pattern {', '.join(scope.patterns)}; dtype {', '.join(scope.dtypes)}"),
-        ("Tried", "bold", counts + (skipped and f" ({skipped})")),
+        ("Values", f"{scope.scheme}, {scope.source}"),
+        ("Kernel", f"{work.op} of {counted(len(work.inputs), 'input')} on {chip}"),
+        ("Swept", f"pattern {', '.join(scope.patterns)}; dtype {', '.join(scope.dtypes)}"),
+        ("Tried", counts + (skipped and f" ({skipped})")),
     ]
     if scope.skipped_dtypes:
-        rows.append(("Skipped", "bold", f"every case of {', '.join(scope.skipped_dtypes)}"))
+        rows.append(("Skipped", f"every case of {', '.join(scope.skipped_dtypes)}"))
     if outcome.ok and scope.is_users_own:
-        rows.append(("Assumed", "bold", ASSUMED_OF_EACH))
-    return [labelled(label.ljust(_LABEL_WIDTH), style, text, _LABEL_WIDTH) for label, style, text in rows]
+        rows.append(("Assumed", ASSUMED_OF_EACH))
+    return rows
 
 
 def _fault_lines(fault: Failure[Report]) -> list[Text]:
@@ -63,7 +72,7 @@ def _fault_lines(fault: Failure[Report]) -> list[Text]:
         ("help", finding.help),
     ]
     if not fault.repeats:
-        rows.append(("but", _NOT_REPEATED))
+        rows.append(("but", NOT_REPEATED))
     heading = (f"{finding.severity}[{finding.code}]", SEVERITY_STYLES[finding.severity])
     return [
         Text.assemble(heading, f" in {counted(fault.count, 'case')}"),

@@ -101,6 +101,8 @@ class OperatorSweeps(NamedTuple):
     sweeps: Sequence[OperatorSweep]
     # The command named one operator, and no folder to look in.
     is_one: bool
+    # As it was typed, without where the report goes.
+    command: str = ""
 
     @property
     def exit_status(self) -> int:

@@ -8,11 +8,15 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from tilecalc.errors import counted, printable
+from tilecalc.output.estimate_text import limit_text
+from tilecalc.output.html.excerpts import excerpts_of
 from tilecalc.output.html.frame import percent
 from tilecalc.output.html.marks import glyph
 from tilecalc.output.html.panels import COLOURS
+from tilecalc.output.terminal import GLUE
 from tilecalc.results.judgement import Judgement
 from tilecalc.spec.shapes import format_shape
+from tilecalc.timing.estimate import time_text
 
 
 class Badge(NamedTuple):
@@ -57,6 +61,9 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.filters.update(grouped="{:,}".format, percent=percent, counted=counted, glyph=glyph, shape=format_shape)
+    environment.filters.update(excerpts=excerpts_of, time=time_text, limit_text=limit_text)
+    # A no-break space is what keeps a number with its unit.
+    environment.filters["printable"] = lambda value: GLUE.join(map(printable, str(value).split(GLUE)))
     environment.globals.update(included=_included, colours=COLOURS)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment

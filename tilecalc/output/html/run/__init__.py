@@ -1,0 +1,42 @@
+"""The page of `run`."""
+
+from tilecalc.output.html.marks import Marker
+from tilecalc.output.html.page import badge_for, render_page
+from tilecalc.output.html.run.cores import core_facts, core_lanes
+from tilecalc.output.html.run.pipeline import draw_pipeline
+from tilecalc.output.html.run.tensors import draw_outputs, tensor_rows
+from tilecalc.output.html.ub import Declared, UbPicture, draw_ub
+from tilecalc.output.run_text import tiling_fields
+from tilecalc.results.run_report import RunReport
+
+
+def render_run_html(report: RunReport, command: str = "", strict: bool = False) -> str:
+    marker = Marker(report.findings)
+    return render_page(
+        "run/page.html.j2",
+        badge_for(report, strict),
+        command or report.command,
+        report=report,
+        marker=marker,
+        outputs=draw_outputs(report, marker),
+        tensor_rows=tensor_rows(report, marker),
+        lanes=core_lanes(report, marker),
+        core_facts=core_facts(report),
+        faulty_cores={finding.core for finding in report.findings if finding.severity != "note"},
+        ub_pictures=[_ub_picture(report, marker)] if report.buffers else [],
+        pipeline=draw_pipeline(report.tracks[0]) if report.tracks and report.tracks[0].intervals else None,
+        tiling_fields=list(tiling_fields(report.tiling or {})),
+    )
+
+
+def _ub_picture(report: RunReport, marker: Marker) -> UbPicture:
+    buffers = []
+    for buffer in report.buffers:
+        named = [
+            finding
+            for finding in report.findings
+            if buffer.line and (buffer.file, buffer.line) in (finding.related, (finding.file, finding.line))
+        ]
+        marks = [marker.mark(finding, "buffers", buffer.name) for finding in named]
+        buffers.append(Declared(buffer.name, buffer.count, buffer.bytes, marks))
+    return draw_ub("The core that declares most", buffers, report.chip.ub_bytes, marker)

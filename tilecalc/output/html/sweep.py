@@ -1,0 +1,83 @@
+"""The pages of `sweep`: of one operator, of many, and of a scheme."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tilecalc.errors import counted
+from tilecalc.output import operator_sweep as words
+from tilecalc.output.html.page import Badge, render_page
+from tilecalc.output.sweep import NOT_REPEATED, summary_facts
+from tilecalc.results.operator_sweep import Mark as SweptCase
+from tilecalc.results.operator_sweep import OperatorSweeps, Verdict
+from tilecalc.results.report import Report
+from tilecalc.results.sweep import SchemeScope, SweepOutcome
+
+_STRICT_REMARK = "Warnings fail a sweep only with --strict."
+_LOOKS = {Verdict.OK: "ok", Verdict.FAILED: "error"}
+# From the gravest, with their looks.
+_CASE_KINDS = {"failed": "error", "with a warning": "warning", "ok": "ok", "skipped": "note"}
+
+
+class Cell(NamedTuple):
+    """The cases of one dtype row whose sizes have the same number of bits."""
+
+    look: str
+    tip: str
+
+
+def render_sweeps_html(swept: OperatorSweeps) -> str:
+    has_warnings = any(sweep.warnings for sweep in swept.sweeps)
+    badges = (_passed(has_warnings), Badge("FAILED", "error"), Badge("PARTIAL", "note"))
+    return render_page(
+        "sweep/operators.html.j2",
+        badges[swept.exit_status],
+        swept.command,
+        swept=swept,
+        # The gravest first. Sorting is stable, so equals stay in the order of their folders.
+        sweeps=sorted(swept.sweeps, key=lambda sweep: (list(Verdict).index(sweep.verdict), not sweep.warnings)),
+        look_of=lambda sweep: _LOOKS.get(sweep.verdict, "note"),
+        size_map=size_map,
+        words=words,
+    )
+
+
+def render_scheme_sweep_html(outcome: SweepOutcome[Report], scope: SchemeScope, command: str) -> str:
+    (_, headline), *facts = summary_facts(outcome, scope)
+    return render_page(
+        "sweep/scheme.html.j2",
+        _passed(bool(outcome.warnings)) if outcome.ok else Badge("FAILED", "error"),
+        command,
+        outcome=outcome,
+        scope=scope,
+        headline=headline,
+        facts=facts,
+        not_repeated=NOT_REPEATED,
+    )
+
+
+def _passed(has_warnings: bool) -> Badge:
+    return Badge("OK", "warning", _STRICT_REMARK) if has_warnings else Badge("OK", "ok")
+
+
+def size_map(cases: Sequence[SweptCase]) -> dict[str, list[Cell | None]]:
+    """For each dtype row, a cell for 0 elements, for 1, for 2 to 3, for 4 to 7, and so on."""
+    columns = range(max((case.elements.bit_length() + 1 for case in cases), default=0))
+    binned: dict[str, list[list[SweptCase]]] = {}
+    for case in cases:
+        binned.setdefault(case.row, [[] for _ in columns])[case.elements.bit_length()].append(case)
+    return {row: [_cell(alike) if alike else None for alike in bins] for row, bins in binned.items()}
+
+
+def _cell(cases: list[SweptCase]) -> Cell:
+    counts = Counter(map(_kind, cases))
+    kinds = [kind for kind in _CASE_KINDS if kind in counts]
+    least, most = min(case.elements for case in cases), max(case.elements for case in cases)
+    sizes = (f"{least:,} to " if least < most else "") + counted(most, "element")
+    codes = ", ".join(dict.fromkeys(code for case in cases for code in case.codes))
+    tally = ", ".join(f"{counts[kind]:,} {kind}" for kind in kinds)
+    return Cell(_CASE_KINDS[kinds[0]], f"{sizes}: {tally}" + (codes and f" ({codes})"))
+
+
+def _kind(case: SweptCase) -> str:
+    return "failed" if case.failed else "skipped" if case.skip_reason else "with a warning" if case.codes else "ok"
