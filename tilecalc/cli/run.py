@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from tilecalc.cli.command_line import typed_command
 from tilecalc.cli.operator_options import build_options, launch_keys_named_as_flags, launch_options
 from tilecalc.cli.options import flag_keys, format_option, output_option, strict_option
 from tilecalc.cli.streams import emit, emit_to_stderr, is_stdout, json_text, spinner
@@ -18,6 +19,10 @@ if TYPE_CHECKING:
 def _write_report(report: "RunReport", output_format: str, output: Path | None, strict: bool, full: bool) -> None:
     if output_format == "json":
         emit(json_text(report.to_dict()), output)
+    elif output_format == "html":
+        from tilecalc.output.html import render_run_html
+
+        emit(render_run_html(report, typed_command(), strict).encode(), output)
     else:
         from tilecalc.output.run_text import render_run
 
@@ -51,7 +56,7 @@ def _give_up(report: "RunReport", full: bool) -> None:
 @click.argument("path", metavar="DIR", type=click.Path(path_type=Path))
 @launch_options()
 @build_options
-@format_option("text", "json")
+@format_option("text", "json", "html")
 @output_option
 @strict_option
 @click.option(
@@ -93,6 +98,8 @@ def run(
     with launch_keys_named_as_flags(), spinner("Building and running. The first build on a machine takes a while."):
         report = run_launch(path, Launch(**flag_keys(flags)), BuildOptions(include_dirs, defines), detail)
     if report.status == "skipped":
+        if output_format == "html":
+            _write_report(report, output_format, output, strict, full)
         _give_up(report, full)
     _write_report(report, output_format, output, strict, full)
     if timeline:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from tilecalc.cli.command_line import typed_command
 from tilecalc.cli.host_options import host_options
 from tilecalc.cli.operator_options import LAUNCH_FLAGS, build_options, launch_options
 from tilecalc.cli.options import (
@@ -88,7 +89,7 @@ def _with_own_help(command: click.Command) -> click.Command:
     type=click.Path(dir_okay=False, readable=False, path_type=Path),
     help="Write the failures as a config: TOML, or JSON for a .json name.",
 )
-@format_option("text", "json")
+@format_option("text", "json", "html")
 @output_option
 @strict_option
 def sweep(
@@ -156,6 +157,10 @@ def _sweep_scheme(
     try:
         if output_format == "json":
             emit(json_text(sweep_document(outcome)), output)
+        elif output_format == "html":
+            from tilecalc.output.html import render_scheme_sweep_html
+
+            emit(render_scheme_sweep_html(outcome, scope, typed_command()).encode(), output)
         else:
             emit(render_sweep(outcome, scope), output)
         sys.stdout.flush()

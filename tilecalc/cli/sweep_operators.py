@@ -37,7 +37,9 @@ def sweep_folders(
         operators, is_one = operators_in(paths)
     if save and len(operators) > 1:
         raise InputError(f"--save: a config holds the cases of one operator, and there are {len(operators):,}.")
-    swept = OperatorSweeps([_with_flag_names(each, flags) for each in _swept(operators, is_one, flags, jobs)], is_one, typed_command())
+    swept = OperatorSweeps(
+        [_with_flag_names(each, flags) for each in _swept(operators, is_one, flags, jobs)], is_one, typed_command()
+    )
     first = swept.sweeps[0]
     has_nothing = is_one and not first.judged
     try:

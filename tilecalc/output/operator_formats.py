@@ -8,7 +8,15 @@ from rich.text import Text
 from tilecalc.output.operator_sweep import render_sweeps, sweeps_document
 from tilecalc.results.operator_sweep import OperatorSweeps
 
-SWEEP_FORMATS: dict[str, Callable[[OperatorSweeps], str | Text]] = {
+
+def _page(swept: OperatorSweeps) -> bytes:
+    from tilecalc.output.html import render_sweeps_html
+
+    return render_sweeps_html(swept).encode()
+
+
+SWEEP_FORMATS: dict[str, Callable[[OperatorSweeps], str | bytes | Text]] = {
     "text": render_sweeps,
+    "html": _page,
     "json": lambda swept: json.dumps(sweeps_document(swept), indent=2) + "\n",
 }

@@ -76,3 +76,8 @@ def test_a_gap_on_each_of_the_most_cores_gives_a_sound_page():
     report = verify(Case(shape=[65535 * 4096], scheme="uniform"), tiling=tiling, block_dim=65535)
     assert "uncovered" in {finding.code for finding in report.findings}
     assert_sound(report)
+
+
+def test_a_plans_page_has_the_estimate_of_its_text_report(cli):
+    time = re.search(r"Estimate +([\d.]+)\sus", cli("plan", "--shape", 100000).stdout)[1]
+    assert f"<b>{time} us</b>" in cli("plan", "--shape", 100000, "-f", "html").stdout
