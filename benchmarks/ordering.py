@@ -1,52 +1,66 @@
 """What the race check costs, in CPU time and in memory."""
 
 import os
-import random
 import resource
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
+from typing import Any, NamedTuple
+from unittest.mock import patch
 
 from tilecalc.native.operator import Operator
+from tilecalc.results.run_report import RunReport
 from tilecalc.spec.launch import Launch
+from tilecalc.suites.sweep.source.run import sweep_operator
 
 _EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
-_CASES = 40
-_HELD_BYTES = 1 << 22
 TILE_COUNTS = (10_000, 1_000_000)
 
 
-def _sweep_like(example: str) -> list[Launch]:
-    """Seeded shapes whose sizes are spread evenly over the powers of two."""
-    rng = random.Random(0)
-    if example == "softmax":
-        return [Launch(shape=(int(2 ** rng.uniform(0, 15)), int(2 ** rng.uniform(0, 15)))) for _ in range(_CASES)]
-    return [Launch(shape=(int(2 ** rng.uniform(0, 31)),)) for _ in range(_CASES)]
+class _Case(NamedTuple):
+    launch: Launch
+    held_bytes: int
 
 
-def _stream(tiles: int) -> Launch:
+def _cases_of_sweep(example: str) -> list[_Case]:
+    """A sweep fits its cases to a time budget, so it is run once, and the cases that it judged are timed."""
+    cases = []
+    run = Operator.run
+
+    def noting(operator: Operator, launch: Launch, held_bytes: int, **options: Any) -> RunReport:
+        report = run(operator, launch, held_bytes, **options)
+        if report.status == "judged":
+            cases.append(_Case(launch, held_bytes))
+        return report
+
+    with patch.object(Operator, "run", noting):
+        sweep_operator(_EXAMPLES / example, {})
+    return cases
+
+
+def _stream(tiles: int) -> _Case:
     """A small UB makes a tile about 1,000 elements."""
-    return Launch(shape=(1024 * tiles,), dtype="float32", cores=2, ub=32_768)
+    return _Case(Launch(shape=(1024 * tiles,), dtype="float32", cores=2, ub=32_768), 0)
 
 
-def _cpu_seconds(operator: Operator, launches: list[Launch], order: str) -> float:
+def _cpu_seconds(operator: Operator, cases: list[_Case], order: str) -> float:
     before = sum(os.times()[:4])
-    for launch in launches:
-        operator.run(launch, held_bytes=_HELD_BYTES, with_fields=False, settings={"order": order})
+    for launch, held_bytes in cases:
+        operator.run(launch, held_bytes, with_fields=False, settings={"order": order})
     return sum(os.times()[:4]) - before
 
 
 def times(rounds: int) -> dict[str, tuple[float, float]]:
     """For each load, the median CPU seconds without the check and with it."""
-    loads = {f"{_CASES} cases of {name}": (name, _sweep_like(name)) for name in ("scaled_add", "softmax")}
-    loads[f"one stream of {TILE_COUNTS[-1]:,} tiles"] = ("scaled_add", [_stream(TILE_COUNTS[-1])])
+    loads = [(f"the sweep of {name}", name, _cases_of_sweep(name)) for name in ("scaled_add", "softmax")]
+    loads.append((f"a stream of {TILE_COUNTS[-1]:,} tiles", "scaled_add", [_stream(TILE_COUNTS[-1])]))
     result = {}
-    for load, (example, launches) in loads.items():
+    for load, example, cases in loads:
         operator = Operator(_EXAMPLES / example)
-        # This round builds the variants.
-        _cpu_seconds(operator, launches, "0")
-        pairs = [[_cpu_seconds(operator, launches, order) for order in "01"] for _ in range(rounds)]
+        # This loads the host.
+        _cpu_seconds(operator, cases[:1], "0")
+        pairs = [[_cpu_seconds(operator, cases, order) for order in "01"] for _ in range(rounds)]
         result[load] = median(pair[0] for pair in pairs), median(pair[1] for pair in pairs)
     return result
 

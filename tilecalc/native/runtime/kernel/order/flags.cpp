@@ -9,9 +9,6 @@
 namespace tilecalc::order {
 namespace {
 
-// Bounds the memory of a kernel that sets a flag in every tile and never waits.
-constexpr size_t kMostRaised = 16;
-
 enum Variant : uint8_t { kEndlessWait, kSetTwice, kLeftSet };
 
 std::string flag_name(const Flag& flag) {
@@ -71,28 +68,6 @@ void Flags::check_at_end() const {
                 "Add the missing WaitFlag. A flag that a loop sets for its next pass needs one after the loop.";
         }
     }
-}
-
-void Flags::set(const Flag& flag, const Clock& complete) {
-    Slot& state = slot(flag);
-    if (state.raised.size() < kMostRaised) {
-        state.raised.push_back(complete);
-    } else {
-        state.raised.back() = complete;
-        ++state.surplus;
-    }
-}
-
-bool Flags::take(const Flag& flag, Clock& complete) {
-    Slot& state = slot(flag);
-    if (state.raised.empty()) return false;
-    complete = state.raised.front();
-    if (state.raised.size() == 1 && state.surplus > 0) {
-        --state.surplus;
-    } else {
-        state.raised.erase(state.raised.begin());
-    }
-    return true;
 }
 
 void Flags::add_marks(Lane lane, std::vector<Step>& marks) const {

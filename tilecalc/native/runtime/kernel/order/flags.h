@@ -29,6 +29,9 @@ public:
     void add_marks(Lane lane, std::vector<Step>& marks) const;
 
 private:
+    // Bounds the memory of a kernel that sets a flag in every tile and never waits.
+    static constexpr size_t kMostRaised = 16;
+
     struct Slot {
         int64_t unpaired_sets = 0;
         Flag last_set = {PIPE_S, PIPE_S, 0, "", Site::unknown()};
@@ -50,6 +53,28 @@ private:
     std::vector<Slot> slots_;
     bool any_set_twice_ = false;
 };
+
+inline void Flags::set(const Flag& flag, const Clock& complete) {
+    Slot& state = slot(flag);
+    if (state.raised.size() < kMostRaised) {
+        state.raised.push_back(complete);
+    } else {
+        state.raised.back() = complete;
+        ++state.surplus;
+    }
+}
+
+inline bool Flags::take(const Flag& flag, Clock& complete) {
+    Slot& state = slot(flag);
+    if (state.raised.empty()) return false;
+    complete = state.raised.front();
+    if (state.raised.size() == 1 && state.surplus > 0) {
+        --state.surplus;
+    } else {
+        state.raised.erase(state.raised.begin());
+    }
+    return true;
+}
 
 // Reports the deadlock and ends the run.
 [[noreturn]] void stop_at_endless_wait(const Flag& wait);

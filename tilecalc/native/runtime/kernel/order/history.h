@@ -12,7 +12,8 @@
 
 namespace tilecalc::order {
 
-enum Use : uint8_t { kRead, kWrite, kAtomic };
+// Searches go in this order, so a race names the write if there is one.
+enum Use : uint8_t { kWrite, kAtomic, kRead };
 constexpr size_t kUses = 3;
 
 constexpr bool conflicts(Use a, Use b) { return a != b || a == kWrite; }

@@ -22,6 +22,21 @@ InputUse& input_use(int32_t memory) {
     return inputs[memory];
 }
 
+constexpr size_t kHistories = kLanes * kUses;
+
+uint32_t history_bit(Lane lane, Use use) { return 1U << (lane * kUses + use); }
+
+// The histories whose touches can race with such an access.
+uint32_t rivals_of(Lane later_lane, Use later_use, bool auto_sync) {
+    uint32_t rivals = 0;
+    for (const Lane lane : kAllLanes) {
+        if (lane == kScalar && (auto_sync || later_lane == kScalar)) continue;
+        if (lane == kVector && auto_sync && later_lane == kVector) continue;
+        for (const Use use : {kRead, kWrite, kAtomic}) rivals |= conflicts(use, later_use) ? history_bit(lane, use) : 0;
+    }
+    return rivals;
+}
+
 }  // namespace
 
 CoreAccesses::CoreAccesses(Pipes& pipes, const Flags& flags)
@@ -29,14 +44,16 @@ CoreAccesses::CoreAccesses(Pipes& pipes, const Flags& flags)
       flags_(flags),
       core_(current_core()),
       auto_sync_(setting("auto_sync") != "0"),
-      memories_(allocations().size() + 1) {}
-
-CoreAccesses::Memory& CoreAccesses::memory_at(int32_t index) {
-    std::unique_ptr<Memory>& memory = memories_[index + 1];
-    if (!memory) {
-        memory = std::make_unique<Memory>();
-        if (index != Access::kUb) memory->role = allocations()[index].role;
+      memories_(allocations().size() + 1) {
+    for (const Lane lane : kAllLanes) {
+        for (const Use use : {kRead, kWrite, kAtomic}) rivals_[lane][use] = rivals_of(lane, use, auto_sync_);
     }
+}
+
+CoreAccesses::Memory& CoreAccesses::add_memory(int32_t index) {
+    std::unique_ptr<Memory>& memory = memories_[index + 1];
+    memory = std::make_unique<Memory>();
+    if (index != Access::kUb) memory->role = allocations()[index].role;
     return *memory;
 }
 
@@ -54,26 +71,27 @@ bool CoreAccesses::judge(const Call& call, const std::vector<Access>& accesses) 
     return has_race;
 }
 
-bool CoreAccesses::judge_access(const Call& call, const Access& access, Memory& memory) {
-    const Party later = {call.name, call.site, core_, call.lane, use_of(access)};
+inline bool CoreAccesses::judge_access(const Call& call, const Access& access, Memory& memory) {
+    const Use later_use = use_of(access);
     const Span span = normalised(access.span);
     const Clock& seen = pipes_.seen_by(call.lane);
     bool has_race = false;
     // Its own pipe comes last, since a missing event from another pipe often explains that race too.
-    for (size_t distance = 1; distance <= kLanes; ++distance) {
-        const Lane lane = kAllLanes[(call.lane + distance) % kLanes];
-        if (lane == kScalar && (auto_sync_ || call.lane == kScalar)) continue;
-        if (lane == kVector && auto_sync_ && call.lane == kVector) continue;
-        for (const Use use : {kWrite, kAtomic, kRead}) {
-            if (!conflicts(use, later.use)) continue;
-            if (const auto hit = memory.histories[lane][use].find(span, seen[lane])) {
-                const Party earlier = {hit->touch.call, hit->touch.site, core_, lane, use};
-                has_race |= found_unordered(earlier, later, {access.memory, access.buffer, hit->bytes});
-            }
+    const uint32_t rivals = memory.in_use & rivals_[call.lane][later_use];
+    const uint32_t turned = (rivals | rivals << kHistories) >> (call.lane + 1) * kUses & ((1U << kHistories) - 1);
+    for (uint32_t left = turned; left != 0; left &= left - 1) {
+        const size_t index = (__builtin_ctz(left) + (call.lane + 1) * kUses) % kHistories;
+        const auto lane = static_cast<Lane>(index / kUses);
+        const auto use = static_cast<Use>(index % kUses);
+        if (const auto hit = memory.histories[lane][use].find(span, seen[lane])) {
+            const Party earlier = {hit->touch.call, hit->touch.site, core_, lane, use};
+            has_race |= found_unordered(earlier, {call.name, call.site, core_, call.lane, later_use},
+                                        {access.memory, access.buffer, hit->bytes});
         }
     }
-    if (call.lane != kScalar && !has_race && memory.cached_writes.latest() > 0)
-        judge_against_cache(later, access, memory);
+    if (call.lane != kScalar && !has_race && memory.cached_writes.latest() > 0) {
+        judge_against_cache({call.name, call.site, core_, call.lane, later_use}, access, memory);
+    }
     return has_race;
 }
 
@@ -99,7 +117,7 @@ void CoreAccesses::judge_against_cache(const Party& copy, const Access& access, 
     }
 }
 
-void CoreAccesses::remember(const Call& call, const Access& access, Memory& memory) {
+inline void CoreAccesses::remember(const Call& call, const Access& access, Memory& memory) {
     const bool in_ub = access.memory == Access::kUb;
     if (call.lane == kScalar && in_ub && auto_sync_) return;
     const Use use = use_of(access);
@@ -113,6 +131,7 @@ void CoreAccesses::remember(const Call& call, const Access& access, Memory& memo
 
     const Touch touch = {normalised(access.span), pipes_.step(call.lane), call.site, call.name};
     History& history = memory.histories[call.lane][use];
+    memory.in_use |= history_bit(call.lane, use);
     if (history.add(touch)) {
         compact(history, call.lane);
         if (input != nullptr && !input->write && history.size() > kMostInputReads) input->reads_dropped = true;

@@ -42,12 +42,15 @@ public:
 private:
     struct Memory {
         std::array<std::array<History, kUses>, kLanes> histories;
+        // A bit for each history that has a touch.
+        uint32_t in_use = 0;
         // Scalar writes that may not have left the data cache.
         History cached_writes;
         Role role = Role::Workspace;
     };
 
-    Memory& memory_at(int32_t index);
+    Memory& memory_at(int32_t index) { return memories_[index + 1] ? *memories_[index + 1] : add_memory(index); }
+    Memory& add_memory(int32_t index);
     bool judge_access(const Call& call, const Access& access, Memory& memory);
     bool found_unordered(const Party& earlier, const Party& later, const Place& place);
     void judge_against_cache(const Party& copy, const Access& access, Memory& memory) const;
@@ -58,6 +61,8 @@ private:
     const Flags& flags_;
     int64_t core_;
     bool auto_sync_;
+    // By the pipe and use of an access: a bit for each history to search.
+    std::array<std::array<uint32_t, kUses>, kLanes> rivals_ = {};
     // The UB, then each allocation. Made on first use.
     std::vector<std::unique_ptr<Memory>> memories_;
     Clock handed_in_ = {};
