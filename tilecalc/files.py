@@ -13,6 +13,8 @@ from typing import Any
 from tilecalc.errors import InputError, printable, quoted
 from tilecalc.limits import MAX_CONFIG_BYTES, MAX_KEY_PARTS
 
+# In an operator's folder.
+SWEEP_SETTINGS_FILE = "tilecalc.toml"
 # Names here, such as /dev/stdout, stand for streams that are already open, even if those lead to a plain file.
 _STREAM_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 _TOML_STRING_OR_COMMENT = re.compile(

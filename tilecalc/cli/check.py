@@ -8,15 +8,19 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tilecalc.cli.host_options import host_options
+from tilecalc.cli.operator_options import LAUNCH_FLAGS, build_options, launch_keys_named_as_flags, launch_options
 from tilecalc.cli.options import (
+    CASE_FLAGS,
     case_options,
+    flag_keys,
     format_option,
     keys_named_as_flags,
     output_option,
     refuse_recipe_flags,
     strict_option,
+    without_flags,
 )
-from tilecalc.cli.streams import emit, is_stdout, json_text, progress_bar
+from tilecalc.cli.streams import emit, is_stdout, json_text, progress_bar, spinner
 from tilecalc.errors import InputError, printable, quoted
 
 if TYPE_CHECKING:
@@ -27,6 +31,9 @@ if TYPE_CHECKING:
     from tilecalc.suites.check import Check
 
     Renderer = TextSummary | JsonReport | JunitReport | GithubReport
+
+_OPERATOR_KEYS = {*LAUNCH_FLAGS, "include_dirs", "defines"} - {*CASE_FLAGS}
+_MODEL_KEYS = {*CASE_FLAGS, "update", "host_cmd", "host_timeout"} - {*LAUNCH_FLAGS} | {"block_dim"}
 
 
 def _renderer(output_format: str, verbose: bool) -> "Renderer":
@@ -66,6 +73,39 @@ def _subject(host_cmd: str | None, host_timeout: float) -> "ValueSubject":
     return Host(host_cmd, host_timeout)
 
 
+def _model_check(
+    paths: tuple[Path, ...],
+    strict: bool,
+    encoding: str,
+    update: bool,
+    host_cmd: str | None,
+    host_timeout: float,
+    **flags: Any,
+) -> "Check":
+    from tilecalc.suites.check import Check
+    from tilecalc.suites.jobs import Settings
+
+    if host_cmd is not None:
+        refuse_recipe_flags(flags, "--host-cmd")
+    return Check(paths, Settings(_subject(host_cmd, host_timeout), _overrides(flags), strict, update, encoding))
+
+
+def _operator_check(
+    paths: tuple[Path, ...],
+    operator: Path,
+    strict: bool,
+    encoding: str,
+    include_dirs: tuple[Path, ...],
+    defines: tuple[str, ...],
+    **flags: Any,
+) -> "Check":
+    from tilecalc.spec.launch import BuildOptions
+    from tilecalc.suites.check_operator import OperatorCheck
+
+    with launch_keys_named_as_flags(), spinner("Building the host. The first build on a machine takes a while."):
+        return OperatorCheck(paths, operator, BuildOptions(include_dirs, defines), flag_keys(flags), strict, encoding)
+
+
 def _run(run: "Check", renderer: "Renderer") -> "Tally":
     from tilecalc.results.check import Tally
 
@@ -94,38 +134,45 @@ def _run(run: "Check", renderer: "Renderer") -> "Tally":
 @click.option("-v", "--verbose", is_flag=True, help="List every case and every skipped row in the text summary.")
 @host_options
 @case_options("tiling", "tiling_ut")
+@click.option(
+    "--operator",
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="Run the cases on this operator's source. The flags below go with it.",
+)
+@launch_options(*CASE_FLAGS, "tiling_key")
+@build_options
 def check(
     paths: tuple[Path, ...],
     output_format: str,
     output: Path | None,
     strict: bool,
-    update: bool,
     encoding: str,
     verbose: bool,
-    host_cmd: str | None,
-    host_timeout: float,
+    operator: Path | None,
     **flags: Any,
 ) -> None:
     """Check configs, CSV files of cases, or folders of them.
 
     A config is TOML or JSON; a CSV file holds TTK test cases or a profile. Case flags override the files.
+    With --operator this compiles and executes the code in that folder.
 
     \b
     tilecalc check configs
     tilecalc check kernel_details.csv --soc Ascend310P3
     tilecalc check add_st.csv --scheme big-small --host-cmd ./host
+    tilecalc check add_st.csv --operator my_add
     """
-    from tilecalc.suites.check import Check
-    from tilecalc.suites.jobs import Settings
-
-    if host_cmd is not None:
-        refuse_recipe_flags(flags, "--host-cmd")
-    subject = _subject(host_cmd, host_timeout)
-    run = Check(paths, Settings(subject, _overrides(flags), strict, update, encoding))
+    if operator is None:
+        flags = without_flags(flags, _OPERATOR_KEYS, "goes with --operator.")
+        run = _model_check(paths, strict, encoding, **flags)
+    else:
+        flags = without_flags(flags, _MODEL_KEYS, "does not go with --operator, whose source decides this itself.")
+        run = _operator_check(paths, operator, strict, encoding, **flags)
     if output is not None and run.reads(output):
         raise InputError(f"--output: {output} is a file that this run checks. Name another.")
     renderer = _renderer(output_format, verbose)
-    with subject:
+    with run.subject:
         tally = _run(run, renderer)
     for header in run.headers.write():
         click.echo(f"Updated {printable(str(header))}", err=True)

@@ -86,7 +86,17 @@ def case_options(*left_out: str) -> Callable[[Command], Command]:
     return decorate
 
 
-_FORMATS_BY_SUFFIX = {".json": "json", ".h": "c", ".hpp": "c", ".bin": "bin", ".html": "html", ".xml": "junit"}
+# In the context's meta: whether --format named the format, and not the output's suffix.
+FORMAT_IS_GIVEN = "tilecalc.format_is_given"
+_FORMATS_BY_SUFFIX = {
+    ".json": "json",
+    ".h": "c",
+    ".hpp": "c",
+    ".bin": "bin",
+    ".html": "html",
+    ".xml": "junit",
+    ".sarif": "sarif",
+}
 
 
 def format_option(*formats: str) -> Callable[[Command], Command]:
@@ -95,6 +105,7 @@ def format_option(*formats: str) -> Callable[[Command], Command]:
     def chosen(context: click.Context, _parameter: click.Parameter, given: str | None) -> str:
         # click reads the flags that were given before those that were not.
         output = context.params.get("output")
+        context.meta[FORMAT_IS_GIVEN] = given is not None
         implied = _FORMATS_BY_SUFFIX.get(output.suffix.lower()) if isinstance(output, Path) else None
         return given or (implied if implied and implied in formats else formats[0])
 

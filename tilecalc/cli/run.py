@@ -23,6 +23,10 @@ def _write_report(report: "RunReport", output_format: str, output: Path | None, 
         from tilecalc.output.html import render_run_html
 
         emit(render_run_html(report, typed_command(), strict).encode(), output)
+    elif output_format in ("junit", "github", "sarif"):
+        from tilecalc.output.operator_ci import CI_FORMATS, of_run
+
+        emit(CI_FORMATS[output_format]([of_run(report, strict)]), output)
     else:
         from tilecalc.output.run_text import render_run
 
@@ -56,7 +60,7 @@ def _give_up(report: "RunReport", full: bool) -> None:
 @click.argument("path", metavar="DIR", type=click.Path(path_type=Path))
 @launch_options()
 @build_options
-@format_option("text", "json", "html")
+@format_option("text", "json", "html", "junit", "github", "sarif")
 @output_option
 @strict_option
 @click.option(

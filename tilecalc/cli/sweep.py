@@ -12,6 +12,7 @@ from tilecalc.cli.host_options import host_options
 from tilecalc.cli.operator_options import LAUNCH_FLAGS, build_options, launch_options
 from tilecalc.cli.options import (
     CASE_FLAGS,
+    FORMAT_IS_GIVEN,
     OP_WORDS,
     OWN_VALUE_KEYS,
     SCHEME_WORDS,
@@ -89,7 +90,7 @@ def _with_own_help(command: click.Command) -> click.Command:
     type=click.Path(dir_okay=False, readable=False, path_type=Path),
     help="Write the failures as a config: TOML, or JSON for a .json name.",
 )
-@format_option("text", "json", "html")
+@format_option("text", "json", "html", "junit", "github", "sarif")
 @output_option
 @strict_option
 def sweep(
@@ -114,6 +115,10 @@ def sweep(
         )
     else:
         flags = without_flags(flags, _OPERATOR_KEYS, "is for a sweep of an operator. Give its folder too.")
+        if output_format not in ("text", "json"):
+            if click.get_current_context().meta.get(FORMAT_IS_GIVEN):
+                raise InputError(f"--format: {output_format} is for a sweep of an operator. Give text or json.")
+            output_format = "text"
     if save and save.suffix.lower() not in (".toml", ".json"):
         raise InputError(f"--save: {save} is not a config's name. End it in .toml or .json.")
     _check_destinations({"--output": output, "--save": save}, flags)

@@ -156,6 +156,7 @@ class Operator:
             recording = trial.first.recording
             report = replace(
                 report,
+                kernel_file=shown_path(trial.variant.source),
                 declared_keys=trial.variant.tiling_keys,
                 buffers=self._buffers(recording),
                 shares=tuple(CoreShare(*core[:4]) for core in recording.cores),

@@ -5,14 +5,14 @@ from html import escape
 
 from tilecalc.errors import printable
 from tilecalc.output.terminal import location
-from tilecalc.results.check import DUPLICATE, Checked, Outcome, Skipped, Tally
+from tilecalc.results.check import DUPLICATE, Checked, Outcome, Place, Skipped, Tally
 from tilecalc.results.findings import Finding
 from tilecalc.results.report import FORMAT_VERSION
 
 _BAD_ROW = "bad-row"
 
 
-def _sentence(finding: Finding) -> str:
+def sentence(finding: Finding) -> str:
     return f"{where}: {finding.message}" if (where := location(finding)) else finding.message
 
 
@@ -52,7 +52,9 @@ def _xml_findings(findings: list[Finding], expected: frozenset[str]) -> str:
     lines = []
     for finding in findings:
         is_expected = finding.code in expected
-        lines.append(f"{'expected ' * is_expected}{finding.severity}[{finding.code}] {_sentence(finding)}")
+        lines.append(f"{'expected ' * is_expected}{finding.severity}[{finding.code}] {sentence(finding)}")
+        if finding.file:
+            lines.append(f"  at: {Place(finding.file, finding.line)}")
         if finding.severity != "note" and not is_expected:
             lines.append(f"  help: {finding.help}")
     return "\n".join(map(_xml, lines))
@@ -85,7 +87,7 @@ class JunitReport:
         if failures := checked.failures:
             codes = ", ".join(dict.fromkeys(finding.code for finding in failures))
             text = f"{_xml(checked.report.description)}\n{_xml_findings(failures, checked.expected)}"
-            message = _xml(f"{codes}: {_sentence(failures[0])}")
+            message = _xml(f"{codes}: {sentence(failures[0])}")
             body = f'<failure type="{failures[0].code}" message="{message}">{text}</failure>'
         if others := [finding for finding in checked.report.findings if finding not in failures]:
             body += f"<system-out>{_xml_findings(others, checked.expected)}</system-out>"
@@ -111,6 +113,11 @@ def _command_property(text: str) -> str:
     return _command_data(text).replace(":", "%3A").replace(",", "%2C")
 
 
+def github_annotation(level: str, file: str, line: int | None, title: str, message: str) -> str:
+    place = f"file={_command_property(file)}" + (f",line={line}" if line else "")
+    return f"::{level} {place},title={_command_property(title)}::{_command_data(message)}"
+
+
 class GithubReport:
     """A workflow command for each error and warning that was not expected, then the totals."""
 
@@ -120,20 +127,20 @@ class GithubReport:
     def add(self, outcome: Outcome) -> None:
         if isinstance(outcome, Skipped):
             if outcome.is_mistake:
-                self._annotate(outcome, "warning", _BAD_ROW, f"{outcome.name} was not checked\n{outcome.reason}")
+                self._annotate(
+                    outcome, outcome.place, "warning", _BAD_ROW, f"{outcome.name} was not checked\n{outcome.reason}"
+                )
             return
         for finding in outcome.complaints:
             # A log shows only the message, so that names the case too.
             case = f"{outcome.name} ({outcome.report.description})"
-            message = f"{case}\n{finding.code}: {_sentence(finding)}\nhelp: {finding.help}"
-            self._annotate(outcome, finding.severity, finding.code, message)
+            message = f"{case}\n{finding.code}: {sentence(finding)}\nhelp: {finding.help}"
+            place = Place(finding.file, finding.line) if finding.file else outcome.place
+            self._annotate(outcome, place, finding.severity, finding.code, message)
 
-    def _annotate(self, outcome: Outcome, severity: str, code: str, message: str) -> None:
-        file, line = outcome.place
+    def _annotate(self, outcome: Outcome, place: Place, severity: str, code: str, message: str) -> None:
         level = "error" if outcome.strict else severity
-        place = f"file={_command_property(file)}" + (f",line={line}" if line else "")
-        title = _command_property(f"{code} in {outcome.name}")
-        self._lines.append(f"::{level} {place},title={title}::{_command_data(message)}")
+        self._lines.append(github_annotation(level, *place, f"{code} in {outcome.name}", message))
 
     def render(self, tally: Tally) -> str:
         return "\n".join([*self._lines, f"tilecalc: {tally}", ""])

@@ -7,9 +7,11 @@ from rich.text import Text
 
 from tilecalc.errors import counted, printable
 from tilecalc.output import describe
+from tilecalc.output.run_text import source_findings
 from tilecalc.output.terminal import SEVERITY_STYLES, finding_lines, labelled
 from tilecalc.results.check import DUPLICATE, Checked, Outcome, Skipped, Tally
 from tilecalc.results.codes import CODES, SEVERITIES, Code
+from tilecalc.results.run_report import RunReport
 
 _CASES_IN_FULL = 8
 _FILES_LISTED = 15
@@ -52,7 +54,7 @@ class TextSummary:
                 self._skips[outcome.kind] += 1
                 self._first_skips.setdefault(outcome.kind, outcome)
             return
-        self._assumes_a_kernel |= outcome.report.recipe is None
+        self._assumes_a_kernel |= not isinstance(outcome.report, RunReport) and outcome.report.recipe is None
         for code, severity in {(finding.code, finding.severity) for finding in outcome.report.findings}:
             self._cases_by_code[code, severity, code in outcome.expected] += 1
         if complaints := outcome.complaints:
@@ -142,4 +144,8 @@ def _case_lines(checked: Checked, with_notes: bool) -> list[Text]:
         findings = [each for each in checked.report.findings if each.code not in checked.expected]
     if expected := dict.fromkeys(each.code for each in checked.report.findings if each.code in checked.expected):
         text += f"; as expected: {', '.join(expected)}"
-    return [_headline(word, style, checked), labelled(" " * _INDENT, "", text, _INDENT), *finding_lines(findings, 2)]
+    lines = [_headline(word, style, checked), labelled(" " * _INDENT, "", text, _INDENT)]
+    if not isinstance(checked.report, RunReport):
+        return lines + finding_lines(findings, 2)
+    command = Text.assemble(("  reproduce ", "bold"), (printable(checked.report.command), "cyan"))
+    return lines + source_findings(tuple(findings), full=with_notes) + [command] * bool(checked.complaints)

@@ -180,4 +180,4 @@ def failures_config(sweep: OperatorSweep, folder: Path) -> dict[str, Any]:
         # A config never runs code.
         keys.pop("golden", None)
         cases.append({"name": f"{number}: {_codes(faults)}", **keys})
-    return {"cases": cases}
+    return {"operator": sweep.operator, "cases": cases}

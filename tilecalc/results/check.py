@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tilecalc.results.findings import Finding
 from tilecalc.results.report import Report
+from tilecalc.results.run_report import RunReport
 
 DUPLICATE = "duplicate"
 
@@ -24,7 +25,7 @@ class Checked:
     place: Place
     name: str
     # Without the findings that the case ignores, and with those about its expectations and its header.
-    report: Report
+    report: Report | RunReport
     # The codes under expect.findings, which do not fail the case.
     expected: frozenset[str]
     strict: bool

@@ -98,6 +98,8 @@ class RunReport:
     # Fields by name, where the struct is known.
     tiling: Mapping[str, Any] | None = None
     tiling_bytes: bytes = b""
+    # The file of the kernel's entry, as a path that opens from the working directory.
+    kernel_file: str | None = None
     # The tiling keys that the kernel's source names.
     declared_keys: tuple[int, ...] = ()
     # Those of the core that declares most.

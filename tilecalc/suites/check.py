@@ -8,6 +8,7 @@ from pathlib import Path
 from tilecalc.errors import InputError, Problem
 from tilecalc.limits import MAX_CASES
 from tilecalc.results.check import Checked, Outcome, Place, Skipped
+from tilecalc.results.findings import Finding
 from tilecalc.results.report import with_findings
 from tilecalc.suites.config.reader import Config
 from tilecalc.suites.config.recognition import why_not_a_config
@@ -25,11 +26,15 @@ def _why_not_ours(path: Path, error: InputError) -> str | None:
     return why_not_a_config(path) if is_readable_config else None
 
 
+def without_ignored(findings: Sequence[Finding], job: Job) -> tuple[Finding, ...]:
+    return tuple(each for each in findings if each.code not in job.ignore or each.severity == "error")
+
+
 class Check:
     """Raises InputError with the problems of all the files, before any case runs."""
 
     def __init__(self, paths: Sequence[Path], settings: Settings) -> None:
-        self._settings = settings
+        self._settings, self.subject = settings, settings.subject
         self.headers = Headers(settings)
         self._files: list[CaseFile | Skipped] = []
         self._paths: list[Path] = []
@@ -43,7 +48,7 @@ class Check:
             try:
                 check_kind(path)
                 file: CaseFile = (
-                    CsvCases(path, settings, first_places, room)
+                    self._csv_file(path, is_named, first_places, room)
                     if path.suffix.lower() in CSV_SUFFIXES
                     else Config(path, settings, self.headers, room)
                 )
@@ -61,6 +66,9 @@ class Check:
                 room -= file.case_count
         if problems:
             raise InputError(*problems)
+
+    def _csv_file(self, path: Path, is_named: bool, first_places: dict[str, Place], room: int) -> CaseFile:
+        return CsvCases(path, self._settings, first_places, room)
 
     def reads(self, path: Path) -> bool:
         return path in self.headers or (os.path.isfile(path) and any(map(path.samefile, self._paths)))
@@ -80,8 +88,7 @@ class Check:
             return Skipped(job.place, job.name, "host skipped", "The host command answered skip.")
         report = plain
         if job.ignore:
-            kept = (each for each in report.findings if each.code not in job.ignore or each.severity == "error")
-            report = replace(report, findings=tuple(kept))
+            report = replace(report, findings=without_ignored(report.findings, job))
         if job.expect and (misses := unmet(job.expect, plain)):
             report = with_findings(report, *misses)
         expected = job.expect.findings if job.expect else frozenset()

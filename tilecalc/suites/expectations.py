@@ -6,12 +6,13 @@ from tilecalc.errors import InputError
 from tilecalc.results.codes import CODES, Code
 from tilecalc.results.findings import Finding
 from tilecalc.results.report import Report
+from tilecalc.results.run_report import RunReport
 from tilecalc.suites.config.keys import Expect
 
 _HELP = "If the change is meant, update expect in the config."
 
 
-def unmet(expect: Expect, report: Report) -> list[Finding]:
+def unmet(expect: Expect, report: Report | RunReport) -> list[Finding]:
     """One finding with every expectation that is not met."""
     misses = [*_figure_misses(expect, report), *_field_misses(expect, report)]
     if absent := expect.findings - {finding.code for finding in report.findings}:
@@ -19,10 +20,17 @@ def unmet(expect: Expect, report: Report) -> list[Finding]:
     return [Finding(Code.EXPECTATION, " ".join(misses), _HELP, count=len(misses))] if misses else []
 
 
-def _figure_misses(expect: Expect, report: Report) -> Iterator[str]:
-    movement, ub = report.movement, report.fullest_ub
+def _figure_misses(expect: Expect, report: Report | RunReport) -> Iterator[str]:
+    movement = report.movement
+    used_bytes = (
+        report.ub_used_bytes
+        if isinstance(report, RunReport)
+        else report.fullest_ub.used_bytes
+        if report.fullest_ub
+        else 0
+    )
     copies = None if movement is None else movement.copies_in + movement.copies_out
-    ub_bytes = None if movement is None else ub.used_bytes if ub else 0
+    ub_bytes = None if movement is None else used_bytes
     for key, wanted, actual, sentence in (
         ("max_copies", expect.max_copies, copies, "the plan makes {:,} copies"),
         ("max_ub", expect.max_ub, ub_bytes, "the plan uses {:,} B"),
@@ -36,18 +44,19 @@ def _figure_misses(expect: Expect, report: Report) -> Iterator[str]:
             yield f"{key} is {wanted:,}, but {sentence.format(actual)}."
 
 
-def _field_misses(expect: Expect, report: Report) -> Iterator[str]:
+def _field_misses(expect: Expect, report: Report | RunReport) -> Iterator[str]:
     if not expect.tiling:
         return
     if report.tiling is None:
         yield "Values are expected, but there is no plan."
         return
     try:
-        wanted = report.layout.checked_table(expect.tiling)
+        wanted = expect.tiling if isinstance(report, RunReport) else report.layout.checked_table(expect.tiling)
     except InputError as error:
         # Not bad input: under scheme auto, the struct may have changed since the expectation was written.
         yield from (str(problem.under("expect")) for problem in error.records)
         return
     for name, value in wanted.items():
-        if report.tiling[name] != value:
-            yield f"{name} should be {value}, but is {report.tiling[name]}."
+        actual = report.tiling.get(name, "no field of the struct")
+        if (tuple(actual) if isinstance(actual, list) else actual) != value:
+            yield f"{name} should be {value}, but is {actual}."

@@ -8,21 +8,21 @@ from typing import Any, NamedTuple, Protocol
 from tilecalc.errors import InputError
 from tilecalc.limits import MAX_CASES
 from tilecalc.results.check import Place, Skipped
-from tilecalc.results.report import Report
-from tilecalc.spec.case import Case
 from tilecalc.subjects.base import Subject
+from tilecalc.suites.config.dialect import Dialect
 from tilecalc.suites.config.keys import Expect
 
 
 @dataclass(frozen=True)
 class Settings:
-    subject: Subject[Case, Report]
+    subject: Subject[Any, Any]
     # Case keys that override the files.
     flags: dict[str, Any] = field(default_factory=dict)
     strict: bool = False
     update: bool = False
     # Of CSV files.
     encoding: str = "utf-8"
+    dialect: Dialect = field(default_factory=Dialect)
 
 
 class Job(NamedTuple):
@@ -30,7 +30,8 @@ class Job(NamedTuple):
 
     place: Place
     name: str
-    case: Case
+    # A Case or a Launch, as the dialect makes them.
+    case: Any
     expect: Expect | None = None
     ignore: frozenset[str] = frozenset()
     header: Path | None = None

@@ -9,14 +9,17 @@ from typing import Any
 from pydantic import ValidationError
 
 from tilecalc.errors import InputError, Problem, quoted, suggestion
-from tilecalc.spec.case import Case, overridden
+from tilecalc.spec.case import overridden
 from tilecalc.spec.model import problems_of
 from tilecalc.spec.platform import read_platform
+from tilecalc.suites.config.dialect import Dialect, LaunchDialect, beside
 from tilecalc.suites.config.keys import CaseKeys, EntryKeys, Expect, SharedKeys
 
 MAX_PROBLEMS = 200
-_CASE_KEYS = frozenset(Case.model_fields)
-_HOMES = dict.fromkeys([*_CASE_KEYS, *EntryKeys.model_fields], "a case") | dict.fromkeys(Expect.model_fields, "expect")
+_HOMES = dict.fromkeys([*Dialect.keys, *EntryKeys.model_fields], "a case") | dict.fromkeys(
+    Expect.model_fields, "expect"
+)
+_LAUNCH_HOMES = dict.fromkeys(LaunchDialect.keys - Dialect.keys, "a config that is checked with --operator")
 _LONGEST_LABEL = 60
 
 
@@ -46,25 +49,10 @@ class Entry:
             yield suffix and f"[{suffix}]", keys
 
 
-def beside(folder: Path, written: str) -> Path:
-    """A path in a config. Either slash separates, so that one config serves Windows and CI."""
-    return folder / written.replace("\\", "/")
-
-
 def _label(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     return value[:_LONGEST_LABEL] if isinstance(value, str) else quoted(value).replace(" ", "").replace("'", "")
-
-
-def key_problems(keys: dict[str, Any]) -> list[Problem]:
-    """What is wrong with some case keys, whatever the others may be."""
-    try:
-        if keys:
-            CaseKeys(**keys)
-    except InputError as error:
-        return list(error.records)
-    return []
 
 
 def parsed_flags(keys: dict[str, Any]) -> dict[str, Any]:
@@ -79,13 +67,15 @@ def parsed_flags(keys: dict[str, Any]) -> dict[str, Any]:
     return {key: getattr(parsed, key) for key in keys}
 
 
-def case_keys_of(table: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in table.items() if key in _CASE_KEYS}
+def case_keys_of(table: dict[str, Any], dialect: Dialect) -> dict[str, Any]:
+    return {key: value for key, value in table.items() if key in dialect.keys}
 
 
-def read_entry(table: dict[str, Any], base: Entry, model: type[SharedKeys]) -> tuple[Entry, list[Problem]]:
+def read_entry(
+    table: dict[str, Any], base: Entry, model: type[SharedKeys], dialect: Dialect
+) -> tuple[Entry, list[Problem]]:
     """The table laid over `base`, and the problems of all but its plain case keys."""
-    keys = case_keys_of(table)
+    keys = case_keys_of(table, dialect)
     others = dict(islice(((key, value) for key, value in table.items() if key not in keys), MAX_PROBLEMS))
     problems = []
     if isinstance(expect := others.get("expect"), dict):
@@ -93,12 +83,12 @@ def read_entry(table: dict[str, Any], base: Entry, model: type[SharedKeys]) -> t
     try:
         own = model(**others)
     except ValidationError as error:
-        problems = problems_of(error, list(_HOMES), homes=_HOMES)
+        problems = problems_of(error, [*dialect.keys, *_HOMES], homes=_HOMES | _LAUNCH_HOMES)
         own = model()
     matrix = others.get("matrix")
     matrix = matrix if isinstance(matrix, dict) else {}
     entry = base
-    if matrix_problems := list(islice(_matrix_problems(matrix, keys), MAX_PROBLEMS)):
+    if matrix_problems := list(islice(_matrix_problems(matrix, keys, dialect), MAX_PROBLEMS)):
         problems += matrix_problems
     else:
         entry = base.with_keys(keys, matrix)
@@ -110,13 +100,13 @@ def read_entry(table: dict[str, Any], base: Entry, model: type[SharedKeys]) -> t
     return entry, problems
 
 
-def _matrix_problems(matrix: dict[str, Any], keys: dict[str, Any]) -> Iterator[Problem]:
+def _matrix_problems(matrix: dict[str, Any], keys: dict[str, Any], dialect: Dialect) -> Iterator[Problem]:
     for key, values in matrix.items():
-        if key not in _CASE_KEYS:
-            yield Problem(f"{quoted(key)} is not a case key.{suggestion(key, _CASE_KEYS)}", ("matrix",))
+        if key not in dialect.keys:
+            yield Problem(f"{quoted(key)} is not a case key.{suggestion(key, dialect.keys)}", ("matrix",))
         elif key in keys:
             yield Problem(f"the same table also sets {key}. Remove one of them.", ("matrix", key))
         elif not isinstance(values, list) or not values:
             yield Problem(f"should be a list of one or more values, not {quoted(values)}.", ("matrix", key))
         else:
-            yield from (problem.under("matrix") for value in values for problem in key_problems({key: value}))
+            yield from (problem.under("matrix") for value in values for problem in dialect.problems({key: value}))

@@ -9,6 +9,7 @@ from tilecalc.limits import MAX_CASES
 from tilecalc.results.codes import CODES, Code
 from tilecalc.results.report import FORMAT_VERSION
 from tilecalc.spec.case import Case
+from tilecalc.spec.launch import Launch
 from tilecalc.spec.model import InputModel, Parsed
 from tilecalc.spec.numbers import parse_integer, parse_size, within
 from tilecalc.spec.tilings import Value, parse_tiling
@@ -85,6 +86,7 @@ class EntryKeys(SharedKeys):
 TOP_LEVEL_KEYS = {
     "$schema": {"type": "string", "description": "For editors; tilecalc does not read it."},
     "format_version": {"const": FORMAT_VERSION},
+    "operator": {"type": "string", "description": "The OpDef that the cases are for. They then need --operator."},
     "defaults": {"$ref": "#/$defs/Defaults"},
     "cases": {"type": "array", "minItems": 1, "maxItems": MAX_CASES, "items": {"$ref": "#/$defs/Case"}},
 }
@@ -107,6 +109,8 @@ def config_schema() -> dict[str, Any]:
 
     models = models_json_schema([(Case, "validation"), (EntryKeys, "validation")], schema_generator=Plain)[1]["$defs"]
     case_keys, entry_keys = (models.pop(name)["properties"] for name in ("Case", "EntryKeys"))
+    launch_keys = Launch.model_json_schema(schema_generator=Plain)["properties"]
+    case_keys |= {key: launch_keys[key] for key in ("results", "attrs", "data", "rtol", "atol", "timeout", "auto_sync")}
     axes = {key: {"type": "array", "minItems": 1, "items": schema} for key, schema in case_keys.items()}
     models["Matrix"] = table(entry_keys["matrix"]["description"], axes)
     entry_keys["matrix"] = {"$ref": "#/$defs/Matrix"}

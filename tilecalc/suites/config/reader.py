@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from tilecalc.errors import InputError, Problem, quoted, suggestion
-from tilecalc.files import control_character_in, read_bytes, read_document
+from tilecalc.files import SWEEP_SETTINGS_FILE, control_character_in, read_bytes, read_document
 from tilecalc.results.check import Place
 from tilecalc.results.report import FORMAT_VERSION
 from tilecalc.spec.case import Case, overridden
-from tilecalc.suites.config.entry import MAX_PROBLEMS, Entry, beside, case_keys_of, key_problems, read_entry
+from tilecalc.suites.config.dialect import Dialect, beside
+from tilecalc.suites.config.entry import MAX_PROBLEMS, Entry, case_keys_of, read_entry
 from tilecalc.suites.config.keys import TOP_LEVEL_KEYS, EntryKeys, SharedKeys
 from tilecalc.suites.config.lines import case_lines
 from tilecalc.suites.headers import Headers
@@ -24,17 +25,19 @@ class Config:
     def __init__(self, path: Path, settings: Settings, headers: Headers, room_for_cases: int) -> None:
         self._path, self._settings, self._headers = path, settings, headers
         self._entries: list[tuple[Place, str, Entry, Path | None]] = []
+        dialect = self._dialect = settings.dialect
         document = _document(path)
+        _require_operator(path, document.get("operator"), dialect)
         defaults, tables = document.get("defaults", {}), document.get("cases")
         problems = [Problem(text).at(path) for text in islice(_top_level_problems(document), MAX_PROBLEMS)]
         defaults = defaults if isinstance(defaults, dict) else {}
         tables = tables if isinstance(tables, list) else []
-        self.size = self.case_count = _count_cases(defaults, tables, settings.flags, room_for_cases)
+        self.size = self.case_count = _count_cases(defaults, tables, settings.flags, room_for_cases, dialect)
         if self.case_count > room_for_cases:
             raise too_many_cases(path)
 
-        base, base_problems = read_entry(defaults, Entry({}), SharedKeys)
-        base_problems += key_problems(case_keys_of(defaults))
+        base, base_problems = read_entry(defaults, Entry({}), SharedKeys, dialect)
+        base_problems += dialect.problems(case_keys_of(defaults, dialect))
         problems += [problem.at(path, "defaults") for problem in base_problems]
         lines = case_lines(read_bytes(path).decode("utf-8-sig", "replace"), path.suffix.lower() == ".json", len(tables))
         for number, (table, line) in enumerate(zip(tables, lines, strict=True), 1):
@@ -49,28 +52,28 @@ class Config:
             for suffix, keys in entry.combinations(self._path.parent):
                 yield Job(place, name + suffix, self._case(keys), entry.expect, entry.ignore, header)
 
-    def _case(self, keys: dict[str, Any]) -> Case:
+    def _case(self, keys: dict[str, Any]) -> Any:
         supplied = self._settings.subject.supplied_keys
-        return Case(**{key: value for key, value in keys.items() if key not in supplied})
+        return self._dialect.case({key: value for key, value in keys.items() if key not in supplied}, self._path.parent)
 
     def _add(self, table: object, number: int, place: Place, base: Entry, sound: bool) -> list[Problem]:
         if not isinstance(table, dict):
             return [Problem(f"should be a table of keys, not {quoted(table)}.").at(place, f"case {number}")]
         name = table.get("name")
         name, title = (name, f"case {quoted(name)}") if isinstance(name, str) and name else (f"case {number}",) * 2
-        entry, problems = read_entry(table, base, EntryKeys)
+        entry, problems = read_entry(table, base, EntryKeys, self._dialect)
         flags = self._settings.flags
         # Where a default or an axis is unusable, whole cases would only repeat that or report keys as missing.
         sound = sound and not any(problem.key[:1] == ("matrix",) for problem in problems)
         if not sound or flags:
-            own_keys = case_keys_of(table)
+            own_keys = case_keys_of(table, self._dialect)
             kept = overridden(own_keys, flags).keys() - flags.keys() if sound else ()
-            problems += key_problems({key: value for key, value in own_keys.items() if key not in kept})
+            problems += self._dialect.problems({key: value for key, value in own_keys.items() if key not in kept})
         entry = entry.with_keys(flags, {}) if flags else entry
         if sound:
             problems += self._case_problems(entry)
         header = None
-        if isinstance(written := table.get("header"), str):
+        if isinstance(written := table.get("header"), str) and not self._dialect.operator:
             header = beside(self._path.parent, written)
             if any(len(values) > 1 for values in entry.values.values()):
                 text = "a matrix makes several cases, and a header holds one. Give each its own case."
@@ -100,6 +103,8 @@ def _document(path: Path) -> dict[str, Any]:
         raise NotACaseFile(path, 'Not a config: a config is a table, like {"cases": [{"shape": "32x8"}]}.')
     if "format_version" in document and "ok" in document:
         raise NotACaseFile(path, "Not a config, but a report. To check a report's case, put it under cases.")
+    if path.name == SWEEP_SETTINGS_FILE and isinstance(document.get("cases", 0), int):
+        raise NotACaseFile(path, "Not a config, but the settings of an operator's sweep.")
     # A misspelt `cases` must not make a config look like some other file.
     if not any(_looks_like_cases(key, value) for key, value in document.items()):
         if document and not document.keys().isdisjoint(("shape", "inputs")):
@@ -111,6 +116,13 @@ def _document(path: Path) -> dict[str, Any]:
         fix = "Upgrade tilecalc." if is_later else f"Write the number {FORMAT_VERSION}, or leave the key out."
         raise InputError(f"{path}: format_version: is {quoted(version)}, and this tilecalc reads version 1. {fix}")
     return document
+
+
+def _require_operator(path: Path, named: object, dialect: Dialect) -> None:
+    """Without their operator, the cases would be planned by tilecalc's own recipe, and pass."""
+    if named is not None and named != dialect.operator:
+        fix = f"not for {dialect.operator}." if dialect.operator else "so give its folder with --operator."
+        raise NotACaseFile(path, f"Its cases are for the operator {quoted(named)}, {fix}")
 
 
 def _looks_like_cases(key: str, value: object) -> bool:
@@ -133,19 +145,21 @@ def _top_level_problems(document: dict[str, Any]) -> Iterator[str]:
         yield "cases: there are none, so there is nothing to check."
 
 
-def _count_cases(defaults: dict[str, Any], tables: list[Any], flags: dict[str, Any], enough: int) -> int:
+def _count_cases(
+    defaults: dict[str, Any], tables: list[Any], flags: dict[str, Any], enough: int, dialect: Dialect
+) -> int:
     """How many cases the tables stand for, without making any. Stops once past `enough`."""
-    base, flagged = _axis_lengths(defaults), dict.fromkeys(flags, 1)
+    base, flagged = _axis_lengths(defaults, dialect), dict.fromkeys(flags, 1)
     count = 0
     for table in tables:
-        lengths = overridden(base, _axis_lengths(table)) if isinstance(table, dict) else base
+        lengths = overridden(base, _axis_lengths(table, dialect)) if isinstance(table, dict) else base
         count += prod((overridden(lengths, flagged) if flags else lengths).values())
         if count > enough:
             break
     return count
 
 
-def _axis_lengths(table: dict[str, Any]) -> dict[str, int]:
-    axes = case_keys_of(matrix) if isinstance(matrix := table.get("matrix"), dict) else {}
+def _axis_lengths(table: dict[str, Any], dialect: Dialect) -> dict[str, int]:
+    axes = case_keys_of(matrix, dialect) if isinstance(matrix := table.get("matrix"), dict) else {}
     lengths = {key: len(values) for key, values in axes.items() if isinstance(values, list) and values}
-    return dict.fromkeys(case_keys_of(table), 1) | lengths
+    return dict.fromkeys(case_keys_of(table, dialect), 1) | lengths

@@ -1,6 +1,6 @@
 """The cases of a test-case CSV or a profile. Every row becomes a case, or is skipped with its reason."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -37,7 +37,7 @@ class CsvCases:
         for row in read_rows(path, settings.encoding):
             self.size += 1
             if elementwise_op(row.cells.op):
-                distinct.add(hash(row.cells._replace(attributes="")))
+                distinct.add(hash(row.cells._replace(attributes="", output_shapes="", data_ranges="")))
                 if len(distinct) > room_for_cases:
                     raise too_many_cases(path)
         self.case_count = len(distinct)
@@ -48,22 +48,10 @@ class CsvCases:
             raise InputError(*(Problem(problem.text).at(path) for problem in error.records)) from None
 
     def jobs(self) -> Iterator[Job | Skipped]:
-        file = str(self._path)
         # A profile repeats the same few rows in every step.
-        case_of = lru_cache(maxsize=1024)(self._case_or_reason)
-        for row in read_rows(self._path, self._settings.encoding):
-            place, name = Place(file, row.line), row.name or f"line {row.line}"
-            found = Unusable("unreadable", row.damage, is_mistake=True) if row.damage else case_of(row.cells)
-            if isinstance(found, Unusable):
-                yield Skipped(place, name, found.kind, found.reason, found.is_mistake, self._settings.strict)
-            elif (first := self._first_places.setdefault(found[1], place)) is place:
-                yield Job(place, name, found[0])
-            else:
-                where = f"line {first.line}" if first.file == file else str(first)
-                yield Skipped(place, name, DUPLICATE, f"A duplicate of {where}.")
+        return jobs_of(self._path, self._settings, self._first_places, lru_cache(maxsize=1024)(self._case_or_reason))
 
     def _case_or_reason(self, cells: Cells) -> tuple[Case, str] | Unusable:
-        """The row's case, with a text that is equal for equal cases."""
         try:
             op = _op_to_check(cells)
             case = Case(**_keys(op, cells, self._flags))
@@ -89,15 +77,39 @@ class CsvCases:
         )
 
 
-def _op_to_check(cells: Cells) -> str:
-    enabled = cells.enabled.lower()
-    if enabled in _DISABLED:
+def jobs_of(
+    path: Path,
+    settings: Settings,
+    first_places: dict[str, Place],
+    case_of: Callable[[Cells], tuple[Any, str] | Unusable],
+) -> Iterator[Job | Skipped]:
+    """`case_of` gives a row's case, with a text that is equal for equal cases."""
+    file = str(path)
+    for row in read_rows(path, settings.encoding):
+        place, name = Place(file, row.line), row.name or f"line {row.line}"
+        found = Unusable("unreadable", row.damage, is_mistake=True) if row.damage else case_of(row.cells)
+        if isinstance(found, Unusable):
+            yield Skipped(place, name, found.kind, found.reason, found.is_mistake, settings.strict)
+        elif (first := first_places.setdefault(found[1], place)) is place:
+            yield Job(place, name, found[0])
+        else:
+            where = f"line {first.line}" if first.file == file else str(first)
+            yield Skipped(place, name, DUPLICATE, f"A duplicate of {where}.")
+
+
+def require_enabled(cells: Cells) -> None:
+    if cells.enabled.lower() in _DISABLED:
         raise Unusable("disabled", f"The row is disabled: is_enabled is {cells.enabled}.")
+    if cells.enabled.lower() not in _ENABLED:
+        raise Unusable("unreadable", f"is_enabled is {quoted(cells.enabled)}. Write True or False.", is_mistake=True)
+
+
+def _op_to_check(cells: Cells) -> str:
     op = elementwise_op(cells.op)
+    if op or cells.enabled.lower() in _DISABLED:
+        require_enabled(cells)
     if op is None:
         raise Unusable("not elementwise", f"The op {quoted(cells.op)} is not known to be elementwise.")
-    if enabled not in _ENABLED:
-        raise Unusable("unreadable", f"is_enabled is {quoted(cells.enabled)}. Write True or False.", is_mistake=True)
     return op
 
 

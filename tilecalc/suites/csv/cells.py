@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from contextlib import suppress
+from itertools import islice
 from typing import TypeAlias
 
 from tilecalc.errors import counted, quoted, suggestion
@@ -12,8 +14,10 @@ from tilecalc.suites.csv.table import Cells
 
 Literal: TypeAlias = "str | list[Literal] | None"
 Tensor = tuple[Shape, DType]
+# The tensors at one position: none if it is absent, and several for a list.
+Group = list[Tensor]
 
-_MAX_CHARACTERS = 20_000
+MAX_CELL_CHARACTERS = 20_000
 _MAX_DEPTH = 4
 # Editors and spreadsheets curl quotes.
 _QUOTES = "'\"\u2018\u2019\u201c\u201d"
@@ -41,8 +45,8 @@ def _unreadable(reason: str) -> Unusable:
 
 def parse_literal(cell: str) -> list[Literal]:
     """The cell's items, with words and numbers as text. Brackets always make a list, trailing comma or not."""
-    if len(cell) > _MAX_CHARACTERS:
-        raise _unreadable(f"A cell is past the limit of {_MAX_CHARACTERS:,} characters.")
+    if len(cell) > MAX_CELL_CHARACTERS:
+        raise _unreadable(f"A cell is past the limit of {MAX_CELL_CHARACTERS:,} characters.")
     lists: list[list[Literal]] = [[]]
     closers: list[str] = []
     after_item = False
@@ -125,7 +129,7 @@ def _listed_tensors(cells: Cells) -> list[Tensor | None]:
     ]
 
 
-def _aclnn_operands(cells: Cells, in_place: bool) -> tuple[list[Tensor], list[DType]]:
+def _aclnn_operands(cells: Cells, in_place: bool) -> tuple[list[Tensor], list[Tensor]]:
     tensors = _listed_tensors(cells)
     positions = {str(index): index % len(tensors) for index in range(-len(tensors), len(tensors))}
     written = parse_literal(cells.outputs) or ["0" if in_place else "-1"]
@@ -134,27 +138,59 @@ def _aclnn_operands(cells: Cells, in_place: bool) -> tuple[list[Tensor], list[DT
     outputs = {positions[str(index)] for index in written}
     return (
         [tensor for at, tensor in enumerate(tensors) if tensor and (in_place or at not in outputs)],
-        [tensor[1] for at, tensor in enumerate(tensors) if tensor and at in outputs],
+        [tensor for at, tensor in enumerate(tensors) if tensor and at in outputs],
     )
 
 
 def _segments(cell: str) -> list[str]:
-    return [segment.strip() for segment in cell.strip(f"{_QUOTES} ").split(";", _MAX_CHARACTERS)]
+    return [segment.strip() for segment in cell.strip(f"{_QUOTES} ").split(";", MAX_CELL_CHARACTERS)]
 
 
-def _profiled_operands(cells: Cells) -> tuple[list[Tensor], list[DType]]:
+def _profiled_tensors(cells: Cells) -> list[Tensor | None]:
     shapes, dtypes = _segments(cells.shapes), _segments(cells.dtypes)
     if shapes[0].upper() == "N/A" or dtypes[0].upper() in ("N/A", ""):
         raise Unusable("no shapes", "The profiler recorded no shapes for this row.")
     if len(shapes) != len(dtypes):
         raise _count_mismatch(len(shapes), len(dtypes))
-    inputs = [
+    return [
         (_shape(list(shape.split(",")) if shape else [], cells.shapes), _dtype(dtype))
-        for shape, dtype in zip(shapes, dtypes, strict=True)
-        # An optional input that was left out.
         if shape or not dtype.upper().endswith("UNDEFINED")
+        # An optional input that was left out.
+        else None
+        for shape, dtype in zip(shapes, dtypes, strict=True)
     ]
+
+
+def _profiled_operands(cells: Cells) -> tuple[list[Tensor], list[DType]]:
+    inputs = [tensor for tensor in _profiled_tensors(cells) if tensor]
     return inputs, [_dtype(name) for name in _segments(cells.outputs) if name.upper() not in ("N/A", "")]
+
+
+def _groups(cells: Cells) -> list[Group]:
+    if cells.kind == "profile":
+        return [[tensor] if tensor else [] for tensor in _profiled_tensors(cells)]
+    if cells.shapes in ("()", "[]") and not parse_literal(cells.dtypes):
+        return []
+    tensors, shapes = iter(_listed_tensors(cells)), parse_literal(cells.shapes)
+    counts = [
+        len(each) if isinstance(each, list) and each and isinstance(each[0], list) else 1 for each in shapes or [None]
+    ]
+    groups = [[tensor for tensor in islice(tensors, count) if tensor] for count in counts]
+    # One shape may be written without the brackets around all.
+    return groups[:1] if all(isinstance(axis, str) for axis in shapes) else groups
+
+
+def tensor_groups(cells: Cells, in_place: bool) -> tuple[list[Group], list[Group]]:
+    """The inputs by position, and the outputs if the row gives their shapes and dtypes."""
+    if cells.kind == "aclnn":
+        inputs, outputs = _aclnn_operands(cells, in_place)
+        return [[tensor] for tensor in inputs], [[tensor] for tensor in outputs]
+    written: list[Group] = []
+    with suppress(Unusable):
+        written = (
+            _groups(cells._replace(shapes=cells.output_shapes, dtypes=cells.outputs)) if cells.output_shapes else []
+        )
+    return _groups(cells), written
 
 
 def operands(cells: Cells, in_place: bool) -> tuple[list[Tensor], DType | None]:
@@ -162,7 +198,8 @@ def operands(cells: Cells, in_place: bool) -> tuple[list[Tensor], DType | None]:
     if cells.kind == "profile":
         inputs, outputs = _profiled_operands(cells)
     elif cells.kind == "aclnn":
-        inputs, outputs = _aclnn_operands(cells, in_place)
+        inputs, written = _aclnn_operands(cells, in_place)
+        outputs = [dtype for _, dtype in written]
     else:
         inputs = [tensor for tensor in _listed_tensors(cells) if tensor]
         outputs = [_dtype(name) for name in _flattened(parse_literal(cells.outputs)) if name is not None]

@@ -38,7 +38,7 @@ def is_in_place(name: str) -> bool:
     return name.lower().replace("_", "").startswith("aclnninplace")
 
 
-def _spellings(name: str) -> tuple[str, str]:
+def spellings(name: str) -> tuple[str, str]:
     """The plain name, and the same without its variant's ending."""
     plain = plain_op_name(unicodedata.normalize("NFKC", name).rpartition(".")[2])
     if is_in_place(name):
@@ -47,16 +47,16 @@ def _spellings(name: str) -> tuple[str, str]:
 
 
 def uses_the_reserve(name: str) -> bool:
-    return _spellings(name)[1] in _USE_THE_RESERVE
+    return spellings(name)[1] in _USE_THE_RESERVE
 
 
 def overwrites_first_input(name: str) -> bool:
-    return is_in_place(name) or _spellings(name)[1] in ("assignadd", "assignsub")
+    return is_in_place(name) or spellings(name)[1] in ("assignadd", "assignsub")
 
 
 def broadcast_shapes(name: str, shapes: list[Shape], attributes: str) -> list[Shape]:
     """The shapes as numpy would need them, for the two ops that line a vector up with another axis than the last."""
-    op = _spellings(name)[0]
+    op = spellings(name)[0]
     if op == "biasadd" and len(shapes) == 2 and len(shapes[1]) == 1:
         tensor, bias = shapes
         # A profile has no attributes, so there the sizes must tell.
@@ -71,7 +71,7 @@ def broadcast_shapes(name: str, shapes: list[Shape], attributes: str) -> list[Sh
 @lru_cache(maxsize=1024)
 def elementwise_op(name: str) -> str | None:
     """Our op for a row's, `custom` for another elementwise one, or None."""
-    plain, stem = _spellings(name)
+    plain, stem = spellings(name)
     # aclnnEqual compares whole tensors; the elementwise one is aclnnEqTensor.
     if plain == "equal" and plain != name.lower():
         return None

@@ -23,6 +23,8 @@ _TITLES: dict[Kind, tuple[str, ...]] = {
         "is_enabled",
         "output_inplace_indexes",
         "attributes",
+        "output_shapes",
+        "input_data_ranges",
         "testcase_name",
     ),
     "aclnn": (
@@ -31,6 +33,8 @@ _TITLES: dict[Kind, tuple[str, ...]] = {
         "tensor_dtypes",
         "output_tensor_indexes",
         "is_enabled",
+        "",
+        "",
         "",
         "",
         "testcase_name",
@@ -42,6 +46,8 @@ _TITLES: dict[Kind, tuple[str, ...]] = {
         "Output Data Types",
         "is_enabled",
         "",
+        "",
+        "Output Shapes",
         "",
         "Op Name|Name",
     ),
@@ -64,6 +70,9 @@ class Cells(NamedTuple):
     # The inputs that the outputs overwrite.
     in_place: str
     attributes: str
+    # Read only for an operator's source.
+    output_shapes: str
+    data_ranges: str
 
 
 class Row(NamedTuple):

@@ -9,7 +9,7 @@ from tilecalc.results.run_report import RunReport
 from tilecalc.rules.vector import MAX_REPEATS
 from tilecalc.spec.chips import BLOCK_BYTES, Chip
 from tilecalc.suites.sweep.cases import in_turn
-from tilecalc.suites.sweep.edges import Scale, flat_edges, grid_edges
+from tilecalc.suites.sweep.edges import Grid, Scale, flat_edges, grid_edges
 from tilecalc.suites.sweep.family import log_uniform, random_length
 from tilecalc.suites.sweep.source.cases import Setting
 from tilecalc.suites.sweep.source.forms import Form, Lengths
@@ -18,6 +18,7 @@ from tilecalc.suites.sweep.source.landmarks import Landmarks
 # Larger cases are few, and have a part of the budget to themselves.
 ORDINARY_ELEMENTS = 2**25
 _REPEAT_BYTES = 256
+_MOST_SHORT_ROWS = 2**17
 
 _Item = TypeVar("_Item")
 
@@ -36,35 +37,31 @@ def scale_of(setting: Setting, chip: Chip, large: RunReport | None) -> Scale:
 
 def ordinary_lengths(form: Form, scale: Scale, landmarks: Landmarks | None, rng: Random) -> Iterator[Lengths]:
     """Without end, and with repeats."""
-    kinds = [*_edge_kinds(form, scale, rng), *([list(landmarks.core_steps)] if landmarks else [])]
-    for kind in kinds:
-        # The exact edge of each kind stays first.
-        kind[1:] = rng.sample(kind[1:], len(kind[1:]))
-    edges = in_turn(kinds)
+    most_elements = min(form.most_elements, ORDINARY_ELEMENTS)
+
+    def lengths(grids: list[Grid]) -> Iterator[Lengths]:
+        for rows, columns in _mixed(grids, rng):
+            yield form.nearest([*_split(rows, len(form.names) - 1, rng), columns], most_elements)
+
+    edges = in_turn([*map(lengths, _edge_kinds(form, scale)), _mixed(landmarks.core_steps if landmarks else [], rng)])
     for number in count(1):
         edge = next(edges, None) if number % 4 else None
         yield edge or _random_lengths(form, scale, rng)
 
 
-def _edge_kinds(form: Form, scale: Scale, rng: Random) -> Iterator[list[Lengths]]:
-    def lengths(grids: Iterable[tuple[int, int]]) -> list[Lengths]:
-        wanted = ([*_split(rows, len(form.names) - 1, rng), columns] for rows, columns in grids)
-        return [form.nearest(each, min(form.most_elements, ORDINARY_ELEMENTS)) for each in wanted]
-
-    if not form.names:
-        return
+def _edge_kinds(form: Form, scale: Scale) -> Iterator[list[Grid]]:
     flat = [sizes for kind, sizes in flat_edges(scale).items() if kind != "huge"]
     if len(form.names) == 1:
-        yield from (lengths((1, size) for size in sizes) for sizes in flat)
-        return
-    yield from (lengths(_some(grids, rng)) for kind, grids in grid_edges(scale).items() if kind != "huge")
-    sizes = [size for sizes in flat for size in sizes]
-    yield lengths((1, size) for size in _some(sizes, rng))
-    yield lengths((size, 1) for size in _some([size for size in sizes if size <= 2**17], rng))
+        yield from ([(1, size) for size in sizes] for sizes in flat)
+    elif form.names:
+        yield from (grids for kind, grids in grid_edges(scale).items() if kind != "huge")
+        yield [(1, size) for sizes in flat for size in sizes]
+        yield [(size, 1) for sizes in flat for size in sizes if size <= _MOST_SHORT_ROWS]
 
 
-def _some(items: Sequence[_Item], rng: Random) -> list[_Item]:
-    return rng.sample(items, min(len(items), 64))
+def _mixed(edges: list[_Item], rng: Random) -> list[_Item]:
+    """The first is the exact edge of its kind, and stays first."""
+    return edges[:1] + rng.sample(edges[1:], len(edges[1:]))
 
 
 def _split(rows: int, axes: int, rng: Random) -> list[int]:

@@ -9,7 +9,7 @@ from pydantic import Field, ValidationError, model_validator
 
 from tilecalc import limits
 from tilecalc.errors import InputError, Problem, quoted
-from tilecalc.files import read_toml
+from tilecalc.files import SWEEP_SETTINGS_FILE, read_toml
 from tilecalc.results.codes import CODES
 from tilecalc.results.findings import Finding
 from tilecalc.spec.case import whole_number
@@ -19,7 +19,6 @@ from tilecalc.spec.numbers import parse_integer, within
 from tilecalc.spec.shapes import parse_shape
 from tilecalc.spec.tensors import DIMENSION_NAME, TensorFamily, parse_axes, parse_tensor_family
 
-SETTINGS_FILE = "tilecalc.toml"
 DEFAULT_BUDGET_SECONDS = 8.0
 # Keys that every case's launch takes as they are.
 _LAUNCH_KEYS = (
@@ -171,9 +170,12 @@ def parsed_keys(keys: Mapping[str, Any]) -> SweepKeys:
 def keys_for(folder: Path, flags: Mapping[str, Any]) -> SweepKeys:
     """A flag replaces the file's key. In attrs, data and dims it replaces only the names that it gives."""
     given = parsed_keys(flags)
-    if not (path := folder / SETTINGS_FILE).is_file():
+    if not (path := folder / SWEEP_SETTINGS_FILE).is_file():
         return given
     document = read_toml(path)
+    if "cases" in document and not isinstance(document["cases"], int):
+        # A config for `check` may have this name too.
+        return given
     try:
         stored = _stored_keys(document, folder)
     except InputError as error:

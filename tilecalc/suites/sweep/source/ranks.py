@@ -74,7 +74,7 @@ def find_ranks(bench: Bench, setting: Setting) -> Ranks:
     if not any(probes[-1].fits for probes in by_rank.values()):
         by_rank[5] = list(_probes(bench, setting, 5))
     judged = {rank: probes for rank, probes in by_rank.items() if any(probe.report for probe in probes)}
-    if doubt := next(filter(None, (_doubt_equal_shapes(probes[0]) for probes in judged.values())), None):
+    if doubt := next((_doubt_equal_shapes(probes[0]) for probes in judged.values()), None):
         return Ranks(doubts=[doubt])
     is_blind = _is_blind_to_axes([probes[0] for probes in judged.values()])
     found = Ranks(probes=[probe for rank, probes in by_rank.items() if rank not in judged for probe in probes])
@@ -151,7 +151,8 @@ def _doubt_equal_shapes(probe: Probe) -> str | None:
         for axis, length in (*zip(case.form.names, case.lengths, strict=True), ("1", 1)):
             if tensor.name in names and length < case.size and length <= use.reach <= round_up(length, block):
                 smaller[tensor.name] = axis
-    if not smaller:
+    # If the kernel falls short in all its inputs, it is rather the rank that is wrong.
+    if len(smaller) < len(names) and not (smaller and any(use.reach >= case.size for use in report.input_uses)):
         return None
     flags = [f"--input {name}={axis}" for name, axis in smaller.items()]
     if len(smaller) < len(names):

@@ -41,7 +41,7 @@ _GLANCE_SECONDS = 0.1
 _LEAST_LIMIT_SECONDS = 0.5
 # One case of a setting has values in several steps of every core.
 _DEEP_HELD_BYTES = 2**25
-_PAST_LIMITS = (2**31 + 2**13, 2**32 + 2**13)
+_PAST_LIMITS = (2**32 + 2**13, 2**31 + 2**13)
 _SHRINKING_STEPS = {"error": 24, "warning": 8}
 _MOST_SHRINKING_STEPS = 120
 # This many draws in a row without a new case end a form that has few.
@@ -230,15 +230,18 @@ class _Sweep:
         start = narrow.starts[0]
         for size in _PAST_LIMITS:
             if (case := start.at(start.form.filled(size, row_length))).is_past_limits:
-                self._reach_for(case, self._seconds_left / 2)
+                report = self._reach_for(case, self._seconds_left * 0.8)
+                if report and report.ok:
+                    # What goes wrong past the lower limit does so past the higher one too.
+                    break
         for axis, name in enumerate(start.form.names):
             if name not in self._keys.dims:
                 self._try(start.at(changed(start.lengths, axis, 0)), _LEAST_LIMIT_SECONDS)
 
-    def _reach_for(self, case: Case, seconds: float) -> None:
+    def _reach_for(self, case: Case, seconds: float) -> RunReport | None:
         """If it would take too long, it gets a glance, and the largest like it that there is time for is judged."""
         if case in self._ledger.places or not case.lengths:
-            return
+            return None
         axis = case.lengths.index(max(case.lengths))
 
         def affordable(part: float) -> Case:
@@ -256,7 +259,7 @@ class _Sweep:
         for part in (1 / 8, 1):
             if self._bench.predicted_seconds(case) > seconds and not (case.is_past_limits and part == 1):
                 self._try(affordable(part), limit)
-        self._try(case, limit if self._bench.predicted_seconds(case) <= seconds else _GLANCE_SECONDS)
+        return self._try(case, limit if self._bench.predicted_seconds(case) <= seconds else _GLANCE_SECONDS)
 
     def _try_ordinary(self, grounds: list[_Ground]) -> None:
         for ground in grounds:

@@ -1,0 +1,66 @@
+"""A run of `check` whose cases go to an operator's own source."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tilecalc.errors import InputError
+from tilecalc.native.folder import find_operator
+from tilecalc.native.operator import Operator
+from tilecalc.results.check import Checked, Outcome, Place, Skipped
+from tilecalc.results.findings import in_report_order
+from tilecalc.results.run_report import Ending
+from tilecalc.spec.launch import BuildOptions, Launch
+from tilecalc.subjects.source import Source
+from tilecalc.suites.check import Check, without_ignored
+from tilecalc.suites.config.dialect import TABLE_KEYS, LaunchDialect
+from tilecalc.suites.csv.launches import CsvLaunches
+from tilecalc.suites.expectations import unmet
+from tilecalc.suites.jobs import CaseFile, Job, Settings
+from tilecalc.suites.sweep.source.keys import keys_for
+
+
+class OperatorCheck(Check):
+    """`flags` are launch keys that override the files. Of tilecalc.toml, the build's keys and `accept` are used."""
+
+    def __init__(
+        self,
+        paths: Sequence[Path],
+        operator: Path,
+        options: BuildOptions,
+        flags: Mapping[str, Any],
+        strict: bool,
+        encoding: str,
+    ) -> None:
+        given = Launch(**{"shape": 1, **flags})
+        folder = Path(os.path.relpath(find_operator(operator).path))
+        stored = keys_for(folder, {"include_dirs": options.include_dirs, "defines": options.defines})
+        self._accepted = stored.accept
+        self._source = Source(Operator(operator, stored.build_options))
+        dialect = LaunchDialect(self._source.definition.name, {key: getattr(given, key) for key in TABLE_KEYS})
+        parsed = {key: getattr(given, key) for key in flags if key not in TABLE_KEYS}
+        super().__init__(paths, Settings(self._source, parsed, strict, encoding=encoding, dialect=dialect))
+
+    def _csv_file(self, path: Path, is_named: bool, first_places: dict[str, Place], room: int) -> CaseFile:
+        return CsvLaunches(path, is_named, self._source.definition, self._settings, first_places, room)
+
+    def _judge(self, job: Job) -> Outcome:
+        strict = self._settings.strict
+        try:
+            plain = self._source.judge(job.case)
+            if plain.ending is Ending.NOT_MODELLED and not plain.failed:
+                # As a skip, it would let the other cases say OK.
+                raise InputError(*plain.reason.splitlines())
+        except InputError as error:
+            raise InputError(*(problem.at(job.place, job.name) for problem in error.records)) from None
+        if plain.status == "skipped":
+            needs_flags = plain.ending is Ending.NEEDS_FLAGS
+            return Skipped(job.place, job.name, str(plain.skip_reason), plain.reason, needs_flags, strict)
+        findings = [*without_ignored(plain.findings, job), *(unmet(job.expect, plain) if job.expect else ())]
+        unaccepted = {each.code for each in findings if not any(known.covers(each) for known in self._accepted)}
+        expected = frozenset(each.code for each in findings) - unaccepted | (
+            job.expect.findings if job.expect else set()
+        )
+        return Checked(job.place, job.name, replace(plain, findings=in_report_order(findings)), expected, strict)

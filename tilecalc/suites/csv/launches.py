@@ -1,0 +1,137 @@
+"""The rows of a test-case CSV or a profile as launches of one operator. Rows of other ops are skipped."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from math import isfinite
+from pathlib import Path
+from typing import Any
+
+from tilecalc.errors import InputError, counted, quoted
+from tilecalc.native.definition import Definition, Port
+from tilecalc.native.failures import NeedsFlags
+from tilecalc.results.check import Place, Skipped
+from tilecalc.spec.case import overridden
+from tilecalc.spec.launch import Launch
+from tilecalc.spec.tensors import Tensor
+from tilecalc.suites.csv.cases import jobs_of, require_enabled
+from tilecalc.suites.csv.cells import MAX_CELL_CHARACTERS, Group, Unusable, parse_literal, tensor_groups
+from tilecalc.suites.csv.ops import is_in_place, spellings
+from tilecalc.suites.csv.table import Cells, read_rows
+from tilecalc.suites.jobs import Job, Settings, too_many_cases
+
+
+class CsvLaunches:
+    def __init__(
+        self,
+        path: Path,
+        is_named: bool,
+        definition: Definition,
+        settings: Settings,
+        first_places: dict[str, Place],
+        room_for_cases: int,
+    ) -> None:
+        self._path, self._definition, self._settings, self._first_places = path, definition, settings, first_places
+        self.size = 0
+        distinct: dict[str, set[int]] = {}
+        is_profile = False
+        for row in read_rows(path, settings.encoding):
+            self.size += 1
+            is_profile = row.cells.kind == "profile"
+            distinct.setdefault(row.cells.op, set()).add(hash(row.cells))
+        self._ops = _ops_of(definition.name, list(distinct), may_differ=is_named and not is_profile)
+        self.case_count = sum(len(distinct[op]) for op in self._ops)
+        if self.case_count > room_for_cases:
+            raise too_many_cases(path)
+
+    def jobs(self) -> Iterator[Job | Skipped]:
+        return jobs_of(self._path, self._settings, self._first_places, lru_cache(maxsize=1024)(self._launch_or_reason))
+
+    def _launch_or_reason(self, cells: Cells) -> tuple[Launch, str] | Unusable:
+        try:
+            if cells.op not in self._ops:
+                raise Unusable("another op", f"The op {quoted(cells.op)} is not {self._definition.name}.")
+            require_enabled(cells)
+            flags = self._settings.flags
+            launch = self._settings.dialect.case(overridden(self._keys(cells), flags), Path())
+            self._settings.subject.admit(launch)
+        except Unusable as unusable:
+            return Unusable(unusable.kind, unusable.reason, unusable.is_mistake)
+        except InputError as error:
+            kind = "needs flags" if isinstance(error, NeedsFlags) else "not for this operator"
+            return Unusable(kind, " ".join(error.problems), is_mistake=True)
+        return launch, " ".join(launch.flags())
+
+    def _keys(self, cells: Cells) -> dict[str, Any]:
+        definition = self._definition
+        inputs, outputs = tensor_groups(cells, is_in_place(cells.op))
+        is_flat = cells.kind == "aclnn" or (cells.kind == "profile" and _has_list(definition.inputs))
+        tensors = _named(inputs, None if is_flat else definition.inputs)
+        fits = len(outputs) == len(definition.outputs) or len(definition.outputs) == 1
+        results = (
+            _named(outputs, definition.outputs if len(outputs) == len(definition.outputs) else None) if fits else []
+        )
+        if "dtype" in self._settings.flags:
+            tensors, results = ([each._replace(dtype=None) for each in some] for some in (tensors, results))
+        attrs = _attributes(cells.attributes)
+        # The values of a constant input are listed among the attributes.
+        constants = {port.name for port in definition.inputs} - {each.name for each in definition.attributes}
+        data = {name: attrs.pop(name) for name in list(attrs) if name in constants}
+        ranges = {} if is_flat else dict(_ranges(cells.data_ranges, definition.inputs, inputs))
+        keys = {"inputs": tensors, "results": results, "attrs": attrs, "data": ranges | data}
+        if not results and "dtype" not in self._settings.flags and (dtypes := _output_dtypes(cells)):
+            return keys | {"out_dtype": dtypes[0]}
+        return keys
+
+
+def _ops_of(operator: str, ops: list[str], may_differ: bool) -> list[str]:
+    """Those with the operator's name, else with that of a variant: Add for AddCustom. Else a file's only op."""
+    for spelling in (0, 1):
+        if alike := [op for op in ops if spellings(op)[spelling] == spellings(operator)[spelling]]:
+            return alike
+    return ops if may_differ and len(ops) == 1 else []
+
+
+def _has_list(ports: Sequence[Port]) -> bool:
+    return any(port.presence == "dynamic" for port in ports)
+
+
+def _named(groups: list[Group], ports: Sequence[Port] | None) -> list[Tensor]:
+    """By position, so that an absent optional tensor keeps its place."""
+    if ports is not None and any(groups[len(ports) :]):
+        reason = f"The row has {counted(len(groups), 'input')}, and the operator {len(ports)}."
+        raise Unusable("not for this operator", reason, is_mistake=True)
+    return [Tensor(ports[at].name if ports else None, *tensor) for at, group in enumerate(groups) for tensor in group]
+
+
+def _output_dtypes(cells: Cells) -> list[str]:
+    names = parse_literal(cells.outputs) if cells.kind == "kernel" else cells.outputs.split(";")
+    return [name for name in names if isinstance(name, str) and name[:1].isalpha() and name != "N/A"]
+
+
+def _attributes(cell: str) -> dict[str, Any]:
+    table: object = None
+    # literal_eval reads constants, and runs nothing.
+    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        table = ast.literal_eval(cell or "{}") if len(cell) <= MAX_CELL_CHARACTERS else None
+    if not isinstance(table, dict):
+        raise Unusable("unreadable", f"The attributes {quoted(cell)} are not like {{'axis': 1}}.", is_mistake=True)
+    return {name: value for name, value in table.items() if value is not None}
+
+
+def _ranges(cell: str, ports: Sequence[Port], groups: list[Group]) -> Iterator[tuple[str, str]]:
+    """Only of indices and constants. Values that tilecalc chooses allow more checks."""
+    dtypes = {dtype for group in groups for _, dtype in group}
+    listed = []
+    with suppress(Unusable):
+        listed = parse_literal(cell)
+    for port, group, bounds in zip(ports, groups, listed, strict=False):
+        if not (group and isinstance(bounds, list) and len(bounds) >= 2):
+            continue
+        with suppress(ValueError):
+            lowest, highest = (float(str(bound)) for bound in bounds[:2])
+            if lowest == highest:
+                yield port.name, str(bounds[0])
+            elif group[0][1].is_integer and len(dtypes) > 1 and isfinite(highest - lowest):
+                yield port.name, f"{bounds[0]}..{bounds[1]}"
