@@ -48,6 +48,7 @@ def _run(rounds: int) -> None:
         speed.measure(commands, 1, prepare)
         timings = speed.measure(commands, rounds, prepare)
     _ratios(operators.RATIOS, timings)
+    click.echo(f"Peak memory of the sweep: {timings[operators.SWEEP].peak_megabytes:.0f} MB; the bound is 1,000.")
     click.echo(f"Peak memory at {operators.HUGE}: {timings[operators.HUGE].peak_megabytes:.0f} MB; the bound is 300.\n")
 
 

@@ -1,4 +1,4 @@
-"""`tilecalc run` as whole processes, against the floor and plain numpy."""
+"""`tilecalc run` and `tilecalc sweep` as whole processes, against the floor and plain numpy."""
 
 import shlex
 import shutil
@@ -17,6 +17,7 @@ x, y = rng.random((4096, 4096), np.float32), rng.random((4096, 4096), np.float32
 assert np.array_equal(x + y, x + y)
 """
 _EDITED = "edited kernel"
+SWEEP = "sweep"
 HUGE = "4.4e9 elements"
 
 # What is measured, its command, the command that it is held against, and the bound on their ratio.
@@ -26,6 +27,7 @@ RATIOS = [
     ("a 4096x4096 float32 add, checked as elementwise", "elementwise", "plain numpy", 6),
     ("the same against `--op add`", "golden", "plain numpy", 6),
     ("the same add of 4.4e9 elements, addresses only", HUGE, "floor", 10),
+    ("a default `sweep`: 300 cases in three dtypes", SWEEP, "floor", 30),
 ]
 
 
@@ -51,4 +53,5 @@ def commands(folder: Path) -> tuple[dict[str, list[str]], Callable[[str], None]]
     return {
         **{name: [sys.executable, "-c", script] for name, script in scripts.items()},
         **{name: [*run, *shlex.split(text)] for name, text in arguments.items()},
+        SWEEP: [sys.executable, "-m", "tilecalc", "sweep", str(_EXAMPLE)],
     }, prepare

@@ -1,7 +1,8 @@
 """Our own test operators, and for each finding a failing form with its passing twin.
 
 `twins` adds two tensors, and its attribute `form` plants one fault. `patterns` has right operators that are not
-elementwise. `ports` has an input, an output or an attribute of every kind.
+elementwise. `ports` has an input, an output or an attribute of every kind. `shapes` has hosts that assume
+things of their shapes, for sweeps.
 """
 
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import NamedTuple
 TWINS_FOLDER, PATTERNS_FOLDER, PORTS_FOLDER = (
     Path(__file__).with_name(name) for name in ("twins", "patterns", "ports")
 )
+SHAPES_FOLDER = Path(__file__).with_name("shapes")
 
 
 class Twin(NamedTuple):

@@ -115,9 +115,9 @@ def sweep(
         )
     else:
         flags = without_flags(flags, _OPERATOR_KEYS, "is for a sweep of an operator. Give its folder too.")
-        if output_format not in ("text", "json"):
+        if output_format not in ("text", "json", "html"):
             if click.get_current_context().meta.get(FORMAT_IS_GIVEN):
-                raise InputError(f"--format: {output_format} is for a sweep of an operator. Give text or json.")
+                raise InputError(f"--format: {output_format} is for a sweep of an operator. Give text, json or html.")
             output_format = "text"
     if save and save.suffix.lower() not in (".toml", ".json"):
         raise InputError(f"--save: {save} is not a config's name. End it in .toml or .json.")

@@ -3,6 +3,7 @@
 import math
 import os
 import select
+import shlex
 import signal
 import subprocess
 import time
@@ -51,14 +52,16 @@ def run_child(
         given.seek(0)
         answers, answer_end = os.pipe()
         files.callback(os.close, answers)
+        variables = {**_SANITIZER_OPTIONS, **(environment or {}), "TILECALC_ANSWER_FD": str(answer_end)}
+        # The shell sets them. A copy of our whole environment for each child would slow a sweep down.
+        export = shlex.join(["export", *(f"{name}={value}" for name, value in variables.items())])
         try:
             child = subprocess.Popen(
-                ["/bin/sh", "-c", _limits_then_exec(seconds), "sh", *argv],
+                ["/bin/sh", "-c", f"{export}; {_limits_then_exec(seconds)}", "sh", *argv],
                 stdin=given,
                 stdout=printed,
                 stderr=printed,
                 cwd=folder,
-                env={**os.environ, **_SANITIZER_OPTIONS, **(environment or {}), "TILECALC_ANSWER_FD": str(answer_end)},
                 pass_fds=(answer_end, *pass_fds),
                 start_new_session=True,
             )

@@ -107,8 +107,8 @@ def junit(operators: Sequence[Verdicts]) -> str:
     for each in operators:
         suite = TestSuite(printable(str(each.path)))
         suite.add_testcases(list(tests(each)))
-        document.append(suite)
-    document.update_statistics()
+        document.append(suite)  # type: ignore[no-untyped-call]
+    document.update_statistics()  # type: ignore[no-untyped-call]
     document.write(written := BytesIO(), pretty=True)
     return written.getvalue().decode()
 

@@ -2,7 +2,7 @@
 
 import resource
 from collections import defaultdict
-from math import inf
+from math import ceil, inf
 from typing import NamedTuple
 
 from tilecalc.errors import InputError
@@ -17,8 +17,6 @@ USUAL_HELD_BYTES = 2**21
 # Starting the host and the kernel costs up to this. Only what a case takes beyond it is charged to the budget.
 _FREE_SECONDS = 0.04
 _NOISE_SECONDS = 0.002
-# From this size on the order of the pipes is not judged: it is that of smaller cases, and takes half of the time.
-_UNORDERED_ELEMENTS = 2**25
 
 # An InputError stands for a case that could not be run at all.
 Result = RunReport | InputError
@@ -48,14 +46,16 @@ class Bench:
 
     def run(self, case: Case, seconds: float, held_bytes: int = USUAL_HELD_BYTES) -> Result:
         """`seconds` limits the kernel, unless the user gave --timeout."""
-        settings = {"order": str(int(case.size < _UNORDERED_ELEMENTS))}
+        # Launch.timeout is the host's limit too, which must not be this short.
+        limit = {"cpu_milliseconds": str(round(1000 * seconds))}
         start = _cpu_seconds()
         try:
             launch = self.launches.of(case)
-            if "timeout" not in self.keys.launch:
-                settings["cpu_milliseconds"] = str(round(1000 * seconds))
-                launch = launch.model_copy(update={"timeout": max(launch.timeout, 60 * (seconds > launch.timeout))})
-            report = self.operator.run(launch, held_bytes, with_fields=False, settings=settings)
+            if "timeout" in self.keys.launch:
+                limit = {}
+            elif seconds > launch.timeout:
+                launch, limit = launch.model_copy(update={"timeout": float(ceil(seconds))}), {}
+            report = self.operator.run(launch, held_bytes, with_fields=False, settings=limit)
         except InputError as error:
             return error
         taken = _cpu_seconds() - start
@@ -87,14 +87,13 @@ class Bench:
             return inf
         has_values = size * sum(case.setting.widths) <= held_bytes
         samples = self._samples[case.setting] or [each for others in self._samples.values() for each in others]
-        return min(
-            (
-                (each.seconds - self._least_seconds + _NOISE_SECONDS)
-                * max(1, size / max(each.size, 1), rows / max(each.rows, 1))
-                for each in [each for each in samples if each.has_values >= has_values] or samples
-            ),
-            default=0.0,
-        )
+        if not samples:
+            return 0.0
+        floor = self._least_seconds - _NOISE_SECONDS
+        alike = [each for each in samples if each.has_values >= has_values] or samples
+        per_element = min((each.seconds - floor) / max(each.size, 1) for each in alike)
+        per_row = min((each.seconds - floor) / max(each.rows, 1) for each in samples)
+        return size * per_element + (rows - 1) * per_row
 
     def ask_host(self, case: Case) -> HostAnswer | HostRefusal | None:
         """None if the host fails, or the case cannot be put to it."""

@@ -1,6 +1,6 @@
 """The ordinary cases of one form in one setting: edges of every kind in turn, mixed with seeded random lengths."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from itertools import count
 from random import Random
 from typing import TypeVar

@@ -150,7 +150,8 @@ def _doubt_equal_shapes(probe: Probe) -> str | None:
         block = BLOCK_BYTES // (tensor.dtype.bytes if tensor.dtype else 1)
         for axis, length in (*zip(case.form.names, case.lengths, strict=True), ("1", 1)):
             if tensor.name in names and length < case.size and length <= use.reach <= round_up(length, block):
-                smaller[tensor.name] = axis
+                # One value may be loaded as a whole block.
+                smaller[tensor.name] = str(use.reach) if use.reach < block else axis
     # If the kernel falls short in all its inputs, it is rather the rank that is wrong.
     if len(smaller) < len(names) and not (smaller and any(use.reach >= case.size for use in report.input_uses)):
         return None

@@ -1,0 +1,56 @@
+// A host that reads its shapes in the way that the attribute `kind` names.
+#include <algorithm>
+#include <string>
+
+#include "../op_kernel/shapes_tiling.h"
+#include "log/log.h"
+#include "register/op_def_registry.h"
+
+namespace {
+ge::graphStatus Tiling(gert::TilingContext* context) {
+    const std::string kind = context->GetAttrs()->GetStr(0);
+    const gert::Shape& shape = context->GetInputShape(0)->GetStorageShape();
+    const size_t rank = shape.GetDimNum();
+    const int64_t columns = rank == 0 ? 1 : shape.GetDim(rank - 1);
+    int64_t length = shape.GetShapeSize();
+    if ((kind == "blocks" && (rank != 2 || columns % 8 != 0 || columns > 5000)) ||
+        (kind == "triples" && columns != 3)) {
+        OP_LOGE(context, "The last axis does not suit.");
+        return ge::GRAPH_FAILED;
+    }
+    if (kind == "matrix") length = shape.GetDim(0) * shape.GetDim(1);
+    if (kind == "square") length = rank == 2 ? columns * columns : 0;
+    if (kind == "wraps") length = static_cast<uint32_t>(length);
+    if (kind == "divides") length += std::min<int64_t>(7 / length, 0);
+    context->SetTilingKey(kind == "threshold" && length > 77777);
+    if (kind == "threshold" && length == 77778) length -= 1;
+    if (kind == "blocks" && columns == 5000) length -= 1;
+    const int64_t share = std::max<int64_t>(1, (length + 8 * 64 - 1) / (8 * 64)) * 64;
+    const int64_t extra = kind == "bias" ? std::min(columns, TILE) : kind == "scalar" ? 1 : 0;
+    *context->GetTilingData<ShapesTiling>() = {length, share, extra};
+    context->SetBlockDim(std::max<int64_t>(1, (length + share - 1) / share));
+    context->GetWorkspaceSizes(1)[0] = 0;
+    return ge::GRAPH_SUCCESS;
+}
+
+ge::graphStatus InferShape(gert::InferShapeContext* context) {
+    *context->GetOutputShape(0) = *context->GetInputShape(0);
+    return ge::GRAPH_SUCCESS;
+}
+}  // namespace
+
+namespace ops {
+class Shapes : public OpDef {
+public:
+    explicit Shapes(const char* name) : OpDef(name) {
+        Input("x").ParamType(REQUIRED).DataType({ge::DT_FLOAT, ge::DT_FLOAT}).Format({ge::FORMAT_ND, ge::FORMAT_ND});
+        Input("y").ParamType(REQUIRED).DataType({ge::DT_FLOAT, ge::DT_INT32}).Format({ge::FORMAT_ND, ge::FORMAT_ND});
+        Output("z").ParamType(REQUIRED).DataType({ge::DT_FLOAT, ge::DT_FLOAT}).Format({ge::FORMAT_ND, ge::FORMAT_ND});
+        Attr("kind").AttrType(OPTIONAL).String("any");
+        SetInferShape(InferShape);
+        AICore().SetTiling(Tiling).AddConfig("ascend910b");
+    }
+};
+
+OP_ADD(Shapes);
+}  // namespace ops

@@ -1,0 +1,92 @@
+"""What a sweep learns of an operator, and what it refuses to conclude from its own guesses."""
+
+import shlex
+
+import pytest
+
+from tests.operators.table import SHAPES_FOLDER, TWINS_FOLDER
+from tilecalc.results.operator_sweep import Verdict
+from tilecalc.suites.sweep.source.run import sweep_operator
+
+
+def swept(*kinds, cases=25, **flags):
+    return sweep_operator(SHAPES_FOLDER, {"attrs": [f"kind={kind}" for kind in kinds], "cases": cases, **flags})
+
+
+def codes(faults):
+    return [fault.finding.code for fault in faults]
+
+
+def test_every_row_is_swept_up_to_the_largest_tensor():
+    sweep = swept("any", cases=40)
+    assert (sweep.verdict, sweep.outcome.tried, sweep.warnings) == (Verdict.OK, 40, ())
+    assert sweep.scope.rows == ("float32", "float32/int32->float32")
+    sizes = {mark.elements for mark in sweep.scope.marks if not mark.skip_reason}
+    assert {0, 1, 2**31 - 1} <= sizes and max(sizes) > 2**32
+
+
+def test_a_fault_at_a_change_of_key_is_found_and_an_unreached_key_is_named():
+    sweep = swept("threshold")
+    [fault] = sweep.failures
+    assert (fault.finding.code, fault.report.inputs[0].shape) == ("uncovered", (77778,))
+    assert (sweep.scope.reached_keys, sweep.scope.unreached_keys) == ((0, 1), (2,))
+
+
+def test_the_largest_accepted_length_is_tried():
+    sweep = swept("blocks")
+    assert sweep.scope.forms == ("MxN",)
+    assert [fault.report.inputs[0].shape for fault in sweep.failures] == [(1, 5000)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "flags", "given"),
+    [
+        ("matrix", "add --shape MxN.", {"shape": "MxN"}),
+        ("square", "add --shape NxN.", {"shape": "NxN"}),
+        ("bias", "--shape MxN --input y=N.", {"shape": "MxN", "inputs": ["y=N"]}),
+        ("scalar", "--input y=1.", {"shape": "N", "inputs": ["y=1"]}),
+        ("triples", "The last axis does not suit", {"shape": "Mx3"}),
+    ],
+)
+def test_a_wrong_guess_is_no_finding_and_the_flags_mend_it(kind, flags, given):
+    sweep = swept(kind, cases=1, max_elements=10**6)
+    assert (sweep.verdict, sweep.failures) == (Verdict.NEEDS_FLAGS, ())
+    assert flags in sweep.reason
+    assert swept(kind, cases=15, max_elements=10**6, **given).verdict is Verdict.OK
+
+
+def test_shapes_that_the_user_names_are_no_guess():
+    assert codes(swept("matrix", shape="BxMxN", cases=1, max_elements=10**4).failures) == ["uncovered"]
+
+
+@pytest.mark.parametrize(("kind", "words"), [("wraps", "past 2,147,483,647 elements"), ("divides", "an empty tensor")])
+def test_a_fault_only_past_the_limits_is_a_warning(kind, words):
+    sweep = swept(kind, cases=1)
+    assert (sweep.verdict, codes(sweep.warnings)) == (Verdict.OK, ["size-limit"])
+    assert words in sweep.warnings[0].finding.message
+
+
+def test_ranges_are_kept_and_each_value_of_an_attribute_is_tried():
+    sweep = swept("any", "blocks", shape="MxN", dims=["N=8..5000/8", "M=2..9"], cases=30)
+    assert all(
+        2 <= rows <= 9 and columns in range(8, 5001, 8) for rows, columns in (m.lengths for m in sweep.scope.marks)
+    )
+    assert [fault.report.attrs["kind"] for fault in sweep.failures] == ["blocks"]
+
+
+def test_a_failure_is_shrunk_and_its_command_repeats_it(cli):
+    # Shares are 256 elements, so the second core starts at 256.
+    sweep = sweep_operator(
+        TWINS_FOLDER, {"attrs": ["form=no_core_offset"], "cases": 1, "max_elements": 10**5, "budget": 2}
+    )
+    [fault] = sweep.failures
+    assert 256 < fault.report.inputs[0].shape[0] < 300
+    result = cli(*shlex.split(fault.command)[1:])
+    assert result.exit_code == 1 and "wrong-value" in result.stdout
+
+
+@pytest.mark.slow
+def test_a_kernel_that_never_ends_in_time_is_not_ok():
+    sweep = sweep_operator(TWINS_FOLDER, {"attrs": ["form=slow"], "timeout": 0.05})
+    assert (sweep.verdict, sweep.judged) == (Verdict.NEEDS_FLAGS, 0)
+    assert "--timeout" in sweep.reason

@@ -1,0 +1,67 @@
+"""`check --operator`: configs, TTK files and profiles run on an operator's source."""
+
+import json
+
+from tests.operators.table import SHAPES_FOLDER
+
+
+def checked(cli, path, text, *flags):
+    path.write_text(text)
+    result = cli("check", path, "--operator", SHAPES_FOLDER, "-f", "json", *flags)
+    return result, json.loads(result.stdout or "{}")
+
+
+def test_a_ttk_file_has_attributes_and_mixed_dtypes(cli, tmp_path):
+    rows = """testcase_name,op_name,input_shapes,input_dtypes,output_dtypes,output_shapes,attributes,input_data_ranges
+mixed,shapes,"((4, 8), (8,))","('float32', 'int32')","('float32',)","((4, 8),)",{'kind': 'bias'},"((-1, 1), (0, 5))"
+faulty,shapes,"((77778,), (1,))","('float32',)","('float32',)",,{'kind': 'threshold'},
+refused,shapes,"((4,), (4,))","('float32',)","('float32',)",,{'kind': 'triples'},
+no_row,shapes,"((4,), (4,))","('int8',)","('int8',)",,,
+code,shapes,"((4,), (4,))","('float32',)","('float32',)",,dict(kind=1),
+other,add,"((4,), (4,))","('float32',)","('float32',)",,,
+"""
+    result, report = checked(cli, tmp_path / "cases.csv", rows)
+    mixed, faulty = report["cases"]
+    assert (result.exit_code, mixed["ok"], faulty["findings"][0]["code"]) == (1, True, "uncovered")
+    assert mixed["case"]["inputs"] == ["x=4x8:float32", "y=8:int32"]
+    assert (mixed["case"]["attrs"], mixed["case"]["data"]) == ({"kind": "bias"}, {"y": "0..5"})
+    reasons = ("does not suit", "no dtype row", "attributes", "is not Shapes")
+    assert all(words in each["reason"] for words, each in zip(reasons, report["skipped"], strict=True))
+
+
+def test_a_profile_gives_the_operators_rows_once_each(cli, tmp_path):
+    row = 'Shapes_1,Shapes,"""4,8;8""",FLOAT;INT32,"""4,8""",FLOAT\n'
+    other = 'MatMul_1,MatMul,"""4,8;8,8""",FLOAT;FLOAT,"""4,8""",FLOAT\n'
+    header = "Name,Type,Input Shapes,Input Data Types,Output Shapes,Output Data Types\n"
+    result, report = checked(cli, tmp_path / "kernel_details.csv", header + row + other + row, "--attr", "kind=bias")
+    [case] = report["cases"]
+    assert (result.exit_code, case["case"]["inputs"], case["tiling"]["extra"]) == (0, ["x=4x8:float32", "y=8:int32"], 8)
+
+
+def test_a_config_has_a_matrix_and_expectations(cli, tmp_path):
+    config = """
+[defaults]
+attrs = { kind = "threshold" }
+scheme = "coef"
+[[cases]]
+matrix = { shape = [64, 65] }
+expect = { block_dim = 1, tiling = { share = 64 } }
+[[cases]]
+shape = 77778
+expect = { findings = ["uncovered"] }
+"""
+    _, report = checked(cli, tmp_path / "cases.toml", config)
+    assert [case["ok"] for case in report["cases"]] == [True, False, True]
+
+
+def test_a_config_cannot_name_a_golden(cli, tmp_path):
+    (tmp_path / "golden.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    result, _ = checked(cli, tmp_path / "cases.toml", f'[[cases]]\nshape = 8\ngolden = "{tmp_path}/golden.py"')
+    assert result.exit_code == 2 and "only on the command line" in " ".join(result.stderr.split())
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_folders_sweep_settings_are_no_config(cli, tmp_path):
+    (tmp_path / "tilecalc.toml").write_text('shape = "MxN"\ncases = 50')
+    (tmp_path / "cases.toml").write_text("[[cases]]\nshape = 8")
+    assert cli("check", tmp_path).exit_code == 0
