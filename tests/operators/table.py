@@ -58,6 +58,8 @@ TWINS = [
     Twin("rounded_down", "unaligned-copy", "1001", severity="warning"),
     Twin("spare_buffer", "ub-overdeclared", "1000", severity="warning"),
     Twin("shifted_overlap", "operand-overlap", "1000", severity="warning"),
+    Twin("reads_past", "buffer-overrun", "1000", severity="warning"),
+    Twin("uses_what_is_past", "undefined-value", "1000"),
     Twin("all_cores", "idle-core", "1000", severity="warning"),
     Twin("empty_buffer", "zero-buffer", "1000", severity="warning"),
     Twin("rounded_up", "end-padding", "1001", severity="note"),

@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 
+from tests.operators.table import PORTS_FOLDER
 from tilecalc import InputError
 from tilecalc.native.attributes import typed_attributes
 from tilecalc.native.binding import bind
 from tilecalc.native.definition import Attribute, Definition, DtypeRow, Port
+from tilecalc.native.operator import Operator
 from tilecalc.results.run_report import Ending
 from tilecalc.spec.launch import Launch
 
@@ -115,6 +117,21 @@ def test_a_guessed_shape_is_not_held_against_the_kernel(ports):
     report = ports(results=())
     assert (report.ending, report.failed) == (Ending.NEEDS_FLAGS, False)
     assert "--result y=SHAPE" in report.reason
+
+
+def test_a_refusal_names_the_shape_that_we_guessed():
+    launch = Launch(inputs=["parts=2000", "indices=6", "counter=1"], data={"stride": [1]})
+    report = Operator(PORTS_FOLDER).run(launch)
+    assert report.ending is Ending.REFUSED
+    assert "guessed 2000 for y" in report.reason and "--result y=SHAPE" in report.reason
+
+
+def test_stores_that_do_not_fit_point_at_shape_inference(twins):
+    # A 16-bit offset keeps all the stores within the first fifth of z.
+    [inferred] = [each for each in twins("wrap_16", shape=400_000).findings if each.code == "uncovered"]
+    assert "400000, comes from the operator's shape inference" in inferred.help and "--result z=SHAPE" in inferred.help
+    given = twins("wrap_16", shape=400_000, results=["z=400000"])
+    assert given.failed and all("inference" not in each.help for each in given.findings)
 
 
 def test_an_index_that_we_made_up_is_no_error(ports):

@@ -14,7 +14,7 @@ from tilecalc.native.values.inputs import Inputs, Style
 from tilecalc.native.variant import Kernel, Variant
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.launch import Launch
-from tilecalc.spec.shapes import Shape
+from tilecalc.spec.shapes import Shape, format_shape
 from tilecalc.spec.tensors import DataList
 
 # A host may read an input that its OpDef does not mark, so it is given all small ones.
@@ -75,7 +75,14 @@ class Hosted:
             for name in unknown.outputs:
                 aliased = [operand.shape for operand in binding.inputs_of(name)]
                 shapes[name] = [*aliased] or [likely] * len(shapes[name])
-        answer = ask()
+        try:
+            answer = ask()
+        except HostRefusal as refusal:
+            if not guessed:
+                raise
+            flags = " ".join(f"--result {name}=SHAPE" for name in guessed)
+            guess = f"With no shape inference, tilecalc guessed {format_shape(likely)} for {' and '.join(guessed)}."
+            raise HostRefusal(f"{refusal} {guess} If that is wrong, add {flags}.") from refusal
         outputs = binding.outputs(answer.output_shapes)
         return Setup(answer, outputs, tuple(output for output in outputs if output.port.name in guessed))
 

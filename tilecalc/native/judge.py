@@ -91,7 +91,7 @@ class Judge:
         outcome.setup = trial.setup
         outcome.is_elementwise = check == "elementwise" or bool(self.launch.op) or self._is_large_elementwise(trial)
         self._judge_accesses(trial, outcome)
-        self._doubt_guessed_shapes(trial, outcome)
+        self._doubt_output_shapes(trial, outcome)
         self._doubt_made_up_values(outcome, style)
         if not trial.holds_values:
             outcome.values_text = (
@@ -175,22 +175,28 @@ class Judge:
             f"{place}Not modelled: {recording.reason}. This is a limit of tilecalc, not a fault in your code.",
         )
 
-    def _doubt_guessed_shapes(self, trial: Trial, outcome: Outcome) -> None:
-        """A kernel that writes half of an output or less, or twice as much, most likely means another shape."""
-        recording = trial.first.recording
-        written_bytes = sum(core.output_bytes for core in recording.cores)
-        for output in trial.setup.guessed:
-            faults = {each.code: each.count or 0 for each in outcome.findings if each.operand == output.name}
-            is_larger = Code.GM_WRITE_OOB in faults and written_bytes >= 2 * sum(
-                each.size_bytes for each in trial.outputs
-            )
-            if is_larger or output.size / 2 <= faults.get(Code.UNCOVERED, 0) < output.size:
+    def _doubt_output_shapes(self, trial: Trial, outcome: Outcome) -> None:
+        """A wrong guess of ours is no fault. Wrong shape inference is one, but not in the kernel."""
+        for output in _misfit_outputs(trial, outcome.findings):
+            shape, flag = format_shape(output.shape), f"--result {output.port.name}=SHAPE"
+            if output in trial.setup.guessed:
                 outcome.findings = []
                 outcome.stop(
                     Ending.NEEDS_FLAGS,
                     f"Nothing gives the shape of {output.name}, and the kernel's stores do not fit our guess, "
-                    f"{format_shape(output.shape)}. Add --result {output.port.name}=SHAPE.",
+                    f"{shape}. Add {flag}.",
                 )
+            elif self.source.has_host and output.port.name not in trial.binding.results:
+                origin = (
+                    f" The shape of {output.name}, {shape}, comes from the operator's shape inference. "
+                    f"If that is wrong, {flag} replaces it."
+                )
+                outcome.findings = [
+                    replace(each, help=each.help + origin)
+                    if each.operand == output.name and each.code in (Code.UNCOVERED, Code.GM_WRITE_OOB)
+                    else each
+                    for each in outcome.findings
+                ]
 
     def _doubt_made_up_values(self, outcome: Outcome, style: Style) -> None:
         """Keeps only the faults that stay the same when what we made up is changed."""
@@ -270,6 +276,17 @@ class Judge:
         flags = " ".join(f"--data {name}=LO..HI" for name in _port_names(trial.binding.inputs))
         outcome.stop(Ending.NEEDS_FLAGS, f"For the inputs that tilecalc made up, {name} is never finite. Add {flags}.")
         return None, "Not checked."
+
+
+def _misfit_outputs(trial: Trial, findings: Sequence[Finding]) -> Iterator[Operand]:
+    """A kernel that writes half of an output or less, or twice as much, most likely means another shape."""
+    written_bytes = sum(core.output_bytes for core in trial.first.recording.cores)
+    writes_more = written_bytes >= 2 * sum(each.size_bytes for each in trial.outputs)
+    for output in trial.outputs:
+        faults = {each.code: each.count or 0 for each in findings if each.operand == output.name}
+        writes_less = output.size / 2 <= faults.get(Code.UNCOVERED, 0) < output.size
+        if writes_less or (writes_more and Code.GM_WRITE_OOB in faults):
+            yield output
 
 
 def _require_block_dim(setup: Setup) -> None:

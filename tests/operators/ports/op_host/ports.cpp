@@ -16,6 +16,7 @@ ge::graphStatus Tiling(gert::TilingContext* context) {
     if (tiling->stride < 0) tiling->stride = -tiling->stride / *context->GetAttrs()->GetInt(3);
     const auto* shifts = context->GetAttrs()->GetListInt(1);
     for (size_t at = 0; at < shifts->GetSize(); ++at) tiling->shift += shifts->GetData()[at];
+    if (context->GetOutputShape(0)->GetStorageShape().GetShapeSize() > 1000) return ge::GRAPH_FAILED;
     context->SetBlockDim(1);
     context->GetWorkspaceSizes(1)[0] = 0;
     return ge::GRAPH_SUCCESS;

@@ -130,6 +130,13 @@ private:
                 return Duplicate(spare, 0.0F, spare.GetSize());  // spare_buffer_used
             case Form::shifted_overlap:
                 return Adds(other, other[8], 1.0F, 256);  // shifted_overlap
+            case Form::reads_past:
+            case Form::uses_what_is_past:
+                // The buffer after that of `sum` is that of `other`, whose values are defined.
+                Muls(spare, sum[LONGEST_TILE - 8], 0.0F, 16);  // reads_past
+                PipeBarrier<PIPE_V>();
+                if (form == Form::uses_what_is_past) Add(sum, sum, spare[8], 8);
+                return;
             case Form::reciprocal:
                 return Reciprocal(other, sum, count);  // reciprocal
             case Form::many_bursts:

@@ -10,7 +10,8 @@
     F(tanh) F(tanh_without_room) F(short_sum) F(scalar) F(junk_scalar) F(slice) F(odd_slice) F(never_freed) \
     F(byte_add) F(host_divides) F(host_refuses) F(wild_pointer) F(endless) F(slow) F(flagged) F(unordered) \
     F(never_set) F(spare_buffer) F(spare_buffer_used) F(shifted_overlap) F(reciprocal) F(rounded_up) F(rounded_down) \
-    F(all_cores) F(empty_buffer) F(many_bursts) F(many_buffers) F(no_cores) F(prints) F(branches) F(fails_on_probes)
+    F(all_cores) F(empty_buffer) F(many_bursts) F(many_buffers) F(no_cores) F(prints) F(branches) F(fails_on_probes) \
+    F(reads_past) F(uses_what_is_past)
 // clang-format on
 
 #define TWINS_ENUMERATOR(name) name,

@@ -65,8 +65,11 @@ uint8_t* Instruction::access(const Local& operand, const Span& span, const char*
         alignment == 0 ? operand.address % AscendC::ONE_BLK_SIZE == 0 : operand.address % alignment == 0;
     if (!is_aligned) report_unaligned(*this, operand, role, alignment == 0 ? limits().block_bytes : alignment);
     const bool is_dense = span.stride == span.bytes || span.count == 1;
-    const Span placed = {operand.address + span.offset, is_dense ? span.bytes * span.count : span.bytes,
-                         is_dense ? 1 : span.count, is_dense ? 0 : span.stride};
+    Span placed = {operand.address + span.offset, is_dense ? span.bytes * span.count : span.bytes,
+                   is_dense ? 1 : span.count, is_dense ? 0 : span.stride};
+    uint8_t* stand_in = writes ? nullptr : contain_stray_read(*this, operand, placed, role);
+    uint8_t* first = stand_in != nullptr ? stand_in + operand.address : ub_pointer(operand.address);
+    if (placed.empty()) return first;
     if (check_ub_access(*this, operand, placed, role, writes)) {
         // Field by field: copying a struct that was only just written stalls the CPU.
         Access& added = declared.emplace_back();
@@ -80,7 +83,7 @@ uint8_t* Instruction::access(const Local& operand, const Span& span, const char*
     } else {
         computes_ = false;
     }
-    return ub_pointer(operand.address);
+    return first;
 }
 
 }  // namespace tilecalc

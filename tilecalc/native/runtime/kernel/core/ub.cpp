@@ -1,6 +1,7 @@
 #include "kernel/core/ub.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "kernel/core/arena.h"
@@ -22,6 +23,7 @@ enum class ReserveBlock : uint8_t { Unused, HoldsData, Overwritten };
 struct CoreUb {
     std::vector<Buffer> buffers;
     int64_t top = 0;
+    bool wrote_past_buffer = false;
     // Empty until something touches the reserve.
     std::vector<ReserveBlock> reserve;
     const char* reserve_user = "";
@@ -45,8 +47,39 @@ void report_never_set(const Instruction& call, const char* role) {
     }
 }
 
-void report_overrun(const Instruction& call, const Local& operand, const Span& span, const char* role, bool writes) {
-    Finding* finding = report("buffer-overrun", call.site());
+bool leaves(const Buffer& buffer, const Span& span) {
+    return span.offset < buffer.address || span.end() > buffer.address + buffer.bytes;
+}
+
+// Of several runs, only those that lie wholly inside.
+Span part_inside(const Buffer& buffer, const Span& span) {
+    const int64_t end = buffer.address + buffer.bytes;
+    if (span.count == 1 || span.stride == 0) {
+        const int64_t start = std::max(span.offset, buffer.address);
+        return {start, std::min(span.end(), end) - start};
+    }
+    const int64_t skipped = (std::max<int64_t>(buffer.address - span.offset, 0) + span.stride - 1) / span.stride;
+    const int64_t start = span.offset + skipped * span.stride;
+    const int64_t fitting = start + span.bytes > end ? 0 : (end - start - span.bytes) / span.stride + 1;
+    return {start, span.bytes, std::min(fitting, span.count - skipped), span.stride};
+}
+
+uint8_t* copy_amid_junk(const Buffer& buffer) {
+    // Each source of one call needs its own, and a transpose has 16.
+    static std::array<std::vector<uint8_t>, 16> copies;
+    static size_t made = 0;
+    std::vector<uint8_t>& copy = copies[made++ % copies.size()];
+    const int64_t bytes = limits().physical_ub_bytes;
+    copy.resize(bytes);
+    fill_with_junk(copy.data(), bytes);
+    const int64_t start = std::min(buffer.address, bytes);
+    std::memcpy(copy.data() + start, ub_start + start, std::min(buffer.bytes, bytes - start));
+    return copy.data();
+}
+
+void report_overrun(const Instruction& call, const Local& operand, const Span& span, const char* role, bool writes,
+                    Severity severity = Severity::Error) {
+    Finding* finding = report("buffer-overrun", call.site(), severity);
     if (finding == nullptr) return;
     const Buffer& buffer = ub->buffers[operand.buffer];
     finding->message = text(call.name(), writes ? " writes" : " reads", " bytes ",
@@ -54,6 +87,7 @@ void report_overrun(const Instruction& call, const Local& operand, const Span& s
                             ", whose buffer has ", buffer.bytes, " B.");
     finding->help = text("InitBuffer counts bytes, and this operand's elements have ", operand.element_bytes,
                          " B. Make the buffer larger or the count smaller.");
+    if (severity == Severity::Warning) finding->help += " It is harmless only if no result depends on those bytes.";
     finding->related = buffer.site;
 }
 
@@ -130,9 +164,11 @@ bool check_ub_access(const Instruction& call, const Local& operand, const Span& 
     const int64_t end = span.end();
     bool leaves_buffer = false;
     if (is_buffer(operand.buffer)) {
-        const Buffer& buffer = ub->buffers[operand.buffer];
-        leaves_buffer = span.offset < buffer.address || end > buffer.address + buffer.bytes;
-        if (leaves_buffer) report_overrun(call, operand, span, role, writes);
+        leaves_buffer = leaves(ub->buffers[operand.buffer], span);
+        if (leaves_buffer) {
+            report_overrun(call, operand, span, role, writes);
+            ub->wrote_past_buffer |= writes;
+        }
     } else if (operand.buffer != Local::kUndeclared) {
         report_never_set(call, role);
         return false;
@@ -145,6 +181,17 @@ bool check_ub_access(const Instruction& call, const Local& operand, const Span& 
     // A temporary is dead when its call ends, so it holds nothing to lose.
     if (operand.buffer != Local::kUndeclared) follow_reserve(call, span, role, writes);
     return true;
+}
+
+uint8_t* contain_stray_read(const Instruction& call, const Local& operand, Span& span, const char* role) {
+    if (!is_buffer(operand.buffer) || !leaves(ub->buffers[operand.buffer], span)) return nullptr;
+    // A store takes the bytes to global memory. After a write past a buffer, they may be the kernel's own data.
+    if (call.pipe() == PIPE_MTE3 || ub->wrote_past_buffer) return nullptr;
+    if (span.offset < 0 || span.end() > limits().physical_ub_bytes) return nullptr;
+    report_overrun(call, operand, span, role, false, Severity::Warning);
+    const Buffer& buffer = ub->buffers[operand.buffer];
+    span = part_inside(buffer, span);
+    return holds_values() ? copy_amid_junk(buffer) : ub_start;
 }
 
 void overwrite_reserve(const Instruction& call, int64_t bytes) {

@@ -32,6 +32,9 @@ Local local_at(uint64_t address, DType dtype, uint16_t element_bytes);
 
 // Reports what is wrong with an access at `span` from the UB's start, and tells whether its bytes are safe to touch.
 bool check_ub_access(const Instruction& call, const Local& operand, const Span& span, const char* role, bool writes);
+// A read past a buffer but inside the UB does harm only if a result depends on it. For such a read this warns, cuts
+// `span` to the buffer, and gives a copy of the UB with junk outside the buffer, so that a dependence shows. Else null.
+uint8_t* contain_stray_read(const Instruction& call, const Local& operand, Span& span, const char* role);
 void overwrite_reserve(const Instruction& call, int64_t bytes);
 
 // Gives the running core the UB of one of the chip's cores, full of junk, or switches back to it.
