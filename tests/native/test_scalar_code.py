@@ -13,10 +13,12 @@ KERNEL = """#include <cmath>
 #include "kernel_operator.h"
 struct Scale {
     float value;
-    __aicore__ Scale(uint32_t count) { value = 1.0F / count; }  // unsigned
+    __aicore__ Scale(uint32_t count) { value = 1.0F / static_cast<float>(count); }  // unsigned
 };
 template <typename T>
-__aicore__ inline T as(uint64_t count) { return static_cast<T>(count); }  // unsigned
+__aicore__ inline T as(uint64_t count) {
+    return static_cast<T>(count);  // unsigned
+}
 template <typename T>
 __aicore__ inline T whole(uint64_t count) { return static_cast<T>(count); }
 float on_the_host(uint32_t count) { return expf(static_cast<float>(count)); }
@@ -25,7 +27,15 @@ extern "C" __global__ __aicore__ void scalars(__gm__ float* x, __gm__ float* y) 
     uint32_t count = AscendC::GetBlockNum();
     const float first = x[0];
     float sum = Scale(count).value + as<float>(count) + whole<int32_t>(count);
-    sum += count;  // unsigned
+    const float initialised = count;  // unsigned
+    float cast = static_cast<float>(count);  // unsigned
+    sum = initialised + cast / (float)count;  // unsigned
+    sum /= static_cast<float>(count * 2 + 1);  // unsigned
+    float times_one = count * 1.0F;
+    sum += static_cast<float>(count * 1.0F) + times_one / count;
+    sum += static_cast<float>(AscendC::GetBlockIdx()) / count;
+    sum += static_cast<float>(first * count);
+    sum += count;
     count += static_cast<uint32_t>(first);  // unsigned
     sum += static_cast<float>(static_cast<int64_t>(count));
     sum += static_cast<int32_t>(count);
@@ -33,8 +43,8 @@ extern "C" __global__ __aicore__ void scalars(__gm__ float* x, __gm__ float* y) 
     sum += kCount + sizeof(float);
     for (uint32_t at = 0; at < count; ++at) sum += 1;
     for (int32_t at = 0; at < 3; ++at) sum += at;
-    double wide = sum;  // double
-    sum = wide;  // double
+    double wide = (double)sum;  // double
+    sum = static_cast<float>(wide);  // double
     sum += first * 0.3;
     sum += expf(first);  // expf
     sum += sqrt(first) + __builtin_sqrtf(first);

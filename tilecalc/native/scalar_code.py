@@ -17,10 +17,8 @@ from tilecalc.results.findings import Finding
 _ENTRY = "tilecalc_kernel_entry"
 _FUNCTION = re.compile(r"^;; Function .* \(\*?([\w.$]+), funcdef_no.*$", re.MULTILINE)
 _CALLEE = re.compile(r" ([\w.$]+) \(")
-_PLACE = r"^  \[(?P<file>.+?):(?P<line>\d+):\d+(?: discrim \d+)?\] "
-_CONVERSION = re.compile(
-    _PLACE + r"(?P<result>[\w.]+) = \((?P<type>[\w ]+)\) (?P<operand>[\w.]+)(?:\(D\))?;$", re.MULTILINE
-)
+_PLACE = r"^  \[(?P<file>.+?):(?P<line>\d+):(?P<column>\d+)(?: discrim \d+)?\] "
+_CONVERSION = re.compile(_PLACE + r"[\w.]+ = \((?P<type>[\w ]+)\) (?P<operand>[\w.]+)(?:\(D\))?;$", re.MULTILINE)
 _MATHS_CALL = re.compile(
     _PLACE + r"[\w.]+ = (?P<name>(?:sqrt|exp|exp2|expm1|log|log2|log10|log1p|pow|erf|a?(?:sin|cos|tan)h?)f) \(",
     re.MULTILINE,
@@ -29,6 +27,13 @@ _UB_ADDRESS = re.compile(_PLACE + r"[\w.]+ = _ZNK7AscendC11LocalTensorI\w+10GetP
 # A name with __ubuf__ before it would make two words.
 _PLAIN_POINTER = re.compile(
     r"(\(\s*(const\s+)?\w+\s*\*\s*\)|_cast<\s*(const\s+)?\w+\s*\*\s*>)[\s(]*[\w\[\]>.-]+GetPhyAddr"
+)
+_NAME = r"\w+(?:(?:\.|->)\w+)*"
+_CAST = r"(?:static_cast<\s*\w+\s*>|\(\s*\w+\s*\)|float(?=\())"
+# Arithmetic with a float converts by itself, so an operand with a float literal may have been converted already.
+_CAST_HERE = re.compile(_CAST + r"\s*(?:\w|\((?![^()]*\d(?:\.|[eE][-+]?\d)))")
+_WHOLE_STATEMENT = re.compile(
+    rf"\s*(?:(?:const\s+)?float\s+\w+\s*=\s*{_NAME}|(?:[\w\s.>-]+=|return)\s*{_CAST}\s*\(?{_NAME}\)?)\s*;"
 )
 _DECLARATION = re.compile(r"(?:^  |[(,] ?)(\w[\w ]*) ([\w.]+)(?=[;,)])", re.MULTILINE)
 # The vendor's compiler is not known to reject narrower unsigned types.
@@ -46,17 +51,18 @@ class _Rule(NamedTuple):
 
 
 _UNSIGNED = _Rule(
-    "The vendor's compiler rejects a conversion between float and an unsigned integer in a kernel.",
+    "The vendor's compiler rejects a cast between float and an unsigned integer in a kernel.",
     "Go through a signed type, as in static_cast<float>(static_cast<int64_t>(n)), or convert on the host.",
 )
 _DOUBLE = _Rule(
-    "The vendor's compiler rejects a conversion to or from double in a kernel.",
+    "The vendor's compiler rejects a cast to or from double in a kernel.",
     "Use float, or compute the value on the host.",
 )
 _NO_ADDRESS_SPACE = _Rule(
     "A UB address becomes a pointer without __ubuf__. On the device that does not point into the UB.",
     "Cast it as in (__ubuf__ float*)tensor.GetPhyAddr(), or use GetValue and SetValue.",
 )
+_CONVERSION_RULES = {frozenset({"float", "unsigned"}): _UNSIGNED, frozenset({"float", "double"}): _DOUBLE}
 
 
 def rejected_code(listing: str) -> tuple[Finding, ...]:
@@ -93,13 +99,8 @@ def _broken_rules(function: str) -> Iterator[tuple[str, int, _Rule]]:
         # Scopes may share a name among variables of different types.
         source = kinds.get(found["operand"]) or kinds[_variable(found["operand"])]
         pair = {_kind(found["type"]), *source} if len(source) == 1 else set()
-        if pair == {"float", "unsigned"}:
-            yield *_place(found), _UNSIGNED
-        # A literal such as 0.3 brings doubles too, and what the vendor's compiler makes of those is not known.
-        elif pair == {"float", "double"} and any(
-            kinds.get(_variable(name)) == {"double"} for name in found.group("result", "operand")
-        ):
-            yield *_place(found), _DOUBLE
+        if (rule := _CONVERSION_RULES.get(frozenset(pair))) and _is_written_out(found):
+            yield *_place(found), rule
     for found in _MATHS_CALL.finditer(function):
         # The listing gives a builtin the same name.
         if re.search(rf"\b{found['name']}\b", source_line(*_place(found))):
@@ -112,6 +113,13 @@ def _broken_rules(function: str) -> Iterator[tuple[str, int, _Rule]]:
         line = source_line(*_place(found)).partition("//")[0]
         if _PLAIN_POINTER.search(line) and "__ubuf__" not in line and line.count("GetPhyAddr") == 1:
             yield *_place(found), _NO_ADDRESS_SPACE
+
+
+def _is_written_out(conversion: re.Match[str]) -> bool:
+    """The vendor's compiler rejects a cast and an initialisation. It takes mixed arithmetic, such as sum / count."""
+    line = source_line(*_place(conversion))
+    # Where the conversion is all of a statement, its column is the statement's.
+    return bool(_CAST_HERE.match(line, int(conversion["column"]) - 1) or _WHOLE_STATEMENT.match(line))
 
 
 def _kind(type_name: str) -> str | None:
