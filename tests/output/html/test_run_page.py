@@ -158,7 +158,7 @@ def test_the_table_of_operators_leads_to_each_finding_by_keyboard(shown):
     sweeps = [
         OperatorSweep("Good", Path("good"), Verdict.OK),
         OperatorSweep("Broken", Path("broken"), Verdict.DOES_NOT_COMPILE, (Problem("No such name."),)),
-        failed_sweep("Bad", Finding(Code.UNCOVERED, "A gap.", ""), Finding(Code.RACE, "A race.", "")),
+        failed_sweep("Bad", Finding(Code.UNCOVERED, "A gap.", ""), *[Finding(Code.RACE, "A race.", "")] * 3),
     ]
     page = shown(sound(render_sweeps_html(OperatorSweeps(sweeps, False))))
     assert page.inner_text("h1") == "3 operators: 1 failed, 1 does not compile, 1 ok"
@@ -166,6 +166,8 @@ def test_the_table_of_operators_leads_to_each_finding_by_keyboard(shown):
     for key in ("Tab", "Tab", "Tab", "Enter"):
         page.keyboard.press(key)
     assert "A race." in page.inner_text(":target") and "tilecalc run Bad" in page.inner_text(":target")
+    assert page.locator(".codes a").all_inner_texts() == ["? uncovered", "! race (3 places)"]
+    assert page.locator("#operator-1 article:visible").count() == 2
     assert "No such name." in page.inner_text("#operator-2")
     assert "<title>PARTIAL" in render_sweeps_html(OperatorSweeps(sweeps[:2], False))
 
@@ -190,3 +192,9 @@ def test_a_sweeps_page_has_the_commands_of_its_json(cli, flags):
     failures = json.loads(document.stdout)["failures"]
     assert page.exit_code == 1 and failures and "<title>FAILED" in sound(page.stdout)
     assert all(f"<pre>{failure['command']}</pre>" in unescape(page.stdout) for failure in failures)
+
+
+def test_run_writes_a_page_even_without_a_verdict(cli, tmp_path):
+    path = tmp_path / "run.html"
+    result = cli("run", TWINS_FOLDER, "--attr", "form=host_refuses", "--shape", 1000, "-o", path)
+    assert result.exit_code == 2 and "<title>NOT JUDGED" in sound(path.read_text(encoding="utf-8"))

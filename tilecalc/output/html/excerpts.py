@@ -22,7 +22,7 @@ def excerpts_of(finding: Finding) -> list[Excerpt]:
     """The finding's own line, then the related one, such as the other access of a race."""
     if finding.file is None or finding.line is None:
         return []
-    places = filter(None, ((finding.file, finding.line), finding.related))
+    places = dict.fromkeys(filter(None, ((finding.file, finding.line), finding.related)))
     return [_excerpt(file, line, 0 if finding.severity == "note" else _CONTEXT_LINES) for file, line in places]
 
 

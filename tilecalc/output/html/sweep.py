@@ -9,9 +9,10 @@ from tilecalc.output import operator_sweep as words
 from tilecalc.output.html.page import Badge, render_page
 from tilecalc.output.sweep import NOT_REPEATED, summary_facts
 from tilecalc.results.operator_sweep import Mark as SweptCase
-from tilecalc.results.operator_sweep import OperatorSweeps, Verdict
+from tilecalc.results.operator_sweep import OperatorSweep, OperatorSweeps, Verdict
 from tilecalc.results.report import Report
-from tilecalc.results.sweep import SchemeScope, SweepOutcome
+from tilecalc.results.run_report import RunReport
+from tilecalc.results.sweep import Failure, SchemeScope, SweepOutcome
 
 _STRICT_REMARK = "Warnings fail a sweep only with --strict."
 _LOOKS = {Verdict.OK: "ok", Verdict.FAILED: "error"}
@@ -37,6 +38,7 @@ def render_sweeps_html(swept: OperatorSweeps) -> str:
         # The gravest first. Sorting is stable, so equals stay in the order of their folders.
         sweeps=sorted(swept.sweeps, key=lambda sweep: (list(Verdict).index(sweep.verdict), not sweep.warnings)),
         look_of=lambda sweep: _LOOKS.get(sweep.verdict, "note"),
+        by_code=_by_code,
         size_map=size_map,
         words=words,
     )
@@ -54,6 +56,14 @@ def render_scheme_sweep_html(outcome: SweepOutcome[Report], scope: SchemeScope, 
         facts=facts,
         not_repeated=NOT_REPEATED,
     )
+
+
+def _by_code(sweep: OperatorSweep) -> list[list[Failure[RunReport]]]:
+    """One mistake often shows at many lines."""
+    groups: dict[tuple[str, str], list[Failure[RunReport]]] = {}
+    for fault in (*sweep.failures, *sweep.warnings):
+        groups.setdefault((fault.finding.code, fault.finding.severity), []).append(fault)
+    return list(groups.values())
 
 
 def _passed(has_warnings: bool) -> Badge:
