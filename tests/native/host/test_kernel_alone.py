@@ -91,6 +91,7 @@ def test_the_path_chooses_the_entry_and_its_template_arguments(launched):
         ("AscendC::Add(t, 1);", NotModelled, ":3: tilecalc has no form of this call: Add"),
         ("matmul::Matmul<int, int, int> product;", NotModelled, ":3: .* belongs to matmul"),
         ("AscendC::MicroAPI::RegTensor<float> lanes;", NotModelled, ":3: RegTensor belongs to register-level code"),
+        ("AscendC::TPipe pipe; AscendC::TBuf<> b; pipe.InitBuffer(b, 1, 32);", DoesNotCompile, "with no count"),
     ],
 )
 def test_an_error_names_its_line_and_whose_gap_it_is(tmp_path, line, kind, words):

@@ -204,12 +204,11 @@ public:
         return true;
     }
 
-    // The device takes the queue's form for a TBuf too, and uses the first of the buffers.
+    // The vendor's headers refuse the queue's form for a TBuf too. The condition is false once the form is used.
     template <AscendC::TPosition position>
-    bool InitBuffer(AscendC::TBuf<position>& buffer, uint8_t count, uint32_t bytes, Site site = Site::here()) {
-        buffer.take_memory(region_, bytes, site);
-        for (int spare = 1; spare < count; ++spare) make_buffer(region_, position, bytes, site);
-        return true;
+    bool InitBuffer(AscendC::TBuf<position>& buffer, uint8_t /*count*/, uint32_t /*bytes*/) {
+        static_assert(sizeof(buffer) == 0, "a TBuf is one buffer: write InitBuffer(buffer, bytes), with no count");
+        return false;
     }
 
     template <typename Pool>
