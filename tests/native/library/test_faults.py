@@ -62,6 +62,7 @@ PAIRS = [
     Pair(LIMIT, "Sum(b, a, {2, 16, «17|16»})"),
     Pair(LIMIT, "uint32_t shape[] = {4, 12}; ReduceMax<T, AR>(b, a, shape, «false|true»)"),
     Pair(LIMIT, "RmsNorm(b, a, c, 1.F, RmsNormTiling{«|1, 2, 8, 8, 0.125F, 16, 2»})"),
+    Pair(OVERFLOW, "auto room = d[«904|896»]; room.SetSize(8); Sort<T, true>(c, a, as<uint32_t>(b), room, 2)"),
     Pair(LIMIT, "Sort<T, true>(c, a, as<uint32_t>(b), d, «256|2»)"),
     Pair(LIMIT, "Pad(b, a, {1, «3|2», 0}, PadTiling{8, 13, 13})"),
     Pair(LIMIT, "AscendQuant(as<int8_t>(c), a, b, 0.F, 32, «80|96»)"),

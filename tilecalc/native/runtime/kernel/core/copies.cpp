@@ -86,13 +86,13 @@ void move(Instruction& call, const Local& to, const Local& from, const BurstCoun
 
 BurstCounts checked_padded(const Instruction& call, BurstCounts bursts, int64_t element_bytes) {
     static const int64_t longest_bytes = number_setting("padded_burst_bytes");
+    // The length is in bytes all the way to the copy engine, so such a copy most likely moves them all.
     if (const int64_t rest_bytes = bursts.length % element_bytes; rest_bytes != 0) {
         if (Finding* finding = report("unaligned-copy", call.site(), Severity::Warning)) {
             finding->message = text("DataCopyPad is asked for ", bursts.length, " B, which is not whole elements of ",
                                     element_bytes, " B. Only ", bursts.length - rest_bytes, " B are sure to be moved.");
             finding->help = "blockLen is in bytes: the number of elements times sizeof(T).";
         }
-        bursts.length -= rest_bytes;
     }
     bursts = checked(call, bursts);
     require_at_most(call, "blockLen", bursts.length, longest_bytes);

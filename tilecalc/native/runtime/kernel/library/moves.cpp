@@ -2,6 +2,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "kernel/core/ub.h"
 #include "kernel/core/values.h"
 #include "kernel/library/call.h"
 #include "tilecalc/kernel/library/filters.h"
@@ -215,7 +216,13 @@ void sort(const Local& dst, const Local& scores, const Local& indices, bool sort
     const Operand& records = call.result(dst, {count * record_elements}, "dst");
     const Operand& x = call.source(scores, {count}, "concat");
     const Operand& labels = call.source(indices, {count}, "index");
-    if (sorts_all && repeats > 1) call.temporary(room, exactly(count * kSortRecordBytes));
+    // Sort never asks for its temporary's length, so SetSize takes no room from it.
+    Room whole = room;
+    if (is_buffer(room.tensor.buffer)) {
+        const Buffer& buffer = buffer_at(room.tensor.buffer);
+        whole.tensor.bytes = buffer.address + buffer.bytes - room.tensor.address;
+    }
+    if (sorts_all && repeats > 1) call.temporary(whole, exactly(count * kSortRecordBytes));
     if (!call.start()) return;
 
     // NaN counts as the largest, which keeps the order total.
