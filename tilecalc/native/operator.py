@@ -60,6 +60,10 @@ class Operator:
         """None for a kernel alone. This builds the host."""
         return None if self.folder.layout == "kernel" else self._host(_HOST_SECONDS).definition
 
+    @property
+    def kernel_build_seconds(self) -> float:
+        return self._kernel.build_seconds if self._kernel else 0.0
+
     def run(
         self,
         launch: Launch,

@@ -2,6 +2,7 @@
 
 import math
 import os
+import resource
 import select
 import shlex
 import signal
@@ -35,6 +36,11 @@ class Ended(NamedTuple):
 def is_sanitized() -> bool:
     """Whether our own C++ runs under the address and undefined-behaviour sanitizers, as it does in CI."""
     return os.environ.get("TILECALC_SANITIZE") == "1"
+
+
+def cpu_seconds() -> float:
+    """Of this process, and of its children that have ended."""
+    return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
 
 
 def run_child(

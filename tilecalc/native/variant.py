@@ -16,6 +16,7 @@ from tilecalc.native.folder import OperatorFolder
 from tilecalc.native.kernel_scan import Entry, KernelScan
 from tilecalc.native.kernel_source import KernelSource
 from tilecalc.native.parameters import Parameter, parameters_of
+from tilecalc.native.process import cpu_seconds
 from tilecalc.native.scalar_code import rejected_code
 from tilecalc.native.template_keys import Choice, TemplateKeys
 from tilecalc.native.tiling_structs import struct_declarations, struct_for_key
@@ -77,12 +78,16 @@ class Kernel:
         self._rows: dict[DtypeRow | None, _Row] = {}
         self._variants: dict[tuple[DtypeRow | None, int], Variant] = {}
         self._builds: dict[str, _Build | InputError] = {}
+        # The CPU time that all its variants took.
+        self.build_seconds = 0.0
 
     def variant(self, row: DtypeRow | None = None, tiling_key: int = 0) -> Variant:
         if (row, tiling_key) not in self._variants:
+            start = cpu_seconds()
             known = self._rows[row] = self._rows.get(row) or self._read(row)
             glue = self._glue(known, tiling_key)
             built = self._builds[glue] = self._builds.get(glue) or self._build(glue, known.entry)
+            self.build_seconds += cpu_seconds() - start
             if isinstance(built, InputError):
                 raise built.with_traceback(None)
             unoptimised = partial(self._unoptimised, glue, known.entry)

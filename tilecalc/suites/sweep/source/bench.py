@@ -1,6 +1,5 @@
 """Runs a sweep's cases, and keeps track of what they cost."""
 
-import resource
 from collections import defaultdict
 from math import ceil, inf
 from typing import NamedTuple
@@ -9,6 +8,8 @@ from tilecalc.errors import InputError
 from tilecalc.native.definition import HostAnswer
 from tilecalc.native.failures import HostRefusal, OperatorFault
 from tilecalc.native.operator import Operator
+from tilecalc.native.process import cpu_seconds
+from tilecalc.native.runner import runner_program
 from tilecalc.results.run_report import Ending, RunReport
 from tilecalc.suites.sweep.source.cases import Case, Launches, Setting
 
@@ -29,10 +30,6 @@ class _Sample(NamedTuple):
     seconds: float
 
 
-def _cpu_seconds() -> float:
-    return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-
-
 class Bench:
     def __init__(self, operator: Operator, launches: Launches) -> None:
         self.operator, self.launches, self.keys = operator, launches, launches.keys
@@ -41,14 +38,18 @@ class Bench:
         self._least_seconds = inf
         self._samples: defaultdict[Setting, list[_Sample]] = defaultdict(list)
         self._too_slow: list[Case] = []
-        self._built: set[object] = set()
         self._answers: dict[Case, HostAnswer | HostRefusal | None] = {}
+        # Built now, so that no case is charged for it.
+        runner_program()
+
+    def _clock(self) -> float:
+        return cpu_seconds() - self.operator.kernel_build_seconds
 
     def run(self, case: Case, seconds: float, held_bytes: int = USUAL_HELD_BYTES) -> Result:
         """`seconds` limits the kernel, unless the user gave --timeout."""
         # Launch.timeout is the host's limit too, which must not be this short.
         limit = {"cpu_milliseconds": str(round(1000 * seconds))}
-        start = _cpu_seconds()
+        start = self._clock()
         try:
             launch = self.launches.of(case)
             if "timeout" in self.keys.launch:
@@ -58,15 +59,15 @@ class Bench:
             report = self.operator.run(launch, held_bytes, with_fields=False, settings=limit)
         except InputError as error:
             return error
-        taken = _cpu_seconds() - start
-        variant = (case.setting.row, report.tiling_key)
-        if report.ending is Ending.SLOW:
+        taken = self._clock() - start
+        self.spent_seconds += max(taken - _FREE_SECONDS, 0)
+        # Where a larger case was quick, it is not the size that makes this one slow, but rather a count that wraps.
+        samples = (each for others in self._samples.values() for each in others)
+        if report.ending is Ending.SLOW and not any(
+            each.size >= case.size and each.rows >= case.rows for each in samples
+        ):
             self._too_slow.append(case)
-            self.spent_seconds += taken if variant in self._built else seconds
-        elif variant in self._built or report.block_dim is None:
-            self.spent_seconds += max(taken - _FREE_SECONDS, 0)
-            self._note_cost(case, report, taken)
-        self._built.add(variant)
+        self._note_cost(case, report, taken)
         return report
 
     def _note_cost(self, case: Case, report: RunReport, seconds: float) -> None:
@@ -98,14 +99,14 @@ class Bench:
     def ask_host(self, case: Case) -> HostAnswer | HostRefusal | None:
         """None if the host fails, or the case cannot be put to it."""
         if case not in self._answers:
-            start = _cpu_seconds()
+            start = self._clock()
             try:
                 self._answers[case] = self.operator.ask_host(self.launches.of(case))
             except HostRefusal as refusal:
                 self._answers[case] = refusal.with_traceback(None)
             except (OperatorFault, InputError):
                 self._answers[case] = None
-            self.spent_seconds += max(_cpu_seconds() - start - _FREE_SECONDS, 0)
+            self.spent_seconds += max(self._clock() - start - _FREE_SECONDS, 0)
         return self._answers[case]
 
     def is_refused(self, case: Case) -> bool:

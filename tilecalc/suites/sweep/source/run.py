@@ -39,6 +39,10 @@ _SURVEY, _LARGEST, _ORDINARY, _SHRINKING = 0.2, 0.4, 0.25, 0.15
 # Enough for a host's fault, a total that wraps, or a fault in the first steps.
 _GLANCE_SECONDS = 0.1
 _LEAST_LIMIT_SECONDS = 0.5
+# A case this quick is tried even when the time for slow ones is used up.
+_QUICK_SECONDS = 0.015
+# With so many cases that need flags, more would only cost time.
+_MOST_DOUBTED_CASES = 20
 # One case of a setting has values in several steps of every core.
 _DEEP_HELD_BYTES = 2**25
 _PAST_LIMITS = (2**32 + 2**13, 2**31 + 2**13)
@@ -268,15 +272,27 @@ class _Sweep:
             deep = start.at(start.form.filled(size, scale.tiles[0] + 3))
             self._try_within(deep, self._seconds_left / 4, _DEEP_HELD_BYTES)
         for case in in_turn(map(self._ordinary_cases, grounds)):
-            if self._is_done or len(self._left_out) > 4 * self._count:
+            if self._is_done:
                 return
-            self._try_within(case, self._seconds_left / 12 + 0.01)
+            if self._seconds_left < -max(self._keys.budget / 2, 1) or len(self._left_out) > 4 * self._count:
+                self._doubt_few_cases()
+                return
+            self._try_within(case, max(self._seconds_left / 12, _QUICK_SECONDS))
 
     @property
     def _is_done(self) -> bool:
         # A refusal costs little and shows little, so by default more cases make up for them.
         refused = 0 if self._keys.cases else self._ledger.skipped["the host refused"] * 2 // 3
-        return len(self._ledger.marks) - refused >= self._count or self._seconds_left < -self._keys.budget / 4
+        is_futile = self._ledger.skipped["needs flags"] >= _MOST_DOUBTED_CASES
+        return len(self._ledger.marks) - refused >= self._count or is_futile
+
+    def _doubt_few_cases(self) -> None:
+        if (judged := self._ledger.judged) < self._count // 4:
+            self._ledger.obstacles.setdefault(
+                Verdict.NEEDS_FLAGS,
+                f"The kernel is slow, and there was time to judge only {counted(judged, 'case')}. "
+                "Give more with --budget, or smaller shapes with --max-elements.",
+            )
 
     def _ordinary_cases(self, ground: _Ground) -> Iterator[Case]:
         first, *others = ground.starts
@@ -307,7 +323,7 @@ class _Sweep:
             held_bytes = (
                 _DEEP_HELD_BYTES if place.code in (Code.WRONG_VALUE, Code.UNDEFINED_VALUE) else USUAL_HELD_BYTES
             )
-            has_time = self._bench.predicted_seconds(case, held_bytes) <= max(self._seconds_left, 0) + 0.02
+            has_time = self._bench.predicted_seconds(case, held_bytes) <= max(self._seconds_left, 0) + _QUICK_SECONDS
             if case not in self._ledger.places and has_steps and has_time and self._seconds_left > -1:
                 steps[place] += 1
                 result = self._bench.run(case, max(self._seconds_left, _LEAST_LIMIT_SECONDS), held_bytes)
