@@ -74,7 +74,7 @@ def test_every_problem_has_its_own_line_and_no_escape_gets_through(cli):
 
 @pytest.mark.parametrize(("error", "message"), [(KeyError("x"), "a bug in tilecalc"), (MemoryError(), "out of memory")])
 def test_a_failure_of_our_own_is_one_line_and_no_verdict(cli, monkeypatch, error, message):
-    def fail(*_):
+    def fail(*_, **__):
         raise error
 
     monkeypatch.delenv("TILECALC_DEBUG")

@@ -75,7 +75,7 @@ def call_reference(typed: str) -> str:
 
 def call_list() -> str:
     paragraphs = (f"**{family.title}.** {', '.join(family.calls)}" for family in families())
-    return "\n\n".join(["## calls", _SCOPE, *paragraphs, "`tilecalc explain NAME` tells more about one call."])
+    return "\n\n".join(["## calls", _SCOPE, *paragraphs, "`tilecalc explain NAME` gives the details of one call."])
 
 
 def call_tables() -> str:
