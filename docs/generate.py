@@ -1,5 +1,7 @@
 """Rewrites the generated parts of the manual from the text that `explain`, `socs` and `schema` print.
 
+It also copies the code blocks of an English page into its Chinese translation.
+
 Run it as `python -m docs.generate`. A test fails while a page is out of date.
 """
 
@@ -16,6 +18,9 @@ from tilecalc.spec.chips import ARCHS
 from tilecalc.spec.dtypes import DTYPES
 
 _PART = re.compile(r"(<!-- generated: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
+_CODE_BLOCK = re.compile(r"^```.*?^```$", re.DOTALL | re.MULTILINE)
+_ROOT = Path(__file__).resolve().parents[1]
+PAGES = [*sorted(_ROOT.glob("README*.md")), *sorted((_ROOT / "docs").glob("*.md"))]
 
 
 def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -60,12 +65,22 @@ def _parts() -> dict[str, str]:
     }
 
 
-def current(page_text: str) -> str:
+def _with_code_of(original: Path, translation: str) -> str:
+    blocks = _CODE_BLOCK.findall(original.read_text("utf-8"))
+    if len(blocks) != len(_CODE_BLOCK.findall(translation)):
+        raise ValueError(f"{original.name} and its translation have different numbers of code blocks")
+    return _CODE_BLOCK.sub(lambda _: blocks.pop(0), translation)
+
+
+def current(page: Path) -> str:
+    text = page.read_text("utf-8")
+    if ".zh-CN" in page.name:
+        return _with_code_of(page.with_name(page.name.replace(".zh-CN", "")), text)
     parts = _parts()
-    return _PART.sub(lambda found: f"{found[1]}\n{parts[found[2]]}\n{found[3]}", page_text)
+    return _PART.sub(lambda found: f"{found[1]}\n{parts[found[2]]}\n{found[3]}", text)
 
 
 if __name__ == "__main__":
-    for page in Path(__file__).parent.glob("*.md"):
-        if (text := current(page.read_text("utf-8"))) != page.read_text("utf-8"):
+    for page in PAGES:
+        if (text := current(page)) != page.read_text("utf-8"):
             page.write_text(text, "utf-8")

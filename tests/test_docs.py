@@ -18,7 +18,7 @@ import pytest
 from docs import generate
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = generate.PAGES
 BLOCK = re.compile(r'^```(\S*)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
@@ -44,8 +44,14 @@ def test_an_example_that_differs_is_noticed():
     assert not shows("a\n", "a\nb\n")
 
 
+# A translation has the same examples as its original, so the usual run compiles them only once.
 @pytest.mark.parametrize(
-    "page", [each for each in PAGES if "```console" in each.read_text("utf-8")], ids=lambda p: p.name
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=[pytest.mark.slow] * (".zh-CN" in page.name))
+        for page in PAGES
+        if "```console" in page.read_text("utf-8")
+    ],
 )
 def test_examples(page, tmp_path):
     text = page.read_text("utf-8")
@@ -78,8 +84,7 @@ def test_links_lead_somewhere(page):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_generated_parts_are_current(page):
-    text = page.read_text("utf-8")
-    assert text == generate.current(text), "run: python -m docs.generate"
+    assert page.read_text("utf-8") == generate.current(page), "run: python -m docs.generate"
 
 
 def test_ci_runs_the_readmes_test_command():
