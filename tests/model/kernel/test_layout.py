@@ -87,8 +87,8 @@ def test_field_type_overrides_the_schemes_fields_but_not_a_typed_constant():
     [
         (["share"], "needs dims"),
         (["shares", "dims"], "no field 'shares'. Did you mean share?"),
-        (["share", "dims", {"name": "again", "field": "share"}], "'share' stands twice"),
-        (["share", "dims", {"name": "dims", "value": 1}], "'dims' stands twice"),
+        (["share", "dims", {"name": "again", "field": "share"}], "'share' appears twice"),
+        (["share", "dims", {"name": "dims", "value": 1}], "'dims' appears twice"),
         (["share", "dims", {"name": "key", "type": "uint8", "value": 256}], "256 of key does not fit uint8"),
         (["share", "dims", {"name": "Mine", "value": 1}], "both the struct and a field"),
     ],
