@@ -24,11 +24,19 @@ def estimate_lines(estimate: Estimate | None, with_notes: bool) -> list[Text]:
     if estimate is None:
         return []
     time = f"{_time(estimate.microseconds)} (median error {estimate.median_error:.0%})"
-    lines = [row("Estimate", f"{time}; {limit_text(estimate)}")]
+    return [
+        row("Estimate", f"{time}; {limit_text(estimate)}"),
+        *(row("", text) for text in other_times(estimate, with_notes)),
+    ]
+
+
+def other_times(estimate: Estimate, with_notes: bool) -> list[str]:
+    """What the time would be if something were different."""
+    lines = []
     if estimate.plan_microseconds and estimate.plan_microseconds != estimate.microseconds:
-        lines.append(row("", f"{_time(estimate.plan_microseconds)} for tilecalc's own plan"))
+        lines.append(f"{_time(estimate.plan_microseconds)} for tilecalc's own plan")
     if estimate.cold_microseconds >= _WORTH_A_LINE * estimate.microseconds:
-        lines.append(row("", f"{_time(estimate.cold_microseconds)} if the tensors are not in the L2 cache"))
+        lines.append(f"{_time(estimate.cold_microseconds)} if the tensors are not in the L2 cache")
     if with_notes:
-        lines += [row("", f"{_time(note.microseconds)} {note.change} ({note.code})") for note in estimate.notes]
+        lines += [f"{_time(note.microseconds)} {note.change} ({note.code})" for note in estimate.notes]
     return lines

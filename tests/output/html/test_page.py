@@ -81,3 +81,8 @@ def test_a_gap_on_each_of_the_most_cores_gives_a_sound_page():
 def test_a_plans_page_has_the_estimate_of_its_text_report(cli):
     time = re.search(r"Estimate +([\d.]+)\sus", cli("plan", "--shape", 100000).stdout)[1]
     assert f"<b>{time} us</b>" in cli("plan", "--shape", 100000, "-f", "html").stdout
+
+
+def test_an_ok_for_own_values_says_what_it_assumed(cli):
+    flags = ["--shape", 1024, "--scheme", "block-factor", "--tiling", "1024,512,512", "--block-dim", 2]
+    assert "Assumed: Your kernel has block-factor" in cli("verify", *flags, "-f", "html").stdout

@@ -198,3 +198,11 @@ def test_run_writes_a_page_even_without_a_verdict(cli, tmp_path):
     path = tmp_path / "run.html"
     result = cli("run", TWINS_FOLDER, "--attr", "form=host_refuses", "--shape", 1000, "-o", path)
     assert result.exit_code == 2 and "<title>NOT JUDGED" in sound(path.read_text(encoding="utf-8"))
+
+
+def test_a_faulty_case_past_the_limits_is_not_drawn_as_ok(cli):
+    flags = ["--attr", "form=spare_buffer_used", "--dtype", "float32", "--max-elements", 2000, "--cases", 12]
+    page = cli("sweep", TWINS_FOLDER, *flags, "-f", "html").stdout
+    assert 'class="error" title=' in page
+    assert set(re.findall(r'class="ok" title="([^:]*):', page)) <= {"0 elements"}
+    assert re.search(r'title="[^"]*with a tolerated fault[^"]*ub-overflow', page)

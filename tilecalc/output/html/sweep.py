@@ -17,7 +17,7 @@ from tilecalc.results.sweep import Failure, SchemeScope, SweepOutcome
 _STRICT_REMARK = "Warnings fail a sweep only with --strict."
 _LOOKS = {Verdict.OK: "ok", Verdict.FAILED: "error"}
 # From the gravest, with their looks.
-_CASE_KINDS = {"failed": "error", "with a warning": "warning", "ok": "ok", "skipped": "note"}
+_CASE_KINDS = {"failed": "error", "with a tolerated fault": "warning", "ok": "ok", "skipped": "note"}
 
 
 class Cell(NamedTuple):
@@ -90,4 +90,6 @@ def _cell(cases: list[SweptCase]) -> Cell:
 
 
 def _kind(case: SweptCase) -> str:
-    return "failed" if case.failed else "skipped" if case.skip_reason else "with a warning" if case.codes else "ok"
+    return (
+        "failed" if case.failed else "skipped" if case.skip_reason else "with a tolerated fault" if case.codes else "ok"
+    )

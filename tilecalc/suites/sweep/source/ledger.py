@@ -68,7 +68,7 @@ class Ledger:
         self.declared_keys: set[int] = set()
         # The faults of each case that was run, also while shrinking.
         self.places: dict[Case, set[Place]] = {}
-        self._past_limits: list[tuple[Case, RunReport]] = []
+        self._past_limits: list[tuple[Case, RunReport, int]] = []  # Each with its index in `marks`.
 
     @property
     def judged(self) -> int:
@@ -94,8 +94,9 @@ class Ledger:
         if result.tiling_key is not None and result.shares:
             self.reached_keys.add(result.tiling_key)
         if case.is_past_limits:
-            self._past_limits.append((case, result))
-            self._mark(case, result, [])
+            self._past_limits.append((case, result, len(self.marks)))
+            self._mark(case, result, list(_faults(result)))
+            self.marks[-1] = self.marks[-1]._replace(failed=False)
             return
         if verdict:
             self.obstacles.setdefault(verdict, result.reason)
@@ -116,7 +117,7 @@ class Ledger:
 
     def settle_size_limits(self) -> None:
         """An error that only cases past the limits have is a warning. Call it once, after all the other cases."""
-        for case, report in self._past_limits:
+        for case, report, at in self._past_limits:
             errors = [each for each in _faults(report) if each.severity == "error"]
             # A fault in the user's own range is also the likely cause of what else goes wrong past it.
             if not errors or any(place_of(each) in self.groups or self.is_accepted(each) for each in errors):
@@ -131,7 +132,6 @@ class Ledger:
             )
             place = place_of(finding)._replace(file=where, line=None)
             self.groups.setdefault(place, Group(case, report, finding)).count += 1
-            at = next(at for at, mark in enumerate(self.marks) if mark.lengths == case.lengths and not mark.codes)
             self.marks[at] = self.marks[at]._replace(codes=(Code.SIZE_LIMIT,), failed=self.fails(finding))
 
     def _note_faults(self, case: Case, report: RunReport) -> list[Finding]:
