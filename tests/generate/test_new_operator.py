@@ -97,6 +97,11 @@ def test_a_cast_to_an_integer_cuts_towards_zero_and_saturates(operators):
     assert (report.ok, report.values) == (True, "golden")
 
 
+def test_a_long_example_sum_stays_within_the_goldens_tolerance(tmp_path):
+    new = NewOperator(tmp_path / "long_sum", op="custom", inputs=["fp16"] * 16)
+    assert new.problems(new.design.rows[0], [(50_000,)] * 16, auto_sync=False) == []
+
+
 def test_a_root_of_a_few_values_needs_no_flags(operators):
     """Some of these small cases draw only negative values at first."""
     for length in range(1, 9):
