@@ -12,10 +12,11 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
+from tilecalc.native.cache import generated_file
 from tilecalc.native.recording import Recording
 from tilecalc.native.runner import KernelRequest, Memory, run_kernel
 from tilecalc.native.shared_bytes import SharedBytes
-from tilecalc.native.toolchain import build_kernel, generated_file
+from tilecalc.native.toolchain import compile_kernel, link_kernel
 
 _ENTRY = """
 #include "kernel_operator.h"
@@ -46,7 +47,7 @@ def build(program, flags=()):
     if not (shutil.which("g++") or shutil.which("clang++")):
         pytest.skip("needs a C++ compiler")
     text = f'#include "{program.resolve()}"' if isinstance(program, Path) else f'#line 1 "/program.cpp"\n{program}'
-    return build_kernel(generated_file("entry.cpp", _ENTRY.format(program=text)), flags)
+    return link_kernel(compile_kernel(generated_file("entry.cpp", _ENTRY.format(program=text)), flags))
 
 
 def _holding(name, role, array, holds_values, initialised=False):

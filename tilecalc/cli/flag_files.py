@@ -8,7 +8,7 @@ from tilecalc.errors import InputError, quoted
 from tilecalc.files import read_bytes, read_document, read_json
 from tilecalc.model.planning.one_scheme import layout_of
 from tilecalc.model.schemes import SCHEMES
-from tilecalc.results.report import FORMAT_VERSION
+from tilecalc.results.findings import FORMAT_VERSION
 from tilecalc.spec.case import Case, overridden
 from tilecalc.spec.dtypes import find_dtype
 

@@ -15,7 +15,7 @@ def socs(output_format: str) -> None:
 
     from tilecalc.output.reference import CHIP_COLUMNS, chip_rows
     from tilecalc.output.terminal import table_lines
-    from tilecalc.results.report import FORMAT_VERSION
+    from tilecalc.results.findings import FORMAT_VERSION
     from tilecalc.spec.chips import CHIPS
 
     if output_format == "text":

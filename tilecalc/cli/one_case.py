@@ -176,7 +176,7 @@ def compare(output_format: str, output: Path | None, **flags: Any) -> None:
     from tilecalc import api
     from tilecalc.cli.flag_files import case_from_flags
     from tilecalc.output.comparison import render_comparison
-    from tilecalc.results.report import FORMAT_VERSION
+    from tilecalc.results.findings import FORMAT_VERSION
 
     with keys_named_as_flags():
         reports = api.compare(case_from_flags(flags))

@@ -15,13 +15,13 @@ from tilecalc import limits
 from tilecalc.errors import InputError, quoted
 from tilecalc.model.kernel.buffers import result_bytes
 from tilecalc.model.kernel.layout import Layout
-from tilecalc.model.kernel.movement import COPY_COST_BYTES
 from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.kernel.workload import workload_of
 from tilecalc.model.planning.one_scheme import layout_of, proved
 from tilecalc.model.schemes import SCHEMES, flat, guide_struct
 from tilecalc.model.schemes.base import Scheme
 from tilecalc.output.c import literal, struct_definition
+from tilecalc.results.movement import COPY_COST_BYTES
 from tilecalc.rules.arith import round_up
 from tilecalc.rules.buffers import MAX_BUFFERS
 from tilecalc.rules.copies import MAX_BURSTS

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from tilecalc.errors import InputError
 from tilecalc.native.build_files import read_source
+from tilecalc.native.cache import generated_file, generated_folder
 from tilecalc.native.call_numbers import call_numbers_source
 from tilecalc.native.diagnosis import explained
 from tilecalc.native.folder import OperatorFolder, is_for_other_chip, sources_in
@@ -20,8 +21,6 @@ from tilecalc.native.toolchain import (
     NATIVE,
     CompileError,
     compile_object,
-    generated_file,
-    generated_folder,
     link,
     runtime_flags,
     user_code_flags,

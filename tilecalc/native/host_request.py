@@ -7,6 +7,8 @@ from typing import Any
 from tilecalc.errors import InputError, quoted
 from tilecalc.native.definition import Attribute, AttributeValue, Definition, DtypeRow, HostTensor
 from tilecalc.native.type_codes import FORMAT_CODES, TOOLKIT_DTYPES
+from tilecalc.rules.device import SYSTEM_WORKSPACE_BYTES, short_soc_name
+from tilecalc.rules.vector import REPEAT_BYTES
 from tilecalc.spec.chips import BLOCK_BYTES, Chip
 
 Tensors = Sequence[Sequence[HostTensor]]
@@ -24,7 +26,7 @@ def platform_words(chip: Chip) -> list[str]:
     sections: dict[str, dict[str, object]] = {
         "version": {
             "SoC_version": chip.name,
-            "Short_SoC_version": "Ascend910_93" if "910_93" in chip.name else "Ascend910B",
+            "Short_SoC_version": short_soc_name(chip.name),
             "AIC_version": chip.arch.aic_version,
             "CCEC_AIC_version": "dav-c220-cube",
             "CCEC_AIV_version": "dav-c220-vec",
@@ -54,9 +56,9 @@ def platform_words(chip: Chip) -> list[str]:
         "AICoreMemoryRates": {"ddr_rate": 32, "l2_rate": 110},
         "Library": {
             "reserved_bytes": chip.arch.reserved_ub_bytes,
-            "system_workspace_bytes": 16 << 20,
+            "system_workspace_bytes": SYSTEM_WORKSPACE_BYTES,
             "group_workspace_bytes": 1 << 20,
-            "vector_bytes": 256,
+            "vector_bytes": REPEAT_BYTES,
             "cache_line_bytes": 256,
             "simt_threads": 2048,
             "simt_cache_bytes": 128 << 10,

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tilecalc.errors import InputError, printable
 from tilecalc.native.build_files import same_name
+from tilecalc.native.cache import generated_file, generated_folder
 from tilecalc.native.cpp_text import arguments_at, code_only
 from tilecalc.native.definition import Definition, DtypeRow
 from tilecalc.native.diagnosis import explained, shown_path
@@ -13,14 +14,7 @@ from tilecalc.native.failures import DoesNotCompile
 from tilecalc.native.folder import OperatorFolder, is_for_other_chip
 from tilecalc.native.kernel_scan import Entry, KernelScan
 from tilecalc.native.launcher import mirrored, without_host_code
-from tilecalc.native.toolchain import (
-    INCLUDE,
-    CompileError,
-    compile_object,
-    generated_file,
-    generated_folder,
-    user_code_flags,
-)
+from tilecalc.native.toolchain import INCLUDE, CompileError, compile_object, user_code_flags
 from tilecalc.native.toolkit_headers import Headers, Reach
 from tilecalc.native.type_codes import TOOLKIT_DTYPES, kernel_macros
 

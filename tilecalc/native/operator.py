@@ -29,13 +29,14 @@ from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding, in_report_order
 from tilecalc.results.movement import COPY_COST_BYTES, Movement
 from tilecalc.results.run_report import CoreShare, Ending, InputUse, RunReport, UbBuffer
+from tilecalc.rules.arith import ceil_div
+from tilecalc.rules.copies import SMALL_COPY_BYTES, SMALL_COPY_STEPS
+from tilecalc.rules.device import MODELLED_ARCH
 from tilecalc.spec.chips import CHIPS, DEFAULT_SOC, Chip
 from tilecalc.spec.launch import BuildOptions, Launch
 
-MODELLED_ARCH = "2201"
 # A host takes microseconds, so one that needs longer than this does not end.
 _HOST_SECONDS = 10.0
-_SMALL_COPY_BYTES = 4096
 _FIRST_ARGUMENT = re.compile(r"InitBuffer\s*(?:<[^>]*>)?\(\s*(?:this\s*->\s*)?([^,]+?)\s*,")
 
 
@@ -188,10 +189,10 @@ class Operator:
 
 def _modelled_chip(launch: Launch) -> Chip:
     chip = launch.chip()
-    if chip.arch.name != MODELLED_ARCH:
+    if chip.arch.name != MODELLED_ARCH.name:
         raise InputError(
-            f"{chip.name} is arch {chip.arch.name}. Source can be run only for arch {MODELLED_ARCH} (the 910B and "
-            "910_93 families), since tilecalc does not model the calls of others.",
+            f"{chip.name} is arch {chip.arch.name}. Source can be run only for arch {MODELLED_ARCH.name} (the 910B "
+            "and 910_93 families), since tilecalc does not model the calls of others.",
             key="platform" if launch.platform else "soc",
         )
     return chip
@@ -226,14 +227,17 @@ def _movement(trial: Trial) -> Movement | None:
 def _input_uses(trial: Trial) -> Iterator[InputUse]:
     # The inputs are the first memories.
     for operand, loads in zip(trial.binding.inputs, trial.first.recording.loads, strict=False):
-        yield InputUse(*(-(-size_bytes // operand.dtype.bytes) for size_bytes in loads))
+        yield InputUse(*(ceil_div(size_bytes, operand.dtype.bytes) for size_bytes in loads))
 
 
 def _written(trial: Trial) -> Iterator[tuple[str, tuple[tuple[int, int, int], ...]]]:
     for output in trial.outputs:
         written, width = trial.first.recording.written.get(trial.first.memory_of(output)), output.dtype.bytes
         if written and written.is_whole:
-            yield output.name, tuple((start // width, -(-stop // width), core) for start, stop, core in written.runs)
+            yield (
+                output.name,
+                tuple((start // width, ceil_div(stop, width), core) for start, stop, core in written.runs),
+            )
 
 
 def _notes(trial: Trial) -> Iterator[Finding]:
@@ -241,7 +245,8 @@ def _notes(trial: Trial) -> Iterator[Finding]:
         yield Finding(Code.EMPTY, "The output is empty.", "")
     for number, core in enumerate(trial.first.recording.cores):
         copies = core.copies_in + core.copies_out
-        if core.copies_out >= 4 and (mean_bytes := (core.bytes_in + core.bytes_out) // copies) < _SMALL_COPY_BYTES:
+        mean_bytes = (core.bytes_in + core.bytes_out) // max(copies, 1)
+        if core.copies_out >= SMALL_COPY_STEPS and mean_bytes < SMALL_COPY_BYTES:
             message = f"Core {number} makes {copies:,} copies of {mean_bytes:,} B on average."
             yield Finding(Code.SMALL_COPY, message, "Move more rows or a longer tile with each copy.", core=number)
             return

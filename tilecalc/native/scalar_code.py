@@ -62,7 +62,10 @@ _NO_ADDRESS_SPACE = _Rule(
     "A UB address becomes a pointer without __ubuf__. On the device that does not point into the UB.",
     "Cast it as in (__ubuf__ float*)tensor.GetPhyAddr(), or use GetValue and SetValue.",
 )
-_CONVERSION_RULES = {frozenset({"float", "unsigned"}): _UNSIGNED, frozenset({"float", "double"}): _DOUBLE}
+_CONVERSION_RULES: dict[frozenset[str | None], _Rule] = {
+    frozenset({"float", "unsigned"}): _UNSIGNED,
+    frozenset({"float", "double"}): _DOUBLE,
+}
 
 
 def rejected_code(listing: str) -> tuple[Finding, ...]:

@@ -15,8 +15,6 @@ from typing import NamedTuple
 
 from tilecalc.errors import InputError, quoted
 from tilecalc.native.cache import cache_root, digest, made_once, workshop
-from tilecalc.native.cache import generated_file as generated_file
-from tilecalc.native.cache import generated_folder as generated_folder
 from tilecalc.native.dependencies import changed_since, included_files, state_of
 from tilecalc.native.process import is_sanitized, run_child
 
@@ -202,10 +200,6 @@ def listing_of(compiled: Path) -> str:
     """A kernel's functions as simple statements, before optimisation. Only g++ writes it."""
     listing = compiled.with_suffix(".ssa")
     return os.fsdecode(listing.read_bytes()) if listing.exists() else ""
-
-
-def build_kernel(source: Path, flags: Sequence[str]) -> Path:
-    return link_kernel(compile_kernel(source, flags))
 
 
 def link_kernel(compiled: Path) -> Path:

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Literal
 
 from tilecalc.native.build_files import read_source
+from tilecalc.native.cache import generated_folder
 from tilecalc.native.folder import OperatorFolder
-from tilecalc.native.toolchain import generated_folder
 
 Side = Literal["host", "kernel"]
 

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from tilecalc.errors import InputError
+from tilecalc.native.cache import generated_file
 from tilecalc.native.debug_types import DebugTypes
 from tilecalc.native.definition import Definition, DtypeRow
 from tilecalc.native.diagnosis import explained, shown_path
@@ -20,13 +21,7 @@ from tilecalc.native.process import cpu_seconds
 from tilecalc.native.scalar_code import rejected_code
 from tilecalc.native.template_keys import Choice, TemplateKeys
 from tilecalc.native.tiling_structs import struct_declarations, struct_for_key
-from tilecalc.native.toolchain import (
-    CompileError,
-    compile_kernel,
-    generated_file,
-    link_kernel,
-    listing_of,
-)
+from tilecalc.native.toolchain import CompileError, compile_kernel, link_kernel, listing_of
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 

@@ -6,8 +6,7 @@ from html import escape
 from tilecalc.errors import printable
 from tilecalc.output.terminal import location
 from tilecalc.results.check import DUPLICATE, Checked, Outcome, Place, Skipped, Tally
-from tilecalc.results.findings import Finding
-from tilecalc.results.report import FORMAT_VERSION
+from tilecalc.results.findings import FORMAT_VERSION, Finding
 
 _BAD_ROW = "bad-row"
 

@@ -10,6 +10,7 @@ from tilecalc.output import describe
 from tilecalc.output.bars import core_cells, legend_row, row, striped_bar
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
+from tilecalc.rules.arith import ceil_div
 
 _MARKS = {Code.UNCOVERED: "?", Code.CORE_OVERLAP: "X", Code.GM_WRITE_OOB: "!"}
 
@@ -20,7 +21,7 @@ def _elements(group: CoreGroup) -> int:
 
 def core_bar(schedule: Schedule, findings: Sequence[Finding], shades: str) -> list[Text]:
     """The stripes, and what the marks of faults on them mean."""
-    cells = core_cells([(group.cores, -(-_elements(group) // group.cores)) for group in schedule.groups], shades)
+    cells = core_cells([(group.cores, ceil_div(_elements(group), group.cores)) for group in schedule.groups], shades)
     busy = [at for at, (shade, _) in enumerate(cells) if shade != shades[-1]] or list(range(len(cells)))
     free = list(range(len(cells)))
     marks = []

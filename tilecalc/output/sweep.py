@@ -7,7 +7,8 @@ from rich.text import Text
 from tilecalc.errors import counted, printable
 from tilecalc.output.describe import ASSUMED_OF_EACH
 from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, labelled, location
-from tilecalc.results.report import FORMAT_VERSION, Report
+from tilecalc.results.findings import FORMAT_VERSION
+from tilecalc.results.report import Report
 from tilecalc.results.sweep import Failure, SchemeScope, SweepOutcome
 from tilecalc.spec.shapes import format_shape
 

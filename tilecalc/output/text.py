@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from tilecalc.model.kernel.movement import Movement
 from tilecalc.output import bars, describe, schedule_bar
 from tilecalc.output.bars import row
 from tilecalc.output.estimate_text import estimate_lines
 from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, clipped, finding_lines, height, labelled
 from tilecalc.results.codes import Code
+from tilecalc.results.movement import Movement
 from tilecalc.results.report import Report
 
 # With the prompt below it, the verdict is still on a screen of 24 lines.

@@ -7,13 +7,12 @@ from typing import Any
 
 from tilecalc.model.kernel.buffers import UbLayout
 from tilecalc.model.kernel.layout import Layout
-from tilecalc.model.kernel.movement import Movement
 from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.kernel.timing import estimate_idle_launch, estimate_schedule
 from tilecalc.model.kernel.workload import Workload
-from tilecalc.results.findings import FORMAT_VERSION as FORMAT_VERSION
-from tilecalc.results.findings import Finding, in_report_order
+from tilecalc.results.findings import FORMAT_VERSION, Finding, in_report_order
 from tilecalc.results.judgement import Status
+from tilecalc.results.movement import Movement
 from tilecalc.rules.vector import VectorCall, vector_calls
 from tilecalc.spec.case import Case
 from tilecalc.spec.chips import CHIPS

@@ -5,6 +5,9 @@ from typing import NamedTuple
 from tilecalc.spec.chips import BLOCK_BYTES
 
 MAX_BURSTS = 4095
+# A core that makes at least this many stores, with copies below this size, gets the note small-copy.
+SMALL_COPY_STEPS = 4
+SMALL_COPY_BYTES = 4096
 
 
 class CopyCall(NamedTuple):

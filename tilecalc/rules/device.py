@@ -1,29 +1,35 @@
 """The limits of arch 2201 that the stand-in is given. It restates none of them."""
 
+from tilecalc.rules.arith import round_down
 from tilecalc.rules.buffers import MAX_BUFFERS
 from tilecalc.rules.copies import DATA_COPY_PAD, MAX_BURSTS
 from tilecalc.rules.vector import REPEAT_BYTES
 from tilecalc.spec.chips import ARCHS, BLOCK_BYTES
 
 MODELLED_ARCH = ARCHS["2201"]
-# The end of the UB, which Select and some high-level calls write.
-RESERVE_BYTES = 8192
 SYSTEM_WORKSPACE_BYTES = 16 * 2**20
 # A high-level call's temporary stops this far short of the UB's end.
 _TEMPORARY_MARGIN_BYTES = 128
 
 
+def short_soc_name(chip_name: str) -> str:
+    """The toolkit's name for the family of a chip of this arch."""
+    return "Ascend910_93" if "910_93" in chip_name else "Ascend910B"
+
+
 def device_limits(cores: int, ub_bytes: int) -> dict[str, int]:
     """`ub_bytes` is what the host's query gives."""
     physical_ub_bytes = ub_bytes + MODELLED_ARCH.reserved_ub_bytes
+    # The end of the UB, which Select and some high-level calls write.
+    reserve_bytes = MODELLED_ARCH.api_reserve_bytes
     return {
         "cores": cores,
         "block_bytes": BLOCK_BYTES,
         "repeat_bytes": REPEAT_BYTES,
         "usable_ub_bytes": ub_bytes,
         "physical_ub_bytes": physical_ub_bytes,
-        "reserve_start": max(physical_ub_bytes - RESERVE_BYTES, 0) // BLOCK_BYTES * BLOCK_BYTES,
-        "reserve_bytes": RESERVE_BYTES,
+        "reserve_start": round_down(max(physical_ub_bytes - reserve_bytes, 0), BLOCK_BYTES),
+        "reserve_bytes": reserve_bytes,
         "temporary_end": physical_ub_bytes - _TEMPORARY_MARGIN_BYTES,
         "buffers": MAX_BUFFERS,
         "bursts": MAX_BURSTS,

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from tilecalc.native.cache import generated_file
 from tilecalc.native.definition import HostTensor
 from tilecalc.native.folder import find_operator
 from tilecalc.native.host import Host
-from tilecalc.native.toolchain import generated_file
 from tilecalc.spec.chips import CHIPS
 
 OPERATOR = Path(__file__).with_name("softmax_op")

@@ -6,12 +6,11 @@ import pytest
 import tilecalc
 from tests.native.vector import test_arithmetic, test_cast, test_rearrange, test_reduce, test_select_and_fill
 from tilecalc.rules.calls import families
-from tilecalc.spec.chips import ARCHS
+from tilecalc.rules.device import MODELLED_ARCH
 
 BENCHES = [module.BENCH for module in (test_arithmetic, test_cast, test_rearrange, test_reduce, test_select_and_fill)]
 RULES = {name: facts for family in families() for name, facts in family.calls.items()}
 HEADERS = Path(tilecalc.__file__).parent / "native/include/tilecalc/kernel/vector"
-ARCH = ARCHS["2201"]
 
 
 def calls_in(text):
@@ -26,13 +25,16 @@ def test_every_basic_vector_call_has_a_case_that_checks_values():
 
 
 def test_plans_and_source_are_held_to_the_same_dtypes():
-    assert {op: set(RULES[op.title()]["dtypes"].split()) for op in ARCH.native} == ARCH.native
-    assert max(int(re.sub(r"\D", "", name)) for name in RULES["Duplicate"]["dtypes"].split()) == 8 * ARCH.fill_bytes
+    assert {op: set(RULES[op.title()]["dtypes"].split()) for op in MODELLED_ARCH.native} == MODELLED_ARCH.native
+    assert (
+        max(int(re.sub(r"\D", "", name)) for name in RULES["Duplicate"]["dtypes"].split())
+        == 8 * MODELLED_ARCH.fill_bytes
+    )
 
 
 def test_every_cast_of_a_plan_exists_for_source():
     pairs = {(source, result) for source, results in RULES["Cast"]["modes"].items() for result in results}
-    assert set(ARCH.casts) <= pairs
+    assert set(MODELLED_ARCH.casts) <= pairs
     assert {source for source, _ in pairs} == set(RULES["Cast"]["dtypes"].split())
 
 

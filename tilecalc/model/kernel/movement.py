@@ -6,8 +6,7 @@ from operator import add, sub
 from typing import NamedTuple
 
 from tilecalc.model.kernel.schedule import CoreGroup, Nest, Schedule
-from tilecalc.results.movement import COPY_COST_BYTES as COPY_COST_BYTES
-from tilecalc.results.movement import Movement as Movement
+from tilecalc.results.movement import COPY_COST_BYTES, Movement
 
 
 class Traffic(NamedTuple):

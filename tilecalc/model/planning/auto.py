@@ -3,12 +3,12 @@
 from fractions import Fraction
 
 from tilecalc.model.kernel.buffers import declare
-from tilecalc.model.kernel.movement import COPY_COST_BYTES
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.planning.one_scheme import busiest_cost, proved
 from tilecalc.model.schemes import SCHEMES
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
+from tilecalc.results.movement import COPY_COST_BYTES
 from tilecalc.results.report import Report, with_findings
 from tilecalc.rules.arith import ceil_div
 from tilecalc.spec.case import Case

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tilecalc.errors import InputError
 from tilecalc.model.kernel.layout import Layout, lay_out
-from tilecalc.model.kernel.movement import Movement, count_movement
+from tilecalc.model.kernel.movement import count_movement
 from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.schemes import SCHEMES
@@ -14,6 +14,7 @@ from tilecalc.model.verifier.proof import prove
 from tilecalc.model.verifier.replay import Progress, replay
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding, Refusal, in_report_order
+from tilecalc.results.movement import Movement
 from tilecalc.results.report import Report, with_findings
 from tilecalc.spec.case import Case, without_own_values
 from tilecalc.spec.tilings import Value

@@ -5,13 +5,13 @@ from typing import NamedTuple
 from tilecalc.errors import counted
 from tilecalc.model.kernel.buffers import UbLayout, broadcast_temporary_bytes, declare
 from tilecalc.model.kernel.layout import Layout, SchemeField
-from tilecalc.model.kernel.movement import COPY_COST_BYTES
 from tilecalc.model.kernel.schedule import Copy, CoreGroup, Nest, Schedule, Term
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.schemes import flat, guide_struct
 from tilecalc.model.schemes.base import Reader, Scheme, Tiling
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Refusal
+from tilecalc.results.movement import COPY_COST_BYTES
 from tilecalc.rules.arith import ceil_div, largest, round_down, round_up
 from tilecalc.rules.copies import DATA_COPY_PAD
 from tilecalc.spec.shapes import format_shape

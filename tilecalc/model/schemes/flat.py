@@ -7,12 +7,12 @@ from typing import NamedTuple
 from tilecalc.errors import counted
 from tilecalc.model.kernel.buffers import UbLayout, declare
 from tilecalc.model.kernel.layout import Layout
-from tilecalc.model.kernel.movement import COPY_COST_BYTES
 from tilecalc.model.kernel.schedule import Copy, CoreGroup, Nest, Term
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.schemes.base import Reader
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Refusal
+from tilecalc.results.movement import COPY_COST_BYTES
 from tilecalc.rules.arith import ceil_div, round_down, round_up
 from tilecalc.rules.copies import CopyCall
 from tilecalc.spec.shapes import format_shape

@@ -1,13 +1,13 @@
 """Scheme uniform: the first kernel of the tutorials, in which every division must be exact."""
 
 from tilecalc.model.kernel.layout import Layout, SchemeField
-from tilecalc.model.kernel.movement import COPY_COST_BYTES
 from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.schemes import flat
 from tilecalc.model.schemes.base import Reader, Scheme, Tiling
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Refusal
+from tilecalc.results.movement import COPY_COST_BYTES
 from tilecalc.rules.copies import DATA_COPY
 from tilecalc.spec.dtypes import DTYPES
 

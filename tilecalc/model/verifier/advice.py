@@ -7,9 +7,8 @@ from tilecalc.model.kernel.schedule import CoreGroup, Nest, Schedule
 from tilecalc.model.verifier.verdict import Verdict
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
+from tilecalc.rules.copies import SMALL_COPY_BYTES, SMALL_COPY_STEPS
 
-_SMALL_STORE_BYTES = 4096
-_SMALL_STEPS = 4
 _ALIGNMENT_MATTERS_FROM_BYTES = 2**20
 
 
@@ -20,8 +19,8 @@ def check_efficiency(schedule: Schedule, verdict: Verdict) -> None:
         storing = [nest for nest, stored_bytes in stores if stored_bytes]
         if not storing or len(storing) < len(stores):
             _check_idle_cores(group, storing, verdict)
-        small = [(nest, stored_bytes) for nest, stored_bytes in stores if 0 < stored_bytes < _SMALL_STORE_BYTES]
-        if small and group.steps_per_core >= _SMALL_STEPS:
+        small = [(nest, stored_bytes) for nest, stored_bytes in stores if 0 < stored_bytes < SMALL_COPY_BYTES]
+        if small and group.steps_per_core >= SMALL_COPY_STEPS:
             _check_small_copies(group, small, verdict)
         for nest, stored_bytes in stores:
             if stored_bytes:
@@ -52,7 +51,7 @@ def _check_idle_cores(group: CoreGroup, storing: list[Nest], verdict: Verdict) -
 
 def _check_small_copies(group: CoreGroup, small: list[tuple[Nest, int]], verdict: Verdict) -> None:
     for core, count in enumerate(_steps_per_core(group, [nest for nest, _ in small]), group.first_core):
-        if count >= _SMALL_STEPS:
+        if count >= SMALL_COPY_STEPS:
             message = f"A core runs {count:,} steps that each store at most {max(size for _, size in small):,} B."
             way_out = (
                 "Most of the time of such a copy is its start-up delay. `tilecalc compare` shows whether another "

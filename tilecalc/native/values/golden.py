@@ -17,6 +17,7 @@ from tilecalc.native.binding import Binding, Operand
 from tilecalc.native.build_files import same_name
 from tilecalc.native.values.arrays import Array, converted, widened
 from tilecalc.native.values.inputs import is_suspect
+from tilecalc.rules.device import short_soc_name
 from tilecalc.spec.launch import GoldenFile
 from tilecalc.spec.ops import INPUT_COUNTS
 from tilecalc.spec.shapes import broadcast_shape, format_shape
@@ -165,7 +166,7 @@ def _last_line(error: BaseException) -> str:
 
 def _vendor_keywords(binding: Binding, outputs: Sequence[Operand], soc: str) -> dict[str, Any]:
     """What the vendor's test tool passes to a function of a __golden__ table."""
-    keywords: dict[str, Any] = {"short_soc_version": "Ascend910_93" if "910_93" in soc else "Ascend910B"}
+    keywords: dict[str, Any] = {"short_soc_version": short_soc_name(soc)}
     sides = (("input", binding.inputs, binding.row.input_formats), ("output", outputs, binding.row.output_formats))
     for side, operands, formats in sides:
         keywords[f"{side}_ori_shapes"] = tuple(operand.shape for operand in operands)

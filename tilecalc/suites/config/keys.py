@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from tilecalc.errors import InputError, quoted, suggestion
 from tilecalc.limits import MAX_CASES
 from tilecalc.results.codes import CODES, Code
-from tilecalc.results.report import FORMAT_VERSION
+from tilecalc.results.findings import FORMAT_VERSION
 from tilecalc.spec.case import Case
 from tilecalc.spec.launch import Launch
 from tilecalc.spec.model import InputModel, Parsed

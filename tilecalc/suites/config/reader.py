@@ -9,7 +9,7 @@ from typing import Any
 from tilecalc.errors import InputError, Problem, quoted, suggestion
 from tilecalc.files import SWEEP_SETTINGS_FILE, control_character_in, read_bytes, read_document
 from tilecalc.results.check import Place
-from tilecalc.results.report import FORMAT_VERSION
+from tilecalc.results.findings import FORMAT_VERSION
 from tilecalc.spec.case import Case, overridden
 from tilecalc.suites.config.dialect import Dialect, beside
 from tilecalc.suites.config.entry import MAX_PROBLEMS, Entry, case_keys_of, read_entry

@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 from tilecalc.model.kernel.buffers import broadcast_temporary_bytes, result_bytes
 from tilecalc.model.kernel.layout import Layout
-from tilecalc.model.kernel.movement import COPY_COST_BYTES
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.schemes import flat
 from tilecalc.model.schemes.base import Tiling
 from tilecalc.model.schemes.strided.contract import broadcast_masks, buffers_for, copy_call, packs_inputs
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Refusal
+from tilecalc.results.movement import COPY_COST_BYTES
 from tilecalc.rules.arith import ceil_div, round_up
 from tilecalc.rules.copies import MAX_BURSTS
 from tilecalc.spec.chips import BLOCK_BYTES
