@@ -9,7 +9,7 @@ from tilecalc.files import read_bytes
 from tilecalc.native.binding import Binding, bind
 from tilecalc.native.definition import Attribute, AttributeKind, Definition, DtypeRow, HostAnswer, Port
 from tilecalc.native.failures import NeedsFlags
-from tilecalc.native.layouts import Layout
+from tilecalc.native.layouts import TypeLayout
 from tilecalc.native.parameters import Parameter
 from tilecalc.native.setups import Setup, likely_shape
 from tilecalc.native.values.inputs import Inputs
@@ -154,12 +154,12 @@ def _dtypes(ports: tuple[Port, ...], tensors: tuple[Tensor, ...], usual: str) ->
     return tuple(tensor.dtype.name if tensor and tensor.dtype else usual for tensor in given)
 
 
-def _fields(parameter: Parameter) -> list[tuple[str, Layout]]:
-    layout = parameter.layout or Layout(0)
+def _fields(parameter: Parameter) -> list[tuple[str, TypeLayout]]:
+    layout = parameter.layout or TypeLayout(0)
     return [(member.name, member.layout) for member in layout.members] or [(parameter.name, layout)]
 
 
-def _attribute_kind(layout: Layout) -> AttributeKind:
+def _attribute_kind(layout: TypeLayout) -> AttributeKind:
     dtype = (layout.element or layout).dtype or ""
     if layout.element:
         return "list_float" if dtype.startswith("float") else "list_int"

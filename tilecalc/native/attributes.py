@@ -8,7 +8,7 @@ from tilecalc.errors import InputError, quoted, suggestion
 from tilecalc.native.definition import Attribute, AttributeValue
 from tilecalc.native.failures import NeedsFlags
 from tilecalc.spec.numbers import parse_integer, within
-from tilecalc.spec.tensors import parse_number, split_list
+from tilecalc.spec.tensors import parse_value, split_list
 
 
 def _boolean(text: str) -> bool:
@@ -20,7 +20,7 @@ def _integer(text: str) -> int:
 
 
 def _real(text: str) -> float:
-    return float(parse_number(text))
+    return float(parse_value(text))
 
 
 def _list_of(parse: Callable[[str], Any]) -> Callable[[str], list[Any]]:

@@ -58,7 +58,7 @@ def calls(text: str, name_pattern: str, angles: bool = False) -> Iterator[tuple[
         yield found[1], arguments_at(text, found.end() - 1, angles)
 
 
-def whole_number(expression: str) -> int | None:
+def literal_value(expression: str) -> int | None:
     """The value of an expression of literals, or None if it has anything else."""
     plain = re.sub(r"\b(0[xX][0-9a-fA-F]+|0[bB][01]+|\d+)[uUlL]*\b", r"\1", expression.replace("'", ""))
     plain = re.sub(r"\b0(\d+)", r"0o\1", plain)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from tilecalc.native.layouts import Layout, Member, array, scalar
+from tilecalc.native.layouts import StructMember, TypeLayout, array, scalar
 
 _ENTRY = re.compile(r" <(\d+)><([0-9a-f]+)>: Abbrev Number: \d+(?: \(DW_TAG_(\w+)\))?\n((?:    .*\n)*)")
 _ATTRIBUTE = re.compile(r"DW_AT_(\w+) *: (?:\(.*?\): )*(.*)")
@@ -33,7 +33,7 @@ class DebugTypes:
             command = [readelf, "--debug-dump=info", str(object_file)]
             self._text = subprocess.run(command, capture_output=True, check=False).stdout.decode(errors="replace")
 
-    def structs(self, name_pattern: str) -> Iterator[Layout]:
+    def structs(self, name_pattern: str) -> Iterator[TypeLayout]:
         """The structs, or names for structs, whose unqualified name matches."""
         for found in re.finditer(rf"DW_AT_name *: (?:\(.*\): )?(?:{name_pattern})$", self._text, re.MULTILINE):
             entry = self._entry(self._text.rfind("\n <", 0, found.start()) + 1)
@@ -53,11 +53,11 @@ class DebugTypes:
                 yield entry
             entry = self._entry(entry.end)
 
-    def _type_of(self, entry: _Entry) -> Layout:
+    def _type_of(self, entry: _Entry) -> TypeLayout:
         position = self._text.find(f"><{entry.number('type'):x}>: Abbrev")
-        return self._layout(self._entry(self._text.rfind("\n", 0, position) + 1)) if position >= 0 else Layout(0)
+        return self._layout(self._entry(self._text.rfind("\n", 0, position) + 1)) if position >= 0 else TypeLayout(0)
 
-    def _layout(self, entry: _Entry) -> Layout:
+    def _layout(self, entry: _Entry) -> TypeLayout:
         size_bytes = entry.number("byte_size")
         if entry.tag in _STRUCTS:
             return self._struct(entry)
@@ -75,18 +75,18 @@ class DebugTypes:
             return scalar("u", 8)
         return self._type_of(entry) if "type" in entry.attributes else scalar("u", size_bytes)
 
-    def _struct(self, entry: _Entry) -> Layout:
+    def _struct(self, entry: _Entry) -> TypeLayout:
         name = entry.attributes.get("name", "")
         if name == "Float16<tilecalc::HalfFormat>":
             return scalar("f", 2)
-        members: list[Member] = []
+        members: list[StructMember] = []
         for child in self._children(entry):
             # Static members and bit fields have no bytes of their own.
             if child.tag not in ("member", "inheritance") or child.attributes.keys() & {"declaration", "bit_size"}:
                 continue
             offset, layout = child.number("data_member_location"), self._type_of(child)
             if "name" in child.attributes:
-                members.append(Member(child.attributes["name"], offset, layout))
+                members.append(StructMember(child.attributes["name"], offset, layout))
             else:
                 members += [each._replace(offset_bytes=offset + each.offset_bytes) for each in layout.members]
-        return Layout(entry.number("byte_size"), members=tuple(members), name=name)
+        return TypeLayout(entry.number("byte_size"), members=tuple(members), name=name)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from tilecalc.native.layouts import Layout
+from tilecalc.native.layouts import TypeLayout
 
 AttributeValue = bool | int | float | str | list[bool] | list[int] | list[float] | list[str] | list[list[int]]
 AttributeKind = Literal[
@@ -59,7 +59,7 @@ class Definition:
     kernel_file: str = ""
     kernel_entry: str = ""
     # The structs of BEGIN_TILING_DATA_DEF, each with the name under which REGISTER_TILING_DATA_CLASS knows it.
-    tiling_classes: tuple[tuple[str, Layout], ...] = ()
+    tiling_classes: tuple[tuple[str, TypeLayout], ...] = ()
     # Those of them, or of the structs in them, that the high-level API declares.
     library_classes: frozenset[str] = frozenset()
 

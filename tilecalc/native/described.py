@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from tilecalc.errors import InputError
 from tilecalc.native.build_files import SOC_NAMES
 from tilecalc.native.definition import Attribute, Definition, DtypeRow, Port
-from tilecalc.native.layouts import Layout, Member, array, scalar
+from tilecalc.native.layouts import StructMember, TypeLayout, array, scalar
 from tilecalc.native.symbols import is_users_file
 from tilecalc.native.type_codes import DTYPE_NAMES, FORMAT_CODES, FORMAT_NAMES
 
@@ -115,13 +115,13 @@ def _rows(name: str, inputs: list[Facts], outputs: list[Facts]) -> tuple[DtypeRo
     return tuple(dict.fromkeys(rows))
 
 
-def _layout(facts: Facts, library_classes: set[str]) -> Layout:
+def _layout(facts: Facts, library_classes: set[str]) -> TypeLayout:
     if not is_users_file(facts["file"]):
         library_classes.add(facts["class"])
     members = []
     for field in facts["fields"]:
         layout = _layout(field, library_classes) if field["kind"] == "s" else scalar(field["kind"], field["bytes"])
         members.append(
-            Member(field["name"], field["offset"], array(layout, field["length"]) if field["length"] else layout)
+            StructMember(field["name"], field["offset"], array(layout, field["length"]) if field["length"] else layout)
         )
-    return Layout(facts["bytes"], members=tuple(members), name=facts["class"])
+    return TypeLayout(facts["bytes"], members=tuple(members), name=facts["class"])

@@ -21,9 +21,9 @@ from tilecalc.native.failures import DoesNotCompile, HostRefusal, NotModelled, O
 from tilecalc.native.folder import OperatorFolder
 from tilecalc.native.host_build import HostBuild, host_program
 from tilecalc.native.host_request import Tensors, case_words, platform_words, word
-from tilecalc.native.layouts import Layout
+from tilecalc.native.layouts import TypeLayout
 from tilecalc.native.process import run_child
-from tilecalc.native.symbols import source_line
+from tilecalc.native.symbols import line_of_frames
 from tilecalc.native.type_codes import DTYPE_NAMES
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
@@ -62,7 +62,7 @@ class Host:
         self._chip = chip
         self._seconds = seconds
         self._build = HostBuild(folder)
-        self._layouts: dict[tuple[str, int], Layout | None] = {}
+        self._layouts: dict[tuple[str, int], TypeLayout | None] = {}
 
     @cached_property
     def definition(self) -> Definition:
@@ -128,7 +128,7 @@ class Host:
         layout = self._layouts[key]
         return dict(layout.decode(answer.tiling)) if layout else {}
 
-    def _find_layout(self, type_name: str, size_bytes: int) -> Layout | None:
+    def _find_layout(self, type_name: str, size_bytes: int) -> TypeLayout | None:
         declared = {layout.name: layout for _, layout in self.definition.tiling_classes}
         name = re.sub(r"^(\w+::|\{anonymous\}::|\(anonymous namespace\)::)+", "", type_name)
         if name in declared:
@@ -236,7 +236,7 @@ class Host:
             assertion = re.search(r"Assertion `(.*)' failed", printed)
             what = f"failed the assertion {assertion[1]}" if assertion else f"aborted: {_last_line(printed)}"
         stage = "static initialisation" if answer["stage"] == "loading" else answer["stage"]
-        file, line = source_line(library, answer["frames"]) or (None, None)
+        file, line = line_of_frames(library, answer["frames"]) or (None, None)
         message = f"The host's {stage} {printable(what.rstrip('.'))}."
         return Finding(Code.HOST_FAILED, message, help, file=file and shown_path(file), line=line)
 
@@ -251,7 +251,7 @@ def _with_named_axes(row: DtypeRow, inputs: Tensors) -> DtypeRow:
     return replace(row, input_formats=tuple(formats))
 
 
-def _is_users(layout: Layout) -> bool:
+def _is_users(layout: TypeLayout) -> bool:
     """Our own classes end their members' names with an underscore."""
     return not layout.members[0].name.endswith("_")
 

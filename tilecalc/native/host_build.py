@@ -25,7 +25,7 @@ from tilecalc.native.toolchain import (
     runtime_flags,
     user_code_flags,
 )
-from tilecalc.native.toolkit_headers import Headers
+from tilecalc.native.toolkit_headers import HeaderFinder
 
 # Hosts run for microseconds, so only the time to compile counts.
 _FLAGS = ("-O0", "-fPIC", "-g2", "-gdwarf-4", f"-I{INCLUDE}")
@@ -56,7 +56,7 @@ def _prelude() -> Path:
 class HostBuild:
     def __init__(self, folder: OperatorFolder) -> None:
         self._folder = folder
-        self._headers = Headers(folder, "host")
+        self._headers = HeaderFinder(folder, "host")
         self.objects: dict[Path, Path] = {}
         # Why a source that defines something lacking could not be added.
         self.obstacle: InputError | None = None

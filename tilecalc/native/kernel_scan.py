@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from tilecalc.native.cpp_text import arguments_at, calls, code_only, declarations, whole_number
+from tilecalc.native.cpp_text import arguments_at, calls, code_only, declarations, literal_value
 from tilecalc.native.symbols import is_users_file
 
 _LINE_MARKER = re.compile(r'^# (\d+) "((?:[^"\\\n]|\\.)*)"[ \d]*\n', re.MULTILINE)
@@ -14,7 +14,7 @@ _TEMPLATE_HEAD = re.compile(r"\btemplate\s*<[^;{}]*$")
 
 
 @dataclass(frozen=True)
-class Entry:
+class KernelEntry:
     name: str
     # Such as "outer::", or "".
     scope: str
@@ -38,7 +38,7 @@ class KernelScan:
                 length += len(text)
         self.text = "".join(texts)
 
-    def entries(self, with_scopes: bool) -> list[Entry]:
+    def entries(self, with_scopes: bool) -> list[KernelEntry]:
         """The __global__ functions that it defines."""
         scopes = list(declarations(code_only(self.text))) if with_scopes else []
         entries = {}
@@ -47,7 +47,7 @@ class KernelScan:
                 continue
             start, file, first_line = next(place for place in reversed(self._places) if place[0] <= found.start(1))
             parameters = arguments_at(self.text, found.end() - 1, angles=True)
-            entries[found[1]] = Entry(
+            entries[found[1]] = KernelEntry(
                 name=found[1],
                 scope=next((each.scope for each in scopes if each.start <= found.start() < each.end), ""),
                 is_template=bool(_TEMPLATE_HEAD.search(self.text[max(found.start() - 4000, 0) : found.start()])),
@@ -64,7 +64,7 @@ class KernelScan:
     def _number(self, expression: str) -> int | None:
         is_name = expression.isidentifier()
         values = set(re.findall(rf"const\w*\s[\w\s]*\s{expression}\s*=([^;]*);", self.text)) if is_name else ()
-        return whole_number(next(iter(values)) if len(values) == 1 else expression)
+        return literal_value(next(iter(values)) if len(values) == 1 else expression)
 
     def default_tiling_type(self) -> str:
         return ", ".join(next(calls(self.text, "REGISTER_TILING_DEFAULT"), ("", []))[1])

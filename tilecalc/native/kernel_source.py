@@ -12,10 +12,10 @@ from tilecalc.native.definition import Definition, DtypeRow
 from tilecalc.native.diagnosis import explained, shown_path
 from tilecalc.native.failures import DoesNotCompile
 from tilecalc.native.folder import OperatorFolder, is_for_other_chip
-from tilecalc.native.kernel_scan import Entry, KernelScan
+from tilecalc.native.kernel_scan import KernelEntry, KernelScan
 from tilecalc.native.launcher import mirrored, without_host_code
 from tilecalc.native.toolchain import INCLUDE, CompileError, compile_object, user_code_flags
-from tilecalc.native.toolkit_headers import Headers, Reach
+from tilecalc.native.toolkit_headers import HeaderFinder, Reach
 from tilecalc.native.type_codes import TOOLKIT_DTYPES, kernel_macros
 
 
@@ -36,7 +36,7 @@ class KernelSource:
 
     @cached_property
     def reach(self) -> Reach:
-        return Headers(self._folder, "kernel").reach(self.path)
+        return HeaderFinder(self._folder, "kernel").reach(self.path)
 
     @cached_property
     def all_text(self) -> str:
@@ -85,7 +85,7 @@ class KernelSource:
                 raise explained(error, "kernel", self.reach.texts) from None
         return self._scans[macros]
 
-    def entry(self, scan: KernelScan) -> Entry:
+    def entry(self, scan: KernelScan) -> KernelEntry:
         entries = scan.entries(with_scopes=self._definition is None)
         shown = shown_path(self.path)
         if not entries:
@@ -102,7 +102,7 @@ class KernelSource:
             raise InputError(f"{shown} has several entries: {names}. {hint}.")
         return (named or entries)[0]
 
-    def launched_arguments(self, entry: Entry) -> tuple[str, ...]:
+    def launched_arguments(self, entry: KernelEntry) -> tuple[str, ...]:
         """A template that no tiling key chooses has the arguments that the user names, or those of its launcher."""
         if not entry.is_template:
             return ()

@@ -12,20 +12,20 @@ _STRUCT_CODES |= {f"int{8 << rank}": code for rank, code in enumerate("bhiq")}
 _STRUCT_CODES |= {f"uint{8 << rank}": code for rank, code in enumerate("BHIQ")}
 
 
-class Member(NamedTuple):
+class StructMember(NamedTuple):
     name: str
     offset_bytes: int
-    layout: "Layout"
+    layout: "TypeLayout"
 
 
 @dataclass(frozen=True)
-class Layout:
+class TypeLayout:
     """A scalar if it has a dtype, an array if it has an element, and otherwise a struct."""
 
     size_bytes: int
     dtype: str | None = None
-    element: "Layout | None" = None
-    members: tuple[Member, ...] = ()
+    element: "TypeLayout | None" = None
+    members: tuple[StructMember, ...] = ()
     # A struct's name.
     name: str = ""
 
@@ -59,11 +59,11 @@ class Layout:
         return bytes(data)
 
 
-def scalar(kind: str, size_bytes: int) -> Layout:
+def scalar(kind: str, size_bytes: int) -> TypeLayout:
     """`kind` is numpy's letter. A width that has no dtype is shown as its bytes."""
     dtype = "bool" if kind == "b" else {"f": "float", "i": "int", "u": "uint"}[kind] + str(8 * size_bytes)
-    return Layout(size_bytes, dtype) if dtype in _STRUCT_CODES else array(Layout(1, "uint8"), size_bytes)
+    return TypeLayout(size_bytes, dtype) if dtype in _STRUCT_CODES else array(TypeLayout(1, "uint8"), size_bytes)
 
 
-def array(element: Layout, length: int) -> Layout:
-    return Layout(element.size_bytes * length, element=element)
+def array(element: TypeLayout, length: int) -> TypeLayout:
+    return TypeLayout(element.size_bytes * length, element=element)

@@ -9,10 +9,10 @@ from tilecalc.errors import counted
 from tilecalc.native.definition import Definition
 from tilecalc.native.diagnosis import shown_path
 from tilecalc.native.failures import DoesNotCompile
-from tilecalc.native.kernel_scan import Entry
-from tilecalc.native.layouts import Layout
+from tilecalc.native.kernel_scan import KernelEntry
+from tilecalc.native.layouts import TypeLayout
 
-Role = Literal["input", "output", "shapes", "workspace", "tiling", "pointer", "value"]
+ParameterRole = Literal["input", "output", "shapes", "workspace", "tiling", "pointer", "value"]
 
 
 @dataclass(frozen=True)
@@ -20,11 +20,11 @@ class Parameter:
     """A parameter of the entry. Only a kernel alone has the roles pointer and value."""
 
     name: str
-    role: Role
+    role: ParameterRole
     # Of the input or output in the Definition.
     index: int = 0
     # For a struct or a scalar that is passed by value.
-    layout: Layout | None = None
+    layout: TypeLayout | None = None
 
     @property
     def size_bytes(self) -> int:
@@ -41,15 +41,15 @@ class Parameter:
         return self.layout.encode(value, self.name) if self.layout else b""
 
 
-def parameters_of(entry: Entry, definition: Definition | None) -> list[Parameter]:
+def parameters_of(entry: KernelEntry, definition: Definition | None) -> list[Parameter]:
     names = [_declared_name(text, at) for at, text in enumerate(entry.parameters)]
     if definition is None:
         return [Parameter(name, _role_by_name(name, text)) for name, text in zip(names, entry.parameters, strict=True)]
     inputs, outputs = definition.inputs, definition.outputs
-    roles: list[tuple[Role, int]] = [("input", at) for at in range(len(inputs))]
+    roles: list[tuple[ParameterRole, int]] = [("input", at) for at in range(len(inputs))]
     roles += [("output", at) for at in range(len(outputs))]
     roles += [("shapes", 0)] * any(port.shape_from_kernel for port in outputs)
-    rest: Sequence[Role] = ("workspace", "tiling")
+    rest: Sequence[ParameterRole] = ("workspace", "tiling")
     if len(names) == len(roles) + 1:
         rest = ("tiling",) if "tiling" in names[-1].lower() else ("workspace",)
     if len(names) != len(roles) + len(rest):
@@ -67,7 +67,7 @@ def _declared_name(declaration: str, position: int) -> str:
     return words[-1] if len(words) > 1 and words[-1] != "*" else f"parameter{position + 1}"
 
 
-def _role_by_name(name: str, declaration: str) -> Role:
+def _role_by_name(name: str, declaration: str) -> ParameterRole:
     if "*" not in declaration:
         return "value"
     if "tiling" in name.lower():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from tilecalc.native.symbols import is_users_file, source_line
+from tilecalc.native.symbols import is_users_file, line_of_frames
 from tilecalc.results.codes import CODES
 from tilecalc.results.findings import Finding
 
@@ -49,7 +49,7 @@ class WrittenRuns(NamedTuple):
     is_whole: bool
 
 
-class Copy(NamedTuple):
+class RecordedCopy(NamedTuple):
     """The global side of one copy, in bytes."""
 
     core: int
@@ -84,7 +84,7 @@ class Recording:
     # The core and the line of the last store to the watched byte.
     watched: tuple[int, SourceLine | None] | None
     # Only with the setting list_copies.
-    copies: tuple[Copy, ...]
+    copies: tuple[RecordedCopy, ...]
     printed: str
     # What the other judges of the run wrote.
     sections: dict[str, Any]
@@ -96,7 +96,7 @@ def locate(site: dict[str, Any] | None, library: Path) -> SourceLine | None:
         return None
     if "file" in site:
         return SourceLine(os.path.normpath(site["file"]), site["line"]) if is_users_file(site["file"]) else None
-    found = source_line(library, site["addresses"])
+    found = line_of_frames(library, site["addresses"])
     return SourceLine(*found) if found else None
 
 
@@ -144,7 +144,7 @@ def read_recording(status: Status, answer: dict[str, Any], printed: str, library
             for each in sections.pop("coverage", [])
         },
         watched=(watched["core"], locate(watched["site"], library)) if watched["core"] >= 0 else None,
-        copies=tuple(Copy(*each) for each in sections.pop("copies", [])),
+        copies=tuple(RecordedCopy(*each) for each in sections.pop("copies", [])),
         printed=printed,
         sections=sections,
     )

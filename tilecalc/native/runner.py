@@ -22,7 +22,7 @@ from tilecalc.results.codes import Code
 from tilecalc.rules.device import device_limits
 
 # In the order of the runtime's Role.
-Role = Literal["input", "output", "workspace", "tiling", "list"]
+MemoryRole = Literal["input", "output", "workspace", "tiling", "list"]
 # The runner stops itself at the limit, and needs a little more to answer.
 _SECONDS_TO_ANSWER = 5
 # Enough for a 16-bit counter to wrap a few times.
@@ -41,7 +41,7 @@ class Memory:
     """One allocation in global memory."""
 
     name: str
-    role: Role
+    role: MemoryRole
     size_bytes: int = 0
     element_bytes: int = 1
     # None where there are no values. The kernel's writes reach it only if it is an output.
@@ -112,7 +112,12 @@ def _request_lines(request: KernelRequest) -> Iterator[str]:
     yield from (f"set {name} {value}" for name, value in settings.items())
     for index, memory in enumerate(request.memories):
         descriptor = memory.data.descriptor if memory.data else -1
-        numbers = (get_args(Role).index(memory.role), memory.size_bytes, memory.element_bytes, int(memory.initialised))
+        numbers = (
+            get_args(MemoryRole).index(memory.role),
+            memory.size_bytes,
+            memory.element_bytes,
+            int(memory.initialised),
+        )
         yield " ".join(map(str, ("memory", *numbers, descriptor, printable(memory.name))))
         yield from (" ".join(map(str, ("member", index, member.memory, *member.shape))) for member in memory.members)
     yield from (f"argument {-1 if memory is None else memory}" for memory in request.arguments)

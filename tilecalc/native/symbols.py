@@ -20,13 +20,13 @@ def is_users_file(file: str) -> bool:
     return os.path.isabs(file) and not is_system and not Path(file).is_relative_to(cache_root())
 
 
-def source_line(binary: Path, addresses: Sequence[int]) -> tuple[str, int] | None:
+def line_of_frames(binary: Path, addresses: Sequence[int]) -> tuple[str, int] | None:
     """The first line of the user's among a stack's frames, innermost first. Addresses are offsets in the file."""
-    return _source_line(binary, tuple(addresses)) if addresses else None
+    return _line_of_frames(binary, tuple(addresses)) if addresses else None
 
 
 @lru_cache(maxsize=1024)
-def _source_line(binary: Path, addresses: tuple[int, ...]) -> tuple[str, int] | None:
+def _line_of_frames(binary: Path, addresses: tuple[int, ...]) -> tuple[str, int] | None:
     # Binutils comes with both compilers.
     if not (tool := shutil.which("addr2line")):
         return None

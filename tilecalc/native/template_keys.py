@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tilecalc.errors import printable
-from tilecalc.native.cpp_text import calls, whole_number
+from tilecalc.native.cpp_text import calls, literal_value
 from tilecalc.native.definition import DtypeRow
 from tilecalc.native.failures import DoesNotCompile
 from tilecalc.native.type_codes import DTYPE_NAMES, FORMAT_CODES, TOOLKIT_DTYPES
@@ -116,7 +116,7 @@ class TemplateKeys:
 def _numbers(arguments: list[str]) -> list[int]:
     numbers = []
     for text in arguments[1:]:
-        number = whole_number(text)
+        number = literal_value(text)
         if number is None:
             raise DoesNotCompile(
                 f"The template parameter {printable(arguments[0])} lists {printable(text)}. "

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from tilecalc.native.definition import Definition
-from tilecalc.native.layouts import Layout
+from tilecalc.native.layouts import TypeLayout
 from tilecalc.native.type_codes import TOOLKIT_DTYPES
 
 
@@ -17,7 +17,7 @@ def struct_declarations(definition: Definition, is_defined: Callable[[str], bool
     """`is_defined` tells the structs that the kernel's own source has."""
     declared: dict[str, str] = {}
 
-    def declare(layout: Layout) -> None:
+    def declare(layout: TypeLayout) -> None:
         if layout.name in declared or layout.name in definition.library_classes or is_defined(layout.name):
             return
         lines, after_struct = [], False

@@ -74,7 +74,7 @@ class Reach:
         return ["-idirafter", str(generated_folder({**files, f"{_NEST}/.keep": ""}) / _NEST)]
 
 
-class Headers:
+class HeaderFinder:
     """Finds headers for one side of an operator."""
 
     def __init__(self, folder: OperatorFolder, side: Side) -> None:

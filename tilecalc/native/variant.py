@@ -14,7 +14,7 @@ from tilecalc.native.definition import Definition, DtypeRow
 from tilecalc.native.diagnosis import explained, shown_path
 from tilecalc.native.failures import DoesNotCompile, NotModelled, OperatorFault
 from tilecalc.native.folder import OperatorFolder
-from tilecalc.native.kernel_scan import Entry, KernelScan
+from tilecalc.native.kernel_scan import KernelEntry, KernelScan
 from tilecalc.native.kernel_source import KernelSource
 from tilecalc.native.parameters import Parameter, parameters_of
 from tilecalc.native.process import cpu_seconds
@@ -59,7 +59,7 @@ class _Row:
 
     macros: str
     scan: KernelScan
-    entry: Entry
+    entry: KernelEntry
     template: TemplateKeys | None
     keys: tuple[int, ...]
 
@@ -162,15 +162,15 @@ class Kernel:
             name = f"std::conditional_t<bool({condition}), {other}, {name}>"
         return name
 
-    def _compile(self, glue: str, entry: Entry, more_flags: list[str]) -> Path:
+    def _compile(self, glue: str, entry: KernelEntry, more_flags: list[str]) -> Path:
         # Entries have names such as exp and round, which must not be taken for the C library's.
         flags = [*self._source.compiled[1], f"-fno-builtin-{entry.name}", *more_flags]
         return compile_kernel(generated_file("variant.cpp", glue), flags)
 
-    def _unoptimised(self, glue: str, entry: Entry) -> Path:
+    def _unoptimised(self, glue: str, entry: KernelEntry) -> Path:
         return link_kernel(self._compile(glue, entry, ["-O0"]))
 
-    def _build(self, glue: str, entry: Entry) -> _Build | InputError:
+    def _build(self, glue: str, entry: KernelEntry) -> _Build | InputError:
         parameters = parameters_of(entry, self._definition)
         by_value = any(parameter.role == "value" for parameter in parameters)
         try:

@@ -19,7 +19,7 @@ from tilecalc.spec.model import InputModel, Parsed, problems_of
 from tilecalc.spec.numbers import parse_integer
 from tilecalc.spec.ops import parse_op
 from tilecalc.spec.shapes import Shape, format_shape, parse_shape
-from tilecalc.spec.tensors import NAME, Data, Tensor, parse_data, parse_number, parse_tensor
+from tilecalc.spec.tensors import NAME, Data, Tensor, parse_data, parse_tensor, parse_value
 
 DEFAULT_TIMEOUT_SECONDS = 60.0
 
@@ -99,7 +99,7 @@ def attribute_text(value: object) -> str:
 
 def real_number(lowest: float, highest: float) -> Parsed:
     def parse(value: object) -> float:
-        number = float(parse_number(value))
+        number = float(parse_value(value))
         if not (isfinite(number) and lowest <= number <= highest):
             raise ValueError(f"{quoted(value)} is not a number from {lowest:g} to {highest:g}.")
         return number

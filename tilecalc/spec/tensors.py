@@ -119,7 +119,7 @@ class DataArray:
 Data = DataRange | DataList | DataFile | DataArray
 
 
-def parse_number(value: object) -> Number:
+def parse_value(value: object) -> Number:
     if isinstance(value, int | float):
         return +value
     text = str(value).strip().lower()
@@ -152,7 +152,7 @@ def parse_data(value: object) -> Data:
     if hasattr(value, "__array_interface__"):
         return DataArray(value)
     if isinstance(value, str) and ".." in value:
-        lowest, highest = map(parse_number, value.split("..", 1))
+        lowest, highest = map(parse_value, value.split("..", 1))
         if not (lowest <= highest and math.isfinite(highest - lowest)):
             raise ValueError(f"{quoted(value)} is not a range. Write two finite numbers, the lower first, like 0..9.")
         return DataRange(lowest, highest)
@@ -162,6 +162,6 @@ def parse_data(value: object) -> Data:
     if len(entries) > _MAX_LISTED_VALUES:
         raise ValueError(f"{len(entries):,} values are past the limit of {_MAX_LISTED_VALUES:,}. Use a .npy file.")
     try:
-        return DataList(tuple(map(parse_number, entries)))
+        return DataList(tuple(map(parse_value, entries)))
     except ValueError as error:
         raise ValueError(f"{error} Give a range like 0..9, values like 1,2,3, or a .npy file.") from None

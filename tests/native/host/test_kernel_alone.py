@@ -4,7 +4,7 @@ import pytest
 
 from tests.native.host.support import needs_compiler, write, written_numbers
 from tilecalc.errors import InputError
-from tilecalc.native.cpp_text import whole_number
+from tilecalc.native.cpp_text import literal_value
 from tilecalc.native.failures import DoesNotCompile, NotModelled
 from tilecalc.native.folder import find_operator
 from tilecalc.native.variant import Kernel
@@ -115,4 +115,4 @@ def test_an_error_names_its_line_and_whose_gap_it_is(tmp_path, line, kind, words
     ],
 )
 def test_keys_are_read_as_the_compiler_reads_numbers(text, value):
-    assert whole_number(text) == value
+    assert literal_value(text) == value

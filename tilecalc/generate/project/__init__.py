@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from tilecalc.generate import templates
 from tilecalc.generate.project.arithmetic import c_type
-from tilecalc.generate.project.design import Design, Row
+from tilecalc.generate.project.design import Design, DesignRow
 from tilecalc.generate.project.names import camel_case
 from tilecalc.model.schemes import SCHEMES
+from tilecalc.rules.device import short_soc_name
 from tilecalc.spec.dtypes import DType, find_dtype
 from tilecalc.spec.flags import flag_words
 
@@ -23,7 +24,7 @@ def render_project(design: Design) -> dict[str, str]:
         "design": design,
         "name": design.name,
         "rows": design.rows,
-        "soc": "ascend910_93" if "910_93" in design.rows[0].work.chip.name else "ascend910b",
+        "soc": short_soc_name(design.rows[0].work.chip.name).lower(),
         "scratch_buffers": max(len(list(_scratch_of(row))) for row in design.rows),
         "ge_type": _ge_type,
         "c_type": c_type,
@@ -75,7 +76,7 @@ def _by_row(design: Design, texts: Sequence[str]) -> str:
     return "".join([*branches, f"#else\n{commonest}" if commonest else "", "#endif\n"])
 
 
-def _scratch_of(row: Row) -> Iterator[tuple[str, str, str]]:
+def _scratch_of(row: DesignRow) -> Iterator[tuple[str, str, str]]:
     """Each scratch buffer's name in Compute, its element type, and its bytes as a C++ expression."""
     for tile in row.body.tiles:
         yield tile.name, c_type(tile.dtype), f"buffers.length * sizeof({c_type(tile.dtype)})"
@@ -92,7 +93,7 @@ def _result_limits(design: Design) -> dict[str, tuple[int, int]]:
     return {name: (out.values[0], out.values[-1]) for name, out in outs.items() if out.is_integer and out.bytes < 8}
 
 
-def _codegen_command(design: Design, row: Row) -> str:
+def _codegen_command(design: Design, row: DesignRow) -> str:
     keys = {key: value if isinstance(value, list) else str(value) for key, value in row.keys.items()}
     keys["inputs"] = [str(operand.dtype) for operand in row.work.inputs]
     names = ("--struct-name", design.struct_name, "--namespace", row.namespace)

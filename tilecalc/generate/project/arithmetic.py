@@ -16,7 +16,7 @@ _BOOL_CALLS = {"add": "Max", "mul": "Min", "max": "Max", "min": "Min", "abs": "A
 _USE_CUSTOM = "or use --op custom and write it yourself."
 
 
-class Tensor(NamedTuple):
+class LocalTensor(NamedTuple):
     name: str
     dtype: DType
     # The tensor whose bytes it shows as another dtype.
@@ -33,23 +33,23 @@ class Body:
     def __init__(self, arch: Arch) -> None:
         self.arch = arch
         # The scratch buffers that it needs, each one tile long.
-        self.tiles: list[Tensor] = []
+        self.tiles: list[LocalTensor] = []
         self.lines: list[str] = []
         # The last call is a cast, which stops at the ends of its result's range.
         self.saturates = False
-        self._stops: dict[DType, Tensor] = {}
+        self._stops: dict[DType, LocalTensor] = {}
         self._written: set[str] = set()
         self._read: set[str] = set()
 
-    def tile(self, dtype: DType) -> Tensor:
-        self.tiles.append(Tensor(f"cast{len(self.tiles)}", dtype))
+    def tile(self, dtype: DType) -> LocalTensor:
+        self.tiles.append(LocalTensor(f"cast{len(self.tiles)}", dtype))
         return self.tiles[-1]
 
-    def view(self, name: str, tensor: Tensor, dtype: DType) -> Tensor:
+    def view(self, name: str, tensor: LocalTensor, dtype: DType) -> LocalTensor:
         self.lines.append(f"const auto {name} = {_seen_as(tensor, dtype).name};")
-        return Tensor(name, dtype, tensor.name)
+        return LocalTensor(name, dtype, tensor.name)
 
-    def call(self, name: str, result: Tensor, sources: Sequence[Tensor], rest: str = "count") -> None:
+    def call(self, name: str, result: LocalTensor, sources: Sequence[LocalTensor], rest: str = "count") -> None:
         written, *read = (each.view_of or each.name for each in (result, *sources))
         if written in self._read or self._written & {written, *read}:
             self.lines.append("PipeBarrier<PIPE_V>();")
@@ -59,7 +59,7 @@ class Body:
         self._read.update(read)
         self.lines.append(f"{name}({', '.join(each.name for each in (result, *sources))}, {rest});")
 
-    def cast(self, result: Tensor, source: Tensor) -> Tensor:
+    def cast(self, result: LocalTensor, source: LocalTensor) -> LocalTensor:
         chain = cast_chain(source.dtype, result.dtype, self.arch)
         assert chain is not None
         if len(chain) == 1:
@@ -74,7 +74,7 @@ class Body:
             source = target
         return result
 
-    def _stop(self, dtype: DType) -> Tensor:
+    def _stop(self, dtype: DType) -> LocalTensor:
         if dtype not in self._stops:
             self._stops[dtype] = self.tile(dtype)
         return self._stops[dtype]
@@ -88,13 +88,13 @@ def _rounding(source: DType, target: DType, truncates: bool) -> str:
     return next(mode for mode in wanted if mode in allowed)
 
 
-def _seen_as(tensor: Tensor, dtype: DType) -> Tensor:
+def _seen_as(tensor: LocalTensor, dtype: DType) -> LocalTensor:
     if dtype == tensor.dtype:
         return tensor
-    return Tensor(f"{tensor.name}.ReinterpretCast<{c_type(dtype)}>()", dtype, tensor.name)
+    return LocalTensor(f"{tensor.name}.ReinterpretCast<{c_type(dtype)}>()", dtype, tensor.name)
 
 
-def built_in(op: str, inputs: Sequence[Tensor], out: Tensor, arch: Arch) -> Body:
+def built_in(op: str, inputs: Sequence[LocalTensor], out: LocalTensor, arch: Arch) -> Body:
     """For an op that the chip can run on these dtypes."""
     body, dtypes = Body(arch), tuple(each.dtype for each in inputs)
     all_bool = all(dtype.kind == "bool" for dtype in dtypes)
@@ -134,7 +134,7 @@ def _compute_dtype(op: str, inputs: tuple[DType, ...], out: DType, arch: Arch) -
     return usual if wider.lacks or wider.dtype.bytes < usual.bytes else wider.dtype
 
 
-def _wrapping(body: Body, call: str, inputs: Sequence[Tensor], out: Tensor) -> None:
+def _wrapping(body: Body, call: str, inputs: Sequence[LocalTensor], out: LocalTensor) -> None:
     body.lines.append("// The chip has no 8-bit arithmetic. This goes through half to int16_t, and keeps the low byte.")
     if out.dtype == _UINT8:
         body.lines.append("// That byte is the same for signed inputs, whose product cannot overflow.")
@@ -150,12 +150,12 @@ def _wrapping(body: Body, call: str, inputs: Sequence[Tensor], out: Tensor) -> N
     body.saturates = False
 
 
-def can_sum(inputs: Sequence[Tensor], out: Tensor, arch: Arch) -> bool:
+def can_sum(inputs: Sequence[LocalTensor], out: LocalTensor, arch: Arch) -> bool:
     dtypes = tuple(each.dtype for each in inputs)
     return out.dtype.kind != "bool" and not computation("add", dtypes, out.dtype, arch).lacks
 
 
-def example_sum(inputs: Sequence[Tensor], out: Tensor, arch: Arch) -> Body:
+def example_sum(inputs: Sequence[LocalTensor], out: LocalTensor, arch: Arch) -> Body:
     """What a custom op starts with. It reads every input, so that a sweep checks how each arrives."""
     body = Body(arch)
     if len(inputs) == 1 and inputs[0].dtype == out.dtype:
@@ -176,7 +176,7 @@ def example_sum(inputs: Sequence[Tensor], out: Tensor, arch: Arch) -> Body:
     return body
 
 
-def example_copy(source: Tensor | None, out: Tensor, arch: Arch) -> Body:
+def example_copy(source: LocalTensor | None, out: LocalTensor, arch: Arch) -> Body:
     """For dtypes that the chip cannot add: a copy of an input, or zeros."""
     body = Body(arch)
     if source:

@@ -7,16 +7,14 @@ from typing import Any, NamedTuple
 from tilecalc.errors import InputError
 from tilecalc.generate import generated_scheme, render_cpp
 from tilecalc.generate.project import arithmetic
-from tilecalc.generate.project.arithmetic import Body, Tensor
+from tilecalc.generate.project.arithmetic import Body, LocalTensor
 from tilecalc.generate.project.names import OperatorName, named_inputs, operator_name, output_name
 from tilecalc.model.kernel.workload import Workload, workload_of
 from tilecalc.model.schemes.strided.contract import packs_inputs
+from tilecalc.rules.device import MODELLED_ARCH
 from tilecalc.spec.case import Case
 from tilecalc.spec.dtypes import DType
 from tilecalc.spec.ops import INPUT_COUNTS
-
-# Only its kernels can be run here, and so only they have been checked.
-ARCH = "2201"
 
 _FORMULAS = {
     "add": "{} + {}",
@@ -33,7 +31,7 @@ _FORMULAS = {
 }
 
 
-class Row(NamedTuple):
+class DesignRow(NamedTuple):
     """One combination of dtypes. The toolkit builds the kernel once for each."""
 
     # The --dtype that it stands for.
@@ -54,7 +52,7 @@ class Design:
     scheme: str
     inputs: tuple[str, ...]
     output: str
-    rows: tuple[Row, ...]
+    rows: tuple[DesignRow, ...]
     # The index of the input whose dtype tells the rows apart.
     selector: int
     # What Compute does, in numpy.
@@ -84,10 +82,12 @@ def design_operator(name: str, keys: Mapping[str, Any]) -> Design:
     input_texts, dtype_texts = keys.pop("inputs", ()), keys.pop("dtype", ())
     given = [Case(shape=1, **keys, dtype=text) for text in dtype_texts or ["float16"]]
     op, chip = given[0].op, workload_of(given[0]).chip
-    if chip.arch.name != ARCH:
+    # Kernels of another arch cannot be run, and so could not be checked.
+    if chip.arch.name != MODELLED_ARCH.name:
         raise InputError(
-            f"{chip.name} is arch {chip.arch.name}. Kernels are written for arch {ARCH} only (the 910B and 910_93 "
-            "families), since tilecalc can run no others. `tilecalc codegen` writes the tiling for any chip.",
+            f"{chip.name} is arch {chip.arch.name}. Kernels are written for arch {MODELLED_ARCH.name} only (the "
+            "910B and 910_93 families), since tilecalc can run no others. `tilecalc codegen` writes the tiling for "
+            "any chip.",
             key="soc",
         )
     inputs = named_inputs(input_texts or ["scalar"] * (INPUT_COUNTS[op] or 1))
@@ -121,8 +121,8 @@ def _computations(op: str, works: Sequence[Workload], names: Sequence[str], outp
     for work in works:
         if work.chip_lacks:
             raise InputError(f"{work.chip.name} {work.chip_lacks}. Choose other dtypes, or use --op custom.")
-        inputs = [Tensor(name, operand.dtype) for name, operand in zip(names, work.inputs, strict=True)]
-        rows.append((inputs, Tensor(output, work.out.dtype)))
+        inputs = [LocalTensor(name, operand.dtype) for name, operand in zip(names, work.inputs, strict=True)]
+        rows.append((inputs, LocalTensor(output, work.out.dtype)))
     if op != "custom":
         return [arithmetic.built_in(op, *row, arch) for row in rows], _FORMULAS[op].format(*names)
     if all(arithmetic.can_sum(*row, arch) for row in rows):
@@ -133,7 +133,9 @@ def _computations(op: str, works: Sequence[Workload], names: Sequence[str], outp
     return [arithmetic.example_copy(None, out, arch) for _, out in rows], zeros
 
 
-def _row(name: OperatorName, label: DType | None, case: Case, keys: dict[str, Any], body: Body, selector: int) -> Row:
+def _row(
+    name: OperatorName, label: DType | None, case: Case, keys: dict[str, Any], body: Body, selector: int
+) -> DesignRow:
     plain = workload_of(case.model_copy(update={"scratch": None, "reserve": 0}))
     if keys["scheme"] == "big-small" and len({operand.dtype.bytes for operand in plain.operands}) > 1:
         raise InputError(
@@ -152,4 +154,4 @@ def _row(name: OperatorName, label: DType | None, case: Case, keys: dict[str, An
     namespace = f"{name.stem}_{label or 'tiling'}"
     header_name = f"{name.stem}_tiling_{label}.h" if label else f"{name.stem}_tiling.h"
     header = render_cpp(full, namespace=namespace)
-    return Row(plain.inputs[selector].dtype, keys, workload_of(full), body, namespace, header_name, header)
+    return DesignRow(plain.inputs[selector].dtype, keys, workload_of(full), body, namespace, header_name, header)

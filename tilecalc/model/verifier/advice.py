@@ -4,7 +4,7 @@ from operator import add
 
 from tilecalc.model.kernel.movement import copies_per_core
 from tilecalc.model.kernel.schedule import CoreGroup, Nest, Schedule
-from tilecalc.model.verifier.verdict import Verdict
+from tilecalc.model.verifier.collector import FindingCollector
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.rules.copies import SMALL_COPY_BYTES, SMALL_COPY_STEPS
@@ -12,19 +12,19 @@ from tilecalc.rules.copies import SMALL_COPY_BYTES, SMALL_COPY_STEPS
 _ALIGNMENT_MATTERS_FROM_BYTES = 2**20
 
 
-def check_efficiency(schedule: Schedule, verdict: Verdict) -> None:
+def check_efficiency(schedule: Schedule, collector: FindingCollector) -> None:
     width = schedule.work.out.dtype.bytes
     for group in schedule.groups:
         stores = [(nest, nest.store.bursts * schedule.moved(nest.store, width) * width) for nest in group.nests]
         storing = [nest for nest, stored_bytes in stores if stored_bytes]
         if not storing or len(storing) < len(stores):
-            _check_idle_cores(group, storing, verdict)
+            _check_idle_cores(group, storing, collector)
         small = [(nest, stored_bytes) for nest, stored_bytes in stores if 0 < stored_bytes < SMALL_COPY_BYTES]
         if small and group.steps_per_core >= SMALL_COPY_STEPS:
-            _check_small_copies(group, small, verdict)
+            _check_small_copies(group, small, collector)
         for nest, stored_bytes in stores:
             if stored_bytes:
-                _check_alignment(schedule, group, nest, verdict)
+                _check_alignment(schedule, group, nest, collector)
 
 
 def _steps_per_core(group: CoreGroup, nests: list[Nest]) -> list[int]:
@@ -35,7 +35,7 @@ def _steps_per_core(group: CoreGroup, nests: list[Nest]) -> list[int]:
     return steps
 
 
-def _check_idle_cores(group: CoreGroup, storing: list[Nest], verdict: Verdict) -> None:
+def _check_idle_cores(group: CoreGroup, storing: list[Nest], collector: FindingCollector) -> None:
     steps = _steps_per_core(group, storing)
     if 0 in steps:
         first = group.first_core + steps.index(0)
@@ -46,10 +46,10 @@ def _check_idle_cores(group: CoreGroup, storing: list[Nest], verdict: Verdict) -
             "the block dim."
         )
         count = steps.count(0) * group.cores // len(steps)
-        verdict.add(Finding(Code.IDLE_CORE, f"{who} nothing.", way_out, first, count=count))
+        collector.add(Finding(Code.IDLE_CORE, f"{who} nothing.", way_out, first, count=count))
 
 
-def _check_small_copies(group: CoreGroup, small: list[tuple[Nest, int]], verdict: Verdict) -> None:
+def _check_small_copies(group: CoreGroup, small: list[tuple[Nest, int]], collector: FindingCollector) -> None:
     for core, count in enumerate(_steps_per_core(group, [nest for nest, _ in small]), group.first_core):
         if count >= SMALL_COPY_STEPS:
             message = f"A core runs {count:,} steps that each store at most {max(size for _, size in small):,} B."
@@ -57,11 +57,11 @@ def _check_small_copies(group: CoreGroup, small: list[tuple[Nest, int]], verdict
                 "Most of the time of such a copy is its start-up delay. `tilecalc compare` shows whether another "
                 "scheme has longer ones."
             )
-            verdict.add(Finding(Code.SMALL_COPY, message, way_out, core, operand="out"))
+            collector.add(Finding(Code.SMALL_COPY, message, way_out, core, operand="out"))
             return
 
 
-def _check_alignment(schedule: Schedule, group: CoreGroup, nest: Nest, verdict: Verdict) -> None:
+def _check_alignment(schedule: Schedule, group: CoreGroup, nest: Nest, collector: FindingCollector) -> None:
     out, chip = schedule.work.out, schedule.work.chip
     alignment = chip.arch.gm_alignment_bytes
     if not alignment or out.size * out.dtype.bytes < _ALIGNMENT_MATTERS_FROM_BYTES:
@@ -74,7 +74,7 @@ def _check_alignment(schedule: Schedule, group: CoreGroup, nest: Nest, verdict: 
     ]
     for serial_stride, stride in steps:
         if (start_bytes := (offset.base + stride) * out.dtype.bytes) % alignment:
-            verdict.add(
+            collector.add(
                 Finding(
                     Code.UNALIGNED_GM,
                     f"A step starts at byte {start_bytes:,}, but {chip.name} prefers multiples of {alignment} B.",

@@ -2,7 +2,7 @@
 
 from tilecalc.model.kernel.schedule import Copy, CoreGroup, Nest, Schedule
 from tilecalc.model.kernel.workload import Operand
-from tilecalc.model.verifier.verdict import Verdict, element_range, first_step_where
+from tilecalc.model.verifier.collector import FindingCollector, element_range, first_step_where
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.rules.arith import round_up
@@ -10,14 +10,14 @@ from tilecalc.rules.copies import burst_too_long, gap_too_wide, rounded_down, to
 from tilecalc.spec.chips import BLOCK_BYTES
 
 
-def check_copies(schedule: Schedule, verdict: Verdict) -> None:
+def check_copies(schedule: Schedule, collector: FindingCollector) -> None:
     for group, nest in schedule.nests:
         for operand, copy in zip(schedule.work.operands, nest.copies, strict=True):
             for code, message, way_out in _parameter_faults(schedule, operand, copy):
-                verdict.add(
+                collector.add(
                     Finding(code, message, way_out, *group.place(nest.serial.base), operand.name, None, nest.steps)
                 )
-            _check_bounds(schedule, group, nest, operand, copy, verdict)
+            _check_bounds(schedule, group, nest, operand, copy, collector)
 
 
 def _parameter_faults(schedule: Schedule, operand: Operand, copy: Copy) -> list[tuple[Code, str, str]]:
@@ -66,7 +66,7 @@ def reach(schedule: Schedule, copy: Copy, nest: Nest, operand: Operand) -> tuple
 
 
 def _check_bounds(
-    schedule: Schedule, group: CoreGroup, nest: Nest, operand: Operand, copy: Copy, verdict: Verdict
+    schedule: Schedule, group: CoreGroup, nest: Nest, operand: Operand, copy: Copy, collector: FindingCollector
 ) -> None:
     moved = schedule.moved(copy, operand.dtype.bytes)
     span = (copy.bursts - 1) * copy.stride + moved
@@ -82,7 +82,7 @@ def _check_bounds(
     if indices is not None:
         start = copy.offset_at(indices)
         outside = (start, min(start + span, 0)) if start < 0 else (max(start, limit), start + span)
-        verdict.add(
+        collector.add(
             Finding(
                 Code.GM_WRITE_OOB if is_store else Code.GM_READ_OOB,
                 f"The step {'writes' if is_store else 'reads'} {element_range(operand, start, start + span)}, "
@@ -98,7 +98,7 @@ def _check_bounds(
     elif is_store:
         excess_bytes = (furthest - operand.size) * schedule.work.widest_bytes
         is_slight = excess_bytes <= BLOCK_BYTES
-        verdict.add(
+        collector.add(
             Finding(
                 Code.END_PADDING,
                 f"The last copies continue from element {operand.size:,} to {furthest:,}, {excess_bytes} B past the "

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from tilecalc.errors import counted
 from tilecalc.model.kernel.schedule import CoreGroup, Nest, Schedule
+from tilecalc.model.verifier.collector import FindingCollector, element_range
 from tilecalc.model.verifier.combs import Comb, glued, stored_by
-from tilecalc.model.verifier.verdict import Verdict, element_range
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.rules.arith import ceil_div, largest
@@ -109,17 +109,17 @@ def total_length(spans: list[Span]) -> int:
     return sum(stop - start for start, stop in spans)
 
 
-def check_coverage(schedule: Schedule, verdict: Verdict) -> None:
+def check_coverage(schedule: Schedule, collector: FindingCollector) -> None:
     out = schedule.work.out
     coverage = find_coverage(schedule)
     if not coverage.complete:
-        verdict.undecided.append("which cores write which elements")
+        collector.undecided.append("which cores write which elements")
     if coverage.gaps:
         gap = coverage.gaps[0]
         count = total_length(coverage.gaps) if coverage.complete else None
         in_all = f", {counted(count, 'element')} in all" if count and len(coverage.gaps) > 1 else ""
         before = min(_writers(schedule, gap[0] - 1), default=None) if gap[0] else None
-        verdict.add(
+        collector.add(
             Finding(
                 Code.UNCOVERED,
                 f"No core writes {element_range(out, *gap)}{in_all}."
@@ -138,7 +138,7 @@ def check_coverage(schedule: Schedule, verdict: Verdict) -> None:
         first, *others = sorted(_writers(schedule, overlap[0]))
         second = next(core for core, _ in others if core != first[0])
         in_all = f", {counted(count, 'element')} in all" if len(coverage.overlaps) > 1 else ""
-        verdict.add(
+        collector.add(
             Finding(
                 Code.CORE_OVERLAP,
                 f"Core {first[0]} overlaps core {second}: {element_range(out, *overlap)} is written twice{in_all}.",
@@ -156,7 +156,7 @@ def check_coverage(schedule: Schedule, verdict: Verdict) -> None:
         if source := schedule.work.overwritten_input:
             code, way_out = Code.IN_PLACE_OVERLAP, "No step may cover an element of an earlier one."
             message += f" The output is also {source.name}, so the second step may read the first one's result."
-        verdict.add(
+        collector.add(
             Finding(code, message, way_out, group.first_core, max(own_steps, default=None), out.name, run, count)
         )
 

@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from tilecalc.model.kernel.schedule import CoreGroup, Nest, Schedule
+from tilecalc.model.verifier.collector import FindingCollector
 from tilecalc.model.verifier.combs import Comb, glued, stored_by
 from tilecalc.model.verifier.copies import allowed_end, check_copies, reach
 from tilecalc.model.verifier.coverage import Coverage, Span, find_coverage, inside, stored_combs, total_length, union
 from tilecalc.model.verifier.memory import check_memory
 from tilecalc.model.verifier.pairing import check_pairing
-from tilecalc.model.verifier.verdict import Verdict
 from tilecalc.model.verifier.wrong_values import Elements, runs_of, wrong_elements
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
@@ -172,9 +172,9 @@ class _Search:
         found = []
         for core, group in self.cores.items():
             for nest in group.nests:
-                verdict = Verdict()
-                check_pairing(replace(self.schedule, groups=[replace(group, nests=[nest])]), verdict)
-                found += [(core, nest, finding) for finding in verdict.findings]
+                collector = FindingCollector()
+                check_pairing(replace(self.schedule, groups=[replace(group, nests=[nest])]), collector)
+                found += [(core, nest, finding) for finding in collector.findings]
         return found
 
     def wrong_values(self, finding: Finding) -> Extent:
@@ -219,10 +219,10 @@ class _Search:
     def _own_findings(self) -> dict[int, dict[tuple[Code, str | None], Finding]]:
         found = {}
         for core, group in self.cores.items():
-            verdict, alone = Verdict(), replace(self.schedule, groups=[group])
-            check_copies(alone, verdict)
-            check_memory(alone, verdict)
-            found[core] = {(each.code, each.operand): each for each in verdict.findings}
+            collector, alone = FindingCollector(), replace(self.schedule, groups=[group])
+            check_copies(alone, collector)
+            check_memory(alone, collector)
+            found[core] = {(each.code, each.operand): each for each in collector.findings}
         return found
 
     def faulty_steps(self, finding: Finding) -> Extent:

@@ -4,35 +4,35 @@ from tilecalc.errors import counted
 from tilecalc.model.kernel.buffers import TEMPORARY, UbLayout
 from tilecalc.model.kernel.schedule import CoreGroup, Nest, Schedule
 from tilecalc.model.kernel.workload import RESERVE, Workload
-from tilecalc.model.verifier.verdict import Verdict
+from tilecalc.model.verifier.collector import FindingCollector
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.rules.buffers import too_many_buffers, too_many_queue_buffers
 
 
-def check_memory(schedule: Schedule, verdict: Verdict) -> None:
+def check_memory(schedule: Schedule, collector: FindingCollector) -> None:
     for group in schedule.groups:
-        _check_declarations(schedule.work, group, verdict)
+        _check_declarations(schedule.work, group, collector)
         for nest in group.nests:
-            _check_overruns(schedule, group, nest, verdict)
+            _check_overruns(schedule, group, nest, collector)
 
 
-def _check_declarations(work: Workload, group: CoreGroup, verdict: Verdict) -> None:
+def _check_declarations(work: Workload, group: CoreGroup, collector: FindingCollector) -> None:
     ub, core = group.ub, group.first_core
     if ub.used_bytes > work.ub_bytes:
         message = (
             f"The buffers take {ub.used_bytes:,} B, {ub.used_bytes - work.ub_bytes:,} B more than the UB's "
             f"{work.ub_bytes:,} B: {ub.summary()}."
         )
-        verdict.add(Finding(Code.UB_OVERFLOW, message, _way_to_fit(work, ub), core, count=group.cores))
+        collector.add(Finding(Code.UB_OVERFLOW, message, _way_to_fit(work, ub), core, count=group.cores))
     declared = [buffer for buffer in ub.buffers if buffer.name != TEMPORARY]
     if excess := too_many_queue_buffers(work.chip, "The inputs", ub.input_queue_buffers):
-        verdict.add(Finding(Code.BUFFER_LIMIT, excess, "Use buffer_num 1.", core))
+        collector.add(Finding(Code.BUFFER_LIMIT, excess, "Use buffer_num 1.", core))
     elif excess := too_many_buffers(sum(buffer.count for buffer in declared)):
-        verdict.add(Finding(Code.BUFFER_LIMIT, excess, "Merge scratch buffers.", core))
+        collector.add(Finding(Code.BUFFER_LIMIT, excess, "Merge scratch buffers.", core))
     if empty := [buffer.name for buffer in declared if not buffer.bytes]:
         message = f"{'A buffer has' if len(empty) == 1 else 'Buffers have'} length 0: {', '.join(empty)}."
-        verdict.add(
+        collector.add(
             Finding(Code.ZERO_BUFFER, message, "Launch only the cores that have work.", core, count=group.cores)
         )
 
@@ -49,7 +49,7 @@ def _way_to_fit(work: Workload, ub: UbLayout) -> str:
     return "No tile fits together with the other buffers. Make those smaller."
 
 
-def _check_overruns(schedule: Schedule, group: CoreGroup, nest: Nest, verdict: Verdict) -> None:
+def _check_overruns(schedule: Schedule, group: CoreGroup, nest: Nest, collector: FindingCollector) -> None:
     ub = group.ub
     slots = [*ub.load_slots, ub.store_slot]
     uses = [
@@ -61,7 +61,7 @@ def _check_overruns(schedule: Schedule, group: CoreGroup, nest: Nest, verdict: V
     for slot, use, used_bytes in uses:
         if used_bytes > slot.bytes and slot.name not in overrun:
             overrun.add(slot.name)
-            verdict.add(
+            collector.add(
                 Finding(
                     Code.BUFFER_OVERRUN,
                     f"A {use} of {used_bytes:,} B goes outside the buffer {slot.name}, which has {slot.bytes:,} B.",
@@ -73,7 +73,7 @@ def _check_overruns(schedule: Schedule, group: CoreGroup, nest: Nest, verdict: V
             )
 
 
-def check_cast_buffers(schedule: Schedule, verdict: Verdict) -> None:
+def check_cast_buffers(schedule: Schedule, collector: FindingCollector) -> None:
     """Scratch tiles stand for cast buffers of as many bytes, and a fixed size for one that it can hold."""
     work = schedule.work
     if not work.cast_buffers:
@@ -90,4 +90,4 @@ def check_cast_buffers(schedule: Schedule, verdict: Verdict) -> None:
             f"{missing_width * length:,} B."
         )
         way_out = "List the cast buffers in scratch too. To add a fixed size to them, use reserve."
-        verdict.add(Finding(Code.MISSING_SCRATCH, message, way_out))
+        collector.add(Finding(Code.MISSING_SCRATCH, message, way_out))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tilecalc.model.kernel.schedule import Copy, CoreGroup, Nest, Schedule
 from tilecalc.model.kernel.workload import Operand
-from tilecalc.model.verifier.verdict import Verdict, element_range, first_step_where
+from tilecalc.model.verifier.collector import FindingCollector, element_range, first_step_where
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.rules.arith import row_major_strides
@@ -92,9 +92,9 @@ def _element(box: _Box, copy: Copy, moved: int) -> tuple[Form, bool]:
 
 
 class _Pairing:
-    def __init__(self, schedule: Schedule, verdict: Verdict) -> None:
+    def __init__(self, schedule: Schedule, collector: FindingCollector) -> None:
         self.schedule = schedule
-        self.verdict = verdict
+        self.collector = collector
         self.boxes_left = _MAX_BOXES
         self.wanted_terms = [broadcast_terms(operand, schedule.work.dims) for operand in schedule.work.inputs]
 
@@ -121,7 +121,7 @@ class _Pairing:
                 continue
             self.boxes_left -= len(doubted)
             if self.boxes_left < 0:
-                self.verdict.undecided.append("which input elements each output element is computed from")
+                self.collector.undecided.append("which input elements each output element is computed from")
                 return
             try:
                 target, is_stored = _element(box, nest.store, stored)
@@ -189,10 +189,10 @@ class _Pairing:
             else f"Shares and steps must begin and end at row boundaries. A row has {work.dims[-1]:,} elements."
         )
         message = f"{element_range(work.out, *elements)} is computed from {cause}."
-        self.verdict.add(Finding(Code.WRONG_VALUE, message, rule, *group.place(serial), name, elements))
+        self.collector.add(Finding(Code.WRONG_VALUE, message, rule, *group.place(serial), name, elements))
 
 
-def check_pairing(schedule: Schedule, verdict: Verdict) -> None:
-    pairing = _Pairing(schedule, verdict)
+def check_pairing(schedule: Schedule, collector: FindingCollector) -> None:
+    pairing = _Pairing(schedule, collector)
     for group, nest in schedule.nests:
         pairing.check_nest(group, nest)

@@ -40,7 +40,7 @@ class Layers(NamedTuple):
     cores_per_colour: int = 1
 
 
-class Shape(NamedTuple):
+class PaintedRegion(NamedTuple):
     region: Region
     colour: int
     path: str
@@ -54,7 +54,7 @@ class Panel(NamedTuple):
     last_text: str
     columns_text: str
     background: str
-    shapes: list[Shape]
+    shapes: list[PaintedRegion]
     borders: str
     labels: list[tuple[Box, Region]]
     marks: list[tuple[Box, Spot, Mark]]
@@ -92,7 +92,7 @@ def _draw(
         return box.height * height_px >= 100 * _BORDERED_HEIGHT_PX and box.width * width_px >= 100 * _BORDERED_WIDTH_PX
 
     shapes = [
-        Shape(region, region.core // layers.cores_per_colour % COLOURS, path)
+        PaintedRegion(region, region.core // layers.cores_per_colour % COLOURS, path)
         for region in layers.painted
         if (path := frame.outline(region.patches))
     ]

@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 from tilecalc.files import read_toml
 
 
-class Family(NamedTuple):
+class CallFamily(NamedTuple):
     title: str
     # Each call's facts, such as its dtypes.
     calls: dict[str, dict[str, Any]]
 
 
 @cache
-def families() -> tuple[Family, ...]:
+def families() -> tuple[CallFamily, ...]:
     tables = (read_toml(path) for path in sorted(Path(__file__).parent.glob("*.toml")))
-    return tuple(Family(table.pop("title"), table) for table in tables)
+    return tuple(CallFamily(table.pop("title"), table) for table in tables)
 
 
 def fact_words(facts: dict[str, Any], prefix: str = "") -> dict[str, str]:

@@ -8,7 +8,7 @@ from tilecalc.model.verifier.replay.tensors import Offsets
 _CORE_SPACING = 2**33
 
 
-class Ledger:
+class StoreLedger:
     def __init__(self, size: int) -> None:
         self.size = size
         self.cores_overlap = False

@@ -11,7 +11,7 @@ from tilecalc.model.kernel.schedule import Copy, CoreGroup, Nest, Schedule, Term
 from tilecalc.model.kernel.workload import Operand
 from tilecalc.model.verifier.copies import allowed_end
 from tilecalc.model.verifier.replay.arithmetic import OPS, cast, differences, issue_calls
-from tilecalc.model.verifier.replay.ledger import Ledger
+from tilecalc.model.verifier.replay.ledger import StoreLedger
 from tilecalc.model.verifier.replay.tensors import Array, Broadcaster, IndexTensor, Offsets, ValueTensor, numpy_dtype
 from tilecalc.results.codes import Code
 from tilecalc.rules.arith import ceil_div
@@ -90,7 +90,7 @@ class _Machine:
         self.by_index = by_index
         self.tensors = [IndexTensor() if by_index else ValueTensor(work, index) for index in range(len(work.inputs))]
         self.references = [Broadcaster(*pair, work.out) for pair in zip(self.tensors, work.inputs, strict=True)]
-        self.ledger = Ledger(work.out.size)
+        self.ledger = StoreLedger(work.out.size)
         self.faults: set[str] = set()
 
     def run_nest(self, group: CoreGroup, nest: Nest) -> Iterator[int]:

@@ -12,19 +12,19 @@ _MOST_TOLD_RANGES = 6
 _MOST_TOLD_OUTPUTS = 8
 
 
-class Lane(NamedTuple):
+class TrafficLane(NamedTuple):
     core: int
     moved_bytes: int
     tip: str
     marks: list[Mark]
 
 
-def core_lanes(report: RunReport, marker: Marker) -> list[Lane]:
+def core_lanes(report: RunReport, marker: Marker) -> list[TrafficLane]:
     lanes = []
     for core in _shown_cores(report, _MOST_LANES):
         share = report.shares[core]
         marks = [marker.mark(each, "cores", f"first on core {core}") for each in report.findings if each.core == core]
-        lanes.append(Lane(core, share.bytes_in + share.bytes_out, f"core {core}: {share_text(share)}", marks))
+        lanes.append(TrafficLane(core, share.bytes_in + share.bytes_out, f"core {core}: {share_text(share)}", marks))
     return lanes
 
 

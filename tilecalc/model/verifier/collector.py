@@ -10,10 +10,10 @@ from tilecalc.rules.arith import largest
 from tilecalc.spec.shapes import coordinates
 
 
-class Verdict:
+class FindingCollector:
     def __init__(self) -> None:
         self._first: dict[tuple[str, str | None], Finding] = {}
-        # What the proof could not decide. Such a verdict is never ok.
+        # What the proof could not decide. With any entry, the report is not ok.
         self.undecided: list[str] = []
 
     def add(self, finding: Finding) -> None:
