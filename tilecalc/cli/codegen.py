@@ -12,15 +12,15 @@ from tilecalc.cli.streams import emit
 @click.command()
 @case_options(*OWN_VALUE_KEYS)
 @click.option("--namespace", metavar="NAME", help="The C++ namespace.  [default: tilecalc_ and the struct's name]")
-@click.option("--main", "with_main", is_flag=True, help="Add a main that answers `sweep --host-cmd`.")
+@click.option("--main", "with_main", is_flag=True, help="Add a main function for use with `sweep --host-cmd`.")
 @output_option
 def codegen(namespace: str | None, with_main: bool, output: Path | None, **flags: Any) -> None:
     """Write a C++ tiling function for shapes known only at run time.
 
     The header also has a step walker for the kernel. --scheme is one of former-tail, coef, big-small, block-factor
-    and strided; auto is strided, or block-factor for one input. The op, dtypes, chip and buffers are fixed now.
-    Shapes, cores and UB are the function's arguments, so their flags change nothing, and --input may be just a dtype.
-    `tilecalc new` writes a whole operator around this header.
+    and strided; auto is strided, or block-factor for one input. The op, dtypes, chip and buffers are fixed in the
+    header. Shapes, cores and UB are the function's arguments, so their flags change nothing, and --input may be just a
+    dtype. `tilecalc new` writes a whole operator around this header.
 
     \b
     tilecalc codegen --op mul -o mul_tiling.h

@@ -93,7 +93,10 @@ def design_operator(name: str, keys: Mapping[str, Any]) -> Design:
     inputs = named_inputs(input_texts or ["scalar"] * (INPUT_COUNTS[op] or 1))
     selector = next((at for at, each in enumerate(inputs) if each.dtype is None), None)
     if selector is None and dtype_texts:
-        raise InputError("has no effect, since every --input names its dtype. Leave it out, or theirs.", key="dtype")
+        raise InputError(
+            "has no effect, since every --input names its dtype. Leave out --dtype, or the dtypes of the inputs.",
+            key="dtype",
+        )
     if op == "cast" and "out_dtype" not in keys:
         raise InputError("is missing. Op cast needs the dtype to cast to.", key="out_dtype")
 
