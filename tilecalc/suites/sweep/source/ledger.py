@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tilecalc.errors import InputError
 from tilecalc.native.failures import DoesNotCompile, NotModelled
 from tilecalc.native.toolchain import CompileError
-from tilecalc.results.codes import Code
+from tilecalc.results.codes import CODES, SEVERITIES, Code
 from tilecalc.results.findings import Finding
 from tilecalc.results.operator_sweep import Mark, Verdict
 from tilecalc.results.run_report import Ending, RunReport
@@ -162,3 +162,8 @@ def _faults(report: RunReport) -> Iterator[Finding]:
         if finding.severity != "note" and (place := place_of(finding)) not in seen:
             seen.add(place)
             yield finding
+
+
+def gravity(group: Group) -> tuple[object, ...]:
+    finding = group.finding
+    return SEVERITIES.index(finding.severity), list(CODES).index(finding.code), finding.file or "", finding.line or 0
