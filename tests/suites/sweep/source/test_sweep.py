@@ -87,6 +87,6 @@ def test_a_failure_is_shrunk_and_its_command_repeats_it(cli):
 
 @pytest.mark.slow
 def test_a_kernel_that_never_ends_in_time_is_not_ok():
-    sweep = sweep_operator(TWINS_FOLDER, {"attrs": ["form=slow"], "timeout": 0.05})
+    sweep = sweep_operator(TWINS_FOLDER, {"attrs": ["form=slow"], "timeout": 0.05, "shape": "8", "dtype": "fp32"})
     assert (sweep.verdict, sweep.judged) == (Verdict.NEEDS_FLAGS, 0)
     assert "--timeout" in sweep.reason
