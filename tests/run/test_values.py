@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tilecalc import InputError
+from tilecalc import InputError, run
 from tilecalc.native.values.arrays import Mismatches, pieces
 from tilecalc.results.run_report import Ending
 
@@ -164,3 +164,40 @@ def test_mismatches_are_counted_across_pieces():
         start = max(text.find("x"), 0)
         assert (found.count, found.start) == (text.count("x"), start)
         assert found.stop - start == len((text.split() or [""])[0])
+
+
+REVERSES_SHORT_TENSORS = {
+    "op_host/flip.cpp": """
+        #include "register/op_def_registry.h"
+        static ge::graphStatus Tiling(gert::TilingContext* context) {
+            *context->GetTilingData<int64_t>() = context->GetInputShape(0)->GetStorageShape().GetShapeSize();
+            return context->SetBlockDim(1);
+        }
+        struct Flip : ops::OpDef {
+            explicit Flip(const char* name) : OpDef(name) {
+                Input("x").DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
+                Input("least").DataType({ge::DT_INT32}).Format({ge::FORMAT_ND});
+                Output("y").DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
+                AICore().SetTiling(Tiling).AddConfig("ascend910b");
+            }
+        };
+        OP_ADD(Flip);
+    """,
+    "op_kernel/flip.cpp": """
+        #include "kernel_operator.h"
+        extern "C" __global__ __aicore__ void flip(GM_ADDR x, GM_ADDR least, GM_ADDR y, GM_ADDR work, GM_ADDR tiling) {
+            const int64_t length = *(__gm__ int64_t*)tiling;
+            const bool flips = length < 100 * *(__gm__ int32_t*)least;
+            for (int64_t i = 0; i < length; ++i) ((__gm__ float*)y)[i] = ((__gm__ float*)x)[flips ? length - 1 - i : i];
+        }
+    """,
+}
+
+
+def test_an_input_that_is_a_setting_rules_out_the_elementwise_check(tmp_path):
+    # On the probes, which are long, it looks like a plain copy.
+    for name, source in REVERSES_SHORT_TENSORS.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(source)
+    report = run(tmp_path, shape=90)
+    assert (report.ok, report.values) == (True, "tiling")

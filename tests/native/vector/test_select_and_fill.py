@@ -99,6 +99,12 @@ BENCH = Bench(
         Case("Brcb(d, a, 3, {1, 8})", lambda d, a, b: a[:24].repeat(8)),
         Case("Brcb(d, a, 2, {2, 1})", lambda d, a, b: a[:16].reshape(2, 8).T.ravel().repeat(16), u16),
         Case("Brcb(d, d, 1, {1, 8})", None, codes={"operand-overlap"}),
+        Case("SetMaskCount(); Copy(d, a, 136, 3, {1, 1, 17, 0})", lambda d, a, b: np.tile(a[:136], 3)),
+        Case(
+            "SetMaskCount(); SetVectorMask<float, MaskMode::COUNTER>(144); "
+            "Copy<float, false>(d, a, MASK_PLACEHOLDER, 1, {1, 8, 8, 8})",
+            lambda d, a, b: a[:1152].reshape(18, 64)[:, :8].ravel(),
+        ),
         Case("Copy(d, a, 64, 3, {1, 1, 8, 0})", lambda d, a, b: np.tile(a[:64], 3)),
         Case(
             "Copy(d, a, 20, 2, {2, 1, 300, 2})",

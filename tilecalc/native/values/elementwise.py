@@ -40,6 +40,8 @@ _ROW, _MATRIX_ROWS = 16, 12
 # Two matrices, or many rows: an operator that is not elementwise shows it within these.
 _TELLING_ELEMENTS = 2 * _ROW * _MATRIX_ROWS
 _MOST_PROBE_ELEMENTS = 2**20
+# An int64 for each of eight axes.
+_SETTING_BYTES = 64
 
 
 class Verdict(NamedTuple):
@@ -201,7 +203,7 @@ class Probes:
                 if not trial.holds_values or any(output.size != prod(shape) for output in trial.outputs):
                     return Verdict(False)
                 if trial.is_sound:
-                    return Verdict(self._is_elementwise(trial, run))
+                    return Verdict(not _has_setting(trial) and self._is_elementwise(trial, run))
                 obstacles.append(f"a probe of {format_shape(shape)} ends in {trial.trouble}")
                 if trial.first.recording.status == "slow":
                     return Verdict(None, obstacles[-1], is_final=True)
@@ -225,6 +227,15 @@ class Probes:
             _agree(table, _Table(other, output), _TELLING_ELEMENTS)
             for table, output in zip(tables, other.outputs, strict=True)
         )
+
+
+def _has_setting(trial: Trial) -> bool:
+    """Whole numbers of which the kernel reads only the first few, such as a permutation, belong to no element."""
+    first, *others = trial.binding.inputs
+    return any(
+        each.dtype.is_integer and each.dtype != first.dtype and 0 < reach_bytes <= _SETTING_BYTES < each.size_bytes
+        for each, (_, reach_bytes) in zip(others, trial.first.recording.loads[1:], strict=False)
+    )
 
 
 def _agree(first: _Table, second: _Table, length: int) -> bool:

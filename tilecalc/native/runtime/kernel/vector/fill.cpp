@@ -25,6 +25,13 @@ void fill(uint8_t* to, int64_t count, uint64_t bits, int64_t element_bytes) {
     }
 }
 
+// One repeat of any length, whose blocks are all a block stride apart.
+Strided long_repeat(const Strided& operand, int64_t repeat) {
+    Local tensor = operand.tensor;
+    tensor.address += repeat * operand.repeat_stride * kBlockBytes;
+    return {tensor, operand.block_stride, static_cast<int32_t>(operand.block_stride * kBlocksPerRepeat)};
+}
+
 }  // namespace
 
 void vector_fill(Extent extent, Strided dst, uint64_t scalar_bits, Site site) {
@@ -81,9 +88,18 @@ void vector_fill_blocks(int64_t repeats, Strided dst, Local src, Site site) {
 void vector_copy(Extent extent, Strided dst, Strided src, Site site) {
     require_dtype("Copy", dst.tensor.dtype, site);
     Instruction call("Copy", PIPE_V, site);
-    Elementwise(call, extent, {dst, &src}).run([&](const Chunk& chunk) {
+    const auto move = [&](const Chunk& chunk) {
         std::memmove(chunk.dst, chunk.src0, chunk.count * element_bits(dst.tensor) / 8);
-    });
+    };
+    if (!in_counter_mode()) return Elementwise(call, extent, {dst, &src}).run(move);
+    // Unlike the other calls, Copy keeps its repeats in counter mode. The count is then that of each repeat.
+    const int64_t repeats = repeats_in_range("Copy", extent.repeats, site);
+    for (int64_t repeat = 0; repeat < repeats; ++repeat) {
+        const Strided to = long_repeat(dst, repeat);
+        const Strided from = long_repeat(src, repeat);
+        Elementwise(call, extent, {to, &from}).run(move);
+    }
+    call.repeats *= repeats;
 }
 
 }  // namespace tilecalc
