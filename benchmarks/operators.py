@@ -1,4 +1,4 @@
-"""`tilecalc run` and `tilecalc sweep` as whole processes, against the floor and plain numpy."""
+"""`tilecalc run` and `tilecalc sweep` as whole processes, against the bare imports and plain numpy."""
 
 import shlex
 import shutil
@@ -7,7 +7,7 @@ from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 
-from benchmarks.speed import FLOOR
+from benchmarks.speed import BARE_IMPORTS
 
 _EXAMPLE = Path(__file__).resolve().parents[1] / "examples" / "scaled_add"
 _PLAIN_NUMPY = """
@@ -22,12 +22,12 @@ HUGE = "4.4e9 elements"
 
 # What is measured, its command, the command that it is held against, and the bound on their ratio.
 RATIOS = [
-    ("`run` of 1,000 elements after an edit to the kernel", _EDITED, "floor", 15),
-    ("the same with nothing changed", "unchanged", "floor", 2),
+    ("`run` of 1,000 elements after an edit to the kernel", _EDITED, "bare imports", 15),
+    ("the same with nothing changed", "unchanged", "bare imports", 2),
     ("a 4096x4096 float32 add, checked as elementwise", "elementwise", "plain numpy", 6),
     ("the same against `--op add`", "golden", "plain numpy", 6),
-    ("the same add of 4.4e9 elements, addresses only", HUGE, "floor", 10),
-    ("a default `sweep`: 300 cases in three dtypes", SWEEP, "floor", 30),
+    ("the same add of 4.4e9 elements, addresses only", HUGE, "bare imports", 10),
+    ("a default `sweep`: 300 cases in three dtypes", SWEEP, "bare imports", 30),
 ]
 
 
@@ -49,7 +49,7 @@ def commands(folder: Path) -> tuple[dict[str, list[str]], Callable[[str], None]]
         HUGE: "--shape 4400000000",
     }
     run = [sys.executable, "-m", "tilecalc", "run", str(operator), "--dtype", "float32"]
-    scripts = {"floor": FLOOR, "plain numpy": _PLAIN_NUMPY}
+    scripts = {"bare imports": BARE_IMPORTS, "plain numpy": _PLAIN_NUMPY}
     return {
         **{name: [sys.executable, "-c", script] for name, script in scripts.items()},
         **{name: [*run, *shlex.split(text)] for name, text in arguments.items()},

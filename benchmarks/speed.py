@@ -17,7 +17,7 @@ import tilecalc
 from benchmarks.real_shapes import Shape
 from benchmarks.strided_cost import DTYPE_BYTES
 
-FLOOR = """
+BARE_IMPORTS = """
 import click, numpy, pydantic, rich.console, rich.table
 class Model(pydantic.BaseModel):
     size: int
@@ -32,11 +32,11 @@ _REPLAY = "plan --shape 8192x8192 --dtype float32 --replay on"
 
 # What is measured, its command, the command that it is held against, and the bound on their ratio.
 RATIOS = [
-    ("`plan` on the README's example, replay included", "plan", "floor", 1.3),
-    ("`--help`", "help", "floor", 0.5),
-    ("`--version`", "version", "floor", 0.5),
+    ("`plan` on the README's example, replay included", "plan", "bare imports", 1.3),
+    ("`--help`", "help", "bare imports", 0.5),
+    ("`--version`", "version", "bare imports", 0.5),
     ("strided plan of 2^40 elements, replay off", "huge plan", "plan of 256 elements", 1.2),
-    ("`check` of 2,000 real broadcast cases, replay off", "2,000 cases", "floor", 10),
+    ("`check` of 2,000 real broadcast cases, replay off", "2,000 cases", "bare imports", 10),
     ("`check` of 20,000 such cases", "20,000 cases", "2,000 cases", 10),
     ("replay of an 8192x8192 float32 add", "replay", "plain numpy", 1.5),
     ("the same with a column broadcast", "column replay", "plain numpy, column", 1.5),
@@ -73,7 +73,7 @@ def commands(pairs: list[tuple[Shape, Shape]], folder: Path) -> dict[str, list[s
         config.write_text(json.dumps({"cases": list(islice(_distinct_cases(pairs), count))}))
         arguments[f"{count:,} cases"] = f"check {shlex.quote(str(config))} --replay off"
     scripts = {
-        "floor": FLOOR,
+        "bare imports": BARE_IMPORTS,
         "plain numpy": _PLAIN_NUMPY.format(columns=8192),
         "plain numpy, column": _PLAIN_NUMPY.format(columns=1),
     }
@@ -96,7 +96,7 @@ def _run(command: list[str]) -> Timing:
 def measure(
     by_name: dict[str, list[str]], rounds: int, prepare: Callable[[str], None] = lambda _name: None
 ) -> dict[str, Timing]:
-    # As pip does on installing, and has done for the floor's libraries.
+    # As pip does on installing, and has done for the libraries of the bare imports.
     compileall.compile_dir(Path(tilecalc.__file__).parent, quiet=1)
 
     def timed(name: str) -> Timing:
