@@ -1,4 +1,4 @@
-"""Plan, prove and replay the tilings of Ascend NPU vector operators.
+"""Plan tilings for Ascend NPU vector operators, and check operator source on a CPU.
 
 The names in `__all__` are the whole public API. Every submodule is private.
 """

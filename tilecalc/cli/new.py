@@ -15,7 +15,9 @@ _SCHEME_WORDS = "former-tail coef big-small block-factor strided"
 _FLAGS = {
     "op": CASE_FLAGS["op"],
     "dtype": flag("DTYPE", "Repeat it for each dtype to support.  [default: float16]", DTYPE_WORDS, multiple=True),
-    "inputs": flag("NAME[:DTYPE]", "Repeat it for each input. One with no dtype follows --dtype.", multiple=True),
+    "inputs": flag(
+        "NAME[:DTYPE]", "Repeat it for each input. An input with no dtype takes those of --dtype.", multiple=True
+    ),
     "out_dtype": CASE_FLAGS["out_dtype"],
     "scheme": flag(
         "SCHEME", f"One of {_SCHEME_WORDS}.  [default: strided, or block-factor for one input]", _SCHEME_WORDS

@@ -69,7 +69,13 @@ def _with_own_help(command: click.Command) -> click.Command:
 @click.option("--dim", "dims", metavar="NAME=LO..HI[/STEP]", multiple=True, help="A dimension's range. Repeatable.")
 @click.option("--max-elements", metavar="N", help="The largest tensor.  [default: 2^31 - 1]")
 @click.option("--budget", metavar="SECONDS", help="CPU time for an operator's large or slow cases.  [default: 8]")
-@click.option("-j", "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Operators at once.  [default: the CPUs]")
+@click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(1, 1024),
+    metavar="N",
+    help="How many operators to sweep at the same time.  [default: one per CPU]",
+)
 @build_options
 @case_options(*LAUNCH_FLAGS, *OWN_VALUE_KEYS)
 @click.option(
@@ -82,7 +88,7 @@ def _with_own_help(command: click.Command) -> click.Command:
     "--cases",
     type=click.IntRange(1, MAX_CASES),
     metavar="N",
-    help=f"How many to try.  [default: 300 with DIR, else {_SCHEME_CASES}]",
+    help=f"How many cases to try.  [default: 300 with DIR, else {_SCHEME_CASES}]",
 )
 @click.option("--seed", type=int, metavar="N", help="Another seed gives other cases.  [default: 0]")
 @click.option(
@@ -96,7 +102,7 @@ def _with_own_help(command: click.Command) -> click.Command:
 def sweep(
     paths: tuple[Path, ...], save: Path | None, output_format: str, output: Path | None, strict: bool, **flags: Any
 ) -> None:
-    """Try an operator, or a tiling function, on the shapes where tilings break.
+    """Try an operator or a tiling function on many shapes.
 
     DIR is an operator's folder, or a folder that holds many. This compiles and executes the code in it. Without DIR
     the values come from a recipe, or from your own function with --host-cmd. The smallest failure of each kind is

@@ -9,7 +9,7 @@ class DoesNotCompile(InputError):
 
 
 class NotModelled(InputError):
-    """The source uses something that tilecalc lacks. The gap is ours, not the user's."""
+    """The source uses something that tilecalc lacks. It is not the user's fault."""
 
 
 class HostRefusal(InputError):

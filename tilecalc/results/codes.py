@@ -83,7 +83,8 @@ class Code(str, Enum):
         "error",
         "A copy or a computation goes outside its UB buffer. The buffer's size is first rounded up to 32 B.",
         "Buffers follow each other in the UB, so the extra bytes belong to the next buffer. The result may be "
-        "correct until the timing changes.",
+        "correct until the timing changes. In kernel source, a computation that only reads past its buffer is a "
+        "warning.",
         f"plan --shape 4096x8 --bcast 4096x1 {_GUIDE_COEF}",
     )
     UB_OVERFLOW = (
@@ -306,9 +307,10 @@ class Code(str, Enum):
     SIZE_LIMIT = (
         "size-limit",
         "warning",
-        "In a sweep of an operator, a fault appears only for an empty tensor, or only past `--max-elements`.",
-        "The sweep sends a few probes beyond 2^31 and 2^32 elements. If your operator is not meant for such tensors, "
-        "let its host refuse them.",
+        "In a sweep of an operator, a fault appears only for an empty tensor, or only for one that is larger than "
+        "`--max-elements`.",
+        "The sweep tries a few cases with more than 2^31 and 2^32 elements. If your operator is not meant for such "
+        "tensors, make its host refuse them.",
     )
     END_PADDING = (
         "end-padding",

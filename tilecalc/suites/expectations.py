@@ -9,7 +9,7 @@ from tilecalc.results.report import Report
 from tilecalc.results.run_report import RunReport
 from tilecalc.suites.config.keys import Expect
 
-_HELP = "If the change is meant, update expect in the config."
+_HELP = "If the change is intended, update expect in the config."
 
 
 def unmet(expect: Expect, report: Report | RunReport) -> list[Finding]:

@@ -57,8 +57,10 @@ _Size = Annotated[int, Parsed(lambda value: within(parse_size(value), 0, 2**64),
 class Expect(InputModel):
     """What must hold for the plan, besides being correct."""
 
-    max_copies: _Count | None = Field(None, description="The most copy calls, in and out, over all cores.")
-    max_ub: _Size | None = Field(None, description="The most UB that any core uses.")
+    max_copies: _Count | None = Field(
+        None, description="The maximum number of copy calls (loads plus stores) of all cores."
+    )
+    max_ub: _Size | None = Field(None, description="The maximum UB size that any core uses.")
     block_dim: _Count | None = Field(None, description="The exact block dim.")
     tiling: Annotated[dict[str, Value], Parsed(_parse_some_fields, {"type": ["object", "string"]})] | None = Field(
         None, description="The exact values of some fields."

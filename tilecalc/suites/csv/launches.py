@@ -100,7 +100,7 @@ def _has_list(ports: Sequence[Port]) -> bool:
 def _named(groups: list[Group], ports: Sequence[Port] | None) -> list[Tensor]:
     """By position, so that an absent optional tensor keeps its place."""
     if ports is not None and any(groups[len(ports) :]):
-        reason = f"The row has {counted(len(groups), 'input')}, and the operator {len(ports)}."
+        reason = f"The row has {counted(len(groups), 'input')}, but the operator has {len(ports)}."
         raise Unusable("not for this operator", reason, is_mistake=True)
     return [Tensor(ports[at].name if ports else None, *tensor) for at, group in enumerate(groups) for tensor in group]
 

@@ -127,7 +127,7 @@ class Ledger:
                 errors[0],
                 code=Code.SIZE_LIMIT,
                 message=f"Only {where} there is {errors[0].code}: {errors[0].message}",
-                help="If the operator is not meant for such tensors, let its host refuse them.",
+                help="If the operator is not meant for such tensors, make its host refuse them.",
                 severity_override=None,
             )
             place = place_of(finding)._replace(file=where, line=None)

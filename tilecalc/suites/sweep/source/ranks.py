@@ -170,7 +170,7 @@ def _doubt_ranks(doubted: list[list[Probe]], swept: list[Form]) -> str:
     axes = counted(ranks[-1], "axis", "axes")
     axes = f"{', '.join(map(str, ranks[:-1]))} or {axes}" if ranks[1:] else axes
     ending = f"ends in {probe.misfit.code}" if probe.misfit else "gives an empty output"
-    seen = f"The host accepts shapes of {axes}, but {axes_text(probe.case.lengths)} {ending}, and others like it too."
+    seen = f"The host accepts shapes of {axes}, but {axes_text(probe.case.lengths)} {ending}, and so do similar shapes."
     own = f"--shape {axes_text(probe.case.form.names)}"
     if squares := next((probes[-1].case.form.names for probes in doubted if _fits_only_squares(probes)), None):
         return f"{seen} If it is meant for square matrices, add --shape {axes_text((*squares[:-2], 'N', 'N'))}."

@@ -47,7 +47,8 @@ class Session:
         if not_modelled:
             rows = ", ".join(map(row_text, not_modelled))
             self.ledger.obstacles[Verdict.NOT_MODELLED] = (
-                f"tilecalc does not model the dtypes of {rows}. The gap is ours, not yours. --dtype picks others."
+                f"tilecalc does not model the dtypes of {rows}. This is a limit of tilecalc. --dtype selects other "
+                "dtypes."
             )
 
     def _forms_from_keys(self) -> list[Form]:

@@ -66,8 +66,8 @@ def _why_nothing_ran(session: Session) -> str:
         flags = " ".join(f"--input {name}=SHAPE" for name in names) if len(names) > 1 else "--shape SHAPE"
         attributes = ", ".join(each.name for each in session.launches.definition.attributes)
         return (
-            f"The host refused every case. For {refused.description}: {refused.reason}\n"
-            f"Give what it takes with {flags}, with shapes like MxN or Mx3, and ranges like --dim N=8..8192/8."
+            f"The host refused every case. For {refused.description}: {refused.reason}\nGive the shapes that it "
+            f"accepts with {flags}. Use shapes like MxN or Mx3, and ranges like --dim N=8..8192/8."
             + (attributes and f" --attr NAME=VALUE sets {attributes}.")
         )
     skipped = counted(len(session.ledger.marks), "case")
