@@ -72,7 +72,16 @@ def test_every_problem_has_its_own_line_and_no_escape_gets_through(cli):
     assert "'8\\n\\x1b[2J'" in lines[0]
 
 
-@pytest.mark.parametrize(("error", "message"), [(KeyError("x"), "a bug in tilecalc"), (MemoryError(), "out of memory")])
+@pytest.mark.parametrize(
+    ("error", "message"),
+    [
+        (KeyError("x"), "a bug in tilecalc"),
+        (MemoryError(), "out of memory"),
+        (OSError(24, "Too many open files"), "system reports: Too many open files."),
+        (PermissionError(13, "Permission denied", "op_host/a.cpp"), "Permission denied (op_host/a.cpp)."),
+        (OSError("no number"), "no number."),
+    ],
+)
 def test_a_failure_of_our_own_is_one_line_and_no_verdict(cli, monkeypatch, error, message):
     def fail(*_, **__):
         raise error

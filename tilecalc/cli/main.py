@@ -1,6 +1,7 @@
 """The `tilecalc` command, and the one place where failures become exit statuses."""
 
 import atexit
+import errno
 import gc
 import os
 import sys
@@ -18,6 +19,7 @@ UNUSABLE_INPUT = 2
 # As a shell reports death by SIGINT and SIGPIPE.
 INTERRUPTED = 130
 PIPE_CLOSED = 141
+_WRITE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EBADF, errno.EIO)
 
 
 def _fail(status: int, *problems: str) -> NoReturn:
@@ -65,6 +67,9 @@ class _Commands(click.Group):
         try:
             return super().main(*args, **kwargs)
         except OSError as error:
+            if error.errno not in _WRITE_ERRORS or error.filename:
+                place = f" ({error.filename})" if error.filename else ""
+                _fail(UNUSABLE_INPUT, f"the operating system reports: {error.strerror or error}{place}.")
             _discard(sys.stdout)
             _fail(UNUSABLE_INPUT, f"cannot write the output: {error.strerror}.")
 
