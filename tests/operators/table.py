@@ -45,6 +45,11 @@ TWINS = [
     # The other codes.
     Twin("short_sum", "undefined-value", "1001"),
     Twin("junk_scalar", "undefined-value", "1000", passing="scalar"),
+    Twin("unset_member", "undefined-value", "100"),
+    Twin("junk_minimum", "undefined-value", "100"),
+    Twin("padded_sum", "undefined-value", "100", passing="padded_maximum"),
+    Twin("input_wrap_32", "wrong-value", "1200000000"),
+    Twin("writes_input", "input-overwritten", "1000", severity="warning"),
     Twin("odd_slice", "unaligned-ub", "1000", passing="slice"),
     Twin("never_freed", "queue-misuse", "500000"),
     Twin("byte_add", "unsupported", "1000"),

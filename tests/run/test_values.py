@@ -56,6 +56,14 @@ def test_a_result_that_changes_with_the_cores(patterns, kind):
     assert (codes(report), report.values) == (["wrong-value"], "tiling")
 
 
+def test_the_rounding_of_a_long_sum_does_not_hide_a_missing_offset(patterns):
+    # 800,000 terms may round by a tenth, and these shares have nearly the same sum.
+    report = patterns("total_of_first_share", shape="96x8192")
+    assert codes(report) == ["wrong-value"]
+    assert "reads x past element 16,384" in report.findings[0].message
+    assert patterns("total", shape="96x8192").ok
+
+
 @pytest.mark.parametrize("kind", GOLDENS)
 def test_goldens_agree(patterns, kind):
     for shape in SHAPES:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from tilecalc.limits import MAX_CORES, MAX_HELD_BYTES
 from tilecalc.native.binding import Binding, Operand
@@ -13,7 +14,7 @@ from tilecalc.native.trial import Conditions, Trial
 from tilecalc.native.values.arrays import is_inexact
 from tilecalc.native.values.checks import check_defined, check_golden
 from tilecalc.native.values.cores import POSITIVE, check_cores
-from tilecalc.native.values.elementwise import REPEATING, Probes, check_elementwise
+from tilecalc.native.values.elementwise import REPEATING, Probes, check_elementwise, check_reach
 from tilecalc.native.values.golden import Golden, admit_op, op_values
 from tilecalc.native.values.inputs import Inputs, Style, is_suspect
 from tilecalc.results.codes import Code
@@ -94,6 +95,7 @@ class Judge:
         self._doubt_output_shapes(trial, outcome)
         self._doubt_made_up_values(outcome, style)
         if not trial.holds_values:
+            self._check_reach(trial, outcome)
             outcome.values_text = (
                 "Not checked: the case is too large to keep in memory. Addresses, coverage and order are still checked."
             )
@@ -106,6 +108,12 @@ class Judge:
                 outcome.stop(Ending.NEEDS_FLAGS, f"With 0 for its attributes the output is empty. Add {flags}.")
         else:
             self._check_values(trial, check, obstacle, outcome)
+
+    def _check_reach(self, trial: Trial, outcome: Outcome) -> None:
+        is_clean = outcome.ending is Ending.JUDGED and all(each.severity != "error" for each in outcome.findings)
+        if is_clean and self.source.has_host:
+            probed = partial(self.probes.verdict, trial.binding, trial.outputs, self.chip, self._probe)
+            outcome.findings += check_reach(trial, probed)
 
     def _is_large_elementwise(self, trial: Trial) -> bool:
         """No value check needs the probes then, but the estimate does."""

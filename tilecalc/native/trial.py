@@ -122,6 +122,14 @@ class Trial:
         assert data is not None
         return data.array(numpy_dtype(operand.dtype)).reshape(operand.shape)
 
+    @property
+    def reaches(self) -> list[int]:
+        """For each input, how many elements there are up to the last one that the kernel read."""
+        inputs, loads = self.binding.inputs, self.first.recording.loads
+        # The inputs are the first memories.
+        ends = [end for _, end in loads] or [0] * len(inputs)
+        return [min(each.size, -(-end // each.dtype.bytes)) for each, end in zip(inputs, ends, strict=False)]
+
     def values(self, output: Operand) -> Array:
         """Flat."""
         return self.first.values(output)

@@ -304,6 +304,13 @@ class Code(str, Enum):
         "Some of these calls work on current chips. The finding is an error if the call reads data that it has "
         "already overwritten, because the result is then always wrong.",
     )
+    INPUT_OVERWRITTEN = (
+        "input-overwritten",
+        "warning",
+        "Your kernel writes to an input, and no output has that input's name.",
+        "The framework assumes that an input stays unchanged, and may give it to other operators afterwards. This "
+        "operator's own result may be correct while theirs are wrong.",
+    )
     SIZE_LIMIT = (
         "size-limit",
         "warning",

@@ -11,17 +11,21 @@ from tilecalc.native.values.arrays import (
     PIECE_ELEMENTS,
     Array,
     Tolerance,
+    bits,
     epsilon,
     is_inexact,
     number_text,
     typical_magnitude,
+    usual_tolerance,
     widened,
 )
 from tilecalc.native.values.inputs import Style
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
+from tilecalc.spec.chips import BLOCK_BYTES
 
 POSITIVE = Style(signed=False)
+_TELLING_TOLERANCE = 0.05
 
 
 def check_cores(trial: Trial, run: RunTrial) -> tuple[list[Finding] | None, str]:
@@ -35,22 +39,28 @@ def check_cores(trial: Trial, run: RunTrial) -> tuple[list[Finding] | None, str]
     if (other.block_dim, other.tiling) == (trial.block_dim, trial.tiling):
         return [], f"The host gives one tiling on {counts}, so comparing the results shows little."
     findings = []
-    compared = [output for output in trial.outputs if not _may_hold_positions(trial, output)]
+    unread = _read_in_one_only(trial, other)
+    compared = [output for output in trial.outputs if unread or not _may_hold_positions(trial, output)]
     if any(output.port.shape_from_kernel for output in trial.outputs):
         return None, "The kernel chooses an output's shape, so the results on other cores are not compared."
     if not compared:
         return None, "The outputs are whole numbers made from floats, where ties may change with the number of cores."
+    loosest = 0.0
     for output in compared:
         ours, theirs = trial.values(output), other.values(output)
+        # Another order of summing is no excuse where the two runs do not even read the same elements.
+        usual = usual_tolerance(output.dtype)
+        tolerance = Tolerance(usual, usual * typical_magnitude(ours)) if unread else _rounding(trial, output)
+        loosest = max(loosest, 0 if np.array_equal(bits(ours), bits(theirs)) else tolerance.relative)
         # Where a sum overflows depends on its order.
-        found = trial.mismatches(output, theirs, _rounding(trial, output), "both")
+        found = trial.mismatches(output, theirs, tolerance, "both")
         if found.count and _is_random(other, output, run):
             return None, f"{output.name} looks random, so it may change with the number of cores."
         if found.count:
             at = found.start
             message = (
                 f"{output.name}[{at}] is {number_text(ours, at)}, but {number_text(theirs, at)} with "
-                f"--cores {other.chip.cores}."
+                f"--cores {other.chip.cores}.{unread}"
             )
             advice = (
                 "One of the two is wrong; a golden shows which. Check that every input has the core's offset, and "
@@ -58,7 +68,18 @@ def check_cores(trial: Trial, run: RunTrial) -> tuple[list[Finding] | None, str]
             )
             findings.append(trial.value_finding(Code.WRONG_VALUE, output, found, message, advice))
     outcome = "differ" if findings else "are equal, apart from rounding"
+    if not findings and loosest > _TELLING_TOLERANCE:
+        outcome = f"differ by no more than a long sum may round ({loosest:.0%}), which shows little"
     return findings, f"The results on {counts} {outcome}."
+
+
+def _read_in_one_only(trial: Trial, other: Trial) -> str:
+    """A sentence to append, if one run reads further into an input than the other does. Otherwise ""."""
+    for operand, ours, theirs in zip(trial.binding.inputs, trial.reaches, other.reaches, strict=True):
+        # Loads of whole blocks or tiles may end a little apart.
+        if abs(ours - theirs) > max(BLOCK_BYTES // operand.dtype.bytes, max(ours, theirs) // 4):
+            return f" Only one of the two runs reads {operand.name} past element {min(ours, theirs):,}."
+    return ""
 
 
 def _on_other_cores(trial: Trial, run: RunTrial) -> tuple[Trial | None, str]:

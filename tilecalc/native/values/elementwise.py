@@ -4,7 +4,7 @@ Probes first show whether the operator is elementwise. They are other cases than
 reported as findings.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import count
 from math import prod
@@ -51,6 +51,8 @@ class Verdict(NamedTuple):
     obstacle: str = ""
     # More probes would only cost more time.
     is_final: bool = False
+    # The inputs that the probe read to their ends.
+    whole_inputs: frozenset[str] = frozenset()
 
 
 def _keys(trial: Trial, shape: Shape) -> Array:
@@ -121,6 +123,22 @@ def check_elementwise(trial: Trial) -> Iterator[Finding]:
             )
 
 
+def check_reach(trial: Trial, probed: Callable[[], Verdict]) -> Iterator[Finding]:
+    """For a case without values: an input that the probes read to its end must be read to its end here too."""
+    for operand, reach in zip(trial.binding.inputs, trial.reaches, strict=True):
+        if not (0 < reach < operand.size and all(output.size == operand.size for output in trial.outputs)):
+            continue
+        if (verdict := probed()).is_elementwise and operand.name in verdict.whole_inputs:
+            yield Finding(
+                Code.WRONG_VALUE,
+                f"No core reads {operand.name}[{reach}:{operand.size}], although the operator is elementwise.",
+                "Check that this input has the core's and the step's offset, and that its offset has 64 bits.",
+                operand=operand.name,
+                elements=(reach, operand.size),
+                count=operand.size - reach,
+            )
+
+
 def _numbers(binding: Binding) -> set[int]:
     """The sizes of the whole numbers that the operator is given. Any may be a position, such as tril's diagonal."""
     numbers: list[object] = []
@@ -181,9 +199,8 @@ class Probes:
             if verdicts[rank].is_elementwise is False or verdicts[rank].is_final:
                 return verdicts[rank]
         # Fewer axes than the case has say too little: a softmax of one row looks elementwise.
-        if any(verdict.is_elementwise for rank, verdict in verdicts.items() if rank >= own_rank):
-            return Verdict(True)
-        return verdicts[own_rank]
+        telling = (verdict for rank, verdict in verdicts.items() if rank >= own_rank and verdict.is_elementwise)
+        return next(telling, verdicts[own_rank])
 
     def _at_rank(
         self, binding: Binding, patterns: list[tuple[bool, ...] | None], rank: int, chip: Chip, run: RunTrial
@@ -203,7 +220,9 @@ class Probes:
                 if not trial.holds_values or any(output.size != prod(shape) for output in trial.outputs):
                     return Verdict(False)
                 if trial.is_sound:
-                    return Verdict(not _has_setting(trial) and self._is_elementwise(trial, run))
+                    reaches = zip(probe.inputs, trial.reaches, strict=True)
+                    whole = frozenset(each.name for each, reach in reaches if reach == each.size)
+                    return Verdict(not _has_setting(trial) and self._is_elementwise(trial, run), whole_inputs=whole)
                 obstacles.append(f"a probe of {format_shape(shape)} ends in {trial.trouble}")
                 if trial.first.recording.status == "slow":
                     return Verdict(None, obstacles[-1], is_final=True)

@@ -25,7 +25,9 @@ public:
             const uint32_t count = isLast ? tail : tiling.tile;
             const bool lacksCore = form == Form::no_core_offset || form == Form::eight_cores_no_core_offset;
             CopyIn(xQueue, xGm[start + offset], count);
-            CopyIn(yQueue, yGm[(lacksCore ? 0 : start) + (form == Form::no_step_offset ? 0 : offset)], count);
+            int64_t yOffset = (lacksCore ? 0 : start) + (form == Form::no_step_offset ? 0 : offset);
+            if (form == Form::input_wrap_32) yOffset = static_cast<uint32_t>(yOffset * sizeof(T)) / sizeof(T);
+            CopyIn(yQueue, yGm[yOffset], count);
             Compute(count);
             if (form == Form::fails_on_probes && tiling.length % 16 == 0) wild[0] = 1;
             CopyOut(start + offset, count);
@@ -101,6 +103,25 @@ private:
             case Form::junk_scalar:
                 PipeBarrier<PIPE_ALL>();
                 return Muls(sum, sum, spare.GetValue(0), count);
+            case Form::unset_member:
+                return Adds(sum, sum, unset, count);
+            case Form::junk_minimum: {
+                PipeBarrier<PIPE_ALL>();
+                float least = 0;
+                for (int at = 0; at < 8; ++at) least = spare.GetValue(at) < least ? spare.GetValue(at) : least;
+                return Adds(sum, sum, least, count);
+            }
+            case Form::padded_sum:
+            case Form::padded_maximum:
+                DataCopyPad(spare.ReinterpretCast<T>(), xGm, Burst(count < 3 ? count : 3),
+                            DataCopyPadExtParams<T>{false, 0, 0, 0});
+                PipeBarrier<PIPE_ALL>();
+                Convert(other, spare.ReinterpretCast<T>(), 8);
+                if (form == Form::padded_sum) ReduceSum(spare, other, spare[64], 8);
+                if (form == Form::padded_maximum) ReduceMax(spare, other, spare[64], 8);
+                PipeBarrier<PIPE_ALL>();
+                Adds(sum, sum, spare.GetValue(0), count);
+                return PipeBarrier<PIPE_ALL>();
             case Form::slice:
             case Form::odd_slice:
                 return Duplicate(spare[form == Form::slice ? 8 : 7], 0.0F, 8);  // odd_slice
@@ -170,6 +191,7 @@ private:
         } else {
             DataCopyPad(zGm[offset], z, Burst(count));  // wrap_16 wrap_32 no_core_offset no_step_offset short_sum
         }
+        if (form == Form::writes_input) DataCopyPad(yGm[offset], z, Burst(count));  // writes_input
         zQueue.FreeTensor(z);
     }
 
@@ -179,11 +201,13 @@ private:
     TBuf<TPosition::VECCALC> firstFloats, secondFloats, spareBuffer, moreBuffers[60];
     GlobalTensor<T> xGm, yGm, zGm;
     Form form = Form::right;
+    float unset;
     volatile int* wild = reinterpret_cast<int*>(64);
 };
 
 extern "C" __global__ __aicore__ void twins(GM_ADDR x, GM_ADDR y, GM_ADDR z, GM_ADDR workspace, GM_ADDR tiling) {
     REGISTER_TILING_DEFAULT(TwinsTiling);
     GET_TILING_DATA_WITH_STRUCT(TwinsTiling, tilingData, tiling);
-    Twins().Run(x, y, z, tilingData);
+    Twins twins;
+    twins.Run(x, y, z, tilingData);
 }

@@ -111,9 +111,13 @@ void pad(uint8_t* room, int64_t room_bytes, int64_t left_bytes, int64_t data_byt
          int64_t element_bytes) {
     uint8_t* data_end = room + left_bytes + data_bytes;
     if (padding.left_elements == 0 && padding.right_elements == 0) {
-        uint64_t first = 0;
-        std::memcpy(&first, room, std::min<int64_t>(element_bytes, sizeof(first)));
-        repeat_element(data_end, room + room_bytes, first, element_bytes, room);
+        // The device repeats the first element. That leaves a maximum right, and so does the last one, but a sum
+        // then differs between the two runs.
+        static const bool is_second_run = setting("junk") == "1";
+        const uint8_t* repeated = is_second_run && !pad_registers->is_set ? data_end - element_bytes : room;
+        uint64_t bits = 0;
+        std::memcpy(&bits, repeated, std::min<int64_t>(element_bytes, sizeof(bits)));
+        repeat_element(data_end, room + room_bytes, bits, element_bytes, room);
     } else if (pad_registers->is_set) {
         repeat_element(room, room + left_bytes, pad_registers->bits, element_bytes, room);
         repeat_element(data_end, room + room_bytes, pad_registers->bits, element_bytes, room);

@@ -10,6 +10,7 @@
 #include "kernel/core/observer.h"
 #include "kernel/core/rules.h"
 #include "kernel/core/ub.h"
+#include "kernel/core/values.h"
 #include "kernel/core/watchdog.h"
 #include "tilecalc/kernel/system.h"
 
@@ -24,6 +25,7 @@ namespace {
 
 constexpr int64_t kStackBytes = int64_t{4} << 20;
 constexpr int64_t kStackGuardBytes = int64_t{1} << 20;
+constexpr int64_t kJunkStackBytes = int64_t{32} << 10;
 
 // One of the chip's physical cores. It runs one launched core to its end, and then the next.
 struct PhysicalCore {
@@ -49,8 +51,15 @@ std::vector<PerCoreBase*>& per_core_states() {
     return states;
 }
 
+// The kernel's frames take the place of this one, so a variable that is never set holds junk.
+__attribute__((noinline)) void leave_junk_on_stack() {
+    uint8_t frames[kJunkStackBytes];
+    fill_with_junk(frames, kJunkStackBytes);
+}
+
 void run_block() {
     for (const auto& observer : observers()) observer->core_starts();
+    leave_junk_on_stack();
     (*kernel_body)();
     for (const auto& observer : observers()) observer->core_ends();
     PerCoreBase::forget_everywhere(running_block);

@@ -85,6 +85,19 @@ void report_outside(const Instruction& call, int32_t memory, const Span& span, b
     finding->stop = span.offset < 0 ? std::min<int64_t>(last, 0) : last;
 }
 
+void report_input_written(const Instruction& call, int32_t memory, const Span& span) {
+    const Allocation& tensor = all[memory];
+    if (span.end() <= 0 || span.offset >= tensor.bytes) return;
+    Finding* finding = report("input-overwritten", call.site(), Severity::Warning, memory);
+    if (finding == nullptr) return;
+    finding->operand = tensor.name;
+    finding->start = std::max<int64_t>(span.offset, 0) / tensor.element_bytes;
+    finding->stop = -floor_div(-std::min(span.end(), tensor.bytes), tensor.element_bytes);
+    finding->message =
+        text(call.name(), " writes ", tensor.name, range_text(finding->start, finding->stop), ", which is an input.");
+    finding->help = "Keep results in an output or the workspace. To work in place, give an output the input's name.";
+}
+
 }  // namespace
 
 const std::vector<Allocation>& allocations() { return all; }
@@ -148,6 +161,7 @@ GmAccess access_gm(Instruction& call, const void* address, const Span& span, boo
     Span placed = span;
     placed.offset += static_cast<const uint8_t*>(address) - all[memory].start;
     if (placed.offset < 0 || placed.end() > all[memory].bytes) report_outside(call, memory, placed, writes);
+    if (writes && all[memory].role == Role::Input) report_input_written(call, memory, placed);
     const bool is_dense = placed.count == 1 || placed.stride == placed.bytes;
     call.add({memory, Local::kUndeclared, is_dense ? Span{placed.offset, placed.bytes * placed.count} : placed, writes,
               atomic});

@@ -27,10 +27,13 @@ uint64_t scrambled(uint64_t number) {
 void start_values() {
     values_are_held = setting("holds_values") == "1";
     is_second_run = setting("junk") == "1";
-    // The first run's junk is large, positive and finite in every dtype. The second's is NaN, or -1.
+    // The first run's junk is large and finite in every dtype. The second's is NaN, or -1.
     // So a sum, a product with 0, a maximum, a minimum and a comparison all tell the two apart.
     for (int64_t at = 0; at < 2 * kJunkPeriodBytes; ++at) {
-        junk[at] = is_second_run ? 0xFF : static_cast<uint8_t>(0x50 + scrambled(at % kJunkPeriodBytes + 1) % 0x10);
+        // Nothing is less than NaN, so `a < b` needs negative junk: the last float and half but one of each block.
+        const bool is_negative = at % 32 == 27 || at % 32 == 29;
+        const uint64_t first = (is_negative ? 0xD0 : 0x50) + scrambled(at % kJunkPeriodBytes + 1) % 0x10;
+        junk[at] = is_second_run ? 0xFF : static_cast<uint8_t>(first);
     }
 }
 
