@@ -20,6 +20,7 @@ ge::graphStatus Tiling(gert::TilingContext* context) {
     }
     if (kind == "matrix") length = shape.GetDim(0) * shape.GetDim(1);
     if (kind == "square") length = rank == 2 ? columns * columns : 0;
+    if (kind == "underflows" && length == 1) length = -1;
     if (kind == "wraps") length = static_cast<uint32_t>(length);
     if (kind == "divides") length += std::min<int64_t>(7 / length, 0);
     context->SetTilingKey(kind == "threshold" && length > 77777);

@@ -17,6 +17,8 @@ __aicore__ inline void Copy(GM_ADDR x, GM_ADDR y, GM_ADDR z, const ShapesTiling&
     if (tiling.extra > 0) {
         DataCopyPad(local, yGm, DataCopyExtParams{1, static_cast<uint32_t>(tiling.extra * 4), 0, 0, 0}, noPadding);
     }
+    for (int64_t at = 0; tiling.length < 0 && at < (int64_t{1} << 40); ++at)
+        Duplicate(local, static_cast<float>(at), 8);
     const int64_t start = GetBlockIdx() * tiling.share;
     const int64_t stop = start + tiling.share < tiling.length ? start + tiling.share : tiling.length;
     for (int64_t at = start; at < stop; at += TILE) {

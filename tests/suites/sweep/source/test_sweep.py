@@ -90,3 +90,16 @@ def test_a_kernel_that_never_ends_in_time_is_not_ok():
     sweep = sweep_operator(TWINS_FOLDER, {"attrs": ["form=slow"], "timeout": 0.05, "shape": "8", "dtype": "fp32"})
     assert (sweep.verdict, sweep.judged) == (Verdict.NEEDS_FLAGS, 0)
     assert "--timeout" in sweep.reason
+
+
+@pytest.mark.slow
+def test_a_small_case_that_does_not_end_is_not_ok():
+    sweep = swept("underflows", shape="N", dims=["N=1..999"], cases=12, timeout=0.05, inputs=["y=1:float32"])
+    assert sweep.verdict is Verdict.NEEDS_FLAGS and "--shape 1 " in sweep.reason
+
+
+def test_a_crash_is_not_taken_for_a_short_input():
+    sweep = sweep_operator(
+        TWINS_FOLDER, {"attrs": ["form=wild_pointer"], "dtype": "fp32", "max_elements": 2000, "cases": 1}
+    )
+    assert "kernel-failed" in codes(sweep.failures)

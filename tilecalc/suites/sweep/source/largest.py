@@ -3,42 +3,42 @@
 from tilecalc.results.run_report import RunReport
 from tilecalc.suites.sweep.source.cases import Case
 from tilecalc.suites.sweep.source.forms import changed
-from tilecalc.suites.sweep.source.session import GLANCE_SECONDS, LEAST_LIMIT_SECONDS, Session
+from tilecalc.suites.sweep.source.state import GLANCE_SECONDS, LEAST_LIMIT_SECONDS, SweepState
 from tilecalc.suites.sweep.source.survey import Ground
 
 _PAST_LIMITS = (2**32 + 2**13, 2**31 + 2**13)
 
 
-def try_largest(session: Session, grounds: list[Ground]) -> None:
+def try_largest(state: SweepState, grounds: list[Ground]) -> None:
     """Offsets in bytes overflow first in wide dtypes, and narrow ones reach a count in the fewest steps."""
     wide = max(grounds, key=lambda ground: min(ground.starts[0].setting.widths[0], 4))
     narrow = min(grounds, key=lambda ground: max(ground.starts[0].setting.widths))
     start, row_length = wide.starts[0], 2**13
     fullest = start.at(start.form.filled(start.form.most_elements, row_length))
-    _reach_for(session, fullest, session.seconds_left * 0.8)
+    _reach_for(state, fullest, state.seconds_left * 0.8)
     for case in map(start.at, wide.landmarks.largest):
-        _reach_for(session, case, session.seconds_left / 4)
+        _reach_for(state, case, state.seconds_left / 4)
     start = narrow.starts[0]
     for size in _PAST_LIMITS:
         if (case := start.at(start.form.filled(size, row_length))).is_past_limits:
-            report = _reach_for(session, case, session.seconds_left * 0.8)
+            report = _reach_for(state, case, state.seconds_left * 0.8)
             if report and report.ok:
                 # What goes wrong past the lower limit does so past the higher one too.
                 break
     for axis, name in enumerate(start.form.names):
-        if name not in session.keys.dims:
-            session.attempt(start.at(changed(start.lengths, axis, 0)), LEAST_LIMIT_SECONDS)
+        if name not in state.keys.dims:
+            state.attempt(start.at(changed(start.lengths, axis, 0)), LEAST_LIMIT_SECONDS)
 
 
-def _reach_for(session: Session, case: Case, seconds: float) -> RunReport | None:
+def _reach_for(state: SweepState, case: Case, seconds: float) -> RunReport | None:
     """If it would take too long, it gets a glance, and the largest like it that there is time for is judged."""
-    if case in session.ledger.places or not case.lengths:
+    if case in state.ledger.places or not case.lengths:
         return None
     axis = case.lengths.index(max(case.lengths))
 
     def affordable(part: float) -> Case:
         smaller = case
-        while session.bench.predicted_seconds(smaller) > part * seconds and smaller.size > 2**16:
+        while state.bench.predicted_seconds(smaller) > part * seconds and smaller.size > 2**16:
             if (shorter := case.form.with_length(case.lengths, axis, smaller.lengths[axis] // 2)) == smaller.lengths:
                 break
             smaller = case.at(shorter)
@@ -47,6 +47,6 @@ def _reach_for(session: Session, case: Case, seconds: float) -> RunReport | None
     limit = max(2 * seconds, LEAST_LIMIT_SECONDS)
     # Each of these tells the time better than the smaller cases before it.
     for part in (1 / 8, 1):
-        if session.bench.predicted_seconds(case) > seconds and not (case.is_past_limits and part == 1):
-            session.attempt(affordable(part), limit)
-    return session.attempt(case, limit if session.bench.predicted_seconds(case) <= seconds else GLANCE_SECONDS)
+        if state.bench.predicted_seconds(case) > seconds and not (case.is_past_limits and part == 1):
+            state.attempt(affordable(part), limit)
+    return state.attempt(case, limit if state.bench.predicted_seconds(case) <= seconds else GLANCE_SECONDS)

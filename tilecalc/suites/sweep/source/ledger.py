@@ -64,6 +64,7 @@ class Ledger:
         # The first reason of each kind why the sweep cannot say ok.
         self.obstacles: dict[Verdict, str] = {}
         self.first_skips: dict[Ending, RunReport] = {}
+        self.slow: list[tuple[Case, RunReport]] = []
         self.reached_keys: set[int] = set()
         self.declared_keys: set[int] = set()
         # The faults of each case that was run, also while shrinking.
@@ -89,6 +90,8 @@ class Ledger:
         verdict = _VERDICTS.get(result.ending)
         if result.status == "skipped":
             self.first_skips.setdefault(result.ending, result)
+            if result.ending is Ending.SLOW and not case.is_past_limits:
+                self.slow.append((case, result))
             self._skip(case, str(result.skip_reason), verdict, result.reason)
             return
         if result.tiling_key is not None and result.shares:

@@ -34,6 +34,7 @@ _OF_WRONG_SHAPES = {
     *(Code.GM_READ_OOB, Code.GM_WRITE_OOB, Code.UNCOVERED, Code.CORE_OVERLAP),
     *(Code.HOST_FAILED, Code.KERNEL_FAILED, Code.BLOCK_DIM),
 }
+_STOPPING = {Code.KERNEL_FAILED, Code.DEADLOCK, Code.QUEUE_MISUSE}
 
 
 class Probe(NamedTuple):
@@ -92,7 +93,10 @@ def find_ranks(bench: Bench, setting: Setting) -> Ranks:
 def _probes(bench: Bench, setting: Setting, rank: int) -> Iterator[Probe]:
     """Up to the first that fits."""
     form = equal_form(bench.keys, NAMES_BY_RANK[rank])
-    for lengths in dict.fromkeys(map(form.nearest, _PROBES[rank])):
+    # Under a low --max-elements, a power of two keeps the first probes of all ranks at one size.
+    most = form.most_elements
+    most = most if most >= _PROBES[1][0][0] else min(1 << most.bit_length() - 1, 2**14)
+    for lengths in dict.fromkeys(form.nearest(wanted, most) for wanted in _PROBES[rank]):
         case = Case(setting, form, lengths)
         yield (probe := Probe(case, bench.run(case, _PROBE_SECONDS)))
         if probe.fits or isinstance(probe.result, InputError):
@@ -145,6 +149,9 @@ def _doubt_equal_shapes(probe: Probe) -> str | None:
     names, report, case = _open_inputs(probe), probe.report, probe.case
     if not report or len(names) < 2 or case.size < 1024:
         return None
+    if any(finding.code in _STOPPING for finding in report.findings):
+        # It did not get to read the rest.
+        return None
     smaller = {}
     for tensor, use in zip(report.inputs, report.input_uses, strict=False):
         block = BLOCK_BYTES // (tensor.dtype.bytes if tensor.dtype else 1)
@@ -158,9 +165,11 @@ def _doubt_equal_shapes(probe: Probe) -> str | None:
     flags = [f"--input {name}={axis}" for name, axis in smaller.items()]
     if len(smaller) < len(names):
         flags.insert(0, f"--shape {axes_text(case.form.names)}")
+    errors = ", ".join(dict.fromkeys(each.code for each in report.findings if each.severity == "error"))
+    seen = errors and f" That case also has {errors}, which --shape {axes_text(case.form.names)} alone shows."
     return (
         f"With all inputs of {axes_text(case.lengths)}, the kernel reads only the start of "
-        f"{' and '.join(map(str, smaller))}. So the inputs seem to differ in shape. Try {' '.join(flags)}."
+        f"{' and '.join(map(str, smaller))}. So the inputs seem to differ in shape. Try {' '.join(flags)}.{seen}"
     )
 
 

@@ -15,8 +15,8 @@ from tilecalc.suites.sweep.source.keys import keys_for
 from tilecalc.suites.sweep.source.largest import try_largest
 from tilecalc.suites.sweep.source.ledger import verdict_of
 from tilecalc.suites.sweep.source.ordinary import try_ordinary
-from tilecalc.suites.sweep.source.session import Progress, Session
 from tilecalc.suites.sweep.source.shrink import shrink_all
+from tilecalc.suites.sweep.source.state import Progress, SweepState
 from tilecalc.suites.sweep.source.summary import summarise
 from tilecalc.suites.sweep.source.survey import survey
 
@@ -35,21 +35,21 @@ def sweep_operator(
         if folder.layout == "kernel":
             raise NeedsFlags(f"{path} is a kernel with no host, so nothing can tile other shapes. Use `tilecalc run`.")
         keys = keys_for(Path(os.path.relpath(folder.path)), flags)
-        return _sweep(Session(Operator(path, keys.build_options), keys, advance))
+        return _sweep(SweepState(Operator(path, keys.build_options), keys, advance))
     except InputError as error:
         return OperatorSweep(name, path, verdict_of(error), error.records)
 
 
-def _sweep(session: Session) -> OperatorSweep:
-    session.allow(_SURVEY)
-    by_attrs = [list(survey(session, list(rows))) for _, rows in groupby(session.settings, lambda each: each.attrs)]
+def _sweep(state: SweepState) -> OperatorSweep:
+    state.allow(_SURVEY)
+    by_attrs = [list(survey(state, list(rows))) for _, rows in groupby(state.settings, lambda each: each.attrs)]
     grounds = [ground for alike in by_attrs for ground in alike]
-    session.allow(_LARGEST)
+    state.allow(_LARGEST)
     for alike in filter(None, by_attrs):
-        try_largest(session, alike)
-    session.allow(_ORDINARY)
-    try_ordinary(session, grounds)
-    session.allow(_SHRINKING)
-    shrink_all(session)
-    session.ledger.settle_size_limits()
-    return summarise(session, grounds)
+        try_largest(state, alike)
+    state.allow(_ORDINARY)
+    try_ordinary(state, grounds)
+    state.allow(_SHRINKING)
+    shrink_all(state)
+    state.ledger.settle_size_limits()
+    return summarise(state, grounds)

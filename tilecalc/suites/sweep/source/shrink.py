@@ -9,7 +9,7 @@ from tilecalc.suites.sweep.source.bench import USUAL_HELD_BYTES
 from tilecalc.suites.sweep.source.cases import Case
 from tilecalc.suites.sweep.source.forms import changed
 from tilecalc.suites.sweep.source.ledger import Place, gravity
-from tilecalc.suites.sweep.source.session import DEEP_HELD_BYTES, LEAST_LIMIT_SECONDS, QUICK_SECONDS, Session
+from tilecalc.suites.sweep.source.state import DEEP_HELD_BYTES, LEAST_LIMIT_SECONDS, QUICK_SECONDS, SweepState
 
 _SHRINKING_STEPS = {"error": 24, "warning": 8}
 _MOST_SHRINKING_STEPS = 120
@@ -18,22 +18,22 @@ _PRECISION = 64
 _EXACT_UP_TO = 2**16
 
 
-def shrink_all(session: Session) -> None:
+def shrink_all(state: SweepState) -> None:
     steps: Counter[Place] = Counter()
 
     def fails(place: Place, case: Case) -> bool:
         has_steps = steps[place] < _SHRINKING_STEPS[place.severity] and steps.total() < _MOST_SHRINKING_STEPS
         held_bytes = DEEP_HELD_BYTES if place.code in (Code.WRONG_VALUE, Code.UNDEFINED_VALUE) else USUAL_HELD_BYTES
-        has_time = session.bench.predicted_seconds(case, held_bytes) <= max(session.seconds_left, 0) + QUICK_SECONDS
-        if case not in session.ledger.places and has_steps and has_time and session.seconds_left > -1:
+        has_time = state.bench.predicted_seconds(case, held_bytes) <= max(state.seconds_left, 0) + QUICK_SECONDS
+        if case not in state.ledger.places and has_steps and has_time and state.seconds_left > -1:
             steps[place] += 1
-            result = session.bench.run(case, max(session.seconds_left, LEAST_LIMIT_SECONDS), held_bytes)
-            session.ledger.add_while_shrinking(case, result)
-            session.advance(len(session.ledger.marks), None)
-        return place in session.ledger.places.get(case, ())
+            result = state.bench.run(case, max(state.seconds_left, LEAST_LIMIT_SECONDS), held_bytes)
+            state.ledger.add_while_shrinking(case, result)
+            state.advance(len(state.ledger.marks), None)
+        return place in state.ledger.places.get(case, ())
 
-    for place, group in sorted(session.ledger.groups.items(), key=lambda entry: gravity(entry[1])):
-        if not session.ledger.is_accepted(group.finding):
+    for place, group in sorted(state.ledger.groups.items(), key=lambda entry: gravity(entry[1])):
+        if not state.ledger.is_accepted(group.finding):
             shrink(group.case, partial(fails, place))
 
 

@@ -1,6 +1,8 @@
 """From a sweep's ledger to its result."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from operator import ge
 
 from tilecalc.errors import InputError, counted
 from tilecalc.results.codes import Code
@@ -9,17 +11,19 @@ from tilecalc.results.run_report import Ending, RunReport
 from tilecalc.results.sweep import Failure, SweepOutcome
 from tilecalc.spec.launch import Launch
 from tilecalc.suites.sweep.source.cases import row_text
-from tilecalc.suites.sweep.source.ledger import Group, gravity
-from tilecalc.suites.sweep.source.session import Session
+from tilecalc.suites.sweep.source.ledger import Group, Ledger, gravity
+from tilecalc.suites.sweep.source.state import SweepState
 from tilecalc.suites.sweep.source.survey import Ground
 
+_SMALL_ELEMENTS = 2**16
 
-def summarise(session: Session, grounds: list[Ground]) -> OperatorSweep:
-    ledger = session.ledger
-    found = [_failure(session, group) for group in sorted(ledger.groups.values(), key=gravity)]
+
+def summarise(state: SweepState, grounds: list[Ground]) -> OperatorSweep:
+    ledger = state.ledger
+    found = [_failure(state, group) for group in sorted(ledger.groups.values(), key=gravity)]
     accepted = [each for each in found if ledger.is_accepted(each.finding)]
     outcome = SweepOutcome(
-        seed=session.keys.seed,
+        seed=state.keys.seed,
         tried=len(ledger.marks),
         failed=sum(mark.failed for mark in ledger.marks),
         with_values=ledger.value_checks.total() - ledger.value_checks["none"],
@@ -30,45 +34,62 @@ def summarise(session: Session, grounds: list[Ground]) -> OperatorSweep:
         warnings=tuple(each for each in found if not (ledger.fails(each.finding) or each in accepted)),
     )
     judged = [mark for mark in ledger.marks if not mark.skip_reason]
-    rows = dict.fromkeys(row_text(setting.row) for setting in session.settings)
+    rows = dict.fromkeys(row_text(setting.row) for setting in state.settings)
     scope = OperatorScope(
-        chip=session.chip,
+        chip=state.chip,
         rows=tuple(row for row in rows if any(mark.row == row for mark in judged)),
         skipped_rows=tuple(row for row in rows if all(mark.row != row for mark in judged)),
         forms=tuple(dict.fromkeys(str(start.form) for ground in grounds for start in ground.starts)),
-        attrs=session.keys.attrs,
+        attrs=state.keys.attrs,
         value_checks={check: count for check, count in ledger.value_checks.most_common() if check != "none"},
         reached_keys=tuple(sorted(ledger.reached_keys)),
         unreached_keys=tuple(sorted(ledger.declared_keys - ledger.reached_keys)),
         largest_elements=max((mark.elements for mark in judged), default=0),
-        left_out_for_time=len(session.left_out),
+        left_out_for_time=len(state.left_out),
         marks=tuple(ledger.marks),
     )
-    obstacles = ledger.obstacles or ({} if ledger.value_checks else {Verdict.NEEDS_FLAGS: _why_nothing_ran(session)})
+    if stuck := next(_stuck(ledger), None):
+        command = stuck.launch.model_copy(update={"timeout": Launch().timeout}).command(stuck.path, stuck.options)
+        ledger.obstacles.setdefault(
+            Verdict.NEEDS_FLAGS,
+            f"{stuck.description} did not end in time, though a larger case did. Look for a loop count that goes "
+            f"below 0, or give a longer --timeout. To see it: {command}",
+        )
+    obstacles = ledger.obstacles or ({} if ledger.value_checks else {Verdict.NEEDS_FLAGS: _why_nothing_ran(state)})
     verdicts = [verdict for verdict in Verdict if verdict in obstacles]
     problems = InputError(*(line for verdict in verdicts for line in obstacles[verdict].splitlines())).records
     verdict = Verdict.FAILED if outcome.failures else next(iter(verdicts), Verdict.OK)
-    name, path = session.launches.definition.name, session.operator.path
+    name, path = state.launches.definition.name, state.operator.path
     return OperatorSweep(name, path, verdict, problems, outcome, scope, tuple(accepted))
 
 
-def _failure(session: Session, group: Group) -> Failure[RunReport]:
+def _stuck(ledger: Ledger) -> Iterator[RunReport]:
+    """The small cases whose size does not explain why they were slow."""
+    judged = [mark.lengths for mark in ledger.marks if not mark.skip_reason]
+    for case, report in ledger.slow:
+        alike = (lengths for lengths in judged if len(lengths) == len(case.lengths) and lengths != case.lengths)
+        if case.size <= _SMALL_ELEMENTS and any(all(map(ge, lengths, case.lengths)) for lengths in alike):
+            yield report
+
+
+def _failure(state: SweepState, group: Group) -> Failure[RunReport]:
     report = group.report
-    if "timeout" not in session.keys.launch and group.finding.code is not Code.HOST_FAILED:
+    if "timeout" not in state.keys.launch and group.finding.code is not Code.HOST_FAILED:
         report = replace(report, launch=report.launch.model_copy(update={"timeout": Launch().timeout}))
     is_warning = group.finding.severity == "warning" and group.finding.code is not Code.SIZE_LIMIT
     return Failure(group.count, report, group.finding, True, report.command + " --strict" * is_warning)
 
 
-def _why_nothing_ran(session: Session) -> str:
-    if refused := session.ledger.first_skips.get(Ending.REFUSED):
+def _why_nothing_ran(state: SweepState) -> str:
+    skips = state.ledger.first_skips
+    if Ending.SLOW not in skips and (refused := skips.get(Ending.REFUSED)):
         names = list(dict.fromkeys(str(tensor.name) for tensor in refused.inputs))
         flags = " ".join(f"--input {name}=SHAPE" for name in names) if len(names) > 1 else "--shape SHAPE"
-        attributes = ", ".join(each.name for each in session.launches.definition.attributes)
+        attributes = ", ".join(each.name for each in state.launches.definition.attributes)
         return (
             f"The host refused every case. For {refused.description}: {refused.reason}\nGive the shapes that it "
             f"accepts with {flags}. Use shapes like MxN or Mx3, and ranges like --dim N=8..8192/8."
             + (attributes and f" --attr NAME=VALUE sets {attributes}.")
         )
-    skipped = counted(len(session.ledger.marks), "case")
+    skipped = counted(len(state.ledger.marks), "case")
     return f"None of {skipped} ended in time. Give smaller shapes with --max-elements, or a longer --timeout."

@@ -29,7 +29,7 @@ DEEP_HELD_BYTES = 2**25
 Progress = Callable[[int, int | None], None]
 
 
-class Session:
+class SweepState:
     def __init__(self, operator: Operator, keys: SweepKeys, advance: Progress) -> None:
         definition = operator.definition
         assert definition is not None
