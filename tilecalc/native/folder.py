@@ -9,12 +9,13 @@ from typing import Literal
 
 from tilecalc.errors import InputError, printable
 from tilecalc.native.build_files import kernel_options, listed_host_files, read_source, same_name
+from tilecalc.native.cpp_text import code_only
 
 _SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".asc", ".cce")
 _NOT_SEARCHED = {"build", "build_out", "out", "tests", "test", "third_party", "op_api", "config", "node_modules"}
 # Sources for other chips. The repositories call arch 2201 arch22 or arch32.
 _OTHER_CHIP = re.compile(r"(^|[_/])(arch(?!22|32)\d\d|apt|regbase|simt|310p|950)([_/.]|$)")
-_OPERATOR_CLASS = re.compile(r"^\s*OP_ADD\s*\(\s*(\w+)", re.MULTILINE)
+_OPERATOR_CLASS = re.compile(r"(?:^|[;{}])\s*OP_ADD\s*\(\s*(\w+)", re.MULTILINE)
 _COMMON_INCLUDES = ("", "common/inc", "common/include", "common", "src/common/inc", "src/utils/inc")
 
 
@@ -107,7 +108,9 @@ def find_operators(path: str | Path) -> list[Path]:
         if ("op_host" in folders and "op_kernel" in folders) or _is_flat_project(Path(parent), files):
             defining = list(dict.fromkeys(_definitions(Path(parent)).values()))
             found += defining if len(defining) > 1 else [Path(parent)] * len(defining)
-        folders[:] = sorted(name for name in folders if name not in _NOT_SEARCHED and not name.startswith((".", "op_")))
+        # Only beside op_host is op_… a part of an operator. Elsewhere it may be an operator's name.
+        parts = (".", "op_") if "op_host" in folders else (".", "op_kernel")
+        folders[:] = sorted(name for name in folders if name not in _NOT_SEARCHED and not name.startswith(parts))
     return found
 
 
@@ -145,7 +148,9 @@ def _host_files(folder: Path) -> list[Path]:
 
 def _definitions(folder: Path) -> dict[str, Path]:
     """The file of each OpDef class."""
-    return {name: source for source in _host_files(folder) for name in _OPERATOR_CLASS.findall(read_source(source))}
+    texts = {source: read_source(source) for source in _host_files(folder)}
+    codes = {source: code_only(text) for source, text in texts.items() if "OP_ADD" in text}
+    return {name: source for source, code in codes.items() for name in _OPERATOR_CLASS.findall(code)}
 
 
 def _repository(folder: Path) -> Path | None:

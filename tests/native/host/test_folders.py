@@ -167,3 +167,11 @@ def test_the_shared_helpers_mean_what_they_do_in_the_repositories(tmp_path):
     folder = write(tmp_path, {"op_host/twice.cpp": checks + definition(), "op_kernel/twice.cpp": KERNEL})
     with pytest.raises(HostRefusal, match="The dtype of x is DT_BF16, and must be none: all checks passed"):
         tiled(folder)
+
+
+def test_no_operator_is_passed_over_for_its_name_or_its_line_breaks(tmp_path):
+    on_one_line = "/*\nOP_ADD(Old);\n*/" + " ".join(definition().split())
+    for name, host in (("op_twice", definition()), ("twice", on_one_line)):
+        write(tmp_path / name, {"op_host/twice.cpp": host, "op_kernel/twice.cpp": KERNEL})
+    assert find_operators(tmp_path) == [tmp_path / "op_twice", tmp_path / "twice"]
+    assert find_operator(tmp_path / "twice").name == "Twice"
