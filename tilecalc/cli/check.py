@@ -20,31 +20,17 @@ from tilecalc.cli.options import (
     strict_option,
     without_flags,
 )
-from tilecalc.cli.streams import emit, is_stdout, json_text, progress_bar, spinner
+from tilecalc.cli.streams import emit, is_stdout, progress_bar, spinner
 from tilecalc.errors import InputError, printable, quoted
+from tilecalc.output.formats import CHECK_FORMATS, CheckRenderer, json_text
 
 if TYPE_CHECKING:
-    from tilecalc.output.check_ci import GithubReport, JsonReport, JunitReport
-    from tilecalc.output.check_text import TextSummary
     from tilecalc.results.check import Tally
     from tilecalc.subjects.values import ValueSubject
     from tilecalc.suites.check import Check
 
-    Renderer = TextSummary | JsonReport | JunitReport | GithubReport
-
 _OPERATOR_KEYS = {*LAUNCH_FLAGS, "include_dirs", "defines"} - {*CASE_FLAGS}
 _MODEL_KEYS = {*CASE_FLAGS, "update", "host_cmd", "host_timeout"} - {*LAUNCH_FLAGS} | {"block_dim"}
-
-
-def _renderer(output_format: str, verbose: bool) -> "Renderer":
-    from tilecalc.output.check_ci import GithubReport, JsonReport, JunitReport
-    from tilecalc.output.check_text import TextSummary
-
-    if output_format == "text":
-        return TextSummary(verbose)
-    if output_format == "json":
-        return JsonReport()
-    return JunitReport() if output_format == "junit" else GithubReport()
 
 
 def _overrides(flags: dict[str, Any]) -> dict[str, Any]:
@@ -106,7 +92,7 @@ def _operator_check(
         return OperatorCheck(paths, operator, BuildOptions(include_dirs, defines), flag_keys(flags), strict, encoding)
 
 
-def _run(run: "Check", renderer: "Renderer") -> "Tally":
+def _run(run: "Check", renderer: CheckRenderer) -> "Tally":
     from tilecalc.results.check import Tally
 
     tally = Tally()
@@ -120,7 +106,7 @@ def _run(run: "Check", renderer: "Renderer") -> "Tally":
 
 @click.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False))
-@format_option("text", "json", "junit", "github")
+@format_option(*CHECK_FORMATS)
 @output_option
 @strict_option
 @click.option("--update", is_flag=True, help="Rewrite the headers that are missing or out of date.")
@@ -171,7 +157,7 @@ def check(
         run = _operator_check(paths, operator, strict, encoding, **flags)
     if output is not None and run.reads(output):
         raise InputError(f"--output: {output} is a file that this run checks. Name another.")
-    renderer = _renderer(output_format, verbose)
+    renderer = CHECK_FORMATS[output_format](verbose)
     with run.subject:
         tally = _run(run, renderer)
     for header in run.headers.write():

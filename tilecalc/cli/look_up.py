@@ -3,8 +3,9 @@
 import click
 
 from tilecalc.cli.options import format_option
-from tilecalc.cli.streams import emit, json_text
+from tilecalc.cli.streams import emit
 from tilecalc.errors import InputError, quoted, suggestion
+from tilecalc.output.formats import json_text
 
 
 @click.command()

@@ -6,10 +6,9 @@ from typing import Any
 
 import click
 
-from tilecalc.cli.options import CASE_FLAGS, DTYPE_WORDS, Command, flag, flag_keys, keys_named_as_flags
+from tilecalc.cli.options import CASE_FLAGS, DTYPE_WORDS, flag, flag_keys, keys_named_as_flags, table_options
 from tilecalc.cli.streams import emit
 from tilecalc.errors import printable
-from tilecalc.spec.flags import flag_name
 
 _SCHEME_WORDS = "former-tail coef big-small block-factor strided"
 _FLAGS = {
@@ -29,16 +28,10 @@ _FLAGS = {
 }
 
 
-def _operator_options(command: Command) -> Command:
-    for key, settings in reversed(_FLAGS.items()):
-        command = click.option(flag_name(key), key, **settings)(command)
-    return command
-
-
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False))
 @click.option("--name", metavar="NAME", help="The operator's name.  [default: the folder's]")
-@_operator_options
+@table_options(_FLAGS)
 def new(folder: str, name: str | None, **flags: Any) -> None:
     """Write a whole operator: its host, its kernel and a golden.
 

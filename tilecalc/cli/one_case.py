@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tilecalc.cli.command_line import typed_command
 from tilecalc.cli.options import (
     OWN_VALUE_KEYS,
     case_options,
@@ -17,15 +16,16 @@ from tilecalc.cli.options import (
     refuse_recipe_flags,
     strict_option,
 )
-from tilecalc.cli.streams import emit, emit_to_stderr, is_stdout, json_text, progress_bar
-from tilecalc.errors import InputError, printable
+from tilecalc.cli.reports import exit_with_verdict, view_for
+from tilecalc.cli.streams import emit, emit_to_stderr, is_stdout, progress_bar
+from tilecalc.errors import InputError
+from tilecalc.output.formats import PLAN_FORMATS, STRUCT_FORMATS, json_text
 from tilecalc.spec.flags import flag_name
 
 if TYPE_CHECKING:
     from tilecalc.results.report import Report
 
-_STRUCT_FORMATS = ("c", "c-macro", "bin", "ut")
-_report_format = format_option("text", "json", *_STRUCT_FORMATS, "html")
+_report_format = format_option(*PLAN_FORMATS)
 _force_option = click.option("--force", is_flag=True, help="Write c, c-macro, bin or ut even for a plan with errors.")
 _full_option = click.option("--full", is_flag=True, help="Show the whole text, even if it is longer than one screen.")
 
@@ -52,49 +52,29 @@ def _complain(report: "Report", last_word: str = "") -> None:
 def _write_report(
     report: "Report", output_format: str, output: Path | None, force: bool, strict: bool, full: bool
 ) -> None:
-    from tilecalc.output.describe import fault_codes
+    from tilecalc.model.planning.one_scheme import guide_baseline
 
-    if output_format in _STRUCT_FORMATS:
-        _write_struct(report, output_format, output, force)
-    elif output_format == "json":
-        emit(json_text(report.to_dict()), output)
-    elif output_format == "html":
-        from tilecalc.output.html import render_html
-
-        emit(render_html(report, typed_command(), strict).encode(), output)
-    else:
-        from tilecalc.model.planning.one_scheme import guide_baseline
-        from tilecalc.output.text import render_text
-
-        ascii_only = is_stdout(output) and "utf" not in (sys.stdout.encoding or "").lower()
-        emit(render_text(report, guide_baseline(report), ascii_only, full or not is_stdout(output), strict), output)
-    faults = fault_codes(report)
-    failed = bool(faults) if strict else not report.ok
-    if failed and report.ok:
-        click.echo(f"FAILED under --strict: {', '.join(faults)}.", err=True)
-    elif failed and not is_stdout(output) and output_format not in _STRUCT_FORMATS:
-        click.echo(f"FAILED: {', '.join(faults)}. See {printable(str(output))}.", err=True)
-    sys.exit(int(failed))
+    is_struct = output_format in STRUCT_FORMATS
+    if not is_struct or _may_write_struct(report, output_format, output, force):
+        view = view_for(output, strict, full)._replace(guide_baseline=guide_baseline)
+        emit(PLAN_FORMATS[output_format](report, view), output)
+    exit_with_verdict(report, strict, None if is_struct else output)
 
 
-def _write_struct(report: "Report", output_format: str, output: Path | None, force: bool) -> None:
-    from tilecalc.output import c
-
+def _may_write_struct(report: "Report", output_format: str, output: Path | None, force: bool) -> bool:
+    """A struct has no room for findings, so they go to stderr."""
     if report.tiling is None:
         _complain(report, "Nothing was written: there are no values.")
-    elif not report.ok and not force:
+        return False
+    if not report.ok and not force:
         _complain(report, "Nothing was written. --force writes the values in spite of their errors.")
-    elif output_format != "bin":
-        render = {"c": c.render_header, "c-macro": c.render_macro_header, "ut": c.render_unit_test_string}
-        _complain(report)
-        emit(render[output_format](report), output)
-    elif is_stdout(output) and sys.stdout.isatty():
+        return False
+    if output_format == "bin" and is_stdout(output) and sys.stdout.isatty():
         raise InputError(
             "--format bin is binary data, which a terminal cannot show. Give -o FILE, or redirect the output."
         )
-    else:
-        _complain(report)
-        emit(c.render_bytes(report), output)
+    _complain(report)
+    return True
 
 
 @click.command()

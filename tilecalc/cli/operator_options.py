@@ -7,8 +7,7 @@ from typing import Any
 
 import click
 
-from tilecalc.cli.options import CASE_FLAGS, DTYPE_WORDS, OP_WORDS, Command, flag, keys_named_as_flags
-from tilecalc.spec.flags import flag_name
+from tilecalc.cli.options import CASE_FLAGS, DTYPE_WORDS, OP_WORDS, Command, flag, keys_named_as_flags, table_options
 
 _GOLDEN_OPS = OP_WORDS.removesuffix(" custom")
 _TENSOR = "[NAME=]SHAPE[:DTYPE]"
@@ -44,16 +43,7 @@ LAUNCH_FLAGS = {
 
 
 def launch_options(*left_out: str) -> Callable[[Command], Command]:
-    """Adds the launch flags but `left_out`. The command gets them as keyword arguments, for `flag_keys`."""
-
-    def decorate(command: Command) -> Command:
-        for key, settings in reversed(LAUNCH_FLAGS.items()):
-            if key not in left_out:
-                name = "--auto-sync/--no-auto-sync" if key == "auto_sync" else flag_name(key)
-                command = click.option(name, key, **settings)(command)
-        return command
-
-    return decorate
+    return table_options(LAUNCH_FLAGS, *left_out)
 
 
 def build_options(command: Command) -> Command:

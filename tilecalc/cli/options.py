@@ -9,6 +9,7 @@ import click
 from click.core import ParameterSource
 
 from tilecalc.errors import InputError, Problem, quoted
+from tilecalc.output.formats import FORMATS_BY_SUFFIX
 from tilecalc.spec.flags import flag_name
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -71,32 +72,31 @@ CASE_FLAGS = {
     "block_dim": flag("N", "The number of cores launched with your values.  [default: --cores]"),
 }
 OWN_VALUE_KEYS = ("tiling", "tiling_ut", "block_dim")
+# The flags that take no value, and have a --no- form.
+_SWITCHES = ("in_place", "auto_sync")
 
 
-def case_options(*left_out: str) -> Callable[[Command], Command]:
-    """Adds the case flags but `left_out`. The command gets them as keyword arguments, for `flag_keys`."""
+def table_options(flags: dict[str, dict[str, Any]], *left_out: str) -> Callable[[Command], Command]:
+    """Adds the flags but `left_out`. The command gets them as keyword arguments, for `flag_keys`."""
 
     def decorate(command: Command) -> Command:
-        for key, settings in reversed(CASE_FLAGS.items()):
+        for key, settings in reversed(flags.items()):
             if key not in left_out:
-                name = "--in-place/--no-in-place" if key == "in_place" else flag_name(key)
-                command = click.option(name, key, **settings)(command)
+                name = flag_name(key)
+                command = click.option(f"{name}/--no-{name[2:]}" if key in _SWITCHES else name, key, **settings)(
+                    command
+                )
         return command
 
     return decorate
 
 
+def case_options(*left_out: str) -> Callable[[Command], Command]:
+    return table_options(CASE_FLAGS, *left_out)
+
+
 # In the context's meta: whether --format named the format, and not the output's suffix.
 FORMAT_IS_GIVEN = "tilecalc.format_is_given"
-_FORMATS_BY_SUFFIX = {
-    ".json": "json",
-    ".h": "c",
-    ".hpp": "c",
-    ".bin": "bin",
-    ".html": "html",
-    ".xml": "junit",
-    ".sarif": "sarif",
-}
 
 
 def format_option(*formats: str) -> Callable[[Command], Command]:
@@ -106,7 +106,7 @@ def format_option(*formats: str) -> Callable[[Command], Command]:
         # click reads the flags that were given before those that were not.
         output = context.params.get("output")
         context.meta[FORMAT_IS_GIVEN] = given is not None
-        implied = _FORMATS_BY_SUFFIX.get(output.suffix.lower()) if isinstance(output, Path) else None
+        implied = FORMATS_BY_SUFFIX.get(output.suffix.lower()) if isinstance(output, Path) else None
         return given or (implied if implied and implied in formats else formats[0])
 
     choices = click.Choice(formats, case_sensitive=False)

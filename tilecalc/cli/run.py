@@ -1,37 +1,19 @@
 """The command that runs an operator's own source."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from tilecalc.cli.command_line import typed_command
 from tilecalc.cli.operator_options import build_options, launch_keys_named_as_flags, launch_options
 from tilecalc.cli.options import flag_keys, format_option, output_option, strict_option
-from tilecalc.cli.streams import emit, emit_to_stderr, is_stdout, json_text, spinner
-from tilecalc.errors import InputError, printable
+from tilecalc.cli.reports import exit_with_verdict, view_for
+from tilecalc.cli.streams import emit, emit_to_stderr, is_stdout, spinner
+from tilecalc.errors import InputError
+from tilecalc.output.formats import RUN_FORMATS
 
 if TYPE_CHECKING:
     from tilecalc.results.run_report import RunReport
-
-
-def _write_report(report: "RunReport", output_format: str, output: Path | None, strict: bool, full: bool) -> None:
-    if output_format == "json":
-        emit(json_text(report.to_dict()), output)
-    elif output_format == "html":
-        from tilecalc.output.html import render_run_html
-
-        emit(render_run_html(report, typed_command(), strict).encode(), output)
-    elif output_format in ("junit", "github", "sarif"):
-        from tilecalc.output.operator_ci import CI_FORMATS, of_run
-
-        emit(CI_FORMATS[output_format]([of_run(report, strict)]), output)
-    else:
-        from tilecalc.output.run_text import render_run
-
-        ascii_only = is_stdout(output) and "utf" not in (sys.stdout.encoding or "").lower()
-        emit(render_run(report, strict, ascii_only, full or not is_stdout(output)), output)
 
 
 def _write_timeline(report: "RunReport", path: Path) -> None:
@@ -60,7 +42,7 @@ def _give_up(report: "RunReport", full: bool) -> None:
 @click.argument("path", metavar="DIR", type=click.Path(path_type=Path))
 @launch_options()
 @build_options
-@format_option("text", "json", "html", "junit", "github", "sarif")
+@format_option(*RUN_FORMATS)
 @output_option
 @strict_option
 @click.option(
@@ -101,17 +83,10 @@ def run(
     detail = Detail.TIMELINE if timeline else Detail.SUMMARY
     with launch_keys_named_as_flags(), spinner("Building and running. The first build on a machine takes a while."):
         report = run_launch(path, Launch(**flag_keys(flags)), BuildOptions(include_dirs, defines), detail)
+    if report.status == "judged" or output_format == "html":
+        emit(RUN_FORMATS[output_format](report, view_for(output, strict, full)), output)
     if report.status == "skipped":
-        if output_format == "html":
-            _write_report(report, output_format, output, strict, full)
         _give_up(report, full)
-    _write_report(report, output_format, output, strict, full)
     if timeline:
         _write_timeline(report, timeline)
-    faults = ", ".join(dict.fromkeys(each.code for each in report.findings if each.severity != "note"))
-    failed = report.failed or (strict and bool(faults))
-    if failed and report.ok:
-        click.echo(f"FAILED under --strict: {faults}.", err=True)
-    elif failed and not is_stdout(output):
-        click.echo(f"FAILED: {faults}. See {printable(str(output))}.", err=True)
-    sys.exit(int(failed))
+    exit_with_verdict(report, strict, output)

@@ -48,12 +48,6 @@ def emit_to_stderr(text: "Text") -> None:
     Console(stderr=True).print(text, soft_wrap=True)
 
 
-def json_text(document: object) -> str:
-    import json
-
-    return json.dumps(document, indent=2) + "\n"
-
-
 @contextmanager
 def progress_bar(label: str, at_once: bool = False) -> Iterator[Callable[[int, int | None], None]]:
     """Gives a function to call with the work done and the total, if known. The bar shows only on a terminal."""

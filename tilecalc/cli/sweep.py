@@ -25,9 +25,10 @@ from tilecalc.cli.options import (
     strict_option,
     without_flags,
 )
-from tilecalc.cli.streams import emit, is_stdout, json_text, progress_bar
+from tilecalc.cli.streams import emit, is_stdout, progress_bar
 from tilecalc.errors import InputError, counted, printable
 from tilecalc.limits import MAX_CASES
+from tilecalc.output.formats import OPERATOR_SWEEP_FORMATS, SCHEME_SWEEP_FORMATS, json_text
 from tilecalc.spec.flags import flag_name
 
 if TYPE_CHECKING:
@@ -96,7 +97,7 @@ def _with_own_help(command: click.Command) -> click.Command:
     type=click.Path(dir_okay=False, readable=False, path_type=Path),
     help="Write the failures as a config: TOML, or JSON for a .json name.",
 )
-@format_option("text", "json", "html", "junit", "github", "sarif")
+@format_option(*OPERATOR_SWEEP_FORMATS)
 @output_option
 @strict_option
 def sweep(
@@ -121,7 +122,7 @@ def sweep(
         )
     else:
         flags = without_flags(flags, _OPERATOR_KEYS, "is for a sweep of an operator. Give its folder too.")
-        if output_format not in ("text", "json", "html"):
+        if output_format not in SCHEME_SWEEP_FORMATS:
             if click.get_current_context().meta.get(FORMAT_IS_GIVEN):
                 raise InputError(f"--format: {output_format} is for a sweep of an operator. Give text, json or html.")
             output_format = "text"
@@ -150,7 +151,6 @@ def _sweep_scheme(
     **flags: Any,
 ) -> None:
     from tilecalc.cli.flag_files import keys_without_shapes
-    from tilecalc.output.sweep import render_sweep, sweep_document
     from tilecalc.subjects.host import Host
     from tilecalc.subjects.values import Recipe
     from tilecalc.suites.sweep.run import Sweep
@@ -166,14 +166,7 @@ def _sweep_scheme(
             )
     scope = space.scope(host_cmd, outcome)
     try:
-        if output_format == "json":
-            emit(json_text(sweep_document(outcome)), output)
-        elif output_format == "html":
-            from tilecalc.output.html import render_scheme_sweep_html
-
-            emit(render_scheme_sweep_html(outcome, scope, typed_command()).encode(), output)
-        else:
-            emit(render_sweep(outcome, scope), output)
+        emit(SCHEME_SWEEP_FORMATS[output_format](outcome, scope, typed_command()), output)
         sys.stdout.flush()
     finally:
         # Also where the report went to a pipe that was closed.

@@ -11,9 +11,9 @@ import click
 
 from tilecalc.cli.command_line import typed_command
 from tilecalc.cli.options import named_as_flag
-from tilecalc.cli.streams import emit, is_stdout, json_text, progress_bar, spinner
+from tilecalc.cli.streams import emit, is_stdout, progress_bar, spinner
 from tilecalc.errors import InputError, counted, printable
-from tilecalc.output.operator_formats import SWEEP_FORMATS
+from tilecalc.output.formats import OPERATOR_SWEEP_FORMATS, json_text
 from tilecalc.output.operator_sweep import failures_config
 from tilecalc.results.operator_sweep import OperatorSweep, OperatorSweeps
 from tilecalc.suites.sweep.source.keys import parsed_keys
@@ -44,7 +44,7 @@ def sweep_folders(
     has_nothing = is_one and not first.judged
     try:
         if not (has_nothing and output_format == "text"):
-            emit(SWEEP_FORMATS[output_format](swept), output)
+            emit(OPERATOR_SWEEP_FORMATS[output_format](swept), output)
         sys.stdout.flush()
     finally:
         # Also where the report went to a pipe that was closed.

@@ -3,7 +3,7 @@
 import math
 import re
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -135,3 +135,11 @@ def render_bytes(report: Report) -> bytes:
 
 def render_unit_test_string(report: Report) -> str:
     return "".join(f"{word} " for word in report.layout.to_words(_values(report))) + "\n"
+
+
+STRUCT_RENDERERS: dict[str, Callable[[Report], str | bytes]] = {
+    "c": render_header,
+    "c-macro": render_macro_header,
+    "bin": render_bytes,
+    "ut": render_unit_test_string,
+}

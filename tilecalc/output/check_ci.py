@@ -1,18 +1,14 @@
 """The outcomes of `check` for programs: JSON, JUnit XML and GitHub annotations. Each keeps text, never a Report."""
 
 import json
-from html import escape
 
-from tilecalc.errors import printable
-from tilecalc.output.terminal import location
-from tilecalc.results.check import DUPLICATE, Checked, Outcome, Place, Skipped, Tally
-from tilecalc.results.findings import FORMAT_VERSION, Finding
+from tilecalc.output.github import github_annotation
+from tilecalc.output.junit import JunitTest, NotPassed, junit_xml
+from tilecalc.output.terminal import located_message
+from tilecalc.results.check import DUPLICATE, Outcome, Place, Skipped, Tally
+from tilecalc.results.findings import FORMAT_VERSION, Finding, fault_codes
 
 _BAD_ROW = "bad-row"
-
-
-def sentence(finding: Finding) -> str:
-    return f"{where}: {finding.message}" if (where := location(finding)) else finding.message
 
 
 class JsonReport:
@@ -42,79 +38,43 @@ class JsonReport:
         return "".join([start, *listed(self._cases), ',\n  "skipped": ', *listed(self._skipped), "\n}\n"])
 
 
-def _xml(text: str) -> str:
-    """XML cannot hold control characters even as references, so they are spelled out. The rest becomes ASCII."""
-    return escape(printable(text)).encode("ascii", "xmlcharrefreplace").decode()
-
-
-def _xml_findings(findings: list[Finding], expected: frozenset[str]) -> str:
+def _finding_lines(findings: list[Finding], expected: frozenset[str]) -> list[str]:
     lines = []
     for finding in findings:
         is_expected = finding.code in expected
-        lines.append(f"{'expected ' * is_expected}{finding.severity}[{finding.code}] {sentence(finding)}")
+        lines.append(f"{'expected ' * is_expected}{finding.severity}[{finding.code}] {located_message(finding)}")
         if finding.file:
             lines.append(f"  at: {Place(finding.file, finding.line)}")
         if finding.severity != "note" and not is_expected:
             lines.append(f"  help: {finding.help}")
-    return "\n".join(map(_xml, lines))
+    return lines
+
+
+def _junit_test(outcome: Outcome) -> JunitTest:
+    test = JunitTest(outcome.name, outcome.place.file, *outcome.place)
+    if isinstance(outcome, Skipped):
+        why = NotPassed("failure", outcome.reason, _BAD_ROW) if outcome.fails else NotPassed("skipped", outcome.reason)
+        return test._replace(not_passed=why)
+    if failures := outcome.failures:
+        message = f"{', '.join(fault_codes(failures))}: {located_message(failures[0])}"
+        lines = [outcome.report.description, *_finding_lines(failures, outcome.expected)]
+        test = test._replace(not_passed=NotPassed("failure", message, str(failures[0].code), lines))
+    others = [finding for finding in outcome.report.findings if finding not in failures]
+    return test._replace(printed_lines=_finding_lines(others, outcome.expected))
 
 
 class JunitReport:
     """A test suite for each file, and a test for each case or skipped row. Duplicate rows are left out."""
 
     def __init__(self) -> None:
-        self._suites: dict[str, tuple[Tally, list[str]]] = {}
+        self._tests_by_file: dict[str, list[JunitTest]] = {}
 
     def add(self, outcome: Outcome) -> None:
-        if isinstance(outcome, Skipped) and outcome.kind == DUPLICATE:
-            return
-        file, line = outcome.place
-        if file not in self._suites:
-            self._suites[file] = Tally(), []
-        tally, tests = self._suites[file]
-        tally.count(outcome)
-        if isinstance(outcome, Skipped):
-            element = f'failure type="{_BAD_ROW}"' if outcome.fails else "skipped"
-            body = f'<{element} message="{_xml(outcome.reason)}"/>'
-        else:
-            body = self._body(outcome)
-        place = f'classname="{_xml(file)}" file="{_xml(file)}"' + (f' line="{line}"' if line else "")
-        tests.append(f'    <testcase name="{_xml(outcome.name)}" {place}>{body}</testcase>')
-
-    def _body(self, checked: Checked) -> str:
-        body = ""
-        if failures := checked.failures:
-            codes = ", ".join(dict.fromkeys(finding.code for finding in failures))
-            text = f"{_xml(checked.report.description)}\n{_xml_findings(failures, checked.expected)}"
-            message = _xml(f"{codes}: {sentence(failures[0])}")
-            body = f'<failure type="{failures[0].code}" message="{message}">{text}</failure>'
-        if others := [finding for finding in checked.report.findings if finding not in failures]:
-            body += f"<system-out>{_xml_findings(others, checked.expected)}</system-out>"
-        return body
+        if not (isinstance(outcome, Skipped) and outcome.kind == DUPLICATE):
+            self._tests_by_file.setdefault(outcome.place.file, []).append(_junit_test(outcome))
 
     def render(self, tally: Tally) -> str:
-        def counts(of: Tally) -> str:
-            return (
-                f'tests="{of.checked + of["skipped"]}" failures="{of["failed"]}" errors="0" skipped="{of["skipped"]}"'
-            )
-
-        lines = ['<?xml version="1.0" encoding="UTF-8"?>', f'<testsuites name="tilecalc" {counts(tally)}>']
-        for file, (file_tally, tests) in self._suites.items():
-            lines += [f'  <testsuite name="{_xml(file)}" {counts(file_tally)}>', *tests, "  </testsuite>"]
-        return "\n".join([*lines, "</testsuites>", ""])
-
-
-def _command_data(text: str) -> str:
-    return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
-
-
-def _command_property(text: str) -> str:
-    return _command_data(text).replace(":", "%3A").replace(",", "%2C")
-
-
-def github_annotation(level: str, file: str, line: int | None, title: str, message: str) -> str:
-    place = f"file={_command_property(file)}" + (f",line={line}" if line else "")
-    return f"::{level} {place},title={_command_property(title)}::{_command_data(message)}"
+        return junit_xml(self._tests_by_file.items())
 
 
 class GithubReport:
@@ -133,7 +93,7 @@ class GithubReport:
         for finding in outcome.complaints:
             # A log shows only the message, so that names the case too.
             case = f"{outcome.name} ({outcome.report.description})"
-            message = f"{case}\n{finding.code}: {sentence(finding)}\nhelp: {finding.help}"
+            message = f"{case}\n{finding.code}: {located_message(finding)}\nhelp: {finding.help}"
             place = Place(finding.file, finding.line) if finding.file else outcome.place
             self._annotate(outcome, place, finding.severity, finding.code, message)
 
@@ -143,3 +103,10 @@ class GithubReport:
 
     def render(self, tally: Tally) -> str:
         return "\n".join([*self._lines, f"tilecalc: {tally}", ""])
+
+
+CHECK_RENDERERS: dict[str, type[JsonReport | JunitReport | GithubReport]] = {
+    "json": JsonReport,
+    "junit": JunitReport,
+    "github": GithubReport,
+}

@@ -8,7 +8,7 @@ from rich.text import Text
 from tilecalc.errors import counted, printable
 from tilecalc.output import describe
 from tilecalc.output.run_text import source_findings
-from tilecalc.output.terminal import SEVERITY_STYLES, finding_lines, labelled
+from tilecalc.output.terminal import SEVERITY_STYLES, finding_lines, labelled, reproduce_line
 from tilecalc.results.check import DUPLICATE, Checked, Outcome, Skipped, Tally
 from tilecalc.results.codes import CODES, SEVERITIES, Code
 from tilecalc.results.run_report import RunReport
@@ -147,5 +147,5 @@ def _case_lines(checked: Checked, with_notes: bool) -> list[Text]:
     lines = [_headline(word, style, checked), labelled(" " * _INDENT, "", text, _INDENT)]
     if not isinstance(checked.report, RunReport):
         return lines + finding_lines(findings, 2)
-    command = Text.assemble(("  reproduce ", "bold"), (printable(checked.report.command), "cyan"))
+    command = reproduce_line(checked.report.command)
     return lines + source_findings(tuple(findings), full=with_notes) + [command] * bool(checked.complaints)

@@ -5,9 +5,9 @@ from itertools import product
 
 from rich.text import Text
 
-from tilecalc.output import describe
 from tilecalc.output.terminal import WIDTH, labelled, table_lines
 from tilecalc.results.codes import Code
+from tilecalc.results.findings import fault_codes
 from tilecalc.results.report import Report
 from tilecalc.timing.estimate import rounded
 
@@ -39,11 +39,11 @@ def _row(report: Report, cheapest: int | None, exact_below: float) -> list[str |
         return f"{number:,}" if number < exact_below else f"{number:.2e}".replace("e+0", "e").replace("e+", "e")
 
     if report.tiling is None:
-        verdict = Text("no plan" if Code.NO_PLAN in describe.fault_codes(report) else "unsupported", "red")
+        verdict = Text("no plan" if Code.NO_PLAN in fault_codes(report.findings) else "unsupported", "red")
     elif not report.ok:
         verdict = Text("FAILED", "red")
     else:
-        verdict = Text("warned", "yellow") if describe.fault_codes(report) else Text("ok", "green")
+        verdict = Text("warned", "yellow") if fault_codes(report.findings) else Text("ok", "green")
     movement, ub = report.movement, report.fullest_ub
     figures: list[str | Text] = ["-"] * 5
     if movement:
@@ -64,7 +64,7 @@ def _remarks(reports: Sequence[Report]) -> list[Text]:
     """Why rows are not ok. Rows with the same reason share a remark."""
     recipes_by_reason: dict[str, dict[str, list[str]]] = {}
     for report in reports:
-        if codes := describe.fault_codes(report):
+        if codes := fault_codes(report.findings):
             reason = ", ".join(codes) if report.movement else report.findings[0].message
             recipes_by_reason.setdefault(reason, {}).setdefault(report.scheme, []).append(report.recipe or "")
     remarks = []

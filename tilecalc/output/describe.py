@@ -13,11 +13,6 @@ def brief_operator_text(work: Workload) -> str:
     return f"{work.op} of {counted(len(work.inputs), 'input')} to {format_shape(work.out.shape)} {work.out.dtype}"
 
 
-def fault_codes(report: Report) -> list[str]:
-    """The codes of the errors and warnings, each once."""
-    return list(dict.fromkeys(finding.code for finding in report.findings if finding.severity != "note"))
-
-
 def error_codes(report: Report) -> list[str]:
     return list(dict.fromkeys(finding.code for finding in report.findings if finding.severity == "error"))
 

@@ -2,21 +2,21 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from io import BytesIO
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from tilecalc import __version__
-from tilecalc.errors import printable
-from tilecalc.output.check_ci import github_annotation, sentence
+from tilecalc.output.github import github_annotation
+from tilecalc.output.junit import JunitTest, NotPassed, junit_xml
+from tilecalc.output.terminal import located_message
 from tilecalc.results.codes import CODES
 from tilecalc.results.findings import Finding
 from tilecalc.results.operator_sweep import OperatorSweep, Verdict
 from tilecalc.results.run_report import RunReport
 
 
-class Fault(NamedTuple):
+class CiFault(NamedTuple):
     """An error or a warning, with a case that shows it."""
 
     finding: Finding
@@ -38,7 +38,7 @@ class Fault(NamedTuple):
     def lines(self) -> list[str]:
         finding = self.finding
         related = [f"see also: {finding.related[0]}:{finding.related[1]}"] if finding.related else []
-        headline = f"{finding.code}: {sentence(finding)}"
+        headline = f"{finding.code}: {located_message(finding)}"
         return [
             headline,
             *related,
@@ -48,7 +48,7 @@ class Fault(NamedTuple):
         ]
 
 
-class Verdicts(NamedTuple):
+class CiReport(NamedTuple):
     """What CI is told of one operator."""
 
     operator: str
@@ -56,69 +56,49 @@ class Verdicts(NamedTuple):
     # What was judged, in a few words.
     title: str
     verdict: Verdict
-    faults: list[Fault]
+    faults: list[CiFault]
     # Why not all of it could be judged, or "".
     obstacle: str = ""
 
 
-def of_run(report: RunReport, strict: bool) -> Verdicts:
+def of_run(report: RunReport, strict: bool) -> CiReport:
     findings = (each for each in report.findings if each.severity != "note")
-    faults = [Fault(each, report, report.command, strict or each.severity == "error") for each in findings]
+    faults = [CiFault(each, report, report.command, strict or each.severity == "error") for each in findings]
     verdict = Verdict.FAILED if any(fault.fails for fault in faults) else Verdict.OK
-    return Verdicts(report.operator, report.path, report.description, verdict, faults)
+    return CiReport(report.operator, report.path, report.description, verdict, faults)
 
 
-def of_sweep(sweep: OperatorSweep) -> Verdicts:
+def of_sweep(sweep: OperatorSweep) -> CiReport:
     kinds = ((sweep.failures, True, False), (sweep.warnings, False, False), (sweep.accepted, False, True))
-    faults = [Fault(each.finding, each.report, each.command, *flags) for found, *flags in kinds for each in found]
-    return Verdicts(sweep.operator, sweep.path, "sweep", sweep.verdict, faults, sweep.reason)
+    faults = [CiFault(each.finding, each.report, each.command, *flags) for found, *flags in kinds for each in found]
+    return CiReport(sweep.operator, sweep.path, "sweep", sweep.verdict, faults, sweep.reason)
 
 
-def junit(operators: Sequence[Verdicts]) -> str:
-    """A suite for each operator, and a test for each fault that fails it. Without one, it is a single test."""
-    from junitparser import Error, Failure, JUnitXml, TestCase, TestSuite
-
-    class PlacedTest(TestCase):
-        def at(self, file: str, line: int | None) -> "PlacedTest":
-            self._elem.attrib.update({"file": printable(file), **({"line": str(line)} if line else {})})
-            return self
-
-    def text(fault: Fault) -> str:
-        # XML cannot hold control characters.
-        return "\n".join(map(printable, [_place_text(fault), *fault.lines]))
-
-    def tests(each: Verdicts) -> Iterator[TestCase]:
-        owner = printable(each.operator)
-        for fault in (fault for fault in each.faults if fault.fails):
-            test = PlacedTest(printable(f"{fault.finding.code} at {_place_text(fault)}"), owner).at(*fault.place)
-            failure = Failure(printable(fault.lines[0]), str(fault.finding.code))
-            failure.text = text(fault)
-            test.result = [failure]
-            yield test
-        others = [text(fault) for fault in each.faults if not fault.fails]
-        if each.verdict is not Verdict.FAILED or each.obstacle or others:
-            test = PlacedTest(printable(each.title), owner).at(str(each.path), None)
-            test.result = [Error(printable(each.obstacle), str(each.verdict))] if each.obstacle else []
-            if others:
-                test.system_out = "\n\n".join(others)
-            yield test
-
-    document = JUnitXml("tilecalc")
-    for each in operators:
-        suite = TestSuite(printable(str(each.path)))
-        suite.add_testcases(list(tests(each)))
-        document.append(suite)  # type: ignore[no-untyped-call]
-    document.update_statistics()  # type: ignore[no-untyped-call]
-    document.write(written := BytesIO(), pretty=True)
-    return written.getvalue().decode()
+def junit(operators: Sequence[CiReport]) -> str:
+    return junit_xml((str(each.path), _junit_tests(each)) for each in operators)
 
 
-def _place_text(fault: Fault) -> str:
+def _junit_tests(each: CiReport) -> Iterator[JunitTest]:
+    """One for each fault that fails the operator. Without such a fault, it is a single test."""
+    others: list[str] = []
+    for fault in each.faults:
+        code, lines = str(fault.finding.code), [_place_text(fault), *fault.lines]
+        if fault.fails:
+            why = NotPassed("failure", fault.lines[0], code, lines)
+            yield JunitTest(f"{code} at {_place_text(fault)}", each.operator, *fault.place, why)
+        else:
+            others += ["", *lines] if others else lines
+    if each.verdict is not Verdict.FAILED or each.obstacle or others:
+        obstacle = NotPassed("error", each.obstacle, str(each.verdict)) if each.obstacle else None
+        yield JunitTest(each.title, each.operator, str(each.path), None, obstacle, others)
+
+
+def _place_text(fault: CiFault) -> str:
     file, line = fault.place
     return f"{file}:{line}" if line else file
 
 
-def github(operators: Sequence[Verdicts]) -> str:
+def github(operators: Sequence[CiReport]) -> str:
     lines = []
     for each in operators:
         for fault in (fault for fault in each.faults if not fault.is_accepted):
@@ -132,7 +112,7 @@ def github(operators: Sequence[Verdicts]) -> str:
     return "\n".join([*lines, f"tilecalc: {tally}", ""])
 
 
-def sarif(operators: Sequence[Verdicts]) -> str:
+def sarif(operators: Sequence[CiReport]) -> str:
     codes = dict.fromkeys(fault.finding.code for each in operators for fault in each.faults)
     rules = [
         {
@@ -161,7 +141,7 @@ def sarif(operators: Sequence[Verdicts]) -> str:
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
 
-def _result(fault: Fault) -> dict[str, Any]:
+def _result(fault: CiFault) -> dict[str, Any]:
     finding = fault.finding
     # In a SARIF message, square brackets would start a link.
     message = "\n".join(fault.lines).replace("[", "\\[").replace("]", "\\]")
@@ -180,4 +160,4 @@ def _location(file: str, line: int | None) -> dict[str, Any]:
     return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": line or 1}}}
 
 
-CI_FORMATS = {"junit": junit, "github": github, "sarif": sarif}
+CI_RENDERERS = {"junit": junit, "github": github, "sarif": sarif}

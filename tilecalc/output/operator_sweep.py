@@ -11,7 +11,8 @@ from rich.text import Text
 from tilecalc.errors import counted, printable
 from tilecalc.output.bars import row
 from tilecalc.output.run_text import excerpt
-from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, finding_lines, labelled, table_lines
+from tilecalc.output.sweep import STRICT_REMARK
+from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, finding_lines, labelled, reproduce_line, table_lines
 from tilecalc.results.findings import FORMAT_VERSION
 from tilecalc.results.operator_sweep import OperatorScope, OperatorSweep, OperatorSweeps, Verdict
 from tilecalc.results.run_report import RunReport
@@ -52,7 +53,7 @@ def _one(sweep: OperatorSweep) -> Iterator[Text]:
         yield row("Accepted", _codes(sweep.accepted))
     yield from _faults((*sweep.failures, *sweep.warnings))
     if sweep.warnings and sweep.verdict is Verdict.OK:
-        yield from (Text(), Text("Warnings fail a sweep only with --strict."))
+        yield from (Text(), Text(STRICT_REMARK))
 
 
 def headline(sweep: OperatorSweep) -> str:
@@ -97,8 +98,7 @@ def _faults(faults: Iterable[Failure[RunReport]]) -> Iterator[Text]:
         yield from (Text(), title, *excerpt(fault.finding), *advice)
         smallest = f"{fault.report.description}; seen in {counted(fault.count, 'case')}"
         yield labelled("  smallest".ljust(_LABEL_WIDTH), "bold", smallest, _LABEL_WIDTH)
-        # Never wrapped, so that it can be pasted.
-        yield Text.assemble(("  reproduce".ljust(_LABEL_WIDTH), "bold"), (printable(fault.command), "cyan"))
+        yield reproduce_line(fault.command)
 
 
 def _many(swept: OperatorSweeps) -> Iterator[Text]:

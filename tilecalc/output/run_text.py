@@ -13,7 +13,7 @@ from tilecalc.output import bars
 from tilecalc.output.bars import row
 from tilecalc.output.estimate_text import estimate_lines
 from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, WIDTH, clipped, finding_lines, labelled
-from tilecalc.results.findings import Finding
+from tilecalc.results.findings import Finding, fault_codes
 from tilecalc.results.run_report import CoreShare, Ending, RunReport
 
 # Without --full.
@@ -45,12 +45,8 @@ def render_run(report: RunReport, strict: bool = False, ascii_only: bool = False
     return Text("\n").join(lines)
 
 
-def fault_codes(report: RunReport) -> list[str]:
-    return list(dict.fromkeys(finding.code for finding in report.findings if finding.severity != "note"))
-
-
 def _verdict(report: RunReport, strict: bool) -> Text:
-    codes = fault_codes(report)
+    codes = fault_codes(report.findings)
     headline = f"{report.description} on {report.chip.name}" + (f": {', '.join(codes)}" if codes else "")
     if report.failed or (strict and codes):
         return row("FAILED", headline, SEVERITY_STYLES["error"])

@@ -4,15 +4,16 @@ from typing import Any
 
 from rich.text import Text
 
-from tilecalc.errors import counted, printable
+from tilecalc.errors import counted
 from tilecalc.output.describe import ASSUMED_OF_EACH
-from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, labelled, location
+from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, labelled, located_message, reproduce_line
 from tilecalc.results.findings import FORMAT_VERSION
 from tilecalc.results.report import Report
 from tilecalc.results.sweep import Failure, SchemeScope, SweepOutcome
 from tilecalc.spec.shapes import format_shape
 
 _SHAPE_KEYS = ("shape", "bcast")
+STRICT_REMARK = "Warnings fail a sweep only with --strict."
 NOT_REPEATED = (
     "The failure did not repeat after the host command was restarted. Look for state that it keeps, or uneven speed."
 )
@@ -26,7 +27,7 @@ def render_sweep(outcome: SweepOutcome[Report], scope: SchemeScope) -> Text:
     for fault in (*outcome.failures, *outcome.warnings):
         lines += [Text(), *_fault_lines(fault)]
     if outcome.warnings and outcome.ok:
-        lines += [Text(), Text("Warnings fail a sweep only with --strict.")]
+        lines += [Text(), Text(STRICT_REMARK)]
     return Text("\n").join(lines)
 
 
@@ -66,10 +67,10 @@ def summary_facts(outcome: SweepOutcome[Report], scope: SchemeScope) -> list[tup
 
 
 def _fault_lines(fault: Failure[Report]) -> list[Text]:
-    finding, where = fault.finding, location(fault.finding)
+    finding = fault.finding
     rows = [
         ("smallest", fault.report.work.description),
-        ("finding", f"{where}: {finding.message}" if where else finding.message),
+        ("finding", located_message(finding)),
         ("help", finding.help),
     ]
     if not fault.repeats:
@@ -78,8 +79,7 @@ def _fault_lines(fault: Failure[Report]) -> list[Text]:
     return [
         Text.assemble(heading, f" in {counted(fault.count, 'case')}"),
         *(labelled(f"  {label}".ljust(_FAULT_LABEL_WIDTH), "bold", text, _FAULT_LABEL_WIDTH) for label, text in rows),
-        # Never wrapped, so that it can be pasted.
-        Text.assemble(("  reproduce".ljust(_FAULT_LABEL_WIDTH), "bold"), (printable(fault.command), "cyan")),
+        reproduce_line(fault.command),
     ]
 
 

@@ -46,9 +46,15 @@ def clipped(text: Text, most_lines: int) -> Text:
     return text[: len("\n".join([*lines[: most_lines - 1], last]))] + " ..."
 
 
-def location(finding: Finding) -> str:
+def located_message(finding: Finding) -> str:
+    """Such as 'core 3, step 0: ...'."""
     parts = [f"{name} {at:,}" for name, at in (("core", finding.core), ("step", finding.step)) if at is not None]
-    return ", ".join(parts)
+    return f"{', '.join(parts)}: {finding.message}" if parts else finding.message
+
+
+def reproduce_line(command: str) -> Text:
+    """Never wrapped, so that it can be pasted."""
+    return Text.assemble(("  reproduce ", "bold"), (printable(command), "cyan"))
 
 
 def finding_lines(findings: Iterable[Finding], indent: int = 0) -> list[Text]:
@@ -60,8 +66,7 @@ def finding_lines(findings: Iterable[Finding], indent: int = 0) -> list[Text]:
     advised: set[str] = set()
     for first, *others in by_code.values():
         is_note = first.severity == "note"
-        where = "" if is_note else location(first)
-        text = f"{where}: {first.message}" if where else first.message
+        text = first.message if is_note else located_message(first)
         if operands := [other.operand for other in others if other.operand]:
             text += f" The same is true for {', '.join(operands)}."
         else:

@@ -9,6 +9,7 @@ from tilecalc.output.bars import row
 from tilecalc.output.estimate_text import estimate_lines
 from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, clipped, finding_lines, height, labelled
 from tilecalc.results.codes import Code
+from tilecalc.results.findings import fault_codes
 from tilecalc.results.movement import Movement
 from tilecalc.results.report import Report
 
@@ -66,7 +67,7 @@ def _cuts(report: Report, whole: Parts, strict: bool) -> Iterator[Parts]:
     whole["struct"] = _struct(report, with_zeros=False)
     yield shortened("estimate", 2, 1)
     yield {"struct": whole["struct"]}
-    faults = sorted(describe.fault_codes(report), key=lambda code: code not in _CAUSES)
+    faults = sorted(fault_codes(report.findings), key=lambda code: code not in _CAUSES)
     yield only_findings([finding.code for finding in report.findings]) | shortened("buffers", 1, 2)
     yield {"verdict": min(whole["verdict"], _brief_verdict(report, strict), key=height)}
     yield shortened("vector", 2, 2)
@@ -89,7 +90,7 @@ def _cuts(report: Report, whole: Parts, strict: bool) -> Iterator[Parts]:
 
 
 def _verdict(report: Report, operator: str, strict: bool) -> list[Text]:
-    codes = describe.fault_codes(report)
+    codes = fault_codes(report.findings)
     failed = not report.ok or (strict and bool(codes))
     style = SEVERITY_STYLES["error"] if failed else SEVERITY_STYLES["warning"] if codes else "bold green"
     headline = f"{operator} on {report.work.chip.name}" + (f": {', '.join(codes)}" if codes else "")

@@ -62,6 +62,11 @@ def in_report_order(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     )
 
 
+def fault_codes(findings: Iterable[Finding]) -> list[str]:
+    """The codes of the errors and warnings, each once."""
+    return list(dict.fromkeys(finding.code for finding in findings if finding.severity != "note"))
+
+
 class Refusal(Exception):
     """Stops planning, or a contract, with the finding that says why."""
 

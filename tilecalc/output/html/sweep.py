@@ -7,14 +7,13 @@ from typing import NamedTuple
 from tilecalc.errors import counted
 from tilecalc.output import operator_sweep as words
 from tilecalc.output.html.page import Badge, render_page
-from tilecalc.output.sweep import NOT_REPEATED, summary_facts
+from tilecalc.output.sweep import NOT_REPEATED, STRICT_REMARK, summary_facts
 from tilecalc.results.operator_sweep import Mark as SweptCase
 from tilecalc.results.operator_sweep import OperatorSweep, OperatorSweeps, Verdict
 from tilecalc.results.report import Report
 from tilecalc.results.run_report import RunReport
 from tilecalc.results.sweep import Failure, SchemeScope, SweepOutcome
 
-_STRICT_REMARK = "Warnings fail a sweep only with --strict."
 _LOOKS = {Verdict.OK: "ok", Verdict.FAILED: "error"}
 # From the gravest, with their looks.
 _CASE_KINDS = {"failed": "error", "with a tolerated fault": "warning", "ok": "ok", "skipped": "note"}
@@ -67,7 +66,7 @@ def _by_code(sweep: OperatorSweep) -> list[list[Failure[RunReport]]]:
 
 
 def _passed(has_warnings: bool) -> Badge:
-    return Badge("OK", "warning", _STRICT_REMARK) if has_warnings else Badge("OK", "ok")
+    return Badge("OK", "warning", STRICT_REMARK) if has_warnings else Badge("OK", "ok")
 
 
 def size_map(cases: Sequence[SweptCase]) -> dict[str, list[Cell | None]]:

@@ -1,0 +1,185 @@
+"""The formats of each kind of result. A command offers those in its table, and the first is its default.
+
+Renderers are imported when they are used, so that --help stays instant and no format pays for another's library.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+    from tilecalc.results.check import Outcome, Tally
+    from tilecalc.results.operator_sweep import OperatorSweeps
+    from tilecalc.results.report import Report
+    from tilecalc.results.run_report import RunReport
+    from tilecalc.results.sweep import SchemeScope, SweepOutcome
+
+    Rendered = str | bytes | Text
+
+
+class View(NamedTuple):
+    """How the user asked to see a report."""
+
+    # As it was typed.
+    command: str
+    strict: bool
+    full: bool
+    ascii_only: bool
+    # For a plan: gives the vendor's recipe for the same case, to compare with.
+    guide_baseline: Callable[[Report], Report | None] = lambda _report: None
+
+
+class CheckRenderer(Protocol):
+    """It is given the outcomes one by one, since a check may have too many to keep."""
+
+    def add(self, outcome: Outcome) -> None: ...
+
+    def render(self, tally: Tally) -> Rendered: ...
+
+
+def json_text(document: object) -> str:
+    import json
+
+    return json.dumps(document, indent=2) + "\n"
+
+
+def _report_json(report: Report | RunReport, _view: View) -> str:
+    return json_text(report.to_dict())
+
+
+def _plan_text(report: Report, view: View) -> Text:
+    from tilecalc.output.text import render_text
+
+    return render_text(report, view.guide_baseline(report), view.ascii_only, view.full, view.strict)
+
+
+def _plan_struct(name: str, report: Report, _view: View) -> str | bytes:
+    from tilecalc.output.c import STRUCT_RENDERERS
+
+    return STRUCT_RENDERERS[name](report)
+
+
+def _plan_html(report: Report, view: View) -> bytes:
+    from tilecalc.output.html import render_html
+
+    return render_html(report, view.command, view.strict).encode()
+
+
+def _run_text(report: RunReport, view: View) -> Text:
+    from tilecalc.output.run_text import render_run
+
+    return render_run(report, view.strict, view.ascii_only, view.full)
+
+
+def _run_html(report: RunReport, view: View) -> bytes:
+    from tilecalc.output.html import render_run_html
+
+    return render_run_html(report, view.command, view.strict).encode()
+
+
+def _run_for_ci(name: str, report: RunReport, view: View) -> str:
+    from tilecalc.output.operator_ci import CI_RENDERERS, of_run
+
+    return CI_RENDERERS[name]([of_run(report, view.strict)])
+
+
+def _scheme_sweep_text(outcome: SweepOutcome[Report], scope: SchemeScope, _command: str) -> Text:
+    from tilecalc.output.sweep import render_sweep
+
+    return render_sweep(outcome, scope)
+
+
+def _scheme_sweep_json(outcome: SweepOutcome[Report], _scope: SchemeScope, _command: str) -> str:
+    from tilecalc.output.sweep import sweep_document
+
+    return json_text(sweep_document(outcome))
+
+
+def _scheme_sweep_html(outcome: SweepOutcome[Report], scope: SchemeScope, command: str) -> bytes:
+    from tilecalc.output.html import render_scheme_sweep_html
+
+    return render_scheme_sweep_html(outcome, scope, command).encode()
+
+
+def _sweeps_text(swept: OperatorSweeps) -> Text:
+    from tilecalc.output.operator_sweep import render_sweeps
+
+    return render_sweeps(swept)
+
+
+def _sweeps_json(swept: OperatorSweeps) -> str:
+    from tilecalc.output.operator_sweep import sweeps_document
+
+    return json_text(sweeps_document(swept))
+
+
+def _sweeps_html(swept: OperatorSweeps) -> bytes:
+    from tilecalc.output.html import render_sweeps_html
+
+    return render_sweeps_html(swept).encode()
+
+
+def _sweeps_for_ci(name: str, swept: OperatorSweeps) -> str:
+    from tilecalc.output.operator_ci import CI_RENDERERS, of_sweep
+
+    return CI_RENDERERS[name](list(map(of_sweep, swept.sweeps)))
+
+
+def _check_text(verbose: bool) -> CheckRenderer:
+    from tilecalc.output.check_text import TextSummary
+
+    return TextSummary(verbose)
+
+
+def _check_for_ci(name: str, _verbose: bool) -> CheckRenderer:
+    from tilecalc.output.check_ci import CHECK_RENDERERS
+
+    return CHECK_RENDERERS[name]()
+
+
+# These hold only a plan's values, and none of its findings.
+STRUCT_FORMATS = ("c", "c-macro", "bin", "ut")
+_CI_FORMATS = ("junit", "github", "sarif")
+
+PLAN_FORMATS: dict[str, Callable[[Report, View], Rendered]] = {
+    "text": _plan_text,
+    "json": _report_json,
+    **{name: partial(_plan_struct, name) for name in STRUCT_FORMATS},
+    "html": _plan_html,
+}
+RUN_FORMATS: dict[str, Callable[[RunReport, View], Rendered]] = {
+    "text": _run_text,
+    "json": _report_json,
+    "html": _run_html,
+    **{name: partial(_run_for_ci, name) for name in _CI_FORMATS},
+}
+SCHEME_SWEEP_FORMATS: dict[str, Callable[[SweepOutcome[Report], SchemeScope, str], Rendered]] = {
+    "text": _scheme_sweep_text,
+    "json": _scheme_sweep_json,
+    "html": _scheme_sweep_html,
+}
+OPERATOR_SWEEP_FORMATS: dict[str, Callable[[OperatorSweeps], Rendered]] = {
+    "text": _sweeps_text,
+    "json": _sweeps_json,
+    "html": _sweeps_html,
+    **{name: partial(_sweeps_for_ci, name) for name in _CI_FORMATS},
+}
+CHECK_FORMATS: dict[str, Callable[[bool], CheckRenderer]] = {
+    "text": _check_text,
+    **{name: partial(_check_for_ci, name) for name in ("json", "junit", "github")},
+}
+
+# What the name of an output file implies, where no format is given.
+FORMATS_BY_SUFFIX = {
+    ".json": "json",
+    ".h": "c",
+    ".hpp": "c",
+    ".bin": "bin",
+    ".html": "html",
+    ".xml": "junit",
+    ".sarif": "sarif",
+}
