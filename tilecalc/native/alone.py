@@ -1,4 +1,4 @@
-"""A kernel with no host. Its parameters stand in for an OpDef, and flags for the tiling function."""
+"""A kernel with no host. Its parameters replace the OpDef, and flags replace the tiling function."""
 
 from dataclasses import replace
 from pathlib import Path

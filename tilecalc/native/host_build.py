@@ -58,7 +58,7 @@ class HostBuild:
         self._folder = folder
         self._headers = HeaderFinder(folder, "host")
         self.objects: dict[Path, Path] = {}
-        # Why a source that defines something lacking could not be added.
+        # Why a source that defines a missing symbol could not be added.
         self.obstacle: InputError | None = None
         self._tried: set[Path] = set()
 

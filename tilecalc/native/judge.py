@@ -84,7 +84,7 @@ class Judge:
         if self.launch.op:
             admit_op(self.launch.op, binding.inputs, setup.outputs)
         _require_block_dim(setup)
-        # Before the probes, so that source that does not compile is told at once.
+        # Before the probes, so that a compile error is reported immediately.
         self.source.variant(binding, setup)
         check, obstacle = self._choose_check(setup)
         style = {"elementwise": REPEATING, "tiling": POSITIVE}.get(check, usual_style)
@@ -184,7 +184,7 @@ class Judge:
         )
 
     def _doubt_output_shapes(self, trial: Trial, outcome: Outcome) -> None:
-        """A wrong guess of ours is no fault. Wrong shape inference is one, but not in the kernel."""
+        """A shape that we guessed wrongly is not a fault. Wrong shape inference is a fault, but not the kernel's."""
         for output in _misfit_outputs(trial, outcome.findings):
             shape, flag = format_shape(output.shape), f"--result {output.port.name}=SHAPE"
             if output in trial.setup.guessed:
@@ -326,6 +326,6 @@ def _identity(finding: Finding) -> tuple[object, ...]:
 def _not_repeated(faults: list[Finding], trial: Trial | None, again: Outcome) -> Iterator[Finding]:
     repeated = set(map(_identity, again.findings))
     lost = [finding for finding in faults if _identity(finding) not in repeated]
-    # Zeros can hide an undefined value, as in 0 * junk. With the same accesses it is there all the same.
+    # Zeros can hide an undefined value, as in 0 * junk. If the accesses are the same, the fault is still there.
     has_same_path = trial and again.trial and _path_of(trial.first.recording) == _path_of(again.trial.first.recording)
     return (finding for finding in lost if not (has_same_path and finding.code is Code.UNDEFINED_VALUE))

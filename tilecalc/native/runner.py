@@ -131,7 +131,7 @@ def run_kernel(request: KernelRequest) -> Recording:
     # An optimiser keeps a narrow counter in a wide register, where its wrapping around does not show.
     settings = {**request.settings, "seeks_cycles": "1", "order": "0"}
     if limit := settings.get("cpu_milliseconds"):
-        # A sweep's own limit. It is very short only for a glance at a huge case.
+        # A sweep's own limit. It is very short only for a brief run of a huge case.
         settings["cpu_milliseconds"] = str(min(4 * int(limit), 1000 * _SECONDS_TO_FIND_A_CYCLE))
     again = _run_once(
         replace(request, library=request.unoptimised(), seconds=_SECONDS_TO_FIND_A_CYCLE, settings=settings)

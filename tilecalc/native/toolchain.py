@@ -166,7 +166,7 @@ def build_runtime(folder: str) -> list[Path]:
 
 
 def user_code_flags() -> list[str]:
-    """The vendor's compiler is a lenient Clang, and real code leans on that."""
+    """The vendor's compiler is a lenient Clang, and real code relies on that."""
     flags = ["-std=gnu++17", "-w", "-g1", "-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-U_FORTIFY_SOURCE"]
     if compiler().is_clang:
         return [*flags, "-gdwarf-4", "-Wno-c++11-narrowing", "-ferror-limit=5", "-fno-color-diagnostics"]
@@ -174,7 +174,7 @@ def user_code_flags() -> list[str]:
 
 
 def kernel_flags() -> list[str]:
-    """The thread sanitizer's hooks lead to our runtime, which so sees the kernel's own pointers."""
+    """The thread sanitizer's hooks lead to our runtime, so that it sees the kernel's own pointer accesses."""
     if compiler().is_clang:
         hooks = [
             "-mllvm",
@@ -184,7 +184,7 @@ def kernel_flags() -> list[str]:
             "-fno-finite-loops",
         ]
     else:
-        # Inlined copies would pass the hooks by.
+        # Inlined copies would not call the hooks.
         hooks = ["--param=tsan-instrument-func-entry-exit=0", "-fno-builtin-memcpy", "-fno-builtin-memset"]
     exact = ["-fno-delete-null-pointer-checks", "-fno-optimize-sibling-calls"]
     return [*user_code_flags(), "-O1", "-fPIC", "-fvisibility-inlines-hidden", "-fsanitize=thread", *hooks, *exact]

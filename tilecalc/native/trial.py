@@ -105,7 +105,7 @@ class Trial:
 
     @property
     def trouble(self) -> str:
-        """What keeps the first run's values from being relied on, or ""."""
+        """Why the first run's values cannot be trusted, or ""."""
         recording = self.first.recording
         # The stand-in runs the calls in the order of their lines, so a race does not spoil its values.
         errors = [str(each.code) for each in recording.findings if each.severity == "error" and each.code != "race"]

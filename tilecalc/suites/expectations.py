@@ -1,4 +1,4 @@
-"""A case's `expect`, held against its report."""
+"""A case's `expect`, compared with its report."""
 
 from collections.abc import Iterator
 

@@ -31,7 +31,7 @@ class ChipTiming(NamedTuple):
     cache_bytes: int
     load_bytes_per_cycle: float
     store_bytes_per_cycle: float
-    # A burst that starts off the alignment moves this share more, but at most `alignment_bytes` more.
+    # A burst that starts off the alignment moves this fraction more, but at most `alignment_bytes` more.
     alignment_bytes: int
     unaligned_share: float
     vector_start_cycles: float
@@ -66,7 +66,7 @@ class ChipTiming(NamedTuple):
         return self.cache_latency_cycles + miss_share * (self.memory_latency_cycles - self.cache_latency_cycles)
 
     def miss_shares(self, tensor_bytes: Sequence[int]) -> list[float]:
-        """For each tensor of a launch, the share of its copies that reach main memory."""
+        """For each tensor of a launch, the fraction of its copies that reach main memory."""
         excess = (sum(tensor_bytes) / self.cache_bytes - 1) / (_THRASHING_MULTIPLE - 1)
         small_bytes = min(max(tensor_bytes, default=0) * _SMALL_TENSOR_SHARE, self.cache_bytes / 2)
         return [min(max(excess, 0), 1) if size > small_bytes else 0 for size in tensor_bytes]

@@ -18,15 +18,15 @@ from tilecalc.timing.profile import (
 
 class Estimate(NamedTuple):
     microseconds: float
-    # The estimate takes it that tensors which fit in the cache are there. This is for when they are not.
+    # The estimate assumes that tensors which fit in the cache are there. This is for when they are not.
     cold_microseconds: float
     # The part before the cores work.
     launch_microseconds: float
     # The pipe that is busy longest.
     bound: Pipe
-    # Each pipe's share of the busiest core's time.
+    # The fraction of the busiest core's time in which each pipe works.
     busy: Mapping[Pipe, float]
-    # The least time for the bytes that the kernel moves, as a share of the estimate.
+    # The least time for the bytes that the kernel moves, as a fraction of the estimate.
     bandwidth_share: float
     median_error: float
     nine_in_ten_error: float

@@ -198,7 +198,7 @@ class Probes:
             verdicts[rank] = self._verdicts[key]
             if verdicts[rank].is_elementwise is False or verdicts[rank].is_final:
                 return verdicts[rank]
-        # Fewer axes than the case has say too little: a softmax of one row looks elementwise.
+        # A probe with fewer axes than the case can mislead: a softmax of one row looks elementwise.
         telling = (verdict for rank, verdict in verdicts.items() if rank >= own_rank and verdict.is_elementwise)
         return next(telling, verdicts[own_rank])
 
@@ -233,7 +233,7 @@ class Probes:
         breaks = [found.start for table in tables if (found := table.mismatches(None)).count]
         if not breaks:
             return True
-        # The probe may have met the very fault that we look for: a wrong offset for the second tile or core.
+        # The probe may have the same fault that we look for: a wrong offset for the second tile or core.
         first_store = trial.outputs[0].size * len(trial.outputs) // max(trial.stores, 1)
         if (
             min(breaks) < max(first_store, _TELLING_ELEMENTS)

@@ -14,7 +14,7 @@ from tilecalc.spec.model import InputModel, Parsed
 from tilecalc.spec.numbers import parse_integer, parse_size, within
 from tilecalc.spec.tilings import Value, parse_tiling
 
-# These say that the check itself went wrong, so no config may wave them through.
+# These say that the check itself went wrong, so no config may accept them.
 _NEVER_EXPECTED = (Code.EXPECTATION, Code.STALE_FILE, Code.HOST_FAILED, Code.INTERNAL_ERROR)
 _EXPECTABLE = [code for code in CODES if code not in _NEVER_EXPECTED]
 _IGNORABLE = [code for code, facts in CODES.items() if facts.severity != "error"]

@@ -109,7 +109,7 @@ def _random_broadcast(rng: Random, scale: Scale, highest: int, input_count: int)
     rank = rng.choice((1, 2, 2, 3, 3, 3, 4, 4, 5, 6, MAX_MERGED_RANK))
     dims: list[int] = []
     for axes_left in range(rank, 0, -1):
-        # Leaves each axis to come room for a size of 2 or 3.
+        # Leaves room for each later axis to have a size of 2 or 3.
         dims.append(max(2, random_length(rng, scale, highest // prod(dims) // 3 ** (axes_left - 1))))
     rng.shuffle(dims)
     owners = [rng.randrange(input_count) for _ in dims]

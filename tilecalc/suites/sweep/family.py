@@ -27,7 +27,7 @@ class ShapeFamily(Protocol):
     def random(self, scale: Scale, rng: Random) -> Shapes: ...
 
     def simpler(self, shapes: Shapes) -> Iterator[Shapes]:
-        """Other members, each simpler in one way, the boldest step first."""
+        """Other members, each simpler in one way, with the largest change first."""
 
 
 def log_uniform(rng: Random, highest: int) -> int:
@@ -37,7 +37,7 @@ def log_uniform(rng: Random, highest: int) -> int:
 
 
 def random_length(rng: Random, scale: Scale, highest: int) -> int:
-    """Half are ragged. The rest divide evenly in some way, where tails of 0 and even splits are."""
+    """Half leave a remainder. The rest divide evenly in some way, which tests tails of 0 and even splits."""
     length = log_uniform(rng, highest)
     if rng.random() < 0.5:
         return length

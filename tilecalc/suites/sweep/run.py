@@ -19,7 +19,7 @@ from tilecalc.suites.sweep.space import Space, Trial
 
 # How many of a code's smallest trials shrinking starts from.
 _STARTS = 4
-# A dtype that the subject has declined this often, and never answered, leaves its turns to the others.
+# A dtype that the subject has declined this often, and never answered, is not tried again.
 _SKIPS_TO_DROP = 20
 
 # From a label, a function to call with the work done and the total, if known.

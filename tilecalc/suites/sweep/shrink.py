@@ -9,7 +9,7 @@ from tilecalc.spec.dtypes import DTYPES
 from tilecalc.suites.sweep.family import ShapeFamily
 from tilecalc.suites.sweep.space import Space, Trial
 
-# The most trials that one shrinking puts to the test.
+# The most trials that one shrinking runs.
 _MOST_TESTS = 1000
 _DTYPE_RANKS = {dtype: rank for rank, dtype in enumerate(DTYPES.values())}
 
@@ -24,7 +24,7 @@ def simplicity(family: ShapeFamily, trial: Trial) -> tuple[int, ...]:
 
 
 def shrink(space: Space[Any, Any], starts: Iterable[Trial], fails: Callable[[Trial], bool]) -> Trial:
-    """Faults come and go with remainders, so one descent can end early: this takes the best of several."""
+    """Faults depend on remainders, so one search can stop too early: this takes the best of several."""
     tested: set[Trial] = set()
 
     def is_new_failure(trial: Trial) -> bool:

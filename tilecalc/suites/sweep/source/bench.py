@@ -97,7 +97,7 @@ class Bench:
         return size * per_element + (rows - 1) * per_row
 
     def ask_host(self, case: Case) -> HostAnswer | HostRefusal | None:
-        """None if the host fails, or the case cannot be put to it."""
+        """None if the host fails, or it cannot be asked about this case."""
         if case not in self._answers:
             start = self._clock()
             try:

@@ -31,7 +31,7 @@ def try_largest(state: SweepState, grounds: list[Ground]) -> None:
 
 
 def _reach_for(state: SweepState, case: Case, seconds: float) -> RunReport | None:
-    """If it would take too long, it gets a glance, and the largest like it that there is time for is judged."""
+    """A case that is too slow runs only briefly, and the largest similar case that fits the time is judged."""
     if case in state.ledger.places or not case.lengths:
         return None
     axis = case.lengths.index(max(case.lengths))

@@ -1,6 +1,6 @@
 """With no shapes given: which ranks the operator takes, and whether its inputs can all have one shape.
 
-That they can is our guess. So a fault counts only where the operator bears the guess out: it runs some ordinary shape
+That they can is our guess. So a fault counts only where the operator supports the guess: it runs some ordinary shape
 of that rank soundly, or its host looks at nothing but the number of elements.
 """
 
@@ -139,7 +139,7 @@ def _start(bench: Bench, probes: list[Probe]) -> Case:
         form = equal_form(bench.keys, (*case.form.names[:-2], "N", "N"))
         case = Case(case.setting, form, case.lengths[:-1])
     if probe.fits and probe.report:
-        # The kernel wrote exactly the outputs that we guessed, so later faults are not put down to that guess.
+        # The kernel wrote exactly the outputs that we guessed, so later faults are not blamed on that guess.
         case = case._replace(form=case.form.with_results(probe.report.guessed_outputs))
     return case
 
@@ -159,7 +159,7 @@ def _doubt_equal_shapes(probe: Probe) -> str | None:
             if tensor.name in names and length < case.size and length <= use.reach <= round_up(length, block):
                 # One value may be loaded as a whole block.
                 smaller[tensor.name] = str(use.reach) if use.reach < block else axis
-    # If the kernel falls short in all its inputs, it is rather the rank that is wrong.
+    # If the kernel reads too little of all its inputs, the rank is more likely what is wrong.
     if len(smaller) < len(names) and not (smaller and any(use.reach >= case.size for use in report.input_uses)):
         return None
     flags = [f"--input {name}={axis}" for name, axis in smaller.items()]

@@ -1,4 +1,4 @@
-"""From the smallest swept case with a fault to a smaller one. A case is dear, so this takes few steps."""
+"""From the smallest swept case with a fault to a smaller one. Each case is slow, so this takes few steps."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -55,7 +55,7 @@ def _shortened(case: Case, axis: int, fails: Callable[[Case], bool]) -> Case:
     passing, failing = -1, allowed.index(length)
     if failing and fails(at(0)):
         return at(0)
-    # Faults come and go with remainders. A step of whole blocks keeps the remainder, so those come first.
+    # Faults depend on remainders. A step of whole blocks keeps the remainder, so those come first.
     for unit in (256, 32, 1):
         while failing - passing > max(unit, failing // _PRECISION if failing > _EXACT_UP_TO else 0):
             middle = failing - max((failing - passing) // 2 // unit, 1) * unit
