@@ -86,6 +86,13 @@ def test_a_fault_of_the_probes_is_not_the_cases(twins):
     assert "probe" in report.values_text and "kernel-failed" in report.values_text
 
 
+def test_a_kernel_that_leaves_an_initialised_output_alone_gets_a_warning(twins):
+    # The tail of 0 is the only step.
+    report = twins("zero_tail", shape=4096, cores=1, data={"z": 0})
+    assert "idle-core" in codes(report)
+    assert "idle-core" not in codes(twins("zero_tail", shape=4096, cores=1)) + codes(twins(shape=9, data={"z": 0}))
+
+
 def test_an_op_as_the_golden(twins):
     assert twins(shape=70001, op="add", dtype="fp16").ok
     [finding] = twins(shape=70001, op="mul", data={"x": 2, "y": 3}).findings

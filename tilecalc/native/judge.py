@@ -94,6 +94,7 @@ class Judge:
         self._judge_accesses(trial, outcome)
         self._doubt_output_shapes(trial, outcome)
         self._doubt_made_up_values(outcome, style)
+        outcome.findings += _check_anything_is_written(trial, outcome)
         if not trial.holds_values:
             self._check_reach(trial, outcome)
             outcome.values_text = (
@@ -295,6 +296,19 @@ def _misfit_outputs(trial: Trial, findings: Sequence[Finding]) -> Iterator[Opera
         writes_less = output.size / 2 <= faults.get(Code.UNCOVERED, 0) < output.size
         if writes_less or (writes_more and Code.GM_WRITE_OOB in faults):
             yield output
+
+
+def _check_anything_is_written(trial: Trial, outcome: Outcome) -> list[Finding]:
+    """Outputs that start with values need not be written in full, so nothing else shows a kernel that does nothing."""
+    recording = trial.first.recording
+    is_judged = outcome.ending is Ending.JUDGED and recording.status == "finished"
+    has_work = trial.outputs and all(operand.size for operand in (*trial.binding.inputs, *trial.outputs))
+    is_told = any(each.code is Code.UNCOVERED for each in outcome.findings)
+    if not (is_judged and has_work) or is_told or any(core.bytes_out for core in recording.cores):
+        return []
+    message = "No core writes anything, so the outputs keep the values that they started with."
+    advice = "Look for an early return, or a loop count of 0."
+    return [Finding(Code.IDLE_CORE, message, advice, core=0, count=trial.block_dim)]
 
 
 def _require_block_dim(setup: Setup) -> None:

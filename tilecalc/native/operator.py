@@ -162,6 +162,7 @@ class Operator:
             report = replace(
                 report,
                 kernel_file=shown_path(trial.variant.source),
+                held_values=trial.holds_values,
                 declared_keys=trial.variant.tiling_keys,
                 buffers=self._buffers(recording),
                 shares=tuple(CoreShare(*core[:4]) for core in recording.cores),

@@ -110,6 +110,8 @@ class RunReport:
     input_uses: tuple[InputUse, ...] = ()
     # Who wrote each output, as (start, stop, core) in elements. One that is written in too many pieces is left out.
     written: Mapping[str, tuple[tuple[int, int, int], ...]] = field(default_factory=dict, repr=False)
+    # False where the case was too large for the kernel to be run with values.
+    held_values: bool = False
     values: ValueCheck = "none"
     # The sentence on which check was made, or why none.
     values_text: str = ""

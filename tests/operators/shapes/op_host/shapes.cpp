@@ -23,12 +23,13 @@ ge::graphStatus Tiling(gert::TilingContext* context) {
     if (kind == "underflows" && length == 1) length = -1;
     if (kind == "wraps") length = static_cast<uint32_t>(length);
     if (kind == "divides") length += std::min<int64_t>(7 / length, 0);
-    context->SetTilingKey(kind == "threshold" && length > 77777);
+    const bool spoilsValue = kind == "large_key" && length > 3000040;
+    context->SetTilingKey(spoilsValue || (kind == "threshold" && length > 77777));
     if (kind == "threshold" && length == 77778) length -= 1;
     if (kind == "blocks" && columns == 5000) length -= 1;
     const int64_t share = std::max<int64_t>(1, (length + 8 * 64 - 1) / (8 * 64)) * 64;
     const int64_t extra = kind == "bias" ? std::min(columns, TILE) : kind == "scalar" ? 1 : 0;
-    *context->GetTilingData<ShapesTiling>() = {length, share, extra};
+    *context->GetTilingData<ShapesTiling>() = {length, share, extra, spoilsValue};
     context->SetBlockDim(std::max<int64_t>(1, (length + share - 1) / share));
     context->GetWorkspaceSizes(1)[0] = 0;
     return ge::GRAPH_SUCCESS;

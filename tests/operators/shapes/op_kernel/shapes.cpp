@@ -25,6 +25,7 @@ __aicore__ inline void Copy(GM_ADDR x, GM_ADDR y, GM_ADDR z, const ShapesTiling&
         const DataCopyExtParams burst{1, static_cast<uint32_t>((stop - at < TILE ? stop - at : TILE) * 4), 0, 0, 0};
         PipeBarrier<PIPE_ALL>();
         DataCopyPad(local, xGm[at], burst, noPadding);
+        if (tiling.spoilsValue) local.SetValue(0, 9);
         PipeBarrier<PIPE_ALL>();
         DataCopyPad(zGm[at], local, burst);
     }

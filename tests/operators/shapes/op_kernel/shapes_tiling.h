@@ -8,4 +8,5 @@ struct ShapesTiling {
     int64_t share;
     // The elements of y that are read.
     int64_t extra;
+    bool spoilsValue;
 };

@@ -32,6 +32,10 @@ def test_a_fault_at_a_change_of_key_is_found_and_an_unreached_key_is_named():
     assert (sweep.scope.reached_keys, sweep.scope.unreached_keys) == ((0, 1), (2,))
 
 
+def test_a_key_that_only_large_cases_reach_has_its_values_checked():
+    assert codes(swept("large_key", dtype="float32", max_elements=3_900_000).failures) == ["wrong-value"]
+
+
 def test_the_largest_accepted_length_is_tried():
     sweep = swept("blocks")
     assert sweep.scope.forms == ("MxN",)

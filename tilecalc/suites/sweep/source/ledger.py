@@ -67,6 +67,9 @@ class Ledger:
         self.slow: list[tuple[Case, RunReport]] = []
         self.reached_keys: set[int] = set()
         self.declared_keys: set[int] = set()
+        # By tiling key, attributes and widths: the sound cases that were too large for values, and what had them.
+        self.without_values: dict[object, list[Case]] = {}
+        self.with_values: set[object] = set()
         # The faults of each case that was run, also while shrinking.
         self.places: dict[Case, set[Place]] = {}
         self._past_limits: list[tuple[Case, RunReport, int]] = []  # Each with its index in `marks`.
@@ -104,6 +107,11 @@ class Ledger:
         if verdict:
             self.obstacles.setdefault(verdict, result.reason)
         self.value_checks[result.values] += 1
+        kind = (result.tiling_key, case.setting.attrs, case.setting.widths)
+        if result.held_values:
+            self.with_values.add(kind)
+        elif result.ok:
+            self.without_values.setdefault(kind, []).append(case)
         findings = self._note_faults(case, result)
         for finding in findings:
             self.groups[place_of(finding)].count += 1

@@ -11,6 +11,7 @@ from tilecalc.native.failures import NeedsFlags
 from tilecalc.native.folder import find_operator
 from tilecalc.native.operator import Operator
 from tilecalc.results.operator_sweep import OperatorSweep
+from tilecalc.suites.sweep.source.key_values import check_values_of_every_key
 from tilecalc.suites.sweep.source.keys import keys_for
 from tilecalc.suites.sweep.source.largest import try_largest
 from tilecalc.suites.sweep.source.ledger import verdict_of
@@ -50,6 +51,7 @@ def _sweep(state: SweepState) -> OperatorSweep:
     state.allow(_ORDINARY)
     try_ordinary(state, grounds)
     state.allow(_SHRINKING)
+    check_values_of_every_key(state)
     shrink_all(state)
     state.ledger.settle_size_limits()
     return summarise(state, grounds)

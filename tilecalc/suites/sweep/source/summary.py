@@ -20,7 +20,7 @@ _SMALL_ELEMENTS = 2**16
 
 def summarise(state: SweepState, grounds: list[Ground]) -> OperatorSweep:
     ledger = state.ledger
-    found = [_failure(state, group) for group in sorted(ledger.groups.values(), key=gravity)]
+    found = [_failure(state, group) for group in sorted(_distinct_groups(ledger), key=gravity)]
     accepted = [each for each in found if ledger.is_accepted(each.finding)]
     outcome = SweepOutcome(
         seed=state.keys.seed,
@@ -61,6 +61,16 @@ def summarise(state: SweepState, grounds: list[Ground]) -> OperatorSweep:
     verdict = Verdict.FAILED if outcome.failures else next(iter(verdicts), Verdict.OK)
     name, path = state.launches.definition.name, state.operator.path
     return OperatorSweep(name, path, verdict, problems, outcome, scope, tuple(accepted))
+
+
+def _distinct_groups(ledger: Ledger) -> list[Group]:
+    """A case without values shows a wrong value as an unread input. One with values says more: it has the line."""
+    has_line = any(place.code is Code.WRONG_VALUE and place.line for place in ledger.groups)
+    return [
+        group
+        for place, group in ledger.groups.items()
+        if place.line or not (has_line and place.code is Code.WRONG_VALUE)
+    ]
 
 
 def _stuck(ledger: Ledger) -> Iterator[RunReport]:
