@@ -179,3 +179,4 @@ def test_a_padded_copy_of_part_of_an_element_is_a_warning():
     assert store.outputs[0].tobytes()[:11] == np.asarray(SOURCE).tobytes()[:11]
     assert store.outputs[0].tolist()[6:] == expected((0, SOURCE[:5]))[6:]
     assert load.codes == store.codes == {"unaligned-copy"}
+    assert store.recording.cores[0].bytes_out == 10

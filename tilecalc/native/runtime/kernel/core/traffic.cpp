@@ -57,7 +57,10 @@ private:
                            span.count + access.memory;
             if (access.memory < 0) continue;
             reaches_gm = true;
-            (access.writes ? core.bytes_out : core.bytes_in) += span.bytes * span.count;
+            // Only whole elements are sure to be moved.
+            const int64_t odd_bytes =
+                call.pipe() == PIPE_S ? 0 : span.bytes % std::max<int64_t>(call.widest_element_bytes(), 1);
+            (access.writes ? core.bytes_out : core.bytes_in) += (span.bytes - odd_bytes) * span.count;
             if (access.writes && allocations()[access.memory].role == Role::Output)
                 core.output_bytes += span.bytes * span.count;
             if (access.writes && access.memory == watch_.memory && contains(span, watch_.byte)) {
