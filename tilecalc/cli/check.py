@@ -54,9 +54,9 @@ def _subject(host_cmd: str | None, host_timeout: float) -> "ValueSubject":
 
     if host_cmd is None:
         return AsWritten()
-    from tilecalc.subjects.host import Host
+    from tilecalc.subjects.host import HostCommand
 
-    return Host(host_cmd, host_timeout)
+    return HostCommand(host_cmd, host_timeout)
 
 
 def _model_check(

@@ -151,7 +151,7 @@ def _sweep_scheme(
     **flags: Any,
 ) -> None:
     from tilecalc.cli.flag_files import keys_without_shapes
-    from tilecalc.subjects.host import Host
+    from tilecalc.subjects.host import HostCommand
     from tilecalc.subjects.values import Recipe
     from tilecalc.suites.sweep.run import Sweep
     from tilecalc.suites.sweep.scheme_space import SchemeSpace
@@ -159,7 +159,7 @@ def _sweep_scheme(
     refuse_recipe_flags(flags, None if host_cmd is None else "--host-cmd")
     with keys_named_as_flags():
         space = SchemeSpace(keys_without_shapes(flags), pattern)
-        with Recipe() if host_cmd is None else Host(host_cmd, host_timeout) as subject:
+        with Recipe() if host_cmd is None else HostCommand(host_cmd, host_timeout) as subject:
             space.require_told_apart(subject)
             outcome = Sweep(space, subject, flag_keys(flags), strict).run(
                 cases or _SCHEME_CASES, seed or 0, progress_bar

@@ -9,7 +9,7 @@ from tilecalc.native.binding import Binding, Operand
 from tilecalc.native.diagnosis import shown_path
 from tilecalc.native.failures import HostRefusal, NotModelled, OperatorFault
 from tilecalc.native.recording import Recording
-from tilecalc.native.setups import Setup, Source
+from tilecalc.native.setups import BoundOperator, Setup
 from tilecalc.native.trial import Conditions, Trial
 from tilecalc.native.values.arrays import is_inexact
 from tilecalc.native.values.checks import check_defined, check_golden
@@ -30,7 +30,7 @@ _PROBE_SECONDS = 3.0
 
 
 @dataclass
-class Outcome:
+class JudgeState:
     """What is known so far. The judge fills it in, so that it survives whatever stops the launch."""
 
     ending: Ending = Ending.JUDGED
@@ -50,7 +50,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Judge:
-    source: Source
+    source: BoundOperator
     launch: Launch
     chip: Chip
     conditions: Conditions
@@ -59,14 +59,14 @@ class Judge:
     # The most that the tensors may take in all, for the case to be run with values.
     held_bytes: int
 
-    def outcome(self) -> Outcome:
+    def outcome(self) -> JudgeState:
         outcome = self._outcome(Style())
         # The few values of a small case may all be negative, and so outside the domain of a root or a logarithm.
         is_clean = all(each.severity == "note" for each in outcome.findings)
         return self._outcome(POSITIVE) if outcome.is_void and is_clean else outcome
 
-    def _outcome(self, usual_style: Style) -> Outcome:
-        outcome = Outcome()
+    def _outcome(self, usual_style: Style) -> JudgeState:
+        outcome = JudgeState()
         try:
             self._judge(outcome, usual_style)
         except HostRefusal as refusal:
@@ -78,7 +78,7 @@ class Judge:
             self._doubt_made_up_values(outcome, Style())
         return outcome
 
-    def _judge(self, outcome: Outcome, usual_style: Style) -> None:
+    def _judge(self, outcome: JudgeState, usual_style: Style) -> None:
         binding = self.source.binding
         setup = outcome.setup = self.source.set_up(binding, self.chip, Inputs(binding.inputs, Style()))
         if self.launch.op:
@@ -110,7 +110,7 @@ class Judge:
         else:
             self._check_values(trial, check, obstacle, outcome)
 
-    def _check_reach(self, trial: Trial, outcome: Outcome) -> None:
+    def _check_reach(self, trial: Trial, outcome: JudgeState) -> None:
         is_clean = outcome.ending is Ending.JUDGED and all(each.severity != "error" for each in outcome.findings)
         if is_clean and self.source.has_host:
             probed = partial(self.probes.verdict, trial.binding, trial.outputs, self.chip, self._probe)
@@ -149,7 +149,7 @@ class Judge:
         verdict = self.probes.verdict(self.source.binding, setup.outputs, self.chip, self._probe)
         return "elementwise" if verdict.is_elementwise else "tiling", verdict.obstacle
 
-    def _judge_accesses(self, trial: Trial, outcome: Outcome) -> None:
+    def _judge_accesses(self, trial: Trial, outcome: JudgeState) -> None:
         first = trial.first.recording
         if first.status == "finished" if trial.holds_values else first.made_up_reads and first.status != "slow":
             trial.run_with_other_junk()
@@ -184,7 +184,7 @@ class Judge:
             f"{place}Not modelled: {recording.reason}. This is a limit of tilecalc, not a fault in your code.",
         )
 
-    def _doubt_output_shapes(self, trial: Trial, outcome: Outcome) -> None:
+    def _doubt_output_shapes(self, trial: Trial, outcome: JudgeState) -> None:
         """A shape that we guessed wrongly is not a fault. Wrong shape inference is a fault, but not the kernel's."""
         for output in _misfit_outputs(trial, outcome.findings):
             shape, flag = format_shape(output.shape), f"--result {output.port.name}=SHAPE"
@@ -207,7 +207,7 @@ class Judge:
                     for each in outcome.findings
                 ]
 
-    def _doubt_made_up_values(self, outcome: Outcome, style: Style) -> None:
+    def _doubt_made_up_values(self, outcome: JudgeState, style: Style) -> None:
         """Keeps only the faults that stay the same when what we made up is changed."""
         binding = self.source.binding
         suspects = [operand for operand in binding.inputs if is_suspect(operand)]
@@ -221,11 +221,11 @@ class Judge:
             flags = " ".join(f"--attr {name}=VALUE" for name in names)
             self._doubt(outcome, changed, style, f"0 that tilecalc took for {', '.join(names)}", flags)
 
-    def _doubt(self, outcome: Outcome, binding: Binding, style: Style, made_up: str, flags: str) -> None:
+    def _doubt(self, outcome: JudgeState, binding: Binding, style: Style, made_up: str, flags: str) -> None:
         faults = [finding for finding in outcome.findings if finding.severity != "note"]
         if not faults:
             return
-        again = Outcome()
+        again = JudgeState()
         try:
             again.trial = self._trial(binding, self.chip, style)
             self._judge_accesses(again.trial, again)
@@ -246,7 +246,7 @@ class Judge:
             hints.append(f"If the host reads {guessed[-1]}, give its values with --data.")
         return "".join(f" {hint}" for hint in hints)
 
-    def _check_values(self, trial: Trial, check: ValueCheck, obstacle: str, outcome: Outcome) -> None:
+    def _check_values(self, trial: Trial, check: ValueCheck, obstacle: str, outcome: JudgeState) -> None:
         findings: Sequence[Finding] | None
         if check == "tiling" and not trial.is_sound:
             outcome.values_text = "Not compared with those on other cores until the errors are fixed."
@@ -272,7 +272,7 @@ class Judge:
         outcome.values = "none" if findings is None else check
         outcome.values_text = sentence if check == "golden" else f"{sentence} {_NO_GOLDEN}"
 
-    def _against_golden(self, trial: Trial, outcome: Outcome) -> tuple[list[Finding] | None, str]:
+    def _against_golden(self, trial: Trial, outcome: JudgeState) -> tuple[list[Finding] | None, str]:
         inputs = {operand.name: trial.input_values(operand) for operand in trial.binding.inputs}
         if self.golden:
             name, wanted = self.golden.name, self.golden.values(trial.binding, inputs, trial.outputs, self.chip.name)
@@ -298,7 +298,7 @@ def _misfit_outputs(trial: Trial, findings: Sequence[Finding]) -> Iterator[Opera
             yield output
 
 
-def _check_anything_is_written(trial: Trial, outcome: Outcome) -> list[Finding]:
+def _check_anything_is_written(trial: Trial, outcome: JudgeState) -> list[Finding]:
     """Outputs that start with values need not be written in full, so nothing else shows a kernel that does nothing."""
     recording = trial.first.recording
     is_judged = outcome.ending is Ending.JUDGED and recording.status == "finished"
@@ -337,7 +337,7 @@ def _identity(finding: Finding) -> tuple[object, ...]:
     return finding.code, finding.file, finding.line, finding.core, finding.operand, finding.elements, finding.count
 
 
-def _not_repeated(faults: list[Finding], trial: Trial | None, again: Outcome) -> Iterator[Finding]:
+def _not_repeated(faults: list[Finding], trial: Trial | None, again: JudgeState) -> Iterator[Finding]:
     repeated = set(map(_identity, again.findings))
     lost = [finding for finding in faults if _identity(finding) not in repeated]
     # Zeros can hide an undefined value, as in 0 * junk. If the accesses are the same, the fault is still there.

@@ -16,9 +16,9 @@ from tilecalc.native.diagnosis import shown_path
 from tilecalc.native.folder import find_operator
 from tilecalc.native.host import Host
 from tilecalc.native.hosted import Hosted
-from tilecalc.native.judge import Judge, Outcome
+from tilecalc.native.judge import Judge, JudgeState
 from tilecalc.native.recording import Recording, SourceLine
-from tilecalc.native.setups import Source
+from tilecalc.native.setups import BoundOperator
 from tilecalc.native.timing import Detail, timed
 from tilecalc.native.trial import Conditions, Trial
 from tilecalc.native.values.elementwise import Probes
@@ -104,7 +104,7 @@ class Operator:
                 self._hosts[seconds] = host
             return self._hosts[seconds]
 
-    def _source(self, launch: Launch) -> Source:
+    def _source(self, launch: Launch) -> BoundOperator:
         if self.folder.layout == "kernel":
             self._kernel = self._kernel or Kernel(self.folder, None)
             return Alone(self._kernel, self.folder.name, launch)
@@ -121,7 +121,9 @@ class Operator:
             self._goldens[launch.golden] = Golden(launch.golden, self.folder.name)
         return self._goldens[launch.golden]
 
-    def _report(self, launch: Launch, chip: Chip, source: Source, outcome: Outcome, with_fields: bool) -> RunReport:
+    def _report(
+        self, launch: Launch, chip: Chip, source: BoundOperator, outcome: JudgeState, with_fields: bool
+    ) -> RunReport:
         binding, setup, trial = source.binding, outcome.setup, outcome.trial
         timing = timed(trial.first.request, trial.first.recording, chip) if trial else None
         # Speed is no concern while the kernel is wrong.

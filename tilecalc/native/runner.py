@@ -29,7 +29,7 @@ _SECONDS_TO_ANSWER = 5
 _SECONDS_TO_FIND_A_CYCLE = 2
 
 
-class Member(NamedTuple):
+class ListMember(NamedTuple):
     """A tensor in a list."""
 
     memory: int
@@ -48,7 +48,7 @@ class Memory:
     data: SharedBytes | None = None
     # An output that starts with its data, and need not be written in full.
     initialised: bool = False
-    members: tuple[Member, ...] = ()
+    members: tuple[ListMember, ...] = ()
 
 
 @dataclass(frozen=True)

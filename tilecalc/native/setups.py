@@ -43,7 +43,7 @@ def likely_shape(inputs: tuple[Operand, ...], launch: Launch, outputs: Sequence[
     return inputs[0].shape
 
 
-class Source(Protocol):
+class BoundOperator(Protocol):
     """An operator with one launch's flags bound to it. Its methods also take other bindings, such as a probe's."""
 
     has_host: bool

@@ -10,7 +10,7 @@ import numpy as np
 from tilecalc.native.binding import Binding, Operand
 from tilecalc.native.parameters import Parameter
 from tilecalc.native.recording import Recording
-from tilecalc.native.runner import KernelRequest, Member, Memory, run_kernel
+from tilecalc.native.runner import KernelRequest, ListMember, Memory, run_kernel
 from tilecalc.native.setups import Setup
 from tilecalc.native.shared_bytes import SharedBytes
 from tilecalc.native.timing import Detail, timing_settings
@@ -239,7 +239,7 @@ class Trial:
             operands = [each for each in (self.binding.inputs if is_input else self.outputs) if each.port == port]
             if port.presence != "dynamic":
                 return names.index(operands[0].name) if operands else None
-            members = tuple(Member(names.index(each.name), each.shape) for each in operands)
+            members = tuple(ListMember(names.index(each.name), each.shape) for each in operands)
             memories.append(Memory(f"the list {port.name}", "list", members=members))
         elif parameter.role == "workspace":
             is_zeroed, size_bytes = parameter.name in self.setup.zeroed, self.setup.answer.workspace_bytes

@@ -5,7 +5,7 @@ import json
 from tilecalc.output.github import github_annotation
 from tilecalc.output.junit import JunitTest, NotPassed, junit_xml
 from tilecalc.output.terminal import located_message
-from tilecalc.results.check import DUPLICATE, Outcome, Place, Skipped, Tally
+from tilecalc.results.check import DUPLICATE, CheckOutcome, Place, Skipped, Tally
 from tilecalc.results.findings import FORMAT_VERSION, Finding, fault_codes
 
 _BAD_ROW = "bad-row"
@@ -18,7 +18,7 @@ class JsonReport:
         self._cases: list[str] = []
         self._skipped: list[str] = []
 
-    def add(self, outcome: Outcome) -> None:
+    def add(self, outcome: CheckOutcome) -> None:
         place = {"file": outcome.place.file, "line": outcome.place.line}
         if isinstance(outcome, Skipped):
             self._skipped.append(
@@ -50,7 +50,7 @@ def _finding_lines(findings: list[Finding], expected: frozenset[str]) -> list[st
     return lines
 
 
-def _junit_test(outcome: Outcome) -> JunitTest:
+def _junit_test(outcome: CheckOutcome) -> JunitTest:
     test = JunitTest(outcome.name, outcome.place.file, *outcome.place)
     if isinstance(outcome, Skipped):
         why = NotPassed("failure", outcome.reason, _BAD_ROW) if outcome.fails else NotPassed("skipped", outcome.reason)
@@ -69,7 +69,7 @@ class JunitReport:
     def __init__(self) -> None:
         self._tests_by_file: dict[str, list[JunitTest]] = {}
 
-    def add(self, outcome: Outcome) -> None:
+    def add(self, outcome: CheckOutcome) -> None:
         if not (isinstance(outcome, Skipped) and outcome.kind == DUPLICATE):
             self._tests_by_file.setdefault(outcome.place.file, []).append(_junit_test(outcome))
 
@@ -83,7 +83,7 @@ class GithubReport:
     def __init__(self) -> None:
         self._lines: list[str] = []
 
-    def add(self, outcome: Outcome) -> None:
+    def add(self, outcome: CheckOutcome) -> None:
         if isinstance(outcome, Skipped):
             if outcome.is_mistake:
                 self._annotate(
@@ -97,7 +97,7 @@ class GithubReport:
             place = Place(finding.file, finding.line) if finding.file else outcome.place
             self._annotate(outcome, place, finding.severity, finding.code, message)
 
-    def _annotate(self, outcome: Outcome, place: Place, severity: str, code: str, message: str) -> None:
+    def _annotate(self, outcome: CheckOutcome, place: Place, severity: str, code: str, message: str) -> None:
         level = "error" if outcome.strict else severity
         self._lines.append(github_annotation(level, *place, f"{code} in {outcome.name}", message))
 

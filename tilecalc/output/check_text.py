@@ -9,7 +9,7 @@ from tilecalc.errors import counted, printable
 from tilecalc.output import describe
 from tilecalc.output.run_text import source_findings
 from tilecalc.output.terminal import SEVERITY_STYLES, finding_lines, labelled, reproduce_line
-from tilecalc.results.check import DUPLICATE, Checked, Outcome, Skipped, Tally
+from tilecalc.results.check import DUPLICATE, Checked, CheckOutcome, Skipped, Tally
 from tilecalc.results.codes import CODES, SEVERITIES, Code
 from tilecalc.results.run_report import RunReport
 
@@ -41,7 +41,7 @@ class TextSummary:
         self._skips: Counter[str] = Counter()
         self._first_skips: dict[str, Skipped] = {}
 
-    def add(self, outcome: Outcome) -> None:
+    def add(self, outcome: CheckOutcome) -> None:
         self._position += 1
         self._files[outcome.place.file].count(outcome)
         if self._verbose:
@@ -123,7 +123,7 @@ class TextSummary:
         return [Text("Skipped", "bold"), *lines] if lines else []
 
 
-def _headline(word: str, style: str, outcome: Outcome) -> Text:
+def _headline(word: str, style: str, outcome: CheckOutcome) -> Text:
     """Never wrapped, so that a terminal can follow the file and line."""
     return Text.assemble((word.ljust(_INDENT), style), printable(f"{outcome.place}  {outcome.name[:200]}"))
 

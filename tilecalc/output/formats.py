@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 if TYPE_CHECKING:
     from rich.text import Text
 
-    from tilecalc.results.check import Outcome, Tally
+    from tilecalc.results.check import CheckOutcome, Tally
     from tilecalc.results.operator_sweep import OperatorSweeps
     from tilecalc.results.report import Report
     from tilecalc.results.run_report import RunReport
@@ -36,7 +36,7 @@ class View(NamedTuple):
 class CheckRenderer(Protocol):
     """It is given the outcomes one by one, since a check may have too many to keep."""
 
-    def add(self, outcome: Outcome) -> None: ...
+    def add(self, outcome: CheckOutcome) -> None: ...
 
     def render(self, tally: Tally) -> Rendered: ...
 

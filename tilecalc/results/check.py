@@ -55,13 +55,13 @@ class Skipped(NamedTuple):
         return self.is_mistake and self.strict
 
 
-Outcome = Checked | Skipped
+CheckOutcome = Checked | Skipped
 
 
 class Tally(Counter[str]):
     """How many outcomes are passed, failed, duplicate and skipped."""
 
-    def count(self, outcome: Outcome) -> None:
+    def count(self, outcome: CheckOutcome) -> None:
         if isinstance(outcome, Checked):
             self["failed" if outcome.failures else "passed"] += 1
         elif outcome.fails:

@@ -27,7 +27,7 @@ class Verdict(str, Enum):
     __str__ = str.__str__
 
 
-class Mark(NamedTuple):
+class CaseRecord(NamedTuple):
     """One swept case."""
 
     # Its dtype row.
@@ -62,7 +62,7 @@ class OperatorScope(NamedTuple):
     largest_elements: int
     # Cases that were not tried, because they would have taken too long.
     left_out_for_time: int
-    marks: tuple[Mark, ...]
+    marks: tuple[CaseRecord, ...]
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ _ONE_LINE = "Print exactly one line for each line read, and send everything else
 _FLUSH = "End each answer with a newline and flush stdout: std::endl, fflush(stdout) or print(..., flush=True)."
 
 
-class Host(ValueSubject):
+class HostCommand(ValueSubject):
     """The command starts with the first case, and again after each failure."""
 
     supplied_keys = OWN_VALUE_KEYS
@@ -55,7 +55,7 @@ class Host(ValueSubject):
         # Whether a host that keeps hanging gets less than the timeout. Else hundreds of hangs would take an hour.
         self._is_hurried = False
 
-    def __enter__(self) -> "Host":
+    def __enter__(self) -> "HostCommand":
         self._cleanup.enter_context(unwinding_on_signals())
         self._cleanup.callback(self._stop)
         return self

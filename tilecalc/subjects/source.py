@@ -11,7 +11,7 @@ from tilecalc.spec.launch import Launch
 from tilecalc.subjects.base import Effort, Subject
 
 
-class Source(Subject[Launch, RunReport]):
+class OperatorSource(Subject[Launch, RunReport]):
     """Making one builds the operator's host."""
 
     def __init__(self, operator: Operator) -> None:

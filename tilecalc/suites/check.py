@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tilecalc.errors import InputError, Problem
 from tilecalc.limits import MAX_CASES
-from tilecalc.results.check import Checked, Outcome, Place, Skipped
+from tilecalc.results.check import Checked, CheckOutcome, Place, Skipped
 from tilecalc.results.findings import Finding
 from tilecalc.results.report import with_findings
 from tilecalc.suites.config.reader import Config
@@ -73,12 +73,12 @@ class Check:
     def reads(self, path: Path) -> bool:
         return path in self.headers or (os.path.isfile(path) and any(map(path.samefile, self._paths)))
 
-    def outcomes(self) -> Iterator[Outcome]:
+    def outcomes(self) -> Iterator[CheckOutcome]:
         for file in self._files:
             for job in [file] if isinstance(file, Skipped) else file.jobs():
                 yield job if isinstance(job, Skipped) else self._judge(job)
 
-    def _judge(self, job: Job) -> Outcome:
+    def _judge(self, job: Job) -> CheckOutcome:
         try:
             plain = self._settings.subject.judge(job.case)
         except InputError as error:

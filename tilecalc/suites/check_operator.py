@@ -9,11 +9,11 @@ from typing import Any
 from tilecalc.errors import InputError
 from tilecalc.native.folder import find_operator
 from tilecalc.native.operator import Operator
-from tilecalc.results.check import Checked, Outcome, Place, Skipped
+from tilecalc.results.check import Checked, CheckOutcome, Place, Skipped
 from tilecalc.results.findings import in_report_order
 from tilecalc.results.run_report import Ending
 from tilecalc.spec.launch import BuildOptions, Launch
-from tilecalc.subjects.source import Source
+from tilecalc.subjects.source import OperatorSource
 from tilecalc.suites.check import Check, without_ignored
 from tilecalc.suites.config.dialect import TABLE_KEYS, LaunchDialect
 from tilecalc.suites.csv.launches import CsvLaunches
@@ -38,7 +38,7 @@ class OperatorCheck(Check):
         folder = Path(os.path.relpath(find_operator(operator).path))
         stored = keys_for(folder, {"include_dirs": options.include_dirs, "defines": options.defines})
         self._accepted = stored.accept
-        self._source = Source(Operator(operator, stored.build_options))
+        self._source = OperatorSource(Operator(operator, stored.build_options))
         dialect = LaunchDialect(self._source.definition.name, {key: getattr(given, key) for key in TABLE_KEYS})
         parsed = {key: getattr(given, key) for key in flags if key not in TABLE_KEYS}
         super().__init__(paths, Settings(self._source, parsed, strict, encoding=encoding, dialect=dialect))
@@ -46,7 +46,7 @@ class OperatorCheck(Check):
     def _csv_file(self, path: Path, is_named: bool, first_places: dict[str, Place], room: int) -> CaseFile:
         return CsvLaunches(path, is_named, self._source.definition, self._settings, first_places, room)
 
-    def _judge(self, job: Job) -> Outcome:
+    def _judge(self, job: Job) -> CheckOutcome:
         strict = self._settings.strict
         try:
             plain = self._source.judge(job.case)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.native.harness import build, run
-from tilecalc.native.runner import KernelRequest, Member, Memory, run_kernel
+from tilecalc.native.runner import KernelRequest, ListMember, Memory, run_kernel
 from tilecalc.native.shared_bytes import SharedBytes
 
 PROGRAM = """
@@ -38,7 +38,7 @@ def test_a_tensor_list():
     memories = [
         tensor("tiling", [0]),
         tensor("output", [0] * 6),
-        Memory("list", "list", members=(Member(3, (2,)), Member(4, (2, 3)))),
+        Memory("list", "list", members=(ListMember(3, (2,)), ListMember(4, (2, 3)))),
         tensor("input", [10, 11]),
         tensor("input", range(20, 26)),
     ]

@@ -16,7 +16,7 @@ from tilecalc.output.html import render_run_html, render_sweeps_html
 from tilecalc.output.html.sweep import size_map
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
-from tilecalc.results.operator_sweep import Mark, OperatorSweep, OperatorSweeps, Verdict
+from tilecalc.results.operator_sweep import CaseRecord, OperatorSweep, OperatorSweeps, Verdict
 from tilecalc.results.run_report import CoreShare, Ending, RunReport, UbBuffer
 from tilecalc.results.sweep import Failure, SweepOutcome
 from tilecalc.spec.launch import Launch
@@ -173,7 +173,11 @@ def test_the_table_of_operators_leads_to_each_finding_by_keyboard(shown):
 
 
 def test_a_cell_of_the_size_map_shows_its_gravest_case():
-    cases = [Mark("f", (), 4, None), Mark("f", (), 7, None, 0, (Code.RACE,), True), Mark("f", (), 1, "too slow")]
+    cases = [
+        CaseRecord("f", (), 4, None),
+        CaseRecord("f", (), 7, None, 0, (Code.RACE,), True),
+        CaseRecord("f", (), 1, "too slow"),
+    ]
     assert size_map(cases) == {
         "f": [None, ("note", "1 element: 1 skipped"), None, ("error", "4 to 7 elements: 1 failed, 1 ok (race)")]
     }

@@ -44,7 +44,7 @@ _MOST_PROBE_ELEMENTS = 2**20
 _SETTING_BYTES = 64
 
 
-class Verdict(NamedTuple):
+class ProbeAnswer(NamedTuple):
     # None where no probe could tell.
     is_elementwise: bool | None
     # Why none could, worded to follow "since".
@@ -123,7 +123,7 @@ def check_elementwise(trial: Trial) -> Iterator[Finding]:
             )
 
 
-def check_reach(trial: Trial, probed: Callable[[], Verdict]) -> Iterator[Finding]:
+def check_reach(trial: Trial, probed: Callable[[], ProbeAnswer]) -> Iterator[Finding]:
     """For a case without values: an input that the probes read to its end must be read to its end here too."""
     for operand, reach in zip(trial.binding.inputs, trial.reaches, strict=True):
         if not (0 < reach < operand.size and all(output.size == operand.size for output in trial.outputs)):
@@ -171,12 +171,12 @@ class Probes:
     """Finds out whether an operator is elementwise, once for each dtype row, attributes and way to broadcast."""
 
     def __init__(self) -> None:
-        self._verdicts: dict[str, Verdict] = {}
+        self._verdicts: dict[str, ProbeAnswer] = {}
 
-    def verdict(self, binding: Binding, outputs: tuple[Operand, ...], chip: Chip, run: RunTrial) -> Verdict:
+    def verdict(self, binding: Binding, outputs: tuple[Operand, ...], chip: Chip, run: RunTrial) -> ProbeAnswer:
         shape = _common_shape(binding, outputs)
         if shape is None:
-            return Verdict(False)
+            return ProbeAnswer(False)
         # For each input: None for the output's shape, else which of its axes are whole.
         patterns = [
             None if each.size == prod(shape) else tuple(size != 1 for size in each.shape) for each in binding.inputs
@@ -204,7 +204,7 @@ class Probes:
 
     def _at_rank(
         self, binding: Binding, patterns: list[tuple[bool, ...] | None], rank: int, chip: Chip, run: RunTrial
-    ) -> Verdict:
+    ) -> ProbeAnswer:
         obstacles = [
             "its rank, or a whole number that it is given, would need a probe (a small test case) that is too large"
         ]
@@ -218,15 +218,15 @@ class Probes:
                     obstacles.append(f"it does not run at the probe's shape {format_shape(shape)}")
                     continue
                 if not trial.holds_values or any(output.size != prod(shape) for output in trial.outputs):
-                    return Verdict(False)
+                    return ProbeAnswer(False)
                 if trial.is_sound:
                     reaches = zip(probe.inputs, trial.reaches, strict=True)
                     whole = frozenset(each.name for each, reach in reaches if reach == each.size)
-                    return Verdict(not _has_setting(trial) and self._is_elementwise(trial, run), whole_inputs=whole)
+                    return ProbeAnswer(not _has_setting(trial) and self._is_elementwise(trial, run), whole_inputs=whole)
                 obstacles.append(f"a probe of {format_shape(shape)} ends in {trial.trouble}")
                 if trial.first.recording.status == "slow":
-                    return Verdict(None, obstacles[-1], is_final=True)
-        return Verdict(None, obstacles[-1])
+                    return ProbeAnswer(None, obstacles[-1], is_final=True)
+        return ProbeAnswer(None, obstacles[-1])
 
     def _is_elementwise(self, trial: Trial, run: RunTrial) -> bool:
         tables = [_Table(trial, output) for output in trial.outputs]

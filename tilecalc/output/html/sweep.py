@@ -8,8 +8,7 @@ from tilecalc.errors import counted
 from tilecalc.output import operator_sweep as words
 from tilecalc.output.html.page import Badge, render_page
 from tilecalc.output.sweep import NOT_REPEATED, STRICT_REMARK, summary_facts
-from tilecalc.results.operator_sweep import Mark as SweptCase
-from tilecalc.results.operator_sweep import OperatorSweep, OperatorSweeps, Verdict
+from tilecalc.results.operator_sweep import CaseRecord, OperatorSweep, OperatorSweeps, Verdict
 from tilecalc.results.report import Report
 from tilecalc.results.run_report import RunReport
 from tilecalc.results.sweep import Failure, SchemeScope, SweepOutcome
@@ -69,16 +68,16 @@ def _passed(has_warnings: bool) -> Badge:
     return Badge("OK", "warning", STRICT_REMARK) if has_warnings else Badge("OK", "ok")
 
 
-def size_map(cases: Sequence[SweptCase]) -> dict[str, list[Cell | None]]:
+def size_map(cases: Sequence[CaseRecord]) -> dict[str, list[Cell | None]]:
     """For each dtype row, a cell for 0 elements, for 1, for 2 to 3, for 4 to 7, and so on."""
     columns = range(max((case.elements.bit_length() + 1 for case in cases), default=0))
-    binned: dict[str, list[list[SweptCase]]] = {}
+    binned: dict[str, list[list[CaseRecord]]] = {}
     for case in cases:
         binned.setdefault(case.row, [[] for _ in columns])[case.elements.bit_length()].append(case)
     return {row: [_cell(alike) if alike else None for alike in bins] for row, bins in binned.items()}
 
 
-def _cell(cases: list[SweptCase]) -> Cell:
+def _cell(cases: list[CaseRecord]) -> Cell:
     counts = Counter(map(_kind, cases))
     kinds = [kind for kind in _CASE_KINDS if kind in counts]
     least, most = min(case.elements for case in cases), max(case.elements for case in cases)
@@ -88,7 +87,7 @@ def _cell(cases: list[SweptCase]) -> Cell:
     return Cell(_CASE_KINDS[kinds[0]], f"{sizes}: {tally}" + (codes and f" ({codes})"))
 
 
-def _kind(case: SweptCase) -> str:
+def _kind(case: CaseRecord) -> str:
     return (
         "failed" if case.failed else "skipped" if case.skip_reason else "with a tolerated fault" if case.codes else "ok"
     )

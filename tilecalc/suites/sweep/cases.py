@@ -11,7 +11,7 @@ from tilecalc.results.sweep import faults
 from tilecalc.spec.dtypes import DType
 from tilecalc.suites.sweep.edges import Scale
 from tilecalc.suites.sweep.family import ShapeFamily
-from tilecalc.suites.sweep.space import Space, Trial
+from tilecalc.suites.sweep.space import Candidate, Space
 
 _Item = TypeVar("_Item")
 
@@ -19,40 +19,40 @@ _Item = TypeVar("_Item")
 _FRUITLESS_DRAWS = 1000
 
 
-def swept_trials(
+def swept_candidates(
     space: Space[object, ReportT],
     count: int,
     seed: int,
-    judge: Callable[[Trial], ReportT],
+    judge: Callable[[Candidate], ReportT],
     dropped: Container[DType] = (),
-) -> Iterator[Trial]:
-    """`judge` is shown one large trial per dtype, which tells the tile that the other trials are built around.
+) -> Iterator[Candidate]:
+    """`judge` is shown one large candidate per dtype, which tells the tile that the other candidates are built around.
 
-    The caller may add to `dropped` as it goes, and gets no more trials of those dtypes.
+    The caller may add to `dropped` as it goes, and gets no more candidates of those dtypes.
     """
     rng = Random(seed)
-    large = [Trial(dtype, space.family.near(space.large_size(dtype))) for dtype in space.dtypes]
-    reports = {trial: judge(trial) if space.within_reach(trial) else None for trial in large}
-    scales = {trial.dtype: space.scale(trial.dtype, report) for trial, report in reports.items()}
-    # A fault that has already shown must be among the trials, however few they are.
-    large.sort(key=lambda trial: _gravity(reports[trial]))
-    kinds = [large, *_edge_trials(space.family, scales, rng)]
-    seen: set[Trial] = set()
+    large = [Candidate(dtype, space.family.near(space.large_size(dtype))) for dtype in space.dtypes]
+    reports = {candidate: judge(candidate) if space.within_reach(candidate) else None for candidate in large}
+    scales = {candidate.dtype: space.scale(candidate.dtype, report) for candidate, report in reports.items()}
+    # A fault that has already shown must be among the candidates, however few they are.
+    large.sort(key=lambda candidate: _gravity(reports[candidate]))
+    kinds = [large, *_edge_candidates(space.family, scales, rng)]
+    seen: set[Candidate] = set()
 
-    def is_new(trial: Trial) -> bool:
-        if trial in seen or trial.dtype in dropped or not space.within_reach(trial):
+    def is_new(candidate: Candidate) -> bool:
+        if candidate in seen or candidate.dtype in dropped or not space.within_reach(candidate):
             return False
-        seen.add(trial)
+        seen.add(candidate)
         return True
 
     # A quarter is kept for random shapes, once every kind of edge has had a turn.
     edge_count = min(count, max(len(kinds), count - count // 4))
     yield from islice(in_turn(filter(is_new, kind) for kind in kinds), edge_count)
     while len(seen) < count:
-        draws = (_random_trial(space.family, scales, rng) for _ in range(_FRUITLESS_DRAWS))
-        if (trial := next(filter(is_new, draws), None)) is None:
+        draws = (_random_candidate(space.family, scales, rng) for _ in range(_FRUITLESS_DRAWS))
+        if (candidate := next(filter(is_new, draws), None)) is None:
             return
-        yield trial
+        yield candidate
 
 
 def in_turn(lists: Iterable[Iterable[_Item]]) -> Iterator[_Item]:
@@ -70,20 +70,20 @@ def _gravity(report: Judgement | None) -> int:
     return min(map(SEVERITIES.index, severities), default=len(SEVERITIES))
 
 
-def _edge_trials(family: ShapeFamily, scales: dict[DType, Scale], rng: Random) -> list[Iterator[Trial]]:
-    """For each kind of edge its trials, mixed so that any first few differ in size, dtype and pattern."""
-    kinds: dict[str, list[list[Trial]]] = {"one": []}
+def _edge_candidates(family: ShapeFamily, scales: dict[DType, Scale], rng: Random) -> list[Iterator[Candidate]]:
+    """For each kind of edge its candidates, mixed so that any first few differ in size, dtype and pattern."""
+    kinds: dict[str, list[list[Candidate]]] = {"one": []}
     for dtype, scale in scales.items():
         for kind, members in family.edges(scale, rng):
-            trials = [Trial(dtype, shapes) for shapes in members]
-            rng.shuffle(trials)
-            kinds.setdefault(kind, []).append(trials)
+            candidates = [Candidate(dtype, shapes) for shapes in members]
+            rng.shuffle(candidates)
+            kinds.setdefault(kind, []).append(candidates)
     for lists in kinds.values():
         rng.shuffle(lists)
-    kinds["one"].insert(0, [Trial(next(iter(scales)), family.smallest())])
+    kinds["one"].insert(0, [Candidate(next(iter(scales)), family.smallest())])
     return [in_turn(lists) for lists in kinds.values()]
 
 
-def _random_trial(family: ShapeFamily, scales: dict[DType, Scale], rng: Random) -> Trial:
+def _random_candidate(family: ShapeFamily, scales: dict[DType, Scale], rng: Random) -> Candidate:
     dtype = rng.choice(list(scales))
-    return Trial(dtype, family.random(scales[dtype], rng))
+    return Candidate(dtype, family.random(scales[dtype], rng))

@@ -13,11 +13,11 @@ from tilecalc.results.judgement import ReportT
 from tilecalc.results.sweep import Failure, SweepOutcome, faults
 from tilecalc.spec.dtypes import DType
 from tilecalc.subjects.base import CaseT, Effort, Subject
-from tilecalc.suites.sweep.cases import swept_trials
+from tilecalc.suites.sweep.cases import swept_candidates
 from tilecalc.suites.sweep.shrink import shrink, simplicity
-from tilecalc.suites.sweep.space import Space, Trial
+from tilecalc.suites.sweep.space import Candidate, Space
 
-# How many of a code's smallest trials shrinking starts from.
+# How many of a code's smallest candidates shrinking starts from.
 _STARTS = 4
 # A dtype that the subject has declined this often, and never answered, is not tried again.
 _SKIPS_TO_DROP = 20
@@ -41,21 +41,21 @@ class Sweep(Generic[CaseT, ReportT]):
         self._tried = self._failed = self._with_values = 0
         self._skipped: Counter[str] = Counter()
         self._counts: Counter[Code] = Counter()
-        self._smallest: dict[Code, dict[Trial, ReportT]] = {}
-        self._previewed: dict[Trial, ReportT] = {}
-        self._codes_while_shrinking: dict[Trial, set[Code]] = {}
+        self._smallest: dict[Code, dict[Candidate, ReportT]] = {}
+        self._previewed: dict[Candidate, ReportT] = {}
+        self._codes_while_shrinking: dict[Candidate, set[Code]] = {}
         self._first_refusal: Finding | None = None
 
     def run(self, count: int, seed: int, bar: ProgressBar) -> SweepOutcome[ReportT]:
         """Raises InputError if no case could be checked."""
         with bar("Sweeping") as advance:
-            for trial in swept_trials(self._space, count, seed, self._preview, self._dropped_dtypes):
-                report = self._previewed.pop(trial, None) or self._judge(trial)
+            for candidate in swept_candidates(self._space, count, seed, self._preview, self._dropped_dtypes):
+                report = self._previewed.pop(candidate, None) or self._judge(candidate)
                 self._tried += 1
                 if report.status == "skipped":
-                    self._count_skip(trial, report)
+                    self._count_skip(candidate, report)
                 else:
-                    self._count_findings(trial, report)
+                    self._count_findings(candidate, report)
                 advance(self._tried, count)
         if not self._checked_dtypes and not self._failed:
             raise InputError(self._why_nothing_was_checked())
@@ -73,59 +73,59 @@ class Sweep(Generic[CaseT, ReportT]):
             warnings=tuple(each for each in found if each.finding.severity not in self._failing_severities),
         )
 
-    def _judge(self, trial: Trial, sought: Code | None = None, effort: Effort = Effort.HURRIED) -> ReportT:
-        return self._space.blamed(self._subject.judge(self._space.case(trial, sought), effort))
+    def _judge(self, candidate: Candidate, sought: Code | None = None, effort: Effort = Effort.HURRIED) -> ReportT:
+        return self._space.blamed(self._subject.judge(self._space.case(candidate, sought), effort))
 
-    def _preview(self, trial: Trial) -> ReportT:
-        """Judge a trial ahead of its turn."""
-        self._previewed[trial] = self._judge(trial)
-        return self._previewed[trial]
+    def _preview(self, candidate: Candidate) -> ReportT:
+        """Judge a candidate ahead of its turn."""
+        self._previewed[candidate] = self._judge(candidate)
+        return self._previewed[candidate]
 
-    def _count_skip(self, trial: Trial, report: ReportT) -> None:
+    def _count_skip(self, candidate: Candidate, report: ReportT) -> None:
         self._skipped[report.skip_reason or "skipped"] += 1
-        self._skips_by_dtype[trial.dtype] += 1
-        is_unserved = self._checked_dtypes and trial.dtype not in self._checked_dtypes
+        self._skips_by_dtype[candidate.dtype] += 1
+        is_unserved = self._checked_dtypes and candidate.dtype not in self._checked_dtypes
         if report.findings:
             self._first_refusal = self._first_refusal or report.findings[-1]
-        elif is_unserved and self._skips_by_dtype[trial.dtype] >= _SKIPS_TO_DROP:
-            self._dropped_dtypes.add(trial.dtype)
+        elif is_unserved and self._skips_by_dtype[candidate.dtype] >= _SKIPS_TO_DROP:
+            self._dropped_dtypes.add(candidate.dtype)
 
-    def _count_findings(self, trial: Trial, report: ReportT) -> None:
+    def _count_findings(self, candidate: Candidate, report: ReportT) -> None:
         # An empty tensor passes with any tiling function that returns zeros, so alone it shows nothing.
-        if self._space.family.size(trial.shapes):
-            self._checked_dtypes.add(trial.dtype)
+        if self._space.family.size(candidate.shapes):
+            self._checked_dtypes.add(candidate.dtype)
         self._with_values += self._space.checked_values(report)
         findings = faults(report)
         self._failed += any(finding.severity in self._failing_severities for finding in findings)
         for finding in findings:
             self._counts[finding.code] += 1
             smallest = self._smallest.setdefault(finding.code, {})
-            smallest[trial] = report
+            smallest[candidate] = report
             if len(smallest) > _STARTS:
                 del smallest[max(smallest, key=self._simplicity)]
 
     def _shrunk(self, code: Code, on_test: Callable[[], None]) -> Failure[ReportT]:
         reports = self._smallest[code]
 
-        def judge_anew(trial: Trial, sought: Code | None, effort: Effort) -> bool:
+        def judge_anew(candidate: Candidate, sought: Code | None, effort: Effort) -> bool:
             on_test()
-            report = self._judge(trial, sought, effort) if self._space.within_reach(trial) else None
+            report = self._judge(candidate, sought, effort) if self._space.within_reach(candidate) else None
             codes = {finding.code for finding in faults(report)} if report else set()
-            self._codes_while_shrinking[trial] = codes
+            self._codes_while_shrinking[candidate] = codes
             if report and code in codes:
-                reports[trial] = report
+                reports[candidate] = report
             return code in codes
 
-        def fails(trial: Trial) -> bool:
+        def fails(candidate: Candidate) -> bool:
             # A search for another code may have left out the check that gives an internal error.
-            is_possible = code == Code.INTERNAL_ERROR or code in self._codes_while_shrinking.get(trial, {code})
-            return is_possible and judge_anew(trial, code, Effort.HURRIED)
+            is_possible = code == Code.INTERNAL_ERROR or code in self._codes_while_shrinking.get(candidate, {code})
+            return is_possible and judge_anew(candidate, code, Effort.HURRIED)
 
         # Every host-failed costs a restart, and may cost a timeout.
         starts = sorted(reports, key=self._simplicity)[: 1 if code == Code.HOST_FAILED else _STARTS]
-        trial = shrink(self._space, starts, fails)
-        repeats = judge_anew(trial, None, Effort.FRESH)
-        report = reports[trial]
+        candidate = shrink(self._space, starts, fails)
+        repeats = judge_anew(candidate, None, Effort.FRESH)
+        report = reports[candidate]
         finding = next(finding for finding in report.findings if finding.code == code)
         command = self._subject.reproduce(report, self._flags) + " --strict" * (finding.severity == "warning")
         return Failure(self._counts[code], report, finding, repeats, command)

@@ -21,7 +21,7 @@ from tilecalc.spec.ops import INPUT_COUNTS
 from tilecalc.subjects.base import Subject
 from tilecalc.suites.sweep.broadcasts import Broadcasts
 from tilecalc.suites.sweep.edges import Scale
-from tilecalc.suites.sweep.space import Trial
+from tilecalc.suites.sweep.space import Candidate
 
 # The largest output that is replayed. The proof decides every case; replaying them all would take minutes.
 _REPLAYED_ELEMENTS = {"off": 0, "auto": 2**14, "on": AUTO_REPLAY_ELEMENTS}
@@ -64,7 +64,7 @@ class SchemeSpace:
         self._safe_elements = min(self.layout.limit(name) for name in length_fields if name in self.layout.by_role) // 2
 
     def _dtype_names(self, swept: Container[DType]) -> tuple[str, ...]:
-        """Every dtype that an input has in the trials of these dtypes."""
+        """Every dtype that an input has in the candidates of these dtypes."""
         names = (each.dtype.name for dtype, work in self.workloads.items() if dtype in swept for each in work.inputs)
         return tuple(dict.fromkeys(names))
 
@@ -106,7 +106,7 @@ class SchemeSpace:
         workloads, reasons = {}, []
         for dtype in dtypes:
             for pattern in self.family.patterns:
-                work = workload_of(self.case(Trial(dtype, self.family.matrices(pattern, 2, 64))))
+                work = workload_of(self.case(Candidate(dtype, self.family.matrices(pattern, 2, 64))))
                 if reason := refusal_of(self.scheme, work):
                     reasons.append(reason)
                 else:
@@ -140,10 +140,10 @@ class SchemeSpace:
             reach=self.most_elements,
         )
 
-    def case(self, trial: Trial, sought: str | None = None) -> Case:
-        shapes = trial.shapes
+    def case(self, candidate: Candidate, sought: str | None = None) -> Case:
+        shapes = candidate.shapes
         tensors: dict[str, Any]
-        if len(shapes) > 2 or any(own not in (None, trial.dtype) for own in self._own_dtypes):
+        if len(shapes) > 2 or any(own not in (None, candidate.dtype) for own in self._own_dtypes):
             dtypes = self._own_dtypes or [None] * len(shapes)
             tensors = {"inputs": [Input(*each) for each in zip(shapes, dtypes, strict=True)]}
         elif len(shapes) == 1 or (shapes[0] == shapes[1] and self._keys.get("op") != "custom"):
@@ -153,16 +153,16 @@ class SchemeSpace:
         # Only a disagreement of the judges needs the replay.
         proof_only = sought not in (None, Code.INTERNAL_ERROR)
         replay = "off" if proof_only or self.family.size(shapes) > _REPLAYED_ELEMENTS[self.replay] else "auto"
-        return Case(**{**self._keys, **tensors, "dtype": trial.dtype, "replay": replay})
+        return Case(**{**self._keys, **tensors, "dtype": candidate.dtype, "replay": replay})
 
-    def within_reach(self, trial: Trial) -> bool:
+    def within_reach(self, candidate: Candidate) -> bool:
         """Whether the struct's fields can hold the case. Where they cannot, no tiling function is to blame."""
-        size = self.family.size(trial.shapes)
+        size = self.family.size(candidate.shapes)
         if size > self.most_elements:
             return False
         if size <= self._safe_elements:
             return True
-        case = self.case(trial)
+        case = self.case(candidate)
         work = workload_of(case)
         if size > self._offset_reach:
             try:

@@ -11,7 +11,7 @@ from tilecalc.suites.sweep.family import ShapeFamily, Shapes
 CaseT_co = TypeVar("CaseT_co", covariant=True)
 
 
-class Trial(NamedTuple):
+class Candidate(NamedTuple):
     """What varies from one swept case to the next."""
 
     dtype: DType
@@ -29,12 +29,12 @@ class Space(Protocol[CaseT_co, ReportT]):
         """A size at which every core runs whole tiles."""
 
     def scale(self, dtype: DType, large: ReportT | None) -> Scale:
-        """The lengths that edges are built around, from the report on a trial of `large_size` if there is one."""
+        """The lengths that edges are built around, from the report on a candidate of `large_size` if there is one."""
 
-    def within_reach(self, trial: Trial) -> bool:
-        """Whether a fault in this trial could be blamed on the subject. Others are never tried."""
+    def within_reach(self, candidate: Candidate) -> bool:
+        """Whether a fault in this candidate could be blamed on the subject. Others are never tried."""
 
-    def case(self, trial: Trial, sought: str | None = None) -> CaseT_co:
+    def case(self, candidate: Candidate, sought: str | None = None) -> CaseT_co:
         """While shrinking, `sought` is the one finding code that matters, and checks that cannot give it may be off."""
 
     def blamed(self, report: ReportT) -> ReportT:

@@ -11,7 +11,7 @@ from tilecalc.native.operator import Operator
 from tilecalc.native.process import cpu_seconds
 from tilecalc.native.runner import runner_program
 from tilecalc.results.run_report import Ending, RunReport
-from tilecalc.suites.sweep.source.cases import Case, Launches, Setting
+from tilecalc.suites.sweep.source.cases import Launches, Setting, SweptCase
 
 # The most that a case's tensors may take in all, to be run with values.
 USUAL_HELD_BYTES = 2**21
@@ -37,15 +37,15 @@ class Bench:
         self.spent_seconds = 0.0
         self._least_seconds = inf
         self._samples: defaultdict[Setting, list[_Sample]] = defaultdict(list)
-        self._too_slow: list[Case] = []
-        self._answers: dict[Case, HostAnswer | HostRefusal | None] = {}
+        self._too_slow: list[SweptCase] = []
+        self._answers: dict[SweptCase, HostAnswer | HostRefusal | None] = {}
         # Built now, so that no case is charged for it.
         runner_program()
 
     def _clock(self) -> float:
         return cpu_seconds() - self.operator.kernel_build_seconds
 
-    def run(self, case: Case, seconds: float, held_bytes: int = USUAL_HELD_BYTES) -> Result:
+    def run(self, case: SweptCase, seconds: float, held_bytes: int = USUAL_HELD_BYTES) -> Result:
         """`seconds` limits the kernel, unless the user gave --timeout."""
         # Launch.timeout is the host's limit too, which must not be this short.
         limit = {"cpu_milliseconds": str(round(1000 * seconds))}
@@ -70,7 +70,7 @@ class Bench:
         self._note_cost(case, report, taken)
         return report
 
-    def _note_cost(self, case: Case, report: RunReport, seconds: float) -> None:
+    def _note_cost(self, case: SweptCase, report: RunReport, seconds: float) -> None:
         written_bytes = report.movement.bytes_out if report.movement else 0
         # A run that ended early says nothing of a whole one.
         if report.ending is Ending.JUDGED and (written_bytes or report.ok):
@@ -81,7 +81,7 @@ class Bench:
     def knows_costs(self) -> bool:
         return any(self._samples.values())
 
-    def predicted_seconds(self, case: Case, held_bytes: int = USUAL_HELD_BYTES) -> float:
+    def predicted_seconds(self, case: SweptCase, held_bytes: int = USUAL_HELD_BYTES) -> float:
         """Beyond its start, if work grows no faster than the elements or the rows. 0 if nothing tells."""
         size, rows = case.size, case.rows
         if any(size >= slow.size and rows >= slow.rows for slow in self._too_slow):
@@ -96,7 +96,7 @@ class Bench:
         per_row = min((each.seconds - floor) / max(each.rows, 1) for each in samples)
         return size * per_element + (rows - 1) * per_row
 
-    def ask_host(self, case: Case) -> HostAnswer | HostRefusal | None:
+    def ask_host(self, case: SweptCase) -> HostAnswer | HostRefusal | None:
         """None if the host fails, or it cannot be asked about this case."""
         if case not in self._answers:
             start = self._clock()
@@ -109,5 +109,5 @@ class Bench:
             self.spent_seconds += max(self._clock() - start - _FREE_SECONDS, 0)
         return self._answers[case]
 
-    def is_refused(self, case: Case) -> bool:
+    def is_refused(self, case: SweptCase) -> bool:
         return isinstance(self.ask_host(case), HostRefusal)

@@ -42,7 +42,7 @@ class Setting:
         return tuple(TENSOR_DTYPES[name].bytes for name in self.row.inputs + self.row.outputs if name in TENSOR_DTYPES)
 
 
-class Case(NamedTuple):
+class SweptCase(NamedTuple):
     setting: Setting
     form: Form
     lengths: Lengths
@@ -61,7 +61,7 @@ class Case(NamedTuple):
         is_empty = any(length == 0 < least for length, least in zip(self.lengths, self.form.least, strict=True))
         return is_empty or (self.size > self.form.most_elements and self.lengths != self.form.least)
 
-    def at(self, lengths: Lengths) -> "Case":
+    def at(self, lengths: Lengths) -> "SweptCase":
         return self._replace(lengths=lengths)
 
 
@@ -85,7 +85,7 @@ class Launches:
         self.definition, self.keys = definition, keys
         self._texts = {each.name for each in definition.attributes if "string" in each.kind}
 
-    def of(self, case: Case) -> Launch:
+    def of(self, case: SweptCase) -> Launch:
         setting = case.setting
         sizes = dict(zip(case.form.names, case.lengths, strict=True))
         launch = Launch(
@@ -103,7 +103,9 @@ class Launches:
         """Those that the keys allow, and the rows whose dtypes are not modelled. Raises InputError if none fits."""
         choices = [[(name, value) for value in values] for name, values in self.keys.attrs.items()]
         combinations = list(product(*choices))
-        sample = Case(Setting(0, self.definition.rows[0], combinations[0]), form, form.nearest([16] * len(form.names)))
+        sample = SweptCase(
+            Setting(0, self.definition.rows[0], combinations[0]), form, form.nearest([16] * len(form.names))
+        )
         for attrs in combinations:
             bind(self.definition, self.of(sample._replace(setting=replace(sample.setting, attrs=attrs))))
         launch = self.of(sample)
@@ -124,7 +126,7 @@ class Launches:
     def _only(self, row: DtypeRow) -> Definition:
         return replace(self.definition, rows=(row,))
 
-    def _picking(self, row: DtypeRow, sample: Case) -> Iterator[Setting]:
+    def _picking(self, row: DtypeRow, sample: SweptCase) -> Iterator[Setting]:
         """With the fewest flags. A row that none picks differs from an earlier one only in tensors not given."""
         outputs = {each.outputs for each in self.definition.rows if each.inputs == row.inputs and is_modelled(each)}
         # As in a cast. The output's dtype must then agree with the attribute, so the operator chooses it.

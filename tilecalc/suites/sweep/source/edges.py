@@ -6,7 +6,7 @@ from random import Random
 from typing import TypeVar
 
 from tilecalc.results.run_report import RunReport
-from tilecalc.rules.vector import MAX_REPEATS
+from tilecalc.rules.vector import MAX_REPEATS, REPEAT_BYTES
 from tilecalc.spec.chips import BLOCK_BYTES, Chip
 from tilecalc.suites.sweep.cases import in_turn
 from tilecalc.suites.sweep.edges import Grid, Scale, flat_edges, grid_edges
@@ -17,7 +17,6 @@ from tilecalc.suites.sweep.source.landmarks import Landmarks
 
 # Larger cases are few, and have a part of the budget to themselves.
 ORDINARY_ELEMENTS = 2**25
-_REPEAT_BYTES = 256
 _MOST_SHORT_ROWS = 2**17
 
 _Item = TypeVar("_Item")
@@ -31,7 +30,7 @@ def scale_of(setting: Setting, chip: Chip, large: RunReport | None) -> Scale:
     buffers = [buffer.bytes // width for buffer in large.buffers] if large else []
     tiles = [*dict.fromkeys(tile for tile in (max(loads, default=0), *buffers[:1]) if 1 < tile <= ub)]
     cores = large.block_dim if large and large.block_dim and large.block_dim > 1 else chip.cores
-    full_call = MAX_REPEATS * _REPEAT_BYTES // max(setting.widths)
+    full_call = MAX_REPEATS * REPEAT_BYTES // max(setting.widths)
     return Scale(cores, 2, width, block, tuple(tiles) or (1024,), ub, full_call, ORDINARY_ELEMENTS)
 
 

@@ -1,7 +1,7 @@
 """A tiling key that only large cases reach would never have its values checked, so one of them is run again."""
 
 from tilecalc.limits import MAX_HELD_BYTES
-from tilecalc.suites.sweep.source.cases import Case
+from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.state import LEAST_LIMIT_SECONDS, SweepState
 
 
@@ -16,5 +16,5 @@ def check_values_of_every_key(state: SweepState) -> None:
         state.ledger.add_while_shrinking(case, result)
 
 
-def _bytes(case: Case) -> int:
+def _bytes(case: SweptCase) -> int:
     return case.size * sum(case.setting.widths)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tilecalc.native.definition import HostAnswer
 from tilecalc.native.failures import HostRefusal
 from tilecalc.suites.sweep.source.bench import Bench
-from tilecalc.suites.sweep.source.cases import Case
+from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.forms import Form, Lengths, changed
 
 _RUNG = 8
@@ -29,7 +29,7 @@ class Landmarks(NamedTuple):
     largest: list[Lengths]
 
 
-def find_landmarks(bench: Bench, start: Case, cores: int, most_seconds: float) -> Landmarks:
+def find_landmarks(bench: Bench, start: SweptCase, cores: int, most_seconds: float) -> Landmarks:
     """`start` is a case that the host does not refuse. The search ends early if the host is slow."""
     form, deadline = start.form, bench.spent_seconds + most_seconds
     answer = bench.ask_host(start)
@@ -51,7 +51,7 @@ def find_landmarks(bench: Bench, start: Case, cores: int, most_seconds: float) -
     return found._replace(form=replace(form, ranges=tuple(ranges)))
 
 
-def _aligned_range(bench: Bench, start: Case, axis: int) -> range:
+def _aligned_range(bench: Bench, start: SweptCase, axis: int) -> range:
     """Only the multiples that the host asks for, unless the user gave a range."""
     allowed, length = start.form.ranges[axis], start.lengths[axis]
     step = 1
@@ -66,7 +66,7 @@ def _aligned_range(bench: Bench, start: Case, axis: int) -> range:
 class _Line:
     """The host's answers as one dimension runs over its range, by the index in that range."""
 
-    def __init__(self, bench: Bench, start: Case, axis: int, deadline: float) -> None:
+    def __init__(self, bench: Bench, start: SweptCase, axis: int, deadline: float) -> None:
         self._bench, self._axis, self._deadline = bench, axis, deadline
         form = start.form
         self._allowed = form.ranges[axis]

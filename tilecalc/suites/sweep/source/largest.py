@@ -1,7 +1,7 @@
 """The cases at and past the limits of a sweep: the largest tensors, and empty ones."""
 
 from tilecalc.results.run_report import RunReport
-from tilecalc.suites.sweep.source.cases import Case
+from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.forms import changed
 from tilecalc.suites.sweep.source.state import GLANCE_SECONDS, LEAST_LIMIT_SECONDS, SweepState
 from tilecalc.suites.sweep.source.survey import Ground
@@ -30,13 +30,13 @@ def try_largest(state: SweepState, grounds: list[Ground]) -> None:
             state.attempt(start.at(changed(start.lengths, axis, 0)), LEAST_LIMIT_SECONDS)
 
 
-def _reach_for(state: SweepState, case: Case, seconds: float) -> RunReport | None:
+def _reach_for(state: SweepState, case: SweptCase, seconds: float) -> RunReport | None:
     """A case that is too slow runs only briefly, and the largest similar case that fits the time is judged."""
     if case in state.ledger.places or not case.lengths:
         return None
     axis = case.lengths.index(max(case.lengths))
 
-    def affordable(part: float) -> Case:
+    def affordable(part: float) -> SweptCase:
         smaller = case
         while state.bench.predicted_seconds(smaller) > part * seconds and smaller.size > 2**16:
             if (shorter := case.form.with_length(case.lengths, axis, smaller.lengths[axis] // 2)) == smaller.lengths:

@@ -11,16 +11,16 @@ from tilecalc.native.failures import DoesNotCompile, NotModelled
 from tilecalc.native.toolchain import CompileError
 from tilecalc.results.codes import CODES, SEVERITIES, Code
 from tilecalc.results.findings import Finding
-from tilecalc.results.operator_sweep import Mark, Verdict
+from tilecalc.results.operator_sweep import CaseRecord, Verdict
 from tilecalc.results.run_report import Ending, RunReport
 from tilecalc.suites.sweep.source.bench import Result
-from tilecalc.suites.sweep.source.cases import Case, row_text
+from tilecalc.suites.sweep.source.cases import SweptCase, row_text
 from tilecalc.suites.sweep.source.keys import SweepKeys
 
 _VERDICTS = {Ending.NOT_MODELLED: Verdict.NOT_MODELLED, Ending.NEEDS_FLAGS: Verdict.NEEDS_FLAGS}
 
 
-class Place(NamedTuple):
+class FaultPlace(NamedTuple):
     """What makes findings the same fault."""
 
     code: Code
@@ -29,11 +29,11 @@ class Place(NamedTuple):
     line: int | None
 
 
-def place_of(finding: Finding) -> Place:
-    return Place(finding.code, finding.severity, finding.file, finding.line)
+def place_of(finding: Finding) -> FaultPlace:
+    return FaultPlace(finding.code, finding.severity, finding.file, finding.line)
 
 
-def simplicity(case: Case) -> tuple[int, ...]:
+def simplicity(case: SweptCase) -> tuple[int, ...]:
     """An empty tensor shows least of a fault. Then fewest elements, fewest axes, and the first setting."""
     return case.size == 0, case.size, len(case.lengths) or 2, case.setting.number
 
@@ -42,7 +42,7 @@ def simplicity(case: Case) -> tuple[int, ...]:
 class Group:
     """One fault, at the smallest case that has shown it."""
 
-    case: Case
+    case: SweptCase
     report: RunReport
     finding: Finding
     count: int = 0
@@ -57,22 +57,22 @@ def verdict_of(error: InputError) -> Verdict:
 class Ledger:
     def __init__(self, keys: SweepKeys) -> None:
         self._keys = keys
-        self.groups: dict[Place, Group] = {}
-        self.marks: list[Mark] = []
+        self.groups: dict[FaultPlace, Group] = {}
+        self.marks: list[CaseRecord] = []
         self.skipped: Counter[str] = Counter()
         self.value_checks: Counter[str] = Counter()
         # The first reason of each kind why the sweep cannot say ok.
         self.obstacles: dict[Verdict, str] = {}
         self.first_skips: dict[Ending, RunReport] = {}
-        self.slow: list[tuple[Case, RunReport]] = []
+        self.slow: list[tuple[SweptCase, RunReport]] = []
         self.reached_keys: set[int] = set()
         self.declared_keys: set[int] = set()
         # By tiling key, attributes and widths: the sound cases that were too large for values, and what had them.
-        self.without_values: dict[object, list[Case]] = {}
+        self.without_values: dict[object, list[SweptCase]] = {}
         self.with_values: set[object] = set()
         # The faults of each case that was run, also while shrinking.
-        self.places: dict[Case, set[Place]] = {}
-        self._past_limits: list[tuple[Case, RunReport, int]] = []  # Each with its index in `marks`.
+        self.places: dict[SweptCase, set[FaultPlace]] = {}
+        self._past_limits: list[tuple[SweptCase, RunReport, int]] = []  # Each with its index in `marks`.
 
     @property
     def judged(self) -> int:
@@ -84,7 +84,7 @@ class Ledger:
     def fails(self, finding: Finding) -> bool:
         return (self._keys.strict or finding.severity == "error") and not self.is_accepted(finding)
 
-    def add(self, case: Case, result: Result) -> None:
+    def add(self, case: SweptCase, result: Result) -> None:
         self.places[case] = set()
         if isinstance(result, InputError):
             self._skip(case, str(verdict_of(result)), verdict_of(result), str(result))
@@ -117,7 +117,7 @@ class Ledger:
             self.groups[place_of(finding)].count += 1
         self._mark(case, result, findings)
 
-    def add_while_shrinking(self, case: Case, result: Result) -> None:
+    def add_while_shrinking(self, case: SweptCase, result: Result) -> None:
         """It counts as a case only if it shows a new fault."""
         self.places[case] = set()
         if isinstance(result, RunReport) and result.status == "judged":
@@ -145,7 +145,7 @@ class Ledger:
             self.groups.setdefault(place, Group(case, report, finding)).count += 1
             self.marks[at] = self.marks[at]._replace(codes=(Code.SIZE_LIMIT,), failed=self.fails(finding))
 
-    def _note_faults(self, case: Case, report: RunReport) -> list[Finding]:
+    def _note_faults(self, case: SweptCase, report: RunReport) -> list[Finding]:
         findings = list(_faults(report))
         self.places[case] = set(map(place_of, findings))
         for finding in findings:
@@ -154,14 +154,16 @@ class Ledger:
                 group.case, group.report, group.finding = case, report, finding
         return findings
 
-    def _mark(self, case: Case, report: RunReport, findings: list[Finding]) -> None:
+    def _mark(self, case: SweptCase, report: RunReport, findings: list[Finding]) -> None:
         size = max((prod(tensor.shape) for tensor in (*report.inputs, *report.outputs)), default=case.size)
         codes, failed = tuple(dict.fromkeys(each.code for each in findings)), any(map(self.fails, findings))
-        self.marks.append(Mark(row_text(case.setting.row), case.lengths, size, None, report.tiling_key, codes, failed))
+        self.marks.append(
+            CaseRecord(row_text(case.setting.row), case.lengths, size, None, report.tiling_key, codes, failed)
+        )
 
-    def _skip(self, case: Case, skip_reason: str, verdict: Verdict | None, reason: str) -> None:
+    def _skip(self, case: SweptCase, skip_reason: str, verdict: Verdict | None, reason: str) -> None:
         self.skipped[skip_reason] += 1
-        self.marks.append(Mark(row_text(case.setting.row), case.lengths, case.size, skip_reason))
+        self.marks.append(CaseRecord(row_text(case.setting.row), case.lengths, case.size, skip_reason))
         if verdict and not case.is_past_limits:
             self.obstacles.setdefault(verdict, reason)
 

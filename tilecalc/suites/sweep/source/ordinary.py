@@ -6,7 +6,7 @@ from tilecalc.errors import counted
 from tilecalc.results.operator_sweep import Verdict
 from tilecalc.suites.sweep.cases import in_turn
 from tilecalc.suites.sweep.edges import Scale
-from tilecalc.suites.sweep.source.cases import Case
+from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.edges import ordinary_lengths
 from tilecalc.suites.sweep.source.landmarks import Landmarks
 from tilecalc.suites.sweep.source.state import DEEP_HELD_BYTES, QUICK_SECONDS, SweepState
@@ -49,7 +49,7 @@ def _doubt_few_cases(state: SweepState) -> None:
         )
 
 
-def _ordinary_cases(state: SweepState, ground: Ground) -> Iterator[Case]:
+def _ordinary_cases(state: SweepState, ground: Ground) -> Iterator[SweptCase]:
     first, *others = ground.starts
     yield first.at(first.form.least)
     yield from map(first.at, ground.landmarks.turns)
@@ -58,7 +58,7 @@ def _ordinary_cases(state: SweepState, ground: Ground) -> Iterator[Case]:
     yield from in_turn([main, main, rest] if state.given_forms else [main, main, main, rest])
 
 
-def _new_cases(state: SweepState, start: Case, scale: Scale, landmarks: Landmarks | None) -> Iterator[Case]:
+def _new_cases(state: SweepState, start: SweptCase, scale: Scale, landmarks: Landmarks | None) -> Iterator[SweptCase]:
     fruitless = 0
     for case in map(start.at, ordinary_lengths(start.form, scale, landmarks, state.rng)):
         fruitless += 1

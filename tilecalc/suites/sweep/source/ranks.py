@@ -16,7 +16,7 @@ from tilecalc.results.run_report import Ending, RunReport
 from tilecalc.rules.arith import round_up
 from tilecalc.spec.chips import BLOCK_BYTES
 from tilecalc.suites.sweep.source.bench import Bench, Result
-from tilecalc.suites.sweep.source.cases import Case, Setting
+from tilecalc.suites.sweep.source.cases import Setting, SweptCase
 from tilecalc.suites.sweep.source.forms import NAMES_BY_RANK, Form, Lengths, axes_text, equal_form
 
 # For each rank: one size for all that even a careless tiling divides evenly, a small shape, and a square one.
@@ -38,7 +38,7 @@ _STOPPING = {Code.KERNEL_FAILED, Code.DEADLOCK, Code.QUEUE_MISUSE}
 
 
 class Probe(NamedTuple):
-    case: Case
+    case: SweptCase
     result: Result
 
     @property
@@ -63,7 +63,7 @@ class Probe(NamedTuple):
 @dataclass
 class Ranks:
     # For each form to sweep, a case that the host accepts. The form that shows most comes first.
-    starts: list[Case] = field(default_factory=list)
+    starts: list[SweptCase] = field(default_factory=list)
     # The probes that count as cases.
     probes: list[Probe] = field(default_factory=list)
     # Why more could not be swept, each with the flags to try.
@@ -84,7 +84,7 @@ def find_ranks(bench: Bench, setting: Setting) -> Ranks:
         found.probes += judged[rank]
         found.starts.append(_start(bench, judged[rank]))
     if is_blind and trusted:
-        found.starts.append(Case(setting, equal_form(bench.keys, ""), ()))
+        found.starts.append(SweptCase(setting, equal_form(bench.keys, ""), ()))
     if doubted := [probes for rank, probes in judged.items() if rank not in trusted]:
         found.doubts.append(_doubt_ranks(doubted, [start.form for start in found.starts]))
     return found
@@ -97,7 +97,7 @@ def _probes(bench: Bench, setting: Setting, rank: int) -> Iterator[Probe]:
     most = form.most_elements
     most = most if most >= _PROBES[1][0][0] else min(1 << most.bit_length() - 1, 2**14)
     for lengths in dict.fromkeys(form.nearest(wanted, most) for wanted in _PROBES[rank]):
-        case = Case(setting, form, lengths)
+        case = SweptCase(setting, form, lengths)
         yield (probe := Probe(case, bench.run(case, _PROBE_SECONDS)))
         if probe.fits or isinstance(probe.result, InputError):
             return
@@ -132,12 +132,12 @@ def _is_borne_out(probes: list[Probe], is_blind: bool, accepted_ranks: int) -> b
     return any(probe.misfit for probe in probes) and (is_blind or accepted_ranks == 1)
 
 
-def _start(bench: Bench, probes: list[Probe]) -> Case:
+def _start(bench: Bench, probes: list[Probe]) -> SweptCase:
     probe = [probe for probe in probes if probe.report][-1]
     case = probe.case
     if _fits_only_squares(probes) and probes[1].is_refused:
         form = equal_form(bench.keys, (*case.form.names[:-2], "N", "N"))
-        case = Case(case.setting, form, case.lengths[:-1])
+        case = SweptCase(case.setting, form, case.lengths[:-1])
     if probe.fits and probe.report:
         # The kernel wrote exactly the outputs that we guessed, so later faults are not blamed on that guess.
         case = case._replace(form=case.form.with_results(probe.report.guessed_outputs))

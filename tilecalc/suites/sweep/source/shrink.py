@@ -6,9 +6,9 @@ from functools import partial
 
 from tilecalc.results.codes import Code
 from tilecalc.suites.sweep.source.bench import USUAL_HELD_BYTES
-from tilecalc.suites.sweep.source.cases import Case
+from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.forms import changed
-from tilecalc.suites.sweep.source.ledger import Place, gravity
+from tilecalc.suites.sweep.source.ledger import FaultPlace, gravity
 from tilecalc.suites.sweep.source.state import DEEP_HELD_BYTES, LEAST_LIMIT_SECONDS, QUICK_SECONDS, SweepState
 
 _SHRINKING_STEPS = {"error": 24, "warning": 8}
@@ -19,9 +19,9 @@ _EXACT_UP_TO = 2**16
 
 
 def shrink_all(state: SweepState) -> None:
-    steps: Counter[Place] = Counter()
+    steps: Counter[FaultPlace] = Counter()
 
-    def fails(place: Place, case: Case) -> bool:
+    def fails(place: FaultPlace, case: SweptCase) -> bool:
         has_steps = steps[place] < _SHRINKING_STEPS[place.severity] and steps.total() < _MOST_SHRINKING_STEPS
         held_bytes = DEEP_HELD_BYTES if place.code in (Code.WRONG_VALUE, Code.UNDEFINED_VALUE) else USUAL_HELD_BYTES
         has_time = state.bench.predicted_seconds(case, held_bytes) <= max(state.seconds_left, 0) + QUICK_SECONDS
@@ -37,17 +37,17 @@ def shrink_all(state: SweepState) -> None:
             shrink(group.case, partial(fails, place))
 
 
-def shrink(case: Case, fails: Callable[[Case], bool]) -> Case:
+def shrink(case: SweptCase, fails: Callable[[SweptCase], bool]) -> SweptCase:
     """Each dimension in turn, the longest first."""
     for axis in sorted(range(len(case.lengths)), key=lambda axis: -case.lengths[axis]):
         case = _shortened(case, axis, fails)
     return case
 
 
-def _shortened(case: Case, axis: int, fails: Callable[[Case], bool]) -> Case:
+def _shortened(case: SweptCase, axis: int, fails: Callable[[SweptCase], bool]) -> SweptCase:
     allowed, length = case.form.ranges[axis], case.lengths[axis]
 
-    def at(index: int) -> Case:
+    def at(index: int) -> SweptCase:
         return case.at(changed(case.lengths, axis, allowed[index]))
 
     if length not in allowed:

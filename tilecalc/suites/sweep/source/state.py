@@ -10,7 +10,7 @@ from tilecalc.results.operator_sweep import Verdict
 from tilecalc.results.run_report import RunReport
 from tilecalc.spec.launch import Launch
 from tilecalc.suites.sweep.source.bench import USUAL_HELD_BYTES, Bench
-from tilecalc.suites.sweep.source.cases import Case, Launches, Setting, row_text
+from tilecalc.suites.sweep.source.cases import Launches, Setting, SweptCase, row_text
 from tilecalc.suites.sweep.source.forms import Form, broadcast_forms, equal_form, given_form
 from tilecalc.suites.sweep.source.keys import SweepKeys
 from tilecalc.suites.sweep.source.ledger import Ledger
@@ -38,7 +38,7 @@ class SweepState:
         self.launches = Launches(definition, keys)
         self.bench, self.ledger = Bench(operator, self.launches), Ledger(keys)
         self.rng = Random(keys.seed)
-        self.left_out: set[Case] = set()
+        self.left_out: set[SweptCase] = set()
         self._deadline = 0.0
         self.given_forms = self._forms_from_keys()
         sample = self.given_forms[0] if self.given_forms else equal_form(keys, "N")
@@ -67,7 +67,7 @@ class SweepState:
         definition = self.launches.definition
         attrs = tuple((name, values[0]) for name, values in self.keys.attrs.items())
         try:
-            launch = self.launches.of(Case(Setting(0, definition.rows[0], attrs), form, ()))
+            launch = self.launches.of(SweptCase(Setting(0, definition.rows[0], attrs), form, ()))
             if definition.inputs:
                 return not bind(definition, launch).inputs
         except InputError:
@@ -81,7 +81,7 @@ class SweepState:
     def seconds_left(self) -> float:
         return self._deadline - self.bench.spent_seconds
 
-    def attempt(self, case: Case, seconds: float, held_bytes: int = USUAL_HELD_BYTES) -> RunReport | None:
+    def attempt(self, case: SweptCase, seconds: float, held_bytes: int = USUAL_HELD_BYTES) -> RunReport | None:
         """The report, if the case is new and has a verdict."""
         if case in self.ledger.places:
             return None
@@ -91,7 +91,7 @@ class SweepState:
         self.advance(len(self.ledger.marks), self.count)
         return result if isinstance(result, RunReport) and result.status == "judged" else None
 
-    def attempt_within(self, case: Case, seconds: float, held_bytes: int = USUAL_HELD_BYTES) -> RunReport | None:
+    def attempt_within(self, case: SweptCase, seconds: float, held_bytes: int = USUAL_HELD_BYTES) -> RunReport | None:
         """Only if it is likely to take no longer."""
         if self.bench.predicted_seconds(case, held_bytes) <= seconds:
             return self.attempt(case, max(2 * seconds, LEAST_LIMIT_SECONDS), held_bytes)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tilecalc.results.operator_sweep import Verdict
 from tilecalc.results.run_report import Ending
 from tilecalc.suites.sweep.edges import Scale
-from tilecalc.suites.sweep.source.cases import Case, Setting
+from tilecalc.suites.sweep.source.cases import Setting, SweptCase
 from tilecalc.suites.sweep.source.edges import ordinary_lengths, scale_of
 from tilecalc.suites.sweep.source.forms import Form
 from tilecalc.suites.sweep.source.landmarks import Landmarks, find_landmarks
@@ -20,7 +20,7 @@ class Ground(NamedTuple):
     """What the probes showed of one setting."""
 
     # One for each form. The first has the ranges that the host accepts.
-    starts: list[Case]
+    starts: list[SweptCase]
     landmarks: Landmarks
     scale: Scale
 
@@ -46,16 +46,16 @@ def survey(state: SweepState, settings: list[Setting]) -> Iterator[Ground]:
         yield Ground(starts, landmarks, _scale(state, starts[0]))
 
 
-def _starts_of_given_forms(state: SweepState, settings: list[Setting]) -> list[Case]:
+def _starts_of_given_forms(state: SweepState, settings: list[Setting]) -> list[SweptCase]:
     for setting in settings:
         if starts := [start for form in state.given_forms if (start := _accepted(state, setting, form))]:
             return starts
         form = state.given_forms[0]
-        state.attempt(Case(setting, form, form.filled(512, 32)), LEAST_LIMIT_SECONDS)
+        state.attempt(SweptCase(setting, form, form.filled(512, 32)), LEAST_LIMIT_SECONDS)
     return []
 
 
-def _starts_of_ranks(state: SweepState, settings: list[Setting]) -> list[Case]:
+def _starts_of_ranks(state: SweepState, settings: list[Setting]) -> list[SweptCase]:
     for setting in settings:
         ranks = find_ranks(state.bench, setting)
         for probe in ranks.probes:
@@ -69,16 +69,16 @@ def _starts_of_ranks(state: SweepState, settings: list[Setting]) -> list[Case]:
     return []
 
 
-def _accepted(state: SweepState, setting: Setting, form: Form) -> Case | None:
+def _accepted(state: SweepState, setting: Setting, form: Form) -> SweptCase | None:
     """An ordinary case that the host does not refuse."""
     usual = [form.filled(512, 32), form.filled(49_152, 256)]
     even = [form.nearest([length] * len(form.names)) for length in (16, 1, 2, 3, 4, 8, 64, 128, 1024)]
     drawn = islice(ordinary_lengths(form, scale_of(setting, state.chip, None), None, Random(0)), 30)
-    cases = (Case(setting, form, lengths) for some in (usual, even, drawn) for lengths in some)
+    cases = (SweptCase(setting, form, lengths) for some in (usual, even, drawn) for lengths in some)
     return next((case for case in cases if not state.bench.is_refused(case)), None)
 
 
-def _scale(state: SweepState, start: Case) -> Scale:
+def _scale(state: SweepState, start: SweptCase) -> Scale:
     """The tile shows in a case that gives every core more than its UB holds."""
     ub_elements = state.chip.ub_bytes // start.setting.widths[0]
     form, large = start.form, None
