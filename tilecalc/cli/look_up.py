@@ -68,7 +68,8 @@ def explain(name: str | None) -> None:
         summaries |= {scheme.name: scheme.summary for scheme in SCHEMES.values()}
         summaries |= {code: f"{facts.severity}: {facts.when}" for code, facts in CODES.items()}
         summaries["calls"] = "The kernel calls that `tilecalc run` models."
-        lines = [labelled(topic.ljust(17), "bold", summary, 17) for topic, summary in summaries.items()]
+        width = max(map(len, summaries)) + 1
+        lines = [labelled(topic.ljust(width), "bold", summary, width) for topic, summary in summaries.items()]
     elif topic in SCHEMES:
         lines = markdown_lines(f"{scheme_reference(topic)}\n{NOTATION}")
     elif topic in CODES:
