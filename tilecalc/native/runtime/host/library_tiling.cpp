@@ -274,7 +274,8 @@ bool GetRmsNormMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, uint32_t
     const Matrix src = norm_rows_of(shape, typeSize);
     if (isBasicBlock && !is_norm_basic_block(src)) return false;
     // The stated maximum rounds the rows' statistics to a block of the source's dtype.
-    const int64_t rounding = kFloatBytes * round_up(src.rows, src.block_lanes()) - whole_blocks(kFloatBytes * src.rows);
+    const int64_t rounding =
+        kFloatBytes * tilecalc::round_up(src.rows, src.block_lanes()) - whole_blocks(kFloatBytes * src.rows);
     most = narrowed(rms_norm_bytes(src, src.rows) + rounding);
     least = narrowed(rms_norm_bytes(src, 1));
     return true;

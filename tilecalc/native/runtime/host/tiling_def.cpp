@@ -1,5 +1,6 @@
 // The classes that the tiling macros declare, and template tiling keys.
 #include "case.h"
+#include "shared/rounding.h"
 #include "tilecalc/template_keys.h"
 
 namespace tilecalc::host {
@@ -7,8 +8,6 @@ namespace {
 
 using optiling::TilingDef;
 constexpr size_t nested_alignment_bytes = 8;
-
-size_t round_up(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * unit; }
 
 std::map<const TilingDef*, void*>& bound_buffers() {
     // Never destroyed: a host's own static objects may outlive it.
@@ -106,8 +105,8 @@ uint64_t encode_key(std::initializer_list<KeyParameter> parameters, std::initial
 
 namespace optiling {
 
+using tilecalc::round_up;
 using tilecalc::host::bound_buffers;
-using tilecalc::host::round_up;
 
 TilingDef::TilingDef(const char* name, const char* file) : name_(name), file_(file) {}
 TilingDef::TilingDef(const TilingDef& other) = default;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 
+#include "shared/rounding.h"
 #include "tilecalc/library_structs.h"
 
 namespace tilecalc::library {
@@ -24,8 +25,6 @@ struct TemporaryBytes {
 };
 
 inline TemporaryBytes exactly(int64_t bytes) { return {bytes, bytes, bytes}; }
-inline int64_t divide_up(int64_t number, int64_t unit) { return (number + unit - 1) / unit; }
-inline int64_t round_up(int64_t number, int64_t unit) { return divide_up(number, unit) * unit; }
 inline int64_t whole_blocks(int64_t bytes) { return round_up(bytes, block_bytes()); }
 
 struct Matrix {

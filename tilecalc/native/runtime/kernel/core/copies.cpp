@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "kernel/core/blocks.h"
 #include "kernel/core/cores.h"
 #include "kernel/core/findings.h"
 #include "kernel/core/gm.h"
@@ -14,16 +15,12 @@
 namespace tilecalc {
 namespace {
 
-constexpr int64_t kBlockBytes = AscendC::ONE_BLK_SIZE;
-
 struct PadRegister {
     bool is_set = false;
     uint64_t bits = 0;
 };
 
 PerCore<PadRegister> pad_registers;
-
-int64_t whole_blocks(int64_t bytes) { return (bytes + kBlockBytes - 1) / kBlockBytes * kBlockBytes; }
 
 void require_at_most(const Instruction& call, const char* field, int64_t value, int64_t most) {
     if (value <= most) return;

@@ -9,6 +9,7 @@
 #include "kernel/core/library.h"
 #include "kernel/core/rules.h"
 #include "kernel/core/values.h"
+#include "shared/rounding.h"
 
 namespace tilecalc {
 namespace {
@@ -24,7 +25,6 @@ std::vector<std::vector<bool>> lacks_junk;
 std::set<uint8_t*> opened_pages;
 int64_t writes_so_far = 0;
 
-int64_t round_up(int64_t value, int64_t unit) { return (value + unit - 1) / unit * unit; }
 int64_t floor_div(int64_t value, int64_t unit) { return (value - (value < 0 ? unit - 1 : 0)) / unit; }
 
 void prepare(int32_t memory, int64_t start, int64_t stop) {

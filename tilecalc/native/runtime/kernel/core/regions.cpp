@@ -1,6 +1,7 @@
 // Cutting the UB into buffers: TPipe, TBufPool and tensors that the kernel places itself.
 #include <algorithm>
 
+#include "kernel/core/blocks.h"
 #include "kernel/core/cores.h"
 #include "kernel/core/findings.h"
 #include "kernel/core/observer.h"
@@ -35,10 +36,6 @@ PerCore<CorePipes> cores;
 std::vector<Declared> fullest;
 int64_t fullest_bytes = 0;
 int64_t fullest_core = 0;
-
-int64_t whole_blocks(int64_t bytes) {
-    return (bytes + limits().block_bytes - 1) / limits().block_bytes * limits().block_bytes;
-}
 
 void require_vector_position(TPosition position, Site site) {
     const bool is_vector =

@@ -3,13 +3,13 @@
 #include <cstring>
 #include <vector>
 
+#include "kernel/core/blocks.h"
 #include "kernel/core/findings.h"
 #include "kernel/core/transfer.h"
 
 namespace tilecalc {
 namespace {
 
-constexpr int64_t kBlockBytes = AscendC::ONE_BLK_SIZE;
 constexpr int64_t kFractalSide = AscendC::BLOCK_CUBE;
 
 // The byte offset of each piece of a slice, in the order of the copy. Axis 0 is the innermost.

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "kernel/core/blocks.h"
 #include "kernel/core/instruction.h"
 #include "kernel/vector/elements.h"
 #include "tilecalc/kernel/vector/operands.h"
@@ -10,7 +11,6 @@
 namespace tilecalc {
 
 // The API's own constants, which kernels are compiled with.
-constexpr int64_t kBlockBytes = AscendC::ONE_BLK_SIZE;
 constexpr int64_t kRepeatBytes = AscendC::ONE_REPEAT_BYTE_SIZE;
 constexpr int64_t kBlocksPerRepeat = kRepeatBytes / kBlockBytes;
 constexpr int64_t kMostLanes = 128;
@@ -155,8 +155,6 @@ private:
     int64_t block_step_;
     int64_t repeat_step_;
 };
-
-inline int64_t divide_up(int64_t count, int64_t unit) { return (count + unit - 1) / unit; }
 
 // `count` runs of `bytes`, as one run where they touch.
 inline Span repeated(int64_t offset, int64_t bytes, int64_t count, int64_t stride) {

@@ -8,7 +8,7 @@ namespace AscendC {
 TILECALC_UNARY_OR_WHOLE(Sigmoid)
 TILECALC_UNARY_WITHOUT_ROOM(Silu)
 TILECALC_BINARY_OR_WHOLE(GeGLU, LocalTensor<T>, LocalTensor<T>, src0)
-TILECALC_BINARY(ReGlu, LocalTensor<T>, LocalTensor<T>)
+TILECALC_BINARY_WITH_COUNT(ReGlu, LocalTensor<T>, LocalTensor<T>)
 
 #define TILECALC_GELU(name)                                                                                          \
     template <typename T, bool highPrecision = false, bool highPerformance = false>                                  \

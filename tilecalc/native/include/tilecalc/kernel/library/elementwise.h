@@ -34,7 +34,7 @@ void axpy(const Local& dst, const Local& src, double scalar, const Room& room, u
 }  // namespace tilecalc::library
 
 // Each of these defines a call with a count, and with or without a temporary.
-#define TILECALC_UNARY(name)                                                                                    \
+#define TILECALC_UNARY_WITH_COUNT(name)                                                                         \
     template <typename T, bool isReuseSource = false>                                                           \
     void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& temporary,      \
               uint32_t count, TILECALC_SITE) {                                                                  \
@@ -48,7 +48,7 @@ void axpy(const Local& dst, const Local& src, double scalar, const Room& room, u
         tilecalc::library::elementwise(#name, dst.operand(), src, {}, {}, count, {isReuseSource}, site); \
     }
 
-#define TILECALC_BINARY(name, First, Second)                                                                           \
+#define TILECALC_BINARY_WITH_COUNT(name, First, Second)                                                                \
     template <typename T, bool isReuseSource = false>                                                                  \
     void name(const LocalTensor<T>& dst, const First& src0, const Second& src1, const LocalTensor<uint8_t>& temporary, \
               uint32_t count, TILECALC_SITE) {                                                                         \
@@ -61,7 +61,7 @@ void axpy(const Local& dst, const Local& src, double scalar, const Room& room, u
 
 // These add the forms without a count, which take all of a source.
 #define TILECALC_UNARY_OR_WHOLE(name)                                                                      \
-    TILECALC_UNARY(name)                                                                                   \
+    TILECALC_UNARY_WITH_COUNT(name)                                                                        \
     TILECALC_WHOLE_WITHOUT_ROOM(name)                                                                      \
     template <typename T, bool isReuseSource = false>                                                      \
     void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& temporary, \
@@ -76,7 +76,7 @@ void axpy(const Local& dst, const Local& src, double scalar, const Room& room, u
     }
 
 #define TILECALC_BINARY_OR_WHOLE(name, First, Second, whole)                                                           \
-    TILECALC_BINARY(name, First, Second)                                                                               \
+    TILECALC_BINARY_WITH_COUNT(name, First, Second)                                                                    \
     template <typename T, bool isReuseSource = false>                                                                  \
     void name(const LocalTensor<T>& dst, const First& src0, const Second& src1, const LocalTensor<uint8_t>& temporary, \
               TILECALC_SITE) {                                                                                         \
