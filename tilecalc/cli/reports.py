@@ -9,16 +9,16 @@ import click
 from tilecalc.cli.command_line import typed_command
 from tilecalc.cli.streams import is_stdout
 from tilecalc.errors import printable
-from tilecalc.output.formats import View
+from tilecalc.output.formats import ReportView
 
 if TYPE_CHECKING:
     from tilecalc.results.judgement import Judgement
 
 
-def view_for(output: Path | None, strict: bool, full: bool) -> View:
+def view_for(output: Path | None, strict: bool, full: bool) -> ReportView:
     """A file gets the whole text."""
     ascii_only = is_stdout(output) and "utf" not in (sys.stdout.encoding or "").lower()
-    return View(typed_command(), strict, full or not is_stdout(output), ascii_only)
+    return ReportView(typed_command(), strict, full or not is_stdout(output), ascii_only)
 
 
 def exit_with_verdict(report: "Judgement", strict: bool, findings_file: Path | None) -> NoReturn:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     Rendered = str | bytes | Text
 
 
-class View(NamedTuple):
+class ReportView(NamedTuple):
     """How the user asked to see a report."""
 
     # As it was typed.
@@ -47,41 +47,41 @@ def json_text(document: object) -> str:
     return json.dumps(document, indent=2) + "\n"
 
 
-def _report_json(report: Report | RunReport, _view: View) -> str:
+def _report_json(report: Report | RunReport, _view: ReportView) -> str:
     return json_text(report.to_dict())
 
 
-def _plan_text(report: Report, view: View) -> Text:
+def _plan_text(report: Report, view: ReportView) -> Text:
     from tilecalc.output.text import render_text
 
     return render_text(report, view.guide_baseline(report), view.ascii_only, view.full, view.strict)
 
 
-def _plan_struct(name: str, report: Report, _view: View) -> str | bytes:
+def _plan_struct(name: str, report: Report, _view: ReportView) -> str | bytes:
     from tilecalc.output.c import STRUCT_RENDERERS
 
     return STRUCT_RENDERERS[name](report)
 
 
-def _plan_html(report: Report, view: View) -> bytes:
+def _plan_html(report: Report, view: ReportView) -> bytes:
     from tilecalc.output.html import render_html
 
     return render_html(report, view.command, view.strict).encode()
 
 
-def _run_text(report: RunReport, view: View) -> Text:
+def _run_text(report: RunReport, view: ReportView) -> Text:
     from tilecalc.output.run_text import render_run
 
     return render_run(report, view.strict, view.ascii_only, view.full)
 
 
-def _run_html(report: RunReport, view: View) -> bytes:
+def _run_html(report: RunReport, view: ReportView) -> bytes:
     from tilecalc.output.html import render_run_html
 
     return render_run_html(report, view.command, view.strict).encode()
 
 
-def _run_for_ci(name: str, report: RunReport, view: View) -> str:
+def _run_for_ci(name: str, report: RunReport, view: ReportView) -> str:
     from tilecalc.output.operator_ci import CI_RENDERERS, of_run
 
     return CI_RENDERERS[name]([of_run(report, view.strict)])
@@ -145,13 +145,13 @@ def _check_for_ci(name: str, _verbose: bool) -> CheckRenderer:
 STRUCT_FORMATS = ("c", "c-macro", "bin", "ut")
 _CI_FORMATS = ("junit", "github", "sarif")
 
-PLAN_FORMATS: dict[str, Callable[[Report, View], Rendered]] = {
+PLAN_FORMATS: dict[str, Callable[[Report, ReportView], Rendered]] = {
     "text": _plan_text,
     "json": _report_json,
     **{name: partial(_plan_struct, name) for name in STRUCT_FORMATS},
     "html": _plan_html,
 }
-RUN_FORMATS: dict[str, Callable[[RunReport, View], Rendered]] = {
+RUN_FORMATS: dict[str, Callable[[RunReport, ReportView], Rendered]] = {
     "text": _run_text,
     "json": _report_json,
     "html": _run_html,

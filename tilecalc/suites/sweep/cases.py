@@ -11,7 +11,7 @@ from tilecalc.results.sweep import faults
 from tilecalc.spec.dtypes import DType
 from tilecalc.suites.sweep.edges import Scale
 from tilecalc.suites.sweep.family import ShapeFamily
-from tilecalc.suites.sweep.space import Candidate, Space
+from tilecalc.suites.sweep.space import Space, SweepCandidate
 
 _Item = TypeVar("_Item")
 
@@ -23,23 +23,23 @@ def swept_candidates(
     space: Space[object, ReportT],
     count: int,
     seed: int,
-    judge: Callable[[Candidate], ReportT],
+    judge: Callable[[SweepCandidate], ReportT],
     dropped: Container[DType] = (),
-) -> Iterator[Candidate]:
+) -> Iterator[SweepCandidate]:
     """`judge` is shown one large candidate per dtype, which tells the tile that the other candidates are built around.
 
     The caller may add to `dropped` as it goes, and gets no more candidates of those dtypes.
     """
     rng = Random(seed)
-    large = [Candidate(dtype, space.family.near(space.large_size(dtype))) for dtype in space.dtypes]
+    large = [SweepCandidate(dtype, space.family.near(space.large_size(dtype))) for dtype in space.dtypes]
     reports = {candidate: judge(candidate) if space.within_reach(candidate) else None for candidate in large}
     scales = {candidate.dtype: space.scale(candidate.dtype, report) for candidate, report in reports.items()}
     # A fault that has already shown must be among the candidates, however few they are.
     large.sort(key=lambda candidate: _gravity(reports[candidate]))
     kinds = [large, *_edge_candidates(space.family, scales, rng)]
-    seen: set[Candidate] = set()
+    seen: set[SweepCandidate] = set()
 
-    def is_new(candidate: Candidate) -> bool:
+    def is_new(candidate: SweepCandidate) -> bool:
         if candidate in seen or candidate.dtype in dropped or not space.within_reach(candidate):
             return False
         seen.add(candidate)
@@ -70,20 +70,20 @@ def _gravity(report: Judgement | None) -> int:
     return min(map(SEVERITIES.index, severities), default=len(SEVERITIES))
 
 
-def _edge_candidates(family: ShapeFamily, scales: dict[DType, Scale], rng: Random) -> list[Iterator[Candidate]]:
+def _edge_candidates(family: ShapeFamily, scales: dict[DType, Scale], rng: Random) -> list[Iterator[SweepCandidate]]:
     """For each kind of edge its candidates, mixed so that any first few differ in size, dtype and pattern."""
-    kinds: dict[str, list[list[Candidate]]] = {"one": []}
+    kinds: dict[str, list[list[SweepCandidate]]] = {"one": []}
     for dtype, scale in scales.items():
         for kind, members in family.edges(scale, rng):
-            candidates = [Candidate(dtype, shapes) for shapes in members]
+            candidates = [SweepCandidate(dtype, shapes) for shapes in members]
             rng.shuffle(candidates)
             kinds.setdefault(kind, []).append(candidates)
     for lists in kinds.values():
         rng.shuffle(lists)
-    kinds["one"].insert(0, [Candidate(next(iter(scales)), family.smallest())])
+    kinds["one"].insert(0, [SweepCandidate(next(iter(scales)), family.smallest())])
     return [in_turn(lists) for lists in kinds.values()]
 
 
-def _random_candidate(family: ShapeFamily, scales: dict[DType, Scale], rng: Random) -> Candidate:
+def _random_candidate(family: ShapeFamily, scales: dict[DType, Scale], rng: Random) -> SweepCandidate:
     dtype = rng.choice(list(scales))
-    return Candidate(dtype, family.random(scales[dtype], rng))
+    return SweepCandidate(dtype, family.random(scales[dtype], rng))

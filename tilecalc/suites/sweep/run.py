@@ -15,7 +15,7 @@ from tilecalc.spec.dtypes import DType
 from tilecalc.subjects.base import CaseT, Effort, Subject
 from tilecalc.suites.sweep.cases import swept_candidates
 from tilecalc.suites.sweep.shrink import shrink, simplicity
-from tilecalc.suites.sweep.space import Candidate, Space
+from tilecalc.suites.sweep.space import Space, SweepCandidate
 
 # How many of a code's smallest candidates shrinking starts from.
 _STARTS = 4
@@ -41,9 +41,9 @@ class Sweep(Generic[CaseT, ReportT]):
         self._tried = self._failed = self._with_values = 0
         self._skipped: Counter[str] = Counter()
         self._counts: Counter[Code] = Counter()
-        self._smallest: dict[Code, dict[Candidate, ReportT]] = {}
-        self._previewed: dict[Candidate, ReportT] = {}
-        self._codes_while_shrinking: dict[Candidate, set[Code]] = {}
+        self._smallest: dict[Code, dict[SweepCandidate, ReportT]] = {}
+        self._previewed: dict[SweepCandidate, ReportT] = {}
+        self._codes_while_shrinking: dict[SweepCandidate, set[Code]] = {}
         self._first_refusal: Finding | None = None
 
     def run(self, count: int, seed: int, bar: ProgressBar) -> SweepOutcome[ReportT]:
@@ -73,15 +73,15 @@ class Sweep(Generic[CaseT, ReportT]):
             warnings=tuple(each for each in found if each.finding.severity not in self._failing_severities),
         )
 
-    def _judge(self, candidate: Candidate, sought: Code | None = None, effort: Effort = Effort.HURRIED) -> ReportT:
+    def _judge(self, candidate: SweepCandidate, sought: Code | None = None, effort: Effort = Effort.HURRIED) -> ReportT:
         return self._space.blamed(self._subject.judge(self._space.case(candidate, sought), effort))
 
-    def _preview(self, candidate: Candidate) -> ReportT:
+    def _preview(self, candidate: SweepCandidate) -> ReportT:
         """Judge a candidate ahead of its turn."""
         self._previewed[candidate] = self._judge(candidate)
         return self._previewed[candidate]
 
-    def _count_skip(self, candidate: Candidate, report: ReportT) -> None:
+    def _count_skip(self, candidate: SweepCandidate, report: ReportT) -> None:
         self._skipped[report.skip_reason or "skipped"] += 1
         self._skips_by_dtype[candidate.dtype] += 1
         is_unserved = self._checked_dtypes and candidate.dtype not in self._checked_dtypes
@@ -90,7 +90,7 @@ class Sweep(Generic[CaseT, ReportT]):
         elif is_unserved and self._skips_by_dtype[candidate.dtype] >= _SKIPS_TO_DROP:
             self._dropped_dtypes.add(candidate.dtype)
 
-    def _count_findings(self, candidate: Candidate, report: ReportT) -> None:
+    def _count_findings(self, candidate: SweepCandidate, report: ReportT) -> None:
         # An empty tensor passes with any tiling function that returns zeros, so alone it shows nothing.
         if self._space.family.size(candidate.shapes):
             self._checked_dtypes.add(candidate.dtype)
@@ -107,7 +107,7 @@ class Sweep(Generic[CaseT, ReportT]):
     def _shrunk(self, code: Code, on_test: Callable[[], None]) -> Failure[ReportT]:
         reports = self._smallest[code]
 
-        def judge_anew(candidate: Candidate, sought: Code | None, effort: Effort) -> bool:
+        def judge_anew(candidate: SweepCandidate, sought: Code | None, effort: Effort) -> bool:
             on_test()
             report = self._judge(candidate, sought, effort) if self._space.within_reach(candidate) else None
             codes = {finding.code for finding in faults(report)} if report else set()
@@ -116,7 +116,7 @@ class Sweep(Generic[CaseT, ReportT]):
                 reports[candidate] = report
             return code in codes
 
-        def fails(candidate: Candidate) -> bool:
+        def fails(candidate: SweepCandidate) -> bool:
             # A search for another code may have left out the check that gives an internal error.
             is_possible = code == Code.INTERNAL_ERROR or code in self._codes_while_shrinking.get(candidate, {code})
             return is_possible and judge_anew(candidate, code, Effort.HURRIED)

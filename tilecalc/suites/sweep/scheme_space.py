@@ -21,7 +21,7 @@ from tilecalc.spec.ops import INPUT_COUNTS
 from tilecalc.subjects.base import Subject
 from tilecalc.suites.sweep.broadcasts import Broadcasts
 from tilecalc.suites.sweep.edges import Scale
-from tilecalc.suites.sweep.space import Candidate
+from tilecalc.suites.sweep.space import SweepCandidate
 
 # The largest output that is replayed. The proof decides every case; replaying them all would take minutes.
 _REPLAYED_ELEMENTS = {"off": 0, "auto": 2**14, "on": AUTO_REPLAY_ELEMENTS}
@@ -106,7 +106,7 @@ class SchemeSpace:
         workloads, reasons = {}, []
         for dtype in dtypes:
             for pattern in self.family.patterns:
-                work = workload_of(self.case(Candidate(dtype, self.family.matrices(pattern, 2, 64))))
+                work = workload_of(self.case(SweepCandidate(dtype, self.family.matrices(pattern, 2, 64))))
                 if reason := refusal_of(self.scheme, work):
                     reasons.append(reason)
                 else:
@@ -140,7 +140,7 @@ class SchemeSpace:
             reach=self.most_elements,
         )
 
-    def case(self, candidate: Candidate, sought: str | None = None) -> Case:
+    def case(self, candidate: SweepCandidate, sought: str | None = None) -> Case:
         shapes = candidate.shapes
         tensors: dict[str, Any]
         if len(shapes) > 2 or any(own not in (None, candidate.dtype) for own in self._own_dtypes):
@@ -155,7 +155,7 @@ class SchemeSpace:
         replay = "off" if proof_only or self.family.size(shapes) > _REPLAYED_ELEMENTS[self.replay] else "auto"
         return Case(**{**self._keys, **tensors, "dtype": candidate.dtype, "replay": replay})
 
-    def within_reach(self, candidate: Candidate) -> bool:
+    def within_reach(self, candidate: SweepCandidate) -> bool:
         """Whether the struct's fields can hold the case. Where they cannot, no tiling function is to blame."""
         size = self.family.size(candidate.shapes)
         if size > self.most_elements:

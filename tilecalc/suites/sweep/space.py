@@ -11,7 +11,7 @@ from tilecalc.suites.sweep.family import ShapeFamily, Shapes
 CaseT_co = TypeVar("CaseT_co", covariant=True)
 
 
-class Candidate(NamedTuple):
+class SweepCandidate(NamedTuple):
     """What varies from one swept case to the next."""
 
     dtype: DType
@@ -31,10 +31,10 @@ class Space(Protocol[CaseT_co, ReportT]):
     def scale(self, dtype: DType, large: ReportT | None) -> Scale:
         """The lengths that edges are built around, from the report on a candidate of `large_size` if there is one."""
 
-    def within_reach(self, candidate: Candidate) -> bool:
+    def within_reach(self, candidate: SweepCandidate) -> bool:
         """Whether a fault in this candidate could be blamed on the subject. Others are never tried."""
 
-    def case(self, candidate: Candidate, sought: str | None = None) -> CaseT_co:
+    def case(self, candidate: SweepCandidate, sought: str | None = None) -> CaseT_co:
         """While shrinking, `sought` is the one finding code that matters, and checks that cannot give it may be off."""
 
     def blamed(self, report: ReportT) -> ReportT:
