@@ -1,4 +1,4 @@
-"""The limits of arch 2201 that the stand-in is given. It restates none of them."""
+"""The limits of arch 2201 that the stand-in is given."""
 
 from tilecalc.rules.arith import round_down
 from tilecalc.rules.buffers import MAX_BUFFERS
