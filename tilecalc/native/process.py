@@ -13,6 +13,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from tilecalc.native.shared_bytes import memory_file
+
 # For the child's own data. Tensors are shared with us and do not count.
 MAX_CHILD_MEMORY_BYTES = 4 * 2**30
 MAX_PRINTED_BYTES = 2**16
@@ -53,7 +55,7 @@ def run_child(
 ) -> Ended:
     """The child writes its answer to the descriptor that TILECALC_ANSWER_FD names. `seconds` is CPU time."""
     with ExitStack() as files:
-        given, printed = (files.enter_context(open(os.memfd_create(name), "w+b", 0)) for name in ("stdin", "printed"))
+        given, printed = (files.enter_context(open(memory_file(), "w+b", 0)) for _ in range(2))
         given.write(stdin)
         given.seek(0)
         answers, answer_end = os.pipe()

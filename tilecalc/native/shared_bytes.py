@@ -1,5 +1,6 @@
 """Memory that both Python and a child can map, for a tensor's values."""
 
+import ctypes
 import mmap
 import os
 import weakref
@@ -8,13 +9,24 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike, NDArray
 
+_LIBC = ctypes.CDLL(None, use_errno=True)
+_MFD_CLOEXEC = 1
+
+
+def memory_file() -> int:
+    """The descriptor of a new file in memory. Conda's builds of Python have no os.memfd_create."""
+    descriptor: int = _LIBC.memfd_create(b"tilecalc", _MFD_CLOEXEC)
+    if descriptor < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return descriptor
+
 
 class SharedBytes:
     """It starts as zeros, and is freed with its last user."""
 
     def __init__(self, size_bytes: int) -> None:
         self.size_bytes = size_bytes
-        self.descriptor = os.memfd_create("tensor")
+        self.descriptor = memory_file()
         weakref.finalize(self, os.close, self.descriptor)
         # An empty file cannot be mapped.
         os.ftruncate(self.descriptor, max(size_bytes, 1))
