@@ -7,7 +7,8 @@
 #include "util/platform_util.h"
 #include "util/shape_util.h"
 
-REG_OP(Twice).INPUT(x, TensorType({DT_FLOAT})).OUTPUT(y, TensorType({DT_FLOAT})).OP_END_FACTORY_REG(Twice)
+REG_OP(Twice).INPUT(x, TensorType({DT_FLOAT})).OUTPUT(y, TensorType({DT_FLOAT})).OP_END_FACTORY_REG(Twice);
+
 #define CHECK(...) OP_CHECK_IF(!(__VA_ARGS__), OP_LOGE(context, "%s", #__VA_ARGS__), return ge::GRAPH_FAILED)
 
 static ge::graphStatus Check(gert::TilingContext* context) {

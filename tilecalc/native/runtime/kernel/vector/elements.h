@@ -58,7 +58,7 @@ inline float smaller(float a, float b) { return a < b || a != a ? a : b; }
 template <typename T, typename Make>
 inline void generate(void* to, int64_t count, Make make) {
     for (int64_t i = 0; i < count; ++i) {
-        const T value = make(i);
+        const T value = make(i);  // NOLINT(bugprone-signed-char-misuse): int8_t is a number here.
         __builtin_memcpy(static_cast<uint8_t*>(to) + i * sizeof(T), &value, sizeof(T));
     }
 }
