@@ -9,6 +9,7 @@ class Twins {
 public:
     __aicore__ inline void Run(GM_ADDR x, GM_ADDR y, GM_ADDR z, const TwinsTiling& tiling) {
         form = static_cast<Form>(tiling.form);
+        totalLength = tiling.length;
         xGm.SetGlobalBuffer((__gm__ T*)x);
         yGm.SetGlobalBuffer((__gm__ T*)y);
         zGm.SetGlobalBuffer((__gm__ T*)z);
@@ -113,7 +114,7 @@ private:
             }
             case Form::padded_sum:
             case Form::padded_maximum:
-                DataCopyPad(spare.ReinterpretCast<T>(), xGm, Burst(count < 3 ? count : 3),
+                DataCopyPad(spare.ReinterpretCast<T>(), xGm, Burst(totalLength < 3 ? totalLength : 3),
                             DataCopyPadExtParams<T>{false, 0, 0, 0});
                 PipeBarrier<PIPE_ALL>();
                 Convert(other, spare.ReinterpretCast<T>(), 8);
@@ -201,6 +202,7 @@ private:
     TBuf<TPosition::VECCALC> firstFloats, secondFloats, spareBuffer, moreBuffers[60];
     GlobalTensor<T> xGm, yGm, zGm;
     Form form = Form::right;
+    int64_t totalLength = 0;
     float unset;
     volatile int* wild = reinterpret_cast<int*>(64);
 };
