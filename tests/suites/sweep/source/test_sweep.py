@@ -70,6 +70,11 @@ def test_a_fault_only_past_the_limits_is_a_warning(kind, words):
     assert words in sweep.warnings[0].finding.message
 
 
+def test_a_fault_of_the_narrow_row_is_no_limit_of_size_however_short_the_time():
+    sweep = sweep_operator(TWINS_FOLDER, {"attrs": ["form=narrow_scratch"], "cases": 1, "budget": 0.1})
+    assert "buffer-overrun" in codes(sweep.failures) and "size-limit" not in codes(sweep.warnings)
+
+
 def test_ranges_are_kept_and_each_value_of_an_attribute_is_tried():
     sweep = swept("any", "blocks", shape="MxN", dims=["N=8..5000/8", "M=2..9"], cases=30)
     assert all(

@@ -30,6 +30,10 @@ class _Sample(NamedTuple):
     seconds: float
 
 
+def _has_values(case: SweptCase, held_bytes: int) -> bool:
+    return case.size * sum(case.setting.widths) <= held_bytes
+
+
 class Bench:
     def __init__(self, operator: Operator, launches: Launches) -> None:
         self.operator, self.launches, self.keys = operator, launches, launches.keys
@@ -77,16 +81,23 @@ class Bench:
             self._least_seconds = min(self._least_seconds, seconds)
             self._samples[case.setting].append(_Sample(case.size, case.rows, report.values != "none", seconds))
 
-    @property
-    def knows_costs(self) -> bool:
-        return any(self._samples.values())
+    def has_shown_slow(self, case: SweptCase, seconds: float, held_bytes: int) -> bool:
+        """Whether a smaller case ran out of time, or all those of about this size took longer than `seconds`."""
+        has_values = _has_values(case, held_bytes)
+        alike = [
+            each.seconds
+            for samples in self._samples.values()
+            for each in samples
+            if each.has_values == has_values and case.size / 4 <= each.size <= 4 * case.size
+        ]
+        return self.predicted_seconds(case, held_bytes) == inf or min(alike, default=0) > seconds
 
     def predicted_seconds(self, case: SweptCase, held_bytes: int = USUAL_HELD_BYTES) -> float:
         """Beyond its start, if work grows no faster than the elements or the rows. 0 if nothing tells."""
         size, rows = case.size, case.rows
         if any(size >= slow.size and rows >= slow.rows for slow in self._too_slow):
             return inf
-        has_values = size * sum(case.setting.widths) <= held_bytes
+        has_values = _has_values(case, held_bytes)
         samples = self._samples[case.setting] or [each for others in self._samples.values() for each in others]
         if not samples:
             return 0.0

@@ -7,6 +7,8 @@ from tilecalc.suites.sweep.source.state import GLANCE_SECONDS, LEAST_LIMIT_SECON
 from tilecalc.suites.sweep.source.survey import Ground
 
 _PAST_LIMITS = (2**32 + 2**13, 2**31 + 2**13)
+# It has the same remainders as those, and whole tiles on every core.
+_WITHIN_LIMITS = 2**24 + 2**13
 
 
 def try_largest(state: SweepState, grounds: list[Ground]) -> None:
@@ -25,6 +27,11 @@ def try_largest(state: SweepState, grounds: list[Ground]) -> None:
             if report and report.ok:
                 # What goes wrong past the lower limit does so past the higher one too.
                 break
+            if report:
+                # The fault may be one of this row, or of whole tiles. Then it must not pass for a limit of size.
+                for within in (_WITHIN_LIMITS, start.form.most_elements):
+                    lengths = start.form.filled(min(within, start.form.most_elements), row_length)
+                    state.attempt(start.at(lengths), GLANCE_SECONDS)
     for axis, name in enumerate(start.form.names):
         if name not in state.keys.dims:
             state.attempt(start.at(changed(start.lengths, axis, 0)), LEAST_LIMIT_SECONDS)

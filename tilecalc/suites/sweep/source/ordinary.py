@@ -23,7 +23,7 @@ def try_ordinary(state: SweepState, grounds: list[Ground]) -> None:
         start, scale = ground.starts[0], ground.scale
         size = min(scale.cores * scale.tiles[0] * 5 // 4 + 3, start.form.most_elements)
         deep = start.at(start.form.filled(size, scale.tiles[0] + 3))
-        state.attempt_within(deep, state.seconds_left / 4, DEEP_HELD_BYTES)
+        state.attempt_needed(deep, DEEP_HELD_BYTES)
     for case in in_turn(_ordinary_cases(state, ground) for ground in grounds):
         if _is_done(state):
             return

@@ -91,9 +91,17 @@ class SweepState:
         self.advance(len(self.ledger.marks), self.count)
         return result if isinstance(result, RunReport) and result.status == "judged" else None
 
-    def attempt_within(self, case: SweptCase, seconds: float, held_bytes: int = USUAL_HELD_BYTES) -> RunReport | None:
+    def attempt_within(self, case: SweptCase, seconds: float) -> RunReport | None:
         """Only if it is likely to take no longer."""
-        if self.bench.predicted_seconds(case, held_bytes) <= seconds:
+        return self._attempt_if(self.bench.predicted_seconds(case) <= seconds, case, seconds, USUAL_HELD_BYTES)
+
+    def attempt_needed(self, case: SweptCase, held_bytes: int) -> RunReport | None:
+        """For a case that no other makes up for. A prediction from small cases is too noisy to leave it out."""
+        seconds = max(self.seconds_left / 4, LEAST_LIMIT_SECONDS / 2)
+        return self._attempt_if(not self.bench.has_shown_slow(case, seconds, held_bytes), case, seconds, held_bytes)
+
+    def _attempt_if(self, has_time: bool, case: SweptCase, seconds: float, held_bytes: int) -> RunReport | None:
+        if has_time:
             return self.attempt(case, max(2 * seconds, LEAST_LIMIT_SECONDS), held_bytes)
         if case not in self.ledger.places:
             self.left_out.add(case)

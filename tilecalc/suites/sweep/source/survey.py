@@ -82,9 +82,8 @@ def _scale(state: SweepState, start: SweptCase) -> Scale:
     """The tile shows in a case that gives every core more than its UB holds."""
     ub_elements = state.chip.ub_bytes // start.setting.widths[0]
     form, large = start.form, None
-    # The first tells how long the others take.
-    for size in (2**13, 2**16, state.chip.cores * ub_elements):
+    # The smaller one stands in if the kernel is too slow for the larger.
+    for size in (2**16, state.chip.cores * ub_elements):
         case = start.at(form.filled(min(size, form.most_elements), min(size // 2, ub_elements)))
-        if size > 2**13 or not state.bench.knows_costs:
-            large = state.attempt_within(case, max(state.seconds_left / 4, GLANCE_SECONDS), 0) or large
+        large = state.attempt_needed(case, 0) or large
     return scale_of(start.setting, state.chip, large)
