@@ -20,6 +20,13 @@ class KernelOptions:
     defines: list[str] = field(default_factory=list)
     # Relative to op_kernel, or "".
     source: str = ""
+    impl_mode: str = "high_performance"
+
+    @property
+    def framework_defines(self) -> list[str]:
+        """What the toolkit's build defines for the kernel of an operator with an OpDef."""
+        modes = [mode for mode in ("high_performance", "high_precision") if mode in self.impl_mode]
+        return [*(f"{mode.upper()}=1" for mode in modes), "DETERMINISTIC_MODE=0"]
 
     def add(self, words: Sequence[str]) -> None:
         for word in words:
@@ -52,6 +59,8 @@ def kernel_options(folder: Path, operator: str, repository: Path | None) -> Kern
                 options.auto_sync = values[0].lower() not in ("false", "off")
             if values := _values(words, "KERNEL_SRC"):
                 options.source = values[0]
+            if values := _values(words, "IMPL_MODE"):
+                options.impl_mode = values[0]
     return options
 
 
@@ -73,6 +82,7 @@ def _read_table(table: Path, operator: str, options: KernelOptions) -> None:
         if soc:
             auto_sync, flags = row.get("auto_sync", True), row.get("compile_options", {})
             options.auto_sync = bool(auto_sync.get(soc, True) if isinstance(auto_sync, dict) else auto_sync)
+            options.impl_mode = str(row.get("impl_mode") or options.impl_mode)
             options.add(" ".join(flags.get(soc, ()) if isinstance(flags, dict) else flags).split())
 
 

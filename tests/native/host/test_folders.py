@@ -39,7 +39,7 @@ def test_sources_for_other_chips_are_set_aside():
     assert (folder.layout, folder.name, folder.auto_sync) == ("repository", "Echo", False)
     assert [each.name for each in folder.host_sources] == ["echo_def.cpp", "echo_tiling.cpp"]
     assert [each.name for each in folder.kernel_sources] == ["echo.cpp", "echo_apt.cpp"]
-    assert folder.kernel_defines == ("FROM_BUILD_FILE=910",)
+    assert folder.kernel_defines == ("HIGH_PERFORMANCE=1", "DETERMINISTIC_MODE=0", "FROM_BUILD_FILE=910")
 
 
 def test_a_project_with_several_operators_names_each_by_its_host_file(tmp_path):
@@ -96,6 +96,23 @@ def test_bad_paths_and_flags_are_named(tmp_path, path, options, words):
     ],
 )
 def test_auto_sync_is_read_from_the_build_files(tmp_path, cmake, table, auto_sync):
+    assert in_repository(tmp_path, cmake, table).auto_sync is auto_sync
+
+
+@pytest.mark.parametrize(
+    ("cmake", "mode", "macro"),
+    [
+        ("", "", "HIGH_PERFORMANCE=1"),
+        ("", "high_precision", "HIGH_PRECISION=1"),
+        ("add_kernel_sources(IMPL_MODE high_precision AUTO_SYNC true)", "", "HIGH_PRECISION=1"),
+    ],
+)
+def test_the_mode_of_the_build_is_a_macro(tmp_path, cmake, mode, macro):
+    table = [{"name": "Twice", "compute_units": ["ascend910b"], "impl_mode": mode}]
+    assert in_repository(tmp_path, cmake, table).kernel_defines == (macro, "DETERMINISTIC_MODE=0")
+
+
+def in_repository(tmp_path, cmake, table):
     repository = {
         "build.sh": "",
         "common/inc/a.h": "",
@@ -103,7 +120,7 @@ def test_auto_sync_is_read_from_the_build_files(tmp_path, cmake, table, auto_syn
     }
     operator = {"op_host/twice_def.cpp": definition(), "op_kernel/twice.cpp": KERNEL, "CMakeLists.txt": cmake}
     write(write(tmp_path, repository) / "math/twice", operator)
-    assert find_operator(tmp_path / "math/twice").auto_sync is auto_sync
+    return find_operator(tmp_path / "math/twice")
 
 
 @needs_compiler
