@@ -165,3 +165,10 @@ def test_data_from_a_file(ports, tmp_path):
 def test_data_that_does_not_fit(ports, values, words):
     with pytest.raises(InputError, match=words):
         ports(data={"indices": values})
+
+
+def test_a_fault_in_a_run_that_is_cut_short_is_not_blamed_on_our_values(twins):
+    # y has one element, so it might be a setting. Each run reads past it as often as its time allows.
+    report = twins("slow_far_loads", shape=1, timeout=0.05)
+    assert (report.ending, report.failed) == (Ending.SLOW, True)
+    assert "gm-read-oob" in [finding.code for finding in report.findings]

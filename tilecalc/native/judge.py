@@ -338,8 +338,14 @@ def _identity(finding: Finding) -> tuple[object, ...]:
 
 
 def _not_repeated(faults: list[Finding], trial: Trial | None, again: JudgeState) -> Iterator[Finding]:
-    repeated = set(map(_identity, again.findings))
-    lost = [finding for finding in faults if _identity(finding) not in repeated]
+    # How often a fault occurs before the time is up has nothing to do with the values.
+    is_cut = any(each and each.first.recording.status == "slow" for each in (trial, again.trial))
+
+    def identity(finding: Finding) -> tuple[object, ...]:
+        return _identity(replace(finding, count=None) if is_cut else finding)
+
+    repeated = set(map(identity, again.findings))
+    lost = [finding for finding in faults if identity(finding) not in repeated]
     # Zeros can hide an undefined value, as in 0 * junk. If the accesses are the same, the fault is still there.
     has_same_path = trial and again.trial and _path_of(trial.first.recording) == _path_of(again.trial.first.recording)
     return (finding for finding in lost if not (has_same_path and finding.code is Code.UNDEFINED_VALUE))

@@ -140,6 +140,13 @@ private:
             case Form::slow:
                 for (int64_t at = 0; at < (int64_t{1} << 40); ++at) Duplicate(spare, static_cast<float>(at), 8);
                 return;
+            case Form::slow_far_loads:
+                for (int64_t at = 0; at < (int64_t{1} << 40); ++at) {
+                    DataCopy(spare.ReinterpretCast<T>(), yGm[4096], 16);
+                    for (int again = 0; again < 16; ++again) Duplicate(other, static_cast<float>(at), 8);
+                    PipeBarrier<PIPE_ALL>();
+                }
+                return;
             case Form::flagged:
             case Form::unordered:
                 DataCopyPad(spare.ReinterpretCast<T>(), xGm, Burst(1), DataCopyPadExtParams<T>{false, 0, 0, 0});
