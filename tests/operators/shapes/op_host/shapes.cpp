@@ -14,12 +14,13 @@ ge::graphStatus Tiling(gert::TilingContext* context) {
     const int64_t columns = rank == 0 ? 1 : shape.GetDim(rank - 1);
     int64_t length = shape.GetShapeSize();
     if ((kind == "blocks" && (rank != 2 || columns % 8 != 0 || columns > 5000)) ||
-        (kind == "triples" && columns != 3)) {
+        (kind == "triples" && columns != 3) || (kind == "rows_squared" && rank != 2)) {
         OP_LOGE(context, "The last axis does not suit.");
         return ge::GRAPH_FAILED;
     }
     if (kind == "matrix") length = shape.GetDim(0) * shape.GetDim(1);
     if (kind == "square") length = rank == 2 ? columns * columns : 0;
+    if (kind == "rows_squared") length = shape.GetDim(0) * shape.GetDim(0);
     if (kind == "underflows" && length == 1) length = -1;
     if (kind == "wraps") length = static_cast<uint32_t>(length);
     if (kind == "divides") length += std::min<int64_t>(7 / length, 0);
@@ -36,7 +37,9 @@ ge::graphStatus Tiling(gert::TilingContext* context) {
 }
 
 ge::graphStatus InferShape(gert::InferShapeContext* context) {
-    *context->GetOutputShape(0) = *context->GetInputShape(0);
+    gert::Shape& shape = *context->GetOutputShape(0) = *context->GetInputShape(0);
+    const bool isSquared = std::string(context->GetAttrs()->GetStr(0)) == "rows_squared";
+    if (isSquared && shape.GetDimNum() == 2) shape.SetDim(1, shape.GetDim(0));
     return ge::GRAPH_SUCCESS;
 }
 }  // namespace

@@ -47,6 +47,7 @@ def test_the_largest_accepted_length_is_tried():
     [
         ("matrix", "add --shape MxN.", {"shape": "MxN"}),
         ("square", "add --shape NxN.", {"shape": "NxN"}),
+        ("rows_squared", "add --shape NxN.", {"shape": "NxN"}),
         ("bias", "--shape MxN --input y=N.", {"shape": "MxN", "inputs": ["y=N"]}),
         ("scalar", "--input y=1.", {"shape": "N", "inputs": ["y=1"]}),
         ("triples", "The last axis does not suit", {"shape": "Mx3"}),

@@ -96,11 +96,26 @@ def _probes(bench: Bench, setting: Setting, rank: int) -> Iterator[Probe]:
     # Under a low --max-elements, a power of two keeps the first probes of all ranks at one size.
     most = form.most_elements
     most = most if most >= _PROBES[1][0][0] else min(1 << most.bit_length() - 1, 2**14)
-    for lengths in dict.fromkeys(form.nearest(wanted, most) for wanted in _PROBES[rank]):
+
+    def probe_at(lengths: Lengths) -> Probe:
         case = SweptCase(setting, form, lengths)
-        yield (probe := Probe(case, bench.run(case, _PROBE_SECONDS)))
+        return Probe(case, bench.run(case, _PROBE_SECONDS))
+
+    shapes = list(dict.fromkeys(form.nearest(wanted, most) for wanted in _PROBES[rank]))
+    for lengths in shapes:
+        yield (probe := probe_at(lengths))
+        if probe.fits and lengths == shapes[0] and shapes[1:] and _leaves_an_end_unread(probe):
+            # A kernel that takes one axis for another fits only while that other axis is the longer one.
+            turned = probe_at(form.nearest(lengths[::-1], most))
+            if turned.misfit:
+                yield from (turned, probe_at(shapes[-1]))
         if probe.fits or isinstance(probe.result, InputError):
             return
+
+
+def _leaves_an_end_unread(probe: Probe) -> bool:
+    uses = probe.report.input_uses if probe.report else ()
+    return any(0 < use.reach < probe.case.size for use in uses)
 
 
 def _is_blind_to_axes(firsts: list[Probe]) -> bool:
@@ -181,16 +196,16 @@ def _doubt_ranks(doubted: list[list[Probe]], swept: list[Form]) -> str:
     ending = f"ends in {probe.misfit.code}" if probe.misfit else "gives an empty output"
     seen = f"The host accepts shapes of {axes}, but {axes_text(probe.case.lengths)} {ending}, and so do similar shapes."
     own = f"--shape {axes_text(probe.case.form.names)}"
+    flags = [f"--input {name}=SHAPE" for name in _open_inputs(probe)]
+    differing = f" If the inputs differ in shape, add {' '.join(flags)}, with shapes like MxN." if flags[1:] else ""
     if squares := next((probes[-1].case.form.names for probes in doubted if _fits_only_squares(probes)), None):
-        return f"{seen} If it is meant for square matrices, add --shape {axes_text((*squares[:-2], 'N', 'N'))}."
+        square = f" If it is meant for square matrices, add --shape {axes_text((*squares[:-2], 'N', 'N'))}."
+        return f"{seen}{square}{differing} If not, {own} shows the fault."
     if swept:
         meant = axes_text(swept[0].shape or ())
         return f"{seen} If it is meant only for {meant}, add --shape {meant}. If not, {own} shows the fault."
-    if len(names := _open_inputs(probe)) > 1:
-        flags = " ".join(f"--input {name}=SHAPE" for name in names)
-        return (
-            f"{seen} If the inputs differ in shape, add {flags}, with shapes like MxN. If not, {own} shows the fault."
-        )
+    if differing:
+        return f"{seen}{differing} If not, {own} shows the fault."
     return (
         f"{seen} Give the shapes that it is meant for, like --shape Bx16xN, and its attributes. {own} shows the fault."
     )
