@@ -172,3 +172,18 @@ def test_a_fault_in_a_run_that_is_cut_short_is_not_blamed_on_our_values(twins):
     report = twins("slow_far_loads", shape=1, timeout=0.05)
     assert (report.ending, report.failed) == (Ending.SLOW, True)
     assert "gm-read-oob" in [finding.code for finding in report.findings]
+
+
+def test_an_assertion_that_our_floats_break_is_no_error(twins):
+    made_up = twins("asserts_values", shape=100)
+    assert (made_up.ending, made_up.failed) == (Ending.NEEDS_FLAGS, False)
+    assert "--data y=" in made_up.reason
+    assert twins("asserts_values", shape=100, data={"y": "-2..-1"}).ok
+    for report in (twins("asserts_values", shape=100, data={"y": "1..2"}), twins("asserts_count", shape=100)):
+        assert "kernel-failed" in [finding.code for finding in report.findings]
+
+
+def test_a_scalar_that_the_kernel_does_not_expect_is_no_error(twins):
+    assert twins("known_scalars", shape=1).ending is Ending.NEEDS_FLAGS
+    assert twins("known_scalars", shape=1, data={"y": 2}).ok
+    assert twins("known_scalars", shape=1, data={"y": 3}).failed

@@ -1,17 +1,18 @@
 """Judges one launch: which runs to make, which findings to believe, and which check the values get."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 from tilecalc.limits import MAX_CORES, MAX_HELD_BYTES
-from tilecalc.native.binding import Binding, Operand
+from tilecalc.native.binding import Binding
 from tilecalc.native.diagnosis import shown_path
+from tilecalc.native.doubts import doubt_made_up_values, doubt_output_shapes, path_of, port_names
 from tilecalc.native.failures import HostRefusal, NotModelled, OperatorFault
+from tilecalc.native.judge_state import JudgeState
 from tilecalc.native.recording import Recording
 from tilecalc.native.setups import BoundOperator, Setup
 from tilecalc.native.trial import Conditions, Trial
-from tilecalc.native.values.arrays import is_inexact
 from tilecalc.native.values.checks import check_defined, check_golden
 from tilecalc.native.values.cores import POSITIVE, check_cores
 from tilecalc.native.values.elementwise import REPEATING, Probes, check_elementwise, check_reach
@@ -22,30 +23,10 @@ from tilecalc.results.findings import Finding
 from tilecalc.results.run_report import Ending, ValueCheck
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.launch import Launch
-from tilecalc.spec.shapes import format_shape
 
 _NO_GOLDEN = "--golden checks the formula too."
 # A probe is small, and takes milliseconds.
 _PROBE_SECONDS = 3.0
-
-
-@dataclass
-class JudgeState:
-    """What is known so far. The judge fills it in, so that it survives whatever stops the launch."""
-
-    ending: Ending = Ending.JUDGED
-    reason: str = ""
-    findings: list[Finding] = field(default_factory=list)
-    values: ValueCheck = "none"
-    values_text: str = ""
-    setup: Setup | None = None
-    trial: Trial | None = None
-    is_elementwise: bool = False
-    # The golden gave no finite value to compare.
-    is_void: bool = False
-
-    def stop(self, ending: Ending, reason: str) -> None:
-        self.ending, self.reason = ending, reason
 
 
 @dataclass(frozen=True)
@@ -75,7 +56,7 @@ class Judge:
             outcome.stop(Ending.NOT_MODELLED, str(gap))
         except OperatorFault as fault:
             outcome.findings = [fault.finding]
-            self._doubt_made_up_values(outcome, Style())
+            doubt_made_up_values(outcome, self.source.binding, Style(), self._rerun)
         return outcome
 
     def _judge(self, outcome: JudgeState, usual_style: Style) -> None:
@@ -92,8 +73,8 @@ class Judge:
         outcome.setup = trial.setup
         outcome.is_elementwise = check == "elementwise" or bool(self.launch.op) or self._is_large_elementwise(trial)
         self._judge_accesses(trial, outcome)
-        self._doubt_output_shapes(trial, outcome)
-        self._doubt_made_up_values(outcome, style)
+        doubt_output_shapes(outcome, trial, self.source.has_host)
+        doubt_made_up_values(outcome, binding, style, self._rerun)
         outcome.findings += _check_anything_is_written(trial, outcome)
         if not trial.holds_values:
             self._check_reach(trial, outcome)
@@ -154,7 +135,7 @@ class Judge:
         if first.status == "finished" if trial.holds_values else first.made_up_reads and first.status != "slow":
             trial.run_with_other_junk()
         second = trial.second.recording if trial.second else first
-        if not trial.holds_values and _path_of(first) != _path_of(second):
+        if not trial.holds_values and path_of(first) != path_of(second):
             outcome.findings = list(first.certain_findings)
             outcome.stop(
                 Ending.TOO_LARGE,
@@ -184,47 +165,7 @@ class Judge:
             f"{place}Not modelled: {recording.reason}. This is a limit of tilecalc, not a fault in your code.",
         )
 
-    def _doubt_output_shapes(self, trial: Trial, outcome: JudgeState) -> None:
-        """A shape that we guessed wrongly is not a fault. Wrong shape inference is a fault, but not the kernel's."""
-        for output in _misfit_outputs(trial, outcome.findings):
-            shape, flag = format_shape(output.shape), f"--result {output.port.name}=SHAPE"
-            if output in trial.setup.guessed:
-                outcome.findings = []
-                outcome.stop(
-                    Ending.NEEDS_FLAGS,
-                    f"Nothing gives the shape of {output.name}, and the kernel's stores do not fit our guess, "
-                    f"{shape}. Add {flag}.",
-                )
-            elif self.source.has_host and output.port.name not in trial.binding.results:
-                origin = (
-                    f" The shape of {output.name}, {shape}, comes from the operator's shape inference. "
-                    f"If that is wrong, {flag} replaces it."
-                )
-                outcome.findings = [
-                    replace(each, help=each.help + origin)
-                    if each.operand == output.name and each.code in (Code.UNCOVERED, Code.GM_WRITE_OOB)
-                    else each
-                    for each in outcome.findings
-                ]
-
-    def _doubt_made_up_values(self, outcome: JudgeState, style: Style) -> None:
-        """Keeps only the faults that stay the same when what we made up is changed."""
-        binding = self.source.binding
-        suspects = [operand for operand in binding.inputs if is_suspect(operand)]
-        if suspects:
-            names = _port_names([each for each in suspects if not is_inexact(each.dtype)] or suspects)
-            flags = " ".join(f"--data {name}=LO..HI" for name in names)
-            for other in (replace(style, other="zeros"), replace(style, other="counting")):
-                self._doubt(outcome, binding, other, f"values that tilecalc made up for {', '.join(names)}", flags)
-        if names := binding.unset_attrs:
-            changed = replace(binding, attrs={**binding.attrs, **dict.fromkeys(names, 1)})
-            flags = " ".join(f"--attr {name}=VALUE" for name in names)
-            self._doubt(outcome, changed, style, f"0 that tilecalc took for {', '.join(names)}", flags)
-
-    def _doubt(self, outcome: JudgeState, binding: Binding, style: Style, made_up: str, flags: str) -> None:
-        faults = [finding for finding in outcome.findings if finding.severity != "note"]
-        if not faults:
-            return
+    def _rerun(self, binding: Binding, style: Style) -> JudgeState:
         again = JudgeState()
         try:
             again.trial = self._trial(binding, self.chip, style)
@@ -233,14 +174,11 @@ class Judge:
             again.findings = [fault.finding]
         except (HostRefusal, NotModelled):
             pass
-        doubted = list(_not_repeated(faults, outcome.trial, again))
-        outcome.findings = [finding for finding in outcome.findings if finding not in doubted]
-        if error := next((finding for finding in doubted if finding.severity == "error"), None):
-            outcome.stop(Ending.NEEDS_FLAGS, f"There is {error.code}, but it changes with the {made_up}. Add {flags}.")
+        return again
 
     def _hint_on_refusal(self) -> str:
         binding = self.source.binding
-        guessed = _port_names([each for each in binding.inputs if is_suspect(each) and each.dtype.is_integer])
+        guessed = port_names([each for each in binding.inputs if is_suspect(each) and each.dtype.is_integer])
         hints = list(binding.assumptions)
         if guessed and len({(each.shape, each.dtype) for each in binding.inputs}) > 1:
             hints.append(f"If the host reads {guessed[-1]}, give its values with --data.")
@@ -282,20 +220,9 @@ class Judge:
         findings, sentence, outcome.is_void = check_golden(trial, wanted, name, self.launch)
         if not outcome.is_void:
             return findings, sentence
-        flags = " ".join(f"--data {name}=LO..HI" for name in _port_names(trial.binding.inputs))
+        flags = " ".join(f"--data {name}=LO..HI" for name in port_names(trial.binding.inputs))
         outcome.stop(Ending.NEEDS_FLAGS, f"For the inputs that tilecalc made up, {name} is never finite. Add {flags}.")
         return None, "Not checked."
-
-
-def _misfit_outputs(trial: Trial, findings: Sequence[Finding]) -> Iterator[Operand]:
-    """A kernel that writes half of an output or less, or twice as much, most likely means another shape."""
-    written_bytes = sum(core.output_bytes for core in trial.first.recording.cores)
-    writes_more = written_bytes >= 2 * sum(each.size_bytes for each in trial.outputs)
-    for output in trial.outputs:
-        faults = {each.code: each.count or 0 for each in findings if each.operand == output.name}
-        writes_less = output.size / 2 <= faults.get(Code.UNCOVERED, 0) < output.size
-        if writes_less or (writes_more and Code.GM_WRITE_OOB in faults):
-            yield output
 
 
 def _check_anything_is_written(trial: Trial, outcome: JudgeState) -> list[Finding]:
@@ -321,31 +248,5 @@ def _require_block_dim(setup: Setup) -> None:
         )
 
 
-def _port_names(operands: Sequence[Operand]) -> list[str]:
-    return list(dict.fromkeys(operand.port.name for operand in operands))
-
-
 def _has_finished(trial: Trial) -> bool:
     return trial.second is not None and trial.second.recording.status == "finished"
-
-
-def _path_of(recording: Recording) -> tuple[object, ...]:
-    return recording.status, recording.trace_hash, [_identity(finding) for finding in recording.findings]
-
-
-def _identity(finding: Finding) -> tuple[object, ...]:
-    return finding.code, finding.file, finding.line, finding.core, finding.operand, finding.elements, finding.count
-
-
-def _not_repeated(faults: list[Finding], trial: Trial | None, again: JudgeState) -> Iterator[Finding]:
-    # How often a fault occurs before the time is up has nothing to do with the values.
-    is_cut = any(each and each.first.recording.status == "slow" for each in (trial, again.trial))
-
-    def identity(finding: Finding) -> tuple[object, ...]:
-        return _identity(replace(finding, count=None) if is_cut else finding)
-
-    repeated = set(map(identity, again.findings))
-    lost = [finding for finding in faults if identity(finding) not in repeated]
-    # Zeros can hide an undefined value, as in 0 * junk. If the accesses are the same, the fault is still there.
-    has_same_path = trial and again.trial and _path_of(trial.first.recording) == _path_of(again.trial.first.recording)
-    return (finding for finding in lost if not (has_same_path and finding.code is Code.UNDEFINED_VALUE))

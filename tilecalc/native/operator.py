@@ -16,7 +16,8 @@ from tilecalc.native.diagnosis import shown_path
 from tilecalc.native.folder import find_operator
 from tilecalc.native.host import Host
 from tilecalc.native.hosted import Hosted
-from tilecalc.native.judge import Judge, JudgeState
+from tilecalc.native.judge import Judge
+from tilecalc.native.judge_state import JudgeState
 from tilecalc.native.recording import Recording, SourceLine
 from tilecalc.native.setups import BoundOperator
 from tilecalc.native.timing import Detail, timed

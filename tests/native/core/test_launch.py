@@ -54,3 +54,14 @@ def test_the_kernel_gets_the_workspace_after_the_systems_part(asked, codes):
     result = run(PROGRAM, [], [((1,), np.int64)], [99], workspace_bytes=asked, framework_launch=True)
     assert result.codes == codes
     assert asked < 2**24 or result.outputs[0].tolist() == [5]
+
+
+def test_the_memory_for_reported_shapes_has_no_system_part():
+    program = "void kernel(uint8_t** tensors, const int64_t*) { tensors[0][0] = 7; tensors[1][0] = 9; }"
+    memories = [
+        Memory("numbers", "tiling", 8, 8, SharedBytes.of(bytes(8))),
+        Memory("shapes", "workspace", 72),
+        Memory("workspace", "workspace", 2**24 + 32),
+    ]
+    recording = run_kernel(KernelRequest(build(program), memories, [0, 1, 2], 1, 48, 196_352, framework_launch=True))
+    assert (recording.status, recording.findings) == ("finished", ())

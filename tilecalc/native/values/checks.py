@@ -33,7 +33,7 @@ def check_defined(trial: Trial) -> Iterator[Finding]:
                 f"{output.name}[{found.start}:{found.stop}] depends on memory that was never loaded or computed.",
                 "Check each load and each call that leads to this store: it must cover as many elements as the "
                 "store, and a sum must leave out the padding. Every variable and sum, also one by atomic add, must "
-                "start from a value that you set.",
+                f"start from a value that you set. If the caller fills the output first, add --data {output.name}=0.",
             )
 
 

@@ -36,7 +36,7 @@ class Style:
     # With 2, repeating values use only the smaller half of their choices.
     narrowing: int = 1
     # Other values, to see whether a fault follows them.
-    other: Literal["", "zeros", "counting", "constant"] = ""
+    other: Literal["", "zeros", "counting", "constant", "ones", "negative"] = ""
 
 
 def _generator(*seeds: object) -> np.random.Generator:
@@ -50,6 +50,10 @@ def is_chosen_by_us(operand: Operand) -> bool:
 def is_suspect(operand: Operand) -> bool:
     """Whether made-up values might be invalid for this input: it may hold indices, a mask, lengths or a setting."""
     return operand.data is None and (not is_inexact(operand.dtype) or operand.size == 1)
+
+
+def is_made_up_float(operand: Operand) -> bool:
+    return operand.data is None and is_inexact(operand.dtype)
 
 
 class Inputs:
@@ -73,10 +77,12 @@ class Inputs:
         length = min(operand.size, PERIOD)
         if self.style.other == "constant":
             return converted(self._drawn(operand, 1), operand.dtype)
-        if self.style.other and is_suspect(operand):
-            return converted(
-                np.arange(length) * (self.style.other == "counting") + is_inexact(operand.dtype), operand.dtype
-            )
+        if self.style.other in ("ones", "negative") and is_made_up_float(operand):
+            return converted(np.array([1 if self.style.other == "ones" else -1]), operand.dtype)
+        if self.style.other in ("zeros", "counting") and is_suspect(operand):
+            # A float may be a divisor, so it gets 1 and 2 instead of 0.
+            first = is_inexact(operand.dtype) * (1 + (self.style.other == "counting"))
+            return converted(np.arange(length) * (self.style.other == "counting") + first, operand.dtype)
         if not self.style.repeating or operand.size <= 1:
             return converted(self._drawn(operand, length), operand.dtype)
         choices = self._drawn(operand, self.choice_count(operand.shape))

@@ -166,6 +166,18 @@ private:
                 PipeBarrier<PIPE_V>();
                 if (form == Form::uses_what_is_past) Add(sum, sum, spare[8], 8);
                 return;
+            case Form::asserts_values:
+                PipeBarrier<PIPE_ALL>();
+                for (uint32_t at = 0; at < count; ++at) ascendc_assert(other.GetValue(at) < 0.0F, "y is negative");
+                return;
+            case Form::asserts_count:
+                ascendc_assert(count % 8 == 0, "whole blocks");
+                return;
+            case Form::known_scalars:
+                PipeBarrier<PIPE_ALL>();
+                if (other.GetValue(0) == 2.0F) Duplicate(spare, 1.0F, 8);
+                PipeBarrier<PIPE_V>();
+                return Add(sum, sum, spare, 1);
             case Form::reciprocal:
                 return Reciprocal(other, sum, count);  // reciprocal
             case Form::many_bursts:
