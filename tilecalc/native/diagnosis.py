@@ -47,8 +47,10 @@ _SCOPE_MARKS = {
     r"|\b(BRC|REDUCE)_\w*(DECL|SEL)",
     "communication": r"\bHccl|\bMc2|\bMC2",
 }
-# The compiler's own instructions, which the reference does not list.
-_INTRINSIC = re.compile(r"v[a-z][a-z0-9_]{1,24}|(set|get|copy|wait|pipe|load|dcci|ffts)_\w+|asc_\w+|__\w+")
+# The compiler's own instructions and the toolkit's inner functions, which the reference does not list.
+_INTRINSIC = re.compile(
+    r"v[a-z][a-z0-9_]{1,24}|(set|get|copy|wait|pipe|load|dcci|ffts)_\w+|asc_\w+|__\w+|DataCopy\w*Impl"
+)
 
 
 def shown_path(path: str | Path) -> str:

@@ -101,6 +101,22 @@ BENCH = Bench(
         Case(f"Reciprocal(d, a, {N})", leading(lambda d, a, b: 1 / a), rtol=0.003),
         # A count of 32-bit words is taken as one of 16-bit lanes.
         Case("And(d, a, b, 100)", lambda d, a, b: (a & b)[:50], i32),
+        Case("Or(d, a, b, 100)", lambda d, a, b: (a | b)[:200], u8, codes={"unsupported"}),
+        # Calls as function pointers.
+        Case(
+            "using L = const decltype(d)&; void (*volatile call)(L, L, L, const int32_t&) = Sub; call(d, a, b, 100)",
+            lambda d, a, b: (a - b)[:100],
+        ),
+        Case(
+            "using L = const decltype(d)&; void (*call)(L, L, const float&, const int32_t&) = Muls<float>;"
+            "call(d, a, 3, 100)",
+            lambda d, a, b: a[:100] * 3,
+        ),
+        Case(
+            "using L = const decltype(d)&; void (*call)(L, L, uint32_t) = Tanh; call(d, a, 100)",
+            lambda d, a, b: np.tanh(a[:100]),
+            rtol=1e-6,
+        ),
         Case("d = a | b", lambda d, a, b: a | b, u32),
         Case("d = a & b", lambda d, a, b: a & b, i16),
         Case("d = a + b", lambda d, a, b: a + b),

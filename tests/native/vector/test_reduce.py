@@ -68,6 +68,12 @@ BENCH = Bench(
                     dtype,
                 ),
                 case(
+                    "ReduceSum(t, a, t, 99); int64_t bits = GetAccVal();"
+                    "d.SetValue(0, *reinterpret_cast<decltype(d)::PrimType*>(&bits))",
+                    lambda d, a, b: [a[:99].sum()],
+                    dtype,
+                ),
+                case(
                     "ReduceSum(t, a, t, 99); d.SetValue(0, GetAccVal<decltype(d)::PrimType>())",
                     lambda d, a, b: [a[:99].sum()],
                     dtype,

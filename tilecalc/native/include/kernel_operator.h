@@ -1,6 +1,7 @@
 // tilecalc's stand-in for the Ascend C kernel API: the vector core of arch 2201.
 #pragma once
 
+#include "tilecalc/kernel/addressable.h"
 #include "tilecalc/kernel/base.h"
 #include "tilecalc/kernel/copy.h"
 #include "tilecalc/kernel/debug.h"

@@ -105,7 +105,8 @@ public:
         return true;
     }
 
-    template <typename T>
+    // With no type, a kernel only waits.
+    template <typename T = uint8_t>
     LocalTensor<T> DeQue(tilecalc::Site site = tilecalc::Site::here()) {
         return DeQue<from, to, T>(site);
     }

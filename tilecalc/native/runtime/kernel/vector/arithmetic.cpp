@@ -189,6 +189,14 @@ void check_shift(const char* name, const Local& src, uint64_t scalar_bits, Site 
     }
 }
 
+void warn_of_16_bit_lanes(const char* name, DType dtype, Site site) {
+    if (Finding* finding = report("unsupported", site, Severity::Warning)) {
+        finding->message =
+            text(name, " is not meant for ", dtype, ". The device takes its count as one of 16-bit lanes.");
+        finding->help = "Use ReinterpretCast<uint16_t>, and give the count in 16-bit lanes.";
+    }
+}
+
 void note_low_precision(const char* name, Arithmetic operation, Site site) {
     if (Finding* finding = report("low-precision", site, Severity::Note)) {
         finding->message = text(name, " gives about 9 significant bits, so a result may be off by 0.3%.");
@@ -203,7 +211,8 @@ void vector_binary(const char* name, Arithmetic operation, Extent extent, Stride
                    Site site) {
     const DType source = src0.tensor.dtype;
     const bool is_logic = operation == Arithmetic::And || operation == Arithmetic::Or;
-    if (is_logic && extent.form == Extent::Form::Count && rule(name, site).allows(source, "as_16_bit_lanes")) {
+    if (is_logic && extent.form == Extent::Form::Count && !rule(name, site).allows(source)) {
+        if (!rule(name).allows(source, "as_16_bit_lanes")) warn_of_16_bit_lanes(name, source, site);
         return vector_binary(name, operation, extent, {as_16_bit_lanes(dst.tensor)}, {as_16_bit_lanes(src0.tensor)},
                              {as_16_bit_lanes(src1.tensor)}, site);
     }

@@ -146,6 +146,8 @@ void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
 
 TILECALC_LAST_SUM(GetReduceRepeatSumSpr)
 TILECALC_LAST_SUM(GetAccVal)
+// The register's bits.
+inline int64_t GetAccVal(TILECALC_SITE) { return static_cast<int64_t>(tilecalc::bits_of(GetAccVal<float>(site))); }
 TILECALC_LAST_EXTREME(GetReduceRepeatMaxMinSpr)
 TILECALC_LAST_EXTREME(GetReduceMaxMinCount)
 
