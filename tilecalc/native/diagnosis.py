@@ -110,7 +110,7 @@ def _unknown_name(message: str) -> tuple[str, str]:
 
 def _gap(message: str, source: str, place: str, report: str, failing_file: str) -> NotModelled | None:
     name, owner = _unknown_name(message)
-    part = _reference_names().get(name) if not owner or _TOOLKIT_OWNER.match(owner) else None
+    part = _reference_names().get(name.removesuffix("Impl")) if not owner or _TOOLKIT_OWNER.match(owner) else None
     marked = next(
         (scope for scope, marks in _SCOPE_MARKS.items() if re.search(marks, f"{source} {name} {name}::")), None
     )

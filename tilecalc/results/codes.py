@@ -198,8 +198,8 @@ class Code(str, Enum):
         "unsupported",
         "error",
         "The chip does not have the call, op or dtype, or a line of the kernel works only on a CPU.",
-        "Other tiling values cannot fix this. `tilecalc socs` shows which chips have DataCopyPad and Broadcast. And and "
-        "Or with a count run on any dtype, as 16-bit lanes, so for them this is only a warning.",
+        "Other tiling values cannot fix this. `tilecalc socs` shows which chips have DataCopyPad and Broadcast. With a "
+        "count, the calls `And` and `Or` run on any dtype, as 16-bit lanes. So for them this is only a warning.",
         "plan --shape 4096 --scheme block-factor --soc Ascend310P3",
     )
     NO_PLAN = (

@@ -113,7 +113,7 @@ BENCH = Bench(
             lambda d, a, b: a[:100] * 3,
         ),
         Case(
-            "using L = const decltype(d)&; void (*call)(L, L, uint32_t) = Tanh; call(d, a, 100)",
+            "using L = const decltype(d)&; void (*call)(L, L, uint32_t) = Tanh<float, false>; call(d, a, 100)",
             lambda d, a, b: np.tanh(a[:100]),
             rtol=1e-6,
         ),

@@ -4,11 +4,18 @@
 #include "tilecalc/kernel/library.h"
 #include "tilecalc/kernel/vector/all.h"
 
-// `Dst` is a reference only when it is deduced from a pointer's type, so a direct call never takes this form.
+#define TILECALC_CALLER tilecalc::Site::at_code(static_cast<char*>(__builtin_return_address(0)) - 1)
+
+// `Dst` is a reference only when it is deduced from a pointer's type, so a direct call never takes these forms.
 #define TILECALC_ADDRESSABLE(Name)                                                                                    \
     template <typename T = void, typename Dst, typename... Rest, std::enable_if_t<std::is_reference_v<Dst>, int> = 0> \
     __attribute__((noinline)) void Name(Dst dst, Rest... rest) {                                                      \
-        AscendC::Name(dst, rest..., tilecalc::Site::at_code(static_cast<char*>(__builtin_return_address(0)) - 1));    \
+        AscendC::Name(dst, rest..., TILECALC_CALLER);                                                                 \
+    }                                                                                                                 \
+    template <typename T, bool flag, typename Dst, typename... Rest,                                                  \
+              std::enable_if_t<std::is_reference_v<Dst>, int> = 0>                                                    \
+    __attribute__((noinline)) void Name(Dst dst, Rest... rest) {                                                      \
+        AscendC::Name<T, flag>(dst, rest..., TILECALC_CALLER);                                                        \
     }
 
 namespace AscendC {
@@ -77,3 +84,4 @@ TILECALC_ADDRESSABLE(Xor)
 }  // namespace AscendC
 
 #undef TILECALC_ADDRESSABLE
+#undef TILECALC_CALLER
