@@ -12,6 +12,7 @@ void Apply(const LocalTensor<float>& tensor, int32_t count) {
 
 void kernel(uint8_t** tensors, const int64_t* n) {
     static_assert(std::is_same_v<__bf16, bfloat16_t>);
+    PRELOAD(2);
     TPipe pipe;
     TQue<TPosition::VECIN, 1> queue;
     pipe.InitBuffer(queue, 1, 32);

@@ -93,6 +93,7 @@ inline void InitSocState() {}
 
 // Hints, which change no result.
 inline void ICachePreLoad(int64_t) {}
+#define PRELOAD(length) AscendC::ICachePreLoad(length)
 inline int64_t GetICachePreloadStatus() { return 0; }
 template <typename T>
 void DataCachePreload(const GlobalTensor<uint64_t>&, T) {}
