@@ -50,6 +50,7 @@ def test_a_findings_file_opens_from_the_working_directory(cli, monkeypatch):
     result = cli("run", "twins", "--attr", "form=odd_slice", "--shape", 8, "-f", "json")
     [finding] = json.loads(result.stdout)["findings"]
     assert (result.exit_code, finding["file"]) == (1, "twins/op_kernel/twins.cpp")
+    assert finding["related"] is None
     assert "// odd_slice" in Path(finding["file"]).read_text().splitlines()[finding["line"] - 1]
 
 

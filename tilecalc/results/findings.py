@@ -37,8 +37,6 @@ class Finding:
         return self.severity_override or CODES[self.code].severity
 
     def to_dict(self) -> dict[str, Any]:
-        related = self.related and {"file": self.related[0], "line": self.related[1]}
-        source = {"file": self.file, "line": self.line, "related": related}
         return {
             "code": str(self.code),
             "severity": self.severity,
@@ -49,7 +47,12 @@ class Finding:
             "operand": self.operand,
             "elements": self.elements and list(self.elements),
             "count": self.count,
-        } | {key: value for key, value in source.items() if value is not None}
+        }
+
+    def to_source_dict(self) -> dict[str, Any]:
+        """For operator source. Every finding has the keys of its place, so that a reader need not test for them."""
+        related = self.related and {"file": self.related[0], "line": self.related[1]}
+        return self.to_dict() | {"file": self.file, "line": self.line, "related": related}
 
 
 _RANK = {code: rank for rank, code in enumerate(CODES)}
