@@ -103,7 +103,7 @@ def _document(path: Path) -> dict[str, Any]:
         raise NotACaseFile(path, 'Not a config: a config is a table, like {"cases": [{"shape": "32x8"}]}.')
     if "format_version" in document and "ok" in document:
         raise NotACaseFile(path, "Not a config, but a report. To check a report's case, put it under cases.")
-    if path.name == SWEEP_SETTINGS_FILE and isinstance(document.get("cases", 0), int):
+    if path.name == SWEEP_SETTINGS_FILE and not holds_cases(document):
         raise NotACaseFile(path, "Not a config, but the settings of an operator's sweep.")
     # A misspelt `cases` must not make a config look like some other file.
     if not any(_looks_like_cases(key, value) for key, value in document.items()):
@@ -123,6 +123,11 @@ def _require_operator(path: Path, named: object, dialect: Dialect) -> None:
     if named is not None and named != dialect.operator:
         fix = f"not for {dialect.operator}." if dialect.operator else "so give its folder with --operator."
         raise NotACaseFile(path, f"Its cases are for the operator {quoted(named)}, {fix}")
+
+
+def holds_cases(document: dict[str, Any]) -> bool:
+    """Tells a config from the settings of a sweep, in which `cases` is a number."""
+    return any(isinstance(value, list | dict) and _looks_like_cases(key, value) for key, value in document.items())
 
 
 def _looks_like_cases(key: str, value: object) -> bool:
