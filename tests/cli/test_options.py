@@ -57,3 +57,22 @@ def test_every_case_key_is_a_flag():
 def test_help_fits_80_columns(cli, command):
     result = cli(command, "-h")
     assert result.exit_code == 0 and max(map(len, result.stdout.splitlines())) <= 80
+
+
+@pytest.mark.parametrize(
+    ("flag", "first", "same", "other"),
+    [
+        ("--dtype", "fp16", "float16", "fp32"),
+        ("--ub", "192KiB", "196608", "64KiB"),
+        ("--soc", "910B1", "Ascend910B1", "310P3"),
+    ],
+)
+def test_a_flag_may_be_repeated_only_with_the_same_value(cli, flag, first, same, other):
+    assert cli("plan", "--shape", 128, flag, first, flag, same).exit_code == 0
+    assert "is given as both" in cli("plan", "--shape", 128, flag, first, flag, other).stderr
+
+
+@pytest.mark.parametrize("command", [("check", "configs/guide.toml"), ("sweep", "--scheme", "coef")])
+def test_a_timeout_needs_a_host_command(cli, command):
+    result = cli(*command, "--host-timeout", 3)
+    assert result.exit_code == 2 and "without --host-cmd" in result.stderr

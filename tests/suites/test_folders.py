@@ -12,6 +12,7 @@ OTHERS = {
     "notes.csv": "名称,说明\n加法,无\n".encode("gbk"),
     "wide.csv": "a,b\n".encode("utf-16"),
     "notes.toml": 'title = "说明"'.encode("gbk"),
+    "model.json": '{"inputs": [{"name": "x", "shape": [1, 2], "dtype": "float16"}], "outputs": []}',
     "tool.toml": "[defaults]\ncolour = true\n",
 }
 BROKEN = {

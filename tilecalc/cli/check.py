@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tilecalc.cli.host_options import host_options
+from tilecalc.cli.host_options import host_options, refuse_lone_timeout
 from tilecalc.cli.operator_options import LAUNCH_FLAGS, build_options, launch_keys_named_as_flags, launch_options
 from tilecalc.cli.options import (
     CASE_FLAGS,
@@ -71,6 +71,7 @@ def _model_check(
     from tilecalc.suites.check import Check
     from tilecalc.suites.jobs import Settings
 
+    refuse_lone_timeout(host_cmd)
     if host_cmd is not None:
         refuse_recipe_flags(flags, "--host-cmd")
     return Check(paths, Settings(_subject(host_cmd, host_timeout), _overrides(flags), strict, update, encoding))

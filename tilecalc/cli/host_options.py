@@ -2,7 +2,7 @@
 
 import click
 
-from tilecalc.cli.options import Command
+from tilecalc.cli.options import Command, without_flags
 
 DEFAULT_TIMEOUT_SECONDS = 5.0
 _LONGEST_TIMEOUT_SECONDS = 3600
@@ -13,6 +13,11 @@ def _checked_timeout(_context: click.Context, _parameter: click.Parameter, secon
     if not 0 < seconds <= _LONGEST_TIMEOUT_SECONDS:
         raise click.BadParameter(f"{seconds:g} is not above 0 and at most {_LONGEST_TIMEOUT_SECONDS}.")
     return seconds
+
+
+def refuse_lone_timeout(host_cmd: str | None) -> None:
+    if host_cmd is None:
+        without_flags({}, {"host_timeout"}, "has no effect without --host-cmd. Remove it.")
 
 
 def host_options(command: Command) -> Command:

@@ -141,10 +141,24 @@ def refuse_repeated_flags(command: click.Command, arguments: list[str]) -> None:
     lenient = click.Command(None, params=[*collecting, *(each for each in command.params if each not in single)])
     values, _, _ = lenient.make_parser(click.Context(lenient, resilient_parsing=True)).parse_args(list(arguments))
     for option in single:
-        if len(given := list(dict.fromkeys(values.get(str(option.name), ())))) > 1:
-            raise InputError(
-                f"{option.opts[-1]}: is given as both {quoted(given[0])} and {quoted(given[1])}. Keep one."
-            )
+        key, given = str(option.name), values.get(str(option.name), ())
+        for other in given[1:]:
+            if _meaning(key, other) != _meaning(key, given[0]):
+                raise InputError(
+                    f"{option.opts[-1]}: is given as both {quoted(given[0])} and {quoted(other)}. Keep one."
+                )
+
+
+def _meaning(key: str, text: str) -> object:
+    """fp16 and float16 are one value."""
+    from pydantic import TypeAdapter
+
+    from tilecalc.spec.case import Case
+
+    try:
+        return TypeAdapter(Case.model_fields[key].rebuild_annotation()).validate_python(text)
+    except (KeyError, ValueError, InputError):
+        return text
 
 
 def refuse_recipe_flags(flags: dict[str, Any], values_flag: str | None) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tilecalc.cli.command_line import typed_command
-from tilecalc.cli.host_options import host_options
+from tilecalc.cli.host_options import host_options, refuse_lone_timeout
 from tilecalc.cli.operator_options import LAUNCH_FLAGS, build_options, launch_options
 from tilecalc.cli.options import (
     CASE_FLAGS,
@@ -156,6 +156,7 @@ def _sweep_scheme(
     from tilecalc.suites.sweep.run import Sweep
     from tilecalc.suites.sweep.scheme_space import SchemeSpace
 
+    refuse_lone_timeout(host_cmd)
     refuse_recipe_flags(flags, None if host_cmd is None else "--host-cmd")
     with keys_named_as_flags():
         space = SchemeSpace(keys_without_shapes(flags), pattern)

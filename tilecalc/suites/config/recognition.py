@@ -24,6 +24,9 @@ def why_not_a_config(path: Path) -> str | None:
             # Without its NUL bytes, UTF-16 shows its keys too.
             start = b"\n" + stream.read(MAX_CONFIG_BYTES).replace(b"\0", b"")
         return None if _CASES_KEY.search(start) else "Not a config: it cannot be parsed, and names no cases."
+    if isinstance(document, dict) and "outputs" in document and "cases" not in document:
+        # Descriptions of operators and models have inputs with shapes too.
+        return "Not a config: it describes inputs and outputs."
     if isinstance(document, dict) and (_is_case(document) or any(map(_holds_cases, document.items()))):
         return None
     return "Not a config: its keys are those of another program."
