@@ -41,6 +41,8 @@ TWINS = [
     Twin("no_core_offset", "wrong-value", "1000"),
     Twin("eight_cores_no_core_offset", "wrong-value", "1000", passing="eight_cores"),
     Twin("no_step_offset", "wrong-value", "300000"),
+    Twin("slot_as_offset", "wrong-value", "500000"),
+    Twin("narrow_wrap_31", "gm-read-oob", "1200000000", dtype="float16"),
     Twin("tanh_without_room", "ub-overflow", "1000", passing="tanh"),
     # The other codes.
     Twin("short_sum", "undefined-value", "1001"),

@@ -8,6 +8,7 @@ from pathlib import Path
 
 SOC_NAMES = ("ascend910b", "ascend910_93")
 _REPOSITORY_TABLE = "scripts/kernel/binary_config/ascendc_config.json"
+_MODE_MACROS = ("HIGH_PERFORMANCE", "HIGH_PRECISION")
 _AUTO_SYNC_OFF = re.compile(r"--cce-auto-sync=(off|false)", re.IGNORECASE)
 _COMMAND = re.compile(r"\b(\w+)\s*\(([^()]*)\)")
 _OPTION_COMMANDS = ("add_kernel_sources", "add_ops_compile_options", "npu_op_kernel_options")
@@ -22,11 +23,11 @@ class KernelOptions:
     source: str = ""
     impl_mode: str = "high_performance"
 
-    @property
-    def framework_defines(self) -> list[str]:
-        """What the toolkit's build defines for the kernel of an operator with an OpDef."""
-        modes = [mode for mode in ("high_performance", "high_precision") if mode in self.impl_mode]
-        return [*(f"{mode.upper()}=1" for mode in modes), "DETERMINISTIC_MODE=0"]
+    def framework_defines(self, users_defines: Sequence[str]) -> list[str]:
+        """What the toolkit defines for the kernel of an operator with an OpDef. A user's mode replaces its own."""
+        is_chosen = any(each.partition("=")[0] in _MODE_MACROS for each in users_defines)
+        modes = [] if is_chosen else [macro for macro in _MODE_MACROS if macro.lower() in self.impl_mode]
+        return [*(f"{macro}=1" for macro in modes), "DETERMINISTIC_MODE=0"]
 
     def add(self, words: Sequence[str]) -> None:
         for word in words:

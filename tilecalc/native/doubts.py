@@ -88,7 +88,7 @@ def _doubt_assertion(outcome: JudgeState, binding: Binding, style: Style, rerun:
         flags = " ".join(f"--data {name}=FILE.npy" for name in names)
         outcome.stop(
             Ending.NEEDS_FLAGS,
-            f"{stop.message} That depends on the values that tilecalc made up. Add {flags}, or a range LO..HI.",
+            f"{stop.message} That may be due to the values that tilecalc made up. Add {flags}, or a range LO..HI.",
         )
 
 

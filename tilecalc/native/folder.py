@@ -215,7 +215,7 @@ def _with_host(
         kernel_sources=tuple(sorted(kernels, key=likelihood)),
         include_dirs=tuple(dict.fromkeys(each for each in (*includes, *own, *common) if each.is_dir())),
         defines=defines,
-        kernel_defines=(*options.framework_defines, *options.defines),
+        kernel_defines=(*options.framework_defines(defines), *options.defines),
         auto_sync=options.auto_sync,
         repository=repository,
     )

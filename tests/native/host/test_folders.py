@@ -112,6 +112,11 @@ def test_the_mode_of_the_build_is_a_macro(tmp_path, cmake, mode, macro):
     assert in_repository(tmp_path, cmake, table).kernel_defines == (macro, "DETERMINISTIC_MODE=0")
 
 
+def test_the_users_mode_replaces_that_of_the_build():
+    folder = find_operator(HERE / "echo", defines=["HIGH_PRECISION=1"])
+    assert "HIGH_PERFORMANCE=1" not in folder.kernel_defines
+
+
 def in_repository(tmp_path, cmake, table):
     repository = {
         "build.sh": "",

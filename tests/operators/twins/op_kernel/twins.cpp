@@ -28,6 +28,8 @@ public:
             CopyIn(xQueue, xGm[start + offset], count);
             int64_t yOffset = (lacksCore ? 0 : start) + (form == Form::no_step_offset ? 0 : offset);
             if (form == Form::input_wrap_32) yOffset = static_cast<uint32_t>(yOffset * sizeof(T)) / sizeof(T);
+            if (form == Form::slot_as_offset) yOffset = start + offset / tiling.tile % 2 * tiling.tile;
+            if (form == Form::narrow_wrap_31 && sizeof(T) == 2) yOffset = static_cast<int32_t>(yOffset * 2) / 2;
             CopyIn(yQueue, yGm[yOffset], count);
             Compute(count);
             if (form == Form::fails_on_probes && tiling.length % 16 == 0) wild[0] = 1;

@@ -12,7 +12,8 @@
     F(never_set) F(spare_buffer) F(spare_buffer_used) F(shifted_overlap) F(reciprocal) F(rounded_up) F(rounded_down) \
     F(all_cores) F(empty_buffer) F(many_bursts) F(many_buffers) F(no_cores) F(prints) F(branches) F(fails_on_probes) \
     F(reads_past) F(uses_what_is_past) F(slow_far_loads) F(asserts_values) F(asserts_count) F(known_scalars) \
-    F(input_wrap_32) F(writes_input) F(unset_member) F(junk_minimum) F(padded_sum) F(padded_maximum)
+    F(input_wrap_32) F(writes_input) F(unset_member) F(junk_minimum) F(padded_sum) F(padded_maximum) \
+    F(slot_as_offset) F(narrow_wrap_31)
 // clang-format on
 
 #define TWINS_ENUMERATOR(name) name,

@@ -18,8 +18,8 @@ def swept(form, **flags):
 
 @pytest.mark.parametrize("twin", [each for each in TWINS if each.severity != "note"], ids=lambda twin: twin.form)
 def test_a_fault_is_found(twin):
-    # Fewer cases are the first of the usual ones. Only two faults need the time for the largest tensors.
-    sweep = swept(twin.form, cases=60, budget=24 if twin.form.endswith("wrap_32") else 1)
+    # Fewer cases are the first of the usual ones. Only the wraps need the time for the largest tensors.
+    sweep = swept(twin.form, cases=60, budget=24 if "wrap_3" in twin.form else 1)
     found = sweep.failures if twin.severity == "error" else sweep.warnings
     assert twin.code in [fault.finding.code for fault in found], (sweep.verdict, sweep.reason)
 

@@ -21,7 +21,8 @@ _FRUITLESS_DRAWS = 200
 def try_ordinary(state: SweepState, grounds: list[Ground]) -> None:
     for ground in grounds:
         start, scale = ground.starts[0], ground.scale
-        size = min(scale.cores * scale.tiles[0] * 5 // 4 + 3, start.form.most_elements)
+        # The third tile of a core is the first to reuse a double buffer.
+        size = min(scale.cores * scale.tiles[0] * 9 // 4 + 3, start.form.most_elements)
         deep = start.at(start.form.filled(size, scale.tiles[0] + 3))
         state.attempt_needed(deep, DEEP_HELD_BYTES)
     for case in in_turn(_ordinary_cases(state, ground) for ground in grounds):
