@@ -141,7 +141,8 @@ def refuse_repeated_flags(command: click.Command, arguments: list[str]) -> None:
     lenient = click.Command(None, params=[*collecting, *(each for each in command.params if each not in single)])
     values, _, _ = lenient.make_parser(click.Context(lenient, resilient_parsing=True)).parse_args(list(arguments))
     for option in single:
-        key, given = str(option.name), values.get(str(option.name), ())
+        key = str(option.name)
+        given = list(dict.fromkeys(values.get(key, ())))
         for other in given[1:]:
             if _meaning(key, other) != _meaning(key, given[0]):
                 raise InputError(

@@ -79,10 +79,11 @@ class Inputs:
             return converted(self._drawn(operand, 1), operand.dtype)
         if self.style.other in ("ones", "negative") and is_made_up_float(operand):
             return converted(np.array([1 if self.style.other == "ones" else -1]), operand.dtype)
-        if self.style.other in ("zeros", "counting") and is_suspect(operand):
-            # A float may be a divisor, so it gets 1 and 2 instead of 0.
-            first = is_inexact(operand.dtype) * (1 + (self.style.other == "counting"))
-            return converted(np.arange(length) * (self.style.other == "counting") + first, operand.dtype)
+        # A float may be a divisor, so it gets 1 and 2 instead of 0.
+        if self.style.other == "zeros" and is_suspect(operand):
+            return converted(np.full(length, 1 if is_inexact(operand.dtype) else 0), operand.dtype)
+        if self.style.other == "counting" and is_suspect(operand):
+            return converted(np.arange(length) + (2 if is_inexact(operand.dtype) else 0), operand.dtype)
         if not self.style.repeating or operand.size <= 1:
             return converted(self._drawn(operand, length), operand.dtype)
         choices = self._drawn(operand, self.choice_count(operand.shape))

@@ -103,7 +103,7 @@ def _document(path: Path) -> dict[str, Any]:
         raise NotACaseFile(path, 'Not a config: a config is a table, like {"cases": [{"shape": "32x8"}]}.')
     if "format_version" in document and "ok" in document:
         raise NotACaseFile(path, "Not a config, but a report. To check a report's case, put it under cases.")
-    if path.name == SWEEP_SETTINGS_FILE and not holds_cases(document):
+    if path.name == SWEEP_SETTINGS_FILE and not has_tables_of_cases(document):
         raise NotACaseFile(path, "Not a config, but the settings of an operator's sweep.")
     # A misspelt `cases` must not make a config look like some other file.
     if not any(_looks_like_cases(key, value) for key, value in document.items()):
@@ -125,7 +125,7 @@ def _require_operator(path: Path, named: object, dialect: Dialect) -> None:
         raise NotACaseFile(path, f"Its cases are for the operator {quoted(named)}, {fix}")
 
 
-def holds_cases(document: dict[str, Any]) -> bool:
+def has_tables_of_cases(document: dict[str, Any]) -> bool:
     """Tells a config from the settings of a sweep, in which `cases` is a number."""
     return any(isinstance(value, list | dict) and _looks_like_cases(key, value) for key, value in document.items())
 

@@ -30,10 +30,6 @@ class _Sample(NamedTuple):
     seconds: float
 
 
-def _has_values(case: SweptCase, held_bytes: int) -> bool:
-    return case.size * sum(case.setting.widths) <= held_bytes
-
-
 class Bench:
     def __init__(self, operator: Operator, launches: Launches) -> None:
         self.operator, self.launches, self.keys = operator, launches, launches.keys
@@ -83,7 +79,7 @@ class Bench:
 
     def has_shown_slow(self, case: SweptCase, seconds: float, held_bytes: int) -> bool:
         """Whether a smaller case ran out of time, or all those of about this size took longer than `seconds`."""
-        has_values = _has_values(case, held_bytes)
+        has_values = case.size_bytes <= held_bytes
         alike = [
             each.seconds
             for samples in self._samples.values()
@@ -97,7 +93,7 @@ class Bench:
         size, rows = case.size, case.rows
         if any(size >= slow.size and rows >= slow.rows for slow in self._too_slow):
             return inf
-        has_values = _has_values(case, held_bytes)
+        has_values = case.size_bytes <= held_bytes
         samples = self._samples[case.setting] or [each for others in self._samples.values() for each in others]
         if not samples:
             return 0.0

@@ -52,6 +52,11 @@ class SweptCase(NamedTuple):
         return self.form.size(self.lengths)
 
     @property
+    def size_bytes(self) -> int:
+        """Of all its tensors, if each is as large as the largest."""
+        return self.size * sum(self.setting.widths)
+
+    @property
     def rows(self) -> int:
         return prod(self.lengths[:-1])
 
