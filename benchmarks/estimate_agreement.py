@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from tests.generate.new_operator import NewOperator
-from tilecalc.native.timing import Detail
+from tilecalc.native.run.timing import Detail
 from tilecalc.spec.launch import Launch
 from tilecalc.spec.shapes import format_shape
 

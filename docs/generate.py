@@ -10,8 +10,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tilecalc.model.schemes import SCHEMES
-from tilecalc.output import reference
-from tilecalc.output.call_reference import call_tables
+from tilecalc.output.reference import pages as reference
+from tilecalc.output.reference.calls import call_tables
 from tilecalc.results.codes import CODES
 from tilecalc.spec.case import Case
 from tilecalc.spec.chips import ARCHS

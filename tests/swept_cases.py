@@ -1,8 +1,8 @@
 """The cases that a sweep of recipe best would try."""
 
 from tilecalc.api import evaluate
-from tilecalc.suites.sweep.cases import swept_candidates
-from tilecalc.suites.sweep.scheme_space import SchemeSpace
+from tilecalc.suites.sweep.tilings.cases import swept_candidates
+from tilecalc.suites.sweep.tilings.scheme_space import SchemeSpace
 
 
 def swept_cases(keys, count, seed=0, pattern=None):

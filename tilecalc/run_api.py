@@ -10,7 +10,7 @@ from typing import Any
 from tilecalc.errors import InputError, quoted
 from tilecalc.files import read_json
 from tilecalc.native.operator import Operator
-from tilecalc.native.timing import Detail
+from tilecalc.native.run.timing import Detail
 from tilecalc.results.findings import FORMAT_VERSION
 from tilecalc.results.run_report import RunReport
 from tilecalc.spec.launch import BuildOptions, Launch

@@ -5,7 +5,7 @@ import pytest
 from tilecalc import Case
 from tilecalc.cli.main import main
 from tilecalc.model.schemes import SCHEMES
-from tilecalc.output.call_reference import call_names
+from tilecalc.output.reference.calls import call_names
 from tilecalc.results.codes import CODES
 from tilecalc.spec.case import SCHEME_NAMES
 from tilecalc.spec.dtypes import DTYPES

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tests.native.harness import run
+from tests.standin.harness import run
 
 PROGRAM = """
 template <void (*call)(const LocalTensor<float>&, const LocalTensor<float>&, const int32_t&)>

@@ -3,8 +3,8 @@
 import pytest
 
 from tests.native.host.support import needs_compiler
+from tilecalc.native.builds.toolchain import compiler
 from tilecalc.native.operator import Operator
-from tilecalc.native.toolchain import compiler
 from tilecalc.spec.launch import Launch
 
 pytestmark = needs_compiler

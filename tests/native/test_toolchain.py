@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 from tilecalc import InputError
-from tilecalc.native import process, toolchain
-from tilecalc.native.process import run_child
+from tilecalc.native.builds import toolchain
+from tilecalc.native.child import process
+from tilecalc.native.child.process import run_child
 
 
 @pytest.fixture

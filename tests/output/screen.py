@@ -1,5 +1,5 @@
 from tilecalc.model.planning.one_scheme import guide_baseline
-from tilecalc.output.text import render_text
+from tilecalc.output.plan.text import render_text
 
 
 def screen_lines(report):

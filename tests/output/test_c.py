@@ -9,7 +9,7 @@ from tests.generate.compiler import needs_compiler, run
 from tests.spec.test_chips import PLATFORM
 from tilecalc import plan, verify
 from tilecalc.model.schemes import SCHEMES
-from tilecalc.output import c
+from tilecalc.output.plan import c
 
 LANGUAGES = {"c": "-std=c11", "c++": "-std=c++17"}
 

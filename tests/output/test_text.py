@@ -11,7 +11,7 @@ from tests.random_cases import mutants, planned, verified
 from tests.spec.test_chips import PLATFORM
 from tilecalc import plan, verify
 from tilecalc.model.schemes import SCHEMES
-from tilecalc.output.text import render_text
+from tilecalc.output.plan.text import render_text
 
 GUIDE = {"scheme": "coef", "recipe": "guide", "ub_blocks": 100, "cores": 8}
 RECIPES = [(name, recipe) for name, scheme in SCHEMES.items() for recipe in scheme.recipes]

@@ -5,10 +5,10 @@ import pytest
 
 from tests.operators.table import PORTS_FOLDER
 from tilecalc import InputError
-from tilecalc.native.attributes import typed_attributes
-from tilecalc.native.binding import bind
-from tilecalc.native.definition import Attribute, Definition, DtypeRow, Port
+from tilecalc.native.launch.attributes import typed_attributes
+from tilecalc.native.launch.binding import bind
 from tilecalc.native.operator import Operator
+from tilecalc.native.source.definition import Attribute, Definition, DtypeRow, Port
 from tilecalc.results.run_report import Ending
 from tilecalc.spec.launch import Launch
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tilecalc import InputError, run
-from tilecalc.native.values.arrays import Mismatches, pieces
+from tilecalc.native.launch.arrays import Mismatches, pieces
 from tilecalc.results.run_report import Ending
 
 SHAPES = ["7", "300", "50x33", "700x9", "5x9x130"]

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.native import harness
-from tilecalc.native.runner import KernelRequest, Memory, run_kernel
-from tilecalc.native.shared_bytes import SharedBytes
-from tilecalc.native.timing import Detail, timed, timing_settings
+from tests.standin import harness
+from tilecalc.native.child.shared_bytes import SharedBytes
+from tilecalc.native.run.runner import KernelRequest, Memory, run_kernel
+from tilecalc.native.run.timing import Detail, timed, timing_settings
 from tilecalc.spec.chips import CHIPS
 from tilecalc.timing.chip import timing_of
 

@@ -14,7 +14,7 @@ def socs(output_format: str) -> None:
     """List the chips."""
     from rich.text import Text
 
-    from tilecalc.output.reference import CHIP_COLUMNS, chip_rows
+    from tilecalc.output.reference.pages import CHIP_COLUMNS, chip_rows
     from tilecalc.output.terminal import table_lines
     from tilecalc.results.findings import FORMAT_VERSION
     from tilecalc.spec.chips import CHIPS
@@ -40,7 +40,7 @@ def socs(output_format: str) -> None:
 
 def _topics(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
     from tilecalc.model.schemes import SCHEMES
-    from tilecalc.output.call_reference import call_names
+    from tilecalc.output.reference.calls import call_names
     from tilecalc.results.codes import CODES
 
     return [name for name in ("auto", *SCHEMES, *CODES, "calls", *call_names()) if name.startswith(typed)]
@@ -56,9 +56,9 @@ def explain(name: str | None) -> None:
     from rich.text import Text
 
     from tilecalc.model.schemes import SCHEMES
-    from tilecalc.output.call_reference import call_list, call_names, call_reference
-    from tilecalc.output.markdown import markdown_lines
-    from tilecalc.output.reference import AUTO_REFERENCE, NOTATION, finding_reference, scheme_reference
+    from tilecalc.output.reference.calls import call_list, call_names, call_reference
+    from tilecalc.output.reference.markdown import markdown_lines
+    from tilecalc.output.reference.pages import AUTO_REFERENCE, NOTATION, finding_reference, scheme_reference
     from tilecalc.output.terminal import labelled
     from tilecalc.results.codes import CODES
 

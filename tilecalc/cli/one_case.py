@@ -132,7 +132,7 @@ def trace(core: int | None, output_format: str, **flags: Any) -> None:
     Offsets and lengths are in elements. A burst is one contiguous piece of a copy, and burst k starts at offset + k *
     stride. The length is the one that the kernel asks for, before DataCopy rounds it down.
     """
-    from tilecalc.output.trace import trace_lines
+    from tilecalc.output.plan.trace import trace_lines
 
     report = _evaluate({"replay": "off", **flag_keys(flags)})
     if core is not None and report.block_dim and core >= report.block_dim > 0:
@@ -155,7 +155,7 @@ def compare(output_format: str, output: Path | None, **flags: Any) -> None:
     """
     from tilecalc import api
     from tilecalc.cli.flag_files import case_from_flags
-    from tilecalc.output.comparison import render_comparison
+    from tilecalc.output.plan.comparison import render_comparison
     from tilecalc.results.findings import FORMAT_VERSION
 
     with keys_named_as_flags():

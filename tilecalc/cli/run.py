@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def _write_timeline(report: "RunReport", path: Path) -> None:
     import json
 
-    from tilecalc.output.timeline import timeline_of
+    from tilecalc.output.run.timeline import timeline_of
 
     if report.tracks:
         emit(json.dumps(timeline_of(report), separators=(",", ":")) + "\n", path)
@@ -32,7 +32,7 @@ def _give_up(report: "RunReport", full: bool) -> None:
     if report.printed and report.block_dim is not None:
         from rich.text import Text
 
-        from tilecalc.output.run_text import printed_lines
+        from tilecalc.output.run.text import printed_lines
 
         emit_to_stderr(Text("\n").join(printed_lines(report.printed, full)))
     raise InputError(*report.reason.splitlines())
@@ -74,7 +74,7 @@ def run(
         --attr epsilon=1e-5 --golden golden.py
     tilecalc run kernel.cpp --shape 2048 --block-dim 8 --tiling tiling.bin
     """
-    from tilecalc.native.timing import Detail
+    from tilecalc.native.run.timing import Detail
     from tilecalc.run_api import run_launch
     from tilecalc.spec.launch import BuildOptions, Launch
 

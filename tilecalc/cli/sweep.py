@@ -153,8 +153,8 @@ def _sweep_scheme(
     from tilecalc.cli.flag_files import keys_without_shapes
     from tilecalc.subjects.host import HostCommand
     from tilecalc.subjects.values import Recipe
-    from tilecalc.suites.sweep.run import Sweep
-    from tilecalc.suites.sweep.scheme_space import SchemeSpace
+    from tilecalc.suites.sweep.tilings.run import Sweep
+    from tilecalc.suites.sweep.tilings.scheme_space import SchemeSpace
 
     refuse_lone_timeout(host_cmd)
     refuse_recipe_flags(flags, None if host_cmd is None else "--host-cmd")
@@ -189,7 +189,7 @@ def _check_destinations(destinations: dict[str, Path | None], flags: dict[str, A
 
 
 def _save(outcome: "SweepOutcome[Report]", path: Path) -> None:
-    from tilecalc.output.sweep import failures_config, failures_toml
+    from tilecalc.output.sweep.tilings import failures_config, failures_toml
 
     if outcome.ok:
         news = f"Nothing failed, so {path} was not written."

@@ -14,7 +14,7 @@ from tilecalc.cli.options import named_as_flag
 from tilecalc.cli.streams import emit, is_stdout, progress_bar, spinner
 from tilecalc.errors import InputError, counted, printable
 from tilecalc.output.formats import OPERATOR_SWEEP_FORMATS, json_text
-from tilecalc.output.operator_sweep import failures_config
+from tilecalc.output.sweep.operators import failures_config
 from tilecalc.results.operator_sweep import OperatorSweep, OperatorSweeps
 from tilecalc.suites.sweep.source.keys import parsed_keys
 from tilecalc.suites.sweep.source.many import operators_in, sweep_operators

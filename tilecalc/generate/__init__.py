@@ -20,7 +20,7 @@ from tilecalc.model.kernel.workload import workload_of
 from tilecalc.model.planning.one_scheme import layout_of, proved
 from tilecalc.model.schemes import SCHEMES, flat, guide_struct
 from tilecalc.model.schemes.base import Scheme
-from tilecalc.output.c import literal, struct_definition
+from tilecalc.output.plan.c import literal, struct_definition
 from tilecalc.results.movement import COPY_COST_BYTES
 from tilecalc.rules.arith import round_up
 from tilecalc.rules.buffers import MAX_BUFFERS

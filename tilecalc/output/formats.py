@@ -52,13 +52,13 @@ def _report_json(report: Report | RunReport, _view: ReportView) -> str:
 
 
 def _plan_text(report: Report, view: ReportView) -> Text:
-    from tilecalc.output.text import render_text
+    from tilecalc.output.plan.text import render_text
 
     return render_text(report, view.guide_baseline(report), view.ascii_only, view.full, view.strict)
 
 
 def _plan_struct(name: str, report: Report, _view: ReportView) -> str | bytes:
-    from tilecalc.output.c import STRUCT_RENDERERS
+    from tilecalc.output.plan.c import STRUCT_RENDERERS
 
     return STRUCT_RENDERERS[name](report)
 
@@ -70,7 +70,7 @@ def _plan_html(report: Report, view: ReportView) -> bytes:
 
 
 def _run_text(report: RunReport, view: ReportView) -> Text:
-    from tilecalc.output.run_text import render_run
+    from tilecalc.output.run.text import render_run
 
     return render_run(report, view.strict, view.ascii_only, view.full)
 
@@ -82,19 +82,19 @@ def _run_html(report: RunReport, view: ReportView) -> bytes:
 
 
 def _run_for_ci(name: str, report: RunReport, view: ReportView) -> str:
-    from tilecalc.output.operator_ci import CI_RENDERERS, of_run
+    from tilecalc.output.ci.operators import CI_RENDERERS, of_run
 
     return CI_RENDERERS[name]([of_run(report, view.strict)])
 
 
 def _scheme_sweep_text(outcome: SweepOutcome[Report], scope: SchemeScope, _command: str) -> Text:
-    from tilecalc.output.sweep import render_sweep
+    from tilecalc.output.sweep.tilings import render_sweep
 
     return render_sweep(outcome, scope)
 
 
 def _scheme_sweep_json(outcome: SweepOutcome[Report], _scope: SchemeScope, _command: str) -> str:
-    from tilecalc.output.sweep import sweep_document
+    from tilecalc.output.sweep.tilings import sweep_document
 
     return json_text(sweep_document(outcome))
 
@@ -106,13 +106,13 @@ def _scheme_sweep_html(outcome: SweepOutcome[Report], scope: SchemeScope, comman
 
 
 def _sweeps_text(swept: OperatorSweeps) -> Text:
-    from tilecalc.output.operator_sweep import render_sweeps
+    from tilecalc.output.sweep.operators import render_sweeps
 
     return render_sweeps(swept)
 
 
 def _sweeps_json(swept: OperatorSweeps) -> str:
-    from tilecalc.output.operator_sweep import sweeps_document
+    from tilecalc.output.sweep.operators import sweeps_document
 
     return json_text(sweeps_document(swept))
 
@@ -124,19 +124,19 @@ def _sweeps_html(swept: OperatorSweeps) -> bytes:
 
 
 def _sweeps_for_ci(name: str, swept: OperatorSweeps) -> str:
-    from tilecalc.output.operator_ci import CI_RENDERERS, of_sweep
+    from tilecalc.output.ci.operators import CI_RENDERERS, of_sweep
 
     return CI_RENDERERS[name](list(map(of_sweep, swept.sweeps)))
 
 
 def _check_text(verbose: bool) -> CheckRenderer:
-    from tilecalc.output.check_text import TextSummary
+    from tilecalc.output.check.text import TextSummary
 
     return TextSummary(verbose)
 
 
 def _check_for_ci(name: str, _verbose: bool) -> CheckRenderer:
-    from tilecalc.output.check_ci import CHECK_RENDERERS
+    from tilecalc.output.ci.check import CHECK_RENDERERS
 
     return CHECK_RENDERERS[name]()
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from tilecalc.errors import InputError
-from tilecalc.native.binding import bind
+from tilecalc.native.launch.binding import bind
 from tilecalc.native.operator import Operator
 from tilecalc.results.run_report import RunReport
 from tilecalc.spec.launch import Launch

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from tilecalc.errors import InputError
-from tilecalc.native.folder import find_operator
 from tilecalc.native.operator import Operator
+from tilecalc.native.source.folder import find_operator
 from tilecalc.results.check import Checked, CheckOutcome, Place, Skipped
 from tilecalc.results.findings import in_report_order
 from tilecalc.results.run_report import Ending

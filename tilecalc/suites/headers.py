@@ -45,7 +45,7 @@ class Headers:
 
     def compare(self, path: Path, report: Report, case_failed: bool) -> list[Finding]:
         """`stale-file`, unless the header is current or will be rewritten."""
-        from tilecalc.output.c import BANNER_START, render_header
+        from tilecalc.output.plan.c import BANNER_START, render_header
 
         if not report.ok:
             message = f"{path} cannot be current: a plan with errors has no header."

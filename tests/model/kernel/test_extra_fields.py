@@ -6,7 +6,7 @@ import struct
 import pytest
 
 from tilecalc import InputError, plan, verify
-from tilecalc.output import c
+from tilecalc.output.plan import c
 
 FACTOR = {"shape": 4096, "scheme": "block-factor", "block_dim": 8}
 OWN = ["totalNum", "blockFactor", "ubFactor"]

@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tilecalc.native.folder import find_operator
-from tilecalc.native.host import Host
-from tilecalc.native.runner import KernelRequest, Memory, run_kernel
-from tilecalc.native.shared_bytes import SharedBytes
-from tilecalc.native.variant import Kernel
+from tilecalc.native.builds.variant import Kernel
+from tilecalc.native.child.shared_bytes import SharedBytes
+from tilecalc.native.host.host import Host
+from tilecalc.native.run.runner import KernelRequest, Memory, run_kernel
+from tilecalc.native.source.folder import find_operator
 from tilecalc.spec.chips import CHIPS
 
 HERE = Path(__file__).parent

@@ -6,11 +6,11 @@ import pytest
 
 from tests.native.host.support import CHIP, HERE, needs_compiler, write
 from tilecalc.errors import InputError
-from tilecalc.native.definition import HostTensor
+from tilecalc.native.builds.variant import Kernel
 from tilecalc.native.failures import HostRefusal, NotModelled, OperatorFault
-from tilecalc.native.folder import find_operator, find_operators
-from tilecalc.native.host import Host
-from tilecalc.native.variant import Kernel
+from tilecalc.native.host.host import Host
+from tilecalc.native.source.definition import HostTensor
+from tilecalc.native.source.folder import find_operator, find_operators
 
 KERNEL = 'extern "C" __global__ __aicore__ void twice(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {}\n'
 

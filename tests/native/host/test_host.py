@@ -7,8 +7,8 @@ import pytest
 
 from tests.native.host.support import CHIP, HERE, built, line_with, needs_compiler, written_numbers
 from tilecalc.errors import InputError
-from tilecalc.native.definition import HostTensor, Port
 from tilecalc.native.failures import DoesNotCompile, HostRefusal, OperatorFault, ShapeUnknown
+from tilecalc.native.source.definition import HostTensor, Port
 
 pytestmark = needs_compiler
 ECHO_TILING = HERE / "echo/op_host/echo_tiling.cpp"

@@ -4,10 +4,10 @@ import pytest
 
 from tests.native.host.support import needs_compiler, write, written_numbers
 from tilecalc.errors import InputError
-from tilecalc.native.cpp_text import literal_value
+from tilecalc.native.builds.variant import Kernel
 from tilecalc.native.failures import DoesNotCompile, NotModelled
-from tilecalc.native.folder import find_operator
-from tilecalc.native.variant import Kernel
+from tilecalc.native.source.cpp_text import literal_value
+from tilecalc.native.source.folder import find_operator
 
 pytestmark = needs_compiler
 

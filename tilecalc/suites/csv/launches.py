@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from tilecalc.errors import InputError, counted, quoted
-from tilecalc.native.definition import Definition, Port
 from tilecalc.native.failures import NeedsFlags
+from tilecalc.native.source.definition import Definition, Port
 from tilecalc.results.check import Place, Skipped
 from tilecalc.spec.case import overridden
 from tilecalc.spec.launch import Launch

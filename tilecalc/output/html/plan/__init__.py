@@ -4,7 +4,7 @@ from typing import Any
 
 from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.verifier.extent import find_extents
-from tilecalc.output import c, describe
+from tilecalc.output import describe
 from tilecalc.output.html.marks import Marker
 from tilecalc.output.html.page import badge_for, render_page
 from tilecalc.output.html.pictures import draw_pictures
@@ -13,6 +13,7 @@ from tilecalc.output.html.plan.lanes import lane_groups
 from tilecalc.output.html.plan.regions import SchedulePainter, output_grid
 from tilecalc.output.html.plan.script_data import script_data
 from tilecalc.output.html.plan.tables import operand_rows, struct_rows, tiling_flags, ub_pictures
+from tilecalc.output.plan import c
 from tilecalc.results.movement import COPY_COST_BYTES
 from tilecalc.results.report import Report
 

@@ -6,7 +6,7 @@ from tilecalc.output.html.run.cores import core_facts, core_lanes
 from tilecalc.output.html.run.pipeline import draw_pipeline
 from tilecalc.output.html.run.tensors import draw_outputs, tensor_rows
 from tilecalc.output.html.ub import Declared, UbPicture, draw_ub
-from tilecalc.output.run_text import tiling_fields
+from tilecalc.output.run.text import tiling_fields
 from tilecalc.results.run_report import RunReport
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tilecalc.output.html.marks import Mark, Marker
-from tilecalc.output.run_text import share_text
+from tilecalc.output.run.text import share_text
 from tilecalc.results.run_report import RunReport
 
 _MOST_LANES = 72

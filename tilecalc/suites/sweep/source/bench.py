@@ -5,11 +5,11 @@ from math import ceil, inf
 from typing import NamedTuple
 
 from tilecalc.errors import InputError
-from tilecalc.native.definition import HostAnswer
+from tilecalc.native.child.process import cpu_seconds
 from tilecalc.native.failures import HostRefusal, OperatorFault
 from tilecalc.native.operator import Operator
-from tilecalc.native.process import cpu_seconds
-from tilecalc.native.runner import runner_program
+from tilecalc.native.run.runner import runner_program
+from tilecalc.native.source.definition import HostAnswer
 from tilecalc.results.run_report import Ending, RunReport
 from tilecalc.suites.sweep.source.cases import Launches, Setting, SweptCase
 

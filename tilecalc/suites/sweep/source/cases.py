@@ -8,9 +8,9 @@ from math import prod
 from typing import Any, NamedTuple
 
 from tilecalc.errors import InputError
-from tilecalc.native.binding import bind, is_modelled
-from tilecalc.native.definition import Definition, DtypeRow
 from tilecalc.native.failures import NotModelled
+from tilecalc.native.launch.binding import bind, is_modelled
+from tilecalc.native.source.definition import Definition, DtypeRow
 from tilecalc.spec.dtypes import TENSOR_DTYPES
 from tilecalc.spec.launch import Launch
 from tilecalc.suites.sweep.source.forms import Form, Lengths

@@ -8,12 +8,12 @@ from typing import TypeVar
 from tilecalc.results.run_report import RunReport
 from tilecalc.rules.vector import MAX_REPEATS, REPEAT_BYTES
 from tilecalc.spec.chips import BLOCK_BYTES, Chip
-from tilecalc.suites.sweep.cases import in_turn
 from tilecalc.suites.sweep.edges import Grid, Scale, flat_edges, grid_edges
 from tilecalc.suites.sweep.family import log_uniform, random_length
 from tilecalc.suites.sweep.source.cases import Setting
 from tilecalc.suites.sweep.source.forms import Form, Lengths
 from tilecalc.suites.sweep.source.landmarks import Landmarks
+from tilecalc.suites.sweep.turns import in_turn
 
 # Larger cases are few, and have a part of the budget to themselves.
 ORDINARY_ELEMENTS = 2**25

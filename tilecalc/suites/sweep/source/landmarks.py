@@ -6,8 +6,8 @@ from itertools import pairwise
 from math import prod
 from typing import NamedTuple
 
-from tilecalc.native.definition import HostAnswer
 from tilecalc.native.failures import HostRefusal
+from tilecalc.native.source.definition import HostAnswer
 from tilecalc.suites.sweep.source.bench import Bench
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.forms import Form, Lengths, changed

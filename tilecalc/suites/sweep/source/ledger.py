@@ -7,8 +7,8 @@ from math import prod
 from typing import NamedTuple
 
 from tilecalc.errors import InputError
+from tilecalc.native.builds.toolchain import CompileError
 from tilecalc.native.failures import DoesNotCompile, NotModelled
-from tilecalc.native.toolchain import CompileError
 from tilecalc.results.codes import CODES, SEVERITIES, Code
 from tilecalc.results.findings import Finding
 from tilecalc.results.operator_sweep import CaseRecord, Verdict

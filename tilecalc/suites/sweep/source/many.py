@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tilecalc.errors import Problem
-from tilecalc.native.folder import find_operator, find_operators
+from tilecalc.native.source.folder import find_operator, find_operators
 from tilecalc.results.operator_sweep import OperatorSweep, Verdict
 from tilecalc.suites.sweep.source.run import sweep_operator
 

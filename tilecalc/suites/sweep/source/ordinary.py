@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from tilecalc.errors import counted
 from tilecalc.results.operator_sweep import Verdict
-from tilecalc.suites.sweep.cases import in_turn
 from tilecalc.suites.sweep.edges import Scale
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.edges import ordinary_lengths
 from tilecalc.suites.sweep.source.landmarks import Landmarks
 from tilecalc.suites.sweep.source.state import DEEP_HELD_BYTES, QUICK_SECONDS, SweepState
 from tilecalc.suites.sweep.source.survey import Ground
+from tilecalc.suites.sweep.turns import in_turn
 
 # With so many cases that need flags, more would only cost time.
 _MOST_DOUBTED_CASES = 20

@@ -8,8 +8,8 @@ from typing import Any
 
 from tilecalc.errors import InputError
 from tilecalc.native.failures import NeedsFlags
-from tilecalc.native.folder import find_operator
 from tilecalc.native.operator import Operator
+from tilecalc.native.source.folder import find_operator
 from tilecalc.results.operator_sweep import OperatorSweep
 from tilecalc.suites.sweep.source.key_values import check_values_of_every_key
 from tilecalc.suites.sweep.source.keys import keys_for

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from random import Random
 
 from tilecalc.errors import InputError
-from tilecalc.native.binding import bind
+from tilecalc.native.launch.binding import bind
 from tilecalc.native.operator import Operator
 from tilecalc.results.operator_sweep import Verdict
 from tilecalc.results.run_report import RunReport

@@ -1,0 +1,111 @@
+"""Scalar access, pointers, and kernels that crash or do not end."""
+
+import platform
+from pathlib import Path
+
+import ml_dtypes
+import numpy as np
+import pytest
+
+from tests.standin.harness import build, run
+
+PROGRAM = Path(__file__).with_name("scalars.cpp")
+SOURCE = np.arange(10, 18, dtype=np.int32)
+
+
+def case(*numbers, **request):
+    return run(PROGRAM, [SOURCE], [np.zeros(8, np.int32)], [*numbers, 0], **request)
+
+
+def line_of(comment):
+    return next(at for at, text in enumerate(PROGRAM.read_text().splitlines(), 1) if text.endswith(f"// {comment}"))
+
+
+@pytest.mark.parametrize("form", [0, 1], ids=["calls", "pointers"])
+def test_scalar_accesses_move_values_and_cover_the_output(form):
+    whole, short = (run(PROGRAM, [SOURCE], [((8,), np.int32)], [form, count]) for count in (8, 6))
+    assert (whole.outputs[0].tolist(), whole.codes) == ((SOURCE + 1).tolist(), set())
+    assert short.finding("uncovered").elements == (6, 8)
+
+
+@pytest.mark.parametrize("holds_values", [True, False])
+@pytest.mark.parametrize("offset", [-8, 5000, 2**32])
+def test_a_pointer_past_a_tensor_is_contained(offset, holds_values):
+    result = case(1, 8, offset, holds_values=holds_values)
+    finding = result.finding("gm-write-oob")
+    assert (finding.line, finding.count, result.recording.status) == (line_of("raw store"), 8, "finished")
+
+
+@pytest.mark.parametrize(
+    ("numbers", "words", "comment"),
+    [
+        ((2, 0), "null pointer", "wild"),
+        ((2, 2**30), "wild pointer", "wild"),
+        pytest.param(
+            (3, 0, 5), "by 0", "division", marks=pytest.mark.skipif(platform.machine() != "x86_64", reason="no trap")
+        ),
+        ((4,), "stack overflows", None),
+        ((5, 1), "n[1] == 0", "assertion"),
+        ((6,), "exit", None),
+        ((7, 256), "for ever", "silent loop"),
+        ((15,), "Trap", None),
+        ((16,), "exit status 3", None),
+    ],
+)
+def test_a_crash_or_an_endless_loop_is_a_finding(numbers, words, comment):
+    result = case(*numbers)
+    finding = result.finding("kernel-failed")
+    assert (words in finding.message, result.recording.status) == (True, "stopped")
+    assert comment is None or (finding.file, finding.line) == (str(PROGRAM), line_of(comment))
+
+
+def test_a_counter_that_wraps_is_endless():
+    result = case(8, 65_536, seconds=0.2, unoptimised=lambda: build(PROGRAM, ("-O0",)))
+    assert result.finding("kernel-failed").line == line_of("loop of calls")
+
+
+@pytest.mark.parametrize("numbers", [(5, 0), (7, 255), (8, 65_535), (10, 100_000)])
+def test_their_twins_finish(numbers):
+    result = case(*numbers)
+    assert (result.recording.status, result.codes) == ("finished", set())
+
+
+@pytest.mark.parametrize("numbers", [(9, 2**62), (10, 2**31 - 1)])
+def test_a_long_loop_is_slow_and_not_endless(numbers):
+    result = case(*numbers, seconds=0.3)
+    assert (result.recording.status, result.codes) == ("slow", set())
+
+
+@pytest.mark.parametrize("branches", [False, True])
+def test_addresses_that_depend_on_made_up_values_differ_between_the_runs(branches):
+    first, second = (case(11, branches, holds_values=False, junk=junk).recording for junk in (0, 1))
+    assert (first.trace_hash != second.trace_hash) == branches
+    assert first.made_up_reads == 1 or not branches
+
+
+def test_memory_that_was_never_written_differs_between_the_runs():
+    assert case(17, junk=0).outputs[0][0] != case(17, junk=1).outputs[0][0]
+
+
+def test_printing():
+    assert case(12).recording.printed.endswith(
+        "-1099511627776  1.50 text ff% 2.000000|DumpTensor 7, core 0, int32: 10 11 12\n"
+    )
+
+
+def test_scalar_arithmetic():
+    assert case(13).outputs[0].tolist() == [5, 3, 63, 61, -3, 2, 0x3C01, 6]
+
+
+def test_16_bit_floats_round_as_numpy_does():
+    halves = np.arange(2**16, dtype=np.uint16).view(np.float16).astype(np.float32)
+    random = np.random.default_rng(0)
+    # Ties between neighbouring halves, their neighbours, and any bits at all.
+    ties = ((halves[:0x7BFF] + halves[1:0x7C00]) / 2).view(np.uint32) + random.integers(-1, 2, 0x7BFF).astype(np.uint32)
+    values = np.concatenate([ties, random.integers(0, 2**32, 2**16 - 0x7BFF, np.uint32)]).view(np.float32)
+    values[np.isnan(values)] = 65_520
+    (got,) = run(PROGRAM, [values], [((2**16, 3), np.int32)], [14, 2**16]).outputs
+    with np.errstate(over="ignore"):
+        assert np.array_equal(got[:, 0], values.astype(np.float16).view(np.uint16))
+    assert np.array_equal(got[:, 1], values.astype(ml_dtypes.bfloat16).view(np.uint16))
+    assert np.array_equal(got[:, 2].view(np.float32), halves, equal_nan=True)

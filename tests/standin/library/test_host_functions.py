@@ -1,0 +1,94 @@
+"""The host functions of the high-level calls. The expected sizes are worked out by hand from the stated rules."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tilecalc.native.builds.cache import generated_file
+from tilecalc.native.host.host import Host
+from tilecalc.native.source.definition import HostTensor
+from tilecalc.native.source.folder import find_operator
+from tilecalc.spec.chips import CHIPS
+
+OPERATOR = Path(__file__).with_name("softmax_op")
+pytestmark = pytest.mark.skipif(not (shutil.which("g++") or shutil.which("clang++")), reason="needs a C++ compiler")
+
+# Each sets a and b: the most and the least bytes, or a factor and extra bytes.
+ANSWERS = {
+    "GetTanhMaxMinTmpSize(S({1000}), 2, false, a, b)": (8000, 1024),
+    "GetTanhMaxMinTmpSize(S({3}), 4, false, a, b)": (256, 256),
+    "GetErfMaxMinTmpSize(S({10, 100}), 4, false, a, b)": (12000, 768),
+    "GetSinMaxMinTmpSize(S({1000}), 4, true, a, b)": (8000, 512),
+    "GetAcoshMaxMinTmpSize(S({8}), 4, false, a, b)": (1024, 256),
+    "GetFloorMaxMinTmpSize(S({1000}), 4, false, a, b)": (0, 0),
+    "GetXorMaxMinTmpSize(S({1000}), 2, false, a, b)": (2000, 256),
+    "GetGeluMaxMinTmpSize(S({1000}), 2, a, b)": (12000, 768),
+    "GetExpMaxMinTmpSize(S({1000}), 2, false, a, b)": (16000, 1024),
+    "GetClampMaxMinTmpSize(S({1000}), 2, false, a, b)": (1000, 128),
+    "GetRoundMaxMinTmpSize(chip, S({1000}), 2, false, a, b)": (2000, 256),
+    "GetSwiGLUMaxMinTmpSize(S({1000}), 2, a, b, false)": (12000, 1536),
+    "GetPowerMaxMinTmpSize(S({1000}), S({1000}), false, 2, false, a, b)": (28256, 2048),
+    "GetPowerMaxMinTmpSize(S({1}), S({1000}), true, 4, false, a, b)": (28000, 1792),
+    "GetPowerTmpBufferFactorSize(true, false, false, 4, a, b)": (5, 256),
+    "GetTanTmpBufferFactorSize(2, a, b)": (10, 0),
+    "GetLgammaTmpBufferFactorSize(2, a, b)": (13, 0),
+    "GetBroadCastMaxMinTmpSize(chip, S({20, 1}), S({20, 16}), 4, false, a, b)": (24 * 32, 256),
+    "GetBroadCastMaxMinTmpSize(chip, S({20, 1}), S({20, 9}), 4, false, a, b)": (24 * 32 + 20 * 64, 8 * (32 + 64)),
+    "GetBroadCastMaxMinTmpSize(chip, S({1, 32}), S({4, 32}), 1, false, a, b)": (64 + 256 + 32, 64 + 256 + 32),
+    "GetCumSumMaxMinTmpSize(S({20, 8}), 4, true, false, a, b)": (2 * 32 * 32, 2 * 16 * 32),
+    "GetSumMaxMinTmpSize(1000, 4, false, a, b)": (64, 64),
+    "GetMeanMaxMinTmpSize(1000, 2, 4, false, a, b)": (32 + 1008 * 4, 32 + 1008 * 4),
+    "GetReduceSumMaxMinTmpSize(S({3, 200}), ge::DT_FLOAT, ReducePattern::AR, true, false, a, b)": (1536, 1536),
+    "GetReduceMaxMaxMinTmpSize(S({8, 20}), ge::DT_FLOAT16, ReducePattern::RA, true, false, a, b)": (256, 256),
+    "GetLayerNormMaxMinTmpSize(S({2, 3, 16, 16}), 4, false, a, b)": (3 * 384 + 64, 3 * 64 + 64),
+    "GetRmsNormMaxMinTmpSize(S({2, 3, 16}), 2, a, b)": (2 * 384 + 64, 2 * 64 + 32),
+    "GetPadMaxMinTmpSize(S({4, 13}), 2, a, b)": (4096, 1024),
+    "GetSelectMaxMinTmpSize(S({9, 512}), S({1}), 2, S({9, 512}), 1, true, a, b)": (9216 + 512, 8192 + 512),
+    "GetAscendQuantMaxMinTmpSize(S({1000}), 4, a, b)": (2016, 512),
+    "GetAscendDequantMaxMinTmpSize(S({3, 16}), 4, a, b)": (4 * (64 + 48 + 24), 4 * (64 + 16 + 24)),
+    "a = GetSortTmpSize(chip, 64, 2); b = GetConcatTmpSize(chip, 64, 2)": (512, 0),
+    "a = GetSoftMaxMaxTmpSize(S({2, 5, 96}), 4, false); b = GetSoftMaxMinTmpSize(S({96}), 4, false)": (6720, 672),
+    # Room for 21 rows gives passes of 16. Rows of 64 are a basic block, whose passes must be equal.
+    "SoftMaxTiling t; SoftMaxTilingFunc(S({40, 96}), 4, 21 * 672, t); a = t.get_splitM(); b = t.get_tailM()": (16, 8),
+    "tiling::SoftMaxTiling t; SoftMaxTilingFunc(S({40, 64}), 4, 21 * 544, t); a = t.splitM; b = t.rangeM": (8, 5),
+    "tiling::SoftMaxTiling t; SoftMaxGradTilingFunc(S({9, 32}), 2, 4 * 768, t); a = t.splitM; b = t.tailM": (4, 1),
+    "tiling::SoftMaxTiling t; SoftMaxFlashV2TilingFunc(S({9, 32}), 4, 4, 600, t, true); a = t.splitM; b = t.tailM": (
+        2,
+        1,
+    ),
+    "tiling::LayerNormTiling t; GetLayerNormNDTilingInfo(S({1, 7, 16, 13}), 600, 4, false, t); "
+    "a = t.oneTmpSize; b = t.inputTailPos": (48, 96),
+    "tiling::RmsNormTiling t; GetRmsNormTilingInfo(S({1, 7, 16}), S({1, 7, 13}), 300, 4, t); "
+    "a = t.mainBsLength; b = t.tailBshLength": (4, 48),
+    "RmsNormTiling t; a = GetRmsNormTilingInfo(S({1, 7, 16}), S({1, 7, 13}), 64, 4, t)": (0, 0),
+    "PadTiling t; PadTilingFunc(S({4, 16}), S({4, 13}), 0, 2, t); a = t.get_srcWidth(); b = t.get_srcOriWidth()": (
+        16,
+        13,
+    ),
+}
+
+
+def test_sizes_and_tilings():
+    asked = "".join(f'{{ uint32_t a = 0, b = 0; {code}; printf("%u %u\\n", a, b); }}\n' for code in ANSWERS)
+    start = "using namespace AscendC; const platform_ascendc::PlatformAscendC chip(context->GetPlatformInfo());\n"
+    questions = generated_file(
+        "questions.h", f"{start}#define S(...) ge::Shape(std::vector<int64_t>__VA_ARGS__)\n{asked}"
+    )
+    host = Host(find_operator(OPERATOR, defines=[f'QUESTIONS="{questions}"']), CHIPS["Ascend910B1"])
+    answer = host.tile(host.definition.rows[0], [[HostTensor((4, 16))]], [[HostTensor(None)]], {})
+    assert (
+        dict(zip(ANSWERS, (tuple(map(int, line.split())) for line in answer.printed.splitlines()), strict=True))
+        == ANSWERS
+    )
+
+
+@pytest.mark.parametrize(("planned", "given", "codes"), [(3, 3, []), (3, 2, ["ub-overflow"]), (0, 3, ["vector-limit"])])
+def test_a_tiling_from_the_host_reaches_the_kernel(cli, tmp_path, planned, given, codes):
+    golden = tmp_path / "golden.py"
+    golden.write_text("import numpy as np\ndef golden(x, **_): return np.exp(x) / np.exp(x).sum(-1, keepdims=True)\n")
+    flags = ["--attr", f"planned={planned}", "--attr", f"given={given}", *(() if codes else ("--golden", str(golden)))]
+    report = json.loads(cli("run", str(OPERATOR), "--shape", "7x48", "-f", "json", *flags).stdout)
+    assert [each["code"] for each in report["findings"] if each["severity"] != "note"] == codes
+    assert report["tiling"]["softmax"]["splitM"] == planned

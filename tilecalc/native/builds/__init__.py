@@ -1,0 +1,1 @@
+"""Compiling an operator and the stand-in, caching the results, and explaining errors."""

@@ -1,0 +1,122 @@
+"""An operator's kernel as the compiler is given it: its file, its macros, its flags and its entry."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+
+from tilecalc.errors import InputError, printable
+from tilecalc.native.builds.cache import generated_file, generated_folder
+from tilecalc.native.builds.diagnosis import explained
+from tilecalc.native.builds.toolchain import CompileError, compile_object, stand_in_flags, user_code_flags
+from tilecalc.native.failures import DoesNotCompile
+from tilecalc.native.paths import INCLUDE, shown_path
+from tilecalc.native.source.build_files import same_name
+from tilecalc.native.source.cpp_text import arguments_at, code_only
+from tilecalc.native.source.definition import Definition, DtypeRow
+from tilecalc.native.source.folder import OperatorFolder, is_for_other_chip
+from tilecalc.native.source.kernel_scan import KernelEntry, KernelScan
+from tilecalc.native.source.launcher import mirrored, without_host_code
+from tilecalc.native.source.toolkit_headers import HeaderFinder, Reach
+from tilecalc.native.source.type_codes import TOOLKIT_DTYPES, kernel_macros
+
+
+class KernelSource:
+    def __init__(self, folder: OperatorFolder, definition: Definition | None) -> None:
+        self._folder = folder
+        self._definition = definition
+        self._scans: dict[str, KernelScan] = {}
+
+    @cached_property
+    def path(self) -> Path:
+        folder = self._folder
+        named = self._definition.kernel_file if self._definition else ""
+        fitting = [each for each in folder.kernel_sources if not is_for_other_chip(each, folder.path, folder.name)]
+        if fitting and re.search(r"arch(22|32)", str(fitting[0].relative_to(folder.path))):
+            return fitting[0]
+        return next((each for each in folder.kernel_sources if each.stem == named), folder.kernel_sources[0])
+
+    @cached_property
+    def reach(self) -> Reach:
+        return HeaderFinder(self._folder, "kernel").reach(self.path)
+
+    @cached_property
+    def all_text(self) -> str:
+        return "\n".join([*self.reach.texts.values(), *self._folder.defines, *self._folder.kernel_defines])
+
+    @cached_property
+    def compiled(self) -> tuple[Path, list[str]]:
+        """The file to include, and the flags. Files with host code in them are compiled from copies without it."""
+        source, folders = self.path, list(self._folder.include_dirs)
+        if stripped := without_host_code(self.reach.texts):
+            mirror = generated_folder(mirrored(stripped))
+            source, *copies = (mirror / path.relative_to(path.anchor) for path in (source, *folders))
+            folders = [*copies, *folders]
+        flags = [f"-D{each}" for each in (*self._folder.kernel_defines, *self._folder.defines)]
+        return source, [*flags, *(f"-I{each}" for each in folders), *stand_in_flags(self.reach)]
+
+    def opening(self, macros: str) -> str:
+        codes = generated_file("type_codes.h", kernel_macros())
+        return f'#define TILECALC_KERNEL\n{macros}#include "tilecalc/tiling_data.h"\n#include "{codes}"\n'
+
+    def row_macros(self, row: DtypeRow | None) -> str:
+        """Only those that the source mentions, so that a kernel that uses none is compiled once for all rows."""
+        if row is None or self._definition is None:
+            return ""
+        inputs = [port.name.upper() for port in self._definition.inputs]
+        outputs = [port.name.upper() for port in self._definition.outputs]
+        names = inputs + [f"{name}_REF" if name in inputs else name for name in outputs]
+        macros = {}
+        for name, dtype, layout in zip(
+            names, row.inputs + row.outputs, row.input_formats + row.output_formats, strict=True
+        ):
+            macros[f"DTYPE_{name}"] = TOOLKIT_DTYPES[dtype].kernel_type
+            macros[f"ORIG_DTYPE_{name}"] = TOOLKIT_DTYPES[dtype].macro
+            macros[f"FORMAT_{name}"] = f"FORMAT_{layout}"
+        pasted = re.search(r"(DTYPE|FORMAT)_\s*##", self.all_text)
+        return "".join(f"#define {name} {value}\n" for name, value in macros.items() if pasted or name in self.all_text)
+
+    def scan(self, macros: str) -> KernelScan:
+        if macros not in self._scans:
+            source, flags = self.compiled
+            text = f'#define TILECALC_SCAN\n{self.opening(macros)}#include "{source}"\n'
+            try:
+                flags = [*user_code_flags(), *flags, f"-I{INCLUDE}", "-E"]
+                self._scans[macros] = KernelScan(compile_object(generated_file("scan.cpp", text), flags))
+            except CompileError as error:
+                raise explained(error, "kernel", self.reach.texts) from None
+        return self._scans[macros]
+
+    def entry(self, scan: KernelScan) -> KernelEntry:
+        entries = scan.entries(with_scopes=self._definition is None)
+        shown = shown_path(self.path)
+        if not entries:
+            raise InputError(f"{shown} has no __global__ function for arch 2201.")
+        names = ", ".join(entry.name for entry in entries)
+        if wanted := self._folder.entry.partition("<")[0].rpartition("::")[2]:
+            entries = [entry for entry in entries if entry.name == wanted]
+            if not entries:
+                raise InputError(f"{shown} has no entry named {printable(wanted)}. It has {names}.")
+        likely = (self._definition.kernel_entry if self._definition else "", self._folder.name, self.path.stem)
+        named = [entry for name in likely for entry in entries if same_name(entry.name, name)]
+        if len(entries) > 1 and not named:
+            hint = "None is named after the operator" if self._definition else f"Choose one as {shown}:NAME"
+            raise InputError(f"{shown} has several entries: {names}. {hint}.")
+        return (named or entries)[0]
+
+    def launched_arguments(self, entry: KernelEntry) -> tuple[str, ...]:
+        """A template that no tiling key chooses has the arguments that the user names, or those of its launcher."""
+        if not entry.is_template:
+            return ()
+        if "<" in self._folder.entry:
+            return tuple(arguments_at(self._folder.entry, self._folder.entry.index("<"), angles=True))
+        code = code_only(self.all_text)
+        launched = {"".join(each.split()): each for each in re.findall(rf"\b{entry.name}\s*<([^;{{}}]+?)>\s*<<<", code)}
+        if len(launched) == 1:
+            return (*launched.values(),)
+        place = f"{shown_path(entry.file)}:{entry.line}"
+        if self._definition:
+            raise DoesNotCompile(
+                f"{place}: {entry.name} is a template, but the kernel includes no ASCENDC_TPL_ARGS_DECL."
+            )
+        example = f"'{shown_path(self.path)}:{entry.name}<{next(iter(launched), 'float')}>'"
+        raise InputError(f"{place}: {entry.name} is a template. Give its arguments with the path, as in {example}.")

@@ -1,0 +1,1 @@
+"""The child processes that run users' code, and how we talk to them."""

@@ -1,0 +1,128 @@
+"""The check for any other operator: its result must not change, beyond rounding, with the number of cores."""
+
+from math import sqrt
+
+import numpy as np
+
+from tilecalc.errors import TilecalcError, counted
+from tilecalc.native.launch.arrays import (
+    PIECE_ELEMENTS,
+    Array,
+    Tolerance,
+    bits,
+    epsilon,
+    is_inexact,
+    number_text,
+    typical_magnitude,
+    usual_tolerance,
+    widened,
+)
+from tilecalc.native.launch.binding import Operand
+from tilecalc.native.launch.inputs import Style
+from tilecalc.native.run.trial import RunTrial, Trial
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding
+from tilecalc.spec.chips import BLOCK_BYTES
+
+POSITIVE = Style(signed=False)
+_TELLING_TOLERANCE = 0.05
+
+
+def check_cores(trial: Trial, run: RunTrial) -> tuple[list[Finding] | None, str]:
+    """The findings, or None if the comparison could not be made; and a sentence on it."""
+    if any("seed" in name.lower() for name in (*trial.binding.attrs, *(each.name for each in trial.binding.inputs))):
+        return None, "The operator takes a seed, so its values may change with the number of cores."
+    other, obstacle = _on_other_cores(trial, run)
+    if other is None:
+        return None, obstacle
+    counts = f"{counted(trial.chip.cores, 'core')} and on {other.chip.cores:,}"
+    if (other.block_dim, other.tiling) == (trial.block_dim, trial.tiling):
+        return [], f"The host gives one tiling on {counts}, so comparing the results shows little."
+    findings = []
+    unread = _read_in_one_only(trial, other)
+    compared = [output for output in trial.outputs if unread or not _may_hold_positions(trial, output)]
+    if any(output.port.shape_from_kernel for output in trial.outputs):
+        return None, "The kernel chooses an output's shape, so the results on other cores are not compared."
+    if not compared:
+        return None, "The outputs are whole numbers made from floats, where ties may change with the number of cores."
+    loosest = 0.0
+    for output in compared:
+        ours, theirs = trial.values(output), other.values(output)
+        # Another order of summing is no excuse where the two runs do not even read the same elements.
+        usual = usual_tolerance(output.dtype)
+        tolerance = Tolerance(usual, usual * typical_magnitude(ours)) if unread else _rounding(trial, output)
+        loosest = max(loosest, 0 if np.array_equal(bits(ours), bits(theirs)) else tolerance.relative)
+        # Where a sum overflows depends on its order.
+        found = trial.mismatches(output, theirs, tolerance, "both")
+        if found.count and _is_random(other, output, run):
+            return None, f"{output.name} looks random, so it may change with the number of cores."
+        if found.count:
+            at = found.start
+            message = (
+                f"{output.name}[{at}] is {number_text(ours, at)}, but {number_text(theirs, at)} with "
+                f"--cores {other.chip.cores}.{unread}"
+            )
+            advice = (
+                "One of the two is wrong; a golden shows which. Check that every input has the core's offset, and "
+                "that no value is carried from one share or row into the next."
+            )
+            findings.append(trial.value_finding(Code.WRONG_VALUE, output, found, message, advice))
+    outcome = "differ" if findings else "are equal, apart from rounding"
+    if not findings and loosest > _TELLING_TOLERANCE:
+        outcome = f"differ by no more than a long sum may round ({loosest:.0%}), which shows little"
+    return findings, f"The results on {counts} {outcome}."
+
+
+def _read_in_one_only(trial: Trial, other: Trial) -> str:
+    """A sentence to append, if one run reads further into an input than the other does. Otherwise ""."""
+    for operand, ours, theirs in zip(trial.binding.inputs, trial.reaches, other.reaches, strict=True):
+        # Loads of whole blocks or tiles may end a little apart.
+        if abs(ours - theirs) > max(BLOCK_BYTES // operand.dtype.bytes, max(ours, theirs) // 4):
+            return f" Only one of the two runs reads {operand.name} past element {min(ours, theirs):,}."
+    return ""
+
+
+def _on_other_cores(trial: Trial, run: RunTrial) -> tuple[Trial | None, str]:
+    used = min(trial.block_dim, trial.chip.cores)
+    obstacle = ""
+    for cores in [count for count in dict.fromkeys((1, used // 2, 2)) if count not in (0, trial.chip.cores)][:2]:
+        failure = f"They could not be compared with those on fewer cores: with --cores {cores}"
+        try:
+            other = run(trial.binding, trial.chip.model_copy(update={"cores": cores}), trial.inputs.style)
+        except TilecalcError:
+            obstacle = obstacle or f"{failure} the operator does not run."
+            continue
+        if other.is_sound and other.outputs == trial.outputs:
+            return other, ""
+        obstacle = obstacle or f"{failure} the run ends in {other.trouble or 'other shapes'}."
+    return None, obstacle
+
+
+def _may_hold_positions(trial: Trial, output: Operand) -> bool:
+    from_floats = any(is_inexact(operand.dtype) for operand in trial.binding.inputs)
+    return from_floats and not is_inexact(output.dtype)
+
+
+def _rounding(trial: Trial, output: Operand) -> Tolerance:
+    """How far two orders of summing may lie apart."""
+    if not is_inexact(output.dtype):
+        return Tolerance(0, 0)
+    operands = (*trial.binding.inputs, output)
+    magnitude = typical_magnitude(trial.values(output))
+    reduced = max(operand.size for operand in operands) / max(output.size, 1)
+    # The inputs are near 1, so a running sum's size tells how many terms it has.
+    terms = max(reduced, 2 * magnitude)
+    longest_axis = max(size for operand in operands for size in (1, *operand.shape))
+    relative = max(epsilon(operand.dtype) for operand in operands) * (8 + terms + sqrt(longest_axis))
+    return Tolerance(relative, relative * max(magnitude, reduced > 1))
+
+
+def _is_random(trial: Trial, output: Operand, run: RunTrial) -> bool:
+    """Whether constant inputs still give values that resemble no shifted copy of themselves."""
+    constant = run(trial.binding, trial.chip, Style(other="constant"))
+    if not constant.is_sound or output.size < 16:
+        return False
+    values: Array = np.nan_to_num(widened(constant.values(output)[:PIECE_ELEMENTS]).real.astype(np.float64))
+    values -= values.mean()
+    likeness = np.fft.irfft(np.abs(np.fft.rfft(values, 2 * values.size)) ** 2)[: values.size]
+    return bool(likeness[0] > 0 and np.abs(likeness[1:]).max() < 0.45 * likeness[0])

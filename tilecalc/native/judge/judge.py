@@ -1,0 +1,252 @@
+"""Judges one launch: which runs to make, which findings to believe, and which check the values get."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from tilecalc.limits import MAX_CORES, MAX_HELD_BYTES
+from tilecalc.native.failures import HostRefusal, NotModelled, OperatorFault
+from tilecalc.native.judge.checks import check_defined, check_golden
+from tilecalc.native.judge.cores import POSITIVE, check_cores
+from tilecalc.native.judge.doubts import doubt_made_up_values, doubt_output_shapes, path_of, port_names
+from tilecalc.native.judge.elementwise import REPEATING, Probes, check_elementwise, check_reach
+from tilecalc.native.judge.golden import Golden, admit_op, op_values
+from tilecalc.native.judge.state import JudgeState
+from tilecalc.native.launch.binding import Binding
+from tilecalc.native.launch.inputs import Inputs, Style, is_suspect
+from tilecalc.native.launch.setups import BoundOperator, Setup
+from tilecalc.native.paths import shown_path
+from tilecalc.native.run.recording import Recording
+from tilecalc.native.run.trial import Conditions, Trial
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding
+from tilecalc.results.run_report import Ending, ValueCheck
+from tilecalc.spec.chips import Chip
+from tilecalc.spec.launch import Launch
+
+_NO_GOLDEN = "--golden checks the formula too."
+# A probe is small, and takes milliseconds.
+_PROBE_SECONDS = 3.0
+
+
+@dataclass(frozen=True)
+class Judge:
+    source: BoundOperator
+    launch: Launch
+    chip: Chip
+    conditions: Conditions
+    golden: Golden | None
+    probes: Probes
+    # The most that the tensors may take in all, for the case to be run with values.
+    held_bytes: int
+
+    def outcome(self) -> JudgeState:
+        outcome = self._outcome(Style())
+        # The few values of a small case may all be negative, and so outside the domain of a root or a logarithm.
+        is_clean = all(each.severity == "note" for each in outcome.findings)
+        return self._outcome(POSITIVE) if outcome.is_void and is_clean else outcome
+
+    def _outcome(self, usual_style: Style) -> JudgeState:
+        outcome = JudgeState()
+        try:
+            self._judge(outcome, usual_style)
+        except HostRefusal as refusal:
+            outcome.stop(Ending.REFUSED, str(refusal) + self._hint_on_refusal())
+        except NotModelled as gap:
+            outcome.stop(Ending.NOT_MODELLED, str(gap))
+        except OperatorFault as fault:
+            outcome.findings = [fault.finding]
+            doubt_made_up_values(outcome, self.source.binding, Style(), self._rerun)
+        return outcome
+
+    def _judge(self, outcome: JudgeState, usual_style: Style) -> None:
+        binding = self.source.binding
+        setup = outcome.setup = self.source.set_up(binding, self.chip, Inputs(binding.inputs, Style()))
+        if self.launch.op:
+            admit_op(self.launch.op, binding.inputs, setup.outputs)
+        _require_block_dim(setup)
+        # Before the probes, so that a compile error is reported immediately.
+        self.source.variant(binding, setup)
+        check, obstacle = self._choose_check(setup)
+        style = {"elementwise": REPEATING, "tiling": POSITIVE}.get(check, usual_style)
+        trial = outcome.trial = self._trial(binding, self.chip, style, self.conditions)
+        outcome.setup = trial.setup
+        outcome.is_elementwise = check == "elementwise" or bool(self.launch.op) or self._is_large_elementwise(trial)
+        self._judge_accesses(trial, outcome)
+        doubt_output_shapes(outcome, trial, self.source.has_host)
+        doubt_made_up_values(outcome, binding, style, self._rerun)
+        outcome.findings += _check_anything_is_written(trial, outcome)
+        if not trial.holds_values:
+            self._check_reach(trial, outcome)
+            outcome.values_text = (
+                "Not checked: the case is too large to keep in memory. Addresses, coverage and order are still checked."
+            )
+        elif outcome.ending is not Ending.JUDGED or not _has_finished(trial):
+            outcome.values_text = "Not checked: the kernel's run is not complete."
+        elif not any(output.size for output in trial.outputs):
+            outcome.values_text = f"There are none to check{': the output is empty' * bool(trial.outputs)}."
+            if trial.outputs and binding.unset_attrs and all(operand.size for operand in binding.inputs):
+                flags = " ".join(f"--attr {name}=VALUE" for name in binding.unset_attrs)
+                outcome.stop(Ending.NEEDS_FLAGS, f"With 0 for its attributes the output is empty. Add {flags}.")
+        else:
+            self._check_values(trial, check, obstacle, outcome)
+
+    def _check_reach(self, trial: Trial, outcome: JudgeState) -> None:
+        is_clean = outcome.ending is Ending.JUDGED and all(each.severity != "error" for each in outcome.findings)
+        if is_clean and self.source.has_host:
+            probed = partial(self.probes.verdict, trial.binding, trial.outputs, self.chip, self._probe)
+            outcome.findings += check_reach(trial, probed)
+
+    def _is_large_elementwise(self, trial: Trial) -> bool:
+        """No value check needs the probes then, but the estimate does."""
+        if trial.holds_values or not (self.conditions.timing and self.source.has_host and len(trial.outputs) == 1):
+            return False
+        if all(operand.shape != trial.outputs[0].shape for operand in trial.binding.inputs):
+            return False
+        return bool(self.probes.verdict(trial.binding, trial.outputs, self.chip, self._trial).is_elementwise)
+
+    def _holds_values(self, binding: Binding, setup: Setup) -> bool:
+        return sum(operand.size_bytes for operand in (*binding.inputs, *setup.outputs)) <= self.held_bytes
+
+    def _trial(self, binding: Binding, chip: Chip, style: Style, conditions: Conditions | None = None) -> Trial:
+        inputs = Inputs(binding.inputs, style)
+        setup = self.source.set_up(binding, chip, inputs)
+        _require_block_dim(setup)
+        variant = self.source.variant(binding, setup)
+        conditions = conditions or self.conditions.for_later_run(judges_order=chip == self.chip)
+        return Trial(binding, chip, inputs, setup, variant, conditions, self._holds_values(binding, setup))
+
+    def _probe(self, binding: Binding, chip: Chip, style: Style) -> Trial:
+        conditions = self.conditions.for_later_run(judges_order=False)
+        conditions = replace(conditions, seconds=min(conditions.seconds, _PROBE_SECONDS))
+        return replace(self, held_bytes=MAX_HELD_BYTES)._trial(binding, chip, style, conditions)
+
+    def _choose_check(self, setup: Setup) -> tuple[ValueCheck, str]:
+        """And why the operator could not be probed, if so."""
+        if self.golden or self.launch.op:
+            return "golden", ""
+        if not (self.source.has_host and self._holds_values(self.source.binding, setup)):
+            return "none", ""
+        verdict = self.probes.verdict(self.source.binding, setup.outputs, self.chip, self._probe)
+        return "elementwise" if verdict.is_elementwise else "tiling", verdict.obstacle
+
+    def _judge_accesses(self, trial: Trial, outcome: JudgeState) -> None:
+        first = trial.first.recording
+        if first.status == "finished" if trial.holds_values else first.made_up_reads and first.status != "slow":
+            trial.run_with_other_junk()
+        second = trial.second.recording if trial.second else first
+        if not trial.holds_values and path_of(first) != path_of(second):
+            outcome.findings = list(first.certain_findings)
+            outcome.stop(
+                Ending.TOO_LARGE,
+                "What the kernel does depends on values, and this case is too large to keep them in memory. Try a "
+                "smaller shape.",
+            )
+            return
+        outcome.findings = list(trial.findings())
+        if second.status not in ("finished", "stopped"):
+            outcome.stop(*self._early_end(second))
+        elif trial.holds_values and _has_finished(trial):
+            outcome.findings += check_defined(trial)
+
+    def _early_end(self, recording: Recording) -> tuple[Ending, str]:
+        at = recording.ended_at
+        place = f"{shown_path(at.file)}:{at.line}: " if at else ""
+        if recording.status == "slow":
+            limit = f"{self.conditions.seconds:g} s"
+            return (
+                Ending.SLOW,
+                f"{place}The kernel was still running after {limit}. Raise --timeout, or try a smaller shape.",
+            )
+        if recording.status == "too-large":
+            return Ending.TOO_LARGE, f"{place}The case is too large: {recording.reason}. Try a smaller shape."
+        return (
+            Ending.NOT_MODELLED,
+            f"{place}Not modelled: {recording.reason}. This is a limit of tilecalc, not a fault in your code.",
+        )
+
+    def _rerun(self, binding: Binding, style: Style) -> JudgeState:
+        again = JudgeState()
+        try:
+            again.trial = self._trial(binding, self.chip, style)
+            self._judge_accesses(again.trial, again)
+        except OperatorFault as fault:
+            again.findings = [fault.finding]
+        except (HostRefusal, NotModelled):
+            pass
+        return again
+
+    def _hint_on_refusal(self) -> str:
+        binding = self.source.binding
+        guessed = port_names([each for each in binding.inputs if is_suspect(each) and each.dtype.is_integer])
+        hints = list(binding.assumptions)
+        if guessed and len({(each.shape, each.dtype) for each in binding.inputs}) > 1:
+            hints.append(f"If the host reads {guessed[-1]}, give its values with --data.")
+        return "".join(f" {hint}" for hint in hints)
+
+    def _check_values(self, trial: Trial, check: ValueCheck, obstacle: str, outcome: JudgeState) -> None:
+        findings: Sequence[Finding] | None
+        if check == "tiling" and not trial.is_sound:
+            outcome.values_text = "Not compared with those on other cores until the errors are fixed."
+            return
+        if check == "golden":
+            findings, sentence = self._against_golden(trial, outcome)
+        elif check == "elementwise":
+            findings = list(check_elementwise(trial))
+            sentence = f"Equal inputs give {'unequal outputs' if findings else 'equal outputs at every position'}."
+            if trial.outputs[0].size == 1:
+                sentence = "The operator is elementwise, but one element has no other to be compared with."
+        elif check == "tiling":
+            findings, sentence = check_cores(trial, self._trial)
+        else:
+            findings, sentence = None, "They are checked only for undefined values, as the kernel has no host."
+        if findings is not None and any(
+            each.code in (Code.UNCOVERED, Code.UNDEFINED_VALUE) for each in outcome.findings
+        ):
+            sentence += " Elements that are unwritten or undefined are left out."
+        if obstacle:
+            sentence += f" They are not checked as elementwise, since {obstacle}."
+        outcome.findings += findings or ()
+        outcome.values = "none" if findings is None else check
+        outcome.values_text = sentence if check == "golden" else f"{sentence} {_NO_GOLDEN}"
+
+    def _against_golden(self, trial: Trial, outcome: JudgeState) -> tuple[list[Finding] | None, str]:
+        inputs = {operand.name: trial.input_values(operand) for operand in trial.binding.inputs}
+        if self.golden:
+            name, wanted = self.golden.name, self.golden.values(trial.binding, inputs, trial.outputs, self.chip.name)
+        else:
+            name = str(self.launch.op)
+            wanted = op_values(name, list(inputs.values()), trial.outputs)
+        findings, sentence, outcome.is_void = check_golden(trial, wanted, name, self.launch)
+        if not outcome.is_void:
+            return findings, sentence
+        flags = " ".join(f"--data {name}=LO..HI" for name in port_names(trial.binding.inputs))
+        outcome.stop(Ending.NEEDS_FLAGS, f"For the inputs that tilecalc made up, {name} is never finite. Add {flags}.")
+        return None, "Not checked."
+
+
+def _check_anything_is_written(trial: Trial, outcome: JudgeState) -> list[Finding]:
+    """Outputs that start with values need not be written in full, so nothing else shows a kernel that does nothing."""
+    recording = trial.first.recording
+    is_judged = outcome.ending is Ending.JUDGED and recording.status == "finished"
+    has_work = trial.outputs and all(operand.size for operand in (*trial.binding.inputs, *trial.outputs))
+    is_told = any(each.code is Code.UNCOVERED for each in outcome.findings)
+    if not (is_judged and has_work) or is_told or any(core.bytes_out for core in recording.cores):
+        return []
+    message = "No core writes anything, so the outputs keep the values that they started with."
+    advice = "Look for an early return, or a loop count of 0."
+    return [Finding(Code.IDLE_CORE, message, advice, core=0, count=trial.block_dim)]
+
+
+def _require_block_dim(setup: Setup) -> None:
+    if not 1 <= (block_dim := setup.answer.block_dim) <= MAX_CORES:
+        advice = (
+            "Set the block dim to at least 1, even for an empty or very small tensor, and keep it within this range."
+        )
+        raise OperatorFault(
+            Finding(Code.BLOCK_DIM, f"The block dim is {block_dim:,}, outside 1..{MAX_CORES:,}.", advice)
+        )
+
+
+def _has_finished(trial: Trial) -> bool:
+    return trial.second is not None and trial.second.recording.status == "finished"

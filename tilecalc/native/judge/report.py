@@ -1,0 +1,153 @@
+"""From what the judge has learnt of a launch to its report."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from tilecalc.files import source_line
+from tilecalc.native.judge.state import JudgeState
+from tilecalc.native.launch.setups import BoundOperator
+from tilecalc.native.paths import shown_path
+from tilecalc.native.run.recording import Recording, SourceLine
+from tilecalc.native.run.timing import timed
+from tilecalc.native.run.trial import Trial
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding, in_report_order
+from tilecalc.results.movement import COPY_COST_BYTES, Movement
+from tilecalc.results.run_report import CoreShare, Ending, InputUse, RunReport, UbBuffer
+from tilecalc.rules.arith import ceil_div
+from tilecalc.rules.copies import SMALL_COPY_BYTES, SMALL_COPY_STEPS
+from tilecalc.spec.chips import Chip
+from tilecalc.spec.launch import BuildOptions, Launch
+
+_FIRST_ARGUMENT = re.compile(r"InitBuffer\s*(?:<[^>]*>)?\(\s*(?:this\s*->\s*)?([^,]+?)\s*,")
+
+
+def report_of(
+    path: Path,
+    options: BuildOptions,
+    launch: Launch,
+    chip: Chip,
+    source: BoundOperator,
+    outcome: JudgeState,
+    with_fields: bool,
+) -> RunReport:
+    binding, setup, trial = source.binding, outcome.setup, outcome.trial
+    timing = timed(trial.first.request, trial.first.recording, chip) if trial else None
+    # Speed is no concern while the kernel is wrong.
+    advice = timing.findings if timing and all(each.severity != "error" for each in outcome.findings) else ()
+    notes = [each for each in (_notes(trial) if trial else ()) if each.code not in {one.code for one in advice}]
+    findings = [*outcome.findings, *(trial.variant.rejected if trial else ()), *notes, *advice]
+    report = RunReport(
+        binding.definition.name,
+        path,
+        launch,
+        chip,
+        outcome.ending,
+        outcome.reason,
+        in_report_order(map(_with_shown_paths, findings)),
+        options,
+        inputs=tuple(operand.tensor for operand in binding.inputs),
+        attrs=binding.attrs,
+        assumptions=(*binding.assumptions, *(setup.assumptions if setup else ())),
+        values=outcome.values,
+        values_text=outcome.values_text,
+        is_elementwise=outcome.is_elementwise,
+    )
+    if timing and outcome.ending is Ending.JUDGED:
+        report = replace(report, estimate=timing.estimate, tracks=timing.tracks)
+    if setup:
+        report = replace(
+            report,
+            outputs=tuple(operand.tensor for operand in setup.outputs),
+            guessed_outputs=tuple(operand.port.name for operand in setup.guessed),
+            block_dim=setup.answer.block_dim,
+            tiling_key=setup.answer.tiling_key,
+            tiling=(with_fields and source.tiling_fields(setup)) or None,
+            tiling_bytes=setup.answer.tiling,
+            printed=setup.answer.printed,
+        )
+    if trial:
+        recording = trial.first.recording
+        report = replace(
+            report,
+            kernel_file=shown_path(trial.variant.source),
+            held_values=trial.holds_values,
+            declared_keys=trial.variant.tiling_keys,
+            buffers=_buffers(recording),
+            shares=tuple(CoreShare(*core[:4]) for core in recording.cores),
+            movement=_movement(trial),
+            input_uses=tuple(_input_uses(trial)),
+            written=dict(_written(trial)),
+            printed=report.printed + recording.printed,
+            sections=recording.sections,
+        )
+    return report
+
+
+def _buffers(recording: Recording) -> tuple[UbBuffer, ...]:
+    buffers: list[UbBuffer] = []
+    for each in recording.buffers:
+        name = _buffer_name(each.source) if each.source else "buffer"
+        file, line = (shown_path(each.source.file), each.source.line) if each.source else (None, None)
+        buffer = UbBuffer(name, each.buffers, each.bytes_each, file, line)
+        if each.source and buffers and buffers[-1]._replace(count=buffer.count) == buffer:
+            # A loop declares them.
+            buffer = buffer._replace(count=buffer.count + buffers.pop().count)
+        buffers.append(buffer)
+    return tuple(buffers)
+
+
+def _buffer_name(source: SourceLine) -> str:
+    """InitBuffer's first argument. A compiler may give any line of a call that has several."""
+    for start in range(source.line, max(source.line - 4, 0), -1):
+        line = source_line(source.file, start)
+        if "InitBuffer" in line and (match := _FIRST_ARGUMENT.search(f"{line} {source_line(source.file, start + 1)}")):
+            return match[1]
+        if start < source.line and line.rstrip().endswith(";"):
+            break
+    return f"line {source.line}"
+
+
+def _with_shown_paths(finding: Finding) -> Finding:
+    related = finding.related and (shown_path(finding.related[0]), finding.related[1])
+    return replace(finding, file=finding.file and shown_path(finding.file), related=related)
+
+
+def _movement(trial: Trial) -> Movement | None:
+    cores = trial.first.recording.cores
+    if not cores:
+        return None
+    copies_in, copies_out, bytes_in, bytes_out = (sum(core[column] for core in cores) for column in range(4))
+    least_bytes = sum(operand.size_bytes for operand in (*trial.binding.inputs, *trial.outputs))
+    cost = max(core.bytes_in + core.bytes_out + COPY_COST_BYTES * (core.copies_in + core.copies_out) for core in cores)
+    return Movement(copies_in, copies_out, bytes_in, bytes_out, least_bytes, cost)
+
+
+def _input_uses(trial: Trial) -> Iterator[InputUse]:
+    # The inputs are the first memories.
+    for operand, loads in zip(trial.binding.inputs, trial.first.recording.loads, strict=False):
+        yield InputUse(*(ceil_div(size_bytes, operand.dtype.bytes) for size_bytes in loads))
+
+
+def _written(trial: Trial) -> Iterator[tuple[str, tuple[tuple[int, int, int], ...]]]:
+    for output in trial.outputs:
+        written, width = trial.first.recording.written.get(trial.first.memory_of(output)), output.dtype.bytes
+        if written and written.is_whole:
+            yield (
+                output.name,
+                tuple((start // width, ceil_div(stop, width), core) for start, stop, core in written.runs),
+            )
+
+
+def _notes(trial: Trial) -> Iterator[Finding]:
+    if trial.outputs and not any(output.size for output in trial.outputs):
+        yield Finding(Code.EMPTY, "The output is empty.", "")
+    for number, core in enumerate(trial.first.recording.cores):
+        copies = core.copies_in + core.copies_out
+        mean_bytes = (core.bytes_in + core.bytes_out) // max(copies, 1)
+        if core.copies_out >= SMALL_COPY_STEPS and mean_bytes < SMALL_COPY_BYTES:
+            message = f"Core {number} makes {copies:,} copies of {mean_bytes:,} B on average."
+            yield Finding(Code.SMALL_COPY, message, "Move more rows or a longer tile with each copy.", core=number)
+            return

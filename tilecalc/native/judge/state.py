@@ -1,0 +1,27 @@
+"""What the judge has learnt of one launch."""
+
+from dataclasses import dataclass, field
+
+from tilecalc.native.launch.setups import Setup
+from tilecalc.native.run.trial import Trial
+from tilecalc.results.findings import Finding
+from tilecalc.results.run_report import Ending, ValueCheck
+
+
+@dataclass
+class JudgeState:
+    """What is known so far. The judge fills it in, so that it survives whatever stops the launch."""
+
+    ending: Ending = Ending.JUDGED
+    reason: str = ""
+    findings: list[Finding] = field(default_factory=list)
+    values: ValueCheck = "none"
+    values_text: str = ""
+    setup: Setup | None = None
+    trial: Trial | None = None
+    is_elementwise: bool = False
+    # The golden gave no finite value to compare.
+    is_void: bool = False
+
+    def stop(self, ending: Ending, reason: str) -> None:
+        self.ending, self.reason = ending, reason

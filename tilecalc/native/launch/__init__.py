@@ -1,0 +1,1 @@
+"""Binding tensors, attributes and values to one launch."""

@@ -1,0 +1,233 @@
+"""Matches a launch's flags to an operator's definition: which tensor is which, and in which dtype row."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from math import prod
+
+from tilecalc.errors import InputError, counted, quoted, suggestion
+from tilecalc.limits import MAX_TENSOR_BYTES
+from tilecalc.native.failures import NeedsFlags, NotModelled
+from tilecalc.native.launch.attributes import typed_attributes
+from tilecalc.native.source.definition import AttributeValue, Definition, DtypeRow, Port
+from tilecalc.spec.dtypes import TENSOR_DTYPES, DType
+from tilecalc.spec.launch import Launch
+from tilecalc.spec.shapes import Shape, format_shape
+from tilecalc.spec.tensors import Data, DataArray, DataFile, DataList, Tensor
+
+
+@dataclass(frozen=True)
+class Operand:
+    """One tensor of a launch. The members of a list share a port."""
+
+    port: Port
+    member: int
+    shape: Shape
+    dtype: DType
+    # None where tilecalc makes up the values.
+    data: Data | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.port.name}[{self.member}]" if self.port.presence == "dynamic" else self.port.name
+
+    @property
+    def size(self) -> int:
+        return prod(self.shape)
+
+    @property
+    def size_bytes(self) -> int:
+        return self.size * self.dtype.bytes
+
+    @property
+    def tensor(self) -> Tensor:
+        return Tensor(self.port.name, self.shape, self.dtype)
+
+
+@dataclass(frozen=True)
+class Binding:
+    definition: Definition
+    row: DtypeRow
+    inputs: tuple[Operand, ...]
+    # The shapes that the user gave, by the output's name.
+    results: Mapping[str, tuple[Shape, ...]]
+    attrs: Mapping[str, AttributeValue]
+    data: Mapping[str, Data]
+
+    def init_value(self, output: Port) -> int | float | None:
+        return dict(zip(self.definition.outputs, self.row.init_values, strict=False)).get(output)
+
+    def inputs_of(self, name: str) -> list[Operand]:
+        return [operand for operand in self.inputs if operand.port.name == name]
+
+    @property
+    def unset_attrs(self) -> list[str]:
+        """Optional numbers that have no default. The host reads them as 0, which may be no valid value."""
+        declared = self.definition.attributes
+        return [each.name for each in declared if each.kind in ("int", "float") and each.name not in self.attrs]
+
+    @property
+    def assumptions(self) -> Iterator[str]:
+        if left_out := [port.name for port in self.definition.inputs if not self.inputs_of(port.name)]:
+            yield f"Optional inputs are left out: {', '.join(left_out)}. --input NAME=SHAPE gives one."
+        if self.unset_attrs:
+            yield f"Attributes with no default are 0: {', '.join(self.unset_attrs)}. --attr NAME=VALUE sets one."
+
+    def outputs(self, shapes: Sequence[Sequence[Shape]]) -> tuple[Operand, ...]:
+        """Given the shapes of each output port."""
+        return _operands(self.definition.outputs, shapes, self.row.outputs, self.data)
+
+
+def bind(definition: Definition, launch: Launch) -> Binding:
+    known = list(dict.fromkeys(port.name for port in (*definition.inputs, *definition.outputs)))
+    for name in launch.data:
+        if name not in known:
+            raise _unknown(name, known, "tensor", "data")
+    data = {name: _read(each) for name, each in launch.data.items()}
+    inputs = _filled_in(definition.inputs, _by_port(definition.inputs, launch.inputs, "input"), launch, data)
+    results = _by_port(definition.outputs, launch.results, "output")
+    row = _row(definition, launch, inputs, results)
+    attrs = typed_attributes(definition.attributes, launch.attrs)
+    shapes = [[tensor.shape for tensor in inputs[port.name]] for port in definition.inputs]
+    return Binding(
+        definition,
+        row,
+        _operands(definition.inputs, shapes, row.inputs, data),
+        {name: tuple(tensor.shape for tensor in tensors) for name, tensors in results.items() if tensors},
+        attrs,
+        data,
+    )
+
+
+def _read(data: Data) -> Data:
+    if not isinstance(data, DataFile):
+        return data
+    import numpy as np
+
+    try:
+        array = np.load(data.path, mmap_mode="r", allow_pickle=False)
+    except OSError as error:
+        raise InputError(f"cannot read {data.path}: {error.strerror}.", key="data") from None
+    except (ValueError, EOFError):
+        array = None
+    if not isinstance(array, np.ndarray):
+        raise InputError(f"{data.path} is not an array of numbers as numpy.save writes it.", key="data")
+    return DataArray(array)
+
+
+def _unknown(name: str, known: Sequence[str], noun: str, key: str) -> InputError:
+    choices = f"Its {noun}s are {', '.join(known)}." if known else f"It has no {noun}s."
+    return InputError(f"the operator has no {noun} {name}.{suggestion(name, known)} {choices}", key=key)
+
+
+def _by_port(ports: Sequence[Port], tensors: Sequence[Tensor], noun: str) -> dict[str, list[Tensor]]:
+    """Tensors without a name go, in order, to the ports that no name has taken."""
+    key = "inputs" if noun == "input" else "results"
+    given: dict[str, list[Tensor]] = {port.name: [] for port in ports}
+    for tensor in tensors:
+        if tensor.name is not None and tensor.name not in given:
+            raise _unknown(tensor.name, list(given), noun, key)
+        if tensor.name is not None:
+            given[tensor.name].append(tensor)
+    for port in ports:
+        if len(given[port.name]) > 1 and port.presence != "dynamic":
+            raise InputError(f"{port.name} is given twice, but it is one tensor and not a list.", key=key)
+    unnamed = [tensor for tensor in tensors if tensor.name is None]
+    free = [port for port in ports if not given[port.name]]
+    for at, port in enumerate(free):
+        spare = len(unnamed) - sum(later.presence != "optional" for later in free[at + 1 :])
+        taken = {"required": 1, "optional": int(spare > 0), "dynamic": max(spare, 1)}[port.presence]
+        given[port.name], unnamed = unnamed[:taken], unnamed[taken:]
+    if unnamed:
+        has = f"{counted(len(ports), noun)} ({', '.join(given)})"
+        raise InputError(f"{len(tensors)} are given, but the operator has {has}.", key=key)
+    return given
+
+
+def _filled_in(
+    ports: Sequence[Port], given: dict[str, list[Tensor]], launch: Launch, data: Mapping[str, Data]
+) -> dict[str, list[Tensor]]:
+    if launch.bcast is not None and len(ports) < 2 and not any(port.presence == "dynamic" for port in ports):
+        raise InputError(
+            f"is the second input's shape, but the operator has {counted(len(ports), 'input')}.", key="bcast"
+        )
+    filled = {
+        port.name: given[port.name] or [Tensor(port.name, shape, None) for shape in _shapes(ports, at, launch, data)]
+        for at, port in enumerate(ports)
+    }
+    unread = [port.name for port in ports if port.value_dependent and port.name not in data]
+    if missing := [port.name for port in ports if port.presence != "optional" and not filled[port.name]]:
+        flags = " ".join(f"--data {name}=VALUES" if name in unread else f"--input {name}=SHAPE" for name in missing)
+        shorter = "" if set(missing) <= set(unread) else ", or --shape SHAPE for all that are not given"
+        raise NeedsFlags(f"The operator needs the shape of {', '.join(missing)}. Add {flags}{shorter}.")
+    if unread := [name for name in unread if filled[name]]:
+        flags = " ".join(f"--data {name}=VALUES" for name in unread)
+        raise NeedsFlags(f"The host reads the values of {', '.join(unread)}. Add {flags}, with values like 1,2,3.")
+    return filled
+
+
+def _shapes(ports: Sequence[Port], at: int, launch: Launch, data: Mapping[str, Data]) -> Iterator[Shape]:
+    """Of a port for which no --input is given."""
+    port, values = ports[at], data.get(ports[at].name)
+    is_only_use = at == 0 and all(each.presence == "optional" for each in ports)
+    if at == 1 and launch.bcast is not None and ports[0].presence != "dynamic":
+        yield launch.bcast
+    elif isinstance(values, DataArray):
+        yield tuple(values.array.shape)
+    elif isinstance(values, DataList) and not _fills(values, launch.shape, port, is_first=at == 0):
+        yield (len(values.values),)
+    elif launch.shape is not None and (port.presence != "optional" or values is not None or is_only_use):
+        yield launch.shape
+        if at == 0 and port.presence == "dynamic" and launch.bcast is not None:
+            yield launch.bcast
+
+
+def _fills(values: DataList, shape: Shape | None, port: Port, is_first: bool) -> bool:
+    """Whether listed values are meant for a tensor of --shape, and not as a tensor of their own length."""
+    return shape is not None and not port.value_dependent and (is_first or len(values.values) in (1, prod(shape)))
+
+
+def _row(
+    definition: Definition, launch: Launch, inputs: dict[str, list[Tensor]], results: dict[str, list[Tensor]]
+) -> DtypeRow:
+    names = [port.name for port in (*definition.inputs, *definition.outputs)]
+    ports = [*inputs.values(), *results.values()]
+    wanted = [(at, tensor.dtype.name) for at, tensors in enumerate(ports) for tensor in tensors if tensor.dtype]
+    if launch.out_dtype and results:
+        wanted.append((len(inputs), launch.out_dtype.name))
+    if dtype := launch.dtype:
+        # The first input that does not name a dtype of its own.
+        first = next((at for at, tensors in enumerate(ports) if not any(each.dtype for each in tensors)), 0)
+        if first == 0 or (first < len(inputs) and ports[first]):
+            wanted.append((first, dtype.name))
+    rows = [row for row in definition.rows if all((*row.inputs, *row.outputs)[at] == name for at, name in wanted)]
+    if not rows:
+        columns = sorted({at for at, _ in wanted})
+        known = dict.fromkeys("/".join((*row.inputs, *row.outputs)[at] for at in columns) for row in definition.rows)
+        asked = ", ".join(dict.fromkeys(f"{names[at]} {name}" for at, name in sorted(wanted)))
+        raise InputError(
+            f"{definition.name} has no dtype row with {asked}. "
+            f"For {'/'.join(names[at] for at in columns)} it takes {', '.join(known)}."
+        )
+    return min(rows, key=lambda row: not is_modelled(row))
+
+
+def is_modelled(row: DtypeRow) -> bool:
+    return set(row.inputs + row.outputs) <= set(TENSOR_DTYPES)
+
+
+def _operands(
+    ports: Sequence[Port], shapes: Sequence[Sequence[Shape]], dtypes: Sequence[str], data: Mapping[str, Data]
+) -> tuple[Operand, ...]:
+    operands = []
+    for port, members, dtype in zip(ports, shapes, dtypes, strict=True):
+        if members and dtype not in TENSOR_DTYPES:
+            raise NotModelled(
+                f"{port.name} is {dtype}, which tilecalc does not model. This is a limit of tilecalc, not a fault in "
+                "your code."
+            )
+        for member, shape in enumerate(members):
+            operand = Operand(port, member, shape, TENSOR_DTYPES[dtype], data.get(port.name))
+            if max(operand.size_bytes, max(shape, default=0)) > MAX_TENSOR_BYTES:
+                raise InputError(f"{port.name} of {quoted(format_shape(shape))} is past the limit of 2^62 bytes.")
+            operands.append(operand)
+    return tuple(operands)

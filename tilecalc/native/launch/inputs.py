@@ -1,0 +1,191 @@
+"""The values that a launch's tensors start with: the user's, or seeded ones that we make up."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import log, prod
+from typing import Literal
+from zlib import crc32
+
+import numpy as np
+
+from tilecalc.errors import InputError, counted
+from tilecalc.native.child.shared_bytes import SharedBytes
+from tilecalc.native.launch.arrays import Array, converted, is_inexact, numpy_dtype, widened
+from tilecalc.native.launch.binding import Operand
+from tilecalc.spec.shapes import Shape, format_shape
+from tilecalc.spec.tensors import DataArray, DataList, DataRange
+
+# Made-up values repeat after so many elements, which makes a large tensor as quick as a copy. No share or tile is
+# likely to be a multiple of this prime, so a wrong offset still shows.
+PERIOD = 65_521
+# Never 0, so that any input may be a divisor. Exp and products of them stay within float16.
+_SMALLEST, _LARGEST = 1 / 8, 4.0
+# Their sums and products fit in 8 bits, and they are valid shifts.
+LARGEST_INTEGER = 8
+_MOST_CHOICES = 251
+
+
+@dataclass(frozen=True)
+class Style:
+    """How values are made up."""
+
+    # Sums of positive values do not cancel, so their rounding is small beside the result.
+    signed: bool = True
+    # Few distinct values, with the same choice in inputs of one shape, so that many positions have equal inputs.
+    repeating: bool = False
+    # With 2, repeating values use only the smaller half of their choices.
+    narrowing: int = 1
+    # Other values, to see whether a fault follows them.
+    other: Literal["", "zeros", "counting", "constant", "ones", "negative"] = ""
+
+
+def _generator(*seeds: object) -> np.random.Generator:
+    return np.random.default_rng(crc32(repr(seeds).encode()))
+
+
+def is_chosen_by_us(operand: Operand) -> bool:
+    return operand.data is None or isinstance(operand.data, DataRange)
+
+
+def is_suspect(operand: Operand) -> bool:
+    """Whether made-up values might be invalid for this input: it may hold indices, a mask, lengths or a setting."""
+    return operand.data is None and (not is_inexact(operand.dtype) or operand.size == 1)
+
+
+def is_made_up_float(operand: Operand) -> bool:
+    return operand.data is None and is_inexact(operand.dtype)
+
+
+class Inputs:
+    """Makes the values of one launch's inputs."""
+
+    def __init__(self, operands: Sequence[Operand], style: Style) -> None:
+        self._operands, self.style = operands, style
+        self._shapes = list(dict.fromkeys(_squeezed(each.shape) for each in operands if each.size > 1))
+
+    def fill(self, operand: Operand, into: SharedBytes) -> None:
+        block = self.block(operand)
+        into.fill(block.tobytes() * (min(operand.size, PERIOD) if block.size == 1 else 1), operand.size_bytes)
+
+    def array(self, operand: Operand) -> Array:
+        return np.resize(self.block(operand), operand.size)
+
+    def block(self, operand: Operand) -> Array:
+        """The operand's first values. The rest repeats them."""
+        if not is_chosen_by_us(operand):
+            return _given(operand)
+        length = min(operand.size, PERIOD)
+        if self.style.other == "constant":
+            return converted(self._drawn(operand, 1), operand.dtype)
+        if self.style.other in ("ones", "negative") and is_made_up_float(operand):
+            return converted(np.array([1 if self.style.other == "ones" else -1]), operand.dtype)
+        # A float may be a divisor, so it gets 1 and 2 instead of 0.
+        if self.style.other == "zeros" and is_suspect(operand):
+            return converted(np.full(length, 1 if is_inexact(operand.dtype) else 0), operand.dtype)
+        if self.style.other == "counting" and is_suspect(operand):
+            return converted(np.arange(length) + (2 if is_inexact(operand.dtype) else 0), operand.dtype)
+        if not self.style.repeating or operand.size <= 1:
+            return converted(self._drawn(operand, length), operand.dtype)
+        choices = self._drawn(operand, self.choice_count(operand.shape))
+        if operand is self._operands[0]:
+            choices = choices[np.argsort(np.abs(choices), kind="stable")]
+        return converted(choices, operand.dtype)[self.picks(operand.shape)]
+
+    @staticmethod
+    def group_of(operand: Operand) -> Shape:
+        """Repeating inputs of one group have the same picks."""
+        return _squeezed(operand.shape)
+
+    def choice_count(self, shape: Shape) -> int:
+        """Few enough for each combination of the inputs' choices to occur several times."""
+        size = prod(shape)
+        return max(1, min(round(_MOST_CHOICES ** (1 / len(self._shapes))), size // 3 + (size > 2)))
+
+    def picks(self, shape: Shape) -> Array:
+        """For the first elements of a repeating input, which of its choices each has."""
+        length, count = min(prod(shape), PERIOD), self.choice_count(shape)
+        # The choices widen along the tensor, so that parts of it differ in their maximum too.
+        limits = np.minimum(count, 16 + np.arange(length) * count // length)
+        spread = _generator(_squeezed(shape)).random(length)
+        return (spread * limits).astype(np.uint8) // self.style.narrowing
+
+    def _drawn(self, operand: Operand, count: int) -> Array:
+        generator = _generator(operand.name)
+        if isinstance(operand.data, DataRange):
+            return _from_range(operand, operand.data, generator, count)
+        if operand.dtype.kind == "bool":
+            return generator.integers(0, 2, count)
+        if operand.dtype.is_integer:
+            lowest, highest = self._integer_range(operand)
+            magnitudes = generator.integers(lowest, highest + 1, count)
+            is_signed = self.style.signed and operand.dtype.kind == "int" and operand is self._operands[0]
+            return magnitudes * (generator.integers(0, 2, count) * 2 - 1) if is_signed and count > 1 else magnitudes
+        parts = 2 if operand.dtype.kind == "complex" else 1
+        values: Array = np.exp(generator.uniform(log(_SMALLEST), log(_LARGEST), count * parts))
+        if self.style.signed and operand.size > 1:
+            values *= generator.integers(0, 2, values.size) * 2 - 1
+        return values.view(np.complex128) if parts == 2 else values
+
+    def _integer_range(self, operand: Operand) -> tuple[int, int]:
+        first = self._operands[0] if self._operands else operand
+        if operand.dtype == first.dtype:
+            return 1, LARGEST_INTEGER
+        if operand.dtype.bytes == 1:
+            # Beside data of another dtype it is most likely a mask.
+            return 0, 1
+        # Most likely an index. These are valid on every axis of the first input.
+        highest = max(0, min(LARGEST_INTEGER, min(first.shape, default=1) - 1))
+        return min(1, highest), highest
+
+
+def _squeezed(shape: Shape) -> Shape:
+    """Without its leading 1s, which broadcasting adds anyway."""
+    return shape[next((at for at, size in enumerate(shape) if size != 1), len(shape)) :]
+
+
+def _from_range(operand: Operand, wanted: DataRange, generator: np.random.Generator, count: int) -> Array:
+    _require_fit(operand, np.array([wanted.lowest, wanted.highest], object))
+    if is_inexact(operand.dtype):
+        return generator.uniform(wanted.lowest, wanted.highest, count)
+    kind = np.uint64 if operand.dtype.kind == "uint" else np.int64
+    lowest, highest = int(wanted.lowest), int(wanted.highest)
+    if count <= highest - lowest + 1 < 2**62:
+        # Distinct while the range allows it: equal indices would make a scatter's cores collide.
+        return generator.choice(highest - lowest + 1, count, replace=False).astype(kind) + kind(lowest)
+    return generator.integers(lowest, highest, count, kind, endpoint=True)
+
+
+def _given(operand: Operand) -> Array:
+    if isinstance(operand.data, DataList):
+        values = np.array(operand.data.values, np.float64 if is_inexact(operand.dtype) else object)
+    else:
+        assert isinstance(operand.data, DataArray)
+        values = np.asarray(operand.data.array)
+        if values.dtype.kind == "V" and values.itemsize == operand.dtype.bytes:
+            # numpy.save writes bfloat16 as raw bytes.
+            values = values.view(numpy_dtype(operand.dtype))
+        elif values.dtype.kind not in ("biufc" if operand.dtype.kind == "complex" else "biuf"):
+            raise InputError(f"{operand.name} is {operand.dtype}, but its array is {values.dtype}.", key="data")
+    if values.size not in (1, operand.size) or (
+        values.ndim > 1 and _squeezed(values.shape) != _squeezed(operand.shape)
+    ):
+        given = f"an array of {format_shape(values.shape)}" if values.ndim > 1 else counted(values.size, "value")
+        raise InputError(
+            f"{operand.name} has the shape {format_shape(operand.shape)}, but is given {given}.", key="data"
+        )
+    values = values.reshape(-1)
+    if values.dtype != numpy_dtype(operand.dtype):
+        _require_fit(operand, values)
+    return converted(values, operand.dtype)
+
+
+def _require_fit(operand: Operand, values: Array) -> None:
+    if is_inexact(operand.dtype) or not values.size:
+        return
+    held = range(2) if operand.dtype.kind == "bool" else operand.dtype.values
+    values = widened(values)
+    with np.errstate(all="ignore"):
+        is_whole = values.dtype.kind in "biu" or bool(np.all(values % 1 == 0))
+    if not (is_whole and held.start <= int(values.min()) and int(values.max()) < held.stop):
+        problem = f"{operand.name} is {operand.dtype}, which holds whole numbers from {held.start} to {held.stop - 1}."
+        raise InputError(problem, key="data")

@@ -1,0 +1,27 @@
+"""Where our own files lie, and so which files are the user's."""
+
+import os
+from functools import lru_cache
+from pathlib import Path
+
+# The compiler runs here, so our own files have relative names and the user's have absolute ones.
+STANDIN = Path(__file__).resolve().parents[1] / "standin"
+INCLUDE = STANDIN / "include"
+
+
+def cache_root() -> Path:
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "tilecalc"
+    return Path(os.path.abspath(os.path.expanduser(os.environ.get("TILECALC_CACHE") or usual)))
+
+
+@lru_cache(maxsize=1024)
+def is_users_file(file: str) -> bool:
+    """Ours have relative names or are generated into the cache."""
+    is_system = file.startswith(("/usr/include/", "/usr/lib/")) or "/include/c++/" in file
+    return os.path.isabs(file) and not is_system and not Path(file).is_relative_to(cache_root())
+
+
+def shown_path(path: str | Path) -> str:
+    """A path that opens from the working directory, and is short if the file is inside it."""
+    relative = os.path.relpath(path)
+    return os.path.normpath(path) if relative.startswith("..") else relative

@@ -1,0 +1,267 @@
+"""One binding put through the kernel: its memory, its runs with different junk, and the values that came out."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from tilecalc.native.builds.variant import Variant
+from tilecalc.native.child.shared_bytes import SharedBytes
+from tilecalc.native.launch.arrays import (
+    Array,
+    Mask,
+    Mismatches,
+    Tolerance,
+    bits,
+    converted,
+    numpy_dtype,
+    pieces,
+    widened,
+)
+from tilecalc.native.launch.binding import Binding, Operand
+from tilecalc.native.launch.inputs import Inputs, Style
+from tilecalc.native.launch.setups import Setup
+from tilecalc.native.run.recording import Recording
+from tilecalc.native.run.runner import KernelRequest, ListMember, Memory, run_kernel
+from tilecalc.native.run.timing import Detail, timing_settings
+from tilecalc.native.source.parameters import Parameter
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding
+from tilecalc.rules.arith import round_up
+from tilecalc.spec.chips import BLOCK_BYTES, Chip
+from tilecalc.timing.chip import timing_of
+
+# In a case that is too large to hold, inputs up to this size still have values: indices and settings are such.
+_SMALL_INPUT_BYTES = 2**22
+# A rank and eight sizes, for each output whose shape the kernel reports.
+_REPORTED_SHAPE_BYTES = 72
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """What all the runs for one launch have in common."""
+
+    auto_sync: bool
+    seconds: float
+    framework_launch: bool
+    # For the runner's observers, in the first run of the user's own case only.
+    settings: Mapping[str, str] = field(default_factory=dict)
+    timing: Detail | None = None
+
+    def for_later_run(self, judges_order: bool) -> "Conditions":
+        """A run of which only the values are used needs no race check."""
+        order = self.settings.get("order", "1") if judges_order else "0"
+        return replace(self, settings={"order": order}, timing=None)
+
+
+class Run:
+    """One run of the kernel. It has outputs of its own."""
+
+    def __init__(self, request: KernelRequest) -> None:
+        self.request = request
+        self.recording: Recording = run_kernel(request)
+
+    def memory_of(self, output: Operand) -> int:
+        memories = enumerate(self.request.memories)
+        return next(at for at, each in memories if (each.name, each.role) == (output.name, "output"))
+
+    def values(self, output: Operand) -> Array:
+        data = self.request.memories[self.memory_of(output)].data
+        assert data is not None
+        return data.array(numpy_dtype(output.dtype))[: output.size]
+
+
+class Trial:
+    def __init__(
+        self,
+        binding: Binding,
+        chip: Chip,
+        inputs: Inputs,
+        setup: Setup,
+        variant: Variant,
+        conditions: Conditions,
+        holds_values: bool,
+    ) -> None:
+        self.binding, self.chip, self.inputs, self.setup, self.variant = binding, chip, inputs, setup, variant
+        self.outputs, self.block_dim, self.tiling = setup.outputs, setup.answer.block_dim, setup.answer.tiling
+        self.holds_values = holds_values
+        self._conditions = conditions
+        self._input_bytes = {operand.name: self._filled(operand) for operand in binding.inputs}
+        request = self._request(junk=0)
+        timing = timing_settings(request, timing_of(chip), conditions.timing)
+        self.first = Run(replace(request, settings={**conditions.settings, **timing}))
+        self.second: Run | None = None
+
+    def run_with_other_junk(self) -> None:
+        # Without values, the findings of the two runs are compared.
+        settings = self._conditions.for_later_run(judges_order=not self.holds_values).settings
+        self.second = Run(replace(self._request(junk=1), settings=settings))
+
+    @property
+    def stores(self) -> int:
+        return sum(core.copies_out for core in self.first.recording.cores)
+
+    @property
+    def trouble(self) -> str:
+        """Why the first run's values cannot be trusted, or ""."""
+        recording = self.first.recording
+        # The stand-in runs the calls in the order of their lines, so a race does not spoil its values.
+        errors = [str(each.code) for each in recording.findings if each.severity == "error" and each.code != "race"]
+        endings = {"slow": "a timeout", "not-modelled": "a call that is not modelled", "too-large": "a lack of room"}
+        return errors[0] if errors else endings.get(recording.status, "")
+
+    @property
+    def is_sound(self) -> bool:
+        return not self.trouble
+
+    def input_values(self, operand: Operand) -> Array:
+        """In the operand's shape."""
+        data = self._input_bytes[operand.name]
+        assert data is not None
+        return data.array(numpy_dtype(operand.dtype)).reshape(operand.shape)
+
+    @property
+    def reaches(self) -> list[int]:
+        """For each input, how many elements there are up to the last one that the kernel read."""
+        inputs, loads = self.binding.inputs, self.first.recording.loads
+        # The inputs are the first memories.
+        ends = [end for _, end in loads] or [0] * len(inputs)
+        return [min(each.size, -(-end // each.dtype.bytes)) for each, end in zip(inputs, ends, strict=False)]
+
+    def values(self, output: Operand) -> Array:
+        """Flat."""
+        return self.first.values(output)
+
+    def undefined(self, output: Operand) -> Mismatches:
+        """The elements that differ with the junk."""
+        return self._undefined.get(output.name) or Mismatches()
+
+    @cached_property
+    def _undefined(self) -> dict[str, Mismatches]:
+        found = {}
+        # Past the shape that the kernel reports, an output may hold anything.
+        for output in (each for each in self.outputs if self.second and not each.port.shape_from_kernel):
+            assert self.second is not None
+            ours, theirs = bits(self.values(output)), bits(self.second.values(output))
+            found[output.name] = Mismatches()
+            for piece in pieces(output.size):
+                found[output.name].add(piece, ours[piece] != theirs[piece])
+        return found
+
+    def unreliable(self, output: Operand, piece: slice) -> Mask | None:
+        """The elements that already have a finding, as undefined or as never written. None if there are none."""
+        mask = None
+        if self.second and self.undefined(output).count:
+            mask = bits(self.values(output)[piece]) != bits(self.second.values(output)[piece])
+        if any((each.code, each.operand) == (Code.UNCOVERED, output.name) for each in self.first.recording.findings):
+            # The runner sets them to 0.
+            is_zero = ~self.values(output)[piece].view(np.uint8).reshape(-1, output.dtype.bytes).any(axis=1)
+            mask = is_zero if mask is None else mask | is_zero
+        return mask
+
+    def mismatches(
+        self, output: Operand, wanted: Array, tolerance: Tolerance, finite: Literal["", "wanted", "both"] = ""
+    ) -> Mismatches:
+        """`finite` leaves out the elements where those values are not."""
+        found, actual = Mismatches(), self.values(output)
+        for piece in pieces(wanted.size):
+            if np.array_equal(bits(actual[piece]), bits(wanted[piece])):
+                continue
+            failed = tolerance.misses(actual[piece], wanted[piece])
+            for values in {"": (), "wanted": (wanted,), "both": (wanted, actual)}[finite]:
+                failed &= np.isfinite(widened(values[piece]))
+            unreliable = self.unreliable(output, piece)
+            found.add(piece, failed if unreliable is None else failed & ~unreliable)
+        return found
+
+    def value_finding(self, code: Code, output: Operand, found: Mismatches, message: str, help: str) -> Finding:
+        """One more run tells which core and line stored the first of the elements."""
+        watch = (self.first.memory_of(output), found.start * output.dtype.bytes)
+        core, source = run_kernel(replace(self._request(junk=0), watch=watch)).watched or (None, None)
+        file, line = source or (None, None)
+        if found.count > found.stop - found.start or (found.count > 1 and code is Code.WRONG_VALUE):
+            message += f" {found.count:,} of {output.size:,} elements are affected."
+        elements = (found.start, found.stop)
+        return Finding(code, message, help, core, None, output.name, elements, found.count, file=file, line=line)
+
+    def _filled(self, operand: Operand) -> SharedBytes | None:
+        if not self.holds_values and operand.size_bytes > _SMALL_INPUT_BYTES:
+            return None
+        data = SharedBytes(operand.size_bytes)
+        self.inputs.fill(operand, data)
+        return data
+
+    def _output_memory(self, output: Operand) -> Memory:
+        aliased = next((each for each in self.binding.inputs if each.name == output.name), None)
+        port, size_bytes = output.port, max(output.size_bytes, aliased.size_bytes if aliased else 0)
+        init_value = self.binding.init_value(port)
+        initialised = bool(aliased or output.data or init_value is not None or port.shape_from_kernel)
+        data = SharedBytes(size_bytes) if self.holds_values else None
+        if data and (source := aliased or (output if output.data else None)):
+            self.inputs.fill(source, data)
+        elif data and init_value:
+            data.array(numpy_dtype(output.dtype))[:] = converted(np.array([init_value]), output.dtype)
+        return Memory(output.name, "output", size_bytes, output.dtype.bytes, data, initialised)
+
+    def _request(self, junk: Literal[0, 1]) -> KernelRequest:
+        # An output that has an input's name takes its place.
+        tensors = {
+            each.name: Memory(each.name, "input", each.size_bytes, each.dtype.bytes, self._input_bytes[each.name])
+            for each in self.binding.inputs
+        } | {output.name: self._output_memory(output) for output in self.outputs}
+        memories = list(tensors.values())
+        arguments = [self._argument(parameter, list(tensors), memories) for parameter in self.variant.parameters]
+        conditions = self._conditions
+        return KernelRequest(
+            self.variant.library,
+            memories,
+            arguments,
+            self.block_dim,
+            self.chip.cores,
+            self.chip.ub_bytes,
+            tiling_key=self.setup.answer.tiling_key,
+            holds_values=self.holds_values,
+            junk=junk,
+            auto_sync=conditions.auto_sync,
+            seconds=conditions.seconds,
+            framework_launch=conditions.framework_launch,
+            unoptimised=self.variant.unoptimised,
+        )
+
+    def _argument(self, parameter: Parameter, names: list[str], memories: list[Memory]) -> int | None:
+        """The index of the parameter's memory, which is added to `memories` unless it is a tensor."""
+        definition = self.binding.definition
+        if parameter.role in ("input", "output"):
+            is_input = parameter.role == "input"
+            port = (definition.inputs if is_input else definition.outputs)[parameter.index]
+            operands = [each for each in (self.binding.inputs if is_input else self.outputs) if each.port == port]
+            if port.presence != "dynamic":
+                return names.index(operands[0].name) if operands else None
+            members = tuple(ListMember(names.index(each.name), each.shape) for each in operands)
+            memories.append(Memory(f"the list {port.name}", "list", members=members))
+        elif parameter.role == "workspace":
+            is_zeroed, size_bytes = parameter.name in self.setup.zeroed, self.setup.answer.workspace_bytes
+            memories.append(Memory(parameter.name, "workspace", size_bytes, initialised=is_zeroed))
+        elif parameter.role == "shapes":
+            reported = sum(port.shape_from_kernel for port in definition.outputs)
+            memories.append(Memory(parameter.name, "workspace", reported * _REPORTED_SHAPE_BYTES))
+        else:
+            content = self.setup.by_value.get(parameter.name, self.tiling)
+            # The framework copies whole blocks, and a struct's padding at the end is read with it.
+            content = content.ljust(round_up(len(content), BLOCK_BYTES), b"\0")
+            memories.append(Memory(parameter.name, "tiling", len(content), data=SharedBytes.of(content)))
+        return len(memories) - 1
+
+    def findings(self) -> Iterator[Finding]:
+        """Of the kernel's accesses in both runs, each once. The junk may lead the second run to another fault."""
+        yield from self.first.recording.findings
+        known = {(each.code, each.file, each.line, each.operand) for each in self.first.recording.findings}
+        for each in self.second.recording.findings if self.second else ():
+            if (each.code, each.file, each.line, each.operand) not in known:
+                yield each
+
+
+# Sets a binding up, and runs its kernel once.
+RunTrial = Callable[[Binding, Chip, Style], Trial]

@@ -1,0 +1,1 @@
+"""Finding an operator's files, and reading what they declare."""

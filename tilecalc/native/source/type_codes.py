@@ -1,0 +1,31 @@
+"""The toolkit's numbers for dtypes and formats, read from the one table that the C++ uses too."""
+
+import re
+from typing import NamedTuple
+
+from tilecalc.native.paths import INCLUDE
+
+
+class ToolkitDtype(NamedTuple):
+    # Such as DT_FLOAT16, 1 and half.
+    macro: str
+    code: int
+    kernel_type: str
+
+
+_TABLES = (INCLUDE / "tilecalc/host/type_codes.h").read_text(encoding="utf-8")
+# By tilecalc's name.
+TOOLKIT_DTYPES = {
+    name: ToolkitDtype(macro, int(code), kernel_type)
+    for macro, code, name, kernel_type in re.findall(r'ROW\((DT_\w+), (\d+), "(\w+)", \d+, "(\w+)"\)', _TABLES)
+}
+DTYPE_NAMES = {dtype.code: name for name, dtype in TOOLKIT_DTYPES.items()}
+FORMAT_CODES = {name: int(code) for name, code in re.findall(r"ROW\(FORMAT_(\w+), (\d+)\)", _TABLES)}
+FORMAT_NAMES = {code: name for name, code in FORMAT_CODES.items()}
+
+
+def kernel_macros() -> str:
+    """A kernel compares these in #if, so they cannot be enumerators."""
+    codes = {dtype.macro: dtype.code for dtype in TOOLKIT_DTYPES.values()}
+    codes |= {f"FORMAT_{name}": code for name, code in FORMAT_CODES.items()}
+    return "".join(f"#define {prefix}{name} {code}\n" for name, code in codes.items() for prefix in ("", "C_"))

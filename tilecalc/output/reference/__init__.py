@@ -1,0 +1,1 @@
+"""The reference text of `explain` and the manual."""

@@ -1,0 +1,1 @@
+"""Reports on one run of an operator."""

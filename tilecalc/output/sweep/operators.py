@@ -1,0 +1,183 @@
+"""Sweeps of operators for the terminal, as JSON, and as a config."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from rich.text import Text
+
+from tilecalc.errors import counted, printable
+from tilecalc.output.bars import row
+from tilecalc.output.run.text import excerpt
+from tilecalc.output.sweep.tilings import STRICT_REMARK
+from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, finding_lines, labelled, reproduce_line, table_lines
+from tilecalc.results.findings import FORMAT_VERSION
+from tilecalc.results.operator_sweep import OperatorScope, OperatorSweep, OperatorSweeps, Verdict
+from tilecalc.results.run_report import RunReport
+from tilecalc.results.sweep import Failure
+from tilecalc.spec.shapes import format_shape
+
+_STYLES = {Verdict.OK: "bold green", Verdict.FAILED: SEVERITY_STYLES["error"]}
+_LABELS = {Verdict.OK: "OK", Verdict.FAILED: "FAILED"}
+_MOST_LISTED = 12
+_LABEL_WIDTH = 12
+
+
+def _style(verdict: Verdict) -> str:
+    return _STYLES.get(verdict, SEVERITY_STYLES["warning"])
+
+
+def _listed(items: Iterable[object]) -> str:
+    words = list(dict.fromkeys(map(str, items)))
+    more = len(words) - _MOST_LISTED
+    return ", ".join(words[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def _codes(faults: Iterable[Failure[RunReport]]) -> str:
+    return _listed(fault.finding.code for fault in faults)
+
+
+def render_sweeps(swept: OperatorSweeps) -> Text:
+    lines = _one(swept.sweeps[0]) if swept.is_one else _many(swept)
+    return Text("\n").join(lines)
+
+
+def _one(sweep: OperatorSweep) -> Iterator[Text]:
+    yield row(_LABELS.get(sweep.verdict, "PARTIAL"), headline(sweep), _style(sweep.verdict))
+    if sweep.scope:
+        yield from (row(*fact) for fact in scope_facts(sweep, sweep.scope))
+    yield from (row("" if at else "But", str(problem)) for at, problem in enumerate(sweep.problems))
+    if sweep.accepted:
+        yield row("Accepted", _codes(sweep.accepted))
+    yield from _faults((*sweep.failures, *sweep.warnings))
+    if sweep.warnings and sweep.verdict is Verdict.OK:
+        yield from (Text(), Text(STRICT_REMARK))
+
+
+def headline(sweep: OperatorSweep) -> str:
+    cases = counted(sweep.judged, "case")
+    if sweep.outcome and sweep.failures:
+        return f"{sweep.operator}: {sweep.outcome.failed:,} of {cases}: {_codes(sweep.failures)}"
+    warnings = f"; warnings: {_codes(sweep.warnings)}" if sweep.warnings else ""
+    unfinished = "" if sweep.verdict is Verdict.OK else f"{sweep.verdict}; "
+    return f"{sweep.operator}: {unfinished}no error in {cases}{warnings}"
+
+
+def tally(swept: OperatorSweeps) -> str:
+    counts = Counter(sweep.verdict for sweep in swept.sweeps)
+    verdicts = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in Verdict if verdict in counts)
+    return f"{counted(len(swept.sweeps), 'operator')}: {verdicts}"
+
+
+def scope_facts(sweep: OperatorSweep, scope: OperatorScope) -> Iterator[tuple[str, str]]:
+    """Labels and their text."""
+    assert sweep.outcome is not None
+    outcome, chip = sweep.outcome, scope.chip
+    attrs = "".join(f"; {name} {_listed(values)}" for name, values in scope.attrs.items())
+    yield "Swept", f"shape {_listed(scope.forms)}; dtype {_listed(scope.rows)}{attrs}"
+    yield "Chip", f"{chip.name}, {counted(chip.cores, 'core')}, UB{GLUE}{chip.ub_bytes:,}{GLUE}B"
+    skipped = ", ".join(f"{reason} {count:,}" for reason, count in outcome.skipped_by_reason.items())
+    tried = f"{outcome.tried:,} with seed {outcome.seed}, judged up to {counted(scope.largest_elements, 'element')}"
+    yield "Tried", tried + (skipped and f"; {outcome.skipped:,} skipped ({skipped})")
+    if scope.skipped_rows:
+        yield "Skipped", f"every case of {_listed(scope.skipped_rows)}"
+    if scope.left_out_for_time:
+        yield "Time", f"{counted(scope.left_out_for_time, 'slow case')} left out; --budget gives more time"
+    checks = ", ".join(f"{check} {count:,}" for check, count in scope.value_checks.items())
+    advice = "" if "golden" in scope.value_checks else " --golden checks the formula too."
+    yield "Values", f"Checked in {counted(outcome.with_values, 'case')}{checks and f' ({checks})'}.{advice}"
+    unreached = f"; declared but not reached: {_listed(scope.unreached_keys)}" if scope.unreached_keys else ""
+    yield "Keys", f"reached {_listed(scope.reached_keys) or 'none'}{unreached}"
+
+
+def _faults(faults: Iterable[Failure[RunReport]]) -> Iterator[Text]:
+    for fault in faults:
+        title, *advice = finding_lines([fault.finding])
+        yield from (Text(), title, *excerpt(fault.finding), *advice)
+        smallest = f"{fault.report.description}; seen in {counted(fault.count, 'case')}"
+        yield labelled("  smallest".ljust(_LABEL_WIDTH), "bold", smallest, _LABEL_WIDTH)
+        yield reproduce_line(fault.command)
+
+
+def _many(swept: OperatorSweeps) -> Iterator[Text]:
+    for sweep in swept.sweeps:
+        if sweep.verdict is not Verdict.OK:
+            yield Text.assemble((f"{printable(str(sweep.path))}: ", "bold"), (sweep.verdict, _style(sweep.verdict)))
+            yield from (labelled("  ", "", str(problem), 2) for problem in sweep.problems)
+            yield from (*_faults(sweep.failures), Text())
+    rows: list[list[str | Text]] = [
+        [
+            printable(sweep.operator),
+            f"{sweep.judged:,}".rjust(5),
+            Text(sweep.verdict, _style(sweep.verdict)),
+            _remark(sweep),
+        ]
+        for sweep in swept.sweeps
+    ]
+    yield from table_lines(("Operator", "Cases", "Status", "Findings"), rows, right_from=4)
+    label, verdict = (("OK", Verdict.OK), ("FAILED", Verdict.FAILED), ("PARTIAL", Verdict.NEEDS_FLAGS))[
+        swept.exit_status
+    ]
+    yield from (Text(), row(label, tally(swept), _style(verdict)))
+
+
+def _remark(sweep: OperatorSweep) -> str:
+    return _codes(sweep.failures) or (f"warnings: {_codes(sweep.warnings)}" if sweep.warnings else "")
+
+
+def sweeps_document(swept: OperatorSweeps) -> dict[str, Any]:
+    documents = list(map(_document, swept.sweeps))
+    body = documents[0] if swept.is_one else {"ok": not swept.exit_status, "operators": documents}
+    return {"format_version": FORMAT_VERSION, **body}
+
+
+def _document(sweep: OperatorSweep) -> dict[str, Any]:
+    outcome, scope = sweep.outcome, sweep.scope
+    return {
+        "ok": sweep.verdict is Verdict.OK,
+        "operator": sweep.operator,
+        "path": str(sweep.path),
+        "status": str(sweep.verdict),
+        "reason": sweep.reason or None,
+        **{key: getattr(outcome, key, 0) for key in ("tried", "failed", "skipped")},
+        "skipped_by_reason": outcome.skipped_by_reason if outcome else {},
+        **{key: getattr(scope, key, 0) for key in ("left_out_for_time", "largest_elements")},
+        "shapes": list(scope.forms if scope else ()),
+        "dtypes": list(scope.rows if scope else ()),
+        "skipped_dtypes": list(scope.skipped_rows if scope else ()),
+        "values": dict(scope.value_checks if scope else {}),
+        "tiling_keys": {key: list(getattr(scope, f"{key}_keys", ())) for key in ("reached", "unreached")},
+        **{key: list(map(_entry, getattr(sweep, key))) for key in ("failures", "warnings", "accepted")},
+    }
+
+
+def _entry(fault: Failure[RunReport]) -> dict[str, Any]:
+    return {
+        "code": str(fault.finding.code),
+        "count": fault.count,
+        "case": fault.report.launch.to_keys(),
+        "finding": fault.finding.to_source_dict(),
+        "command": fault.command,
+        "repeats": fault.repeats,
+    }
+
+
+def failures_config(sweep: OperatorSweep, folder: Path) -> dict[str, Any]:
+    """One case for each launch that failed. Paths lead from `folder`, where the config will lie."""
+    by_command: dict[str, list[Failure[RunReport]]] = {}
+    for fault in sweep.failures:
+        by_command.setdefault(fault.report.command, []).append(fault)
+    cases = []
+    for number, faults in enumerate(by_command.values(), 1):
+        keys = faults[0].report.launch.to_keys()
+        keys |= {key: format_shape(keys[key]) for key in ("shape", "bcast") if key in keys}
+        if "platform" in keys:
+            keys["platform"] = os.path.relpath(keys["platform"], folder)
+        for name, values in keys.get("data", {}).items():
+            keys["data"][name] = os.path.relpath(values, folder) if values.lower().endswith(".npy") else values
+        # A config never runs code.
+        keys.pop("golden", None)
+        cases.append({"name": f"{number}: {_codes(faults)}", **keys})
+    return {"operator": sweep.operator, "cases": cases}

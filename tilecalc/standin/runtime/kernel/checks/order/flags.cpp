@@ -1,0 +1,90 @@
+#include "kernel/checks/order/flags.h"
+
+#include <cstring>
+
+#include "kernel/checks/order/races.h"
+#include "kernel/core/findings.h"
+#include "kernel/core/rules.h"
+
+namespace tilecalc::order {
+namespace {
+
+enum Variant : uint8_t { kEndlessWait, kSetTwice, kLeftSet };
+
+std::string flag_name(const Flag& flag) {
+    return text("the flag ", event_name(flag.from, flag.to), " with id ", int64_t{flag.id});
+}
+
+constexpr const char* kPairingHelp =
+    "Wait for each set before the next one. Queues use these flags too, so take the id from FetchEventID or "
+    "AllocEventID, not from a constant.";
+
+}  // namespace
+
+Flags::Flags() : ids_(limits().event_ids), indices_(kLanes * kLanes * ids_, -1) {}
+
+int16_t Flags::add_slot() {
+    slots_.emplace_back();
+    return static_cast<int16_t>(slots_.size() - 1);
+}
+
+void Flags::count_set(const Flag& flag) {
+    Slot& state = slot(flag);
+    if (++state.unpaired_sets > 1) {
+        any_set_twice_ = true;
+        if (Finding* finding = report("deadlock", flag.site, Severity::Warning, kSetTwice)) {
+            finding->message = text(flag.call, " sets ", flag_name(flag), ", which ",
+                                    call_at(state.last_set.call, state.last_set.site),
+                                    " has set and nothing has waited for. Two sets in a row can hang the core.");
+            finding->help = kPairingHelp;
+            finding->related = state.last_set.site;
+        }
+    }
+    state.last_set = flag;
+}
+
+void Flags::check_at_full_barrier(Site barrier) const {
+    if (!any_set_twice_) return;
+    for (const Slot& state : slots_) {
+        if (state.unpaired_sets < 2) continue;
+        if (Finding* finding = report("deadlock", state.last_set.site, Severity::Error, kSetTwice)) {
+            finding->message = text(state.last_set.call, " sets ", flag_name(state.last_set),
+                                    " while it is still set, and a barrier of all pipes comes before any wait for it. "
+                                    "The core hangs there.");
+            finding->help = kPairingHelp;
+            finding->related = barrier;
+        }
+    }
+}
+
+void Flags::check_at_end() const {
+    for (const Slot& state : slots_) {
+        // The flags that queues leave set are the queues' to judge.
+        if (state.unpaired_sets < 1 || std::strcmp(state.last_set.call, "SetFlag") != 0) continue;
+        if (Finding* finding = report("deadlock", state.last_set.site, Severity::Warning, kLeftSet)) {
+            finding->message = text("The kernel ends with ", flag_name(state.last_set),
+                                    " still set. A set with no wait can hang this kernel or the next one.");
+            finding->help =
+                "Add the missing WaitFlag. A flag that a loop sets for its next pass needs one after the loop.";
+        }
+    }
+}
+
+void Flags::add_marks(Lane lane, std::vector<Step>& marks) const {
+    for (const Slot& state : slots_) {
+        for (const Clock& clock : state.raised) marks.push_back(clock[lane]);
+    }
+}
+
+void stop_at_endless_wait(const Flag& wait) {
+    if (Finding* finding = report("deadlock", wait.site, Severity::Error, kEndlessWait)) {
+        finding->message = text(wait.call, " makes the pipe ", wait.to, " wait for ", flag_name(wait),
+                                ", and no set of that flag can reach it. The core hangs.");
+        finding->help = text("Call SetFlag<HardEvent::", event_name(wait.from, wait.to),
+                             "> with the same id before each wait. A loop that waits for its previous pass needs one "
+                             "set before the loop.");
+    }
+    end_run(Ending::Stopped, "at a deadlock", wait.site);
+}
+
+}  // namespace tilecalc::order

@@ -1,0 +1,74 @@
+// Races between the calls of one core.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "kernel/checks/order/across_cores.h"
+#include "kernel/checks/order/flags.h"
+#include "kernel/checks/order/history.h"
+#include "kernel/checks/order/pipes.h"
+#include "kernel/checks/order/races.h"
+#include "kernel/core/gm.h"
+
+namespace tilecalc::order {
+
+struct Call {
+    const char* name;
+    Site site;
+    Lane lane;
+    bool has_barriers = false;
+};
+
+// Remembers a core's accesses, and judges each new one against them.
+class CoreAccesses {
+public:
+    CoreAccesses(Pipes& pipes, const Flags& flags);
+
+    // Whether the call has a race.
+    bool judge(const Call& call, const std::vector<Access>& accesses);
+
+    // Hands in the accesses to global memory since the last time.
+    void hand_in(AcrossCores& across, const std::shared_ptr<const Stretch>& stretch);
+    void hand_in_cached_writes(AcrossCores& across, const std::shared_ptr<const Stretch>& stretch) const;
+
+    void write_back(int32_t memory, Range bytes);
+    void write_back_all();
+
+    // The clocks of calls that wait in a blocked pipe. Steps that they tell apart must stay apart.
+    std::vector<Clock> held_clocks;
+
+private:
+    struct Memory {
+        std::array<std::array<History, kUses>, kLanes> histories;
+        // A bit for each history that has a touch.
+        uint32_t in_use = 0;
+        // Scalar writes that may not have left the data cache.
+        History cached_writes;
+        Role role = Role::Workspace;
+    };
+
+    Memory& memory_at(int32_t index) { return memories_[index + 1] ? *memories_[index + 1] : add_memory(index); }
+    Memory& add_memory(int32_t index);
+    bool judge_access(const Call& call, const Access& access, Memory& memory);
+    bool found_unordered(const Party& earlier, const Party& later, const Place& place);
+    void judge_against_cache(const Party& copy, const Access& access, Memory& memory) const;
+    void remember(const Call& call, const Access& access, Memory& memory);
+    void compact(History& history, Lane lane);
+
+    Pipes& pipes_;
+    const Flags& flags_;
+    int64_t core_;
+    bool auto_sync_;
+    // By the pipe and use of an access: a bit for each history to search.
+    std::array<std::array<uint32_t, kUses>, kLanes> rivals_ = {};
+    // The UB, then each allocation. Made on first use.
+    std::vector<std::unique_ptr<Memory>> memories_;
+    Clock handed_in_ = {};
+    std::vector<Step> marks_;
+};
+
+inline Use use_of(const Access& access) { return access.atomic ? kAtomic : access.writes ? kWrite : kRead; }
+
+}  // namespace tilecalc::order

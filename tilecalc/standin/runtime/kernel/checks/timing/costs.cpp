@@ -1,0 +1,108 @@
+#include "kernel/checks/timing/costs.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <string>
+
+#include "kernel/core/rules.h"
+
+namespace tilecalc::timing {
+namespace {
+
+std::vector<double> figures(const std::string& name) {
+    std::vector<double> values;
+    const char* rest = setting(("timing." + name).c_str()).c_str();
+    for (char* end = nullptr;; rest = end) {
+        const double value = std::strtod(rest, &end);
+        if (end == rest) return values;
+        values.push_back(value);
+    }
+}
+
+double figure(const char* name) { return figures(name).at(0); }
+
+// The share of the bursts that start off a multiple of `unit`, which is a power of two.
+double unaligned_part(const Span& span, int64_t unit) {
+    const int64_t steps = (span.count > 1 ? span.stride : 0) | unit;
+    const int64_t grain = steps & -steps;
+    return (span.offset & (grain - 1)) != 0 ? 1 : 1 - static_cast<double>(grain) / static_cast<double>(unit);
+}
+
+bool has_two_sources(const Instruction& call) {
+    const Access* first = nullptr;
+    for (const Access& access : call.accesses()) {
+        if (access.writes) continue;
+        if (first != nullptr && first->span.offset != access.span.offset) return true;
+        first = &access;
+    }
+    return false;
+}
+
+}  // namespace
+
+Costs::Costs()
+    : copy_call_cycles(figure("copy_call_cycles")),
+      vector_call_cycles(figure("vector_call_cycles")),
+      queue_cycles(figure("queue_cycles")),
+      handover_cycles(figure("handover_cycles")),
+      scalar_read_cycles(figure("scalar_read_cycles")),
+      scalar_write_cycles(scalar_read_cycles * figure("scalar_write_share")),
+      cache_latency(figure("cache_latency_cycles")),
+      memory_latency(figure("memory_latency_cycles")),
+      reuse_bytes(figure("reuse_bytes")),
+      load_bytes_per_cycle_(figure("load_bytes_per_cycle")),
+      store_bytes_per_cycle_(figure("store_bytes_per_cycle")),
+      burst_cycles_(figure("burst_cycles")),
+      vector_start_cycles_(figure("vector_start_cycles")),
+      two_source_cycles_(figure("two_source_cycles")),
+      high_level_cycles_(figure("high_level_cycles")),
+      unaligned_share_(figure("unaligned_share")),
+      alignment_bytes_(static_cast<int64_t>(figure("alignment_bytes"))),
+      miss_shares_(figures("miss_shares")) {}
+
+double Costs::miss_share(int32_t memory) const {
+    return static_cast<size_t>(memory) < miss_shares_.size() ? miss_shares_[memory] : 0;
+}
+
+CopyCost Costs::copy(const Access& global, int64_t bursts) const {
+    const Span& span = global.span;
+    int64_t unit = alignment_bytes_;
+    while (unit > 1 && unit / 2 >= span.bytes) unit /= 2;
+    const auto runs = static_cast<double>(span.count);
+    const auto length = static_cast<double>(span.bytes);
+    const double extra_bytes =
+        runs * unaligned_part(span, unit) * std::min(length * unaligned_share_, static_cast<double>(alignment_bytes_));
+    const double rate = global.writes ? store_bytes_per_cycle_ : load_bytes_per_cycle_;
+    const double plain = runs * length / rate;
+    const double streamed = plain + extra_bytes / rate;
+    const double cycles = std::max(streamed, static_cast<double>(bursts) * burst_cycles_);
+    return {cycles, bursts > 1 ? cycles - streamed : 0, streamed - plain, runs * length, extra_bytes};
+}
+
+const Costs::Rate& Costs::rate_of(const char* name) {
+    Rate& rate = rates_[reinterpret_cast<uintptr_t>(name) % rates_.size()];
+    if (rate.name == name) return rate;
+    rate = {name};
+    if (const std::vector<double> listed = figures(std::string("vector.") + name); !listed.empty()) {
+        rate = {name, listed.at(0), {listed.at(1), listed.at(2)}};
+    } else if (rule(name).has("passes")) {
+        rate = {name, static_cast<double>(rule(name).number("passes")), {high_level_cycles_, high_level_cycles_}, true};
+    }
+    return rate;
+}
+
+VectorCost Costs::vector(const Instruction& call) {
+    const Rate& rate = rate_of(call.name());
+    double each = rate.cycles[call.widest_element_bytes() > 2 ? 1 : 0];
+    if (rate.is_high_level) {
+        each *= rate.calls;
+    } else if (has_two_sources(call)) {
+        each = std::max(each, two_source_cycles_);
+    }
+    const double streaming = each * static_cast<double>(call.repeats);
+    // A reduction needs its second call only to combine several repeats.
+    const double calls = rate.is_high_level || call.repeats > 1 ? rate.calls : 1;
+    return {calls, calls * vector_start_cycles_ + streaming, streaming};
+}
+
+}  // namespace tilecalc::timing

@@ -1,0 +1,1 @@
+"""Sweeping a recipe or the user's host command."""
