@@ -23,6 +23,11 @@ class DType(NamedTuple):
         span = 1 << 8 * self.bytes
         return range(-span // 2, span // 2) if self.kind == "int" else range(span)
 
+    def wrapped(self, number: int) -> int:
+        """The number as an integer type stores it."""
+        span = self.values
+        return (number - span.start) % (span.stop - span.start) + span.start
+
 
 DTYPES = {
     dtype.name: dtype

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
 from math import copysign, inf
-from struct import pack, unpack
 from typing import Any, NamedTuple
 
 from tilecalc.errors import InputError, counted, quoted, suggestion
@@ -12,9 +11,9 @@ from tilecalc.rules.arith import round_up
 from tilecalc.spec.dtypes import DType
 from tilecalc.spec.structs import FieldSpec, StructSpec
 from tilecalc.spec.tilings import GivenTiling, Value
+from tilecalc.spec.type_layouts import StructMember, TypeLayout, array
 
 WORD_BYTES = 8
-_FLOAT_FORMATS = {4: "<f", 8: "<d"}
 _OTHER_STRUCT = "Check the scheme; if your struct's fields or types differ, give struct or field_type."
 
 
@@ -45,6 +44,15 @@ class Member(NamedTuple):
     def default(self) -> Value:
         return (0,) * self.array_length if self.array_length else self.constant
 
+    @property
+    def type_layout(self) -> TypeLayout:
+        one = TypeLayout(self.type.bytes, self.type.name)
+        return array(one, self.array_length) if self.array_length else one
+
+    @property
+    def end_bytes(self) -> int:
+        return self.offset_bytes + self.type.bytes * (self.array_length or 1)
+
 
 def entries(value: Value) -> tuple[Any, ...]:
     return value if isinstance(value, tuple) else (value,)
@@ -58,9 +66,9 @@ class Layout:
         self.members = tuple(members)
         self.by_role = {member.role: member for member in members if member.role}
         self.value_count = sum(member.array_length or 1 for member in members)
-        last = members[-1]
-        end_bytes = last.offset_bytes + last.type.bytes * (last.array_length or 1)
-        self.size_bytes = round_up(end_bytes, max(member.type.bytes for member in members))
+        self.size_bytes = round_up(members[-1].end_bytes, max(member.type.bytes for member in members))
+        placed = tuple(StructMember(each.name, each.offset_bytes, each.type_layout) for each in members)
+        self._type_layout = TypeLayout(self.size_bytes, members=placed, name=name)
 
     def limit(self, role: str) -> int:
         return self.by_role[role].type.values.stop - 1
@@ -110,19 +118,9 @@ class Layout:
             raise InputError(*problems, key="tiling")
         return {name: _filled(members[name], value) for name, value in given.items()}
 
-    def _slots(self) -> Iterator[tuple[Member, slice]]:
-        for member in self.members:
-            for index in range(member.array_length or 1):
-                start = member.offset_bytes + index * member.type.bytes
-                yield member, slice(start, start + member.type.bytes)
-
     def pack(self, values: Mapping[str, Value]) -> bytes:
         """The struct's bytes. A value that does not fit wraps, as it would in C."""
-        packed = bytearray(self.size_bytes)
-        numbers = (number for member in self.members for number in entries(values[member.name]))
-        for (member, place), number in zip(self._slots(), numbers, strict=True):
-            packed[place] = _bytes_of(number, member.type)
-        return bytes(packed)
+        return self._type_layout.encode({member.name: _fitted(member, values[member.name]) for member in self.members})
 
     def unpack(self, packed: bytes) -> dict[str, Value]:
         # The macro form rounds the size up to a word.
@@ -130,7 +128,8 @@ class Layout:
         if len(packed) not in sizes:
             wanted = " or ".join(map(str, sizes))
             raise InputError(f"got {len(packed):,} B, but {self.name} has {wanted} B. {_OTHER_STRUCT}", key="tiling")
-        return self.from_given(tuple(_number_in(packed[at], member.type) for member, at in self._slots()))
+        fields = self._type_layout.decode(packed)
+        return self.from_given({name: tuple(each) if isinstance(each, list) else each for name, each in fields.items()})
 
     def to_words(self, values: Mapping[str, Value]) -> list[int]:
         """The struct as host unit tests print it: whole signed 64-bit words only."""
@@ -147,8 +146,8 @@ class Layout:
             got, wanted = counted(len(words), "word"), f"{sizes[0] // WORD_BYTES} of 64 bits, or {sizes[0] // 4} of 32"
             raise InputError(f"got {got}, but {self.name} has {wanted}. {_OTHER_STRUCT}", key="tiling_ut")
         packed = b"".join((word % 2 ** (8 * width)).to_bytes(width, "little") for word in words)
-        unprinted = dict.fromkeys(member for member, place in self._slots() if place.stop > len(packed))
-        return self.unpack(packed.ljust(self.size_bytes, b"\0")), list(unprinted)
+        unprinted = [member for member in self.members if member.end_bytes > len(packed)]
+        return self.unpack(packed.ljust(self.size_bytes, b"\0")), unprinted
 
 
 def _filled(member: Member, value: Value) -> Value:
@@ -160,27 +159,29 @@ def _is_inexact(number: int | float) -> bool:
     return isinstance(number, float) and abs(number) > 2**53
 
 
+def _fitted(member: Member, value: Value) -> Value:
+    if not member.type.is_integer:
+        return _filled(member, value)
+    numbers = tuple(member.type.wrapped(int(number)) for number in entries(value))
+    return numbers if member.array_length else numbers[0]
+
+
 def _stored(number: int | float, dtype: DType) -> int | float:
     """A float as the field rounds it. An integer keeps its value, so that one which does not fit is found."""
-    return int(number) if dtype.is_integer else _number_in(_bytes_of(number, dtype), dtype)
-
-
-def _bytes_of(number: int | float, dtype: DType) -> bytes:
     if dtype.is_integer:
-        return (int(number) % (1 << 8 * dtype.bytes)).to_bytes(dtype.bytes, "little")
-    try:
-        return pack(_FLOAT_FORMATS[dtype.bytes], number)
-    except OverflowError:
-        return pack(_FLOAT_FORMATS[dtype.bytes], copysign(inf, number))
-
-
-def _number_in(packed: bytes, dtype: DType) -> int | float:
-    if dtype.is_integer:
-        return int.from_bytes(packed, "little", signed=dtype.kind == "int")
-    exact: float = unpack(_FLOAT_FORMATS[dtype.bytes], packed)[0]
+        return int(number)
+    exact = _rounded(number, dtype)
     # The fewest digits that give the same bits: 0.1, not 0.10000000149.
-    rounded = (float(f"{exact:.{digits}g}") for digits in range(1, 18))
-    return next((number for number in rounded if _bytes_of(number, dtype) == packed), exact)
+    shortened = (float(f"{exact:.{digits}g}") for digits in range(1, 18))
+    return next((each for each in shortened if _rounded(each, dtype) == exact), exact)
+
+
+def _rounded(number: int | float, dtype: DType) -> float:
+    field = TypeLayout(dtype.bytes, dtype.name)
+    try:
+        return float(field.decode(field.encode(number)))
+    except InputError:
+        return copysign(inf, number)
 
 
 @lru_cache(maxsize=256)
@@ -203,7 +204,7 @@ def lay_out(name: str, fields: tuple[SchemeField, ...], struct: StructSpec | Non
             member_type = forced_type or own.type or usual_type or field.type
             member = Member(own.name, field.name, member_type, field.array_length, 0, 0)
         members.append(member._replace(offset_bytes=round_up(end_bytes, member.type.bytes)))
-        end_bytes = members[-1].offset_bytes + member.type.bytes * (member.array_length or 1)
+        end_bytes = members[-1].end_bytes
     return Layout(name, members)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from tilecalc.native.source.layouts import StructMember, TypeLayout, array, scalar
+from tilecalc.spec.type_layouts import StructMember, TypeLayout, array, scalar
 
 _ENTRY = re.compile(r" <(\d+)><([0-9a-f]+)>: Abbrev Number: \d+(?: \(DW_TAG_(\w+)\))?\n((?:    .*\n)*)")
 _ATTRIBUTE = re.compile(r"DW_AT_(\w+) *: (?:\(.*?\): )*(.*)")

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from tilecalc.native.source.definition import Definition
-from tilecalc.native.source.layouts import TypeLayout
 from tilecalc.native.source.type_codes import TOOLKIT_DTYPES
+from tilecalc.spec.type_layouts import TypeLayout
 
 
 def struct_for_key(definition: Definition, tiling_key: int) -> str:

@@ -8,8 +8,8 @@ from tilecalc.errors import InputError
 from tilecalc.native.paths import is_users_file
 from tilecalc.native.source.build_files import SOC_NAMES
 from tilecalc.native.source.definition import Attribute, Definition, DtypeRow, Port
-from tilecalc.native.source.layouts import StructMember, TypeLayout, array, scalar
 from tilecalc.native.source.type_codes import DTYPE_NAMES, FORMAT_CODES, FORMAT_NAMES
+from tilecalc.spec.type_layouts import StructMember, TypeLayout, array, scalar
 
 Facts = dict[str, Any]
 _Value = TypeVar("_Value")

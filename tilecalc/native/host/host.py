@@ -24,11 +24,11 @@ from tilecalc.native.source.build_files import SOC_NAMES, read_source
 from tilecalc.native.source.cpp_text import code_only
 from tilecalc.native.source.definition import AttributeValue, Definition, DtypeRow, HostAnswer, HostTensor
 from tilecalc.native.source.folder import OperatorFolder
-from tilecalc.native.source.layouts import TypeLayout
 from tilecalc.native.source.type_codes import DTYPE_NAMES
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.spec.chips import Chip
+from tilecalc.spec.type_layouts import TypeLayout
 
 _MOST_COMPANION_ROUNDS = 4
 _FORMAT_OF_RANK = {3: "NCL", 4: "NCHW", 5: "NCDHW"}

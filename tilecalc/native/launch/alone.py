@@ -12,12 +12,12 @@ from tilecalc.native.launch.binding import Binding, bind
 from tilecalc.native.launch.inputs import Inputs
 from tilecalc.native.launch.setups import Setup, likely_shape
 from tilecalc.native.source.definition import Attribute, AttributeKind, Definition, DtypeRow, HostAnswer, Port
-from tilecalc.native.source.layouts import TypeLayout
 from tilecalc.native.source.parameters import Parameter
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.dtypes import DTYPES
 from tilecalc.spec.launch import Launch
 from tilecalc.spec.tensors import Tensor
+from tilecalc.spec.type_layouts import TypeLayout
 
 # Nothing says how much a kernel alone needs. Only what it touches takes memory.
 _WORKSPACE_BYTES = 2**28

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from tilecalc.native.source.layouts import TypeLayout
+from tilecalc.spec.type_layouts import TypeLayout
 
 AttributeValue = bool | int | float | str | list[bool] | list[int] | list[float] | list[str] | list[list[int]]
 AttributeKind = Literal[

@@ -10,7 +10,7 @@ from tilecalc.native.failures import DoesNotCompile
 from tilecalc.native.paths import shown_path
 from tilecalc.native.source.definition import Definition
 from tilecalc.native.source.kernel_scan import KernelEntry
-from tilecalc.native.source.layouts import TypeLayout
+from tilecalc.spec.type_layouts import TypeLayout
 
 ParameterRole = Literal["input", "output", "shapes", "workspace", "tiling", "pointer", "value"]
 

@@ -48,8 +48,7 @@ def struct_definition(layout: Layout) -> str:
 
 def integer_literal(number: int, dtype: DType) -> str:
     """The number as the type stores it: one that does not fit wraps."""
-    span = dtype.values
-    number = (number - span.start) % (span.stop - span.start) + span.start
+    number = dtype.wrapped(number)
     if number == -(2**63):
         return "INT64_MIN"
     return f"{number}u" if number >= 2**63 else str(number)
