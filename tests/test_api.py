@@ -1,5 +1,4 @@
 import json
-import pickle
 
 import pytest
 
@@ -75,13 +74,3 @@ def test_a_plans_values_verify_to_the_same_report(cli, scheme):
     again = verify(planned.case, tiling=planned.tiling, block_dim=planned.block_dim)
     assert planned.ok
     assert {**again.to_dict(), "case": None, "recipe": "best"} == {**planned.to_dict(), "case": None}
-
-
-def test_a_finding_that_the_first_release_pickled_still_loads():
-    stored = (
-        b"ccopy_reg\n_reconstructor\np0\n(ctilecalc.findings\nFinding\np1\nc__builtin__\nobject\np2\nNtp3\nRp4\n"
-        b"(dp5\nVcode\np6\nVuncovered\np7\nsVmessage\np8\nVm\np9\nsVhelp\np10\nVh\np11\nsVcore\np12\nI2\nsVstep\n"
-        b"p13\nNsVoperand\np14\nNsVelements\np15\n(I1\nI3\ntp16\nsVcount\np17\nNsb."
-    )
-    finding = pickle.loads(stored)
-    assert (finding, finding.severity) == (tilecalc.Finding("uncovered", "m", "h", 2, elements=(1, 3)), "error")

@@ -11,10 +11,10 @@ from tilecalc.errors import InputError, quoted
 from tilecalc.files import read_json
 from tilecalc.native.operator import Operator
 from tilecalc.native.run.timing import Detail
-from tilecalc.results.findings import FORMAT_VERSION
 from tilecalc.results.run_report import RunReport
 from tilecalc.spec.launch import BuildOptions, Launch
 from tilecalc.spec.shapes import format_shape
+from tilecalc.spec.stored_plan import stored_plan
 from tilecalc.spec.tensors import Tensor
 
 
@@ -79,16 +79,11 @@ def _with_plan(launch: Launch, path: Path) -> tuple[Launch, dict[str, Any]]:
     """A plan's report gives the tiling's bytes, and whatever else the launch leaves out."""
     from tilecalc.api import verify
 
-    stored = read_json(path)
-    if not isinstance(stored, dict) or not isinstance(stored.get("case"), dict) or not stored.get("scheme"):
+    stored = stored_plan(read_json(path), path)
+    if stored is None:
         raise InputError(f"{path} is not a report. Write one with `tilecalc plan -o {path}`.", key="tiling")
-    if (version := stored.get("format_version")) not in range(1, FORMAT_VERSION + 1):
-        raise InputError(f"the report {path} has format version {quoted(version)}. Use a newer tilecalc.", key="tiling")
-    if stored.get("tiling") is None:
-        raise InputError(f"the report {path} has no values. Give one that has a plan.", key="tiling")
     try:
-        values = {"tiling": stored["tiling"], "block_dim": stored.get("block_dim"), "replay": "off"}
-        plan = verify(**{**stored["case"], **values})
+        plan = verify(**{**stored.keys, "tiling": stored.tiling, "replay": "off"})
     except InputError as error:
         raise InputError(*(problem.at(path) for problem in error.records)) from None
     assert plan.tiling is not None
@@ -101,4 +96,4 @@ def _with_plan(launch: Launch, path: Path) -> tuple[Launch, dict[str, Any]]:
         keys["results"] = launch.results or (Tensor(None, work.out.shape, launch.dtype or work.out.dtype),)
     if not (launch.soc or launch.platform):
         keys |= {"soc": plan.case.soc, "platform": plan.case.platform}
-    return launch.model_copy(update=keys), stored["tiling"]
+    return launch.model_copy(update=keys), stored.tiling

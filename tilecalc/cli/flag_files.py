@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import Any
 
 from tilecalc.cli.options import flag_keys
-from tilecalc.errors import InputError, quoted
+from tilecalc.errors import InputError
 from tilecalc.files import read_bytes, read_document, read_json
 from tilecalc.model.planning.one_scheme import layout_of
 from tilecalc.model.schemes import SCHEMES
-from tilecalc.results.findings import FORMAT_VERSION
 from tilecalc.spec.case import Case, overridden
 from tilecalc.spec.dtypes import find_dtype
+from tilecalc.spec.stored_plan import stored_plan
 
 
 def keys_from_flags(flags: dict[str, Any]) -> dict[str, Any]:
@@ -54,20 +54,14 @@ def case_from_flags(flags: dict[str, Any]) -> Case:
 
 def _keys_with_json(keys: dict[str, Any], path: Path) -> dict[str, Any]:
     document = read_json(path)
-    if not (isinstance(document, dict) and "format_version" in document):
+    if (plan := stored_plan(document, path)) is None:
         if not isinstance(document, dict | list):
             raise InputError(f"{path} holds neither a table of fields, a list of values nor a report.", key="tiling")
         return {**keys, "tiling": document}
-    if (version := document["format_version"]) not in range(1, FORMAT_VERSION + 1):
-        raise InputError(f"the report {path} has format version {quoted(version)}. Use a newer tilecalc.", key="tiling")
-    if document.get("tiling") is None or not isinstance(document.get("case"), dict):
-        raise InputError(
-            f"the report {path} has no values. Give one that plan or verify wrote for a plan.", key="tiling"
-        )
-    stored = {**document["case"], "block_dim": document.get("block_dim")}
+    stored = plan.keys
     if any(key in keys for key in ("shape", "inputs")):
         # The flags describe a case of their own, and the report only says what its values mean.
         stored = {key: stored[key] for key in ("scheme", "struct", "field_type", "block_dim") if key in stored}
     elif "dtype" in keys:
         stored.pop("out_dtype", None)
-    return {**overridden(stored, keys), "tiling": document["tiling"]}
+    return {**overridden(stored, keys), "tiling": plan.tiling}

@@ -7,11 +7,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 if TYPE_CHECKING:
     from rich.text import Text
 
+    from tilecalc.output.ci.records import CiReport
     from tilecalc.results.check import CheckOutcome, Tally
     from tilecalc.results.operator_sweep import OperatorSweeps
     from tilecalc.results.report import Report
@@ -81,10 +83,14 @@ def _run_html(report: RunReport, view: ReportView) -> bytes:
     return render_run_html(report, view.command, view.strict).encode()
 
 
-def _run_for_ci(name: str, report: RunReport, view: ReportView) -> str:
-    from tilecalc.output.ci.operators import CI_RENDERERS, of_run
+def _for_ci(name: str, records: CiReport) -> str:
+    return str(import_module(f"tilecalc.output.ci.{name}").render(records))
 
-    return CI_RENDERERS[name]([of_run(report, view.strict)])
+
+def _run_for_ci(name: str, report: RunReport, view: ReportView) -> str:
+    from tilecalc.output.ci.operators import of_run
+
+    return _for_ci(name, of_run(report, view.strict))
 
 
 def _scheme_sweep_text(outcome: SweepOutcome[Report], scope: SchemeScope, _command: str) -> Text:
@@ -124,9 +130,9 @@ def _sweeps_html(swept: OperatorSweeps) -> bytes:
 
 
 def _sweeps_for_ci(name: str, swept: OperatorSweeps) -> str:
-    from tilecalc.output.ci.operators import CI_RENDERERS, of_sweep
+    from tilecalc.output.ci.operators import of_sweeps
 
-    return CI_RENDERERS[name](list(map(of_sweep, swept.sweeps)))
+    return _for_ci(name, of_sweeps(swept))
 
 
 def _check_text(verbose: bool) -> CheckRenderer:
@@ -135,10 +141,16 @@ def _check_text(verbose: bool) -> CheckRenderer:
     return TextSummary(verbose)
 
 
-def _check_for_ci(name: str, _verbose: bool) -> CheckRenderer:
-    from tilecalc.output.ci.check import CHECK_RENDERERS
+def _check_json(_verbose: bool) -> CheckRenderer:
+    from tilecalc.output.check.json import JsonReport
 
-    return CHECK_RENDERERS[name]()
+    return JsonReport()
+
+
+def _check_for_ci(name: str, _verbose: bool) -> CheckRenderer:
+    from tilecalc.output.ci.check import CheckRecords
+
+    return CheckRecords(partial(_for_ci, name))
 
 
 # These hold only a plan's values, and none of its findings.
@@ -170,7 +182,8 @@ OPERATOR_SWEEP_FORMATS: dict[str, Callable[[OperatorSweeps], Rendered]] = {
 }
 CHECK_FORMATS: dict[str, Callable[[bool], CheckRenderer]] = {
     "text": _check_text,
-    **{name: partial(_check_for_ci, name) for name in ("json", "junit", "github")},
+    "json": _check_json,
+    **{name: partial(_check_for_ci, name) for name in ("junit", "github")},
 }
 
 # What the name of an output file implies, where no format is given.

@@ -47,12 +47,10 @@ class Finding:
             "operand": self.operand,
             "elements": self.elements and list(self.elements),
             "count": self.count,
+            "file": self.file,
+            "line": self.line,
+            "related": self.related and {"file": self.related[0], "line": self.related[1]},
         }
-
-    def to_source_dict(self) -> dict[str, Any]:
-        """For operator source. Every finding has the keys of its place, so that a reader need not test for them."""
-        related = self.related and {"file": self.related[0], "line": self.related[1]}
-        return self.to_dict() | {"file": self.file, "line": self.line, "related": related}
 
 
 _RANK = {code: rank for rank, code in enumerate(CODES)}

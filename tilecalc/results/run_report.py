@@ -180,7 +180,7 @@ class RunReport:
             "values": self.values,
             "estimate": self.estimate and self.estimate.to_dict(),
             "printed": self.printed,
-            "findings": [finding.to_source_dict() for finding in self.findings],
+            "findings": [finding.to_dict() for finding in self.findings],
         }
 
     def _resolved_case(self) -> dict[str, Any]:

@@ -1,41 +1,13 @@
-"""The outcomes of `check` for programs: JSON, JUnit XML and GitHub annotations. Each keeps text, never a Report."""
+"""The outcomes of `check` as records for CI."""
 
-import json
+from collections.abc import Callable, Iterator
 
-from tilecalc.output.ci.github import github_annotation
-from tilecalc.output.ci.junit import JunitTest, NotPassed, junit_xml
+from tilecalc.output.ci.records import Annotation, CiReport, CiTest, NotPassed
 from tilecalc.output.terminal import located_message
 from tilecalc.results.check import DUPLICATE, CheckOutcome, Place, Skipped, Tally
-from tilecalc.results.findings import FORMAT_VERSION, Finding, fault_codes
+from tilecalc.results.findings import Finding, fault_codes
 
 _BAD_ROW = "bad-row"
-
-
-class JsonReport:
-    """One case to a line, so that a large report can be searched and compared line by line."""
-
-    def __init__(self) -> None:
-        self._cases: list[str] = []
-        self._skipped: list[str] = []
-
-    def add(self, outcome: CheckOutcome) -> None:
-        place = {"file": outcome.place.file, "line": outcome.place.line}
-        if isinstance(outcome, Skipped):
-            self._skipped.append(
-                json.dumps(place | {"reason": outcome.reason} | ({"failed": True} if outcome.fails else {}))
-            )
-            return
-        report = outcome.report.to_dict()
-        for finding in report["findings"]:
-            finding["expected"] = finding["code"] in outcome.expected
-        self._cases.append(json.dumps({"name": outcome.name, **place, **report, "ok": not outcome.failures}))
-
-    def render(self, tally: Tally) -> str:
-        def listed(items: list[str]) -> list[str]:
-            return ["[\n    ", ",\n    ".join(items), "\n  ]"] if items else ["[]"]
-
-        start = f'{{\n  "format_version": {FORMAT_VERSION},\n  "ok": {json.dumps(tally.ok)},\n  "cases": '
-        return "".join([start, *listed(self._cases), ',\n  "skipped": ', *listed(self._skipped), "\n}\n"])
 
 
 def _finding_lines(findings: list[Finding], expected: frozenset[str]) -> list[str]:
@@ -50,8 +22,8 @@ def _finding_lines(findings: list[Finding], expected: frozenset[str]) -> list[st
     return lines
 
 
-def _junit_test(outcome: CheckOutcome) -> JunitTest:
-    test = JunitTest(outcome.name, outcome.place.file, *outcome.place)
+def _test(outcome: CheckOutcome) -> CiTest:
+    test = CiTest(outcome.name, outcome.place.file, *outcome.place)
     if isinstance(outcome, Skipped):
         why = NotPassed("failure", outcome.reason, _BAD_ROW) if outcome.fails else NotPassed("skipped", outcome.reason)
         return test._replace(not_passed=why)
@@ -63,50 +35,32 @@ def _junit_test(outcome: CheckOutcome) -> JunitTest:
     return test._replace(printed_lines=_finding_lines(others, outcome.expected))
 
 
-class JunitReport:
-    """A test suite for each file, and a test for each case or skipped row. Duplicate rows are left out."""
+def _annotations(outcome: CheckOutcome) -> Iterator[Annotation]:
+    if isinstance(outcome, Skipped):
+        if outcome.is_mistake:
+            level, lines = "error" if outcome.strict else "warning", [f"{outcome.name} was not checked", outcome.reason]
+            yield Annotation(level, *outcome.place, f"{_BAD_ROW} in {outcome.name}", lines)
+        return
+    for finding in outcome.complaints:
+        # A log shows only the message, so that names the case too.
+        case = f"{outcome.name} ({outcome.report.description})"
+        lines = [case, f"{finding.code}: {located_message(finding)}", f"help: {finding.help}"]
+        place = Place(finding.file, finding.line) if finding.file else outcome.place
+        level = "error" if outcome.strict else finding.severity
+        yield Annotation(level, *place, f"{finding.code} in {outcome.name}", lines, finding.code, finding.related)
 
-    def __init__(self) -> None:
-        self._tests_by_file: dict[str, list[JunitTest]] = {}
+
+class CheckRecords:
+    """A suite for each file, and a test for each case or skipped row. Duplicate rows are left out."""
+
+    def __init__(self, render: Callable[[CiReport], str]) -> None:
+        self._render, self._report = render, CiReport()
 
     def add(self, outcome: CheckOutcome) -> None:
         if not (isinstance(outcome, Skipped) and outcome.kind == DUPLICATE):
-            self._tests_by_file.setdefault(outcome.place.file, []).append(_junit_test(outcome))
+            self._report.tests_by_suite.setdefault(outcome.place.file, []).append(_test(outcome))
+            self._report.annotations += _annotations(outcome)
 
     def render(self, tally: Tally) -> str:
-        return junit_xml(self._tests_by_file.items())
-
-
-class GithubReport:
-    """A workflow command for each error and warning that was not expected, then the totals."""
-
-    def __init__(self) -> None:
-        self._lines: list[str] = []
-
-    def add(self, outcome: CheckOutcome) -> None:
-        if isinstance(outcome, Skipped):
-            if outcome.is_mistake:
-                self._annotate(
-                    outcome, outcome.place, "warning", _BAD_ROW, f"{outcome.name} was not checked\n{outcome.reason}"
-                )
-            return
-        for finding in outcome.complaints:
-            # A log shows only the message, so that names the case too.
-            case = f"{outcome.name} ({outcome.report.description})"
-            message = f"{case}\n{finding.code}: {located_message(finding)}\nhelp: {finding.help}"
-            place = Place(finding.file, finding.line) if finding.file else outcome.place
-            self._annotate(outcome, place, finding.severity, finding.code, message)
-
-    def _annotate(self, outcome: CheckOutcome, place: Place, severity: str, code: str, message: str) -> None:
-        level = "error" if outcome.strict else severity
-        self._lines.append(github_annotation(level, *place, f"{code} in {outcome.name}", message))
-
-    def render(self, tally: Tally) -> str:
-        return "\n".join([*self._lines, f"tilecalc: {tally}", ""])
-
-
-CHECK_RENDERERS: dict[str, type[JsonReport | JunitReport | GithubReport]] = {
-    "json": JsonReport,
-    "junit": JunitReport,
-    "github": GithubReport,
-}
+        self._report.summary = str(tally)
+        return self._render(self._report)

@@ -1,30 +1,14 @@
 """JUnit XML, for checks, runs and sweeps alike. XML cannot hold control characters, so they are spelled out."""
 
-from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Iterable
 from xml.etree import ElementTree
 
 from junitparser import Attr, Error, Failure, JUnitXml, Skipped, TestCase, TestSuite
 
 from tilecalc.errors import printable
+from tilecalc.output.ci.records import CiReport, CiTest
 
 _ELEMENTS = {"failure": Failure, "error": Error, "skipped": Skipped}
-
-
-class NotPassed(NamedTuple):
-    kind: Literal["failure", "error", "skipped"]
-    message: str
-    code: str | None = None
-    lines: Sequence[str] = ()
-
-
-class JunitTest(NamedTuple):
-    name: str
-    owner: str
-    file: str
-    line: int | None
-    not_passed: NotPassed | None = None
-    printed_lines: Sequence[str] = ()
 
 
 class _PlacedCase(TestCase):
@@ -36,9 +20,10 @@ def _text(lines: Iterable[str]) -> str:
     return "\n".join(map(printable, lines))
 
 
-def _case(test: JunitTest) -> TestCase:
+def _case(test: CiTest) -> TestCase:
     case = _PlacedCase(printable(test.name), printable(test.owner))
-    case.file = printable(test.file)
+    if test.file:
+        case.file = printable(test.file)
     if test.line:
         case.line = str(test.line)
     if why := test.not_passed:
@@ -50,10 +35,10 @@ def _case(test: JunitTest) -> TestCase:
     return case
 
 
-def junit_xml(suites: Iterable[tuple[str, Iterable[JunitTest]]]) -> str:
-    """Each suite is a name and its tests. The text is ASCII, so that it survives any terminal's encoding."""
+def render(report: CiReport) -> str:
+    """The text is ASCII, so that it survives any terminal's encoding."""
     document = JUnitXml("tilecalc")
-    for name, tests in suites:
+    for name, tests in report.tests_by_suite.items():
         suite = TestSuite(printable(name))
         suite.add_testcases(list(map(_case, tests)))
         document.append(suite)  # type: ignore[no-untyped-call]

@@ -158,7 +158,7 @@ def _entry(fault: Failure[RunReport]) -> dict[str, Any]:
         "code": str(fault.finding.code),
         "count": fault.count,
         "case": fault.report.launch.to_keys(),
-        "finding": fault.finding.to_source_dict(),
+        "finding": fault.finding.to_dict(),
         "command": fault.command,
         "repeats": fault.repeats,
     }
