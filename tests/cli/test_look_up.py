@@ -9,7 +9,7 @@ from tests.model.verifier.test_findings import ELSEWHERE
 from tests.spec.test_chips import FACTS
 from tilecalc.model.schemes import SCHEMES
 from tilecalc.results.codes import CODES
-from tilecalc.rules.calls import families
+from tilecalc.rules.target import DEFAULT_TARGET
 
 CHIPS = [(f"Ascend{name}", *facts) for names, facts in FACTS.items() for name in names.split()]
 
@@ -63,7 +63,7 @@ def test_names_as_people_type_them(cli):
 
 def test_every_modelled_call_is_listed_and_explained(cli):
     listed = explained(cli, "calls")[0].replace(",", " ").split()
-    for family in families():
+    for family in DEFAULT_TARGET.call_families:
         for call, facts in family.calls.items():
             assert call in listed
             assert ", ".join(facts.get("dtypes", "").split()) in explained(cli, call)[0]

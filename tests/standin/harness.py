@@ -17,6 +17,7 @@ from tilecalc.native.builds.toolchain import compile_kernel, link_kernel
 from tilecalc.native.child.shared_bytes import SharedBytes
 from tilecalc.native.run.recording import Recording
 from tilecalc.native.run.runner import KernelRequest, Memory, run_kernel
+from tilecalc.rules.target import DEFAULT_TARGET
 
 _ENTRY = """
 #include "kernel_operator.h"
@@ -47,7 +48,7 @@ def build(program, flags=()):
     if not (shutil.which("g++") or shutil.which("clang++")):
         pytest.skip("needs a C++ compiler")
     text = f'#include "{program.resolve()}"' if isinstance(program, Path) else f'#line 1 "/program.cpp"\n{program}'
-    return link_kernel(compile_kernel(generated_file("entry.cpp", _ENTRY.format(program=text)), flags))
+    return link_kernel(compile_kernel(generated_file("entry.cpp", _ENTRY.format(program=text)), flags, DEFAULT_TARGET))
 
 
 def _holding(name, role, array, holds_values, initialised=False):
@@ -72,7 +73,9 @@ def run(program, inputs=(), outputs=(), numbers=(), workspace_bytes=0, **request
         *results,
         Memory("workspace", "workspace", workspace_bytes),
     ]
-    recording = run_kernel(KernelRequest(build(program), memories, range(len(memories)), **request))
+    recording = run_kernel(
+        KernelRequest(build(program), memories, range(len(memories)), target=DEFAULT_TARGET, **request)
+    )
     values = [
         each.data.array(array.dtype).reshape(array.shape)
         for each, array in zip(results, arrays, strict=True)

@@ -9,6 +9,7 @@ from tests.standin import harness
 from tilecalc.native.child.shared_bytes import SharedBytes
 from tilecalc.native.run.runner import KernelRequest, Memory, run_kernel
 from tilecalc.native.run.timing import Detail, timed, timing_settings
+from tilecalc.rules.target import DEFAULT_TARGET
 from tilecalc.spec.chips import CHIPS
 from tilecalc.timing.chip import timing_of
 
@@ -46,6 +47,7 @@ def run(*numbers, chip=ROUND, block_dim=1, cores=48, size_bytes=2**25, detail=De
         block_dim,
         cores,
         196_352,
+        DEFAULT_TARGET,
         holds_values=False,
         framework_launch=False,
     )

@@ -22,8 +22,8 @@ from tilecalc.native.run.trial import Conditions
 from tilecalc.native.source.definition import Definition, HostAnswer
 from tilecalc.native.source.folder import find_operator
 from tilecalc.results.run_report import RunReport
-from tilecalc.rules.device import MODELLED_ARCH
-from tilecalc.spec.chips import CHIPS, DEFAULT_SOC, Chip
+from tilecalc.rules.target import DEFAULT_TARGET, Target
+from tilecalc.spec.chips import Chip
 from tilecalc.spec.launch import BuildOptions, Launch
 
 # A host takes microseconds, so one that needs longer than this does not end.
@@ -33,9 +33,9 @@ _HOST_SECONDS = 10.0
 class Operator:
     """It keeps its builds and what its probes showed. Threads may share one, and a process may be sent one."""
 
-    def __init__(self, path: Path, options: BuildOptions | None = None) -> None:
+    def __init__(self, path: Path, options: BuildOptions | None = None, target: Target = DEFAULT_TARGET) -> None:
         self.path, self.options = Path(path), options or BuildOptions()
-        self.folder = find_operator(path, self.options.include_dirs, self.options.defines)
+        self.folder = find_operator(path, self.options.include_dirs, self.options.defines, target)
         self._lock = Lock()
         self._hosts: dict[float, Host] = {}
         self._kernel: Kernel | None = None
@@ -43,7 +43,7 @@ class Operator:
         self._probes: dict[bool, Probes] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Operator, (self.path, self.options)
+        return Operator, (self.path, self.options, self.folder.target)
 
     @property
     def definition(self) -> Definition | None:
@@ -68,7 +68,7 @@ class Operator:
         names, which takes a moment once. `settings` are for the runner's observers. Without `timing` there is no
         estimate, and the run is a little quicker.
         """
-        chip = _modelled_chip(launch)
+        chip = _modelled_chip(launch, self.folder.target)
         golden = self._golden(launch)
         source = self._source(launch)
         auto_sync = self.folder.auto_sync if launch.auto_sync is None else launch.auto_sync
@@ -82,12 +82,14 @@ class Operator:
     def ask_host(self, launch: Launch) -> HostAnswer:
         """What the host answers, with no kernel built or run. Raises HostRefusal, OperatorFault or InputError."""
         source = self._source(launch)
-        return source.set_up(source.binding, _modelled_chip(launch), Inputs(source.binding.inputs, Style())).answer
+        return source.set_up(
+            source.binding, _modelled_chip(launch, self.folder.target), Inputs(source.binding.inputs, Style())
+        ).answer
 
     def _host(self, seconds: float) -> Host:
         with self._lock:
             if seconds not in self._hosts:
-                host = Host(self.folder, CHIPS[DEFAULT_SOC], seconds)
+                host = Host(self.folder, self.folder.target.usual_chip, seconds)
                 # Reading the definition builds the host.
                 self._kernel = self._kernel or Kernel(self.folder, host.definition)
                 self._hosts[seconds] = host
@@ -111,12 +113,12 @@ class Operator:
         return self._goldens[launch.golden]
 
 
-def _modelled_chip(launch: Launch) -> Chip:
+def _modelled_chip(launch: Launch, target: Target) -> Chip:
     chip = launch.chip()
-    if chip.arch.name != MODELLED_ARCH.name:
+    if chip.arch.name != target.name:
         raise InputError(
-            f"{chip.name} is arch {chip.arch.name}. Source can be run only for arch {MODELLED_ARCH.name} (the 910B "
-            "and 910_93 families), since tilecalc does not model the calls of others.",
+            f"{chip.name} is arch {chip.arch.name}. Source can be run only for arch {target.name} (the "
+            f"{target.family_names} families), since tilecalc does not model the calls of others.",
             key="platform" if launch.platform else "soc",
         )
     return chip

@@ -10,6 +10,7 @@ from tilecalc.native.child.shared_bytes import SharedBytes
 from tilecalc.native.host.host import Host
 from tilecalc.native.run.runner import KernelRequest, Memory, run_kernel
 from tilecalc.native.source.folder import find_operator
+from tilecalc.rules.target import DEFAULT_TARGET
 from tilecalc.spec.chips import CHIPS
 
 HERE = Path(__file__).parent
@@ -49,6 +50,7 @@ def written_numbers(variant, output, count, given, tiling_key=0):
         tiling_key=tiling_key,
         cores=CHIP.cores,
         ub_bytes=CHIP.ub_bytes,
+        target=DEFAULT_TARGET,
     )
     assert not [finding for finding in run_kernel(request).findings if finding.severity == "error"]
     return result.data.array(np.dtype(np.int64)).tolist()

@@ -6,6 +6,7 @@ import pytest
 from tests.standin.harness import build, run
 from tilecalc.native.child.shared_bytes import SharedBytes
 from tilecalc.native.run.runner import KernelRequest, ListMember, Memory, run_kernel
+from tilecalc.rules.target import DEFAULT_TARGET
 
 PROGRAM = """
 void kernel(uint8_t** tensors, const int64_t* n) {
@@ -42,7 +43,7 @@ def test_a_tensor_list():
         tensor("input", [10, 11]),
         tensor("input", range(20, 26)),
     ]
-    recording = run_kernel(KernelRequest(build(PROGRAM), memories, [0, 1, 2], 1, 48, 196_352))
+    recording = run_kernel(KernelRequest(build(PROGRAM), memories, [0, 1, 2], 1, 48, 196_352, DEFAULT_TARGET))
     assert (memories[1].data.array(np.int64).tolist(), recording.findings) == ([2, 2, 3, 25, 11, 20], ())
 
 
@@ -63,5 +64,7 @@ def test_the_memory_for_reported_shapes_has_no_system_part():
         Memory("shapes", "workspace", 72),
         Memory("workspace", "workspace", 2**24 + 32),
     ]
-    recording = run_kernel(KernelRequest(build(program), memories, [0, 1, 2], 1, 48, 196_352, framework_launch=True))
+    recording = run_kernel(
+        KernelRequest(build(program), memories, [0, 1, 2], 1, 48, 196_352, DEFAULT_TARGET, framework_launch=True)
+    )
     assert (recording.status, recording.findings) == ("finished", ())

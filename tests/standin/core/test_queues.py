@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.standin.harness import run
-from tilecalc.rules.device import device_limits
+from tilecalc.rules.target import DEFAULT_TARGET
 
 PROGRAM = Path(__file__).with_name("queues.cpp")
 # Two buffers of 100 B rounded up to 128, two of 64, and one of 256.
@@ -72,6 +72,6 @@ def test_a_cube_buffer_is_not_modelled():
 
 
 def test_the_api_constants_equal_the_rules():
-    limits = device_limits(48, 196_352)
+    limits = DEFAULT_TARGET.device_limits(48, 196_352)
     names = ("physical_ub_bytes", "reserve_start", "system_workspace_bytes", "block_bytes", "repeat_bytes")
     assert case(15).outputs[0].tolist()[:5] == [limits[name] for name in names]

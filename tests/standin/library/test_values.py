@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.standin.library.bench import DTYPES, SLOTS, Bench, Statement
-from tilecalc.rules.calls import families
+from tilecalc.rules.target import DEFAULT_TARGET
 
 RANDOM = np.random.default_rng(9)
 FLOATS = ("half", "float")
@@ -363,7 +363,10 @@ def test_values(case):
 
 def test_every_call_has_a_case():
     calls = {
-        name: facts for each in families() if each.title.startswith("High-level") for name, facts in each.calls.items()
+        name: facts
+        for each in DEFAULT_TARGET.call_families
+        if each.title.startswith("High-level")
+        for name, facts in each.calls.items()
     }
     assert {each.call for each in CASES} == set(calls)
     for name, facts in calls.items():

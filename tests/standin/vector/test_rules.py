@@ -5,11 +5,10 @@ import pytest
 
 import tilecalc
 from tests.standin.vector import test_arithmetic, test_cast, test_rearrange, test_reduce, test_select_and_fill
-from tilecalc.rules.calls import families
-from tilecalc.rules.device import MODELLED_ARCH
+from tilecalc.rules.target import DEFAULT_TARGET
 
 BENCHES = [module.BENCH for module in (test_arithmetic, test_cast, test_rearrange, test_reduce, test_select_and_fill)]
-RULES = {name: facts for family in families() for name, facts in family.calls.items()}
+RULES = {name: facts for family in DEFAULT_TARGET.call_families for name, facts in family.calls.items()}
 HEADERS = Path(tilecalc.__file__).parent / "standin/include/tilecalc/kernel/vector"
 
 
@@ -25,16 +24,18 @@ def test_every_basic_vector_call_has_a_case_that_checks_values():
 
 
 def test_plans_and_source_are_held_to_the_same_dtypes():
-    assert {op: set(RULES[op.title()]["dtypes"].split()) for op in MODELLED_ARCH.native} == MODELLED_ARCH.native
+    assert {
+        op: set(RULES[op.title()]["dtypes"].split()) for op in DEFAULT_TARGET.arch.native
+    } == DEFAULT_TARGET.arch.native
     assert (
         max(int(re.sub(r"\D", "", name)) for name in RULES["Duplicate"]["dtypes"].split())
-        == 8 * MODELLED_ARCH.fill_bytes
+        == 8 * DEFAULT_TARGET.arch.fill_bytes
     )
 
 
 def test_every_cast_of_a_plan_exists_for_source():
     pairs = {(source, result) for source, results in RULES["Cast"]["modes"].items() for result in results}
-    assert set(MODELLED_ARCH.casts) <= pairs
+    assert set(DEFAULT_TARGET.arch.casts) <= pairs
     assert {source for source, _ in pairs} == set(RULES["Cast"]["dtypes"].split())
 
 

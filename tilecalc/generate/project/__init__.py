@@ -9,7 +9,7 @@ from tilecalc.generate.project.arithmetic import c_type
 from tilecalc.generate.project.design import Design, DesignRow
 from tilecalc.generate.project.names import camel_case
 from tilecalc.model.schemes import SCHEMES
-from tilecalc.rules.device import short_soc_name
+from tilecalc.rules.target import TARGETS
 from tilecalc.spec.dtypes import DType, find_dtype
 from tilecalc.spec.flags import flag_words
 
@@ -19,12 +19,12 @@ _TOOLKIT_NAMES = {"float32": "float", "bfloat16": "bf16", "float64": "double"}
 
 def render_project(design: Design) -> dict[str, str]:
     """Each file's text, by its path in the operator's folder."""
-    stem = design.name.stem
+    stem, chip = design.name.stem, design.rows[0].work.chip
     facts = {
         "design": design,
         "name": design.name,
         "rows": design.rows,
-        "soc": short_soc_name(design.rows[0].work.chip.name).lower(),
+        "soc": TARGETS[chip.arch.name].family_of(chip.name).lower(),
         "scratch_buffers": max(len(list(_scratch_of(row))) for row in design.rows),
         "ge_type": _ge_type,
         "c_type": c_type,

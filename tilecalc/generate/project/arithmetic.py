@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tilecalc.errors import InputError
 from tilecalc.model.kernel.compute import cast_chain, computation, wraps_around
-from tilecalc.rules.calls import families
+from tilecalc.rules.target import DEFAULT_TARGET
 from tilecalc.spec.chips import BLOCK_BYTES, Arch
 from tilecalc.spec.dtypes import DTYPES, DType
 
@@ -82,7 +82,7 @@ class Body:
 
 def _rounding(source: DType, target: DType, truncates: bool) -> str:
     """As in numpy: towards zero on the way to an integer, and otherwise to the nearest."""
-    rule = next(family.calls["Cast"] for family in families() if "Cast" in family.calls)
+    rule = next(family.calls["Cast"] for family in DEFAULT_TARGET.call_families if "Cast" in family.calls)
     allowed = rule["modes"][source.name][target.name].split()
     wanted = ["CAST_TRUNC"] * (truncates and source.kind == "float") + ["CAST_NONE", "CAST_RINT"]
     return next(mode for mode in wanted if mode in allowed)

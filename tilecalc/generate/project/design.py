@@ -11,7 +11,7 @@ from tilecalc.generate.project.arithmetic import Body, LocalTensor
 from tilecalc.generate.project.names import OperatorName, named_inputs, operator_name, output_name
 from tilecalc.model.kernel.workload import Workload, workload_of
 from tilecalc.model.schemes.strided.contract import packs_inputs
-from tilecalc.rules.device import MODELLED_ARCH
+from tilecalc.rules.target import DEFAULT_TARGET
 from tilecalc.spec.case import Case
 from tilecalc.spec.dtypes import DType
 from tilecalc.spec.ops import INPUT_COUNTS
@@ -83,11 +83,11 @@ def design_operator(name: str, keys: Mapping[str, Any]) -> Design:
     given = [Case(shape=1, **keys, dtype=text) for text in dtype_texts or ["float16"]]
     op, chip = given[0].op, workload_of(given[0]).chip
     # Kernels of another arch cannot be run, and so could not be checked.
-    if chip.arch.name != MODELLED_ARCH.name:
+    if chip.arch.name != DEFAULT_TARGET.name:
         raise InputError(
-            f"{chip.name} is arch {chip.arch.name}. Kernels are written for arch {MODELLED_ARCH.name} only (the "
-            "910B and 910_93 families), since tilecalc can run no others. `tilecalc codegen` writes the tiling for "
-            "any chip.",
+            f"{chip.name} is arch {chip.arch.name}. Kernels are written for arch {DEFAULT_TARGET.name} only (the "
+            f"{DEFAULT_TARGET.family_names} families), since tilecalc can run no others. `tilecalc codegen` writes "
+            "the tiling for any chip.",
             key="soc",
         )
     inputs = named_inputs(input_texts or ["scalar"] * (INPUT_COUNTS[op] or 1))

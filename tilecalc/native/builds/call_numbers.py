@@ -3,6 +3,7 @@
 import json
 
 from tilecalc.native.builds.call_facts import call_facts
+from tilecalc.rules.target import Target
 from tilecalc.rules.vector import REPEAT_BYTES
 from tilecalc.spec.chips import BLOCK_BYTES
 
@@ -27,10 +28,10 @@ int64_t call_number(const char* call, const std::string& key) {{
 """
 
 
-def call_numbers_source() -> str:
+def call_numbers_source(target: Target) -> str:
     entries = (
         f"        {{{json.dumps(call)}, {json.dumps(key)}, {words}}},"
-        for call, facts in call_facts().items()
+        for call, facts in call_facts(target).items()
         for key, words in facts.items()
         if words.isdecimal()
     )

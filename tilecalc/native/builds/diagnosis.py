@@ -12,6 +12,7 @@ from tilecalc.errors import InputError, printable, suggestion
 from tilecalc.native.builds.toolchain import CompileError
 from tilecalc.native.failures import DoesNotCompile, NotModelled
 from tilecalc.native.paths import shown_path
+from tilecalc.rules.target import Target
 
 # As the compiler names them.
 _OUR_HEADERS = "include/"
@@ -61,7 +62,7 @@ def _reference_names() -> dict[str, str]:
     return {name: line.split()[0] for line in lines if line and line[0] != "#" for name in line.split()[1:]}
 
 
-def explained(error: CompileError, side: str, texts: Mapping[Path, str]) -> InputError:
+def explained(error: CompileError, side: str, texts: Mapping[Path, str], target: Target) -> InputError:
     """`side` is host or kernel, and `texts` has the user's files."""
     output = error.output.replace("\N{LEFT SINGLE QUOTATION MARK}", "'").replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
     first = _ERROR.search(output)
@@ -84,13 +85,13 @@ def explained(error: CompileError, side: str, texts: Mapping[Path, str]) -> Inpu
     if name == "nlohmann":
         return DoesNotCompile(f"{place}: the host needs nlohmann/json.hpp. Install it, or give its folder with -I.")
     if _reference_names().get(name) == "other-chips":
-        return DoesNotCompile(f"{place}: {name} exists only on other chips. Arch 2201 lacks it.")
+        return DoesNotCompile(f"{place}: {name} exists only on other chips. Arch {target.name} lacks it.")
     if re.fullmatch(r"(ORIG_)?DTYPE_\w+", name):
         return DoesNotCompile(
             f"{place}: {name} is not defined. It comes from an input or output of that name in the OpDef, "
             f"or from a flag such as -D {name}={'DT_FLOAT' if name.startswith('ORIG') else 'float'}."
         )
-    return _gap(message, source, place, report, first[1]) or DoesNotCompile(
+    return _gap(message, source, place, report, first[1], target) or DoesNotCompile(
         f"The {side} does not compile. {place}: {_short(message)}{_did_you_mean(message)}"
     )
 
@@ -103,7 +104,7 @@ def _unknown_name(message: str) -> tuple[str, str]:
     return next((value for key, value in groups.items() if len(key) == 1), ""), owners[-1] if owners else ""
 
 
-def _gap(message: str, source: str, place: str, report: str, failing_file: str) -> NotModelled | None:
+def _gap(message: str, source: str, place: str, report: str, failing_file: str, target: Target) -> NotModelled | None:
     name, owner = _unknown_name(message)
     part = _reference_names().get(name.removesuffix("Impl")) if not owner or _TOOLKIT_OWNER.match(owner) else None
     marked = next(
@@ -113,7 +114,7 @@ def _gap(message: str, source: str, place: str, report: str, failing_file: str) 
         what = name or "this line"
         return NotModelled(
             f"{place}: {what} belongs to {_OUT_OF_SCOPE[scope]}, which tilecalc does not model. "
-            "It runs vector code of arch 2201 only."
+            f"It runs vector code of arch {target.name} only."
         )
     if part or (
         not owner
@@ -152,7 +153,7 @@ def _short(message: str) -> str:
     return printable(message if len(message) <= 300 else message[:299] + "…")
 
 
-def undefined_symbol(loader_message: str) -> InputError:
+def undefined_symbol(loader_message: str, target: Target) -> InputError:
     """For a host function that is declared but is in none of the sources."""
     found = re.search(r"undefined symbol: (\w+)", loader_message)
     if found is None:
@@ -160,4 +161,6 @@ def undefined_symbol(loader_message: str) -> InputError:
     name = found[1]
     if demangler := shutil.which("c++filt"):
         name = subprocess.run([demangler, "-p", name], capture_output=True, text=True, check=False).stdout.strip()
-    return DoesNotCompile(f"The host uses {_short(name)}, which no source that compiles for arch 2201 defines.")
+    return DoesNotCompile(
+        f"The host uses {_short(name)}, which no source that compiles for arch {target.name} defines."
+    )

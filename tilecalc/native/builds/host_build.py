@@ -20,12 +20,14 @@ from tilecalc.native.builds.toolchain import (
     link,
     runtime_flags,
     stand_in_flags,
+    target_flags,
     user_code_flags,
 )
 from tilecalc.native.paths import INCLUDE, STANDIN
 from tilecalc.native.source.build_files import read_source
 from tilecalc.native.source.folder import OperatorFolder, is_for_other_chip, sources_in
 from tilecalc.native.source.toolkit_headers import HeaderFinder
+from tilecalc.rules.target import Target
 
 # Hosts run for microseconds, so only the time to compile counts.
 _FLAGS = ("-O0", "-fPIC", "-g2", "-gdwarf-4", f"-I{INCLUDE}")
@@ -34,11 +36,11 @@ _BUILD_MACROS = ("-DOP_TILING_LIB", '-DOPS_UTILS_LOG_SUB_MOD_NAME="OP_TILING"', 
 
 
 @cache
-def host_program() -> Path:
+def host_program(target: Target) -> Path:
     """It is compiled as one file and not optimised, which takes a fifth of the time."""
     sources = [path for folder in ("host", "child") for path in sorted((STANDIN / "runtime" / folder).glob("*.cpp"))]
     includes = "".join(f'#include "{path.parent.name}/{path.name}"\n' for path in sources)
-    whole = generated_file("host.cpp", includes + call_numbers_source())
+    whole = generated_file("host.cpp", includes + call_numbers_source(target))
     return link([compile_object(whole, [*runtime_flags(), "-O0"])], ["-rdynamic", "-ldl"])
 
 
@@ -77,6 +79,7 @@ class HostBuild:
                 *_BUILD_MACROS,
                 "-include",
                 str(_prelude()),
+                *target_flags(self._folder.target),
                 *stand_in_flags(reaches[source]),
             ]
             flags += [f"-I{each}" for each in self._folder.include_dirs] + [
@@ -86,13 +89,13 @@ class HostBuild:
             try:
                 self.objects[source] = compile_object(source, flags)
             except CompileError as error:
-                raise explained(error, "host", reaches[source].texts) from None
+                raise explained(error, "host", reaches[source].texts, self._folder.target) from None
 
     def library(self) -> Path:
         try:
             return link(list(self.objects.values()), ["-shared", "-Wl,-Bsymbolic-functions"])
         except CompileError as error:
-            raise explained(error, "host", {}) from None
+            raise explained(error, "host", {}, self._folder.target) from None
 
     def registrations_elsewhere(self, macro: str, everywhere: bool) -> list[Path]:
         """The source that registers a function which the operator's own lack, as a family of operators shares one."""
@@ -104,7 +107,8 @@ class HostBuild:
 
     def add_companions(self, for_any_chip: bool) -> bool:
         """Adds sources that define what the library lacks. One that does not compile matters only if it is called."""
-        lacking = _symbols(self.library(), "--undefined-only") - _symbols(host_program(), "--defined-only")
+        target = self._folder.target
+        lacking = _symbols(self.library(), "--undefined-only") - _symbols(host_program(target), "--defined-only")
         names = {re.sub(r"\[abi:\w+\]|<.*|\(.*", "", each).rpartition("::")[2] for each in lacking if "@" not in each}
         names = {name.rpartition(" ")[2] for name in names} - {""}
         if not names:
@@ -114,7 +118,7 @@ class HostBuild:
         )
         count = len(self.objects)
         for source in self._beside_headers():
-            is_wanted = for_any_chip or not is_for_other_chip(source, source.parent.parent, self._folder.name)
+            is_wanted = for_any_chip or not is_for_other_chip(source, source.parent.parent, self._folder.name, target)
             if is_wanted and defines.search(read_source(source)):
                 try:
                     self.add([source])

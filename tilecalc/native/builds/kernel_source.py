@@ -7,7 +7,7 @@ from pathlib import Path
 from tilecalc.errors import InputError, printable
 from tilecalc.native.builds.cache import generated_file, generated_folder
 from tilecalc.native.builds.diagnosis import explained
-from tilecalc.native.builds.toolchain import CompileError, compile_object, stand_in_flags, user_code_flags
+from tilecalc.native.builds.toolchain import CompileError, compile_object, stand_in_flags, target_flags, user_code_flags
 from tilecalc.native.failures import DoesNotCompile
 from tilecalc.native.paths import INCLUDE, shown_path
 from tilecalc.native.source.build_files import same_name
@@ -30,8 +30,12 @@ class KernelSource:
     def path(self) -> Path:
         folder = self._folder
         named = self._definition.kernel_file if self._definition else ""
-        fitting = [each for each in folder.kernel_sources if not is_for_other_chip(each, folder.path, folder.name)]
-        if fitting and re.search(r"arch(22|32)", str(fitting[0].relative_to(folder.path))):
+        fitting = [
+            each
+            for each in folder.kernel_sources
+            if not is_for_other_chip(each, folder.path, folder.name, folder.target)
+        ]
+        if fitting and folder.target.marks_own(str(fitting[0].relative_to(folder.path))):
             return fitting[0]
         return next((each for each in folder.kernel_sources if each.stem == named), folder.kernel_sources[0])
 
@@ -80,17 +84,17 @@ class KernelSource:
             source, flags = self.compiled
             text = f'#define TILECALC_SCAN\n{self.opening(macros)}#include "{source}"\n'
             try:
-                flags = [*user_code_flags(), *flags, f"-I{INCLUDE}", "-E"]
+                flags = [*user_code_flags(), *flags, f"-I{INCLUDE}", *target_flags(self._folder.target), "-E"]
                 self._scans[macros] = KernelScan(compile_object(generated_file("scan.cpp", text), flags))
             except CompileError as error:
-                raise explained(error, "kernel", self.reach.texts) from None
+                raise explained(error, "kernel", self.reach.texts, self._folder.target) from None
         return self._scans[macros]
 
     def entry(self, scan: KernelScan) -> KernelEntry:
         entries = scan.entries(with_scopes=self._definition is None)
         shown = shown_path(self.path)
         if not entries:
-            raise InputError(f"{shown} has no __global__ function for arch 2201.")
+            raise InputError(f"{shown} has no __global__ function for arch {self._folder.target.name}.")
         names = ", ".join(entry.name for entry in entries)
         if wanted := self._folder.entry.partition("<")[0].rpartition("::")[2]:
             entries = [entry for entry in entries if entry.name == wanted]

@@ -19,6 +19,7 @@ from tilecalc.native.builds.dependencies import changed_since, included_files, s
 from tilecalc.native.child.process import is_sanitized, run_child
 from tilecalc.native.paths import INCLUDE, STANDIN, cache_root
 from tilecalc.native.source.toolkit_headers import NEST, Reach
+from tilecalc.rules.target import Target
 
 _COMPILE_SECONDS = 600
 _SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-fno-omit-frame-pointer")
@@ -177,6 +178,12 @@ def stand_in_flags(reach: Reach) -> list[str]:
     return ["-idirafter", str(generated_folder(reach.generated) / NEST)]
 
 
+def target_flags(target: Target) -> list[str]:
+    """kernel_operator.h takes the arch's macros from a generated header. A user's -D replaces one."""
+    macros = (f"#ifndef {name}\n#define {name} {value}\n#endif\n" for name, value in target.kernel_macros.items())
+    return [f"-I{generated_folder({'tilecalc_target.h': ''.join(macros)})}"]
+
+
 def kernel_flags() -> list[str]:
     """The thread sanitizer's hooks lead to our runtime, so that it sees the kernel's own pointer accesses."""
     if compiler().is_clang:
@@ -194,10 +201,10 @@ def kernel_flags() -> list[str]:
     return [*user_code_flags(), "-O1", "-fPIC", "-fvisibility-inlines-hidden", "-fsanitize=thread", *hooks, *exact]
 
 
-def compile_kernel(source: Path, flags: Sequence[str]) -> Path:
+def compile_kernel(source: Path, flags: Sequence[str], target: Target) -> Path:
     """The object of one variant of a kernel. The user's include folders come before ours."""
     listing = [] if compiler().is_clang else ["-fdump-tree-ssa-lineno-asmname"]
-    return compile_object(source, [*kernel_flags(), *listing, *flags, f"-I{INCLUDE}"])
+    return compile_object(source, [*kernel_flags(), *listing, *flags, f"-I{INCLUDE}", *target_flags(target)])
 
 
 def listing_of(compiled: Path) -> str:

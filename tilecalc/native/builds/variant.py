@@ -71,6 +71,7 @@ class Kernel:
     def __init__(self, folder: OperatorFolder, definition: Definition | None) -> None:
         self._source = KernelSource(folder, definition)
         self._definition = definition
+        self._target = folder.target
         self._rows: dict[DtypeRow | None, _Row] = {}
         self._variants: dict[tuple[DtypeRow | None, int], Variant] = {}
         self._builds: dict[str, _Build | InputError] = {}
@@ -166,7 +167,7 @@ class Kernel:
     def _compile(self, glue: str, entry: KernelEntry, more_flags: list[str]) -> Path:
         # Entries have names such as exp and round, which must not be taken for the C library's.
         flags = [*self._source.compiled[1], f"-fno-builtin-{entry.name}", *more_flags]
-        return compile_kernel(generated_file("variant.cpp", glue), flags)
+        return compile_kernel(generated_file("variant.cpp", glue), flags, self._target)
 
     def _unoptimised(self, glue: str, entry: KernelEntry) -> Path:
         return link_kernel(self._compile(glue, entry, ["-O0"]))
@@ -178,7 +179,7 @@ class Kernel:
             compiled = self._compile(glue, entry, ["-g2", "-gdwarf-4"] * by_value)
             library = link_kernel(compiled)
         except CompileError as error:
-            return explained(error, "kernel", self._source.reach.texts)
+            return explained(error, "kernel", self._source.reach.texts, self._target)
         if by_value:
             values = next(DebugTypes(library).structs("tilecalc_values"), None)
             if values is None:

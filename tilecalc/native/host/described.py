@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 from tilecalc.errors import InputError
 from tilecalc.native.paths import is_users_file
-from tilecalc.native.source.build_files import SOC_NAMES
 from tilecalc.native.source.definition import Attribute, Definition, DtypeRow, Port
 from tilecalc.native.source.type_codes import DTYPE_NAMES, FORMAT_CODES, FORMAT_NAMES
+from tilecalc.rules.target import Target
 from tilecalc.spec.type_layouts import StructMember, TypeLayout, array, scalar
 
 Facts = dict[str, Any]
@@ -16,9 +16,9 @@ _Value = TypeVar("_Value")
 _MOST_ROWS = 4096
 
 
-def read_definition(name: str, described: Facts) -> Definition:
+def read_definition(name: str, described: Facts, target: Target) -> Definition:
     configs = {config["soc"].lower(): config for config in described["configs"]}
-    config: Facts = next((configs[soc] for soc in SOC_NAMES if soc in configs), {})
+    config: Facts = next((configs[soc] for soc in target.soc_names if soc in configs), {})
     inputs, outputs = (_with_changes(described[side], config.get(side, [])) for side in ("inputs", "outputs"))
     settings = config.get("settings", {})
     library_classes: set[str] = set()

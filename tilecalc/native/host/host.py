@@ -20,7 +20,7 @@ from tilecalc.native.failures import DoesNotCompile, HostRefusal, NotModelled, O
 from tilecalc.native.host.described import Facts, read_definition
 from tilecalc.native.host.request import Tensors, case_words, platform_words, word
 from tilecalc.native.paths import shown_path
-from tilecalc.native.source.build_files import SOC_NAMES, read_source
+from tilecalc.native.source.build_files import read_source
 from tilecalc.native.source.cpp_text import code_only
 from tilecalc.native.source.definition import AttributeValue, Definition, DtypeRow, HostAnswer, HostTensor
 from tilecalc.native.source.folder import OperatorFolder
@@ -67,7 +67,7 @@ class Host:
 
     @cached_property
     def definition(self) -> Definition:
-        return read_definition(self._folder.name, self._loaded[1])
+        return read_definition(self._folder.name, self._loaded[1], self._folder.target)
 
     def tile(
         self,
@@ -175,7 +175,7 @@ class Host:
                 build.add(shared)
             library, described = self._describe()
         if "load_error" in described:
-            raise build.obstacle or undefined_symbol(described["load_error"])
+            raise build.obstacle or undefined_symbol(described["load_error"], self._folder.target)
         if "inputs" not in described:
             raise InputError(
                 f"The host did not register {name}. Is its OP_ADD inside an #if? Macros are given with -D."
@@ -200,10 +200,12 @@ class Host:
         return None
 
     def _refuse_other_chips(self, described: Facts) -> None:
+        target = self._folder.target
         socs = ", ".join(config["soc"] for config in described["configs"])
-        if socs and self._folder.spare_host_sources and not any(soc in socs.lower() for soc in SOC_NAMES):
+        if socs and self._folder.spare_host_sources and not any(soc in socs.lower() for soc in target.soc_names):
             raise NotModelled(
-                f"{self._folder.name} is written for {printable(socs)}. tilecalc models arch 2201 (ascend910b) only."
+                f"{self._folder.name} is written for {printable(socs)}. "
+                f"tilecalc models arch {target.name} ({target.soc_names[0]}) only."
             )
 
     def _describe(self) -> tuple[Path, Facts]:
@@ -215,15 +217,17 @@ class Host:
         return library, described
 
     def _ask(self, command: str, library: Path, chip: Chip, words: Sequence[str]) -> tuple[Facts, str]:
-        request = [command, str(self._seconds), self._folder.name, word(str(library)), *platform_words(chip), *words]
+        target = self._folder.target
+        platform = platform_words(target.platform_sections(chip))
+        request = [command, str(self._seconds), self._folder.name, word(str(library)), *platform, *words]
         # The program ends itself in time, to say where the host was. This limit is for a host that prevents that.
-        ended = run_child([str(host_program())], " ".join(request).encode(), 4 * self._seconds + 5)
+        ended = run_child([str(host_program(target))], " ".join(request).encode(), 4 * self._seconds + 5)
         printed = ended.printed
         try:
             answer: Facts = json.loads(ended.answer.decode(errors="replace"))
         except ValueError:
             if "undefined symbol: " in printed:
-                raise self._build.obstacle or undefined_symbol(printed) from None
+                raise self._build.obstacle or undefined_symbol(printed, target) from None
             answer = {"stage": "code", "frames": [], "failure": "endless" if ended.timed_out else "ended its process"}
         if "failure" in answer:
             raise OperatorFault(self._finding(answer, library, printed))

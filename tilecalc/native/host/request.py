@@ -7,9 +7,7 @@ from typing import Any
 from tilecalc.errors import InputError, quoted
 from tilecalc.native.source.definition import Attribute, AttributeValue, Definition, DtypeRow, HostTensor
 from tilecalc.native.source.type_codes import FORMAT_CODES, TOOLKIT_DTYPES
-from tilecalc.rules.device import SYSTEM_WORKSPACE_BYTES, short_soc_name
-from tilecalc.rules.vector import REPEAT_BYTES
-from tilecalc.spec.chips import BLOCK_BYTES, Chip
+from tilecalc.rules.target import Sections
 
 Tensors = Sequence[Sequence[HostTensor]]
 _PACKED_AS = {"bool": "?", "int": "q", "float": "f"}
@@ -20,51 +18,7 @@ def word(data: bytes | str) -> str:
     return "x" + (data.encode(errors="surrogateescape") if isinstance(data, str) else data).hex()
 
 
-def platform_words(chip: Chip) -> list[str]:
-    """Sections and keys are those of a platform file, and Library is what the toolkit's code has built in."""
-    cube_cores = max(chip.cores // 2, 1)
-    sections: dict[str, dict[str, object]] = {
-        "version": {
-            "SoC_version": chip.name,
-            "Short_SoC_version": short_soc_name(chip.name),
-            "AIC_version": chip.arch.aic_version,
-            "CCEC_AIC_version": "dav-c220-cube",
-            "CCEC_AIV_version": "dav-c220-vec",
-            "NpuArch": chip.arch.name,
-        },
-        "SoCInfo": {
-            "ai_core_cnt": cube_cores,
-            "cube_core_cnt": cube_cores,
-            "vector_core_cnt": chip.cores,
-            "memory_size": 64 << 30,
-            "l2_size": 192 << 20,
-            "core_type_list": "CubeCore,VectorCore",
-            "cube_vector_combine": "split",
-        },
-        "AICoreSpec": {
-            "ub_size": chip.ub_bytes + chip.arch.reserved_ub_bytes,
-            "ubblock_size": BLOCK_BYTES,
-            "vec_calc_size": 128,
-            "l0_a_size": 64 << 10,
-            "l0_b_size": 64 << 10,
-            "l0_c_size": 128 << 10,
-            "l1_size": 512 << 10,
-            "fb0_size": 2048,
-            "bt_size": 1024,
-            "cube_freq": 1800,
-        },
-        "AICoreMemoryRates": {"ddr_rate": 32, "l2_rate": 110},
-        "Library": {
-            "reserved_bytes": chip.arch.reserved_ub_bytes,
-            "system_workspace_bytes": SYSTEM_WORKSPACE_BYTES,
-            "group_workspace_bytes": 1 << 20,
-            "vector_bytes": REPEAT_BYTES,
-            "cache_line_bytes": 256,
-            "simt_threads": 2048,
-            "simt_cache_bytes": 128 << 10,
-            "nddma_cache_bytes": 8192,
-        },
-    }
+def platform_words(sections: Sections) -> list[str]:
     values = [f"{name} {key} {word(str(value))}" for name, keys in sections.items() for key, value in keys.items()]
     return [str(len(values)), *values]
 

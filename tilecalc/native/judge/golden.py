@@ -17,7 +17,8 @@ from tilecalc.native.launch.arrays import Array, converted, widened
 from tilecalc.native.launch.binding import Binding, Operand
 from tilecalc.native.launch.inputs import is_suspect
 from tilecalc.native.source.build_files import same_name
-from tilecalc.rules.device import short_soc_name
+from tilecalc.rules.target import TARGETS
+from tilecalc.spec.chips import Chip
 from tilecalc.spec.launch import GoldenFile
 from tilecalc.spec.ops import INPUT_COUNTS
 from tilecalc.spec.shapes import broadcast_shape, format_shape
@@ -110,14 +111,14 @@ class Golden:
         return f"{self._path}:{own[-1].lineno}: " if own else ""
 
     def values(
-        self, binding: Binding, inputs: Mapping[str, Array], outputs: Sequence[Operand], soc: str
+        self, binding: Binding, inputs: Mapping[str, Array], outputs: Sequence[Operand], chip: Chip
     ) -> list[Array | None]:
         """Flat, and in the outputs' dtypes. None for an output that the function leaves out."""
         arguments: list[Any] = []
         for port in binding.definition.inputs:
             members = [inputs[operand.name].copy() for operand in binding.inputs_of(port.name)]
             arguments.append(members if port.presence == "dynamic" else members[0] if members else None)
-        keywords = {**(_vendor_keywords(binding, outputs, soc) if self._is_vendors else {}), **binding.attrs}
+        keywords = {**(_vendor_keywords(binding, outputs, chip) if self._is_vendors else {}), **binding.attrs}
         arguments, keywords = self._accepted(binding, arguments, keywords)
         made_up = [each.port.name for each in binding.inputs if is_suspect(each) and each.dtype.is_integer]
         hint = f" The values of {made_up[-1]} were made up; --data {made_up[-1]}=LO..HI sets them." if made_up else ""
@@ -164,9 +165,9 @@ def _last_line(error: BaseException) -> str:
     return f"{type(error).__name__}: {words}".rstrip(":. ") + "."
 
 
-def _vendor_keywords(binding: Binding, outputs: Sequence[Operand], soc: str) -> dict[str, Any]:
+def _vendor_keywords(binding: Binding, outputs: Sequence[Operand], chip: Chip) -> dict[str, Any]:
     """What the vendor's test tool passes to a function of a __golden__ table."""
-    keywords: dict[str, Any] = {"short_soc_version": short_soc_name(soc)}
+    keywords: dict[str, Any] = {"short_soc_version": TARGETS[chip.arch.name].family_of(chip.name)}
     sides = (("input", binding.inputs, binding.row.input_formats), ("output", outputs, binding.row.output_formats))
     for side, operands, formats in sides:
         keywords[f"{side}_ori_shapes"] = tuple(operand.shape for operand in operands)

@@ -213,7 +213,7 @@ class Judge:
     def _against_golden(self, trial: Trial, outcome: JudgeState) -> tuple[list[Finding] | None, str]:
         inputs = {operand.name: trial.input_values(operand) for operand in trial.binding.inputs}
         if self.golden:
-            name, wanted = self.golden.name, self.golden.values(trial.binding, inputs, trial.outputs, self.chip.name)
+            name, wanted = self.golden.name, self.golden.values(trial.binding, inputs, trial.outputs, self.chip)
         else:
             name = str(self.launch.op)
             wanted = op_values(name, list(inputs.values()), trial.outputs)

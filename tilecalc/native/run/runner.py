@@ -19,7 +19,7 @@ from tilecalc.native.failures import DoesNotCompile
 from tilecalc.native.paths import cache_root
 from tilecalc.native.run.recording import Recording, read_recording
 from tilecalc.results.codes import Code
-from tilecalc.rules.device import device_limits
+from tilecalc.rules.target import Target
 
 # In the order of the runtime's Role.
 MemoryRole = Literal["input", "output", "workspace", "tiling", "list"]
@@ -60,6 +60,7 @@ class KernelRequest:
     block_dim: int
     cores: int
     ub_bytes: int
+    target: Target
     tiling_key: int = 0
     holds_values: bool = True
     # Which of the two kinds of junk fills memory that was never written.
@@ -86,10 +87,10 @@ def _runner_program(*_built_with: object) -> Path:
 
 
 @cache
-def rule_lines() -> str:
+def rule_lines(target: Target) -> str:
     """The table of calls, as both runtimes read it."""
     lines = []
-    for name, facts in call_facts().items():
+    for name, facts in call_facts(target).items():
         lines += [f"rule {name}", *(f"rule {name} {key} {words}" for key, words in facts.items())]
     return "\n".join(lines)
 
@@ -104,7 +105,7 @@ def _request_lines(request: KernelRequest) -> Iterator[str]:
         "auto_sync": int(request.auto_sync),
         "framework_launch": int(request.framework_launch),
         "cpu_milliseconds": round(request.seconds * 1000),
-        **device_limits(request.cores, request.ub_bytes),
+        **request.target.device_limits(request.cores, request.ub_bytes),
         **request.settings,
     }
     if request.watch:
@@ -121,7 +122,7 @@ def _request_lines(request: KernelRequest) -> Iterator[str]:
         yield " ".join(map(str, ("memory", *numbers, descriptor, printable(memory.name))))
         yield from (" ".join(map(str, ("member", index, member.memory, *member.shape))) for member in memory.members)
     yield from (f"argument {-1 if memory is None else memory}" for memory in request.arguments)
-    yield rule_lines()
+    yield rule_lines(request.target)
 
 
 def run_kernel(request: KernelRequest) -> Recording:

@@ -30,6 +30,7 @@ from tilecalc.native.source.parameters import Parameter
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.rules.arith import round_up
+from tilecalc.rules.target import TARGETS
 from tilecalc.spec.chips import BLOCK_BYTES, Chip
 from tilecalc.timing.chip import timing_of
 
@@ -221,6 +222,7 @@ class Trial:
             self.block_dim,
             self.chip.cores,
             self.chip.ub_bytes,
+            TARGETS[self.chip.arch.name],
             tiling_key=self.setup.answer.tiling_key,
             holds_values=self.holds_values,
             junk=junk,

@@ -1,4 +1,4 @@
-"""What an operator's own build files say about compiling its kernel for arch 2201."""
+"""What an operator's own build files say about compiling its kernel."""
 
 import json
 import re
@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-SOC_NAMES = ("ascend910b", "ascend910_93")
+from tilecalc.rules.target import Target
+
 _REPOSITORY_TABLE = "scripts/kernel/binary_config/ascendc_config.json"
 _MODE_MACROS = ("HIGH_PERFORMANCE", "HIGH_PRECISION")
 _AUTO_SYNC_OFF = re.compile(r"--cce-auto-sync=(off|false)", re.IGNORECASE)
@@ -47,14 +48,14 @@ def same_name(first: str, second: str) -> bool:
     return first.replace("_", "").lower() == second.replace("_", "").lower()
 
 
-def kernel_options(folder: Path, operator: str, repository: Path | None) -> KernelOptions:
+def kernel_options(folder: Path, operator: str, repository: Path | None, target: Target) -> KernelOptions:
     options = KernelOptions()
     if repository and (repository / _REPOSITORY_TABLE).is_file():
-        _read_table(repository / _REPOSITORY_TABLE, operator, options)
+        _read_table(repository / _REPOSITORY_TABLE, operator, target, options)
     for command, words in _commands(folder):
         if command in _DEFINITION_COMMANDS:
             options.add(words)
-        elif command in _OPTION_COMMANDS and _applies(command, words, operator):
+        elif command in _OPTION_COMMANDS and _applies(command, words, operator, target):
             options.add(words)
             if values := _values(words, "AUTO_SYNC"):
                 options.auto_sync = values[0].lower() not in ("false", "off")
@@ -71,7 +72,7 @@ def listed_host_files(folder: Path) -> set[str]:
     return {Path(word).name for words in listings for word in words if word.startswith("op_host/")}
 
 
-def _read_table(table: Path, operator: str, options: KernelOptions) -> None:
+def _read_table(table: Path, operator: str, target: Target, options: KernelOptions) -> None:
     try:
         rows = json.loads(read_source(table))
     except ValueError:
@@ -79,7 +80,7 @@ def _read_table(table: Path, operator: str, options: KernelOptions) -> None:
     for row in rows if isinstance(rows, list) else ():
         if not same_name(row.get("name", ""), operator):
             continue
-        soc = next((name for name in SOC_NAMES if name in row.get("compute_units", ())), None)
+        soc = next((name for name in target.soc_names if name in row.get("compute_units", ())), None)
         if soc:
             auto_sync, flags = row.get("auto_sync", True), row.get("compile_options", {})
             options.auto_sync = bool(auto_sync.get(soc, True) if isinstance(auto_sync, dict) else auto_sync)
@@ -104,8 +105,8 @@ def _values(words: list[str], keyword: str) -> list[str]:
     return rest[: next((at for at, word in enumerate(rest) if word in keywords), len(rest))]
 
 
-def _applies(command: str, words: list[str], operator: str) -> bool:
+def _applies(command: str, words: list[str], operator: str, target: Target) -> bool:
     units = [unit.lower() for unit in _values(words, "COMPUTE_UNITS") + _values(words, "COMPUTE_UNIT")]
-    if units and not any(unit.startswith((*SOC_NAMES, "$")) for unit in units):
+    if units and not any(unit.startswith((*target.soc_names, "$")) for unit in units):
         return False
     return command == "add_kernel_sources" or any(word == "ALL" or same_name(word, operator) for word in words[:2])

@@ -10,11 +10,10 @@ from typing import Literal
 from tilecalc.errors import InputError, printable
 from tilecalc.native.source.build_files import kernel_options, listed_host_files, read_source, same_name
 from tilecalc.native.source.cpp_text import code_only
+from tilecalc.rules.target import DEFAULT_TARGET, Target
 
 _SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".asc", ".cce")
 _NOT_SEARCHED = {"build", "build_out", "out", "tests", "test", "third_party", "op_api", "config", "node_modules"}
-# Sources for other chips. The repositories call arch 2201 arch22 or arch32.
-_OTHER_CHIP = re.compile(r"(^|[_/])(arch(?!22|32)\d\d|apt|regbase|simt|310p|950)([_/.]|$)")
 _OPERATOR_CLASS = re.compile(r"(?:^|[;{}])\s*OP_ADD\s*\(\s*(\w+)", re.MULTILINE)
 _COMMON_INCLUDES = ("", "common/inc", "common/include", "common", "src/common/inc", "src/utils/inc")
 
@@ -24,6 +23,7 @@ class OperatorFolder:
     """An operator's files. All paths are absolute."""
 
     path: Path
+    target: Target
     layout: Literal["repository", "msopgen", "kernel"]
     # The OpDef's class, or for a kernel alone its file's stem.
     name: str
@@ -53,7 +53,10 @@ class OperatorFolder:
 
 
 def find_operator(
-    path: str | Path, include_dirs: Sequence[str | Path] = (), defines: Sequence[str] = ()
+    path: str | Path,
+    include_dirs: Sequence[str | Path] = (),
+    defines: Sequence[str] = (),
+    target: Target = DEFAULT_TARGET,
 ) -> OperatorFolder:
     """The operator in a folder.
 
@@ -64,7 +67,7 @@ def find_operator(
     file, _, entry = str(given).rpartition(".")
     suffix, _, entry = entry.partition(":")
     if entry and not given.exists() and Path(f"{file}.{suffix}").is_file():
-        return replace(find_operator(f"{file}.{suffix}", include_dirs, defines), entry=entry)
+        return replace(find_operator(f"{file}.{suffix}", include_dirs, defines, target), entry=entry)
     if not given.exists():
         raise InputError(f"{shown} does not exist.")
     for each in include_dirs:
@@ -74,23 +77,23 @@ def find_operator(
         if not re.fullmatch(r"[A-Za-z_]\w*(=.*)?", define):
             raise InputError(f"-D takes NAME or NAME=VALUE, not {printable(define)}.")
     includes = tuple(Path(each).resolve() for each in include_dirs)
-    target = given.resolve()
-    if target.is_file() and target.parent.name == "op_host":
-        return _with_host(target.parent.parent, target, includes, tuple(defines))
-    if target.is_file() and target in _definitions(target.parent).values():
-        return _with_host(target.parent, target, includes, tuple(defines))
-    if target.is_file():
-        return _kernel_alone(target, includes, tuple(defines))
-    if target.name in ("op_host", "op_kernel"):
-        target = target.parent
-    if _definitions(target):
-        return _with_host(target, None, includes, tuple(defines))
+    place = given.resolve()
+    if place.is_file() and place.parent.name == "op_host":
+        return _with_host(place.parent.parent, place, includes, tuple(defines), target)
+    if place.is_file() and place in _definitions(place.parent).values():
+        return _with_host(place.parent, place, includes, tuple(defines), target)
+    if place.is_file():
+        return _kernel_alone(place, includes, tuple(defines), target)
+    if place.name in ("op_host", "op_kernel"):
+        place = place.parent
+    if _definitions(place):
+        return _with_host(place, None, includes, tuple(defines), target)
     kernels = [
-        source for source in sources_in(target, deep=False) + sources_in(target / "op_kernel") if _has_entry(source)
+        source for source in sources_in(place, deep=False) + sources_in(place / "op_kernel") if _has_entry(source)
     ]
-    choices = kernels or find_operators(target)
+    choices = kernels or find_operators(place)
     if len(choices) == 1:
-        return find_operator(choices[0], include_dirs, defines)
+        return find_operator(choices[0], include_dirs, defines, target)
     if choices:
         raise _several(given, choices)
     raise InputError(
@@ -163,10 +166,8 @@ def _repository(folder: Path) -> Path | None:
     return None
 
 
-def is_for_other_chip(source: Path, folder: Path, operator: str) -> bool:
-    return bool(
-        _OTHER_CHIP.search(source.relative_to(folder).as_posix().replace(folder.name, "").replace(operator, ""))
-    )
+def is_for_other_chip(source: Path, folder: Path, operator: str, target: Target) -> bool:
+    return target.marks_other(source.relative_to(folder).as_posix().replace(folder.name, "").replace(operator, ""))
 
 
 def _is_host_code(source: Path) -> bool:
@@ -177,7 +178,7 @@ def _is_host_code(source: Path) -> bool:
 
 
 def _with_host(
-    folder: Path, chosen: Path | None, includes: tuple[Path, ...], defines: tuple[str, ...]
+    folder: Path, chosen: Path | None, includes: tuple[Path, ...], defines: tuple[str, ...], target: Target
 ) -> OperatorFolder:
     definitions = _definitions(folder)
     names = [name for name, file in definitions.items() if file == chosen] or list(definitions)
@@ -189,16 +190,18 @@ def _with_host(
     name = names[0]
     others = set(definitions.values()) - {definitions[name]}
     sources = [source for source in _host_files(folder) if source not in others and _is_host_code(source)]
-    spare = [source for source in sources if source != definitions[name] and is_for_other_chip(source, folder, name)]
+    spare = [
+        source for source in sources if source != definitions[name] and is_for_other_chip(source, folder, name, target)
+    ]
     if definitions[name].name in (listed := listed_host_files(folder)):
         spare = [source for source in sources if source in spare or source.name not in listed]
     repository = _repository(folder)
-    options = kernel_options(folder, name, repository)
+    options = kernel_options(folder, name, repository, target)
 
     def likelihood(source: Path) -> tuple[bool, ...]:
         named = source.with_suffix("") == (folder / "op_kernel" / options.source).with_suffix("")
-        own_arch = bool(re.search(r"arch(22|32)", source.relative_to(folder).as_posix()))
-        other = is_for_other_chip(source, folder, name)
+        own_arch = target.marks_own(source.relative_to(folder).as_posix())
+        other = is_for_other_chip(source, folder, name, target)
         return (not named, other, not own_arch, not same_name(source.stem, name), not _has_entry(source))
 
     kernels = sources_in(folder / "op_kernel") or list(filter(_has_entry, sources_in(folder, deep=False)))
@@ -208,6 +211,7 @@ def _with_host(
     common = [repository / each for each in _COMMON_INCLUDES] if repository else []
     return OperatorFolder(
         path=folder,
+        target=target,
         layout="repository" if definitions[name].stem.endswith("_def") else "msopgen",
         name=name,
         host_sources=tuple(source for source in sources if source not in spare),
@@ -221,10 +225,10 @@ def _with_host(
     )
 
 
-def _kernel_alone(source: Path, includes: tuple[Path, ...], defines: tuple[str, ...]) -> OperatorFolder:
+def _kernel_alone(source: Path, includes: tuple[Path, ...], defines: tuple[str, ...], target: Target) -> OperatorFolder:
     folder = source.parent.parent if source.parent.name == "op_kernel" else source.parent
     repository = _repository(folder)
-    options = kernel_options(folder, source.stem, repository)
+    options = kernel_options(folder, source.stem, repository, target)
     nearby = [
         source.parent,
         folder,
@@ -233,6 +237,7 @@ def _kernel_alone(source: Path, includes: tuple[Path, ...], defines: tuple[str, 
     ]
     return OperatorFolder(
         path=source,
+        target=target,
         layout="kernel",
         name=source.stem,
         host_sources=(),

@@ -136,7 +136,11 @@ class HeaderFinder:
     @cached_property
     def _own_folders(self) -> list[Path]:
         folders = (self._folder.path / f"op_{self._side}").glob("*/")
-        return sorted(folder for folder in folders if not re.fullmatch(r"arch(?!22|32)\d+|config|op_api", folder.name))
+        return sorted(folder for folder in folders if not self._is_foreign(folder.name))
+
+    def _is_foreign(self, name: str) -> bool:
+        is_for_an_arch = bool(re.fullmatch(r"arch\d+", name))
+        return name in ("config", "op_api") or (is_for_an_arch and not self._folder.target.marks_own(name))
 
     @cached_property
     def _groups(self) -> list[Path]:

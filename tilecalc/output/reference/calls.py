@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from tilecalc.rules.calls import families
+from tilecalc.rules.target import DEFAULT_TARGET
 
 Facts = Mapping[str, Any]
 
 _SCOPE = (
-    "These are the calls that `tilecalc run` models, for the vector core of arch 2201. A kernel that makes any other "
-    "call gets no verdict. A name with <...> is a high-level form of a basic call."
+    f"These are the calls that `tilecalc run` models, for the vector core of arch {DEFAULT_TARGET.name}. A kernel that "
+    "makes any other call gets no verdict. A name with <...> is a high-level form of a basic call."
 )
 
 # The rules' keys that matter to a user. `{value}` is the key's words, and `{0}` and `{1}` are its inner keys.
@@ -36,7 +36,9 @@ def _spellings(name: str, facts: Facts) -> list[str]:
 
 
 def call_names() -> list[str]:
-    return [each for family in families() for call in family.calls.items() for each in _spellings(*call)]
+    return [
+        each for family in DEFAULT_TARGET.call_families for call in family.calls.items() for each in _spellings(*call)
+    ]
 
 
 def _sentences(template: str, value: Any, path: tuple[str, ...] = ()) -> Iterator[str]:
@@ -63,7 +65,7 @@ def _notes(facts: Facts) -> Iterator[str]:
 def call_reference(typed: str) -> str:
     """Every form of the call with this name, in any case of letters; or '' if there is none."""
     forms = {}
-    for family in families():
+    for family in DEFAULT_TARGET.call_families:
         for name, facts in family.calls.items():
             spellings = [each.lower() for each in _spellings(name, facts)]
             if typed.lower() in (*spellings, *(each.partition("<")[0] for each in spellings)):
@@ -74,14 +76,14 @@ def call_reference(typed: str) -> str:
 
 
 def call_list() -> str:
-    paragraphs = (f"**{family.title}.** {', '.join(family.calls)}" for family in families())
+    paragraphs = (f"**{family.title}.** {', '.join(family.calls)}" for family in DEFAULT_TARGET.call_families)
     return "\n\n".join(["## calls", _SCOPE, *paragraphs, "`tilecalc explain NAME` gives the details of one call."])
 
 
 def call_tables() -> str:
     """For the manual."""
     parts = []
-    for family in families():
+    for family in DEFAULT_TARGET.call_families:
         rows = [
             (f"`{name}`", facts.get("dtypes", ""), "<br>".join(filter(None, [facts.get("summary"), *_notes(facts)])))
             for name, facts in family.calls.items()

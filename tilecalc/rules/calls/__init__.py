@@ -14,8 +14,8 @@ class CallFamily(NamedTuple):
 
 
 @cache
-def families() -> tuple[CallFamily, ...]:
-    tables = (read_toml(path) for path in sorted(Path(__file__).parent.glob("*.toml")))
+def families(folder: Path) -> tuple[CallFamily, ...]:
+    tables = (read_toml(path) for path in sorted(folder.glob("*.toml")))
     return tuple(CallFamily(table.pop("title"), table) for table in tables)
 
 

@@ -1,8 +1,9 @@
-// tilecalc's stand-in for the Ascend C kernel API: the vector core of arch 2201.
+// tilecalc's stand-in for the Ascend C kernel API, for the vector core.
 #pragma once
 
 #include "tilecalc/kernel/addressable.h"
 #include "tilecalc/kernel/base.h"
+#include "tilecalc/kernel/chip.h"
 #include "tilecalc/kernel/copy.h"
 #include "tilecalc/kernel/debug.h"
 #include "tilecalc/kernel/half.h"

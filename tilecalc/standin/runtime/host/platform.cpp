@@ -1,6 +1,7 @@
 // Answers questions about the chip from the values in the request.
 #include "case.h"
 #include "tilecalc/host/platform_util.h"
+#include "tilecalc/host/tiling_util.h"
 
 using tilecalc::host::platform_number;
 
@@ -41,6 +42,10 @@ uint64_t platform_number(const std::string& section, const std::string& key) {
 uint32_t usable_ub_bytes() { return small_number("AICoreSpec", "ub_size") - small_number("Library", "reserved_bytes"); }
 
 }  // namespace tilecalc::host
+
+bool Ops::Base::IsRegbaseSocVersion(const gert::ExtendedKernelContext* /*context*/) {
+    return platform_number("Library", "has_vector_registers") != 0;
+}
 
 namespace fe {
 
@@ -109,6 +114,10 @@ uint32_t PlatformAscendC::GetResCubeGroupWorkSpaceSize() const {
     return small_number("Library", "group_workspace_bytes");
 }
 uint32_t PlatformAscendC::GetVecRegLen() const { return small_number("Library", "vector_bytes"); }
+SocVersion PlatformAscendC::GetSocVersion() const {
+    return static_cast<SocVersion>(small_number("Library", "soc_version"));
+}
+NpuArch PlatformAscendC::GetCurNpuArch() const { return static_cast<NpuArch>(small_number("version", "NpuArch")); }
 
 uint32_t PlatformAscendC::CalcTschNumBlocks(uint32_t slices, uint32_t cube_cores, uint32_t vector_cores) const {
     if (cube_cores == 0 || cube_cores > vector_cores) {

@@ -1,4 +1,5 @@
-// A host that serves several chips names these types of the DAG templates, though it does not use them on arch 2201.
+// A host that serves several chips names these types of the DAG templates, also where the modelled one does not use
+// them.
 #pragma once
 
 #include "tilecalc/host/math_util.h"

@@ -119,9 +119,8 @@ public:
     void GetCoreMemSize(const CoreMemType& memory, uint64_t& bytes) const;
     void GetCoreMemBw(const CoreMemType& memory, uint64_t& bytes_per_cycle) const;
     void ReserveLocalMemory(ReservedSize size) { reserved_bytes_ = 8192U << static_cast<uint32_t>(size); }
-    // The toolkit answers this for the A3 chips too.
-    SocVersion GetSocVersion() const { return SocVersion::ASCEND910B; }
-    NpuArch GetCurNpuArch() const { return NpuArch::DAV_2201; }
+    SocVersion GetSocVersion() const;
+    NpuArch GetCurNpuArch() const;
 
 private:
     fe::PlatFormInfos* platform_;

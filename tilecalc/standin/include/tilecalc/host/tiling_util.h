@@ -5,8 +5,7 @@
 
 namespace Ops::Base {
 
-// Arch 2201 has no register-level vector unit.
-inline bool IsRegbaseSocVersion(const gert::ExtendedKernelContext* /*context*/) { return false; }
+bool IsRegbaseSocVersion(const gert::ExtendedKernelContext* context);
 // A scalar counts as one element.
 const gert::Shape& EnsureNotScalar(const gert::Shape& shape);
 

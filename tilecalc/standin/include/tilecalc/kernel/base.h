@@ -28,18 +28,6 @@
 #ifndef GM_ADDR
 #define GM_ADDR uint8_t*
 #endif
-#ifndef __CCE_AICORE__
-#define __CCE_AICORE__ 220
-#endif
-#ifndef __NPU_ARCH__
-#define __NPU_ARCH__ 2201
-#endif
-#ifndef __DAV_C220_VEC__
-#define __DAV_C220_VEC__ 1
-#endif
-#ifndef __DAV_VEC__
-#define __DAV_VEC__ 1
-#endif
 #ifndef likely
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #endif

@@ -49,13 +49,6 @@ constexpr int32_t MIX = 0;
 constexpr int32_t AIC = 1;
 constexpr int32_t AIV = 2;
 
-// The API has these as constants. A test holds them equal to the rules.
-constexpr uint32_t TOTAL_UB_SIZE = 196608;
-constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = 188416;
-constexpr uint32_t TMP_UB_OFFSET = TOTAL_VEC_LOCAL_SIZE;
-constexpr uint32_t TMP_UB_SIZE = TOTAL_UB_SIZE - TMP_UB_OFFSET;
-constexpr uint32_t RESERVED_WORKSPACE = 16 * 1024 * 1024;
-
 }  // namespace AscendC
 
 constexpr int32_t g_coreType = AscendC::AIV;
@@ -76,9 +69,7 @@ inline int64_t GetSubBlockIdx() { return 0; }
 inline int64_t GetSubBlockNum() { return 1; }
 inline int64_t GetTaskRatio() { return 1; }
 inline int64_t GetTaskRation() { return 1; }
-inline void GetArchVersion(uint32_t& version) { version = __CCE_AICORE__; }
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
-constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
 inline uint32_t GetRuntimeUBSize() { return static_cast<uint32_t>(tilecalc::usable_ub_bytes()); }
 // It only grows, and is no time.
 inline int64_t GetSystemCycle() { return tilecalc::next_cycle(); }
