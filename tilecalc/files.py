@@ -110,13 +110,17 @@ def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return table
 
 
+def is_stream(path: Path) -> bool:
+    """A device or a pipe must be written to, not replaced."""
+    return path.exists() and (path.parent in _STREAM_FOLDERS or not path.is_file())
+
+
 def replace_file(path: Path, content: bytes) -> None:
     """Give `path` this content, or leave it exactly as it was."""
     if problem := control_character_in(str(path)):
         raise InputError(f"{quoted(str(path))} {problem}")
     try:
-        if path.exists() and (path.parent in _STREAM_FOLDERS or not path.is_file()):
-            # A device or a pipe must be written to, not replaced.
+        if is_stream(path):
             with path.open("ab") as stream:
                 stream.write(content)
         elif path.exists() and not os.access(path, os.W_OK):

@@ -26,7 +26,7 @@ def test_the_timeline_has_a_track_per_pipe_with_source_lines(cli, tmp_path):
 
 def test_the_timeline_does_not_replace_the_report(cli, tmp_path):
     result = cli("run", EXAMPLES / "scaled_add", "--shape", 8, "--timeline", tmp_path / "a", "-o", tmp_path / "a")
-    assert result.exit_code == 2 and "Name another file" in result.stderr
+    assert result.exit_code == 2 and "also a file of --output" in result.stderr
 
 
 @pytest.mark.parametrize("shape", [100_000, 2**28])

@@ -5,6 +5,8 @@ import errno
 import gc
 import os
 import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NoReturn, TextIO
 
 import click
@@ -13,6 +15,7 @@ from tilecalc import __version__
 from tilecalc.cli import check, codegen, look_up, new, one_case, run, sweep
 from tilecalc.cli.command_line import remember_command
 from tilecalc.cli.options import refuse_repeated_flags
+from tilecalc.cli.result_files import ResultFiles
 from tilecalc.errors import InputError, printable
 
 UNUSABLE_INPUT = 2
@@ -22,13 +25,28 @@ PIPE_CLOSED = 141
 _WRITE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EBADF, errno.EIO)
 
 
+class _Failure(SystemExit):
+    def __init__(self, status: int, problems: Sequence[str]) -> None:
+        super().__init__(status)
+        self.problems = problems
+
+
+@contextmanager
+def _usage_errors_in_files(context: click.Context) -> Iterator[None]:
+    try:
+        yield
+    except click.ClickException as error:
+        context.obj.end(error.format_message().splitlines())
+        raise
+
+
 def _fail(status: int, *problems: str) -> NoReturn:
     try:
         for problem in problems:
             click.echo(f"error: {printable(problem)}", err=True)
     except OSError:
         _discard(sys.stderr)
-    sys.exit(status)
+    raise _Failure(status, problems)
 
 
 def _discard(*streams: TextIO) -> None:
@@ -49,23 +67,33 @@ class _Commands(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         remember_command(ctx, args)
-        return super().parse_args(ctx, args)
+        with _usage_errors_in_files(ctx):
+            return super().parse_args(ctx, args)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name, command, rest = super().resolve_command(ctx, args)
         if command and not ctx.resilient_parsing:
+            ctx.obj.begin()
             refuse_repeated_flags(command, rest)
         return name, command, rest
 
-    def main(self, *args: Any, **kwargs: Any) -> Any:
+    def main(self, args: Sequence[str] | None = None, *more: Any, **keywords: Any) -> Any:
         _stand_in_for_closed_streams()
         # Hardly any garbage has cycles, and searching the imported modules for some is a tenth of a short run.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
+        result_files = ResultFiles(self, sys.argv[1:] if args is None else args)
         try:
-            return super().main(*args, **kwargs)
+            return self._main(args, *more, obj=result_files, **keywords)
+        except BaseException as stop:
+            result_files.end(stop.problems if isinstance(stop, _Failure) else ())
+            raise
+
+    def _main(self, *arguments: Any, **keywords: Any) -> Any:
+        try:
+            return super().main(*arguments, **keywords)
         except OSError as error:
             if error.errno not in _WRITE_ERRORS or error.filename:
                 place = f" ({error.filename})" if error.filename else ""
@@ -76,7 +104,8 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             try:
-                return super().invoke(ctx)
+                with _usage_errors_in_files(ctx):
+                    return super().invoke(ctx)
             finally:
                 sys.stdout.flush()
         except InputError as error:

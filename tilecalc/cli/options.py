@@ -1,6 +1,6 @@
 """The flags that describe a case. They stay text until Case reads them, so flags and configs agree."""
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -99,6 +99,11 @@ def case_options(*left_out: str) -> Callable[[Command], Command]:
 FORMAT_IS_GIVEN = "tilecalc.format_is_given"
 
 
+def implied_format(output: Path, formats: Sequence[str]) -> str:
+    implied = FORMATS_BY_SUFFIX.get(output.suffix.lower(), "")
+    return implied if implied in formats else formats[0]
+
+
 def format_option(*formats: str) -> Callable[[Command], Command]:
     """Without the flag, the name of -o's file decides, so that `-o tiling.h` never puts a text report in a header."""
 
@@ -106,8 +111,7 @@ def format_option(*formats: str) -> Callable[[Command], Command]:
         # click reads the flags that were given before those that were not.
         output = context.params.get("output")
         context.meta[FORMAT_IS_GIVEN] = given is not None
-        implied = FORMATS_BY_SUFFIX.get(output.suffix.lower()) if isinstance(output, Path) else None
-        return given or (implied if implied and implied in formats else formats[0])
+        return given or implied_format(output if isinstance(output, Path) else Path(), formats)
 
     choices = click.Choice(formats, case_sensitive=False)
     default = f"[default: {formats[0]}, or what an output file's suffix implies]"
@@ -134,13 +138,23 @@ def without_flags(flags: dict[str, Any], keys: Container[str], why: str) -> dict
     return {key: value for key, value in flags.items() if key not in keys}
 
 
+def given_values(command: click.Command, arguments: Sequence[str]) -> tuple[dict[str, list[str]], list[str]]:
+    """All the values of each flag that takes one, as typed, and the other words. It refuses nothing."""
+    valued = [each for each in command.params if isinstance(each, click.Option) and not each.is_flag]
+    lenient = click.Command(
+        None,
+        params=[click.Option([*each.opts, str(each.name)], multiple=True) for each in valued],
+        add_help_option=False,
+    )
+    context = click.Context(lenient, resilient_parsing=True, ignore_unknown_options=True)
+    values, others, _ = lenient.make_parser(context).parse_args(list(arguments))
+    return values, others
+
+
 def refuse_repeated_flags(command: click.Command, arguments: list[str]) -> None:
     """click would keep the last value of a flag that takes one, and drop the others in silence."""
-    single = [each for each in command.params if isinstance(each, click.Option) and not (each.multiple or each.is_flag)]
-    collecting = [click.Option([*each.opts, str(each.name)], multiple=True) for each in single]
-    lenient = click.Command(None, params=[*collecting, *(each for each in command.params if each not in single)])
-    values, _, _ = lenient.make_parser(click.Context(lenient, resilient_parsing=True)).parse_args(list(arguments))
-    for option in single:
+    values, _ = given_values(command, arguments)
+    for option in (each for each in command.params if not each.multiple):
         key = str(option.name)
         given = list(dict.fromkeys(values.get(key, ())))
         for other in given[1:]:

@@ -78,12 +78,12 @@ def run(
     from tilecalc.run_api import run_launch
     from tilecalc.spec.launch import BuildOptions, Launch
 
-    if timeline and (is_stdout(timeline) if is_stdout(output) else timeline == output):
+    if timeline and is_stdout(timeline) and is_stdout(output):
         raise InputError("--timeline: the report goes there too. Name another file.")
     detail = Detail.TIMELINE if timeline else Detail.SUMMARY
     with launch_keys_named_as_flags(), spinner("Building and running. The first build on a machine takes a while."):
         report = run_launch(path, Launch(**flag_keys(flags)), BuildOptions(include_dirs, defines), detail)
-    if report.status == "judged" or output_format == "html":
+    if report.status == "judged" or output_format == "html" or (output_format == "json" and not is_stdout(output)):
         emit(RUN_FORMATS[output_format](report, view_for(output, strict, full)), output)
     if report.status == "skipped":
         _give_up(report, full)

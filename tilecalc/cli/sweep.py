@@ -25,11 +25,10 @@ from tilecalc.cli.options import (
     strict_option,
     without_flags,
 )
-from tilecalc.cli.streams import emit, is_stdout, progress_bar
+from tilecalc.cli.streams import emit, progress_bar
 from tilecalc.errors import InputError, counted, printable
 from tilecalc.limits import MAX_CASES
 from tilecalc.output.formats import OPERATOR_SWEEP_FORMATS, SCHEME_SWEEP_FORMATS, json_text
-from tilecalc.spec.flags import flag_name
 
 if TYPE_CHECKING:
     from tilecalc.results.report import Report
@@ -128,7 +127,7 @@ def sweep(
             output_format = "text"
     if save and save.suffix.lower() not in (".toml", ".json"):
         raise InputError(f"--save: {save} is not a config's name. End it in .toml or .json.")
-    _check_destinations({"--output": output, "--save": save}, flags)
+    _require_folders({"--output": output, "--save": save})
     if paths:
         from tilecalc.cli.sweep_operators import sweep_folders
 
@@ -176,16 +175,11 @@ def _sweep_scheme(
     sys.exit(int(not outcome.ok))
 
 
-def _check_destinations(destinations: dict[str, Path | None], flags: dict[str, Any]) -> None:
+def _require_folders(destinations: dict[str, Path | None]) -> None:
     """Before the sweep, which may be long."""
-    taken = {os.path.realpath(flags[key]): flag_name(key) for key in ("struct", "platform", "golden") if flags.get(key)}
     for flag, path in destinations.items():
-        if path is None or is_stdout(path):
-            continue
-        if not os.path.isdir(path.parent):
+        if path is not None and not os.path.isdir(path.parent):
             raise InputError(f"{flag}: there is no folder {path.parent}.")
-        if (owner := taken.setdefault(os.path.realpath(path), flag)) != flag:
-            raise InputError(f"{flag}: {path} is also the file of {owner}. Name another.")
 
 
 def _save(outcome: "SweepOutcome[Report]", path: Path) -> None:

@@ -83,14 +83,14 @@ def _run_html(report: RunReport, view: ReportView) -> bytes:
     return render_run_html(report, view.command, view.strict).encode()
 
 
-def _for_ci(name: str, records: CiReport) -> str:
+def for_ci(name: str, records: CiReport) -> str:
     return str(import_module(f"tilecalc.output.ci.{name}").render(records))
 
 
 def _run_for_ci(name: str, report: RunReport, view: ReportView) -> str:
     from tilecalc.output.ci.operators import of_run
 
-    return _for_ci(name, of_run(report, view.strict))
+    return for_ci(name, of_run(report, view.strict))
 
 
 def _scheme_sweep_text(outcome: SweepOutcome[Report], scope: SchemeScope, _command: str) -> Text:
@@ -132,7 +132,7 @@ def _sweeps_html(swept: OperatorSweeps) -> bytes:
 def _sweeps_for_ci(name: str, swept: OperatorSweeps) -> str:
     from tilecalc.output.ci.operators import of_sweeps
 
-    return _for_ci(name, of_sweeps(swept))
+    return for_ci(name, of_sweeps(swept))
 
 
 def _check_text(verbose: bool) -> CheckRenderer:
@@ -150,12 +150,12 @@ def _check_json(_verbose: bool) -> CheckRenderer:
 def _check_for_ci(name: str, _verbose: bool) -> CheckRenderer:
     from tilecalc.output.ci.check import CheckRecords
 
-    return CheckRecords(partial(_for_ci, name))
+    return CheckRecords(partial(for_ci, name))
 
 
 # These hold only a plan's values, and none of its findings.
 STRUCT_FORMATS = ("c", "c-macro", "bin", "ut")
-_CI_FORMATS = ("junit", "github", "sarif")
+CI_FORMATS = ("junit", "github", "sarif")
 
 PLAN_FORMATS: dict[str, Callable[[Report, ReportView], Rendered]] = {
     "text": _plan_text,
@@ -167,7 +167,7 @@ RUN_FORMATS: dict[str, Callable[[RunReport, ReportView], Rendered]] = {
     "text": _run_text,
     "json": _report_json,
     "html": _run_html,
-    **{name: partial(_run_for_ci, name) for name in _CI_FORMATS},
+    **{name: partial(_run_for_ci, name) for name in CI_FORMATS},
 }
 SCHEME_SWEEP_FORMATS: dict[str, Callable[[SweepOutcome[Report], SchemeScope, str], Rendered]] = {
     "text": _scheme_sweep_text,
@@ -178,7 +178,7 @@ OPERATOR_SWEEP_FORMATS: dict[str, Callable[[OperatorSweeps], Rendered]] = {
     "text": _sweeps_text,
     "json": _sweeps_json,
     "html": _sweeps_html,
-    **{name: partial(_sweeps_for_ci, name) for name in _CI_FORMATS},
+    **{name: partial(_sweeps_for_ci, name) for name in CI_FORMATS},
 }
 CHECK_FORMATS: dict[str, Callable[[bool], CheckRenderer]] = {
     "text": _check_text,
