@@ -43,7 +43,11 @@ def run(
 def run_launch(path: Path, launch: Launch, options: BuildOptions, timing: Detail = Detail.SUMMARY) -> RunReport:
     if not (launch.golden or launch.op) and (launch.rtol, launch.atol) != (None, None):
         raise InputError("needs --golden or --op to compare with.", key="atol" if launch.rtol is None else "rtol")
-    operator = Operator(path, options)
+    with Operator(path, options) as operator:
+        return _run_on(operator, launch, timing)
+
+
+def _run_on(operator: Operator, launch: Launch, timing: Detail) -> RunReport:
     if not (isinstance(launch.tiling, Path) and launch.tiling.suffix.lower() == ".json"):
         return _beside_own_plan(operator.run(launch, timing=timing))
     planned, fields = _with_plan(launch, launch.tiling)

@@ -1,6 +1,8 @@
 """Runs an operator of `tilecalc new` on the stand-in, and holds what it did against numpy and against the plan."""
 
 from collections import Counter
+from functools import cache
+from pathlib import Path
 
 from tilecalc import Case, plan
 from tilecalc.files import create_files
@@ -9,44 +11,58 @@ from tilecalc.generate.project.design import design_operator
 from tilecalc.model.kernel.buffers import TEMPORARY
 from tilecalc.model.kernel.trace import trace
 from tilecalc.model.kernel.workload import RESERVE
+from tilecalc.native.builds.toolchain import compile_object, link
 from tilecalc.native.operator import Operator
+from tilecalc.native.paths import INCLUDE, STANDIN
 from tilecalc.results.run_report import Ending
+from tilecalc.rules.target import DEFAULT_TARGET
 from tilecalc.spec.launch import Launch
 from tilecalc.spec.shapes import format_shape
 
 # Beyond this many copies, only their totals are compared.
 MOST_LISTED_COPIES = 20_000
+_LISTS_COPIES = """
+extern "C" void* dlopen(const char*, int);
+extern "C" void* dlsym(void*, const char*);
+int lists_copies = ((int (*)(const char*, int64_t))dlsym(dlopen("{library}", 2), "list_copies"))("{listing}", {most});
+"""
 
 
-class RecordingOperator(Operator):
-    def _report(self, launch, chip, source, outcome, with_fields):
-        self.trial = outcome.trial
-        return super()._report(launch, chip, source, outcome, with_fields)
+@cache
+def copy_list_library():
+    flags = ["-std=c++17", "-fPIC", f"-I{INCLUDE}", f"-I{STANDIN / 'runtime'}"]
+    flags += [f"-D{name}={value}" for name, value in DEFAULT_TARGET.kernel_macros.items()]
+    return link([compile_object(Path(__file__).resolve().with_name("copy_list.cpp"), flags)], ["-shared"])
 
 
 class NewOperator:
     def __init__(self, folder, edit=lambda files: files, **keys):
         self.folder, self.design = folder, design_operator(folder.name, keys)
         create_files(folder, edit(render_project(self.design)))
-        self.operator = RecordingOperator(folder)
+        self._listing = folder / "copies.txt"
+        with (folder / "op_kernel" / f"{folder.name}.cpp").open("a") as kernel:
+            kernel.write(
+                _LISTS_COPIES.format(library=copy_list_library(), listing=self._listing, most=MOST_LISTED_COPIES)
+            )
+        self.operator = Operator(folder)
 
     def plan(self, row, shapes, **chip):
         return plan(Case(**{**row.keys, "inputs": _inputs(row, shapes)}, replay="off", **chip))
 
-    def run(self, row, shapes, held_bytes=None, settings=None, **keys):
+    def run(self, row, shapes, held_bytes=None, **keys):
         if self.design.op == "sqrt":
             # A few negative values would leave nothing finite to compare.
             keys = {"data": {"x": "0..100"}, **keys}
         launch = Launch(inputs=_inputs(row, shapes), golden=str(self.folder / "golden.py"), **keys)
-        return self.operator.run(launch, held_bytes, with_fields=False, settings=settings)
+        self._judged = self.operator.judge(launch, held_bytes)
+        return self._judged.report()
 
     def problems(self, row, shapes, auto_sync, held_bytes=None, **chip):
         """In words, and none if all is well. None if the host refused, as it must where there is no plan."""
         planned = self.plan(row, shapes, **chip)
         movement = planned.movement
         lists_copies = movement is not None and movement.copies_in + movement.copies_out <= MOST_LISTED_COPIES
-        settings = {"list_copies": "1"} if lists_copies else {}
-        self.report = report = self.run(row, shapes, held_bytes, settings, auto_sync=auto_sync, **chip)
+        self.report = report = self.run(row, shapes, held_bytes, auto_sync=auto_sync, **chip)
         if (report.ending is Ending.REFUSED) != (not planned.ok):
             return [f"the plan is {'ok' if planned.ok else 'refused'}, but the run is {report.ending} {report.reason}"]
         if not planned.ok:
@@ -68,19 +84,17 @@ class NewOperator:
         ]
 
     def _declared(self):
-        return Counter((each.buffers, each.bytes_each) for each in self.operator.trial.first.recording.buffers)
+        return Counter(
+            (each.buffers, each.bytes_each) for each in self._judged.outcome.trial.first.recording.answer.buffers
+        )
 
     def _copies(self):
         """Core by core, in the kernel's order."""
-        run = self.operator.trial.first
-        index = [
-            self.design.operands.index(each.name) if each.role in ("input", "output") else None
-            for each in run.request.memories
-        ]
-        return [
-            (each.core, index[each.memory], each.offset, each.bursts, each.length, each.stride * (each.bursts > 1))
-            for each in run.recording.copies
-        ]
+        copies = []
+        for core, name, *numbers in map(str.split, self._listing.read_text().splitlines()):
+            offset, bursts, length, stride = map(int, numbers)
+            copies.append((int(core), self.design.operands.index(name), offset, bursts, length, stride * (bursts > 1)))
+        return copies
 
 
 def _inputs(row, shapes):

@@ -1,18 +1,13 @@
-"""The build cache, and children under limits."""
+"""The build cache."""
 
 import os
 import subprocess
-import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
 from tilecalc import InputError
 from tilecalc.native.builds import toolchain
-from tilecalc.native.child import process
-from tilecalc.native.child.process import run_child
 
 
 @pytest.fixture
@@ -73,37 +68,3 @@ def test_a_missing_compiler_or_cache_is_named(folder, monkeypatch, name, value, 
     monkeypatch.setenv(name, value)
     with pytest.raises(InputError, match=words):
         built(folder)
-
-
-def python(code, stdin=b"", seconds=10):
-    return run_child([sys.executable, "-S", "-c", f"import os, sys, time\n{code}"], stdin, seconds)
-
-
-def is_alive(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except OSError:
-        return False
-
-
-def test_the_answer_is_apart_from_what_is_printed():
-    ended = python(
-        "print('x' * 10**6); os.write(int(os.environ['TILECALC_ANSWER_FD']), sys.stdin.buffer.read())", b"hi"
-    )
-    assert ended == (0, b"hi", "x" * process.MAX_PRINTED_BYTES, False)
-
-
-def test_a_childs_child_is_killed():
-    pid = int(python("pid = os.fork()\nprint(pid) if pid else time.sleep(600)").printed)
-    for _ in range(500):
-        if is_alive(pid):
-            time.sleep(0.01)
-    assert not is_alive(pid)
-
-
-def test_limits_on_time_and_memory(monkeypatch):
-    monkeypatch.delenv("TILECALC_SANITIZE", raising=False)
-    assert python("while True: pass", seconds=1).timed_out
-    assert "MemoryError" in python(f"bytes({process.MAX_CHILD_MEMORY_BYTES})").printed
-    monkeypatch.setattr(process, "_CLOCK_GRACE_SECONDS", 0)
-    assert python("time.sleep(600)", seconds=0.05).timed_out

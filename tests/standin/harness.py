@@ -14,9 +14,10 @@ import pytest
 
 from tilecalc.native.builds.cache import generated_file
 from tilecalc.native.builds.toolchain import compile_kernel, link_kernel
+from tilecalc.native.child.kernel_records import KernelRequest, Limits, Memory
 from tilecalc.native.child.shared_bytes import SharedBytes
 from tilecalc.native.run.recording import Recording
-from tilecalc.native.run.runner import KernelRequest, Memory, run_kernel
+from tilecalc.native.run.runner import Runner
 from tilecalc.rules.target import DEFAULT_TARGET
 
 _ENTRY = """
@@ -27,6 +28,8 @@ extern "C" void tilecalc_kernel_entry(uint8_t** arguments) {{
     kernel(arguments + 1, reinterpret_cast<const int64_t*>(arguments[0]));
 }}
 """
+RUNNER = Runner(DEFAULT_TARGET)
+LIMITS = Limits(**DEFAULT_TARGET.device_limits(48, 196_352))
 
 
 class Result(NamedTuple):
@@ -56,9 +59,9 @@ def _holding(name, role, array, holds_values, initialised=False):
     return Memory(name, role, array.nbytes, array.itemsize, data, initialised)
 
 
-def run(program, inputs=(), outputs=(), numbers=(), workspace_bytes=0, **request):
+def run(program, inputs=(), outputs=(), numbers=(), workspace_bytes=0, unoptimised=None, **request):
     """An output is (shape, dtype), or an array that it starts as. `request` has fields of KernelRequest."""
-    request = {"block_dim": 1, "cores": 48, "ub_bytes": 196_352, "framework_launch": False, "seconds": 20} | request
+    request = {"block_dim": 1, "limits": LIMITS, "framework_launch": False, "cpu_seconds": 20} | request
     holds_values = request.get("holds_values", True)
     arrays = [
         each if isinstance(each, np.ndarray) else np.broadcast_to(np.zeros((), each[1]), each[0]) for each in outputs
@@ -73,9 +76,7 @@ def run(program, inputs=(), outputs=(), numbers=(), workspace_bytes=0, **request
         *results,
         Memory("workspace", "workspace", workspace_bytes),
     ]
-    recording = run_kernel(
-        KernelRequest(build(program), memories, range(len(memories)), target=DEFAULT_TARGET, **request)
-    )
+    recording = RUNNER.run(KernelRequest(build(program), memories, [*range(len(memories))], **request), unoptimised)
     values = [
         each.data.array(array.dtype).reshape(array.shape)
         for each, array in zip(results, arrays, strict=True)

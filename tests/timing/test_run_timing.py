@@ -1,15 +1,13 @@
 """The timing of a run, against hand arithmetic on a chip with round figures."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from tests.standin import harness
+from tilecalc.native.child.kernel_records import KernelRequest, Memory
 from tilecalc.native.child.shared_bytes import SharedBytes
-from tilecalc.native.run.runner import KernelRequest, Memory, run_kernel
-from tilecalc.native.run.timing import Detail, timed, timing_settings
-from tilecalc.rules.target import DEFAULT_TARGET
+from tilecalc.native.run.timing import Detail, timed, with_timing
 from tilecalc.spec.chips import CHIPS
 from tilecalc.timing.chip import timing_of
 
@@ -43,20 +41,18 @@ def run(*numbers, chip=ROUND, block_dim=1, cores=48, size_bytes=2**25, detail=De
     request = KernelRequest(
         harness.build(PROGRAM),
         memories,
-        range(3),
+        [0, 1, 2],
         block_dim,
-        cores,
-        196_352,
-        DEFAULT_TARGET,
+        harness.LIMITS._replace(cores=cores),
         holds_values=False,
         framework_launch=False,
     )
-    request = replace(request, settings=timing_settings(request, chip, detail))
-    return request, run_kernel(request)
+    request = with_timing(request, chip, detail)
+    return request, harness.RUNNER.run(request)
 
 
 def section(*numbers, **keys):
-    return run(*numbers, **keys)[1].sections["timing"]
+    return run(*numbers, **keys)[1].answer.timings._asdict()
 
 
 def cycles(*numbers, **keys):
@@ -126,7 +122,7 @@ def test_a_barrier_waits_for_the_slowest_core():
 
 def test_timing_can_be_off():
     request, recording = run(0, 2, 8192, 3, ABS, detail=None)
-    assert "timing" not in recording.sections and timed(request, recording, SOC) is None
+    assert recording.answer.timings is None and timed(request, recording, SOC) is None
 
 
 @pytest.mark.parametrize(

@@ -1,22 +1,24 @@
 """An operator's source, ready to be run on any number of launches."""
 
-from collections.abc import Mapping
+from math import inf
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
 from tilecalc.errors import InputError
 from tilecalc.limits import MAX_GOLDEN_BYTES, MAX_HELD_BYTES
+from tilecalc.machine import naming_limits, usable_cpus
 from tilecalc.native.builds.variant import Kernel
 from tilecalc.native.host.host import Host
 from tilecalc.native.judge.elementwise import Probes
 from tilecalc.native.judge.golden import Golden
 from tilecalc.native.judge.judge import Judge
-from tilecalc.native.judge.report import report_of
+from tilecalc.native.judge.report import Judged
 from tilecalc.native.launch.alone import Alone
 from tilecalc.native.launch.hosted import Hosted
 from tilecalc.native.launch.inputs import Inputs, Style
 from tilecalc.native.launch.setups import BoundOperator
+from tilecalc.native.run.runner import Runner
 from tilecalc.native.run.timing import Detail
 from tilecalc.native.run.trial import Conditions
 from tilecalc.native.source.definition import Definition, HostAnswer
@@ -37,6 +39,7 @@ class Operator:
         self.path, self.options = Path(path), options or BuildOptions()
         self.folder = find_operator(path, self.options.include_dirs, self.options.defines, target)
         self._lock = Lock()
+        self._runner = Runner(target)
         self._hosts: dict[float, Host] = {}
         self._kernel: Kernel | None = None
         self._goldens: dict[object, Golden] = {}
@@ -50,41 +53,53 @@ class Operator:
         """None for a kernel alone. This builds the host."""
         return None if self.folder.layout == "kernel" else self._host(_HOST_SECONDS).definition
 
-    @property
-    def kernel_build_seconds(self) -> float:
-        return self._kernel.build_seconds if self._kernel else 0.0
+    def __enter__(self) -> "Operator":
+        return self
 
-    def run(
+    def __exit__(self, *_: object) -> None:
+        """Ends its workers."""
+        self._runner.close()
+        for host in self._hosts.values():
+            host.close()
+
+    def run(self, launch: Launch, with_fields: bool = True, timing: Detail | None = None) -> RunReport:
+        """Raises InputError where the flags do not fit the operator, or its source cannot be built.
+
+        `with_fields` asks for the tiling by its fields' names, which takes a moment once. Without `timing` there is no
+        estimate, and the run is a little quicker.
+        """
+        return self.judge(launch, timing=timing, works_ahead=usable_cpus() > 1).report(with_fields)
+
+    def judge(
         self,
         launch: Launch,
         held_bytes: int | None = None,
-        with_fields: bool = True,
-        settings: Mapping[str, str] | None = None,
+        most_work: float = inf,
+        checks_order: bool = True,
         timing: Detail | None = None,
-    ) -> RunReport:
-        """Raises InputError where the flags do not fit the operator, or its source cannot be built.
-
-        A case whose tensors pass `held_bytes` is run without values. `with_fields` asks for the tiling by its fields'
-        names, which takes a moment once. `settings` are for the runner's observers. Without `timing` there is no
-        estimate, and the run is a little quicker.
-        """
+        works_ahead: bool = False,
+    ) -> Judged:
+        """A case whose tensors pass `held_bytes` is run without values. `most_work` replaces the clock."""
         chip = _modelled_chip(launch, self.folder.target)
         golden = self._golden(launch)
-        source = self._source(launch)
         auto_sync = self.folder.auto_sync if launch.auto_sync is None else launch.auto_sync
-        conditions = Conditions(auto_sync, launch.timeout, source.has_host, settings or {}, timing)
         if held_bytes is None:
             held_bytes = MAX_GOLDEN_BYTES if golden or launch.op else MAX_HELD_BYTES
         probes = self._probes.setdefault(auto_sync, Probes())
-        outcome = Judge(source, launch, chip, conditions, golden, probes, held_bytes).outcome()
-        return report_of(self.path, self.options, launch, chip, source, outcome, with_fields)
+        with naming_limits():
+            source = self._source(launch)
+            conditions = Conditions(
+                self._runner, auto_sync, source.has_host, launch.timeout, most_work, checks_order, timing
+            )
+            outcome = Judge(source, launch, chip, conditions, golden, probes, held_bytes, works_ahead).outcome()
+        return Judged(self.path, self.options, launch, chip, source, outcome)
 
     def ask_host(self, launch: Launch) -> HostAnswer:
         """What the host answers, with no kernel built or run. Raises HostRefusal, OperatorFault or InputError."""
-        source = self._source(launch)
-        return source.set_up(
-            source.binding, _modelled_chip(launch, self.folder.target), Inputs(source.binding.inputs, Style())
-        ).answer
+        chip = _modelled_chip(launch, self.folder.target)
+        with naming_limits():
+            source = self._source(launch)
+            return source.set_up(source.binding, chip, Inputs(source.binding.inputs, Style())).answer
 
     def _host(self, seconds: float) -> Host:
         with self._lock:
@@ -108,8 +123,9 @@ class Operator:
             return None
         if callable(launch.golden):
             return Golden(launch.golden, self.folder.name)
-        if launch.golden not in self._goldens:
-            self._goldens[launch.golden] = Golden(launch.golden, self.folder.name)
+        with self._lock:
+            if launch.golden not in self._goldens:
+                self._goldens[launch.golden] = Golden(launch.golden, self.folder.name)
         return self._goldens[launch.golden]
 
 

@@ -123,8 +123,6 @@ class RunReport:
     is_elementwise: bool = False
     # What the host and the kernel printed.
     printed: str = ""
-    # What the runner's observers recorded, by their names.
-    sections: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def failed(self) -> bool:

@@ -1,4 +1,4 @@
-"""One run of the host command: lines in and out against a deadline, and nothing left running afterwards."""
+"""One run of the host command: lines in and out against a deadline."""
 
 import os
 import selectors
@@ -10,20 +10,20 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from types import FrameType
 
+from tilecalc.processes import Child
+
 MAX_LINE_BYTES = 65_536
 _STDERR_TAIL_BYTES = 2048
 # A grandchild can hold the pipes open, so the command's exit has to be polled for.
 _POLL_SECONDS = 0.02
 
 
-class HostProcess:
-    """The command, leading a session of its own. Raises OSError if it cannot be started."""
-
+class HostProcess(Child):
     def __init__(self, words: Sequence[str]) -> None:
         pipe = subprocess.PIPE
-        self._process = subprocess.Popen(words, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True)
-        assert self._process.stdin and self._process.stdout and self._process.stderr
-        self._stdin, self._stdout, self._stderr = self._process.stdin, self._process.stdout, self._process.stderr
+        super().__init__(words, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe)
+        assert self.process.stdin and self.process.stdout and self.process.stderr
+        self._stdin, self._stdout, self._stderr = self.process.stdin, self.process.stdout, self.process.stderr
         os.set_blocking(self._stdin.fileno(), False)
         self._open_pipes = selectors.DefaultSelector()
         for stream in (self._stdout, self._stderr):
@@ -33,11 +33,6 @@ class HostProcess:
         # The end of its stderr since the last line was sent.
         self.stderr_tail = b""
         self.last_sent: str | None = None
-
-    @property
-    def status(self) -> int | None:
-        """None while it runs; minus the signal's number if one ended it."""
-        return self._process.poll()
 
     def send(self, line: str) -> None:
         self.last_sent, self.stderr_tail = line, b""
@@ -69,7 +64,7 @@ class HostProcess:
     def _read_pipes(self, seconds: float) -> bool:
         if not self._open_pipes.get_map():
             with suppress(subprocess.TimeoutExpired):
-                self._process.wait(seconds)
+                self.process.wait(seconds)
             return False
         ready = self._open_pipes.select(seconds)
         for key, _ in ready:
@@ -82,23 +77,11 @@ class HostProcess:
                 self.stderr_tail = (self.stderr_tail + chunk)[-_STDERR_TAIL_BYTES:]
         return bool(ready)
 
-    def kill(self) -> None:
-        for group in _groups_of_session(self._process.pid):
-            # macOS refuses to signal a group that has only zombies.
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(group, signal.SIGKILL)
-        self._process.wait()
+    def kill(self) -> int:
+        status = super().kill()
         for each in (self._open_pipes, self._stdin, self._stdout, self._stderr):
             each.close()
-
-
-def _groups_of_session(leader: int) -> Iterator[int]:
-    """A wrapper such as `timeout` moves its command to another group. Only /proc tells which."""
-    yield leader
-    for name in os.listdir("/proc") if os.path.isdir("/proc") else ():
-        with suppress(ProcessLookupError, PermissionError):
-            if name.isdigit() and os.getsid(int(name)) == leader:
-                yield os.getpgid(int(name))
+        return status
 
 
 @contextmanager

@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple, get_args
 
 from tilecalc.timing.chip import ChipTiming
 
-# The runtime has them in this order.
 Pipe = Literal["MTE2", "vector", "MTE3", "scalar"]
 PIPES: tuple[Pipe, ...] = get_args(Pipe)
 COPY_PIPES: tuple[Pipe, ...] = ("MTE2", "MTE3")

@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.standin.harness import LIMITS, RUNNER
 from tilecalc.native.builds.variant import Kernel
+from tilecalc.native.child.kernel_records import KernelRequest, Memory
 from tilecalc.native.child.shared_bytes import SharedBytes
 from tilecalc.native.host.host import Host
-from tilecalc.native.run.runner import KernelRequest, Memory, run_kernel
 from tilecalc.native.source.folder import find_operator
-from tilecalc.rules.target import DEFAULT_TARGET
 from tilecalc.spec.chips import CHIPS
 
 HERE = Path(__file__).parent
@@ -48,9 +48,7 @@ def written_numbers(variant, output, count, given, tiling_key=0):
         arguments,
         block_dim=1,
         tiling_key=tiling_key,
-        cores=CHIP.cores,
-        ub_bytes=CHIP.ub_bytes,
-        target=DEFAULT_TARGET,
+        limits=LIMITS._replace(cores=CHIP.cores),
     )
-    assert not [finding for finding in run_kernel(request).findings if finding.severity == "error"]
+    assert not [finding for finding in RUNNER.run(request).findings if finding.severity == "error"]
     return result.data.array(np.dtype(np.int64)).tolist()

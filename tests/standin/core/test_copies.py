@@ -50,7 +50,7 @@ def test_a_padded_load_fills_with_the_value():
 
 
 def test_padding_with_no_value_is_junk():
-    first, second = (copied(4, 1, 10, 0, 0, 0, 0, 2, junk=junk).outputs[0] for junk in (0, 1))
+    first, second = (copied(4, 1, 10, 0, 0, 0, 0, 2, second_junk=bool(junk)).outputs[0] for junk in (0, 1))
     assert np.flatnonzero(first != second).tolist() == list(range(5, 16))
 
 

@@ -3,10 +3,9 @@
 import numpy as np
 import pytest
 
-from tests.standin.harness import build, run
+from tests.standin.harness import LIMITS, RUNNER, build, run
+from tilecalc.native.child.kernel_records import KernelRequest, ListMember, Memory
 from tilecalc.native.child.shared_bytes import SharedBytes
-from tilecalc.native.run.runner import KernelRequest, ListMember, Memory, run_kernel
-from tilecalc.rules.target import DEFAULT_TARGET
 
 PROGRAM = """
 void kernel(uint8_t** tensors, const int64_t* n) {
@@ -43,7 +42,7 @@ def test_a_tensor_list():
         tensor("input", [10, 11]),
         tensor("input", range(20, 26)),
     ]
-    recording = run_kernel(KernelRequest(build(PROGRAM), memories, [0, 1, 2], 1, 48, 196_352, DEFAULT_TARGET))
+    recording = RUNNER.run(KernelRequest(build(PROGRAM), memories, [0, 1, 2], 1, LIMITS))
     assert (memories[1].data.array(np.int64).tolist(), recording.findings) == ([2, 2, 3, 25, 11, 20], ())
 
 
@@ -64,7 +63,5 @@ def test_the_memory_for_reported_shapes_has_no_system_part():
         Memory("shapes", "workspace", 72),
         Memory("workspace", "workspace", 2**24 + 32),
     ]
-    recording = run_kernel(
-        KernelRequest(build(program), memories, [0, 1, 2], 1, 48, 196_352, DEFAULT_TARGET, framework_launch=True)
-    )
+    recording = RUNNER.run(KernelRequest(build(program), memories, [0, 1, 2], 1, LIMITS, framework_launch=True))
     assert (recording.status, recording.findings) == ("finished", ())

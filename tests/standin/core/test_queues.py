@@ -20,7 +20,7 @@ def case(*numbers):
 def test_buffers_lie_end_to_end_and_are_taken_in_turn():
     result = case(0)
     assert result.outputs[0].tolist() == [0, 32, 128, 0, 384 + 32, 128 - 16, 384 + 64, 16]
-    assert [each[1:] for each in result.recording.buffers] == [(0, 2, 128), (256, 2, 64), (384, 1, 256)]
+    assert [each[1:] for each in result.recording.answer.buffers] == [(0, 2, 128), (256, 2, 64), (384, 1, 256)]
     assert not result.codes
 
 

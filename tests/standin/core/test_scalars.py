@@ -60,7 +60,7 @@ def test_a_crash_or_an_endless_loop_is_a_finding(numbers, words, comment):
 
 
 def test_a_counter_that_wraps_is_endless():
-    result = case(8, 65_536, seconds=0.2, unoptimised=lambda: build(PROGRAM, ("-O0",)))
+    result = case(8, 65_536, most_work=0.2, unoptimised=lambda: build(PROGRAM, ("-O0",)))
     assert result.finding("kernel-failed").line == line_of("loop of calls")
 
 
@@ -72,19 +72,19 @@ def test_their_twins_finish(numbers):
 
 @pytest.mark.parametrize("numbers", [(9, 2**62), (10, 2**31 - 1)])
 def test_a_long_loop_is_slow_and_not_endless(numbers):
-    result = case(*numbers, seconds=0.3)
+    result = case(*numbers, most_work=0.3)
     assert (result.recording.status, result.codes) == ("slow", set())
 
 
 @pytest.mark.parametrize("branches", [False, True])
 def test_addresses_that_depend_on_made_up_values_differ_between_the_runs(branches):
-    first, second = (case(11, branches, holds_values=False, junk=junk).recording for junk in (0, 1))
-    assert (first.trace_hash != second.trace_hash) == branches
-    assert first.made_up_reads == 1 or not branches
+    first, second = (case(11, branches, holds_values=False, second_junk=bool(junk)).recording for junk in (0, 1))
+    assert (first.answer.trace_hash != second.answer.trace_hash) == branches
+    assert first.answer.made_up_reads == 1 or not branches
 
 
 def test_memory_that_was_never_written_differs_between_the_runs():
-    assert case(17, junk=0).outputs[0][0] != case(17, junk=1).outputs[0][0]
+    assert case(17, second_junk=False).outputs[0][0] != case(17, second_junk=True).outputs[0][0]
 
 
 def test_printing():

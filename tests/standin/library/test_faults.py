@@ -134,7 +134,7 @@ def test_a_buffer_over_the_reserve():
 
 @pytest.mark.parametrize(("statement", "slot"), [(SHARED, "c"), (REUSED, "a")])
 def test_scratch_is_junk_as_far_as_the_call_uses_it(statement, slot):
-    one, other = (BENCH.run(statement, junk=junk) for junk in (0, 1))
+    one, other = (BENCH.run(statement, second_junk=bool(junk)) for junk in (0, 1))
     differs = one.after[slot].view(np.uint32) != other.after[slot].view(np.uint32)
     assert differs[:128].all() and not differs[128:].any()
     np.testing.assert_array_equal(one.after["b"], other.after["b"])

@@ -1,6 +1,7 @@
-// Appended to a kernel's source. It stands between the run and its judges, writes each event to the file that the
-// setting "events" names, and keeps back the events whose numbers the setting "removed" lists, as in ",3,5,".
+// Appended to a kernel's source. It stands between the run and its judges, and writes each event to the file "events"
+// in the folder RECORDER_FOLDER. It keeps back the events whose numbers the file "removed" there lists.
 #include <cstdio>
+#include <set>
 
 #include "kernel/core/observer.h"
 #include "kernel/core/rules.h"
@@ -9,7 +10,10 @@ namespace tilecalc {
 
 class Recorder final : public Observer {
 public:
-    explicit Recorder(std::vector<std::unique_ptr<Observer>> judges) : judges_(std::move(judges)) {}
+    explicit Recorder(std::vector<std::unique_ptr<Observer>> judges) : judges_(std::move(judges)) {
+        std::FILE* listing = std::fopen(RECORDER_FOLDER "/removed", "r");
+        for (int number = 0; std::fscanf(listing, "%d", &number) == 1;) removed_.insert(number);
+    }
 
     void instruction(const Instruction& call) override {
         passes("call", call.pipe(), call.waits_for_result ? PIPE_S : call.pipe(), 0, call.site());
@@ -48,23 +52,24 @@ public:
         for (const auto& judge : judges_) judge->run_ends(finished);
     }
 
-    void write_section(Json& json) override {
-        for (const auto& judge : judges_) judge->write_section(json);
+    void add_to(protocol::KernelAnswer& answer) override {
+        for (const auto& judge : judges_) judge->add_to(answer);
     }
 
 private:
     bool passes(const char* kind, pipe_t from, pipe_t to, int id, Site site) {
         std::fprintf(file_, "\n%s %s %s %d %d", kind, pipe_name(from), pipe_name(to), id, site.line());
-        return setting("removed").find("," + std::to_string(events_++) + ",") == std::string::npos;
+        return removed_.count(events_++) == 0;
     }
 
     std::vector<std::unique_ptr<Observer>> judges_;
-    std::FILE* file_ = std::fopen(setting("events").c_str(), "w");
+    std::FILE* file_ = std::fopen(RECORDER_FOLDER "/events", "w");
+    std::set<int> removed_;
     int events_ = 0;
 };
 
 const bool is_recording = [] {
-    if (setting("events").empty()) return false;
+    if (!request().checks_order || request().limits.cores != 48) return false;
     auto& judges = const_cast<std::vector<std::unique_ptr<Observer>>&>(observers());
     auto recorder = std::make_unique<Recorder>(std::move(judges));
     judges.clear();

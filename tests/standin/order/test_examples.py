@@ -64,6 +64,7 @@ def test_a_removal_is_caught_exactly_when_it_matters(example, tmp_path):
     source, keys = EXAMPLES[example]
     copy = shutil.copytree(ROOT / "examples", tmp_path / "examples")
     with (copy / source).open("a") as kernel:
+        kernel.write(f'#define RECORDER_FOLDER "{tmp_path}"\n')
         kernel.write(f'#include "{Path(__file__).resolve().with_name("recorder.h")}"\n')
     if keys is ALONE:
         np.array([64, 64, 16], np.int64).tofile(tmp_path / "tiling.bin")
@@ -71,8 +72,8 @@ def test_a_removal_is_caught_exactly_when_it_matters(example, tmp_path):
     operator = Operator(copy / example, BuildOptions((ROOT / "tilecalc/standin/runtime",)))
 
     def reported(auto_sync, removed):
-        settings = {"events": str(tmp_path / "events"), "removed": f",{','.join(map(str, removed))},"}
-        report = operator.run(Launch(auto_sync=auto_sync, **keys), with_fields=False, settings=settings)
+        (tmp_path / "removed").write_text(" ".join(map(str, removed)))
+        report = operator.judge(Launch(auto_sync=auto_sync, **keys)).report()
         return {(each.related[1], each.line) for each in report.findings if each.code == "race"}
 
     assert not reported(False, [])

@@ -70,7 +70,7 @@ def compare(steps, cores, auto_sync):
     recording = run(steps, cores, auto_sync=auto_sync)
     listing = "\n".join(f"{line}: {step}" for line, step in enumerate(steps, 1))
     if recording.status == "not-modelled":
-        assert "WaitFlag" in recording.reason, listing
+        assert "WaitFlag" in recording.answer.reason, listing
         return "not modelled"
     assert (recording.status == "stopped") == hangs, listing
     if hangs:

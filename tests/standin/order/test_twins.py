@@ -85,7 +85,7 @@ def test_a_shared_line_names_its_elements():
 
 
 def test_the_check_can_be_turned_off():
-    assert ordering_findings(0, True, settings={"order": "0"}) == []
+    assert ordering_findings(0, True, checks_order=False) == []
 
 
 def test_a_software_barrier_needs_zeros():

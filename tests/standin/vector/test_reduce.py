@@ -147,5 +147,5 @@ def test_reduce(case):
 
 
 def test_a_source_that_is_also_the_work_buffer_loses_its_first_elements():
-    first, second = (BENCH.run(SPOILS_ITS_SOURCE, junk=junk).outputs[0].view(u32) for junk in (0, 1))
+    first, second = (BENCH.run(SPOILS_ITS_SOURCE, second_junk=bool(junk)).outputs[0].view(u32) for junk in (0, 1))
     assert np.flatnonzero(first != second).tolist() == [0, 1, 2, 3]

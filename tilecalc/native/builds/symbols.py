@@ -23,6 +23,6 @@ def _line_of_frames(binary: Path, addresses: tuple[int, ...]) -> tuple[str, int]
     # Binutils comes with both compilers.
     if not (tool := shutil.which("addr2line")):
         return None
-    frames = run_child([tool, "--inlines", "-e", binary, *map(hex, addresses)], b"", _LOOKUP_SECONDS).printed
+    frames = run_child([tool, "--inlines", "-e", binary, *map(hex, addresses)], _LOOKUP_SECONDS).printed
     places = re.findall(r"^(.+):([1-9]\d*)(?: \(discriminator \d+\))?$", frames, re.MULTILINE)
     return next(((os.path.normpath(file), int(line)) for file, line in places if is_users_file(file)), None)

@@ -68,7 +68,7 @@ def _find_compiler(chosen: str, search_path: str) -> Compiler:
 
 def _run(command: Sequence[str]) -> str:
     with _COMPILERS_AT_ONCE:
-        ended = run_child(command, b"", _COMPILE_SECONDS, folder=STANDIN, environment={"LC_ALL": "C"})
+        ended = run_child(command, _COMPILE_SECONDS, folder=STANDIN, environment={"LC_ALL": "C"})
     if ended.timed_out:
         raise CompileError(f"error: the compiler did not finish in {_COMPILE_SECONDS} s.")
     if ended.status:
@@ -168,6 +168,8 @@ def build_runtime(folder: str) -> list[Path]:
 def user_code_flags() -> list[str]:
     """The vendor's compiler is a lenient Clang, and real code relies on that."""
     flags = ["-std=gnu++17", "-w", "-g1", "-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-U_FORTIFY_SOURCE"]
+    # Our runtimes count the work of the user's own code by it.
+    flags += ["-fsanitize-coverage=trace-pc"]
     if compiler().is_clang:
         return [*flags, "-gdwarf-4", "-Wno-c++11-narrowing", "-ferror-limit=5", "-fno-color-diagnostics"]
     return [*flags, "-fpermissive", "-Wno-narrowing", "-fmax-errors=5", "-fdiagnostics-color=never"]

@@ -15,7 +15,6 @@ from tilecalc.native.builds.kernel_source import KernelSource
 from tilecalc.native.builds.scalar_code import rejected_code
 from tilecalc.native.builds.tiling_structs import struct_declarations, struct_for_key
 from tilecalc.native.builds.toolchain import CompileError, compile_kernel, link_kernel, listing_of
-from tilecalc.native.child.process import cpu_seconds
 from tilecalc.native.failures import DoesNotCompile, NotModelled, OperatorFault
 from tilecalc.native.paths import shown_path
 from tilecalc.native.source.definition import Definition, DtypeRow
@@ -75,16 +74,12 @@ class Kernel:
         self._rows: dict[DtypeRow | None, _Row] = {}
         self._variants: dict[tuple[DtypeRow | None, int], Variant] = {}
         self._builds: dict[str, _Build | InputError] = {}
-        # The CPU time that all its variants took.
-        self.build_seconds = 0.0
 
     def variant(self, row: DtypeRow | None = None, tiling_key: int = 0) -> Variant:
         if (row, tiling_key) not in self._variants:
-            start = cpu_seconds()
             known = self._rows[row] = self._rows.get(row) or self._read(row)
             glue = self._glue(known, tiling_key)
             built = self._builds[glue] = self._builds.get(glue) or self._build(glue, known.entry)
-            self.build_seconds += cpu_seconds() - start
             if isinstance(built, InputError):
                 raise built.with_traceback(None)
             unoptimised = partial(self._unoptimised, glue, known.entry)

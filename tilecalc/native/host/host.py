@@ -1,24 +1,26 @@
-"""Runs an operator's own OpDef, shape inference and tiling function, in a child process for each case."""
+"""Runs an operator's own OpDef, shape inference and tiling function, in a worker's child for each case."""
 
-import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from tilecalc.errors import InputError, printable
+from tilecalc.machine import MachineLimit, memory_limit_bytes
 from tilecalc.native.builds.debug_types import DebugTypes
 from tilecalc.native.builds.diagnosis import undefined_symbol
 from tilecalc.native.builds.host_build import HostBuild, host_program
-from tilecalc.native.builds.symbols import line_of_frames
-from tilecalc.native.child.process import run_child
-from tilecalc.native.failures import DoesNotCompile, HostRefusal, NotModelled, OperatorFault, ShapeUnknown
-from tilecalc.native.host.described import Facts, read_definition
-from tilecalc.native.host.request import Tensors, case_words, platform_words, word
+from tilecalc.native.child.host_records import Description, Failure, HostReply, HostRequest, Question
+from tilecalc.native.child.work import spend
+from tilecalc.native.child.workers import NoAnswer, Workers
+from tilecalc.native.failures import DoesNotCompile, NotModelled, OperatorFault, ShapeUnknown
+from tilecalc.native.host.described import read_definition
+from tilecalc.native.host.failures import failure_finding, refusal_of
+from tilecalc.native.host.request import HostCase, Tensors, host_case
 from tilecalc.native.paths import shown_path
 from tilecalc.native.source.build_files import read_source
 from tilecalc.native.source.cpp_text import code_only
@@ -32,31 +34,12 @@ from tilecalc.spec.type_layouts import TypeLayout
 
 _MOST_COMPANION_ROUNDS = 4
 _FORMAT_OF_RANK = {3: "NCL", 4: "NCHW", 5: "NCDHW"}
-_REFUSE_INSTEAD = "If the operator does not support this case, return ge::GRAPH_FAILED for it."
-# What the host program reports: what happened, and what to do.
-_FAILURES = {
-    "memory": (
-        "crashed on a bad memory access",
-        "Look for a null pointer or an index past the end. An optional input that is not given is null, and so are "
-        "the values of an input without ValueDepend.",
-    ),
-    "division": (
-        "divided an integer by zero",
-        "An x86 host crashes here, and an Arm host continues with the result 0. Check the divisor first. "
-        + _REFUSE_INSTEAD,
-    ),
-    "abort": ("aborted", _REFUSE_INSTEAD),
-    "trap": (
-        "reached code that the compiler assumed to be unreachable",
-        "Look for a function that ends without a return.",
-    ),
-    "exit": ("called exit", "That ends the user's whole program. " + _REFUSE_INSTEAD),
-    "endless": ("did not return within {seconds:g} s", "Look for a loop whose step can be 0, or whose counter wraps."),
-}
+# Below this, a host's work is left out. It would depend on the compiler.
+_LEAST_COUNTED_WORK = 1e-3
 
 
 class Host:
-    """An operator's host. It is compiled when first used."""
+    """An operator's host. It is compiled when first used. `seconds` is the counted work that one call may take."""
 
     def __init__(self, folder: OperatorFolder, chip: Chip, seconds: float = 10.0) -> None:
         self._folder = folder
@@ -64,6 +47,11 @@ class Host:
         self._seconds = seconds
         self._build = HostBuild(folder)
         self._layouts: dict[tuple[str, int], TypeLayout | None] = {}
+        self._workers = Workers(partial(host_program, folder.target))
+        self._platforms: dict[tuple[str, int, int], dict[str, dict[str, str]]] = {}
+
+    def close(self) -> None:
+        self._workers.close()
 
     @cached_property
     def definition(self) -> Definition:
@@ -78,18 +66,21 @@ class Host:
         chip: Chip | None = None,
     ) -> HostAnswer:
         """There is one sequence of tensors for each port: empty for an optional one that is left out."""
-        if not self._loaded[1]["has_tiling"] and (misnamed := self._misnamed_tiling()):
+        if not self._loaded[1].has_tiling and (misnamed := self._misnamed_tiling()):
             raise OperatorFault(misnamed)
         outputs = self._with_followed_shapes(inputs, outputs)
-        words = case_words(self.definition, row, inputs, outputs, attributes)
-        answer, printed = self._ask("tile", self._loaded[0], chip or self._chip, words)
-        if answer.get("refused"):
-            refusal = _refusal(answer, printed)
-            named = _with_named_axes(row, inputs)
-            if named == row or not any("format" in error["text"].lower() for error in answer["errors"]):
-                raise refusal
-            return self.tile(named, inputs, outputs, attributes, chip)
-        flat = (None if shape is None else tuple(shape) for shape in answer["shapes"])
+
+        def ask(asked: DtypeRow) -> tuple[HostReply, str]:
+            case = host_case(self.definition, asked, inputs, outputs, attributes)
+            return self._ask("tile", self._loaded[0], chip or self._chip, case)
+
+        reply, printed = ask(row)
+        if reply.is_refused and (named := _with_named_axes(row, inputs)) != row:
+            # Of two refusals, the one after more work is past the question of the format.
+            reply, printed = max((reply, printed), ask(named), key=lambda each: (not each[0].is_refused, each[0].work))
+        if reply.is_refused:
+            raise refusal_of(reply, printed)
+        flat = iter(reply.shapes)
         shapes: Any = tuple(tuple(islice(flat, len(tensors))) for tensors in outputs)
         unknown = [port.name for port, each in zip(self.definition.outputs, shapes, strict=True) if None in each]
         if unknown:
@@ -97,14 +88,10 @@ class Host:
                 "Shape inference does not give" if self.definition.infers_shapes else "There is no shape inference for"
             )
             raise ShapeUnknown(f"{cause} the shape of {' and '.join(unknown)}.", tuple(unknown))
+        tiling = reply.tiling
+        assert tiling is not None
         return HostAnswer(
-            output_shapes=shapes,
-            block_dim=answer["block_dim"],
-            tiling_key=answer["tiling_key"],
-            tiling=bytes.fromhex(answer["tiling"]),
-            workspace_bytes=sum(answer["workspaces"]),
-            printed=printed,
-            tiling_type=answer["tiling_type"],
+            shapes, tiling.block_dim, tiling.key, tiling.data, sum(tiling.workspace_bytes), printed, tiling.type_name
         )
 
     def output_dtypes(
@@ -113,12 +100,12 @@ class Host:
         """What the operator's dtype inference gives for the row's inputs. None where it gives nothing."""
         library, described = self._loaded
         outputs = [[HostTensor(None)] for _ in self.definition.outputs]
-        codes = [-1] * len(outputs)
-        if described["infers_dtypes"]:
-            words = case_words(self.definition, row, inputs, outputs, attributes)
+        codes = (-1,) * len(outputs)
+        if described.infers_dtypes:
+            case = host_case(self.definition, row, inputs, outputs, attributes)
             # A single launch never calls this function, so its failure is no finding.
             with suppress(OperatorFault):
-                codes = self._ask("dtypes", library, self._chip, words)[0].get("dtypes", codes)
+                codes = self._ask("dtypes", library, self._chip, case)[0].dtypes or codes
         return tuple(None if DTYPE_NAMES.get(code) == "undefined" else DTYPE_NAMES.get(code) for code in codes)
 
     def tiling_fields(self, answer: HostAnswer) -> dict[str, Any]:
@@ -160,29 +147,30 @@ class Host:
         return filled
 
     @cached_property
-    def _loaded(self) -> tuple[Path, Facts]:
+    def _loaded(self) -> tuple[Path, Description]:
         """The library, and its description of the operator."""
         build, name = self._build, self._folder.name
         build.add(self._folder.host_sources)
-        library, described = self._describe()
-        if described.get("has_tiling") is False:
-            self._refuse_other_chips(described)
+        library, reply = self._describe()
+        if reply.description and not reply.description.has_tiling:
+            self._refuse_other_chips(reply.description)
             build.add(build.registrations_elsewhere("_OPTILING", everywhere=True))
-            library, described = self._describe()
-        if described.get("infers_shapes") is False and (shared := build.registrations_elsewhere("_INFERSHAPE", False)):
+            library, reply = self._describe()
+        lacks_inference = reply.description and not reply.description.infers_shapes
+        if lacks_inference and (shared := build.registrations_elsewhere("_INFERSHAPE", False)):
             # Output shapes can be given instead, so a source that was set aside need not compile.
             with suppress(DoesNotCompile, NotModelled):
                 build.add(shared)
-            library, described = self._describe()
-        if "load_error" in described:
-            raise build.obstacle or undefined_symbol(described["load_error"], self._folder.target)
-        if "inputs" not in described:
+            library, reply = self._describe()
+        if reply.load_error:
+            raise build.obstacle or undefined_symbol(reply.load_error, self._folder.target)
+        if reply.description is None:
             raise InputError(
                 f"The host did not register {name}. Is its OP_ADD inside an #if? Macros are given with -D."
             )
-        if not described["has_tiling"] and not self._misnamed_tiling():
+        if not reply.description.has_tiling and not self._misnamed_tiling():
             raise InputError(f"{name} has no tiling function: found neither IMPL_OP_OPTILING({name}) nor SetTiling.")
-        return library, described
+        return library, reply.description
 
     def _misnamed_tiling(self) -> Finding | None:
         for source in self._folder.host_sources:
@@ -199,51 +187,48 @@ class Host:
                 )
         return None
 
-    def _refuse_other_chips(self, described: Facts) -> None:
+    def _refuse_other_chips(self, described: Description) -> None:
         target = self._folder.target
-        socs = ", ".join(config["soc"] for config in described["configs"])
+        socs = ", ".join(config.soc for config in described.configs)
         if socs and self._folder.spare_host_sources and not any(soc in socs.lower() for soc in target.soc_names):
             raise NotModelled(
                 f"{self._folder.name} is written for {printable(socs)}. "
                 f"tilecalc models arch {target.name} ({target.soc_names[0]}) only."
             )
 
-    def _describe(self) -> tuple[Path, Facts]:
+    def _describe(self) -> tuple[Path, HostReply]:
         for _ in range(_MOST_COMPANION_ROUNDS):
             library = self._build.library()
-            described, _printed = self._ask("describe", library, self._chip, ())
-            if described.get("complete") or not self._build.add_companions("load_error" in described):
+            reply, _printed = self._ask("describe", library, self._chip, HostCase())
+            if reply.is_complete or not self._build.add_companions(bool(reply.load_error)):
                 break
-        return library, described
+        return library, reply
 
-    def _ask(self, command: str, library: Path, chip: Chip, words: Sequence[str]) -> tuple[Facts, str]:
-        target = self._folder.target
-        platform = platform_words(target.platform_sections(chip))
-        request = [command, str(self._seconds), self._folder.name, word(str(library)), *platform, *words]
-        # The program ends itself in time, to say where the host was. This limit is for a host that prevents that.
-        ended = run_child([str(host_program(target))], " ".join(request).encode(), 4 * self._seconds + 5)
-        printed = ended.printed
+    def _platform(self, chip: Chip) -> dict[str, dict[str, str]]:
+        if (key := (chip.name, chip.cores, chip.ub_bytes)) not in self._platforms:
+            sections = self._folder.target.platform_sections(chip).items()
+            self._platforms[key] = {name: {key: str(value) for key, value in keys.items()} for name, keys in sections}
+        return self._platforms[key]
+
+    def _ask(self, question: Question, library: Path, chip: Chip, case: HostCase) -> tuple[HostReply, str]:
+        # The clock is for time that is spent in the C library, where no work is counted.
+        guard = 2 + 4 * self._seconds
+        request = HostRequest(question, library, self._folder.name, self._seconds, guard, self._platform(chip), *case)
         try:
-            answer: Facts = json.loads(ended.answer.decode(errors="replace"))
-        except ValueError:
-            if "undefined symbol: " in printed:
-                raise self._build.obstacle or undefined_symbol(printed, target) from None
-            answer = {"stage": "code", "frames": [], "failure": "endless" if ended.timed_out else "ended its process"}
-        if "failure" in answer:
-            raise OperatorFault(self._finding(answer, library, printed))
-        return answer, printed
-
-    def _finding(self, answer: Facts, library: Path, printed: str) -> Finding:
-        what, help = _FAILURES.get(answer["failure"], (answer["failure"], _REFUSE_INSTEAD))
-        if answer["failure"] == "endless":
-            what = what.format(seconds=self._seconds)
-        if answer["failure"] == "abort" and printed.strip():
-            assertion = re.search(r"Assertion `(.*)' failed", printed)
-            what = f"failed the assertion {assertion[1]}" if assertion else f"aborted: {_last_line(printed)}"
-        stage = "static initialisation" if answer["stage"] == "loading" else answer["stage"]
-        file, line = line_of_frames(library, answer["frames"]) or (None, None)
-        message = f"The host's {stage} {printable(what.rstrip('.'))}."
-        return Finding(Code.HOST_FAILED, message, help, file=file and shown_path(file), line=line)
+            reply, printed = self._workers.ask(request, HostReply, guard)
+        except NoAnswer as silence:
+            if "undefined symbol: " in silence.printed:
+                raise self._build.obstacle or undefined_symbol(silence.printed, self._folder.target) from None
+            failure = (
+                Failure("endless", "", ()) if silence.status is None else Failure("misuse", "ended its process", ())
+            )
+            raise OperatorFault(failure_finding("code", failure, self._seconds, library, silence.printed)) from None
+        spend(reply.work if reply.work >= _LEAST_COUNTED_WORK else 0)
+        if reply.failure and reply.failure.kind == "no-memory" and memory_limit_bytes():
+            raise MachineLimit.because("the host ran out of memory")
+        if reply.failure:
+            raise OperatorFault(failure_finding(reply.stage, reply.failure, self._seconds, library, printed))
+        return reply, printed
 
 
 def _with_named_axes(row: DtypeRow, inputs: Tensors) -> DtypeRow:
@@ -259,18 +244,3 @@ def _with_named_axes(row: DtypeRow, inputs: Tensors) -> DtypeRow:
 def _is_users(layout: TypeLayout) -> bool:
     """Our own classes end their members' names with an underscore."""
     return not layout.members[0].name.endswith("_")
-
-
-def _last_line(printed: str) -> str:
-    return printed.strip().splitlines()[-1][:300]
-
-
-def _refusal(answer: Facts, printed: str) -> HostRefusal:
-    """The first error logged is the cause. Those after it come from its callers."""
-    opening = f"The host's {answer['stage']} refused this case"
-    if not answer["errors"]:
-        said = f" It printed: {printable(_last_line(printed))}" if printed.strip() else ""
-        return HostRefusal(f"{opening}, and logged no reason.{said}")
-    error = answer["errors"][0]
-    place = f" ({shown_path(error['file'])}:{error['line']})" if error["file"] else ""
-    return HostRefusal(f"{opening}: {printable(error['text'].strip().rstrip('.'))}{printable(place)}.")

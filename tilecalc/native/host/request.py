@@ -1,48 +1,43 @@
-"""Writes what the host program reads: the chip, and a case's tensors and attributes."""
+"""A case's tensors and attributes as the host program takes them, and an attribute's default as it gives it."""
 
 import struct
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from tilecalc.errors import InputError, quoted
+from tilecalc.native.child.host_records import HostOperand, Packed
 from tilecalc.native.source.definition import Attribute, AttributeValue, Definition, DtypeRow, HostTensor
 from tilecalc.native.source.type_codes import FORMAT_CODES, TOOLKIT_DTYPES
-from tilecalc.rules.target import Sections
 
 Tensors = Sequence[Sequence[HostTensor]]
 _PACKED_AS = {"bool": "?", "int": "q", "float": "f"}
 _EMPTY_VALUES: dict[str, AttributeValue] = {"bool": False, "int": 0, "float": 0.0, "string": ""}
 
 
-def word(data: bytes | str) -> str:
-    return "x" + (data.encode(errors="surrogateescape") if isinstance(data, str) else data).hex()
+class HostCase(NamedTuple):
+    inputs: Sequence[Sequence[HostOperand]] = ()
+    outputs: Sequence[Sequence[HostOperand]] = ()
+    attributes: Sequence[Packed] = ()
 
 
-def platform_words(sections: Sections) -> list[str]:
-    values = [f"{name} {key} {word(str(value))}" for name, keys in sections.items() for key, value in keys.items()]
-    return [str(len(values)), *values]
-
-
-def case_words(
+def host_case(
     definition: Definition, row: DtypeRow, inputs: Tensors, outputs: Tensors, attributes: Mapping[str, AttributeValue]
-) -> list[str]:
-    words = [*_tensors(inputs, row.inputs, row.input_formats), *_tensors(outputs, row.outputs, row.output_formats)]
-    words.append(len(definition.attributes))
-    words += [_attribute(each, attributes.get(each.name, each.default)) for each in definition.attributes]
-    return list(map(str, words))
+) -> HostCase:
+    return HostCase(
+        _operands(inputs, row.inputs, row.input_formats),
+        _operands(outputs, row.outputs, row.output_formats),
+        [_attribute(each, attributes.get(each.name, each.default)) for each in definition.attributes],
+    )
 
 
-def _tensors(ports: Tensors, dtypes: Sequence[str], formats: Sequence[str]) -> Iterator[object]:
-    yield len(ports)
-    for tensors, dtype, layout in zip(ports, dtypes, formats, strict=True):
-        yield len(tensors)
-        for tensor in tensors:
-            yield from (TOOLKIT_DTYPES[dtype].code, FORMAT_CODES[layout])
-            yield from (-1,) if tensor.shape is None else (len(tensor.shape), *tensor.shape)
-            yield 0 if tensor.data is None else f"1 {word(tensor.data)}"
+def _operands(ports: Tensors, dtypes: Sequence[str], formats: Sequence[str]) -> list[list[HostOperand]]:
+    return [
+        [HostOperand(TOOLKIT_DTYPES[dtype].code, FORMAT_CODES[layout], each.shape, each.data) for each in tensors]
+        for tensors, dtype, layout in zip(ports, dtypes, formats, strict=True)
+    ]
 
 
-def _attribute(attribute: Attribute, value: AttributeValue | None) -> str:
+def _attribute(attribute: Attribute, value: AttributeValue | None) -> Packed:
     if value is None and attribute.required:
         raise InputError(f"The attribute {attribute.name} has no default, so it must be given.")
     try:
@@ -54,12 +49,22 @@ def _attribute(attribute: Attribute, value: AttributeValue | None) -> str:
         ) from None
 
 
-def _packed(kind: str, value: Any) -> str:
+def _packed(kind: str, value: Any) -> Packed:
     element = kind.removeprefix("list_")
     if kind == "string":
-        return f"value {word(str.encode(value, errors='surrogateescape'))}"
+        return Packed(str.encode(value, errors="surrogateescape"))
     if kind == element:
-        return f"value {word(struct.pack('<' + _PACKED_AS[kind], value))}"
+        return Packed(struct.pack("<" + _PACKED_AS[kind], value))
     if element in _PACKED_AS:
-        return f"list {len(value)} {word(struct.pack(f'<{len(value)}{_PACKED_AS[element]}', *value))}"
-    return " ".join([f"lists {len(value)}", *(_packed(element, each) for each in value)])
+        return Packed(struct.pack(f"<{len(value)}{_PACKED_AS[element]}", *value), len(value))
+    return Packed(b"", len(value), tuple(_packed(element, each) for each in value))
+
+
+def unpacked(kind: str, value: Packed) -> Any:
+    element = kind.removeprefix("list_")
+    if kind == "string":
+        return value.data.decode(errors="replace")
+    if element not in _PACKED_AS:
+        return [unpacked(element, row) for row in value.rows]
+    numbers = [number for (number,) in struct.iter_unpack("<" + _PACKED_AS[element], value.data)]
+    return numbers[0] if kind == element else numbers

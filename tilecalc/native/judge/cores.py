@@ -1,10 +1,12 @@
 """The check for any other operator: its result must not change, beyond rounding, with the number of cores."""
 
+from functools import partial
 from math import sqrt
 
 import numpy as np
 
 from tilecalc.errors import TilecalcError, counted
+from tilecalc.machine import MachineLimit
 from tilecalc.native.launch.arrays import (
     PIECE_ELEMENTS,
     Array,
@@ -17,12 +19,13 @@ from tilecalc.native.launch.arrays import (
     usual_tolerance,
     widened,
 )
-from tilecalc.native.launch.binding import Operand
+from tilecalc.native.launch.binding import Binding, Operand
 from tilecalc.native.launch.inputs import Style
 from tilecalc.native.run.trial import RunTrial, Trial
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
-from tilecalc.spec.chips import BLOCK_BYTES
+from tilecalc.spec.chips import BLOCK_BYTES, Chip
+from tilecalc.threads import ahead
 
 POSITIVE = Style(signed=False)
 _TELLING_TOLERANCE = 0.05
@@ -82,13 +85,26 @@ def _read_in_one_only(trial: Trial, other: Trial) -> str:
     return ""
 
 
+def _other_counts(chip: Chip, block_dim: int) -> list[int]:
+    used = min(block_dim, chip.cores)
+    return [count for count in dict.fromkeys((1, used // 2, 2)) if count not in (0, chip.cores)][:2]
+
+
+def started_on_other_cores(binding: Binding, chip: Chip, block_dim: int, style: Style, run: RunTrial) -> RunTrial:
+    """Starts the trial that `check_cores` will ask for first. What it gives stands for `run`."""
+    first = (binding, chip.model_copy(update={"cores": _other_counts(chip, block_dim)[0]}), style)
+    started = ahead(partial(run, *first))
+    return lambda *asked: started() if asked[0] is binding and asked[1:] == first[1:] else run(*asked)
+
+
 def _on_other_cores(trial: Trial, run: RunTrial) -> tuple[Trial | None, str]:
-    used = min(trial.block_dim, trial.chip.cores)
     obstacle = ""
-    for cores in [count for count in dict.fromkeys((1, used // 2, 2)) if count not in (0, trial.chip.cores)][:2]:
+    for cores in _other_counts(trial.chip, trial.block_dim):
         failure = f"They could not be compared with those on fewer cores: with --cores {cores}"
         try:
             other = run(trial.binding, trial.chip.model_copy(update={"cores": cores}), trial.inputs.style)
+        except MachineLimit:
+            raise
         except TilecalcError:
             obstacle = obstacle or f"{failure} the operator does not run."
             continue

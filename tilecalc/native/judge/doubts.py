@@ -77,8 +77,10 @@ def doubt_made_up_values(outcome: JudgeState, binding: Binding, style: Style, re
 
 
 def _doubt_assertion(outcome: JudgeState, binding: Binding, style: Style, rerun: Rerun) -> None:
-    """No floats of ours may satisfy it, as when a matrix must be definite. But then they decide when it fails."""
-    stop = next((each for each in outcome.findings if "the failed assertion" in each.message), None)
+    """It may fail for every generated input, as when a matrix must be definite. The values then decide where."""
+    runs = (outcome.trial.first, outcome.trial.second) if outcome.trial else ()
+    failed = (run.recording.failed_assertion for run in runs if run)
+    stop = next((each for each in failed if each and each in outcome.findings), None)
     names = port_names([each for each in binding.inputs if is_made_up_float(each)])
     if not (stop and names and outcome.trial):
         return
@@ -101,7 +103,7 @@ def _has_same_path(first: Trial | None, second: Trial | None) -> bool:
 
 
 def path_of(recording: Recording) -> tuple[object, ...]:
-    return recording.status, recording.trace_hash, [_identity(finding) for finding in recording.findings]
+    return recording.status, recording.answer.trace_hash, [_identity(finding) for finding in recording.findings]
 
 
 def _identity(finding: Finding) -> tuple[object, ...]:

@@ -8,11 +8,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import count
 from math import prod
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
 
 from tilecalc.errors import TilecalcError
+from tilecalc.machine import MachineLimit
+from tilecalc.native.child.work import metered, use_shared
 from tilecalc.native.launch.arrays import (
     Array,
     Mismatches,
@@ -171,7 +174,9 @@ class Probes:
     """Finds out whether an operator is elementwise, once for each dtype row, attributes and way to broadcast."""
 
     def __init__(self) -> None:
-        self._verdicts: dict[str, ProbeAnswer] = {}
+        # Each with its work.
+        self._verdicts: dict[str, tuple[ProbeAnswer, float]] = {}
+        self._locks: dict[str, Lock] = {}
 
     def verdict(self, binding: Binding, outputs: tuple[Operand, ...], chip: Chip, run: RunTrial) -> ProbeAnswer:
         shape = _common_shape(binding, outputs)
@@ -184,18 +189,19 @@ class Probes:
         own_rank = max(len(shape), 1)
         ranks = [own_rank] if any(map(any, filter(None, patterns))) else list(dict.fromkeys((2, own_rank, 1, 3)))
         verdicts = {}
+        # All that a probe depends on, so that it does not matter which case makes it.
+        names = [each.name for each in binding.inputs], [*binding.results]
+        given = binding.row, binding.attrs, binding.data, _scalars(binding), sorted(_numbers(binding))
+        facts = repr((names, given, patterns, chip.name, chip.cores, chip.ub_bytes))
         for rank in ranks:
-            facts = (
-                binding.row,
-                binding.attrs,
-                binding.data,
-                [each.name for each in binding.inputs],
-                [*binding.results],
-            )
-            key = repr((facts, patterns, rank, chip.cores, chip.ub_bytes, _scalars(binding)))
-            if key not in self._verdicts:
-                self._verdicts[key] = self._at_rank(binding, patterns, rank, chip, run)
-            verdicts[rank] = self._verdicts[key]
+            key = f"{rank} {facts}"
+            with self._locks.setdefault(key, Lock()):
+                if key not in self._verdicts:
+                    with metered() as meter:
+                        verdict = self._at_rank(binding, patterns, rank, chip, run)
+                    self._verdicts[key] = verdict, meter.seconds
+            verdicts[rank], work = self._verdicts[key]
+            use_shared(key, work)
             if verdicts[rank].is_elementwise is False or verdicts[rank].is_final:
                 return verdicts[rank]
         # A probe with fewer axes than the case can mislead: a softmax of one row looks elementwise.
@@ -214,6 +220,8 @@ class Probes:
             for cores in dict.fromkeys((1, chip.cores)):
                 try:
                     trial = run(probe, chip.model_copy(update={"cores": cores}), REPEATING)
+                except MachineLimit:
+                    raise
                 except TilecalcError:
                     obstacles.append(f"it does not run at the probe's shape {format_shape(shape)}")
                     continue

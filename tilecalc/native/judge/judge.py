@@ -7,7 +7,7 @@ from functools import partial
 from tilecalc.limits import MAX_CORES, MAX_HELD_BYTES
 from tilecalc.native.failures import HostRefusal, NotModelled, OperatorFault
 from tilecalc.native.judge.checks import check_defined, check_golden
-from tilecalc.native.judge.cores import POSITIVE, check_cores
+from tilecalc.native.judge.cores import POSITIVE, check_cores, started_on_other_cores
 from tilecalc.native.judge.doubts import doubt_made_up_values, doubt_output_shapes, path_of, port_names
 from tilecalc.native.judge.elementwise import REPEATING, Probes, check_elementwise, check_reach
 from tilecalc.native.judge.golden import Golden, admit_op, op_values
@@ -17,7 +17,7 @@ from tilecalc.native.launch.inputs import Inputs, Style, is_suspect
 from tilecalc.native.launch.setups import BoundOperator, Setup
 from tilecalc.native.paths import shown_path
 from tilecalc.native.run.recording import Recording
-from tilecalc.native.run.trial import Conditions, Trial
+from tilecalc.native.run.trial import Conditions, RunTrial, Trial
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.results.run_report import Ending, ValueCheck
@@ -27,6 +27,7 @@ from tilecalc.spec.launch import Launch
 _NO_GOLDEN = "--golden checks the formula too."
 # A probe is small, and takes milliseconds.
 _PROBE_SECONDS = 3.0
+_WORTH_A_THREAD_BYTES = 2**20
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Judge:
     probes: Probes
     # The most that the tensors may take in all, for the case to be run with values.
     held_bytes: int
+    # The runs of a large case may go to several CPUs at once.
+    works_ahead: bool = False
 
     def outcome(self) -> JudgeState:
         outcome = self._outcome(Style())
@@ -69,7 +72,11 @@ class Judge:
         self.source.variant(binding, setup)
         check, obstacle = self._choose_check(setup)
         style = {"elementwise": REPEATING, "tiling": POSITIVE}.get(check, usual_style)
-        trial = outcome.trial = self._trial(binding, self.chip, style, self.conditions)
+        works_ahead = self.works_ahead and _WORTH_A_THREAD_BYTES <= _tensor_bytes(binding, setup) <= self.held_bytes
+        run_again: RunTrial = self._trial
+        if works_ahead and check == "tiling":
+            run_again = started_on_other_cores(binding, self.chip, setup.answer.block_dim, style, self._trial)
+        trial = outcome.trial = self._trial(binding, self.chip, style, self.conditions, works_ahead)
         outcome.setup = trial.setup
         outcome.is_elementwise = check == "elementwise" or bool(self.launch.op) or self._is_large_elementwise(trial)
         self._judge_accesses(trial, outcome)
@@ -89,7 +96,7 @@ class Judge:
                 flags = " ".join(f"--attr {name}=VALUE" for name in binding.unset_attrs)
                 outcome.stop(Ending.NEEDS_FLAGS, f"With 0 for its attributes the output is empty. Add {flags}.")
         else:
-            self._check_values(trial, check, obstacle, outcome)
+            self._check_values(trial, check, obstacle, outcome, run_again)
 
     def _check_reach(self, trial: Trial, outcome: JudgeState) -> None:
         is_clean = outcome.ending is Ending.JUDGED and all(each.severity != "error" for each in outcome.findings)
@@ -103,22 +110,30 @@ class Judge:
             return False
         if all(operand.shape != trial.outputs[0].shape for operand in trial.binding.inputs):
             return False
-        return bool(self.probes.verdict(trial.binding, trial.outputs, self.chip, self._trial).is_elementwise)
+        return bool(self.probes.verdict(trial.binding, trial.outputs, self.chip, self._probe).is_elementwise)
 
     def _holds_values(self, binding: Binding, setup: Setup) -> bool:
-        return sum(operand.size_bytes for operand in (*binding.inputs, *setup.outputs)) <= self.held_bytes
+        return _tensor_bytes(binding, setup) <= self.held_bytes
 
-    def _trial(self, binding: Binding, chip: Chip, style: Style, conditions: Conditions | None = None) -> Trial:
+    def _trial(
+        self,
+        binding: Binding,
+        chip: Chip,
+        style: Style,
+        conditions: Conditions | None = None,
+        works_ahead: bool = False,
+    ) -> Trial:
         inputs = Inputs(binding.inputs, style)
         setup = self.source.set_up(binding, chip, inputs)
         _require_block_dim(setup)
         variant = self.source.variant(binding, setup)
         conditions = conditions or self.conditions.for_later_run(judges_order=chip == self.chip)
-        return Trial(binding, chip, inputs, setup, variant, conditions, self._holds_values(binding, setup))
+        return Trial(binding, chip, inputs, setup, variant, conditions, self._holds_values(binding, setup), works_ahead)
 
     def _probe(self, binding: Binding, chip: Chip, style: Style) -> Trial:
         conditions = self.conditions.for_later_run(judges_order=False)
-        conditions = replace(conditions, seconds=min(conditions.seconds, _PROBE_SECONDS))
+        seconds = min(conditions.seconds, _PROBE_SECONDS)
+        conditions = replace(conditions, seconds=seconds, most_work=seconds)
         return replace(self, held_bytes=MAX_HELD_BYTES)._trial(binding, chip, style, conditions)
 
     def _choose_check(self, setup: Setup) -> tuple[ValueCheck, str]:
@@ -132,7 +147,7 @@ class Judge:
 
     def _judge_accesses(self, trial: Trial, outcome: JudgeState) -> None:
         first = trial.first.recording
-        if first.status == "finished" if trial.holds_values else first.made_up_reads and first.status != "slow":
+        if first.status == "finished" if trial.holds_values else first.answer.made_up_reads and first.status != "slow":
             trial.run_with_other_junk()
         second = trial.second.recording if trial.second else first
         if not trial.holds_values and path_of(first) != path_of(second):
@@ -159,10 +174,10 @@ class Judge:
                 f"{place}The kernel was still running after {limit}. Raise --timeout, or try a smaller shape.",
             )
         if recording.status == "too-large":
-            return Ending.TOO_LARGE, f"{place}The case is too large: {recording.reason}. Try a smaller shape."
+            return Ending.TOO_LARGE, f"{place}The case is too large: {recording.answer.reason}. Try a smaller shape."
         return (
             Ending.NOT_MODELLED,
-            f"{place}Not modelled: {recording.reason}. This is a limit of tilecalc, not a fault in your code.",
+            f"{place}Not modelled: {recording.answer.reason}. This is a limit of tilecalc, not a fault in your code.",
         )
 
     def _rerun(self, binding: Binding, style: Style) -> JudgeState:
@@ -184,7 +199,7 @@ class Judge:
             hints.append(f"If the host reads {guessed[-1]}, give its values with --data.")
         return "".join(f" {hint}" for hint in hints)
 
-    def _check_values(self, trial: Trial, check: ValueCheck, obstacle: str, outcome: JudgeState) -> None:
+    def _check_values(self, trial: Trial, check: ValueCheck, obstacle: str, outcome: JudgeState, run: RunTrial) -> None:
         findings: Sequence[Finding] | None
         if check == "tiling" and not trial.is_sound:
             outcome.values_text = "Not compared with those on other cores until the errors are fixed."
@@ -197,7 +212,7 @@ class Judge:
             if trial.outputs[0].size == 1:
                 sentence = "The operator is elementwise, but one element has no other to be compared with."
         elif check == "tiling":
-            findings, sentence = check_cores(trial, self._trial)
+            findings, sentence = check_cores(trial, run)
         else:
             findings, sentence = None, "They are checked only for undefined values, as the kernel has no host."
         if findings is not None and any(
@@ -236,6 +251,10 @@ def _check_anything_is_written(trial: Trial, outcome: JudgeState) -> list[Findin
     message = "No core writes anything, so the outputs keep the values that they started with."
     advice = "Look for an early return, or a loop count of 0."
     return [Finding(Code.IDLE_CORE, message, advice, core=0, count=trial.block_dim)]
+
+
+def _tensor_bytes(binding: Binding, setup: Setup) -> int:
+    return sum(operand.size_bytes for operand in (*binding.inputs, *setup.outputs))
 
 
 def _require_block_dim(setup: Setup) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from tilecalc.files import source_line
 from tilecalc.native.judge.state import JudgeState
@@ -24,75 +25,79 @@ from tilecalc.spec.launch import BuildOptions, Launch
 _FIRST_ARGUMENT = re.compile(r"InitBuffer\s*(?:<[^>]*>)?\(\s*(?:this\s*->\s*)?([^,]+?)\s*,")
 
 
-def report_of(
-    path: Path,
-    options: BuildOptions,
-    launch: Launch,
-    chip: Chip,
-    source: BoundOperator,
-    outcome: JudgeState,
-    with_fields: bool,
-) -> RunReport:
-    binding, setup, trial = source.binding, outcome.setup, outcome.trial
-    timing = timed(trial.first.request, trial.first.recording, chip) if trial else None
-    # Speed is no concern while the kernel is wrong.
-    advice = timing.findings if timing and all(each.severity != "error" for each in outcome.findings) else ()
-    notes = [each for each in (_notes(trial) if trial else ()) if each.code not in {one.code for one in advice}]
-    findings = [*outcome.findings, *(trial.variant.rejected if trial else ()), *notes, *advice]
-    report = RunReport(
-        binding.definition.name,
-        path,
-        launch,
-        chip,
-        outcome.ending,
-        outcome.reason,
-        in_report_order(map(_with_shown_paths, findings)),
-        options,
-        inputs=tuple(operand.tensor for operand in binding.inputs),
-        attrs=binding.attrs,
-        assumptions=(*binding.assumptions, *(setup.assumptions if setup else ())),
-        values=outcome.values,
-        values_text=outcome.values_text,
-        is_elementwise=outcome.is_elementwise,
-    )
-    if timing and outcome.ending is Ending.JUDGED:
-        report = replace(report, estimate=timing.estimate, tracks=timing.tracks)
-    if setup:
-        report = replace(
-            report,
-            outputs=tuple(operand.tensor for operand in setup.outputs),
-            guessed_outputs=tuple(operand.port.name for operand in setup.guessed),
-            block_dim=setup.answer.block_dim,
-            tiling_key=setup.answer.tiling_key,
-            tiling=(with_fields and source.tiling_fields(setup)) or None,
-            tiling_bytes=setup.answer.tiling,
-            printed=setup.answer.printed,
+class Judged(NamedTuple):
+    """One launch, judged. It still holds the launch's tensors."""
+
+    path: Path
+    options: BuildOptions
+    launch: Launch
+    chip: Chip
+    source: BoundOperator
+    outcome: JudgeState
+
+    def report(self, with_fields: bool = False) -> RunReport:
+        path, options, launch, chip, source, outcome = self
+        binding, setup, trial = source.binding, outcome.setup, outcome.trial
+        timing = timed(trial.first.request, trial.first.recording, chip) if trial else None
+        # Speed is no concern while the kernel is wrong.
+        advice = timing.findings if timing and all(each.severity != "error" for each in outcome.findings) else ()
+        notes = [each for each in (_notes(trial) if trial else ()) if each.code not in {one.code for one in advice}]
+        findings = [*outcome.findings, *(trial.variant.rejected if trial else ()), *notes, *advice]
+        report = RunReport(
+            binding.definition.name,
+            path,
+            launch,
+            chip,
+            outcome.ending,
+            outcome.reason,
+            in_report_order(map(_with_shown_paths, findings)),
+            options,
+            inputs=tuple(operand.tensor for operand in binding.inputs),
+            attrs=binding.attrs,
+            assumptions=(*binding.assumptions, *(setup.assumptions if setup else ())),
+            values=outcome.values,
+            values_text=outcome.values_text,
+            is_elementwise=outcome.is_elementwise,
         )
-    if trial:
-        recording = trial.first.recording
-        report = replace(
-            report,
-            kernel_file=shown_path(trial.variant.source),
-            held_values=trial.holds_values,
-            declared_keys=trial.variant.tiling_keys,
-            buffers=_buffers(recording),
-            shares=tuple(CoreShare(*core[:4]) for core in recording.cores),
-            movement=_movement(trial),
-            input_uses=tuple(_input_uses(trial)),
-            written=dict(_written(trial)),
-            printed=report.printed + recording.printed,
-            sections=recording.sections,
-        )
-    return report
+        if timing and outcome.ending is Ending.JUDGED:
+            report = replace(report, estimate=timing.estimate, tracks=timing.tracks)
+        if setup:
+            report = replace(
+                report,
+                outputs=tuple(operand.tensor for operand in setup.outputs),
+                guessed_outputs=tuple(operand.port.name for operand in setup.guessed),
+                block_dim=setup.answer.block_dim,
+                tiling_key=setup.answer.tiling_key,
+                tiling=(with_fields and source.tiling_fields(setup)) or None,
+                tiling_bytes=setup.answer.tiling,
+                printed=setup.answer.printed,
+            )
+        if trial:
+            recording = trial.first.recording
+            report = replace(
+                report,
+                kernel_file=shown_path(trial.variant.source),
+                held_values=trial.holds_values,
+                declared_keys=trial.variant.tiling_keys,
+                buffers=_buffers(recording),
+                shares=tuple(CoreShare(*core[:4]) for core in recording.cores),
+                movement=_movement(trial),
+                input_uses=tuple(_input_uses(trial)),
+                written=dict(_written(trial)),
+                printed=report.printed + recording.printed,
+            )
+        return report
 
 
 def _buffers(recording: Recording) -> tuple[UbBuffer, ...]:
     buffers: list[UbBuffer] = []
-    for each in recording.buffers:
-        name = _buffer_name(each.source) if each.source else "buffer"
-        file, line = (shown_path(each.source.file), each.source.line) if each.source else (None, None)
+    for each in recording.answer.buffers:
+        source = recording.locate(each.place)
+        name, file, line = (
+            (_buffer_name(source), shown_path(source.file), source.line) if source else ("buffer", None, None)
+        )
         buffer = UbBuffer(name, each.buffers, each.bytes_each, file, line)
-        if each.source and buffers and buffers[-1]._replace(count=buffer.count) == buffer:
+        if source and buffers and buffers[-1]._replace(count=buffer.count) == buffer:
             # A loop declares them.
             buffer = buffer._replace(count=buffer.count + buffers.pop().count)
         buffers.append(buffer)
@@ -132,13 +137,11 @@ def _input_uses(trial: Trial) -> Iterator[InputUse]:
 
 
 def _written(trial: Trial) -> Iterator[tuple[str, tuple[tuple[int, int, int], ...]]]:
+    by_memory = dict(trial.first.recording.answer.written)
     for output in trial.outputs:
-        written, width = trial.first.recording.written.get(trial.first.memory_of(output)), output.dtype.bytes
-        if written and written.is_whole:
-            yield (
-                output.name,
-                tuple((start // width, ceil_div(stop, width), core) for start, stop, core in written.runs),
-            )
+        runs, width = by_memory.get(trial.first.memory_of(output)), output.dtype.bytes
+        if runs is not None:
+            yield output.name, tuple((start // width, ceil_div(stop, width), core) for start, stop, core in runs)
 
 
 def _notes(trial: Trial) -> Iterator[Finding]:

@@ -1,14 +1,18 @@
 """One binding put through the kernel: its memory, its runs with different junk, and the values that came out."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Literal
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from math import inf
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from tilecalc.native.builds.variant import Variant
+from tilecalc.native.child.kernel_records import KernelRequest, Limits, ListMember, Memory, Watch
 from tilecalc.native.child.shared_bytes import SharedBytes
+from tilecalc.native.child.wire import Unsigned
+from tilecalc.native.child.work import guard_seconds, spend
 from tilecalc.native.launch.arrays import (
     Array,
     Mask,
@@ -24,45 +28,54 @@ from tilecalc.native.launch.binding import Binding, Operand
 from tilecalc.native.launch.inputs import Inputs, Style
 from tilecalc.native.launch.setups import Setup
 from tilecalc.native.run.recording import Recording
-from tilecalc.native.run.runner import KernelRequest, ListMember, Memory, run_kernel
-from tilecalc.native.run.timing import Detail, timing_settings
+from tilecalc.native.run.runner import Runner
+from tilecalc.native.run.timing import Detail, with_timing
 from tilecalc.native.source.parameters import Parameter
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.rules.arith import round_up
 from tilecalc.rules.target import TARGETS
 from tilecalc.spec.chips import BLOCK_BYTES, Chip
+from tilecalc.threads import ahead
 from tilecalc.timing.chip import timing_of
 
 # In a case that is too large to hold, inputs up to this size still have values: indices and settings are such.
 _SMALL_INPUT_BYTES = 2**22
 # A rank and eight sizes, for each output whose shape the kernel reports.
 _REPORTED_SHAPE_BYTES = 72
+# Our own counted work, to make and compare the values of a case.
+_WORK_PER_HELD_BYTE = 1e-9
 
 
 @dataclass(frozen=True)
 class Conditions:
     """What all the runs for one launch have in common."""
 
+    runner: Runner
     auto_sync: bool
-    seconds: float
     framework_launch: bool
-    # For the runner's observers, in the first run of the user's own case only.
-    settings: Mapping[str, str] = field(default_factory=dict)
+    # The launch's timeout. It counts CPU time, or nominal seconds if there is a limit on work.
+    seconds: float
+    # For the first run of the user's own case.
+    most_work: float = inf
+    checks_order: bool = True
     timing: Detail | None = None
 
     def for_later_run(self, judges_order: bool) -> "Conditions":
         """A run of which only the values are used needs no race check."""
-        order = self.settings.get("order", "1") if judges_order else "0"
-        return replace(self, settings={"order": order}, timing=None)
+        most_work = max(2 * self.most_work, self.seconds)
+        return replace(self, most_work=most_work, checks_order=self.checks_order and judges_order, timing=None)
+
+    @property
+    def cpu_seconds(self) -> float:
+        return self.seconds if self.most_work == inf else guard_seconds(self.most_work)
 
 
-class Run:
+class Run(NamedTuple):
     """One run of the kernel. It has outputs of its own."""
 
-    def __init__(self, request: KernelRequest) -> None:
-        self.request = request
-        self.recording: Recording = run_kernel(request)
+    request: KernelRequest
+    recording: Recording
 
     def memory_of(self, output: Operand) -> int:
         memories = enumerate(self.request.memories)
@@ -84,21 +97,29 @@ class Trial:
         variant: Variant,
         conditions: Conditions,
         holds_values: bool,
+        works_ahead: bool = False,
     ) -> None:
+        """With `works_ahead`, the run with other junk starts at once, on another CPU."""
         self.binding, self.chip, self.inputs, self.setup, self.variant = binding, chip, inputs, setup, variant
         self.outputs, self.block_dim, self.tiling = setup.outputs, setup.answer.block_dim, setup.answer.tiling
         self.holds_values = holds_values
-        self._conditions = conditions
         self._input_bytes = {operand.name: self._filled(operand) for operand in binding.inputs}
-        request = self._request(junk=0)
-        timing = timing_settings(request, timing_of(chip), conditions.timing)
-        self.first = Run(replace(request, settings={**conditions.settings, **timing}))
+        spend(_WORK_PER_HELD_BYTE * holds_values * sum(each.size_bytes for each in (*binding.inputs, *self.outputs)))
+        # Without values, the findings of the two runs are compared.
+        later = conditions.for_later_run(judges_order=not holds_values)
+        self._second = ahead(partial(self._run, later, second_junk=True)) if works_ahead else None
+        self._later = later
+        self.first = self._run(conditions)
         self.second: Run | None = None
 
     def run_with_other_junk(self) -> None:
-        # Without values, the findings of the two runs are compared.
-        settings = self._conditions.for_later_run(judges_order=not self.holds_values).settings
-        self.second = Run(replace(self._request(junk=1), settings=settings))
+        self.second = self._second() if self._second else self._run(self._later, second_junk=True)
+
+    def _run(self, conditions: Conditions, second_junk: bool = False, watch: Watch | None = None) -> Run:
+        request = self._request(conditions, second_junk, watch)
+        if conditions.timing:
+            request = with_timing(request, timing_of(self.chip), conditions.timing)
+        return Run(request, conditions.runner.run(request, self.variant.unoptimised))
 
     @property
     def stores(self) -> int:
@@ -179,8 +200,10 @@ class Trial:
 
     def value_finding(self, code: Code, output: Operand, found: Mismatches, message: str, help: str) -> Finding:
         """One more run tells which core and line stored the first of the elements."""
-        watch = (self.first.memory_of(output), found.start * output.dtype.bytes)
-        core, source = run_kernel(replace(self._request(junk=0), watch=watch)).watched or (None, None)
+        watch = Watch(self.first.memory_of(output), found.start * output.dtype.bytes)
+        recording = self._run(self._later, watch=watch).recording
+        store = recording.answer.watched
+        core, source = (store.core, recording.locate(store.place)) if store else (None, None)
         file, line = source or (None, None)
         if found.count > found.stop - found.start or (found.count > 1 and code is Code.WRONG_VALUE):
             message += f" {found.count:,} of {output.size:,} elements are affected."
@@ -206,7 +229,7 @@ class Trial:
             data.array(numpy_dtype(output.dtype))[:] = converted(np.array([init_value]), output.dtype)
         return Memory(output.name, "output", size_bytes, output.dtype.bytes, data, initialised)
 
-    def _request(self, junk: Literal[0, 1]) -> KernelRequest:
+    def _request(self, conditions: Conditions, second_junk: bool, watch: Watch | None) -> KernelRequest:
         # An output that has an input's name takes its place.
         tensors = {
             each.name: Memory(each.name, "input", each.size_bytes, each.dtype.bytes, self._input_bytes[each.name])
@@ -214,22 +237,21 @@ class Trial:
         } | {output.name: self._output_memory(output) for output in self.outputs}
         memories = list(tensors.values())
         arguments = [self._argument(parameter, list(tensors), memories) for parameter in self.variant.parameters]
-        conditions = self._conditions
         return KernelRequest(
             self.variant.library,
             memories,
             arguments,
             self.block_dim,
-            self.chip.cores,
-            self.chip.ub_bytes,
-            TARGETS[self.chip.arch.name],
-            tiling_key=self.setup.answer.tiling_key,
+            Limits(**TARGETS[self.chip.arch.name].device_limits(self.chip.cores, self.chip.ub_bytes)),
+            tiling_key=Unsigned(self.setup.answer.tiling_key),
             holds_values=self.holds_values,
-            junk=junk,
+            second_junk=second_junk,
             auto_sync=conditions.auto_sync,
-            seconds=conditions.seconds,
             framework_launch=conditions.framework_launch,
-            unoptimised=self.variant.unoptimised,
+            checks_order=conditions.checks_order,
+            most_work=conditions.most_work,
+            cpu_seconds=conditions.cpu_seconds,
+            watch=watch,
         )
 
     def _argument(self, parameter: Parameter, names: list[str], memories: list[Memory]) -> int | None:

@@ -1,12 +1,10 @@
 // The one case that this process works on.
 #pragma once
 
-#include <istream>
-#include <map>
 #include <string>
 #include <vector>
 
-#include "json.h"
+#include "host/protocol.h"
 #include "tilecalc/host/op_def.h"
 
 namespace tilecalc::host {
@@ -17,8 +15,8 @@ struct Tensors {
 };
 
 struct Case {
-    std::string op_type;
-    std::map<std::string, std::map<std::string, std::string>> platform;
+    protocol::HostRequest request;
+    protocol::HostReply reply;
     Tensors inputs;
     Tensors outputs;
     std::vector<const void*> attributes;
@@ -29,27 +27,24 @@ struct Case {
     gert::TilingData tiling;
     std::string tiling_type;
     std::vector<size_t> workspace_bytes;
-    // Each is a JSON object.
-    std::vector<std::string> logged_errors;
 };
 
 Case& this_case();
-void read_platform(std::istream& request);
-void read_case(std::istream& request);
-std::string read_bytes(std::istream& request);
+void begin_case(protocol::HostRequest request);
 
 // Empty if the library has no OpDef of that name.
-JsonMembers describe(const std::string& op_type);
+std::optional<protocol::Description> describe(const std::string& op_type);
 // Runs the OpDef's constructor, which may name host functions.
 const ops::OpDef* make_definition(const std::string& op_type);
-std::string describe_tiling_classes();
+std::vector<protocol::TilingMember> describe_tiling_classes();
 // Writes out the objects that were given a buffer with SetDataPtr.
 void write_bound_tilings();
 
-// From here on a crash, an exception, a call of exit or a long wait ends the process with an answer that says so.
-void watch_for_failures(const char* library, double seconds);
-void set_stage(const char* stage);
+// From here on a crash, an exception, a call of exit or too much work ends the process with an answer that says so.
+void watch_for_failures();
+// For a misuse of the API. `what` completes "The host's tiling function ...".
 [[noreturn]] void fail(const std::string& what);
-[[noreturn]] void answer(JsonMembers members);
+// Sends the case's reply.
+[[noreturn]] void answer();
 
 }  // namespace tilecalc::host

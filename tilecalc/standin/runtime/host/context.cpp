@@ -142,7 +142,7 @@ const void* RuntimeAttrs::address(size_t index) {
     return index < this_case().attributes.size() ? this_case().attributes[index] : nullptr;
 }
 
-const char* ComputeNodeInfo::GetNodeType() const { return this_case().op_type.c_str(); }
+const char* ComputeNodeInfo::GetNodeType() const { return this_case().request.op_type.c_str(); }
 size_t ComputeNodeInfo::GetInputsNum() const { return this_case().inputs.all.size(); }
 size_t ComputeNodeInfo::GetOutputsNum() const { return this_case().outputs.all.size(); }
 size_t ComputeNodeInfo::GetIrInputsNum() const { return this_case().inputs.declared.size(); }

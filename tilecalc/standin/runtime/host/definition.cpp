@@ -20,40 +20,67 @@ std::map<std::string, Registered>& operators() {
     return by_type;
 }
 
+// The facts of a port or an attribute, to be changed. The old record stays, since copies point to it.
+template <typename Declared>
+auto& changed(Declared* declared) {
+    using Facts = std::remove_reference_t<decltype(*declared->tilecalc_facts)>;
+    declared->tilecalc_facts = declared->tilecalc_facts != nullptr ? new Facts(*declared->tilecalc_facts) : new Facts();
+    return *declared->tilecalc_facts;
+}
+
 template <typename Declared>
 Declared& find_or_add(std::list<Declared>& declared, const char* name) {
     const auto found = std::find_if(declared.begin(), declared.end(),
-                                    [name](const Declared& each) { return each.tilecalc_name == name; });
+                                    [name](const Declared& each) { return each.tilecalc_facts->name == name; });
     if (found != declared.end()) {
         return *found;
     }
-    declared.emplace_back().tilecalc_name = name;
+    changed(&declared.emplace_back()).name = name;
     return declared.back();
 }
 
 template <typename Declared>
-Declared& note(Declared* declared, const char* fact, const std::string& value) {
-    declared->tilecalc_facts[fact] = value;
-    return *declared;
+auto facts_of(const std::list<Declared>& declared) {
+    std::vector<std::remove_reference_t<decltype(*declared.front().tilecalc_facts)>> all;
+    all.reserve(declared.size());
+    for (const Declared& each : declared) {
+        all.push_back(*each.tilecalc_facts);
+    }
+    return all;
 }
 
-template <typename Declared>
-std::string describe_all(const std::list<Declared>& declared) {
-    return json_list(declared, [](const Declared& each) {
-        JsonMembers members = each.tilecalc_facts;
-        members["name"] = json(each.tilecalc_name);
-        return json(members);
-    });
+protocol::DeclaredPorts describe_ports(const std::string& soc, const Ports& ports) {
+    return {soc, facts_of(ports.tilecalc_inputs), facts_of(ports.tilecalc_outputs), ports.tilecalc_settings};
 }
 
-JsonMembers describe_ports(const Ports& ports) {
-    return {{"inputs", describe_all(ports.tilecalc_inputs)},
-            {"outputs", describe_all(ports.tilecalc_outputs)},
-            {"settings", json(ports.tilecalc_settings)}};
+protocol::Choices& made(std::optional<protocol::Choices>& choices) { return choices ? *choices : choices.emplace(); }
+
+template <typename T>
+protocol::Packed packed(const T& value) {
+    return {{std::string(reinterpret_cast<const char*>(&value), sizeof(T))}};
 }
 
-std::string presence_json(ops::Option presence) {
-    return json(presence == ops::DYNAMIC ? "dynamic" : presence == ops::REQUIRED ? "required" : "optional");
+template <typename T>
+protocol::Packed packed(const std::vector<T>& values) {
+    protocol::Packed list = {{}, static_cast<int64_t>(values.size())};
+    for (const auto& each : values) {
+        if constexpr (std::is_arithmetic_v<T>) {
+            list.data.data += packed(static_cast<T>(each)).data.data;
+        } else {
+            list.rows.push_back(packed(each));
+        }
+    }
+    return list;
+}
+
+ops::OpAttrDef& of_kind(ops::OpAttrDef* attribute, protocol::AttributeKind kind) {
+    changed(attribute).kind = kind;
+    return *attribute;
+}
+
+ops::OpAttrDef& with_default(ops::OpAttrDef& attribute, const protocol::Packed& value) {
+    changed(&attribute).default_value = value;
+    return attribute;
 }
 
 }  // namespace
@@ -78,25 +105,23 @@ const ops::OpDef* make_definition(const std::string& op_type) {
     return found->second.definition = found->second.make(found->first.c_str());
 }
 
-JsonMembers describe(const std::string& op_type) {
+std::optional<protocol::Description> describe(const std::string& op_type) {
     const ops::OpDef* definition = make_definition(op_type);
     if (definition == nullptr) {
-        return {};
+        return std::nullopt;
     }
     const Registered& registered = operators()[op_type];
-    JsonMembers members = describe_ports(*definition);
-    members["attributes"] = describe_all(definition->tilecalc_attributes);
-    members["configs"] = json_list(registered.configs, [](const auto& config) {
-        JsonMembers changes = describe_ports(config.second);
-        changes["soc"] = json(config.first);
-        return json(changes);
-    });
-    members["read_inputs"] = json_list(registered.functions.read_inputs);
-    members["infers_shapes"] = json(registered.functions.infer_shape != nullptr);
-    members["infers_dtypes"] = json(registered.functions.infer_dtype != nullptr);
-    members["has_tiling"] = json(registered.functions.tiling != nullptr);
-    members["tiling_classes"] = describe_tiling_classes();
-    return members;
+    protocol::Description described = {describe_ports("", *definition)};
+    for (const auto& [soc, config] : registered.configs) {
+        described.configs.push_back(describe_ports(soc, config));
+    }
+    described.attributes = facts_of(definition->tilecalc_attributes);
+    described.read_inputs.assign(registered.functions.read_inputs.begin(), registered.functions.read_inputs.end());
+    described.infers_shapes = registered.functions.infer_shape != nullptr;
+    described.infers_dtypes = registered.functions.infer_dtype != nullptr;
+    described.has_tiling = registered.functions.tiling != nullptr;
+    described.tiling_classes = describe_tiling_classes();
+    return described;
 }
 
 // Defined here so that a user's file need not compile them.
@@ -111,83 +136,101 @@ ops::OpParamDef& Ports::Output(const char* name) { return find_or_add(tilecalc_o
 
 namespace ops {
 
+using tilecalc::host::changed;
 using tilecalc::host::functions_of;
-using tilecalc::host::json;
-using tilecalc::host::json_list;
-using tilecalc::host::note;
+using tilecalc::host::made;
+using tilecalc::host::of_kind;
+using tilecalc::host::packed;
+using tilecalc::host::with_default;
+using tilecalc::host::protocol::AttributeKind;
+using tilecalc::host::protocol::Presence;
 
 OpParamDef& OpParamDef::ParamType(Option presence) {
-    return note(this, "presence", tilecalc::host::presence_json(presence));
+    changed(this).presence = presence == DYNAMIC    ? Presence::Dynamic
+                             : presence == REQUIRED ? Presence::Required
+                                                    : Presence::Optional;
+    return *this;
 }
 OpParamDef& OpParamDef::DataType(const std::vector<ge::DataType>& dtypes) {
-    return note(this, "dtypes", json_list(dtypes));
+    made(changed(this).dtypes).per_row.assign(dtypes.begin(), dtypes.end());
+    return *this;
 }
 OpParamDef& OpParamDef::DataType(std::initializer_list<ge::DataType> dtypes) {
-    return note(this, "dtypes", json_list(dtypes));
+    return DataType(std::vector<ge::DataType>(dtypes));
 }
 OpParamDef& OpParamDef::DataTypeList(const std::vector<ge::DataType>& dtypes) {
-    return note(this, "any_dtypes", json_list(dtypes));
+    made(changed(this).dtypes).any_of.assign(dtypes.begin(), dtypes.end());
+    return *this;
 }
 OpParamDef& OpParamDef::Format(const std::vector<ge::Format>& formats) {
-    return note(this, "formats", json_list(formats));
+    made(changed(this).formats).per_row.assign(formats.begin(), formats.end());
+    return *this;
 }
 OpParamDef& OpParamDef::Format(std::initializer_list<ge::Format> formats) {
-    return note(this, "formats", json_list(formats));
+    return Format(std::vector<ge::Format>(formats));
 }
 OpParamDef& OpParamDef::FormatList(const std::vector<ge::Format>& formats) {
-    return note(this, "any_formats", json_list(formats));
+    made(changed(this).formats).any_of.assign(formats.begin(), formats.end());
+    return *this;
 }
 OpParamDef& OpParamDef::ValueDepend(Option /*need*/, DependScope /*scope*/) {
-    return note(this, "value_dependent", json(true));
+    changed(this).value_dependent = true;
+    return *this;
 }
-OpParamDef& OpParamDef::OutputShapeDependOnCompute() { return note(this, "shape_from_kernel", json(true)); }
+OpParamDef& OpParamDef::OutputShapeDependOnCompute() {
+    changed(this).shape_from_kernel = true;
+    return *this;
+}
 OpParamDef& OpParamDef::InitValue(uint64_t value) { return InitValue(ScalarVar(ScalarType::UINT64, value)); }
 OpParamDef& OpParamDef::InitValue(const ScalarVar& value) { return InitValue(std::vector<ScalarVar>{value}); }
 
 OpParamDef& OpParamDef::InitValue(const std::vector<ScalarVar>& value_per_row) {
-    return note(this, "init_values", json_list(value_per_row, [](const ScalarVar& each) { return json(each.value); }));
-}
-
-OpParamDef& OpParamDef::Follow(const char* input, FollowType what) {
-    for (const auto& [part, fact] :
-         {std::pair(FollowType::DTYPE, "dtypes_of"), std::pair(FollowType::FORMAT, "formats_of"),
-          std::pair(FollowType::SHAPE, "shape_of")}) {
-        if (what == part || what == FollowType::ALL) {
-            note(this, fact, json(input));
-        }
+    std::vector<double>& values = changed(this).init_values = {};
+    for (const ScalarVar& each : value_per_row) {
+        values.push_back(each.value);
     }
     return *this;
 }
 
-OpAttrDef& OpAttrDef::AttrType(Option presence) { return note(this, "required", json(presence == REQUIRED)); }
-OpAttrDef& OpAttrDef::Bool() { return note(this, "kind", json("bool")); }
-OpAttrDef& OpAttrDef::Int() { return note(this, "kind", json("int")); }
-OpAttrDef& OpAttrDef::Float() { return note(this, "kind", json("float")); }
-OpAttrDef& OpAttrDef::String() { return note(this, "kind", json("string")); }
-OpAttrDef& OpAttrDef::ListBool() { return note(this, "kind", json("list_bool")); }
-OpAttrDef& OpAttrDef::ListInt() { return note(this, "kind", json("list_int")); }
-OpAttrDef& OpAttrDef::ListFloat() { return note(this, "kind", json("list_float")); }
-OpAttrDef& OpAttrDef::ListListInt() { return note(this, "kind", json("list_list_int")); }
-OpAttrDef& OpAttrDef::Bool(bool value) { return note(&Bool(), "default", json(value)); }
-OpAttrDef& OpAttrDef::Int(int64_t value) { return note(&Int(), "default", json(value)); }
-OpAttrDef& OpAttrDef::Float(float value) { return note(&Float(), "default", json(value)); }
-OpAttrDef& OpAttrDef::String(const char* value) { return note(&String(), "default", json(value)); }
-OpAttrDef& OpAttrDef::ListBool(const std::vector<bool>& value) {
-    return note(&ListBool(), "default", json_list(value));
-}
-OpAttrDef& OpAttrDef::ListInt(const std::vector<int64_t>& value) {
-    return note(&ListInt(), "default", json_list(value));
-}
-OpAttrDef& OpAttrDef::ListFloat(const std::vector<float>& value) {
-    return note(&ListFloat(), "default", json_list(value));
+OpParamDef& OpParamDef::Follow(const char* input, FollowType what) {
+    auto& facts = changed(this);
+    if (what == FollowType::DTYPE || what == FollowType::ALL) {
+        made(facts.dtypes).follows = input;
+    }
+    if (what == FollowType::FORMAT || what == FollowType::ALL) {
+        made(facts.formats).follows = input;
+    }
+    if (what == FollowType::SHAPE || what == FollowType::ALL) {
+        facts.shape_of = input;
+    }
+    return *this;
 }
 
+OpAttrDef& OpAttrDef::AttrType(Option presence) {
+    changed(this).is_optional = presence != REQUIRED;
+    return *this;
+}
+OpAttrDef& OpAttrDef::Bool() { return of_kind(this, AttributeKind::Bool); }
+OpAttrDef& OpAttrDef::Int() { return of_kind(this, AttributeKind::Int); }
+OpAttrDef& OpAttrDef::Float() { return of_kind(this, AttributeKind::Float); }
+OpAttrDef& OpAttrDef::String() { return of_kind(this, AttributeKind::String); }
+OpAttrDef& OpAttrDef::ListBool() { return of_kind(this, AttributeKind::ListBool); }
+OpAttrDef& OpAttrDef::ListInt() { return of_kind(this, AttributeKind::ListInt); }
+OpAttrDef& OpAttrDef::ListFloat() { return of_kind(this, AttributeKind::ListFloat); }
+OpAttrDef& OpAttrDef::ListListInt() { return of_kind(this, AttributeKind::ListListInt); }
+OpAttrDef& OpAttrDef::Bool(bool value) { return with_default(Bool(), packed(value)); }
+OpAttrDef& OpAttrDef::Int(int64_t value) { return with_default(Int(), packed(value)); }
+OpAttrDef& OpAttrDef::Float(float value) { return with_default(Float(), packed(value)); }
+OpAttrDef& OpAttrDef::String(const char* value) { return with_default(String(), {{value}}); }
+OpAttrDef& OpAttrDef::ListBool(const std::vector<bool>& value) { return with_default(ListBool(), packed(value)); }
+OpAttrDef& OpAttrDef::ListInt(const std::vector<int64_t>& value) { return with_default(ListInt(), packed(value)); }
+OpAttrDef& OpAttrDef::ListFloat(const std::vector<float>& value) { return with_default(ListFloat(), packed(value)); }
 OpAttrDef& OpAttrDef::ListListInt(const std::vector<std::vector<int64_t>>& value) {
-    return note(&ListListInt(), "default", json_list(value, [](const auto& row) { return json_list(row); }));
+    return with_default(ListListInt(), packed(value));
 }
 
 OpAICoreConfig& OpAICoreConfig::ExtendCfgInfo(const char* key, const char* value) {
-    tilecalc_settings[key] = json(value);
+    tilecalc_settings[key] = value;
     return *this;
 }
 

@@ -1,20 +1,24 @@
-// The host program: loads an operator's host, and either describes it or runs one case through it.
+// The host program: a worker that loads an operator's host, and describes it or runs one case through it.
 #include <dlfcn.h>
+#include <execinfo.h>
 
 #include <algorithm>
-#include <iostream>
 
 #include "case.h"
+#include "child/worker.h"
 
 namespace tilecalc::host {
 namespace {
 
-std::string shape_json(const gert::Shape& shape) {
+using protocol::Question;
+using protocol::Stage;
+
+std::vector<int64_t> sizes_of(const gert::Shape& shape) {
     std::vector<int64_t> dims;
     for (size_t axis = 0; axis < shape.GetDimNum(); ++axis) {
         dims.push_back(shape.GetDim(axis));
     }
-    return json_list(dims);
+    return dims;
 }
 
 bool is_known(const gert::Shape& shape) {
@@ -33,11 +37,13 @@ bool outputs_are_known() {
 }
 
 template <typename Context>
-void call(const char* stage, ge::graphStatus (*function)(Context*), Context& context) {
-    set_stage(stage);
-    this_case().logged_errors.clear();
-    if (function(&context) != ge::GRAPH_SUCCESS) {
-        answer({{"refused", json(true)}});
+void call(Stage stage, ge::graphStatus (*function)(Context*), Context& context) {
+    protocol::HostReply& reply = this_case().reply;
+    reply.stage = stage;
+    reply.errors.clear();
+    reply.is_refused = function(&context) != ge::GRAPH_SUCCESS;
+    if (reply.is_refused) {
+        answer();
     }
 }
 
@@ -49,7 +55,7 @@ void take_largest_shapes(const Functions& functions) {
         this_case().output_ranges.emplace_back(&bounds[2 * index], &bounds[2 * index + 1]);
     }
     gert::InferShapeRangeContext context;
-    call("shape inference", functions.infer_shape_range, context);
+    call(Stage::ShapeInference, functions.infer_shape_range, context);
     for (size_t index = 0; index < outputs.size(); ++index) {
         if (!is_known(outputs[index].GetOriginShape())) {
             outputs[index].MutableOriginShape() = *this_case().output_ranges[index].GetMax();
@@ -65,7 +71,7 @@ void infer_shapes(const Functions& functions) {
             output.MutableOriginShape() = gert::Shape::tilecalc_unset();
         }
         gert::InferShapeContext context;
-        call("shape inference", functions.infer_shape, context);
+        call(Stage::ShapeInference, functions.infer_shape, context);
     }
     for (size_t index = 0; index < outputs.size(); ++index) {
         if (is_known(given[index].GetOriginShape())) {
@@ -80,81 +86,77 @@ void infer_shapes(const Functions& functions) {
     }
 }
 
-std::string hexadecimal(const void* data, size_t bytes) {
-    std::string text;
-    for (size_t at = 0; at < bytes; ++at) {
-        const unsigned byte = static_cast<const uint8_t*>(data)[at];
-        text += {"0123456789abcdef"[byte / 16], "0123456789abcdef"[byte % 16]};
-    }
-    return text;
-}
-
-[[noreturn]] void infer_dtypes() {
+void infer_dtypes() {
     for (gert::Tensor& output : this_case().outputs.all) {
         output.SetDataType(ge::DT_UNDEFINED);
     }
     gert::InferDataTypeContext context;
-    call("dtype inference", functions_of(this_case().op_type.c_str()).infer_dtype, context);
-    answer({{"dtypes",
-             json_list(this_case().outputs.all, [](const gert::Tensor& each) { return json(each.GetDataType()); })}});
+    call(Stage::DtypeInference, functions_of(this_case().request.op_type.c_str()).infer_dtype, context);
+    for (const gert::Tensor& output : this_case().outputs.all) {
+        this_case().reply.dtypes.push_back(output.GetDataType());
+    }
 }
 
-[[noreturn]] void tile() {
+void tile() {
     Case& now = this_case();
-    const Functions& functions = functions_of(now.op_type.c_str());
+    const Functions& functions = functions_of(now.request.op_type.c_str());
     if (!outputs_are_known()) {
         infer_shapes(functions);
     }
-    const std::string shapes = json_list(now.outputs.all, [](const gert::Tensor& output) {
-        return is_known(output.GetOriginShape()) ? shape_json(output.GetOriginShape()) : "null";
-    });
+    for (const gert::Tensor& output : now.outputs.all) {
+        const gert::Shape& shape = output.GetOriginShape();
+        now.reply.shapes.push_back(is_known(shape) ? std::optional(sizes_of(shape)) : std::nullopt);
+    }
     if (!outputs_are_known()) {
-        answer({{"shapes", shapes}});
+        return;
     }
     if (functions.parse != nullptr) {
         now.compile_info = functions.new_compile_info();
         gert::TilingParseContext context;
-        call("TilingParse function", functions.parse, context);
+        call(Stage::TilingparseFunction, functions.parse, context);
     }
     gert::TilingContext context;
-    call("tiling function", functions.tiling, context);
+    call(Stage::TilingFunction, functions.tiling, context);
     write_bound_tilings();
     if (now.tiling.GetDataSize() > now.tiling.GetCapacity()) {
-        fail("set a tiling data size of " + json(now.tiling.GetDataSize()) + " B, more than the buffer holds");
+        fail("set a tiling data size of " + std::to_string(now.tiling.GetDataSize()) +
+             " B, more than the buffer holds");
     }
-    answer({{"shapes", shapes},
-            {"block_dim", json(context.GetBlockDim())},
-            {"tiling_key", json(context.GetTilingKey())},
-            {"tiling", json(hexadecimal(now.tiling.GetData(), now.tiling.GetDataSize()))},
-            {"tiling_type", json(now.tiling_type)},
-            {"workspaces", json_list(now.workspace_bytes)}});
+    const std::string data(static_cast<const char*>(now.tiling.GetData()), now.tiling.GetDataSize());
+    const std::vector<uint64_t> workspaces(now.workspace_bytes.begin(), now.workspace_bytes.end());
+    now.reply.tiling = {context.GetBlockDim(), context.GetTilingKey(), {data}, now.tiling_type, workspaces};
+}
+
+void work_on_case() {
+    const protocol::HostRequest& request = this_case().request;
+    protocol::HostReply& reply = this_case().reply;
+    const char* library = request.library.c_str();
+    // Functions for other chips are left out of the build, so a missing one matters only when it is called.
+    reply.is_complete = request.question == Question::Describe && dlopen(library, RTLD_NOW) != nullptr;
+    if (!reply.is_complete && dlopen(library, RTLD_LAZY) == nullptr) {
+        reply.load_error = dlerror();
+        return;
+    }
+    reply.stage = Stage::Opdef;
+    if (request.question == Question::Describe) {
+        reply.description = describe(request.op_type);
+        return;
+    }
+    make_definition(request.op_type);
+    request.question == Question::Tile ? tile() : infer_dtypes();
 }
 
 }  // namespace
 }  // namespace tilecalc::host
 
-int main() {
-    using namespace tilecalc::host;
-    std::string command;
-    double seconds = 0;
-    std::cin >> command >> seconds >> this_case().op_type;
-    const std::string library = read_bytes(std::cin);
-    read_platform(std::cin);
-    if (command != "describe") {
-        read_case(std::cin);
-    }
-    watch_for_failures(library.c_str(), seconds);
-    // Functions for other chips are left out of the build, so a missing one matters only when it is called.
-    const bool complete = command == "describe" && dlopen(library.c_str(), RTLD_NOW) != nullptr;
-    if (!complete && dlopen(library.c_str(), RTLD_LAZY) == nullptr) {
-        answer({{"load_error", json(dlerror())}});
-    }
-    set_stage("OpDef");
-    if (command == "describe") {
-        JsonMembers description = describe(this_case().op_type);
-        description["complete"] = json(complete);
-        answer(description);
-    }
-    make_definition(this_case().op_type);
-    command == "tile" ? tile() : infer_dtypes();
+int main(int /*count*/, char** arguments) {
+    using namespace tilecalc;
+    worker::start(arguments);
+    // Its first call loads a library, which a signal handler must not do.
+    void* frame = nullptr;
+    backtrace(&frame, 1);
+    host::begin_case(worker::parsed<host::protocol::HostRequest>(worker::fork_for_request()));
+    host::watch_for_failures();
+    host::work_on_case();
+    host::answer();
 }

@@ -66,7 +66,7 @@ void PlatFormInfos::GetLocalMemBw(LocalMemType memory, uint64_t& bytes_per_cycle
 }
 
 bool PlatFormInfos::GetPlatformRes(const std::string& section, std::map<std::string, std::string>& values) const {
-    const auto& platform = tilecalc::host::this_case().platform;
+    const auto& platform = tilecalc::host::this_case().request.platform;
     const auto found = platform.find(section);
     if (found != platform.end()) {
         values = found->second;

@@ -20,20 +20,28 @@ std::map<std::string, const TilingDef* (*)()>& tiling_classes() {
     return by_registered_name;
 }
 
-JsonMembers describe_class(const TilingDef& object) {
-    const std::string fields = json_list(object.tilecalc_fields(), [&object](const TilingDef::Field& field) {
-        JsonMembers members = field.kind == 's' ? describe_class(object.tilecalc_nested(field)) : JsonMembers();
-        members["name"] = json(field.name);
-        members["kind"] = json(std::string(1, field.kind));
-        members["bytes"] = json(field.element_bytes);
-        members["length"] = json(field.length);
-        members["offset"] = json(field.offset_in_data);
-        return json(members);
-    });
-    return {{"class", json(object.tilecalc_name())},
-            {"file", json(object.tilecalc_file())},
-            {"fields", fields},
-            {"bytes", json(object.GetDataSize())}};
+protocol::TilingMember describe_class(const std::string& name, const TilingDef& object) {
+    protocol::TilingMember described = {name, "s", static_cast<int64_t>(object.GetDataSize())};
+    described.class_name = object.tilecalc_name();
+    described.class_file = object.tilecalc_file();
+    for (const TilingDef::Field& field : object.tilecalc_fields()) {
+        protocol::TilingMember& member =
+            described.members.emplace_back(field.kind == 's' ? describe_class(field.name, object.tilecalc_nested(field))
+                                                             : protocol::TilingMember{field.name, {field.kind}});
+        member.size_bytes = static_cast<int64_t>(field.element_bytes);
+        member.length = static_cast<int64_t>(field.length);
+        member.offset_bytes = static_cast<int64_t>(field.offset_in_data);
+    }
+    return described;
+}
+
+std::string list_text(const std::vector<uint64_t>& numbers) {
+    std::string text;
+    for (const uint64_t number : numbers) {
+        text += text.empty() ? "" : ",";
+        text += std::to_string(number);
+    }
+    return "[" + text + "]";
 }
 
 // `listed` is the mode, then for a range or a mix the number of ranges and their ends, then single values.
@@ -60,12 +68,12 @@ bool add_tiling_class(const char* registered_as, const TilingDef* (*make)()) {
     return true;
 }
 
-std::string describe_tiling_classes() {
-    return json_list(tiling_classes(), [](const auto& registered) {
-        JsonMembers members = describe_class(*registered.second());
-        members["registered_as"] = json(registered.first);
-        return json(members);
-    });
+std::vector<protocol::TilingMember> describe_tiling_classes() {
+    std::vector<protocol::TilingMember> classes;
+    for (const auto& [registered_as, make] : tiling_classes()) {
+        classes.push_back(describe_class(registered_as, *make()));
+    }
+    return classes;
 }
 
 void write_bound_tilings() {
@@ -87,8 +95,8 @@ uint64_t encode_key(std::initializer_list<KeyParameter> parameters, std::initial
             const std::vector<uint64_t> allowed = allowed_values(parameter.listed);
             const auto found = std::find(allowed.begin(), allowed.end(), code);
             if (found == allowed.end()) {
-                fail("asked for the template argument " + std::string(parameter.name) + " = " + json(code) +
-                     ", but ASCENDC_TPL_UINT_DECL lists only " + json_list(allowed));
+                fail("asked for the template argument " + std::string(parameter.name) + " = " + std::to_string(code) +
+                     ", but ASCENDC_TPL_UINT_DECL lists only " + list_text(allowed));
             }
             code = static_cast<uint64_t>(found - allowed.begin());
         }

@@ -1,11 +1,11 @@
 """Runs a sweep's cases, and keeps track of what they cost."""
 
 from collections import defaultdict
-from math import ceil, inf
+from math import inf
 from typing import NamedTuple
 
 from tilecalc.errors import InputError
-from tilecalc.native.child.process import cpu_seconds
+from tilecalc.native.child.work import metered
 from tilecalc.native.failures import HostRefusal, OperatorFault
 from tilecalc.native.operator import Operator
 from tilecalc.native.run.runner import runner_program
@@ -42,24 +42,17 @@ class Bench:
         # Built now, so that no case is charged for it.
         runner_program()
 
-    def _clock(self) -> float:
-        return cpu_seconds() - self.operator.kernel_build_seconds
-
     def run(self, case: SweptCase, seconds: float, held_bytes: int = USUAL_HELD_BYTES) -> Result:
         """`seconds` limits the kernel, unless the user gave --timeout."""
-        # Launch.timeout is the host's limit too, which must not be this short.
-        limit = {"cpu_milliseconds": str(round(1000 * seconds))}
-        start = self._clock()
         try:
             launch = self.launches.of(case)
-            if "timeout" in self.keys.launch:
-                limit = {}
-            elif seconds > launch.timeout:
-                launch, limit = launch.model_copy(update={"timeout": float(ceil(seconds))}), {}
-            report = self.operator.run(launch, held_bytes, with_fields=False, settings=limit)
+            with metered() as meter:
+                report = self.operator.judge(
+                    launch, held_bytes, launch.timeout if "timeout" in self.keys.launch else seconds
+                ).report()
         except InputError as error:
             return error
-        taken = self._clock() - start
+        taken = meter.seconds
         self.spent_seconds += max(taken - _FREE_SECONDS, 0)
         # Where a larger case was quick, it is not the size that makes this one slow, but rather a count that wraps.
         samples = (each for others in self._samples.values() for each in others)
@@ -106,14 +99,12 @@ class Bench:
     def ask_host(self, case: SweptCase) -> HostAnswer | HostRefusal | None:
         """None if the host fails, or it cannot be asked about this case."""
         if case not in self._answers:
-            start = self._clock()
             try:
                 self._answers[case] = self.operator.ask_host(self.launches.of(case))
             except HostRefusal as refusal:
                 self._answers[case] = refusal.with_traceback(None)
             except (OperatorFault, InputError):
                 self._answers[case] = None
-            self.spent_seconds += max(self._clock() - start - _FREE_SECONDS, 0)
         return self._answers[case]
 
     def is_refused(self, case: SweptCase) -> bool:

@@ -9,6 +9,11 @@
 #include "tilecalc/host/graph_operator.h"
 #include "tilecalc/host/registry.h"
 
+namespace tilecalc::host::protocol {
+struct DeclaredPort;
+struct DeclaredAttribute;
+}  // namespace tilecalc::host::protocol
+
 namespace optiling {
 using OP_CHECK_FUNC = ge::graphStatus (*)(const ge::Operator&, ge::AscendString&);
 }  // namespace optiling
@@ -58,9 +63,8 @@ public:
     OpParamDef& Version(uint32_t /*version*/) { return *this; }
     OpParamDef& Comment(const char* /*text*/) { return *this; }
 
-    std::string tilecalc_name;
-    // What was declared, as the members of a JSON object.
-    std::map<std::string, std::string> tilecalc_facts;
+    // A change makes a new record, so a copy of this object keeps the old one.
+    tilecalc::host::protocol::DeclaredPort* tilecalc_facts = nullptr;
 };
 
 class OpAttrDef {
@@ -85,8 +89,7 @@ public:
     OpAttrDef& Version(uint32_t /*version*/) { return *this; }
     OpAttrDef& Comment(const char* /*text*/) { return *this; }
 
-    std::string tilecalc_name;
-    std::map<std::string, std::string> tilecalc_facts;
+    tilecalc::host::protocol::DeclaredAttribute* tilecalc_facts = nullptr;
 };
 
 }  // namespace ops

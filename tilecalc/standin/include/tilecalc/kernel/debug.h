@@ -28,6 +28,7 @@ void dump(const Local& tensor, uint32_t label, int64_t first, int64_t count);
 void dump(const Global& tensor, uint32_t label, int64_t first, int64_t count);
 // `what` completes "The kernel stopped at ...".
 [[noreturn]] void stop_kernel(const char* what, Site site);
+[[noreturn]] void fail_assertion(const char* condition, Site site);
 
 }  // namespace tilecalc
 
@@ -63,7 +64,7 @@ using AscendC::printf;
 using AscendC::PRINTF;
 
 #define TILECALC_ASSERT(condition, ...) \
-    ((condition) ? void() : ::tilecalc::stop_kernel("the failed assertion `" #condition "`", ::tilecalc::Site::here()))
+    ((condition) ? void() : ::tilecalc::fail_assertion(#condition, ::tilecalc::Site::here()))
 // The vendor's release build drops this condition unread, so real kernels leave out AscendC:: in it.
 #define ASSERT(...)                       \
     do {                                  \

@@ -50,8 +50,8 @@ public:
             missing_elements += elements_to(stop) - start / tensor_.element_bytes;
             if (++gaps > 1) return;
             const Run* neighbour = before != nullptr ? before : runs_.empty() ? nullptr : &runs_.begin()->second;
-            finding =
-                report("uncovered", neighbour != nullptr ? neighbour->site : Site::unknown(), Severity::Error, memory_);
+            finding = report(Code::Uncovered, neighbour != nullptr ? neighbour->site : Site::unknown(), Severity::Error,
+                             memory_);
             if (finding == nullptr) return;
             describe(*finding, start, stop);
             finding->message = text("No core writes ", tensor_.name, range_text(finding->start, finding->stop), " of ",
@@ -74,19 +74,10 @@ public:
                 [&](int64_t start, int64_t stop, const Run*) { std::memset(tensor_.start + start, 0, stop - start); });
     }
 
-    void write_runs(Json& json) const {
-        json.open('{')
-            .key("memory")
-            .number(memory_)
-            .key("is_whole")
-            .boolean(runs_.size() <= kMostListedRuns)
-            .key("runs")
-            .open('[');
-        size_t listed = 0;
-        for (auto run = runs_.begin(); run != runs_.end() && listed++ < kMostListedRuns; ++run) {
-            json.open('[').number(run->first).number(run->second.stop).number(run->second.core).close(']');
-        }
-        json.close(']').close('}');
+    void list_runs(std::vector<protocol::Written>& outputs) const {
+        if (runs_.size() > kMostListedRuns) return;
+        protocol::Written& written = outputs.emplace_back(protocol::Written{memory_});
+        for (const auto& [start, run] : runs_) written.runs.push_back({start, run.stop, run.core});
     }
 
 private:
@@ -115,7 +106,7 @@ private:
     }
 
     void report_overlap(int64_t start, int64_t stop, const Run& earlier, const Run& later, const char* call) const {
-        Finding* finding = report("core-overlap", later.site, Severity::Error, memory_);
+        Finding* finding = report(Code::CoreOverlap, later.site, Severity::Error, memory_);
         if (finding == nullptr) return;
         describe(*finding, start, stop);
         finding->message = text("Cores ", earlier.core, " and ", later.core, " both write ", tensor_.name,
@@ -155,7 +146,8 @@ private:
         }
         room_end_ = next != runs_.end() ? next->first - 1 : tensor_.bytes;
         if (runs_.size() > kMostRuns)
-            end_run(Ending::NoRoom, text("the kernel writes ", tensor_.name, " in too many separate pieces to follow"));
+            end_run(Ending::TooLarge,
+                    text("the kernel writes ", tensor_.name, " in too many separate pieces to follow"));
     }
 
     int32_t memory_;
@@ -198,12 +190,10 @@ private:
         }
     }
 
-    void write_section(Json& json) override {
-        json.key("coverage").open('[');
+    void add_to(protocol::KernelAnswer& answer) override {
         for (const auto& output : outputs_) {
-            if (output) output->write_runs(json);
+            if (output) output->list_runs(answer.written);
         }
-        json.close(']');
     }
 
     std::vector<std::unique_ptr<OutputCoverage>> outputs_;

@@ -25,10 +25,20 @@ uintptr_t first_ub = 0;
 uintptr_t first_tensor_slot = 0;
 int slot_bits = 0;
 uintptr_t tensors = 0;
+int64_t privately_mapped = 0;
+
+// The stack lies at the end of the address space.
+uintptr_t address_space_bytes() {
+    return uintptr_t{2} << (63 - __builtin_clzll(reinterpret_cast<uintptr_t>(__builtin_frame_address(0))));
+}
 
 }  // namespace
 
-void reserve_arena(int64_t ub_count, int64_t tensor_count, int64_t largest_tensor_bytes) {
+void place_arena(int64_t ub_count, int64_t tensor_count, int64_t largest_tensor_bytes) {
+    // Linux puts libraries near the top, or else up to a third of the way, and the program at two thirds. The address
+    // sanitizer takes the first eighth, and some from five eighths.
+    const uintptr_t start = address_space_bytes() / 8 * 3;
+    const uintptr_t room_bytes = address_space_bytes() / 4;
     const uintptr_t ub_bytes = static_cast<uintptr_t>(ub_count + 2) << kUbSlotBits;
     tensors = tensor_count;
     int least_bits = kLeastSlotBits;
@@ -38,15 +48,14 @@ void reserve_arena(int64_t ub_count, int64_t tensor_count, int64_t largest_tenso
          --slot_bits) {
         if (tensors >> (62 - slot_bits) != 0) continue;
         const uintptr_t bytes = ub_bytes + (tensors << slot_bits);
-        void* start = mmap(nullptr, bytes, PROT_NONE, kUnmapped, -1, 0);
-        if (start == MAP_FAILED) continue;
-        arena_start = reinterpret_cast<uintptr_t>(start);
+        if (bytes > room_bytes) continue;
+        arena_start = start;
         arena_bytes = bytes;
         first_ub = ((arena_start >> kUbSlotBits) + 2) << kUbSlotBits;
         first_tensor_slot = arena_start + ub_bytes;
         return;
     }
-    end_run(Ending::NoRoom, "this machine has too few addresses for tensors of this size");
+    end_run(Ending::TooLarge, "a CPU has too few addresses for tensors of this size");
 }
 
 uint8_t* ub_slot(int64_t index) {
@@ -64,14 +73,18 @@ int32_t tensor_near(const void* pointer) {
 
 void map_pages(uint8_t* start, int64_t bytes, int descriptor, bool shared) {
     const int kind = descriptor < 0 ? kUnmapped : shared ? MAP_SHARED : MAP_PRIVATE;
+    privately_mapped += shared ? 0 : bytes;
     if (bytes > 0 && mmap(start, bytes, PROT_READ | PROT_WRITE, kind | MAP_FIXED, descriptor, 0) == MAP_FAILED) {
-        end_run(Ending::NoRoom, text("no room for ", bytes, " B of memory (", std::strerror(errno), ")"));
+        end_run(Ending::NoMemory, text("no room for ", bytes, " B of memory (", std::strerror(errno), ")"));
     }
 }
 
 void unmap_pages(uint8_t* start, int64_t bytes) {
-    static_cast<void>(mmap(start, bytes, PROT_NONE, kUnmapped | MAP_FIXED, -1, 0));
+    privately_mapped -= bytes;
+    munmap(start, bytes);
 }
+
+int64_t private_bytes() { return privately_mapped; }
 
 int64_t page_bytes() {
     static const int64_t bytes = sysconf(_SC_PAGESIZE);

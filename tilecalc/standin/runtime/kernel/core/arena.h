@@ -1,4 +1,5 @@
-// One huge range of addresses, mostly unmapped, with a slot for each UB and each tensor.
+// One huge range of addresses, with a slot for each UB and each tensor. Nothing else lies there, so only the parts in
+// use are mapped. Reserving it all would fail under `ulimit -v`.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +12,7 @@ extern uintptr_t arena_bytes;
 
 inline bool in_arena(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer) - arena_start < arena_bytes; }
 
-void reserve_arena(int64_t ub_count, int64_t tensor_count, int64_t largest_tensor_bytes);
+void place_arena(int64_t ub_count, int64_t tensor_count, int64_t largest_tensor_bytes);
 // Its low 32 bits are 0.
 uint8_t* ub_slot(int64_t index);
 // There is room before it too.
@@ -23,5 +24,7 @@ int32_t tensor_near(const void* pointer);
 void map_pages(uint8_t* start, int64_t bytes, int descriptor = -1, bool shared = false);
 void unmap_pages(uint8_t* start, int64_t bytes);
 int64_t page_bytes();
+// All that was asked of `map_pages` for this process alone.
+int64_t private_bytes();
 
 }  // namespace tilecalc

@@ -24,7 +24,7 @@ PerCore<PadRegister> pad_registers;
 
 void require_at_most(const Instruction& call, const char* field, int64_t value, int64_t most) {
     if (value <= most) return;
-    if (Finding* finding = report("copy-limit", call.site())) {
+    if (Finding* finding = report(Code::CopyLimit, call.site())) {
         finding->message = text(call.name(), "'s ", field, " is ", value, ", and may be at most ", most, ".");
         finding->help = "Split the copy into several, and check the value for a subtraction that goes below 0.";
     }
@@ -32,9 +32,9 @@ void require_at_most(const Instruction& call, const char* field, int64_t value, 
 
 // The bursts that the device makes. There may be none.
 BurstCounts checked(const Instruction& call, BurstCounts bursts) {
-    static const int64_t most_bursts = number_setting("bursts");
+    const int64_t most_bursts = limits().bursts;
     if (bursts.count == 0 || bursts.length == 0) {
-        if (Finding* finding = report("zero-copy", call.site(), Severity::Warning)) {
+        if (Finding* finding = report(Code::ZeroCopy, call.site(), Severity::Warning)) {
             finding->message = text(call.name(), " is asked to copy nothing.");
             finding->help =
                 "Skip the copy when its length is 0. If a tail of 0 stands for a whole tile, use the tile's length.";
@@ -49,7 +49,7 @@ BurstCounts checked(const Instruction& call, BurstCounts bursts) {
 BurstCounts bursts_of_bytes(const Instruction& call, int64_t bytes) {
     if (bytes == 0) return checked(call, {1, 0, 0, 0});
     if (bytes % kBlockBytes != 0) {
-        if (Finding* finding = report("unaligned-copy", call.site(), Severity::Warning)) {
+        if (Finding* finding = report(Code::UnalignedCopy, call.site(), Severity::Warning)) {
             finding->message = text("DataCopy is asked for ", bytes, " B. It moves whole ", kBlockBytes,
                                     " B blocks, so only ", bytes / kBlockBytes * kBlockBytes, " B.");
             finding->help = "Use DataCopyPad for a length that is not whole blocks.";
@@ -82,10 +82,10 @@ void move(Instruction& call, const Local& to, const Local& from, const BurstCoun
 }
 
 BurstCounts checked_padded(const Instruction& call, BurstCounts bursts, int64_t element_bytes) {
-    static const int64_t longest_bytes = number_setting("padded_burst_bytes");
+    const int64_t longest_bytes = limits().padded_burst_bytes;
     // The length is in bytes all the way to the copy engine, so such a copy most likely moves them all.
     if (const int64_t rest_bytes = bursts.length % element_bytes; rest_bytes != 0) {
-        if (Finding* finding = report("unaligned-copy", call.site(), Severity::Warning)) {
+        if (Finding* finding = report(Code::UnalignedCopy, call.site(), Severity::Warning)) {
             finding->message = text("DataCopyPad is asked for ", bursts.length, " B, which is not whole elements of ",
                                     element_bytes, " B. Only ", bursts.length - rest_bytes, " B are sure to be moved.");
             finding->help = "blockLen is in bytes: the number of elements times sizeof(T).";
@@ -110,7 +110,7 @@ void pad(uint8_t* room, int64_t room_bytes, int64_t left_bytes, int64_t data_byt
     if (padding.left_elements == 0 && padding.right_elements == 0) {
         // The device repeats the first element. That leaves a maximum right, and so does the last one, but a sum
         // then differs between the two runs.
-        static const bool is_second_run = setting("junk") == "1";
+        const bool is_second_run = request().second_junk;
         const uint8_t* repeated = is_second_run && !pad_registers->is_set ? data_end - element_bytes : room;
         uint64_t bits = 0;
         std::memcpy(&bits, repeated, std::min<int64_t>(element_bytes, sizeof(bits)));
@@ -172,7 +172,7 @@ void fill_global(const char* name, const Global& to, int64_t elements, uint64_t 
     const Local room = free_ub();
     const int64_t piece_bytes = std::min(room.bytes, rule(name).number("temporary_bytes"));
     if (piece_bytes == 0) {
-        if (Finding* finding = report("ub-overflow", site)) {
+        if (Finding* finding = report(Code::UbOverflow, site)) {
             finding->message = text(name, " needs free UB for its values, and the buffers leave none.");
             finding->help = "Call it before InitBuffer, or leave part of the UB free.";
         }

@@ -12,6 +12,7 @@
 #include "kernel/core/ub.h"
 #include "kernel/core/values.h"
 #include "kernel/core/watchdog.h"
+#include "kernel/core/work.h"
 #include "tilecalc/kernel/system.h"
 
 int64_t block_idx = 0;
@@ -58,6 +59,7 @@ __attribute__((noinline)) void leave_junk_on_stack() {
 }
 
 void run_block() {
+    work_done += kCoreWork;
     for (const auto& observer : observers()) observer->core_starts();
     leave_junk_on_stack();
     (*kernel_body)();
@@ -81,6 +83,7 @@ void switch_to(PhysicalCore& core, bool starts) {
 void start(PhysicalCore& core, int64_t block) {
     if (core.stack == nullptr) {
         void* reserved = mmap(nullptr, kStackGuardBytes + kStackBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (reserved == MAP_FAILED) end_run(Ending::NoMemory, "no room for a core's stack");
         core.stack = static_cast<uint8_t*>(reserved) + kStackGuardBytes;
         map_pages(core.stack, kStackBytes);
     }
@@ -94,7 +97,7 @@ void start(PhysicalCore& core, int64_t block) {
 }
 
 [[noreturn]] void end_in_deadlock(const PhysicalCore& stuck, int64_t started) {
-    if (Finding* finding = report("deadlock", stuck.waits_at)) {
+    if (Finding* finding = report(Code::Deadlock, stuck.waits_at)) {
         finding->core = stuck.block;
         finding->message = text("Core ", stuck.block, " waits for ever for ", *stuck.waits_for, ".");
         const auto first_ended = std::find(ended.begin(), ended.end(), true);
@@ -132,7 +135,7 @@ void wait_until(const std::function<bool()>& ready, const std::string& what, Sit
 
 void run_cores(const std::function<void()>& kernel) {
     kernel_body = &kernel;
-    launched = number_setting("block_dim");
+    launched = request().block_dim;
     chip.resize(std::min(launched, limits().cores));
     ended.resize(launched);
     int64_t started = 0;

@@ -14,7 +14,7 @@ namespace {
 constexpr int64_t kMostErrors = 2'000'000;
 
 struct Recorded {
-    const char* code;
+    Code code;
     Site site;
     Severity severity;
     int64_t variant;
@@ -31,27 +31,22 @@ bool same_line(Site a, Site b) {
     return a == b || (a.file() != nullptr && std::strcmp(a.file(), b.file()) == 0);
 }
 
-void write_site(Json& json, const Recorded& each) {
-    if (each.finding.stack.empty()) {
-        json.site(each.site);
-        return;
+protocol::Place place_of_code(const std::vector<const void*>& addresses) {
+    protocol::Place place;
+    for (const void* address : addresses) {
+        if (const int64_t offset = offset_in_kernel(address); offset >= 0) place.addresses.push_back(offset);
     }
-    json.open('{').key("addresses").open('[');
-    for (const void* address : each.finding.stack) {
-        if (const int64_t offset = offset_in_kernel(address); offset >= 0) json.number(offset);
-    }
-    json.close(']').close('}');
+    return place;
 }
 
 }  // namespace
 
-Finding* report(const char* code, Site site, Severity severity, int64_t variant) {
+Finding* report(Code code, Site site, Severity severity, int64_t variant) {
     if (severity == Severity::Error && ++errors == kMostErrors && current_core() >= 0) {
         end_run(Ending::Stopped, text("after ", kMostErrors, " faulty accesses"), site);
     }
     for (Recorded& each : recorded) {
-        if (same_line(each.site, site) && each.severity == severity && each.variant == variant &&
-            std::strcmp(each.code, code) == 0) {
+        if (same_line(each.site, site) && each.severity == severity && each.variant == variant && each.code == code) {
             ++each.finding.count;
             return nullptr;
         }
@@ -61,33 +56,28 @@ Finding* report(const char* code, Site site, Severity severity, int64_t variant)
     return &recorded.back().finding;
 }
 
-bool has_finding(const char* code) {
+bool has_finding(Code code) {
     for (const Recorded& each : recorded) {
-        if (std::strcmp(each.code, code) == 0) return true;
+        if (each.code == code) return true;
     }
     return false;
 }
 
 void not_modelled(Site site, const char* what) { end_run(Ending::NotModelled, what, site); }
 
-void write_findings(Json& json) {
-    static const char* const severities[] = {"error", "warning", "note"};
-    json.open('[');
+protocol::Place place_of(Site site) {
+    return site.file() != nullptr ? protocol::Place{site.file(), site.line()} : place_of_code({site.code_address()});
+}
+
+std::vector<protocol::RunFinding> all_findings() {
+    std::vector<protocol::RunFinding> all;
     for (const Recorded& each : recorded) {
-        const Finding& finding = each.finding;
-        json.open('{')
-            .key("code")
-            .string(each.code)
-            .key("severity")
-            .string(severities[static_cast<int>(each.severity)]);
-        json.key("message").string(finding.message).key("help").string(finding.help);
-        json.key("core").number(finding.core).key("count").number(finding.count);
-        json.key("operand").string(finding.operand).key("start").number(finding.start).key("stop").number(finding.stop);
-        json.key("follows_made_up_value").boolean(each.follows_made_up_value).key("related").site(finding.related);
-        write_site(json.key("site"), each);
-        json.close('}');
+        const Finding& found = each.finding;
+        all.push_back({each.code, each.severity, found.message, found.help, found.core, found.count, found.operand,
+                       found.start, found.stop, found.stack.empty() ? place_of(each.site) : place_of_code(found.stack),
+                       place_of(found.related), each.follows_made_up_value, found.is_assertion});
     }
-    json.close(']');
+    return all;
 }
 
 }  // namespace tilecalc

@@ -6,10 +6,13 @@
 #include <vector>
 
 #include "kernel/core/text.h"
+#include "kernel/protocol.h"
 
 namespace tilecalc {
 
-enum class Severity : uint8_t { Error, Warning, Note };
+using protocol::Code;
+using protocol::Ending;
+using protocol::Severity;
 
 struct Finding {
     // Whole sentences. The message says what happened, and the help what to do.
@@ -27,18 +30,18 @@ struct Finding {
     Site related = Site::unknown();
     // For a crash: the calls that led there, innermost first.
     std::vector<const void*> stack;
+    bool is_assertion = false;
 };
 
 // Gives the finding to fill in, or null if this site already has one of this code, severity and `variant`.
-// The code is one of Python's table of codes.
-Finding* report(const char* code, Site site, Severity severity = Severity::Error, int64_t variant = 0);
-
-enum class Ending : uint8_t { Finished, Stopped, Slow, NotModelled, Unlinked, NoRoom, Broken };
+Finding* report(Code code, Site site, Severity severity = Severity::Error, int64_t variant = 0);
 
 // Writes the answer and exits. After Stopped, an error finding says why the kernel could not go on.
 [[noreturn]] void end_run(Ending ending, const std::string& reason = "", Site site = Site::unknown());
 
-void write_findings(Json& json);
-bool has_finding(const char* code);
+// A site, as the answer gives it.
+protocol::Place place_of(Site site);
+std::vector<protocol::RunFinding> all_findings();
+bool has_finding(Code code);
 
 }  // namespace tilecalc

@@ -40,7 +40,7 @@ void prepare(int32_t memory, int64_t start, int64_t stop) {
 }
 
 void report_wild(const Instruction& call, const void* address, bool writes) {
-    if (Finding* finding = report(writes ? "gm-write-oob" : "gm-read-oob", call.site(), Severity::Error, -1)) {
+    if (Finding* finding = report(writes ? Code::GmWriteOob : Code::GmReadOob, call.site(), Severity::Error, -1)) {
         const bool is_null = reinterpret_cast<uintptr_t>(address) < (uintptr_t{1} << 32);
         finding->message = text(call.name(), writes ? " writes" : " reads",
                                 is_null ? " through a null address." : " at an address that is far from every tensor.");
@@ -65,9 +65,9 @@ void report_outside(const Instruction& call, int32_t memory, const Span& span, b
     const Severity severity = is_beyond ? Severity::Error : span.end() > block_end ? Severity::Warning : Severity::Note;
     // The tiling data is padded, by how much is not stated.
     if (tensor.role == Role::Tiling && !is_beyond) return;
-    const char* code = is_beyond                       ? (writes ? "gm-write-oob" : "gm-read-oob")
-                       : severity == Severity::Warning ? "allocator-slack"
-                                                       : "end-padding";
+    const Code code = is_beyond                       ? (writes ? Code::GmWriteOob : Code::GmReadOob)
+                      : severity == Severity::Warning ? Code::AllocatorSlack
+                                                      : Code::EndPadding;
     Finding* finding = report(code, call.site(), severity, memory);
     if (finding == nullptr) return;
     const int64_t first = floor_div(span.offset, tensor.element_bytes);
@@ -88,7 +88,7 @@ void report_outside(const Instruction& call, int32_t memory, const Span& span, b
 void report_input_written(const Instruction& call, int32_t memory, const Span& span) {
     const Allocation& tensor = all[memory];
     if (span.end() <= 0 || span.offset >= tensor.bytes) return;
-    Finding* finding = report("input-overwritten", call.site(), Severity::Warning, memory);
+    Finding* finding = report(Code::InputOverwritten, call.site(), Severity::Warning, memory);
     if (finding == nullptr) return;
     finding->operand = tensor.name;
     finding->start = std::max<int64_t>(span.offset, 0) / tensor.element_bytes;
@@ -107,8 +107,7 @@ void map_allocations(std::vector<Allocation> wanted) {
     all = std::move(wanted);
     int64_t largest_bytes = 0;
     for (const Allocation& each : all) largest_bytes = std::max(largest_bytes, each.bytes);
-    reserve_arena(std::min(limits().cores, number_setting("block_dim")), static_cast<int64_t>(all.size()),
-                  largest_bytes);
+    place_arena(std::min(limits().cores, request().block_dim), static_cast<int64_t>(all.size()), largest_bytes);
     lacks_junk.resize(all.size());
     for (size_t at = 0; at < all.size(); ++at) {
         Allocation& each = all[at];

@@ -6,10 +6,11 @@
 #include <vector>
 
 #include "kernel/core/instruction.h"
+#include "kernel/protocol.h"
 
 namespace tilecalc {
 
-enum class Role : uint8_t { Input, Output, Workspace, Tiling, List };
+using protocol::Role;
 
 struct Allocation {
     std::string name;

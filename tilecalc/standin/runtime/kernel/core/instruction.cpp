@@ -8,6 +8,7 @@
 #include "kernel/core/ub.h"
 #include "kernel/core/values.h"
 #include "kernel/core/watchdog.h"
+#include "kernel/core/work.h"
 
 namespace tilecalc {
 namespace {
@@ -16,7 +17,7 @@ namespace {
 std::vector<Access> declared;
 
 void report_unaligned(const Instruction& call, const Local& operand, const char* role, int64_t alignment) {
-    Finding* finding = report("unaligned-ub", call.site());
+    Finding* finding = report(Code::UnalignedUb, call.site());
     if (finding == nullptr) return;
     finding->message = text(call.name(), "'s ", role, " starts at UB byte ", operand.address,
                             ", which is not a multiple of ", alignment, " B.");
@@ -41,6 +42,7 @@ Instruction::~Instruction() {
         for (const Access& each : declared) longest_bytes = std::max(longest_bytes, each.span.bytes * each.span.count);
         repeats = (longest_bytes + AscendC::ONE_REPEAT_BYTE_SIZE - 1) / AscendC::ONE_REPEAT_BYTE_SIZE;
     }
+    for (const Access& each : declared) work_done += work_of(each, computes_);
     for (const auto& observer : observers()) observer->instruction(*this);
 }
 

@@ -39,9 +39,7 @@ KernelEntry load_kernel(const std::string& path) {
 }
 
 int64_t offset_in_kernel(const void* address) {
-    Dl_info found;
-    if (address == nullptr || dladdr(address, &found) == 0 || found.dli_fbase != kernel_base) return -1;
-    return static_cast<const char*>(address) - static_cast<const char*>(kernel_base);
+    return is_kernel_data(address, 1) ? static_cast<const char*>(address) - static_cast<const char*>(kernel_base) : -1;
 }
 
 bool is_kernel_data(const void* start, int64_t bytes) {

@@ -68,7 +68,7 @@ void Meeting::hold_barrier(Site site) {
 }
 
 [[noreturn]] void hang(const std::string& message, const std::string& help, Site site) {
-    if (Finding* finding = report("deadlock", site)) {
+    if (Finding* finding = report(Code::Deadlock, site)) {
         finding->message = message;
         finding->help = help;
     }
@@ -88,7 +88,7 @@ void require_zeroed(const char* call, const GmAccess& flags, Site site) {
         int32_t count = 0;
         flags.read(offset, reinterpret_cast<uint8_t*>(&count), sizeof count);
         if (count == 0) continue;
-        if (Finding* finding = report("race", site, Severity::Warning, -1)) {
+        if (Finding* finding = report(Code::Race, site, Severity::Warning, -1)) {
             finding->message = text(call, " needs a gmWorkspace of zeros, but nothing has zeroed byte ", offset, " of ",
                                     allocations()[flags.memory].name, ". A core may then go on too early, or hang.");
             finding->help = "Unless the caller zeroes it, let each core zero all of it first.";
@@ -113,7 +113,7 @@ GmAccess use_flags(const char* name, const Global& flags, const Span& span, cons
         for (const auto& observer : observers()) observer->keeps_flags_in(memory, access.span);
         return access;
     }
-    if (Finding* finding = report("gm-write-oob", site)) {
+    if (Finding* finding = report(Code::GmWriteOob, site)) {
         finding->message = text(name, " keeps its flags in bytes ", range_text(span.offset, span.end()),
                                 " of gmWorkspace, which are outside the memory that the kernel was given.");
         finding->help = "Let the host ask for a workspace that holds them.";

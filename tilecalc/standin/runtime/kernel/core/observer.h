@@ -6,6 +6,7 @@
 
 #include "kernel/core/instruction.h"
 #include "kernel/core/text.h"
+#include "kernel/protocol.h"
 
 namespace tilecalc {
 
@@ -54,8 +55,7 @@ public:
     virtual void core_ends() {}
     // `finished` is false if the run was cut short. The last chance to report a finding.
     virtual void run_ends(bool /*finished*/) {}
-    // May add keys to the answer's "sections".
-    virtual void write_section(Json&) {}
+    virtual void add_to(protocol::KernelAnswer&) {}
 };
 
 // `const bool registered = add_observer(make)` in a source file adds a judge. `make` runs once the request is read,

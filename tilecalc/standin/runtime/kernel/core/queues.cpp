@@ -55,7 +55,7 @@ PerCore<CoreQueues> cores;
 
 void report_misuse(Site site, const std::string& message, const char* help, Site related,
                    Severity severity = Severity::Error) {
-    if (Finding* finding = report("queue-misuse", site, severity)) {
+    if (Finding* finding = report(Code::QueueMisuse, site, severity)) {
         finding->message = message;
         finding->help = help;
         finding->related = related;
@@ -208,7 +208,7 @@ void forget_event_ids() { cores->taken_ids = {}; }
 int fetch_event_id(HardEvent event, Site site) {
     const int id = __builtin_ctzll(~cores->taken_ids[static_cast<uint8_t>(event)]);
     if (id < limits().event_ids) return id;
-    if (Finding* finding = report("deadlock", site)) {
+    if (Finding* finding = report(Code::Deadlock, site)) {
         finding->message = text("All ", limits().event_ids, " event ids from pipe ", source_of(event), " to pipe ",
                                 target_of(event), " are taken.");
         finding->help =

@@ -66,7 +66,7 @@ int64_t cut(Region& region, int64_t count, int64_t bytes, Site site) {
         ub_top() = region.used_bytes;
         add_to_layout({site, address, count, bytes});
     } else if (region.used_bytes > region.bytes) {
-        if (Finding* finding = report("ub-overdeclared", site, Severity::Warning)) {
+        if (Finding* finding = report(Code::UbOverdeclared, site, Severity::Warning)) {
             finding->message =
                 text("The buffers of a TBufPool of ", region.bytes, " B take ", region.used_bytes, " B.");
             finding->help = "Make the pool larger. The excess lies in whatever is declared after it.";
@@ -80,14 +80,14 @@ int32_t declare(Region& region, TPosition position, int64_t count, int64_t wante
     require_vector_position(position, site);
     const int64_t bytes = whole_blocks(wanted_bytes);
     if (bytes == 0 || count == 0) {
-        if (Finding* finding = report("zero-buffer", site, Severity::Warning)) {
+        if (Finding* finding = report(Code::ZeroBuffer, site, Severity::Warning)) {
             finding->message = "InitBuffer is asked for 0 B. The buffer then has the next one's address.";
             finding->help = "Return before InitBuffer on a core with no work, and declare only buffers that are used.";
         }
     }
     region.buffers += static_cast<int32_t>(count);
     if (region.buffers > limits().buffers) {
-        if (Finding* finding = report("buffer-limit", site)) {
+        if (Finding* finding = report(Code::BufferLimit, site)) {
             finding->message =
                 text("This makes ", region.buffers, " buffers, and a kernel may have ", limits().buffers, ".");
             finding->help =
@@ -102,10 +102,10 @@ int32_t declare(Region& region, TPosition position, int64_t count, int64_t wante
 
 class LayoutObserver : public Observer {
     void run_ends(bool) override {
-        if (fullest_bytes <= limits().usable_ub_bytes || has_finding("ub-overflow")) return;
+        if (fullest_bytes <= limits().usable_ub_bytes || has_finding(Code::UbOverflow)) return;
         const auto first_past = std::find_if(
             fullest.begin(), fullest.end(), [](const Declared& each) { return each.end() > limits().usable_ub_bytes; });
-        if (Finding* finding = report("ub-overdeclared", first_past->site, Severity::Warning, 1)) {
+        if (Finding* finding = report(Code::UbOverdeclared, first_past->site, Severity::Warning, 1)) {
             finding->core = fullest_core;
             finding->message = text("The buffers take ", fullest_bytes, " B of ", limits().usable_ub_bytes,
                                     " B. This case touches nothing past the UB's end.");
@@ -113,13 +113,9 @@ class LayoutObserver : public Observer {
         }
     }
 
-    void write_section(Json& json) override {
-        json.key("buffers").open('[');
-        for (const Declared& each : fullest) {
-            json.open('{').key("site").site(each.site).key("address").number(each.address);
-            json.key("count").number(each.count).key("bytes").number(each.bytes).close('}');
-        }
-        json.close(']');
+    void add_to(protocol::KernelAnswer& answer) override {
+        for (const Declared& each : fullest)
+            answer.buffers.push_back({place_of(each.site), each.address, each.count, each.bytes});
     }
 };
 
@@ -131,7 +127,7 @@ void open_pipe(AscendC::TPipe* pipe, Region& region, Site site) {
     std::vector<AscendC::TPipe*>& alive = cores->alive;
     if (std::find(alive.begin(), alive.end(), pipe) == alive.end()) alive.push_back(pipe);
     if (alive.size() > 1) {
-        if (Finding* finding = report("queue-misuse", site, Severity::Warning)) {
+        if (Finding* finding = report(Code::QueueMisuse, site, Severity::Warning)) {
             finding->message =
                 "A second TPipe is made while the first is alive. Both give out the same UB, and the core can hang.";
             finding->help = "Make one TPipe and pass it on, or call Destroy on the first.";

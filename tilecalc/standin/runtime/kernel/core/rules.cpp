@@ -7,10 +7,20 @@
 #include "kernel/core/findings.h"
 
 namespace tilecalc {
+
+protocol::KernelRequest this_request;
+
 namespace {
 
 std::map<std::string, Rule> rules;
-std::map<std::string, std::string> settings;
+
+std::vector<std::string> words_in(const std::string& line) {
+    std::vector<std::string> words;
+    for (size_t start = 0; start < line.size(); start += words.back().size() + 1) {
+        words.push_back(line.substr(start, line.find(' ', start) - start));
+    }
+    return words;
+}
 
 uint32_t dtype_bits_of(const std::vector<std::string>& words) {
     uint32_t bits = 0;
@@ -56,13 +66,15 @@ bool Rule::allows(DType dtype, const char* key) const {
     return entry != nullptr && (entry->dtype_bits >> static_cast<int>(dtype) & 1U) != 0;
 }
 
-void add_rule(const std::string& name, const std::string& key, std::vector<std::string> words) {
-    Rule& added = rules[name];
-    added.name_ = name;
-    if (key.empty()) return;
-    const uint32_t dtype_bits = dtype_bits_of(words);
-    const int64_t number = words.empty() ? 0 : std::strtoll(words[0].c_str(), nullptr, 10);
-    added.entries_.push_back({key, std::move(words), dtype_bits, number});
+void add_rules(const protocol::Rules& given) {
+    for (const auto& [name, facts] : given.calls) {
+        Rule& added = rules[name];
+        added.name_ = name;
+        for (const auto& [key, listed] : facts) {
+            const std::vector<std::string> words = words_in(listed);
+            added.entries_.push_back({key, words, dtype_bits_of(words), std::strtoll(listed.c_str(), nullptr, 10)});
+        }
+    }
 }
 
 const Rule& rule(const char* name, Site site) {
@@ -83,44 +95,11 @@ const Rule& rule(const char* name, Site site) {
 bool require_dtype(const char* call, DType dtype, Site site, const char* key) {
     const Rule& facts = rule(call, site);
     if (facts.allows(dtype, key)) return true;
-    if (Finding* finding = report("unsupported", site)) {
+    if (Finding* finding = report(Code::Unsupported, site)) {
         finding->message = text(call, " does not take ", dtype, " on this chip.");
         finding->help = text("It takes ", listed(facts.words(key)), ". Cast to one of those first.");
     }
     return false;
 }
-
-const Limits& limits() {
-    static const Limits given = {
-        number_setting("cores"),
-        number_setting("block_bytes"),
-        number_setting("repeat_bytes"),
-        number_setting("usable_ub_bytes"),
-        number_setting("physical_ub_bytes"),
-        number_setting("reserve_start"),
-        number_setting("reserve_bytes"),
-        number_setting("temporary_end"),
-        number_setting("buffers"),
-        number_setting("event_ids"),
-        number_setting("cache_line_bytes"),
-        number_setting("system_workspace_bytes"),
-        number_setting("allocator_extra_bytes"),
-        number_setting("allocator_unit_bytes"),
-    };
-    return given;
-}
-
-const std::string& setting(const char* name) {
-    static const std::string nothing;
-    const auto found = settings.find(name);
-    return found != settings.end() ? found->second : nothing;
-}
-
-int64_t number_setting(const char* name) {
-    if (setting(name).empty()) end_run(Ending::Broken, text("the request has no ", name));
-    return static_cast<int64_t>(std::strtoull(setting(name).c_str(), nullptr, 10));
-}
-
-void add_setting(const std::string& name, const std::string& value) { settings[name] = value; }
 
 }  // namespace tilecalc

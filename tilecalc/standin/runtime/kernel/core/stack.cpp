@@ -1,6 +1,5 @@
 #include "kernel/core/stack.h"
 
-#include <ucontext.h>
 #include <unwind.h>
 
 #include <algorithm>
@@ -44,14 +43,6 @@ KernelFrame innermost_kernel_frame() {
     return found;
 }
 
-TILECALC_READS_STACK uint64_t hash_of(const void* start, const void* stop, uint64_t hash) {
-    for (const auto* word = static_cast<const uint64_t*>(start); word + 1 <= stop; ++word) {
-        hash = (hash ^ *word) * 0x9E3779B97F4A7C15ULL;
-        hash ^= hash >> 29;
-    }
-    return hash;
-}
-
 }  // namespace
 
 std::vector<const void*> call_stack() {
@@ -87,25 +78,6 @@ TILECALC_READS_STACK bool KernelVariables::are_as_saved(const uint64_t* frame) c
         if (*word.place != word.value) return false;
     }
     return true;
-}
-
-uint64_t interrupted_state(const void* signal_context) {
-    [[maybe_unused]] const mcontext_t& machine = static_cast<const ucontext_t*>(signal_context)->uc_mcontext;
-#if defined(__x86_64__)
-    // Leaf functions keep variables below the stack pointer.
-    constexpr int kRedZoneBytes = 128;
-    const auto* frame = reinterpret_cast<const uint8_t*>(machine.gregs[REG_RSP]) - kRedZoneBytes;
-    const uint64_t integers = hash_of(machine.gregs, machine.gregs + REG_CSGSFS, 1);
-    const uint64_t registers = hash_of(machine.fpregs->_xmm, std::end(machine.fpregs->_xmm), integers);
-#elif defined(__aarch64__)
-    const auto* frame = reinterpret_cast<const uint8_t*>(machine.sp);
-    const uint64_t registers = hash_of(&machine, &machine + 1, 1);
-#else
-    const uint8_t* frame = nullptr;
-    const uint64_t registers = 0;
-#endif
-    const Stack stack = current_stack();
-    return frame >= stack.bottom && frame < stack.top ? hash_of(frame, stack.top, registers) : 0;
 }
 
 }  // namespace tilecalc

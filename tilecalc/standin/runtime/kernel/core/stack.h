@@ -27,7 +27,4 @@ private:
     std::vector<Word> words_;
 };
 
-// A hash of the registers and the stack in a signal's context, or 0 where they are not known.
-uint64_t interrupted_state(const void* signal_context);
-
 }  // namespace tilecalc

@@ -11,7 +11,7 @@ namespace tilecalc {
 namespace {
 
 void report_missing_id(int id, const char* call, Site site) {
-    if (Finding* finding = report("deadlock", site)) {
+    if (Finding* finding = report(Code::Deadlock, site)) {
         finding->message = text(call, " uses the event id ", int64_t{id}, ", but the ids of a pair of pipes are 0 to ",
                                 limits().event_ids - 1, ".");
         finding->help = "Take the id from FetchEventID or AllocEventID.";

@@ -31,10 +31,7 @@ const Allocation& list_at(const void* list, Site site) {
 
 }  // namespace
 
-uint64_t tiling_key() {
-    static const auto key = static_cast<uint64_t>(number_setting("tiling_key"));
-    return key;
-}
+uint64_t tiling_key() { return request().tiling_key; }
 
 void declare_kernel_type(KernelMetaType type, bool is_default, Site site) {
     if (is_default && type_is_for_this_key) return;

@@ -1,10 +1,5 @@
 #include "kernel/core/text.h"
 
-#include <cmath>
-#include <cstdio>
-
-#include "kernel/core/library.h"
-
 namespace tilecalc {
 
 const char* dtype_name(DType dtype) {
@@ -33,53 +28,6 @@ void append_text(std::string& sentence, int64_t part) {
 
 std::string range_text(int64_t start, int64_t stop) {
     return "[" + std::to_string(start) + ":" + std::to_string(stop) + "]";
-}
-
-Json& Json::value(const std::string& spelling) {
-    const bool is_first =
-        written_.empty() || written_.back() == '{' || written_.back() == '[' || written_.back() == ':';
-    if (!is_first) written_ += ',';
-    written_ += spelling;
-    return *this;
-}
-
-Json& Json::open(char bracket) { return value(std::string(1, bracket)); }
-
-Json& Json::close(char bracket) {
-    written_ += bracket;
-    return *this;
-}
-
-Json& Json::key(const char* name) { return string(name).close(':'); }
-Json& Json::number(int64_t number) { return value(std::to_string(number)); }
-Json& Json::boolean(bool truth) { return value(truth ? "true" : "false"); }
-Json& Json::null() { return value("null"); }
-
-Json& Json::real(double number) {
-    char spelling[32];
-    std::snprintf(spelling, sizeof(spelling), "%.17g", number);
-    return std::isfinite(number) ? value(spelling) : null();
-}
-
-Json& Json::string(const std::string& content) {
-    std::string quoted = "\"";
-    for (const char letter : content) {
-        if (static_cast<unsigned char>(letter) < ' ' || letter == '"' || letter == '\\') {
-            char escape[8];
-            std::snprintf(escape, sizeof(escape), "\\u%04x", letter);
-            quoted += escape;
-        } else {
-            quoted += letter;
-        }
-    }
-    return value(quoted + '"');
-}
-
-Json& Json::site(Site place) {
-    if (place.file() != nullptr)
-        return open('{').key("file").string(place.file()).key("line").number(place.line()).close('}');
-    const int64_t offset = offset_in_kernel(place.code_address());
-    return offset < 0 ? null() : open('{').key("addresses").open('[').number(offset).close(']').close('}');
 }
 
 }  // namespace tilecalc

@@ -1,4 +1,4 @@
-// Sentences for findings, and the JSON that carries them.
+// Sentences for findings.
 #pragma once
 
 #include <cstdint>
@@ -30,26 +30,5 @@ std::string text(const Parts&... parts) {
 
 // "[8:1024]", which reads better without commas.
 std::string range_text(int64_t start, int64_t stop);
-
-// Writes JSON from left to right: json.open('{').key("count").number(3).close('}').
-class Json {
-public:
-    Json& open(char bracket);
-    Json& close(char bracket);
-    Json& key(const char* name);
-    Json& string(const std::string& value);
-    Json& number(int64_t value);
-    Json& real(double value);
-    Json& boolean(bool value);
-    // {"file", "line"}, or {"addresses"} for Python to look up, or null.
-    Json& site(Site value);
-    Json& null();
-    const std::string& written() const { return written_; }
-
-private:
-    Json& value(const std::string& spelling);
-
-    std::string written_;
-};
 
 }  // namespace tilecalc

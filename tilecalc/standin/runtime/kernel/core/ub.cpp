@@ -40,7 +40,7 @@ std::vector<bool> is_mapped;
 int64_t mapped_bytes() { return limits().physical_ub_bytes + kSpareBytes; }
 
 void report_never_set(const Instruction& call, const char* role) {
-    if (Finding* finding = report("buffer-overrun", call.site())) {
+    if (Finding* finding = report(Code::BufferOverrun, call.site())) {
         finding->message = text(call.name(), "'s ", role, " has no buffer.");
         finding->help =
             "Call InitBuffer for its queue or TBuf, and take the tensor with AllocTensor or Get before this call.";
@@ -79,7 +79,7 @@ uint8_t* copy_amid_junk(const Buffer& buffer) {
 
 void report_overrun(const Instruction& call, const Local& operand, const Span& span, const char* role, bool writes,
                     Severity severity = Severity::Error) {
-    Finding* finding = report("buffer-overrun", call.site(), severity);
+    Finding* finding = report(Code::BufferOverrun, call.site(), severity);
     if (finding == nullptr) return;
     const Buffer& buffer = ub->buffers[operand.buffer];
     finding->message = text(call.name(), writes ? " writes" : " reads", " bytes ",
@@ -92,7 +92,7 @@ void report_overrun(const Instruction& call, const Local& operand, const Span& s
 }
 
 void report_overflow(const Instruction& call, const Span& span, const char* role, bool writes) {
-    if (Finding* finding = report("ub-overflow", call.site())) {
+    if (Finding* finding = report(Code::UbOverflow, call.site())) {
         finding->message =
             text(call.name(), writes ? " writes" : " reads", " UB bytes ", range_text(span.offset, span.end()),
                  " as its ", role, ", but the UB has ", limits().physical_ub_bytes, " B.");
@@ -102,7 +102,7 @@ void report_overflow(const Instruction& call, const Span& span, const char* role
 }
 
 void report_lost_to_reserve(const Instruction& call, const char* role) {
-    if (Finding* finding = report("ub-overflow", ub->reserve_site)) {
+    if (Finding* finding = report(Code::UbOverflow, ub->reserve_site)) {
         finding->message = text(ub->reserve_user, " overwrites the UB's reserve, from byte ", reserve_start,
                                 ". A buffer there holds data that ", call.name(), " then reads as its ", role, ".");
         finding->help =
@@ -201,7 +201,7 @@ void overwrite_reserve(const Instruction& call, int64_t bytes) {
     const int64_t count = std::min<int64_t>((bytes + limits().block_bytes - 1) / limits().block_bytes, blocks.size());
     std::replace(blocks.begin(), blocks.begin() + count, ReserveBlock::HoldsData, ReserveBlock::Overwritten);
     if (ub->top <= reserve_start) return;
-    if (Finding* finding = report("ub-overdeclared", call.site(), Severity::Warning)) {
+    if (Finding* finding = report(Code::UbOverdeclared, call.site(), Severity::Warning)) {
         finding->message = text(call.name(), " uses the UB's reserve, from byte ", reserve_start,
                                 ", and the buffers take ", ub->top, " B.");
         finding->help = text("Leave the last ", limits().reserve_bytes,

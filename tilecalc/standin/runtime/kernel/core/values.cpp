@@ -25,8 +25,8 @@ uint64_t scrambled(uint64_t number) {
 }  // namespace
 
 void start_values() {
-    values_are_held = setting("holds_values") == "1";
-    is_second_run = setting("junk") == "1";
+    values_are_held = request().holds_values;
+    is_second_run = request().second_junk;
     // The first run's junk is large and finite in every dtype. The second's is NaN, or -1.
     // So a sum, a product with 0, a maximum, a minimum and a comparison all tell the two apart.
     for (int64_t at = 0; at < 2 * kJunkPeriodBytes; ++at) {

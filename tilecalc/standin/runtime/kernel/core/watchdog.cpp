@@ -1,11 +1,10 @@
 #include "kernel/core/watchdog.h"
 
-#include <sys/time.h>
-
 #include <algorithm>
 #include <csignal>
 #include <cstring>
 
+#include "child/worker.h"
 #include "kernel/core/cores.h"
 #include "kernel/core/findings.h"
 #include "kernel/core/gm.h"
@@ -13,18 +12,17 @@
 #include "kernel/core/rules.h"
 #include "kernel/core/stack.h"
 #include "kernel/core/values.h"
+#include "kernel/core/work.h"
 #include "tilecalc/kernel/debug.h"
 
 namespace tilecalc {
 
 int64_t writes_off_stack = 0;
+int64_t work_done = 0;
 
 namespace {
 
-constexpr int64_t kTickMicroseconds = 4000;
 constexpr int64_t kStepsBeforeFirstSnapshot = 4096;
-// Ticks past the time limit in which the kernel may still reach a call, where it is safer to stop.
-constexpr int64_t kGraceTicks = 50;
 
 // The kernel's state at one call. If it is in that state again, at the same call, it is in a cycle (Brent's method).
 struct Snapshot {
@@ -38,24 +36,24 @@ struct Snapshot {
 };
 
 Snapshot snapshot;
-int64_t steps = 0;
 int64_t steps_on_core = 0;
 int64_t next_snapshot_step = kStepsBeforeFirstSnapshot;
 uint64_t reads_hash = 0;
 bool has_read_gm = false;
 bool seeks_cycles = false;
 
-int64_t ticks = 0;
-int64_t most_ticks = 0;
+int64_t most_work = INT64_MAX;
+int64_t free_blocks_left = kFreeBlocks;
 volatile std::sig_atomic_t is_overdue = 0;
 
 int64_t outside_changes() { return writes_off_stack + made_up_values(); }
 
-[[noreturn]] void fail(Site site, const std::string& message, const char* help) {
+[[noreturn]] void fail(Site site, const std::string& message, const char* help, bool is_assertion = false) {
     stop_watchdog();
-    if (Finding* finding = report("kernel-failed", site)) {
+    if (Finding* finding = report(Code::KernelFailed, site)) {
         finding->message = message;
         finding->help = help;
+        finding->is_assertion = is_assertion;
         if (site.file() == nullptr) finding->stack = call_stack();
     }
     end_run(Ending::Stopped, "where the kernel failed", site);
@@ -110,33 +108,24 @@ __attribute__((noinline)) void check_for_cycle(Site site) {
     asm volatile("" ::: "memory");
 }
 
-// Finds the cycles that make no call at all, by sampling.
-void sample_state(const void* context) {
-    static uint64_t seen[4096];
-    static size_t samples = 0;
-    static int64_t last_activity = -1;
-    const int64_t activity = steps + outside_changes();
-    if (activity != last_activity) {
-        last_activity = activity;
-        samples = 0;
-        return;
-    }
-    const uint64_t state = interrupted_state(context);
-    const size_t kept = std::min(samples, std::size(seen));
-    // Twice is not enough: two signals can come with no instruction between them.
-    if (state != 0 && std::count(seen, seen + kept, state) >= 2 && samples > 25) fail_as_endless(Site::unknown());
-    seen[samples++ % std::size(seen)] = state;
+void stop_if_spent(Site site) {
+    if (work_done > most_work) end_run(Ending::Slow, "", site);
+    if (is_overdue != 0) end_run(Ending::Overdue, "", site);
 }
 
-[[noreturn]] void end_as_slow(Site site) {
-    stop_watchdog();
-    end_run(Ending::Slow, "", site);
+// The first signal lets the kernel reach a step, where it is safer to stop.
+void on_guard(int, siginfo_t*, void*) {
+    if (is_overdue != 0) end_run(Ending::Overdue);
+    is_overdue = 1;
 }
 
-void on_tick(int, siginfo_t*, void* context) {
-    if (++ticks >= most_ticks) is_overdue = 1;
-    if (ticks >= most_ticks + kGraceTicks) end_as_slow(Site::unknown());
-    sample_state(context);
+// So a loop that makes no call is still counted, and looked at for a cycle.
+__attribute__((noinline)) void note_many_blocks(const void* caller) {
+    free_blocks_left = kFreeBlocks;
+    work_done += kFreeBlocks * kBlockWork;
+    const Site site = Site::at_code(static_cast<const char*>(caller) - 1);
+    // The constructors of static objects run before any core.
+    current_core() >= 0 ? note_step(site) : stop_if_spent(site);
 }
 
 void on_crash(int signal, siginfo_t* details, void*) {
@@ -157,41 +146,24 @@ void on_crash(int signal, siginfo_t* details, void*) {
          "Check the pointer or the array index on this line. An optional input that is left out is a null pointer.");
 }
 
-void handle(int signal, void (*handler)(int, siginfo_t*, void*)) {
-    struct sigaction action = {};
-    action.sa_sigaction = handler;
-    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
-    sigfillset(&action.sa_mask);
-    sigaction(signal, &action, nullptr);
-}
-
-void set_timer(int64_t microseconds) {
-    const timeval period = {0, static_cast<suseconds_t>(microseconds)};
-    const itimerval timer = {period, period};
-    // It counts CPU time, so a busy machine does not make a kernel slow.
-    setitimer(ITIMER_PROF, &timer, nullptr);
-}
+constexpr const char* kRefuseOrHandle = "Refuse this case in the host's tiling, or make the kernel handle it.";
 
 }  // namespace
 
 void start_watchdog() {
-    static uint8_t signal_stack[1 << 20];
-    stack_t alternate = {};
-    alternate.ss_sp = signal_stack;
-    alternate.ss_size = sizeof(signal_stack);
-    sigaltstack(&alternate, nullptr);
-    for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT}) handle(signal, on_crash);
-    seeks_cycles = setting("seeks_cycles") == "1";
-    most_ticks = number_setting("cpu_milliseconds") * 1000 / kTickMicroseconds;
-    handle(SIGPROF, on_tick);
-    set_timer(kTickMicroseconds);
+    for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT}) worker::handle(signal, on_crash);
+    seeks_cycles = request().seeks_cycles;
+    most_work = static_cast<int64_t>(std::min(request().most_work * 1e9, 1e18));
+    worker::handle(SIGPROF, on_guard);
+    worker::set_guard(request().cpu_seconds);
 }
 
-void stop_watchdog() { set_timer(0); }
+void stop_watchdog() { worker::set_guard(0); }
 
 void note_step(Site site) {
-    ++steps;
-    if (is_overdue != 0) end_as_slow(site);
+    work_done += kCallWork;
+    free_blocks_left = kFreeBlocks;
+    stop_if_spent(site);
     // Comparing only at the start of each period keeps it cheap. A cycle is found once that part holds two rounds.
     const bool compares =
         site == snapshot.site && (seeks_cycles || steps_on_core - next_snapshot_step / 2 < next_snapshot_step / 16);
@@ -199,7 +171,6 @@ void note_step(Site site) {
 }
 
 void note_switch() {
-    ++steps;
     steps_on_core = 0;
     next_snapshot_step = kStepsBeforeFirstSnapshot;
     snapshot.variables.forget();
@@ -213,8 +184,16 @@ void note_scalar_read(const void* value, int64_t bytes, bool from_gm) {
 }
 
 void stop_kernel(const char* what, Site site) {
-    fail(site, text("The kernel stopped at ", what, "."),
-         "Refuse this case in the host's tiling, or make the kernel handle it.");
+    fail(site, text("The kernel stopped at ", what, "."), kRefuseOrHandle);
+}
+
+void fail_assertion(const char* condition, Site site) {
+    fail(site, text("The kernel stopped at the failed assertion `", condition, "`."), kRefuseOrHandle, true);
 }
 
 }  // namespace tilecalc
+
+// A kernel is compiled with -fsanitize-coverage=trace-pc, which calls this in each basic block.
+extern "C" void __sanitizer_cov_trace_pc() {
+    if (--tilecalc::free_blocks_left < 0) tilecalc::note_many_blocks(__builtin_return_address(0));
+}

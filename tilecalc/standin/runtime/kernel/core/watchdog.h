@@ -1,4 +1,4 @@
-// Ends a run that crashes, loops for ever, or takes too long.
+// Ends a run that crashes, loops for ever, or uses up its work or its time.
 //
 // A loop is called endless only on proof: the kernel is in exactly the same state twice. Anything else is just slow.
 #pragma once

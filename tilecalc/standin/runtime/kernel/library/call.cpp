@@ -32,7 +32,7 @@ Span span_of(const Local& tensor, const Region& region) {
 
 bool has_dtype(const char* call, DType dtype, Site site) {
     if (!rule(call).allows(dtype, "unlisted_dtypes")) return require_dtype(call, dtype, site);
-    if (Finding* finding = report("unsupported", site, Severity::Warning)) {
+    if (Finding* finding = report(Code::Unsupported, site, Severity::Warning)) {
         finding->message = text("The API reference does not list ", dtype, " for ", call, ", but it may work.");
         finding->help = "Use ReinterpretCast to a listed dtype of the same size.";
     }
@@ -127,7 +127,7 @@ void Call::temporary(const Room& room, const TemporaryBytes& size, bool written)
     if (fails || bytes < size.least) {
         const int64_t least = std::max(size.needed, size.least);
         if (Finding* finding =
-                report("ub-overflow", instruction_.site(), fails ? Severity::Error : Severity::Warning)) {
+                report(Code::UbOverflow, instruction_.site(), fails ? Severity::Error : Severity::Warning)) {
             finding->message = text(rule_.name(), " needs a temporary of at least ", least, " B, but ",
                                     room.given ? "sharedTmpBuffer has " : "the buffers leave it ", bytes,
                                     room.given ? " B." : " B of the UB.",
@@ -150,7 +150,7 @@ void Call::spoils(const Operand& source) {
 void Call::require_whole_blocks(const Matrix& rows, const char* role) {
     if (rows.row_bytes() % block_bytes() == 0) return;
     const Severity severity = rows.rows > 1 ? Severity::Error : Severity::Warning;
-    if (Finding* finding = report("unaligned-ub", instruction_.site(), severity)) {
+    if (Finding* finding = report(Code::UnalignedUb, instruction_.site(), severity)) {
         finding->message = text(rule_.name(), " needs rows of whole ", block_bytes(), " B blocks, but a row of ", role,
                                 " has ", rows.row_bytes(), " B.");
         finding->help = text("Pad each row to ", round_up(rows.columns, rows.block_lanes()),
@@ -160,7 +160,7 @@ void Call::require_whole_blocks(const Matrix& rows, const char* role) {
 
 void Call::refuse(const std::string& message, const std::string& help) {
     is_possible_ = false;
-    if (Finding* finding = report("vector-limit", instruction_.site())) {
+    if (Finding* finding = report(Code::VectorLimit, instruction_.site())) {
         finding->message = message;
         finding->help = help;
     }
@@ -173,7 +173,7 @@ void Call::report_overlap(const Operand& written, const Operand& other) {
     if (is_in_place && std::find(allowed.begin(), allowed.end(), other.role_) != allowed.end()) return;
     const bool is_wrong = is_in_place && rule_.allows(dtype_, (std::string("wrong_in_place.") + other.role_).c_str());
     if (Finding* finding =
-            report("operand-overlap", instruction_.site(), is_wrong ? Severity::Error : Severity::Warning)) {
+            report(Code::OperandOverlap, instruction_.site(), is_wrong ? Severity::Error : Severity::Warning)) {
         finding->message =
             text(rule_.name(), "'s ", written.role_, " overlaps its ", other.role_, ". ",
                  is_wrong ? "The call writes there before it has read all that it needs, so the result is wrong."

@@ -126,7 +126,7 @@ const Formula& formula_named(const char* name, Site site) {
 }
 
 void note_low_precision(const char* name, Site site) {
-    if (Finding* finding = report("low-precision", site, Severity::Note)) {
+    if (Finding* finding = report(Code::LowPrecision, site, Severity::Note)) {
         finding->message =
             text(name, " with highPerformance uses Reciprocal, which is much less exact than a division.");
         finding->help = "Leave highPerformance false if the result must meet the usual tolerance.";

@@ -183,14 +183,14 @@ private:
 void check_shift(const char* name, const Local& src, uint64_t scalar_bits, Site site) {
     const int64_t distance = integer_from_bits(src.dtype, scalar_bits);
     if (distance >= 0 && distance <= element_bits(src)) return;
-    if (Finding* finding = report("vector-limit", site, Severity::Warning, 3)) {
+    if (Finding* finding = report(Code::VectorLimit, site, Severity::Warning, 3)) {
         finding->message = text(name, " shifts ", src.dtype, " by ", distance, " bits.");
         finding->help = text("The device promises a result only from 0 to ", element_bits(src), " bits.");
     }
 }
 
 void warn_of_16_bit_lanes(const char* name, DType dtype, Site site) {
-    if (Finding* finding = report("unsupported", site, Severity::Warning)) {
+    if (Finding* finding = report(Code::Unsupported, site, Severity::Warning)) {
         finding->message =
             text(name, " is not meant for ", dtype, ". The device takes its count as one of 16-bit lanes.");
         finding->help = "Use ReinterpretCast<uint16_t>, and give the count in 16-bit lanes.";
@@ -198,7 +198,7 @@ void warn_of_16_bit_lanes(const char* name, DType dtype, Site site) {
 }
 
 void note_low_precision(const char* name, Arithmetic operation, Site site) {
-    if (Finding* finding = report("low-precision", site, Severity::Note)) {
+    if (Finding* finding = report(Code::LowPrecision, site, Severity::Note)) {
         finding->message = text(name, " gives about 9 significant bits, so a result may be off by 0.3%.");
         finding->help = operation == Arithmetic::Rsqrt ? "For full precision, use Sqrt and then Div."
                                                        : "For full precision, use Div with a tensor of ones.";

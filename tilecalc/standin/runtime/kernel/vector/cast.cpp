@@ -47,7 +47,7 @@ void check_cast(DType source, DType result, RoundMode mode, Site site) {
     const unsigned modes = modes_of(source, result);
     const size_t index = static_cast<size_t>(mode) % kModeNames.size();
     if ((modes >> index & 1U) != 0) return;
-    Finding* finding = report("unsupported", site);
+    Finding* finding = report(Code::Unsupported, site);
     if (finding == nullptr) return;
     finding->message = text("This chip has no Cast from ", source, " to ", result);
     if (modes == 0) {
@@ -174,7 +174,7 @@ uint8_t quantise(int16_t value, uint64_t packed) {
 
 bool require_scale(const char* name, ScaleRegister::Holds wanted, Site site) {
     if (scale_register->holds == wanted) return true;
-    if (Finding* finding = report("undefined-value", site)) {
+    if (Finding* finding = report(Code::UndefinedValue, site)) {
         const char* arguments = wanted == ScaleRegister::Holds::Half     ? "half scale"
                                 : wanted == ScaleRegister::Holds::Packed ? "scale, offset, signMode"
                                                                          : "tensor, VdeqInfo";
@@ -252,7 +252,7 @@ void vector_cast(RoundMode mode, Extent extent, Strided dst, Strided src, Site s
     if (source == DType::Int32 && result == DType::Half) return scale_to_half(call, extent, dst, src, nullptr);
     const Elementwise work(call, extent, {dst, &src});
     if ((source == DType::Int4 || result == DType::Int4) && work.lanes().end() % 2 != 0) {
-        if (Finding* finding = report("vector-limit", site, Severity::Warning, 3)) {
+        if (Finding* finding = report(Code::VectorLimit, site, Severity::Warning, 3)) {
             finding->message = "Cast is given an odd number of int4 elements, but two of them share a byte.";
             finding->help = "Round the count or the mask up to an even number.";
         }

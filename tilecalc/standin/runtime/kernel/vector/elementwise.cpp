@@ -23,7 +23,7 @@ bool accumulates(const Instruction& call, const Layout& dst, const Layout& src1)
 
 void check_block_stride(const Instruction& call, const Lanes& lanes, const Layout& dst) {
     if (dst.block_step() != 0 || (lanes.of_repeat(0) >> dst.lanes_per_block()) == 0) return;
-    if (Finding* finding = report("vector-limit", call.site(), Severity::Warning, 2)) {
+    if (Finding* finding = report(Code::VectorLimit, call.site(), Severity::Warning, 2)) {
         finding->message =
             text(call.name(), " has a block stride of 0 for dst, so the blocks of a repeat overwrite each other.");
         finding->help = "The device promises no result for this. A block stride of 1 leaves no gap.";
@@ -93,7 +93,7 @@ bool require_result(const char* name, DType source, DType result, Site site) {
     const Rule& facts = rule(name, site);
     const char* key = results_key(source);
     if (facts.has(key) ? facts.allows(result, key) : result == source) return true;
-    if (Finding* finding = report("unsupported", site)) {
+    if (Finding* finding = report(Code::Unsupported, site)) {
         finding->message = text("On this chip, ", name, " gives no ", result, " from ", source, ".");
         finding->help = text("From ", source, " it gives:");
         for (const std::string& word : facts.words(key)) finding->help += " " + word;

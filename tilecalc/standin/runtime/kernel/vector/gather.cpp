@@ -30,7 +30,7 @@ public:
         if (low_ > high_) low_ = high_ = 0;
         start_ = call.reads(src_, {low_, bytes()}, role);
         if (misaligned_ == 0) return;
-        if (Finding* finding = report("unaligned-ub", call.site(), Severity::Error, 1)) {
+        if (Finding* finding = report(Code::UnalignedUb, call.site(), Severity::Error, 1)) {
             finding->message = text(call.name(), " is told to read at byte ", misaligned_, " of ", role,
                                     ", which is no multiple of ", piece_bytes_, ".");
             finding->help = text("Offsets count bytes. Multiply each index by ", piece_bytes_, ".");
@@ -75,7 +75,7 @@ constexpr uint8_t kBuiltInPatterns[] = {0x55, 0xAA, 0x11, 0x22, 0x44, 0x88, 0xFF
 
 uint8_t built_in_pattern(uint8_t number, Site site) {
     if (number >= 1 && number <= std::size(kBuiltInPatterns)) return kBuiltInPatterns[number - 1];
-    if (Finding* finding = report("vector-limit", site)) {
+    if (Finding* finding = report(Code::VectorLimit, site)) {
         finding->message = text("GatherMask is given pattern ", number, ", but the built-in patterns are 1 to 7.");
         finding->help = "For any other pattern, pass a tensor of bits.";
     }

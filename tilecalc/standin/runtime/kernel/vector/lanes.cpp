@@ -22,7 +22,7 @@ LaneBits bits_for(int64_t lanes) { return leading_lanes(lanes < 0 ? kMostLanes :
 
 void check_mask_number(const char* name, int64_t number, int64_t per_repeat, Site site) {
     if (number >= 0 && number <= per_repeat) return;
-    if (Finding* finding = report("vector-limit", site, Severity::Warning, 1)) {
+    if (Finding* finding = report(Code::VectorLimit, site, Severity::Warning, 1)) {
         finding->message = text(name, " has a mask of ", number, ", but a repeat holds ", per_repeat,
                                 " elements of this dtype. The rest are left out.");
         finding->help = "The mask counts the elements of one repeat. For a total, use the form with a count.";
@@ -53,7 +53,7 @@ void reset_mask() { *mask_register = {}; }
 int64_t repeats_in_range(const char* name, int64_t repeats, Site site) {
     const int64_t kept = static_cast<uint8_t>(repeats);
     if (kept != repeats) {
-        if (Finding* finding = report("vector-limit", site)) {
+        if (Finding* finding = report(Code::VectorLimit, site)) {
             finding->message =
                 text(name, " is given ", repeats, " repeats. The parameter has 8 bits, so it runs ", kept, ".");
             finding->help = "Split the work into calls of at most 255 repeats, or use the form with a count.";

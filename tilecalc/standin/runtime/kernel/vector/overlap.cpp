@@ -68,7 +68,7 @@ bool check_overlap(const Instruction& call, const Lanes& lanes, const Layout& ds
     if (overlap == Overlap::Allowed) return false;
     // Results of another width make no sense as sources.
     const bool garbles = dst.bits() != src.bits();
-    if (Finding* finding = report("operand-overlap", call.site(), garbles ? Severity::Error : Severity::Warning)) {
+    if (Finding* finding = report(Code::OperandOverlap, call.site(), garbles ? Severity::Error : Severity::Warning)) {
         finding->message =
             overlap == Overlap::WithinRepeat
                 ? text("Within a repeat of ", call.name(), ", dst and ", role, " overlap in part.")
@@ -83,7 +83,7 @@ bool check_overlap(const Instruction& call, const Lanes& lanes, const Layout& ds
 void forbid_overlap(const Instruction& call, const Local& dst, int64_t dst_bytes, const Local& src, int64_t src_bytes,
                     const char* role) {
     if (dst.address >= src.address + src_bytes || src.address >= dst.address + dst_bytes) return;
-    if (Finding* finding = report("operand-overlap", call.site(), Severity::Warning)) {
+    if (Finding* finding = report(Code::OperandOverlap, call.site(), Severity::Warning)) {
         finding->message = text(call.name(), " allows no overlap of dst and ", role, ". They are UB bytes ",
                                 range_text(dst.address, dst.address + dst_bytes), " and ",
                                 range_text(src.address, src.address + src_bytes), ".");

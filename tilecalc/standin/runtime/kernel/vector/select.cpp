@@ -71,7 +71,7 @@ void compare_rows(CMPMODE mode, DType dtype, const uint8_t* left, const uint8_t*
 
 void check_comparison(const char* name, CMPMODE mode, DType dtype, Site site) {
     if (!require_dtype(name, dtype, site) || mode == CMPMODE::EQ || !rule(name).allows(dtype, "equal_only")) return;
-    if (Finding* finding = report("unsupported", site)) {
+    if (Finding* finding = report(Code::Unsupported, site)) {
         finding->message = text("On this chip, ", name, " takes ", dtype,
                                 " only with CMPMODE::EQ. The device tests for equality whatever the mode.");
         finding->help = "Cast to float32 first, or compare the result of Max or Min for equality.";
@@ -90,7 +90,7 @@ Lanes compared_lanes(const char* name, const Extent& extent, int64_t per_repeat,
     const int64_t count = static_cast<uint32_t>(extent.mask.number);
     lanes.masked_repeats = count / per_repeat;
     if (count % per_repeat == 0) return lanes;
-    if (Finding* finding = report("unaligned-copy", site, Severity::Warning)) {
+    if (Finding* finding = report(Code::UnalignedCopy, site, Severity::Warning)) {
         finding->message = text(name, " is given ", count, " elements, but does only whole repeats of ", per_repeat,
                                 ". The last ", count % per_repeat, " get no result.");
         finding->help = text("Round the count up to a multiple of ", per_repeat, ", and size the buffers for that.");
@@ -189,7 +189,7 @@ void vector_select(SELMODE mode, Extent extent, Strided dst, Local selector, Str
                    uint64_t scalar_bits, Site site) {
     require_dtype("Select", dst.tensor.dtype, site);
     if ((mode == SELMODE::VSEL_TENSOR_SCALAR_MODE) != (src1 == nullptr)) {
-        if (Finding* finding = report("unsupported", site, Severity::Error, 1)) {
+        if (Finding* finding = report(Code::Unsupported, site, Severity::Error, 1)) {
             finding->message = src1 == nullptr ? "Select is given a scalar, but a mode for two tensors."
                                                : "Select is given two tensors, but the mode for a scalar.";
             finding->help =

@@ -108,7 +108,7 @@ void transpose_at_addresses(Instruction& call, DType dtype, uint16_t element_byt
 void check_image(int64_t channels, int64_t pixels, int64_t width, Site site) {
     const int64_t most = rule("Transpose").number("most_channels_or_pixels");
     if (channels <= most && pixels <= most && pixels * width % kBlockBytes == 0) return;
-    if (Finding* finding = report("vector-limit", site)) {
+    if (Finding* finding = report(Code::VectorLimit, site)) {
         finding->message = text("Transpose is given ", channels, " channels of ", pixels, " elements each.");
         finding->help = text("Both may be at most ", most, ", and a channel must fill whole blocks of 32 bytes.");
     }
@@ -132,7 +132,7 @@ void vector_transpose(Local dst, Local src, Local temporary, const AscendC::Tran
     if (type == TransposeType::TRANSPOSE_ND2ND_B16) return vector_transpose_square(dst, src, site);
     const bool channels_first = type == TransposeType::TRANSPOSE_NCHW2NHWC;
     if (!channels_first && type != TransposeType::TRANSPOSE_NHWC2NCHW) {
-        if (Finding* finding = report("unsupported", site)) {
+        if (Finding* finding = report(Code::Unsupported, site)) {
             finding->message = "This form of Transpose does not have this TransposeType.";
             finding->help = "It has TRANSPOSE_ND2ND_B16, TRANSPOSE_NCHW2NHWC and TRANSPOSE_NHWC2NCHW.";
         }

@@ -32,7 +32,7 @@ void Flags::count_set(const Flag& flag) {
     Slot& state = slot(flag);
     if (++state.unpaired_sets > 1) {
         any_set_twice_ = true;
-        if (Finding* finding = report("deadlock", flag.site, Severity::Warning, kSetTwice)) {
+        if (Finding* finding = report(Code::Deadlock, flag.site, Severity::Warning, kSetTwice)) {
             finding->message = text(flag.call, " sets ", flag_name(flag), ", which ",
                                     call_at(state.last_set.call, state.last_set.site),
                                     " has set and nothing has waited for. Two sets in a row can hang the core.");
@@ -47,7 +47,7 @@ void Flags::check_at_full_barrier(Site barrier) const {
     if (!any_set_twice_) return;
     for (const Slot& state : slots_) {
         if (state.unpaired_sets < 2) continue;
-        if (Finding* finding = report("deadlock", state.last_set.site, Severity::Error, kSetTwice)) {
+        if (Finding* finding = report(Code::Deadlock, state.last_set.site, Severity::Error, kSetTwice)) {
             finding->message = text(state.last_set.call, " sets ", flag_name(state.last_set),
                                     " while it is still set, and a barrier of all pipes comes before any wait for it. "
                                     "The core hangs there.");
@@ -61,7 +61,7 @@ void Flags::check_at_end() const {
     for (const Slot& state : slots_) {
         // The flags that queues leave set are the queues' to judge.
         if (state.unpaired_sets < 1 || std::strcmp(state.last_set.call, "SetFlag") != 0) continue;
-        if (Finding* finding = report("deadlock", state.last_set.site, Severity::Warning, kLeftSet)) {
+        if (Finding* finding = report(Code::Deadlock, state.last_set.site, Severity::Warning, kLeftSet)) {
             finding->message = text("The kernel ends with ", flag_name(state.last_set),
                                     " still set. A set with no wait can hang this kernel or the next one.");
             finding->help =
@@ -77,7 +77,7 @@ void Flags::add_marks(Lane lane, std::vector<Step>& marks) const {
 }
 
 void stop_at_endless_wait(const Flag& wait) {
-    if (Finding* finding = report("deadlock", wait.site, Severity::Error, kEndlessWait)) {
+    if (Finding* finding = report(Code::Deadlock, wait.site, Severity::Error, kEndlessWait)) {
         finding->message = text(wait.call, " makes the pipe ", wait.to, " wait for ", flag_name(wait),
                                 ", and no set of that flag can reach it. The core hangs.");
         finding->help = text("Call SetFlag<HardEvent::", event_name(wait.from, wait.to),

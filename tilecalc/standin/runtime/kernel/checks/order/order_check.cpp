@@ -100,7 +100,7 @@ private:
 };
 
 const bool registered = add_observer([]() -> std::unique_ptr<Observer> {
-    if (setting("order") == "0") return nullptr;
+    if (!request().checks_order) return nullptr;
     return std::make_unique<OrderCheck>();
 });
 

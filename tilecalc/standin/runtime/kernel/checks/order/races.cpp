@@ -20,7 +20,7 @@ std::string line_of(Site site) {
 Finding* report_pair(Kind kind, Severity severity, const Party& shown, const Party& other, const Place& place) {
     const int64_t other_line =
         other.site.line() != 0 ? other.site.line() : reinterpret_cast<intptr_t>(other.site.code_address());
-    Finding* finding = report("race", shown.site, severity, other_line * 8 + static_cast<int64_t>(kind));
+    Finding* finding = report(Code::Race, shown.site, severity, other_line * 8 + static_cast<int64_t>(kind));
     if (finding == nullptr) return nullptr;
     finding->core = shown.core;
     finding->related = other.site;
@@ -143,7 +143,7 @@ void report_write_left_in_cache(const Party& scalar_write, const Party& later, c
 }
 
 void report_reads_not_followed(const Party& write, int32_t memory) {
-    Finding* finding = report("race", write.site, Severity::Warning, static_cast<int64_t>(Kind::NotFollowed));
+    Finding* finding = report(Code::Race, write.site, Severity::Warning, static_cast<int64_t>(Kind::NotFollowed));
     if (finding == nullptr) return;
     finding->message = text(write.call, " writes to the input ", allocations()[memory].name,
                             ". Its reads were too scattered to follow, so races between them and this write were "

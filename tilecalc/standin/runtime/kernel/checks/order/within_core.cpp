@@ -43,7 +43,7 @@ CoreAccesses::CoreAccesses(Pipes& pipes, const Flags& flags)
     : pipes_(pipes),
       flags_(flags),
       core_(current_core()),
-      auto_sync_(setting("auto_sync") != "0"),
+      auto_sync_(request().auto_sync),
       memories_(allocations().size() + 1) {
     for (const Lane lane : kAllLanes) {
         for (const Use use : {kRead, kWrite, kAtomic}) rivals_[lane][use] = rivals_of(lane, use, auto_sync_);

@@ -1,25 +1,13 @@
 #include "kernel/checks/timing/costs.h"
 
 #include <algorithm>
-#include <cstdlib>
-#include <string>
 
 #include "kernel/core/rules.h"
 
 namespace tilecalc::timing {
 namespace {
 
-std::vector<double> figures(const std::string& name) {
-    std::vector<double> values;
-    const char* rest = setting(("timing." + name).c_str()).c_str();
-    for (char* end = nullptr;; rest = end) {
-        const double value = std::strtod(rest, &end);
-        if (end == rest) return values;
-        values.push_back(value);
-    }
-}
-
-double figure(const char* name) { return figures(name).at(0); }
+const protocol::ChipTiming& chip_figures() { return request().timing->chip; }
 
 // The share of the bursts that start off a multiple of `unit`, which is a power of two.
 double unaligned_part(const Span& span, int64_t unit) {
@@ -41,24 +29,24 @@ bool has_two_sources(const Instruction& call) {
 }  // namespace
 
 Costs::Costs()
-    : copy_call_cycles(figure("copy_call_cycles")),
-      vector_call_cycles(figure("vector_call_cycles")),
-      queue_cycles(figure("queue_cycles")),
-      handover_cycles(figure("handover_cycles")),
-      scalar_read_cycles(figure("scalar_read_cycles")),
-      scalar_write_cycles(scalar_read_cycles * figure("scalar_write_share")),
-      cache_latency(figure("cache_latency_cycles")),
-      memory_latency(figure("memory_latency_cycles")),
-      reuse_bytes(figure("reuse_bytes")),
-      load_bytes_per_cycle_(figure("load_bytes_per_cycle")),
-      store_bytes_per_cycle_(figure("store_bytes_per_cycle")),
-      burst_cycles_(figure("burst_cycles")),
-      vector_start_cycles_(figure("vector_start_cycles")),
-      two_source_cycles_(figure("two_source_cycles")),
-      high_level_cycles_(figure("high_level_cycles")),
-      unaligned_share_(figure("unaligned_share")),
-      alignment_bytes_(static_cast<int64_t>(figure("alignment_bytes"))),
-      miss_shares_(figures("miss_shares")) {}
+    : copy_call_cycles(chip_figures().copy_call_cycles),
+      vector_call_cycles(chip_figures().vector_call_cycles),
+      queue_cycles(chip_figures().queue_cycles),
+      handover_cycles(chip_figures().handover_cycles),
+      scalar_read_cycles(chip_figures().scalar_read_cycles),
+      scalar_write_cycles(scalar_read_cycles * chip_figures().scalar_write_share),
+      cache_latency(chip_figures().cache_latency_cycles),
+      memory_latency(chip_figures().memory_latency_cycles),
+      reuse_bytes(request().timing->reuse_bytes),
+      load_bytes_per_cycle_(chip_figures().load_bytes_per_cycle),
+      store_bytes_per_cycle_(chip_figures().store_bytes_per_cycle),
+      burst_cycles_(chip_figures().burst_cycles),
+      vector_start_cycles_(chip_figures().vector_start_cycles),
+      two_source_cycles_(chip_figures().two_source_cycles),
+      high_level_cycles_(chip_figures().high_level_cycles),
+      unaligned_share_(chip_figures().unaligned_share),
+      alignment_bytes_(chip_figures().alignment_bytes),
+      miss_shares_(request().timing->miss_shares) {}
 
 double Costs::miss_share(int32_t memory) const {
     return static_cast<size_t>(memory) < miss_shares_.size() ? miss_shares_[memory] : 0;
@@ -83,8 +71,9 @@ const Costs::Rate& Costs::rate_of(const char* name) {
     Rate& rate = rates_[reinterpret_cast<uintptr_t>(name) % rates_.size()];
     if (rate.name == name) return rate;
     rate = {name};
-    if (const std::vector<double> listed = figures(std::string("vector.") + name); !listed.empty()) {
-        rate = {name, listed.at(0), {listed.at(1), listed.at(2)}};
+    if (const auto listed = chip_figures().vector.find(name); listed != chip_figures().vector.end()) {
+        const protocol::VectorRate& given = listed->second;
+        rate = {name, static_cast<double>(given.calls), {given.narrow_cycles, given.wide_cycles}};
     } else if (rule(name).has("passes")) {
         rate = {name, static_cast<double>(rule(name).number("passes")), {high_level_cycles_, high_level_cycles_}, true};
     }

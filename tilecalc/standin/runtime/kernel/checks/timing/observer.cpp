@@ -7,6 +7,7 @@
 
 #include "kernel/checks/timing/pipeline.h"
 #include "kernel/core/cores.h"
+#include "kernel/core/findings.h"
 #include "kernel/core/rules.h"
 
 namespace tilecalc::timing {
@@ -24,39 +25,42 @@ struct Sent {
     double time = 0;
 };
 
-void write_tally(Json& json, const Tally& tally) { json.open('[').real(tally.sum).site(tally.site).close(']'); }
-
-void write_totals(Json& json, const Totals& totals) {
-    json.key("cycles").real(totals.end).key("copies").real(totals.copies);
-    json.key("steps").real(totals.steps).key("early_steps").real(totals.early_steps);
-    write_tally(json.key("scalar_accesses"), totals.scalar_accesses);
-    write_tally(json.key("copied_bytes"), totals.copied_bytes);
-    json.key("pipes").open('[');
-    for (size_t lane = 0; lane < kLanes; ++lane) {
-        json.open('{').key("busy").real(totals.busy[lane]).key("streaming").real(totals.streaming[lane]);
-        write_tally(json.key("short_bursts"), totals.short_bursts[lane]);
-        write_tally(json.key("unaligned"), totals.unaligned[lane]);
-        json.close('}');
-    }
-    json.close(']');
+protocol::Pipe pipe_named(Lane lane) {
+    using protocol::Pipe;
+    return lane == kLoad ? Pipe::Mte2 : lane == kStore ? Pipe::Mte3 : lane == kScalar ? Pipe::Scalar : Pipe::Vector;
 }
 
-void write_track(Json& json, const Track& track) {
-    json.open('{').key("core").number(track.core).key("is_whole").boolean(track.is_whole).key("intervals").open('[');
-    for (const Interval& each : track.intervals) {
-        json.open('[').number(each.lane).string(each.name).real(each.start).real(each.end).number(each.count);
-        json.site(each.site).close(']');
+protocol::Tally record_of(const Tally& tally) { return {tally.sum, place_of(tally.site)}; }
+
+protocol::Timings record_of(const Totals& totals) {
+    protocol::Timings timings = {totals.end,
+                                 totals.copies,
+                                 totals.steps,
+                                 totals.early_steps,
+                                 record_of(totals.scalar_accesses),
+                                 record_of(totals.copied_bytes)};
+    for (const Lane lane : {kLoad, kVector, kStore, kScalar}) {
+        timings.pipes.push_back({pipe_named(lane), totals.busy[lane], totals.streaming[lane],
+                                 record_of(totals.short_bursts[lane]), record_of(totals.unaligned[lane])});
     }
-    json.close(']').close('}');
+    return timings;
+}
+
+protocol::TimedCore record_of(const Track& track) {
+    protocol::TimedCore core = {track.core, track.is_whole};
+    for (const Interval& each : track.intervals) {
+        core.calls.push_back({pipe_named(each.lane), each.name, each.start, each.end, each.count, place_of(each.site)});
+    }
+    return core;
 }
 
 class Timing : public Observer {
 public:
     Timing()
-        : cores_(std::min(number_setting("block_dim"), limits().cores)),
-          core_of_block_(number_setting("block_dim")),
-          tracked_cores_(number_setting("timing.tracked_cores")),
-          track_room_(number_setting("timing.track_intervals")) {}
+        : cores_(std::min(request().block_dim, limits().cores)),
+          core_of_block_(request().block_dim),
+          tracked_cores_(request().timing->tracked_cores),
+          track_room_(request().timing->track_intervals) {}
 
 private:
     PhysicalCore& physical_core() { return *core_of_block_[current_core()]; }
@@ -107,7 +111,7 @@ private:
         core.pipeline.reset();
     }
 
-    void write_section(Json& json) override {
+    void add_to(protocol::KernelAnswer& answer) override {
         // Cores that meet at a barrier end together. The one that worked most is why.
         const auto weight = [](const PhysicalCore& core) {
             return core.totals.end + *std::max_element(core.totals.busy.begin(), core.totals.busy.end());
@@ -116,11 +120,11 @@ private:
                              return weight(a) < weight(b);
                          })->totals;
         for (const PhysicalCore& core : cores_) busiest.end = std::max(busiest.end, core.totals.end);
-        write_totals(json.key("timing").open('{'), busiest);
-        json.key("cache_bytes").real(traffic_.cache_bytes).key("memory_bytes").real(traffic_.memory_bytes);
-        json.key("unaligned_bytes").real(traffic_.unaligned_bytes).key("tracks").open('[');
-        for (const Track& track : tracks_) write_track(json, track);
-        json.close(']').close('}');
+        protocol::Timings& timings = answer.timings.emplace(record_of(busiest));
+        timings.cache_bytes = traffic_.cache_bytes;
+        timings.memory_bytes = traffic_.memory_bytes;
+        timings.unaligned_bytes = traffic_.unaligned_bytes;
+        for (const Track& track : tracks_) timings.tracks.push_back(record_of(track));
     }
 
     Costs costs_;
@@ -136,7 +140,7 @@ private:
 };
 
 const bool registered = add_observer([]() -> std::unique_ptr<Observer> {
-    const bool is_wanted = !setting("timing.megahertz").empty() && number_setting("block_dim") > 0;
+    const bool is_wanted = request().timing && request().block_dim > 0;
     return is_wanted ? std::make_unique<Timing>() : nullptr;
 });
 

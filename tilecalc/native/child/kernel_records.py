@@ -1,0 +1,265 @@
+"""What the kernel's runner is asked, and what it answers. runtime/kernel/protocol.h is made from this file."""
+
+from collections.abc import Mapping, Sequence
+from math import inf
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from tilecalc.native.child.shared_bytes import SharedBytes
+from tilecalc.native.child.wire import Unsigned
+from tilecalc.results.codes import Code, Severity
+from tilecalc.timing.chip import ChipTiming
+from tilecalc.timing.profile import Pipe
+
+Role = Literal["input", "output", "workspace", "tiling", "list"]
+Ending = Literal[
+    "finished",
+    # An error finding says why.
+    "stopped",
+    # It used up its allowance of work.
+    "slow",
+    # It used up its CPU time first.
+    "overdue",
+    "not-modelled",
+    # The library lacks a symbol.
+    "unlinked",
+    # Past what the runner can follow, on any machine.
+    "too-large",
+    "no-memory",
+    # A bug in tilecalc.
+    "broken",
+]
+
+
+class Rules(NamedTuple):
+    """A worker is given these once."""
+
+    # The words under each key of each modelled call.
+    calls: Mapping[str, Mapping[str, str]]
+
+
+class Limits(NamedTuple):
+    cores: int
+    block_bytes: int
+    repeat_bytes: int
+    usable_ub_bytes: int
+    physical_ub_bytes: int
+    # Some calls write here, whatever the kernel has declared.
+    reserve_start: int
+    reserve_bytes: int
+    # Where the room for a high-level call's temporary ends.
+    temporary_end: int
+    buffers: int
+    bursts: int
+    padded_burst_bytes: int
+    event_ids: int
+    cache_line_bytes: int
+    system_workspace_bytes: int
+    allocator_extra_bytes: int
+    allocator_unit_bytes: int
+
+
+class ListMember(NamedTuple):
+    """A tensor in a list."""
+
+    memory: int
+    shape: tuple[int, ...]
+
+
+class Memory(NamedTuple):
+    """One allocation in global memory."""
+
+    name: str
+    role: Role
+    size_bytes: int = 0
+    element_bytes: int = 1
+    # None where there are no values. The kernel's writes reach it only if it is an output.
+    data: SharedBytes | None = None
+    # An output that starts with its data, and need not be written in full.
+    initialised: bool = False
+    members: tuple[ListMember, ...] = ()
+
+
+class Watch(NamedTuple):
+    memory: int
+    byte: int
+
+
+class TimingRequest(NamedTuple):
+    chip: ChipTiming
+    # For each memory, the share of its copies that reach main memory.
+    miss_shares: Sequence[float]
+    # A core's part of the cache.
+    reuse_bytes: float
+    # For how many cores the calls are kept, and how many of each.
+    tracked_cores: int
+    track_intervals: int
+
+
+class KernelRequest(NamedTuple):
+    library: Path
+    memories: Sequence[Memory]
+    # The memory of each of the entry's parameters. None is a null pointer.
+    arguments: Sequence[int | None]
+    block_dim: int
+    limits: Limits
+    tiling_key: Unsigned = Unsigned(0)
+    holds_values: bool = True
+    # Which of the two kinds of junk fills memory that was never written.
+    second_junk: bool = False
+    auto_sync: bool = True
+    # The toolkit then gives the entry the kernel's own part of the workspace. False for a kernel alone.
+    framework_launch: bool = True
+    checks_order: bool = True
+    # Compares the kernel's state at every call, which is slow.
+    seeks_cycles: bool = False
+    # In nominal seconds, which are the same on every machine.
+    most_work: float = inf
+    cpu_seconds: float = 60
+    # The answer tells who stored this byte last.
+    watch: Watch | None = None
+    timing: TimingRequest | None = None
+
+
+class Place(NamedTuple):
+    """A line; or else addresses in the library's file, innermost first; or neither."""
+
+    file: str
+    line: int
+    addresses: tuple[int, ...]
+
+
+class RunFinding(NamedTuple):
+    code: Code
+    severity: Severity
+    message: str
+    help: str
+    # -1 for none.
+    core: int
+    count: int  # type: ignore[assignment]
+    operand: str
+    start: int
+    stop: int
+    place: Place
+    related: Place
+    follows_made_up_value: bool
+    is_assertion: bool
+
+
+class DeclaredBuffers(NamedTuple):
+    """What one InitBuffer gave: adjacent buffers of one size."""
+
+    place: Place
+    address: int
+    buffers: int
+    bytes_each: int
+
+
+class CoreWork(NamedTuple):
+    copies_in: int
+    copies_out: int
+    # To and from global memory, by copies and by scalar accesses.
+    bytes_in: int
+    bytes_out: int
+    # The part of bytes_out that went to outputs.
+    output_bytes: int
+
+
+class Loads(NamedTuple):
+    """How one memory was read."""
+
+    longest_bytes: int
+    # The end of its furthest load.
+    reach_bytes: int
+
+
+class WrittenRun(NamedTuple):
+    start: int
+    stop: int
+    core: int
+
+
+class Written(NamedTuple):
+    """Who last wrote each byte of an output."""
+
+    memory: int
+    runs: tuple[WrittenRun, ...]
+
+
+class Store(NamedTuple):
+    core: int
+    place: Place
+
+
+class Tally(NamedTuple):
+    sum: float
+    # The call that added most of it.
+    place: Place
+
+
+class PipeTotals(NamedTuple):
+    pipe: Pipe
+    busy: float
+    streaming: float
+    short_bursts: Tally
+    unaligned: Tally
+
+
+class TimedCall(NamedTuple):
+    pipe: Pipe
+    call: str
+    start: float
+    end: float
+    # Scalar accesses in a row make one.
+    calls: int
+    place: Place
+
+
+class TimedCore(NamedTuple):
+    core: int
+    is_whole: bool
+    calls: tuple[TimedCall, ...]
+
+
+class Timings(NamedTuple):
+    """Of the busiest core, in cycles; and the bytes that all cores move."""
+
+    cycles: float
+    copies: float
+    steps: float
+    early_steps: float
+    scalar_accesses: Tally
+    copied_bytes: Tally
+    pipes: tuple[PipeTotals, ...]
+    cache_bytes: float
+    memory_bytes: float
+    unaligned_bytes: float
+    tracks: tuple[TimedCore, ...]
+
+
+class KernelAnswer(NamedTuple):
+    ending: Ending
+    # Unless it finished: the call that is not modelled, or where or why it ended, and the line that it had reached.
+    reason: str = ""
+    ended_at: Place = Place("", 0, ())
+    # In nominal seconds.
+    work: float = 0
+    findings: tuple[RunFinding, ...] = ()
+    # How many scalars were read that a run without values does not have.
+    made_up_reads: int = 0
+    # What the run has mapped for itself, or tried to.
+    private_bytes: int = 0
+    # Of every address that the kernel used.
+    trace_hash: Unsigned = Unsigned(0)
+    # The layout that reaches furthest into the UB.
+    buffers: tuple[DeclaredBuffers, ...] = ()
+    cores: tuple[CoreWork, ...] = ()
+    # One for each memory, or none if nothing was loaded.
+    loads: tuple[Loads, ...] = ()
+    # An output that is written in too many pieces is left out.
+    written: tuple[Written, ...] = ()
+    watched: Store | None = None
+    timings: Timings | None = None
+
+
+MESSAGES = (Rules, KernelRequest, KernelAnswer)

@@ -1,0 +1,62 @@
+"""What to tell the user when their host fails, or refuses a case."""
+
+import re
+from pathlib import Path
+
+from tilecalc.errors import printable
+from tilecalc.native.builds.symbols import line_of_frames
+from tilecalc.native.child.host_records import Failure, FailureKind, HostReply
+from tilecalc.native.failures import HostRefusal
+from tilecalc.native.paths import shown_path
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding
+
+_REFUSE_INSTEAD = "If the operator does not support this case, return ge::GRAPH_FAILED for it."
+# What the host program reports: what happened, and what to do.
+_FAILURES: dict[FailureKind, tuple[str, str]] = {
+    "memory": (
+        "crashed on a bad memory access",
+        "Look for a null pointer or an index past the end. An optional input that is not given is null, and so are "
+        "the values of an input without ValueDepend.",
+    ),
+    "division": (
+        "divided an integer by zero",
+        "An x86 host crashes here, and an Arm host continues with the result 0. Check the divisor first. "
+        + _REFUSE_INSTEAD,
+    ),
+    "abort": ("aborted", _REFUSE_INSTEAD),
+    "trap": (
+        "reached code that the compiler assumed to be unreachable",
+        "Look for a function that ends without a return.",
+    ),
+    "exit": ("called exit", "That ends the user's whole program. " + _REFUSE_INSTEAD),
+    "endless": ("did not return within {seconds:g} s", "Look for a loop whose step can be 0, or whose counter wraps."),
+    "exception": ("threw an exception{text}", _REFUSE_INSTEAD),
+    "no-memory": ("threw an exception: std::bad_alloc", _REFUSE_INSTEAD),
+    "misuse": ("{text}", _REFUSE_INSTEAD),
+}
+
+
+def failure_finding(stage: str, failure: Failure, seconds: float, library: Path, printed: str) -> Finding:
+    template, help = _FAILURES[failure.kind]
+    what = template.format(seconds=seconds, text=failure.text)
+    if failure.kind == "abort" and printed.strip():
+        assertion = re.search(r"Assertion `(.*)' failed", printed)
+        what = f"failed the assertion {assertion[1]}" if assertion else f"aborted: {_last_line(printed)}"
+    file, line = line_of_frames(library, failure.frames) or (None, None)
+    message = f"The host's {stage} {printable(what.rstrip('.'))}."
+    return Finding(Code.HOST_FAILED, message, help, file=file and shown_path(file), line=line)
+
+
+def refusal_of(reply: HostReply, printed: str) -> HostRefusal:
+    opening = f"The host's {reply.stage} refused this case"
+    if not reply.errors:
+        said = f" It printed: {printable(_last_line(printed))}" if printed.strip() else ""
+        return HostRefusal(f"{opening}, and logged no reason.{said}")
+    error = reply.errors[0]
+    place = f" ({shown_path(error.file)}:{error.line})" if error.file else ""
+    return HostRefusal(f"{opening}: {printable(error.text.strip().rstrip('.'))}{printable(place)}.")
+
+
+def _last_line(printed: str) -> str:
+    return printed.strip().splitlines()[-1][:300]

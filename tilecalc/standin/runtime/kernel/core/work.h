@@ -1,0 +1,33 @@
+// Counted work: what a run costs, in nominal nanoseconds. It is the same on every machine, so a budget of it is too.
+//
+// The prices follow the time that the stand-in takes only roughly. Changing one changes which cases a sweep tries.
+#pragma once
+
+#include <cstdint>
+
+#include "kernel/core/instruction.h"
+
+namespace tilecalc {
+
+constexpr int64_t kCallWork = 50;
+constexpr int64_t kAccessWork = 35;
+// Each further run of a strided access. Those of a store are followed one by one.
+constexpr int64_t kRunWork = 2;
+constexpr int64_t kStoredRunWork = 30;
+// In a run with values.
+constexpr int64_t kBytesPerWork = 4;
+constexpr int64_t kCoreWork = 5000;
+// Compilers cut the kernel's own code into different basic blocks, so they count only where this many come without a
+// call. The work of an ordinary kernel then does not depend on the compiler.
+constexpr int64_t kFreeBlocks = 256;
+constexpr int64_t kBlockWork = 2;
+
+extern int64_t work_done;
+
+inline int64_t work_of(const Access& access, bool computes) {
+    const Span& span = access.span;
+    const int64_t run_work = access.writes && access.memory >= 0 ? kStoredRunWork : kRunWork;
+    return kAccessWork + (span.count - 1) * run_work + (computes ? span.bytes * span.count / kBytesPerWork : 0);
+}
+
+}  // namespace tilecalc

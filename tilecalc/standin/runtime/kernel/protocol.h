@@ -1,0 +1,346 @@
+// Written by `python -m tilecalc.native.child.headers` from tilecalc/native/child/kernel_records.py, which explains each field.
+// clang-format off
+#pragma once
+
+#include "child/wire.h"
+
+namespace tilecalc::protocol {
+
+struct Rules {
+    std::map<std::string, std::map<std::string, std::string>> calls{};
+    TILECALC_FIELDS(calls)
+};
+
+enum class Role : uint8_t {
+    Input,
+    Output,
+    Workspace,
+    Tiling,
+    List,
+};
+TILECALC_WORDS(Role, "input", "output", "workspace", "tiling", "list")
+
+struct ListMember {
+    int64_t memory{};
+    std::vector<int64_t> shape{};
+    TILECALC_FIELDS(memory, shape)
+};
+
+struct Memory {
+    std::string name{};
+    Role role{};
+    int64_t size_bytes{};
+    int64_t element_bytes{};
+    std::optional<wire::Descriptor> data{};
+    bool initialised{};
+    std::vector<ListMember> members{};
+    TILECALC_FIELDS(name, role, size_bytes, element_bytes, data, initialised, members)
+};
+
+struct Limits {
+    int64_t cores{};
+    int64_t block_bytes{};
+    int64_t repeat_bytes{};
+    int64_t usable_ub_bytes{};
+    int64_t physical_ub_bytes{};
+    int64_t reserve_start{};
+    int64_t reserve_bytes{};
+    int64_t temporary_end{};
+    int64_t buffers{};
+    int64_t bursts{};
+    int64_t padded_burst_bytes{};
+    int64_t event_ids{};
+    int64_t cache_line_bytes{};
+    int64_t system_workspace_bytes{};
+    int64_t allocator_extra_bytes{};
+    int64_t allocator_unit_bytes{};
+    TILECALC_FIELDS(cores, block_bytes, repeat_bytes, usable_ub_bytes, physical_ub_bytes, reserve_start, reserve_bytes, temporary_end, buffers, bursts, padded_burst_bytes, event_ids, cache_line_bytes, system_workspace_bytes, allocator_extra_bytes, allocator_unit_bytes)
+};
+
+struct Watch {
+    int64_t memory{};
+    int64_t byte{};
+    TILECALC_FIELDS(memory, byte)
+};
+
+struct VectorRate {
+    int64_t calls{};
+    double narrow_cycles{};
+    double wide_cycles{};
+    TILECALC_FIELDS(calls, narrow_cycles, wide_cycles)
+};
+
+struct ChipTiming {
+    double megahertz{};
+    double median_error{};
+    double nine_in_ten_error{};
+    int64_t cache_bytes{};
+    double load_bytes_per_cycle{};
+    double store_bytes_per_cycle{};
+    int64_t alignment_bytes{};
+    double unaligned_share{};
+    double vector_start_cycles{};
+    double two_source_cycles{};
+    double high_level_cycles{};
+    double scalar_write_share{};
+    std::map<std::string, VectorRate> vector{};
+    double launch_microseconds{};
+    double block_microseconds{};
+    double copy_call_cycles{};
+    double vector_call_cycles{};
+    double queue_cycles{};
+    double handover_cycles{};
+    double scalar_read_cycles{};
+    double burst_cycles{};
+    double cache_latency_cycles{};
+    double memory_latency_cycles{};
+    double cache_bytes_per_microsecond{};
+    double memory_bytes_per_microsecond{};
+    double contention_exponent{};
+    TILECALC_FIELDS(megahertz, median_error, nine_in_ten_error, cache_bytes, load_bytes_per_cycle, store_bytes_per_cycle, alignment_bytes, unaligned_share, vector_start_cycles, two_source_cycles, high_level_cycles, scalar_write_share, vector, launch_microseconds, block_microseconds, copy_call_cycles, vector_call_cycles, queue_cycles, handover_cycles, scalar_read_cycles, burst_cycles, cache_latency_cycles, memory_latency_cycles, cache_bytes_per_microsecond, memory_bytes_per_microsecond, contention_exponent)
+};
+
+struct TimingRequest {
+    ChipTiming chip{};
+    std::vector<double> miss_shares{};
+    double reuse_bytes{};
+    int64_t tracked_cores{};
+    int64_t track_intervals{};
+    TILECALC_FIELDS(chip, miss_shares, reuse_bytes, tracked_cores, track_intervals)
+};
+
+struct KernelRequest {
+    std::string library{};
+    std::vector<Memory> memories{};
+    std::vector<std::optional<int64_t>> arguments{};
+    int64_t block_dim{};
+    Limits limits{};
+    uint64_t tiling_key{};
+    bool holds_values{};
+    bool second_junk{};
+    bool auto_sync{};
+    bool framework_launch{};
+    bool checks_order{};
+    bool seeks_cycles{};
+    double most_work{};
+    double cpu_seconds{};
+    std::optional<Watch> watch{};
+    std::optional<TimingRequest> timing{};
+    TILECALC_FIELDS(library, memories, arguments, block_dim, limits, tiling_key, holds_values, second_junk, auto_sync, framework_launch, checks_order, seeks_cycles, most_work, cpu_seconds, watch, timing)
+};
+
+enum class Ending : uint8_t {
+    Finished,
+    Stopped,
+    Slow,
+    Overdue,
+    NotModelled,
+    Unlinked,
+    TooLarge,
+    NoMemory,
+    Broken,
+};
+TILECALC_WORDS(Ending, "finished", "stopped", "slow", "overdue", "not-modelled", "unlinked", "too-large", "no-memory", "broken")
+
+struct Place {
+    std::string file{};
+    int64_t line{};
+    std::vector<int64_t> addresses{};
+    TILECALC_FIELDS(file, line, addresses)
+};
+
+enum class Code : uint8_t {
+    Uncovered,
+    WrongValue,
+    UndefinedValue,
+    CoreOverlap,
+    GmReadOob,
+    GmWriteOob,
+    BufferOverrun,
+    UbOverflow,
+    UnalignedCopy,
+    UnalignedUb,
+    QueueMisuse,
+    Race,
+    Deadlock,
+    CopyLimit,
+    BufferLimit,
+    FieldOverflow,
+    FieldMismatch,
+    InPlaceOverlap,
+    TileLimit,
+    BlockDim,
+    Unsupported,
+    NoPlan,
+    Expectation,
+    StaleFile,
+    HostFailed,
+    KernelFailed,
+    InternalError,
+    ZeroCopy,
+    ZeroBuffer,
+    MissingScratch,
+    IdleCore,
+    AllocatorSlack,
+    UbOverdeclared,
+    VectorLimit,
+    OperandOverlap,
+    InputOverwritten,
+    SizeLimit,
+    EndPadding,
+    LowPrecision,
+    Recomputed,
+    SmallCopy,
+    UnalignedGm,
+    ScalarLoop,
+    NoOverlap,
+    ShortBursts,
+    UnusedCores,
+    ManyCores,
+    SchemeFallback,
+    CheaperScheme,
+    AssumedField,
+    Empty,
+};
+TILECALC_WORDS(Code, "uncovered", "wrong-value", "undefined-value", "core-overlap", "gm-read-oob", "gm-write-oob", "buffer-overrun", "ub-overflow", "unaligned-copy", "unaligned-ub", "queue-misuse", "race", "deadlock", "copy-limit", "buffer-limit", "field-overflow", "field-mismatch", "in-place-overlap", "tile-limit", "block-dim", "unsupported", "no-plan", "expectation", "stale-file", "host-failed", "kernel-failed", "internal-error", "zero-copy", "zero-buffer", "missing-scratch", "idle-core", "allocator-slack", "ub-overdeclared", "vector-limit", "operand-overlap", "input-overwritten", "size-limit", "end-padding", "low-precision", "recomputed", "small-copy", "unaligned-gm", "scalar-loop", "no-overlap", "short-bursts", "unused-cores", "many-cores", "scheme-fallback", "cheaper-scheme", "assumed-field", "empty")
+
+enum class Severity : uint8_t {
+    Error,
+    Warning,
+    Note,
+};
+TILECALC_WORDS(Severity, "error", "warning", "note")
+
+struct RunFinding {
+    Code code{};
+    Severity severity{};
+    std::string message{};
+    std::string help{};
+    int64_t core{};
+    int64_t count{};
+    std::string operand{};
+    int64_t start{};
+    int64_t stop{};
+    Place place{};
+    Place related{};
+    bool follows_made_up_value{};
+    bool is_assertion{};
+    TILECALC_FIELDS(code, severity, message, help, core, count, operand, start, stop, place, related, follows_made_up_value, is_assertion)
+};
+
+struct DeclaredBuffers {
+    Place place{};
+    int64_t address{};
+    int64_t buffers{};
+    int64_t bytes_each{};
+    TILECALC_FIELDS(place, address, buffers, bytes_each)
+};
+
+struct CoreWork {
+    int64_t copies_in{};
+    int64_t copies_out{};
+    int64_t bytes_in{};
+    int64_t bytes_out{};
+    int64_t output_bytes{};
+    TILECALC_FIELDS(copies_in, copies_out, bytes_in, bytes_out, output_bytes)
+};
+
+struct Loads {
+    int64_t longest_bytes{};
+    int64_t reach_bytes{};
+    TILECALC_FIELDS(longest_bytes, reach_bytes)
+};
+
+struct WrittenRun {
+    int64_t start{};
+    int64_t stop{};
+    int64_t core{};
+    TILECALC_FIELDS(start, stop, core)
+};
+
+struct Written {
+    int64_t memory{};
+    std::vector<WrittenRun> runs{};
+    TILECALC_FIELDS(memory, runs)
+};
+
+struct Store {
+    int64_t core{};
+    Place place{};
+    TILECALC_FIELDS(core, place)
+};
+
+struct Tally {
+    double sum{};
+    Place place{};
+    TILECALC_FIELDS(sum, place)
+};
+
+enum class Pipe : uint8_t {
+    Mte2,
+    Vector,
+    Mte3,
+    Scalar,
+};
+TILECALC_WORDS(Pipe, "MTE2", "vector", "MTE3", "scalar")
+
+struct PipeTotals {
+    Pipe pipe{};
+    double busy{};
+    double streaming{};
+    Tally short_bursts{};
+    Tally unaligned{};
+    TILECALC_FIELDS(pipe, busy, streaming, short_bursts, unaligned)
+};
+
+struct TimedCall {
+    Pipe pipe{};
+    std::string call{};
+    double start{};
+    double end{};
+    int64_t calls{};
+    Place place{};
+    TILECALC_FIELDS(pipe, call, start, end, calls, place)
+};
+
+struct TimedCore {
+    int64_t core{};
+    bool is_whole{};
+    std::vector<TimedCall> calls{};
+    TILECALC_FIELDS(core, is_whole, calls)
+};
+
+struct Timings {
+    double cycles{};
+    double copies{};
+    double steps{};
+    double early_steps{};
+    Tally scalar_accesses{};
+    Tally copied_bytes{};
+    std::vector<PipeTotals> pipes{};
+    double cache_bytes{};
+    double memory_bytes{};
+    double unaligned_bytes{};
+    std::vector<TimedCore> tracks{};
+    TILECALC_FIELDS(cycles, copies, steps, early_steps, scalar_accesses, copied_bytes, pipes, cache_bytes, memory_bytes, unaligned_bytes, tracks)
+};
+
+struct KernelAnswer {
+    Ending ending{};
+    std::string reason{};
+    Place ended_at{};
+    double work{};
+    std::vector<RunFinding> findings{};
+    int64_t made_up_reads{};
+    int64_t private_bytes{};
+    uint64_t trace_hash{};
+    std::vector<DeclaredBuffers> buffers{};
+    std::vector<CoreWork> cores{};
+    std::vector<Loads> loads{};
+    std::vector<Written> written{};
+    std::optional<Store> watched{};
+    std::optional<Timings> timings{};
+    TILECALC_FIELDS(ending, reason, ended_at, work, findings, made_up_reads, private_bytes, trace_hash, buffers, cores, loads, written, watched, timings)
+};
+
+}  // namespace tilecalc::protocol

@@ -1,0 +1,53 @@
+"""Waiting for several children at once. The threads are daemons, so that Ctrl-C need not wait for them."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from threading import Thread
+from typing import TypeVar
+
+_Result = TypeVar("_Result")
+
+
+def _settle(future: Future[_Result], task: Callable[[], _Result]) -> None:
+    try:
+        future.set_result(task())
+    except Exception as error:
+        future.set_exception(error)
+
+
+def _started(work: Callable[[], None]) -> bool:
+    try:
+        Thread(target=work, daemon=True).start()
+    except RuntimeError:
+        # The machine allows no more threads. That only costs time.
+        return False
+    return True
+
+
+def ahead(task: Callable[[], _Result]) -> Callable[[], _Result]:
+    """Starts the task now. The function that it gives waits for the result."""
+    future: Future[_Result] = Future()
+    return future.result if _started(lambda: _settle(future, task)) else task
+
+
+def side_by_side(tasks: Sequence[Callable[[], _Result]], at_once: int) -> list[_Result]:
+    """The results in the tasks' order, or the exception of the first task that has one."""
+    if at_once == 1 or len(tasks) <= 1:
+        return [task() for task in tasks]
+    futures: list[Future[_Result]] = [Future() for _ in tasks]
+    waiting = deque(zip(futures, tasks, strict=True))
+
+    def work() -> None:
+        with suppress(IndexError):
+            while True:
+                _settle(*waiting.popleft())
+
+    try:
+        for _ in range(min(at_once, len(tasks)) - 1):
+            _started(work)
+        work()
+        return [future.result() for future in futures]
+    finally:
+        waiting.clear()
