@@ -17,8 +17,9 @@ from tilecalc.output.formats import OPERATOR_SWEEP_FORMATS, json_text
 from tilecalc.output.sweep.operators import failures_config
 from tilecalc.results.operator_sweep import OperatorSweep, OperatorSweeps
 from tilecalc.suites.sweep.source.keys import parsed_keys
-from tilecalc.suites.sweep.source.many import operators_in, sweep_operators
+from tilecalc.suites.sweep.source.many import sweep_operators
 from tilecalc.suites.sweep.source.run import sweep_operator
+from tilecalc.suites.sweep.source.selection import select
 
 
 def sweep_folders(
@@ -34,27 +35,25 @@ def sweep_folders(
     except InputError as error:
         raise InputError(*(named_as_flag(problem, flags) for problem in error.records)) from None
     with spinner("Looking for operators."):
-        operators, is_one = operators_in(paths)
+        operators, unreadable, not_swept, is_one = select(paths)
     if save and len(operators) > 1:
         raise InputError(f"--save: a config holds the cases of one operator, and there are {len(operators):,}.")
-    swept = OperatorSweeps(
-        [_with_flag_names(each, flags) for each in _swept(operators, is_one, flags, jobs)], is_one, typed_command()
-    )
-    first = swept.sweeps[0]
-    has_nothing = is_one and not first.judged
+    sweeps = [_with_flag_names(each, flags) for each in _swept(operators, is_one, flags, jobs)] if operators else []
+    swept = OperatorSweeps([*sweeps, *unreadable], is_one, typed_command(), not_swept)
+    has_nothing = is_one and not swept.sweeps[0].judged
     try:
         if not (has_nothing and output_format == "text"):
             emit(OPERATOR_SWEEP_FORMATS[output_format](swept), output)
         sys.stdout.flush()
     finally:
         # Also where the report went to a pipe that was closed.
-        if save and not has_nothing:
-            _save(first, save)
+        if save and sweeps and not has_nothing:
+            _save(sweeps[0], save)
     if has_nothing:
-        raise InputError(*first.problems)
+        raise InputError(*swept.sweeps[0].problems)
     if swept.exit_status and not is_stdout(output):
         verdicts = ", ".join(dict.fromkeys(each.verdict for each in swept.sweeps if each.verdict != "ok"))
-        click.echo(f"Not ok: {verdicts}. See {printable(str(output))}.", err=True)
+        click.echo(f"Not ok: {verdicts or 'no operator with a host'}. See {printable(str(output))}.", err=True)
     sys.exit(swept.exit_status)
 
 

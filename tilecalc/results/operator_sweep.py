@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from tilecalc.errors import Problem
 from tilecalc.results.codes import Code
+from tilecalc.results.not_swept import NotSwept
 from tilecalc.results.run_report import RunReport
 from tilecalc.results.sweep import Failure, SweepOutcome
 from tilecalc.spec.chips import Chip
@@ -18,6 +19,8 @@ class Verdict(str, Enum):
 
     FAILED = "failed"
     DOES_NOT_COMPILE = "does not compile"
+    # The search found no OpDef or no kernel, or was not allowed to look.
+    UNREADABLE = "cannot be read"
     NOT_MODELLED = "not modelled"
     NEEDS_FLAGS = "needs flags"
     # Its worker process died, or met a bug in tilecalc.
@@ -103,6 +106,7 @@ class OperatorSweeps(NamedTuple):
     is_one: bool
     # As it was typed, without where the report goes.
     command: str = ""
+    not_swept: NotSwept = NotSwept()
 
     @property
     def exit_status(self) -> int:

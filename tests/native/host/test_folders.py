@@ -10,7 +10,8 @@ from tilecalc.native.builds.variant import Kernel
 from tilecalc.native.failures import HostRefusal, NotModelled, OperatorFault
 from tilecalc.native.host.host import Host
 from tilecalc.native.source.definition import HostTensor
-from tilecalc.native.source.folder import find_operator, find_operators
+from tilecalc.native.source.folder import find_operator
+from tilecalc.native.source.search import search
 
 KERNEL = 'extern "C" __global__ __aicore__ void twice(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {}\n'
 
@@ -45,7 +46,7 @@ def test_sources_for_other_chips_are_set_aside():
 def test_a_project_with_several_operators_names_each_by_its_host_file(tmp_path):
     files = {"op_host/one.cpp": definition("One"), "op_host/two.cpp": definition("Two")}
     write(tmp_path, files | {"op_kernel/one.cpp": KERNEL, "op_kernel/two.cpp": KERNEL, "build/op_host/x.cpp": ""})
-    assert find_operators(tmp_path) == [tmp_path / "op_host/one.cpp", tmp_path / "op_host/two.cpp"]
+    assert search([tmp_path]).operators == [tmp_path / "op_host/one.cpp", tmp_path / "op_host/two.cpp"]
     second = find_operator(tmp_path / "op_host/two.cpp")
     assert (second.name, second.kernel_sources[0].name, len(second.host_sources)) == ("Two", "two.cpp", 1)
     with pytest.raises(InputError, match="holds 2 operators"):
@@ -195,5 +196,5 @@ def test_no_operator_is_passed_over_for_its_name_or_its_line_breaks(tmp_path):
     on_one_line = "/*\nOP_ADD(Old);\n*/" + " ".join(definition().split())
     for name, host in (("op_twice", definition()), ("twice", on_one_line)):
         write(tmp_path / name, {"op_host/twice.cpp": host, "op_kernel/twice.cpp": KERNEL})
-    assert find_operators(tmp_path) == [tmp_path / "op_twice", tmp_path / "twice"]
+    assert search([tmp_path]).operators == [tmp_path / "op_twice", tmp_path / "twice"]
     assert find_operator(tmp_path / "twice").name == "Twice"

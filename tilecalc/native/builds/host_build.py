@@ -24,8 +24,8 @@ from tilecalc.native.builds.toolchain import (
     user_code_flags,
 )
 from tilecalc.native.paths import INCLUDE, STANDIN
-from tilecalc.native.source.build_files import read_source
-from tilecalc.native.source.folder import OperatorFolder, is_for_other_chip, sources_in
+from tilecalc.native.source.files import read_source, sources_in
+from tilecalc.native.source.folder import OperatorFolder, is_for_other_chip
 from tilecalc.native.source.toolkit_headers import HeaderFinder
 from tilecalc.rules.target import Target
 

@@ -10,9 +10,9 @@ from tilecalc.native.builds.diagnosis import explained
 from tilecalc.native.builds.toolchain import CompileError, compile_object, stand_in_flags, target_flags, user_code_flags
 from tilecalc.native.failures import DoesNotCompile
 from tilecalc.native.paths import INCLUDE, shown_path
-from tilecalc.native.source.build_files import same_name
 from tilecalc.native.source.cpp_text import arguments_at, code_only
 from tilecalc.native.source.definition import Definition, DtypeRow
+from tilecalc.native.source.files import same_name
 from tilecalc.native.source.folder import OperatorFolder, is_for_other_chip
 from tilecalc.native.source.kernel_scan import KernelEntry, KernelScan
 from tilecalc.native.source.launcher import mirrored, without_host_code

@@ -22,9 +22,9 @@ from tilecalc.native.host.described import read_definition
 from tilecalc.native.host.failures import failure_finding, refusal_of
 from tilecalc.native.host.request import HostCase, Tensors, host_case
 from tilecalc.native.paths import shown_path
-from tilecalc.native.source.build_files import read_source
 from tilecalc.native.source.cpp_text import code_only
 from tilecalc.native.source.definition import AttributeValue, Definition, DtypeRow, HostAnswer, HostTensor
+from tilecalc.native.source.files import read_source
 from tilecalc.native.source.folder import OperatorFolder
 from tilecalc.native.source.type_codes import DTYPE_NAMES
 from tilecalc.results.codes import Code

@@ -16,7 +16,7 @@ from tilecalc.errors import InputError, counted, suggestion
 from tilecalc.native.launch.arrays import Array, converted, widened
 from tilecalc.native.launch.binding import Binding, Operand
 from tilecalc.native.launch.inputs import is_suspect
-from tilecalc.native.source.build_files import same_name
+from tilecalc.native.source.files import same_name
 from tilecalc.rules.target import TARGETS
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.launch import GoldenFile

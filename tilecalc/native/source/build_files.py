@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tilecalc.native.source.files import read_source, same_name
 from tilecalc.rules.target import Target
 
 _REPOSITORY_TABLE = "scripts/kernel/binary_config/ascendc_config.json"
@@ -36,16 +37,6 @@ class KernelOptions:
                 self.auto_sync = False
             elif re.fullmatch(r"-D\w+(=[^$]*)?", word) and not word.startswith(("-DASCENDC_D", "-DHAVE_")):
                 self.defines.append(word[2:])
-
-
-def read_source(path: Path) -> str:
-    """Source text. Bytes that are not UTF-8, as in GBK comments, are kept as they are."""
-    return path.read_text(encoding="utf-8-sig", errors="surrogateescape")
-
-
-def same_name(first: str, second: str) -> bool:
-    """Whether two names differ only as AddCustom and add_custom do."""
-    return first.replace("_", "").lower() == second.replace("_", "").lower()
 
 
 def kernel_options(folder: Path, operator: str, repository: Path | None, target: Target) -> KernelOptions:

@@ -8,13 +8,19 @@ from pathlib import Path
 from typing import Literal
 
 from tilecalc.errors import InputError, printable
-from tilecalc.native.source.build_files import kernel_options, listed_host_files, read_source, same_name
-from tilecalc.native.source.cpp_text import code_only
+from tilecalc.native.source.build_files import kernel_options, listed_host_files
+from tilecalc.native.source.files import (
+    definitions_in,
+    has_entry,
+    host_files,
+    kernel_files,
+    read_source,
+    same_name,
+    sources_in,
+)
+from tilecalc.native.source.search import PARTS, lies_aside, search
 from tilecalc.rules.target import DEFAULT_TARGET, Target
 
-_SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".asc", ".cce")
-_NOT_SEARCHED = {"build", "build_out", "out", "tests", "test", "third_party", "op_api", "config", "node_modules"}
-_OPERATOR_CLASS = re.compile(r"(?:^|[;{}])\s*OP_ADD\s*\(\s*(\w+)", re.MULTILINE)
 _COMMON_INCLUDES = ("", "common/inc", "common/include", "common", "src/common/inc", "src/utils/inc")
 
 
@@ -60,14 +66,17 @@ def find_operator(
 ) -> OperatorFolder:
     """The operator in a folder.
 
-    A file in op_host picks one of a project's operators. Any other is a kernel alone, and FILE:NAME picks its entry.
+    A file in op_host picks one of a project's operators, and any other is a kernel alone. FILE:NAME picks one of a
+    file's OpDefs or entries.
     """
     given = Path(path)
     shown = printable(str(given))
     file, _, entry = str(given).rpartition(".")
     suffix, _, entry = entry.partition(":")
     if entry and not given.exists() and Path(f"{file}.{suffix}").is_file():
-        return replace(find_operator(f"{file}.{suffix}", include_dirs, defines, target), entry=entry)
+        given = Path(f"{file}.{suffix}")
+    else:
+        entry = ""
     if not given.exists():
         raise InputError(f"{shown} does not exist.")
     for each in include_dirs:
@@ -78,20 +87,18 @@ def find_operator(
             raise InputError(f"-D takes NAME or NAME=VALUE, not {printable(define)}.")
     includes = tuple(Path(each).resolve() for each in include_dirs)
     place = given.resolve()
-    if place.is_file() and place.parent.name == "op_host":
-        return _with_host(place.parent.parent, place, includes, tuple(defines), target)
-    if place.is_file() and place in _definitions(place.parent).values():
-        return _with_host(place.parent, place, includes, tuple(defines), target)
     if place.is_file():
-        return _kernel_alone(place, includes, tuple(defines), target)
-    if place.name in ("op_host", "op_kernel"):
+        if project := _project_of(given):
+            return _with_host(project, (place, entry), includes, tuple(defines), target)
+        return replace(_kernel_alone(place, includes, tuple(defines), target), entry=entry)
+    if place.name in PARTS:
         place = place.parent
-    if _definitions(place):
+    if definitions_in(place):
         return _with_host(place, None, includes, tuple(defines), target)
     kernels = [
-        source for source in sources_in(place, deep=False) + sources_in(place / "op_kernel") if _has_entry(source)
+        source for source in sources_in(place, deep=False) + sources_in(place / "op_kernel") if has_entry(source)
     ]
-    choices = kernels or find_operators(place)
+    choices = kernels or _operators_below(place)
     if len(choices) == 1:
         return find_operator(choices[0], include_dirs, defines, target)
     if choices:
@@ -102,58 +109,28 @@ def find_operator(
     )
 
 
-def find_operators(path: str | Path) -> list[Path]:
-    """The operators with a host and a kernel at or below a path, each as `find_operator` takes it."""
-    if Path(path).is_file():
-        return [Path(path)]
-    found: list[Path] = []
-    for parent, folders, files in os.walk(path):
-        if ("op_host" in folders and "op_kernel" in folders) or _is_flat_project(Path(parent), files):
-            defining = list(dict.fromkeys(_definitions(Path(parent)).values()))
-            found += defining if len(defining) > 1 else [Path(parent)] * len(defining)
-        # Only beside op_host is op_… a part of an operator. Elsewhere it may be an operator's name.
-        parts = (".", "op_") if "op_host" in folders else (".", "op_kernel")
-        folders[:] = sorted(name for name in folders if name not in _NOT_SEARCHED and not name.startswith(parts))
-    return found
+def _project_of(file: Path) -> Path | None:
+    """The folder whose host has this file. The file, or op_host, may be a link."""
+    for path in (Path(os.path.abspath(file)), file.resolve()):
+        for parent in path.parents:
+            if parent.name == "op_host" and (parent == path.parent or path in definitions_in(parent.parent).values()):
+                return parent.parent.resolve()
+        if path in definitions_in(path.parent).values():
+            return path.parent.resolve()
+    return None
 
 
-def _is_flat_project(folder: Path, files: Sequence[str]) -> bool:
-    has_sources = sum(name.endswith(_SOURCE_SUFFIXES) for name in files) > 1
-    return has_sources and any(map(_has_entry, sources_in(folder, deep=False)))
+def _operators_below(folder: Path) -> list[Path]:
+    """Those among tests and build products count only if there is no other."""
+    found = search([folder])
+    if found.unreadable and not found.operators:
+        raise next(iter(found.unreadable.values()))
+    return [each for each in found.operators if not lies_aside(each, folder)] or found.operators
 
 
 def _several(path: Path, choices: Sequence[Path]) -> InputError:
     names = ", ".join(printable(os.path.relpath(choice)) for choice in choices[:4]) + (", …" if choices[4:] else "")
     return InputError(f"{printable(str(path))} holds {len(choices)} operators. Give one of them: {names}")
-
-
-def sources_in(folder: Path, deep: bool = True) -> list[Path]:
-    found: list[Path] = []
-    for parent, folders, files in os.walk(folder):
-        folders[:] = sorted(name for name in folders if deep and name not in _NOT_SEARCHED and name[0] != ".")
-        paths = (Path(parent, name) for name in sorted(files) if name.endswith(_SOURCE_SUFFIXES) and name[0] != ".")
-        found += filter(Path.is_file, paths)
-    return found
-
-
-def _has_entry(source: Path) -> bool:
-    """Whether it defines one. A main.cpp only declares it."""
-    return bool(re.search(rb"__global__\b[^;{]*\{", source.read_bytes()))
-
-
-def _host_files(folder: Path) -> list[Path]:
-    """A small project may keep its host and its kernel side by side."""
-    if (folder / "op_host").is_dir():
-        return sources_in(folder / "op_host")
-    beside = sources_in(folder, deep=False)
-    return [each for each in beside if not _has_entry(each) and re.search(rb"OP_ADD|gert::", each.read_bytes())]
-
-
-def _definitions(folder: Path) -> dict[str, Path]:
-    """The file of each OpDef class."""
-    texts = {source: read_source(source) for source in _host_files(folder)}
-    codes = {source: code_only(text) for source, text in texts.items() if "OP_ADD" in text}
-    return {name: source for source, code in codes.items() for name in _OPERATOR_CLASS.findall(code)}
 
 
 def _repository(folder: Path) -> Path | None:
@@ -178,10 +155,17 @@ def _is_host_code(source: Path) -> bool:
 
 
 def _with_host(
-    folder: Path, chosen: Path | None, includes: tuple[Path, ...], defines: tuple[str, ...], target: Target
+    folder: Path, chosen: tuple[Path, str] | None, includes: tuple[Path, ...], defines: tuple[str, ...], target: Target
 ) -> OperatorFolder:
-    definitions = _definitions(folder)
-    names = [name for name, file in definitions.items() if file == chosen] or list(definitions)
+    definitions = definitions_in(folder)
+    chosen_file, chosen_name = chosen or (None, "")
+    names = [name for name, file in definitions.items() if file.resolve() == chosen_file] or list(definitions)
+    if chosen_name:
+        if chosen_name not in names:
+            raise InputError(
+                f"There is no OP_ADD({printable(chosen_name)}). The file has {', '.join(names) or 'none'}."
+            )
+        names = [chosen_name]
     names = [name for name in names if same_name(name, folder.name)] or names
     if not names:
         raise InputError(f"{printable(os.path.relpath(folder / 'op_host'))} has no OpDef: no file there has OP_ADD.")
@@ -189,7 +173,7 @@ def _with_host(
         raise _several(Path(os.path.relpath(folder)), [definitions[name] for name in names])
     name = names[0]
     others = set(definitions.values()) - {definitions[name]}
-    sources = [source for source in _host_files(folder) if source not in others and _is_host_code(source)]
+    sources = [source for source in host_files(folder) if source not in others and _is_host_code(source)]
     spare = [
         source for source in sources if source != definitions[name] and is_for_other_chip(source, folder, name, target)
     ]
@@ -202,9 +186,9 @@ def _with_host(
         named = source.with_suffix("") == (folder / "op_kernel" / options.source).with_suffix("")
         own_arch = target.marks_own(source.relative_to(folder).as_posix())
         other = is_for_other_chip(source, folder, name, target)
-        return (not named, other, not own_arch, not same_name(source.stem, name), not _has_entry(source))
+        return (not named, other, not own_arch, not same_name(source.stem, name), not has_entry(source))
 
-    kernels = sources_in(folder / "op_kernel") or list(filter(_has_entry, sources_in(folder, deep=False)))
+    kernels = kernel_files(folder)
     if not kernels:
         raise InputError(f"{printable(os.path.relpath(folder))} has no kernel: op_kernel holds no source file.")
     own = [folder / "op_host", folder / "op_kernel", folder, folder.parent]

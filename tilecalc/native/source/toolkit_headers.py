@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from tilecalc.native.source.build_files import read_source
+from tilecalc.native.source.files import read_source
 from tilecalc.native.source.folder import OperatorFolder
 
 Side = Literal["host", "kernel"]

@@ -60,7 +60,16 @@ def of_run(report: RunReport, strict: bool) -> CiReport:
 
 
 def of_sweeps(swept: OperatorSweeps) -> CiReport:
-    return _records(list(map(_of_sweep, swept.sweeps)))
+    report = _records(list(map(_of_sweep, swept.sweeps)))
+    for reason, paths in swept.not_swept.by_reason.items():
+        skipped = NotPassed("skipped", f"Not swept: {reason}.")
+        tests = report.tests_by_suite.setdefault("not swept", [])
+        tests += [CiTest(str(path), reason, str(path), None, skipped) for path in paths]
+    if not swept.sweeps:
+        report.summary = why = "No operator with a host was found."
+        report.tests_by_suite["sweep"] = [CiTest("sweep", "tilecalc", "", None, NotPassed("error", why))]
+        report.annotations.append(Annotation("error", ".", None, "Nothing was swept", [why]))
+    return report
 
 
 def _of_sweep(sweep: OperatorSweep) -> _Judged:

@@ -14,6 +14,7 @@ from tilecalc.output.run.text import excerpt
 from tilecalc.output.sweep.tilings import STRICT_REMARK
 from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, finding_lines, labelled, reproduce_line, table_lines
 from tilecalc.results.findings import FORMAT_VERSION
+from tilecalc.results.not_swept import NotSwept
 from tilecalc.results.operator_sweep import OperatorScope, OperatorSweep, OperatorSweeps, Verdict
 from tilecalc.results.run_report import RunReport
 from tilecalc.results.sweep import Failure
@@ -40,8 +41,14 @@ def _codes(faults: Iterable[Failure[RunReport]]) -> str:
 
 
 def render_sweeps(swept: OperatorSweeps) -> Text:
-    lines = _one(swept.sweeps[0]) if swept.is_one else _many(swept)
+    lines = [*_not_swept(swept.not_swept), *(_one(swept.sweeps[0]) if swept.is_one else _many(swept))]
     return Text("\n").join(lines)
+
+
+def _not_swept(not_swept: NotSwept) -> Iterator[Text]:
+    for reason, paths in not_swept.by_reason.items():
+        yield Text.assemble(("Not swept: ", "bold"), reason)
+        yield from (*(Text(f"  {printable(str(path))}") for path in paths), Text())
 
 
 def _one(sweep: OperatorSweep) -> Iterator[Text]:
@@ -68,7 +75,9 @@ def headline(sweep: OperatorSweep) -> str:
 def tally(swept: OperatorSweeps) -> str:
     counts = Counter(sweep.verdict for sweep in swept.sweeps)
     verdicts = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in Verdict if verdict in counts)
-    return f"{counted(len(swept.sweeps), 'operator')}: {verdicts}"
+    operators = f"{counted(len(swept.sweeps), 'operator')}: {verdicts}" if verdicts else "No operator was swept"
+    kernels = len(swept.not_swept.kernels_without_host)
+    return operators + (f"; {counted(kernels, 'kernel')} with no host, for `tilecalc run`" if kernels else "")
 
 
 def scope_facts(sweep: OperatorSweep, scope: OperatorScope) -> Iterator[tuple[str, str]]:
@@ -116,11 +125,12 @@ def _many(swept: OperatorSweeps) -> Iterator[Text]:
         ]
         for sweep in swept.sweeps
     ]
-    yield from table_lines(("Operator", "Cases", "Status", "Findings"), rows, right_from=4)
+    if rows:
+        yield from (*table_lines(("Operator", "Cases", "Status", "Findings"), rows, right_from=4), Text())
     label, verdict = (("OK", Verdict.OK), ("FAILED", Verdict.FAILED), ("PARTIAL", Verdict.NEEDS_FLAGS))[
         swept.exit_status
     ]
-    yield from (Text(), row(label, tally(swept), _style(verdict)))
+    yield row(label, tally(swept), _style(verdict))
 
 
 def _remark(sweep: OperatorSweep) -> str:
@@ -130,7 +140,12 @@ def _remark(sweep: OperatorSweep) -> str:
 def sweeps_document(swept: OperatorSweeps) -> dict[str, Any]:
     documents = list(map(_document, swept.sweeps))
     body = documents[0] if swept.is_one else {"ok": not swept.exit_status, "operators": documents}
-    return {"format_version": FORMAT_VERSION, **body}
+    return {
+        "format_version": FORMAT_VERSION,
+        **body,
+        "kernels_without_host": list(map(str, swept.not_swept.kernels_without_host)),
+        "passed_over": [{"path": str(path), "reason": str(reason)} for path, reason in swept.not_swept.passed_over],
+    }
 
 
 def _document(sweep: OperatorSweep) -> dict[str, Any]:

@@ -8,24 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from tilecalc.errors import Problem
-from tilecalc.native.source.folder import find_operator, find_operators
 from tilecalc.results.operator_sweep import OperatorSweep, Verdict
 from tilecalc.suites.sweep.source.run import sweep_operator
-
-
-def operators_in(paths: Sequence[Path]) -> tuple[list[Path], bool]:
-    """Each once, and whether the paths name one operator rather than places to look for some."""
-    found: dict[Path, Path] = {}
-    is_one = len(paths) == 1
-    for path in paths:
-        below = find_operators(path)
-        if not below:
-            # It says what is wrong, unless this is an operator in some other way.
-            find_operator(path)
-        is_one = is_one and below in ([], [path])
-        for each in below or [path]:
-            found.setdefault(each.resolve(), each)
-    return list(found.values()), is_one
 
 
 def sweep_operators(paths: Sequence[Path], flags: Mapping[str, Any], jobs: int | None) -> Iterator[OperatorSweep]:
