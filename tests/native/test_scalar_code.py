@@ -3,7 +3,7 @@
 import pytest
 
 from tests.native.host.support import needs_compiler
-from tilecalc.native.builds.toolchain import compiler
+from tilecalc.native.builds.compiler import compiler
 from tilecalc.native.operator import Operator
 from tilecalc.spec.launch import Launch
 

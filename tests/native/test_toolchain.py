@@ -8,6 +8,7 @@ import pytest
 
 from tilecalc import InputError
 from tilecalc.native.builds import toolchain
+from tilecalc.native.builds.compiler import CompileError
 
 
 @pytest.fixture
@@ -47,12 +48,12 @@ def test_a_build_is_used_again_until_what_it_includes_changes(folder):
 def test_concurrent_builds_give_one_result(folder):
     with ThreadPoolExecutor(4) as pool:
         assert len(set(pool.map(built, [folder] * 4))) == 1
-    assert len(list((folder.parent / "cache/object").rglob("*.o"))) == 1
+    assert len(list((folder.parent / "cache").rglob("*.o"))) == 1
 
 
 def test_the_first_error_is_the_message(folder):
     (folder / "second/value.h").write_text("#define VALUE nonsense\n")
-    with pytest.raises(toolchain.CompileError, match=r"error.*nonsense"):
+    with pytest.raises(CompileError, match=r"error.*nonsense"):
         built(folder)
 
 

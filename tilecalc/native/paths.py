@@ -14,11 +14,19 @@ def cache_root() -> Path:
     return Path(os.path.abspath(os.path.expanduser(os.environ.get("TILECALC_CACHE") or usual)))
 
 
+def cache_folder() -> Path:
+    """The root may hold other things, even the user's source. This folder in it is ours alone."""
+    return cache_root() / "tilecalc-builds"
+
+
+def is_system_file(file: str) -> bool:
+    return file.startswith(("/usr/include/", "/usr/lib/")) or "/include/c++/" in file
+
+
 @lru_cache(maxsize=1024)
 def is_users_file(file: str) -> bool:
     """Ours have relative names or are generated into the cache."""
-    is_system = file.startswith(("/usr/include/", "/usr/lib/")) or "/include/c++/" in file
-    return os.path.isabs(file) and not is_system and not Path(file).is_relative_to(cache_root())
+    return os.path.isabs(file) and not is_system_file(file) and not Path(file).is_relative_to(cache_folder())
 
 
 def shown_path(path: str | Path) -> str:

@@ -1,16 +1,26 @@
-"""The build cache: files named by what they were made from, which concurrent runs share safely."""
+"""The build cache. An entry is a folder or a note, named by a digest of what it was made from.
 
-import fcntl
+Each has a checksum, and one that is damaged counts as missing.
+"""
+
 import hashlib
+import json
 import os
-import shutil
-import tempfile
+import zlib
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
+from typing import Any
 
-from tilecalc.errors import InputError
-from tilecalc.native.paths import cache_root
+from tilecalc.machine import MachineLimit
+from tilecalc.native.builds.cache_locks import hold, remove, sole_draft
+from tilecalc.native.builds.cache_size import count_new, limit_bytes
+from tilecalc.native.paths import STANDIN, cache_folder, cache_root
+
+_CHECKSUM_FILE = ".checksum"
+# Only precompiled headers are larger. To read all of one would slow every run.
+_MOST_CHECKED_BYTES = 2**22
 
 
 def digest(*parts: str | bytes) -> str:
@@ -21,37 +31,106 @@ def digest(*parts: str | bytes) -> str:
     return hashed.hexdigest()[:32]
 
 
+@cache
+def code_digest(*files: str) -> str:
+    """For the key of a result that our own Python works out, so that another release works it out again."""
+    return digest(*((STANDIN.parent / file).read_bytes() for file in files))
+
+
 @contextmanager
-def workshop(folder: Path) -> Iterator[Path]:
-    """Locks a folder of the cache, and gives a scratch folder within it. Finished files are renamed out of that."""
+def drafting(key: str) -> Iterator[Path]:
+    """An empty folder in which to make this key's entry, while nobody else does."""
+    limit_bytes()
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with (folder / ".lock").open("a") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            scratch = Path(tempfile.mkdtemp(prefix=".draft-", dir=folder))
-            try:
-                yield scratch
-            finally:
-                shutil.rmtree(scratch, ignore_errors=True)
+        with sole_draft(cache_folder(), key) as draft:
+            yield draft
     except OSError as error:
-        raise InputError(
+        raise MachineLimit(
             f"cannot write the build cache {cache_root()}: {error.strerror}. Set TILECALC_CACHE to another folder."
         ) from None
 
 
-def made_once(kind: str, key: str, name: str, make: Callable[[Path], object]) -> Path:
+def found_folder(key: str) -> Path | None:
+    entry = cache_folder() / key
+    hold(entry)
+    with suppress(OSError):
+        if (entry / _CHECKSUM_FILE).read_bytes() == _checksum(entry):
+            return entry
+    return None
+
+
+def keep_folder(key: str, made: Path) -> Path:
+    """`made` lies within a draft."""
+    # Another process may be using an equal one.
+    if found := found_folder(key):
+        return found
+    (made / _CHECKSUM_FILE).write_bytes(_checksum(made))
+    remove(cache_folder() / key)
+    return _keep(key, made)
+
+
+def found_note(key: str) -> Any:
+    """None if there is none."""
+    entry = cache_folder() / key
+    hold(entry)
+    with suppress(OSError):
+        checksum, _, text = entry.read_bytes().partition(b"\n")
+        if checksum == digest(text).encode():
+            return json.loads(text)
+    return None
+
+
+def keep_note(key: str, value: object, draft: Path) -> None:
+    """It replaces an earlier one."""
+    text = json.dumps(value)
+    (draft / "note").write_text(f"{digest(text)}\n{text}")
+    _keep(key, draft / "note")
+
+
+def _keep(key: str, made: Path) -> Path:
+    entry = cache_folder() / key
+    hold(entry)
+    made.rename(entry)
+    count_new(entry)
+    return entry
+
+
+def _checksum(folder: Path) -> bytes:
+    facts = []
+    for parent, _, names in os.walk(folder):
+        for path in (os.path.join(parent, name) for name in names if name != _CHECKSUM_FILE):
+            with open(path, "rb") as file:
+                status = os.fstat(file.fileno())
+                content = file.read() if status.st_size <= _MOST_CHECKED_BYTES else file.read(2**16)
+            facts.append(
+                f"{path.removeprefix(str(folder))} {status.st_size} {status.st_mode & 0o100} {zlib.crc32(content)}"
+            )
+    return digest(*sorted(facts)).encode()
+
+
+def made_once(key: str, name: str, make: Callable[[Path], object]) -> Path:
     """The cached file or folder. If it is missing, `make` writes it at the path that it is given."""
-    path = cache_root() / kind / key / name
-    if not os.path.exists(path):
-        with workshop(path.parent) as scratch:
-            if not path.exists():
-                make(scratch / name)
-                (scratch / name).rename(path)
-    return path
+    if not (entry := found_folder(key)):
+        with drafting(key) as draft:
+            if not (entry := found_folder(key)):
+                (draft / "made").mkdir()
+                make(draft / "made" / name)
+                entry = keep_folder(key, draft / "made")
+    return entry / name
+
+
+def remembered(key: str, work_out: Callable[[], object]) -> Any:
+    """A small result that is slow to work out, as it comes back from JSON."""
+    if (value := found_note(key)) is None:
+        with drafting(key) as draft:
+            if (value := found_note(key)) is None:
+                value = json.loads(json.dumps(work_out()))
+                keep_note(key, value, draft)
+    return value
 
 
 def generated_file(name: str, text: str) -> Path:
-    return made_once("source", digest(name, text), name, lambda path: path.write_bytes(os.fsencode(text)))
+    return made_once(digest("file", name, text), name, lambda path: path.write_bytes(os.fsencode(text)))
 
 
 def generated_folder(files: Mapping[str, str]) -> Path:
@@ -61,4 +140,4 @@ def generated_folder(files: Mapping[str, str]) -> Path:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(os.fsencode(text))
 
-    return made_once("source", digest(*(part for item in sorted(files.items()) for part in item)), "files", write)
+    return made_once(digest("folder", *(part for item in sorted(files.items()) for part in item)), "files", write)

@@ -1,10 +1,9 @@
 """The rules of the modelled calls, as both runtimes take them."""
 
-import json
 from functools import cache
 from pathlib import Path
 
-from tilecalc.native.builds.cache import digest, made_once
+from tilecalc.native.builds.cache import digest, remembered
 from tilecalc.rules import calls
 from tilecalc.rules.target import Target
 
@@ -13,11 +12,11 @@ from tilecalc.rules.target import Target
 def call_facts(target: Target) -> dict[str, dict[str, str]]:
     """The words under each key of each call. They are kept in the build cache: parsing TOML would slow every run."""
 
-    def write(path: Path) -> None:
-        tables = [item for family in target.call_families for item in family.calls.items()]
-        path.write_text(json.dumps({name: calls.fact_words(facts) for name, facts in tables}))
+    def read() -> object:
+        return {
+            name: calls.fact_words(facts) for family in target.call_families for name, facts in family.calls.items()
+        }
 
     sources = [*sorted(target.call_tables.glob("*.toml")), Path(calls.__file__)]
-    kept = made_once("source", digest(*map(Path.read_bytes, sources)), "calls.json", write)
-    facts: dict[str, dict[str, str]] = json.loads(kept.read_bytes())
+    facts: dict[str, dict[str, str]] = remembered(digest(*map(Path.read_bytes, sources)), read)
     return facts

@@ -1,43 +1,171 @@
-"""What an object file was compiled from, so that it is used again only while all of that is unchanged."""
+"""What a build was made from, so that it is used again only while the compiler would read just the same.
+
+That depends on the files that it read, and on every place where it looked for one.
+"""
 
 import os
 import re
+import stat
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
-from tilecalc.native.builds.cache import digest
+from tilecalc.native.builds.cache import digest, drafting, found_folder, found_note, keep_folder, keep_note
+from tilecalc.native.paths import STANDIN, cache_folder, is_system_file
 
-_HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".inc", ".inl")
 # A file system's clock is coarse, so a file this young can change again and keep its times.
 _SETTLED_NANOSECONDS = 2 * 10**9
+_FOLDER_FLAG = re.compile(r"(?:-I|-iquote|-isystem|-idirafter)(.*)", re.DOTALL)
+_GAP = r"(?:\s|/\*.*?\*/)*"
+# These ignore #if and comments, so they may find more than the compiler looks for.
+_LOOKUP = re.compile(
+    rf'(?:#{_GAP}(?:include|import|embed)|__has_include)(?:_next)?{_GAP}(?:\({_GAP})?("[^"\n]+"|<[^>\n]+>)'
+)
+_LOOKUP_BY_MACRO = re.compile(rf"(?<!define )__has_include(?:_next)?{_GAP}\({_GAP}\w")
 
 
-def included_files(make_rule: str) -> list[str]:
-    """The files in what the compiler's -MMD writes."""
+class Inputs(NamedTuple):
+    """Relative paths start at the stand-in, where the compiler runs."""
+
+    # What was read, and what was looked for beside a file.
+    paths: Sequence[str]
+    # Each of the names was looked for in these folders.
+    folders: Sequence[str]
+    names: Sequence[str]
+    # False if it cannot be told what the compiler read or looked for.
+    is_complete: bool
+
+    def present(self) -> dict[str, str]:
+        """The state of each of these files that exists."""
+        states = {path: state for path in self.paths if (state := state_of(path))}
+        for folder in self.folders:
+            states |= files_in(folder, self.names)
+        return states
+
+    def state(self) -> str:
+        return digest(repr(self.present()))
+
+
+class Built(NamedTuple):
+    folder: Path
+    inputs: Inputs
+
+
+def built_from_sources(key: str, make: Callable[[Path], Inputs]) -> Built:
+    """The folder that `make` fills. The key's note has its last inputs, and their state names the folder."""
+    if built := _still_valid(key):
+        return built
+    with drafting(key) as draft:
+        if built := _still_valid(key):
+            return built
+        started = time.time_ns()
+        (draft / "made").mkdir()
+        inputs = make(draft / "made")
+        state = inputs.state()
+        # A file that was saved while the compiler ran may differ from what was compiled.
+        if not inputs.is_complete or any(_changed_since(path, started) for path in inputs.present()):
+            return Built(
+                keep_folder(digest(draft.name, str(started)), draft / "made"), inputs._replace(is_complete=False)
+            )
+        folder = keep_folder(digest(key, state), draft / "made")
+        keep_note(key, inputs, draft)
+        return Built(folder, inputs)
+
+
+def _still_valid(key: str) -> Built | None:
+    if note := found_note(key):
+        inputs = Inputs(*note)
+        if folder := found_folder(digest(key, inputs.state())):
+            return Built(folder, inputs)
+    return None
+
+
+def _changed_since(path: str, nanoseconds: int) -> bool:
+    if path.startswith(f"{cache_folder()}/"):
+        return False
+    try:
+        return any(look(STANDIN / path).st_ctime_ns > nanoseconds for look in (os.stat, os.lstat))
+    except OSError:
+        return True
+
+
+def joined(several: Sequence[Inputs]) -> Inputs:
+    paths, folders, names, is_complete = zip(*several, strict=True)
+    return Inputs(_all_of(paths), _all_of(folders), _all_of(names), all(is_complete))
+
+
+def _all_of(groups: Iterable[Iterable[str]]) -> list[str]:
+    return sorted(set().union(*groups))
+
+
+def folders_in(flags: Sequence[str]) -> Iterator[str]:
+    for at, flag in enumerate(flags):
+        if found := _FOLDER_FLAG.match(flag):
+            yield found[1] or flags[at + 1]
+
+
+def inputs_of(make_rule: str, given: Sequence[str], folders: Sequence[str]) -> Inputs:
+    """From what the compiler's -MD wrote. `given` are the words of its command, and `folders` are searched."""
+    read = _files_of_rule(make_rule)
+    paths, names, is_complete = set(), set(), bool(read)
+    for file in read:
+        try:
+            text = os.fsdecode((STANDIN / file).read_bytes()).replace("\\\r\n", "").replace("\\\n", "")
+        except OSError:
+            is_complete = False
+            continue
+        for written in _LOOKUP.findall(text):
+            names.add(written[1:-1])
+            if written[0] == '"':
+                paths.add(os.path.join(os.path.dirname(file), written[1:-1]))
+        if not is_system_file(file) and "__has_include" in text and _LOOKUP_BY_MACRO.search(text):
+            is_complete = False
+    # The other files were named by a macro. Any end of such a path may be the name that it gave.
+    named = {*given, *paths, *(path for folder in folders for path in files_in(folder, names))}
+    besides = {os.path.dirname(file) for file in read if not is_system_file(file)}
+    for file in set(read) - named:
+        ends = {
+            file[len(start) :].lstrip("/") for start in (*folders, *besides) if file.startswith(start.rstrip("/") + "/")
+        }
+        names |= ends
+        paths |= {os.path.join(folder, end) for folder in besides for end in ends if not is_system_file(file)}
+    return Inputs(sorted({*read, *paths}), list(dict.fromkeys(folders)), sorted(names), is_complete)
+
+
+def _files_of_rule(make_rule: str) -> list[str]:
     words = re.findall(r"(?:\\[ #]|\S)+", make_rule.replace("\\\n", " ").partition(": ")[2].partition("\n")[0])
     return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words]
 
 
-def state_of(path: Path) -> str:
-    """A file's content; or a folder's headers and subfolders by name, since a new one can hide another."""
-    try:
-        status = path.stat()
+def files_in(folder: str, names: Iterable[str]) -> dict[str, str]:
+    """The state of each of the named files that the folder has."""
+    start = os.path.join(STANDIN, folder, "")
+    if not os.path.isdir(start):
+        return {}
+    # Most are missing, and this is the quickest way to tell.
+    paths = (os.path.join(folder, name) for name in names if name[0] == "/" or os.access(start + name, os.F_OK))
+    return {path: state for path in paths if (state := state_of(path))}
+
+
+def state_of(path: str) -> str:
+    """It changes with the file's content. It is empty where there is no file."""
+    with suppress(OSError):
+        whole = path if path[0] == "/" else f"{STANDIN}/{path}"
+        status = os.stat(whole)
+        if not stat.S_ISREG(status.st_mode):
+            return ""
+        # There are hundreds of these, and only an installer changes them.
+        if is_system_file(path):
+            return f"{status.st_size} {status.st_mtime_ns}"
         is_settled = time.time_ns() - status.st_ctime_ns > _SETTLED_NANOSECONDS
-        return (_read_state if is_settled else _read_state.__wrapped__)(path, status.st_ctime_ns, status.st_ino)
-    except OSError:
-        return "missing"
+        return (_content if is_settled else _content.__wrapped__)(whole, status.st_ctime_ns, status.st_ino)
+    return ""
 
 
 @lru_cache(maxsize=8192)
-def _read_state(path: Path, _changed_nanoseconds: int, _inode: int) -> str:
-    if not path.is_dir():
-        return digest(path.read_bytes())
-    with os.scandir(path) as entries:
-        names = [each.name for each in entries if each.name.endswith(_HEADER_SUFFIXES) or each.is_dir()]
-    return digest(*sorted(name for name in names if not name.startswith((".", "__"))))
-
-
-def changed_since(paths: Iterable[Path], nanoseconds: int) -> bool:
-    return any(path.is_file() and path.stat().st_ctime_ns > nanoseconds for path in paths)
+def _content(path: str, _changed_nanoseconds: int, _inode: int) -> str:
+    with open(path, "rb") as file:
+        return digest(file.read())

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from tilecalc.errors import InputError, printable, suggestion
-from tilecalc.native.builds.toolchain import CompileError
+from tilecalc.native.builds.compiler import CompileError
 from tilecalc.native.failures import DoesNotCompile, NotModelled
 from tilecalc.native.paths import shown_path
 from tilecalc.rules.target import Target

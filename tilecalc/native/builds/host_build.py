@@ -1,65 +1,56 @@
 """Compiles an operator's host into a library, with the sources that it needs from elsewhere in its repository."""
 
-import contextlib
 import os
 import re
 import shutil
 import subprocess
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
 from itertools import islice
 from pathlib import Path
 
-from tilecalc.errors import InputError
-from tilecalc.native.builds.cache import generated_file, generated_folder
-from tilecalc.native.builds.call_numbers import call_numbers_source
+from tilecalc.errors import InputError, printable
+from tilecalc.machine import MachineLimit
+from tilecalc.native.builds.cache import digest, remembered
+from tilecalc.native.builds.compiler import CompileError
 from tilecalc.native.builds.diagnosis import explained
-from tilecalc.native.builds.toolchain import (
-    CompileError,
-    compile_object,
-    link,
-    runtime_flags,
-    stand_in_flags,
-    target_flags,
-    user_code_flags,
-)
-from tilecalc.native.paths import INCLUDE, STANDIN
+from tilecalc.native.builds.runtime_build import host_program
+from tilecalc.native.builds.struct_layouts import structs_in
+from tilecalc.native.builds.threads import in_parallel
+from tilecalc.native.builds.toolchain import PRELUDE, compile_object, link, precompiled
+from tilecalc.native.builds.user_flags import WITH_TYPES, stand_in_flags, target_flags, user_code_flags
+from tilecalc.native.failures import DoesNotCompile, NotModelled
+from tilecalc.native.paths import INCLUDE
 from tilecalc.native.source.files import read_source, sources_in
 from tilecalc.native.source.folder import OperatorFolder, is_for_other_chip
-from tilecalc.native.source.toolkit_headers import HeaderFinder
-from tilecalc.rules.target import Target
+from tilecalc.native.source.toolkit_headers import HeaderFinder, Reach
+from tilecalc.spec.type_layouts import TypeLayout
 
 # Hosts run for microseconds, so only the time to compile counts.
-_FLAGS = ("-O0", "-fPIC", "-g2", "-gdwarf-4", f"-I{INCLUDE}")
+_FLAGS = ("-O0", "-fPIC", f"-I{INCLUDE}")
 # What the repositories' own build files define.
 _BUILD_MACROS = ("-DOP_TILING_LIB", '-DOPS_UTILS_LOG_SUB_MOD_NAME="OP_TILING"', '-DOPS_UTILS_LOG_PACKAGE_TYPE=""')
+_CORE = '#include "tilecalc/host/core.h"\n'
+# For each source, g++ instantiates the special functions of <cmath> again, which takes a third of its time.
+_WITHOUT_SPECIAL_FUNCTIONS = "#define _GLIBCXX_BITS_SPECFUN_H\n"
+_SPECIAL_FUNCTION = re.compile(
+    r"(?:assoc_l[a-z]+|beta|ellint_\d|(?:cyl|sph)_[a-z_]+|expint|hermite|laguerre|legendre|riemann_zeta)[fl]?\s*\("
+)
 
 
-@cache
-def host_program(target: Target) -> Path:
-    """It is compiled as one file and not optimised, which takes a fifth of the time."""
-    sources = [path for folder in ("host", "child") for path in sorted((STANDIN / "runtime" / folder).glob("*.cpp"))]
-    includes = "".join(f'#include "{path.parent.name}/{path.name}"\n' for path in sources)
-    whole = generated_file("host.cpp", includes + call_numbers_source(target))
-    return link([compile_object(whole, [*runtime_flags(), "-O0"])], ["-rdynamic", "-ldl"])
-
-
-@cache
-def _prelude() -> Path:
+def _prelude(texts: Iterable[str]) -> Path:
     """The header that every host source starts with. It is precompiled, which saves most of a source's time."""
-    header = generated_folder({"host.h": '#include "tilecalc/host/core.h"\n'}) / "host.h"
-    compiled = compile_object(header, [*user_code_flags(), *_FLAGS, "-x", "c++-header"])
-    prelude = generated_folder({"host.h": f'// {compiled}\n#include "tilecalc/host/core.h"\n'}) / "host.h"
-    with contextlib.suppress(FileExistsError):
-        prelude.with_name("host.h.gch").symlink_to(compiled)
-    return prelude
+    opening = "" if any(map(_SPECIAL_FUNCTION.search, texts)) else _WITHOUT_SPECIAL_FUNCTIONS
+    return precompiled(opening + _CORE, [*user_code_flags(), *_FLAGS, *WITH_TYPES]).folder / PRELUDE
 
 
 class HostBuild:
+    """One thread adds the sources. After that, threads may share it."""
+
     def __init__(self, folder: OperatorFolder) -> None:
         self._folder = folder
         self._headers = HeaderFinder(folder, "host")
         self.objects: dict[Path, Path] = {}
+        self._flags: dict[Path, list[str]] = {}
         # Why a source that defines a missing symbol could not be added.
         self.obstacle: InputError | None = None
         self._tried: set[Path] = set()
@@ -70,26 +61,31 @@ class HostBuild:
         # A source that another one includes is compiled there.
         included = {path for source, reach in reaches.items() for path in reach.texts if path != source}
         self._tried |= {*sources, *included}
-        for source in sources:
-            if source in included:
-                continue
-            flags = [
-                *user_code_flags(),
-                *_FLAGS,
-                *_BUILD_MACROS,
-                "-include",
-                str(_prelude()),
-                *target_flags(self._folder.target),
-                *stand_in_flags(reaches[source]),
-            ]
-            flags += [f"-I{each}" for each in self._folder.include_dirs] + [
-                f"-D{each}" for each in self._folder.defines
-            ]
-            flags += [f"-D{guard}" for guard in _dag_guards(reaches[source].texts)]
-            try:
-                self.objects[source] = compile_object(source, flags)
-            except CompileError as error:
-                raise explained(error, "host", reaches[source].texts, self._folder.target) from None
+        sources = [source for source in sources if source not in included]
+        if not sources:
+            return
+        prelude = _prelude({text for reach in reaches.values() for text in reach.texts.values()})
+        objects = in_parallel(lambda source: self._compile(source, reaches[source], prelude), sources)
+        self.objects.update(zip(sources, objects, strict=True))
+
+    def _compile(self, source: Path, reach: Reach, prelude: Path) -> Path:
+        folder = self._folder
+        flags = [*user_code_flags(), *_FLAGS, *_BUILD_MACROS, "-include", str(prelude)]
+        flags += [*target_flags(folder.target), *stand_in_flags(reach), *(f"-I{each}" for each in folder.include_dirs)]
+        flags += [f"-D{each}" for each in (*folder.defines, *_dag_guards(reach.texts))]
+        self._flags[source] = flags
+        try:
+            return compile_object(source, flags)
+        except CompileError as error:
+            raise explained(error, "host", reach.texts, folder.target) from None
+
+    def structs(self, source: Path, name_pattern: str) -> list[TypeLayout]:
+        """Those that one of its sources uses. That is compiled again for this, which a sweep never needs."""
+        try:
+            compiled = compile_object(source, [*self._flags[source], *WITH_TYPES])
+        except CompileError as error:
+            raise explained(error, "host", self._headers.reach(source).texts, self._folder.target) from None
+        return structs_in(link([compiled], ["-shared", "-nodefaultlibs"]), name_pattern)
 
     def library(self) -> Path:
         try:
@@ -122,7 +118,7 @@ class HostBuild:
             if is_wanted and defines.search(read_source(source)):
                 try:
                     self.add([source])
-                except InputError as error:
+                except (DoesNotCompile, NotModelled) as error:
                     self.obstacle = self.obstacle or error
         return len(self.objects) > count
 
@@ -149,5 +145,11 @@ def _symbols(binary: Path, which: str) -> set[str]:
     nm = shutil.which("nm")
     if nm is None:
         return set()
-    listing = subprocess.run([nm, "--dynamic", "--demangle", which, binary], capture_output=True, check=False).stdout
-    return set(re.findall(r"^[0-9a-f ]{17}[^w] (.*)", os.fsdecode(listing), re.MULTILINE))
+
+    def read() -> list[str]:
+        ended = subprocess.run([nm, "--dynamic", "--demangle", which, binary], capture_output=True, check=False)
+        if ended.returncode:
+            raise MachineLimit(f"nm cannot read the host's symbols: {printable(os.fsdecode(ended.stderr).strip())}")
+        return re.findall(r"^[0-9a-f ]{17}[^w] (.*)", os.fsdecode(ended.stdout), re.MULTILINE)
+
+    return set(remembered(digest(nm, which, str(binary)), read))

@@ -6,10 +6,13 @@ from pathlib import Path
 
 from tilecalc.errors import InputError, printable
 from tilecalc.native.builds.cache import generated_file, generated_folder
+from tilecalc.native.builds.compiler import CompileError
 from tilecalc.native.builds.diagnosis import explained
-from tilecalc.native.builds.toolchain import CompileError, compile_object, stand_in_flags, target_flags, user_code_flags
+from tilecalc.native.builds.kernel_build import preprocess_kernel
+from tilecalc.native.builds.threads import Once
+from tilecalc.native.builds.user_flags import stand_in_flags
 from tilecalc.native.failures import DoesNotCompile
-from tilecalc.native.paths import INCLUDE, shown_path
+from tilecalc.native.paths import shown_path
 from tilecalc.native.source.cpp_text import arguments_at, code_only
 from tilecalc.native.source.definition import Definition, DtypeRow
 from tilecalc.native.source.files import same_name
@@ -24,7 +27,7 @@ class KernelSource:
     def __init__(self, folder: OperatorFolder, definition: Definition | None) -> None:
         self._folder = folder
         self._definition = definition
-        self._scans: dict[str, KernelScan] = {}
+        self._scans: Once[KernelScan] = Once()
 
     @cached_property
     def path(self) -> Path:
@@ -80,15 +83,15 @@ class KernelSource:
         return "".join(f"#define {name} {value}\n" for name, value in macros.items() if pasted or name in self.all_text)
 
     def scan(self, macros: str) -> KernelScan:
-        if macros not in self._scans:
-            source, flags = self.compiled
-            text = f'#define TILECALC_SCAN\n{self.opening(macros)}#include "{source}"\n'
-            try:
-                flags = [*user_code_flags(), *flags, f"-I{INCLUDE}", *target_flags(self._folder.target), "-E"]
-                self._scans[macros] = KernelScan(compile_object(generated_file("scan.cpp", text), flags))
-            except CompileError as error:
-                raise explained(error, "kernel", self.reach.texts, self._folder.target) from None
-        return self._scans[macros]
+        return self._scans.get(macros, lambda: self._scan(macros))
+
+    def _scan(self, macros: str) -> KernelScan:
+        source, flags = self.compiled
+        glue = generated_file("scan.cpp", f'#define TILECALC_SCAN\n{self.opening(macros)}#include "{source}"\n')
+        try:
+            return KernelScan(preprocess_kernel(glue, flags, self._folder.target))
+        except CompileError as error:
+            raise explained(error, "kernel", self.reach.texts, self._folder.target) from None
 
     def entry(self, scan: KernelScan) -> KernelEntry:
         entries = scan.entries(with_scopes=self._definition is None)

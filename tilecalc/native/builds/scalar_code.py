@@ -11,8 +11,6 @@ from typing import NamedTuple
 
 from tilecalc.files import source_line
 from tilecalc.native.paths import is_users_file
-from tilecalc.results.codes import Code
-from tilecalc.results.findings import Finding
 
 _ENTRY = "tilecalc_kernel_entry"
 _FUNCTION = re.compile(r"^;; Function .* \(\*?([\w.$]+), funcdef_no.*$", re.MULTILINE)
@@ -68,14 +66,10 @@ _CONVERSION_RULES: dict[frozenset[str | None], _Rule] = {
 }
 
 
-def rejected_code(listing: str) -> tuple[Finding, ...]:
-    """One finding for each line of the user's and rule."""
+def rejected_code(listing: str) -> list[tuple[str, int, str, str]]:
+    """The file, the line, a message and its help, for each line of the user's and rule."""
     broken = {each for function in _kernel_functions(listing) for each in _broken_rules(function)}
-    return tuple(
-        Finding(Code.UNSUPPORTED, rule.message, rule.help, file=file, line=line)
-        for file, line, rule in sorted(broken)
-        if is_users_file(file)
-    )
+    return [(file, line, *rule) for file, line, rule in sorted(broken) if is_users_file(file)]
 
 
 def _kernel_functions(listing: str) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Compiles an operator's kernel for one dtype row and tiling key, behind the entry that the runner calls."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
@@ -9,13 +9,15 @@ from pathlib import Path
 
 from tilecalc.errors import InputError
 from tilecalc.native.builds.cache import generated_file
-from tilecalc.native.builds.debug_types import DebugTypes
+from tilecalc.native.builds.compiler import CompileError
 from tilecalc.native.builds.diagnosis import explained
+from tilecalc.native.builds.kernel_build import KernelLibrary, build_kernel
 from tilecalc.native.builds.kernel_source import KernelSource
-from tilecalc.native.builds.scalar_code import rejected_code
+from tilecalc.native.builds.struct_layouts import structs_in
+from tilecalc.native.builds.threads import Once
 from tilecalc.native.builds.tiling_structs import struct_declarations, struct_for_key
-from tilecalc.native.builds.toolchain import CompileError, compile_kernel, link_kernel, listing_of
-from tilecalc.native.failures import DoesNotCompile, NotModelled, OperatorFault
+from tilecalc.native.builds.user_flags import WITH_TYPES
+from tilecalc.native.failures import DoesNotCompile, OperatorFault
 from tilecalc.native.paths import shown_path
 from tilecalc.native.source.definition import Definition, DtypeRow
 from tilecalc.native.source.folder import OperatorFolder
@@ -65,34 +67,38 @@ class _Row:
 
 
 class Kernel:
-    """An operator's kernel. It keeps what it has built, and rows or keys that compile alike share a variant."""
+    """An operator's kernel. It keeps what it has built, and rows or keys that compile alike share a variant.
+
+    Threads may share it. Each variant is built once, and different ones are built at the same time.
+    """
 
     def __init__(self, folder: OperatorFolder, definition: Definition | None) -> None:
         self._source = KernelSource(folder, definition)
         self._definition = definition
         self._target = folder.target
-        self._rows: dict[DtypeRow | None, _Row] = {}
-        self._variants: dict[tuple[DtypeRow | None, int], Variant] = {}
-        self._builds: dict[str, _Build | InputError] = {}
+        self._rows: Once[_Row] = Once()
+        self._variants: Once[Variant] = Once()
+        self._builds: Once[_Build | InputError] = Once()
 
     def variant(self, row: DtypeRow | None = None, tiling_key: int = 0) -> Variant:
-        if (row, tiling_key) not in self._variants:
-            known = self._rows[row] = self._rows.get(row) or self._read(row)
-            glue = self._glue(known, tiling_key)
-            built = self._builds[glue] = self._builds.get(glue) or self._build(glue, known.entry)
-            if isinstance(built, InputError):
-                raise built.with_traceback(None)
-            unoptimised = partial(self._unoptimised, glue, known.entry)
-            self._variants[row, tiling_key] = Variant(
-                built.library,
-                known.entry.name,
-                self._source.path,
-                built.parameters,
-                known.keys,
-                unoptimised,
-                built.rejected,
-            )
-        return self._variants[row, tiling_key]
+        return self._variants.get((row, tiling_key), lambda: self._variant(row, tiling_key))
+
+    def _variant(self, row: DtypeRow | None, tiling_key: int) -> Variant:
+        known = self._rows.get(row, lambda: self._read(row))
+        glue = self._glue(known, tiling_key)
+        built = self._builds.get(glue, lambda: self._build(glue, known.entry))
+        if isinstance(built, InputError):
+            raise built.with_traceback(None)
+        unoptimised = partial(self._unoptimised, glue, known.entry)
+        return Variant(
+            built.library,
+            known.entry.name,
+            self._source.path,
+            built.parameters,
+            known.keys,
+            unoptimised,
+            built.rejected,
+        )
 
     def _read(self, row: DtypeRow | None) -> _Row:
         macros = self._source.row_macros(row)
@@ -159,29 +165,25 @@ class Kernel:
             name = f"std::conditional_t<bool({condition}), {other}, {name}>"
         return name
 
-    def _compile(self, glue: str, entry: KernelEntry, more_flags: list[str]) -> Path:
+    def _compile(self, glue: str, entry: KernelEntry, other_code: Sequence[str]) -> KernelLibrary:
         # Entries have names such as exp and round, which must not be taken for the C library's.
-        flags = [*self._source.compiled[1], f"-fno-builtin-{entry.name}", *more_flags]
-        return compile_kernel(generated_file("variant.cpp", glue), flags, self._target)
+        flags = [*self._source.compiled[1], f"-fno-builtin-{entry.name}"]
+        return build_kernel(generated_file("variant.cpp", glue), flags, self._target, other_code)
 
     def _unoptimised(self, glue: str, entry: KernelEntry) -> Path:
-        return link_kernel(self._compile(glue, entry, ["-O0"]))
+        return self._compile(glue, entry, ["-O0"]).path
 
     def _build(self, glue: str, entry: KernelEntry) -> _Build | InputError:
         parameters = parameters_of(entry, self._definition)
         by_value = any(parameter.role == "value" for parameter in parameters)
         try:
-            compiled = self._compile(glue, entry, ["-g2", "-gdwarf-4"] * by_value)
-            library = link_kernel(compiled)
+            library, rejected = self._compile(glue, entry, WITH_TYPES if by_value else ())
         except CompileError as error:
             return explained(error, "kernel", self._source.reach.texts, self._target)
         if by_value:
-            values = next(DebugTypes(library).structs("tilecalc_values"), None)
-            if values is None:
-                return NotModelled("A kernel that takes values needs readelf, from GNU binutils, to tell their types.")
-            for name, _, layout in values.members:
+            for name, _, layout in structs_in(library, "tilecalc_values")[0].members:
                 parameters[int(name[1:])] = replace(parameters[int(name[1:])], layout=layout)
-        return _Build(library, tuple(parameters), rejected_code(listing_of(compiled)))
+        return _Build(library, tuple(parameters), rejected)
 
 
 def _missing_key(known: _Row, tiling_key: int) -> Finding:

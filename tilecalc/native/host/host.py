@@ -11,9 +11,9 @@ from typing import Any
 
 from tilecalc.errors import InputError, printable
 from tilecalc.machine import MachineLimit, memory_limit_bytes
-from tilecalc.native.builds.debug_types import DebugTypes
 from tilecalc.native.builds.diagnosis import undefined_symbol
-from tilecalc.native.builds.host_build import HostBuild, host_program
+from tilecalc.native.builds.host_build import HostBuild
+from tilecalc.native.builds.runtime_build import host_program
 from tilecalc.native.child.host_records import Description, Failure, HostReply, HostRequest, Question
 from tilecalc.native.child.work import spend
 from tilecalc.native.child.workers import NoAnswer, Workers
@@ -124,7 +124,7 @@ class Host:
         # A host that copies its struct into the raw buffer never names it.
         pattern = re.escape(name) if name else r"\w*[Tt]iling\w*"
         for source in sorted(self._build.objects, key=lambda source: "tiling" not in source.stem):
-            structs = DebugTypes(self._build.objects[source]).structs(pattern)
+            structs = self._build.structs(source, pattern)
             fitting = {each for each in structs if each.size_bytes == size_bytes and (name or _is_users(each))}
             if fitting:
                 return fitting.pop() if len(fitting) == 1 else None

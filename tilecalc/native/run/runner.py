@@ -2,19 +2,17 @@
 
 import subprocess
 from collections.abc import Callable
-from functools import cache
 from math import inf
 from pathlib import Path
 
 from tilecalc.machine import MachineLimit, memory_limit_bytes
 from tilecalc.native.builds.call_facts import call_facts
-from tilecalc.native.builds.toolchain import build_runtime, compiler, link
+from tilecalc.native.builds.runtime_build import runner_program
 from tilecalc.native.child.kernel_records import KernelAnswer, KernelRequest, Place, Rules, RunFinding
 from tilecalc.native.child.process import MAX_CHILD_MEMORY_BYTES, is_sanitized
 from tilecalc.native.child.work import guard_seconds, spend
 from tilecalc.native.child.workers import NoAnswer, Workers
 from tilecalc.native.failures import DoesNotCompile
-from tilecalc.native.paths import cache_root
 from tilecalc.native.run.recording import Recording
 from tilecalc.results.codes import Code
 from tilecalc.rules.target import Target
@@ -22,15 +20,6 @@ from tilecalc.rules.target import Target
 # Enough for a 16-bit counter to wrap a few times.
 _WORK_TO_FIND_A_CYCLE = 2.0
 _NOWHERE = Place("", 0, ())
-
-
-def runner_program() -> Path:
-    return _runner_program(compiler().identity, cache_root(), is_sanitized())
-
-
-@cache
-def _runner_program(*_built_with: object) -> Path:
-    return link(build_runtime("kernel"), ["-rdynamic", "-ldl", "-Wl,-z,now"])
 
 
 class Runner:

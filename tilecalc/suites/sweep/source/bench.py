@@ -5,10 +5,10 @@ from math import inf
 from typing import NamedTuple
 
 from tilecalc.errors import InputError
+from tilecalc.native.builds.runtime_build import runner_program
 from tilecalc.native.child.work import metered
 from tilecalc.native.failures import HostRefusal, OperatorFault
 from tilecalc.native.operator import Operator
-from tilecalc.native.run.runner import runner_program
 from tilecalc.native.source.definition import HostAnswer
 from tilecalc.results.run_report import Ending, RunReport
 from tilecalc.suites.sweep.source.cases import Launches, Setting, SweptCase

@@ -7,7 +7,7 @@ from math import prod
 from typing import NamedTuple
 
 from tilecalc.errors import InputError
-from tilecalc.native.builds.toolchain import CompileError
+from tilecalc.native.builds.compiler import CompileError
 from tilecalc.native.failures import DoesNotCompile, NotModelled
 from tilecalc.results.codes import CODES, SEVERITIES, Code
 from tilecalc.results.findings import Finding
