@@ -91,6 +91,11 @@ class Child:
         return self.process.wait()
 
 
+def ending_of(status: int) -> str:
+    """In words. The status is negative for a signal."""
+    return signal.strsignal(-status) or f"signal {-status}" if status < 0 else f"exit status {status}"
+
+
 def _groups_of_session(leader: int) -> Iterator[int]:
     """A wrapper such as `timeout` moves its command to another group. Only /proc tells which."""
     yield leader

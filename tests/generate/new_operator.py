@@ -40,7 +40,7 @@ class NewOperator:
         self.folder, self.design = folder, design_operator(folder.name, keys)
         create_files(folder, edit(render_project(self.design)))
         self._listing = folder / "copies.txt"
-        with (folder / "op_kernel" / f"{folder.name}.cpp").open("a") as kernel:
+        with next(folder.glob("op_kernel/*.cpp")).open("a") as kernel:
             kernel.write(
                 _LISTS_COPIES.format(library=copy_list_library(), listing=self._listing, most=MOST_LISTED_COPIES)
             )

@@ -68,13 +68,15 @@ def _with_own_help(command: click.Command) -> click.Command:
 @launch_options(*_FOR_A_KERNEL_ALONE)
 @click.option("--dim", "dims", metavar="NAME=LO..HI[/STEP]", multiple=True, help="A dimension's range. Repeatable.")
 @click.option("--max-elements", metavar="N", help="The largest tensor.  [default: 2^31 - 1]")
-@click.option("--budget", metavar="SECONDS", help="CPU time for an operator's large or slow cases.  [default: 8]")
+@click.option(
+    "--budget", metavar="SECONDS", help="Work for an operator's large or slow cases, in nominal seconds.  [default: 8]"
+)
 @click.option(
     "-j",
     "--jobs",
     type=click.IntRange(1, 1024),
     metavar="N",
-    help="How many operators to sweep at the same time.  [default: one per CPU]",
+    help="How many CPUs to use. The report does not depend on it.  [default: all]",
 )
 @build_options
 @case_options(*LAUNCH_FLAGS, *OWN_VALUE_KEYS)

@@ -62,7 +62,7 @@ def _swept(operators: list[Path], is_one: bool, flags: dict[str, Any], jobs: int
         "Sweeping" if is_one else f"Sweeping {counted(len(operators), 'operator')}", at_once=True
     ) as advance:
         if is_one:
-            return [sweep_operator(operators[0], flags, advance)]
+            return [sweep_operator(operators[0], flags, advance, jobs)]
         advance(0, len(operators))
         by_path = {}
         for sweep in sweep_operators(operators, flags, jobs):

@@ -15,6 +15,7 @@ from tilecalc.native.judge.golden import Golden
 from tilecalc.native.judge.judge import Judge
 from tilecalc.native.judge.report import Judged
 from tilecalc.native.launch.alone import Alone
+from tilecalc.native.launch.binding import Binding
 from tilecalc.native.launch.hosted import Hosted
 from tilecalc.native.launch.inputs import Inputs, Style
 from tilecalc.native.launch.setups import BoundOperator
@@ -93,6 +94,10 @@ class Operator:
             )
             outcome = Judge(source, launch, chip, conditions, golden, probes, held_bytes, works_ahead).outcome()
         return Judged(self.path, self.options, launch, chip, source, outcome)
+
+    def bind(self, launch: Launch) -> Binding:
+        """Where the launch leaves the output's dtype open, the host chooses it."""
+        return self._source(launch).binding
 
     def ask_host(self, launch: Launch) -> HostAnswer:
         """What the host answers, with no kernel built or run. Raises HostRefusal, OperatorFault or InputError."""

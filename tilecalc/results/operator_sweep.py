@@ -22,6 +22,8 @@ class Verdict(str, Enum):
     # The search found no OpDef or no kernel, or was not allowed to look.
     UNREADABLE = "cannot be read"
     NOT_MODELLED = "not modelled"
+    # A case had no verdict because of this machine's limits.
+    INCOMPLETE = "incomplete"
     NEEDS_FLAGS = "needs flags"
     # Its worker process died, or met a bug in tilecalc.
     BROKE_OFF = "broke off"

@@ -14,7 +14,7 @@ from tilecalc.machine import MachineLimit
 from tilecalc.native.child import wire
 from tilecalc.native.child.process import clock_seconds, limited, printed_text
 from tilecalc.native.child.shared_bytes import memory_file
-from tilecalc.processes import Child
+from tilecalc.processes import Child, ending_of
 
 _Answer = TypeVar("_Answer")
 
@@ -73,8 +73,7 @@ class NoAnswer(Exception):
 
     @property
     def cause(self) -> str:
-        status = self.status or 0
-        return signal.strsignal(-status) or f"signal {-status}" if status < 0 else f"exit status {status}"
+        return ending_of(self.status or 0)
 
 
 class Workers:

@@ -35,6 +35,17 @@ class Judged(NamedTuple):
     source: BoundOperator
     outcome: JudgeState
 
+    @property
+    def is_clean(self) -> bool:
+        """Whether its report would be ok, with no warning."""
+        outcome = self.outcome
+        rejected = outcome.trial and outcome.trial.variant.rejected
+        return (
+            outcome.ending is Ending.JUDGED
+            and not rejected
+            and all(each.severity == "note" for each in outcome.findings)
+        )
+
     def report(self, with_fields: bool = False) -> RunReport:
         path, options, launch, chip, source, outcome = self
         binding, setup, trial = source.binding, outcome.setup, outcome.trial

@@ -1,110 +1,145 @@
-"""Runs a sweep's cases, and keeps track of what they cost."""
+"""Runs a sweep's cases on several CPUs, and accounts for them in an order that does not depend on how many."""
 
-from collections import defaultdict
-from math import inf
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from copy import copy
+from functools import partial
+from threading import Semaphore
+from typing import NamedTuple, TypeVar
 
 from tilecalc.errors import InputError
-from tilecalc.native.builds.runtime_build import runner_program
-from tilecalc.native.child.work import metered
+from tilecalc.machine import MachineLimit
+from tilecalc.native.child.work import Meter, metered
 from tilecalc.native.failures import HostRefusal, OperatorFault
+from tilecalc.native.judge.report import Judged
 from tilecalc.native.operator import Operator
 from tilecalc.native.source.definition import HostAnswer
-from tilecalc.results.run_report import Ending, RunReport
-from tilecalc.suites.sweep.source.cases import Launches, Setting, SweptCase
+from tilecalc.results.run_report import Ending, RunReport, ValueCheck
+from tilecalc.suites.sweep.source.cases import Launches, SweptCase
+from tilecalc.suites.sweep.source.costs import Costs
+from tilecalc.threads import side_by_side
 
 # The most that a case's tensors may take in all, to be run with values.
 USUAL_HELD_BYTES = 2**21
-# Starting the host and the kernel costs up to this. Only what a case takes beyond it is charged to the budget.
-_FREE_SECONDS = 0.04
-_NOISE_SECONDS = 0.002
+
+_Result = TypeVar("_Result")
+
+
+class Attempt(NamedTuple):
+    case: SweptCase
+    # The most work for its first run, unless the user gave --timeout.
+    seconds: float
+    held_bytes: int = USUAL_HELD_BYTES
+    # Even if it passes.
+    needs_report: bool = False
+
+
+class Tried(NamedTuple):
+    """What a sweep keeps of a case."""
+
+    # None if it passed with no warning.
+    report: RunReport | None
+    # None if the kernel did not start.
+    reached_key: int | None
+    tiling_key: int | None
+    declared_keys: tuple[int, ...]
+    values: ValueCheck
+    held_values: bool
+    # Of the largest tensor.
+    elements: int
+    has_written: bool
+
+    @property
+    def ending(self) -> Ending:
+        return self.report.ending if self.report else Ending.JUDGED
+
+    @property
+    def ok(self) -> bool:
+        return not self.report or self.report.ok
+
+    @property
+    def is_judged(self) -> bool:
+        return not self.report or self.report.status == "judged"
+
 
 # An InputError stands for a case that could not be run at all.
-Result = RunReport | InputError
+Result = Tried | InputError
 
 
-class _Sample(NamedTuple):
-    size: int
-    rows: int
-    has_values: bool
-    seconds: float
+def _kept(judged: Judged, attempt: Attempt) -> Tried:
+    outcome = judged.outcome
+    setup, trial = outcome.setup, outcome.trial
+    cores = trial.first.recording.cores if trial else ()
+    tiling_key = setup.answer.tiling_key if setup else None
+    tensors = (*judged.source.binding.inputs, *(setup.outputs if setup else ()))
+    return Tried(
+        report=None if judged.is_clean and not attempt.needs_report else judged.report(),
+        reached_key=tiling_key if cores else None,
+        tiling_key=tiling_key,
+        declared_keys=trial.variant.tiling_keys if trial else (),
+        values=outcome.values,
+        held_values=bool(trial and trial.holds_values),
+        elements=max((each.size for each in tensors), default=attempt.case.size),
+        has_written=any(core.bytes_out for core in cores),
+    )
 
 
 class Bench:
-    def __init__(self, operator: Operator, launches: Launches) -> None:
+    def __init__(self, operator: Operator, launches: Launches, cpus: int) -> None:
         self.operator, self.launches, self.keys = operator, launches, launches.keys
-        # CPU time beyond the start of each case. Builds are left out.
-        self.spent_seconds = 0.0
-        self._least_seconds = inf
-        self._samples: defaultdict[Setting, list[_Sample]] = defaultdict(list)
-        self._too_slow: list[SweptCase] = []
+        self.costs = Costs()
+        # One more keeps the CPUs busy while a thread waits for Python's lock.
+        self._at_once = cpus + (cpus > 1)
+        self._turns = Semaphore(self._at_once)
         self._answers: dict[SweptCase, HostAnswer | HostRefusal | None] = {}
-        # Built now, so that no case is charged for it.
-        runner_program()
 
-    def run(self, case: SweptCase, seconds: float, held_bytes: int = USUAL_HELD_BYTES) -> Result:
-        """`seconds` limits the kernel, unless the user gave --timeout."""
-        try:
-            launch = self.launches.of(case)
-            with metered() as meter:
-                report = self.operator.judge(
-                    launch, held_bytes, launch.timeout if "timeout" in self.keys.launch else seconds
-                ).report()
-        except InputError as error:
-            return error
-        taken = meter.seconds
-        self.spent_seconds += max(taken - _FREE_SECONDS, 0)
-        # Where a larger case was quick, it is not the size that makes this one slow, but rather a count that wraps.
-        samples = (each for others in self._samples.values() for each in others)
-        if report.ending is Ending.SLOW and not any(
-            each.size >= case.size and each.rows >= case.rows for each in samples
-        ):
-            self._too_slow.append(case)
-        self._note_cost(case, report, taken)
-        return report
+    def in_branches(self, tasks: Sequence[Callable[["Bench"], _Result]]) -> list[_Result]:
+        """Each task gets a bench of its own, and so learns nothing from how far the others have got."""
+        branches = [copy(self) for _ in tasks]
+        for branch in branches:
+            branch.costs, branch._answers = self.costs.branch(), {**self._answers}
+        results = side_by_side(
+            [partial(task, bench) for task, bench in zip(tasks, branches, strict=True)], self._at_once
+        )
+        for branch in branches:
+            self.costs.join(branch.costs)
+            self._answers |= branch._answers
+        return results
 
-    def _note_cost(self, case: SweptCase, report: RunReport, seconds: float) -> None:
-        written_bytes = report.movement.bytes_out if report.movement else 0
-        # A run that ended early says nothing of a whole one.
-        if report.ending is Ending.JUDGED and (written_bytes or report.ok):
-            self._least_seconds = min(self._least_seconds, seconds)
-            self._samples[case.setting].append(_Sample(case.size, case.rows, report.values != "none", seconds))
+    def run(self, attempts: Sequence[Attempt]) -> list[Result]:
+        outcomes = side_by_side([partial(self._judge, each) for each in attempts], self._at_once)
+        for attempt, (result, meter) in zip(attempts, outcomes, strict=True):
+            self.costs.charge(meter)
+            if isinstance(result, InputError):
+                continue
+            if result.ending is Ending.SLOW:
+                self.costs.note_slow(attempt.case)
+            # A run that ended early says nothing of a whole one.
+            elif result.ending is Ending.JUDGED and (result.has_written or result.ok):
+                self.costs.note_whole(attempt.case, result.values != "none", meter.seconds)
+        return [result for result, _ in outcomes]
 
-    def has_shown_slow(self, case: SweptCase, seconds: float, held_bytes: int) -> bool:
-        """Whether a smaller case ran out of time, or all those of about this size took longer than `seconds`."""
-        has_values = case.size_bytes <= held_bytes
-        alike = [
-            each.seconds
-            for samples in self._samples.values()
-            for each in samples
-            if each.has_values == has_values and case.size / 4 <= each.size <= 4 * case.size
-        ]
-        return self.predicted_seconds(case, held_bytes) == inf or min(alike, default=0) > seconds
-
-    def predicted_seconds(self, case: SweptCase, held_bytes: int = USUAL_HELD_BYTES) -> float:
-        """Beyond its start, if work grows no faster than the elements or the rows. 0 if nothing tells."""
-        size, rows = case.size, case.rows
-        if any(size >= slow.size and rows >= slow.rows for slow in self._too_slow):
-            return inf
-        has_values = case.size_bytes <= held_bytes
-        samples = self._samples[case.setting] or [each for others in self._samples.values() for each in others]
-        if not samples:
-            return 0.0
-        floor = self._least_seconds - _NOISE_SECONDS
-        alike = [each for each in samples if each.has_values >= has_values] or samples
-        per_element = min((each.seconds - floor) / max(each.size, 1) for each in alike)
-        per_row = min((each.seconds - floor) / max(each.rows, 1) for each in samples)
-        return size * per_element + (rows - 1) * per_row
+    def _judge(self, attempt: Attempt) -> tuple[Result, Meter]:
+        with self._turns, metered() as meter:
+            try:
+                launch = self.launches.of(attempt.case)
+                most_work = launch.timeout if "timeout" in self.keys.launch else attempt.seconds
+                return _kept(self.operator.judge(launch, attempt.held_bytes, most_work), attempt), meter
+            except InputError as error:
+                return error.with_traceback(None), meter
 
     def ask_host(self, case: SweptCase) -> HostAnswer | HostRefusal | None:
         """None if the host fails, or it cannot be asked about this case."""
         if case not in self._answers:
-            try:
-                self._answers[case] = self.operator.ask_host(self.launches.of(case))
-            except HostRefusal as refusal:
-                self._answers[case] = refusal.with_traceback(None)
-            except (OperatorFault, InputError):
-                self._answers[case] = None
+            with self._turns, metered() as meter:
+                try:
+                    self._answers[case] = self.operator.ask_host(self.launches.of(case))
+                except HostRefusal as refusal:
+                    self._answers[case] = refusal.with_traceback(None)
+                except MachineLimit:
+                    raise
+                except (OperatorFault, InputError):
+                    self._answers[case] = None
+            self.costs.charge(meter)
         return self._answers[case]
 
     def is_refused(self, case: SweptCase) -> bool:

@@ -10,11 +10,13 @@ from typing import Any, NamedTuple
 from tilecalc.errors import InputError
 from tilecalc.native.failures import NotModelled
 from tilecalc.native.launch.binding import bind, is_modelled
+from tilecalc.native.operator import Operator
 from tilecalc.native.source.definition import Definition, DtypeRow
 from tilecalc.spec.dtypes import TENSOR_DTYPES
 from tilecalc.spec.launch import Launch
 from tilecalc.suites.sweep.source.forms import Form, Lengths
 from tilecalc.suites.sweep.source.keys import SweepKeys
+from tilecalc.suites.sweep.source.output_dtypes import attribute_names_output
 
 # A host takes microseconds, and a kernel is given a limit of its own for each case.
 _TIMEOUT_SECONDS = 3
@@ -86,8 +88,11 @@ def _with_lengths(value: Any, sizes: Mapping[str, int]) -> Any:
 
 
 class Launches:
-    def __init__(self, definition: Definition, keys: SweepKeys) -> None:
-        self.definition, self.keys = definition, keys
+    def __init__(self, operator: Operator, keys: SweepKeys) -> None:
+        definition = operator.definition
+        assert definition is not None
+        self._operator, self.definition, self.keys = operator, definition, keys
+        self._attribute_names_output: bool | None = None
         self._texts = {each.name for each in definition.attributes if "string" in each.kind}
 
     def of(self, case: SweptCase) -> Launch:
@@ -131,12 +136,24 @@ class Launches:
     def _only(self, row: DtypeRow) -> Definition:
         return replace(self.definition, rows=(row,))
 
+    def _rows_like(self, row: DtypeRow) -> list[DtypeRow]:
+        return [each for each in self.definition.rows if each.inputs == row.inputs and is_modelled(each)]
+
+    def _follows_attribute(self, row: DtypeRow, sample: SweptCase) -> bool:
+        """The first inputs that have a choice of outputs settle it."""
+        numbers = [each.name for each in self.definition.attributes if each.kind == "int"]
+        dtypes = list(dict.fromkeys(each.outputs[0] for each in self._rows_like(row)))
+        if self._attribute_names_output is None and numbers and dtypes[1:] and "out_dtype" not in self.keys.launch:
+            launch = self.of(sample._replace(setting=Setting(0, row, sample.setting.attrs, spells_inputs=True)))
+            self._attribute_names_output = attribute_names_output(self._operator, launch, numbers, dtypes)
+        return bool(self._attribute_names_output)
+
     def _picking(self, row: DtypeRow, sample: SweptCase) -> Iterator[Setting]:
         """With the fewest flags. A row that none picks differs from an earlier one only in tensors not given."""
-        outputs = {each.outputs for each in self.definition.rows if each.inputs == row.inputs and is_modelled(each)}
-        # As in a cast. The output's dtype must then agree with the attribute, so the operator chooses it.
-        follows_attribute = any("type" in each.name.lower() for each in self.definition.attributes)
-        by_output = [("out_dtype", row.outputs[0])] if len(outputs) > 1 and not follows_attribute else []
+        outputs = {each.outputs for each in self._rows_like(row)}
+        by_output = (
+            [("out_dtype", row.outputs[0])] if len(outputs) > 1 and not self._follows_attribute(row, sample) else []
+        )
         by_input = [("dtype", name) for name in (row.inputs or row.outputs)[:1] if name in TENSOR_DTYPES]
         for picks, spells_inputs in ((by_input + by_output, False), (by_output, True)):
             setting = Setting(0, row, sample.setting.attrs, tuple(picks), spells_inputs)

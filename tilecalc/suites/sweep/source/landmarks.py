@@ -31,7 +31,7 @@ class Landmarks(NamedTuple):
 
 def find_landmarks(bench: Bench, start: SweptCase, cores: int, most_seconds: float) -> Landmarks:
     """`start` is a case that the host does not refuse. The search ends early if the host is slow."""
-    form, deadline = start.form, bench.spent_seconds + most_seconds
+    form, deadline = start.form, bench.costs.spent_seconds + most_seconds
     answer = bench.ask_host(start)
     shapes = [shape for port in answer.output_shapes for shape in port] if isinstance(answer, HostAnswer) else []
     if any(prod(shape) >= prod(start.lengths) > start.size for shape in shapes):
@@ -98,7 +98,7 @@ class _Line:
 
     @property
     def _has_time(self) -> bool:
-        return self._bench.spent_seconds < self._deadline
+        return self._bench.costs.spent_seconds < self._deadline
 
     def turns(self) -> list[int]:
         """The last index before each change."""

@@ -1,6 +1,6 @@
 """The cases at and past the limits of a sweep: the largest tensors, and empty ones."""
 
-from tilecalc.results.run_report import RunReport
+from tilecalc.suites.sweep.source.bench import Tried
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.forms import changed
 from tilecalc.suites.sweep.source.state import GLANCE_SECONDS, LEAST_LIMIT_SECONDS, SweepState
@@ -24,13 +24,13 @@ def try_largest(state: SweepState, grounds: list[Ground]) -> None:
     start = narrow.starts[0]
     for size in _PAST_LIMITS:
         if (case := start.at(start.form.filled(size, _ROW_LENGTH))).is_past_limits:
-            spent_before = state.bench.spent_seconds
-            report = _reach_for(state, case, state.seconds_left * 0.8)
-            if report and report.ok:
+            spent_before = state.bench.costs.spent_seconds
+            tried = _reach_for(state, case, state.seconds_left * 0.8)
+            if tried and tried.ok:
                 # What goes wrong past the lower limit does so past the higher one too.
                 break
-            if report:
-                _try_within_limits(state, start, state.bench.spent_seconds - spent_before)
+            if tried:
+                _try_within_limits(state, start, state.bench.costs.spent_seconds - spent_before)
     for axis, name in enumerate(start.form.names):
         if name not in state.keys.dims:
             state.attempt(start.at(changed(start.lengths, axis, 0)), LEAST_LIMIT_SECONDS)
@@ -43,7 +43,7 @@ def _try_within_limits(state: SweepState, start: SweptCase, seconds_of_larger: f
         state.attempt(start.at(start.form.filled(size, _ROW_LENGTH)), max(2 * seconds_of_larger, LEAST_LIMIT_SECONDS))
 
 
-def _reach_for(state: SweepState, case: SweptCase, seconds: float) -> RunReport | None:
+def _reach_for(state: SweepState, case: SweptCase, seconds: float) -> Tried | None:
     """A case that is too slow runs only briefly, and the largest similar case that fits the time is judged."""
     if case in state.ledger.places or not case.lengths:
         return None
@@ -51,7 +51,7 @@ def _reach_for(state: SweepState, case: SweptCase, seconds: float) -> RunReport 
 
     def affordable(part: float) -> SweptCase:
         smaller = case
-        while state.bench.predicted_seconds(smaller) > part * seconds and smaller.size > 2**16:
+        while state.predicted_seconds(smaller) > part * seconds and smaller.size > 2**16:
             if (shorter := case.form.with_length(case.lengths, axis, smaller.lengths[axis] // 2)) == smaller.lengths:
                 break
             smaller = case.at(shorter)
@@ -60,6 +60,6 @@ def _reach_for(state: SweepState, case: SweptCase, seconds: float) -> RunReport 
     limit = max(2 * seconds, LEAST_LIMIT_SECONDS)
     # Each of these tells the time better than the smaller cases before it.
     for part in (1 / 8, 1):
-        if state.bench.predicted_seconds(case) > seconds and not (case.is_past_limits and part == 1):
+        if state.predicted_seconds(case) > seconds and not (case.is_past_limits and part == 1):
             state.attempt(affordable(part), limit)
-    return state.attempt(case, limit if state.bench.predicted_seconds(case) <= seconds else GLANCE_SECONDS)
+    return state.attempt(case, limit if state.predicted_seconds(case) <= seconds else GLANCE_SECONDS)

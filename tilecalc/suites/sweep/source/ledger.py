@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from math import prod
 from typing import NamedTuple
 
 from tilecalc.errors import InputError
+from tilecalc.machine import MachineLimit
 from tilecalc.native.builds.compiler import CompileError
 from tilecalc.native.failures import DoesNotCompile, NotModelled
 from tilecalc.results.codes import CODES, SEVERITIES, Code
 from tilecalc.results.findings import Finding
 from tilecalc.results.operator_sweep import CaseRecord, Verdict
 from tilecalc.results.run_report import Ending, RunReport
-from tilecalc.suites.sweep.source.bench import Result
+from tilecalc.suites.sweep.source.bench import Result, Tried
 from tilecalc.suites.sweep.source.cases import SweptCase, row_text
 from tilecalc.suites.sweep.source.keys import SweepKeys
 
@@ -49,6 +49,8 @@ class Group:
 
 
 def verdict_of(error: InputError) -> Verdict:
+    if isinstance(error, MachineLimit):
+        return Verdict.INCOMPLETE
     if isinstance(error, DoesNotCompile | CompileError):
         return Verdict.DOES_NOT_COMPILE
     return Verdict.NOT_MODELLED if isinstance(error, NotModelled) else Verdict.NEEDS_FLAGS
@@ -60,6 +62,7 @@ class Ledger:
         self.groups: dict[FaultPlace, Group] = {}
         self.marks: list[CaseRecord] = []
         self.skipped: Counter[str] = Counter()
+        self.skipped_by_ending: Counter[Ending] = Counter()
         self.value_checks: Counter[str] = Counter()
         # The first reason of each kind why the sweep cannot say ok.
         self.obstacles: dict[Verdict, str] = {}
@@ -87,42 +90,47 @@ class Ledger:
     def add(self, case: SweptCase, result: Result) -> None:
         self.places[case] = set()
         if isinstance(result, InputError):
+            self.skipped_by_ending[Ending.NEEDS_FLAGS] += verdict_of(result) is Verdict.NEEDS_FLAGS
             self._skip(case, str(verdict_of(result)), verdict_of(result), str(result))
             return
         self.declared_keys.update(result.declared_keys)
-        verdict = _VERDICTS.get(result.ending)
-        if result.status == "skipped":
-            self.first_skips.setdefault(result.ending, result)
-            if result.ending is Ending.SLOW and not case.is_past_limits:
-                self.slow.append((case, result))
-            self._skip(case, str(result.skip_reason), verdict, result.reason)
+        verdict, report = _VERDICTS.get(result.ending), result.report
+        if report and not result.is_judged:
+            self.first_skips.setdefault(report.ending, report)
+            self.skipped_by_ending[report.ending] += 1
+            if report.ending is Ending.SLOW and not case.is_past_limits:
+                self.slow.append((case, report))
+            self._skip(case, str(report.skip_reason), verdict, report.reason)
             return
-        if result.tiling_key is not None and result.shares:
-            self.reached_keys.add(result.tiling_key)
+        if result.reached_key is not None:
+            self.reached_keys.add(result.reached_key)
         if case.is_past_limits:
-            self._past_limits.append((case, result, len(self.marks)))
-            self._mark(case, result, list(_faults(result)))
+            if report:
+                self._past_limits.append((case, report, len(self.marks)))
+            self._mark(case, result, list(_faults(report)))
             self.marks[-1] = self.marks[-1]._replace(failed=False)
             return
-        if verdict:
-            self.obstacles.setdefault(verdict, result.reason)
+        if report and verdict:
+            self.obstacles.setdefault(verdict, report.reason)
         self.value_checks[result.values] += 1
         kind = (result.tiling_key, case.setting.attrs, case.setting.widths)
         if result.held_values:
             self.with_values.add(kind)
         elif result.ok:
             self.without_values.setdefault(kind, []).append(case)
-        findings = self._note_faults(case, result)
+        findings = self._note_faults(case, report) if report else []
         for finding in findings:
             self.groups[place_of(finding)].count += 1
         self._mark(case, result, findings)
 
     def add_while_shrinking(self, case: SweptCase, result: Result) -> None:
-        """It counts as a case only if it shows a new fault."""
+        """It counts as a case only if it shows a new fault, or the machine kept it from a verdict."""
         self.places[case] = set()
-        if isinstance(result, RunReport) and result.status == "judged":
-            if all(place_of(finding) in self.groups for finding in _faults(result)):
-                self._note_faults(case, result)
+        if isinstance(result, MachineLimit):
+            self.add(case, result)
+        elif isinstance(result, Tried) and result.report and result.is_judged:
+            if all(place_of(finding) in self.groups for finding in _faults(result.report)):
+                self._note_faults(case, result.report)
             else:
                 self.add(case, result)
 
@@ -154,24 +162,23 @@ class Ledger:
                 group.case, group.report, group.finding = case, report, finding
         return findings
 
-    def _mark(self, case: SweptCase, report: RunReport, findings: list[Finding]) -> None:
-        size = max((prod(tensor.shape) for tensor in (*report.inputs, *report.outputs)), default=case.size)
+    def _mark(self, case: SweptCase, tried: Tried, findings: list[Finding]) -> None:
         codes, failed = tuple(dict.fromkeys(each.code for each in findings)), any(map(self.fails, findings))
         self.marks.append(
-            CaseRecord(row_text(case.setting.row), case.lengths, size, None, report.tiling_key, codes, failed)
+            CaseRecord(row_text(case.setting.row), case.lengths, tried.elements, None, tried.tiling_key, codes, failed)
         )
 
     def _skip(self, case: SweptCase, skip_reason: str, verdict: Verdict | None, reason: str) -> None:
         self.skipped[skip_reason] += 1
         self.marks.append(CaseRecord(row_text(case.setting.row), case.lengths, case.size, skip_reason))
-        if verdict and not case.is_past_limits:
+        if verdict is Verdict.INCOMPLETE or (verdict and not case.is_past_limits):
             self.obstacles.setdefault(verdict, reason)
 
 
-def _faults(report: RunReport) -> Iterator[Finding]:
+def _faults(report: RunReport | None) -> Iterator[Finding]:
     """The first error or warning at each place."""
     seen = set()
-    for finding in report.findings:
+    for finding in report.findings if report else ():
         if finding.severity != "note" and (place := place_of(finding)) not in seen:
             seen.add(place)
             yield finding

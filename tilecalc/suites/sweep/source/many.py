@@ -2,36 +2,74 @@
 
 import multiprocessing
 import os
+import signal
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
 from tilecalc.errors import Problem
+from tilecalc.machine import naming_limits, usable_cpus
+from tilecalc.processes import ending_of
 from tilecalc.results.operator_sweep import OperatorSweep, Verdict
+from tilecalc.rules.arith import ceil_div
 from tilecalc.suites.sweep.source.run import sweep_operator
+from tilecalc.threads import ahead
 
 
 def sweep_operators(paths: Sequence[Path], flags: Mapping[str, Any], jobs: int | None) -> Iterator[OperatorSweep]:
     """In the order in which they end."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([sweep_operator.__module__])
-
-    def in_own_process(path: Path) -> OperatorSweep:
-        try:
-            with ProcessPoolExecutor(1, context) as process:
-                return process.submit(sweep_operator, path, flags).result()
-        except (Exception, SystemExit) as error:
-            problem = Problem(f"The sweep broke off: {error!r}. Sweep this operator alone to see why.")
-            return OperatorSweep(path.resolve().name, path, Verdict.BROKE_OFF, (problem,))
-
-    threads = ThreadPoolExecutor(jobs or len(os.sched_getaffinity(0)))
+    context.set_forkserver_preload([__name__])
+    cpus, waiting = usable_cpus(jobs), deque(paths)
+    running: dict[Any, tuple[Path, BaseProcess]] = {}
     try:
-        yield from (each.result() for each in as_completed([threads.submit(in_own_process, path) for path in paths]))
-    except BaseException:
-        threads.shutdown(wait=False, cancel_futures=True)
-        for process in multiprocessing.active_children():
-            process.terminate()
-        raise
+        while waiting or running:
+            while waiting and len(running) < cpus:
+                # Fewer operators than CPUs share them out.
+                own_cpus = ceil_div(cpus, len(waiting) + len(running))
+                with naming_limits():
+                    ours, theirs = context.Pipe(duplex=False)
+                    started = context.Process(target=_work, args=(waiting[0], flags, own_cpus, theirs))
+                    with theirs:
+                        started.start()
+                running[ours] = waiting.popleft(), started
+            for connection in wait(list(running)):
+                yield _result(connection, *running.pop(connection))
     finally:
-        threads.shutdown()
+        for _, process in running.values():
+            process.kill()
+            process.join()
+
+
+def _work(path: Path, flags: Mapping[str, Any], cpus: int, connection: Connection) -> None:
+    # Ctrl-C is the parent's to handle.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    ahead(_end_with_parent)
+    try:
+        connection.send(sweep_operator(path, flags, cpus=cpus))
+    except (Exception, SystemExit) as error:
+        connection.send(_broken_off(path, repr(error)))
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _result(connection: Any, path: Path, process: BaseProcess) -> OperatorSweep:
+    try:
+        with connection:
+            sweep: OperatorSweep | None = connection.recv()
+    except (EOFError, OSError):
+        sweep = None
+    process.join()
+    return sweep or _broken_off(path, f"its process ended ({ending_of(process.exitcode or 0)})")
+
+
+def _broken_off(path: Path, cause: str) -> OperatorSweep:
+    problem = Problem(f"The sweep broke off: {cause}. Sweep this operator alone to see why.")
+    return OperatorSweep(path.resolve().name, path, Verdict.BROKE_OFF, (problem,))

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from tilecalc.errors import counted
 from tilecalc.results.operator_sweep import Verdict
+from tilecalc.results.run_report import Ending
 from tilecalc.suites.sweep.edges import Scale
+from tilecalc.suites.sweep.source.bench import Attempt
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.edges import ordinary_lengths
 from tilecalc.suites.sweep.source.landmarks import Landmarks
@@ -16,29 +18,51 @@ from tilecalc.suites.sweep.turns import in_turn
 _MOST_DOUBTED_CASES = 20
 # This many draws in a row without a new case end a form that has few.
 _FRUITLESS_DRAWS = 200
+_FIRST_BATCH = 4
 
 
-def try_ordinary(state: SweepState, grounds: list[Ground]) -> None:
-    for ground in grounds:
-        start, scale = ground.starts[0], ground.scale
-        # The third tile of a core is the first to reuse a double buffer.
-        size = min(scale.cores * scale.tiles[0] * 9 // 4 + 3, start.form.most_elements)
-        deep = start.at(start.form.filled(size, scale.tiles[0] + 3))
-        state.attempt_needed(deep, DEEP_HELD_BYTES)
-    for case in in_turn(_ordinary_cases(state, ground) for ground in grounds):
-        if _is_done(state):
-            return
-        if state.seconds_left < -max(state.keys.budget / 2, 1) or len(state.left_out) > 4 * state.count:
-            _doubt_few_cases(state)
-            return
-        state.attempt_within(case, max(state.seconds_left / 12, QUICK_SECONDS))
+class OrdinaryCases:
+    def __init__(self, state: SweepState, grounds: list[Ground]) -> None:
+        self._state, self._grounds = state, grounds
+        self._cases = in_turn(_ordinary_cases(state, ground) for ground in grounds)
+        self._is_spent = self._is_out_of_time = False
+
+    def try_deep(self) -> None:
+        state = self._state
+        state.attempt_all(state.unless_shown_slow(_deep_case(each), DEEP_HELD_BYTES) for each in self._grounds)
+
+    def try_until(self, count: int) -> None:
+        """Until the sweep has so many cases. The budget may end it sooner."""
+        # Whether more are needed shows only when a batch is over.
+        while self._needs_more(count) and not self._is_spent:
+            self._state.attempt_all(self._attempts(count), _FIRST_BATCH)
+        if self._is_out_of_time and count == self._state.count:
+            _doubt_few_cases(self._state)
+
+    def _attempts(self, count: int) -> Iterator[Attempt | None]:
+        state = self._state
+        while self._needs_more(count):
+            self._is_out_of_time = (
+                state.seconds_left < -max(state.keys.budget / 2, 1) or len(state.left_out) > 4 * state.count
+            )
+            if self._is_out_of_time or (case := next(self._cases, None)) is None:
+                self._is_spent = True
+                return
+            yield state.if_within(case, max(state.seconds_left / 12, QUICK_SECONDS))
+
+    def _needs_more(self, count: int) -> bool:
+        state, skips = self._state, self._state.ledger.skipped_by_ending
+        # A refusal costs little and shows little, so by default more cases make up for them.
+        refused = 0 if state.keys.cases else skips[Ending.REFUSED] * 2 // 3
+        is_futile = skips[Ending.NEEDS_FLAGS] >= _MOST_DOUBTED_CASES or Verdict.INCOMPLETE in state.ledger.obstacles
+        return len(state.ledger.marks) + len(state.waiting) - refused < count and not is_futile
 
 
-def _is_done(state: SweepState) -> bool:
-    # A refusal costs little and shows little, so by default more cases make up for them.
-    refused = 0 if state.keys.cases else state.ledger.skipped["the host refused"] * 2 // 3
-    is_futile = state.ledger.skipped["needs flags"] >= _MOST_DOUBTED_CASES
-    return len(state.ledger.marks) - refused >= state.count or is_futile
+def _deep_case(ground: Ground) -> SweptCase:
+    start, scale = ground.starts[0], ground.scale
+    # The third tile of a core is the first to reuse a double buffer.
+    size = min(scale.cores * scale.tiles[0] * 9 // 4 + 3, start.form.most_elements)
+    return start.at(start.form.filled(size, scale.tiles[0] + 3))
 
 
 def _doubt_few_cases(state: SweepState) -> None:
@@ -63,7 +87,7 @@ def _new_cases(state: SweepState, start: SweptCase, scale: Scale, landmarks: Lan
     fruitless = 0
     for case in map(start.at, ordinary_lengths(start.form, scale, landmarks, state.rng)):
         fruitless += 1
-        if case not in state.ledger.places and case not in state.left_out:
+        if case not in state.ledger.places and case not in state.left_out and case not in state.waiting:
             fruitless = 0
             yield case
         elif fruitless > _FRUITLESS_DRAWS:

@@ -6,16 +6,18 @@ of that rank soundly, or its host looks at nothing but the number of elements.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from math import prod
 from typing import NamedTuple
 
 from tilecalc.errors import InputError, counted
+from tilecalc.machine import MachineLimit
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.results.run_report import Ending, RunReport
 from tilecalc.rules.arith import round_up
 from tilecalc.spec.chips import BLOCK_BYTES
-from tilecalc.suites.sweep.source.bench import Bench, Result
+from tilecalc.suites.sweep.source.bench import Attempt, Bench, Result, Tried
 from tilecalc.suites.sweep.source.cases import Setting, SweptCase
 from tilecalc.suites.sweep.source.forms import NAMES_BY_RANK, Form, Lengths, axes_text, equal_form
 
@@ -44,7 +46,7 @@ class Probe(NamedTuple):
     @property
     def report(self) -> RunReport | None:
         """None unless there is a verdict."""
-        return self.result if isinstance(self.result, RunReport) and self.result.status == "judged" else None
+        return self.result.report if isinstance(self.result, Tried) and self.result.is_judged else None
 
     @property
     def misfit(self) -> Finding | None:
@@ -53,7 +55,7 @@ class Probe(NamedTuple):
 
     @property
     def is_refused(self) -> bool:
-        return isinstance(self.result, RunReport) and self.result.ending is Ending.REFUSED
+        return isinstance(self.result, Tried) and self.result.ending is Ending.REFUSED
 
     @property
     def fits(self) -> bool:
@@ -71,7 +73,12 @@ class Ranks:
 
 
 def find_ranks(bench: Bench, setting: Setting) -> Ranks:
-    by_rank = {rank: list(_probes(bench, setting, rank)) for rank in _USUAL_RANKS}
+    def probes_of(rank: int, branch: Bench) -> list[Probe]:
+        return list(_probes(branch, setting, rank))
+
+    by_rank = dict(
+        zip(_USUAL_RANKS, bench.in_branches([partial(probes_of, rank) for rank in _USUAL_RANKS]), strict=True)
+    )
     if not any(probes[-1].fits for probes in by_rank.values()):
         by_rank[5] = list(_probes(bench, setting, 5))
     judged = {rank: probes for rank, probes in by_rank.items() if any(probe.report for probe in probes)}
@@ -99,7 +106,11 @@ def _probes(bench: Bench, setting: Setting, rank: int) -> Iterator[Probe]:
 
     def probe_at(lengths: Lengths) -> Probe:
         case = SweptCase(setting, form, lengths)
-        return Probe(case, bench.run(case, _PROBE_SECONDS))
+        [result] = bench.run([Attempt(case, _PROBE_SECONDS, needs_report=True)])
+        if isinstance(result, MachineLimit):
+            # It would pass for a shape that does not fit.
+            raise result
+        return Probe(case, result)
 
     shapes = list(dict.fromkeys(form.nearest(wanted, most) for wanted in _PROBES[rank]))
     for lengths in shapes:

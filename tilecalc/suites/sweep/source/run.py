@@ -7,26 +7,29 @@ from pathlib import Path
 from typing import Any
 
 from tilecalc.errors import InputError
+from tilecalc.machine import MachineLimit, naming_limits, usable_cpus
 from tilecalc.native.failures import NeedsFlags
 from tilecalc.native.operator import Operator
 from tilecalc.native.source.folder import find_operator
-from tilecalc.results.operator_sweep import OperatorSweep
+from tilecalc.results.operator_sweep import OperatorSweep, Verdict
 from tilecalc.suites.sweep.source.key_values import check_values_of_every_key
 from tilecalc.suites.sweep.source.keys import keys_for
 from tilecalc.suites.sweep.source.largest import try_largest
 from tilecalc.suites.sweep.source.ledger import verdict_of
-from tilecalc.suites.sweep.source.ordinary import try_ordinary
+from tilecalc.suites.sweep.source.ordinary import OrdinaryCases
 from tilecalc.suites.sweep.source.shrink import shrink_all
 from tilecalc.suites.sweep.source.state import Progress, SweepState
 from tilecalc.suites.sweep.source.summary import summarise
-from tilecalc.suites.sweep.source.survey import survey
+from tilecalc.suites.sweep.source.survey import Ground, survey
 
 # The parts of the budget.
 _SURVEY, _LARGEST, _ORDINARY, _SHRINKING = 0.2, 0.4, 0.25, 0.15
+# So that the largest cases, which run beside the ordinary ones, count towards the number that was asked for.
+_ROOM_FOR_LARGEST = 24
 
 
 def sweep_operator(
-    path: Path, flags: Mapping[str, Any], advance: Progress = lambda _done, _total: None
+    path: Path, flags: Mapping[str, Any], advance: Progress = lambda _done, _total: None, cpus: int | None = None
 ) -> OperatorSweep:
     """Trouble with the operator, or with the flags for it, is told by the verdict."""
     name = path.resolve().name
@@ -36,22 +39,41 @@ def sweep_operator(
         if folder.layout == "kernel":
             raise NeedsFlags(f"{path} is a kernel with no host, so nothing can tile other shapes. Use `tilecalc run`.")
         keys = keys_for(Path(os.path.relpath(folder.path)), flags)
-        return _sweep(SweepState(Operator(path, keys.build_options), keys, advance))
+        with naming_limits(), Operator(path, keys.build_options) as operator:
+            return _sweep(SweepState(operator, keys, advance, usable_cpus(cpus)))
     except InputError as error:
         return OperatorSweep(name, path, verdict_of(error), error.records)
 
 
 def _sweep(state: SweepState) -> OperatorSweep:
+    grounds: list[Ground] = []
+    try:
+        _try_cases(state, grounds)
+    except MachineLimit as limit:
+        # What was found so far still holds.
+        state.ledger.obstacles.setdefault(Verdict.INCOMPLETE, str(limit))
+    state.ledger.settle_size_limits()
+    return summarise(state, grounds)
+
+
+def _try_cases(state: SweepState, grounds: list[Ground]) -> None:
     state.allow(_SURVEY)
-    by_attrs = [list(survey(state, list(rows))) for _, rows in groupby(state.settings, lambda each: each.attrs)]
-    grounds = [ground for alike in by_attrs for ground in alike]
-    state.allow(_LARGEST)
-    for alike in filter(None, by_attrs):
-        try_largest(state, alike)
-    state.allow(_ORDINARY)
-    try_ordinary(state, grounds)
+    by_attrs = [survey(state, list(rows)) for _, rows in groupby(state.settings, lambda each: each.attrs)]
+    grounds += [ground for alike in by_attrs for ground in alike]
+    ordinary = OrdinaryCases(state, grounds)
+
+    def most_ordinary(_: SweepState) -> None:
+        state.allow(_ORDINARY)
+        ordinary.try_deep()
+        ordinary.try_until(state.count - _ROOM_FOR_LARGEST * len(by_attrs))
+
+    def largest(branch: SweepState) -> None:
+        branch.allow(_LARGEST)
+        for alike in filter(None, by_attrs):
+            try_largest(branch, alike)
+
+    state.side_by_side(most_ordinary, largest)
+    ordinary.try_until(state.count)
     state.allow(_SHRINKING)
     check_values_of_every_key(state)
     shrink_all(state)
-    state.ledger.settle_size_limits()
-    return summarise(state, grounds)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from tilecalc.results.codes import Code
-from tilecalc.suites.sweep.source.bench import USUAL_HELD_BYTES
+from tilecalc.suites.sweep.source.bench import USUAL_HELD_BYTES, Attempt
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.forms import changed
 from tilecalc.suites.sweep.source.ledger import FaultPlace, gravity
@@ -24,10 +24,10 @@ def shrink_all(state: SweepState) -> None:
     def fails(place: FaultPlace, case: SweptCase) -> bool:
         has_steps = steps[place] < _SHRINKING_STEPS[place.severity] and steps.total() < _MOST_SHRINKING_STEPS
         held_bytes = DEEP_HELD_BYTES if place.code in (Code.WRONG_VALUE, Code.UNDEFINED_VALUE) else USUAL_HELD_BYTES
-        has_time = state.bench.predicted_seconds(case, held_bytes) <= max(state.seconds_left, 0) + QUICK_SECONDS
+        has_time = state.predicted_seconds(case, held_bytes) <= max(state.seconds_left, 0) + QUICK_SECONDS
         if case not in state.ledger.places and has_steps and has_time and state.seconds_left > -1:
             steps[place] += 1
-            result = state.bench.run(case, max(state.seconds_left, LEAST_LIMIT_SECONDS), held_bytes)
+            [result] = state.bench.run([Attempt(case, max(state.seconds_left, LEAST_LIMIT_SECONDS), held_bytes)])
             state.ledger.add_while_shrinking(case, result)
             state.advance(len(state.ledger.marks), None)
         return place in state.ledger.places.get(case, ())

@@ -1,16 +1,18 @@
-"""What the stages of one operator's sweep share: its settings, its ledger, and the time that is left."""
+"""What the stages of one operator's sweep share: its settings, its ledger, and the budget that is left."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from copy import copy
+from functools import partial
 from random import Random
 
 from tilecalc.errors import InputError
 from tilecalc.native.launch.binding import bind
 from tilecalc.native.operator import Operator
 from tilecalc.results.operator_sweep import Verdict
-from tilecalc.results.run_report import RunReport
 from tilecalc.spec.launch import Launch
-from tilecalc.suites.sweep.source.bench import USUAL_HELD_BYTES, Bench
+from tilecalc.suites.sweep.source.bench import USUAL_HELD_BYTES, Attempt, Bench, Result, Tried
 from tilecalc.suites.sweep.source.cases import Launches, Setting, SweptCase, row_text
+from tilecalc.suites.sweep.source.costs import FREE_SECONDS
 from tilecalc.suites.sweep.source.forms import Form, broadcast_forms, equal_form, given_form
 from tilecalc.suites.sweep.source.keys import SweepKeys
 from tilecalc.suites.sweep.source.ledger import Ledger
@@ -24,22 +26,28 @@ LEAST_LIMIT_SECONDS = 0.5
 QUICK_SECONDS = 0.015
 # One case of a setting has values in several steps of every core.
 DEEP_HELD_BYTES = 2**25
+# Cases are chosen a batch at a time, from what the batches before showed. No size here may depend on the machine.
+_LARGEST_BATCH = 64
+# A batch that costs this much more than was predicted is followed by a small one.
+_SURPRISE_SECONDS = 0.25
 
 
 Progress = Callable[[int, int | None], None]
 
 
 class SweepState:
-    def __init__(self, operator: Operator, keys: SweepKeys, advance: Progress) -> None:
-        definition = operator.definition
-        assert definition is not None
+    def __init__(self, operator: Operator, keys: SweepKeys, advance: Progress, cpus: int) -> None:
         self.operator, self.keys, self.advance = operator, keys, advance
         self.chip = Launch(**keys.launch).chip()
-        self.launches = Launches(definition, keys)
-        self.bench, self.ledger = Bench(operator, self.launches), Ledger(keys)
+        self.launches = Launches(operator, keys)
+        self.bench, self.ledger = Bench(operator, self.launches, cpus), Ledger(keys)
         self.rng = Random(keys.seed)
         self.left_out: set[SweptCase] = set()
+        # Less what the cases of the open batch are predicted to cost.
         self._deadline = 0.0
+        # The cases of that batch.
+        self.waiting: set[SweptCase] = set()
+        self._log: list[tuple[SweptCase, Result]] = []
         self.given_forms = self._forms_from_keys()
         sample = self.given_forms[0] if self.given_forms else equal_form(keys, "N")
         self.settings, not_modelled = self.launches.settings(sample)
@@ -75,34 +83,82 @@ class SweepState:
         return not (definition.infers_shapes or launch.results)
 
     def allow(self, part: float) -> None:
-        self._deadline = self.bench.spent_seconds + part * self.keys.budget
+        self._deadline = self.bench.costs.spent_seconds + part * self.keys.budget
 
     @property
     def seconds_left(self) -> float:
-        return self._deadline - self.bench.spent_seconds
+        return self._deadline - self.bench.costs.spent_seconds
 
-    def attempt(self, case: SweptCase, seconds: float, held_bytes: int = USUAL_HELD_BYTES) -> RunReport | None:
-        """The report, if the case is new and has a verdict."""
-        if case in self.ledger.places:
-            return None
-        self.left_out.discard(case)
-        result = self.bench.run(case, seconds, held_bytes)
-        self.ledger.add(case, result)
-        self.advance(len(self.ledger.marks), self.count)
-        return result if isinstance(result, RunReport) and result.status == "judged" else None
+    def predicted_seconds(self, case: SweptCase, held_bytes: int = USUAL_HELD_BYTES) -> float:
+        return self.bench.costs.predicted_seconds(case, held_bytes)
 
-    def attempt_within(self, case: SweptCase, seconds: float) -> RunReport | None:
-        """Only if it is likely to take no longer."""
-        return self._attempt_if(self.bench.predicted_seconds(case) <= seconds, case, seconds, USUAL_HELD_BYTES)
+    def side_by_side(self, main: Callable[["SweepState"], None], other: Callable[["SweepState"], None]) -> None:
+        """Neither stage learns from the other. The other's cases are entered last, and the main budget goes on."""
+        parent, branch = self.bench, copy(self)
+        branch.ledger, branch.waiting, branch.left_out, branch._log = Ledger(self.keys), set(), set(), []
+        branch.ledger.places |= self.ledger.places
+        branch.advance = lambda _done, _total: None
 
-    def attempt_needed(self, case: SweptCase, held_bytes: int) -> RunReport | None:
-        """For a case that no other makes up for. A prediction from small cases is too noisy to leave it out."""
-        seconds = max(self.seconds_left / 4, LEAST_LIMIT_SECONDS / 2)
-        return self._attempt_if(not self.bench.has_shown_slow(case, seconds, held_bytes), case, seconds, held_bytes)
+        def on_own_bench(state: SweepState, stage: Callable[[SweepState], None], bench: Bench) -> None:
+            state.bench = bench
+            stage(state)
 
-    def _attempt_if(self, has_time: bool, case: SweptCase, seconds: float, held_bytes: int) -> RunReport | None:
-        if has_time:
-            return self.attempt(case, max(2 * seconds, LEAST_LIMIT_SECONDS), held_bytes)
+        try:
+            parent.in_branches([partial(on_own_bench, self, main), partial(on_own_bench, branch, other)])
+        finally:
+            left, self.bench = self.seconds_left, parent
+            self._deadline = parent.costs.spent_seconds + left
+            for case, result in branch._log:
+                self._enter(case, result)
+
+    def attempt(self, case: SweptCase, seconds: float, held_bytes: int = USUAL_HELD_BYTES) -> Tried | None:
+        """None unless the case is new and has a verdict."""
+        return self.attempt_all([Attempt(case, seconds, held_bytes)]).get(case)
+
+    def attempt_all(self, attempts: Iterable[Attempt | None], batch_size: int = 1) -> dict[SweptCase, Tried]:
+        """Gives the new cases with a verdict. `attempts` is read a batch at a time, so it can go by what is left."""
+        judged: dict[SweptCase, Tried] = {}
+        offered = filter(None, attempts)
+        while True:
+            deadline, batch = self._deadline, dict[SweptCase, Attempt]()
+            for attempt in offered:
+                if attempt.case not in self.ledger.places and batch.setdefault(attempt.case, attempt) is attempt:
+                    self.waiting.add(attempt.case)
+                    predicted = min(self.predicted_seconds(attempt.case, attempt.held_bytes), attempt.seconds)
+                    self._deadline -= max(predicted - FREE_SECONDS, 0)
+                if len(batch) == batch_size:
+                    break
+            expected_left, self._deadline = self.seconds_left, deadline
+            if not batch:
+                return judged
+            for case, result in zip(batch, self.bench.run([*batch.values()]), strict=True):
+                self._enter(case, result)
+                if isinstance(result, Tried) and result.is_judged:
+                    judged[case] = result
+            self.waiting.clear()
+            is_surprise = self.seconds_left < expected_left - _SURPRISE_SECONDS
+            batch_size = 2 if is_surprise else min(4 * batch_size, _LARGEST_BATCH)
+
+    def _enter(self, case: SweptCase, result: Result) -> None:
         if case not in self.ledger.places:
-            self.left_out.add(case)
+            self._log.append((case, result))
+            self.left_out.discard(case)
+            self.ledger.add(case, result)
+            self.advance(len(self.ledger.marks), self.count)
+
+    def if_within(self, case: SweptCase, seconds: float) -> Attempt | None:
+        """None if it is likely to take longer."""
+        return self._if(self.predicted_seconds(case) <= seconds, Attempt(case, seconds))
+
+    def unless_shown_slow(self, case: SweptCase, held_bytes: int, needs_report: bool = False) -> Attempt | None:
+        """For a case that no other makes up for. A prediction from small cases is too rough to leave it out."""
+        seconds = max(self.seconds_left / 4, LEAST_LIMIT_SECONDS / 2)
+        has_time = not self.bench.costs.has_shown_slow(case, seconds, held_bytes)
+        return self._if(has_time, Attempt(case, seconds, held_bytes, needs_report))
+
+    def _if(self, has_time: bool, attempt: Attempt) -> Attempt | None:
+        if has_time:
+            return attempt._replace(seconds=max(2 * attempt.seconds, LEAST_LIMIT_SECONDS))
+        if attempt.case not in self.ledger.places:
+            self.left_out.add(attempt.case)
         return None
