@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import prod
 
 from tilecalc.errors import InputError, counted, quoted, suggestion
@@ -30,7 +31,7 @@ class Operand:
     def name(self) -> str:
         return f"{self.port.name}[{self.member}]" if self.port.presence == "dynamic" else self.port.name
 
-    @property
+    @cached_property
     def size(self) -> int:
         return prod(self.shape)
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from math import log, prod
-from typing import Literal
+from typing import Literal, NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -12,6 +13,7 @@ from tilecalc.errors import InputError, counted
 from tilecalc.native.child.shared_bytes import SharedBytes
 from tilecalc.native.launch.arrays import Array, converted, is_inexact, numpy_dtype, widened
 from tilecalc.native.launch.binding import Operand
+from tilecalc.spec.dtypes import DType
 from tilecalc.spec.shapes import Shape, format_shape
 from tilecalc.spec.tensors import DataArray, DataList, DataRange
 
@@ -23,6 +25,9 @@ _SMALLEST, _LARGEST = 1 / 8, 4.0
 # Their sums and products fit in 8 bits, and they are valid shifts.
 LARGEST_INTEGER = 8
 _MOST_CHOICES = 251
+# More values than this are cut from a stock that is drawn once, at a place that depends on the tensor.
+_FEW = 256
+_STARTS = 2**14
 
 
 @dataclass(frozen=True)
@@ -39,8 +44,19 @@ class Style:
     other: Literal["", "zeros", "counting", "constant", "ones", "negative"] = ""
 
 
-def _generator(*seeds: object) -> np.random.Generator:
-    return np.random.default_rng(crc32(repr(seeds).encode()))
+def _seed(*parts: object) -> int:
+    return crc32(repr(parts).encode())
+
+
+class _Draw(NamedTuple):
+    """All that the made-up values of an input without --data depend on."""
+
+    name: str
+    dtype: DType
+    signed: bool
+    # For whole numbers.
+    lowest: int = 0
+    highest: int = 1
 
 
 def is_chosen_by_us(operand: Operand) -> bool:
@@ -61,6 +77,7 @@ class Inputs:
 
     def __init__(self, operands: Sequence[Operand], style: Style) -> None:
         self._operands, self.style = operands, style
+        self._picks: dict[Shape, Array] = {}
         self._shapes = list(dict.fromkeys(_squeezed(each.shape) for each in operands if each.size > 1))
 
     def fill(self, operand: Operand, into: SharedBytes) -> None:
@@ -68,7 +85,8 @@ class Inputs:
         into.fill(block.tobytes() * (min(operand.size, PERIOD) if block.size == 1 else 1), operand.size_bytes)
 
     def array(self, operand: Operand) -> Array:
-        return np.resize(self.block(operand), operand.size)
+        block = self.block(operand)
+        return block if block.size == operand.size else np.resize(block, operand.size)
 
     def block(self, operand: Operand) -> Array:
         """The operand's first values. The rest repeats them."""
@@ -76,7 +94,7 @@ class Inputs:
             return _given(operand)
         length = min(operand.size, PERIOD)
         if self.style.other == "constant":
-            return converted(self._drawn(operand, 1), operand.dtype)
+            return self._drawn(operand, 1)
         if self.style.other in ("ones", "negative") and is_made_up_float(operand):
             return converted(np.array([1 if self.style.other == "ones" else -1]), operand.dtype)
         # A float may be a divisor, so it gets 1 and 2 instead of 0.
@@ -85,11 +103,11 @@ class Inputs:
         if self.style.other == "counting" and is_suspect(operand):
             return converted(np.arange(length) + (2 if is_inexact(operand.dtype) else 0), operand.dtype)
         if not self.style.repeating or operand.size <= 1:
-            return converted(self._drawn(operand, length), operand.dtype)
+            return self._drawn(operand, length)
         choices = self._drawn(operand, self.choice_count(operand.shape))
         if operand is self._operands[0]:
-            choices = choices[np.argsort(np.abs(choices), kind="stable")]
-        return converted(choices, operand.dtype)[self.picks(operand.shape)]
+            choices = choices[np.argsort(np.abs(widened(choices)), kind="stable")]
+        return choices.take(self.picks(operand.shape))
 
     @staticmethod
     def group_of(operand: Operand) -> Shape:
@@ -103,28 +121,27 @@ class Inputs:
 
     def picks(self, shape: Shape) -> Array:
         """For the first elements of a repeating input, which of its choices each has."""
-        length, count = min(prod(shape), PERIOD), self.choice_count(shape)
-        # The choices widen along the tensor, so that parts of it differ in their maximum too.
-        limits = np.minimum(count, 16 + np.arange(length) * count // length)
-        spread = _generator(_squeezed(shape)).random(length)
-        return (spread * limits).astype(np.uint8) // self.style.narrowing
+        if shape not in self._picks:
+            length, count = min(prod(shape), PERIOD), self.choice_count(shape)
+            # The choices widen along the tensor, so that parts of it differ in their maximum too.
+            limits = np.minimum(count, 16 + np.arange(length, dtype=np.int32) * count // length)
+            spread = np.random.default_rng(_seed(_squeezed(shape))).random(length)
+            self._picks[shape] = (spread * limits).astype(np.uint8) // self.style.narrowing
+        return self._picks[shape]
 
     def _drawn(self, operand: Operand, count: int) -> Array:
-        generator = _generator(operand.name)
+        """In the operand's dtype. It must not be changed."""
         if isinstance(operand.data, DataRange):
-            return _from_range(operand, operand.data, generator, count)
-        if operand.dtype.kind == "bool":
-            return generator.integers(0, 2, count)
-        if operand.dtype.is_integer:
-            lowest, highest = self._integer_range(operand)
-            magnitudes = generator.integers(lowest, highest + 1, count)
-            is_signed = self.style.signed and operand.dtype.kind == "int" and operand is self._operands[0]
-            return magnitudes * (generator.integers(0, 2, count) * 2 - 1) if is_signed and count > 1 else magnitudes
-        parts = 2 if operand.dtype.kind == "complex" else 1
-        values: Array = np.exp(generator.uniform(log(_SMALLEST), log(_LARGEST), count * parts))
-        if self.style.signed and operand.size > 1:
-            values *= generator.integers(0, 2, values.size) * 2 - 1
-        return values.view(np.complex128) if parts == 2 else values
+            generator = np.random.default_rng(_seed(operand.name))
+            return converted(_from_range(operand, operand.data, generator, count), operand.dtype)
+        draw = _Draw(operand.name, operand.dtype, self.style.signed and operand.size > 1)
+        if operand.dtype.kind != "bool" and operand.dtype.is_integer:
+            is_signed = self.style.signed and operand.dtype.kind == "int" and operand is self._operands[0] and count > 1
+            draw = _Draw(operand.name, operand.dtype, is_signed, *self._integer_range(operand))
+        if count <= _FEW:
+            return _few(draw, count)
+        start = _seed(count) % _STARTS
+        return _stock(draw)[start : start + count]
 
     def _integer_range(self, operand: Operand) -> tuple[int, int]:
         first = self._operands[0] if self._operands else operand
@@ -136,6 +153,26 @@ class Inputs:
         # Most likely an index. These are valid on every axis of the first input.
         highest = max(0, min(LARGEST_INTEGER, min(first.shape, default=1) - 1))
         return min(1, highest), highest
+
+
+def _made_up(draw: _Draw, count: int) -> Array:
+    generator, dtype = np.random.default_rng(_seed(draw.name)), draw.dtype
+    values: Array
+    if is_inexact(dtype):
+        values = np.exp(generator.uniform(log(_SMALLEST), log(_LARGEST), count * (2 if dtype.kind == "complex" else 1)))
+    else:
+        values = generator.integers(draw.lowest, draw.highest + 1, count)
+    if draw.signed and dtype.kind != "bool":
+        values *= generator.integers(0, 2, values.size) * 2 - 1
+    return converted(values.view(np.complex128) if dtype.kind == "complex" else values, dtype)
+
+
+_few = lru_cache(maxsize=1024)(_made_up)
+
+
+@lru_cache(maxsize=64)
+def _stock(draw: _Draw) -> Array:
+    return _made_up(draw, PERIOD + _STARTS)
 
 
 def _squeezed(shape: Shape) -> Shape:

@@ -46,6 +46,9 @@ class Form:
     # An output has every dimension, as after a broadcast.
     multiplies: bool = field(default=False, compare=False)
 
+    def __hash__(self) -> int:
+        return hash((self.names, self.shape, self.bcast))
+
     @cached_property
     def _templates(self) -> list[tuple[int, list[int]]]:
         """For each tensor, the product of its fixed axes and the positions of its named ones."""
@@ -58,18 +61,24 @@ class Form:
 
     def size(self, lengths: Lengths) -> int:
         """The elements of the largest tensor that varies."""
-        sizes = (fixed * prod(lengths[at] for at in named) for fixed, named in self._templates if named)
-        return max(sizes, default=1)
+        at = lengths.__getitem__
+        return max([fixed * prod(map(at, named)) for fixed, named in self._templates if named], default=1)
 
-    @property
+    @cached_property
     def least(self) -> Lengths:
         return tuple(allowed[0] for allowed in self.ranges)
 
     def with_length(self, lengths: Lengths, axis: int, wanted: int, most_elements: int | None = None) -> Lengths:
         """One dimension set to its longest allowed length up to `wanted`, or else to its shortest."""
         allowed, limit = self.ranges[axis], most_elements or self.most_elements
+        others = changed(lengths, axis, 1)
+        for fixed, named in self._templates:
+            rest, power = fixed * prod(others[at] for at in named), named.count(axis)
+            if named and rest > limit:
+                wanted = 0
+            elif power and rest:
+                wanted = min(wanted, _root(limit // rest, power))
         count = min(len(allowed), (wanted - allowed.start) // allowed.step + 1)
-        count = largest(lambda number: self.size(changed(lengths, axis, allowed[number - 1])) <= limit, count)
         return changed(lengths, axis, allowed[max(count, 1) - 1])
 
     def nearest(self, wanted: Sequence[int], most_elements: int | None = None) -> Lengths:
@@ -106,6 +115,11 @@ class Form:
         shapes = [axes_text(axes) for axes in (self.shape, self.bcast) if axes is not None]
         tensors = [f"{each.name}={axes_text(each.axes)}" if each.name else axes_text(each.axes) for each in self.inputs]
         return " with ".join([*shapes, *tensors]) or "its own"
+
+
+def _root(number: int, power: int) -> int:
+    """Rounded down."""
+    return number if power == 1 else largest(lambda root: root**power <= number, 2 << number.bit_length() // power)
 
 
 def changed(lengths: Lengths, axis: int, length: int) -> Lengths:
