@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tilecalc.native.builds.cache import code_digest
 from tilecalc.native.builds.compiler import compiler
-from tilecalc.native.builds.dependencies import files_in, folders_in
+from tilecalc.native.builds.dependencies import files_in
 from tilecalc.native.builds.scalar_code import rejected_code
 from tilecalc.native.builds.toolchain import OBJECT, PRELUDE, compiled, precompiled, run_linker
 from tilecalc.native.builds.user_flags import target_flags, user_code_flags
@@ -58,7 +58,7 @@ def _all_flags(flags: Sequence[str], target: Target, other_code: Sequence[str]) 
     if other_code or compiler().is_clang:
         return words
     prelude = precompiled('#include "kernel_operator.h"\n', [*kernel_flags(), *ours])
-    is_hidden = any(files_in(folder, prelude.inputs.names) for folder in folders_in(flags))
+    is_hidden = any(files_in(flag[2:], prelude.inputs.names) for flag in flags if flag.startswith("-I"))
     return words if is_hidden else [*words, "-include", str(prelude.folder / PRELUDE), "-fpch-preprocess"]
 
 
