@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from tilecalc.native.builds.cache import generated_file
-from tilecalc.native.builds.kernel_build import build_kernel
+from tilecalc.native.builds.kernel_build import KernelBuilder
 from tilecalc.native.child.kernel_records import KernelRequest, Limits, Memory
 from tilecalc.native.child.shared_bytes import SharedBytes
 from tilecalc.native.run.recording import Recording
@@ -51,7 +51,7 @@ def build(program, flags=()):
     if not (shutil.which("g++") or shutil.which("clang++")):
         pytest.skip("needs a C++ compiler")
     text = f'#include "{program.resolve()}"' if isinstance(program, Path) else f'#line 1 "/program.cpp"\n{program}'
-    return build_kernel(generated_file("entry.cpp", _ENTRY.format(program=text)), flags, DEFAULT_TARGET).path
+    return KernelBuilder(flags, DEFAULT_TARGET).library(generated_file("entry.cpp", _ENTRY.format(program=text))).path
 
 
 def _holding(name, role, array, holds_values, initialised=False):

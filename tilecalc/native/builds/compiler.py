@@ -13,15 +13,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tilecalc.errors import InputError, printable, quoted
-from tilecalc.machine import MachineLimit
+from tilecalc.machine import MachineLimit, usable_cpus
 from tilecalc.native.builds.cache import digest, remembered
-from tilecalc.native.builds.threads import CPUS
 from tilecalc.native.child.process import run_child
 from tilecalc.native.paths import STANDIN, cache_root
 
 _TOOL_SECONDS = 600
 # However many threads ask, no more tools run than there are CPUs.
-_TOOLS_AT_ONCE = threading.BoundedSemaphore(CPUS)
+_TOOLS_AT_ONCE = threading.BoundedSemaphore(usable_cpus())
 # These change which files the compiler reads.
 _SEARCH_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX")
 # The system's own words end a line. A tool's own words follow its name, where a message about source has a place.

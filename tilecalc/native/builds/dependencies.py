@@ -52,6 +52,8 @@ class Inputs(NamedTuple):
 class Built(NamedTuple):
     folder: Path
     inputs: Inputs
+    # That of the inputs, when it was built.
+    state: str
 
 
 def built_from_sources(key: str, make: Callable[[Path], Inputs]) -> Built:
@@ -64,22 +66,22 @@ def built_from_sources(key: str, make: Callable[[Path], Inputs]) -> Built:
         started = time.time_ns()
         (draft / "made").mkdir()
         inputs = make(draft / "made")
-        state = inputs.state()
+        present = inputs.present()
+        state = digest(repr(present))
         # A file that was saved while the compiler ran may differ from what was compiled.
-        if not inputs.is_complete or any(_changed_since(path, started) for path in inputs.present()):
-            return Built(
-                keep_folder(digest(draft.name, str(started)), draft / "made"), inputs._replace(is_complete=False)
-            )
+        if not inputs.is_complete or any(_changed_since(path, started) for path in present):
+            for_once = keep_folder(digest(draft.name, str(started)), draft / "made")
+            return Built(for_once, inputs._replace(is_complete=False), state)
         folder = keep_folder(digest(key, state), draft / "made")
         keep_note(key, inputs, draft)
-        return Built(folder, inputs)
+        return Built(folder, inputs, state)
 
 
 def _still_valid(key: str) -> Built | None:
     if note := found_note(key):
         inputs = Inputs(*note)
-        if folder := found_folder(digest(key, inputs.state())):
-            return Built(folder, inputs)
+        if folder := found_folder(digest(key, state := inputs.state())):
+            return Built(folder, inputs, state)
     return None
 
 

@@ -12,11 +12,12 @@ from tilecalc.errors import InputError, printable
 from tilecalc.machine import MachineLimit
 from tilecalc.native.builds.cache import digest, remembered
 from tilecalc.native.builds.compiler import CompileError
+from tilecalc.native.builds.dependencies import Built
 from tilecalc.native.builds.diagnosis import explained
 from tilecalc.native.builds.runtime_build import host_program
 from tilecalc.native.builds.struct_layouts import structs_in
 from tilecalc.native.builds.threads import in_parallel
-from tilecalc.native.builds.toolchain import PRELUDE, compile_object, link, precompiled
+from tilecalc.native.builds.toolchain import OBJECT, PRELUDE, compiled, link, precompiled
 from tilecalc.native.builds.user_flags import WITH_TYPES, stand_in_flags, target_flags, user_code_flags
 from tilecalc.native.failures import DoesNotCompile, NotModelled
 from tilecalc.native.paths import INCLUDE
@@ -29,18 +30,24 @@ from tilecalc.spec.type_layouts import TypeLayout
 _FLAGS = ("-O0", "-fPIC", f"-I{INCLUDE}")
 # What the repositories' own build files define.
 _BUILD_MACROS = ("-DOP_TILING_LIB", '-DOPS_UTILS_LOG_SUB_MOD_NAME="OP_TILING"', '-DOPS_UTILS_LOG_PACKAGE_TYPE=""')
-_CORE = '#include "tilecalc/host/core.h"\n'
 # For each source, g++ instantiates the special functions of <cmath> again, which takes a third of its time.
 _WITHOUT_SPECIAL_FUNCTIONS = "#define _GLIBCXX_BITS_SPECFUN_H\n"
 _SPECIAL_FUNCTION = re.compile(
-    r"(?:assoc_l[a-z]+|beta|ellint_\d|(?:cyl|sph)_[a-z_]+|expint|hermite|laguerre|legendre|riemann_zeta)[fl]?\s*\("
+    r"(?:assoc_l[a-z]+|beta|ellint_\d|cyl_[a-z_]+|sph_[a-z]+|expint|hermite|laguerre|legendre|riemann_zeta)[fl]?\s*\("
 )
 
 
-def _prelude(texts: Iterable[str]) -> Path:
-    """The header that every host source starts with. It is precompiled, which saves most of a source's time."""
-    opening = "" if any(map(_SPECIAL_FUNCTION.search, texts)) else _WITHOUT_SPECIAL_FUNCTIONS
-    return precompiled(opening + _CORE, [*user_code_flags(), *_FLAGS, *WITH_TYPES]).folder / PRELUDE
+class _SourceChanged(Exception):
+    """It is no longer what the host was built from."""
+
+
+def _opening_flags(reaches: Iterable[Reach], more: Sequence[str] = ()) -> list[str]:
+    """With the header that every host source starts with. It is precompiled, which saves most of a source's time."""
+    flags = [*user_code_flags(), *_FLAGS, *more]
+    texts = {text for reach in reaches for text in reach.texts.values()}
+    macros = "" if any(map(_SPECIAL_FUNCTION.search, texts)) else _WITHOUT_SPECIAL_FUNCTIONS
+    prelude = precompiled(f'{macros}#include "tilecalc/host/core.h"\n', flags)
+    return [*flags, "-include", str(prelude.folder / PRELUDE)]
 
 
 class HostBuild:
@@ -49,8 +56,7 @@ class HostBuild:
     def __init__(self, folder: OperatorFolder) -> None:
         self._folder = folder
         self._headers = HeaderFinder(folder, "host")
-        self.objects: dict[Path, Path] = {}
-        self._flags: dict[Path, list[str]] = {}
+        self.objects: dict[Path, Built] = {}
         # Why a source that defines a missing symbol could not be added.
         self.obstacle: InputError | None = None
         self._tried: set[Path] = set()
@@ -64,32 +70,41 @@ class HostBuild:
         sources = [source for source in sources if source not in included]
         if not sources:
             return
-        prelude = _prelude({text for reach in reaches.values() for text in reach.texts.values()})
-        objects = in_parallel(lambda source: self._compile(source, reaches[source], prelude), sources)
+        opening = _opening_flags(reaches.values())
+        objects = in_parallel(lambda source: self._compile(source, reaches[source], opening), sources)
         self.objects.update(zip(sources, objects, strict=True))
 
-    def _compile(self, source: Path, reach: Reach, prelude: Path) -> Path:
+    def _compile(self, source: Path, reach: Reach, opening: Sequence[str]) -> Built:
         folder = self._folder
-        flags = [*user_code_flags(), *_FLAGS, *_BUILD_MACROS, "-include", str(prelude)]
-        flags += [*target_flags(folder.target), *stand_in_flags(reach), *(f"-I{each}" for each in folder.include_dirs)]
+        flags = [*opening, *_BUILD_MACROS, *target_flags(folder.target), *stand_in_flags(reach)]
+        flags += [f"-I{each}" for each in folder.include_dirs]
         flags += [f"-D{each}" for each in (*folder.defines, *_dag_guards(reach.texts))]
-        self._flags[source] = flags
         try:
-            return compile_object(source, flags)
+            return compiled(source, flags)
         except CompileError as error:
             raise explained(error, "host", reach.texts, folder.target) from None
 
     def structs(self, source: Path, name_pattern: str) -> list[TypeLayout]:
-        """Those that one of its sources uses. That is compiled again for this, which a sweep never needs."""
+        """Those that one of its sources uses. The source is compiled again for this, which a sweep never needs."""
+        built = self.objects[source]
+
+        def typed() -> Path:
+            reach = self._headers.reach(source)
+            again = self._compile(source, reach, _opening_flags([reach], WITH_TYPES))
+            if built.inputs.state() != built.state:
+                raise _SourceChanged
+            return link([again.folder / OBJECT], ["-shared", "-nodefaultlibs"])
+
         try:
-            compiled = compile_object(source, [*self._flags[source], *WITH_TYPES])
-        except CompileError as error:
-            raise explained(error, "host", self._headers.reach(source).texts, self._folder.target) from None
-        return structs_in(link([compiled], ["-shared", "-nodefaultlibs"]), name_pattern)
+            return structs_in(built.folder, name_pattern, typed)
+        except (_SourceChanged, DoesNotCompile):
+            return []
 
     def library(self) -> Path:
         try:
-            return link(list(self.objects.values()), ["-shared", "-Wl,-Bsymbolic-functions"])
+            return link(
+                [each.folder / OBJECT for each in self.objects.values()], ["-shared", "-Wl,-Bsymbolic-functions"]
+            )
         except CompileError as error:
             raise explained(error, "host", {}, self._folder.target) from None
 

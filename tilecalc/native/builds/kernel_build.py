@@ -50,28 +50,36 @@ def kernel_flags() -> list[str]:
     return [*user_code_flags(), "-O1", "-fPIC", "-fvisibility-inlines-hidden", "-fsanitize=thread", *hooks, *exact]
 
 
-def _all_flags(flags: Sequence[str], target: Target, other_code: Sequence[str]) -> list[str]:
-    """The user's include folders come before ours."""
-    ours = [f"-I{INCLUDE}", *target_flags(target)]
-    words = [*kernel_flags(), *other_code, *flags, *ours]
-    # Clang would give our precompiled files absolute names, as the user's have, and ignore a -D that changes them.
-    if other_code or compiler().is_clang:
-        return words
-    prelude = precompiled('#include "kernel_operator.h"\n', [*kernel_flags(), *ours])
-    is_hidden = any(files_in(flag[2:], prelude.inputs.names) for flag in flags if flag.startswith("-I"))
-    return words if is_hidden else [*words, "-include", str(prelude.folder / PRELUDE), "-fpch-preprocess"]
+class KernelBuilder:
+    """For sources that start with kernel_operator.h. `flags` are the user's, whose folders come before ours."""
 
+    def __init__(self, flags: Sequence[str], target: Target) -> None:
+        ours = [f"-I{INCLUDE}", *target_flags(target)]
+        self._flags = [*kernel_flags(), *flags, *ours]
+        self._prelude: list[str] = []
+        # Clang would give our precompiled files absolute names, as the user's have, and ignore a -D that changes them.
+        if not compiler().is_clang:
+            folder, inputs, _ = precompiled('#include "kernel_operator.h"\n', [*kernel_flags(), *ours])
+            is_hidden = any(files_in(flag[2:], inputs.names) for flag in flags if flag.startswith("-I"))
+            self._prelude = [] if is_hidden else ["-include", str(folder / PRELUDE), "-fpch-preprocess"]
 
-def build_kernel(source: Path, flags: Sequence[str], target: Target, other_code: Sequence[str] = ()) -> KernelLibrary:
-    """The source starts with kernel_operator.h. `other_code` are flags that change what is generated, such as -O0."""
-    listing = [] if compiler().is_clang else ["-fdump-tree-ssa-lineno-asmname"]
-    words = [*_all_flags(flags, target, other_code), *listing]
-    folder = compiled(source, words, _finish_library, code_digest(*_OWN_CODE)).folder
-    rejected = json.loads((folder / _REJECTED).read_bytes())
-    findings = (
-        Finding(Code.UNSUPPORTED, message, help, file=file, line=line) for file, line, message, help in rejected
-    )
-    return KernelLibrary(folder / _LIBRARY, tuple(findings))
+    def library(self, source: Path, entry: str = "", other_code: Sequence[str] = ()) -> KernelLibrary:
+        """`other_code` are flags such as -O0, which the precompiled header does not fit."""
+        flags = [*self._flags, *(other_code or self._prelude)]
+        # Entries have names such as exp and round, which must not be taken for the C library's.
+        flags += [f"-fno-builtin-{entry}"] if entry else []
+        flags += [] if compiler().is_clang else ["-fdump-tree-ssa-lineno-asmname"]
+        folder = compiled(source, flags, _finish_library, code_digest(*_OWN_CODE)).folder
+        rejected = (
+            Finding(Code.UNSUPPORTED, message, help, file=file, line=line)
+            for file, line, message, help in json.loads((folder / _REJECTED).read_bytes())
+        )
+        return KernelLibrary(folder / _LIBRARY, tuple(rejected))
+
+    def preprocessed(self, source: Path) -> Path:
+        """The preprocessed text of the user's own files, with the compiler's line markers."""
+        flags = [*self._flags, *self._prelude, "-E"]
+        return compiled(source, flags, _keep_users_lines, code_digest(*_OWN_CODE)).folder / OBJECT
 
 
 def _finish_library(made: Path) -> None:
@@ -83,12 +91,6 @@ def _finish_library(made: Path) -> None:
     made.with_name(_REJECTED).write_text(json.dumps(rejected))
     for path in (made, *listings):
         path.unlink()
-
-
-def preprocess_kernel(source: Path, flags: Sequence[str], target: Target) -> Path:
-    """The preprocessed text of the user's own files, with the compiler's line markers."""
-    words = [*_all_flags(flags, target, ()), "-E"]
-    return compiled(source, words, _keep_users_lines, code_digest(*_OWN_CODE)).folder / OBJECT
 
 
 def _keep_users_lines(made: Path) -> None:

@@ -8,7 +8,7 @@ from tilecalc.errors import InputError, printable
 from tilecalc.native.builds.cache import generated_file, generated_folder
 from tilecalc.native.builds.compiler import CompileError
 from tilecalc.native.builds.diagnosis import explained
-from tilecalc.native.builds.kernel_build import preprocess_kernel
+from tilecalc.native.builds.kernel_build import KernelBuilder
 from tilecalc.native.builds.threads import Once
 from tilecalc.native.builds.user_flags import stand_in_flags
 from tilecalc.native.failures import DoesNotCompile
@@ -61,6 +61,10 @@ class KernelSource:
         flags = [f"-D{each}" for each in (*self._folder.kernel_defines, *self._folder.defines)]
         return source, [*flags, *(f"-I{each}" for each in folders), *stand_in_flags(self.reach)]
 
+    @cached_property
+    def builder(self) -> KernelBuilder:
+        return KernelBuilder(self.compiled[1], self._folder.target)
+
     def opening(self, macros: str) -> str:
         codes = generated_file("type_codes.h", kernel_macros())
         return f'#define TILECALC_KERNEL\n{macros}#include "tilecalc/tiling_data.h"\n#include "{codes}"\n'
@@ -86,10 +90,10 @@ class KernelSource:
         return self._scans.get(macros, lambda: self._scan(macros))
 
     def _scan(self, macros: str) -> KernelScan:
-        source, flags = self.compiled
+        source = self.compiled[0]
         glue = generated_file("scan.cpp", f'#define TILECALC_SCAN\n{self.opening(macros)}#include "{source}"\n')
         try:
-            return KernelScan(preprocess_kernel(glue, flags, self._folder.target))
+            return KernelScan(self.builder.preprocessed(glue))
         except CompileError as error:
             raise explained(error, "kernel", self.reach.texts, self._folder.target) from None
 

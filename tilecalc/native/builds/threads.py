@@ -1,14 +1,13 @@
 """Sharing builds among threads."""
 
-import os
 from collections.abc import Callable, Hashable, Sequence
 from threading import Lock
 from typing import Generic, TypeVar
 
+from tilecalc.machine import usable_cpus
+
 _Item = TypeVar("_Item")
 _Value = TypeVar("_Value")
-
-CPUS = os.cpu_count() or 1
 
 
 class Once(Generic[_Value]):
@@ -30,5 +29,5 @@ def in_parallel(function: Callable[[_Item], _Value], items: Sequence[_Item]) -> 
     """If several fail, the error is that of the first in the list."""
     from concurrent.futures import ThreadPoolExecutor
 
-    with ThreadPoolExecutor(CPUS) as pool:
+    with ThreadPoolExecutor(usable_cpus()) as pool:
         return list(pool.map(function, items))

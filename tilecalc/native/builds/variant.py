@@ -11,7 +11,7 @@ from tilecalc.errors import InputError
 from tilecalc.native.builds.cache import generated_file
 from tilecalc.native.builds.compiler import CompileError
 from tilecalc.native.builds.diagnosis import explained
-from tilecalc.native.builds.kernel_build import KernelLibrary, build_kernel
+from tilecalc.native.builds.kernel_build import KernelLibrary
 from tilecalc.native.builds.kernel_source import KernelSource
 from tilecalc.native.builds.struct_layouts import structs_in
 from tilecalc.native.builds.threads import Once
@@ -166,9 +166,7 @@ class Kernel:
         return name
 
     def _compile(self, glue: str, entry: KernelEntry, other_code: Sequence[str]) -> KernelLibrary:
-        # Entries have names such as exp and round, which must not be taken for the C library's.
-        flags = [*self._source.compiled[1], f"-fno-builtin-{entry.name}"]
-        return build_kernel(generated_file("variant.cpp", glue), flags, self._target, other_code)
+        return self._source.builder.library(generated_file("variant.cpp", glue), entry.name, other_code)
 
     def _unoptimised(self, glue: str, entry: KernelEntry) -> Path:
         return self._compile(glue, entry, ["-O0"]).path
