@@ -2,6 +2,7 @@
 
 import json
 import re
+from math import prod
 
 import pytest
 from hypothesis import given
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 
 from tests.output.screen import screen_lines
 from tests.spec.test_chips import PLATFORM
-from tilecalc import Case, InputError, plan, verify
+from tilecalc import Case, InputError, Report, plan, verify
 from tilecalc.model.schemes import SCHEMES
 from tilecalc.spec.chips import CHIPS
 from tilecalc.spec.dtypes import DTYPES
@@ -38,15 +39,17 @@ def assert_clear(error):
 
 
 def run(**keys):
+    """The report, or the error."""
     own = keys.get("tiling") is not None or keys.get("tiling_ut") is not None
     try:
         report = (verify if own else plan)(**keys)
     except InputError as error:
         assert_clear(error)
-        return
+        return error
     assert "internal-error" not in [finding.code for finding in report.findings]
     Case(**json.loads(json.dumps(report.to_dict()))["case"])
     screen_lines(report)
+    return report
 
 
 @given(st.sampled_from(["shape", "bcast", "ub", "cores", "scratch", "tiling", "tiling_ut"]), typed)
@@ -118,13 +121,36 @@ def valid_keys(draw):
     return {"inputs": inputs, "op": op, "replay": "off", **draw(st.fixed_dictionaries({}, optional=optional))}
 
 
+def is_within_the_limit(keys):
+    """No tensor has over 2^62 bytes. The output is as wide as the widest input."""
+    inputs = [each if isinstance(each, dict) else {"shape": each} for each in keys["inputs"]]
+    shapes = [each["shape"] for each in inputs]
+    widths = [DTYPES[each.get("dtype", keys.get("dtype", "float16"))].bytes for each in inputs]
+    out = [0 if 0 in sizes else max(sizes) for sizes in zip(*shapes, strict=True)]
+    return (
+        max(prod(shape) * width for shape, width in zip([*shapes, out], [*widths, max(widths)], strict=True)) <= 2**62
+    )
+
+
 @given(valid_keys(), schemes | st.just("auto"))
-def test_whole_plans(keys, scheme):
-    run(**keys, scheme=scheme)
+def test_valid_keys_get_a_plan_or_the_reason_why_there_is_none(keys, scheme):
+    report = run(**keys, scheme=scheme)
+    is_guide = keys.get("recipe") == "guide"
+    is_valid = is_within_the_limit(keys) and not (is_guide and scheme == "strided")
+    assert isinstance(report, Report) == is_valid, report
+    if is_valid and report.tiling is None:
+        assert not report.ok and report.findings
+    elif is_valid and not is_guide:
+        assert report.ok
 
 
 @given(valid_keys(), schemes, st.data())
-def test_whole_tilings(keys, scheme, data):
+def test_any_numbers_are_judged_as_they_were_given(keys, scheme, data):
     count = sum(field.array_length or 1 for field in SCHEMES[scheme].fields)
-    values = data.draw(st.lists(numbers, min_size=count, max_size=count))
-    run(**keys, scheme=scheme, tiling=values, block_dim=data.draw(numbers))
+    values, block_dim = data.draw(st.lists(numbers, min_size=count, max_size=count)), data.draw(numbers)
+    report = run(**keys, scheme=scheme, tiling=values, block_dim=block_dim)
+    assert isinstance(report, Report) == is_within_the_limit(keys), report
+    if isinstance(report, Report) and report.tiling is not None:
+        judged = [number for each in report.tiling.values() for number in (each if isinstance(each, tuple) else [each])]
+        assert (judged, report.block_dim) == (values, block_dim)
+        assert not report.ok or (2**64 not in values and 0 < block_dim < 65536)

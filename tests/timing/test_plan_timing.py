@@ -4,7 +4,10 @@ import random
 import pytest
 
 from benchmarks import estimate_agreement
+from benchmarks.estimate import fit, measurements
 from tilecalc import InputError, plan, verify
+from tilecalc.model.kernel import timing
+from tilecalc.timing.chip import timing_of
 
 
 def microseconds(**keys):
@@ -26,17 +29,27 @@ def test_what_engineers_know_to_be_quicker_is(quick, slow):
     assert microseconds(**case | quick) < 0.9 * microseconds(**case | slow)
 
 
-def test_the_vendors_add_is_planned_near_its_measured_time():
+def use_figures(monkeypatch, **figures):
+    monkeypatch.setattr(timing, "timing_of", lambda chip: timing_of(chip)._replace(**figures))
+
+
+def test_the_vendors_add_is_predicted_by_a_fit_that_never_saw_it(monkeypatch):
+    use_figures(monkeypatch, **fit([row for row in measurements() if row.kernel != "tuned_add"]))
     estimate = plan(shape="8192x8192").estimate
-    assert estimate.microseconds == pytest.approx(264.02, rel=0.1)
-    assert estimate.bound == "MTE2" and 0.9 < estimate.bandwidth_share < 1
-    assert estimate.cold_microseconds == estimate.microseconds
+    assert estimate.microseconds == pytest.approx(264.02, rel=estimate.nine_in_ten_error)
+    assert estimate.bound == "MTE2" and estimate.cold_microseconds == estimate.microseconds
 
 
-def test_a_cold_cache_costs_what_main_memory_does():
-    estimate = plan(shape=2**24, replay="off").estimate
-    assert estimate.cold_microseconds == pytest.approx(3 * 2**25 / 1.49e6, rel=0.1)
-    assert estimate.microseconds < estimate.cold_microseconds / 2
+@pytest.mark.parametrize(("op", "tensors"), [("add", 3), ("abs", 2)])
+def test_only_tensors_that_are_not_in_the_cache_cost_what_main_memory_does(monkeypatch, op, tensors):
+    keys = {"op": op, "scheme": "block-factor", "replay": "off"}
+    cached = plan(shape=2**24, **keys).estimate.microseconds
+    # So slow that nothing else counts.
+    use_figures(monkeypatch, memory_bytes_per_microsecond=1000)
+    fitting, huge = plan(shape=2**24, **keys).estimate, plan(shape=2**30, **keys).estimate
+    assert fitting.microseconds == cached
+    assert fitting.cold_microseconds == pytest.approx(tensors * 2**25 / 1000, rel=0.01)
+    assert huge.microseconds == pytest.approx(tensors * 2**31 / 1000, rel=0.01)
 
 
 def test_no_estimate_without_measurements_or_for_wrong_values(cli):
