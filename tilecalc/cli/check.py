@@ -63,6 +63,7 @@ def _model_check(
     paths: tuple[Path, ...],
     strict: bool,
     encoding: str,
+    with_documents: bool,
     update: bool,
     host_cmd: str | None,
     host_timeout: float,
@@ -74,7 +75,8 @@ def _model_check(
     refuse_lone_timeout(host_cmd)
     if host_cmd is not None:
         refuse_recipe_flags(flags, "--host-cmd")
-    return Check(paths, Settings(_subject(host_cmd, host_timeout), _overrides(flags), strict, update, encoding))
+    subject = _subject(host_cmd, host_timeout)
+    return Check(paths, Settings(subject, _overrides(flags), strict, update, encoding, with_documents))
 
 
 def _operator_check(
@@ -152,7 +154,7 @@ def check(
     """
     if operator is None:
         flags = without_flags(flags, _OPERATOR_KEYS, "goes with --operator.")
-        run = _model_check(paths, strict, encoding, **flags)
+        run = _model_check(paths, strict, encoding, output_format == "json", **flags)
     else:
         flags = without_flags(flags, _MODEL_KEYS, "does not go with --operator, whose source decides this itself.")
         run = _operator_check(paths, operator, strict, encoding, **flags)

@@ -1,11 +1,9 @@
 """What `check` found: one record for each case, and one for each row or file that it did not check."""
 
 from collections import Counter
-from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tilecalc.results.findings import Finding
-from tilecalc.results.report import Report
 from tilecalc.results.run_report import RunReport
 
 DUPLICATE = "duplicate"
@@ -20,12 +18,25 @@ class Place(NamedTuple):
         return self.file if self.line is None else f"{self.file}:{self.line}"
 
 
-@dataclass(frozen=True, slots=True)
-class Checked:
+class PlanSummary(NamedTuple):
+    """All that a check shows of a Report. It is small, and can be sent between processes."""
+
+    findings: tuple[Finding, ...]
+    description: str
+    recipe: str | None
+    # The JSON report, if the check was asked for it.
+    document: dict[str, Any] | None
+
+    def to_dict(self) -> dict[str, Any]:
+        assert self.document is not None
+        return self.document
+
+
+class Checked(NamedTuple):
     place: Place
     name: str
     # Without the findings that the case ignores, and with those about its expectations and its header.
-    report: Report | RunReport
+    report: PlanSummary | RunReport
     # The codes under expect.findings, which do not fail the case.
     expected: frozenset[str]
     strict: bool

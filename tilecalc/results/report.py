@@ -1,12 +1,13 @@
 """The Report: everything known about one case, for every output format."""
 
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import Any
 
 from tilecalc.model.kernel.buffers import UbLayout
 from tilecalc.model.kernel.layout import Layout
+from tilecalc.model.kernel.movement import count_movement
 from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.kernel.timing import estimate_idle_launch, estimate_schedule
 from tilecalc.model.kernel.workload import Workload
@@ -45,7 +46,6 @@ class Report:
     skip_reason: str | None = field(default=None, repr=False, compare=False)
     # What the kernel does. None where there are no values, or it returns at once, or it cannot run at all.
     schedule: Schedule | None = field(default=None, repr=False, compare=False)
-    movement: Movement | None = field(default=None, repr=False, compare=False)
     replay_skip_reason: str | None = field(default=None, repr=False, compare=False)
     # With "time", `case` has the cores, ub_blocks and buffer_num that were chosen.
     objective: str = field(default="cost", repr=False, compare=False)
@@ -76,6 +76,13 @@ class Report:
         """The calls for each distinct step length."""
         lengths = [nest.length for _, nest in self.schedule.nests] if self.schedule else []
         return {length: vector_calls(length, self.work.compute_dtype) for length in lengths if length}
+
+    @cached_property
+    def movement(self) -> Movement | None:
+        """None where no kernel runs. It is counted only when it is read."""
+        if self.schedule:
+            return count_movement(self.schedule)
+        return Movement(0, 0, 0, 0, 0, 0) if self.status == "judged" and not self.work.out.size else None
 
     @cached_property
     def estimate(self) -> Estimate | None:
@@ -116,8 +123,18 @@ class Report:
         }
 
 
+def changed(report: Report, **fields: Any) -> Report:
+    """As dataclasses.replace, which would take a tenth of the time of a case."""
+    result = object.__new__(Report)
+    vars(result).update(vars(report), **fields)
+    vars(result).pop("estimate", None)
+    if "schedule" in fields:
+        vars(result).pop("movement", None)
+    return result
+
+
 def with_findings(report: Report, *findings: Finding) -> Report:
-    return replace(report, findings=in_report_order([*report.findings, *findings]))
+    return changed(report, findings=in_report_order([*report.findings, *findings]))
 
 
 def _json_values(values: dict[str, Value]) -> dict[str, Any]:

@@ -1,12 +1,14 @@
 """What a sweep found."""
 
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple
 
-from tilecalc.model.kernel.workload import Workload
 from tilecalc.results.findings import Finding
 from tilecalc.results.judgement import Judgement, ReportT
 from tilecalc.spec.dtypes import DType
+
+if TYPE_CHECKING:
+    from tilecalc.model.kernel.workload import Workload
 
 
 def faults(report: Judgement) -> list[Finding]:
@@ -69,7 +71,7 @@ class SchemeScope(NamedTuple):
     source: str
     is_users_own: bool
     # One of the cases, for the op, the number of inputs and the chip.
-    work: Workload
+    work: "Workload"
     dtypes: tuple[str, ...]
     skipped_dtypes: tuple[str, ...]
     patterns: tuple[str, ...]

@@ -1,5 +1,6 @@
 """Element types: their spellings, widths and promotion."""
 
+from functools import cache
 from typing import Literal, NamedTuple
 
 from tilecalc.errors import quoted, suggestion
@@ -20,13 +21,18 @@ class DType(NamedTuple):
     @property
     def values(self) -> range:
         """What an integer type can hold."""
-        span = 1 << 8 * self.bytes
-        return range(-span // 2, span // 2) if self.kind == "int" else range(span)
+        return _integers(self.bytes, self.kind == "int")
 
     def wrapped(self, number: int) -> int:
         """The number as an integer type stores it."""
         span = self.values
         return (number - span.start) % (span.stop - span.start) + span.start
+
+
+@cache
+def _integers(size_bytes: int, is_signed: bool) -> range:
+    span = 1 << 8 * size_bytes
+    return range(-span // 2, span // 2) if is_signed else range(span)
 
 
 DTYPES = {
@@ -58,6 +64,8 @@ _OTHER_NAMES = {
 def find_dtype(value: object) -> DType | None:
     if isinstance(value, DType):
         return value
+    if isinstance(value, str) and value in DTYPES:
+        return DTYPES[value]
     if any(kind.__name__ == "dtype" for kind in type(value).__mro__):
         # numpy's and PyTorch's dtype objects print as their names.
         value = str(value)

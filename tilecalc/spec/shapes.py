@@ -25,7 +25,7 @@ def parse_shape(value: object) -> Shape:
         axes = [value]
     if len(axes) > MAX_WRITTEN_RANK:
         raise ValueError(f"the shape has more axes than the limit of {MAX_WRITTEN_RANK}.")
-    shape = tuple(_parse_axis(axis, value) for axis in axes)
+    shape = tuple([_parse_axis(axis, value) for axis in axes])
     if shape and min(shape) < 0:
         raise ValueError(f"{quoted(value)} has a negative axis. Give a real size, or cover dynamic shapes with sweep.")
     return shape
@@ -76,13 +76,15 @@ def broadcast_shape(shapes: Sequence[Shape]) -> Shape:
     result = []
     columns = list(zip(*left_padded(shapes), strict=True))
     for axis, column in enumerate(columns, -len(columns)):
-        sizes = sorted(set(column) - {1})
+        sizes = set(column)
+        sizes.discard(1)
         if len(sizes) > 1:
+            first, second, *_ = sorted(sizes)
             raise ValueError(
-                f"the shapes {' and '.join(map(format_shape, shapes))} do not broadcast: axis {axis} is {sizes[0]} in "
-                f"one and {sizes[1]} in another. Counted from the right, sizes must be equal or 1."
+                f"the shapes {' and '.join(map(format_shape, shapes))} do not broadcast: axis {axis} is {first} in "
+                f"one and {second} in another. Counted from the right, sizes must be equal or 1."
             )
-        result.append(sizes[0] if sizes else 1)
+        result.append(sizes.pop() if sizes else 1)
     return tuple(result)
 
 

@@ -26,6 +26,8 @@ class Subject(AbstractContextManager["Subject[CaseT, ReportT]"], ABC, Generic[Ca
     supplied_keys: tuple[str, ...] = ()
     # False if it is told only the first input's dtype.
     is_told_every_dtype = True
+    # True if judging a case changes nothing, so that a copy of this process may do it.
+    is_stateless = False
 
     @abstractmethod
     def admit(self, case: CaseT) -> None:

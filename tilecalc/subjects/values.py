@@ -104,6 +104,8 @@ class OwnValues(ValueSubject):
 class AsWritten(ValueSubject):
     """Each case's own values if it has some, and else its recipe's."""
 
+    is_stateless = True
+
     def _form(self, case: Case) -> ValueSubject:
         return OwnValues() if has_own_values(case) else Recipe()
 

@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from tilecalc.errors import InputError, Problem
 from tilecalc.limits import MAX_CASES
-from tilecalc.results.check import Checked, CheckOutcome, Place, Skipped
+from tilecalc.machine import usable_cpus
+from tilecalc.results.check import Checked, CheckOutcome, Place, PlanSummary, Skipped
 from tilecalc.results.findings import Finding
-from tilecalc.results.report import with_findings
+from tilecalc.results.report import Report, changed, with_findings
 from tilecalc.suites.config.reader import Config
 from tilecalc.suites.config.recognition import why_not_a_config
 from tilecalc.suites.csv.cases import CsvCases
@@ -17,6 +17,10 @@ from tilecalc.suites.discovery import CSV_SUFFIXES, case_files, check_kind
 from tilecalc.suites.expectations import unmet
 from tilecalc.suites.headers import Headers
 from tilecalc.suites.jobs import CaseFile, Job, NotACaseFile, Settings
+
+_FEW_CASES = 128
+# One process reads all the cases and shows all the outcomes, so more would only wait for it.
+_MOST_CPUS = 8
 
 
 def _why_not_ours(path: Path, error: InputError) -> str | None:
@@ -74,9 +78,16 @@ class Check:
         return path in self.headers or (os.path.isfile(path) and any(map(path.samefile, self._paths)))
 
     def outcomes(self) -> Iterator[CheckOutcome]:
-        for file in self._files:
-            for job in [file] if isinstance(file, Skipped) else file.jobs():
-                yield job if isinstance(job, Skipped) else self._judge(job)
+        jobs = (job for file in self._files for job in ([file] if isinstance(file, Skipped) else file.jobs()))
+        # A header is compared by us, who may have to write it.
+        if self.size < _FEW_CASES or not self.subject.is_stateless or self.headers.are_claimed:
+            return map(self._outcome, jobs)
+        from tilecalc.suites.forked import forked_map
+
+        return forked_map(self._outcome, jobs, min(usable_cpus(), _MOST_CPUS))
+
+    def _outcome(self, job: Job | Skipped) -> CheckOutcome:
+        return job if isinstance(job, Skipped) else self._judge(job)
 
     def _judge(self, job: Job) -> CheckOutcome:
         try:
@@ -88,11 +99,15 @@ class Check:
             return Skipped(job.place, job.name, "host skipped", "The host command answered skip.")
         report = plain
         if job.ignore:
-            report = replace(report, findings=without_ignored(report.findings, job))
+            report = changed(report, findings=without_ignored(report.findings, job))
         if job.expect and (misses := unmet(job.expect, plain)):
             report = with_findings(report, *misses)
         expected = job.expect.findings if job.expect else frozenset()
-        checked = Checked(job.place, job.name, report, expected, self._settings.strict)
+        checked = Checked(job.place, job.name, self._summary(report), expected, self._settings.strict)
         if job.header and (stale := self.headers.compare(job.header, plain, bool(checked.failures))):
-            return replace(checked, report=with_findings(report, *stale))
+            return checked._replace(report=self._summary(with_findings(report, *stale)))
         return checked
+
+    def _summary(self, report: Report) -> PlanSummary:
+        document = report.to_dict() if self._settings.with_documents else None
+        return PlanSummary(report.findings, report.description, report.recipe, document)

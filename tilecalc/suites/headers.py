@@ -40,6 +40,10 @@ class Headers:
         self._owners[real] = owner
         return None
 
+    @property
+    def are_claimed(self) -> bool:
+        return bool(self._owners)
+
     def __contains__(self, path: Path) -> bool:
         return Path(os.path.realpath(path)) in self._owners
 

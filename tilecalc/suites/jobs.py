@@ -22,6 +22,8 @@ class Settings:
     update: bool = False
     # Of CSV files.
     encoding: str = "utf-8"
+    # Whether each outcome has its whole JSON report, with the estimate.
+    with_documents: bool = False
     dialect: Dialect = field(default_factory=Dialect)
 
 

@@ -151,8 +151,10 @@ class Layout:
 
 
 def _filled(member: Member, value: Value) -> Value:
-    numbers = [_stored(number, member.type) for number in entries(value)]
-    return (*map(int, numbers), *[0] * (member.array_length - len(numbers))) if member.array_length else numbers[0]
+    if not member.array_length:
+        return _stored(entries(value)[0], member.type)
+    numbers = entries(value)
+    return (*map(int, numbers), *[0] * (member.array_length - len(numbers)))
 
 
 def _is_inexact(number: int | float) -> bool:

@@ -1,8 +1,8 @@
 """Counting a schedule's copies and bytes without listing its steps."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from operator import add, sub
+from itertools import repeat
+from operator import add, mul, sub
 from typing import NamedTuple
 
 from tilecalc.model.kernel.schedule import CoreGroup, Nest, Schedule
@@ -25,33 +25,35 @@ def count_movement(schedule: Schedule) -> Movement:
 
 
 def count_traffic(schedule: Schedule) -> Traffic:
-    operands = schedule.work.operands
-    copies, moved_bytes = [0] * len(operands), [0] * len(operands)
+    widths = [operand.dtype.bytes for operand in schedule.work.operands]
+    copies, moved_bytes = [0] * len(widths), [0] * len(widths)
     busiest_cost = 0
     for group in schedule.groups:
-        periods = [reload_period(schedule, group, index) for index in range(len(operands))]
+        # Operands that are copied equally often are counted together.
+        indices_by_period: dict[int, list[int]] = {}
+        for index in range(len(widths)):
+            indices_by_period.setdefault(reload_period(schedule, group, index), []).append(index)
         # Where all cores do the same, the first stands for the rest.
-        weight = group.cores if group.core_stride is not None and set(periods) == {1} else 1
+        weight = group.cores if len(indices_by_period) == 1 and group.core_stride is not None else 1
         costs = [0] * (group.cores // weight)
         for nest in group.nests:
-            # Operands that are copied equally often are counted together.
-            cost_by_period: dict[int, int] = defaultdict(int)
-            calls_by_period = {period: copies_per_core(group, nest, len(costs), period) for period in set(periods)}
-            for index, (operand, copy, period) in enumerate(zip(operands, nest.copies, periods, strict=True)):
-                call_bytes = copy.bursts * schedule.moved(copy, operand.dtype.bytes) * operand.dtype.bytes
-                calls = weight * sum(calls_by_period[period])
-                copies[index] += calls
-                moved_bytes[index] += calls * call_bytes
-                cost_by_period[period] += call_bytes + COPY_COST_BYTES
-            for period, call_cost in cost_by_period.items():
-                costs = [cost + calls * call_cost for cost, calls in zip(costs, calls_by_period[period], strict=True)]
+            for period, indices in indices_by_period.items():
+                calls_by_core = copies_per_core(group, nest, len(costs), period)
+                calls, call_cost = weight * sum(calls_by_core), 0
+                for index in indices:
+                    copy, width = nest.copies[index], widths[index]
+                    call_bytes = copy.bursts * schedule.moved(copy, width) * width
+                    copies[index] += calls
+                    moved_bytes[index] += calls * call_bytes
+                    call_cost += call_bytes + COPY_COST_BYTES
+                costs = list(map(add, costs, map(mul, calls_by_core, repeat(call_cost))))
         busiest_cost = max(busiest_cost, *costs)
     return Traffic(copies, moved_bytes, busiest_cost)
 
 
 def reload_period(schedule: Schedule, group: CoreGroup, index: int) -> int:
     """How many steps in a row have the same copy of this operand."""
-    if not schedule.keeps_inputs or index == len(schedule.work.inputs) or not group.nests:
+    if not schedule.keeps_inputs or index == len(schedule.work.inputs) or not group.nests or group.steps_per_core == 1:
         return 1
     # The nests of a kernel that keeps inputs are parts of one loop nest, so any of them has all its strides.
     nest = group.nests[0]
@@ -74,7 +76,8 @@ def copies_per_core(group: CoreGroup, nest: Nest, cores: int, period: int = 1) -
     else:
         before = _serials_below(edges, first, [loop for loop in loops if loop[1] >= period])
         calls = list(map(sub, before[1:], before))
-    if period == 1:
+    if not group.steps_per_core % period:
+        # Each core's first step begins a period.
         return calls
     rests = [edge - first if edge % period else -1 for edge in edges[:-1]]
     for count, stride in loops:
@@ -83,6 +86,7 @@ def copies_per_core(group: CoreGroup, nest: Nest, cores: int, period: int = 1) -
 
 
 def _serials_below(edges: Sequence[int], first: int, loops: list[tuple[int, int]]) -> list[int]:
+    """For each edge, how many of the serials that the loops reach from `first` are below it."""
     merged: list[tuple[int, int]] = []
     inner = 1
     for count, stride in reversed(loops):
@@ -91,11 +95,15 @@ def _serials_below(edges: Sequence[int], first: int, loops: list[tuple[int, int]
         else:
             merged.append((count, stride))
         inner *= count
-    totals = [0] * len(edges)
-    rests = [edge - first if edge > first else 0 for edge in edges]
-    for count, stride in reversed(merged):
+    (last_count, last_stride), *outer = merged or [(1, 1)]
+    totals = None
+    for count, stride in reversed(outer):
         inner //= count
-        span = count * stride
-        totals = [t + inner * (r // stride if r < span else count) for t, r in zip(totals, rests, strict=True)]
-        rests = [rest % stride if rest < span else 0 for rest in rests]
-    return [total + (rest > 0) for total, rest in zip(totals, rests, strict=True)]
+        stop = first + count * stride
+        passed = [inner * (count if at >= stop else (at - first) // stride) if at > first else 0 for at in edges]
+        totals = passed if totals is None else list(map(add, totals, passed))
+        edges = [(at - first) % stride if first < at < stop else 0 for at in edges]
+        first = 0
+    stop = first + last_count * last_stride
+    passed = [(last_count if at >= stop else -((first - at) // last_stride)) if at > first else 0 for at in edges]
+    return passed if totals is None else list(map(add, totals, passed))

@@ -29,7 +29,7 @@ class Term(NamedTuple):
         return int(self.base + sum(map(mul, self.strides, indices))) // self.divisor
 
     def moved_to(self, indices: Sequence[int]) -> "Term":
-        return self._replace(base=self.base + sum(map(mul, self.strides, indices)))
+        return Term(self.base + sum(map(mul, self.strides, indices)), self.strides, self.divisor)
 
 
 @dataclass(slots=True)
@@ -47,7 +47,10 @@ class Copy:
     ub_stride: int = 0
 
     def offset_at(self, indices: Sequence[int]) -> int:
-        return sum(term.at(indices) for term in self.terms)
+        offset = 0
+        for base, strides, divisor in self.terms:
+            offset += (base + sum(map(mul, strides, indices))) // divisor
+        return offset
 
 
 @dataclass(slots=True)

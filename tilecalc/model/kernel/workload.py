@@ -62,10 +62,7 @@ class Workload:
     overwritten_input: Operand | None
     # The elements that a tile must be a multiple of; 1 if the case asks for nothing.
     tile_unit: int
-
-    @property
-    def has_equal_shapes(self) -> bool:
-        return all(operand.size == self.out.size for operand in self.inputs)
+    has_equal_shapes: bool
 
     @property
     def description(self) -> str:
@@ -130,4 +127,5 @@ def workload_of(case: Case) -> Workload:
         masks=(case.scratch or ()).count("mask"),
         overwritten_input=None if case.alias is None or case.op in _REPEATABLE_OPS else inputs[case.alias],
         tile_unit=case.tile_multiple // min(widths[:-1]) if case.tile_multiple else 1,
+        has_equal_shapes=all(operand.size == out.size for operand in inputs),
     )

@@ -1,13 +1,12 @@
 """Advice that names a recipe or another scheme. It is given only after that recipe or scheme was tried."""
 
 from dataclasses import replace
-from functools import cache
 
 from tilecalc.model.planning.one_scheme import proved, refusal_of
 from tilecalc.model.schemes import SCHEMES
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
-from tilecalc.results.report import Report
+from tilecalc.results.report import Report, changed
 
 # Faults that other values of the same scheme may avoid.
 _OF_THE_VALUES = {
@@ -30,13 +29,17 @@ _OTHER_SCHEMES = {
 
 
 def advised(report: Report) -> Report:
+    if not any(each.code in _OF_THE_VALUES or each.code in _OTHER_SCHEMES for each in report.findings):
+        return report
     work = report.work
+    tried: dict[str, bool] = {}
 
-    @cache
     def has_plan(scheme: str) -> bool:
         """Another scheme comes with its own struct."""
-        case = report.case if scheme == report.scheme else report.case.model_copy(update={"struct": None})
-        return proved(case, work, SCHEMES[scheme], "best").ok
+        if scheme not in tried:
+            case = report.case if scheme == report.scheme else report.case.model_copy(update={"struct": None})
+            tried[scheme] = proved(case, work, SCHEMES[scheme], "best").ok
+        return tried[scheme]
 
     def advice(finding: Finding) -> str:
         if report.status == "skipped" and finding.code not in _OTHER_SCHEMES:
@@ -58,4 +61,4 @@ def advised(report: Report) -> Report:
     findings = (
         replace(each, help=f"{each.help} {more}") if (more := advice(each)) else each for each in report.findings
     )
-    return replace(report, findings=tuple(findings))
+    return changed(report, findings=tuple(findings))

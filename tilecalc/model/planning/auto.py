@@ -1,10 +1,8 @@
 """Scheme auto: the first scheme that has values for the case."""
 
-from fractions import Fraction
-
 from tilecalc.model.kernel.buffers import declare
 from tilecalc.model.kernel.workload import Workload
-from tilecalc.model.planning.one_scheme import busiest_cost, proved
+from tilecalc.model.planning.one_scheme import busiest_cost, proved, refusal_of
 from tilecalc.model.schemes import SCHEMES
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
@@ -12,9 +10,6 @@ from tilecalc.results.movement import COPY_COST_BYTES
 from tilecalc.results.report import Report, with_findings
 from tilecalc.rules.arith import ceil_div
 from tilecalc.spec.case import Case
-
-# Another scheme's cost, as a part of the chosen one's.
-_WORTH_A_NOTE = Fraction(3, 4)
 
 
 def choose_scheme(case: Case, work: Workload) -> Report:
@@ -40,7 +35,7 @@ def choose_scheme(case: Case, work: Workload) -> Report:
             Finding(Code.SCHEME_FALLBACK, reasons, f"Your kernel must follow `tilecalc explain {report.scheme}`.")
         )
     if report.ok and work.out.size:
-        notes += _cheaper_scheme(report)
+        notes += _cheaper_scheme(report, names[: len(passed_over) + 1] if case.recipe == "best" else [report.scheme])
     return with_findings(report, *notes) if notes else report
 
 
@@ -57,15 +52,22 @@ def _least_cost(work: Workload) -> int:
     return calls * COPY_COST_BYTES + share * sum(operand.dtype.bytes for operand in whole)
 
 
-def _cheaper_scheme(chosen: Report) -> list[Finding]:
-    cost = busiest_cost(chosen)
-    if _least_cost(chosen.work) > _WORTH_A_NOTE * cost:
+def _is_worth_a_note(other_cost: int, cost: int) -> bool:
+    return 4 * other_cost <= 3 * cost
+
+
+def _cheaper_scheme(chosen: Report, tried: list[str]) -> list[Finding]:
+    work = chosen.work
+    others = [
+        scheme
+        for name, scheme in SCHEMES.items()
+        if name not in tried and (work.has_equal_shapes or (scheme.takes_broadcasts and not refusal_of(scheme, work)))
+    ]
+    if not others or not _is_worth_a_note(_least_cost(work), cost := busiest_cost(chosen)):
         return []
-    others = (
-        proved(chosen.case, chosen.work, scheme, "best") for name, scheme in SCHEMES.items() if name != chosen.scheme
-    )
-    cheapest = min((other for other in others if other.ok), key=busiest_cost, default=None)
-    if cheapest is None or busiest_cost(cheapest) > _WORTH_A_NOTE * cost:
+    reports = (proved(chosen.case, work, scheme, "best") for scheme in others)
+    cheapest = min((other for other in reports if other.ok), key=busiest_cost, default=None)
+    if cheapest is None or not _is_worth_a_note(busiest_cost(cheapest), cost):
         return []
     message = f"Scheme {cheapest.scheme} would cost {busiest_cost(cheapest):,}, against {chosen.scheme}'s {cost:,}."
     way_out = f"If you can change the kernel, see `tilecalc explain {cheapest.scheme}`."

@@ -1,11 +1,9 @@
 """The proved report of a case under one scheme."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from tilecalc.errors import InputError
 from tilecalc.model.kernel.layout import Layout, lay_out
-from tilecalc.model.kernel.movement import count_movement
 from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.schemes import SCHEMES
@@ -14,8 +12,7 @@ from tilecalc.model.verifier.proof import prove
 from tilecalc.model.verifier.replay import Progress, replay
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding, Refusal, in_report_order
-from tilecalc.results.movement import Movement
-from tilecalc.results.report import Report, with_findings
+from tilecalc.results.report import Report, changed, with_findings
 from tilecalc.spec.case import Case, without_own_values
 from tilecalc.spec.tilings import Value
 
@@ -63,7 +60,7 @@ def unjudged(case: Case, work: Workload, scheme: Scheme, recipe: str | None) -> 
 
 
 def refused(blank: Report, *reasons: Finding) -> Report:
-    return replace(blank, findings=in_report_order(reasons), skip_reason=reasons[-1].code)
+    return changed(blank, findings=in_report_order(reasons), skip_reason=reasons[-1].code)
 
 
 def proved_with(blank: Report, values: dict[str, Value], block_dim: int, notes: Sequence[Finding] = ()) -> Report:
@@ -71,21 +68,17 @@ def proved_with(blank: Report, values: dict[str, Value], block_dim: int, notes: 
     work, struct = blank.work, Reader(blank.layout, values, block_dim)
     schedule = run_contract(SCHEMES[blank.scheme], work, struct)
     findings = [*notes, *struct.problems]
-    movement = None
     if schedule:
         findings += [*prove(schedule), *_tile_faults(blank, schedule)]
-        movement = count_movement(schedule)
     if not work.out.size:
         findings.append(Finding(Code.EMPTY, "The tensor is empty.", _FOR_EMPTY))
-        movement = movement or Movement(0, 0, 0, 0, 0, 0)
-    return replace(
+    return changed(
         blank,
         status="judged",
         block_dim=block_dim,
         tiling=values,
         findings=in_report_order(findings),
         schedule=schedule,
-        movement=movement,
         replay_skip_reason=None if schedule else blank.replay_skip_reason,
     )
 
@@ -132,7 +125,7 @@ def replayed(report: Report, progress: Progress | None = None) -> Report:
     if report.schedule is None:
         return report
     outcome = replay(report.schedule, report.case.replay, list(report.findings), progress)
-    report = replace(report, replay=outcome.status, replay_skip_reason=outcome.skip_reason)
+    report = changed(report, replay=outcome.status, replay_skip_reason=outcome.skip_reason)
     return with_findings(report, outcome.disagreement) if outcome.disagreement else report
 
 

@@ -37,7 +37,7 @@ class Reader:
         return self.layout.by_role[field].name
 
     def array(self, field: str) -> tuple[int, ...]:
-        return entries(self.values[self.name(field)])
+        return entries(self.values[self.layout.by_role[field].name])
 
     def given(self, field: str) -> int | None:
         """The value unchecked, or None if the user's struct lacks the field."""
@@ -61,9 +61,9 @@ class Reader:
         """Check a field that only repeats a fact. An array's entries past the expected ones are not read."""
         if field not in self.layout.by_role:
             return
-        given = self.array(field)[: len(entries(expected))]
-        if given != entries(expected):
-            shown = [list(each) if isinstance(expected, tuple) else each[0] for each in (given, entries(expected))]
+        wanted = entries(expected)
+        if (given := self.array(field)[: len(wanted)]) != wanted:
+            shown = [list(each) if isinstance(expected, tuple) else each[0] for each in (given, wanted)]
             self.report(
                 Code.FIELD_MISMATCH, f"{self.name(field)} is {shown[0]}, but {meaning} is {shown[1]}.", _OTHER_CASE
             )
@@ -112,6 +112,10 @@ class Scheme:
     size_fields: tuple[str, ...] = ()
     # The fields that a host may fill in before it sees that the tensor is empty.
     setup_fields: tuple[str, ...] = ()
+
+    @property
+    def takes_broadcasts(self) -> bool:
+        return self.patterns != ("same",)
 
     def asks_for_no_work(self, struct: Reader) -> bool:
         """For an empty tensor, the kernel is then taken to return at once."""

@@ -12,17 +12,20 @@ from tilecalc.spec.chips import BLOCK_BYTES
 
 def check_copies(schedule: Schedule, collector: FindingCollector) -> None:
     for group, nest in schedule.nests:
+        last_indices = nest.last_indices
         for operand, copy in zip(schedule.work.operands, nest.copies, strict=True):
-            for code, message, way_out in _parameter_faults(schedule, operand, copy):
+            moved = schedule.moved(copy, operand.dtype.bytes)
+            for code, message, way_out in _parameter_faults(schedule, operand, copy, moved):
                 collector.add(
                     Finding(code, message, way_out, *group.place(nest.serial.base), operand.name, None, nest.steps)
                 )
-            _check_bounds(schedule, group, nest, operand, copy, collector)
+            span = (copy.bursts - 1) * copy.stride + moved
+            if moved and (copy.offset_at(()) < 0 or copy.offset_at(last_indices) + span > operand.size):
+                _report_overrun(schedule, group, nest, operand, copy, span, collector)
 
 
-def _parameter_faults(schedule: Schedule, operand: Operand, copy: Copy) -> list[tuple[Code, str, str]]:
+def _parameter_faults(schedule: Schedule, operand: Operand, copy: Copy, moved: int) -> list[tuple[Code, str, str]]:
     call, name, width = schedule.call, operand.name, operand.dtype.bytes
-    moved = schedule.moved(copy, width)
     faults = []
     if not copy.length:
         faults.append(
@@ -65,15 +68,18 @@ def reach(schedule: Schedule, copy: Copy, nest: Nest, operand: Operand) -> tuple
     return copy.offset_at([0] * len(nest.counts)), last_burst + moved
 
 
-def _check_bounds(
-    schedule: Schedule, group: CoreGroup, nest: Nest, operand: Operand, copy: Copy, collector: FindingCollector
+def _report_overrun(
+    schedule: Schedule,
+    group: CoreGroup,
+    nest: Nest,
+    operand: Operand,
+    copy: Copy,
+    span: int,
+    collector: FindingCollector,
 ) -> None:
-    moved = schedule.moved(copy, operand.dtype.bytes)
-    span = (copy.bursts - 1) * copy.stride + moved
+    """For a copy that leaves its tensor. `span` is from a step's first element to just past its last."""
     first = [0] * len(nest.counts)
     furthest = copy.offset_at(nest.last_indices) + span
-    if not moved or (copy.offset_at(first) >= 0 and furthest <= operand.size):
-        return
     limit = allowed_end(schedule, operand)
     indices = (
         first if copy.offset_at(first) < 0 else first_step_where(nest, lambda at: copy.offset_at(at) + span > limit)

@@ -51,11 +51,10 @@ def _way_to_fit(work: Workload, ub: UbLayout) -> str:
 
 def _check_overruns(schedule: Schedule, group: CoreGroup, nest: Nest, collector: FindingCollector) -> None:
     ub = group.ub
-    slots = [*ub.load_slots, ub.store_slot]
-    uses = [
-        (slot, "copy", ((copy.bursts - 1) * copy.ub_stride + schedule.moved(copy, width)) * width)
-        for slot, copy, width in zip(slots, nest.copies, (o.dtype.bytes for o in schedule.work.operands), strict=True)
-    ]
+    uses = []
+    for slot, copy, operand in zip([*ub.load_slots, ub.store_slot], nest.copies, schedule.work.operands, strict=True):
+        width = operand.dtype.bytes
+        uses.append((slot, "copy", ((copy.bursts - 1) * copy.ub_stride + schedule.moved(copy, width)) * width))
     uses += [(slot, "computation", nest.length * slot.element_bytes) for slot in (*ub.load_slots, *ub.work_slots)]
     overrun = set()
     for slot, use, used_bytes in uses:

@@ -6,7 +6,8 @@ affine wherever no carry can occur, and then the two sides can be compared coeff
 fails is halved, down to a single element if need be, which also finds the first wrong one.
 """
 
-from operator import mul
+from math import prod
+from operator import add, mul
 from typing import NamedTuple
 
 from tilecalc.model.kernel.schedule import Copy, CoreGroup, Nest, Schedule
@@ -37,7 +38,8 @@ class _Box(NamedTuple):
         return [base + sum(map(mul, strides, self.corner)), *strides]
 
     def highest(self, form: Form) -> int:
-        return int(sum(map(mul, form, self.reach)))
+        highest: int = sum(map(mul, form, self.reach))
+        return highest
 
     def floor(self, form: Form, divisor: int) -> Form:
         if divisor == 1:
@@ -58,7 +60,7 @@ class _Box(NamedTuple):
 
 
 def _plus(form: Form, factor: int, other: Form) -> Form:
-    return [left + factor * right for left, right in zip(form, other, strict=True)]
+    return list(map(add, form, other if factor == 1 else [factor * each for each in other]))
 
 
 def broadcast_terms(operand: Operand, dims: Shape) -> list[tuple[int, int]]:
@@ -97,6 +99,9 @@ class _Pairing:
         self.collector = collector
         self.boxes_left = _MAX_BOXES
         self.wanted_terms = [broadcast_terms(operand, schedule.work.dims) for operand in schedule.work.inputs]
+        self.whole_inputs = [
+            (at, each.dtype.bytes) for at, each in enumerate(schedule.work.inputs) if all(each.has_axis)
+        ]
 
     def check_nest(self, group: CoreGroup, nest: Nest) -> None:
         work, store = self.schedule.work, nest.store
@@ -130,13 +135,24 @@ class _Pairing:
                 continue
             if target[0] >= work.out.size or box.highest(target) < 0:
                 continue
-            doubted = [index for index in doubted if not self._is_right(box, nest, index, target)]
+            # An input that is as large as the output, and is copied just as the output is, arrives where it belongs.
+            alike = self._copied_like_the_output(nest, stored) if is_stored else ()
+            doubted = [
+                index for index in doubted if index not in alike and not self._is_right(box, nest, index, target)
+            ]
             if doubted and (halves := box.halves()):
                 pending += [(half, doubted) for half in reversed(halves)]
             elif is_stored:
                 for index in doubted:
                     settled.add(index)
                     self._report_element(group, nest, box, index, target)
+
+    def _copied_like_the_output(self, nest: Nest, stored: int) -> list[int]:
+        return [
+            index
+            for index, width in self.whole_inputs
+            if nest.copies[index] == nest.store and self.schedule.moved(nest.store, width) == stored
+        ]
 
     def _sides(self, box: _Box, nest: Nest, index: int, target: Form) -> tuple[Form, Form, bool]:
         """The input element that arrives, the one that should, and whether it was loaded at all."""
@@ -167,7 +183,7 @@ class _Pairing:
     def _check_unexpanded_end(self, group: CoreGroup, nest: Nest, stored: int) -> None:
         """Expansion makes whole rows only. A store that is longer takes the rest from stale memory."""
         work, store = self.schedule.work, nest.store
-        expanded = row_major_strides((1, *store.extents), store.pitch)[0]
+        expanded = prod(store.extents[:-1]) * store.pitch
         if store.bursts > 1 or stored <= expanded:
             return
         indices = first_step_where(nest, lambda at: store.offset_at(at) + stored > 0)

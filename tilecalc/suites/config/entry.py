@@ -76,6 +76,8 @@ def read_entry(
 ) -> tuple[Entry, list[Problem]]:
     """The table laid over `base`, and the problems of all but its plain case keys."""
     keys = case_keys_of(table, dialect)
+    if len(keys) == len(table):
+        return base.with_keys(keys, {}), []
     others = dict(islice(((key, value) for key, value in table.items() if key not in keys), MAX_PROBLEMS))
     problems = []
     if isinstance(expect := others.get("expect"), dict):

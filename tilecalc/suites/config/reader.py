@@ -8,6 +8,7 @@ from typing import Any
 
 from tilecalc.errors import InputError, Problem, quoted, suggestion
 from tilecalc.files import SWEEP_SETTINGS_FILE, control_character_in, read_bytes, read_document
+from tilecalc.limits import MAX_CASES
 from tilecalc.results.check import Place
 from tilecalc.results.findings import FORMAT_VERSION
 from tilecalc.spec.case import Case, overridden
@@ -18,13 +19,18 @@ from tilecalc.suites.config.lines import case_lines
 from tilecalc.suites.headers import Headers
 from tilecalc.suites.jobs import Job, NotACaseFile, Settings, too_many_cases
 
+# Of one run. The others are made again when their turn comes.
+_KEPT_CASES = 20_000
+
 
 class Config:
-    """Raises InputError with all of the file's problems. Cases are made one at a time, since a matrix may be huge."""
+    """Raises InputError with all of the file's problems. Only its first cases are kept, since a matrix may be huge."""
 
     def __init__(self, path: Path, settings: Settings, headers: Headers, room_for_cases: int) -> None:
-        self._path, self._settings, self._headers = path, settings, headers
+        self._folder, self._settings, self._headers = path.parent, settings, headers
         self._entries: list[tuple[Place, str, Entry, Path | None]] = []
+        self._first_cases: list[Any] = []
+        self._kept = max(_KEPT_CASES - (MAX_CASES - room_for_cases), 0)
         dialect = self._dialect = settings.dialect
         document = _document(path)
         _require_operator(path, document.get("operator"), dialect)
@@ -48,13 +54,16 @@ class Config:
             raise InputError(*problems)
 
     def jobs(self) -> Iterator[Job]:
+        kept = iter(self._first_cases)
         for place, name, entry, header in self._entries:
-            for suffix, keys in entry.combinations(self._path.parent):
-                yield Job(place, name + suffix, self._case(keys), entry.expect, entry.ignore, header)
+            for suffix, keys in entry.combinations(self._folder):
+                yield Job(
+                    place, name + suffix, next(kept, None) or self._case(keys), entry.expect, entry.ignore, header
+                )
 
     def _case(self, keys: dict[str, Any]) -> Any:
         supplied = self._settings.subject.supplied_keys
-        return self._dialect.case({key: value for key, value in keys.items() if key not in supplied}, self._path.parent)
+        return self._dialect.case({key: value for key, value in keys.items() if key not in supplied}, self._folder)
 
     def _add(self, table: object, number: int, place: Place, base: Entry, sound: bool) -> list[Problem]:
         if not isinstance(table, dict):
@@ -74,7 +83,7 @@ class Config:
             problems += self._case_problems(entry)
         header = None
         if isinstance(written := table.get("header"), str) and not self._dialect.operator:
-            header = beside(self._path.parent, written)
+            header = beside(self._folder, written)
             if any(len(values) > 1 for values in entry.values.values()):
                 text = "a matrix makes several cases, and a header holds one. Give each its own case."
                 problems.append(Problem(text, ("header",)))
@@ -86,9 +95,11 @@ class Config:
     def _case_problems(self, entry: Entry) -> list[Problem]:
         """Each problem once, with the first combination of the matrix that has it."""
         suffixes: dict[Problem, str] = {}
-        for suffix, keys in entry.combinations(self._path.parent):
+        for suffix, keys in entry.combinations(self._folder):
             try:
-                self._settings.subject.admit(self._case(keys))
+                self._settings.subject.admit(case := self._case(keys))
+                if len(self._first_cases) < self._kept:
+                    self._first_cases.append(case)
             except InputError as error:
                 for problem in error.records:
                     suffixes.setdefault(problem, suffix)

@@ -38,7 +38,8 @@ def admit(work: Workload) -> None:
 
 
 def _own(extents: Shape, operand: Operand) -> Shape:
-    return tuple([extent if has else 1 for extent, has in zip(extents, operand.has_axis, strict=True)])
+    # To the power of False, an extent is 1.
+    return tuple(map(pow, extents, operand.has_axis))
 
 
 def _pitch(work: Workload, extents: Shape) -> int:
@@ -113,8 +114,12 @@ def _nests(work: Workload, tile: Shape, order: Shape) -> list[Nest]:
     loops = [axis for axis in order if box[axis] < dims[axis]]
     totals = tuple(ceil_div(dims[axis], box[axis]) for axis in loops)
     serial_strides = tuple(row_major_strides(totals, totals[-1])) if loops else ()
-    gm_strides = [_gm_strides(dims, operand) for operand in work.operands]
-    loop_strides = [tuple([box[axis] * strides[axis] for axis in loops]) for strides in gm_strides]
+    # Operands that broadcast alike are copied alike, so the first of them stands for all.
+    kinds = {}
+    for operand in work.operands:
+        if operand.has_axis not in kinds:
+            strides = _gm_strides(dims, operand)
+            kinds[operand.has_axis] = operand, strides, tuple([box[axis] * strides[axis] for axis in loops])
     # Per loop: the first index, the count and the extent of its whole boxes, and of a partial last one.
     parts = []
     for axis in loops:
@@ -122,22 +127,26 @@ def _nests(work: Workload, tile: Shape, order: Shape) -> list[Nest]:
         parts.append([(0, whole, box[axis]), (whole, 1, rest)] if rest else [(0, whole, box[axis])])
     nests = []
     for choice in product(*parts):
-        starts = [start for start, _, _ in choice]
-        sizes = dict(zip(loops, (extent for _, _, extent in choice), strict=True))
-        extents = tuple([sizes.get(axis, extent) for axis, extent in enumerate(box)])
+        starts, counts, sizes = [], [], list(box)
+        for axis, (start, count, extent) in zip(loops, choice, strict=True):
+            sizes[axis] = extent
+            starts.append(start)
+            counts.append(count)
+        extents = tuple(sizes)
         pitch = _pitch(work, extents)
-        copies = tuple(
-            _copy(
+        by_kind = {
+            kind: _copy(
                 operand,
                 Term(sum(map(mul, starts, steps)), steps),
                 _own(extents, operand),
                 1 if _is_column(operand, tile) else pitch,
                 strides,
             )
-            for operand, strides, steps in zip(work.operands, gm_strides, loop_strides, strict=True)
-        )
+            for kind, (operand, strides, steps) in kinds.items()
+        }
+        copies = tuple([by_kind[operand.has_axis] for operand in work.operands])
         serial = Term(sum(map(mul, starts, serial_strides)), serial_strides)
-        nests.append(Nest(tuple([count for _, count, _ in choice]), serial, copies, prod(extents[:-1]) * pitch))
+        nests.append(Nest(tuple(counts), serial, copies, prod(extents[:-1]) * pitch))
     return nests
 
 

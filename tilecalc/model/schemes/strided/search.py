@@ -6,6 +6,7 @@ repeats this search step for step, ties included.
 """
 
 from collections.abc import Iterator
+from itertools import compress
 from math import gcd, lcm, prod
 from typing import NamedTuple
 
@@ -79,6 +80,21 @@ class _Search:
         for operand in work.operands:
             number, width = self.patterns.get(operand.has_axis, (0, 0))
             self.patterns[operand.has_axis] = number + 1, width + operand.dtype.bytes
+        self.columns = [operand for operand in work.inputs if not operand.has_axis[-1]]
+        # The count and the bytes per element of the buffers that are a whole tile for any box.
+        self.whole_tiles = [(1, each.element_bytes) for each in work.scratch if each.element_bytes]
+        self.whole_tiles += [] if work.in_place else [(work.buffer_num, work.out.dtype.bytes)]
+        self.fixed_bytes = sum(round_up(each.fixed_bytes, BLOCK_BYTES) for each in work.scratch)
+        # For each input: its axes, its width, that of its whole tile, and whether the result overwrites its expansion.
+        self.loads = [
+            (
+                each.has_axis,
+                each.dtype.bytes,
+                result_bytes(work, at),
+                work.in_place and not at and not all(each.has_axis),
+            )
+            for at, each in enumerate(work.inputs)
+        ]
         self.best: Candidate | None = None
 
     def run(self) -> Candidate | None:
@@ -131,10 +147,8 @@ class _Search:
         work = self.work
         last = len(tile) - 1
         unit = work.block_elements if axis == last else 1
-        for operand in work.inputs:
-            if operand.has_axis[last]:
-                continue
-            rows = prod(extent for extent, has in zip(tile, operand.has_axis, strict=True) if has)
+        for operand in self.columns:
+            rows = prod(compress(tile, operand.has_axis))
             grows = operand.has_axis[axis]
             if (rows > 1 or grows) and operand.dtype.bytes > work.chip.arch.broadcast_bytes:
                 return 0
@@ -143,6 +157,8 @@ class _Search:
                 if needed > 1 and (not grows or work.dims[axis] % needed):
                     return 0
                 unit = max(unit, needed)
+        if work.tile_unit == 1:
+            return unit
         across = 1 if axis == last else prod(tile[:last]) * round_up(tile[last], work.block_elements)
         return lcm(unit, work.tile_unit // gcd(work.tile_unit, across))
 
@@ -166,21 +182,19 @@ class _Search:
         """The contract's buffers as a linear function of the open extent, with roundings bounded from above."""
         work, last = self.work, len(tile) - 1
         # Each is a count, the bytes at one unit, and whether they grow with the units.
-        buffers = [(1, width * length or fixed_bytes, width > 0) for _, width, fixed_bytes in work.scratch]
-        buffers.append((work.masks, ceil_div(length, 8), True))
-        if not work.in_place:
-            buffers.append((work.buffer_num, length * work.out.dtype.bytes, True))
+        buffers = [(count, width * length, True) for count, width in self.whole_tiles]
+        if work.masks:
+            buffers.append((work.masks, ceil_div(length, 8), True))
         temporary_bytes = temporary_growth = 0
-        for index, operand in enumerate(work.inputs):
-            has_axis, width = operand.has_axis, operand.dtype.bytes
-            rows = prod([tile[each] for each in range(last) if has_axis[each]])
+        outer = tile[:last]
+        for has_axis, width, tile_width, overwritten in self.loads:
+            rows = prod(compress(outer, has_axis))
             grows = has_axis[axis]
-            overwritten = work.in_place and index == 0 and not all(has_axis)
             if grows and has_axis[last] and rows * pitch == length and not overwritten:
-                buffers.append((work.buffer_num, length * result_bytes(work, index), True))
+                buffers.append((work.buffer_num, length * tile_width, True))
                 continue
             buffers.append((work.buffer_num, rows * (pitch if has_axis[last] else 1) * width, grows))
-            buffers.append((1, length * result_bytes(work, index), True))
+            buffers.append((1, length * tile_width, True))
             if not has_axis[last] and (rows > 1 or grows):
                 needed = broadcast_temporary_bytes(work.chip.arch, width, rows, pitch)
                 temporary_bytes = max(temporary_bytes, needed)
@@ -188,12 +202,14 @@ class _Search:
                     twice = broadcast_temporary_bytes(work.chip.arch, width, 2 * rows, pitch)
                     # The source's part is rounded up to 16 elements, so it may not show in the difference.
                     temporary_growth = max(temporary_growth, twice - needed + (2 * rows if width == 1 else 0))
-        first_bytes, growth, slack = temporary_bytes, temporary_growth, BLOCK_BYTES if temporary_growth else 0
+        first_bytes, growth = self.fixed_bytes + temporary_bytes, temporary_growth
+        slack = BLOCK_BYTES if temporary_growth else 0
         for count, unit_bytes, grows in buffers:
-            first_bytes += count * round_up(unit_bytes, BLOCK_BYTES)
+            padding_bytes = -unit_bytes % BLOCK_BYTES
+            first_bytes += count * (unit_bytes + padding_bytes)
             if grows:
                 growth += count * unit_bytes
-                slack += count * BLOCK_BYTES if unit_bytes % BLOCK_BYTES else 0
+                slack += count * BLOCK_BYTES if padding_bytes else 0
         if first_bytes > work.ub_bytes:
             return 0
         return 1 + max(work.ub_bytes - first_bytes - slack, 0) // growth
@@ -207,15 +223,16 @@ class _Search:
         every_step = 0
         kept: list[tuple[tuple[bool, ...], int]] = []
         for has_axis, (number, width) in self.patterns.items():
-            load_cost = number * COPY_COST_BYTES + width * prod([tile[axis] for axis in axes if has_axis[axis]])
-            if self.keeps_inputs and steps > 1 and any(counts[axis] > 1 and not has_axis[axis] for axis in axes):
+            load_cost = number * COPY_COST_BYTES + width * prod(compress(tile, has_axis))
+            if self.keeps_inputs and steps > 1 and prod(compress(counts, has_axis)) < boxes:
                 kept.append((has_axis, load_cost))
             else:
                 every_step += steps * load_cost
-        if self.best and every_step >= self.best.cost:
+        # A kept input is loaded at least once.
+        if self.best and every_step + sum([load_cost for _, load_cost in kept]) >= self.best.cost:
             return
         # A favoured input's missing axes run fastest, so that it stays loaded.
-        for order in [sorted(axes, key=lambda axis: not favoured[axis]) for favoured, _ in kept] or [list(axes)]:
+        for order in [sorted(axes, key=favoured.__getitem__, reverse=True) for favoured, _ in kept] or [list(axes)]:
             cost = every_step
             for has_axis, load_cost in kept:
                 period = 1

@@ -17,8 +17,11 @@ class StoreLedger:
 
     def record(self, cores: Offsets, starts: Offsets, length: int) -> None:
         """Stores of one length: one row of `starts` for each entry of `cores`."""
-        shift = cores[:, None] * _CORE_SPACING
-        first, last = (np.minimum(np.maximum(edge, 0), self.size) for edge in (starts, starts + length))
+        # Steps that each go on where the last one stopped are joined first, which leaves little to sort.
+        goes_on = (cores[1:] == cores[:-1]) & (starts[1:] - starts[:-1] == length).all(axis=1)
+        heads, tails = (np.flatnonzero(np.concatenate(each)) for each in (([True], ~goes_on), (~goes_on, [True])))
+        shift = cores[heads, None] * _CORE_SPACING
+        first, last = (np.minimum(np.maximum(edge, 0), self.size) for edge in (starts[heads], starts[tails] + length))
         inside = first < last
         self._open.append(_merged((first + shift)[inside], (last + shift)[inside])[:2])
 

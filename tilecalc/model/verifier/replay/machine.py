@@ -18,9 +18,9 @@ from tilecalc.rules.arith import ceil_div
 from tilecalc.rules.vector import vector_calls
 
 # A batch's arrays stay in the CPU's cache.
-_BATCH_ELEMENTS = 2**17
+_BATCH_ELEMENTS = 2**18
 # Offsets are worked out for this many bursts at a time.
-_CHUNK_BURSTS = 2**15
+_CHUNK_BURSTS = 2**16
 # The ledger is checked for overlaps after whole cores that hold about this many elements.
 _WINDOW_ELEMENTS = 2**22
 

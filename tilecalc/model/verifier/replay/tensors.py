@@ -100,11 +100,14 @@ class Broadcaster:
                 return self.tensor.read(starts, length)
             return np.broadcast_to(self.tensor.read(starts[:1] * 0, 1), (len(starts), length))
         # Cut the runs into pieces that each lie within one row.
-        in_row = starts % self.row
-        piece = length if in_row.max() + length <= self.row else gcd(self.row, length, int(np.gcd.reduce(in_row)))
-        positions = (starts[:, None] + np.arange(0, length, piece)).ravel()
-        rest = positions // self.row
-        source = positions - rest * self.row if self.moves_along_row else np.zeros_like(positions)
+        rest = starts // self.row
+        in_row, piece = starts - rest * self.row, length
+        if in_row.max() + length > self.row:
+            piece = gcd(self.row, length, int(np.gcd.reduce(in_row)))
+            positions = (starts[:, None] + np.arange(0, length, piece)).ravel()
+            rest = positions // self.row
+            in_row = positions - rest * self.row
+        source = in_row if self.moves_along_row else np.zeros_like(in_row)
         stride = self.row if self.moves_along_row else 1
         for out_size, own_size in self.outer_axes:
             above = rest // out_size

@@ -18,7 +18,6 @@ from tilecalc.spec.model import InputModel, Parsed, one_of, parse_choice, proble
 from tilecalc.spec.numbers import parse_integer, within
 from tilecalc.spec.shapes import parse_shape
 from tilecalc.spec.tensors import DIMENSION_NAME, TensorFamily, parse_axes, parse_tensor_family
-from tilecalc.suites.config.reader import has_tables_of_cases
 
 DEFAULT_BUDGET_SECONDS = 8.0
 # Keys that every case's launch takes as they are.
@@ -173,6 +172,8 @@ def keys_for(folder: Path, flags: Mapping[str, Any]) -> SweepKeys:
     given = parsed_keys(flags)
     if not (path := folder / SWEEP_SETTINGS_FILE).is_file():
         return given
+    from tilecalc.suites.config.reader import has_tables_of_cases
+
     document = read_toml(path)
     if has_tables_of_cases(document):
         # A config for `check` may have this name too.
