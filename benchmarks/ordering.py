@@ -6,11 +6,12 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from unittest.mock import patch
 
+from tilecalc.native.judge.report import Judged
 from tilecalc.native.operator import Operator
-from tilecalc.results.run_report import RunReport
+from tilecalc.results.run_report import Ending
 from tilecalc.spec.launch import Launch
 from tilecalc.suites.sweep.source.run import sweep_operator
 
@@ -24,17 +25,17 @@ class _Case(NamedTuple):
 
 
 def _cases_of_sweep(example: str) -> list[_Case]:
-    """A sweep fits its cases to a time budget, so it is run once, and the cases that it judged are timed."""
+    """Those that a default sweep judges."""
     cases = []
-    run = Operator.run
+    judge = Operator.judge
 
-    def noting(operator: Operator, launch: Launch, held_bytes: int, **options: Any) -> RunReport:
-        report = run(operator, launch, held_bytes, **options)
-        if report.status == "judged":
+    def noting(operator: Operator, launch: Launch, held_bytes: int, most_work: float) -> Judged:
+        judged = judge(operator, launch, held_bytes, most_work)
+        if judged.outcome.ending is Ending.JUDGED:
             cases.append(_Case(launch, held_bytes))
-        return report
+        return judged
 
-    with patch.object(Operator, "run", noting):
+    with patch.object(Operator, "judge", noting):
         sweep_operator(_EXAMPLES / example, {})
     return cases
 
@@ -44,10 +45,12 @@ def _stream(tiles: int) -> _Case:
     return _Case(Launch(shape=(1024 * tiles,), dtype="float32", cores=2, ub=32_768), 0)
 
 
-def _cpu_seconds(operator: Operator, cases: list[_Case], order: str) -> float:
+def _cpu_seconds(operator: Operator, cases: list[_Case], checks_order: bool) -> float:
     before = sum(os.times()[:4])
-    for launch, held_bytes in cases:
-        operator.run(launch, held_bytes, with_fields=False, settings={"order": order})
+    # The workers' time is counted when they end.
+    with operator:
+        for launch, held_bytes in cases:
+            operator.judge(launch, held_bytes, checks_order=checks_order)
     return sum(os.times()[:4]) - before
 
 
@@ -59,14 +62,14 @@ def times(rounds: int) -> dict[str, tuple[float, float]]:
     for load, example, cases in loads:
         operator = Operator(_EXAMPLES / example)
         # This loads the host.
-        _cpu_seconds(operator, cases[:1], "0")
-        pairs = [[_cpu_seconds(operator, cases, order) for order in "01"] for _ in range(rounds)]
+        _cpu_seconds(operator, cases[:1], False)
+        pairs = [[_cpu_seconds(operator, cases, order) for order in (False, True)] for _ in range(rounds)]
         result[load] = median(pair[0] for pair in pairs), median(pair[1] for pair in pairs)
     return result
 
 
 def _children_megabytes(tiles: int) -> float:
-    _cpu_seconds(Operator(_EXAMPLES / "scaled_add"), [_stream(tiles)], "1")
+    _cpu_seconds(Operator(_EXAMPLES / "scaled_add"), [_stream(tiles)], True)
     return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
 
 

@@ -45,6 +45,17 @@ def test_no_false_alarm_for_a_random_generator(patterns):
     assert "looks random" in report.values_text
 
 
+@pytest.mark.parametrize(("kind", "shape"), [("row_dropout", "12x100"), ("row_dropout", "96x33"), ("noise", "5x2")])
+def test_a_seed_is_known_by_what_it_does(patterns, kind, shape):
+    report = patterns(kind, 7, shape=shape)
+    assert (report.ok, report.values) == (True, "none")
+
+
+@pytest.mark.parametrize("kind", ["eye_without_offset", "iota_without_offset"])
+def test_a_position_is_no_seed(patterns, kind):
+    assert codes(patterns(kind, 1, shape="96x100")) == ["wrong-value"]
+
+
 def test_an_elementwise_result_may_depend_on_the_shape(patterns):
     report = patterns("mean_gradient", shape="50x33")
     assert (report.ok, report.values) == (True, "elementwise")

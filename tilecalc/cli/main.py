@@ -17,6 +17,7 @@ from tilecalc.cli.command_line import remember_command
 from tilecalc.cli.options import refuse_repeated_flags
 from tilecalc.cli.result_files import ResultFiles
 from tilecalc.errors import InputError, printable
+from tilecalc.machine import naming_limits
 
 UNUSABLE_INPUT = 2
 # As a shell reports death by SIGINT and SIGPIPE.
@@ -84,6 +85,8 @@ class _Commands(click.Group):
         # Hardly any garbage has cycles, and searching the imported modules for some is a tenth of a short run.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
+        # numpy would start a thread for each CPU, and each takes memory and time that no command needs.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         result_files = ResultFiles(self, sys.argv[1:] if args is None else args)
         try:
             return self._main(args, *more, obj=result_files, **keywords)
@@ -104,7 +107,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             try:
-                with _usage_errors_in_files(ctx):
+                with _usage_errors_in_files(ctx), naming_limits():
                     return super().invoke(ctx)
             finally:
                 sys.stdout.flush()
@@ -115,8 +118,6 @@ class _Commands(click.Group):
         except BrokenPipeError:
             _discard(sys.stdout, sys.stderr)
             sys.exit(PIPE_CLOSED)
-        except MemoryError:
-            _fail(UNUSABLE_INPUT, "out of memory.")
         except (click.ClickException, click.exceptions.Exit, click.Abort, OSError):
             raise
         except Exception as error:

@@ -45,6 +45,9 @@ void kernel(uint8_t** tensors, const int64_t* n) {
         case 8:
             for (uint16_t at = 0; at < n[1]; ++at) ub.SetValue(0, at);  // loop of calls
             return;
+        case 18:
+            for (volatile uint16_t at = 0; at < n[1];) at = at + 1;  // loop without calls
+            return;
         case 9:
             for (volatile int64_t at = 0; at < n[1];) at = at + 1;
             return;

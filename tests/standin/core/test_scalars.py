@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from tests.standin.harness import build, run
+from tilecalc.machine import MachineLimit
 
 PROGRAM = Path(__file__).with_name("scalars.cpp")
 SOURCE = np.arange(10, 18, dtype=np.int32)
@@ -57,6 +58,22 @@ def test_a_crash_or_an_endless_loop_is_a_finding(numbers, words, comment):
     finding = result.finding("kernel-failed")
     assert (words in finding.message, result.recording.status) == (True, "stopped")
     assert comment is None or (finding.file, finding.line) == (str(PROGRAM), line_of(comment))
+
+
+def test_a_counter_that_wraps_without_any_call_is_endless():
+    assert case(18, 65_536).finding("kernel-failed").line == line_of("loop without calls")
+
+
+def test_work_is_counted_and_not_timed():
+    works = [case(8, count).recording.answer.work for count in (1000, 1000, 2000, 3000)]
+    assert works[0] == works[1] and works[3] - works[2] == pytest.approx(works[2] - works[1]) != 0
+    allowed = [case(8, 3000, most_work=part * works[3]).recording.status for part in (0.99, 1.01)]
+    assert allowed == ["slow", "finished"]
+
+
+def test_the_clock_gives_no_verdict_on_work_that_was_allowed():
+    with pytest.raises(MachineLimit, match="took over"):
+        case(9, 2**62, most_work=1000, cpu_seconds=0.01)
 
 
 def test_a_counter_that_wraps_is_endless():

@@ -5,11 +5,9 @@ from math import sqrt
 
 import numpy as np
 
-from tilecalc.errors import TilecalcError, counted
-from tilecalc.machine import MachineLimit
+from tilecalc.errors import counted
+from tilecalc.native.judge.randomness import is_random
 from tilecalc.native.launch.arrays import (
-    PIECE_ELEMENTS,
-    Array,
     Tolerance,
     bits,
     epsilon,
@@ -17,11 +15,10 @@ from tilecalc.native.launch.arrays import (
     number_text,
     typical_magnitude,
     usual_tolerance,
-    widened,
 )
 from tilecalc.native.launch.binding import Binding, Operand
 from tilecalc.native.launch.inputs import Style
-from tilecalc.native.run.trial import RunTrial, Trial
+from tilecalc.native.run.trial import RunTrial, Trial, attempted
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.spec.chips import BLOCK_BYTES, Chip
@@ -31,10 +28,8 @@ POSITIVE = Style(signed=False)
 _TELLING_TOLERANCE = 0.05
 
 
-def check_cores(trial: Trial, run: RunTrial) -> tuple[list[Finding] | None, str]:
+def check_cores(trial: Trial, run: RunTrial, probe: RunTrial) -> tuple[list[Finding] | None, str]:
     """The findings, or None if the comparison could not be made; and a sentence on it."""
-    if any("seed" in name.lower() for name in (*trial.binding.attrs, *(each.name for each in trial.binding.inputs))):
-        return None, "The operator takes a seed, so its values may change with the number of cores."
     other, obstacle = _on_other_cores(trial, run)
     if other is None:
         return None, obstacle
@@ -57,7 +52,7 @@ def check_cores(trial: Trial, run: RunTrial) -> tuple[list[Finding] | None, str]
         loosest = max(loosest, 0 if np.array_equal(bits(ours), bits(theirs)) else tolerance.relative)
         # Where a sum overflows depends on its order.
         found = trial.mismatches(output, theirs, tolerance, "both")
-        if found.count and _is_random(other, output, run):
+        if found.count and is_random(other, output, run, probe):
             return None, f"{output.name} looks random, so it may change with the number of cores."
         if found.count:
             at = found.start
@@ -101,11 +96,8 @@ def _on_other_cores(trial: Trial, run: RunTrial) -> tuple[Trial | None, str]:
     obstacle = ""
     for cores in _other_counts(trial.chip, trial.block_dim):
         failure = f"They could not be compared with those on fewer cores: with --cores {cores}"
-        try:
-            other = run(trial.binding, trial.chip.model_copy(update={"cores": cores}), trial.inputs.style)
-        except MachineLimit:
-            raise
-        except TilecalcError:
+        other = attempted(run, trial.binding, trial.chip.model_copy(update={"cores": cores}), trial.inputs.style)
+        if other is None:
             obstacle = obstacle or f"{failure} the operator does not run."
             continue
         if other.is_sound and other.outputs == trial.outputs:
@@ -131,14 +123,3 @@ def _rounding(trial: Trial, output: Operand) -> Tolerance:
     longest_axis = max(size for operand in operands for size in (1, *operand.shape))
     relative = max(epsilon(operand.dtype) for operand in operands) * (8 + terms + sqrt(longest_axis))
     return Tolerance(relative, relative * max(magnitude, reduced > 1))
-
-
-def _is_random(trial: Trial, output: Operand, run: RunTrial) -> bool:
-    """Whether constant inputs still give values that resemble no shifted copy of themselves."""
-    constant = run(trial.binding, trial.chip, Style(other="constant"))
-    if not constant.is_sound or output.size < 16:
-        return False
-    values: Array = np.nan_to_num(widened(constant.values(output)[:PIECE_ELEMENTS]).real.astype(np.float64))
-    values -= values.mean()
-    likeness = np.fft.irfft(np.abs(np.fft.rfft(values, 2 * values.size)) ** 2)[: values.size]
-    return bool(likeness[0] > 0 and np.abs(likeness[1:]).max() < 0.45 * likeness[0])

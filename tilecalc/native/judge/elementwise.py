@@ -13,8 +13,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tilecalc.errors import TilecalcError
-from tilecalc.machine import MachineLimit
 from tilecalc.native.child.work import metered, use_shared
 from tilecalc.native.launch.arrays import (
     Array,
@@ -28,7 +26,7 @@ from tilecalc.native.launch.arrays import (
 )
 from tilecalc.native.launch.binding import Binding, Operand
 from tilecalc.native.launch.inputs import LARGEST_INTEGER, PERIOD, Inputs, Style, is_chosen_by_us
-from tilecalc.native.run.trial import RunTrial, Trial
+from tilecalc.native.run.trial import RunTrial, Trial, attempted
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.rules.arith import round_up
@@ -218,11 +216,8 @@ class Probes:
             probe = _resized(binding, patterns, shape)
             # One core first, where no offset between cores can go wrong.
             for cores in dict.fromkeys((1, chip.cores)):
-                try:
-                    trial = run(probe, chip.model_copy(update={"cores": cores}), REPEATING)
-                except MachineLimit:
-                    raise
-                except TilecalcError:
+                trial = attempted(run, probe, chip.model_copy(update={"cores": cores}), REPEATING)
+                if trial is None:
                     obstacles.append(f"it does not run at the probe's shape {format_shape(shape)}")
                     continue
                 if not trial.holds_values or any(output.size != prod(shape) for output in trial.outputs):

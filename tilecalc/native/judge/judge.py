@@ -212,7 +212,7 @@ class Judge:
             if trial.outputs[0].size == 1:
                 sentence = "The operator is elementwise, but one element has no other to be compared with."
         elif check == "tiling":
-            findings, sentence = check_cores(trial, run)
+            findings, sentence = check_cores(trial, run, self._probe)
         else:
             findings, sentence = None, "They are checked only for undefined values, as the kernel has no host."
         if findings is not None and any(

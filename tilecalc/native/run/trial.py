@@ -8,6 +8,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from tilecalc.errors import TilecalcError
+from tilecalc.machine import MachineLimit
 from tilecalc.native.builds.variant import Variant
 from tilecalc.native.child.kernel_records import KernelRequest, Limits, ListMember, Memory, Watch
 from tilecalc.native.child.shared_bytes import SharedBytes
@@ -289,3 +291,13 @@ class Trial:
 
 # Sets a binding up, and runs its kernel once.
 RunTrial = Callable[[Binding, Chip, Style], Trial]
+
+
+def attempted(run: RunTrial, binding: Binding, chip: Chip, style: Style) -> Trial | None:
+    """None if the operator does not get as far as its kernel. For a case that is not the user's, that is no fault."""
+    try:
+        return run(binding, chip, style)
+    except MachineLimit:
+        raise
+    except TilecalcError:
+        return None

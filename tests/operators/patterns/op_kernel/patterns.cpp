@@ -8,6 +8,7 @@ __aicore__ inline int64_t ComputeRow(const LocalTensor<float>& y, const LocalTen
                                      const PatternsTiling& tiling, uint64_t& state) {
     const auto kind = static_cast<Kind>(tiling.kind);
     const int64_t onDiagonal = row % tiling.matrixRows + tiling.diagonal;
+    const bool keepsRow = (state ^ state >> 31) * 0xBF58476D1CE4E5B9U >> 63 != 0;
     float sum = 0;
     float largest = 0;
     for (int64_t at = 0; at < tiling.columns; ++at) {
@@ -18,7 +19,9 @@ __aicore__ inline int64_t ComputeRow(const LocalTensor<float>& y, const LocalTen
         float result = sum;
         if (kind == Kind::bits || kind == Kind::roll) result = value;
         if (kind == Kind::tril) result = at <= onDiagonal ? value : 0;
-        if (kind == Kind::eye) result = at == onDiagonal ? 1 : 0;
+        if (kind == Kind::row_dropout) result = keepsRow ? value : 0;
+        if (kind == Kind::iota_without_offset) result = static_cast<float>(onDiagonal);
+        if (kind == Kind::eye || kind == Kind::eye_without_offset) result = at == onDiagonal ? 1 : 0;
         if (kind == Kind::flip) result = x.GetValue(tiling.columns - 1 - at);
         if (kind == Kind::noise) result = state >> 63 ? value : 0;
         if (kind == Kind::mean_gradient) result = value / static_cast<float>(tiling.rows * tiling.columns);
@@ -44,7 +47,7 @@ extern "C" __global__ __aicore__ void patterns(GM_ADDR x, GM_ADDR y, GM_ADDR wor
     pipe.InitBuffer(yBuffer, LONGEST_ROW * sizeof(float));
     const bool isTotal = kind == Kind::total || kind == Kind::total_of_first_share;
     if (isTotal) SetAtomicAdd<float>();
-    uint64_t state = GetBlockIdx() * 0x9E3779B97F4A7C15U;
+    uint64_t state = (GetBlockIdx() + tiling.diagonal) * 0x9E3779B97F4A7C15U;
     const int64_t first = GetBlockIdx() * tiling.rowsPerCore;
     for (int64_t row = first; row < first + tiling.rowsPerCore && row < tiling.rows; ++row) {
         const bool lacksOffset = kind == Kind::cumsum_without_offset || kind == Kind::total_of_first_share;
@@ -55,7 +58,8 @@ extern "C" __global__ __aicore__ void patterns(GM_ADDR x, GM_ADDR y, GM_ADDR wor
         DataCopyPad(xBuffer.Get<float>(), xGm[(lacksOffset ? row - first : row + rolled) * tiling.columns], load,
                     DataCopyPadExtParams<float>{false, 0, 0, 0});
         PipeBarrier<PIPE_ALL>();
-        const int64_t count = ComputeRow(yBuffer.Get<float>(), xBuffer.Get<float>(), row, tiling, state);
+        const int64_t counted = kind >= Kind::eye_without_offset ? row - first : row;
+        const int64_t count = ComputeRow(yBuffer.Get<float>(), xBuffer.Get<float>(), counted, tiling, state);
         PipeBarrier<PIPE_ALL>();
         const DataCopyExtParams store{1, static_cast<uint32_t>(count * sizeof(float)), 0, 0, 0};
         DataCopyPad(yGm[isTotal ? 0 : row * count], yBuffer.Get<float>(), store);

@@ -1,5 +1,6 @@
 #include "child/worker.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/personality.h>
 #include <sys/socket.h>
@@ -98,6 +99,8 @@ std::string read_opening() {
 }
 
 Message fork_for_request() {
+    // Otherwise each child would tidy the heap, and copy its pages to do so.
+    malloc_trim(0);
     while (true) {
         *has_answered = false;
         const pid_t child = fork();
