@@ -117,6 +117,15 @@ BENCH = Bench(
             lambda d, a, b: np.tanh(a[:100]),
             rtol=1e-6,
         ),
+        # This form of Power is declared after the line that makes it addressable.
+        Case(
+            "using L = const decltype(d)&; void (*call)(L, L, const float&, uint32_t) = Power; call(d, a, 2, 100)",
+            lambda d, a, b: a[:100] ** 2,
+        ),
+        Case(
+            "using L = const decltype(d)&; void (*call)(L, L, float, uint32_t) = ClampMax<float>; call(d, a, 1, 100)",
+            lambda d, a, b: np.minimum(a[:100], 1),
+        ),
         Case("d = a | b", lambda d, a, b: a | b, u32),
         Case("d = a & b", lambda d, a, b: a & b, i16),
         Case("d = a + b", lambda d, a, b: a + b),

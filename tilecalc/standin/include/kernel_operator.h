@@ -1,7 +1,6 @@
 // tilecalc's stand-in for the Ascend C kernel API, for the vector core.
 #pragma once
 
-#include "tilecalc/kernel/addressable.h"
 #include "tilecalc/kernel/base.h"
 #include "tilecalc/kernel/chip.h"
 #include "tilecalc/kernel/copy.h"

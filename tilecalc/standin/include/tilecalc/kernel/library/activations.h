@@ -7,8 +7,8 @@ namespace AscendC {
 
 TILECALC_UNARY_OR_WHOLE(Sigmoid)
 TILECALC_UNARY_WITHOUT_ROOM(Silu)
-TILECALC_BINARY_OR_WHOLE(GeGLU, LocalTensor<T>, LocalTensor<T>, src0)
-TILECALC_BINARY_WITH_COUNT(ReGlu, LocalTensor<T>, LocalTensor<T>)
+TILECALC_BINARY_OR_WHOLE(GeGLU)
+TILECALC_BINARY_WITH_COUNT(ReGlu)
 
 #define TILECALC_GELU(name)                                                                                          \
     template <typename T, bool highPrecision = false, bool highPerformance = false>                                  \
@@ -20,7 +20,8 @@ TILECALC_BINARY_WITH_COUNT(ReGlu, LocalTensor<T>, LocalTensor<T>)
     template <typename T, bool highPrecision = false, bool highPerformance = false>                                  \
     void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, TILECALC_SITE) {                 \
         tilecalc::library::elementwise(#name, dst.operand(), src, {}, {}, count, {false, 0, highPerformance}, site); \
-    }
+    }                                                                                                                \
+    TILECALC_ADDRESSABLE(name)
 TILECALC_GELU(FasterGelu)
 TILECALC_GELU(FasterGeluV2)
 TILECALC_GELU(Gelu)

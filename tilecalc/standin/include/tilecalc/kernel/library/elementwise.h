@@ -1,6 +1,7 @@
 // The forms that the elementwise high-level calls come in.
 #pragma once
 
+#include "tilecalc/kernel/addressable.h"
 #include "tilecalc/kernel/library/room.h"
 
 namespace tilecalc::library {
@@ -46,9 +47,14 @@ void axpy(const Local& dst, const Local& src, double scalar, const Room& room, u
     template <typename T, bool isReuseSource = false>                                                    \
     void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, TILECALC_SITE) {     \
         tilecalc::library::elementwise(#name, dst.operand(), src, {}, {}, count, {isReuseSource}, site); \
-    }
+    }                                                                                                    \
+    TILECALC_ADDRESSABLE(name)
 
-#define TILECALC_BINARY_WITH_COUNT(name, First, Second)                                                                \
+#define TILECALC_BINARY_WITH_COUNT(name)                       \
+    TILECALC_COUNT_FORMS(name, LocalTensor<T>, LocalTensor<T>) \
+    TILECALC_ADDRESSABLE(name)
+
+#define TILECALC_COUNT_FORMS(name, First, Second)                                                                      \
     template <typename T, bool isReuseSource = false>                                                                  \
     void name(const LocalTensor<T>& dst, const First& src0, const Second& src1, const LocalTensor<uint8_t>& temporary, \
               uint32_t count, TILECALC_SITE) {                                                                         \
@@ -69,14 +75,21 @@ void axpy(const Local& dst, const Local& src, double scalar, const Room& room, u
         AscendC::name<T, isReuseSource>(dst, src, temporary, src.GetSize(), site);                         \
     }
 
+#define TILECALC_UNARY_OR_WHOLE_WITHOUT_ROOM(name) \
+    TILECALC_UNARY_WITHOUT_ROOM(name)              \
+    TILECALC_WHOLE_WITHOUT_ROOM(name)
+
 #define TILECALC_WHOLE_WITHOUT_ROOM(name)                                            \
     template <typename T, bool isReuseSource = false>                                \
     void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, TILECALC_SITE) { \
         AscendC::name<T, isReuseSource>(dst, src, src.GetSize(), site);              \
     }
 
-#define TILECALC_BINARY_OR_WHOLE(name, First, Second, whole)                                                           \
-    TILECALC_BINARY_WITH_COUNT(name, First, Second)                                                                    \
+#define TILECALC_BINARY_OR_WHOLE(name) \
+    TILECALC_BINARY_WITH_COUNT(name)   \
+    TILECALC_WHOLE_FORMS(name, LocalTensor<T>, LocalTensor<T>, src0)
+
+#define TILECALC_WHOLE_FORMS(name, First, Second, whole)                                                               \
     template <typename T, bool isReuseSource = false>                                                                  \
     void name(const LocalTensor<T>& dst, const First& src0, const Second& src1, const LocalTensor<uint8_t>& temporary, \
               TILECALC_SITE) {                                                                                         \

@@ -28,16 +28,18 @@ TILECALC_UNARY_OR_WHOLE(Tanh)
 TILECALC_UNARY_OR_WHOLE(Trunc)
 TILECALC_UNARY_WITH_COUNT(Digamma)
 TILECALC_UNARY_WITH_COUNT(Lgamma)
-TILECALC_UNARY_WITHOUT_ROOM(Log)
-TILECALC_WHOLE_WITHOUT_ROOM(Log)
-TILECALC_UNARY_WITHOUT_ROOM(Log10)
-TILECALC_WHOLE_WITHOUT_ROOM(Log10)
+TILECALC_UNARY_OR_WHOLE_WITHOUT_ROOM(Log)
+TILECALC_UNARY_OR_WHOLE_WITHOUT_ROOM(Log10)
 
-TILECALC_BINARY_OR_WHOLE(Fmod, LocalTensor<T>, LocalTensor<T>, src0)
-TILECALC_BINARY_OR_WHOLE(Power, LocalTensor<T>, LocalTensor<T>, src0)
-TILECALC_BINARY_OR_WHOLE(Power, LocalTensor<T>, T, src0)
-TILECALC_BINARY_OR_WHOLE(Power, T, LocalTensor<T>, src1)
-TILECALC_BINARY_OR_WHOLE(Xor, LocalTensor<T>, LocalTensor<T>, src0)
+TILECALC_BINARY_OR_WHOLE(Fmod)
+TILECALC_BINARY_OR_WHOLE(Power)
+TILECALC_BINARY_OR_WHOLE(Xor)
+
+// Either source of Power may be a scalar.
+TILECALC_COUNT_FORMS(Power, LocalTensor<T>, T)
+TILECALC_WHOLE_FORMS(Power, LocalTensor<T>, T, src0)
+TILECALC_COUNT_FORMS(Power, T, LocalTensor<T>)
+TILECALC_WHOLE_FORMS(Power, T, LocalTensor<T>, src1)
 
 #define TILECALC_CLAMP(name)                                                                                         \
     template <typename T, bool isReuseSource = false>                                                                \
@@ -48,7 +50,8 @@ TILECALC_BINARY_OR_WHOLE(Xor, LocalTensor<T>, LocalTensor<T>, src0)
     template <typename T, bool isReuseSource = false>                                                                \
     void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, T scalar, uint32_t count, TILECALC_SITE) {       \
         tilecalc::library::elementwise(#name, dst.operand(), src, scalar, {}, count, {}, site);                      \
-    }
+    }                                                                                                                \
+    TILECALC_ADDRESSABLE(name)
 TILECALC_CLAMP(ClampMax)
 TILECALC_CLAMP(ClampMin)
 #undef TILECALC_CLAMP

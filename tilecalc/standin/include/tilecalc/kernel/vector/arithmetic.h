@@ -1,6 +1,7 @@
 // Calls that compute each element from the same element of their sources.
 #pragma once
 
+#include "tilecalc/kernel/addressable.h"
 #include "tilecalc/kernel/vector/operands.h"
 
 namespace tilecalc {
@@ -56,7 +57,8 @@ void vector_unary(const char* name, Arithmetic operation, Extent extent, Strided
               tilecalc::Mask mask, int64_t repeatTime, const BinaryRepeatParams& params, TILECALC_SITE) {              \
         tilecalc::vector_binary(#Name, tilecalc::Arithmetic::operation, tilecalc::masked<isSetMask>(mask, repeatTime), \
                                 TILECALC_STRIDED(dst), TILECALC_STRIDED(src0), TILECALC_STRIDED(src1), site);          \
-    }
+    }                                                                                                                  \
+    TILECALC_ADDRESSABLE(Name)
 #define TILECALC_BINARY(Name, operation) TILECALC_BINARY_OF(Name, operation, T, typename T)
 #define TILECALC_CONVERTING_BINARY(Name, operation) TILECALC_BINARY_OF(Name, operation, U, typename T, typename U)
 
@@ -71,9 +73,10 @@ void vector_unary(const char* name, Arithmetic operation, Extent extent, Strided
               const UnaryRepeatParams& params, TILECALC_SITE) {                                                  \
         tilecalc::vector_unary(#Name, tilecalc::Arithmetic::Name, tilecalc::masked<isSetMask>(mask, repeatTime), \
                                TILECALC_STRIDED(dst), TILECALC_STRIDED(src), 0, site);                           \
-    }
+    }                                                                                                            \
+    TILECALC_ADDRESSABLE(Name)
 
-#define TILECALC_WITH_SCALAR_OF(Name, operation, Source, ...)                                                         \
+#define TILECALC_SCALAR_FORMS(Name, operation, Source, ...)                                                           \
     template <__VA_ARGS__, bool isSetMask = true>                                                                     \
     void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, tilecalc::Exactly<Source> scalar,            \
               int32_t count, TILECALC_SITE) {                                                                         \
@@ -86,10 +89,13 @@ void vector_unary(const char* name, Arithmetic operation, Extent extent, Strided
         tilecalc::vector_unary(#Name, tilecalc::Arithmetic::operation, tilecalc::masked<isSetMask>(mask, repeatTime), \
                                TILECALC_STRIDED(dst), TILECALC_STRIDED(src), tilecalc::bits_of(scalar), site);        \
     }
+#define TILECALC_WITH_SCALAR_OF(Name, operation, Source, ...)   \
+    TILECALC_SCALAR_FORMS(Name, operation, Source, __VA_ARGS__) \
+    TILECALC_ADDRESSABLE(Name)
 // The second set is for kernels that name the scalar's type too, as in Adds<float, float>.
 #define TILECALC_WITH_SCALAR(Name, operation)               \
     TILECALC_WITH_SCALAR_OF(Name, operation, T, typename T) \
-    TILECALC_WITH_SCALAR_OF(Name, operation, T, typename T, typename Scalar)
+    TILECALC_SCALAR_FORMS(Name, operation, T, typename T, typename Scalar)
 
 // `dst = a + b` works on the destination's whole length.
 #define TILECALC_OPERATOR(symbol, Name, factor)                                                                    \
@@ -167,6 +173,7 @@ TILECALC_OPERATOR(|, Or, sizeof(T) == 4 ? 2 : 1)
 #undef TILECALC_BINARY
 #undef TILECALC_CONVERTING_BINARY
 #undef TILECALC_UNARY
+#undef TILECALC_SCALAR_FORMS
 #undef TILECALC_WITH_SCALAR_OF
 #undef TILECALC_WITH_SCALAR
 #undef TILECALC_OPERATOR
