@@ -9,7 +9,9 @@ from pathlib import Path
 
 from benchmarks.speed import BARE_IMPORTS
 
-_EXAMPLE = Path(__file__).resolve().parents[1] / "examples" / "scaled_add"
+_EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
+_EXAMPLE = _EXAMPLES / "scaled_add"
+_SMALL_CALLS = Path(__file__).resolve().with_name("small_calls")
 _PLAIN_NUMPY = """
 import numpy as np
 rng = np.random.default_rng(0)
@@ -27,6 +29,9 @@ RATIOS = [
     ("a 4096x4096 float32 add, checked as elementwise", "elementwise", "plain numpy", 6),
     ("the same against `--op add`", "golden", "plain numpy", 6),
     ("the same add of 4.4e9 elements, addresses only", HUGE, "bare imports", 10),
+    ("a scalar running sum of 1e7 elements", "running sum", "bare imports", 6),
+    ("a row norm of 400000x16, one row at a time", "row norm", "bare imports", 8),
+    ("`examples/softmax` at 1000000x16", "softmax", "bare imports", 15),
     ("a default `sweep`: 300 cases in three dtypes", SWEEP, "bare imports", 30),
 ]
 
@@ -42,16 +47,19 @@ def commands(folder: Path) -> tuple[dict[str, list[str]], Callable[[str], None]]
             kernel.write_text(f"{source}\nint edit{next(edits)};\n")
 
     arguments = {
-        _EDITED: "--shape 1000",
-        "unchanged": "--shape 1000",
-        "elementwise": "--shape 4096x4096",
-        "golden": "--shape 4096x4096 --op add",
-        HUGE: "--shape 4400000000",
+        _EDITED: (operator, "--shape 1000"),
+        "unchanged": (operator, "--shape 1000"),
+        "elementwise": (operator, "--shape 4096x4096"),
+        "golden": (operator, "--shape 4096x4096 --op add"),
+        HUGE: (operator, "--shape 4400000000"),
+        "running sum": (_SMALL_CALLS / "running_sum", "--shape 10000000"),
+        "row norm": (_SMALL_CALLS / "row_norm", "--shape 400000x16"),
+        "softmax": (_EXAMPLES / "softmax", "--shape 1000000x16"),
     }
-    run = [sys.executable, "-m", "tilecalc", "run", str(operator), "--dtype", "float32"]
+    run = [sys.executable, "-m", "tilecalc", "run", "--dtype", "float32"]
     scripts = {"bare imports": BARE_IMPORTS, "plain numpy": _PLAIN_NUMPY}
     return {
         **{name: [sys.executable, "-c", script] for name, script in scripts.items()},
-        **{name: [*run, *shlex.split(text)] for name, text in arguments.items()},
+        **{name: [*run, str(path), *shlex.split(text)] for name, (path, text) in arguments.items()},
         SWEEP: [sys.executable, "-m", "tilecalc", "sweep", str(_EXAMPLE)],
     }, prepare
