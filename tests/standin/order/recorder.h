@@ -16,21 +16,26 @@ public:
     }
 
     void instruction(const Instruction& call) override {
-        passes("call", call.pipe(), call.waits_for_result ? PIPE_S : call.pipe(), 0, call.site());
-        for (const Access& each : call.accesses()) {
-            std::fprintf(file_, " %d %d %ld %ld %ld %ld", each.memory, each.writes, each.span.offset, each.span.bytes,
-                         each.span.count, each.span.stride);
-        }
+        passes("call", pipe_of(call.lane()), pipe_of(call.waits_for_result ? kScalar : call.lane()), 0, call.site());
+        for (const Access& each : call.accesses()) write(each);
         for (const auto& judge : judges_) judge->instruction(call);
     }
 
+    void scalar_calls(ScalarBatch batch) override {
+        for (const ScalarCall& call : batch) {
+            passes("call", PIPE_S, PIPE_S, 0, call.site);
+            write(call.access());
+        }
+        for (const auto& judge : judges_) judge->scalar_calls(batch);
+    }
+
     void set_flag(const Flag& flag) override {
-        if (!passes("set", flag.from, flag.to, flag.id, flag.site)) return;
+        if (!passes("set", pipe_of(flag.from), pipe_of(flag.to), flag.id, flag.site)) return;
         for (const auto& judge : judges_) judge->set_flag(flag);
     }
 
     void wait_flag(const Flag& flag) override {
-        if (!passes("wait", flag.from, flag.to, flag.id, flag.site)) return;
+        if (!passes("wait", pipe_of(flag.from), pipe_of(flag.to), flag.id, flag.site)) return;
         for (const auto& judge : judges_) judge->wait_flag(flag);
     }
 
@@ -57,6 +62,12 @@ public:
     }
 
 private:
+    void write(const Access& access) {
+        const Span& span = access.span;
+        std::fprintf(file_, " %d %d %ld %ld %ld %ld", access.memory, access.writes, span.offset, span.bytes, span.count,
+                     span.stride);
+    }
+
     bool passes(const char* kind, pipe_t from, pipe_t to, int id, Site site) {
         std::fprintf(file_, "\n%s %s %s %d %d", kind, pipe_name(from), pipe_name(to), id, site.line());
         return removed_.count(events_++) == 0;
@@ -70,10 +81,9 @@ private:
 
 const bool is_recording = [] {
     if (!request().checks_order || request().limits.cores != 48) return false;
-    auto& judges = const_cast<std::vector<std::unique_ptr<Observer>>&>(observers());
-    auto recorder = std::make_unique<Recorder>(std::move(judges));
-    judges.clear();
-    judges.push_back(std::move(recorder));
+    std::vector<std::unique_ptr<Observer>> alone;
+    alone.push_back(std::make_unique<Recorder>(replace_observers({})));
+    replace_observers(std::move(alone));
     return true;
 }();
 

@@ -47,7 +47,8 @@ def kernel_flags() -> list[str]:
         # Inlined copies would not call the hooks.
         hooks = ["--param=tsan-instrument-func-entry-exit=0", "-fno-builtin-memcpy", "-fno-builtin-memset"]
     exact = ["-fno-delete-null-pointer-checks", "-fno-optimize-sibling-calls"]
-    return [*user_code_flags(), "-O1", "-fPIC", "-fvisibility-inlines-hidden", "-fsanitize=thread", *hooks, *exact]
+    quick_calls = ["-fvisibility-inlines-hidden", "-fno-plt"]
+    return [*user_code_flags(), "-O1", "-fPIC", *quick_calls, "-fsanitize=thread", *hooks, *exact]
 
 
 class KernelBuilder:

@@ -44,8 +44,8 @@ ElementwiseTemporary power_line(bool is_integer, uint32_t element_bytes, bool wi
 }
 
 void tell_factor(const ElementwiseTemporary& line, uint32_t& factor, uint32_t& extra_bytes) {
-    factor = narrowed(line["stated_factor"] != 0 ? line["stated_factor"] : line["factor"]);
-    extra_bytes = narrowed(line["extra"]);
+    factor = narrowed(line.stated_factor != 0 ? line.stated_factor : line.factor);
+    extra_bytes = narrowed(line.extra);
 }
 
 bool is_norm_basic_block(const Matrix& src) {
@@ -58,7 +58,7 @@ bool is_norm_basic_block(const Matrix& src) {
 SizeRange elementwise_range(const char* call, const ge::Shape& shape, uint32_t element_bytes, bool reuses_source) {
     const ElementwiseTemporary line = line_for(call, element_bytes);
     TemporaryBytes size = line.bytes(shape.GetShapeSize() * element_bytes, reuses_source);
-    size.most = std::max(size.most, line["one_pass_least"]);
+    size.most = std::max(size.most, line.one_pass_least);
     return range_of(size);
 }
 

@@ -39,29 +39,40 @@ struct Matrix {
 };
 
 // One line such as `temporary.float16 = { ... }` of a call's rule. library_maths.toml explains its keys.
-class ElementwiseTemporary {
-public:
-    ElementwiseTemporary(const char* call, const char* dtype, bool with_scalar = false)
-        : call_(call), prefix_(std::string(with_scalar ? "temporary_with_scalar." : "temporary.") + dtype + ".") {}
-
-    int64_t operator[](const char* key) const { return call_number(call_, prefix_ + key); }
+struct ElementwiseTemporary {
+    ElementwiseTemporary() = default;
+    ElementwiseTemporary(const char* call, const char* dtype, bool with_scalar = false) {
+        const std::string prefix = std::string(with_scalar ? "temporary_with_scalar." : "temporary.") + dtype + ".";
+        const auto number = [&](const char* key) { return call_number(call, prefix + key); };
+        factor = number("factor");
+        stated_factor = number("stated_factor");
+        extra = number("extra");
+        needed = number("needed");
+        least = number("least");
+        one_pass_least = number("one_pass_least");
+        reused = number("reused");
+        untouched = number("untouched") != 0;
+    }
 
     TemporaryBytes bytes(int64_t source_bytes, bool reuses_source) const {
-        const ElementwiseTemporary& line = *this;
-        int64_t factor = line["factor"];
-        TemporaryBytes size{line["needed"], line["least"], 0};
-        if (const int64_t saved = reuses_source ? line["reused"] : 0) {
-            size.needed -= size.needed / factor * saved;
-            size.least -= size.least / factor * saved;
-            factor -= saved;
+        const int64_t saved = reuses_source ? reused : 0;
+        TemporaryBytes size{needed, least, 0};
+        if (saved != 0) {
+            size.needed -= needed / factor * saved;
+            size.least -= least / factor * saved;
         }
-        size.most = std::max(size.least, factor * source_bytes + line["extra"]);
+        size.most = std::max(size.least, (factor - saved) * source_bytes + extra);
         return size;
     }
 
-private:
-    const char* call_;
-    std::string prefix_;
+    int64_t factor = 0;
+    int64_t stated_factor = 0;
+    int64_t extra = 0;
+    int64_t needed = 0;
+    int64_t least = 0;
+    int64_t one_pass_least = 0;
+    int64_t reused = 0;
+    bool untouched = false;
 };
 
 inline TemporaryBytes broadcast_temporary(const Matrix& dst, int64_t source_elements, bool repeats_a_column) {

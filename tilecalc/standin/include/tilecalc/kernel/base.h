@@ -129,6 +129,11 @@ public:
     constexpr const char* file() const { return line_ != 0 ? place_ : nullptr; }
     constexpr int line() const { return line_; }
     constexpr const void* code_address() const { return line_ != 0 ? nullptr : place_; }
+    // Field by field, for a site that was only just written. A wide load of it would stall the CPU.
+    void assign(const Site& other) {
+        place_ = other.place_;
+        line_ = other.line_;
+    }
     constexpr bool operator==(const Site& other) const { return line_ == other.line_ && place_ == other.place_; }
 
 private:

@@ -152,14 +152,15 @@ struct Slices {
 
 enum class Atomic : uint8_t { None, Add, Max, Min };
 
-void copy_bytes(const Local& to, const Global& from, int64_t bytes, Site site);
-void copy_bytes(const Global& to, const Local& from, int64_t bytes, Site site);
-void copy_bytes(const Local& to, const Local& from, int64_t bytes, Site site);
-void copy_blocks(const Local& to, const Global& from, const BurstCounts& bursts, Site site);
-void copy_blocks(const Global& to, const Local& from, const BurstCounts& bursts, Site site);
-void copy_blocks(const Local& to, const Local& from, const BurstCounts& bursts, Site site);
-void copy_padded(const Local& to, const Global& from, const BurstCounts& bursts, const Padding& padding, Site site);
-void copy_padded(const Global& to, const Local& from, const BurstCounts& bursts, Site site);
+// The frequent ones take their operands by value, for the reason that `Strided` gives.
+void copy_bytes(Local to, Global from, int64_t bytes, Site site);
+void copy_bytes(Global to, Local from, int64_t bytes, Site site);
+void copy_bytes(Local to, Local from, int64_t bytes, Site site);
+void copy_blocks(Local to, Global from, BurstCounts bursts, Site site);
+void copy_blocks(Global to, Local from, BurstCounts bursts, Site site);
+void copy_blocks(Local to, Local from, BurstCounts bursts, Site site);
+void copy_padded(Local to, Global from, BurstCounts bursts, Padding padding, Site site);
+void copy_padded(Global to, Local from, BurstCounts bursts, Site site);
 void copy_slices(const Local& to, const Global& from, const Slices& slices, Site site);
 void copy_slices(const Global& to, const Local& from, const Slices& slices, Site site);
 void copy_to_fractals(const Local& to, const Global& from, const AscendC::Nd2NzParams& params, Site site);

@@ -44,9 +44,8 @@ constexpr AscendC::HardEvent event_between(pipe_t from, pipe_t to) {
     return static_cast<AscendC::HardEvent>(event_code(from, to));
 }
 
-// `call` names the API call that does it, which may be a queue's.
-void set_flag(AscendC::HardEvent event, int id, const char* call, Site site);
-void wait_flag(AscendC::HardEvent event, int id, const char* call, Site site);
+void set_flag(AscendC::HardEvent event, int id, Site site);
+void wait_flag(AscendC::HardEvent event, int id, Site site);
 void pipe_barrier(pipe_t pipe, Site site);
 // A null `line` means the whole data cache.
 void write_back_cache(const void* line);
@@ -64,10 +63,10 @@ void wait_cross_core_flag(int id, Site site);
 }  // namespace tilecalc
 
 inline void set_flag(pipe_t from, pipe_t to, int id, tilecalc::Site site = tilecalc::Site::here()) {
-    tilecalc::set_flag(tilecalc::event_between(from, to), id, "SetFlag", site);
+    tilecalc::set_flag(tilecalc::event_between(from, to), id, site);
 }
 inline void wait_flag(pipe_t from, pipe_t to, int id, tilecalc::Site site = tilecalc::Site::here()) {
-    tilecalc::wait_flag(tilecalc::event_between(from, to), id, "WaitFlag", site);
+    tilecalc::wait_flag(tilecalc::event_between(from, to), id, site);
 }
 inline void pipe_barrier(pipe_t pipe) { tilecalc::pipe_barrier(pipe, tilecalc::calling_site()); }
 
@@ -75,12 +74,12 @@ namespace AscendC {
 
 template <HardEvent event>
 void SetFlag(int32_t id, tilecalc::Site site = tilecalc::Site::here()) {
-    tilecalc::set_flag(event, id, "SetFlag", site);
+    tilecalc::set_flag(event, id, site);
 }
 
 template <HardEvent event>
 void WaitFlag(int32_t id, tilecalc::Site site = tilecalc::Site::here()) {
-    tilecalc::wait_flag(event, id, "WaitFlag", site);
+    tilecalc::wait_flag(event, id, site);
 }
 
 template <pipe_t pipe>

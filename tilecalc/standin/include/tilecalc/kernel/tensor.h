@@ -5,10 +5,50 @@
 
 namespace tilecalc {
 
-void read_scalar(const Local& tensor, int64_t index, void* value, Site site);
-void write_scalar(const Local& tensor, int64_t index, const void* value, Site site);
-void read_scalar(const Global& tensor, int64_t index, void* value, Site site);
-void write_scalar(const Global& tensor, int64_t index, const void* value, Site site);
+// A Local without its length, which fits in two registers.
+struct LocalStart {
+    int64_t address;
+    int32_t buffer;
+    uint16_t element_bytes;
+    DType dtype;
+};
+
+// By value: a kernel's stores to anything whose address is passed on go through the hooks that watch its pointers.
+void read_scalar(LocalStart tensor, int64_t index, void* value, Site site);
+void write_scalar(LocalStart tensor, int64_t index, const void* value, Site site);
+void read_scalar(Global tensor, int64_t index, void* value, Site site);
+void write_scalar(Global tensor, int64_t index, const void* value, Site site);
+// For the same reason, elements of the usual sizes go in a register.
+template <typename Bits, typename Tensor>
+Bits read_bits(Tensor tensor, int64_t index, Site site);
+template <typename Bits, typename Tensor>
+void write_bits(Tensor tensor, int64_t index, Bits bits, Site site);
+
+template <typename T>
+constexpr bool kGoesAsBits = (sizeof(T) == 2 || sizeof(T) == 4) && dtype_of<T>() != DType::Other;
+template <typename T>
+using BitsOf = std::conditional_t<sizeof(T) == 2, uint16_t, uint32_t>;
+
+template <typename T, typename Tensor>
+__attribute__((always_inline)) inline T read_value(Tensor tensor, int64_t index, Site site) {
+    if constexpr (kGoesAsBits<T>) {
+        return __builtin_bit_cast(T, read_bits<BitsOf<T>>(tensor, index, site));
+    } else {
+        T value;
+        read_scalar(tensor, index, &value, site);
+        return value;
+    }
+}
+
+template <typename T, typename Tensor>
+__attribute__((always_inline)) inline void write_value(Tensor tensor, int64_t index, T value, Site site) {
+    if constexpr (kGoesAsBits<T>) {
+        write_bits(tensor, index, __builtin_bit_cast(BitsOf<T>, value), site);
+    } else {
+        write_scalar(tensor, index, &value, site);
+    }
+}
+
 // The pointer of a UB address on this core. Its low 32 bits are the address, as on the device.
 uint8_t* ub_pointer(int64_t address);
 // A tensor that the kernel places itself.
@@ -111,15 +151,12 @@ public:
     }
 
     T GetValue(uint32_t index, tilecalc::Site site = tilecalc::Site::here()) const {
-        T value;
-        tilecalc::read_scalar(operand(), static_cast<int32_t>(index), &value, site);
-        return value;
+        return tilecalc::read_value<T>(start(), static_cast<int32_t>(index), site);
     }
 
     template <typename U>
     void SetValue(uint32_t index, U given, tilecalc::Site site = tilecalc::Site::here()) const {
-        const T value = static_cast<T>(given);
-        tilecalc::write_scalar(operand(), static_cast<int32_t>(index), &value, site);
+        tilecalc::write_value<T>(start(), static_cast<int32_t>(index), static_cast<T>(given), site);
     }
 
     T& operator()(uint32_t index) const { return *reinterpret_cast<T*>(GetPhyAddr(index)); }
@@ -148,6 +185,8 @@ public:
     ShapeInfo GetShapeInfo() const { return tilecalc::kept_shape(shape_); }
 
 private:
+    tilecalc::LocalStart start() const { return {address_, buffer_, sizeof(T), tilecalc::dtype_of<T>()}; }
+
     int64_t address_ = 0;
     int64_t bytes_ = 0;
     int32_t buffer_ = tilecalc::Local::kNeverSet;
@@ -182,13 +221,11 @@ public:
     }
 
     std::remove_cv_t<T> GetValue(uint64_t index, tilecalc::Site site = tilecalc::Site::here()) const {
-        std::remove_cv_t<T> value;
-        tilecalc::read_scalar(operand(), static_cast<int64_t>(index), &value, site);
-        return value;
+        return tilecalc::read_value<std::remove_cv_t<T>>(operand(), static_cast<int64_t>(index), site);
     }
 
     void SetValue(uint64_t index, T value, tilecalc::Site site = tilecalc::Site::here()) const {
-        tilecalc::write_scalar(operand(), static_cast<int64_t>(index), &value, site);
+        tilecalc::write_value<T>(operand(), static_cast<int64_t>(index), value, site);
     }
 
     T& operator()(uint64_t index) const { return *GetPhyAddr(index); }

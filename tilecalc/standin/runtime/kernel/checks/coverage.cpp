@@ -30,16 +30,20 @@ class OutputCoverage {
 public:
     explicit OutputCoverage(int32_t memory) : memory_(memory), tensor_(allocations()[memory]) {}
 
-    void add(int64_t start, int64_t stop, Run run, const char* call) {
+    __attribute__((always_inline)) void add(int64_t start, int64_t stop, int32_t phase, const char* call,
+                                            const Site& site) {
         start = std::max<int64_t>(start, 0);
-        run.stop = std::min(stop, tensor_.bytes);
-        if (start >= run.stop) return;
+        stop = std::min(stop, tensor_.bytes);
+        if (start >= stop) return;
+        const auto core = static_cast<int32_t>(current_core());
         // Most stores continue the last one.
-        if (!runs_.empty() && last_->second.stop == start && same_writer(last_->second, run) && run.stop <= room_end_) {
-            last_->second = run;
+        if (stop <= room_end_ && last_->second.stop == start && last_->second.core == core &&
+            last_->second.phase == phase) {
+            last_->second.stop = stop;
+            last_->second.site.assign(site);
             return;
         }
-        insert(start, run, call);
+        insert(start, {stop, core, phase, site}, call);
     }
 
     void report_gaps() const {
@@ -118,7 +122,7 @@ private:
         if (!(earlier.site == later.site)) finding->related = earlier.site;
     }
 
-    void insert(int64_t start, const Run& run, const char* call) {
+    __attribute__((noinline)) void insert(int64_t start, const Run& run, const char* call) {
         auto next = runs_.upper_bound(start);
         if (next != runs_.begin() && std::prev(next)->second.stop > start) --next;
         while (next != runs_.end() && next->first < run.stop) {
@@ -155,7 +159,7 @@ private:
     // By first byte. They do not overlap: a later write replaces an earlier one.
     Runs runs_;
     Runs::iterator last_;
-    // How far the last run can grow without meeting the next.
+    // How far the last run can grow without meeting the next. 0 while there is none.
     int64_t room_end_ = 0;
 };
 
@@ -169,16 +173,25 @@ public:
     }
 
 private:
+    bool watches_calls_on(Lane lane) const override { return lane == kStore || lane == kScalar; }
+    bool watches_flags_and_barriers() const override { return false; }
+
     void instruction(const Instruction& call) override {
-        if (call.pipe() != PIPE_MTE3 && call.pipe() != PIPE_S) return;
         for (const Access& access : call.accesses()) {
             if (!access.writes || access.memory < 0 || !outputs_[access.memory]) continue;
-            const Run run = {0, static_cast<int32_t>(current_core()),
-                             access.atomic ? kAtomicPhase : static_cast<int32_t>(phase()), call.site()};
+            const int32_t written_in = access.atomic ? kAtomicPhase : static_cast<int32_t>(phase());
             for (int64_t burst = 0; burst < access.span.count; ++burst) {
                 const int64_t start = access.span.offset + burst * access.span.stride;
-                outputs_[access.memory]->add(start, start + access.span.bytes, run, call.name());
+                outputs_[access.memory]->add(start, start + access.span.bytes, written_in, call.name(), call.site());
             }
+        }
+    }
+
+    void scalar_calls(ScalarBatch batch) override {
+        for (const ScalarCall& call : batch) {
+            if (!call.writes || call.memory < 0 || !outputs_[call.memory]) continue;
+            outputs_[call.memory]->add(call.offset, call.offset + call.bytes, static_cast<int32_t>(phase()), call.name,
+                                       call.site);
         }
     }
 
@@ -199,7 +212,7 @@ private:
     std::vector<std::unique_ptr<OutputCoverage>> outputs_;
 };
 
-const bool registered = add_observer([]() -> std::unique_ptr<Observer> { return std::make_unique<Coverage>(); });
+const bool coverage_is_added = add_observer([]() -> std::unique_ptr<Observer> { return std::make_unique<Coverage>(); });
 
 }  // namespace
 }  // namespace tilecalc

@@ -26,6 +26,13 @@ bool contains(const Span& span, int64_t byte) {
     return span.stride <= span.bytes || (byte - span.offset) % span.stride < span.bytes;
 }
 
+inline uint64_t with_access(uint64_t fingerprint, const Access& access) {
+    const Span& span = access.span;
+    return (fingerprint << 7 | fingerprint >> 57) * 0x9E3779B97F4A7C15ULL +
+           (static_cast<uint64_t>(span.offset) * 31 + static_cast<uint64_t>(span.end()) * 1021 + span.count +
+            access.memory);
+}
+
 class Traffic : public Observer {
 public:
     Traffic() : cores_(request().block_dim) {
@@ -33,31 +40,46 @@ public:
     }
 
 private:
+    bool watches_flags_and_barriers() const override { return false; }
+
     void instruction(const Instruction& call) override {
         CoreWork& core = cores_[current_core()];
         for (const Access& access : call.accesses()) {
-            const Span& span = access.span;
-            fingerprint_ = (fingerprint_ << 7 | fingerprint_ >> 57) * 0x9E3779B97F4A7C15ULL +
-                           static_cast<uint64_t>(span.offset) * 31 + static_cast<uint64_t>(span.end()) * 1021 +
-                           span.count + access.memory;
+            fingerprint_ = with_access(fingerprint_, access);
             if (access.memory < 0) continue;
             // Only whole elements are sure to be moved.
-            const int64_t odd_bytes =
-                call.pipe() == PIPE_S ? 0 : span.bytes % std::max<int64_t>(call.widest_element_bytes(), 1);
-            (access.writes ? core.bytes_out : core.bytes_in) += (span.bytes - odd_bytes) * span.count;
-            if (access.writes && allocations()[access.memory].role == Role::Output)
-                core.output_bytes += span.bytes * span.count;
-            if (access.writes && access.memory == watch_.memory && contains(span, watch_.byte)) {
-                watch_.core = current_core();
-                watch_.site = call.site();
-            }
-            if (!access.writes) note_load(access.memory, span);
+            count(core, access, access.span.bytes % std::max<int64_t>(call.widest_element_bytes(), 1), call.site());
         }
-        core.copies_in += call.pipe() == PIPE_MTE2 ? 1 : 0;
-        core.copies_out += call.pipe() == PIPE_MTE3 ? 1 : 0;
+        core.copies_in += call.lane() == kLoad ? 1 : 0;
+        core.copies_out += call.lane() == kStore ? 1 : 0;
     }
 
-    void note_load(int32_t memory, const Span& span) {
+    void scalar_calls(ScalarBatch batch) override {
+        CoreWork& core = cores_[current_core()];
+        uint64_t fingerprint = fingerprint_;
+        for (const ScalarCall& call : batch) {
+            fingerprint = with_access(fingerprint, call.access());
+            if (call.memory >= 0) count(core, call.access(), 0, call.site);
+        }
+        fingerprint_ = fingerprint;
+    }
+
+    __attribute__((always_inline)) void count(CoreWork& core, const Access& access, int64_t odd_bytes,
+                                              const Site& site) {
+        const Span& span = access.span;
+        if (!access.writes) {
+            core.bytes_in += (span.bytes - odd_bytes) * span.count;
+            return note_load(access.memory, span);
+        }
+        core.bytes_out += (span.bytes - odd_bytes) * span.count;
+        if (allocations()[access.memory].role == Role::Output) core.output_bytes += span.bytes * span.count;
+        if (access.memory == watch_.memory && contains(span, watch_.byte)) {
+            watch_.core = current_core();
+            watch_.site = site;
+        }
+    }
+
+    __attribute__((always_inline)) void note_load(int32_t memory, const Span& span) {
         if (loads_.empty()) loads_.resize(allocations().size());
         Loads& loads = loads_[memory];
         loads.longest_bytes = std::max<int64_t>(loads.longest_bytes, span.bytes * span.count);
@@ -91,7 +113,7 @@ private:
     Watch watch_;
 };
 
-const bool registered = add_observer([]() -> std::unique_ptr<Observer> { return std::make_unique<Traffic>(); });
+const bool traffic_is_added = add_observer([]() -> std::unique_ptr<Observer> { return std::make_unique<Traffic>(); });
 
 }  // namespace
 }  // namespace tilecalc

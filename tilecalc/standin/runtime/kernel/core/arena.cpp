@@ -12,6 +12,9 @@ namespace tilecalc {
 
 uintptr_t arena_start = 0;
 uintptr_t arena_bytes = 0;
+uintptr_t first_tensor_slot = 0;
+int slot_bits = 0;
+uintptr_t tensor_slots = 0;
 
 namespace {
 
@@ -22,9 +25,6 @@ constexpr int kLeastSlotBits = 24;
 constexpr int kUnmapped = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
 uintptr_t first_ub = 0;
-uintptr_t first_tensor_slot = 0;
-int slot_bits = 0;
-uintptr_t tensors = 0;
 int64_t privately_mapped = 0;
 
 // The stack lies at the end of the address space.
@@ -40,14 +40,14 @@ void place_arena(int64_t ub_count, int64_t tensor_count, int64_t largest_tensor_
     const uintptr_t start = address_space_bytes() / 8 * 3;
     const uintptr_t room_bytes = address_space_bytes() / 4;
     const uintptr_t ub_bytes = static_cast<uintptr_t>(ub_count + 2) << kUbSlotBits;
-    tensors = tensor_count;
+    tensor_slots = tensor_count;
     int least_bits = kLeastSlotBits;
     while (least_bits < 60 && int64_t{1} << (least_bits - 2) < largest_tensor_bytes) ++least_bits;
     // A long tensor list, or a system with few address bits, gets smaller slots.
     for (slot_bits = least_bits > kWantedSlotBits ? least_bits : kWantedSlotBits; slot_bits >= least_bits;
          --slot_bits) {
-        if (tensors >> (62 - slot_bits) != 0) continue;
-        const uintptr_t bytes = ub_bytes + (tensors << slot_bits);
+        if (tensor_slots >> (62 - slot_bits) != 0) continue;
+        const uintptr_t bytes = ub_bytes + (tensor_slots << slot_bits);
         if (bytes > room_bytes) continue;
         arena_start = start;
         arena_bytes = bytes;
@@ -64,11 +64,6 @@ uint8_t* ub_slot(int64_t index) {
 
 uint8_t* tensor_slot(int64_t index) {
     return reinterpret_cast<uint8_t*>(first_tensor_slot + (static_cast<uintptr_t>(2 * index + 1) << (slot_bits - 1)));
-}
-
-int32_t tensor_near(const void* pointer) {
-    const uintptr_t slot = (reinterpret_cast<uintptr_t>(pointer) - first_tensor_slot) >> slot_bits;
-    return slot < tensors ? static_cast<int32_t>(slot) : -1;
 }
 
 void map_pages(uint8_t* start, int64_t bytes, int descriptor, bool shared) {

@@ -9,6 +9,9 @@ namespace tilecalc {
 // Plain variables, because every load and store of the kernel is tested against them.
 extern uintptr_t arena_start;
 extern uintptr_t arena_bytes;
+extern uintptr_t first_tensor_slot;
+extern int slot_bits;
+extern uintptr_t tensor_slots;
 
 inline bool in_arena(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer) - arena_start < arena_bytes; }
 
@@ -18,7 +21,10 @@ uint8_t* ub_slot(int64_t index);
 // There is room before it too.
 uint8_t* tensor_slot(int64_t index);
 // The tensor in whose slot the pointer lies, or -1.
-int32_t tensor_near(const void* pointer);
+inline int32_t tensor_near(const void* pointer) {
+    const uintptr_t slot = (reinterpret_cast<uintptr_t>(pointer) - first_tensor_slot) >> slot_bits;
+    return slot < tensor_slots ? static_cast<int32_t>(slot) : -1;
+}
 
 // Maps whole pages: zeros, or with a descriptor that file. Changes reach the file only if `shared`.
 void map_pages(uint8_t* start, int64_t bytes, int descriptor = -1, bool shared = false);

@@ -7,6 +7,7 @@
 #include "kernel/core/findings.h"
 #include "kernel/core/gm.h"
 #include "kernel/core/rules.h"
+#include "kernel/core/sync.h"
 #include "kernel/core/transfer.h"
 #include "kernel/core/ub.h"
 #include "kernel/core/values.h"
@@ -30,8 +31,8 @@ void require_at_most(const Instruction& call, const char* field, int64_t value, 
     }
 }
 
-// The bursts that the device makes. There may be none.
-BurstCounts checked(const Instruction& call, BurstCounts bursts) {
+// Leaves the bursts that the device makes. There may be none.
+void check(const Instruction& call, BurstCounts& bursts) {
     const int64_t most_bursts = limits().bursts;
     if (bursts.count == 0 || bursts.length == 0) {
         if (Finding* finding = report(Code::ZeroCopy, call.site(), Severity::Warning)) {
@@ -43,11 +44,11 @@ BurstCounts checked(const Instruction& call, BurstCounts bursts) {
     require_at_most(call, "blockCount", bursts.count, most_bursts);
     // The field in the instruction is just wide enough for the limit.
     bursts.count &= most_bursts;
-    return bursts;
 }
 
 BurstCounts bursts_of_bytes(const Instruction& call, int64_t bytes) {
-    if (bytes == 0) return checked(call, {1, 0, 0, 0});
+    BurstCounts bursts = {1, static_cast<uint16_t>(bytes / kBlockBytes), 0, 0};
+    if (bytes == 0) check(call, bursts);
     if (bytes % kBlockBytes != 0) {
         if (Finding* finding = report(Code::UnalignedCopy, call.site(), Severity::Warning)) {
             finding->message = text("DataCopy is asked for ", bytes, " B. It moves whole ", kBlockBytes,
@@ -56,7 +57,7 @@ BurstCounts bursts_of_bytes(const Instruction& call, int64_t bytes) {
         }
     }
     require_at_most(call, "length in blocks", bytes / kBlockBytes, UINT16_MAX);
-    return {1, static_cast<uint16_t>(bytes / kBlockBytes), 0, 0};
+    return bursts;
 }
 
 Span blocks(const BurstCounts& bursts, int64_t gap) {
@@ -81,7 +82,7 @@ void move(Instruction& call, const Local& to, const Local& from, const BurstCoun
     }
 }
 
-BurstCounts checked_padded(const Instruction& call, BurstCounts bursts, int64_t element_bytes) {
+void check_padded(const Instruction& call, BurstCounts& bursts, int64_t element_bytes) {
     const int64_t longest_bytes = limits().padded_burst_bytes;
     // The length is in bytes all the way to the copy engine, so such a copy most likely moves them all.
     if (const int64_t rest_bytes = bursts.length % element_bytes; rest_bytes != 0) {
@@ -91,10 +92,9 @@ BurstCounts checked_padded(const Instruction& call, BurstCounts bursts, int64_t 
             finding->help = "blockLen is in bytes: the number of elements times sizeof(T).";
         }
     }
-    bursts = checked(call, bursts);
+    check(call, bursts);
     require_at_most(call, "blockLen", bursts.length, longest_bytes);
     bursts.length &= longest_bytes;
-    return bursts;
 }
 
 void repeat_element(uint8_t* start, const uint8_t* stop, uint64_t bits, int64_t element_bytes, const uint8_t* origin) {
@@ -126,22 +126,23 @@ void pad(uint8_t* room, int64_t room_bytes, int64_t left_bytes, int64_t data_byt
 
 }  // namespace
 
-#define TILECALC_DEFINE_COPIES(To, From, pipe)                                               \
-    void copy_bytes(const To& to, const From& from, int64_t bytes, Site site) {              \
-        Instruction call("DataCopy", pipe, site);                                            \
-        move(call, to, from, bursts_of_bytes(call, bytes));                                  \
-    }                                                                                        \
-    void copy_blocks(const To& to, const From& from, const BurstCounts& bursts, Site site) { \
-        Instruction call("DataCopy", pipe, site);                                            \
-        move(call, to, from, checked(call, bursts));                                         \
+#define TILECALC_DEFINE_COPIES(To, From, pipe)                          \
+    void copy_bytes(To to, From from, int64_t bytes, Site site) {       \
+        Instruction call("DataCopy", pipe, site);                       \
+        move(call, to, from, bursts_of_bytes(call, bytes));             \
+    }                                                                   \
+    void copy_blocks(To to, From from, BurstCounts bursts, Site site) { \
+        Instruction call("DataCopy", pipe, site);                       \
+        check(call, bursts);                                            \
+        move(call, to, from, bursts);                                   \
     }
 TILECALC_DEFINE_COPIES(Local, Global, PIPE_MTE2)
 TILECALC_DEFINE_COPIES(Global, Local, PIPE_MTE3)
 TILECALC_DEFINE_COPIES(Local, Local, PIPE_V)
 
-void copy_padded(const Local& to, const Global& from, const BurstCounts& asked, const Padding& padding, Site site) {
+void copy_padded(Local to, Global from, BurstCounts bursts, Padding padding, Site site) {
     Instruction call("DataCopyPad", PIPE_MTE2, site);
-    const BurstCounts bursts = checked_padded(call, asked, to.element_bytes);
+    check_padded(call, bursts, to.element_bytes);
     if (padding.has_value) set_pad_value(padding.bits);
     if (bursts.length == 0) return;
     const int64_t left_bytes = padding.left_elements * to.element_bytes;
@@ -158,9 +159,9 @@ void copy_padded(const Local& to, const Global& from, const BurstCounts& asked, 
     }
 }
 
-void copy_padded(const Global& to, const Local& from, const BurstCounts& asked, Site site) {
+void copy_padded(Global to, Local from, BurstCounts bursts, Site site) {
     Instruction call("DataCopyPad", PIPE_MTE3, site);
-    const BurstCounts bursts = checked_padded(call, asked, to.element_bytes);
+    check_padded(call, bursts, to.element_bytes);
     const Span ub = {0, bursts.length, bursts.count, whole_blocks(bursts.length) + bursts.source_gap * kBlockBytes};
     store(call, to, {0, bursts.length, bursts.count, bursts.length + bursts.destination_gap}, from, ub);
 }
@@ -184,8 +185,8 @@ void fill_global(const char* name, const Global& to, int64_t elements, uint64_t 
         if (call.computes()) repeat_element(values, values + piece_bytes, bits, to.element_bytes, values);
     }
     const int id = fetch_event_id(AscendC::HardEvent::V_MTE3, site);
-    set_flag(AscendC::HardEvent::V_MTE3, id, name, site);
-    wait_flag(AscendC::HardEvent::V_MTE3, id, name, site);
+    set_flag_in(name, AscendC::HardEvent::V_MTE3, id, site);
+    wait_flag_in(name, AscendC::HardEvent::V_MTE3, id, site);
     const auto bytes = static_cast<int64_t>(static_cast<uint64_t>(elements) * to.element_bytes);
     for (int64_t done = 0; done < bytes; done += piece_bytes) {
         Instruction call(name, PIPE_MTE3, site);

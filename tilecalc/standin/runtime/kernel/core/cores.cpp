@@ -21,6 +21,7 @@ int64_t block_num = 0;
 namespace tilecalc {
 
 int64_t running_block = -1;
+int64_t phases = 0;
 
 namespace {
 
@@ -43,7 +44,6 @@ std::vector<PhysicalCore> chip;
 std::vector<bool> ended;
 PhysicalCore* running = nullptr;
 int64_t launched = 0;
-int64_t phases = 0;
 ucontext_t scheduler;
 const std::function<void()>* kernel_body = nullptr;
 
@@ -120,13 +120,17 @@ void start(PhysicalCore& core, int64_t block) {
 
 int64_t block_dim() { return launched; }
 bool has_ended(int64_t core) { return ended[core]; }
-int64_t phase() { return phases; }
-void begin_next_phase() { ++phases; }
+
+void begin_next_phase() {
+    end_scalar_batch();
+    ++phases;
+}
 
 Stack current_stack() { return running != nullptr ? Stack{running->stack, running->stack + kStackBytes} : Stack{}; }
 
 void wait_until(const std::function<bool()>& ready, const std::string& what, Site site) {
     if (ready()) return;
+    end_scalar_batch();
     running->ready = &ready;
     running->waits_for = &what;
     running->waits_at = site;

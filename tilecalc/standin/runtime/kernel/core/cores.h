@@ -23,7 +23,8 @@ void wait_until(const std::function<bool()>& ready, const std::string& what, Sit
 bool has_ended(int64_t core);
 
 // Counts the barriers of all cores that are complete. Writes of different phases are ordered.
-int64_t phase();
+extern int64_t phases;
+inline int64_t phase() { return phases; }
 void begin_next_phase();
 
 void run_cores(const std::function<void()>& kernel);
@@ -52,7 +53,7 @@ private:
 template <typename State>
 class PerCore final : PerCoreBase {
 public:
-    State& operator*() { return latest_core_ == running_block ? *latest_ : find(); }
+    State& operator*() { return likely(latest_core_ == running_block) ? *latest_ : find(); }
     State* operator->() { return &**this; }
 
 private:

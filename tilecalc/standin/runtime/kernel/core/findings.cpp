@@ -5,6 +5,7 @@
 
 #include "kernel/core/cores.h"
 #include "kernel/core/library.h"
+#include "kernel/core/scalar_batch.h"
 #include "kernel/core/values.h"
 
 namespace tilecalc {
@@ -42,6 +43,7 @@ protocol::Place place_of_code(const std::vector<const void*>& addresses) {
 }  // namespace
 
 Finding* report(Code code, Site site, Severity severity, int64_t variant) {
+    end_scalar_batch();
     if (severity == Severity::Error && ++errors == kMostErrors && current_core() >= 0) {
         end_run(Ending::Stopped, text("after ", kMostErrors, " faulty accesses"), site);
     }

@@ -34,7 +34,7 @@ struct Finding {
 };
 
 // Gives the finding to fill in, or null if this site already has one of this code, severity and `variant`.
-Finding* report(Code code, Site site, Severity severity = Severity::Error, int64_t variant = 0);
+__attribute__((cold)) Finding* report(Code code, Site site, Severity severity = Severity::Error, int64_t variant = 0);
 
 // Writes the answer and exits. After Stopped, an error finding says why the kernel could not go on.
 [[noreturn]] void end_run(Ending ending, const std::string& reason = "", Site site = Site::unknown());

@@ -14,28 +14,21 @@
 namespace tilecalc {
 namespace {
 
-// Outputs and the workspace get their junk in pieces, on first use: most of a workspace is never touched.
-constexpr int64_t kJunkPieceBytes = int64_t{1} << 16;
 constexpr size_t kMostOpenedPages = 4096;
 
-std::vector<Allocation> all;
-// By allocation: which pieces still wait for their junk.
-std::vector<std::vector<bool>> lacks_junk;
 // Pages that are mapped only so that a pointer of the kernel does not crash.
 std::set<uint8_t*> opened_pages;
-int64_t writes_so_far = 0;
 
 int64_t floor_div(int64_t value, int64_t unit) { return (value - (value < 0 ? unit - 1 : 0)) / unit; }
 
 void prepare(int32_t memory, int64_t start, int64_t stop) {
-    std::vector<bool>& pieces = lacks_junk[memory];
-    if (pieces.empty()) return;
-    for (int64_t piece = start / kJunkPieceBytes; piece * kJunkPieceBytes < std::min(stop, all[memory].bytes);
-         ++piece) {
-        if (!pieces[piece]) continue;
-        pieces[piece] = false;
+    Allocation& tensor = mapped_allocations[memory];
+    if (tensor.lacks_junk.empty()) return;
+    for (int64_t piece = start / kJunkPieceBytes; piece * kJunkPieceBytes < std::min(stop, tensor.bytes); ++piece) {
+        if (tensor.lacks_junk[piece] == 0) continue;
+        tensor.lacks_junk[piece] = 0;
         const int64_t offset = piece * kJunkPieceBytes;
-        fill_with_junk(all[memory].start + offset, std::min(kJunkPieceBytes, all[memory].bytes - offset));
+        fill_with_junk(tensor.start + offset, std::min(kJunkPieceBytes, tensor.bytes - offset));
     }
 }
 
@@ -59,7 +52,7 @@ const char* help_for(const Allocation& tensor, const Span& span, Severity severi
 }
 
 void report_outside(const Instruction& call, int32_t memory, const Span& span, bool writes) {
-    const Allocation& tensor = all[memory];
+    const Allocation& tensor = allocations()[memory];
     const int64_t block_end = round_up(tensor.bytes, limits().block_bytes);
     const bool is_beyond = span.offset < 0 || span.end() > tensor.allocated_bytes;
     const Severity severity = is_beyond ? Severity::Error : span.end() > block_end ? Severity::Warning : Severity::Note;
@@ -86,7 +79,7 @@ void report_outside(const Instruction& call, int32_t memory, const Span& span, b
 }
 
 void report_input_written(const Instruction& call, int32_t memory, const Span& span) {
-    const Allocation& tensor = all[memory];
+    const Allocation& tensor = allocations()[memory];
     if (span.end() <= 0 || span.offset >= tensor.bytes) return;
     Finding* finding = report(Code::InputOverwritten, call.site(), Severity::Warning, memory);
     if (finding == nullptr) return;
@@ -100,17 +93,17 @@ void report_input_written(const Instruction& call, int32_t memory, const Span& s
 
 }  // namespace
 
-const std::vector<Allocation>& allocations() { return all; }
-int64_t gm_writes() { return writes_so_far; }
+std::vector<Allocation> mapped_allocations;
+int64_t gm_writes_so_far = 0;
 
 void map_allocations(std::vector<Allocation> wanted) {
-    all = std::move(wanted);
+    mapped_allocations = std::move(wanted);
     int64_t largest_bytes = 0;
-    for (const Allocation& each : all) largest_bytes = std::max(largest_bytes, each.bytes);
-    place_arena(std::min(limits().cores, request().block_dim), static_cast<int64_t>(all.size()), largest_bytes);
-    lacks_junk.resize(all.size());
-    for (size_t at = 0; at < all.size(); ++at) {
-        Allocation& each = all[at];
+    for (const Allocation& each : mapped_allocations) largest_bytes = std::max(largest_bytes, each.bytes);
+    place_arena(std::min(limits().cores, request().block_dim), static_cast<int64_t>(mapped_allocations.size()),
+                largest_bytes);
+    for (size_t at = 0; at < mapped_allocations.size(); ++at) {
+        Allocation& each = mapped_allocations[at];
         each.start = tensor_slot(static_cast<int64_t>(at));
         const bool is_written = each.role == Role::Output || each.role == Role::Workspace;
         // Without values nothing is stored, so what a store should have changed cannot be trusted.
@@ -122,11 +115,11 @@ void map_allocations(std::vector<Allocation> wanted) {
         map_pages(each.start, each.allocated_bytes);
         if (each.descriptor >= 0) map_pages(each.start, each.bytes, each.descriptor, each.role == Role::Output);
         if (each.role != Role::Tiling) fill_with_junk(each.start + each.bytes, each.allocated_bytes - each.bytes);
-        if (is_written && !each.initialised) lacks_junk[at].assign(each.bytes / kJunkPieceBytes + 1, true);
+        if (is_written && !each.initialised) each.lacks_junk.assign(each.bytes / kJunkPieceBytes + 1, 1);
     }
 }
 
-bool GmAccess::has_values() const { return memory >= 0 ? all[memory].has_values : table != nullptr; }
+bool GmAccess::has_values() const { return memory >= 0 ? allocations()[memory].has_values : table != nullptr; }
 
 void GmAccess::read(int64_t offset, uint8_t* to, int64_t bytes) const {
     if (table != nullptr) {
@@ -134,19 +127,19 @@ void GmAccess::read(int64_t offset, uint8_t* to, int64_t bytes) const {
         return;
     }
     const int64_t start = std::max<int64_t>(offset, 0);
-    const int64_t stop = has_values() ? std::min(offset + bytes, all[memory].allocated_bytes) : 0;
+    const int64_t stop = has_values() ? std::min(offset + bytes, allocations()[memory].allocated_bytes) : 0;
     if (stop - start != bytes) fill_with_junk(to, bytes);
     if (start >= stop) return;
     prepare(memory, start, stop);
-    std::memcpy(to + (start - offset), all[memory].start + start, stop - start);
+    std::memcpy(to + (start - offset), allocations()[memory].start + start, stop - start);
 }
 
 void GmAccess::write(int64_t offset, const uint8_t* from, int64_t bytes) const {
     const int64_t start = std::max<int64_t>(offset, 0);
-    const int64_t stop = has_values() ? std::min(offset + bytes, all[memory].allocated_bytes) : 0;
+    const int64_t stop = has_values() ? std::min(offset + bytes, allocations()[memory].allocated_bytes) : 0;
     if (start >= stop) return;
     prepare(memory, start, stop);
-    std::memcpy(all[memory].start + start, from + (start - offset), stop - start);
+    std::memcpy(allocations()[memory].start + start, from + (start - offset), stop - start);
 }
 
 GmAccess access_gm(Instruction& call, const void* address, const Span& span, bool writes, bool atomic) {
@@ -158,18 +151,21 @@ GmAccess access_gm(Instruction& call, const void* address, const Span& span, boo
         return {memory, span};
     }
     Span placed = span;
-    placed.offset += static_cast<const uint8_t*>(address) - all[memory].start;
-    if (placed.offset < 0 || placed.end() > all[memory].bytes) report_outside(call, memory, placed, writes);
-    if (writes && all[memory].role == Role::Input) report_input_written(call, memory, placed);
+    placed.offset += static_cast<const uint8_t*>(address) - allocations()[memory].start;
+    if (placed.offset < 0 || placed.end() > allocations()[memory].bytes) report_outside(call, memory, placed, writes);
+    if (writes && allocations()[memory].role == Role::Input) report_input_written(call, memory, placed);
     const bool is_dense = placed.count == 1 || placed.stride == placed.bytes;
-    call.add({memory, Local::kUndeclared, is_dense ? Span{placed.offset, placed.bytes * placed.count} : placed, writes,
-              atomic});
-    writes_so_far += writes ? 1 : 0;
+    if (is_dense) {
+        call.add(memory, Local::kUndeclared, {placed.offset, placed.bytes * placed.count}, writes, atomic);
+    } else {
+        call.add(memory, Local::kUndeclared, placed, writes, atomic);
+    }
+    gm_writes_so_far += writes ? 1 : 0;
     return {memory, placed};
 }
 
 void open_for_pointer(const GmAccess& access, uint8_t* pointer) {
-    const Allocation& tensor = all[access.memory];
+    const Allocation& tensor = allocations()[access.memory];
     const int64_t mapped_bytes = tensor.has_values ? round_up(tensor.allocated_bytes, page_bytes()) : 0;
     const int64_t start = std::max<int64_t>(access.span.offset, 0);
     if (const int64_t stop = std::min(access.span.end(), tensor.bytes); tensor.has_values && start < stop)

@@ -12,6 +12,9 @@ namespace tilecalc {
 
 using protocol::Role;
 
+// Outputs and the workspace get their junk in pieces, on first use: most of a workspace is never touched.
+constexpr int64_t kJunkPieceBytes = int64_t{1} << 16;
+
 struct Allocation {
     std::string name;
     Role role;
@@ -25,9 +28,12 @@ struct Allocation {
     bool has_values = false;
     // With the slack that the allocator adds, which keeps what is stored there.
     int64_t allocated_bytes = 0;
+    // By piece. Empty if none ever waits for its junk.
+    std::vector<uint8_t> lacks_junk = {};
 };
 
-const std::vector<Allocation>& allocations();
+extern std::vector<Allocation> mapped_allocations;
+inline const std::vector<Allocation>& allocations() { return mapped_allocations; }
 // Maps them all. `allocations()` then has their addresses.
 void map_allocations(std::vector<Allocation> wanted);
 
@@ -48,10 +54,18 @@ struct GmAccess {
 // Checks an access at `span` from `address`, and adds it to the instruction.
 GmAccess access_gm(Instruction& call, const void* address, const Span& span, bool writes, bool atomic = false);
 
+// Whether these bytes of the tensor are ready for use, and `access_gm` would have nothing to report.
+inline bool is_plain_gm_access(const Allocation& tensor, int64_t offset, int64_t bytes, bool writes) {
+    if (unlikely(offset < 0 || offset + bytes > tensor.bytes || (writes && tensor.role == Role::Input))) return false;
+    const size_t piece = static_cast<size_t>(offset) / kJunkPieceBytes;
+    return tensor.lacks_junk.empty() ||
+           (tensor.lacks_junk[piece] == 0 && static_cast<size_t>(offset + bytes - 1) / kJunkPieceBytes == piece);
+}
+
 // Makes it safe for the kernel's own code to touch these bytes through a pointer.
 void open_for_pointer(const GmAccess& access, uint8_t* pointer);
 
 // Grows with every write to global memory.
-int64_t gm_writes();
+extern int64_t gm_writes_so_far;
 
 }  // namespace tilecalc

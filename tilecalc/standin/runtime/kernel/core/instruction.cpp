@@ -13,8 +13,9 @@
 namespace tilecalc {
 namespace {
 
-// Instructions do not nest, so one list serves them all.
-std::vector<Access> declared;
+bool is_aligned(const Local& operand, int64_t alignment) {
+    return (operand.address & ((alignment == 0 ? AscendC::ONE_BLK_SIZE : alignment) - 1)) == 0;
+}
 
 void report_unaligned(const Instruction& call, const Local& operand, const char* role, int64_t alignment) {
     Finding* finding = report(Code::UnalignedUb, call.site());
@@ -28,60 +29,59 @@ void report_unaligned(const Instruction& call, const Local& operand, const char*
 
 }  // namespace
 
+std::vector<Access> Instruction::declared_;
+
 Instruction::Instruction(const char* name, pipe_t pipe, Site site)
-    : name_(name), pipe_(pipe), site_(site), computes_(holds_values()) {
+    : name_(name), site_(site), lane_(lane_of(pipe)), computes_(holds_values()) {
     // This may let other cores run, so it comes first.
     note_step(site);
     rule(name, site);
-    declared.clear();
+    declared_.clear();
 }
 
 Instruction::~Instruction() {
-    if (pipe_ == PIPE_V && repeats == 0) {
+    if (lane_ == kVector && repeats == 0) {
         int64_t longest_bytes = 0;
-        for (const Access& each : declared) longest_bytes = std::max(longest_bytes, each.span.bytes * each.span.count);
+        for (const Access& each : declared_) longest_bytes = std::max(longest_bytes, each.span.bytes * each.span.count);
         repeats = (longest_bytes + AscendC::ONE_REPEAT_BYTE_SIZE - 1) / AscendC::ONE_REPEAT_BYTE_SIZE;
     }
-    for (const Access& each : declared) work_done += work_of(each, computes_);
-    for (const auto& observer : observers()) observer->instruction(*this);
-}
-
-const std::vector<Access>& Instruction::accesses() const { return declared; }
-
-void Instruction::add(const Access& access) { declared.push_back(access); }
-
-const uint8_t* Instruction::reads(const Local& operand, const Span& span, const char* role, int64_t alignment) {
-    return access(operand, span, role, alignment, false);
-}
-
-uint8_t* Instruction::writes(const Local& operand, const Span& span, const char* role, int64_t alignment) {
-    return access(operand, span, role, alignment, true);
+    for (const Access& each : declared_) work_done += work_of(each, computes_);
+    if (lane_ == kScalar) {
+        for (const Access& each : declared_) add_to_scalar_batch(name_, site_, each);
+        return;
+    }
+    end_scalar_batch();
+    for (Observer* observer : call_watchers[lane_]) observer->instruction(*this);
 }
 
 void Instruction::uses_reserve(int64_t bytes) { overwrite_reserve(*this, bytes); }
 
 uint8_t* Instruction::access(const Local& operand, const Span& span, const char* role, int64_t alignment, bool writes) {
-    if (span.empty()) return ub_pointer(operand.address);
+    const int64_t start = operand.address + span.offset;
+    const int64_t bytes = span.bytes;
+    if (unlikely(span.count != 1 || !is_aligned(operand, alignment) ||
+                 !is_plain_ub_access(operand.buffer, start, bytes))) {
+        return checked_access(operand, span, role, alignment, writes);
+    }
     widest_element_bytes_ = std::max<int64_t>(widest_element_bytes_, operand.element_bytes);
-    const bool is_aligned =
-        alignment == 0 ? operand.address % AscendC::ONE_BLK_SIZE == 0 : operand.address % alignment == 0;
-    if (!is_aligned) report_unaligned(*this, operand, role, alignment == 0 ? limits().block_bytes : alignment);
+    add(Access::kUb, operand.buffer, {start, bytes}, writes, false);
+    return ub_byte(operand.address);
+}
+
+__attribute__((noinline)) uint8_t* Instruction::checked_access(const Local& operand, const Span& span, const char* role,
+                                                               int64_t alignment, bool writes) {
+    if (span.empty()) return ub_byte(operand.address);
+    widest_element_bytes_ = std::max<int64_t>(widest_element_bytes_, operand.element_bytes);
+    if (!is_aligned(operand, alignment))
+        report_unaligned(*this, operand, role, alignment == 0 ? limits().block_bytes : alignment);
     const bool is_dense = span.stride == span.bytes || span.count == 1;
     Span placed = {operand.address + span.offset, is_dense ? span.bytes * span.count : span.bytes,
                    is_dense ? 1 : span.count, is_dense ? 0 : span.stride};
     uint8_t* stand_in = writes ? nullptr : contain_stray_read(*this, operand, placed, role);
-    uint8_t* first = stand_in != nullptr ? stand_in + operand.address : ub_pointer(operand.address);
+    uint8_t* first = stand_in != nullptr ? stand_in + operand.address : ub_byte(operand.address);
     if (placed.empty()) return first;
     if (check_ub_access(*this, operand, placed, role, writes)) {
-        // Field by field: copying a struct that was only just written stalls the CPU.
-        Access& added = declared.emplace_back();
-        added.memory = Access::kUb;
-        added.buffer = operand.buffer;
-        added.span.offset = placed.offset;
-        added.span.bytes = placed.bytes;
-        added.span.count = placed.count;
-        added.span.stride = placed.stride;
-        added.writes = writes;
+        add(Access::kUb, operand.buffer, placed, writes, false);
     } else {
         computes_ = false;
     }

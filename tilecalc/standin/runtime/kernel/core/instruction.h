@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "kernel/core/lane.h"
 #include "tilecalc/kernel/base.h"
 
 namespace tilecalc {
@@ -35,30 +36,47 @@ struct Access {
 // Observers see it when it goes out of scope. Instructions do not nest.
 class Instruction {
 public:
-    // The name is a string literal that has a rule. Vector calls run on PIPE_V.
+    // The name is a string literal that has a rule. Vector calls run on PIPE_V. A call on PIPE_S has one
+    // run of bytes at most.
     Instruction(const char* name, pipe_t pipe, Site site);
     ~Instruction();
     Instruction(const Instruction&) = delete;
     Instruction& operator=(const Instruction&) = delete;
 
     // Each declares an access at `span` from the operand's start, checks it, and gives the operand's first byte.
-    // `role` is the parameter's name, such as "src0". The operand must start on `alignment` bytes; 0 means a block.
-    const uint8_t* reads(const Local& operand, const Span& span, const char* role, int64_t alignment = 0);
-    uint8_t* writes(const Local& operand, const Span& span, const char* role, int64_t alignment = 0);
+    // `role` is the parameter's name, such as "src0". The operand must start on `alignment` bytes, which is a power of
+    // two; 0 means a block.
+    const uint8_t* reads(const Local& operand, const Span& span, const char* role, int64_t alignment = 0) {
+        return access(operand, span, role, alignment, false);
+    }
+    uint8_t* writes(const Local& operand, const Span& span, const char* role, int64_t alignment = 0) {
+        return access(operand, span, role, alignment, true);
+    }
 
     // The call overwrites the first bytes of the UB's reserve. Say so before declaring the operands.
     void uses_reserve(int64_t bytes);
 
     // For accesses that the caller has checked itself.
-    void add(const Access& access);
+    void add(int32_t memory, int32_t buffer, const Span& span, bool writes, bool atomic) {
+        // Field by field: copying a struct that was only just written stalls the CPU.
+        Access& added = declared_.emplace_back();
+        added.memory = memory;
+        added.buffer = buffer;
+        added.span.offset = span.offset;
+        added.span.bytes = span.bytes;
+        added.span.count = span.count;
+        added.span.stride = span.stride;
+        added.writes = writes;
+        added.atomic = atomic;
+    }
 
     // Whether to do the arithmetic: the run holds values, and every declared byte is safe to touch.
     bool computes() const { return computes_; }
 
     const char* name() const { return name_; }
-    pipe_t pipe() const { return pipe_; }
+    Lane lane() const { return lane_; }
     Site site() const { return site_; }
-    const std::vector<Access>& accesses() const;
+    const std::vector<Access>& accesses() const { return declared_; }
     // Of the operands in the UB.
     int64_t widest_element_bytes() const { return widest_element_bytes_; }
 
@@ -73,10 +91,14 @@ public:
 
 private:
     uint8_t* access(const Local& operand, const Span& span, const char* role, int64_t alignment, bool writes);
+    uint8_t* checked_access(const Local& operand, const Span& span, const char* role, int64_t alignment, bool writes);
+
+    // Instructions do not nest, so one list serves them all.
+    static std::vector<Access> declared_;
 
     const char* name_;
-    pipe_t pipe_;
     Site site_;
+    Lane lane_;
     bool computes_;
     int64_t widest_element_bytes_ = 0;
 };

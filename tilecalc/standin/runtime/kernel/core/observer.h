@@ -1,18 +1,22 @@
 // Judges that watch a run. Each event belongs to the running core, and comes in that core's program order.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <vector>
 
 #include "kernel/core/instruction.h"
+#include "kernel/core/scalar_batch.h"
 #include "kernel/core/text.h"
 #include "kernel/protocol.h"
 
 namespace tilecalc {
 
 struct Flag {
-    pipe_t from;
-    pipe_t to;
+    Lane from;
+    Lane to;
+    // The kernel's own SetFlag or WaitFlag, and not a part of another call.
+    bool is_bare;
     int id;
     // The call that sets or waits: "SetFlag", "EnQue", "AllocTensor" and so on.
     const char* call;
@@ -34,11 +38,17 @@ class Observer {
 public:
     virtual ~Observer() = default;
 
+    // Calls, flags and barriers are so frequent that an observer can decline them. Both are asked once.
+    virtual bool watches_calls_on(Lane) const { return true; }
+    virtual bool watches_flags_and_barriers() const { return true; }
+
     virtual void core_starts() {}
+    // Of any pipe but the scalar one.
     virtual void instruction(const Instruction&) {}
+    virtual void scalar_calls(ScalarBatch) {}
     virtual void set_flag(const Flag&) {}
     virtual void wait_flag(const Flag&) {}
-    // The pipe may be PIPE_ALL.
+    // The pipe has a lane, or is PIPE_ALL.
     virtual void pipe_barrier(pipe_t, Site) {}
     // Every core of a SyncAll arrives before any leaves. Other cores run in between.
     virtual void arrives_at_barrier(Site) {}
@@ -58,10 +68,17 @@ public:
     virtual void add_to(protocol::KernelAnswer&) {}
 };
 
-// `const bool registered = add_observer(make)` in a source file adds a judge. `make` runs once the request is read,
+// `const bool is_added = add_observer(make)` in a source file adds a judge. `make` runs once the request is read,
 // and may give null to stay out of this run.
 bool add_observer(std::unique_ptr<Observer> (*make)());
 void start_observers();
+// For telling them of an event. They have then seen all earlier ones.
 const std::vector<std::unique_ptr<Observer>>& observers();
+// Gives those that watched until now.
+std::vector<std::unique_ptr<Observer>> replace_observers(std::vector<std::unique_ptr<Observer>> others);
+
+// The observers that have not declined. End the scalar batch before telling them of anything.
+extern std::array<std::vector<Observer*>, kLanes> call_watchers;
+extern std::vector<Observer*> flag_watchers;
 
 }  // namespace tilecalc

@@ -7,6 +7,7 @@
 #include "kernel/core/cores.h"
 #include "kernel/core/findings.h"
 #include "kernel/core/rules.h"
+#include "kernel/core/sync.h"
 #include "kernel/core/ub.h"
 #include "kernel/core/watchdog.h"
 
@@ -51,10 +52,10 @@ struct CoreQueues {
     std::array<uint64_t, 256> taken_ids = {};
 };
 
-PerCore<CoreQueues> cores;
+PerCore<CoreQueues> core_queues;
 
-void report_misuse(Site site, const std::string& message, const char* help, Site related,
-                   Severity severity = Severity::Error) {
+__attribute__((cold)) void report_misuse(Site site, const std::string& message, const char* help, Site related,
+                                         Severity severity = Severity::Error) {
     if (Finding* finding = report(Code::QueueMisuse, site, severity)) {
         finding->message = message;
         finding->help = help;
@@ -62,36 +63,53 @@ void report_misuse(Site site, const std::string& message, const char* help, Site
     }
 }
 
-Queue& queue_at(int32_t number, const char* call, Site site) {
-    note_step(site);
-    std::vector<Queue>& queues = cores->queues;
-    if (static_cast<size_t>(number) < queues.size()) return queues[number];
+[[noreturn]] void stop_at_missing_queue(const char* call, Site site) {
     report_misuse(site, text(call, " uses a queue that has no buffers."),
                   "Call InitBuffer for the queue first, on every core that uses it.", Site::unknown());
     end_run(Ending::Stopped, "at a queue with no buffers", site);
 }
 
-// Null, with a finding, if the tensor is no queue's.
-Slot* slot_of(int32_t buffer, int32_t queue, const char* call, Site site) {
-    std::vector<Slot>& slots = cores->slots;
-    Slot* slot = static_cast<size_t>(buffer) < slots.size() && slots[buffer].queue >= 0 ? &slots[buffer] : nullptr;
-    if (slot == nullptr || slot->queue != queue) {
-        report_misuse(site, text(call, " is given a tensor that is not from this queue."),
-                      "Use the queue whose AllocTensor gave the tensor. Another queue orders other pipes.",
-                      cores->queues[queue].site, Severity::Warning);
+__attribute__((cold, noinline)) void report_foreign_tensor(const Queue& queue, const char* call, Site site) {
+    report_misuse(site, text(call, " is given a tensor that is not from this queue."),
+                  "Use the queue whose AllocTensor gave the tensor. Another queue orders other pipes.", queue.site,
+                  Severity::Warning);
+}
+
+[[noreturn]] void stop_without_ids(HardEvent event, Site site) {
+    if (Finding* finding = report(Code::Deadlock, site)) {
+        finding->message = text("All ", limits().event_ids, " event ids from pipe ", source_of(event), " to pipe ",
+                                target_of(event), " are taken.");
+        finding->help =
+            "Each queued or freed buffer holds one, and so does each AllocEventID until it is released. "
+            "Use fewer queue buffers, or call FreeAllEvent on a queue that is done.";
     }
+    end_run(Ending::Stopped, "where the event ids ran out", site);
+}
+
+__attribute__((always_inline)) inline Queue& queue_at(int32_t number, const char* call, Site site) {
+    note_step(site);
+    std::vector<Queue>& queues = core_queues->queues;
+    if (static_cast<size_t>(number) >= queues.size()) stop_at_missing_queue(call, site);
+    return queues[number];
+}
+
+// Null, with a finding, if the tensor is no queue's.
+__attribute__((always_inline)) inline Slot* slot_of(int32_t buffer, int32_t queue, const char* call, Site site) {
+    std::vector<Slot>& slots = core_queues->slots;
+    Slot* slot = static_cast<size_t>(buffer) < slots.size() && slots[buffer].queue >= 0 ? &slots[buffer] : nullptr;
+    if (slot == nullptr || slot->queue != queue) report_foreign_tensor(core_queues->queues[queue], call, site);
     return slot;
 }
 
-Pending signal(HardEvent event, const char* call, Site site) {
+__attribute__((always_inline)) inline Pending signal(HardEvent event, const char* call, Site site) {
     const Pending flag = {event, alloc_event_id(event, site)};
-    set_flag(event, flag.id, call, site);
+    set_flag_in(call, event, flag.id, site);
     return flag;
 }
 
-void await(Pending& flag, const char* call, Site site) {
+__attribute__((always_inline)) inline void await(Pending& flag, const char* call, Site site) {
     if (flag.event == HardEvent::MAX) return;
-    wait_flag(flag.event, flag.id, call, site);
+    wait_flag_in(call, flag.event, flag.id, site);
     release_event_id(flag.event, flag.id);
     flag = {};
 }
@@ -102,16 +120,16 @@ Local whole(int32_t buffer) {
 }
 
 void await_releases(const Queue& queue, const char* call, Site site) {
-    for (int32_t at = 0; at < queue.count; ++at) await(cores->slots[queue.first_buffer + at].release, call, site);
+    for (int32_t at = 0; at < queue.count; ++at) await(core_queues->slots[queue.first_buffer + at].release, call, site);
 }
 
 }  // namespace
 
 int32_t add_queue(const QueueKind& kind, int32_t region, int32_t first_buffer, int64_t count, Site site) {
-    const auto number = static_cast<int32_t>(cores->queues.size());
-    cores->queues.push_back({kind, region, first_buffer, static_cast<int32_t>(count), site});
-    cores->slots.resize(first_buffer);
-    cores->slots.resize(first_buffer + count, {number, true, {}});
+    const auto number = static_cast<int32_t>(core_queues->queues.size());
+    core_queues->queues.push_back({kind, region, first_buffer, static_cast<int32_t>(count), site});
+    core_queues->slots.resize(first_buffer);
+    core_queues->slots.resize(first_buffer + count, {number, true, {}});
     return number;
 }
 
@@ -120,7 +138,7 @@ Local alloc_tensor(int32_t number, Site site) {
     for (int32_t tried = 0; tried < queue.count; ++tried) {
         const int32_t buffer = queue.first_buffer + queue.next;
         queue.next = queue.next + 1 == queue.count ? 0 : queue.next + 1;
-        Slot& slot = cores->slots[buffer];
+        Slot& slot = core_queues->slots[buffer];
         if (!slot.is_free) continue;
         slot.is_free = false;
         await(slot.release, "AllocTensor", site);
@@ -144,7 +162,10 @@ void enqueue(int32_t number, int32_t buffer, HardEvent event, Site site) {
         await(queue.entries.front().filled, "EnQue", site);
         queue.entries.erase(queue.entries.begin());
     }
-    queue.entries.push_back({buffer, signal(event, "EnQue", site)});
+    const Pending filled = signal(event, "EnQue", site);
+    Entry& added = queue.entries.emplace_back();
+    added.buffer = buffer;
+    added.filled = filled;
 }
 
 Local dequeue(int32_t number, HardEvent event, Site site) {
@@ -185,9 +206,9 @@ void free_all_events(int32_t number, Site site) {
 }
 
 QueueState queue_state(int32_t number) {
-    if (static_cast<size_t>(number) >= cores->queues.size()) return {0, 0};
-    const Queue& queue = cores->queues[number];
-    const auto first = cores->slots.begin() + queue.first_buffer;
+    if (static_cast<size_t>(number) >= core_queues->queues.size()) return {0, 0};
+    const Queue& queue = core_queues->queues[number];
+    const auto first = core_queues->slots.begin() + queue.first_buffer;
     const auto free_buffers = std::count_if(first, first + queue.count, [](const Slot& slot) { return slot.is_free; });
     const QueueState state = {static_cast<int32_t>(queue.entries.size()), static_cast<int32_t>(free_buffers)};
     note_scalar_read(&state, sizeof(state), false);
@@ -196,36 +217,29 @@ QueueState queue_state(int32_t number) {
 
 void drain_queues(int32_t region, const char* call, Site site) {
     // A region's queues are among the newest, and a kernel may reset in a loop.
-    std::vector<Queue>& queues = cores->queues;
+    std::vector<Queue>& queues = core_queues->queues;
     const size_t oldest = queues.size() - std::min<size_t>(queues.size(), 4 * limits().buffers);
     for (size_t at = oldest; at < queues.size(); ++at) {
         if (queues[at].region == region) await_releases(queues[at], call, site);
     }
 }
 
-void forget_event_ids() { cores->taken_ids = {}; }
+void forget_event_ids() { core_queues->taken_ids = {}; }
 
 int fetch_event_id(HardEvent event, Site site) {
-    const int id = __builtin_ctzll(~cores->taken_ids[static_cast<uint8_t>(event)]);
-    if (id < limits().event_ids) return id;
-    if (Finding* finding = report(Code::Deadlock, site)) {
-        finding->message = text("All ", limits().event_ids, " event ids from pipe ", source_of(event), " to pipe ",
-                                target_of(event), " are taken.");
-        finding->help =
-            "Each queued or freed buffer holds one, and so does each AllocEventID until it is released. "
-            "Use fewer queue buffers, or call FreeAllEvent on a queue that is done.";
-    }
-    end_run(Ending::Stopped, "where the event ids ran out", site);
+    const int id = __builtin_ctzll(~core_queues->taken_ids[static_cast<uint8_t>(event)]);
+    if (id >= limits().event_ids) stop_without_ids(event, site);
+    return id;
 }
 
 int alloc_event_id(HardEvent event, Site site) {
     const int id = fetch_event_id(event, site);
-    cores->taken_ids[static_cast<uint8_t>(event)] |= uint64_t{1} << id;
+    core_queues->taken_ids[static_cast<uint8_t>(event)] |= uint64_t{1} << id;
     return id;
 }
 
 void release_event_id(HardEvent event, int id) {
-    cores->taken_ids[static_cast<uint8_t>(event)] &= ~(uint64_t{1} << (id & 63));
+    core_queues->taken_ids[static_cast<uint8_t>(event)] &= ~(uint64_t{1} << (id & 63));
 }
 
 }  // namespace tilecalc

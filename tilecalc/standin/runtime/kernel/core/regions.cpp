@@ -31,7 +31,7 @@ struct CorePipes {
     std::vector<Declared> layout;
 };
 
-PerCore<CorePipes> cores;
+PerCore<CorePipes> core_pipes;
 // The layout that reaches furthest, on any core at any time.
 std::vector<Declared> fullest;
 int64_t fullest_bytes = 0;
@@ -45,7 +45,7 @@ void require_vector_position(TPosition position, Site site) {
 }
 
 void add_to_layout(const Declared& declared) {
-    std::vector<Declared>& layout = cores->layout;
+    std::vector<Declared>& layout = core_pipes->layout;
     // Placed tensors may be made again in each step.
     const auto covers = [&](const Declared& each) {
         return each.address <= declared.address && declared.end() <= each.end();
@@ -101,6 +101,9 @@ int32_t declare(Region& region, TPosition position, int64_t count, int64_t wante
 }
 
 class LayoutObserver : public Observer {
+    bool watches_calls_on(Lane) const override { return false; }
+    bool watches_flags_and_barriers() const override { return false; }
+
     void run_ends(bool) override {
         if (fullest_bytes <= limits().usable_ub_bytes || has_finding(Code::UbOverflow)) return;
         const auto first_past = std::find_if(
@@ -124,7 +127,7 @@ const bool registered = add_observer([]() -> std::unique_ptr<Observer> { return 
 }  // namespace
 
 void open_pipe(AscendC::TPipe* pipe, Region& region, Site site) {
-    std::vector<AscendC::TPipe*>& alive = cores->alive;
+    std::vector<AscendC::TPipe*>& alive = core_pipes->alive;
     if (std::find(alive.begin(), alive.end(), pipe) == alive.end()) alive.push_back(pipe);
     if (alive.size() > 1) {
         if (Finding* finding = report(Code::QueueMisuse, site, Severity::Warning)) {
@@ -136,14 +139,14 @@ void open_pipe(AscendC::TPipe* pipe, Region& region, Site site) {
         forget_event_ids();
     }
     region = {};
-    region.number = ++cores->regions;
-    cores->newest = pipe;
-    cores->layout.clear();
+    region.number = ++core_pipes->regions;
+    core_pipes->newest = pipe;
+    core_pipes->layout.clear();
     ub_top() = 0;
 }
 
 void close_pipe(AscendC::TPipe* pipe, Region& region, bool waits_for_all_pipes, Site site) {
-    std::vector<AscendC::TPipe*>& alive = cores->alive;
+    std::vector<AscendC::TPipe*>& alive = core_pipes->alive;
     const auto found = std::find(alive.begin(), alive.end(), pipe);
     if (found == alive.end()) return;
     alive.erase(found);
@@ -151,7 +154,7 @@ void close_pipe(AscendC::TPipe* pipe, Region& region, bool waits_for_all_pipes, 
     if (waits_for_all_pipes) pipe_barrier(PIPE_ALL, site);
 }
 
-AscendC::TPipe* current_pipe() { return cores->newest; }
+AscendC::TPipe* current_pipe() { return core_pipes->newest; }
 
 void reset_region(Region& region, Site site) {
     drain_queues(region.number, "Reset", site);
@@ -159,13 +162,13 @@ void reset_region(Region& region, Site site) {
     region.buffers = 0;
     if (region.is_pool) return;
     forget_event_ids();
-    cores->layout.clear();
+    core_pipes->layout.clear();
     ub_top() = 0;
 }
 
 Region make_pool(Region& parent, int64_t bytes, const Region* shared, Site site) {
     const int64_t start = shared != nullptr ? shared->start : cut(parent, 1, whole_blocks(bytes), site);
-    return {start, whole_blocks(bytes), 0, 0, ++cores->regions, true};
+    return {start, whole_blocks(bytes), 0, 0, ++core_pipes->regions, true};
 }
 
 Local make_buffer(Region& region, TPosition position, int64_t bytes, Site site) {

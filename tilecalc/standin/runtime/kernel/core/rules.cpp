@@ -4,6 +4,7 @@
 #include <cstring>
 #include <map>
 
+#include "kernel/core/by_call.h"
 #include "kernel/core/findings.h"
 
 namespace tilecalc {
@@ -13,6 +14,7 @@ protocol::KernelRequest this_request;
 namespace {
 
 std::map<std::string, Rule> rules;
+ByCall<const Rule*> found_rules;
 
 std::vector<std::string> words_in(const std::string& line) {
     std::vector<std::string> words;
@@ -78,18 +80,11 @@ void add_rules(const protocol::Rules& given) {
 }
 
 const Rule& rule(const char* name, Site site) {
-    struct Remembered {
-        const char* name;
-        const Rule* rule;
-    };
-    static Remembered remembered[509];
-    Remembered& slot = remembered[reinterpret_cast<uintptr_t>(name) % std::size(remembered)];
-    if (slot.name != name) {
+    return *found_rules.get(name, 0, [=] {
         const auto found = rules.find(name);
         if (found == rules.end()) not_modelled(site, name);
-        slot = {name, &found->second};
-    }
-    return *slot.rule;
+        return &found->second;
+    });
 }
 
 bool require_dtype(const char* call, DType dtype, Site site, const char* key) {

@@ -5,22 +5,61 @@
 #include "kernel/core/cores.h"
 #include "kernel/core/findings.h"
 #include "kernel/core/gm.h"
+#include "kernel/core/scalar_batch.h"
 #include "kernel/core/ub.h"
 #include "kernel/core/values.h"
 #include "kernel/core/watchdog.h"
+#include "kernel/core/work.h"
 #include "tilecalc/kernel/tensor.h"
 
 namespace tilecalc {
 namespace {
 
-template <typename Operand>
-Span element(const Operand& tensor, int64_t index, Site site) {
-    if (tensor.dtype == DType::Int4) not_modelled(site, "GetValue or SetValue of int4b_t");
-    return {static_cast<int64_t>(static_cast<uint64_t>(index) * tensor.element_bytes), tensor.element_bytes};
+constexpr int64_t kWordBytes = sizeof(uint64_t);
+
+#define TILECALC_INLINE __attribute__((always_inline)) inline
+
+// An access with nothing to report, to bytes that are ready for use. Nearly all are such, and they need no Instruction.
+// Do not make one const: g++ 12 then keeps it in memory.
+struct PlainAccess {
+    bool is_plain;
+    Access access;
+    // Null if the run does not have these values.
+    uint8_t* held;
+};
+
+// Does what the end of its Instruction would.
+TILECALC_INLINE void declare(const char* name, Site site, const Access& access) {
+    work_done += work_of(access, holds_values());
+    if (access.writes && access.memory >= 0) ++gm_writes_so_far;
+    add_to_scalar_batch(name, site, access);
 }
 
-const void* address_of(const Global& tensor, const Span& span) {
-    return reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(tensor.address) + span.offset);
+// It wraps around, as an address does.
+int64_t moved_by(uint64_t start, int64_t index, int64_t bytes) {
+    return static_cast<int64_t>(start + static_cast<uint64_t>(index) * bytes);
+}
+
+uint8_t* address_of(const Global& tensor, int64_t index, int64_t bytes) {
+    return reinterpret_cast<uint8_t*>(moved_by(reinterpret_cast<uintptr_t>(tensor.address), index, bytes));
+}
+
+TILECALC_INLINE PlainAccess plain_access(const LocalStart& tensor, int64_t index, int64_t bytes, bool writes) {
+    const int64_t start = moved_by(tensor.address, index, bytes);
+    return {is_plain_ub_access(tensor.buffer, start, bytes),
+            {Access::kUb, tensor.buffer, {start, bytes}, writes, false},
+            holds_values() ? ub_byte(start) : nullptr};
+}
+
+TILECALC_INLINE PlainAccess plain_access(const Global& tensor, int64_t index, int64_t bytes, bool writes) {
+    uint8_t* address = address_of(tensor, index, bytes);
+    const int32_t memory = tensor_near(address);
+    if (unlikely(memory < 0)) return {};
+    const Allocation& whole = allocations()[memory];
+    const int64_t offset = address - whole.start;
+    return {is_plain_gm_access(whole, offset, bytes, writes) && (whole.has_values || !holds_values()),
+            {memory, Local::kUndeclared, {offset, bytes}, writes, false},
+            whole.has_values ? address : nullptr};
 }
 
 // Whether a load gives what the device would. Without values, nothing that is stored is kept.
@@ -29,9 +68,101 @@ bool is_known(const GmAccess& access) { return access.has_values() || holds_valu
 // A pointer has no dtype here. Floats and integers of its width both get values that differ between the two runs.
 void make_up_at(uint8_t* pointer, int64_t bytes) { make_up_value(pointer, bytes, DType::Int64); }
 
+template <typename Tensor>
+void require_whole_bytes(const Tensor& tensor, Site site) {
+    if (tensor.dtype == DType::Int4) not_modelled(site, "GetValue or SetValue of int4b_t");
+}
+
+Local operand_of(const LocalStart& tensor) {
+    return {tensor.address, 0, tensor.buffer, tensor.element_bytes, tensor.dtype};
+}
+
+__attribute__((noinline)) void read_with_checks(LocalStart tensor, int64_t index, void* value, Site site) {
+    Instruction call("GetValue", PIPE_S, site);
+    require_whole_bytes(tensor, site);
+    const Span span = {moved_by(0, index, tensor.element_bytes), tensor.element_bytes};
+    const uint8_t* start = call.reads(operand_of(tensor), span, "tensor", 1);
+    if (call.computes()) {
+        std::memcpy(value, start + span.offset, span.bytes);
+    } else if (holds_values()) {
+        fill_with_junk(static_cast<uint8_t*>(value), span.bytes);
+    } else {
+        make_up_value(value, span.bytes, tensor.dtype);
+    }
+    note_scalar_read(value, span.bytes, false);
+}
+
+__attribute__((noinline)) void write_with_checks(LocalStart tensor, int64_t index, const void* value, Site site) {
+    Instruction call("SetValue", PIPE_S, site);
+    require_whole_bytes(tensor, site);
+    const Span span = {moved_by(0, index, tensor.element_bytes), tensor.element_bytes};
+    uint8_t* start = call.writes(operand_of(tensor), span, "tensor", 1);
+    if (call.computes()) std::memcpy(start + span.offset, value, span.bytes);
+}
+
+__attribute__((noinline)) void read_with_checks(Global tensor, int64_t index, void* value, Site site) {
+    Instruction call("GetValue", PIPE_S, site);
+    require_whole_bytes(tensor, site);
+    const int64_t bytes = tensor.element_bytes;
+    const GmAccess access = access_gm(call, address_of(tensor, index, bytes), {0, bytes}, false);
+    if (is_known(access)) {
+        access.read(access.span.offset, static_cast<uint8_t*>(value), bytes);
+    } else {
+        make_up_value(value, bytes, tensor.dtype);
+    }
+    note_scalar_read(value, bytes, true);
+}
+
+__attribute__((noinline)) void write_with_checks(Global tensor, int64_t index, const void* value, Site site) {
+    Instruction call("SetValue", PIPE_S, site);
+    require_whole_bytes(tensor, site);
+    const int64_t bytes = tensor.element_bytes;
+    const GmAccess access = access_gm(call, address_of(tensor, index, bytes), {0, bytes}, true);
+    access.write(access.span.offset, static_cast<const uint8_t*>(value), bytes);
+}
+
+// `bytes` is the element's size, as a constant where the caller has one.
+template <typename Tensor>
+TILECALC_INLINE void read_element(const Tensor& tensor, int64_t index, int64_t bytes, void* value, Site site) {
+    PlainAccess plain = plain_access(tensor, index, bytes, false);
+    if (unlikely(!plain.is_plain || tensor.dtype == DType::Int4 || bytes > kWordBytes))
+        return read_with_checks(tensor, index, value, site);
+    note_step(site);
+    if (plain.held != nullptr) {
+        copy_element(value, plain.held, bytes);
+    } else {
+        const uint64_t bits = make_up_bits(tensor.dtype);
+        copy_element(value, &bits, bytes);
+    }
+    note_scalar_read(value, bytes, plain.access.memory >= 0);
+    declare("GetValue", site, plain.access);
+}
+
+template <typename Tensor>
+TILECALC_INLINE void write_element(const Tensor& tensor, int64_t index, int64_t bytes, const void* value, Site site) {
+    PlainAccess plain = plain_access(tensor, index, bytes, true);
+    if (unlikely(!plain.is_plain || tensor.dtype == DType::Int4)) return write_with_checks(tensor, index, value, site);
+    note_step(site);
+    if (plain.held != nullptr) copy_element(plain.held, value, bytes);
+    declare("SetValue", site, plain.access);
+}
+
+// Tells whether it was such an access.
+template <typename Tensor>
+TILECALC_INLINE bool access_plainly_by_pointer(const Tensor& target, int64_t bytes, bool writes, Site site) {
+    PlainAccess plain = plain_access(target, 0, bytes, writes);
+    if (!plain.is_plain || plain.held == nullptr || bytes == 0) return false;
+    note_step(site);
+    if (!writes) note_scalar_read(plain.held, bytes, plain.access.memory >= 0);
+    declare("pointer", site, plain.access);
+    return true;
+}
+
 void access_ub_by_pointer(uint8_t* pointer, int64_t address, int64_t bytes, bool writes, Site site) {
-    Instruction call("pointer", PIPE_S, site);
     const Local operand = local_at(address, DType::UInt8, 1);
+    if (access_plainly_by_pointer(LocalStart{operand.address, operand.buffer, 1, operand.dtype}, bytes, writes, site))
+        return;
+    Instruction call("pointer", PIPE_S, site);
     if (writes) {
         call.writes(operand, {0, bytes}, "target", 1);
     } else {
@@ -48,6 +179,7 @@ void access_gm_by_pointer(uint8_t* pointer, int32_t memory, int64_t bytes, bool 
     const bool is_inside = pointer >= tensor.start && pointer + bytes <= tensor.start + tensor.bytes;
     // Reading the launch's own description is no traffic.
     if (!writes && is_inside && (tensor.role == Role::Tiling || tensor.role == Role::List)) return;
+    if (access_plainly_by_pointer(Global{pointer, 1, DType::UInt8}, bytes, writes, site)) return;
     Instruction call("pointer", PIPE_S, site);
     const GmAccess access = access_gm(call, pointer, {0, bytes}, writes);
     open_for_pointer(access, pointer);
@@ -89,45 +221,38 @@ inline void before_write(void* pointer, int64_t bytes, const void* caller) {
 
 }  // namespace
 
-void read_scalar(const Local& tensor, int64_t index, void* value, Site site) {
-    Instruction call("GetValue", PIPE_S, site);
-    const Span span = element(tensor, index, site);
-    const uint8_t* start = call.reads(tensor, span, "tensor", 1);
-    if (call.computes()) {
-        std::memcpy(value, start + span.offset, span.bytes);
-    } else if (holds_values()) {
-        fill_with_junk(static_cast<uint8_t*>(value), span.bytes);
-    } else {
-        make_up_value(value, span.bytes, tensor.dtype);
-    }
-    note_scalar_read(value, span.bytes, false);
+void read_scalar(LocalStart tensor, int64_t index, void* value, Site site) {
+    read_element(tensor, index, tensor.element_bytes, value, site);
+}
+void write_scalar(LocalStart tensor, int64_t index, const void* value, Site site) {
+    write_element(tensor, index, tensor.element_bytes, value, site);
+}
+void read_scalar(Global tensor, int64_t index, void* value, Site site) {
+    read_element(tensor, index, tensor.element_bytes, value, site);
+}
+void write_scalar(Global tensor, int64_t index, const void* value, Site site) {
+    write_element(tensor, index, tensor.element_bytes, value, site);
 }
 
-void write_scalar(const Local& tensor, int64_t index, const void* value, Site site) {
-    Instruction call("SetValue", PIPE_S, site);
-    const Span span = element(tensor, index, site);
-    uint8_t* start = call.writes(tensor, span, "tensor", 1);
-    if (call.computes()) std::memcpy(start + span.offset, value, span.bytes);
+template <typename Bits, typename Tensor>
+Bits read_bits(Tensor tensor, int64_t index, Site site) {
+    Bits bits = 0;
+    read_element(tensor, index, sizeof(bits), &bits, site);
+    return bits;
 }
 
-void read_scalar(const Global& tensor, int64_t index, void* value, Site site) {
-    Instruction call("GetValue", PIPE_S, site);
-    const Span span = element(tensor, index, site);
-    const GmAccess access = access_gm(call, address_of(tensor, span), {0, span.bytes}, false);
-    if (is_known(access)) {
-        access.read(access.span.offset, static_cast<uint8_t*>(value), span.bytes);
-    } else {
-        make_up_value(value, span.bytes, tensor.dtype);
-    }
-    note_scalar_read(value, span.bytes, true);
+template <typename Bits, typename Tensor>
+void write_bits(Tensor tensor, int64_t index, Bits bits, Site site) {
+    write_element(tensor, index, sizeof(bits), &bits, site);
 }
 
-void write_scalar(const Global& tensor, int64_t index, const void* value, Site site) {
-    Instruction call("SetValue", PIPE_S, site);
-    const Span span = element(tensor, index, site);
-    const GmAccess access = access_gm(call, address_of(tensor, span), {0, span.bytes}, true);
-    access.write(access.span.offset, static_cast<const uint8_t*>(value), span.bytes);
-}
+#define TILECALC_DEFINE_BITS(Bits, Tensor)                \
+    template Bits read_bits<Bits>(Tensor, int64_t, Site); \
+    template void write_bits(Tensor, int64_t, Bits, Site);
+TILECALC_DEFINE_BITS(uint16_t, LocalStart)
+TILECALC_DEFINE_BITS(uint32_t, LocalStart)
+TILECALC_DEFINE_BITS(uint16_t, Global)
+TILECALC_DEFINE_BITS(uint32_t, Global)
 
 }  // namespace tilecalc
 

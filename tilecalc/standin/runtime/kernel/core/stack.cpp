@@ -72,10 +72,11 @@ TILECALC_READS_STACK void KernelVariables::save(const uint64_t* frame) {
     }
 }
 
-TILECALC_READS_STACK bool KernelVariables::are_as_saved(const uint64_t* frame) const {
+TILECALC_READS_STACK bool KernelVariables::are_as_saved(const uint64_t* frame) {
     if (frame != frame_) return false;
-    for (const Word& word : words_) {
-        if (*word.place != word.value) return false;
+    if (last_changed_ < words_.size() && *words_[last_changed_].place != words_[last_changed_].value) return false;
+    for (last_changed_ = 0; last_changed_ < words_.size(); ++last_changed_) {
+        if (*words_[last_changed_].place != words_[last_changed_].value) return false;
     }
     return true;
 }

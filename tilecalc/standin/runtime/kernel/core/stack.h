@@ -1,6 +1,7 @@
 // Looking at the kernel's stack and registers from within the runtime.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -14,7 +15,7 @@ class KernelVariables {
 public:
     // `frame` is below all saved registers. Both calls must come through the same functions.
     void save(const uint64_t* frame);
-    bool are_as_saved(const uint64_t* frame) const;
+    bool are_as_saved(const uint64_t* frame);
     void forget() { frame_ = nullptr; }
 
 private:
@@ -25,6 +26,8 @@ private:
 
     const uint64_t* frame_ = nullptr;
     std::vector<Word> words_;
+    // Most likely a loop's counter, so it is compared first.
+    size_t last_changed_ = 0;
 };
 
 }  // namespace tilecalc

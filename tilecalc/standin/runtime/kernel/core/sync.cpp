@@ -1,5 +1,5 @@
 // Flags and barriers within a core.
-#include "tilecalc/kernel/sync.h"
+#include "kernel/core/sync.h"
 
 #include "kernel/core/arena.h"
 #include "kernel/core/findings.h"
@@ -10,7 +10,7 @@
 namespace tilecalc {
 namespace {
 
-void report_missing_id(int id, const char* call, Site site) {
+[[noreturn]] void report_missing_id(int id, const char* call, Site site) {
     if (Finding* finding = report(Code::Deadlock, site)) {
         finding->message = text(call, " uses the event id ", int64_t{id}, ", but the ids of a pair of pipes are 0 to ",
                                 limits().event_ids - 1, ".");
@@ -19,25 +19,22 @@ void report_missing_id(int id, const char* call, Site site) {
     end_run(Ending::Stopped, "at an event id that does not exist", site);
 }
 
-Flag checked_flag(AscendC::HardEvent event, int id, const char* call, Site site) {
-    if (id < 0 || id >= limits().event_ids) report_missing_id(id, call, site);
-    return {source_of(event), target_of(event), id, call, site};
-}
-
 }  // namespace
 
-void set_flag(AscendC::HardEvent event, int id, const char* call, Site site) {
-    const Flag flag = checked_flag(event, id, call, site);
-    for (const auto& observer : observers()) observer->set_flag(flag);
+void set_flag(AscendC::HardEvent event, int id, Site site) {
+    if (id < 0 || id >= limits().event_ids) report_missing_id(id, "SetFlag", site);
+    tell_of_flag<&Observer::set_flag>(event, true, id, "SetFlag", site);
 }
 
-void wait_flag(AscendC::HardEvent event, int id, const char* call, Site site) {
-    const Flag flag = checked_flag(event, id, call, site);
-    for (const auto& observer : observers()) observer->wait_flag(flag);
+void wait_flag(AscendC::HardEvent event, int id, Site site) {
+    if (id < 0 || id >= limits().event_ids) report_missing_id(id, "WaitFlag", site);
+    tell_of_flag<&Observer::wait_flag>(event, true, id, "WaitFlag", site);
 }
 
 void pipe_barrier(pipe_t pipe, Site site) {
-    for (const auto& observer : observers()) observer->pipe_barrier(pipe, site);
+    if (pipe != PIPE_ALL && lane_of(pipe) == kNoLane) return;
+    end_scalar_batch();
+    for (Observer* observer : flag_watchers) observer->pipe_barrier(pipe, site);
 }
 
 void write_back_cache(const void* line) {

@@ -18,26 +18,24 @@ namespace {
 constexpr int64_t kSpareBytes = int64_t{2} << 20;
 constexpr int64_t kNearBytes = int64_t{1} << 31;
 
-enum class ReserveBlock : uint8_t { Unused, HoldsData, Overwritten };
-
-struct CoreUb {
-    std::vector<Buffer> buffers;
-    int64_t top = 0;
-    bool wrote_past_buffer = false;
-    // Empty until something touches the reserve.
-    std::vector<ReserveBlock> reserve;
-    const char* reserve_user = "";
-    Site reserve_site = Site::unknown();
-};
-
 PerCore<CoreUb> ubs;
-// The running core's, kept here because every access needs them.
-CoreUb* ub = nullptr;
-uint8_t* ub_start = nullptr;
-int64_t reserve_start = 0;
 std::vector<bool> is_mapped;
 
 int64_t mapped_bytes() { return limits().physical_ub_bytes + kSpareBytes; }
+
+void give_junk(int64_t start, int64_t stop) {
+    const int64_t ub_bytes = limits().physical_ub_bytes;
+    start = std::max<int64_t>(start, 0);
+    stop = std::min(stop, ub_bytes);
+    if (start >= stop) return;
+    const uint64_t pieces = running_ub->lacks_junk & ub_pieces(start, stop);
+    const int64_t piece_bytes = int64_t{1} << running_ub->piece_bits;
+    for (uint64_t left = pieces; left != 0; left &= left - 1) {
+        const int64_t offset = __builtin_ctzll(left) * piece_bytes;
+        fill_with_junk(ub_byte(offset), std::min(piece_bytes, ub_bytes - offset));
+    }
+    running_ub->lacks_junk &= ~pieces;
+}
 
 void report_never_set(const Instruction& call, const char* role) {
     if (Finding* finding = report(Code::BufferOverrun, call.site())) {
@@ -65,23 +63,30 @@ Span part_inside(const Buffer& buffer, const Span& span) {
 }
 
 uint8_t* copy_amid_junk(const Buffer& buffer) {
+    struct Copy {
+        std::vector<uint8_t> bytes;
+        // The part that is not junk.
+        Span used = {0, 0};
+    };
     // Each source of one call needs its own, and a transpose has 16.
-    static std::array<std::vector<uint8_t>, 16> copies;
+    static std::array<Copy, 16> copies;
     static size_t made = 0;
-    std::vector<uint8_t>& copy = copies[made++ % copies.size()];
+    Copy& copy = copies[made++ % copies.size()];
     const int64_t bytes = limits().physical_ub_bytes;
-    copy.resize(bytes);
-    fill_with_junk(copy.data(), bytes);
+    if (copy.bytes.empty()) copy = {std::vector<uint8_t>(bytes), {0, bytes}};
+    fill_with_junk(copy.bytes.data() + copy.used.offset, copy.used.bytes);
     const int64_t start = std::min(buffer.address, bytes);
-    std::memcpy(copy.data() + start, ub_start + start, std::min(buffer.bytes, bytes - start));
-    return copy.data();
+    copy.used = {start, std::min(buffer.bytes, bytes - start)};
+    give_junk(start, copy.used.end());
+    std::memcpy(copy.bytes.data() + start, ub_byte(start), copy.used.bytes);
+    return copy.bytes.data();
 }
 
 void report_overrun(const Instruction& call, const Local& operand, const Span& span, const char* role, bool writes,
                     Severity severity = Severity::Error) {
     Finding* finding = report(Code::BufferOverrun, call.site(), severity);
     if (finding == nullptr) return;
-    const Buffer& buffer = ub->buffers[operand.buffer];
+    const Buffer& buffer = running_ub->buffers[operand.buffer];
     finding->message = text(call.name(), writes ? " writes" : " reads", " bytes ",
                             range_text(span.offset - buffer.address, span.end() - buffer.address), " of its ", role,
                             ", whose buffer has ", buffer.bytes, " B.");
@@ -96,15 +101,17 @@ void report_overflow(const Instruction& call, const Span& span, const char* role
         finding->message =
             text(call.name(), writes ? " writes" : " reads", " UB bytes ", range_text(span.offset, span.end()),
                  " as its ", role, ", but the UB has ", limits().physical_ub_bytes, " B.");
-        if (ub->top > limits().usable_ub_bytes) finding->message += text(" The buffers take ", ub->top, " B.");
+        if (running_ub->top > limits().usable_ub_bytes)
+            finding->message += text(" The buffers take ", running_ub->top, " B.");
         finding->help = "Make the tile smaller. Count every buffer of every queue, and every TBuf.";
     }
 }
 
 void report_lost_to_reserve(const Instruction& call, const char* role) {
-    if (Finding* finding = report(Code::UbOverflow, ub->reserve_site)) {
-        finding->message = text(ub->reserve_user, " overwrites the UB's reserve, from byte ", reserve_start,
-                                ". A buffer there holds data that ", call.name(), " then reads as its ", role, ".");
+    if (Finding* finding = report(Code::UbOverflow, running_ub->reserve_site)) {
+        finding->message =
+            text(running_ub->reserve_user, " overwrites the UB's reserve, from byte ", running_ub->reserve_start,
+                 ". A buffer there holds data that ", call.name(), " then reads as its ", role, ".");
         finding->help =
             text("Leave the last ", limits().reserve_bytes, " B of the UB free in a kernel that uses this call.");
         finding->related = call.site();
@@ -112,17 +119,17 @@ void report_lost_to_reserve(const Instruction& call, const char* role) {
 }
 
 std::vector<ReserveBlock>& reserve_blocks() {
-    ub->reserve.resize(limits().reserve_bytes / limits().block_bytes);
-    return ub->reserve;
+    running_ub->reserve.resize(limits().reserve_bytes / limits().block_bytes);
+    return running_ub->reserve;
 }
 
 // Data in the reserve is lost only if it is written, then overwritten by a call, then read.
 void follow_reserve(const Instruction& call, const Span& span, const char* role, bool writes) {
-    if (!writes && ub->reserve_site == Site::unknown()) return;
+    if (!writes && running_ub->reserve_site == Site::unknown()) return;
     std::vector<ReserveBlock>& blocks = reserve_blocks();
     const auto count = static_cast<int64_t>(blocks.size());
     for (int64_t run = 0; run < span.count; ++run) {
-        const int64_t start = span.offset + run * span.stride - reserve_start;
+        const int64_t start = span.offset + run * span.stride - running_ub->reserve_start;
         const auto first = blocks.begin() + std::clamp<int64_t>(start / AscendC::ONE_BLK_SIZE, 0, count);
         const auto last =
             blocks.begin() +
@@ -139,20 +146,23 @@ void follow_reserve(const Instruction& call, const Span& span, const char* role,
 
 }  // namespace
 
+CoreUb* running_ub = nullptr;
+
 int32_t add_buffer(const Buffer& buffer) {
-    ub->buffers.push_back(buffer);
-    return static_cast<int32_t>(ub->buffers.size() - 1);
+    running_ub->buffers.push_back(buffer);
+    return static_cast<int32_t>(running_ub->buffers.size() - 1);
 }
 
-Buffer& buffer_at(int32_t index) { return ub->buffers[index]; }
-bool is_buffer(int32_t index) { return static_cast<size_t>(index) < ub->buffers.size(); }
-int64_t& ub_top() { return ub->top; }
+int64_t& ub_top() { return running_ub->top; }
+
 uint8_t* ub_pointer(int64_t address) {
-    return reinterpret_cast<uint8_t*>(reinterpret_cast<uintptr_t>(ub_start) + address);
+    if (running_ub->lacks_junk != 0) give_junk(0, limits().physical_ub_bytes);
+    return ub_byte(address);
 }
 
 Local free_ub() {
-    return {ub->top, std::max<int64_t>(limits().temporary_end - ub->top, 0), Local::kUndeclared, 1, DType::UInt8};
+    return {running_ub->top, std::max<int64_t>(limits().temporary_end - running_ub->top, 0), Local::kUndeclared, 1,
+            DType::UInt8};
 }
 
 Local local_at(uint64_t address, DType dtype, uint16_t element_bytes) {
@@ -162,20 +172,21 @@ Local local_at(uint64_t address, DType dtype, uint16_t element_bytes) {
 
 bool check_ub_access(const Instruction& call, const Local& operand, const Span& span, const char* role, bool writes) {
     const int64_t end = span.end();
+    give_junk(span.offset, end);
     bool leaves_buffer = false;
     if (is_buffer(operand.buffer)) {
-        leaves_buffer = leaves(ub->buffers[operand.buffer], span);
+        leaves_buffer = leaves(running_ub->buffers[operand.buffer], span);
         if (leaves_buffer) {
             report_overrun(call, operand, span, role, writes);
-            ub->wrote_past_buffer |= writes;
+            running_ub->wrote_past_buffer |= writes;
         }
     } else if (operand.buffer != Local::kUndeclared) {
         report_never_set(call, role);
         return false;
     }
-    if (span.offset >= 0 && end <= reserve_start) return true;
+    if (span.offset >= 0 && end <= running_ub->reserve_start) return true;
     if (span.offset < 0 || end > limits().physical_ub_bytes) {
-        if (!leaves_buffer || ub->top > limits().physical_ub_bytes) report_overflow(call, span, role, writes);
+        if (!leaves_buffer || running_ub->top > limits().physical_ub_bytes) report_overflow(call, span, role, writes);
         return span.offset >= 0 && end <= mapped_bytes();
     }
     // A temporary is dead when its call ends, so it holds nothing to lose.
@@ -184,43 +195,48 @@ bool check_ub_access(const Instruction& call, const Local& operand, const Span& 
 }
 
 uint8_t* contain_stray_read(const Instruction& call, const Local& operand, Span& span, const char* role) {
-    if (!is_buffer(operand.buffer) || !leaves(ub->buffers[operand.buffer], span)) return nullptr;
+    if (!is_buffer(operand.buffer) || !leaves(running_ub->buffers[operand.buffer], span)) return nullptr;
     // A store takes the bytes to global memory. After a write past a buffer, they may be the kernel's own data.
-    if (call.pipe() == PIPE_MTE3 || ub->wrote_past_buffer) return nullptr;
+    if (call.lane() == kStore || running_ub->wrote_past_buffer) return nullptr;
     if (span.offset < 0 || span.end() > limits().physical_ub_bytes) return nullptr;
     report_overrun(call, operand, span, role, false, Severity::Warning);
-    const Buffer& buffer = ub->buffers[operand.buffer];
+    const Buffer& buffer = running_ub->buffers[operand.buffer];
+    give_junk(span.offset, span.end());
     span = part_inside(buffer, span);
-    return holds_values() ? copy_amid_junk(buffer) : ub_start;
+    return holds_values() ? copy_amid_junk(buffer) : running_ub->start;
 }
 
 void overwrite_reserve(const Instruction& call, int64_t bytes) {
-    ub->reserve_user = call.name();
-    ub->reserve_site = call.site();
+    running_ub->reserve_user = call.name();
+    running_ub->reserve_site = call.site();
     std::vector<ReserveBlock>& blocks = reserve_blocks();
     const int64_t count = std::min<int64_t>((bytes + limits().block_bytes - 1) / limits().block_bytes, blocks.size());
     std::replace(blocks.begin(), blocks.begin() + count, ReserveBlock::HoldsData, ReserveBlock::Overwritten);
-    if (ub->top <= reserve_start) return;
+    if (running_ub->top <= running_ub->reserve_start) return;
     if (Finding* finding = report(Code::UbOverdeclared, call.site(), Severity::Warning)) {
-        finding->message = text(call.name(), " uses the UB's reserve, from byte ", reserve_start,
-                                ", and the buffers take ", ub->top, " B.");
+        finding->message = text(call.name(), " uses the UB's reserve, from byte ", running_ub->reserve_start,
+                                ", and the buffers take ", running_ub->top, " B.");
         finding->help = text("Leave the last ", limits().reserve_bytes,
                              " B of the UB free. With a full tile, data there can be lost.");
     }
 }
 
 void enter_ub(int64_t physical_core, bool fresh) {
-    ub = &*ubs;
-    ub_start = ub_slot(physical_core);
-    reserve_start = limits().reserve_start;
+    running_ub = &*ubs;
+    if (!fresh) return;
+    running_ub->start = ub_slot(physical_core);
+    running_ub->reserve_start = limits().reserve_start;
     is_mapped.resize(limits().cores);
-    if (!is_mapped[physical_core]) map_pages(ub_start, mapped_bytes());
+    if (!is_mapped[physical_core]) map_pages(running_ub->start, mapped_bytes());
     is_mapped[physical_core] = true;
-    if (fresh && holds_values()) fill_with_junk(ub_start, limits().physical_ub_bytes);
+    const int64_t last_byte = limits().physical_ub_bytes - 1;
+    while (last_byte >> running_ub->piece_bits >= 64) ++running_ub->piece_bits;
+    if (holds_values()) running_ub->lacks_junk = ub_pieces(0, last_byte + 1);
 }
 
 bool find_in_ub(const void* pointer, int64_t& address) {
-    address = static_cast<int64_t>(reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(ub_start));
+    address =
+        static_cast<int64_t>(reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(running_ub->start));
     return address >= -kNearBytes && address < kNearBytes;
 }
 

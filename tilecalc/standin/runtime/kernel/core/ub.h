@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "kernel/core/instruction.h"
 #include "kernel/core/text.h"
@@ -18,10 +19,50 @@ struct Buffer {
     AscendC::TTagType tag;
 };
 
+enum class ReserveBlock : uint8_t { Unused, HoldsData, Overwritten };
+
+struct CoreUb {
+    std::vector<Buffer> buffers;
+    uint8_t* start = nullptr;
+    int64_t reserve_start = 0;
+    // Most kernels touch a small part of the UB, so it gets its junk in 64 pieces, on first use. A bit for each.
+    uint64_t lacks_junk = 0;
+    int piece_bits = 0;
+    int64_t top = 0;
+    bool wrote_past_buffer = false;
+    // Empty until something touches the reserve.
+    std::vector<ReserveBlock> reserve;
+    const char* reserve_user = "";
+    Site reserve_site = Site::unknown();
+};
+
+// Every access needs it.
+extern CoreUb* running_ub;
+
+// Unlike ub_pointer, this is only for bytes that an Instruction has declared.
+inline uint8_t* ub_byte(int64_t address) {
+    return reinterpret_cast<uint8_t*>(reinterpret_cast<uintptr_t>(running_ub->start) + address);
+}
+
+// A bit for each piece that has some of these bytes, which are in the UB.
+inline uint64_t ub_pieces(int64_t start, int64_t stop) {
+    return (uint64_t{2} << ((stop - 1) >> running_ub->piece_bits)) - (uint64_t{1} << (start >> running_ub->piece_bits));
+}
+
+// Whether `check_ub_access` would have nothing to do, as for nearly all accesses.
+inline bool is_plain_ub_access(int32_t buffer, int64_t start, int64_t bytes) {
+    const CoreUb& ub = *running_ub;
+    const int64_t stop = start + bytes;
+    if (unlikely(bytes <= 0 || start < 0 || stop > ub.reserve_start)) return false;
+    if (unlikely((ub.lacks_junk & ub_pieces(start, stop)) != 0)) return false;
+    if (static_cast<size_t>(buffer) >= ub.buffers.size()) return buffer == Local::kUndeclared;
+    return start >= ub.buffers[buffer].address && stop <= ub.buffers[buffer].address + ub.buffers[buffer].bytes;
+}
+
 // Adds a buffer to the running core's, and gives its index.
 int32_t add_buffer(const Buffer& buffer);
-bool is_buffer(int32_t index);
-Buffer& buffer_at(int32_t index);
+inline bool is_buffer(int32_t index) { return static_cast<size_t>(index) < running_ub->buffers.size(); }
+inline Buffer& buffer_at(int32_t index) { return running_ub->buffers[index]; }
 
 // Where the next InitBuffer puts its buffer.
 int64_t& ub_top();

@@ -4,15 +4,14 @@
 #include <cstring>
 
 #include "kernel/core/rules.h"
+#include "kernel/core/scalar_batch.h"
 
 namespace tilecalc {
 namespace {
 
 constexpr int64_t kJunkPeriodBytes = 4096;
 
-bool values_are_held = false;
 bool is_second_run = false;
-int64_t made_up = 0;
 // Two periods, so that one can be copied from any offset.
 uint8_t junk[2 * kJunkPeriodBytes];
 
@@ -22,7 +21,19 @@ uint64_t scrambled(uint64_t number) {
     return number ^ (number >> 32);
 }
 
+uint64_t bits_in(DType dtype, float number) {
+    if (dtype == DType::Bool) return number != 0 ? 1 : 0;
+    if (dtype == DType::Half) return bits_of(Half(number));
+    if (dtype == DType::BFloat16) return bits_of(BFloat16(number));
+    if (dtype == DType::Float) return bits_of(number);
+    if (dtype == DType::Double) return bits_of(static_cast<double>(number));
+    return static_cast<int64_t>(number);
+}
+
 }  // namespace
+
+bool values_are_held = false;
+MadeUp made_up;
 
 void start_values() {
     values_are_held = request().holds_values;
@@ -37,7 +48,16 @@ void start_values() {
     }
 }
 
-bool holds_values() { return values_are_held; }
+void start_making_up() {
+    // Findings say whether they follow a made-up value.
+    end_scalar_batch();
+    // The first run sees only ones. The second sees 0, fractions, and numbers of both signs and many sizes.
+    constexpr float kVaried[MadeUp::kPeriod] = {0, -3, 0.25F, 100, 2, -0.5F, 7, -20000, 0, 30000, 1};
+    for (size_t dtype = 0; dtype < std::size(made_up.bits); ++dtype) {
+        for (size_t at = 0; at < MadeUp::kPeriod; ++at)
+            made_up.bits[dtype][at] = bits_in(static_cast<DType>(dtype), is_second_run ? kVaried[at] : 1);
+    }
+}
 
 void fill_with_junk(uint8_t* bytes, int64_t count) {
     const uint8_t* source = junk + reinterpret_cast<uintptr_t>(bytes) % kJunkPeriodBytes;
@@ -47,25 +67,14 @@ void fill_with_junk(uint8_t* bytes, int64_t count) {
 }
 
 void make_up_value(void* value, int64_t bytes, DType dtype) {
-    ++made_up;
-    // The first run sees only ones. The second sees 0, fractions, and numbers of both signs and many sizes.
-    static const float varied[] = {0, -3, 0.25F, 100, 2, -0.5F, 7, -20000, 0, 30000, 1};
-    const float number = is_second_run ? varied[(made_up - 1) % std::size(varied)] : 1;
-    uint64_t bits = static_cast<int64_t>(number);
-    if (dtype == DType::Bool) bits = number != 0 ? 1 : 0;
-    if (dtype == DType::Half) bits = bits_of(Half(number));
-    if (dtype == DType::BFloat16) bits = bits_of(BFloat16(number));
-    if (dtype == DType::Float) bits = bits_of(number);
-    if (dtype == DType::Double) bits = bits_of(static_cast<double>(number));
+    const uint64_t bits = make_up_bits(dtype);
     std::memset(value, 0, bytes);
     std::memcpy(value, &bits, std::min<int64_t>(bytes, sizeof(bits)));
 }
 
 int64_t make_up_count(int64_t most) {
-    ++made_up;
+    count_made_up();
     return is_second_run ? most / 2 : most;
 }
-
-int64_t made_up_values() { return made_up; }
 
 }  // namespace tilecalc

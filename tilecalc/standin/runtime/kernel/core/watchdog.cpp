@@ -19,14 +19,12 @@ namespace tilecalc {
 
 int64_t writes_off_stack = 0;
 int64_t work_done = 0;
+Watchdog watchdog;
 
 namespace {
 
-constexpr int64_t kStepsBeforeFirstSnapshot = 4096;
-
 // The kernel's state at one call. If it is in that state again, at the same call, it is in a cycle (Brent's method).
 struct Snapshot {
-    Site site = Site::unknown();
     KernelVariables variables;
     std::vector<uint8_t> ub;
     int64_t outside_changes = 0;
@@ -36,15 +34,6 @@ struct Snapshot {
 };
 
 Snapshot snapshot;
-int64_t steps_on_core = 0;
-int64_t next_snapshot_step = kStepsBeforeFirstSnapshot;
-uint64_t reads_hash = 0;
-bool has_read_gm = false;
-bool seeks_cycles = false;
-
-int64_t most_work = INT64_MAX;
-int64_t free_blocks_left = kFreeBlocks;
-volatile std::sig_atomic_t is_overdue = 0;
 
 int64_t outside_changes() { return writes_off_stack + made_up_values(); }
 
@@ -65,31 +54,32 @@ int64_t outside_changes() { return writes_off_stack + made_up_values(); }
 }
 
 void found_cycle(Site site) {
-    if (!has_read_gm || block_dim() == 1) fail_as_endless(site);
+    if (!watchdog.has_read_gm || block_dim() == 1) fail_as_endless(site);
     // It polls global memory, so another core may end the wait.
     for (const auto& observer : observers()) observer->polls();
-    const int64_t writes = gm_writes();
-    wait_until([writes] { return gm_writes() != writes; }, "a value in global memory that no other core changes", site);
+    const int64_t writes = gm_writes_so_far;
+    wait_until([writes] { return gm_writes_so_far != writes; }, "a value in global memory that no other core changes",
+               site);
 }
 
 void compare_or_save(Site site, const uint64_t* frame) {
     const uint8_t* ub = ub_pointer(0);
-    if (steps_on_core == next_snapshot_step) {
-        next_snapshot_step *= 2;
-        snapshot.site = site;
+    if (watchdog.steps_on_core == watchdog.next_snapshot_step) {
+        watchdog.next_snapshot_step *= 2;
+        watchdog.snapshot_site = site;
         snapshot.variables.save(frame);
         snapshot.ub.assign(ub, ub + (holds_values() ? limits().physical_ub_bytes : 0));
         snapshot.outside_changes = outside_changes();
         snapshot.rounds = 0;
-        reads_hash = 0;
-        has_read_gm = false;
+        watchdog.reads_hash = 0;
+        watchdog.has_read_gm = false;
         return;
     }
     if (!snapshot.variables.are_as_saved(frame)) return;
-    const bool reads_repeat = snapshot.rounds++ > 0 && reads_hash == snapshot.last_round_reads;
-    const bool reads_memory = reads_hash != 0;
-    snapshot.last_round_reads = reads_hash;
-    reads_hash = 0;
+    const bool reads_repeat = snapshot.rounds++ > 0 && watchdog.reads_hash == snapshot.last_round_reads;
+    const bool reads_memory = watchdog.reads_hash != 0;
+    snapshot.last_round_reads = watchdog.reads_hash;
+    watchdog.reads_hash = 0;
     if (!reads_repeat || snapshot.outside_changes != outside_changes()) return;
     if (!reads_memory || std::equal(snapshot.ub.begin(), snapshot.ub.end(), ub)) found_cycle(site);
 }
@@ -101,27 +91,15 @@ __attribute__((noinline)) void check_below_registers(Site site) {
     asm volatile("" ::: "memory");
 }
 
-__attribute__((noinline)) void check_for_cycle(Site site) {
-    // Puts the registers that belong to the kernel on the stack.
-    __builtin_unwind_init();
-    check_below_registers(site);
-    asm volatile("" ::: "memory");
-}
-
-void stop_if_spent(Site site) {
-    if (work_done > most_work) end_run(Ending::Slow, "", site);
-    if (is_overdue != 0) end_run(Ending::Overdue, "", site);
-}
-
 // The first signal lets the kernel reach a step, where it is safer to stop.
 void on_guard(int, siginfo_t*, void*) {
-    if (is_overdue != 0) end_run(Ending::Overdue);
-    is_overdue = 1;
+    if (watchdog.is_overdue != 0) end_run(Ending::Overdue);
+    watchdog.is_overdue = 1;
 }
 
 // So a loop that makes no call is still counted, and looked at for a cycle.
 __attribute__((noinline)) void note_many_blocks(const void* caller) {
-    free_blocks_left = kFreeBlocks;
+    watchdog.free_blocks_left = kFreeBlocks;
     work_done += kFreeBlocks * kBlockWork;
     const Site site = Site::at_code(static_cast<const char*>(caller) - 1);
     // The constructors of static objects run before any core.
@@ -150,37 +128,29 @@ constexpr const char* kRefuseOrHandle = "Refuse this case in the host's tiling, 
 
 }  // namespace
 
+__attribute__((noinline)) void check_for_cycle(Site site) {
+    // Puts the registers that belong to the kernel on the stack.
+    __builtin_unwind_init();
+    check_below_registers(site);
+    asm volatile("" ::: "memory");
+}
+
+void stop_as_spent(Site site) { end_run(work_done > watchdog.most_work ? Ending::Slow : Ending::Overdue, "", site); }
+
 void start_watchdog() {
     for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT}) worker::handle(signal, on_crash);
-    seeks_cycles = request().seeks_cycles;
-    most_work = static_cast<int64_t>(std::min(request().most_work * 1e9, 1e18));
+    watchdog.seeks_cycles = request().seeks_cycles;
+    watchdog.most_work = static_cast<int64_t>(std::min(request().most_work * 1e9, 1e18));
     worker::handle(SIGPROF, on_guard);
     worker::set_guard(request().cpu_seconds);
 }
 
 void stop_watchdog() { worker::set_guard(0); }
 
-void note_step(Site site) {
-    work_done += kCallWork;
-    free_blocks_left = kFreeBlocks;
-    stop_if_spent(site);
-    // Comparing only at the start of each period keeps it cheap. A cycle is found once that part holds two rounds.
-    const bool compares =
-        site == snapshot.site && (seeks_cycles || steps_on_core - next_snapshot_step / 2 < next_snapshot_step / 16);
-    if (++steps_on_core == next_snapshot_step || compares) check_for_cycle(site);
-}
-
 void note_switch() {
-    steps_on_core = 0;
-    next_snapshot_step = kStepsBeforeFirstSnapshot;
+    watchdog.steps_on_core = 0;
+    watchdog.next_snapshot_step = Watchdog::kStepsBeforeFirstSnapshot;
     snapshot.variables.forget();
-}
-
-void note_scalar_read(const void* value, int64_t bytes, bool from_gm) {
-    has_read_gm |= from_gm;
-    for (int64_t at = 0; at < bytes; ++at) {
-        reads_hash = (reads_hash + static_cast<const uint8_t*>(value)[at] + 1) * 0x100000001B3ULL;
-    }
 }
 
 void stop_kernel(const char* what, Site site) {
@@ -195,5 +165,5 @@ void fail_assertion(const char* condition, Site site) {
 
 // A kernel is compiled with -fsanitize-coverage=trace-pc, which calls this in each basic block.
 extern "C" void __sanitizer_cov_trace_pc() {
-    if (--tilecalc::free_blocks_left < 0) tilecalc::note_many_blocks(__builtin_return_address(0));
+    if (--tilecalc::watchdog.free_blocks_left < 0) tilecalc::note_many_blocks(__builtin_return_address(0));
 }

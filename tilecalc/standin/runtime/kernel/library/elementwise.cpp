@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "kernel/core/by_call.h"
 #include "kernel/library/call.h"
 
 namespace tilecalc::library {
@@ -125,6 +126,14 @@ const Formula& formula_named(const char* name, Site site) {
     not_modelled(site, name);
 }
 
+ByCall<Formula> formulas;
+ByCall<ElementwiseTemporary> temporary_lines;
+
+const ElementwiseTemporary& temporary_line(const char* name, DType dtype, bool with_scalar) {
+    return temporary_lines.get(name, 2 * static_cast<uint32_t>(dtype) + (with_scalar ? 1 : 0),
+                               [=] { return ElementwiseTemporary(name, dtype_name(dtype), with_scalar); });
+}
+
 void note_low_precision(const char* name, Site site) {
     if (Finding* finding = report(Code::LowPrecision, site, Severity::Note)) {
         finding->message =
@@ -144,15 +153,14 @@ void elementwise(const char* name, const Local& dst, const Source& first, const 
     const Operand* y = second.is_tensor ? &call.source(second.tensor, {count}, "src1") : nullptr;
     const bool is_plain_exp = std::strcmp(name, "Exp<level>") == 0 && options.parameter == 0;
     if (!is_plain_exp) {
-        const ElementwiseTemporary line(name, dtype_name(dst.dtype), first.is_scalar || second.is_scalar);
-        call.temporary(room, line.bytes(int64_t{count} * dst.element_bytes, options.reuses_source),
-                       line["untouched"] == 0);
-        if (x != nullptr && options.reuses_source && line["reused"] != 0) call.spoils(*x);
+        const ElementwiseTemporary& line = temporary_line(name, dst.dtype, first.is_scalar || second.is_scalar);
+        call.temporary(room, line.bytes(int64_t{count} * dst.element_bytes, options.reuses_source), !line.untouched);
+        if (x != nullptr && options.reuses_source && line.reused != 0) call.spoils(*x);
     }
     if (options.high_performance) note_low_precision(name, site);
     if (!call.start()) return;
 
-    const auto value = formula_named(name, site).value;
+    const auto value = formulas.get(name, 0, [=] { return formula_named(name, site); }).value;
     for (int64_t at = 0; at < count; ++at) {
         result.set(at, value({x != nullptr ? (*x)[at] : first.scalar, y != nullptr ? (*y)[at] : second.scalar, options,
                               dst.dtype}));
@@ -169,8 +177,7 @@ void axpy(const Local& dst, const Local& src, double scalar, const Room& room, u
     const Operand& sums = call.result(dst, {count}, "dst");
     call.instruction().reads(dst, {0, int64_t{count} * dst.element_bytes}, "dst");
     const Operand& x = call.source(src, {count}, "src");
-    call.temporary(room,
-                   ElementwiseTemporary(kName, dtype_name(dst.dtype)).bytes(int64_t{count} * dst.element_bytes, false));
+    call.temporary(room, temporary_line(kName, dst.dtype, false).bytes(int64_t{count} * dst.element_bytes, false));
     if (!call.start()) return;
     for (int64_t at = 0; at < count; ++at) sums.set(at, sums[at] + scalar * x[at]);
 }

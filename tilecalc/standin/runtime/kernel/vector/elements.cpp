@@ -185,6 +185,7 @@ int64_t saturate(DType dtype, int64_t value) {
 }
 
 float float_from_bits(DType dtype, uint64_t bits) {
+    if (dtype == DType::Float) return bit_cast<float>(static_cast<uint32_t>(bits));
     float value = 0;
     load_floats(dtype, reinterpret_cast<const uint8_t*>(&bits), &value, 1);
     return value;

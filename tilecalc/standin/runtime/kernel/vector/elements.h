@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "kernel/core/values.h"
 #include "tilecalc/kernel/base.h"
 
 namespace tilecalc {
@@ -60,20 +61,6 @@ inline void generate(void* to, int64_t count, Make make) {
     for (int64_t i = 0; i < count; ++i) {
         const T value = make(i);  // NOLINT(bugprone-signed-char-misuse): int8_t is a number here.
         __builtin_memcpy(static_cast<uint8_t*>(to) + i * sizeof(T), &value, sizeof(T));
-    }
-}
-
-// Quicker than a memcpy of unknown length.
-inline void copy_element(uint8_t* to, const uint8_t* from, int64_t bytes) {
-    switch (bytes) {
-        case 2:
-            __builtin_memcpy(to, from, 2);
-            return;
-        case 4:
-            __builtin_memcpy(to, from, 4);
-            return;
-        default:
-            __builtin_memcpy(to, from, bytes);
     }
 }
 

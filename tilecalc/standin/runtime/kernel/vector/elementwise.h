@@ -23,7 +23,7 @@ struct Operands {
     bool reads_dst = false;
 };
 
-// Constructing it resolves the mask, and declares and checks the operands.
+// Constructing it resolves the mask, and declares and checks the operands, which must outlive it.
 class Elementwise {
 public:
     Elementwise(Instruction& call, const Extent& extent, const Operands& operands);
@@ -32,26 +32,34 @@ public:
 
     // Calls `compute(chunk)` for at most kChunk lanes at a time, if there is anything to compute.
     // Lanes that the mask leaves out may be among them. Their results are dropped.
-    template <typename Compute>
-    void run(const Compute& compute) const {
+    template <typename Closure>
+    void run(const Closure& compute) const {
         if (lanes_.empty() || !call_.computes()) return;
-        run([](const void* closure, const Chunk& chunk) { (*static_cast<const Compute*>(closure))(chunk); }, &compute);
+        run([](const void* closure, const Chunk& chunk) { (*static_cast<const Closure*>(closure))(chunk); }, &compute);
     }
 
 private:
-    void run(void (*compute)(const void*, const Chunk&), const void* closure) const;
+    using Compute = void (*)(const void* closure, const Chunk& chunk);
+
+    bool declare_plainly(bool is_gapless);
+    void declare();
+    void run(Compute compute, const void* closure) const;
+    void run_by_repeats(Compute compute, const void* closure) const;
+    // A missing source has dst's layout and no bytes.
+    Layout layout_of(const Strided* operand) const { return {operand != nullptr ? *operand : dst_, lanes_.per_repeat}; }
+    const char* src0_role() const { return src1_ != nullptr ? "src0" : "src"; }
 
     Instruction& call_;
     Lanes lanes_;
-    // A missing source has dst's layout and no bytes.
-    Layout dst_;
-    Layout src0_;
-    Layout src1_;
+    const Strided& dst_;
+    const Strided* src0_;
+    const Strided* src1_;
     uint8_t* dst_bytes_ = nullptr;
     const uint8_t* src0_bytes_ = nullptr;
     const uint8_t* src1_bytes_ = nullptr;
     bool reads_dst_;
-    bool in_a_row_ = true;
+    // 0 unless they all may be computed in a row, in chunks of any length.
+    int64_t lanes_in_a_row_ = 0;
 };
 
 // Reports `unsupported` unless the call's rule gives this result for this source. By default they are alike.

@@ -56,7 +56,7 @@ bool check_overlap(const Instruction& call, const Lanes& lanes, const Layout& ds
     const int64_t from = src.tensor().address;
     const int64_t dst_bytes = dst.reach(lanes);
     const int64_t src_bytes = src.reach(lanes);
-    if (to >= from + src_bytes || from >= to + dst_bytes) return true;
+    if (lie_apart(dst.tensor(), dst_bytes, src.tensor(), src_bytes)) return true;
     if (to == from && dst.bits() <= src.bits() && dst.dense(lanes) && src.dense(lanes)) return true;
     const bool in_place = to == from && dst.bits() == src.bits() && dst.block_step() == src.block_step() &&
                           dst.repeat_step() == src.repeat_step();
@@ -82,7 +82,7 @@ bool check_overlap(const Instruction& call, const Lanes& lanes, const Layout& ds
 
 void forbid_overlap(const Instruction& call, const Local& dst, int64_t dst_bytes, const Local& src, int64_t src_bytes,
                     const char* role) {
-    if (dst.address >= src.address + src_bytes || src.address >= dst.address + dst_bytes) return;
+    if (lie_apart(dst, dst_bytes, src, src_bytes)) return;
     if (Finding* finding = report(Code::OperandOverlap, call.site(), Severity::Warning)) {
         finding->message = text(call.name(), " allows no overlap of dst and ", role, ". They are UB bytes ",
                                 range_text(dst.address, dst.address + dst_bytes), " and ",

@@ -5,6 +5,10 @@
 
 namespace tilecalc {
 
+inline bool lie_apart(const Local& a, int64_t a_bytes, const Local& b, int64_t b_bytes) {
+    return a.address >= b.address + b_bytes || b.address >= a.address + a_bytes;
+}
+
 // Within a repeat a source is the destination or apart from it, and no repeat reads what an earlier one wrote.
 // Reports a breach. Tells whether the lanes may be computed in a row, in chunks of any length, with the same result.
 // `accumulates` allows a repeat to read the last one's result.

@@ -57,6 +57,15 @@ void reduce_repeat(ReduceType type, const Layout& src, const uint8_t* bytes, con
     uint8_t row[kRepeatBytes] = {};
     float values[kMostLanes];
     src.gather(bytes, repeat, active, row);
+    if (type == ReduceType::SUM && groups == 1) {
+        // The tree's branches past the last lane hold only zeros. Adding them changes nothing but the sign of a zero.
+        int64_t width = lanes.per_repeat;
+        while (width > 2 && last_lane(active) < width / 2) width /= 2;
+        load_floats(dtype, row, values, width);
+        sum_in_tree(dtype, values, width, 1);
+        results[0] = {width < lanes.per_repeat ? values[0] + 0.0F : values[0], 0};
+        return;
+    }
     load_floats(dtype, row, values, lanes.per_repeat);
     if (type == ReduceType::SUM) {
         sum_in_tree(dtype, values, lanes.per_repeat, groups);
@@ -207,7 +216,8 @@ void vector_reduce_all(const char* name, ReduceType type, bool with_index, Exten
     if (!call.computes()) return;
 
     Result overall;
-    std::vector<float> sums;
+    static std::vector<float> sums;
+    sums.clear();
     for (int64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
         Result result;
         reduce_repeat(type, from, sources, lanes, repeat, 1, &result);

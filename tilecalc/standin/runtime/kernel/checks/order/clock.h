@@ -6,27 +6,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tilecalc/kernel/base.h"
+#include "kernel/core/lane.h"
 
 namespace tilecalc::order {
-
-// The pipes of a vector core, numbered without gaps.
-enum Lane : uint8_t { kScalar, kVector, kLoad, kStore, kNoLane };
-constexpr size_t kLanes = kNoLane;
-constexpr std::array<Lane, kLanes> kAllLanes = {kScalar, kVector, kLoad, kStore};
-
-constexpr Lane lane_of(pipe_t pipe) {
-    return pipe == PIPE_S      ? kScalar
-           : pipe == PIPE_V    ? kVector
-           : pipe == PIPE_MTE2 ? kLoad
-           : pipe == PIPE_MTE3 ? kStore
-                               : kNoLane;
-}
-
-constexpr pipe_t pipe_of(Lane lane) {
-    constexpr std::array<pipe_t, kLanes> pipes = {PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3};
-    return pipes[lane];
-}
 
 // From 1.
 using Step = int64_t;
@@ -35,6 +17,7 @@ using Step = int64_t;
 using Clock = std::array<Step, kLanes>;
 
 inline void advance(Clock& clock, const Clock& other) {
+#pragma GCC unroll 4
     for (size_t lane = 0; lane < kLanes; ++lane) clock[lane] = std::max(clock[lane], other[lane]);
 }
 

@@ -21,46 +21,47 @@ bool any_conflict(const std::vector<Access>& first, const std::vector<Access>& s
 }  // namespace
 
 void CoreOrder::instruction(const Instruction& instruction) {
-    const Call call = {instruction.name(), instruction.site(), lane_of(instruction.pipe()), instruction.has_barriers};
-    if (call.lane == kNoLane) return;
+    const Call call = {instruction.name(), instruction.site(), instruction.lane(), instruction.has_barriers};
     if (instruction.waits_for_result) require_unblocked(call.lane);
-    if (is_blocked(call.lane)) {
-        Held work = {Held::Kind::Call};
-        work.call = call;
-        work.accesses = instruction.accesses();
-        return hold(call.lane, std::move(work));
-    }
+    if (is_blocked(call.lane)) return hold_call(call, instruction.accesses());
     if (held_count_ > 0) mark_overtaken(instruction.accesses(), std::numeric_limits<int64_t>::max());
-    if (call.lane != kScalar) pipes_.wait(call.lane, pipes_.at_issue());
+    pipes_.wait(call.lane, pipes_.at_issue());
     accesses_.judge(call, instruction.accesses());
     if (instruction.waits_for_result) pipes_.order(call.lane, kScalar);
 }
 
+// The scalar pipe is never held: its wait for a flag that is not set is a deadlock.
+void CoreOrder::scalar_calls(ScalarBatch batch) {
+    if (held_count_ > 0) {
+        for (const ScalarCall& call : batch) mark_overtaken({call.access()}, std::numeric_limits<int64_t>::max());
+    }
+    accesses_.judge(batch);
+}
+
 void CoreOrder::set_flag(const Flag& flag) {
-    if (!Flags::has(flag)) return;
-    flags_.count_set(flag);
-    const Lane lane = lane_of(flag.from);
-    if (is_blocked(lane)) return hold(lane, {Held::Kind::Set, flag});
-    pipes_.wait(lane, pipes_.at_issue());
-    flags_.set(flag, pipes_.finish(lane));
-    if (held_count_ > 0) run_held();
+    FlagState& state = flags_.state_of(flag);
+    flags_.count_set(flag, state);
+    if (is_blocked(flag.from)) return hold_flag(flag.from, Held::Kind::Set, flag);
+    pipes_.wait(flag.from, pipes_.at_issue());
+    pipes_.finish(flag.from, state.raise());
+    if (unlikely(held_count_ > 0)) run_held();
 }
 
 void CoreOrder::wait_flag(const Flag& flag) {
-    if (!Flags::has(flag)) return;
-    flags_.count_wait(flag);
-    const Lane lane = lane_of(flag.to);
-    if (!is_blocked(lane) && try_wait(flag)) return;
+    FlagState& state = flags_.state_of(flag);
+    --state.unpaired_sets;
+    const Lane lane = flag.to;
+    if (likely(!is_blocked(lane) && try_wait(lane, state))) return;
     if (lane == kScalar) {
         // No later line is reached. If the set is issued but held, the wait that holds it is the cause.
-        require_unblocked(lane_of(flag.from));
+        require_unblocked(flag.from);
         stop_at_endless_wait(flag);
     }
-    hold(lane, {Held::Kind::Wait, flag});
+    hold_flag(lane, Held::Kind::Wait, flag);
 }
 
 void CoreOrder::pipe_barrier(Lane lane) {
-    if (is_blocked(lane)) return hold(lane, {Held::Kind::Barrier});
+    if (is_blocked(lane)) return hold_flag(lane, Held::Kind::Barrier, kNoFlag);
     pipes_.order(lane, lane);
 }
 
@@ -86,6 +87,15 @@ void CoreOrder::require_unblocked(Lane lane) const {
     if (is_blocked(lane)) stop_at_endless_wait(held_[lane].front().flag);
 }
 
+// These two are rare, and kept apart so that their callers stay small.
+__attribute__((noinline)) void CoreOrder::hold_call(const Call& call, const std::vector<Access>& accesses) {
+    hold(call.lane, {Held::Kind::Call, kNoFlag, call, accesses});
+}
+
+__attribute__((noinline)) void CoreOrder::hold_flag(Lane lane, Held::Kind kind, const Flag& flag) {
+    hold(lane, {kind, flag});
+}
+
 void CoreOrder::hold(Lane lane, Held work) {
     work.at_issue = pipes_.at_issue();
     work.number = ++last_number_;
@@ -95,10 +105,10 @@ void CoreOrder::hold(Lane lane, Held work) {
     if (++held_count_ > kMostHeld) require_unblocked(lane);
 }
 
-bool CoreOrder::try_wait(const Flag& flag) {
-    Clock complete;
-    if (!flags_.take(flag, complete)) return false;
-    pipes_.wait(lane_of(flag.to), complete);
+inline bool CoreOrder::try_wait(Lane lane, FlagState& state) {
+    if (state.raised_count == 0) return false;
+    pipes_.wait(lane, state.raised[0]);
+    state.lower();
     return true;
 }
 
@@ -106,9 +116,9 @@ bool CoreOrder::try_held(Lane lane, const Held& work) {
     pipes_.wait(lane, work.at_issue);
     switch (work.kind) {
         case Held::Kind::Wait:
-            return try_wait(work.flag);
+            return try_wait(lane, flags_.state_of(work.flag));
         case Held::Kind::Set:
-            flags_.set(work.flag, pipes_.finish(lane));
+            pipes_.finish(lane, flags_.state_of(work.flag).raise());
             break;
         case Held::Kind::Barrier:
             pipes_.order(lane, lane);

@@ -14,6 +14,7 @@ namespace tilecalc::order {
 class CoreOrder {
 public:
     void instruction(const Instruction& instruction);
+    void scalar_calls(ScalarBatch batch);
     void set_flag(const Flag& flag);
     void wait_flag(const Flag& flag);
     void pipe_barrier(Lane lane);
@@ -29,7 +30,7 @@ private:
         enum class Kind : uint8_t { Call, Set, Wait, Barrier };
 
         Kind kind;
-        Flag flag = {PIPE_S, PIPE_S, 0, "", Site::unknown()};
+        Flag flag;
         Call call = {"", Site::unknown(), kNoLane};
         std::vector<Access> accesses = {};
         Clock at_issue = {};
@@ -39,9 +40,11 @@ private:
         bool overtaken = false;
     };
 
-    bool is_blocked(Lane lane) const { return !held_[lane].empty(); }
+    bool is_blocked(Lane lane) const { return unlikely(held_count_ > 0) && !held_[lane].empty(); }
+    void hold_call(const Call& call, const std::vector<Access>& accesses);
+    void hold_flag(Lane lane, Held::Kind kind, const Flag& flag);
     void hold(Lane lane, Held work);
-    bool try_wait(const Flag& flag);
+    bool try_wait(Lane lane, FlagState& state);
     bool try_held(Lane lane, const Held& work);
     void run_held();
     void mark_overtaken(const std::vector<Access>& accesses, int64_t number);

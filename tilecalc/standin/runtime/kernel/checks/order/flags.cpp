@@ -1,7 +1,5 @@
 #include "kernel/checks/order/flags.h"
 
-#include <cstring>
-
 #include "kernel/checks/order/races.h"
 #include "kernel/core/findings.h"
 #include "kernel/core/rules.h"
@@ -21,31 +19,26 @@ constexpr const char* kPairingHelp =
 
 }  // namespace
 
-Flags::Flags() : ids_(limits().event_ids), indices_(kLanes * kLanes * ids_, -1) {}
+Flags::Flags() : ids_(limits().event_ids), by_number_(kLanes * kLanes * ids_) {}
 
-int16_t Flags::add_slot() {
-    slots_.emplace_back();
-    return static_cast<int16_t>(slots_.size() - 1);
+FlagState* Flags::add_state(const Flag& flag) {
+    states_.emplace_back().last_set = flag;
+    return &states_.back();
 }
 
-void Flags::count_set(const Flag& flag) {
-    Slot& state = slot(flag);
-    if (++state.unpaired_sets > 1) {
-        any_set_twice_ = true;
-        if (Finding* finding = report(Code::Deadlock, flag.site, Severity::Warning, kSetTwice)) {
-            finding->message = text(flag.call, " sets ", flag_name(flag), ", which ",
-                                    call_at(state.last_set.call, state.last_set.site),
-                                    " has set and nothing has waited for. Two sets in a row can hang the core.");
-            finding->help = kPairingHelp;
-            finding->related = state.last_set.site;
-        }
+void Flags::report_set_twice(const Flag& flag, const Flag& earlier) {
+    any_set_twice_ = true;
+    if (Finding* finding = report(Code::Deadlock, flag.site, Severity::Warning, kSetTwice)) {
+        finding->message = text(flag.call, " sets ", flag_name(flag), ", which ", call_at(earlier.call, earlier.site),
+                                " has set and nothing has waited for. Two sets in a row can hang the core.");
+        finding->help = kPairingHelp;
+        finding->related = earlier.site;
     }
-    state.last_set = flag;
 }
 
 void Flags::check_at_full_barrier(Site barrier) const {
     if (!any_set_twice_) return;
-    for (const Slot& state : slots_) {
+    for (const FlagState& state : states_) {
         if (state.unpaired_sets < 2) continue;
         if (Finding* finding = report(Code::Deadlock, state.last_set.site, Severity::Error, kSetTwice)) {
             finding->message = text(state.last_set.call, " sets ", flag_name(state.last_set),
@@ -58,9 +51,9 @@ void Flags::check_at_full_barrier(Site barrier) const {
 }
 
 void Flags::check_at_end() const {
-    for (const Slot& state : slots_) {
+    for (const FlagState& state : states_) {
         // The flags that queues leave set are the queues' to judge.
-        if (state.unpaired_sets < 1 || std::strcmp(state.last_set.call, "SetFlag") != 0) continue;
+        if (state.unpaired_sets < 1 || !state.last_set.is_bare) continue;
         if (Finding* finding = report(Code::Deadlock, state.last_set.site, Severity::Warning, kLeftSet)) {
             finding->message = text("The kernel ends with ", flag_name(state.last_set),
                                     " still set. A set with no wait can hang this kernel or the next one.");
@@ -71,14 +64,14 @@ void Flags::check_at_end() const {
 }
 
 void Flags::add_marks(Lane lane, std::vector<Step>& marks) const {
-    for (const Slot& state : slots_) {
-        for (const Clock& clock : state.raised) marks.push_back(clock[lane]);
+    for (const FlagState& state : states_) {
+        for (size_t at = 0; at < state.raised_count; ++at) marks.push_back(state.raised[at][lane]);
     }
 }
 
 void stop_at_endless_wait(const Flag& wait) {
     if (Finding* finding = report(Code::Deadlock, wait.site, Severity::Error, kEndlessWait)) {
-        finding->message = text(wait.call, " makes the pipe ", wait.to, " wait for ", flag_name(wait),
+        finding->message = text(wait.call, " makes the pipe ", pipe_of(wait.to), " wait for ", flag_name(wait),
                                 ", and no set of that flag can reach it. The core hangs.");
         finding->help = text("Call SetFlag<HardEvent::", event_name(wait.from, wait.to),
                              "> with the same id before each wait. A loop that waits for its previous pass needs one "

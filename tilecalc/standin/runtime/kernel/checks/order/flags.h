@@ -1,7 +1,9 @@
 // A core's event flags: what each carries from its set to its wait, and those that are not used in pairs.
 #pragma once
 
-#include <optional>
+#include <algorithm>
+#include <array>
+#include <list>
 #include <vector>
 
 #include "kernel/checks/order/clock.h"
@@ -9,72 +11,71 @@
 
 namespace tilecalc::order {
 
+constexpr Flag kNoFlag = {kScalar, kScalar, false, 0, "", Site::unknown()};
+
+// One flag: a pair of pipes, and an id.
+struct FlagState {
+    // Bounds the memory of a kernel that sets a flag in every tile and never waits.
+    static constexpr size_t kMostRaised = 16;
+
+    // These two follow the program's order.
+    int64_t unpaired_sets = 0;
+    Flag last_set = kNoFlag;
+
+    // The rest follows the order in which the pipes get there.
+    size_t raised_count = 0;
+    // Sets past those that `raised` holds. They count as its last.
+    size_t surplus = 0;
+    // What is complete at each set, oldest first.
+    std::array<Clock, kMostRaised> raised;
+
+    // Gives the clock of a new set, to fill in.
+    Clock& raise() {
+        ++(raised_count < kMostRaised ? raised_count : surplus);
+        return raised[raised_count - 1];
+    }
+
+    // A wait takes the oldest set. There must be one.
+    void lower() {
+        if (raised_count == 1 && surplus > 0) {
+            --surplus;
+        } else if (unlikely(--raised_count > 0)) {
+            std::copy_n(raised.begin() + 1, raised_count, raised.begin());
+        }
+    }
+};
+
 class Flags {
 public:
     Flags();
 
-    // False for the pipes of a cube core.
-    static bool has(const Flag& flag) { return lane_of(flag.from) != kNoLane && lane_of(flag.to) != kNoLane; }
+    FlagState& state_of(const Flag& flag) {
+        FlagState*& state = by_number_[(flag.from * kLanes + flag.to) * ids_ + flag.id];
+        if (unlikely(state == nullptr)) state = add_state(flag);
+        return *state;
+    }
 
-    // In program order.
-    void count_set(const Flag& flag);
-    void count_wait(const Flag& flag) { --slot(flag).unpaired_sets; }
+    void count_set(const Flag& flag, FlagState& state) {
+        if (unlikely(++state.unpaired_sets > 1)) report_set_twice(flag, state.last_set);
+        state.last_set.is_bare = flag.is_bare;
+        state.last_set.call = flag.call;
+        state.last_set.site.assign(flag.site);
+    }
+
     void check_at_full_barrier(Site barrier) const;
     void check_at_end() const;
-
-    // In the order in which the pipes get there. A wait takes the oldest set, and fails if there is none.
-    void set(const Flag& flag, const Clock& complete);
-    bool take(const Flag& flag, Clock& complete);
-
     void add_marks(Lane lane, std::vector<Step>& marks) const;
 
 private:
-    // Bounds the memory of a kernel that sets a flag in every tile and never waits.
-    static constexpr size_t kMostRaised = 16;
-
-    struct Slot {
-        int64_t unpaired_sets = 0;
-        Flag last_set = {PIPE_S, PIPE_S, 0, "", Site::unknown()};
-        std::vector<Clock> raised;
-        // Sets past those that `raised` holds. They count as its last.
-        int64_t surplus = 0;
-    };
-
-    Slot& slot(const Flag& flag) {
-        int16_t& index = indices_[(lane_of(flag.from) * kLanes + lane_of(flag.to)) * ids_ + flag.id];
-        if (index < 0) index = add_slot();
-        return slots_[index];
-    }
-    int16_t add_slot();
+    FlagState* add_state(const Flag& flag);
+    void report_set_twice(const Flag& flag, const Flag& earlier);
 
     int64_t ids_;
-    // A kernel uses few of the flags, so slots are made on first use.
-    std::vector<int16_t> indices_;
-    std::vector<Slot> slots_;
+    // A kernel uses few of the flags, so their states are made on first use.
+    std::vector<FlagState*> by_number_;
+    std::list<FlagState> states_;
     bool any_set_twice_ = false;
 };
-
-inline void Flags::set(const Flag& flag, const Clock& complete) {
-    Slot& state = slot(flag);
-    if (state.raised.size() < kMostRaised) {
-        state.raised.push_back(complete);
-    } else {
-        state.raised.back() = complete;
-        ++state.surplus;
-    }
-}
-
-inline bool Flags::take(const Flag& flag, Clock& complete) {
-    Slot& state = slot(flag);
-    if (state.raised.empty()) return false;
-    complete = state.raised.front();
-    if (state.raised.size() == 1 && state.surplus > 0) {
-        --state.surplus;
-    } else {
-        state.raised.erase(state.raised.begin());
-    }
-    return true;
-}
 
 // Reports the deadlock and ends the run.
 [[noreturn]] void stop_at_endless_wait(const Flag& wait);

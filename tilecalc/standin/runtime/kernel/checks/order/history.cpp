@@ -6,12 +6,8 @@
 namespace tilecalc::order {
 namespace {
 
-// How far back a new touch looks for one to replace or extend, and how far a search may scan for free.
-constexpr size_t kNear = 8;
 // A log that is still this long after merging has no pattern.
 constexpr size_t kScattered = 1024;
-
-bool same_origin(const Touch& a, const Touch& b) { return a.step == b.step && a.site == b.site; }
 
 bool goes_before(const Touch& a, const Touch& b) {
     const auto key = [](const Touch& touch) {
@@ -35,26 +31,6 @@ void merge_neighbours(std::vector<Touch>& log, bool (*join)(Span&, const Span&))
 }
 
 }  // namespace
-
-bool History::add(const Touch& touch) {
-    const Span& span = touch.span;
-    latest_ = touch.step;
-    extent_ = {std::min(extent_.start, span.offset), std::max(extent_.stop, span.end())};
-    const auto nearest = log_.end() - static_cast<ptrdiff_t>(std::min(log_.size(), kNear));
-    for (auto old = log_.end(); old != nearest;) {
-        --old;
-        const int64_t shift = span.offset - old->span.offset;
-        if (shift < 0 || shift > old->span.bytes) continue;
-        if (old->span == span) {
-            std::move(old + 1, log_.end(), old);
-            log_.back() = touch;
-            return false;
-        }
-        if (same_origin(*old, touch) && join_sideways(old->span, span)) return false;
-    }
-    log_.push_back(touch);
-    return log_.size() >= log_limit_ || runs_.size() >= runs_limit_;
-}
 
 std::optional<Hit> History::search(const Span& span, Step complete) {
     const int64_t end = span.end();

@@ -1,6 +1,7 @@
 // The bytes that one pipe has read, or written, in one memory, and when.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <map>
@@ -21,9 +22,22 @@ constexpr bool conflicts(Use a, Use b) { return a != b || a == kWrite; }
 struct Touch {
     Span span;
     Step step;
-    Site site;
+    Site site = Site::unknown();
     const char* call;
+
+    // Field by field, as a Site is.
+    void assign(const Touch& other) {
+        span.offset = other.span.offset;
+        span.bytes = other.span.bytes;
+        span.count = other.span.count;
+        span.stride = other.span.stride;
+        step = other.step;
+        site.assign(other.site);
+        call = other.call;
+    }
 };
+
+inline bool same_origin(const Touch& a, const Touch& b) { return a.step == b.step && a.site == b.site; }
 
 struct Hit {
     Touch touch;
@@ -39,8 +53,10 @@ public:
 
     // A touch of these bytes in a step past `complete`.
     std::optional<Hit> find(const Span& span, Step complete) {
-        if (latest_ <= complete || span.offset >= extent_.stop || span.end() <= extent_.start) return std::nullopt;
-        return search(span, complete);
+        return may_hold(span, complete) ? search(span, complete) : std::nullopt;
+    }
+    bool may_hold(const Span& span, Step complete) const {
+        return latest_ > complete && span.offset < extent_.stop && span.end() > extent_.start;
     }
 
     // `marks` are, in rising order, all the steps that a clock holds, and last the present step.
@@ -54,6 +70,8 @@ public:
 
 private:
     static constexpr size_t kShortLog = 64;
+    // How far back a new touch looks for one to replace or extend, and how far a search may scan for free.
+    static constexpr size_t kNear = 8;
     // In steps of a scan, what it costs to put one run into the map.
     static constexpr int64_t kRunCost = 32;
 
@@ -78,5 +96,25 @@ private:
     Step latest_in_runs_ = 0;
     size_t runs_limit_ = kShortLog;
 };
+
+__attribute__((always_inline)) inline bool History::add(const Touch& touch) {
+    const Span& span = touch.span;
+    latest_ = touch.step;
+    extent_.start = std::min(extent_.start, span.offset);
+    extent_.stop = std::max(extent_.stop, span.end());
+    Touch* const end = log_.data() + log_.size();
+    for (Touch *old = end, *nearest = end - std::min(log_.size(), kNear); old != nearest;) {
+        --old;
+        if (static_cast<uint64_t>(span.offset - old->span.offset) > static_cast<uint64_t>(old->span.bytes)) continue;
+        if (old->span == span) {
+            for (; old + 1 != end; ++old) *old = old[1];
+            old->assign(touch);
+            return false;
+        }
+        if (same_origin(*old, touch) && join_sideways(old->span, span)) return false;
+    }
+    log_.emplace_back().assign(touch);
+    return log_.size() >= log_limit_ || runs_.size() >= runs_limit_;
+}
 
 }  // namespace tilecalc::order

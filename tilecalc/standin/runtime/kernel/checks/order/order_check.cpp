@@ -20,13 +20,14 @@ PerCore<Core> cores;
 class OrderCheck final : public Observer {
 public:
     void instruction(const Instruction& instruction) override { cores->order.instruction(instruction); }
+    void scalar_calls(ScalarBatch batch) override { cores->order.scalar_calls(batch); }
     void set_flag(const Flag& flag) override { cores->order.set_flag(flag); }
     void wait_flag(const Flag& flag) override { cores->order.wait_flag(flag); }
 
     void pipe_barrier(pipe_t pipe, Site site) override {
         if (pipe == PIPE_ALL) {
             cores->order.wait_for_all_pipes(site);
-        } else if (lane_of(pipe) != kNoLane) {
+        } else {
             cores->order.pipe_barrier(lane_of(pipe));
         }
     }

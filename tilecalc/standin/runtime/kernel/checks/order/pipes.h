@@ -19,13 +19,22 @@ public:
     void wait(Lane lane, const Clock& clock) { advance(seen_[lane], clock); }
 
     // What is complete once the pipe's work so far is. The pipe itself does not wait for that.
-    Clock finish(Lane lane) {
-        Clock clock = seen_[lane];
-        clock[lane] = steps_[lane]++;
-        return clock;
+    void finish(Lane lane, Clock& complete) {
+        // Step by step: a wide load of steps that were only just written stalls the CPU.
+        complete = {seen_[lane][0], seen_[lane][1], seen_[lane][2], seen_[lane][3]};
+        complete[lane] = steps_[lane]++;
     }
 
-    void order(Lane earlier, Lane later) { wait(later, finish(earlier)); }
+    Clock finish(Lane lane) {
+        Clock complete;
+        finish(lane, complete);
+        return complete;
+    }
+
+    void order(Lane earlier, Lane later) {
+        if (earlier != later) wait(later, seen_[earlier]);
+        seen_[later][earlier] = steps_[earlier]++;
+    }
 
     Clock finish_all() {
         const Clock clock = steps_;

@@ -77,7 +77,7 @@ const char* queue_advice(Lane earlier, Lane later) {
 }
 
 std::string missing_order(Lane earlier, Lane later) {
-    const std::string event = event_name(pipe_of(earlier), pipe_of(later));
+    const std::string event = event_name(earlier, later);
     const bool compiler_would = earlier == kScalar || later == kScalar || (earlier == kVector && later == kVector);
     const char* ending = compiler_would ? " With auto-sync on, the compiler does this." : "";
     if (earlier == later) return text("Call PipeBarrier<PIPE_", pipe_of(later), ">() between the two.", ending);
@@ -87,7 +87,7 @@ std::string missing_order(Lane earlier, Lane later) {
 
 }  // namespace
 
-std::string event_name(pipe_t from, pipe_t to) { return text(from, "_", to); }
+std::string event_name(Lane from, Lane to) { return text(pipe_of(from), "_", pipe_of(to)); }
 
 std::string call_at(const char* call, Site site) {
     if (site.line() != 0) return text(call, " at ", line_of(site));

@@ -37,7 +37,7 @@ void report_write_left_in_cache(const Party& scalar_write, const Party& later, c
 void report_reads_not_followed(const Party& write, int32_t memory);
 
 // "MTE2_V".
-std::string event_name(pipe_t from, pipe_t to);
+std::string event_name(Lane from, Lane to);
 // "DataCopy at add.h:31".
 std::string call_at(const char* call, Site site);
 

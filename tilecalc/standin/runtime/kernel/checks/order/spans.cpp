@@ -55,15 +55,6 @@ std::optional<Range> first_shared_line(const Span& a, const Span& b, int64_t lin
     return widened({shared->start, shared->start + 1}, line_bytes);
 }
 
-bool join_sideways(Span& span, const Span& next) {
-    const int64_t shift = next.offset - span.offset;
-    if (span.count == 1 && next.end() <= span.end()) return true;
-    if (span.count != next.count || span.stride != next.stride || shift > span.bytes) return false;
-    span.bytes = std::max(span.bytes, shift + next.bytes);
-    span = normalised(span);
-    return true;
-}
-
 bool join_as_more_runs(Span& span, const Span& next) {
     const int64_t shift = next.offset - span.offset;
     const int64_t stride = span.count > 1 ? span.stride : next.count > 1 ? next.stride : shift;

@@ -1,6 +1,7 @@
 // Where two strided spans meet, and when two make one.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -40,7 +41,14 @@ std::optional<Range> first_shared_line(const Span& a, const Span& b, int64_t lin
 
 // Each adds `next`, which starts no earlier, to `span` if one span can hold exactly both.
 // This one makes the runs longer.
-bool join_sideways(Span& span, const Span& next);
+inline bool join_sideways(Span& span, const Span& next) {
+    const int64_t shift = next.offset - span.offset;
+    if (span.count == 1 && next.end() <= span.end()) return true;
+    if (span.count != next.count || span.stride != next.stride || shift > span.bytes) return false;
+    span.bytes = std::max(span.bytes, shift + next.bytes);
+    if (span.count > 1 && span.stride <= span.bytes) span = normalised(span);
+    return true;
+}
 // This one makes more runs.
 bool join_as_more_runs(Span& span, const Span& next);
 

@@ -11,11 +11,6 @@ namespace {
 // Inputs are seldom written, so the scattered reads of a gather are not worth their memory.
 constexpr size_t kMostInputReads = 512;
 
-struct InputUse {
-    bool reads_dropped = false;
-    std::optional<Party> write;
-};
-
 // For all cores together.
 InputUse& input_use(int32_t memory) {
     static std::vector<InputUse> inputs(allocations().size());
@@ -24,7 +19,9 @@ InputUse& input_use(int32_t memory) {
 
 constexpr size_t kHistories = kLanes * kUses;
 
-uint32_t history_bit(Lane lane, Use use) { return 1U << (lane * kUses + use); }
+size_t history_index(Lane lane, Use use) { return lane * kUses + use; }
+Lane lane_of_history(size_t index) { return static_cast<Lane>(static_cast<uint8_t>(index) / kUses); }
+uint32_t history_bit(Lane lane, Use use) { return 1U << history_index(lane, use); }
 
 // The histories whose touches can race with such an access.
 uint32_t rivals_of(Lane later_lane, Use later_use, bool auto_sync) {
@@ -53,7 +50,8 @@ CoreAccesses::CoreAccesses(Pipes& pipes, const Flags& flags)
 CoreAccesses::Memory& CoreAccesses::add_memory(int32_t index) {
     std::unique_ptr<Memory>& memory = memories_[index + 1];
     memory = std::make_unique<Memory>();
-    if (index != Access::kUb) memory->role = allocations()[index].role;
+    const Role role = index != Access::kUb ? allocations()[index].role : Role::Workspace;
+    if (role != Role::Output && role != Role::Workspace) memory->input = &input_use(index);
     return *memory;
 }
 
@@ -61,7 +59,8 @@ bool CoreAccesses::judge(const Call& call, const std::vector<Access>& accesses) 
     // A call's operands may overlap each other, so all are judged before any is remembered.
     bool has_race = false;
     for (const Access& access : accesses) {
-        if (!access.span.empty()) has_race |= judge_access(call, access, memory_at(access.memory));
+        Memory& memory = memory_at(access.memory);
+        if (may_race(call.lane, access, memory, memory.in_use)) has_race |= judge_access(call, access, memory);
     }
     // Its barriers end the pipe's earlier work, but not its own last step.
     if (call.has_barriers) pipes_.order(call.lane, call.lane);
@@ -71,7 +70,45 @@ bool CoreAccesses::judge(const Call& call, const std::vector<Access>& accesses) 
     return has_race;
 }
 
-inline bool CoreAccesses::judge_access(const Call& call, const Access& access, Memory& memory) {
+void CoreAccesses::judge(ScalarBatch batch) {
+    // The other pipes start nothing during a batch, so what has finished at its start needs no look.
+    Memory& ub = memory_at(Access::kUb);
+    uint32_t unfinished_in_ub = unfinished(kScalar, ub);
+    for (const ScalarCall& each : batch) {
+        const bool in_ub = each.memory == Access::kUb;
+        Memory& memory = in_ub ? ub : memory_at(each.memory);
+        if (may_race(kScalar, each.access(), memory, in_ub ? unfinished_in_ub : memory.in_use)) {
+            judge_access({each.name, each.site, kScalar}, each.access(), memory);
+            unfinished_in_ub = unfinished(kScalar, ub);
+        }
+        remember({each.name, each.site, kScalar}, each.access(), memory);
+    }
+}
+
+// A bit for each history with a touch that the pipe has not waited for.
+inline uint32_t CoreAccesses::unfinished(Lane later_lane, const Memory& memory) const {
+    uint32_t histories = 0;
+    for (uint32_t left = memory.in_use; left != 0; left &= left - 1) {
+        const auto index = static_cast<size_t>(__builtin_ctz(left));
+        if (memory.histories[index].latest() > pipes_.seen_by(later_lane)[lane_of_history(index)])
+            histories |= 1U << index;
+    }
+    return histories;
+}
+
+// A quick look at these histories, which is enough for most accesses.
+__attribute__((always_inline)) inline bool CoreAccesses::may_race(Lane later_lane, const Access& access,
+                                                                  const Memory& memory, uint32_t histories) const {
+    if (access.span.empty()) return false;
+    const Clock& seen = pipes_.seen_by(later_lane);
+    for (uint32_t left = histories & rivals_[later_lane][use_of(access)]; left != 0; left &= left - 1) {
+        const auto index = static_cast<size_t>(__builtin_ctz(left));
+        if (memory.histories[index].may_hold(access.span, seen[lane_of_history(index)])) return true;
+    }
+    return later_lane != kScalar && memory.cached_writes.latest() > 0;
+}
+
+__attribute__((noinline)) bool CoreAccesses::judge_access(const Call& call, const Access& access, Memory& memory) {
     const Use later_use = use_of(access);
     const Span span = normalised(access.span);
     const Clock& seen = pipes_.seen_by(call.lane);
@@ -81,9 +118,9 @@ inline bool CoreAccesses::judge_access(const Call& call, const Access& access, M
     const uint32_t turned = (rivals | rivals << kHistories) >> (call.lane + 1) * kUses & ((1U << kHistories) - 1);
     for (uint32_t left = turned; left != 0; left &= left - 1) {
         const size_t index = (__builtin_ctz(left) + (call.lane + 1) * kUses) % kHistories;
-        const auto lane = static_cast<Lane>(index / kUses);
+        const Lane lane = lane_of_history(index);
         const auto use = static_cast<Use>(index % kUses);
-        if (const auto hit = memory.histories[lane][use].find(span, seen[lane])) {
+        if (const auto hit = memory.histories[index].find(span, seen[lane])) {
             const Party earlier = {hit->touch.call, hit->touch.site, core_, lane, use};
             has_race |= found_unordered(earlier, {call.name, call.site, core_, call.lane, later_use},
                                         {access.memory, access.buffer, hit->bytes});
@@ -117,22 +154,22 @@ void CoreAccesses::judge_against_cache(const Party& copy, const Access& access, 
     }
 }
 
-inline void CoreAccesses::remember(const Call& call, const Access& access, Memory& memory) {
+__attribute__((always_inline)) inline void CoreAccesses::remember(const Call& call, const Access& access,
+                                                                  Memory& memory) {
     const bool in_ub = access.memory == Access::kUb;
     if (call.lane == kScalar && in_ub && auto_sync_) return;
     const Use use = use_of(access);
-    InputUse* input =
-        memory.role == Role::Output || memory.role == Role::Workspace ? nullptr : &input_use(access.memory);
-    if (input != nullptr && use != kRead) {
+    InputUse* input = memory.input;
+    if (unlikely(input != nullptr && use != kRead)) {
         input->write = Party{call.name, call.site, core_, call.lane, use};
         if (input->reads_dropped) report_reads_not_followed(*input->write, access.memory);
     }
     if (input != nullptr && use == kRead && input->reads_dropped) return;
 
-    const Touch touch = {normalised(access.span), pipes_.step(call.lane), call.site, call.name};
-    History& history = memory.histories[call.lane][use];
+    Touch touch = {normalised(access.span), pipes_.step(call.lane), call.site, call.name};
+    History& history = memory.histories[history_index(call.lane, use)];
     memory.in_use |= history_bit(call.lane, use);
-    if (history.add(touch)) {
+    if (unlikely(history.add(touch))) {
         compact(history, call.lane);
         if (input != nullptr && !input->write && history.size() > kMostInputReads) input->reads_dropped = true;
     }
@@ -141,7 +178,7 @@ inline void CoreAccesses::remember(const Call& call, const Access& access, Memor
     }
 }
 
-void CoreAccesses::compact(History& history, Lane lane) {
+__attribute__((noinline)) void CoreAccesses::compact(History& history, Lane lane) {
     marks_.assign(1, handed_in_[lane]);
     pipes_.add_marks(lane, marks_);
     flags_.add_marks(lane, marks_);
@@ -155,7 +192,7 @@ void CoreAccesses::hand_in(AcrossCores& across, const std::shared_ptr<const Stre
         if (!memories_[index]) continue;
         for (const Lane lane : kAllLanes) {
             for (const Use use : {kRead, kWrite, kAtomic}) {
-                History& history = memories_[index]->histories[lane][use];
+                History& history = memories_[index]->histories[history_index(lane, use)];
                 if (history.latest() <= handed_in_[lane]) continue;
                 compact(history, lane);
                 for (const Touch& touch : history.since(handed_in_[lane])) {

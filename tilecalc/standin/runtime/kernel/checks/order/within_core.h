@@ -11,6 +11,7 @@
 #include "kernel/checks/order/pipes.h"
 #include "kernel/checks/order/races.h"
 #include "kernel/core/gm.h"
+#include "kernel/core/scalar_batch.h"
 
 namespace tilecalc::order {
 
@@ -21,6 +22,11 @@ struct Call {
     bool has_barriers = false;
 };
 
+struct InputUse {
+    bool reads_dropped = false;
+    std::optional<Party> write;
+};
+
 // Remembers a core's accesses, and judges each new one against them.
 class CoreAccesses {
 public:
@@ -28,6 +34,7 @@ public:
 
     // Whether the call has a race.
     bool judge(const Call& call, const std::vector<Access>& accesses);
+    void judge(ScalarBatch batch);
 
     // Hands in the accesses to global memory since the last time.
     void hand_in(AcrossCores& across, const std::shared_ptr<const Stretch>& stretch);
@@ -41,16 +48,22 @@ public:
 
 private:
     struct Memory {
-        std::array<std::array<History, kUses>, kLanes> histories;
+        // By lane, then by use.
+        std::array<History, kLanes * kUses> histories;
         // A bit for each history that has a touch.
         uint32_t in_use = 0;
         // Scalar writes that may not have left the data cache.
         History cached_writes;
-        Role role = Role::Workspace;
+        // Null for the UB, an output and the workspace.
+        InputUse* input = nullptr;
     };
 
-    Memory& memory_at(int32_t index) { return memories_[index + 1] ? *memories_[index + 1] : add_memory(index); }
+    Memory& memory_at(int32_t index) {
+        return likely(memories_[index + 1]) ? *memories_[index + 1] : add_memory(index);
+    }
     Memory& add_memory(int32_t index);
+    uint32_t unfinished(Lane later_lane, const Memory& memory) const;
+    bool may_race(Lane later_lane, const Access& access, const Memory& memory, uint32_t histories) const;
     bool judge_access(const Call& call, const Access& access, Memory& memory);
     bool found_unordered(const Party& earlier, const Party& later, const Place& place);
     void judge_against_cache(const Party& copy, const Access& access, Memory& memory) const;

@@ -48,10 +48,6 @@ Costs::Costs()
       alignment_bytes_(chip_figures().alignment_bytes),
       miss_shares_(request().timing->miss_shares) {}
 
-double Costs::miss_share(int32_t memory) const {
-    return static_cast<size_t>(memory) < miss_shares_.size() ? miss_shares_[memory] : 0;
-}
-
 CopyCost Costs::copy(const Access& global, int64_t bursts) const {
     const Span& span = global.span;
     int64_t unit = alignment_bytes_;
@@ -67,21 +63,19 @@ CopyCost Costs::copy(const Access& global, int64_t bursts) const {
     return {cycles, bursts > 1 ? cycles - streamed : 0, streamed - plain, runs * length, extra_bytes};
 }
 
-const Costs::Rate& Costs::rate_of(const char* name) {
-    Rate& rate = rates_[reinterpret_cast<uintptr_t>(name) % rates_.size()];
-    if (rate.name == name) return rate;
-    rate = {name};
+Costs::Rate Costs::rate_of(const char* name) const {
     if (const auto listed = chip_figures().vector.find(name); listed != chip_figures().vector.end()) {
         const protocol::VectorRate& given = listed->second;
-        rate = {name, static_cast<double>(given.calls), {given.narrow_cycles, given.wide_cycles}};
-    } else if (rule(name).has("passes")) {
-        rate = {name, static_cast<double>(rule(name).number("passes")), {high_level_cycles_, high_level_cycles_}, true};
+        return {static_cast<double>(given.calls), {given.narrow_cycles, given.wide_cycles}};
     }
-    return rate;
+    if (rule(name).has("passes")) {
+        return {static_cast<double>(rule(name).number("passes")), {high_level_cycles_, high_level_cycles_}, true};
+    }
+    return {};
 }
 
 VectorCost Costs::vector(const Instruction& call) {
-    const Rate& rate = rate_of(call.name());
+    const Rate& rate = rates_.get(call.name(), 0, [&] { return rate_of(call.name()); });
     double each = rate.cycles[call.widest_element_bytes() > 2 ? 1 : 0];
     if (rate.is_high_level) {
         each *= rate.calls;

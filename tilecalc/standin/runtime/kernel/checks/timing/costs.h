@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "kernel/core/by_call.h"
 #include "kernel/core/instruction.h"
 
 namespace tilecalc::timing {
@@ -34,7 +35,9 @@ public:
     CopyCost copy(const Access& global, int64_t bursts) const;
     VectorCost vector(const Instruction& call);
     // The share of an allocation's accesses that go to main memory, unless the core has just made the same one.
-    double miss_share(int32_t memory) const;
+    double miss_share(int32_t memory) const {
+        return static_cast<size_t>(memory) < miss_shares_.size() ? miss_shares_[memory] : 0;
+    }
     double latency(double missed) const { return cache_latency + missed * (memory_latency - cache_latency); }
 
     double copy_call_cycles;
@@ -50,13 +53,12 @@ public:
 
 private:
     struct Rate {
-        const char* name = nullptr;
         double calls = 1;
         // Per repeat: for elements of up to 2 B, and for wider ones.
         std::array<double, 2> cycles = {1, 1};
         bool is_high_level = false;
     };
-    const Rate& rate_of(const char* name);
+    Rate rate_of(const char* name) const;
 
     double load_bytes_per_cycle_;
     double store_bytes_per_cycle_;
@@ -67,8 +69,7 @@ private:
     double unaligned_share_;
     int64_t alignment_bytes_;
     std::vector<double> miss_shares_;
-    // By the address of the name.
-    std::array<Rate, 509> rates_;
+    ByCall<Rate> rates_;
 };
 
 }  // namespace tilecalc::timing

@@ -82,6 +82,7 @@ private:
     }
 
     void instruction(const Instruction& call) override { pipeline().run(call); }
+    void scalar_calls(ScalarBatch batch) override { pipeline().run(batch); }
     void set_flag(const Flag& flag) override { pipeline().set_flag(flag); }
     void wait_flag(const Flag& flag) override { pipeline().wait_flag(flag); }
     void pipe_barrier(pipe_t pipe, Site) override { pipeline().barrier(pipe); }

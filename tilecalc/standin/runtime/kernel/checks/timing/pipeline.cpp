@@ -1,20 +1,21 @@
 #include "kernel/checks/timing/pipeline.h"
 
 #include <algorithm>
-#include <cstring>
+#include <utility>
 
 #include "kernel/core/rules.h"
 
 namespace tilecalc::timing {
 namespace {
 
-Lane lane_of(pipe_t pipe) {
-    return pipe == PIPE_MTE2 ? kLoad : pipe == PIPE_MTE3 ? kStore : pipe == PIPE_S ? kScalar : kVector;
+// Lines count from 1. Most accesses lie in the line of the one before, and this is quicker than a division.
+bool is_in_line(int64_t offset, int64_t line, int64_t line_bytes) {
+    return line > 0 && offset < line * line_bytes && offset >= (line - 1) * line_bytes;
 }
 
 }  // namespace
 
-void Tally::add(double amount, Site from) {
+inline void Tally::add(double amount, const Site& from) {
     sum += amount;
     lead += from == site ? amount : -amount;
     if (lead < 0) {
@@ -29,8 +30,7 @@ Pipeline::Pipeline(Costs& costs, Totals& totals, SharedTraffic& traffic, Track* 
 }
 
 void Pipeline::run(const Instruction& call) {
-    const Lane lane = lane_of(call.pipe());
-    if (lane == kScalar) return run_scalar(call);
+    const Lane lane = call.lane();
     if (lane == kVector) return run_vector(call);
     spend(costs_.copy_call_cycles);
     for (const Access& access : call.accesses()) {
@@ -88,28 +88,41 @@ void Pipeline::run_vector(const Instruction& call) {
 }
 
 // Flags or the compiler order a scalar access after the other pipes' use of its buffer.
-void Pipeline::run_scalar(const Instruction& call) {
-    for (const Access& access : call.accesses()) {
-        double cycles = access.writes ? costs_.scalar_write_cycles : costs_.scalar_read_cycles;
-        if (access.memory < 0) {
-            const Use& use = use_of(access);
-            free_[kScalar] = std::max(free_[kScalar], access.writes ? use.touched : use.written);
-        } else {
-            const int64_t line_bytes = limits().cache_line_bytes;
-            int64_t& last_line = scalar_lines_[access.memory % scalar_lines_.size()];
-            if (const int64_t line = access.span.offset / line_bytes + 1; line != last_line) {
-                last_line = line;
-                const double missed = costs_.miss_share(access.memory);
-                cycles += costs_.latency(missed);
-                traffic_.memory_bytes += static_cast<double>(line_bytes) * missed;
-                traffic_.cache_bytes += static_cast<double>(line_bytes) * (1 - missed);
-            }
+void Pipeline::run(ScalarBatch batch) {
+    // Copies of the sums, which stay in registers.
+    double now = free_[kScalar];
+    double busy = totals_.busy[kScalar];
+    double streaming = totals_.streaming[kScalar];
+    Tally tally = totals_.scalar_accesses;
+    for (const ScalarCall& call : batch) {
+        double cycles = call.writes ? costs_.scalar_write_cycles : costs_.scalar_read_cycles;
+        if (call.memory < 0) {
+            const Use& use = use_of(call.access());
+            now = std::max(now, call.writes ? use.touched : use.written);
+        } else if (!is_in_line(call.offset, last_line_of(call), limits().cache_line_bytes)) {
+            cycles += fetch_line(call);
         }
-        record(kScalar, call, free_[kScalar], free_[kScalar] + cycles);
-        spend(cycles);
-        totals_.streaming[kScalar] += cycles;
-        totals_.scalar_accesses.add(cycles, call.site());
+        record(kScalar, call.name, call.site, now, now + cycles);
+        now += cycles;
+        busy += cycles;
+        streaming += cycles;
+        tally.add(cycles, call.site);
     }
+    free_[kScalar] = now;
+    totals_.busy[kScalar] = busy;
+    totals_.streaming[kScalar] = streaming;
+    totals_.scalar_accesses = tally;
+}
+
+// Gives the cycles that it takes.
+inline double Pipeline::fetch_line(const ScalarCall& call) {
+    const int64_t line_bytes = limits().cache_line_bytes;
+    const int64_t line = call.offset / line_bytes + 1;
+    if (std::exchange(last_line_of(call), line) == line) return 0;
+    const double missed = costs_.miss_share(call.memory);
+    traffic_.memory_bytes += static_cast<double>(line_bytes) * missed;
+    traffic_.cache_bytes += static_cast<double>(line_bytes) * (1 - missed);
+    return costs_.latency(missed);
 }
 
 void Pipeline::spend(double cycles) {
@@ -118,17 +131,14 @@ void Pipeline::spend(double cycles) {
 }
 
 // A bare flag is one instruction. A queue also keeps its books.
-void Pipeline::spend_on(const Flag& flag) {
-    const bool is_bare = std::strcmp(flag.call, "SetFlag") == 0 || std::strcmp(flag.call, "WaitFlag") == 0;
-    spend(is_bare ? 1 : costs_.queue_cycles);
-}
+void Pipeline::spend_on(const Flag& flag) { spend(flag.is_bare ? 1 : costs_.queue_cycles); }
 
 void Pipeline::finish(const Instruction& call, Lane lane, double start, double end) {
     // Copies that are in flight together count once.
     const double from = std::max(start, done_[lane]);
     done_[lane] = std::max(end, done_[lane]);
     totals_.busy[lane] += done_[lane] - from;
-    record(lane, call, from, done_[lane]);
+    record(lane, call.name(), call.site(), from, done_[lane]);
     const double seen = end + costs_.handover_cycles;
     for (const Access& access : call.accesses()) {
         if (access.memory >= 0) continue;
@@ -138,38 +148,38 @@ void Pipeline::finish(const Instruction& call, Lane lane, double start, double e
     }
 }
 
-void Pipeline::record(Lane lane, const Instruction& call, double start, double end) {
+__attribute__((always_inline)) inline void Pipeline::record(Lane lane, const char* name, const Site& site, double start,
+                                                            double end) {
     if (track_ == nullptr || !track_->is_whole) return;
     std::vector<Interval>& intervals = track_->intervals;
     if (lane == kScalar && !intervals.empty() && intervals.back().lane == kScalar && intervals.back().end == start) {
         intervals.back().end = end;
         ++intervals.back().count;
     } else if (intervals.size() < track_->room) {
-        intervals.push_back({lane, call.name(), call.site(), start, end, 1});
+        intervals.push_back({lane, name, site, start, end, 1});
     } else {
         track_->is_whole = false;
     }
 }
 
-Pipeline::Use& Pipeline::use_of(const Access& access) {
+inline Pipeline::Use& Pipeline::use_of(const Access& access) {
     constexpr int kPageBits = 12;
     const size_t page = static_cast<size_t>(access.span.offset) >> kPageBits;
     return uses_[access.buffer >= 0 ? access.buffer % kBuffers : kBuffers + page % kBuffers];
 }
 
 double& Pipeline::signal_of(const Flag& flag) {
-    return signals_[(lane_of(flag.from) * kLanes + lane_of(flag.to)) * kEventIds + flag.id % kEventIds];
+    return signals_[(flag.from * kLanes + flag.to) * kEventIds + static_cast<size_t>(flag.id) % kEventIds];
 }
 
 void Pipeline::set_flag(const Flag& flag) {
     spend_on(flag);
-    const Lane from = lane_of(flag.from);
-    signal_of(flag) = std::max({free_[kScalar], free_[from], done_[from]}) + costs_.handover_cycles;
+    signal_of(flag) = std::max({free_[kScalar], free_[flag.from], done_[flag.from]}) + costs_.handover_cycles;
 }
 
 void Pipeline::wait_flag(const Flag& flag) {
     spend_on(flag);
-    double& waiting = free_[lane_of(flag.to)];
+    double& waiting = free_[flag.to];
     waiting = std::max(waiting, signal_of(flag));
 }
 

@@ -10,16 +10,13 @@
 
 namespace tilecalc::timing {
 
-// In the order of Python's PIPES.
-enum Lane : uint8_t { kLoad, kVector, kStore, kScalar, kLanes };
-
 // A sum, and the site that added most of it, if one added more than half.
 struct Tally {
     double sum = 0;
     Site site = Site::unknown();
     double lead = 0;
 
-    void add(double amount, Site from);
+    void add(double amount, const Site& from);
 };
 
 // What a physical core did, over all the blocks that it ran.
@@ -69,6 +66,7 @@ public:
     Pipeline(Costs& costs, Totals& totals, SharedTraffic& traffic, Track* track);
 
     void run(const Instruction& call);
+    void run(ScalarBatch batch);
     void set_flag(const Flag& flag);
     void wait_flag(const Flag& flag);
     void barrier(pipe_t pipe);
@@ -91,12 +89,13 @@ private:
 
     void run_copy(const Instruction& call, Lane lane, const Access& global);
     void run_vector(const Instruction& call);
-    void run_scalar(const Instruction& call);
+    double fetch_line(const ScalarCall& call);
     double miss_share(const Access& global, double bytes);
     void spend(double cycles);
     void spend_on(const Flag& flag);
     void finish(const Instruction& call, Lane lane, double start, double end);
-    void record(Lane lane, const Instruction& call, double start, double end);
+    void record(Lane lane, const char* name, const Site& site, double start, double end);
+    int64_t& last_line_of(const ScalarCall& call) { return scalar_lines_[call.memory % scalar_lines_.size()]; }
     Use& use_of(const Access& access);
     double& signal_of(const Flag& flag);
 
