@@ -28,12 +28,21 @@ def runtime_flags() -> list[str]:
         "-fno-trapping-math",
         "-fno-strict-aliasing",
     ]
-    tuning = ["-O1", "-g1", *SANITIZERS] if is_sanitized() else ["-O2", "-ftree-vectorize"]
+    # Only loops are vectorised. A wide load of fields that were just written one by one stalls the CPU.
+    optimised = ["-O2", "-ftree-vectorize", "-fno-tree-slp-vectorize"]
+    tuning = ["-O1", "-g1", *SANITIZERS] if is_sanitized() else optimised
     return [*flags, *tuning, f"-I{INCLUDE}", f"-I{_RUNTIME}"]
 
 
 def runner_program() -> Path:
-    return _once("kernel", lambda: _program(_sources("kernel", "child"), runtime_flags()))
+    """Each folder is compiled as one file. Most of a single file's time would go to its headers."""
+
+    def build() -> Path:
+        folders = [f"kernel/{each.name}" for each in sorted((_RUNTIME / "kernel").iterdir()) if each.is_dir()]
+        units = [generated_file("unit.cpp", _includes(_sources(folder))) for folder in [*folders, "child"]]
+        return _program(units, runtime_flags())
+
+    return _once("kernel", build)
 
 
 def host_program(target: Target) -> Path:
