@@ -17,7 +17,8 @@ _LIMITS = {
 }
 _SCARCE = {errno.ENOMEM: None, errno.EFBIG: None, errno.EMFILE: "-n", errno.ENFILE: "-n", errno.EAGAIN: "-u"}
 # A thread's stack and heap, and the tensors of its case.
-_ADDRESSES_PER_JOB = 2**29
+_ADDRESSES_PER_CASE = 2**29
+_FILES_PER_CASE = 64
 
 
 def _limit(name: str) -> int | None:
@@ -33,11 +34,14 @@ def memory_limit_bytes() -> int | None:
     return min((limit for limit in map(_limit, ("AS", "DATA")) if limit is not None), default=None)
 
 
-def usable_cpus(wanted: int | None = None) -> int:
-    """How many jobs to run at once. No result depends on it."""
-    cpus = wanted or (len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
-    limit = memory_limit_bytes()
-    return cpus if limit is None else max(min(cpus, limit // _ADDRESSES_PER_JOB - 1), 1)
+def usable_cpus() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def room_for_threads(wanted: int) -> int:
+    """How many cases one process can hold at once. No result depends on it."""
+    limits = ((memory_limit_bytes(), _ADDRESSES_PER_CASE), (_limit("NOFILE"), _FILES_PER_CASE))
+    return max(min([wanted, *(limit // each - 1 for limit, each in limits if limit is not None)]), 1)
 
 
 class MachineLimit(InputError):

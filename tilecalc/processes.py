@@ -22,7 +22,8 @@ class _Lifeline:
             os.register_at_fork(after_in_child=self._start_empty)
 
     def _start_empty(self) -> None:
-        self._lock = threading.Lock()
+        # The garbage collector may end a child in the middle of a call here.
+        self._lock = threading.RLock()
         self._groups: set[int] = set()
         self._watcher: subprocess.Popen[bytes] | None = None
 
@@ -50,7 +51,7 @@ class _Lifeline:
     def _tell(self) -> None:
         if self._watcher and self._watcher.stdin:
             with suppress(BrokenPipeError):
-                self._watcher.stdin.write(" ".join(f"-{group}" for group in self._groups).encode() + b"\n")
+                self._watcher.stdin.write(" ".join(f"-{group}" for group in [*self._groups]).encode() + b"\n")
 
 
 _LIFELINE = _Lifeline()

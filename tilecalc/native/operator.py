@@ -7,7 +7,7 @@ from typing import Any
 
 from tilecalc.errors import InputError
 from tilecalc.limits import MAX_GOLDEN_BYTES, MAX_HELD_BYTES
-from tilecalc.machine import naming_limits, usable_cpus
+from tilecalc.machine import naming_limits, room_for_threads, usable_cpus
 from tilecalc.native.builds.variant import Kernel
 from tilecalc.native.host.host import Host
 from tilecalc.native.judge.elementwise import Probes
@@ -69,7 +69,7 @@ class Operator:
         `with_fields` asks for the tiling by its fields' names, which takes a moment once. Without `timing` there is no
         estimate, and the run is a little quicker.
         """
-        return self.judge(launch, timing=timing, works_ahead=usable_cpus() > 1).report(with_fields)
+        return self.judge(launch, timing=timing, works_ahead=room_for_threads(usable_cpus()) > 1).report(with_fields)
 
     def judge(
         self,

@@ -7,7 +7,7 @@ from threading import Semaphore
 from typing import NamedTuple, TypeVar
 
 from tilecalc.errors import InputError
-from tilecalc.machine import MachineLimit
+from tilecalc.machine import MachineLimit, room_for_threads
 from tilecalc.native.child.work import Meter, metered
 from tilecalc.native.failures import HostRefusal, OperatorFault
 from tilecalc.native.judge.report import Judged
@@ -88,7 +88,7 @@ class Bench:
         self.operator, self.launches, self.keys = operator, launches, launches.keys
         self.costs = Costs()
         # One more keeps the CPUs busy while a thread waits for Python's lock.
-        self._at_once = cpus + (cpus > 1)
+        self._at_once = room_for_threads(cpus + (cpus > 1))
         self._turns = Semaphore(self._at_once)
         self._answers: dict[SweptCase, HostAnswer | HostRefusal | None] = {}
 

@@ -23,7 +23,7 @@ def sweep_operators(paths: Sequence[Path], flags: Mapping[str, Any], jobs: int |
     """In the order in which they end."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload([__name__])
-    cpus, waiting = usable_cpus(jobs), deque(paths)
+    cpus, waiting = jobs or usable_cpus(), deque(paths)
     running: dict[Any, tuple[Path, BaseProcess]] = {}
     try:
         while waiting or running:

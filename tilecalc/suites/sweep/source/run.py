@@ -40,7 +40,7 @@ def sweep_operator(
             raise NeedsFlags(f"{path} is a kernel with no host, so nothing can tile other shapes. Use `tilecalc run`.")
         keys = keys_for(Path(os.path.relpath(folder.path)), flags)
         with naming_limits(), Operator(path, keys.build_options) as operator:
-            return _sweep(SweepState(operator, keys, advance, usable_cpus(cpus)))
+            return _sweep(SweepState(operator, keys, advance, cpus or usable_cpus()))
     except InputError as error:
         return OperatorSweep(name, path, verdict_of(error), error.records)
 
