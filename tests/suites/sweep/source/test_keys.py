@@ -1,5 +1,7 @@
 """An operator's tilecalc.toml."""
 
+from pathlib import Path
+
 import pytest
 
 from tilecalc.errors import InputError
@@ -24,3 +26,26 @@ def test_a_mistyped_number_does_not_hide_the_file(tmp_path):
 
 def test_a_config_for_check_of_that_name_is_left_alone(tmp_path):
     assert stored(tmp_path, "[[cases]]\nshape = 8").cases is None
+
+
+def test_settings_of_format_version_1_open_whole():
+    folder = Path(__file__).parents[3] / "fixtures" / "operator_v1"
+    keys = keys_for(folder, {})
+    assert (keys.shape, keys.bcast, keys.dims) == (("M", "N"), ("N",), {"N": range(8, 8193, 8)})
+    assert [(each.name, each.axes) for each in (*keys.inputs, *keys.results)] == [("gamma", ("N",)), ("y", ("M", "N"))]
+    assert (keys.attrs, keys.data) == ({"epsilon": ("1e-5", "0.1")}, {"indices": "0..M-1"})
+    assert (keys.max_elements, keys.cases, keys.seed, keys.budget, keys.strict) == (10**8, 50, 7, 2.5, True)
+    assert (keys.include_dirs, keys.defines) == ((folder / "../common",), ("TILE=64",))
+    assert [(each.code, each.line) for each in keys.accept] == [("allocator-slack", None), ("race", 88)]
+    assert keys.launch == {
+        "dtype": "fp16",
+        "out_dtype": "fp32",
+        "op": "add",
+        "rtol": 0.01,
+        "atol": 0.001,
+        "timeout": 5,
+        "auto_sync": False,
+        "soc": "Ascend910B3",
+        "cores": 8,
+        "ub": 65536,
+    }
