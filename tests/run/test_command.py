@@ -169,3 +169,27 @@ def test_a_kernel_alone_takes_a_list_a_number_and_zeroed_memory_for_sync(tmp_pat
     """)
     keys = {"inputs": ["parts=1", "parts=2"], "results": "1", "dtype": "int32", "block_dim": 1, "attrs": {"which": 1}}
     assert tilecalc.run(tmp_path / "pick.cpp", golden=lambda parts, which: parts[which][:1], **keys).ok
+
+
+def test_a_race_names_the_build_file_that_turns_auto_sync_off(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("CMakeLists.txt").write_text("\nset(FLAGS --cce-auto-sync=off)\nascendc_compile_options(k PRIVATE ${FLAGS})")
+    Path("peek.cpp").write_text("""
+        #include "kernel_operator.h"
+        extern "C" __global__ __aicore__ void peek(GM_ADDR y) {
+            AscendC::TPipe pipe;
+            AscendC::TBuf<> buffer;
+            pipe.InitBuffer(buffer, 32);
+            AscendC::Duplicate(buffer.Get<float>(), 1.0f, 8);
+            *(__gm__ float*)y = buffer.Get<float>().GetValue(0);
+        }
+    """)
+    operator = Operator(Path("peek.cpp"))
+
+    def races(**keys):
+        report = operator.run(Launch(results=["y=1"], dtype="float32", block_dim=1, **keys))
+        return [finding.help for finding in report.findings if finding.code == "race"]
+
+    [by_file], [by_flag] = races(), races(auto_sync=False)
+    assert by_file == f"{by_flag} CMakeLists.txt:2 turns auto-sync off."
+    assert races(auto_sync=True) == []

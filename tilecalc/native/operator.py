@@ -22,6 +22,7 @@ from tilecalc.native.launch.setups import BoundOperator
 from tilecalc.native.run.runner import Runner
 from tilecalc.native.run.timing import Detail
 from tilecalc.native.run.trial import Conditions
+from tilecalc.native.source.build_files import AutoSync
 from tilecalc.native.source.definition import Definition, HostAnswer
 from tilecalc.native.source.folder import find_operator
 from tilecalc.results.run_report import RunReport
@@ -83,17 +84,17 @@ class Operator:
         """A case whose tensors pass `held_bytes` is run without values. `most_work` replaces the clock."""
         chip = _modelled_chip(launch, self.folder.target)
         golden = self._golden(launch)
-        auto_sync = self.folder.auto_sync if launch.auto_sync is None else launch.auto_sync
+        auto_sync = self.folder.auto_sync_on(chip) if launch.auto_sync is None else AutoSync(launch.auto_sync)
         if held_bytes is None:
             held_bytes = MAX_GOLDEN_BYTES if golden or launch.op else MAX_HELD_BYTES
-        probes = self._probes.setdefault(auto_sync, Probes())
+        probes = self._probes.setdefault(auto_sync.is_on, Probes())
         with naming_limits():
             source = self._source(launch)
             conditions = Conditions(
-                self._runner, auto_sync, source.has_host, launch.timeout, most_work, checks_order, timing
+                self._runner, auto_sync.is_on, source.has_host, launch.timeout, most_work, checks_order, timing
             )
             outcome = Judge(source, launch, chip, conditions, golden, probes, held_bytes, works_ahead).outcome()
-        return Judged(self.path, self.options, launch, chip, source, outcome)
+        return Judged(self.path, self.options, launch, chip, source, outcome, auto_sync)
 
     def bind(self, launch: Launch) -> Binding:
         """Where the launch leaves the output's dtype open, the host chooses it."""

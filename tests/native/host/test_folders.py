@@ -37,7 +37,7 @@ def tiled(path):
 
 def test_sources_for_other_chips_are_set_aside():
     folder = find_operator(HERE / "echo/op_kernel")
-    assert (folder.layout, folder.name, folder.auto_sync) == ("repository", "Echo", False)
+    assert (folder.layout, folder.name, folder.auto_sync_on(CHIP).is_on) == ("repository", "Echo", False)
     assert [each.name for each in folder.host_sources] == ["echo_def.cpp", "echo_tiling.cpp"]
     assert [each.name for each in folder.kernel_sources] == ["echo.cpp", "echo_apt.cpp"]
     assert folder.kernel_defines == ("HIGH_PERFORMANCE=1", "DETERMINISTIC_MODE=0", "FROM_BUILD_FILE=910")
@@ -97,7 +97,7 @@ def test_bad_paths_and_flags_are_named(tmp_path, path, options, words):
     ],
 )
 def test_auto_sync_is_read_from_the_build_files(tmp_path, cmake, table, auto_sync):
-    assert in_repository(tmp_path, cmake, table).auto_sync is auto_sync
+    assert in_repository(tmp_path, cmake, table).auto_sync_on(CHIP).is_on is auto_sync
 
 
 @pytest.mark.parametrize(

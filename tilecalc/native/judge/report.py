@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from tilecalc.errors import printable
 from tilecalc.files import source_line
 from tilecalc.native.judge.state import JudgeState
 from tilecalc.native.launch.setups import BoundOperator
@@ -13,6 +14,7 @@ from tilecalc.native.paths import shown_path
 from tilecalc.native.run.recording import Recording, SourceLine
 from tilecalc.native.run.timing import timed
 from tilecalc.native.run.trial import Trial
+from tilecalc.native.source.build_files import AutoSync
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding, in_report_order
 from tilecalc.results.movement import COPY_COST_BYTES, Movement
@@ -34,6 +36,7 @@ class Judged(NamedTuple):
     chip: Chip
     source: BoundOperator
     outcome: JudgeState
+    auto_sync: AutoSync
 
     @property
     def is_clean(self) -> bool:
@@ -47,13 +50,14 @@ class Judged(NamedTuple):
         )
 
     def report(self, with_fields: bool = False) -> RunReport:
-        path, options, launch, chip, source, outcome = self
+        path, options, launch, chip, source, outcome, auto_sync = self
         binding, setup, trial = source.binding, outcome.setup, outcome.trial
         timing = timed(trial.first.request, trial.first.recording, chip) if trial else None
         # Speed is no concern while the kernel is wrong.
         advice = timing.findings if timing and all(each.severity != "error" for each in outcome.findings) else ()
         notes = [each for each in (_notes(trial) if trial else ()) if each.code not in {one.code for one in advice}]
         findings = [*outcome.findings, *(trial.variant.rejected if trial else ()), *notes, *advice]
+        findings = [_with_build_file(each, auto_sync) for each in findings]
         report = RunReport(
             binding.definition.name,
             path,
@@ -124,6 +128,14 @@ def _buffer_name(source: SourceLine) -> str:
         if start < source.line and line.rstrip().endswith(";"):
             break
     return f"line {source.line}"
+
+
+def _with_build_file(finding: Finding, auto_sync: AutoSync) -> Finding:
+    if finding.code is not Code.RACE or auto_sync.place is None:
+        return finding
+    file, line = auto_sync.place
+    said = f"{printable(shown_path(file))}:{line} turns auto-sync {'on' if auto_sync.is_on else 'off'}."
+    return replace(finding, help=f"{finding.help} {said}")
 
 
 def _with_shown_paths(finding: Finding) -> Finding:

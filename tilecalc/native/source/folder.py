@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 from tilecalc.errors import InputError, printable
-from tilecalc.native.source.build_files import kernel_options, listed_host_files
+from tilecalc.native.source.build_files import AutoSync, KernelOptions, kernel_options, listed_host_files
 from tilecalc.native.source.files import (
     definitions_in,
     has_entry,
@@ -20,6 +21,7 @@ from tilecalc.native.source.files import (
 )
 from tilecalc.native.source.search import PARTS, lies_aside, search
 from tilecalc.rules.target import DEFAULT_TARGET, Target
+from tilecalc.spec.chips import Chip
 
 _COMMON_INCLUDES = ("", "common/inc", "common/include", "common", "src/common/inc", "src/utils/inc")
 
@@ -36,17 +38,43 @@ class OperatorFolder:
     host_sources: tuple[Path, ...]
     # For other chips, or not in the build file's list. They are built only if the rest cannot do without them.
     spare_host_sources: tuple[Path, ...]
-    # The likeliest first. The OpDef may name another.
-    kernel_sources: tuple[Path, ...]
+    kernel_files: tuple[Path, ...]
     include_dirs: tuple[Path, ...]
-    # NAME or NAME=VALUE: the user's for both sides, and the build files' for the kernel.
+    # The user's, as NAME or NAME=VALUE.
     defines: tuple[str, ...]
-    kernel_defines: tuple[str, ...]
-    # False where the operator's own build files turn the compiler's automatic ordering off.
-    auto_sync: bool
     repository: Path | None = None
     # For a kernel alone: the entry that the user named, perhaps with template arguments, or "".
     entry: str = ""
+    # By family of chips. Build files are read only when they are needed.
+    _options: dict[str, KernelOptions] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    def _options_for(self, family: str) -> KernelOptions:
+        if family not in self._options:
+            folder = _folder_of_kernel(self.path) if self.layout == "kernel" else self.path
+            self._options[family] = kernel_options(folder, self.name, self.repository, self.target, family)
+        return self._options[family]
+
+    def auto_sync_on(self, chip: Chip) -> AutoSync:
+        return self._options_for(self.target.family_of(chip.name)).auto_sync
+
+    @property
+    def kernel_defines(self) -> tuple[str, ...]:
+        """Those of the toolkit and the build files."""
+        options = self._options_for(self.target.families[0])
+        return (*(options.framework_defines(self.defines) if self.layout != "kernel" else ()), *options.defines)
+
+    @cached_property
+    def kernel_sources(self) -> tuple[Path, ...]:
+        """The likeliest first. The OpDef may name another."""
+        built = (self.path / "op_kernel" / self._options_for(self.target.families[0]).source).with_suffix("")
+
+        def likelihood(source: Path) -> tuple[bool, ...]:
+            is_own = self.target.marks_own(source.relative_to(self.path).as_posix())
+            is_other = is_for_other_chip(source, self.path, self.name, self.target)
+            is_named = same_name(source.stem, self.name)
+            return (source.with_suffix("") != built, is_other, not is_own, not is_named, not has_entry(source))
+
+        return tuple(sorted(self.kernel_files, key=likelihood)) if self.kernel_files[1:] else self.kernel_files
 
     @property
     def common_folders(self) -> list[Path]:
@@ -180,14 +208,6 @@ def _with_host(
     if definitions[name].name in (listed := listed_host_files(folder)):
         spare = [source for source in sources if source in spare or source.name not in listed]
     repository = _repository(folder)
-    options = kernel_options(folder, name, repository, target)
-
-    def likelihood(source: Path) -> tuple[bool, ...]:
-        named = source.with_suffix("") == (folder / "op_kernel" / options.source).with_suffix("")
-        own_arch = target.marks_own(source.relative_to(folder).as_posix())
-        other = is_for_other_chip(source, folder, name, target)
-        return (not named, other, not own_arch, not same_name(source.stem, name), not has_entry(source))
-
     kernels = kernel_files(folder)
     if not kernels:
         raise InputError(f"{printable(os.path.relpath(folder))} has no kernel: op_kernel holds no source file.")
@@ -200,19 +220,20 @@ def _with_host(
         name=name,
         host_sources=tuple(source for source in sources if source not in spare),
         spare_host_sources=tuple(spare),
-        kernel_sources=tuple(sorted(kernels, key=likelihood)),
+        kernel_files=tuple(kernels),
         include_dirs=tuple(dict.fromkeys(each for each in (*includes, *own, *common) if each.is_dir())),
         defines=defines,
-        kernel_defines=(*options.framework_defines(defines), *options.defines),
-        auto_sync=options.auto_sync,
         repository=repository,
     )
 
 
+def _folder_of_kernel(source: Path) -> Path:
+    return source.parent.parent if source.parent.name == "op_kernel" else source.parent
+
+
 def _kernel_alone(source: Path, includes: tuple[Path, ...], defines: tuple[str, ...], target: Target) -> OperatorFolder:
-    folder = source.parent.parent if source.parent.name == "op_kernel" else source.parent
+    folder = _folder_of_kernel(source)
     repository = _repository(folder)
-    options = kernel_options(folder, source.stem, repository, target)
     nearby = [
         source.parent,
         folder,
@@ -226,10 +247,8 @@ def _kernel_alone(source: Path, includes: tuple[Path, ...], defines: tuple[str, 
         name=source.stem,
         host_sources=(),
         spare_host_sources=(),
-        kernel_sources=(source,),
+        kernel_files=(source,),
         include_dirs=tuple(dict.fromkeys(each for each in (*includes, *nearby) if each.is_dir())),
         defines=defines,
-        kernel_defines=tuple(options.defines),
-        auto_sync=options.auto_sync,
         repository=repository,
     )

@@ -82,7 +82,8 @@ class _Walk:
                 try:
                     waiting += reversed(list(self._visit(folder, real, is_known)))
                 except OSError as error:
-                    self._found.unreadable[folder] = unreadable(error)
+                    if folder.name not in PARTS or folder.parent not in self._found.unreadable:
+                        self._found.unreadable[folder] = unreadable(error)
 
     def follow_links(self) -> None:
         while self._links:

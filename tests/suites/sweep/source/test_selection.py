@@ -113,7 +113,7 @@ def test_what_may_not_be_opened_cannot_be_read(monkeypatch, locked):
         patch.setattr(os, "scandir", guarded(os.scandir))
         patch.setattr(Path, "open", guarded(Path.open))
         operators, unreadable, *_ = select([Path()])
-    assert operators == [Path("good")]
+    assert (operators, len(unreadable)) == ([Path("good")], 1)
     assert (unreadable[0].path, unreadable[0].reason) == (Path("bad"), f"{locked} cannot be read: Permission denied.")
 
 

@@ -1,0 +1,1 @@
+"""Reads CMake files far enough to tell what their commands are given. Nothing in them is executed."""
