@@ -23,8 +23,9 @@ _TOOL_SECONDS = 600
 _TOOLS_AT_ONCE = threading.BoundedSemaphore(usable_cpus())
 # These change which files the compiler reads.
 _SEARCH_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX")
-# The system's own words end a line. A tool's own words follow its name, where a message about source has a place.
-_SYSTEM_SAYS = r"^[^\s#].*: '?(?:{})'?$"
+# The system's words end a line that starts with a path or a tool's name, so that quoted source does not match.
+_SYSTEM_SAYS = r"^(?=/[^/*]|\w[\w./+ -]*:).*: '?(?:{})'?$"
+# A tool's own words follow its name, where a message about source has a file and a line.
 _TOOL_SAYS = r"^(?:[\w./+-]+: |LLVM ERROR: |  what\(\):  )(?:fatal error: |error: |internal compiler error: )?(?:{})"
 _LIMITS = {
     _SYSTEM_SAYS.format("No space left on device|Disk quota exceeded"): (

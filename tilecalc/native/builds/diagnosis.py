@@ -49,10 +49,10 @@ _SCOPE_MARKS = {
     r"|\b(BRC|REDUCE)_\w*(DECL|SEL)",
     "communication": r"\bHccl|\bMc2|\bMC2",
 }
-# The compiler's own instructions and the toolkit's inner functions, which the reference does not list.
-_INTRINSIC = re.compile(
-    r"v[a-z][a-z0-9_]{1,24}|(set|get|copy|wait|pipe|load|dcci|ffts)_\w+|asc_\w+|__\w+|DataCopy\w*Impl"
-)
+# The compiler's own instructions, which the reference does not list.
+_INTRINSIC = re.compile(r"v[a-z][a-z0-9_]{1,24}|(set|get|copy|wait|pipe|load|dcci|ffts)_\w+|asc_\w+|__\w+")
+# The toolkit's inner functions are named after the call that they serve. Those of a copy name its route too.
+_INNER_FUNCTION = re.compile(r"(?:(DataCopy)\w*|(\w+))Impl")
 
 
 @cache
@@ -104,9 +104,15 @@ def _unknown_name(message: str) -> tuple[str, str]:
     return next((value for key, value in groups.items() if len(key) == 1), ""), owners[-1] if owners else ""
 
 
+def _part_of(name: str, message: str) -> str | None:
+    # We have no inner functions, so one that the compiler suggests is the user's own, and the name is mistyped.
+    inner = None if re.search(r"did you mean '[\w:]+Impl'", message) else _INNER_FUNCTION.fullmatch(name)
+    return _reference_names().get(inner[1] or inner[2] if inner else name)
+
+
 def _gap(message: str, source: str, place: str, report: str, failing_file: str, target: Target) -> NotModelled | None:
     name, owner = _unknown_name(message)
-    part = _reference_names().get(name.removesuffix("Impl")) if not owner or _TOOLKIT_OWNER.match(owner) else None
+    part = _part_of(name, message) if not owner or _TOOLKIT_OWNER.match(owner) else None
     marked = next(
         (scope for scope, marks in _SCOPE_MARKS.items() if re.search(marks, f"{source} {name} {name}::")), None
     )
