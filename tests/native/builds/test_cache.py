@@ -10,7 +10,7 @@ import pytest
 
 from tests.native.host.support import write
 from tilecalc import InputError
-from tilecalc.native.builds import toolchain
+from tilecalc.native.builds import compiler, toolchain
 from tilecalc.native.builds.cache import digest, generated_file, generated_folder, made_once, remembered
 
 DAMAGES = {
@@ -24,6 +24,7 @@ ENTRY_BYTES = 100_000
 
 def answer(project):
     """It uses each kind of entry: a generated file and folder, a note, a precompiled header, an object, a program."""
+    compiler._find_compiler.cache_clear()
     number = remembered(digest("number"), lambda: 20)
     headers = generated_folder({"deep/one.h": "#define ONE 1\n"})
     source = generated_file("main.cpp", f'#include "deep/one.h"\nint main() {{ return ONE + TWO + {number}; }}\n')

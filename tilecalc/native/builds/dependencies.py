@@ -7,9 +7,9 @@ import os
 import re
 import stat
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ _FOLDER_FLAG = re.compile(r"(?:-I|-iquote|-isystem|-idirafter)(.*)", re.DOTALL)
 _GAP = r"(?:\s|/\*.*?\*/)*"
 # These ignore #if and comments, so they may find more than the compiler looks for.
 _LOOKUP = re.compile(
-    rf'(?:#{_GAP}(?:include|import|embed)|__has_include)(?:_next)?{_GAP}(?:\({_GAP})?("[^"\n]+"|<[^>\n]+>)'
+    rf'(?:#{_GAP}(?:include|import|embed)|__has_include)(?:_next)?{_GAP}(?:\({_GAP})?("[^"\n\0]+"|<[^>\n\0]+>)'
 )
 _LOOKUP_BY_MACRO = re.compile(rf"(?<!define )__has_include(?:_next)?{_GAP}\({_GAP}\w")
 
@@ -41,9 +41,7 @@ class Inputs(NamedTuple):
     def present(self) -> dict[str, str]:
         """The state of each of these files that exists."""
         states = {path: state for path in self.paths if (state := state_of(path))}
-        for folder in self.folders:
-            states |= files_in(folder, self.names)
-        return states
+        return states | files_in(self.folders, self.names)
 
     def state(self) -> str:
         return digest(repr(self.present()))
@@ -126,7 +124,7 @@ def inputs_of(make_rule: str, given: Sequence[str], folders: Sequence[str]) -> I
         if not is_system_file(file) and "__has_include" in text and _LOOKUP_BY_MACRO.search(text):
             is_complete = False
     # The other files were named by a macro. Any end of such a path may be the name that it gave.
-    named = {*given, *paths, *(path for folder in folders for path in files_in(folder, names))}
+    named = {*given, *paths, *files_in(folders, names)}
     besides = {os.path.dirname(file) for file in read if not is_system_file(file)}
     for file in set(read) - named:
         ends = {
@@ -142,29 +140,44 @@ def _files_of_rule(make_rule: str) -> list[str]:
     return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words]
 
 
-def files_in(folder: str, names: Iterable[str]) -> dict[str, str]:
-    """The state of each of the named files that the folder has."""
-    start = os.path.join(STANDIN, folder, "")
-    if not os.path.isdir(start):
-        return {}
-    # Most are missing, and this is the quickest way to tell.
-    paths = (os.path.join(folder, name) for name in names if name[0] == "/" or os.access(start + name, os.F_OK))
-    return {path: state for path in paths if (state := state_of(path))}
+def files_in(folders: Iterable[str], names: Iterable[str]) -> dict[str, str]:
+    """The state of each of the named files that these folders have."""
+    by_first_part = defaultdict(list)
+    for name in names:
+        by_first_part[name.partition("/")[0]].append(name)
+    states: dict[str, str] = {}
+    for start in (os.path.join(folder, "") for folder in folders):
+        whole = os.path.join(STANDIN, start)
+        # Most are missing, and this is the quickest way to tell.
+        for first in by_first_part if os.path.isdir(whole) else ():
+            if os.access(whole + first, os.F_OK):
+                paths = (start + name if first else name for name in by_first_part[first])
+                states |= {path: state for path in paths if (state := state_of(path))}
+    return states
 
 
 def state_of(path: str) -> str:
     """It changes with the file's content. It is empty where there is no file."""
-    with suppress(OSError):
-        whole = path if path[0] == "/" else f"{STANDIN}/{path}"
+    if is_system_file(path):
+        return _system_state(path)
+    whole = path if path[0] == "/" else f"{STANDIN}/{path}"
+    try:
         status = os.stat(whole)
-        if not stat.S_ISREG(status.st_mode):
-            return ""
-        # There are hundreds of these, and only an installer changes them.
-        if is_system_file(path):
-            return f"{status.st_size} {status.st_mtime_ns}"
         is_settled = time.time_ns() - status.st_ctime_ns > _SETTLED_NANOSECONDS
-        return (_content if is_settled else _content.__wrapped__)(whole, status.st_ctime_ns, status.st_ino)
-    return ""
+        read = _content if is_settled else _content.__wrapped__
+        return read(whole, status.st_ctime_ns, status.st_ino) if stat.S_ISREG(status.st_mode) else ""
+    except OSError:
+        return ""
+
+
+@cache
+def _system_state(path: str) -> str:
+    """There are hundreds of these, and only an installer changes them. So a process looks once, and reads none."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns}" if stat.S_ISREG(status.st_mode) else ""
 
 
 @lru_cache(maxsize=8192)

@@ -61,8 +61,8 @@ class KernelBuilder:
         # Clang would give our precompiled files absolute names, as the user's have, and ignore a -D that changes them.
         if not compiler().is_clang:
             folder, inputs, _ = precompiled('#include "kernel_operator.h"\n', [*kernel_flags(), *ours])
-            is_hidden = any(files_in(flag[2:], inputs.names) for flag in flags if flag.startswith("-I"))
-            self._prelude = [] if is_hidden else ["-include", str(folder / PRELUDE), "-fpch-preprocess"]
+            hiding = files_in((flag[2:] for flag in flags if flag.startswith("-I")), inputs.names)
+            self._prelude = [] if hiding else ["-include", str(folder / PRELUDE), "-fpch-preprocess"]
 
     def library(self, source: Path, entry: str = "", other_code: Sequence[str] = ()) -> KernelLibrary:
         """`other_code` are flags such as -O0, which the precompiled header does not fit."""
