@@ -1,3 +1,4 @@
+import compileall
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,12 @@ from tilecalc.cli.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Under PYTHONDONTWRITEBYTECODE, each of the many processes that the tests start would compile tilecalc again."""
+    if not hasattr(config, "workerinput"):
+        compileall.compile_dir(Path(__file__).parents[1] / "tilecalc", quiet=2)
 
 
 @pytest.fixture

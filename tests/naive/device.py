@@ -52,7 +52,8 @@ class Device:
         self.whole_blocks = self.pads_end = False
         self.longest_burst_bytes = 2_097_151
         self.codes, self.trace = set(), []
-        self.writers = defaultdict(Counter)
+        # For each element and core: how often it was written.
+        self.writers = defaultdict(dict)
         # For each input and core: the output elements that got a wrong element of that input.
         self.wrong = defaultdict(lambda: defaultdict(set))
         self.copies, self.moved_bytes, self.cost = Counter(), Counter(), Counter()
@@ -147,14 +148,18 @@ class Device:
         self.flag("buffer-overrun", computed > self.longest_computation)
         runs = self._copy(len(self.shapes), offset, length, bursts, stride, ub_stride)
         for position, elements in runs:
-            for at, element in enumerate(elements, position):
-                self.writers[element][self.core] += 1
-                if 0 <= element < self.size:
-                    arrived = [tile[at] if at < min(len(tile), computed) else None for tile in tiles]
-                    for index, wanted in enumerate(self.wanted):
-                        if arrived[index] != wanted[element]:
-                            self.flag("wrong-value")
-                            self.wrong[f"in{index}"][self.core].add(element)
+            for element in elements:
+                times = self.writers[element]
+                times[self.core] = times.get(self.core, 0) + 1
+            for index, (tile, wanted) in enumerate(zip(tiles, self.wanted, strict=True)):
+                arrived = tile[position : min(position + len(elements), computed)]
+                arrived += [None] * (len(elements) - len(arrived))
+                if elements.start >= 0 and arrived == wanted[elements.start : elements.stop]:
+                    continue
+                for element, source in zip(elements, arrived, strict=True):
+                    if 0 <= element < self.size and source != wanted[element]:
+                        self.flag("wrong-value")
+                        self.wrong[f"in{index}"][self.core].add(element)
         stored_bytes = sum(len(elements) for _, elements in runs) * self.widths[-1]
         if stored_bytes:
             self.busy_cores.add(self.core)

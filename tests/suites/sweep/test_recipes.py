@@ -16,9 +16,14 @@ def codes(report):
     return {finding["code"] for finding in report["findings"]}
 
 
-@pytest.mark.parametrize("saved", ["failures.toml", "failures.json"])
-def test_the_guides_faults_are_found_shrunk_and_reproduced(cli, tmp_path, saved):
-    result = cli(*GUIDE, "-f", "json", "--save", tmp_path / saved)
+def assert_saved_cases_fail_again(cli, path, failures):
+    reports = json.loads(cli("check", path, "-f", "json").stdout)["cases"]
+    assert [report["name"] for report in reports] == list(failures) != []
+    assert all(report["name"] in codes(report) and not report["ok"] for report in reports)
+
+
+def test_the_guides_faults_are_found_shrunk_and_reproduced(cli, tmp_path):
+    result = cli(*GUIDE, "-f", "json", "--save", tmp_path / "failures.toml")
     document = json.loads(result.stdout)
     failures = {failure["code"]: failure for failure in document["failures"]}
     assert (result.exit_code, document["ok"], document["tried"]) == (1, False, 1000)
@@ -27,9 +32,12 @@ def test_the_guides_faults_are_found_shrunk_and_reproduced(cli, tmp_path, saved)
     for code, failure in failures.items():
         assert 0 < failure["count"] <= document["failed"]
         assert code in codes(json.loads(cli(*shlex.split(failure["command"])[1:], "-f", "json").stdout))
-    reports = json.loads(cli("check", tmp_path / saved, "-f", "json").stdout)["cases"]
-    assert [report["name"] for report in reports] == list(failures)
-    assert all(report["name"] in codes(report) and not report["ok"] for report in reports)
+    assert_saved_cases_fail_again(cli, tmp_path / "failures.toml", failures)
+
+
+def test_failures_are_saved_as_json_too(cli, tmp_path):
+    document = json.loads(cli(*GUIDE, "--cases", 30, "-f", "json", "--save", tmp_path / "failures.json").stdout)
+    assert_saved_cases_fail_again(cli, tmp_path / "failures.json", [each["code"] for each in document["failures"]])
 
 
 @pytest.mark.parametrize("scheme", SCHEMES)

@@ -36,10 +36,10 @@ BUGS = [
 ]
 
 
-def swept(cli, scheme, *bug):
+def swept(cli, scheme, bug=(), flags=()):
     """The exit status, and the codes of the errors and warnings."""
     command = shlex.join([sys.executable, "-S", str(Path(__file__).with_name("seeded_host.py")), scheme, *bug])
-    result = cli("sweep", "--scheme", scheme, "--host-cmd", command, "-f", "json")
+    result = cli("sweep", "--scheme", scheme, "--host-cmd", command, "-f", "json", *flags)
     document = json.loads(result.stdout)
     return result.exit_code, {each["code"] for each in document["failures"] + document["warnings"]}
 
@@ -51,5 +51,6 @@ def test_a_correct_host_passes(cli, scheme):
 
 @pytest.mark.parametrize(("scheme", "bug", "code"), BUGS)
 def test_a_bug_is_caught(cli, scheme, bug, code):
-    status, codes = swept(cli, scheme, bug)
+    # The cases are the default ones. The replay is left out, since these codes all come from the proof.
+    status, codes = swept(cli, scheme, [bug], ["--replay", "off"])
     assert code in codes and status == (code != "idle-core")
