@@ -3,6 +3,7 @@
 import compileall
 import json
 import os
+import random
 import shlex
 import subprocess
 import sys
@@ -36,8 +37,9 @@ RATIOS = [
     ("`--help`", "help", "bare imports", 0.5),
     ("`--version`", "version", "bare imports", 0.5),
     ("strided plan of 2^40 elements, replay off", "huge plan", "plan of 256 elements", 1.2),
-    ("`check` of 2,000 real broadcast cases, replay off", "2,000 cases", "bare imports", 10),
+    ("`check` of 2,000 real broadcast cases, replay off", "2,000 cases", "bare imports", 5),
     ("`check` of 20,000 such cases", "20,000 cases", "2,000 cases", 10),
+    ("`check` of 2,000 seeded random cases, replay off", "random cases", "bare imports", 5),
     ("replay of an 8192x8192 float32 add", "replay", "plain numpy", 1.5),
     ("the same with a column broadcast", "column replay", "plain numpy, column", 1.5),
     ("the same add in tiles of 4 blocks", "small tiles", "replay", 2),
@@ -57,6 +59,15 @@ def _distinct_cases(pairs: list[tuple[Shape, Shape]]) -> Iterator[dict[str, obje
         yield {"shape": shape, "bcast": bcast, "dtype": dtype, "op": op, "cores": cores}
 
 
+def _random_cases(count: int) -> Iterator[dict[str, object]]:
+    """No shape is likely to come twice. About a quarter are not broadcast."""
+    generator = random.Random(0)
+    for _ in range(count):
+        shape = [int(2 ** generator.uniform(1, 9)) for _ in range(generator.randint(1, 4))]
+        bcast = [generator.choice((size, 1)) for size in shape]
+        yield {"shape": shape, "bcast": bcast, "dtype": generator.choice(list(DTYPE_BYTES))}
+
+
 def commands(pairs: list[tuple[Shape, Shape]], folder: Path) -> dict[str, list[str]]:
     arguments = {
         "plan": "plan --shape 32x8 --bcast 32x1 --cores 8",
@@ -68,10 +79,11 @@ def commands(pairs: list[tuple[Shape, Shape]], folder: Path) -> dict[str, list[s
         "column replay": f"{_REPLAY} --bcast 8192x1",
         "small tiles": f"{_REPLAY} --ub-blocks 4",
     }
-    for count in (2000, 20_000) if pairs else ():
-        config = folder / f"{count}.json"
-        config.write_text(json.dumps({"cases": list(islice(_distinct_cases(pairs), count))}))
-        arguments[f"{count:,} cases"] = f"check {shlex.quote(str(config))} --replay off"
+    configs = {f"{count:,} cases": islice(_distinct_cases(pairs), count) for count in (2000, 20_000) if pairs}
+    for name, cases in {**configs, "random cases": _random_cases(2000)}.items():
+        config = folder / f"{name}.json"
+        config.write_text(json.dumps({"cases": list(cases)}))
+        arguments[name] = f"check {shlex.quote(str(config))} --replay off"
     scripts = {
         "bare imports": BARE_IMPORTS,
         "plain numpy": _PLAIN_NUMPY.format(columns=8192),

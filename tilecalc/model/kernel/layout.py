@@ -65,13 +65,16 @@ class Layout:
         self.name = name
         self.members = tuple(members)
         self.by_role = {member.role: member for member in members if member.role}
+        # What each member can hold; None for a float.
+        self.members_with_ranges = [(each, each.type.values if each.type.is_integer else None) for each in members]
+        self._limits = {role: member.type.values.stop - 1 for role, member in self.by_role.items()}
         self.value_count = sum(member.array_length or 1 for member in members)
         self.size_bytes = round_up(members[-1].end_bytes, max(member.type.bytes for member in members))
         placed = tuple(StructMember(each.name, each.offset_bytes, each.type_layout) for each in members)
         self._type_layout = TypeLayout(self.size_bytes, members=placed, name=name)
 
     def limit(self, role: str) -> int:
-        return self.by_role[role].type.values.stop - 1
+        return self._limits[role]
 
     def holds(self, values: Mapping[str, Value]) -> bool:
         """Whether each of the scheme's values fits its field's type."""
@@ -152,7 +155,7 @@ class Layout:
 
 def _filled(member: Member, value: Value) -> Value:
     if not member.array_length:
-        return _stored(entries(value)[0], member.type)
+        return _stored(value[0] if isinstance(value, tuple) else value, member.type)
     numbers = entries(value)
     return (*map(int, numbers), *[0] * (member.array_length - len(numbers)))
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from math import prod
 from typing import NamedTuple
 
+from tilecalc.limits import MAX_INPUTS
 from tilecalc.model.kernel.compute import computation
 from tilecalc.spec.case import Case, input_tensors, output_dtype
 from tilecalc.spec.chips import BLOCK_BYTES, CHIPS, DEFAULT_SOC, Chip
@@ -11,6 +12,7 @@ from tilecalc.spec.dtypes import DType
 from tilecalc.spec.shapes import Shape, broadcast_shape, format_shape, merge_axes
 
 RESERVE = "reserve"
+_INPUT_NAMES = [f"in{index}" for index in range(MAX_INPUTS)]
 # Ops whose result stays the same when they are applied to it again.
 _REPEATABLE_OPS = ("max", "min", "abs", "relu")
 
@@ -88,10 +90,7 @@ def workload_of(case: Case) -> Workload:
     shapes = [shape for shape, _ in tensors]
     dtypes = [dtype for _, dtype in tensors]
     dims, has_axes = merge_axes(shapes)
-    inputs = tuple(
-        Operand(f"in{index}", shape, dtype, prod(shape), has_axes[index])
-        for index, (shape, dtype) in enumerate(tensors)
-    )
+    inputs = tuple(map(Operand, _INPUT_NAMES, shapes, dtypes, map(prod, shapes), has_axes))
     out = Operand("out", broadcast_shape(shapes), output_dtype(case, dtypes), prod(dims), (True,) * len(dims))
     compute = computation(case.op, tuple(dtypes), out.dtype, chip.arch)
     if case.scratch is None:

@@ -174,16 +174,17 @@ def run_contract(scheme: Scheme, work: Workload, struct: Reader) -> Schedule | N
 
 
 def _check_members(struct: Reader) -> None:
-    for member in struct.layout.members:
+    for member, allowed in struct.layout.members_with_ranges:
         value = struct.values[member.name]
-        allowed = member.type.values
-        for number in entries(value) if member.type.is_integer else ():
-            if number not in allowed:
-                struct.report(
-                    Code.FIELD_OVERFLOW,
-                    f"{member.name} is {number:,}, but {member.type} holds {allowed[0]:,} to {allowed[-1]:,}.",
-                    _WIDEN if number > 0 else "Give a value that the type holds.",
-                )
+        if allowed and (
+            not all(map(allowed.__contains__, value)) if isinstance(value, tuple) else value not in allowed
+        ):
+            number = next(each for each in entries(value) if each not in allowed)
+            struct.report(
+                Code.FIELD_OVERFLOW,
+                f"{member.name} is {number:,}, but {member.type} holds {allowed[0]:,} to {allowed[-1]:,}.",
+                _WIDEN if number > 0 else "Give a value that the type holds.",
+            )
         if member.role is None and not member.is_free and str(value) != str(member.constant):
             struct.report(
                 Code.FIELD_MISMATCH,

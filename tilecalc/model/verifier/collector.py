@@ -20,7 +20,9 @@ class FindingCollector:
         key = finding.code, finding.operand
         if other := self._first.get(key):
             count = other.count and finding.count and other.count + finding.count
-            finding = replace(min(other, finding, key=lambda each: (each.core or 0, each.step or 0)), count=count)
+            finding = min(other, finding, key=lambda each: (each.core or 0, each.step or 0))
+            if finding.count != count:
+                finding = replace(finding, count=count)
         self._first[key] = finding
 
     @property

@@ -90,7 +90,7 @@ def stored_by(nest: Nest, moved: int) -> Comb:
 
 def glued(combs: list[Comb]) -> list[Comb]:
     """The same elements, each as often as before, with combs that run side by side made one."""
-    while True:
+    while len(combs) > 1:
         joined: list[Comb] = []
         for comb in sorted(combs, key=lambda comb: (comb.loops, comb.start)):
             if joined and joined[-1].loops == comb.loops and joined[-1].start + joined[-1].run == comb.start:
@@ -100,3 +100,4 @@ def glued(combs: list[Comb]) -> list[Comb]:
         if len(joined) == len(combs):
             return joined
         combs = joined
+    return combs

@@ -54,11 +54,14 @@ def _check_overruns(schedule: Schedule, group: CoreGroup, nest: Nest, collector:
     uses = []
     for slot, copy, operand in zip([*ub.load_slots, ub.store_slot], nest.copies, schedule.work.operands, strict=True):
         width = operand.dtype.bytes
-        uses.append((slot, "copy", ((copy.bursts - 1) * copy.ub_stride + schedule.moved(copy, width)) * width))
-    uses += [(slot, "computation", nest.length * slot.element_bytes) for slot in (*ub.load_slots, *ub.work_slots)]
+        if (used_bytes := ((copy.bursts - 1) * copy.ub_stride + schedule.moved(copy, width)) * width) > slot.bytes:
+            uses.append((slot, "copy", used_bytes))
+    for slot in ub.load_slots + ub.work_slots:
+        if (used_bytes := nest.length * slot.element_bytes) > slot.bytes:
+            uses.append((slot, "computation", used_bytes))
     overrun = set()
     for slot, use, used_bytes in uses:
-        if used_bytes > slot.bytes and slot.name not in overrun:
+        if slot.name not in overrun:
             overrun.add(slot.name)
             collector.add(
                 Finding(

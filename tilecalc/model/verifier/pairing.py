@@ -6,6 +6,7 @@ affine wherever no carry can occur, and then the two sides can be compared coeff
 fails is halved, down to a single element if need be, which also finds the first wrong one.
 """
 
+from collections.abc import Sequence
 from math import prod
 from operator import add, mul
 from typing import NamedTuple
@@ -15,7 +16,6 @@ from tilecalc.model.kernel.workload import Operand
 from tilecalc.model.verifier.collector import FindingCollector, element_range, first_step_where
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
-from tilecalc.rules.arith import row_major_strides
 from tilecalc.spec.shapes import Shape
 
 # A right plan takes one box per nest and input; a wrong one a few hundred.
@@ -34,7 +34,7 @@ class _Box(NamedTuple):
     # How far each variable can rise. The leading 1 stands for a form's constant.
     reach: list[int]
 
-    def form(self, base: int, strides: list[int]) -> Form:
+    def form(self, base: int, strides: Sequence[int]) -> Form:
         return [base + sum(map(mul, strides, self.corner)), *strides]
 
     def highest(self, form: Form) -> int:
@@ -77,10 +77,14 @@ def broadcast_terms(operand: Operand, dims: Shape) -> list[tuple[int, int]]:
 
 def _element(box: _Box, copy: Copy, moved: int) -> tuple[Form, bool]:
     """The GM element at a position of the tile, and whether the copy reaches every such position."""
-    tile_rank = len(copy.extents)
-    in_ub = row_major_strides(copy.extents, copy.pitch)
-    strides = [0] * (len(box.corner) - tile_rank)
-    strides += [stride if extent > 1 else 0 for stride, extent in zip(in_ub, copy.extents, strict=True)]
+    extents = copy.extents
+    # An extent of 1 is expanded, so a position along it makes no difference.
+    strides, step = [0] * len(box.corner), copy.pitch
+    strides[-1] = int(extents[-1] > 1)
+    for axis in range(-2, -len(extents) - 1, -1):
+        if extents[axis] > 1:
+            strides[axis] = step
+        step *= extents[axis]
     element = box.form(0, strides)
     if copy.bursts == 1:
         reached = box.highest(element) < moved
@@ -89,7 +93,9 @@ def _element(box: _Box, copy: Copy, moved: int) -> tuple[Form, bool]:
         reached = box.highest(burst) < copy.bursts and box.highest(_plus(element, -copy.ub_stride, burst)) < moved
         element = _plus(element, copy.stride - copy.ub_stride, burst)
     for base, loop_strides, divisor in copy.terms:
-        element = _plus(element, 1, box.floor(box.form(base, [*loop_strides, *[0] * tile_rank]), divisor))
+        # An offset does not depend on the position in the tile, so its form ends with the loops.
+        offset = box.floor(box.form(base, loop_strides), divisor)
+        element[: len(offset)] = map(add, element, offset)
     return element, reached
 
 

@@ -95,6 +95,7 @@ class _Search:
             )
             for at, each in enumerate(work.inputs)
         ]
+        self.considered: set[Shape] = set()
         self.best: Candidate | None = None
 
     def run(self) -> Candidate | None:
@@ -133,12 +134,11 @@ class _Search:
         fewest_steps = ceil_div(others * ceil_div(dims[axis], longest), self.cores)
         # For tile_multiple, the buffers may have to be longer than the axis.
         whole = round_up(dims[axis], unit) if self.work.tile_unit > 1 else dims[axis]
-        previous = 0
         for steps in (fewest_steps, fewest_steps + 1):
             tile[axis] = min(round_up(ceil_div(dims[axis], steps * self.cores // others), unit), whole)
-            if tile[axis] != previous and max(tile) <= self.longest_extent:
-                self._consider(tuple(tile))
-            previous = tile[axis]
+            if (box := tuple(tile)) not in self.considered and max(box) <= self.longest_extent:
+                self.considered.add(box)
+                self._consider(box)
             if steps == 1:
                 break
 
@@ -220,16 +220,17 @@ class _Search:
         boxes = prod(counts)
         steps = ceil_div(boxes, self.cores)
         axes = range(len(tile))
-        every_step = 0
+        every_step = kept_once = 0
         kept: list[tuple[tuple[bool, ...], int]] = []
         for has_axis, (number, width) in self.patterns.items():
             load_cost = number * COPY_COST_BYTES + width * prod(compress(tile, has_axis))
             if self.keeps_inputs and steps > 1 and prod(compress(counts, has_axis)) < boxes:
                 kept.append((has_axis, load_cost))
+                kept_once += load_cost
             else:
                 every_step += steps * load_cost
         # A kept input is loaded at least once.
-        if self.best and every_step + sum([load_cost for _, load_cost in kept]) >= self.best.cost:
+        if self.best and every_step + kept_once >= self.best.cost:
             return
         # A favoured input's missing axes run fastest, so that it stays loaded.
         for order in [sorted(axes, key=favoured.__getitem__, reverse=True) for favoured, _ in kept] or [list(axes)]:
