@@ -10,6 +10,7 @@ from tilecalc.spec.chips import CHIPS
 
 OFF = "--cce-auto-sync=off"
 USE = "\nadd_ops_compile_options(ALL OPTIONS ${OPTS})"
+LONG = "set(B 1)\n" * 20
 ON_910B = '"${ASCEND_COMPUTE_UNIT}" STREQUAL "ascend910b"'
 
 
@@ -21,6 +22,10 @@ def built_with(tmp_path, own, **others):
 
 
 TURN_IT_OFF = [
+    f"set(FLAG {OFF})\nmacro(add)\n{LONG}list(APPEND OPTS ${{FLAG}})\nendmacro()\nadd()",
+    "function(f)\nset(SYNC off PARENT_SCOPE)\nendfunction()\nf()\nset(OPTS --cce-auto-sync=${SYNC})",
+    f'set(OPTS -g CACHE INTERNAL "")\nfunction(f)\nset(OPTS {OFF} CACHE INTERNAL "")\nendfunction()\nf()',
+    f"if(1 OR 0 OR 0 AND 0)\nset(OPTS {OFF})\nendif()",
     f"set(OPTS {OFF})",
     f'SET (OPTS "-O2;{OFF}")',
     f'set(OPTS "-O2 {OFF}" CACHE STRING "flags (all)")',
@@ -45,12 +50,14 @@ TURN_IT_OFF = [
     f"target_compile_options(demo PRIVATE $<$<COMPILE_LANGUAGE:ASC>:{OFF}>)",
     "set(SYNC false)\nadd_kernel_sources(AUTO_SYNC ${SYNC})",
     # The files do not tell which branch is taken.
+    "set(OPTS --cce-auto-sync=${GIVEN})",
     f"if(GIVEN)\nset(OPTS {OFF})\nelse()\nset(OPTS --cce-auto-sync=on)\nendif()",
     f"if(GIVEN)\nset(OPTS --cce-auto-sync=on)\nelse()\nset(OPTS {OFF})\nendif()",
     f"set(OPTS {OFF})\n" + "".join(f"if(GIVEN{at})\nlist(APPEND OPTS -I{at})\nendif()\n" for at in range(40)),
-    f"set(A 0)\nfunction(f)\nset(A 1 PARENT_SCOPE)\nendfunction()\nf()\nif(A)\nset(OPTS {OFF})\nendif()",
+    f"set(A 0)\nfunction(f)\n{LONG}set(A 1 PARENT_SCOPE)\nendfunction()\nf()\nif(A)\nset(OPTS {OFF})\nendif()",
 ]
 LEAVE_IT_ON = [
+    f"if(1 OR 0 AND 0)\nset(OPTS {OFF})\nendif()",
     f"set(OTHER {OFF})",
     f"set(OPTS {OFF})\nset(OPTS -g)",
     f"set(OPTS {OFF})\nunset(OPTS)",

@@ -33,7 +33,9 @@ void launch(int64_t* y, void* stream) {
 void twice() { launch(nullptr, nullptr); }
 at::Tensor run(const at::Tensor& x) { return x; }
 }
-__global__ __aicore__ void second(__gm__ int64_t* y) { y[0] = __LINE__; }
+#define ENTRY(name) __global__ __aicore__ void name(__gm__ int64_t* y) { y[0] = __LINE__; }
+ENTRY(second)
+namespace more { void start() { second<<<1, nullptr, nullptr>>>(nullptr); } }
 PYBIND11_MODULE(demo, module) { module.def("run", &demo::run); }
 int main() { check(aclInit(nullptr)); }
 """
@@ -68,7 +70,7 @@ def test_host_code_is_left_out_and_values_are_passed(launched):
 
 
 def test_the_path_chooses_the_entry_and_its_template_arguments(launched):
-    assert written_numbers(variant_of(f"{launched}:second"), "y", 1, {}) == [23]
+    assert written_numbers(variant_of(f"{launched}:second"), "y", 1, {}) == [24]
     given = {"tiling": bytes(24), "scale": bytes(4)}
     assert written_numbers(variant_of(f"{launched}:round<int64_t>"), "y", 5, given)[2] == 8
     with pytest.raises(InputError, match=r"several entries: round, second\. Choose one as .*demo.asc:NAME"):

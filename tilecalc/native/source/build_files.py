@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from tilecalc.errors import InputError, printable
 from tilecalc.native.paths import shown_path
-from tilecalc.native.source.cmake.project import LISTS, Call, Project
+from tilecalc.native.source.cmake.project import Project
+from tilecalc.native.source.cmake.reading import LISTS, Call
 from tilecalc.native.source.cmake.syntax import flat_commands
 from tilecalc.native.source.cmake.values import UNKNOWN
 from tilecalc.native.source.files import read_source, same_name
@@ -22,8 +23,9 @@ _PARTS = (f"op_host/{LISTS}", f"op_kernel/{LISTS}", "cmake/npu_lib.cmake")
 _MODE_MACROS = ("HIGH_PERFORMANCE", "HIGH_PRECISION")
 _FLAG = "--cce-auto-sync"
 # It may be inside a generator expression, whose condition is not read.
-_AUTO_SYNC = re.compile(rf"{_FLAG}(?:=(\w+))?", re.IGNORECASE)
-_OFF = ("off", "false")
+_AUTO_SYNC = re.compile(rf"{_FLAG}(?:=([\w{UNKNOWN}]+))?", re.IGNORECASE)
+# A value that cannot be told may be off.
+_OFF = ("off", "false", UNKNOWN)
 _KEYWORDS = (
     *("OP_NAME", "OPTIONS", "COMPUTE_UNIT", "COMPUTE_UNITS"),
     *("AUTO_SYNC", "KERNEL_SRC", "SIMPLIFIED_KEY", "IMPL_MODE"),

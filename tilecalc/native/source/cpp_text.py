@@ -11,6 +11,8 @@ _COMMENT_OR_LITERAL = re.compile(
 )
 _STRUCTURE = re.compile(r"^[ \t]*#[ \t]*(\w*)(?:\\\n|[^\n])*|[{};]", re.MULTILINE)
 _OPENS_SCOPE = re.compile(r'\s*(?:(?:inline\s+)?namespace\s*([\w:]*)|extern\s*"\s*")\s*$')
+# A macro that declares something needs no semicolon. One with a body is a declaration like any other.
+_LONE_MACRO = re.compile(r"\s*[A-Z][A-Z0-9_]*[ \t]*\((?:[^(){};]|\([^(){};]*\))*\)(?=[ \t]*\n\s*[\w#}])")
 _OPERATORS: dict[type, Callable[..., int]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -84,6 +86,9 @@ def declarations(code: str) -> Iterator[Declaration]:
     depths_at_if: list[int] = []
     for found in _STRUCTURE.finditer(code):
         token, directive = found[0], found[1]
+        while depth == 0 and (macro := _LONE_MACRO.match(code, start, found.end())):
+            yield Declaration(start, macro.end(), "".join(scopes))
+            start = macro.end()
         if directive is not None:
             if directive.startswith("if"):
                 depths_at_if.append(depth)

@@ -4,6 +4,7 @@ import operator
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 
 from tilecalc.native.source.cmake.values import UNKNOWN, UNKNOWN_VALUE, Variables, Word, items_of
 
@@ -41,15 +42,16 @@ def holds(words: Sequence[Word], variables: Variables) -> Truth:
 
 
 def _joined(words: Sequence[Word], variables: Variables) -> Truth:
-    """CMake takes AND and OR from left to right, with the same precedence."""
-    truth: Truth = False
-    joint, start = "OR", 0
-    for at, word in enumerate([*words, Word("OR", False)]):
-        if word.text in ("AND", "OR") and not word.is_quoted:
-            both, decisive = (truth, _test(words[start:at], variables)), joint == "OR"
-            truth = decisive if decisive in both else agreed(both)
-            joint, start = word.text, at + 1
-    return truth
+    """AND and OR have the same precedence. CMake joins neighbours in pairs, from the left, until one is left."""
+    cuts = [at for at, word in enumerate(words) if word.text in ("AND", "OR") and not word.is_quoted]
+    truths = [_test(words[start + 1 : end], variables) for start, end in pairwise([-1, *cuts, len(words)])]
+    # The value that decides each joint: True for OR.
+    joints = [words[at].text == "OR" for at in cuts]
+    while joints:
+        pairs = zip(joints[::2], truths[::2], truths[1::2], strict=False)
+        joined = [decisive if decisive in both else agreed(both) for decisive, *both in pairs]
+        truths, joints = joined + truths[2 * len(joined) :], joints[1::2]
+    return truths[0]
 
 
 def _test(words: Sequence[Word], variables: Variables) -> Truth:
