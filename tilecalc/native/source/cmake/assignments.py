@@ -17,7 +17,7 @@ def assigned(command: str, words: Sequence[str], variables: Variables) -> Assign
         return variables.get(name, UNKNOWN_VALUE).choices
 
     def lists(name: str) -> list[list[str]]:
-        return [items_of(each) for each in values(name)] if name in variables else [[]]
+        return [each.split(";") if each else [] for each in values(name)] if name in variables else [[]]
 
     match [command, *words]:
         case ["list", "APPEND", name, *more]:
