@@ -58,7 +58,7 @@ def _in_turns(work: Callable[[_Item], _Result], batches: Sequence[list[_Item]], 
 
 
 def _serve(work: Callable[[_Item], _Result], batches: Sequence[list[_Item]], writer: Connection) -> None:
-    with suppress(BaseException):
+    with suppress(BaseException), writer:
         Thread(target=_end_with_parent, daemon=True).start()
         for batch in batches:
             writer.send(list(map(work, batch)))

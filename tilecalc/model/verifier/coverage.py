@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from operator import itemgetter
 
 from tilecalc.errors import counted
 from tilecalc.model.kernel.schedule import CoreGroup, Nest, Schedule
@@ -59,7 +59,9 @@ def _core_by_core(schedule: Schedule) -> Coverage | None:
         own, twice = union(sorted((start, start + comb.run) for comb in combs for start in comb.starts()))
         if twice:
             coverage.repeats.append((group, twice[0], group.cores * total_length(twice)))
-        runs += [(start + core * stride, stop + core * stride) for start, stop in own for core in range(group.cores)]
+        # Core by core, which is nearly sorted.
+        for shift in (core * stride for core in range(group.cores)):
+            runs += [(start + shift, stop + shift) for start, stop in own]
     # A core's own runs are disjoint by now, so whatever is met twice belongs to two cores.
     written, twice = union(sorted(runs))
     coverage.gaps = _complement(written, size)
@@ -83,8 +85,12 @@ def union(ordered: list[Span]) -> tuple[list[Span], list[Span]]:
     """What lies in at least one span, and what lies in at least two."""
     once: list[Span] = []
     twice: list[Span] = []
-    for start, stop in ordered:
-        if once and start < once[-1][1]:
+    for span in ordered:
+        start, stop = span
+        if not once or start > once[-1][1]:
+            once.append(span)
+            continue
+        if start < once[-1][1]:
             _extend(twice, start, min(stop, once[-1][1]))
         _extend(once, start, stop)
     return once, twice
@@ -98,15 +104,20 @@ def _extend(spans: list[Span], start: int, stop: int) -> None:
 
 
 def inside(spans: Iterable[Span], size: int) -> list[Span]:
-    return [(max(start, 0), min(stop, size)) for start, stop in spans if max(start, 0) < min(stop, size)]
+    # There may be 200,000, and min and max would take most of the time.
+    return [
+        (start if start > 0 else 0, stop if stop < size else size)
+        for start, stop in spans
+        if start < stop and start < size and stop > 0 and size
+    ]
 
 
 def _complement(written: list[Span], size: int) -> list[Span]:
-    return inside(((before[1], after[0]) for before, after in pairwise([(0, 0), *written, (size, size)])), size)
+    return inside(zip([0, *map(itemgetter(1), written)], [*map(itemgetter(0), written), size], strict=True), size)
 
 
 def total_length(spans: list[Span]) -> int:
-    return sum(stop - start for start, stop in spans)
+    return sum([stop - start for start, stop in spans])
 
 
 def check_coverage(schedule: Schedule, collector: FindingCollector) -> None:
