@@ -11,6 +11,7 @@ from tilecalc.results.findings import Finding
 
 WIDTH = 80
 SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "cyan"}
+STRICT_REMARK = "Warnings fail a sweep only with --strict."
 # Joins words that should stay on one line.
 GLUE = "\N{NO-BREAK SPACE}"
 # The spaces within a coordinate, and before a unit.

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from tilecalc.errors import counted
 from tilecalc.output.html.page import Badge, render_page
 from tilecalc.output.sweep import operators as words
-from tilecalc.output.sweep.tilings import NOT_REPEATED, STRICT_REMARK, summary_facts
+from tilecalc.output.sweep.tilings import NOT_REPEATED, summary_facts
+from tilecalc.output.terminal import STRICT_REMARK
 from tilecalc.results.operator_sweep import CaseRecord, OperatorSweep, OperatorSweeps, Verdict
 from tilecalc.results.report import Report
 from tilecalc.results.run_report import RunReport

@@ -11,8 +11,15 @@ from rich.text import Text
 from tilecalc.errors import counted, printable
 from tilecalc.output.bars import row
 from tilecalc.output.run.text import excerpt
-from tilecalc.output.sweep.tilings import STRICT_REMARK
-from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, finding_lines, labelled, reproduce_line, table_lines
+from tilecalc.output.terminal import (
+    GLUE,
+    SEVERITY_STYLES,
+    STRICT_REMARK,
+    finding_lines,
+    labelled,
+    reproduce_line,
+    table_lines,
+)
 from tilecalc.results.findings import FORMAT_VERSION
 from tilecalc.results.not_swept import NotSwept
 from tilecalc.results.operator_sweep import OperatorScope, OperatorSweep, OperatorSweeps, Verdict

@@ -6,14 +6,13 @@ from rich.text import Text
 
 from tilecalc.errors import counted
 from tilecalc.output.describe import ASSUMED_OF_EACH
-from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, labelled, located_message, reproduce_line
+from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, STRICT_REMARK, labelled, located_message, reproduce_line
 from tilecalc.results.findings import FORMAT_VERSION
 from tilecalc.results.report import Report
 from tilecalc.results.sweep import Failure, SchemeScope, SweepOutcome
 from tilecalc.spec.shapes import format_shape
 
 _SHAPE_KEYS = ("shape", "bcast")
-STRICT_REMARK = "Warnings fail a sweep only with --strict."
 NOT_REPEATED = (
     "The failure did not repeat after the host command was restarted. Look for state that it keeps, or uneven speed."
 )
