@@ -67,7 +67,7 @@ def built_from_sources(key: str, make: Callable[[Path], Inputs]) -> Built:
         present = inputs.present()
         state = digest(repr(present))
         # A file that was saved while the compiler ran may differ from what was compiled.
-        if not inputs.is_complete or any(_changed_since(path, started) for path in present):
+        if not inputs.is_complete or _any_changed(present, started):
             for_once = keep_folder(digest(draft.name, str(started)), draft / "made")
             return Built(for_once, inputs._replace(is_complete=False), state)
         folder = keep_folder(digest(key, state), draft / "made")
@@ -83,11 +83,11 @@ def _still_valid(key: str) -> Built | None:
     return None
 
 
-def _changed_since(path: str, nanoseconds: int) -> bool:
-    if path.startswith(f"{cache_folder()}/"):
-        return False
+def _any_changed(paths: Iterable[str], since_nanoseconds: int) -> bool:
+    generated = f"{cache_folder()}/"
+    wholes = [os.path.join(STANDIN, path) for path in paths if not path.startswith(generated)]
     try:
-        return any(look(STANDIN / path).st_ctime_ns > nanoseconds for look in (os.stat, os.lstat))
+        return any(look(path).st_ctime_ns > since_nanoseconds for path in wholes for look in (os.stat, os.lstat))
     except OSError:
         return True
 

@@ -16,12 +16,11 @@ _ENTRY = "tilecalc_kernel_entry"
 _FUNCTION = re.compile(r"^;; Function .* \(\*?([\w.$]+), funcdef_no.*$", re.MULTILINE)
 _CALLEE = re.compile(r" ([\w.$]+) \(")
 _PLACE = r"^  \[(?P<file>.+?):(?P<line>\d+):(?P<column>\d+)(?: discrim \d+)?\] "
-_CONVERSION = re.compile(_PLACE + r"[\w.]+ = \((?P<type>[\w ]+)\) (?P<operand>[\w.]+)(?:\(D\))?;$", re.MULTILINE)
+_CONVERSION = re.compile(_PLACE + r"[\w.]+ = \((?P<type>[\w ]+)\) (?P<operand>[\w.]+)(?:\(D\))?;$")
 _MATHS_CALL = re.compile(
-    _PLACE + r"[\w.]+ = (?P<name>(?:sqrt|exp|exp2|expm1|log|log2|log10|log1p|pow|erf|a?(?:sin|cos|tan)h?)f) \(",
-    re.MULTILINE,
+    _PLACE + r"[\w.]+ = (?P<name>(?:sqrt|exp|exp2|expm1|log|log2|log10|log1p|pow|erf|a?(?:sin|cos|tan)h?)f) \("
 )
-_UB_ADDRESS = re.compile(_PLACE + r"[\w.]+ = _ZNK7AscendC11LocalTensorI\w+10GetPhyAddr", re.MULTILINE)
+_UB_ADDRESS = re.compile(_PLACE + r"[\w.]+ = _ZNK7AscendC11LocalTensorI\w+10GetPhyAddr")
 # A name with __ubuf__ before it would make two words.
 _PLAIN_POINTER = re.compile(
     r"(\(\s*(const\s+)?\w+\s*\*\s*\)|_cast<\s*(const\s+)?\w+\s*\*\s*>)[\s(]*[\w\[\]>.-]+GetPhyAddr"
@@ -89,16 +88,25 @@ def _symbol(name: str) -> str:
 
 
 def _broken_rules(function: str) -> Iterator[tuple[str, int, _Rule]]:
+    # Only the user's files have absolute names.
+    statements = [line for line in function.split("\n") if line.startswith("  [/")]
+    if not statements:
+        return
+
+    def matching(pattern: re.Pattern[str], mark: str) -> Iterator[re.Match[str]]:
+        """To look for a plain text first is much quicker."""
+        return filter(None, (pattern.match(line) for line in statements if mark in line))
+
     kinds: dict[str, set[str | None]] = defaultdict(set)
     for type_name, name in _DECLARATION.findall(function.partition("<bb ")[0]):
         kinds[name].add(_kind(type_name))
-    for found in _CONVERSION.finditer(function):
+    for found in matching(_CONVERSION, " = ("):
         # Scopes may share a name among variables of different types.
         source = kinds.get(found["operand"]) or kinds[_variable(found["operand"])]
         pair = {_kind(found["type"]), *source} if len(source) == 1 else set()
         if (rule := _CONVERSION_RULES.get(frozenset(pair))) and _is_written_out(found):
             yield *_place(found), rule
-    for found in _MATHS_CALL.finditer(function):
+    for found in matching(_MATHS_CALL, "f ("):
         # The listing gives a builtin the same name.
         if re.search(rf"\b{found['name']}\b", source_line(*_place(found))):
             advice = "Use a vector call, or compute the value on the host. For a root there is sqrt."
@@ -106,7 +114,7 @@ def _broken_rules(function: str) -> Iterator[tuple[str, int, _Rule]]:
                 *_place(found),
                 _Rule(f"The vendor's compiler rejects the C library's {found['name']} in a kernel.", advice),
             )
-    for found in _UB_ADDRESS.finditer(function):
+    for found in matching(_UB_ADDRESS, "GetPhyAddr"):
         line = source_line(*_place(found)).partition("//")[0]
         if _PLAIN_POINTER.search(line) and "__ubuf__" not in line and line.count("GetPhyAddr") == 1:
             yield *_place(found), _NO_ADDRESS_SPACE
