@@ -19,6 +19,7 @@ def built(project, text="int value = 1;\n"):
 
 @pytest.mark.parametrize(("name", "value", "words"), [("CXX", "no-c++", "that CXX names"), ("PATH", "/no", "no C")])
 def test_a_missing_compiler_is_named(project, monkeypatch, name, value, words):
+    monkeypatch.delenv("CXX", raising=False)
     monkeypatch.setenv(name, value)
     with pytest.raises(InputError, match=words):
         built(project)

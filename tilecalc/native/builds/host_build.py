@@ -33,7 +33,7 @@ _BUILD_MACROS = ("-DOP_TILING_LIB", '-DOPS_UTILS_LOG_SUB_MOD_NAME="OP_TILING"', 
 # For each source, g++ instantiates the special functions of <cmath> again, which takes a third of its time.
 _WITHOUT_SPECIAL_FUNCTIONS = "#define _GLIBCXX_BITS_SPECFUN_H\n"
 _SPECIAL_FUNCTION = re.compile(
-    r"(?:assoc_l[a-z]+|beta|ellint_\d|cyl_[a-z_]+|sph_[a-z]+|expint|hermite|laguerre|legendre|riemann_zeta)[fl]?\s*\("
+    r"assoc_l[ae]g|std::beta|beta[fl]?\s*\(|ellint_\d|cyl_[bn]e|sph_[bln]e|expint|hermite|laguerre|legendre|riemann_zeta"
 )
 
 
