@@ -55,10 +55,23 @@ void phases(uint8_t** tensors) {
     }
 }
 
+void cube_pipes(uint8_t** tensors, bool names_them) {
+    Copier core(tensors, 1, 12800);
+    const LocalTensor<half> target = core.in.AllocTensor<half>();
+    DataCopy(target, core.x, 12800);
+    if (names_them) {
+        set_flag(PIPE_MTE2, PIPE_M, EVENT_ID0);
+        wait_flag(PIPE_MTE2, PIPE_M, EVENT_ID0);
+        PipeBarrier<PIPE_FIX>();
+    }
+    Duplicate(core.out.AllocTensor<half>(), half(0), 12800);
+}
+
 }  // namespace
 
 void kernel(uint8_t** tensors, const int64_t* numbers) {
     if (numbers[0] == 0) tiles(tensors, numbers[1], numbers[2], numbers[3], numbers[4]);
     if (numbers[0] == 1) loads(tensors, numbers[1], numbers[2], numbers[3], numbers[4], numbers[5]);
     if (numbers[0] == 2) phases(tensors);
+    if (numbers[0] == 3) cube_pipes(tensors, numbers[1] != 0);
 }

@@ -63,6 +63,10 @@ def estimated(*numbers, **keys):
     return timed(*run(*numbers, chip=timing_of(SOC), **keys), SOC)
 
 
+def test_a_flag_to_a_cube_pipe_delays_nothing():
+    assert cycles(3, 1) == cycles(3, 0)
+
+
 def test_one_tile_takes_its_three_stages_in_turn():
     assert cycles(0, 1, 8192, 1, ABS) == LOAD + LATENCY + QUICK_CALL + STORE + LATENCY
     assert cycles(0, 1, 8192, 1, EXP) == LOAD + LATENCY + SLOW_CALL + STORE + LATENCY

@@ -83,6 +83,15 @@ void kernel(uint8_t** tensors, const int64_t* n) {
             return Trap();
         case 16:
             _exit(3);
+        case 19:
+            // Each core reads a place of the UB, and then leaves a value there.
+            out.SetValue(16 * GetBlockIdx(), ub.GetValue(3));
+            return ub.SetValue(3, 7);
+        case 20:
+            // Two cores store to one element, and the second fails before any other call.
+            out.SetValue(0, 1);  // last store
+            if (GetBlockIdx() == 1) *reinterpret_cast<volatile int*>(n[1]) = 1;
+            return;
         case 17:
             return out.SetValue(0, ub.GetValue(3));
     }

@@ -104,6 +104,16 @@ def test_memory_that_was_never_written_differs_between_the_runs():
     assert case(17, second_junk=False).outputs[0][0] != case(17, second_junk=True).outputs[0][0]
 
 
+def test_a_core_does_not_see_what_the_one_before_left_in_the_ub():
+    result = run(PROGRAM, [SOURCE], [np.zeros(32, np.int32)], [19], block_dim=2, second_junk=True)
+    assert result.outputs[0][::16].tolist() == [-1, -1]
+
+
+def test_the_last_scalar_access_before_a_crash_is_judged():
+    result = case(20, 0, block_dim=2)
+    assert (result.recording.status, result.finding("core-overlap").line) == ("stopped", line_of("last store"))
+
+
 def test_printing():
     assert case(12).recording.printed.endswith(
         "-1099511627776  1.50 text ff% 2.000000|DumpTensor 7, core 0, int32: 10 11 12\n"

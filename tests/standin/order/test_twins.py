@@ -44,6 +44,7 @@ TWINS = {
     "a shared cache line": Twin(12, ("scalar", "scalar"), "64 B", cores=2),
     "a scalar left in the cache": Twin(13, ("fetch", "cached"), "DataCacheClean", cores=2, severity="warning"),
     "a software barrier of too few cores": Twin(14, ("fetch", "publish"), "SyncAll", cores=3),
+    "an input stored while a load reads it": Twin(17, ("write-input", "read-input"), "MTE2_MTE3"),
 }
 
 
@@ -82,6 +83,16 @@ def test_a_race_names_its_lines_buffer_bytes_and_pipes():
 def test_a_shared_line_names_its_elements():
     (finding,) = ordering_findings(12, True, cores=2)
     assert (finding.operand, finding.elements) == ("out0", (0, 16))
+
+
+def test_an_input_race_is_found_when_the_output_starts_with_junk():
+    result = harness.run(PROGRAM, [np.ones(256, np.float32)], [((256,), np.float32)], (17, True), 4096)
+    assert result.finding("race").line == LINES["write-input"]
+
+
+def test_a_kernel_that_writes_to_an_input_changes_its_outputs_once():
+    result = harness.run(PROGRAM, [np.ones(256, np.float32)], [np.full(256, 5, np.float32)], (17, False), 4096)
+    assert result.outputs[0][:2].tolist() == [6, 5]
 
 
 def test_the_check_can_be_turned_off():

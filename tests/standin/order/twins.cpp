@@ -135,6 +135,15 @@ struct Twin {
         if (core == 1) fetch(0);
     }
 
+    // The sum shows if a kernel that adds to its output is run twice on the same memory.
+    void overwrite_input() {
+        y.SetValue(0, y.GetValue(0) + 1);
+        DataCopy(scratch.Get<float>()[kTile], x, kTile);  // read-input
+        const LocalTensor<float> values = filled(2);
+        if (!broken) order<HardEvent::MTE2_MTE3>();
+        DataCopy(x, values, kTile);  // write-input
+    }
+
     void sync_through_memory(int cores, bool zeroes) {
         const GlobalTensor<int32_t> flags = shared[8 * kTile].ReinterpretCast<int32_t>();
         if (zeroes) DataCopy(shared[8 * kTile], filled(0), kTile);
@@ -182,6 +191,8 @@ void kernel(uint8_t** tensors, const int64_t* numbers) {
             return twin.sync_through_memory(broken ? 1 : 2, true);
         case 15:
             return twin.sync_through_memory(0, !broken);
+        case 17:
+            return twin.overwrite_input();
         default:
             return SyncAll<false>();
     }

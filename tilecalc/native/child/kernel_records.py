@@ -26,6 +26,8 @@ Ending = Literal[
     # Past what the runner can follow, on any machine.
     "too-large",
     "no-memory",
+    # Ask again, with `expects_input_writes`.
+    "writes-input",
     # A bug in tilecalc.
     "broken",
 ]
@@ -111,6 +113,8 @@ class KernelRequest(NamedTuple):
     # The toolkit then gives the entry the kernel's own part of the workspace. False for a kernel alone.
     framework_launch: bool = True
     checks_order: bool = True
+    # Only then can a read of an input have a race. Following those reads is slow, and few kernels need it.
+    expects_input_writes: bool = False
     # Compares the kernel's state at every call, which is slow.
     seeks_cycles: bool = False
     # In nominal seconds, which are the same on every machine.

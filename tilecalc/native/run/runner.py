@@ -56,6 +56,8 @@ class Runner:
         except NoAnswer as silence:
             answer, printed = _in_place_of(silence), silence.printed
         spend(answer.work)
+        if answer.ending == "writes-input":
+            return self._run_once(request._replace(expects_input_writes=True))
         return Recording(_settled(answer, request), printed, request.library)
 
 

@@ -1,4 +1,5 @@
-// Written by `python -m tilecalc.native.child.headers` from tilecalc/native/child/kernel_records.py, which explains each field.
+// Written by `python -m tilecalc.native.child.headers` from tilecalc/native/child/kernel_records.py, which explains
+// each field.
 // clang-format off
 #pragma once
 
@@ -121,12 +122,13 @@ struct KernelRequest {
     bool auto_sync{};
     bool framework_launch{};
     bool checks_order{};
+    bool expects_input_writes{};
     bool seeks_cycles{};
     double most_work{};
     double cpu_seconds{};
     std::optional<Watch> watch{};
     std::optional<TimingRequest> timing{};
-    TILECALC_FIELDS(library, memories, arguments, block_dim, limits, tiling_key, holds_values, second_junk, auto_sync, framework_launch, checks_order, seeks_cycles, most_work, cpu_seconds, watch, timing)
+    TILECALC_FIELDS(library, memories, arguments, block_dim, limits, tiling_key, holds_values, second_junk, auto_sync, framework_launch, checks_order, expects_input_writes, seeks_cycles, most_work, cpu_seconds, watch, timing)
 };
 
 enum class Ending : uint8_t {
@@ -138,9 +140,10 @@ enum class Ending : uint8_t {
     Unlinked,
     TooLarge,
     NoMemory,
+    WritesInput,
     Broken,
 };
-TILECALC_WORDS(Ending, "finished", "stopped", "slow", "overdue", "not-modelled", "unlinked", "too-large", "no-memory", "broken")
+TILECALC_WORDS(Ending, "finished", "stopped", "slow", "overdue", "not-modelled", "unlinked", "too-large", "no-memory", "writes-input", "broken")
 
 struct Place {
     std::string file{};

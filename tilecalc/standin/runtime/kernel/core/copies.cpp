@@ -97,30 +97,59 @@ void check_padded(const Instruction& call, BurstCounts& bursts, int64_t element_
     bursts.length &= longest_bytes;
 }
 
-void repeat_element(uint8_t* start, const uint8_t* stop, uint64_t bits, int64_t element_bytes, const uint8_t* origin) {
-    const int64_t period = std::min<int64_t>(element_bytes, sizeof(bits));
-    for (uint8_t* byte = start; byte < stop; ++byte)
-        *byte = static_cast<uint8_t>(bits >> 8 * ((byte - origin) % period));
-}
+// An element, over and over.
+class Pattern {
+public:
+    Pattern(uint64_t bits, int64_t element_bytes) : bits_(bits), period_(std::min(element_bytes, kWordBytes)) {
+        if (!fills_a_word()) return;
+        for (int64_t bytes = period_; bytes < kWordBytes; bytes *= 2) {
+            bits_ &= (uint64_t{1} << 8 * bytes) - 1;
+            bits_ |= bits_ << 8 * bytes;
+        }
+    }
+
+    // Bytes [start:stop] of a row of elements.
+    void fill(uint8_t* row, int64_t start, int64_t stop) const {
+        if (!fills_a_word()) {
+            for (; start < stop; ++start) row[start] = static_cast<uint8_t>(bits_ >> 8 * (start % period_));
+            return;
+        }
+        const auto fill_byte = [&](int64_t at) {
+            row[at] = static_cast<uint8_t>(bits_ >> 8 * (at & (kWordBytes - 1)));
+        };
+        for (; start < stop && (start & (kWordBytes - 1)) != 0; ++start) fill_byte(start);
+        for (; start + kWordBytes <= stop; start += kWordBytes) std::memcpy(row + start, &bits_, kWordBytes);
+        for (; start < stop; ++start) fill_byte(start);
+    }
+
+private:
+    static constexpr int64_t kWordBytes = sizeof(uint64_t);
+
+    bool fills_a_word() const { return (period_ & (period_ - 1)) == 0; }
+
+    uint64_t bits_;
+    int64_t period_;
+};
 
 // Fills what a burst's room in the UB holds besides the data.
 void pad(uint8_t* room, int64_t room_bytes, int64_t left_bytes, int64_t data_bytes, const Padding& padding,
          int64_t element_bytes) {
-    uint8_t* data_end = room + left_bytes + data_bytes;
+    const int64_t data_end = left_bytes + data_bytes;
     if (padding.left_elements == 0 && padding.right_elements == 0) {
         // The device repeats the first element. That leaves a maximum right, and so does the last one, but a sum
         // then differs between the two runs.
         const bool is_second_run = request().second_junk;
-        const uint8_t* repeated = is_second_run && !pad_registers->is_set ? data_end - element_bytes : room;
+        const uint8_t* repeated = is_second_run && !pad_registers->is_set ? room + data_end - element_bytes : room;
         uint64_t bits = 0;
-        std::memcpy(&bits, repeated, std::min<int64_t>(element_bytes, sizeof(bits)));
-        repeat_element(data_end, room + room_bytes, bits, element_bytes, room);
+        copy_element(&bits, repeated, std::min<int64_t>(element_bytes, sizeof(bits)));
+        Pattern(bits, element_bytes).fill(room, data_end, room_bytes);
     } else if (pad_registers->is_set) {
-        repeat_element(room, room + left_bytes, pad_registers->bits, element_bytes, room);
-        repeat_element(data_end, room + room_bytes, pad_registers->bits, element_bytes, room);
+        const Pattern pattern(pad_registers->bits, element_bytes);
+        pattern.fill(room, 0, left_bytes);
+        pattern.fill(room, data_end, room_bytes);
     } else {
         fill_with_junk(room, left_bytes);
-        fill_with_junk(data_end, room + room_bytes - data_end);
+        fill_with_junk(room + data_end, room_bytes - data_end);
     }
 }
 
@@ -182,7 +211,7 @@ void fill_global(const char* name, const Global& to, int64_t elements, uint64_t 
     {
         Instruction call(name, PIPE_V, site);
         uint8_t* values = call.writes(room, {0, piece_bytes}, "temporary");
-        if (call.computes()) repeat_element(values, values + piece_bytes, bits, to.element_bytes, values);
+        if (call.computes()) Pattern(bits, to.element_bytes).fill(values, 0, piece_bytes);
     }
     const int id = fetch_event_id(AscendC::HardEvent::V_MTE3, site);
     set_flag_in(name, AscendC::HardEvent::V_MTE3, id, site);

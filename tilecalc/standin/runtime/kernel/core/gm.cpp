@@ -1,6 +1,7 @@
 #include "kernel/core/gm.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <set>
 
@@ -18,6 +19,9 @@ constexpr size_t kMostOpenedPages = 4096;
 
 // Pages that are mapped only so that a pointer of the kernel does not crash.
 std::set<uint8_t*> opened_pages;
+// Some of them, by their number in units of the smallest page. This is quicker to ask.
+constexpr uintptr_t kLeastPageBytes = 4096;
+std::array<uintptr_t, 251> lately_opened;
 
 int64_t floor_div(int64_t value, int64_t unit) { return (value - (value < 0 ? unit - 1 : 0)) / unit; }
 
@@ -29,6 +33,19 @@ void prepare(int32_t memory, int64_t start, int64_t stop) {
         tensor.lacks_junk[piece] = 0;
         const int64_t offset = piece * kJunkPieceBytes;
         fill_with_junk(tensor.start + offset, std::min(kJunkPieceBytes, tensor.bytes - offset));
+    }
+}
+
+void open_unmapped(uint8_t* pointer, int64_t bytes, const uint8_t* mapped_start, const uint8_t* mapped_stop) {
+    if (opened_pages.size() > kMostOpenedPages) {
+        for (uint8_t* page : opened_pages) unmap_pages(page, page_bytes());
+        opened_pages.clear();
+        lately_opened = {};
+    }
+    for (uint8_t* page = pointer - reinterpret_cast<uintptr_t>(pointer) % page_bytes(); page < pointer + bytes;
+         page += page_bytes()) {
+        const bool is_mapped = page >= mapped_start && page < mapped_stop;
+        if (!is_mapped && opened_pages.insert(page).second) map_pages(page, page_bytes());
     }
 }
 
@@ -121,6 +138,16 @@ void map_allocations(std::vector<Allocation> wanted) {
 
 bool GmAccess::has_values() const { return memory >= 0 ? allocations()[memory].has_values : table != nullptr; }
 
+uint8_t* GmAccess::in_place() const {
+    if (memory < 0 || !has_values() || span.empty()) return nullptr;
+    // Runs that lie far apart would give junk to pieces that nothing touches.
+    if (span.offset < 0 || span.end() > allocations()[memory].bytes ||
+        (span.count > 1 && span.stride > kJunkPieceBytes))
+        return nullptr;
+    prepare(memory, span.offset, span.end());
+    return allocations()[memory].start + span.offset;
+}
+
 void GmAccess::read(int64_t offset, uint8_t* to, int64_t bytes) const {
     if (table != nullptr) {
         std::memcpy(to, table + offset, bytes);
@@ -171,15 +198,15 @@ void open_for_pointer(const GmAccess& access, uint8_t* pointer) {
     if (const int64_t stop = std::min(access.span.end(), tensor.bytes); tensor.has_values && start < stop)
         prepare(access.memory, start, stop);
     if (access.span.offset >= 0 && access.span.end() <= mapped_bytes) return;
-    if (opened_pages.size() > kMostOpenedPages) {
-        for (uint8_t* page : opened_pages) unmap_pages(page, page_bytes());
-        opened_pages.clear();
-    }
-    for (uint8_t* page = pointer - reinterpret_cast<uintptr_t>(pointer) % page_bytes();
-         page < pointer + access.span.bytes; page += page_bytes()) {
-        const bool is_mapped = page >= tensor.start && page < tensor.start + mapped_bytes;
-        if (!is_mapped && opened_pages.insert(page).second) map_pages(page, page_bytes());
-    }
+    open_unmapped(pointer, access.span.bytes, tensor.start, tensor.start + mapped_bytes);
+}
+
+void open_without_values(uint8_t* pointer, int64_t bytes) {
+    const uintptr_t piece = reinterpret_cast<uintptr_t>(pointer) / kLeastPageBytes;
+    uintptr_t& known = lately_opened[piece % lately_opened.size()];
+    if (known == piece && reinterpret_cast<uintptr_t>(pointer + bytes - 1) / kLeastPageBytes == piece) return;
+    open_unmapped(pointer, bytes, nullptr, nullptr);
+    known = piece;
 }
 
 }  // namespace tilecalc

@@ -49,6 +49,8 @@ struct GmAccess {
     void read(int64_t offset, uint8_t* to, int64_t bytes) const;
     void write(int64_t offset, const uint8_t* from, int64_t bytes) const;
     bool has_values() const;
+    // The span's first byte, if all its runs can be used in place, which is quicker. Else null.
+    uint8_t* in_place() const;
 };
 
 // Checks an access at `span` from `address`, and adds it to the instruction.
@@ -64,6 +66,8 @@ inline bool is_plain_gm_access(const Allocation& tensor, int64_t offset, int64_t
 
 // Makes it safe for the kernel's own code to touch these bytes through a pointer.
 void open_for_pointer(const GmAccess& access, uint8_t* pointer);
+// The same, for a tensor that has no values.
+void open_without_values(uint8_t* pointer, int64_t bytes);
 
 // Grows with every write to global memory.
 extern int64_t gm_writes_so_far;

@@ -15,8 +15,6 @@
 namespace tilecalc {
 namespace {
 
-constexpr int64_t kWordBytes = sizeof(uint64_t);
-
 #define TILECALC_INLINE __attribute__((always_inline)) inline
 
 // An access with nothing to report, to bytes that are ready for use. Nearly all are such, and they need no Instruction.
@@ -66,7 +64,7 @@ TILECALC_INLINE PlainAccess plain_access(const Global& tensor, int64_t index, in
 bool is_known(const GmAccess& access) { return access.has_values() || holds_values(); }
 
 // A pointer has no dtype here. Floats and integers of its width both get values that differ between the two runs.
-void make_up_at(uint8_t* pointer, int64_t bytes) { make_up_value(pointer, bytes, DType::Int64); }
+TILECALC_INLINE void make_up_at(uint8_t* pointer, int64_t bytes) { make_up_value(pointer, bytes, DType::Int64); }
 
 template <typename Tensor>
 void require_whole_bytes(const Tensor& tensor, Site site) {
@@ -125,14 +123,12 @@ __attribute__((noinline)) void write_with_checks(Global tensor, int64_t index, c
 template <typename Tensor>
 TILECALC_INLINE void read_element(const Tensor& tensor, int64_t index, int64_t bytes, void* value, Site site) {
     PlainAccess plain = plain_access(tensor, index, bytes, false);
-    if (unlikely(!plain.is_plain || tensor.dtype == DType::Int4 || bytes > kWordBytes))
-        return read_with_checks(tensor, index, value, site);
+    if (unlikely(!plain.is_plain || tensor.dtype == DType::Int4)) return read_with_checks(tensor, index, value, site);
     note_step(site);
     if (plain.held != nullptr) {
         copy_element(value, plain.held, bytes);
     } else {
-        const uint64_t bits = make_up_bits(tensor.dtype);
-        copy_element(value, &bits, bytes);
+        make_up_value(value, bytes, tensor.dtype);
     }
     note_scalar_read(value, bytes, plain.access.memory >= 0);
     declare("GetValue", site, plain.access);
@@ -149,18 +145,23 @@ TILECALC_INLINE void write_element(const Tensor& tensor, int64_t index, int64_t 
 
 // Tells whether it was such an access.
 template <typename Tensor>
-TILECALC_INLINE bool access_plainly_by_pointer(const Tensor& target, int64_t bytes, bool writes, Site site) {
+TILECALC_INLINE bool access_plainly_by_pointer(const Tensor& target, uint8_t* pointer, int64_t bytes, bool writes,
+                                               Site site) {
     PlainAccess plain = plain_access(target, 0, bytes, writes);
-    if (!plain.is_plain || plain.held == nullptr || bytes == 0) return false;
+    if (unlikely(!plain.is_plain || bytes == 0)) return false;
     note_step(site);
-    if (!writes) note_scalar_read(plain.held, bytes, plain.access.memory >= 0);
+    const bool in_gm = plain.access.memory >= 0;
+    if (plain.held == nullptr && in_gm) open_without_values(pointer, bytes);
+    if (plain.held == nullptr && !writes) make_up_at(pointer, bytes);
+    if (!writes) note_scalar_read(pointer, bytes, in_gm);
     declare("pointer", site, plain.access);
     return true;
 }
 
 void access_ub_by_pointer(uint8_t* pointer, int64_t address, int64_t bytes, bool writes, Site site) {
     const Local operand = local_at(address, DType::UInt8, 1);
-    if (access_plainly_by_pointer(LocalStart{operand.address, operand.buffer, 1, operand.dtype}, bytes, writes, site))
+    if (access_plainly_by_pointer(LocalStart{operand.address, operand.buffer, 1, operand.dtype}, pointer, bytes, writes,
+                                  site))
         return;
     Instruction call("pointer", PIPE_S, site);
     if (writes) {
@@ -179,7 +180,7 @@ void access_gm_by_pointer(uint8_t* pointer, int32_t memory, int64_t bytes, bool 
     const bool is_inside = pointer >= tensor.start && pointer + bytes <= tensor.start + tensor.bytes;
     // Reading the launch's own description is no traffic.
     if (!writes && is_inside && (tensor.role == Role::Tiling || tensor.role == Role::List)) return;
-    if (access_plainly_by_pointer(Global{pointer, 1, DType::UInt8}, bytes, writes, site)) return;
+    if (access_plainly_by_pointer(Global{pointer, 1, DType::UInt8}, pointer, bytes, writes, site)) return;
     Instruction call("pointer", PIPE_S, site);
     const GmAccess access = access_gm(call, pointer, {0, bytes}, writes);
     open_for_pointer(access, pointer);

@@ -7,6 +7,7 @@
 #include "kernel/core/cores.h"
 #include "kernel/core/gm.h"
 #include "kernel/core/rules.h"
+#include "kernel/core/values.h"
 
 namespace tilecalc {
 namespace {
@@ -50,13 +51,22 @@ void store_atomically(const AtomicMode& mode, const GmAccess& target, int64_t of
     target.write(offset, held.data(), bytes);
 }
 
+void copy_runs(uint8_t* to, int64_t to_stride, const uint8_t* from, int64_t from_stride, int64_t bytes, int64_t count) {
+    for (int64_t run = 0; run < count; ++run) copy_element(to + run * to_stride, from + run * from_stride, bytes);
+}
+
 }  // namespace
 
 uint8_t* load(Instruction& call, const Local& to, const Span& ub, const Global& from, const Span& gm) {
     call.bursts = gm.count;
     const GmAccess source = access_gm(call, from.address, gm, false);
     uint8_t* target = call.writes(to, ub, "dst");
-    for (int64_t burst = 0; call.computes() && burst < gm.count; ++burst) {
+    if (!call.computes()) return target;
+    if (const uint8_t* first = source.in_place()) {
+        copy_runs(target + ub.offset, ub.stride, first, gm.stride, gm.bytes, gm.count);
+        return target;
+    }
+    for (int64_t burst = 0; burst < gm.count; ++burst) {
         source.read(source.span.offset + burst * gm.stride, target + ub.offset + burst * ub.stride, gm.bytes);
     }
     return target;
@@ -67,7 +77,11 @@ void store(Instruction& call, const Global& to, const Span& gm, const Local& fro
     const AtomicMode& mode = *atomic_modes;
     const uint8_t* source = call.reads(from, ub, "src");
     const GmAccess target = access_gm(call, to.address, gm, true, mode.operation != Atomic::None);
-    for (int64_t burst = 0; call.computes() && burst < gm.count; ++burst) {
+    if (!call.computes()) return;
+    if (uint8_t* first = mode.operation == Atomic::None ? target.in_place() : nullptr) {
+        return copy_runs(first, gm.stride, source + ub.offset, ub.stride, gm.bytes, gm.count);
+    }
+    for (int64_t burst = 0; burst < gm.count; ++burst) {
         const int64_t offset = target.span.offset + burst * gm.stride;
         const uint8_t* bytes = source + ub.offset + burst * ub.stride;
         if (mode.operation == Atomic::None) {

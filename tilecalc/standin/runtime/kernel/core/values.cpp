@@ -66,12 +66,6 @@ void fill_with_junk(uint8_t* bytes, int64_t count) {
     }
 }
 
-void make_up_value(void* value, int64_t bytes, DType dtype) {
-    const uint64_t bits = make_up_bits(dtype);
-    std::memset(value, 0, bytes);
-    std::memcpy(value, &bits, std::min<int64_t>(bytes, sizeof(bits)));
-}
-
 int64_t make_up_count(int64_t most) {
     count_made_up();
     return is_second_run ? most / 2 : most;

@@ -18,6 +18,10 @@ inline void copy_element(void* to, const void* from, int64_t bytes) {
         __builtin_memcpy(to, from, 4);
     } else if (bytes == 2) {
         __builtin_memcpy(to, from, 2);
+    } else if (bytes == 1) {
+        __builtin_memcpy(to, from, 1);
+    } else if (bytes == 8) {
+        __builtin_memcpy(to, from, 8);
     } else {
         __builtin_memcpy(to, from, bytes);
     }
@@ -44,11 +48,13 @@ inline uint64_t count_made_up() {
 }
 
 // A value for a scalar that the run does not have. It differs between the two runs too, and is counted.
-inline uint64_t make_up_bits(DType dtype) {
+__attribute__((always_inline)) inline void make_up_value(void* value, int64_t bytes, DType dtype) {
+    constexpr int64_t kWordBytes = sizeof(uint64_t);
     const uint64_t number = count_made_up();
-    return made_up.bits[static_cast<size_t>(dtype)][number % MadeUp::kPeriod];
+    if (unlikely(bytes > kWordBytes)) __builtin_memset(value, 0, bytes);
+    copy_element(value, &made_up.bits[static_cast<size_t>(dtype)][number % MadeUp::kPeriod],
+                 bytes < kWordBytes ? bytes : kWordBytes);
 }
-void make_up_value(void* value, int64_t bytes, DType dtype);
 // Likewise for a count, such as of the elements that a mask selects.
 int64_t make_up_count(int64_t most);
 inline int64_t made_up_values() { return static_cast<int64_t>(made_up.count); }

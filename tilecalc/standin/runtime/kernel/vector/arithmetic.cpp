@@ -144,17 +144,18 @@ private:
             return room;
         };
         const void* left = floats(chunk.src0, scratch[0]);
-        const void* right = scratch[1];
-        if (scalar_bits_ != nullptr) {
-            generate<float>(scratch[1], count,
-                            [scalar = float_from_bits(source_, *scalar_bits_)](int64_t) { return scalar; });
-        } else {
-            right = floats(chunk.src1, scratch[1]);
-        }
+        const void* right = scalar_bits_ != nullptr ? scalars(count) : floats(chunk.src1, scratch[1]);
         if (result_ == DType::Float) return compute_floats(operation_, result_, chunk.dst, left, right, count);
         if (reads_dst(operation_)) load_floats(result_, chunk.dst, scratch[2], count);
         compute_floats(operation_, result_, scratch[2], left, right, count);
         store_floats(result_, scratch[2], chunk.dst, count);
+    }
+
+    // The scalar, at least `count` times.
+    const float* scalars(int64_t count) const {
+        if (scalar_count_ < count)
+            std::fill_n(scalars_, scalar_count_ = count, float_from_bits(source_, *scalar_bits_));
+        return scalars_;
     }
 
     bool as_integers(const Chunk& chunk) const {
@@ -178,6 +179,8 @@ private:
     DType source_;
     DType result_;
     const uint64_t* scalar_bits_;
+    mutable int64_t scalar_count_ = 0;
+    mutable float scalars_[kChunk];
 };
 
 void check_shift(const char* name, const Local& src, uint64_t scalar_bits, Site site) {

@@ -1,7 +1,7 @@
 #include "kernel/checks/order/history.h"
 
 #include <algorithm>
-#include <tuple>
+#include <utility>
 
 namespace tilecalc::order {
 namespace {
@@ -9,13 +9,16 @@ namespace {
 // A log that is still this long after merging has no pattern.
 constexpr size_t kScattered = 1024;
 
-bool goes_before(const Touch& a, const Touch& b) {
-    const auto key = [](const Touch& touch) {
-        const void* place = touch.site.line() != 0 ? touch.site.file() : touch.site.code_address();
-        return std::tuple(touch.step, touch.site.line(), reinterpret_cast<uintptr_t>(place), touch.span.offset);
+// An object, so that a sort inlines it.
+const auto goes_before = [](const Touch& a, const Touch& b) {
+    if (a.step != b.step) return a.step < b.step;
+    if (a.site == b.site) return a.span.offset < b.span.offset;
+    const auto key = [](Site site) {
+        const void* place = site.line() != 0 ? site.file() : site.code_address();
+        return std::pair(site.line(), reinterpret_cast<uintptr_t>(place));
     };
-    return key(a) < key(b);
-}
+    return key(a.site) < key(b.site);
+};
 
 Step next_mark(const std::vector<Step>& marks, Step step) {
     return *std::lower_bound(marks.begin(), marks.end(), step);
@@ -62,7 +65,12 @@ std::optional<Hit> History::search_runs(const Span& span, Step complete) const {
 }
 
 void History::compact(const std::vector<Step>& marks) {
-    for (Touch& touch : log_) touch.step = next_mark(marks, touch.step);
+    // Both rise.
+    auto mark = marks.begin();
+    for (Touch& touch : log_) {
+        while (*mark < touch.step) ++mark;
+        touch.step = *mark;
+    }
     if (!std::is_sorted(log_.begin(), log_.end(), goes_before)) std::sort(log_.begin(), log_.end(), goes_before);
     merge_neighbours(log_, join_sideways);
     merge_neighbours(log_, join_as_more_runs);

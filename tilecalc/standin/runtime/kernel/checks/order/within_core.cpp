@@ -11,9 +11,18 @@ namespace {
 // Inputs are seldom written, so the scattered reads of a gather are not worth their memory.
 constexpr size_t kMostInputReads = 512;
 
+// A second run would not start as the first did.
+bool changes_given_values() {
+    const auto is_changed = [](const Allocation& each) {
+        return each.role == Role::Output && each.initialised && each.has_values;
+    };
+    return std::any_of(allocations().begin(), allocations().end(), is_changed);
+}
+
 // For all cores together.
 InputUse& input_use(int32_t memory) {
-    static std::vector<InputUse> inputs(allocations().size());
+    static std::vector<InputUse> inputs(allocations().size(),
+                                        {request().expects_input_writes || changes_given_values()});
     return inputs[memory];
 }
 
@@ -58,9 +67,11 @@ CoreAccesses::Memory& CoreAccesses::add_memory(int32_t index) {
 bool CoreAccesses::judge(const Call& call, const std::vector<Access>& accesses) {
     // A call's operands may overlap each other, so all are judged before any is remembered.
     bool has_race = false;
+    const uint32_t unfinished_in_ub = unfinished(call.lane, memory_at(Access::kUb));
     for (const Access& access : accesses) {
         Memory& memory = memory_at(access.memory);
-        if (may_race(call.lane, access, memory, memory.in_use)) has_race |= judge_access(call, access, memory);
+        if (may_race(call.lane, access, memory, access.memory == Access::kUb ? unfinished_in_ub : memory.in_use))
+            has_race |= judge_access(call, access, memory);
     }
     // Its barriers end the pipe's earlier work, but not its own last step.
     if (call.has_barriers) pipes_.order(call.lane, call.lane);
@@ -85,10 +96,10 @@ void CoreAccesses::judge(ScalarBatch batch) {
     }
 }
 
-// A bit for each history with a touch that the pipe has not waited for.
+// A bit for each history with a touch that the pipe has not waited for, and that could race with its write.
 inline uint32_t CoreAccesses::unfinished(Lane later_lane, const Memory& memory) const {
     uint32_t histories = 0;
-    for (uint32_t left = memory.in_use; left != 0; left &= left - 1) {
+    for (uint32_t left = memory.in_use & rivals_[later_lane][kWrite]; left != 0; left &= left - 1) {
         const auto index = static_cast<size_t>(__builtin_ctz(left));
         if (memory.histories[index].latest() > pipes_.seen_by(later_lane)[lane_of_history(index)])
             histories |= 1U << index;
@@ -161,10 +172,11 @@ __attribute__((always_inline)) inline void CoreAccesses::remember(const Call& ca
     const Use use = use_of(access);
     InputUse* input = memory.input;
     if (unlikely(input != nullptr && use != kRead)) {
+        if (!input->is_followed) end_run(Ending::WritesInput);
         input->write = Party{call.name, call.site, core_, call.lane, use};
         if (input->reads_dropped) report_reads_not_followed(*input->write, access.memory);
     }
-    if (input != nullptr && use == kRead && input->reads_dropped) return;
+    if (input != nullptr && use == kRead && (!input->is_followed || input->reads_dropped)) return;
 
     Touch touch = {normalised(access.span), pipes_.step(call.lane), call.site, call.name};
     History& history = memory.histories[history_index(call.lane, use)];

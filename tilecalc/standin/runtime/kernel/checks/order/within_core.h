@@ -23,8 +23,10 @@ struct Call {
 };
 
 struct InputUse {
+    // False until the kernel is known to write to an input.
+    bool is_followed = false;
     bool reads_dropped = false;
-    std::optional<Party> write;
+    std::optional<Party> write = {};
 };
 
 // Remembers a core's accesses, and judges each new one against them.
