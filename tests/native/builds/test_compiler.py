@@ -17,8 +17,11 @@ def built(project, text="int value = 1;\n"):
     return compile_object(project / "main.cpp", [])
 
 
-@pytest.mark.parametrize(("name", "value", "words"), [("CXX", "no-c++", "that CXX names"), ("PATH", "/no", "no C")])
-def test_a_missing_compiler_is_named(project, monkeypatch, name, value, words):
+@pytest.mark.parametrize(
+    ("name", "value", "words"),
+    [("CXX", "no-c++", "that CXX names"), ("PATH", "/no", "no C"), ("CXX", "false", "fails on an empty file")],
+)
+def test_a_missing_or_broken_compiler_is_named(project, monkeypatch, name, value, words):
     monkeypatch.delenv("CXX", raising=False)
     monkeypatch.setenv(name, value)
     with pytest.raises(InputError, match=words):

@@ -27,22 +27,25 @@ _SEARCH_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PA
 _SYSTEM_SAYS = r"^(?=/[^/*]|\w[\w./+ -]*:).*: '?(?:{})'?$"
 # A tool's own words follow its name, where a message about source has a file and a line.
 _TOOL_SAYS = r"^(?:[\w./+-]+: |LLVM ERROR: |  what\(\):  )(?:fatal error: |error: |internal compiler error: )?(?:{})"
+_NO_MEMORY = (
+    _SYSTEM_SAYS.format("Cannot allocate memory|memory exhausted|PCH allocation failure"),
+    _SYSTEM_SAYS.format("failed to map segment from shared object|cannot map zero-fill pages"),
+    _TOOL_SAYS.format("out of memory|std::bad_alloc"),
+    "^virtual memory exhausted|^out of memory allocating",
+)
+_KILLED = (
+    _TOOL_SAYS.format(r"[\w ]+ signal terminated program|\w+ terminated with signal|unable to execute command: "),
+    r"^\S.*: internal compiler error: |^PLEASE submit a bug report",
+)
 _LIMITS = {
     _SYSTEM_SAYS.format("No space left on device|Disk quota exceeded"): (
         "has no disk space left. Free some, or set TILECALC_CACHE to a folder on another disk than {cache}."
     ),
-    _SYSTEM_SAYS.format("Cannot allocate memory|memory exhausted|failed to map segment from shared object")
-    + "|^virtual memory exhausted|^out of memory allocating|"
-    + _TOOL_SAYS.format("out of memory|std::bad_alloc"): (
-        "ran out of memory. Free some, or raise the limit (ulimit -v or -d)."
-    ),
+    "|".join(_NO_MEMORY): "ran out of memory. Free some, or raise the limit (ulimit -v or -d).",
     _SYSTEM_SAYS.format("File too large"): "reached the limit on a file's size (ulimit -f).",
     _SYSTEM_SAYS.format("Too many open files"): "reached the limit on open files (ulimit -n).",
     _SYSTEM_SAYS.format("Resource temporarily unavailable"): "reached the limit on processes (ulimit -u).",
-    _TOOL_SAYS.format(r"[\w ]+ signal terminated program|\w+ terminated with signal|unable to execute command: "): (
-        "was killed or crashed. The usual cause is too little memory."
-    ),
-    r"^\S.*: internal compiler error: |^PLEASE submit a bug report": "crashed. One cause is too little memory.",
+    "|".join(_KILLED): "was killed or crashed. The usual cause is too little memory.",
 }
 
 
@@ -83,7 +86,12 @@ def _find_compiler(chosen: str, search_path: str, *search_variables: str) -> Com
     command = (os.path.abspath(path), *arguments)
     status = os.stat(path)
     identity = digest(*command, os.path.realpath(path), str((status.st_size, status.st_mtime_ns)), *search_variables)
-    said: str = remembered(identity, lambda: run_tool([*command, "-E", "-v", "-x", "c++", os.devnull]))
+    try:
+        said: str = remembered(identity, lambda: run_tool([*command, "-E", "-v", "-x", "c++", os.devnull]))
+    except CompileError as error:
+        raise MachineLimit(
+            f"the C++ compiler {printable(path)} fails on an empty file: {printable(str(error))}"
+        ) from None
     searched = re.findall(r"^ (.+)", said.partition("search starts here:")[2].partition("End of search")[0], re.M)
     absent = re.findall(r'^ignoring nonexistent directory "(.*)"', said, re.MULTILINE)
     return Compiler(command, identity, "clang version" in said, (*searched, *absent))
