@@ -104,3 +104,15 @@ def _groups_of_session(leader: int) -> Iterator[int]:
         with suppress(ProcessLookupError, PermissionError):
             if name.isdigit() and os.getsid(int(name)) == leader:
                 yield os.getpgid(int(name))
+
+
+def end_with_parent() -> None:
+    """For a child of multiprocessing: it ends at once when its parent does, even if that is killed."""
+    import multiprocessing
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()

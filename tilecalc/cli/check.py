@@ -2,6 +2,7 @@
 
 import codecs
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -69,14 +70,14 @@ def _model_check(
     host_timeout: float,
     **flags: Any,
 ) -> "Check":
-    from tilecalc.suites.check import Check
+    from tilecalc.suites.check_values import ValuesCheck
     from tilecalc.suites.jobs import Settings
 
     refuse_lone_timeout(host_cmd)
     if host_cmd is not None:
         refuse_recipe_flags(flags, "--host-cmd")
     subject = _subject(host_cmd, host_timeout)
-    return Check(paths, Settings(subject, _overrides(flags), strict, update, encoding, with_documents))
+    return ValuesCheck(paths, subject, Settings(subject, _overrides(flags), strict, update, encoding, with_documents))
 
 
 def _operator_check(
@@ -99,8 +100,8 @@ def _run(run: "Check", renderer: CheckRenderer) -> "Tally":
     from tilecalc.results.check import Tally
 
     tally = Tally()
-    with progress_bar("Checking") as advance:
-        for done, outcome in enumerate(run.outcomes(), 1):
+    with progress_bar("Checking") as advance, closing(run.outcomes()) as outcomes:
+        for done, outcome in enumerate(outcomes, 1):
             tally.count(outcome)
             renderer.add(outcome)
             advance(done, run.size)
@@ -161,8 +162,7 @@ def check(
     if output is not None and run.reads(output):
         raise InputError(f"--output: {output} is a file that this run checks. Name another.")
     renderer = CHECK_FORMATS[output_format](verbose)
-    with run.subject:
-        tally = _run(run, renderer)
+    tally = _run(run, renderer)
     for header in run.headers.write():
         click.echo(f"Updated {printable(str(header))}", err=True)
     if run.has_rows_or_cases:

@@ -64,13 +64,14 @@ class Operator:
         for host in self._hosts.values():
             host.close()
 
-    def run(self, launch: Launch, with_fields: bool = True, timing: Detail | None = None) -> RunReport:
+    def run(self, launch: Launch, timing: Detail | None = None, most_work: float = inf) -> RunReport:
         """Raises InputError where the flags do not fit the operator, or its source cannot be built.
 
-        `with_fields` asks for the tiling by its fields' names, which takes a moment once. Without `timing` there is no
-        estimate, and the run is a little quicker.
+        Without `timing` there is no estimate, and the run is a little quicker.
         """
-        return self.judge(launch, timing=timing, works_ahead=room_for_threads(usable_cpus()) > 1).report(with_fields)
+        return self.judge(
+            launch, most_work=most_work, timing=timing, works_ahead=room_for_threads(usable_cpus()) > 1
+        ).report(with_fields=True)
 
     def judge(
         self,

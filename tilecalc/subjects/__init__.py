@@ -1,1 +1,1 @@
-"""What is tested: a recipe, the user's own values, a host command or an operator's source."""
+"""What is tested: a recipe, the user's own values or a host command."""

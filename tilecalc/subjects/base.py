@@ -19,19 +19,24 @@ class Effort(Enum):
     FRESH = auto()
 
 
-class Subject(AbstractContextManager["Subject[CaseT, ReportT]"], ABC, Generic[CaseT, ReportT]):
-    """Judge inside a `with` block, which ends whatever processes the subject started."""
+class CaseTaker(ABC, Generic[CaseT]):
+    """What the readers of files need to know of the thing that their cases go to."""
 
     # The case keys that it supplies itself, so that a file's are not read.
     supplied_keys: tuple[str, ...] = ()
     # False if it is told only the first input's dtype.
     is_told_every_dtype = True
-    # True if judging a case changes nothing, so that a copy of this process may do it.
-    is_stateless = False
 
     @abstractmethod
     def admit(self, case: CaseT) -> None:
-        """Raise the InputError that `judge` would, if it can be known without running anything."""
+        """Raise the InputError that judging it would, if it can be known without running anything."""
+
+
+class Subject(CaseTaker[CaseT], AbstractContextManager["Subject[CaseT, ReportT]"], Generic[CaseT, ReportT]):
+    """Judge inside a `with` block, which ends whatever processes the subject started."""
+
+    # True if judging a case changes nothing, so that a copy of this process may do it.
+    is_stateless = False
 
     @abstractmethod
     def judge(self, case: CaseT, effort: Effort = Effort.FULL) -> ReportT:

@@ -1,25 +1,35 @@
 """A run of `check` whose cases go to an operator's own source."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from tilecalc.errors import InputError
+from tilecalc.native.launch.binding import bind
 from tilecalc.native.operator import Operator
+from tilecalc.native.source.definition import Definition
 from tilecalc.native.source.folder import find_operator
 from tilecalc.results.check import Checked, CheckOutcome, Place, Skipped
 from tilecalc.results.findings import in_report_order
 from tilecalc.results.run_report import Ending
 from tilecalc.spec.launch import BuildOptions, Launch
-from tilecalc.subjects.source import OperatorSource
+from tilecalc.subjects.base import CaseTaker
 from tilecalc.suites.check import Check, without_ignored
 from tilecalc.suites.config.dialect import TABLE_KEYS, LaunchDialect
 from tilecalc.suites.csv.launches import CsvLaunches
 from tilecalc.suites.expectations import unmet
 from tilecalc.suites.jobs import CaseFile, Job, Settings
 from tilecalc.suites.sweep.source.keys import keys_for
+
+
+class _OpDef(CaseTaker[Launch]):
+    def __init__(self, definition: Definition) -> None:
+        self._definition = definition
+
+    def admit(self, case: Launch) -> None:
+        bind(self._definition, case)
 
 
 class OperatorCheck(Check):
@@ -38,18 +48,26 @@ class OperatorCheck(Check):
         folder = Path(os.path.relpath(find_operator(operator).path))
         stored = keys_for(folder, {"include_dirs": options.include_dirs, "defines": options.defines})
         self._accepted = stored.accept
-        self._source = OperatorSource(Operator(operator, stored.build_options))
-        dialect = LaunchDialect(self._source.definition.name, {key: getattr(given, key) for key in TABLE_KEYS})
+        self._operator = Operator(operator, stored.build_options)
+        if (definition := self._operator.definition) is None:
+            raise InputError(f"{operator} is a kernel with no host, so nothing can tile the cases.")
+        self._definition = definition
+        dialect = LaunchDialect(definition.name, {key: getattr(given, key) for key in TABLE_KEYS})
         parsed = {key: getattr(given, key) for key in flags if key not in TABLE_KEYS}
-        super().__init__(paths, Settings(self._source, parsed, strict, encoding=encoding, dialect=dialect))
+        super().__init__(paths, Settings(_OpDef(definition), parsed, strict, encoding=encoding, dialect=dialect))
 
     def _csv_file(self, path: Path, is_named: bool, first_places: dict[str, Place], room: int) -> CaseFile:
-        return CsvLaunches(path, is_named, self._source.definition, self._settings, first_places, room)
+        return CsvLaunches(path, is_named, self._definition, self._settings, first_places, room)
+
+    def _outcomes(self, jobs: Iterator[Job | Skipped]) -> Iterator[CheckOutcome]:
+        with self._operator:
+            yield from map(self._outcome, jobs)
 
     def _judge(self, job: Job) -> CheckOutcome:
         strict = self._settings.strict
         try:
-            plain = self._source.judge(job.case)
+            # A case that is too slow is skipped, so the clock must not decide that.
+            plain = self._operator.run(job.case, most_work=job.case.timeout)
             if plain.ending is Ending.NOT_MODELLED and not plain.failed:
                 # As a skip, it would let the other cases say OK.
                 raise InputError(*plain.reason.splitlines())

@@ -1,14 +1,14 @@
 """Work on several CPUs whose results, order and errors are those of one CPU."""
 
 import multiprocessing
-import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from multiprocessing.connection import Connection
-from threading import Thread
 from typing import TypeVar
+
+from tilecalc.processes import end_with_parent
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -59,14 +59,6 @@ def _in_turns(work: Callable[[_Item], _Result], batches: Sequence[list[_Item]], 
 
 def _serve(work: Callable[[_Item], _Result], batches: Sequence[list[_Item]], writer: Connection) -> None:
     with suppress(BaseException), writer:
-        Thread(target=_end_with_parent, daemon=True).start()
+        end_with_parent()
         for batch in batches:
             writer.send(list(map(work, batch)))
-
-
-def _end_with_parent() -> None:
-    """Also if the parent is killed in the middle of a long batch."""
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
-    os._exit(1)

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple, Protocol
 from tilecalc.errors import InputError
 from tilecalc.limits import MAX_CASES
 from tilecalc.results.check import Place, Skipped
-from tilecalc.subjects.base import Subject
+from tilecalc.subjects.base import CaseTaker
 from tilecalc.suites.config.dialect import Dialect
 from tilecalc.suites.config.keys import Expect
 
 
 @dataclass(frozen=True)
 class Settings:
-    subject: Subject[Any, Any]
+    subject: CaseTaker[Any]
     # Case keys that override the files.
     flags: dict[str, Any] = field(default_factory=dict)
     strict: bool = False

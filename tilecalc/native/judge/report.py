@@ -50,6 +50,7 @@ class Judged(NamedTuple):
         )
 
     def report(self, with_fields: bool = False) -> RunReport:
+        """`with_fields` asks for the tiling by its fields' names, which takes a moment once."""
         path, options, launch, chip, source, outcome, auto_sync = self
         binding, setup, trial = source.binding, outcome.setup, outcome.trial
         timing = timed(trial.first.request, trial.first.recording, chip) if trial else None

@@ -1,7 +1,6 @@
 """Sweeping many operators at once, each in a process of its own, so that one's trouble never stops the rest."""
 
 import multiprocessing
-import os
 import signal
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,11 +11,10 @@ from typing import Any
 
 from tilecalc.errors import Problem
 from tilecalc.machine import naming_limits, usable_cpus
-from tilecalc.processes import ending_of
+from tilecalc.processes import end_with_parent, ending_of
 from tilecalc.results.operator_sweep import OperatorSweep, Verdict
 from tilecalc.rules.arith import ceil_div
 from tilecalc.suites.sweep.source.run import sweep_operator
-from tilecalc.threads import ahead
 
 
 def sweep_operators(paths: Sequence[Path], flags: Mapping[str, Any], jobs: int | None) -> Iterator[OperatorSweep]:
@@ -47,17 +45,11 @@ def sweep_operators(paths: Sequence[Path], flags: Mapping[str, Any], jobs: int |
 def _work(path: Path, flags: Mapping[str, Any], cpus: int, connection: Connection) -> None:
     # Ctrl-C is the parent's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    ahead(_end_with_parent)
+    end_with_parent()
     try:
         connection.send(sweep_operator(path, flags, cpus=cpus))
     except (Exception, SystemExit) as error:
         connection.send(_broken_off(path, repr(error)))
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
 
 
 def _result(connection: Any, path: Path, process: BaseProcess) -> OperatorSweep:
