@@ -90,7 +90,7 @@ void kernel(uint8_t** tensors, const int64_t* n) {
         case 20:
             // Two cores store to one element, and the second fails before any other call.
             out.SetValue(0, 1);  // last store
-            if (GetBlockIdx() == 1) *reinterpret_cast<volatile int*>(n[1]) = 1;
+            if (GetBlockIdx() == 1) *reinterpret_cast<volatile int64_t*>(n[1]) = 2;
             return;
         case 17:
             return out.SetValue(0, ub.GetValue(3));

@@ -66,6 +66,9 @@ bool is_known(const GmAccess& access) { return access.has_values() || holds_valu
 // A pointer has no dtype here. Floats and integers of its width both get values that differ between the two runs.
 TILECALC_INLINE void make_up_at(uint8_t* pointer, int64_t bytes) { make_up_value(pointer, bytes, DType::Int64); }
 
+// Junk depends on its address. In a variable of the kernel it would differ from compiler to compiler.
+alignas(4096) uint8_t stray_element[UINT16_MAX];
+
 template <typename Tensor>
 void require_whole_bytes(const Tensor& tensor, Site site) {
     if (tensor.dtype == DType::Int4) not_modelled(site, "GetValue or SetValue of int4b_t");
@@ -83,7 +86,8 @@ __attribute__((noinline)) void read_with_checks(LocalStart tensor, int64_t index
     if (call.computes()) {
         std::memcpy(value, start + span.offset, span.bytes);
     } else if (holds_values()) {
-        fill_with_junk(static_cast<uint8_t*>(value), span.bytes);
+        fill_with_junk(stray_element, span.bytes);
+        std::memcpy(value, stray_element, span.bytes);
     } else {
         make_up_value(value, span.bytes, tensor.dtype);
     }
@@ -104,7 +108,8 @@ __attribute__((noinline)) void read_with_checks(Global tensor, int64_t index, vo
     const int64_t bytes = tensor.element_bytes;
     const GmAccess access = access_gm(call, address_of(tensor, index, bytes), {0, bytes}, false);
     if (is_known(access)) {
-        access.read(access.span.offset, static_cast<uint8_t*>(value), bytes);
+        access.read(access.span.offset, stray_element, bytes);
+        std::memcpy(value, stray_element, bytes);
     } else {
         make_up_value(value, bytes, tensor.dtype);
     }
