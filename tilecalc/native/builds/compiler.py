@@ -24,7 +24,7 @@ _TOOLS_AT_ONCE = threading.BoundedSemaphore(usable_cpus())
 # These change which files the compiler reads.
 _SEARCH_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX")
 # The system's words end a line that starts with a path or a tool's name, so that quoted source does not match.
-_SYSTEM_SAYS = r"^(?=/[^/*]|\w[\w./+ -]*:).*: '?(?:{})'?$"
+_SYSTEM_SAYS = r"^(?=/[^/*]|[\w<][\w./+> -]*:).*: '?(?:{})'?$"
 # A tool's own words follow its name, where a message about source has a file and a line.
 _TOOL_SAYS = r"^(?:[\w./+-]+: |LLVM ERROR: |  what\(\):  )(?:fatal error: |error: |internal compiler error: )?(?:{})"
 _NO_MEMORY = (
