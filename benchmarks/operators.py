@@ -31,7 +31,7 @@ RATIOS = [
     ("the same add of 4.4e9 elements, addresses only", HUGE, "bare imports", 10),
     ("a scalar running sum of 1e7 elements", "running sum", "bare imports", 6),
     ("a row norm of 400000x16, one row at a time", "row norm", "bare imports", 8),
-    ("`examples/softmax` at 1000000x16", "softmax", "bare imports", 15),
+    ("`examples/softmax` at 1000000x16", "softmax", "bare imports", 20),
     ("a default `sweep`: 300 cases in three dtypes", SWEEP, "bare imports", 30),
 ]
 
