@@ -12,7 +12,7 @@ import pytest
 from tests.processes import has_ended
 from tests.suites.config.test_config import DEMO, IDLE_CORE, LOSES_A_ROW
 from tilecalc.output.formats import CHECK_FORMATS
-from tilecalc.suites import check, forked
+from tilecalc.suites import check_values, forked
 from tilecalc.suites.config import reader
 from tilecalc.suites.forked import forked_map
 
@@ -73,7 +73,7 @@ def test_the_report_is_the_same_for_any_number_of_cpus_and_of_kept_cases(cli, tm
     (tmp_path / "a.json").write_text(json.dumps({"cases": [sizes, *[DEMO, LOSES_A_ROW, IDLE_CORE] * 45]}))
 
     def printed(cpus, kept):
-        monkeypatch.setattr(check, "usable_cpus", lambda: cpus)
+        monkeypatch.setattr(check_values, "usable_cpus", lambda: cpus)
         monkeypatch.setattr(reader, "_KEPT_CASES", kept)
         return cli("check", tmp_path / "a.json", "-f", output_format, "--replay", "off").stdout
 
