@@ -1,13 +1,28 @@
-"""Waiting for several children at once. The threads are daemons, so that Ctrl-C need not wait for them."""
+"""Waiting for several children at once, and sharing what they make. The threads are daemons, so that Ctrl-C need not wait for them."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
-from threading import Thread
-from typing import TypeVar
+from threading import Lock, Thread
+from typing import Generic, TypeVar
 
 _Result = TypeVar("_Result")
+
+
+class Once(Generic[_Result]):
+    """Each key's value is made once, however many threads ask. Other keys do not wait for it. An error is not kept."""
+
+    def __init__(self) -> None:
+        self._locks: dict[Hashable, Lock] = {}
+        self._values: dict[Hashable, _Result] = {}
+
+    def get(self, key: Hashable, make: Callable[[], _Result]) -> _Result:
+        if key not in self._values:
+            with self._locks.setdefault(key, Lock()):
+                if key not in self._values:
+                    self._values[key] = make()
+        return self._values[key]
 
 
 def _settle(future: Future[_Result], task: Callable[[], _Result]) -> None:

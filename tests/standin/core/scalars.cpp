@@ -8,6 +8,14 @@ int descend(int depth) {
     return descend(frame[0] + 1) + frame[1];
 }
 
+__attribute__((noinline)) void store_unset(GlobalTensor<int32_t>& out) {
+    struct {
+        volatile int32_t words[8][12];
+        int64_t near_the_top[8];
+    } unset;
+    for (int at = 0; at < 8; ++at) out.SetValue(at, unset.words[at][4]);
+}
+
 void kernel(uint8_t** tensors, const int64_t* n) {
     TPipe pipe;
     TBuf<> buffer;
@@ -92,6 +100,8 @@ void kernel(uint8_t** tensors, const int64_t* n) {
             out.SetValue(0, 1);  // last store
             if (GetBlockIdx() == 1) *reinterpret_cast<volatile int64_t*>(n[1]) = 2;
             return;
+        case 21:
+            return store_unset(out);
         case 17:
             return out.SetValue(0, ub.GetValue(3));
     }

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from tilecalc.native.builds.threads import Once
+from tilecalc.threads import Once
 
 KEY = re.compile(r"[0-9a-f]{32}")
 

@@ -5,18 +5,18 @@ import re
 import shutil
 import subprocess
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from tilecalc.errors import InputError, printable
-from tilecalc.machine import MachineLimit
+from tilecalc.machine import MachineLimit, usable_cpus
 from tilecalc.native.builds.cache import digest, remembered
 from tilecalc.native.builds.compiler import CompileError
 from tilecalc.native.builds.dependencies import Built
 from tilecalc.native.builds.diagnosis import explained
 from tilecalc.native.builds.runtime_build import host_program
 from tilecalc.native.builds.struct_layouts import structs_in
-from tilecalc.native.builds.threads import in_parallel
 from tilecalc.native.builds.toolchain import OBJECT, PRELUDE, compiled, link, precompiled
 from tilecalc.native.builds.user_flags import WITH_TYPES, stand_in_flags, target_flags, user_code_flags
 from tilecalc.native.failures import DoesNotCompile, NotModelled
@@ -25,6 +25,7 @@ from tilecalc.native.source.files import read_source, sources_in
 from tilecalc.native.source.folder import OperatorFolder, is_for_other_chip
 from tilecalc.native.source.toolkit_headers import HeaderFinder, Reach
 from tilecalc.spec.type_layouts import TypeLayout
+from tilecalc.threads import side_by_side
 
 # Hosts run for microseconds, so only the time to compile counts.
 _FLAGS = ("-O0", "-fPIC", f"-I{INCLUDE}")
@@ -71,7 +72,9 @@ class HostBuild:
         if not sources:
             return
         opening = _opening_flags(reaches.values())
-        objects = in_parallel(lambda source: self._compile(source, reaches[source], opening), sources)
+        objects = side_by_side(
+            [partial(self._compile, each, reaches[each], opening) for each in sources], usable_cpus()
+        )
         self.objects.update(zip(sources, objects, strict=True))
 
     def _compile(self, source: Path, reach: Reach, opening: Sequence[str]) -> Built:

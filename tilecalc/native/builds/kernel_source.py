@@ -9,7 +9,6 @@ from tilecalc.native.builds.cache import generated_file, generated_folder
 from tilecalc.native.builds.compiler import CompileError
 from tilecalc.native.builds.diagnosis import explained
 from tilecalc.native.builds.kernel_build import KernelBuilder
-from tilecalc.native.builds.threads import Once
 from tilecalc.native.builds.user_flags import stand_in_flags
 from tilecalc.native.failures import DoesNotCompile
 from tilecalc.native.paths import shown_path
@@ -21,6 +20,7 @@ from tilecalc.native.source.kernel_scan import KernelEntry, KernelScan
 from tilecalc.native.source.launcher import mirrored, without_host_code
 from tilecalc.native.source.toolkit_headers import HeaderFinder, Reach
 from tilecalc.native.source.type_codes import TOOLKIT_DTYPES, kernel_macros
+from tilecalc.threads import Once
 
 
 class KernelSource:

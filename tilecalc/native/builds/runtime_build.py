@@ -1,17 +1,19 @@
 """Builds the stand-in's two programs: the one that runs a kernel, and the one that runs a host."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
+from tilecalc.machine import usable_cpus
 from tilecalc.native.builds.cache import digest, generated_file
 from tilecalc.native.builds.call_numbers import call_numbers_source
 from tilecalc.native.builds.compiler import compiler
 from tilecalc.native.builds.dependencies import Inputs, built_from_sources, joined
-from tilecalc.native.builds.threads import Once, in_parallel
 from tilecalc.native.builds.toolchain import OBJECT, SANITIZERS, compiled, portable, run_linker
 from tilecalc.native.child.process import is_sanitized
 from tilecalc.native.paths import INCLUDE, STANDIN, cache_root
 from tilecalc.rules.target import Target
+from tilecalc.threads import Once, side_by_side
 
 _RUNTIME = STANDIN / "runtime"
 _LINK_FLAGS = ("-rdynamic", "-ldl", "-Wl,-z,now")
@@ -71,7 +73,7 @@ def _program(sources: Sequence[Path], flags: Sequence[str]) -> Path:
     """It has the inputs of all its objects, so a later run checks each header once."""
 
     def make(folder: Path) -> Inputs:
-        parts = in_parallel(lambda source: compiled(source, flags), sources)
+        parts = side_by_side([partial(compiled, source, flags) for source in sources], usable_cpus())
         run_linker([part.folder / OBJECT for part in parts], _LINK_FLAGS, folder / "program")
         return joined([part.inputs for part in parts])
 

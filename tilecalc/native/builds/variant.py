@@ -14,7 +14,6 @@ from tilecalc.native.builds.diagnosis import explained
 from tilecalc.native.builds.kernel_build import KernelLibrary
 from tilecalc.native.builds.kernel_source import KernelSource
 from tilecalc.native.builds.struct_layouts import structs_in
-from tilecalc.native.builds.threads import Once
 from tilecalc.native.builds.tiling_structs import struct_declarations, struct_for_key
 from tilecalc.native.builds.user_flags import WITH_TYPES
 from tilecalc.native.failures import DoesNotCompile, OperatorFault
@@ -26,6 +25,7 @@ from tilecalc.native.source.parameters import Parameter, parameters_of
 from tilecalc.native.source.template_keys import Choice, TemplateKeys
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
+from tilecalc.threads import Once
 
 _MOST_LISTED_KEYS = 1024
 # Uses of the key that need it as a constant. Otherwise one variant serves every key.

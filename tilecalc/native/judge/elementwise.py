@@ -6,9 +6,9 @@ reported as findings.
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from math import prod
-from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +33,7 @@ from tilecalc.rules.arith import round_up
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.shapes import Shape, broadcast_shape, format_shape
 from tilecalc.spec.tensors import DataList
+from tilecalc.threads import Once
 
 REPEATING = Style(repeating=True)
 # 3 x 2^14 elements in rows of whole blocks, which even a careless tiling divides evenly.
@@ -173,8 +174,7 @@ class Probes:
 
     def __init__(self) -> None:
         # Each with its work.
-        self._verdicts: dict[str, tuple[ProbeAnswer, float]] = {}
-        self._locks: dict[str, Lock] = {}
+        self._verdicts: Once[tuple[ProbeAnswer, float]] = Once()
 
     def verdict(self, binding: Binding, outputs: tuple[Operand, ...], chip: Chip, run: RunTrial) -> ProbeAnswer:
         shape = _common_shape(binding, outputs)
@@ -191,14 +191,14 @@ class Probes:
         names = [each.name for each in binding.inputs], [*binding.results]
         given = binding.row, binding.attrs, binding.data, _scalars(binding), sorted(_numbers(binding))
         facts = repr((names, given, patterns, chip.name, chip.cores, chip.ub_bytes))
+
+        def probed(rank: int) -> tuple[ProbeAnswer, float]:
+            with metered() as meter:
+                return self._at_rank(binding, patterns, rank, chip, run), meter.seconds
+
         for rank in ranks:
             key = f"{rank} {facts}"
-            with self._locks.setdefault(key, Lock()):
-                if key not in self._verdicts:
-                    with metered() as meter:
-                        verdict = self._at_rank(binding, patterns, rank, chip, run)
-                    self._verdicts[key] = verdict, meter.seconds
-            verdicts[rank], work = self._verdicts[key]
+            verdicts[rank], work = self._verdicts.get(key, partial(probed, rank))
             use_shared(key, work)
             if verdicts[rank].is_elementwise is False or verdicts[rank].is_final:
                 return verdicts[rank]

@@ -56,6 +56,9 @@ std::vector<PerCoreBase*>& per_core_states() {
 __attribute__((noinline)) void leave_junk_on_stack() {
     uint8_t frames[kJunkStackBytes];
     fill_with_junk(frames, kJunkStackBytes);
+    // Nothing here reads them, so the compiler would drop the stores.
+    asm volatile("" : : "r"(frames) : "memory");
+    renew_junk_at_first_blocks();
 }
 
 void run_block() {

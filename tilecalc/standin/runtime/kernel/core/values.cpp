@@ -44,7 +44,7 @@ void start_values() {
         // Nothing is less than NaN, so `a < b` needs negative junk: the last float and half but one of each block.
         const bool is_negative = at % 32 == 27 || at % 32 == 29;
         const uint64_t first = (is_negative ? 0xD0 : 0x50) + scrambled(at % kJunkPeriodBytes + 1) % 0x10;
-        junk[at] = is_second_run ? 0xFF : static_cast<uint8_t>(first);
+        junk[at] = static_cast<uint8_t>(is_second_run ? kSecondJunk : first);
     }
 }
 

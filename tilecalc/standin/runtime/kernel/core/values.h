@@ -27,6 +27,9 @@ inline void copy_element(void* to, const void* from, int64_t bytes) {
     }
 }
 
+// NaN, or -1, in every dtype.
+constexpr uint64_t kSecondJunk = ~uint64_t{0};
+
 // What memory holds before it is written. It differs between the two runs of a case, which shows who depends on it.
 void fill_with_junk(uint8_t* bytes, int64_t count);
 

@@ -34,6 +34,7 @@ struct Snapshot {
 };
 
 Snapshot snapshot;
+int64_t renewing_blocks_left = 0;
 
 int64_t outside_changes() { return writes_off_stack + made_up_values(); }
 
@@ -147,7 +148,14 @@ void start_watchdog() {
 
 void stop_watchdog() { worker::set_guard(0); }
 
+void renew_junk_at_first_blocks() {
+    if (!request().second_junk || current_core() != 0) return;
+    renewing_blocks_left = kFreeBlocks;
+    watchdog.free_blocks_left = 0;
+}
+
 void note_switch() {
+    renewing_blocks_left = 0;
     watchdog.steps_on_core = 0;
     watchdog.next_snapshot_step = Watchdog::kStepsBeforeFirstSnapshot;
     snapshot.variables.forget();
@@ -164,6 +172,14 @@ void fail_assertion(const char* condition, Site site) {
 }  // namespace tilecalc
 
 // A kernel is compiled with -fsanitize-coverage=trace-pc, which calls this in each basic block.
-extern "C" void __sanitizer_cov_trace_pc() {
-    if (--tilecalc::watchdog.free_blocks_left < 0) tilecalc::note_many_blocks(__builtin_return_address(0));
+extern "C" __attribute__((no_sanitize("address", "undefined"))) void __sanitizer_cov_trace_pc() {
+    using namespace tilecalc;
+    if (--watchdog.free_blocks_left >= 0) return;
+    if (renewing_blocks_left == 0) return note_many_blocks(__builtin_return_address(0));
+    --renewing_blocks_left;
+    // The first words below the kernel's frame may be this function's own. Those of a callee hold its saved registers.
+    constexpr int kOwnWords = 8;
+    constexpr int kRenewedWords = 512;
+    volatile uint64_t* words = static_cast<uint64_t*>(__builtin_dwarf_cfa());
+    for (int at = kOwnWords + 1; at <= kRenewedWords; ++at) words[-at] = kSecondJunk;
 }

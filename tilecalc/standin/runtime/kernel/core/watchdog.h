@@ -49,6 +49,10 @@ inline void note_step(Site site) {
     if (unlikely(++watchdog.steps_on_core == next || compares)) check_for_cycle(site);
 }
 
+// Calls leave their own frames on the stack, where the kernel may later put an object. So in the run with the second
+// junk, the first basic blocks of core 0 put junk there again.
+void renew_junk_at_first_blocks();
+
 // Another core runs from now on.
 void note_switch();
 
