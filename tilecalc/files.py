@@ -7,6 +7,7 @@ import re
 import stat
 import sys
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -55,11 +56,17 @@ def read_text(path: Path) -> str:
         raise _not_text(path, error) from None
 
 
+@lru_cache(maxsize=32)
+def _lines_of(file: str, *_version: int) -> list[bytes]:
+    return read_bytes(Path(file)).splitlines()
+
+
 def source_line(file: str, line: int) -> str:
     """A line of the user's source for an excerpt, or "" if it cannot be had."""
     try:
-        lines = read_bytes(Path(file)).splitlines()
-    except InputError:
+        facts = os.stat(file)
+        lines = _lines_of(file, facts.st_ctime_ns, facts.st_size)
+    except (OSError, ValueError):
         return ""
     return lines[line - 1].decode("utf-8-sig", errors="replace") if 0 < line <= len(lines) else ""
 

@@ -1,4 +1,4 @@
-"""Waiting for several children at once, and sharing what they make. The threads are daemons, so that Ctrl-C need not wait for them."""
+"""Running several things at once. The threads are daemons, so that Ctrl-C need not wait for them."""
 
 from collections import deque
 from collections.abc import Callable, Hashable, Sequence

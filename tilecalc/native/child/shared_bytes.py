@@ -26,16 +26,16 @@ class SharedBytes:
 
     def __init__(self, size_bytes: int) -> None:
         self.size_bytes = size_bytes
+        self._view: memoryview | None = None
         self.descriptor = memory_file()
         weakref.finalize(self, os.close, self.descriptor)
         # An empty file cannot be mapped.
         os.ftruncate(self.descriptor, max(size_bytes, 1))
-        self.view = memoryview(mmap.mmap(self.descriptor, 0))[:size_bytes]
 
     @classmethod
     def of(cls, content: bytes) -> "SharedBytes":
         shared = cls(len(content))
-        shared.view[:] = content
+        shared.fill(content, len(content))
         return shared
 
     def fill(self, block: bytes, size_bytes: int) -> None:
@@ -49,4 +49,8 @@ class SharedBytes:
         """A flat view."""
         import numpy as np
 
-        return np.frombuffer(self.view, dtype)
+        # Most are only written, and then never mapped here.
+        self._view = (
+            self._view if self._view is not None else memoryview(mmap.mmap(self.descriptor, 0))[: self.size_bytes]
+        )
+        return np.frombuffer(self._view, dtype)

@@ -64,7 +64,9 @@ def doubt_made_up_values(outcome: JudgeState, binding: Binding, style: Style, re
         if error := next((finding for finding in doubted if finding.severity == "error"), None):
             outcome.stop(Ending.NEEDS_FLAGS, f"There is {error.code}, but it changes with the {made_up}. Add {flags}.")
 
-    if suspects := [operand for operand in binding.inputs if is_suspect(operand)]:
+    # An input that is too large to have values cannot be the cause.
+    unused = outcome.trial.inputs_without_values if outcome.trial else ()
+    if suspects := [operand for operand in binding.inputs if is_suspect(operand) and operand.name not in unused]:
         names = port_names([each for each in suspects if not is_inexact(each.dtype)] or suspects)
         flags = " ".join(f"--data {name}=LO..HI" for name in names)
         for other in (replace(style, other="zeros"), replace(style, other="counting")):

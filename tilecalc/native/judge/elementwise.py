@@ -89,7 +89,7 @@ class _Table:
             unreliable = self._trial.unreliable(self._output, piece)
             if wanted is None or period == self.values.size or (self.firsts < 0).any():
                 self._learn(keys, piece, unreliable)
-                wanted = self.values[self.firsts][keys]
+                wanted = self.values[self.firsts].take(keys)
             failed = bits(actual) != bits(wanted[: actual.size])
             if tolerance and failed.any():
                 failed &= tolerance.misses(actual, wanted[: actual.size])
@@ -97,7 +97,7 @@ class _Table:
         return found
 
     def _learn(self, keys: Array, piece: slice, unreliable: Array | None) -> None:
-        is_new = (self.firsts < 0)[keys]
+        is_new = (self.firsts < 0).take(keys)
         new = np.flatnonzero(is_new if unreliable is None else is_new & ~unreliable)[::-1]
         # Of several assignments to one entry the last stays.
         self.firsts[keys[new]] = piece.start + new

@@ -81,7 +81,9 @@ class Judge:
         outcome.is_elementwise = check == "elementwise" or bool(self.launch.op) or self._is_large_elementwise(trial)
         self._judge_accesses(trial, outcome)
         doubt_output_shapes(outcome, trial, self.source.has_host)
-        doubt_made_up_values(outcome, binding, style, self._rerun)
+        doubt_made_up_values(
+            outcome, binding, style, partial(self._rerun, was_slow=trial.first.recording.status == "slow")
+        )
         outcome.findings += _check_anything_is_written(trial, outcome)
         if not trial.holds_values:
             self._check_reach(trial, outcome)
@@ -180,10 +182,12 @@ class Judge:
             f"{place}Not modelled: {recording.answer.reason}. This is a limit of tilecalc, not a fault in your code.",
         )
 
-    def _rerun(self, binding: Binding, style: Style) -> JudgeState:
+    def _rerun(self, binding: Binding, style: Style, was_slow: bool = False) -> JudgeState:
         again = JudgeState()
+        # A run that was cut short is cut at the same place.
+        conditions = replace(self.conditions, timing=None) if was_slow else None
         try:
-            again.trial = self._trial(binding, self.chip, style)
+            again.trial = self._trial(binding, self.chip, style, conditions)
             self._judge_accesses(again.trial, again)
         except OperatorFault as fault:
             again.findings = [fault.finding]

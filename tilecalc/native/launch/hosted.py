@@ -29,7 +29,7 @@ class Hosted:
             if getattr(launch, key) is not None:
                 raise InputError("is for a kernel alone. This operator's host chooses it.", key=key)
         self._host, self._kernel, self._launch = host, kernel, launch
-        self._setups: dict[str, Setup] = {}
+        self._setups: dict[str, Setup | OperatorFault] = {}
         self.binding = self._with_output_dtypes(bind(host.definition, launch))
 
     def _with_output_dtypes(self, binding: Binding) -> Binding:
@@ -56,8 +56,14 @@ class Hosted:
         ]
         key = repr((binding.row, tensors, binding.results, binding.attrs, chip.cores))
         if key not in self._setups:
-            self._setups[key] = self._ask_host(binding, chip, tensors)
-        return self._setups[key]
+            try:
+                self._setups[key] = self._ask_host(binding, chip, tensors)
+            except OperatorFault as fault:
+                # A host that does not end would take as long again.
+                self._setups[key] = fault.with_traceback(None)
+        if isinstance(setup := self._setups[key], OperatorFault):
+            raise OperatorFault(setup.finding)
+        return setup
 
     def _ask_host(self, binding: Binding, chip: Chip, tensors: list[list[HostTensor]]) -> Setup:
         shapes = {port.name: _known_shapes(binding, port) for port in binding.definition.outputs}

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import log, prod
 from typing import Literal, NamedTuple
 from zlib import crc32
@@ -123,10 +123,12 @@ class Inputs:
         """For the first elements of a repeating input, which of its choices each has."""
         if shape not in self._picks:
             length, count = min(prod(shape), PERIOD), self.choice_count(shape)
+            spread = _spread(_seed(_squeezed(shape)), length)
             # The choices widen along the tensor, so that parts of it differ in their maximum too.
-            limits = np.minimum(count, 16 + np.arange(length, dtype=np.int32) * count // length)
-            spread = np.random.default_rng(_seed(_squeezed(shape))).random(length)
-            self._picks[shape] = (spread * limits).astype(np.uint8) // self.style.narrowing
+            limits = np.minimum(
+                np.repeat(np.arange(16, 16 + count, dtype=np.uint16), length // count + 1)[:length], count
+            )
+            self._picks[shape] = ((spread * limits) >> 8).astype(np.uint8) // self.style.narrowing
         return self._picks[shape]
 
     def _drawn(self, operand: Operand, count: int) -> Array:
@@ -153,6 +155,17 @@ class Inputs:
         # Most likely an index. These are valid on every axis of the first input.
         highest = max(0, min(LARGEST_INTEGER, min(first.shape, default=1) - 1))
         return min(1, highest), highest
+
+
+def _spread(seed: int, length: int) -> Array:
+    """Random bytes. Each seed takes its own stretch of one stock."""
+    start = seed % (3 * PERIOD)
+    return _random_bytes()[start : start + length]
+
+
+@cache
+def _random_bytes() -> Array:
+    return np.random.default_rng(0).integers(0, 256, 4 * PERIOD, np.uint8)
 
 
 def _made_up(draw: _Draw, count: int) -> Array:

@@ -105,6 +105,7 @@ class Trial:
         self.binding, self.chip, self.inputs, self.setup, self.variant = binding, chip, inputs, setup, variant
         self.outputs, self.block_dim, self.tiling = setup.outputs, setup.answer.block_dim, setup.answer.tiling
         self.holds_values = holds_values
+        self._tiling_bytes: dict[str, SharedBytes] = {}
         self._input_bytes = {operand.name: self._filled(operand) for operand in binding.inputs}
         spend(_WORK_PER_HELD_BYTE * holds_values * sum(each.size_bytes for each in (*binding.inputs, *self.outputs)))
         # Without values, the findings of the two runs are compared.
@@ -139,6 +140,11 @@ class Trial:
     @property
     def is_sound(self) -> bool:
         return not self.trouble
+
+    @property
+    def inputs_without_values(self) -> list[str]:
+        """By name. A large case has values only for its small inputs."""
+        return [name for name, data in self._input_bytes.items() if data is None]
 
     def input_values(self, operand: Operand) -> Array:
         """In the operand's shape."""
@@ -274,10 +280,14 @@ class Trial:
             reported = sum(port.shape_from_kernel for port in definition.outputs)
             memories.append(Memory(parameter.name, "workspace", reported * _REPORTED_SHAPE_BYTES))
         else:
-            content = self.setup.by_value.get(parameter.name, self.tiling)
-            # The framework copies whole blocks, and a struct's padding at the end is read with it.
-            content = content.ljust(round_up(len(content), BLOCK_BYTES), b"\0")
-            memories.append(Memory(parameter.name, "tiling", len(content), data=SharedBytes.of(content)))
+            if parameter.name not in self._tiling_bytes:
+                content = self.setup.by_value.get(parameter.name, self.tiling)
+                # The framework copies whole blocks, and a struct's padding at the end is read with it.
+                self._tiling_bytes[parameter.name] = SharedBytes.of(
+                    content.ljust(round_up(len(content), BLOCK_BYTES), b"\0")
+                )
+            data = self._tiling_bytes[parameter.name]
+            memories.append(Memory(parameter.name, "tiling", data.size_bytes, data=data))
         return len(memories) - 1
 
     def findings(self) -> Iterator[Finding]:

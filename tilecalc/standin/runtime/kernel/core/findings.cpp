@@ -1,5 +1,7 @@
 #include "kernel/core/findings.h"
 
+#include <algorithm>
+#include <array>
 #include <cstring>
 #include <deque>
 
@@ -47,11 +49,20 @@ Finding* report(Code code, Site site, Severity severity, int64_t variant) {
     if (severity == Severity::Error && ++errors == kMostErrors && current_core() >= 0) {
         end_run(Ending::Stopped, text("after ", kMostErrors, " faulty accesses"), site);
     }
-    for (Recorded& each : recorded) {
-        if (same_line(each.site, site) && each.severity == severity && each.variant == variant && each.code == code) {
-            ++each.finding.count;
-            return nullptr;
-        }
+    const auto is_same = [&](const Recorded& each) {
+        return same_line(each.site, site) && each.severity == severity && each.variant == variant && each.code == code;
+    };
+    // A fault in a loop comes by the million.
+    static std::array<Recorded*, 251> latest;
+    Recorded*& known =
+        latest[(site.line() * 8 + static_cast<uint64_t>(variant) * 31 + static_cast<int>(code)) % latest.size()];
+    if (known == nullptr || !is_same(*known)) {
+        const auto found = std::find_if(recorded.begin(), recorded.end(), is_same);
+        known = found != recorded.end() ? &*found : nullptr;
+    }
+    if (known != nullptr) {
+        ++known->finding.count;
+        return nullptr;
     }
     recorded.push_back({code, site, severity, variant, made_up_values() > 0, {}});
     recorded.back().finding.core = current_core();

@@ -1,5 +1,6 @@
 #include "kernel/vector/overlap.h"
 
+#include <array>
 #include <vector>
 
 #include "kernel/core/findings.h"
@@ -46,6 +47,31 @@ Overlap walk_repeats(const Lanes& lanes, const Layout& dst, const Layout& src, b
     return found;
 }
 
+// A loop makes the same few calls again and again, and a walk takes long.
+Overlap overlap_of(const Lanes& lanes, const Layout& dst, const Layout& src, bool accumulates) {
+    using Call = std::array<int64_t, 14>;
+    static std::array<std::pair<Call, Overlap>, 61> walked;
+    const Call call = {lanes.per_repeat,
+                       lanes.masked_repeats,
+                       static_cast<int64_t>(lanes.mask),
+                       static_cast<int64_t>(lanes.mask >> 64),
+                       lanes.tail,
+                       dst.tensor().address,
+                       dst.bits(),
+                       dst.block_step(),
+                       dst.repeat_step(),
+                       src.tensor().address,
+                       src.bits(),
+                       src.block_step(),
+                       src.repeat_step(),
+                       accumulates ? 1 : 0};
+    auto& [known, overlap] =
+        walked[static_cast<uint64_t>(3 * dst.tensor().address + src.tensor().address + lanes.tail) % walked.size()];
+    if (known != call) overlap = walk_repeats(lanes, dst, src, accumulates);
+    known = call;
+    return overlap;
+}
+
 bool inside_ub(int64_t address, int64_t bytes) { return address >= 0 && address + bytes <= limits().physical_ub_bytes; }
 
 }  // namespace
@@ -64,7 +90,7 @@ bool check_overlap(const Instruction& call, const Lanes& lanes, const Layout& ds
     // An operand outside the UB has its own finding.
     if (!inside_ub(to, dst_bytes) || !inside_ub(from, src_bytes)) return false;
 
-    const Overlap overlap = walk_repeats(lanes, dst, src, accumulates);
+    const Overlap overlap = overlap_of(lanes, dst, src, accumulates);
     if (overlap == Overlap::Allowed) return false;
     // Results of another width make no sense as sources.
     const bool garbles = dst.bits() != src.bits();
