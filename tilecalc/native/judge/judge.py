@@ -135,7 +135,7 @@ class Judge:
     def _probe(self, binding: Binding, chip: Chip, style: Style) -> Trial:
         conditions = self.conditions.for_later_run(judges_order=False)
         seconds = min(conditions.seconds, _PROBE_SECONDS)
-        conditions = replace(conditions, seconds=seconds, most_work=seconds)
+        conditions = replace(conditions, seconds=seconds, most_work=seconds, explains_slowness=False)
         return replace(self, held_bytes=MAX_HELD_BYTES)._trial(binding, chip, style, conditions)
 
     def _choose_check(self, setup: Setup) -> tuple[ValueCheck, str]:

@@ -62,6 +62,8 @@ class Conditions:
     most_work: float = inf
     checks_order: bool = True
     timing: Detail | None = None
+    # Whether a slow kernel is run again, to see if it is endless.
+    explains_slowness: bool = True
 
     def for_later_run(self, judges_order: bool) -> "Conditions":
         """A run of which only the values are used needs no race check."""
@@ -122,7 +124,9 @@ class Trial:
         request = self._request(conditions, second_junk, watch)
         if conditions.timing:
             request = with_timing(request, timing_of(self.chip), conditions.timing)
-        return Run(request, conditions.runner.run(request, self.variant.unoptimised))
+        return Run(
+            request, conditions.runner.run(request, self.variant.unoptimised if conditions.explains_slowness else None)
+        )
 
     @property
     def stores(self) -> int:

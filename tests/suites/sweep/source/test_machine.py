@@ -48,10 +48,10 @@ def test_a_few_gigabytes_of_addresses_give_the_same_report(cli):
     assert (limited.returncode, json.loads(limited.stdout)) == (1, json.loads(free.stdout))
 
 
-@pytest.mark.parametrize(("limit", "words"), [("-v 400000", "400,000 KiB (ulimit -v)"), ("-f 2000", "(ulimit -f)")])
+@pytest.mark.parametrize(("limit", "words"), [("-v 800000", "800,000 KiB (ulimit -v)"), ("-f 2000", "(ulimit -f)")])
 def test_a_limit_that_is_too_low_is_named(cli, limit, words):
     assert cli("run", TWINS_FOLDER, "--shape", "8", "--dtype", "fp32").exit_code == 0
-    result = under(limit, "run", TWINS_FOLDER, "--shape", "22000000", "--dtype", "fp32")
+    result = under(limit, "run", TWINS_FOLDER, "--shape", "80000000", "--dtype", "fp32", "--op", "add")
     assert result.returncode == 2 and words in " ".join(result.stderr.split())
 
 
