@@ -49,7 +49,21 @@ TURN_IT_OFF = [
     f"function(again)\nset(OPTS {OFF} PARENT_SCOPE)\nagain()\nendfunction()\nagain()",
     f"target_compile_options(demo PRIVATE $<$<COMPILE_LANGUAGE:ASC>:{OFF}>)",
     "set(SYNC false)\nadd_kernel_sources(AUTO_SYNC ${SYNC})",
+    'function(f)\ncmake_parse_arguments(PARSE_ARGV 1 A "" "" "X")\nset(OPTS ${A_X} PARENT_SCOPE)\nendfunction()\n'
+    f"f(first X {OFF})",
+    f"set(ALL -g {OFF})\nseparate_arguments(OPTS UNIX_COMMAND ${{ALL}})",
+    f"set(ENV{{FLAGS}} {OFF})\nset(OPTS $ENV{{FLAGS}})",
+    f'string(APPEND CMAKE_ASC_FLAGS " {OFF}")',
+    # What these commands do is not followed.
+    f'set(ALL "-g {OFF}")\nstring(REGEX REPLACE " +" ";" OPTS "${{ALL}}")',
+    f"set(ALL -g {OFF})\nlist(GET ALL 1 OPTS)",
+    f"set_source_files_properties(twice.cpp PROPERTIES COMPILE_OPTIONS {OFF})",
+    f"defined_elsewhere(OPTIONS {OFF})",
     # The files do not tell which branch is taken.
+    "add_kernel_sources(AUTO_SYNC ${GIVEN})",
+    f"add_ops_compile_options(OP_NAME ${{GIVEN}}ice OPTIONS {OFF})",
+    f"set(OPTS {OFF})\nfunction(f)\nif(GIVEN)\nreturn()\nendif()\nset(OPTS -g PARENT_SCOPE)\nendfunction()\nf()",
+    f"set(OPTS {OFF})\nforeach(each a)\nif(GIVEN)\ncontinue()\nendif()\nset(OPTS -g)\nendforeach()",
     "set(OPTS --cce-auto-sync=${GIVEN})",
     f"if(GIVEN)\nset(OPTS {OFF})\nelse()\nset(OPTS --cce-auto-sync=on)\nendif()",
     f"if(GIVEN)\nset(OPTS --cce-auto-sync=on)\nelse()\nset(OPTS {OFF})\nendif()",
@@ -74,6 +88,10 @@ LEAVE_IT_ON = [
     f"set(OPTS {OFF})\nif({ON_910B})\nreturn()\nendif()",
     f"set(NAME Other)\nadd_ops_compile_options(OP_NAME ${{NAME}} OPTIONS {OFF})",
     "set(UNITS ascend950)\nadd_kernel_sources(COMPUTE_UNITS ${UNITS} AUTO_SYNC false)",
+    f"defined_elsewhere(COMPUTE_UNIT ascend950 OPTIONS {OFF})",
+    f"set(CMAKE_ASC_FLAGS_DEBUG {OFF})",
+    f"set(OTHER {OFF})\nset(OPTS -g)\nlist(LENGTH OTHER COUNT)",
+    f"set(OPTS {OFF})\nif(GIVEN)\nreturn()\nendif()\nset(OPTS -g)",
     ") endif() else() if( set(",
 ]
 
@@ -97,6 +115,10 @@ def test_auto_sync_is_followed_through_cmake(tmp_path, cmake):
         (f"add_ops_compile_options(Twice OPTIONS {OFF})", ("CMakeLists.txt", 1)),
         (f"ascendc_library(k math/twice/op_kernel/twice.cpp)\nascendc_compile_options(k {OFF})", ("CMakeLists.txt", 2)),
         (f"ascendc_library(k math/twice_more/k.cpp)\nascendc_compile_options(k {OFF})", None),
+        (f'\nset(CMAKE_CXX_FLAGS "${{CMAKE_CXX_FLAGS}} {OFF}")', ("CMakeLists.txt", 2)),
+        (f"add_definitions({OFF})", ("CMakeLists.txt", 1)),
+        (f"set_property(SOURCE math/twice/op_kernel/twice.cpp PROPERTY COMPILE_OPTIONS {OFF})", ("CMakeLists.txt", 1)),
+        (f"set_property(SOURCE math/other/k.cpp PROPERTY COMPILE_OPTIONS {OFF})", None),
     ],
 )
 def test_the_files_above_an_operator_count_and_the_deciding_line_is_known(tmp_path, top, place):
@@ -108,6 +130,11 @@ def test_the_files_above_an_operator_count_and_the_deciding_line_is_known(tmp_pa
 def test_each_family_of_chips_has_its_own_auto_sync(tmp_path):
     folder = built_with(tmp_path, f"if(NOT {ON_910B})\nset(OPTS {OFF})\nendif(){USE}")
     assert [folder.auto_sync_on(chip).is_on for chip in (CHIP, CHIPS["Ascend910_9391"])] == [True, False]
+
+
+def test_a_condition_may_name_one_chip(tmp_path):
+    folder = built_with(tmp_path, f'if(SOC_VERSION STREQUAL "Ascend910B3")\nset(OPTS {OFF})\nendif(){USE}')
+    assert [folder.auto_sync_on(CHIPS[name]).is_on for name in ("Ascend910B1", "Ascend910B3")] == [True, False]
 
 
 @pytest.mark.parametrize(

@@ -12,18 +12,17 @@ from typing import NamedTuple
 from tilecalc.errors import InputError, printable
 from tilecalc.native.paths import shown_path
 from tilecalc.native.source.cmake.project import Project
-from tilecalc.native.source.cmake.reading import LISTS, Call
+from tilecalc.native.source.cmake.reading import ANY_OTHER, FOR_ALL_CODE, LISTS, Call
 from tilecalc.native.source.cmake.syntax import flat_commands
-from tilecalc.native.source.cmake.values import UNKNOWN
+from tilecalc.native.source.cmake.values import AUTO_SYNC_FLAG, UNKNOWN
 from tilecalc.native.source.files import read_source, same_name
 from tilecalc.rules.target import Target
 
 _REPOSITORY_TABLE = "scripts/kernel/binary_config/ascendc_config.json"
 _PARTS = (f"op_host/{LISTS}", f"op_kernel/{LISTS}", "cmake/npu_lib.cmake")
 _MODE_MACROS = ("HIGH_PERFORMANCE", "HIGH_PRECISION")
-_FLAG = "--cce-auto-sync"
 # It may be inside a generator expression, whose condition is not read.
-_AUTO_SYNC = re.compile(rf"{_FLAG}(?:=([\w{UNKNOWN}]+))?", re.IGNORECASE)
+_AUTO_SYNC = re.compile(rf"{AUTO_SYNC_FLAG}(?:=([\w{UNKNOWN}]+))?", re.IGNORECASE)
 # A value that cannot be told may be off.
 _OFF = ("off", "false", UNKNOWN)
 _KEYWORDS = (
@@ -33,8 +32,7 @@ _KEYWORDS = (
 # Commands for an operator by its name, and for a target.
 _FOR_OPERATOR = ("add_ops_compile_options", "npu_op_kernel_options")
 _FOR_KERNEL_TARGET = ("ascendc_compile_options", "ascendc_compile_definitions")
-# These also serve hosts, so only the flag for auto-sync is taken from them.
-_FOR_ANY_CODE = ("target_compile_options", "add_compile_options")
+_FOR_ALL_BELOW = (FOR_ALL_CODE, "add_definitions", "set_directory_properties", "set_property")
 _WITH_SOURCES = ("ascendc_library", "ascendc_fatbin_library", "add_library", "add_executable", "target_sources")
 _FOR_KERNEL = ("add_kernel_sources", *_FOR_OPERATOR, *_FOR_KERNEL_TARGET)
 
@@ -76,14 +74,13 @@ class KernelOptions:
             self.auto_sync = said
 
 
-def kernel_options(folder: Path, operator: str, repository: Path | None, target: Target, family: str) -> KernelOptions:
-    """For a build for one of the target's families of chips."""
-    options = KernelOptions()
+def kernel_options(folder: Path, operator: str, repository: Path | None, target: Target, chip: str) -> KernelOptions:
+    """For a build for one of the target's chips."""
+    options, family = KernelOptions(), target.family_of(chip)
     socs = (family.lower(), *target.soc_names)
     if repository and (repository / _REPOSITORY_TABLE).is_file():
         _read_table(repository / _REPOSITORY_TABLE, operator, socs, options)
     from_table, options.auto_sync = options.auto_sync, AutoSync()
-    chip = next(chip for chip in target.chip_names if target.family_of(chip) == family)
     given = {"ASCEND_COMPUTE_UNIT": family.lower(), "SOC_VERSION": chip}
     project = Project(folder, [folder / part for part in _PARTS], given)
     for call in _concerning(project, _FOR_KERNEL, folder, operator, socs):
@@ -94,14 +91,15 @@ def kernel_options(folder: Path, operator: str, repository: Path | None, target:
                 f"-D{word.removeprefix('-D')}" for word in words[1:] if word not in ("PRIVATE", "PUBLIC", "INTERFACE")
             ]
         options.add_defines(words)
-        if value := _value(words, "AUTO_SYNC"):
+        for value in _values(words, "AUTO_SYNC")[:1]:
             options.decide(AutoSync(value.lower() not in _OFF, call.place_of(value)))
             # It replaces the table's word.
             from_table = AutoSync() if call.is_sure else from_table
         options.source = _value(words, "KERNEL_SRC") or options.source
         options.impl_mode = _value(words, "IMPL_MODE") or options.impl_mode
-    if options.auto_sync.is_on and project.mentions(_FLAG):
-        for call in _concerning(project, _FOR_ANY_CODE, folder, operator, socs):
+    if options.auto_sync.is_on and project.mentions(AUTO_SYNC_FLAG):
+        # Other commands also serve hosts, so only this flag is taken from them.
+        for call in _concerning(project, (*_FOR_KERNEL, ANY_OTHER), folder, operator, socs):
             options.take_flag(call)
     if not from_table.is_on:
         options.decide(from_table)
@@ -142,28 +140,36 @@ def _concerning(
     """The calls that give options to this operator's kernel. A folder above it may have others too."""
     inside = os.path.join(folder, "")
 
+    def names_own_file(call: Call) -> bool:
+        return any(os.path.normpath(os.path.join(call.folder, word)).startswith(inside) for word in call.words)
+
     @cache
     def own_targets() -> set[str]:
-        return {
-            call.words[0]
-            for call in project.calls(_WITH_SOURCES)
-            if any(os.path.normpath(os.path.join(call.folder, word)).startswith(inside) for word in call.words[1:])
-        }
+        calls = project.calls(_WITH_SOURCES)
+        return {call.words[0] for call in calls if names_own_file(call._replace(words=call.words[1:]))}
+
+    def reaches_down(call: Call) -> bool:
+        match [call.command, *call.words]:
+            case ["set_property", "SOURCE", *_] | ["set_source_files_properties", *_]:
+                return names_own_file(call)
+            case ["set_property", "TARGET", name, *_]:
+                return name in own_targets()
+        return call.command in _FOR_ALL_BELOW or call.words[0] in own_targets()
 
     for call in project.calls(commands):
         # The toolkit passes options on as text, which splits the quoted ones too.
         words = re.findall(r'[^\s;"]+', " ".join(call.words))
         call, is_own = call._replace(words=words), os.path.join(call.folder, "").startswith(inside)
         units = [unit.lower() for unit in _values(words, "COMPUTE_UNITS") + _values(words, "COMPUTE_UNIT")]
-        if not words or (call.command in _FOR_ANY_CODE and _FLAG not in "".join(words)):
+        if not words or (call.command not in _FOR_KERNEL and AUTO_SYNC_FLAG not in "".join(words)):
             continue
         if units and not any(unit.startswith(socs) or UNKNOWN in unit for unit in units):
             continue
         if call.command in _FOR_OPERATOR:
             names = _values(words, "OP_NAME") or words[: 2 if call.command == "npu_op_kernel_options" else 1]
-            if any(name == "ALL" or same_name(name, operator) for name in names) or (is_own and names[-1] == UNKNOWN):
+            if any(name == "ALL" or same_name(name, operator) for name in names) or (is_own and UNKNOWN in names[-1]):
                 yield call
-        elif is_own or call.command == "add_compile_options" or words[0] in own_targets():
+        elif is_own or reaches_down(call):
             yield call
 
 

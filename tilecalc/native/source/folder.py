@@ -45,28 +45,28 @@ class OperatorFolder:
     repository: Path | None = None
     # For a kernel alone: the entry that the user named, perhaps with template arguments, or "".
     entry: str = ""
-    # By family of chips. Build files are read only when they are needed.
+    # By the chip's name. Build files are read only when they are needed.
     _options: dict[str, KernelOptions] = field(default_factory=dict, init=False, repr=False, compare=False)
 
-    def _options_for(self, family: str) -> KernelOptions:
-        if family not in self._options:
+    def _options_for(self, chip: Chip) -> KernelOptions:
+        if chip.name not in self._options:
             folder = _folder_of_kernel(self.path) if self.layout == "kernel" else self.path
-            self._options[family] = kernel_options(folder, self.name, self.repository, self.target, family)
-        return self._options[family]
+            self._options[chip.name] = kernel_options(folder, self.name, self.repository, self.target, chip.name)
+        return self._options[chip.name]
 
     def auto_sync_on(self, chip: Chip) -> AutoSync:
-        return self._options_for(self.target.family_of(chip.name)).auto_sync
+        return self._options_for(chip).auto_sync
 
     @property
     def kernel_defines(self) -> tuple[str, ...]:
         """Those of the toolkit and the build files."""
-        options = self._options_for(self.target.families[0])
+        options = self._options_for(self.target.usual_chip)
         return (*(options.framework_defines(self.defines) if self.layout != "kernel" else ()), *options.defines)
 
     @cached_property
     def kernel_sources(self) -> tuple[Path, ...]:
         """The likeliest first. The OpDef may name another."""
-        built = (self.path / "op_kernel" / self._options_for(self.target.families[0]).source).with_suffix("")
+        built = (self.path / "op_kernel" / self._options_for(self.target.usual_chip).source).with_suffix("")
 
         def likelihood(source: Path) -> tuple[bool, ...]:
             is_own = self.target.marks_own(source.relative_to(self.path).as_posix())

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from tilecalc.native.source.cmake.values import UNKNOWN, UNKNOWN_VALUE, Variables, items_of
+from tilecalc.native.source.cmake.values import AUTO_SYNC_FLAG, UNKNOWN, UNKNOWN_VALUE, Variables, items_of
 
 # The possible values of each variable that is written.
 Assigned = dict[str, list[str]]
@@ -45,16 +45,23 @@ def assigned(command: str, words: Sequence[str], variables: Variables) -> Assign
             return {result: [{"TOLOWER": text.lower(), "TOUPPER": text.upper(), "STRIP": text.strip()}[change]]}
         case ["separate_arguments", name]:
             return {name: [";".join(text.split()) for text in values(name)]}
-        case ["separate_arguments", result, _, text]:
-            return {result: [";".join(text.split())]}
+        case ["separate_arguments", result, _, *texts]:
+            return {result: [";".join(" ".join(texts).split())]}
         case ["get_filename_component", result, path, "NAME" | "DIRECTORY" | "PATH" as part]:
             return {result: [os.path.basename(path) if part == "NAME" else os.path.dirname(path)]}
         case ["file", "GLOB" | "GLOB_RECURSE", result, *patterns]:
             # They tell which folder a target's sources are in.
             return {result: [";".join(pattern.replace("*", UNKNOWN) for pattern in patterns)]}
-        case ["cmake_parse_arguments", prefix, switches, single, many, *given] if prefix != "PARSE_ARGV":
+        case ["cmake_parse_arguments", "PARSE_ARGV", skipped, prefix, switches, single, many] if skipped.isdecimal():
+            given = [word for each in values("ARGV") for word in items_of(each)[int(skipped) :]]
             return _parsed(prefix, items_of(switches), items_of(f"{single};{many}"), given)
-    return {name: [*values(name), UNKNOWN] for name in words if name in variables}
+        case ["cmake_parse_arguments", prefix, switches, single, many, *given]:
+            return _parsed(prefix, items_of(switches), items_of(f"{single};{many}"), given)
+    read = " ".join([*words, *(text for name in words if name in variables for text in values(name))])
+    flags = [word for word in read.replace(";", " ").split() if AUTO_SYNC_FLAG in word]
+    # Any name may be the result's, and the result may have the flag.
+    names = [name for name in words if name in variables or (flags and name.isidentifier())]
+    return {name: [*values(name), ";".join([*flags, UNKNOWN])] for name in names}
 
 
 def _position(item: str, text: str) -> str:

@@ -11,12 +11,14 @@ from tilecalc.native.source.cmake.assignments import ASSIGNING, assigned
 from tilecalc.native.source.cmake.conditions import agreed, holds
 from tilecalc.native.source.cmake.syntax import Command
 from tilecalc.native.source.cmake.values import (
+    AUTO_SYNC_FLAG,
     OPTION,
     UNKNOWN,
     UNKNOWN_VALUE,
     Expansion,
     Origins,
     Value,
+    Variables,
     either,
     expanded,
     items_of,
@@ -30,9 +32,15 @@ _PARENT, _CACHE = "^", "^^"
 _REACHES_OUT = re.compile("PARENT_SCOPE|CACHE")
 _SHORT_FUNCTION = 12
 _JUMPS = ("return", "break", "continue")
+# To watch this is to watch every command that is not followed.
+ANY_OTHER = "*"
+# CMake gives these variables to every compiler, so to set one is taken for a call of this command.
+_FLAGS_VARIABLE = re.compile(r"CMAKE_\w+_FLAGS(_RELEASE)?")
+FOR_ALL_CODE = "add_compile_options"
 
 
 class Call(NamedTuple):
+    command: str
     words: list[str]
     # The folder whose CMakeLists.txt led to it.
     folder: Path
@@ -40,10 +48,6 @@ class Call(NamedTuple):
     is_sure: bool
     written: Command
     origins: Origins
-
-    @property
-    def command(self) -> str:
-        return self.written.name
 
     def place_of(self, switch: str) -> tuple[Path, int]:
         """Where a word with on or off in it is written, which may be in a variable."""
@@ -72,6 +76,8 @@ class Reading:
         # The files and functions that are being read. Neither is entered twice.
         self._open: set[Path | str] = set()
         self._is_sure = True
+        # The variables at each jump that may or may not have been taken, until the place that it leads to.
+        self._jumps: list[tuple[str, Variables]] = []
 
     def read_rest(self, folder: Path) -> None:
         """A project may add its folders in ways that are not followed, so what is left of a folder is read last."""
@@ -113,9 +119,22 @@ class Reading:
             self._open.add(file)
             outer = self._variables.get("CMAKE_CURRENT_LIST_DIR", UNKNOWN_VALUE)
             self._variables["CMAKE_CURRENT_LIST_DIR"] = Value((str(file.parent),))
-            self._run(self._commands_of(file))
+            with self._end_of("return"):
+                self._run(self._commands_of(file))
             self._variables["CMAKE_CURRENT_LIST_DIR"] = outer
             self._open.remove(file)
+
+    @contextmanager
+    def _end_of(self, *jumps: str) -> Iterator[None]:
+        """What came after a jump may not have run, so a variable may still have the flag that it had there."""
+        start = len(self._jumps)
+        yield
+        for earlier in (variables for jump, variables in self._jumps[start:] if jump in jumps):
+            for name, value in self._variables.items():
+                was = earlier.get(name) or earlier.get(name.lstrip(_PARENT), value)
+                if was is not value and AUTO_SYNC_FLAG in "".join(was.choices):
+                    self._variables[name] = either(value, was)
+        self._jumps[start:] = [each for each in self._jumps[start:] if each[0] not in jumps]
 
     def _run(self, commands: Sequence[Command]) -> str | None:
         """Gives the jump that ended it early."""
@@ -124,16 +143,14 @@ class Reading:
             if name in _JUMPS:
                 return name
             if name in ("if", "foreach", "while"):
-                if jump := self._branch(command) if name == "if" else self._loop(command):
+                with self._end_of(*(() if name == "if" else ("break", "continue"))):
+                    jump = self._branch(command) if name == "if" else self._loop(command)
+                if jump:
                     return jump
             elif name in ("function", "macro") and command.arguments:
                 self._functions[command.arguments[0].text.lower()] = command
             elif name in self._watched:
-                expansion = expanded(command.arguments, self._variables)
-                is_sure = self._is_sure and len(expansion.choices) == 1
-                self.calls += [
-                    Call(words, self._folder, is_sure, command, expansion.origins) for words in expansion.texts
-                ]
+                self._record(command)
             elif name in self._functions:
                 self._call(name, command)
             elif name in ("set", "unset", "option") or name.startswith(ASSIGNING):
@@ -145,7 +162,16 @@ class Reading:
             elif name in ("include", "add_subdirectory"):
                 for words in filter(None, expanded(command.arguments[:1], self._variables).texts):
                     self._follow(name, words[0])
+            elif ANY_OTHER in self._watched and name != "message":
+                self._record(command)
         return None
+
+    def _record(self, command: Command) -> None:
+        expansion = expanded(command.arguments, self._variables)
+        is_sure = self._is_sure and len(expansion.choices) == 1
+        self.calls += [
+            Call(command.name, words, self._folder, is_sure, command, expansion.origins) for words in expansion.texts
+        ]
 
     def _named_in(self, expansion: Expansion) -> list[Value]:
         """For a command that takes variables by their bare names."""
@@ -185,7 +211,10 @@ class Reading:
         for name in [name for way in (first, second) for name, value in way.items() if value is not before.get(name)]:
             unset = before.get(name.lstrip(_PARENT), UNKNOWN_VALUE)
             before[name] = either(first.get(name, unset), second.get(name, unset))
-        return jump if jump == other_jump else None
+        if jump == other_jump:
+            return jump
+        self._jumps += [(each, way) for each, way in ((jump, first), (other_jump, second)) if each]
+        return None
 
     def _loop(self, loop: Command) -> str | None:
         if loop.name == "while" or not loop.arguments:
@@ -235,10 +264,11 @@ class Reading:
             # It has no scope of its own.
             hidden = {parameter: self._variables.get(parameter, UNKNOWN_VALUE) for parameter in parameters}
             self._variables.update(parameters)
-            self._run(function.body)
+            with self._end_of("return"):
+                self._run(function.body)
             self._variables.update(hidden)
         else:
-            with self._scope(parameters):
+            with self._scope(parameters), self._end_of("return"):
                 self._run(function.body)
         self._open.remove(name)
 
@@ -280,6 +310,8 @@ class Reading:
         for name, texts in choices.items():
             if name.lstrip(_PARENT) not in self._given:
                 self._variables[name] = value_of(texts, origins)
+            if ANY_OTHER in self._watched and _FLAGS_VARIABLE.fullmatch(name.lstrip(_PARENT)):
+                self.calls.append(Call(FOR_ALL_CODE, texts, self._folder, False, command, origins))
 
     def _set(self, command: str, name: str, words: list[str]) -> dict[str, list[str]]:
         if command == "option":

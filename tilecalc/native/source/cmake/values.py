@@ -14,6 +14,8 @@ _MOST_CHOICES = 8
 _REFERENCE = re.compile(r"\\(.)|\$(ENV|CACHE)?\{|\}", re.DOTALL)
 # The text whose way through the files is followed.
 OPTION = re.compile(r"-D\w|(?i:auto.sync)")
+# This one must not be lost where that way cannot be followed.
+AUTO_SYNC_FLAG = "--cce-auto-sync"
 _SWITCH = re.compile(r"\b(on|off|true|false)\b", re.IGNORECASE)
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 
@@ -105,11 +107,13 @@ def _filled(text: str, variables: Variables, picked: Mapping[str, str], used: di
         if found[1]:
             levels[-1] += _ESCAPES.get(found[1], found[1])
         elif found[0] != "}":
-            levels.append(UNKNOWN if found[2] == "ENV" else "")
+            levels.append("ENV{" if found[2] == "ENV" else "")
         elif len(levels) == 1:
             levels[0] += "}"
         else:
             name = levels.pop()
+            # As `set` spells it.
+            name += "}" if name.startswith("ENV{") else ""
             used[name] = variables.get(name, UNKNOWN_VALUE)
             levels[-1] += picked.get(name, used[name].choices[0])
     return "".join(levels) + text[done:]
