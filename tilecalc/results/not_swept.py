@@ -13,6 +13,7 @@ class Reason(str, Enum):
     HOST_CODE_ONLY = "host code with no OpDef and no kernel"
     INSIDE_OPERATOR = "among the tests or build products of the operator that was named"
     INSTALLED = "installed Python packages"
+    EDITORS_COPIES = "an editor's copies of files"
     CACHE = "tilecalc's build cache"
     BROKEN_LINK = "a link that leads nowhere"
     LINK_UPWARDS = "a link to a folder that holds it"

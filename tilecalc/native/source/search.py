@@ -15,6 +15,7 @@ from tilecalc.native.source.files import (
     defines_entry,
     definitions_in,
     has_entry,
+    host_files,
     is_side_folder,
     kernel_files,
     plain_name,
@@ -27,8 +28,12 @@ from tilecalc.results.not_swept import PassedOver, Reason
 PARTS = ("op_host", "op_kernel")
 _HEADER_SUFFIXES = (".h", ".hpp")
 _VERSION_CONTROL = (".git", ".hg", ".svn")
-_INSTALLED = ("site-packages", "dist-packages")
+_NOT_ENTERED = {
+    **dict.fromkeys(("site-packages", "dist-packages"), Reason.INSTALLED),
+    **dict.fromkeys((".ipynb_checkpoints", ".history"), Reason.EDITORS_COPIES),
+}
 _OPERATOR_CLASS = re.compile(r"\bOP_ADD\s*\(|:\s*(public\s+)?(ops::)?OpDef\s*\{")
+_CLASS_NAME = re.compile(r"\b(?:class|struct)\s+(\w+)(?:\s+final)?\s*:\s*(?:public\s+)?(?:ops::)?OpDef\s*\{")
 _REGISTRATION = re.compile(r"\bIMPL_OP\w*\s*\(")
 _UNIT_TEST = re.compile(r'#\s*include\s*["<]gtest/')
 
@@ -127,8 +132,7 @@ class _Walk:
                     self._note_link(path, real)
             elif not entry.is_dir():
                 continue
-            elif inner == self._cache or entry.name in _INSTALLED:
-                reason = Reason.CACHE if inner == self._cache else Reason.INSTALLED
+            elif reason := Reason.CACHE if inner == self._cache else _NOT_ENTERED.get(entry.name):
                 self._found.passed_over.append(PassedOver(path, reason))
             else:
                 # The sources of an operator's part do not include those in its tests, say.
@@ -157,9 +161,13 @@ class _Walk:
         classes = [file for file, text in texts.items() if file.suffix in SOURCE_SUFFIXES and _has_class(text)]
         kernels = kernel_files(folder) if "op_host" in names or classes else []
         if kernels and (definitions := definitions_in(folder)):
-            unclaimed = _unclaimed(kernels, folder, definitions)
+            unregistered = _unregistered(kernels, folder, definitions)
+            unclaimed = _unclaimed(kernels, folder, definitions | unregistered)
             self._claimed.update(map(os.path.realpath, {*definitions.values(), *kernels}.difference(unclaimed)))
             self._found.operators += _operator_paths(folder, definitions)
+            for name, file in unregistered.items():
+                problem = f"{printable(str(file))} has the OpDef {name}, but no OP_ADD({name})."
+                self._found.unreadable[file] = InputError(problem)
             self._found.kernels += [*unclaimed, *(file for file in entries if file.suffix in SOURCE_SUFFIXES)]
             return True
         hosts = _code_of(folder / "op_host") if "op_host" in names else {}
@@ -212,6 +220,19 @@ def _operator_paths(folder: Path, definitions: dict[str, Path]) -> list[Path]:
         return [folder]
     classes = Counter(definitions.values())
     return [Path(f"{file}:{name}") if classes[file] > 1 else file for name, file in definitions.items()]
+
+
+def _unregistered(kernels: Sequence[Path], folder: Path, definitions: dict[str, Path]) -> dict[str, Path]:
+    """A project's further operators that have an OpDef and a kernel of the same name, but no OP_ADD."""
+    stems = {plain_name(each.stem) for each in kernels} - set(map(plain_name, definitions))
+    texts = {file: read_source(file) for file in host_files(folder)} if kernels[1:] else {}
+    return {
+        name: file
+        for file, text in texts.items()
+        if "OpDef" in text
+        for name in _CLASS_NAME.findall(code_only(text))
+        if plain_name(name) in stems
+    }
 
 
 def _unclaimed(kernels: Sequence[Path], folder: Path, definitions: dict[str, Path]) -> list[Path]:

@@ -133,6 +133,22 @@ def test_what_is_no_operator_is_listed(monkeypatch):
     assert found(".venv/lib/site-packages")[0] == [".venv/lib/site-packages/x"]
 
 
+def test_an_editors_copies_are_no_operators():
+    put("op")
+    put("op/op_host/.ipynb_checkpoints", {"twice-checkpoint.cpp": definition()})
+    put(".history/op")
+    copies = dict.fromkeys((".history", "op/op_host/.ipynb_checkpoints"), Reason.EDITORS_COPIES)
+    assert found() == (["op"], [], [], copies)
+    assert found("op") == (["op"], [], [], {})
+
+
+def test_one_of_a_projects_operators_has_no_op_add():
+    hosts = {"op_host/one.cpp": definition("One"), "op_host/two.cpp": definition("Two").replace("OP_ADD(Two);", "")}
+    put("p", hosts | {"op_kernel/one.cpp": KERNEL, "op_kernel/two.cpp": KERNEL})
+    for path in (".", "p"):
+        assert found(path) == (["p"], ["p/op_host/two.cpp"], [], {})
+
+
 def test_an_operator_that_is_named_stays_one_whatever_its_build_has_copied():
     put("project/op")
     put("project/op/build_out/copy")
