@@ -96,9 +96,20 @@ def test_source_that_does_not_compile(typed):
     assert json.loads(Path("t.json").read_text())["traceEvents"] == []
 
 
+def test_a_report_that_starts_with_what_was_not_swept(typed):
+    shutil.copytree(TWINS_FOLDER, "op")
+    Path("op/alone.cpp").write_text("__global__ __aicore__ void k(GM_ADDR x) {}")
+    assert typed("sweep op --shape 8 --dtype fp32 -o report").exit_code == 0
+    assert Path("report").read_text().startswith("Not swept")
+    assert typed("sweep op --shapes -o report").exit_code == 2
+    assert "--shapes" in reason_in("report", "text")
+
+
 def test_a_run_that_the_host_refuses_has_its_own_report(typed):
     assert typed(f"{RUN} --attr form=host_refuses -o a.json").exit_code == 2
     assert "no tiling" in reason_in("a.json", "json") and json.loads(Path("a.json").read_text())["ending"] == "refused"
+    typed(f"{RUN} --attr form=host_refuses -o a.txt")
+    assert typed(f"{RUN} --shapes -o a.txt").exit_code == 2 and "--shapes" in reason_in("a.txt", "text")
 
 
 @pytest.mark.parametrize(("error", "words"), [(KeyError(), "a bug in tilecalc"), (KeyboardInterrupt(), "interrupted")])

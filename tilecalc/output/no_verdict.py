@@ -18,7 +18,8 @@ _START_OF_A_REPORT = re.compile(
     | \{"displayTimeUnit":.*by\ tilecalc
     | <\?xml[^>]*>\s*<testsuites\ name="tilecalc"
     | <!DOCTYPE\ html>.*·\ tilecalc</title>
-    | (?:OK|FAILED|PARTIAL|NO\ VERDICT)\ {2,}\S
+    | (?:OK|FAILED|PARTIAL|SKIPPED|NO\ VERDICT)\ {2,}\S
+    | Not\ swept:\ .*\n\ \ \S
     | .*\nscheme\ +recipe\ +verdict\ +cores
     """,
     re.VERBOSE | re.DOTALL,
