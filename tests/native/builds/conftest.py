@@ -16,6 +16,6 @@ def cache(tmp_path, monkeypatch):
 
 @pytest.fixture
 def project(tmp_path, cache):
-    folder = tmp_path / "my op 算子 $x #1"
+    folder = tmp_path / "my op\N{IDEOGRAPHIC SPACE}算子 $x #1"
     folder.mkdir()
     return folder

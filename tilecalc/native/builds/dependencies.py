@@ -136,7 +136,9 @@ def inputs_of(make_rule: str, given: Sequence[str], folders: Sequence[str]) -> I
 
 
 def _files_of_rule(make_rule: str) -> list[str]:
-    words = re.findall(r"(?:\\[ #]|\S)+", make_rule.replace("\\\n", " ").partition(": ")[2].partition("\n")[0])
+    words = re.findall(
+        r"(?:\\[ #]|\S)+", make_rule.replace("\\\n", " ").partition(": ")[2].partition("\n")[0], re.ASCII
+    )
     return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words]
 
 
