@@ -45,10 +45,10 @@ def _stream(tiles: int) -> _Case:
     return _Case(Launch(shape=(1024 * tiles,), dtype="float32", cores=2, ub=32_768), 0)
 
 
-def _cpu_seconds(operator: Operator, cases: list[_Case], checks_order: bool) -> float:
+def _cpu_seconds(example: str, cases: list[_Case], checks_order: bool) -> float:
     before = sum(os.times()[:4])
     # The workers' time is counted when they end.
-    with operator:
+    with Operator(_EXAMPLES / example) as operator:
         for launch, held_bytes in cases:
             operator.judge(launch, held_bytes, checks_order=checks_order)
     return sum(os.times()[:4]) - before
@@ -60,16 +60,13 @@ def times(rounds: int) -> dict[str, tuple[float, float]]:
     loads.append((f"a stream of {TILE_COUNTS[-1]:,} tiles", "scaled_add", [_stream(TILE_COUNTS[-1])]))
     result = {}
     for load, example, cases in loads:
-        operator = Operator(_EXAMPLES / example)
-        # This loads the host.
-        _cpu_seconds(operator, cases[:1], False)
-        pairs = [[_cpu_seconds(operator, cases, order) for order in (False, True)] for _ in range(rounds)]
+        pairs = [[_cpu_seconds(example, cases, order) for order in (False, True)] for _ in range(rounds)]
         result[load] = median(pair[0] for pair in pairs), median(pair[1] for pair in pairs)
     return result
 
 
 def _children_megabytes(tiles: int) -> float:
-    _cpu_seconds(Operator(_EXAMPLES / "scaled_add"), [_stream(tiles)], True)
+    _cpu_seconds("scaled_add", [_stream(tiles)], True)
     return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
 
 

@@ -13,12 +13,15 @@ _LIMITS = {
     "AS": ("-v", "virtual memory", 1024, " KiB"),
     "DATA": ("-d", "data", 1024, " KiB"),
     "CPU": ("-t", "CPU time", 1, " s"),
+    "NOFILE": ("-n", "open files", 1, ""),
     "FSIZE": ("-f", "the size of files", 1024, " KiB"),
 }
 _SCARCE = {errno.ENOMEM: None, errno.EFBIG: None, errno.EMFILE: "-n", errno.ENFILE: "-n", errno.EAGAIN: "-u"}
 # A thread's stack and heap, and the tensors of its case.
 _ADDRESSES_PER_CASE = 2**29
 _FILES_PER_CASE = 64
+# Every machine has some limit on them.
+_USUAL_OPEN_FILES = 1024
 
 
 def _limit(name: str) -> int | None:
@@ -52,7 +55,7 @@ class MachineLimit(InputError):
         limits = [
             f"{what} to {limit // unit:,}{unit_name} (ulimit {option})"
             for name, (option, what, unit, unit_name) in _LIMITS.items()
-            if (limit := _limit(name)) is not None
+            if (limit := _limit(name)) is not None and (name != "NOFILE" or limit < _USUAL_OPEN_FILES)
         ]
         advice = (
             f"This machine limits {' and '.join(limits)}. Raise that" if limits else "Use a larger or less busy machine"

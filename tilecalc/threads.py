@@ -4,6 +4,8 @@ from collections import deque
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
+from queue import SimpleQueue
 from threading import Lock, Thread
 from typing import Generic, TypeVar
 
@@ -66,3 +68,31 @@ def side_by_side(tasks: Sequence[Callable[[], _Result]], at_once: int) -> list[_
         return [future.result() for future in futures]
     finally:
         waiting.clear()
+
+
+class HomeThread:
+    """Some code works only on the thread that started it all, as a signal handler does. Others hand it over."""
+
+    def __init__(self) -> None:
+        # None ends `serve`.
+        self._calls: SimpleQueue[Callable[[], None] | None] | None = None
+
+    def serve(self, task: Callable[[], _Result]) -> _Result:
+        """Runs the task on another thread. Meanwhile this one does what `call` is given."""
+        future: Future[_Result] = Future()
+        calls = self._calls = SimpleQueue()
+        future.add_done_callback(lambda _: calls.put(None))
+        if not _started(partial(_settle, future, task)):
+            self._calls = None
+            return task()
+        for call in iter(calls.get, None):
+            call()
+        self._calls = None
+        return future.result()
+
+    def call(self, task: Callable[[], _Result]) -> _Result:
+        if self._calls is None:
+            return task()
+        future: Future[_Result] = Future()
+        self._calls.put(partial(_settle, future, task))
+        return future.result()

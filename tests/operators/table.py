@@ -11,6 +11,7 @@ from typing import NamedTuple
 TWINS_FOLDER, PATTERNS_FOLDER, PORTS_FOLDER = (
     Path(__file__).with_name(name) for name in ("twins", "patterns", "ports")
 )
+ROWS_FOLDER = Path(__file__).with_name("rows")
 SHAPES_FOLDER = Path(__file__).with_name("shapes")
 
 

@@ -45,13 +45,22 @@ def test_no_false_alarm_for_a_random_generator(patterns):
     assert "looks random" in report.values_text
 
 
-@pytest.mark.parametrize(("kind", "shape"), [("row_dropout", "12x100"), ("row_dropout", "96x33"), ("noise", "5x2")])
+@pytest.mark.parametrize(
+    ("kind", "shape"),
+    [
+        ("row_dropout", "12x100"),
+        ("row_dropout", "96x33"),
+        ("noise", "5x2"),
+        ("rare_noise", "9x20"),
+        ("rare_noise", "50x33"),
+    ],
+)
 def test_a_seed_is_known_by_what_it_does(patterns, kind, shape):
     report = patterns(kind, 7, shape=shape)
     assert (report.ok, report.values) == (True, "none")
 
 
-@pytest.mark.parametrize("kind", ["eye_without_offset", "iota_without_offset"])
+@pytest.mark.parametrize("kind", [f"{name}_without_offset" for name in ("eye", "iota", "cycle", "spikes")])
 def test_a_position_is_no_seed(patterns, kind):
     assert codes(patterns(kind, 1, shape="96x100")) == ["wrong-value"]
 

@@ -29,6 +29,7 @@ from tilecalc.results.run_report import RunReport
 from tilecalc.rules.target import DEFAULT_TARGET, Target
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.launch import BuildOptions, Launch
+from tilecalc.threads import HomeThread
 
 # A host takes microseconds, so one that needs longer than this does not end.
 _HOST_SECONDS = 10.0
@@ -41,6 +42,8 @@ class Operator:
         self.path, self.options = Path(path), options or BuildOptions()
         self.folder = find_operator(path, self.options.include_dirs, self.options.defines, target)
         self._lock = Lock()
+        # The golden runs there.
+        self.home = HomeThread()
         self._runner = Runner(target)
         self._hosts: dict[float, Host] = {}
         self._kernel: Kernel | None = None
@@ -129,10 +132,10 @@ class Operator:
         if launch.golden is None:
             return None
         if callable(launch.golden):
-            return Golden(launch.golden, self.folder.name)
+            return Golden(launch.golden, self.folder.name, self.home)
         with self._lock:
             if launch.golden not in self._goldens:
-                self._goldens[launch.golden] = Golden(launch.golden, self.folder.name)
+                self._goldens[launch.golden] = Golden(launch.golden, self.folder.name, self.home)
         return self._goldens[launch.golden]
 
 

@@ -100,6 +100,12 @@ void kernel(uint8_t** tensors, const int64_t* n) {
             out.SetValue(0, 1);  // last store
             if (GetBlockIdx() == 1) *reinterpret_cast<volatile int64_t*>(n[1]) = 2;
             return;
+        case 22: {
+            TBuf<> large;
+            pipe.InitBuffer(large, 65536);
+            for (uint16_t at = 0; at < n[1]; ++at) Duplicate(large.Get<float>(), 1.0F, 16384);  // loop of long calls
+            return;
+        }
         case 21:
             return store_unset(out);
         case 17:

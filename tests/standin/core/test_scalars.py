@@ -60,6 +60,11 @@ def test_a_crash_or_an_endless_loop_is_a_finding(numbers, words, comment):
     assert comment is None or (finding.file, finding.line) == (str(PROGRAM), line_of(comment))
 
 
+def test_a_counter_that_wraps_is_endless_however_long_the_tiles():
+    result = case(22, 65_536, most_work=0.2, unoptimised=lambda: build(PROGRAM, ("-O0",)))
+    assert result.finding("kernel-failed").line == line_of("loop of long calls")
+
+
 def test_an_object_holds_junk_where_earlier_calls_had_their_frames():
     first, second = (case(21, second_junk=junk).outputs[0][:8] for junk in (False, True))
     assert (first != second).all()

@@ -31,6 +31,8 @@ class _Worker:
     def __init__(self, program: Path, opening: bytes) -> None:
         self.printed = open(memory_file(), "w+b", 0)  # noqa: SIM115
         self._channel, theirs = socket.socketpair()
+        # Whatever default timeout the program around us has set.
+        theirs.setblocking(True)
         with theirs, open(memory_file(), "w+b") as given:
             given.write(opening)
             given.seek(0)
@@ -85,6 +87,7 @@ class Workers:
         self._lock = threading.Lock()
         self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()
+        self._is_closed = False
         weakref.finalize(self, _end_all, self._idle)
 
     def ask(self, request: object, kind: type[_Answer], cpu_seconds: float) -> tuple[_Answer, str]:
@@ -104,8 +107,9 @@ class Workers:
         return answer, printed
 
     def close(self) -> None:
-        """Requests that are still running end in MachineLimit."""
+        """For good. Requests that are still running, or come later, end in an exception."""
         with self._lock:
+            self._is_closed = True
             for worker in self._busy:
                 worker.child.interrupt()
             self._busy.clear()
@@ -116,12 +120,15 @@ class Workers:
             worker = self._idle.pop() if self._idle else None
         worker = worker or _Worker(self._program(), wire.encode(self._opening())[0])
         with self._lock:
-            self._busy.add(worker)
-        return worker
+            if not self._is_closed:
+                self._busy.add(worker)
+                return worker
+        worker.end(is_idle=True)
+        raise RuntimeError("the workers are closed")
 
     def _put_back(self, worker: _Worker, is_sound: bool) -> None:
         with self._lock:
-            is_wanted = worker in self._busy
+            is_wanted = not self._is_closed
             self._busy.discard(worker)
             if is_sound and is_wanted:
                 self._idle.append(worker)

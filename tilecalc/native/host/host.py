@@ -17,7 +17,7 @@ from tilecalc.native.builds.runtime_build import host_program
 from tilecalc.native.child.host_records import Description, Failure, HostReply, HostRequest, Question
 from tilecalc.native.child.work import spend
 from tilecalc.native.child.workers import NoAnswer, Workers
-from tilecalc.native.failures import DoesNotCompile, NotModelled, OperatorFault, ShapeUnknown
+from tilecalc.native.failures import DoesNotCompile, HostRefusal, NotModelled, OperatorFault, ShapeUnknown
 from tilecalc.native.host.described import read_definition
 from tilecalc.native.host.failures import failure_finding, refusal_of
 from tilecalc.native.host.request import HostCase, Tensors, host_case
@@ -75,11 +75,17 @@ class Host:
             return self._ask("tile", self._loaded[0], chip or self._chip, case)
 
         reply, printed = ask(row)
-        if reply.is_refused and (named := _with_named_axes(row, inputs)) != row:
-            # Of two refusals, the one after more work is past the question of the format.
-            reply, printed = max((reply, printed), ask(named), key=lambda each: (not each[0].is_refused, each[0].work))
         if reply.is_refused:
-            raise refusal_of(reply, printed)
+            refusal = refusal_of(reply, printed)
+            if (named := _with_named_axes(row, inputs)) == row:
+                raise refusal
+            reply, printed = ask(named)
+            if reply.is_refused and str(other := refusal_of(reply, printed)) != str(refusal):
+                raise HostRefusal(
+                    f"{refusal} It was also tried as {'/'.join(dict.fromkeys(named.input_formats))}. {other}"
+                )
+            if reply.is_refused:
+                raise refusal
         flat = iter(reply.shapes)
         shapes: Any = tuple(tuple(islice(flat, len(tensors))) for tensors in outputs)
         unknown = [port.name for port, each in zip(self.definition.outputs, shapes, strict=True) if None in each]

@@ -52,7 +52,7 @@ def check_cores(trial: Trial, run: RunTrial, probe: RunTrial) -> tuple[list[Find
         loosest = max(loosest, 0 if np.array_equal(bits(ours), bits(theirs)) else tolerance.relative)
         # Where a sum overflows depends on its order.
         found = trial.mismatches(output, theirs, tolerance, "both")
-        if found.count and is_random(other, output, run, probe):
+        if found.count and is_random(other, output, found.count, run, probe):
             return None, f"{output.name} looks random, so it may change with the number of cores."
         if found.count:
             at = found.start

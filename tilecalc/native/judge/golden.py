@@ -6,6 +6,7 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
+from functools import partial
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -22,6 +23,7 @@ from tilecalc.spec.chips import Chip
 from tilecalc.spec.launch import GoldenFile
 from tilecalc.spec.ops import INPUT_COUNTS
 from tilecalc.spec.shapes import broadcast_shape, format_shape
+from tilecalc.threads import HomeThread
 
 # The standard output and the import path belong to the whole process.
 _USER_CODE = Lock()
@@ -66,10 +68,11 @@ def op_values(op: str, inputs: Sequence[Array], outputs: Sequence[Operand]) -> l
 
 
 class Golden:
-    def __init__(self, given: GoldenFile | Callable[..., Any], operator: str) -> None:
+    def __init__(self, given: GoldenFile | Callable[..., Any], operator: str, home: HomeThread) -> None:
+        self._home = home
         self._path = given.path if isinstance(given, GoldenFile) else None
         self._is_vendors = False
-        self._function = self._load(given, operator) if isinstance(given, GoldenFile) else given
+        self._function = home.call(partial(self._load, given, operator)) if isinstance(given, GoldenFile) else given
         self.name = self._path.name if self._path else "the golden"
 
     def _load(self, file: GoldenFile, operator: str) -> Callable[..., Any]:
@@ -122,9 +125,13 @@ class Golden:
         arguments, keywords = self._accepted(binding, arguments, keywords)
         made_up = [each.port.name for each in binding.inputs if is_suspect(each) and each.dtype.is_integer]
         hint = f" The values of {made_up[-1]} were made up; --data {made_up[-1]}=LO..HI sets them." if made_up else ""
-        with self._user_code(hint):
-            returned = self._function(*arguments, **keywords)
-            arrays = [each if each is None else np.asarray(each) for each in _flattened(returned, binding, outputs)]
+
+        def call() -> list[Array | None]:
+            with self._user_code(hint):
+                returned = self._function(*arguments, **keywords)
+                return [each if each is None else np.asarray(each) for each in _flattened(returned, binding, outputs)]
+
+        arrays = self._home.call(call)
         if len(arrays) != len(outputs) or all(array is None for array in arrays):
             got = counted(sum(array is not None for array in arrays), "array")
             names = ", ".join(output.name for output in outputs)

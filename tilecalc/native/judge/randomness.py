@@ -12,16 +12,21 @@ from tilecalc.native.run.trial import RunTrial, Trial, attempted
 from tilecalc.spec.tensors import DataList
 
 _CONSTANT = Style(other="constant")
-# A position or a count this large is refused, or gives results that stay the same or only grow.
-_SEEDS = [number << 20 for number in range(1, 9)]
+# A position or a count this large is refused, or gives results that stay the same or follow a pattern.
+_SEEDS = range(2**20, 2**20 + 32)
+_ELEMENTS_PER_SEED = 2**14
+# If this many elements differ between two draws, a few seeds show whether a number matters at all.
+_MANY_DIFFERENCES = 16
+_SEEDS_TO_SEE_A_CHANGE = 6
 
 
-def is_random(trial: Trial, output: Operand, run: RunTrial, probe: RunTrial) -> bool:
-    """Both signs are sought with constant inputs. `probe` is for runs that may take very long."""
+def is_random(trial: Trial, output: Operand, differences: int, run: RunTrial, probe: RunTrial) -> bool:
+    """`differences` were seen on other cores. `probe` is for runs that may take very long."""
     constant = run(trial.binding, trial.chip, _CONSTANT)
     if constant.is_sound and _lacks_pattern(_numbers(constant, output)):
         return True
-    return any(_follows_seed(trial, output, bindings, probe) for bindings in _reseeded(trial.binding))
+    is_dense = differences * min(_ELEMENTS_PER_SEED / output.size, 1) >= _MANY_DIFFERENCES
+    return any(_follows_seed(trial, output, bindings, probe, is_dense) for bindings in _reseeded(trial.binding))
 
 
 def _numbers(trial: Trial, output: Operand) -> Array:
@@ -50,13 +55,17 @@ def _reseeded(binding: Binding) -> Iterator[list[Binding]]:
             ]
 
 
-def _follows_seed(trial: Trial, output: Operand, bindings: list[Binding], probe: RunTrial) -> bool:
-    """Whether many elements go both up and down as the number grows."""
-    series = []
+def _follows_seed(trial: Trial, output: Operand, bindings: list[Binding], probe: RunTrial, is_dense: bool) -> bool:
+    """Whether, with constant inputs, the result for one number resembles no shifted result for the next ones."""
+    series: list[Array] = []
     for binding in bindings:
         seeded = attempted(probe, binding, trial.chip, _CONSTANT)
         if not (seeded and seeded.is_sound and seeded.holds_values and seeded.outputs == trial.outputs):
             return False
-        series.append(_numbers(seeded, output))
-    steps = np.diff(series, axis=0)
-    return bool(np.mean((steps > 0).any(axis=0) & (steps < 0).any(axis=0)) > 0.25)
+        series.append(_numbers(seeded, output)[:_ELEMENTS_PER_SEED])
+        if is_dense and len(series) == _SEEDS_TO_SEE_A_CHANGE and not np.ptp(series, axis=0).any():
+            return False
+    changes = series - np.mean(series, axis=0)
+    padded = tuple(2 * size for size in changes.shape)
+    likeness = np.fft.irfft2(np.abs(np.fft.rfft2(changes, padded)) ** 2, padded)
+    return bool(np.ptp(series, axis=0).any() and np.abs(likeness[1 : len(series)]).max() < 0.5 * likeness[0, 0])

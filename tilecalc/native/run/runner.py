@@ -39,15 +39,18 @@ class Runner:
         # A sweep gives very little work only to a brief look at a huge case.
         work = min(4 * request.most_work, _WORK_TO_FIND_A_CYCLE)
         # An optimiser keeps a narrow counter in a wide register, where its wrapping around does not show.
-        again = self._run_once(
-            request._replace(
-                library=unoptimised(),
-                seeks_cycles=True,
-                checks_order=False,
-                most_work=work,
-                cpu_seconds=guard_seconds(work),
-            )
+        search = request._replace(
+            library=unoptimised(),
+            seeks_cycles=True,
+            checks_order=False,
+            timing=None,
+            most_work=work,
+            cpu_seconds=guard_seconds(work),
         )
+        # Without values it gets through more rounds, however long the tiles are.
+        again = self._run_once(search._replace(holds_values=False))
+        if request.holds_values and again.answer.made_up_reads:
+            again = self._run_once(search)
         return again if any(each.code is Code.KERNEL_FAILED for each in again.certain_findings) else recording
 
     def _run_once(self, request: KernelRequest) -> Recording:

@@ -20,6 +20,9 @@ __aicore__ inline int64_t ComputeRow(const LocalTensor<float>& y, const LocalTen
         if (kind == Kind::bits || kind == Kind::roll) result = value;
         if (kind == Kind::tril) result = at <= onDiagonal ? value : 0;
         if (kind == Kind::row_dropout) result = keepsRow ? value : 0;
+        if (kind == Kind::rare_noise) result = (state ^ state >> 31) * 0xBF58476D1CE4E5B9U >> 58 ? value : 0;
+        if (kind == Kind::cycle_without_offset) result = value + static_cast<float>((onDiagonal + at) % 7);
+        if (kind == Kind::spikes_without_offset) result = (onDiagonal + at) % 50 == 0 ? value : 0;
         if (kind == Kind::iota_without_offset) result = static_cast<float>(onDiagonal);
         if (kind == Kind::eye || kind == Kind::eye_without_offset) result = at == onDiagonal ? 1 : 0;
         if (kind == Kind::flip) result = x.GetValue(tiling.columns - 1 - at);

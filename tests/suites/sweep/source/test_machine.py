@@ -29,6 +29,27 @@ def test_the_report_is_the_same_with_any_number_of_cpus(cli):
     assert page(1) == page(2) == page(7)
 
 
+def test_a_golden_runs_on_the_main_thread(tmp_path):
+    (tmp_path / "g.py").write_text(
+        "import signal\ndef golden(x, y):\n    signal.signal(signal.SIGUSR2, signal.SIG_DFL)\n    return x + y\n"
+    )
+    flags = {"golden": tmp_path / "g.py", "cases": 20, "budget": 0.1, "dtype": "fp32", "max_elements": 10**4}
+    sweep = sweep_operator(TWINS_FOLDER, flags, cpus=2)
+    assert sweep.verdict is Verdict.OK and sweep.scope.value_checks["golden"] > 10
+
+
+def test_a_run_needs_nothing_of_the_program_around_it_and_leaves_nothing():
+    script = f"""
+import os, socket, tilecalc
+from tests.processes import descendants, has_ended
+socket.setdefaulttimeout(30)
+assert tilecalc.run({str(TWINS_FOLDER)!r}, shape=1000).ok
+assert not tilecalc.run({str(TWINS_FOLDER)!r}, shape=2**20, attrs={{"form": "wild_pointer"}}).ok
+assert all(map(has_ended, descendants(os.getpid())))
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=TWINS_FOLDER.parents[2])
+
+
 def test_the_budget_and_the_seed_choose_the_cases():
     def cases(**flags):
         return sweep_operator(SHAPES_FOLDER, {"cases": 40, "budget": 0.1, **flags}).scope.marks

@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from tests.operators.table import SHAPES_FOLDER, TWINS_FOLDER
+from tests.operators.table import ROWS_FOLDER, SHAPES_FOLDER, TWINS_FOLDER
 from tilecalc.results.operator_sweep import Verdict
 from tilecalc.suites.sweep.source.run import sweep_operator
 
@@ -113,3 +113,19 @@ def test_a_crash_is_not_taken_for_a_short_input():
         TWINS_FOLDER, {"attrs": ["form=wild_pointer"], "dtype": "fp32", "max_elements": 2000, "cases": 1}
     )
     assert "kernel-failed" in codes(sweep.failures)
+
+
+@pytest.mark.parametrize(
+    ("attrs", "verdict", "outputs"),
+    [
+        (["role=0"], Verdict.FAILED, ["float32", "float16"]),
+        (["role=1"], Verdict.OK, ["float32", "float16"]),
+        (["role=1", "number=1"], Verdict.OK, ["float16"]),
+        (["role=2", "number=0", "number=1"], Verdict.OK, ["float32"]),
+    ],
+)
+def test_only_an_attribute_that_names_the_outputs_dtype_is_kept_in_step_with_it(attrs, verdict, outputs):
+    sweep = sweep_operator(
+        ROWS_FOLDER, {"attrs": attrs, "shape": "N", "dims": ["N=1..5000"], "cases": 1, "budget": 0.1}
+    )
+    assert (sweep.verdict, [row.rpartition(">")[2] for row in sweep.scope.rows]) == (verdict, outputs)

@@ -16,10 +16,11 @@ from tilecalc.spec.dtypes import TENSOR_DTYPES
 from tilecalc.spec.launch import Launch
 from tilecalc.suites.sweep.source.forms import Form, Lengths
 from tilecalc.suites.sweep.source.keys import SweepKeys
-from tilecalc.suites.sweep.source.output_dtypes import attribute_names_output
+from tilecalc.suites.sweep.source.output_dtypes import OutputRule, code_of, output_rule
 
 # A host takes microseconds, and a kernel is given a limit of its own for each case.
 _TIMEOUT_SECONDS = 3
+_PROBE_ELEMENTS = 4096
 _DIMENSION = re.compile(r"(?<![\w/])([A-Z][A-Z0-9_]*)([+-]\d+)?(?![\w/]|\.[a-z])")
 
 
@@ -92,7 +93,7 @@ class Launches:
         definition = operator.definition
         assert definition is not None
         self._operator, self.definition, self.keys = operator, definition, keys
-        self._attribute_names_output: bool | None = None
+        self._output_rule: OutputRule | None = None
         self._texts = {each.name for each in definition.attributes if "string" in each.kind}
 
     def of(self, case: SweptCase) -> Launch:
@@ -130,8 +131,10 @@ class Launches:
                 continue
             else:
                 picked += self._picking(row, sample)
-        pairs = enumerate(product(combinations, picked))
-        return [replace(each, number=number, attrs=attrs) for number, (attrs, each) in pairs], not_modelled
+        paired = self._with_agreeing_attribute(
+            [replace(each, attrs=attrs) for attrs, each in product(combinations, picked)]
+        )
+        return [replace(each, number=number) for number, each in enumerate(paired)], not_modelled
 
     def _only(self, row: DtypeRow) -> Definition:
         return replace(self.definition, rows=(row,))
@@ -139,20 +142,35 @@ class Launches:
     def _rows_like(self, row: DtypeRow) -> list[DtypeRow]:
         return [each for each in self.definition.rows if each.inputs == row.inputs and is_modelled(each)]
 
-    def _follows_attribute(self, row: DtypeRow, sample: SweptCase) -> bool:
+    def _host_chooses_output(self, row: DtypeRow, sample: SweptCase) -> bool:
         """The first inputs that have a choice of outputs settle it."""
-        numbers = [each.name for each in self.definition.attributes if each.kind == "int"]
         dtypes = list(dict.fromkeys(each.outputs[0] for each in self._rows_like(row)))
-        if self._attribute_names_output is None and numbers and dtypes[1:] and "out_dtype" not in self.keys.launch:
-            launch = self.of(sample._replace(setting=Setting(0, row, sample.setting.attrs, spells_inputs=True)))
-            self._attribute_names_output = attribute_names_output(self._operator, launch, numbers, dtypes)
-        return bool(self._attribute_names_output)
+        if (
+            self._output_rule is None
+            and self.definition.attributes
+            and dtypes[1:]
+            and "out_dtype" not in self.keys.launch
+        ):
+            setting = Setting(0, row, sample.setting.attrs, spells_inputs=True)
+            launch = self.of(SweptCase(setting, sample.form, sample.form.filled(_PROBE_ELEMENTS, 64)))
+            given = [{name: value} for name, values in self.keys.attrs.items() for value in values[1:]]
+            self._output_rule = output_rule(self._operator, launch, dtypes, given)
+        return bool(self._output_rule and self._output_rule.host_chooses)
+
+    def _with_agreeing_attribute(self, settings: list[Setting]) -> list[Setting]:
+        """Each row gets its own code, or else keeps those of the user's values that agree with it."""
+        if not (self._output_rule and (name := self._output_rule.attribute)):
+            return settings
+        if name in self.keys.attrs:
+            return [each for each in settings if (name, code_of(each.row.outputs[0])) in each.attrs] or settings
+        coded = [replace(each, attrs=(*each.attrs, (name, code_of(each.row.outputs[0])))) for each in settings]
+        return sorted(coded, key=lambda each: each.attrs)
 
     def _picking(self, row: DtypeRow, sample: SweptCase) -> Iterator[Setting]:
         """With the fewest flags. A row that none picks differs from an earlier one only in tensors not given."""
         outputs = {each.outputs for each in self._rows_like(row)}
         by_output = (
-            [("out_dtype", row.outputs[0])] if len(outputs) > 1 and not self._follows_attribute(row, sample) else []
+            [("out_dtype", row.outputs[0])] if len(outputs) > 1 and not self._host_chooses_output(row, sample) else []
         )
         by_input = [("dtype", name) for name in (row.inputs or row.outputs)[:1] if name in TENSOR_DTYPES]
         for picks, spells_inputs in ((by_input + by_output, False), (by_output, True)):

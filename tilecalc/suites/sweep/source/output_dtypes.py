@@ -1,40 +1,59 @@
-"""Whether an attribute names the output's dtype, as in a cast. The two must then agree, so the operator chooses."""
+"""Where rows differ only in their output's dtype, an attribute may name it, as in a cast. The two must then agree."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from tilecalc.errors import TilecalcError
+from tilecalc.errors import InputError
 from tilecalc.machine import MachineLimit
 from tilecalc.native.operator import Operator
-from tilecalc.native.source.definition import HostAnswer
 from tilecalc.native.source.type_codes import TOOLKIT_DTYPES
 from tilecalc.spec.dtypes import TENSOR_DTYPES
 from tilecalc.spec.launch import Launch
 
-
-def attribute_names_output(
-    operator: Operator, launch: Launch, attributes: Sequence[str], dtypes: Sequence[str]
-) -> bool:
-    """The launch leaves the output's dtype open among `dtypes`. Each attribute is tried with their codes."""
-    for name in attributes:
-        coded = {
-            dtype: launch.model_copy(update={"attrs": {**launch.attrs, name: str(TOOLKIT_DTYPES[dtype].code)}})
-            for dtype in dtypes
-        }
-        if sum(operator.bind(each).row.outputs[0] == dtype for dtype, each in coded.items()) > 1:
-            return True
-        # A host that never looks at the output's dtype may still go by the attribute.
-        by_dtype = [_answer(operator, coded[dtypes[0]], dtype) for dtype in dtypes]
-        by_code = [answer for each in coded.values() if (answer := _answer(operator, each, dtypes[0]))]
-        keeps_shapes = len({answer.output_shapes for answer in by_code}) == 1
-        if len(set(by_dtype)) == 1 and keeps_shapes and len(set(by_code)) > 1:
-            return True
-    return False
+_PROBE_SECONDS = 1.0
 
 
-def _answer(operator: Operator, launch: Launch, dtype: str) -> HostAnswer | None:
+class OutputRule(NamedTuple):
+    # The host goes by the attributes, so the sweep leaves the output's dtype to it.
+    host_chooses: bool = False
+    # Only the kernel does. This attribute must have the code of the output's dtype.
+    attribute: str | None = None
+
+
+def code_of(dtype: str) -> str:
+    return str(TOOLKIT_DTYPES[dtype].code)
+
+
+def output_rule(
+    operator: Operator, launch: Launch, dtypes: Sequence[str], given: Sequence[Mapping[str, str]]
+) -> OutputRule:
+    """The launch leaves the output's dtype open among `dtypes`. `given` has the attributes that the user tries."""
+    binding = operator.bind(launch)
+    numbers = [each.name for each in binding.definition.attributes if each.kind == "int"]
+    codes = dict.fromkeys([*map(code_of, dtypes), "0", "1"])
+    others = [*given, *({name: code} for name in numbers for code in codes)]
+    if any(operator.bind(_with(launch, attrs)).row.outputs != binding.row.outputs for attrs in others):
+        return OutputRule(host_chooses=True)
+    for name in numbers:
+        value = str(binding.attrs.get(name, 0))
+        for dtype in dtypes if value in map(code_of, dtypes) else ():
+            forced = launch.model_copy(update={"out_dtype": TENSOR_DTYPES[dtype]})
+            agreeing = _with(forced, {name: code_of(dtype)})
+            if value != code_of(dtype) and _passes(operator, forced) is False and _passes(operator, agreeing):
+                return OutputRule(attribute=name)
+    return OutputRule()
+
+
+def _with(launch: Launch, attrs: Mapping[str, str]) -> Launch:
+    return launch.model_copy(update={"attrs": {**launch.attrs, **attrs}})
+
+
+def _passes(operator: Operator, launch: Launch) -> bool | None:
+    """None if there is no verdict."""
     try:
-        return operator.ask_host(launch.model_copy(update={"out_dtype": TENSOR_DTYPES[dtype]}))
+        report = operator.judge(launch, most_work=_PROBE_SECONDS).report()
     except MachineLimit:
         raise
-    except TilecalcError:
+    except InputError:
         return None
+    return report.ok if report.status == "judged" else None

@@ -40,7 +40,8 @@ def sweep_operator(
             raise NeedsFlags(f"{path} is a kernel with no host, so nothing can tile other shapes. Use `tilecalc run`.")
         keys = keys_for(Path(os.path.relpath(folder.path)), flags)
         with naming_limits(), Operator(path, keys.build_options) as operator:
-            return _sweep(SweepState(operator, keys, advance, cpus or usable_cpus()))
+            state = SweepState(operator, keys, advance, cpus or usable_cpus())
+            return operator.home.serve(lambda: _sweep(state))
     except InputError as error:
         return OperatorSweep(name, path, verdict_of(error), error.records)
 

@@ -34,6 +34,7 @@ struct Snapshot {
 };
 
 Snapshot snapshot;
+constexpr int64_t kRenewingBlocks = 256;
 int64_t renewing_blocks_left = 0;
 
 int64_t outside_changes() { return writes_off_stack + made_up_values(); }
@@ -150,7 +151,7 @@ void stop_watchdog() { worker::set_guard(0); }
 
 void renew_junk_at_first_blocks() {
     if (!request().second_junk || current_core() != 0) return;
-    renewing_blocks_left = kFreeBlocks;
+    renewing_blocks_left = kRenewingBlocks;
     watchdog.free_blocks_left = 0;
 }
 

@@ -21,8 +21,8 @@ constexpr int64_t kBytesPerWork = 4;
 constexpr int64_t kCoreWork = 5000;
 // Compilers cut the kernel's own code into different basic blocks, so they count only where this many come without a
 // call. The work of an ordinary kernel then does not depend on the compiler.
-constexpr int64_t kFreeBlocks = 256;
-constexpr int64_t kBlockWork = 2;
+constexpr int64_t kFreeBlocks = 32;
+constexpr int64_t kBlockWork = 3;
 
 extern int64_t work_done;
 
