@@ -32,7 +32,7 @@ RATIOS = [
     ("a scalar running sum of 1e7 elements", "running sum", "bare imports", 6),
     ("a row norm of 400000x16, one row at a time", "row norm", "bare imports", 8),
     ("`examples/softmax` at 1000000x16", "softmax", "bare imports", 20),
-    ("a default `sweep`: 300 cases in three dtypes", SWEEP, "bare imports", 30),
+    ("a default `sweep`: 300 cases in three dtypes", SWEEP, "bare imports", 10),
 ]
 
 

@@ -53,6 +53,8 @@ def test_no_false_alarm_for_a_random_generator(patterns):
         ("noise", "5x2"),
         ("rare_noise", "9x20"),
         ("rare_noise", "50x33"),
+        ("hashed_index", "2x100"),
+        ("hashed_index", "2x130"),
     ],
 )
 def test_a_seed_is_known_by_what_it_does(patterns, kind, shape):

@@ -1,7 +1,8 @@
 """Whether an operator draws random numbers. Its results may then change with the number of cores."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,11 +14,15 @@ from tilecalc.spec.tensors import DataList
 
 _CONSTANT = Style(other="constant")
 # A position or a count this large is refused, or gives results that stay the same or follow a pattern.
-_SEEDS = range(2**20, 2**20 + 32)
+_FIRST_SEED = 2**20
+_SEEDS = 32
 _ELEMENTS_PER_SEED = 2**14
 # If this many elements differ between two draws, a few seeds show whether a number matters at all.
 _MANY_DIFFERENCES = 16
 _SEEDS_TO_SEE_A_CHANGE = 6
+_ALIKE = 0.5
+
+_Reseed = Callable[[int], Binding]
 
 
 def is_random(trial: Trial, output: Operand, differences: int, run: RunTrial, probe: RunTrial) -> bool:
@@ -26,7 +31,15 @@ def is_random(trial: Trial, output: Operand, differences: int, run: RunTrial, pr
     if constant.is_sound and _lacks_pattern(_numbers(constant, output)):
         return True
     is_dense = differences * min(_ELEMENTS_PER_SEED / output.size, 1) >= _MANY_DIFFERENCES
-    return any(_follows_seed(trial, output, bindings, probe, is_dense) for bindings in _reseeded(trial.binding))
+    for reseed in _reseeders(trial.binding):
+        likeness_of = partial(_likeness_of_draws, trial, output, probe, is_dense, reseed)
+        likeness = likeness_of(1)
+        # Where seed + index is hashed, the next seed only moves the result by one element, and draws little anew.
+        if likeness is None or likeness[0, -1] > _ALIKE:
+            likeness = likeness_of(_ELEMENTS_PER_SEED + 1)
+        if likeness is not None and likeness.max() < _ALIKE:
+            return True
+    return False
 
 
 def _numbers(trial: Trial, output: Operand) -> Array:
@@ -41,31 +54,39 @@ def _lacks_pattern(values: Array) -> bool:
     return bool(likeness[0] > 0 and np.abs(likeness[1:]).max() < 0.45 * likeness[0])
 
 
-def _reseeded(binding: Binding) -> Iterator[list[Binding]]:
-    """For each whole number that the operator is given, the binding with each of the seeds in its place."""
+def _reseeders(binding: Binding) -> Iterator[_Reseed]:
+    """For each whole number that the operator is given, a function that puts a seed in its place."""
+
+    def as_attribute(name: str, seed: int) -> Binding:
+        return replace(binding, attrs={**binding.attrs, name: seed})
+
+    def as_input(operand: Operand, seed: int) -> Binding:
+        seeded = replace(operand, data=DataList((seed,)))
+        return replace(binding, inputs=tuple(seeded if each is operand else each for each in binding.inputs))
+
     for attribute in binding.definition.attributes:
         if attribute.kind == "int":
-            yield [replace(binding, attrs={**binding.attrs, attribute.name: seed}) for seed in _SEEDS]
+            yield partial(as_attribute, attribute.name)
     for operand in binding.inputs:
         if operand.dtype.is_integer and operand.dtype.bytes >= 4 and 0 < operand.size <= 4:
-            seeded = (replace(operand, data=DataList((seed,))) for seed in _SEEDS)
-            yield [
-                replace(binding, inputs=tuple(one if each is operand else each for each in binding.inputs))
-                for one in seeded
-            ]
+            yield partial(as_input, operand)
 
 
-def _follows_seed(trial: Trial, output: Operand, bindings: list[Binding], probe: RunTrial, is_dense: bool) -> bool:
-    """Whether, with constant inputs, the result for one number resembles no shifted result for the next ones."""
+def _likeness_of_draws(
+    trial: Trial, output: Operand, probe: RunTrial, is_dense: bool, reseed: _Reseed, step: int
+) -> Array | None:
+    """How much results resemble those of later seeds, by distance of seeds and shift. None if seeds do not matter."""
     series: list[Array] = []
-    for binding in bindings:
-        seeded = attempted(probe, binding, trial.chip, _CONSTANT)
+    for index in range(_SEEDS):
+        seeded = attempted(probe, reseed(_FIRST_SEED + index * step), trial.chip, _CONSTANT)
         if not (seeded and seeded.is_sound and seeded.holds_values and seeded.outputs == trial.outputs):
-            return False
+            return None
         series.append(_numbers(seeded, output)[:_ELEMENTS_PER_SEED])
         if is_dense and len(series) == _SEEDS_TO_SEE_A_CHANGE and not np.ptp(series, axis=0).any():
-            return False
+            return None
+    if not np.ptp(series, axis=0).any():
+        return None
     changes = series - np.mean(series, axis=0)
     padded = tuple(2 * size for size in changes.shape)
     likeness = np.fft.irfft2(np.abs(np.fft.rfft2(changes, padded)) ** 2, padded)
-    return bool(np.ptp(series, axis=0).any() and np.abs(likeness[1 : len(series)]).max() < 0.5 * likeness[0, 0])
+    return np.asarray(np.abs(likeness[1:_SEEDS]) / likeness[0, 0])

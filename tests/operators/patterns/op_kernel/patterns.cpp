@@ -3,6 +3,11 @@
 
 using namespace AscendC;
 
+__aicore__ inline uint64_t Hash(uint64_t number) {
+    number *= 0x9E3779B97F4A7C15U;
+    return (number ^ number >> 31) * 0xBF58476D1CE4E5B9U;
+}
+
 // Gives the number of results in y.
 __aicore__ inline int64_t ComputeRow(const LocalTensor<float>& y, const LocalTensor<float>& x, int64_t row,
                                      const PatternsTiling& tiling, uint64_t& state) {
@@ -21,6 +26,7 @@ __aicore__ inline int64_t ComputeRow(const LocalTensor<float>& y, const LocalTen
         if (kind == Kind::tril) result = at <= onDiagonal ? value : 0;
         if (kind == Kind::row_dropout) result = keepsRow ? value : 0;
         if (kind == Kind::rare_noise) result = (state ^ state >> 31) * 0xBF58476D1CE4E5B9U >> 58 ? value : 0;
+        if (kind == Kind::hashed_index) result = Hash(tiling.diagonal + at + GetBlockIdx() * 7919) >> 58 ? value : 0;
         if (kind == Kind::cycle_without_offset) result = value + static_cast<float>((onDiagonal + at) % 7);
         if (kind == Kind::spikes_without_offset) result = (onDiagonal + at) % 50 == 0 ? value : 0;
         if (kind == Kind::iota_without_offset) result = static_cast<float>(onDiagonal);
