@@ -1,5 +1,6 @@
 """Looking at processes through /proc."""
 
+import signal
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -27,3 +28,8 @@ def descendants(pid):
     for known in found:
         found += [child for child, parent in parents.items() if parent == known]
     return found[1:]
+
+
+def heed_interrupts():
+    """A test run in the background ignores SIGINT, and so would its children."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -77,7 +77,7 @@ def test_every_problem_has_its_own_line_and_no_escape_gets_through(cli):
     [
         (KeyError("x"), "a bug in tilecalc"),
         (MemoryError(), "out of memory"),
-        (OSError(24, "Too many open files"), "system reports: Too many open files."),
+        (OSError(24, "Too many open files"), "system reports: Too many open files (see ulimit -n)."),
         (PermissionError(13, "Permission denied", "op_host/a.cpp"), "Permission denied (op_host/a.cpp)."),
         (OSError("no number"), "no number."),
     ],

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.processes import heed_interrupts
 from tilecalc import __version__
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs ulimit, /dev/full and terminals")
@@ -108,8 +109,7 @@ def test_ctrl_c():
         shlex.split(ENDLESS_TRACE),
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        # A test run in the background ignores SIGINT, and so would its children.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=heed_interrupts,
     ) as process:
         process.stdout.readline()
         process.send_signal(signal.SIGINT)

@@ -14,7 +14,7 @@ public:
 
     void instruction(const Instruction& call) override {
         for (const Access& each : call.accesses()) {
-            if (each.memory < 0 || call.pipe() == PIPE_S || room_-- <= 0) continue;
+            if (each.memory < 0 || room_-- <= 0) continue;
             std::fprintf(file_, "%ld %s %ld %ld %ld %ld\n", current_core(), allocations()[each.memory].name.c_str(),
                          each.span.offset, each.span.count, each.span.bytes, each.span.stride);
         }
@@ -29,9 +29,10 @@ private:
 
 extern "C" int list_copies(const char* path, int64_t most) {
     // Only a case's first run has the race check.
-    if (request().checks_order && !request().second_junk)
-        const_cast<std::vector<std::unique_ptr<Observer>>&>(observers())
-            .push_back(std::make_unique<CopyList>(path, most));
+    if (!request().checks_order || request().second_junk) return 0;
+    auto watching = replace_observers({});
+    watching.push_back(std::make_unique<CopyList>(path, most));
+    replace_observers(std::move(watching));
     return 0;
 }
 

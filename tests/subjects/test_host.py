@@ -14,6 +14,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.processes import heed_interrupts
 from tilecalc import plan
 from tilecalc.subjects.host_protocol import NoAnswer, parse_answer
 
@@ -127,8 +128,7 @@ def test_no_process_is_left_behind_after_a_signal(number):
         [sys.executable, "-m", "tilecalc", "sweep", *host(f"{LEAVES_A_CHILD}; time.sleep(600)"), "--host-timeout=600"],
         stderr=subprocess.PIPE,
         env={**os.environ, "PYTHONPATH": str(Path(__file__).parents[2])},
-        # A test run in the background ignores SIGINT, and so would its children.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=heed_interrupts,
     ) as process:
         wait_until(lambda: Path("pids").exists() and Path("pids").read_text())
         process.send_signal(number)

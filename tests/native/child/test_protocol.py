@@ -10,7 +10,7 @@ from tilecalc.native.child.shared_bytes import SharedBytes
 
 PROGRAM = """
 #include <csignal>
-extern "C" [[noreturn]] void _exit(int);
+#include <unistd.h>
 int runs = 0;
 void kernel(uint8_t** tensors, const int64_t* numbers) {
     printf("run %d", ++runs);

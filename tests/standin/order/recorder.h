@@ -80,7 +80,7 @@ private:
 };
 
 const bool is_recording = [] {
-    if (!request().checks_order || request().limits.cores != 48) return false;
+    if (!request().checks_order || request().second_junk) return false;
     std::vector<std::unique_ptr<Observer>> alone;
     alone.push_back(std::make_unique<Recorder>(replace_observers({})));
     replace_observers(std::move(alone));

@@ -22,7 +22,8 @@ _PLAIN = {
     SharedBytes: "wire::Descriptor",
 }
 _HEADER = """\
-// Written by `python -m tilecalc.native.child.headers` from {source}, which explains each field.
+// Written by `python -m tilecalc.native.child.headers` from {source},
+// which explains each field.
 // clang-format off
 #pragma once
 

@@ -10,7 +10,7 @@ import time
 import pytest
 
 from tests.operators.table import SHAPES_FOLDER, TWINS_FOLDER
-from tests.processes import descendants, has_ended
+from tests.processes import descendants, has_ended, heed_interrupts
 from tilecalc.native.child import work
 from tilecalc.results.operator_sweep import Verdict
 from tilecalc.suites.sweep.source.run import sweep_operator
@@ -90,7 +90,8 @@ def test_nothing_outlives_a_sweep_of_a_folder(tmp_path_factory, number):
     for name in "ab":
         shutil.copytree(TWINS_FOLDER, folder / name, dirs_exist_ok=True)
     flags = ["--attr", "form=slow", "--shape", "8", "--dtype", "fp32", "--timeout", "600", "-j", "2"]
-    with subprocess.Popen([*TILECALC, "sweep", folder, *flags], stderr=subprocess.PIPE, text=True) as sweep:
+    command = [*TILECALC, "sweep", folder, *flags]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed_interrupts) as sweep:
         # Python's two helpers, and for each operator a process, its watcher, and two workers with a child each.
         while len(running := descendants(sweep.pid)) < 14 and sweep.poll() is None:
             time.sleep(0.05)

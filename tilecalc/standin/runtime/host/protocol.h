@@ -1,4 +1,5 @@
-// Written by `python -m tilecalc.native.child.headers` from tilecalc/native/child/host_records.py, which explains each field.
+// Written by `python -m tilecalc.native.child.headers` from tilecalc/native/child/host_records.py,
+// which explains each field.
 // clang-format off
 #pragma once
 

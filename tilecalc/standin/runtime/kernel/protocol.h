@@ -1,5 +1,5 @@
-// Written by `python -m tilecalc.native.child.headers` from tilecalc/native/child/kernel_records.py, which explains
-// each field.
+// Written by `python -m tilecalc.native.child.headers` from tilecalc/native/child/kernel_records.py,
+// which explains each field.
 // clang-format off
 #pragma once
 
