@@ -31,5 +31,10 @@ def is_users_file(file: str) -> bool:
 
 def shown_path(path: str | Path) -> str:
     """A path that opens from the working directory, and is short if the file is inside it."""
-    relative = os.path.relpath(path)
+    return _shown_from(os.getcwd(), path)
+
+
+@lru_cache(maxsize=1024)
+def _shown_from(folder: str, path: str | Path) -> str:
+    relative = os.path.relpath(path, folder)
     return os.path.normpath(path) if relative.startswith("..") else relative

@@ -1,5 +1,6 @@
 """Sweeping many operators at once, each in a process of its own, so that one's trouble never stops the rest."""
 
+import gc
 import multiprocessing
 import signal
 from collections import deque
@@ -46,6 +47,9 @@ def _work(path: Path, flags: Mapping[str, Any], cpus: int, connection: Connectio
     # Ctrl-C is the parent's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     end_with_parent()
+    # Searching the modules for garbage would also copy the memory that the workers share.
+    gc.freeze()
+    gc.set_threshold(100_000)
     try:
         connection.send(sweep_operator(path, flags, cpus=cpus))
     except (Exception, SystemExit) as error:
