@@ -30,12 +30,17 @@ def run(number, *memories):
     return harness.RUNNER.run(request)
 
 
+def last_line(recording):
+    """A sanitizer may print before it."""
+    return recording.printed.splitlines()[-1]
+
+
 def test_the_headers_are_those_of_the_records():
     assert {path: path.read_text() for path in headers()} == headers()
 
 
 def test_a_request_sees_nothing_of_the_one_before():
-    assert [run(0).printed for _ in range(3)] == ["run 1"] * 3
+    assert [last_line(run(0)) for _ in range(3)] == ["run 1"] * 3
 
 
 def test_a_process_that_ends_by_itself_is_a_finding_and_the_next_request_runs():
@@ -55,4 +60,4 @@ def test_any_name_comes_back_as_it_was_sent():
 
 def test_more_tensors_than_one_message_can_carry():
     tensors = [Memory(f"x{at}", "input", 1, data=SharedBytes.of(bytes([at % 251]))) for at in range(600)]
-    assert run(4, *tensors).printed == f"run 1 0 {599 % 251}"
+    assert last_line(run(4, *tensors)) == f"run 1 0 {599 % 251}"
