@@ -6,11 +6,12 @@ from functools import partial
 
 from tilecalc.limits import MAX_CORES, MAX_HELD_BYTES
 from tilecalc.native.failures import HostRefusal, NotModelled, OperatorFault
-from tilecalc.native.judge.checks import check_defined, check_golden
+from tilecalc.native.judge.against_golden import against_golden
+from tilecalc.native.judge.checks import check_defined
 from tilecalc.native.judge.cores import POSITIVE, check_cores, started_on_other_cores
 from tilecalc.native.judge.doubts import doubt_made_up_values, doubt_output_shapes, path_of, port_names
 from tilecalc.native.judge.elementwise import REPEATING, Probes, check_elementwise, check_reach
-from tilecalc.native.judge.golden import Golden, admit_op, op_values
+from tilecalc.native.judge.golden import Golden, admit_op
 from tilecalc.native.judge.state import JudgeState
 from tilecalc.native.launch.binding import Binding
 from tilecalc.native.launch.inputs import Inputs, Style, is_suspect
@@ -209,7 +210,7 @@ class Judge:
             outcome.values_text = "Not compared with those on other cores until the errors are fixed."
             return
         if check == "golden":
-            findings, sentence = self._against_golden(trial, outcome)
+            findings, sentence = against_golden(trial, self.golden, self.launch, outcome)
         elif check == "elementwise":
             findings = list(check_elementwise(trial))
             sentence = f"Equal inputs give {'unequal outputs' if findings else 'equal outputs at every position'}."
@@ -228,20 +229,6 @@ class Judge:
         outcome.findings += findings or ()
         outcome.values = "none" if findings is None else check
         outcome.values_text = sentence if check == "golden" else f"{sentence} {_NO_GOLDEN}"
-
-    def _against_golden(self, trial: Trial, outcome: JudgeState) -> tuple[list[Finding] | None, str]:
-        inputs = {operand.name: trial.input_values(operand) for operand in trial.binding.inputs}
-        if self.golden:
-            name, wanted = self.golden.name, self.golden.values(trial.binding, inputs, trial.outputs, self.chip)
-        else:
-            name = str(self.launch.op)
-            wanted = op_values(name, list(inputs.values()), trial.outputs)
-        findings, sentence, outcome.is_void = check_golden(trial, wanted, name, self.launch)
-        if not outcome.is_void:
-            return findings, sentence
-        flags = " ".join(f"--data {name}=LO..HI" for name in port_names(trial.binding.inputs))
-        outcome.stop(Ending.NEEDS_FLAGS, f"For the inputs that tilecalc made up, {name} is never finite. Add {flags}.")
-        return None, "Not checked."
 
 
 def _check_anything_is_written(trial: Trial, outcome: JudgeState) -> list[Finding]:
