@@ -49,6 +49,8 @@ class SweptCase(NamedTuple):
     setting: Setting
     form: Form
     lengths: Lengths
+    # Launch keys that this case alone has, such as fewer cores. `data` holds pairs, which are merged by name.
+    overrides: tuple[tuple[str, Any], ...] = ()
 
     @property
     def size(self) -> int:
@@ -99,11 +101,13 @@ class Launches:
     def of(self, case: SweptCase) -> Launch:
         setting = case.setting
         sizes = dict(zip(case.form.names, case.lengths, strict=True))
+        own = dict(case.overrides)
+        data = {**self.keys.data, **dict(own.pop("data", ()))}
         launch = Launch(
-            **{"timeout": _TIMEOUT_SECONDS, **self.keys.launch, **dict(setting.picks)},
+            **{"timeout": _TIMEOUT_SECONDS, **self.keys.launch, **dict(setting.picks), **own},
             **case.form.launch_keys(case.lengths),
             attrs={name: text if name in self._texts else _with_lengths(text, sizes) for name, text in setting.attrs},
-            data={name: _with_lengths(values, sizes) for name, values in self.keys.data.items()},
+            data={name: _with_lengths(values, sizes) for name, values in data.items()},
         )
         if not setting.spells_inputs:
             return launch

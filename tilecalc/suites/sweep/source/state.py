@@ -10,6 +10,7 @@ from tilecalc.native.launch.binding import bind
 from tilecalc.native.operator import Operator
 from tilecalc.results.operator_sweep import Verdict
 from tilecalc.spec.launch import Launch
+from tilecalc.spec.tensors import DataRange
 from tilecalc.suites.sweep.source.bench import USUAL_HELD_BYTES, Attempt, Bench, Result, Tried
 from tilecalc.suites.sweep.source.cases import Launches, Setting, SweptCase, row_text
 from tilecalc.suites.sweep.source.costs import FREE_SECONDS
@@ -48,6 +49,11 @@ class SweepState:
         # The cases of that batch.
         self.waiting: set[SweptCase] = set()
         self._log: list[tuple[SweptCase, Result]] = []
+        # Where the shapes come from, and what else the sweep took for granted.
+        self.origin = ""
+        self.assumptions: list[str] = []
+        # Of the inputs' values in the folder's cases.
+        self.value_ranges: dict[str, list[DataRange]] = {}
         self.given_forms = self._forms_from_keys()
         sample = self.given_forms[0] if self.given_forms else equal_form(keys, "N")
         self.settings, not_modelled = self.launches.settings(sample)
