@@ -130,6 +130,14 @@ class Code(str, Enum):
         "SetFlag and WaitFlag pair, or a barrier makes one wait for another. The result may be correct until the "
         "timing changes. The finding names both lines and the missing event.",
     )
+    STALE_READ = (
+        "stale-read",
+        "error",
+        "Your kernel uses a scalar from global memory that a copy or another core has changed since this core cached "
+        "it.",
+        "GetValue and plain pointers read through the core's own cache, in lines of 64 B. Copies and other cores do "
+        "not update that cache, so the device may give the old value. Call DataCacheCleanAndInvalid before the read.",
+    )
     DEADLOCK = (
         "deadlock",
         "error",
@@ -228,6 +236,13 @@ class Code(str, Enum):
         "In host code, the usual cause is a division by 0. For a host command, it means that the command crashed, "
         "did not answer in time, or printed something other than the block dim and the struct's values.",
     )
+    HOST_STATE = (
+        "host-state",
+        "error",
+        "Your host's answer for a case depends on an earlier call.",
+        "The framework calls the tiling function many times in one process. So a value that stays in a `static` or a "
+        "global variable gives later launches a wrong tiling. A test that makes only one call does not show this.",
+    )
     KERNEL_FAILED = (
         "kernel-failed",
         "error",
@@ -249,6 +264,12 @@ class Code(str, Enum):
         "Only for the 910B, 910_93 and 950 families does the vendor document that such a copy does nothing. It has "
         "caused faults in real operators.",
         "verify --shape 512 --scheme big-small --tiling 512,0,0,3,256,0,0,0 --block-dim 1",
+    )
+    ZERO_COUNT = (
+        "zero-count",
+        "warning",
+        "A vector call in your kernel has a count of 0.",
+        "It usually comes from a last step that is empty. Skip that step.",
     )
     ZERO_BUFFER = (
         "zero-buffer",
@@ -305,12 +326,48 @@ class Code(str, Enum):
         "Some of these calls work on current chips. The finding is an error if the call reads data that it has "
         "already overwritten, because the result is then always wrong.",
     )
+    API_RULE = (
+        "api-rule",
+        "warning",
+        "A call in your kernel breaks a rule that the API reference states for this chip.",
+        "The message names the rule. The finding is an error if the device then gives a wrong result or stops. "
+        "Otherwise the kernel may work today, but the vendor does not promise it.",
+    )
     INPUT_OVERWRITTEN = (
         "input-overwritten",
         "warning",
         "Your kernel writes to an input, and no output has that input's name.",
         "The framework assumes that an input stays unchanged, and may give it to other operators afterwards. This "
         "operator's own result may be correct while theirs are wrong.",
+    )
+    UNWRITTEN_OUTPUT = (
+        "unwritten-output",
+        "warning",
+        "No core touches one output, while the other outputs are written whole.",
+        "Some operators write an output only in one mode, and the finding names that mode if a case showed it. In "
+        "the other modes the output keeps what was in memory before. If it is the only output, or if the golden "
+        "gives it, the finding is `uncovered`.",
+    )
+    UNREAD_INPUT = (
+        "unread-input",
+        "warning",
+        "Your kernel never reads a required input.",
+        "The usual cause is that another input is loaded in its place. It is harmless if the operator needs only "
+        "the input's shape or dtype.",
+    )
+    UNSET_FIELD = (
+        "unset-field",
+        "warning",
+        "The result depends on a field of the tiling struct that your host never set.",
+        "The kernel gets the field's default, or what was in that memory before. Set the field in the tiling "
+        "function, even if its value is 0.",
+    )
+    BIASED_ROUNDING = (
+        "biased-rounding",
+        "warning",
+        "The results are within the tolerance, but their errors all lean one way.",
+        "The usual cause is a Cast with the wrong rounding mode, such as CAST_CEIL or CAST_TRUNC instead of "
+        "CAST_RINT. Such errors do not cancel, so they grow in a later sum.",
     )
     SIZE_LIMIT = (
         "size-limit",
@@ -319,6 +376,13 @@ class Code(str, Enum):
         "`--max-elements`.",
         "The sweep tries a few cases with more than 2^31 and 2^32 elements. If your operator is not meant for such "
         "tensors, make its host refuse them.",
+    )
+    UNREACHED = (
+        "unreached",
+        "note",
+        "No case of a sweep reached some lines of your kernel, or one of its tiling keys.",
+        "The verdict says nothing about that code. Lines are only a note, because guards and shared headers are "
+        "normal. A tiling key is a warning. To check the code, give a case that reaches it.",
     )
     END_PADDING = (
         "end-padding",

@@ -66,7 +66,8 @@ ELSEWHERE = {"expectation", "stale-file", "host-failed", "internal-error"}
 # These take an operator's source.
 ELSEWHERE |= {"undefined-value", "unaligned-ub", "queue-misuse", "race", "deadlock", "kernel-failed"}
 ELSEWHERE |= {"allocator-slack", "ub-overdeclared", "operand-overlap", "size-limit", "low-precision"}
-ELSEWHERE |= {"vector-limit", "input-overwritten"}
+ELSEWHERE |= {"vector-limit", "input-overwritten", "stale-read", "zero-count", "api-rule", "host-state"}
+ELSEWHERE |= {"unwritten-output", "unread-input", "unset-field", "biased-rounding", "unreached"}
 # These are the estimate's. For a plan they are not findings.
 ELSEWHERE |= {"scalar-loop", "no-overlap", "short-bursts", "unused-cores", "many-cores"}
 

@@ -165,6 +165,7 @@ enum class Code : uint8_t {
     UnalignedUb,
     QueueMisuse,
     Race,
+    StaleRead,
     Deadlock,
     CopyLimit,
     BufferLimit,
@@ -178,9 +179,11 @@ enum class Code : uint8_t {
     Expectation,
     StaleFile,
     HostFailed,
+    HostState,
     KernelFailed,
     InternalError,
     ZeroCopy,
+    ZeroCount,
     ZeroBuffer,
     MissingScratch,
     IdleCore,
@@ -188,8 +191,14 @@ enum class Code : uint8_t {
     UbOverdeclared,
     VectorLimit,
     OperandOverlap,
+    ApiRule,
     InputOverwritten,
+    UnwrittenOutput,
+    UnreadInput,
+    UnsetField,
+    BiasedRounding,
     SizeLimit,
+    Unreached,
     EndPadding,
     LowPrecision,
     Recomputed,
@@ -205,7 +214,7 @@ enum class Code : uint8_t {
     AssumedField,
     Empty,
 };
-TILECALC_WORDS(Code, "uncovered", "wrong-value", "undefined-value", "core-overlap", "gm-read-oob", "gm-write-oob", "buffer-overrun", "ub-overflow", "unaligned-copy", "unaligned-ub", "queue-misuse", "race", "deadlock", "copy-limit", "buffer-limit", "field-overflow", "field-mismatch", "in-place-overlap", "tile-limit", "block-dim", "unsupported", "no-plan", "expectation", "stale-file", "host-failed", "kernel-failed", "internal-error", "zero-copy", "zero-buffer", "missing-scratch", "idle-core", "allocator-slack", "ub-overdeclared", "vector-limit", "operand-overlap", "input-overwritten", "size-limit", "end-padding", "low-precision", "recomputed", "small-copy", "unaligned-gm", "scalar-loop", "no-overlap", "short-bursts", "unused-cores", "many-cores", "scheme-fallback", "cheaper-scheme", "assumed-field", "empty")
+TILECALC_WORDS(Code, "uncovered", "wrong-value", "undefined-value", "core-overlap", "gm-read-oob", "gm-write-oob", "buffer-overrun", "ub-overflow", "unaligned-copy", "unaligned-ub", "queue-misuse", "race", "stale-read", "deadlock", "copy-limit", "buffer-limit", "field-overflow", "field-mismatch", "in-place-overlap", "tile-limit", "block-dim", "unsupported", "no-plan", "expectation", "stale-file", "host-failed", "host-state", "kernel-failed", "internal-error", "zero-copy", "zero-count", "zero-buffer", "missing-scratch", "idle-core", "allocator-slack", "ub-overdeclared", "vector-limit", "operand-overlap", "api-rule", "input-overwritten", "unwritten-output", "unread-input", "unset-field", "biased-rounding", "size-limit", "unreached", "end-padding", "low-precision", "recomputed", "small-copy", "unaligned-gm", "scalar-loop", "no-overlap", "short-bursts", "unused-cores", "many-cores", "scheme-fallback", "cheaper-scheme", "assumed-field", "empty")
 
 enum class Severity : uint8_t {
     Error,
