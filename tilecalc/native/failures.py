@@ -15,6 +15,11 @@ class NotModelled(InputError):
 class HostRefusal(InputError):
     """The host's shape inference or tiling returned a failure for this case."""
 
+    def __init__(self, problem: str, reached: int = 0) -> None:
+        super().__init__(problem)
+        # As in HostAnswer.
+        self.reached = reached
+
 
 class ShapeUnknown(InputError):
     """Shape inference is missing, or left these outputs unset, and no shape was given for them."""

@@ -1,22 +1,21 @@
 """Compiles an operator's host into a library, with the sources that it needs from elsewhere in its repository."""
 
-import os
 import re
 import shutil
-import subprocess
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from tilecalc.errors import InputError, printable
-from tilecalc.machine import MachineLimit, usable_cpus
+from tilecalc.errors import InputError
+from tilecalc.machine import usable_cpus
 from tilecalc.native.builds.cache import digest, remembered
 from tilecalc.native.builds.compiler import CompileError
 from tilecalc.native.builds.dependencies import Built
 from tilecalc.native.builds.diagnosis import explained
 from tilecalc.native.builds.runtime_build import host_program
 from tilecalc.native.builds.struct_layouts import structs_in
+from tilecalc.native.builds.symbols import binutil
 from tilecalc.native.builds.toolchain import OBJECT, PRELUDE, compiled, link, precompiled
 from tilecalc.native.builds.user_flags import WITH_TYPES, stand_in_flags, target_flags, user_code_flags
 from tilecalc.native.failures import DoesNotCompile, NotModelled
@@ -103,6 +102,11 @@ class HostBuild:
         except (_SourceChanged, DoesNotCompile):
             return []
 
+    def texts(self) -> list[str]:
+        """Of the user's sources, and then of their headers."""
+        texts = {path: text for source in self.objects for path, text in self._headers.reach(source).texts.items()}
+        return [texts[path] for path in sorted(texts, key=lambda path: path not in self.objects)]
+
     def library(self) -> Path:
         try:
             return link(
@@ -160,14 +164,8 @@ def _dag_guards(texts: Mapping[Path, str]) -> list[str]:
 
 
 def _symbols(binary: Path, which: str) -> set[str]:
-    nm = shutil.which("nm")
-    if nm is None:
-        return set()
-
     def read() -> list[str]:
-        ended = subprocess.run([nm, "--dynamic", "--demangle", which, binary], capture_output=True, check=False)
-        if ended.returncode:
-            raise MachineLimit(f"nm cannot read the host's symbols: {printable(os.fsdecode(ended.stderr).strip())}")
-        return re.findall(r"^[0-9a-f ]{17}[^w] (.*)", os.fsdecode(ended.stdout), re.MULTILINE)
+        listed = binutil("nm", "--dynamic", "--demangle", which, binary)
+        return re.findall(r"^[0-9a-f ]{17}[^w] (.*)", listed, re.MULTILINE)
 
-    return set(remembered(digest(nm, which, str(binary)), read))
+    return set(remembered(digest(str(shutil.which("nm")), which, str(binary)), read))

@@ -12,9 +12,10 @@ WITH_TYPES = ("-g2", "-gdwarf-4")
 def user_code_flags() -> list[str]:
     """The vendor's compiler is a lenient Clang, and real code relies on that."""
     flags = ["-std=gnu++17", "-w", "-g1", "-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-U_FORTIFY_SOURCE"]
-    # Our runtimes count the work of the user's own code by it.
+    # By it our runtimes count the work of the user's own code, and see what it has reached.
     flags += ["-fsanitize-coverage=trace-pc"]
     if compiler().is_clang:
+        flags += ["-fsanitize-coverage=no-prune"]
         return ["-gdwarf-4", *flags, "-Wno-c++11-narrowing", "-ferror-limit=5", "-fno-color-diagnostics"]
     return [*flags, "-fpermissive", "-Wno-narrowing", "-fmax-errors=5", "-fdiagnostics-color=never"]
 

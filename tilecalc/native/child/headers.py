@@ -8,13 +8,14 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from tilecalc.native.child import host_records, kernel_records
 from tilecalc.native.child.shared_bytes import SharedBytes
-from tilecalc.native.child.wire import Unsigned, is_enum, is_record, without_none
+from tilecalc.native.child.wire import Bits, Unsigned, is_enum, is_record, without_none
 from tilecalc.native.paths import STANDIN
 
 _PLAIN = {
     bool: "bool",
     int: "int64_t",
     Unsigned: "uint64_t",
+    Bits: "wire::Bits",
     float: "double",
     str: "std::string",
     Path: "std::string",

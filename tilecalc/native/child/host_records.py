@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from tilecalc.native.child.wire import Unsigned
+from tilecalc.native.child.wire import Bits, Unsigned
 
 Question = Literal["describe", "tile", "dtypes"]
 Stage = Literal[
@@ -154,6 +154,8 @@ class HostReply(NamedTuple):
     shapes: tuple[tuple[int, ...] | None, ...] = ()
     dtypes: tuple[int, ...] = ()
     tiling: Tiling | None = None
+    # The basic blocks that ran after the OpDef. See child/blocks.h.
+    reached: Bits = Bits(0)
 
 
 MESSAGES = (HostRequest, HostReply)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from tilecalc.native.child.shared_bytes import SharedBytes
-from tilecalc.native.child.wire import Unsigned
+from tilecalc.native.child.wire import Bits, Unsigned
 from tilecalc.results.codes import Code, Severity
 from tilecalc.timing.chip import ChipTiming
 from tilecalc.timing.profile import Pipe
@@ -264,6 +264,11 @@ class KernelAnswer(NamedTuple):
     written: tuple[Written, ...] = ()
     watched: Store | None = None
     timings: Timings | None = None
+    # The library's basic blocks that ran. See child/blocks.h.
+    reached: Bits = Bits(0)
+    # The most steps of one core through an input, and through an output. See checks/steps.cpp.
+    load_steps: int = 0
+    store_steps: int = 0
 
 
 MESSAGES = (Rules, KernelRequest, KernelAnswer)

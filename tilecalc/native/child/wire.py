@@ -15,6 +15,8 @@ from tilecalc.native.child.shared_bytes import SharedBytes
 
 # A plain int is signed.
 Unsigned = NewType("Unsigned", int)
+# A set of numbers, of any size. Only answers have one.
+Bits = NewType("Bits", int)
 
 _Record = TypeVar("_Record")
 _Convert = Callable[[Any], Any]
@@ -90,4 +92,6 @@ def _converter(kind: Any, owner: Any) -> _Convert | None:
         if origin is Mapping:
             return lambda values: {name: convert(value) for name, value in values.items()}
         return lambda value: None if value is None else convert(value)
+    if kind is Bits:
+        return lambda digits: int.from_bytes(bytes.fromhex(digits), "little")
     return bytes.fromhex if kind is bytes else kind if is_enum(kind) else None

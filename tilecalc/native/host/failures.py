@@ -51,11 +51,11 @@ def failure_finding(stage: str, failure: Failure, seconds: float, library: Path,
 def refusal_of(reply: HostReply, printed: str) -> HostRefusal:
     opening = f"The host's {reply.stage} refused this case"
     if not reply.errors:
-        said = f" It printed: {printable(_last_line(printed))}" if printed.strip() else ""
-        return HostRefusal(f"{opening}, and logged no reason.{said}")
+        said = f". It printed: {printable(_last_line(printed))}" if printed.strip() else ", and logged no reason."
+        return HostRefusal(opening + said, reply.reached)
     error = reply.errors[0]
     place = f" ({shown_path(error.file)}:{error.line})" if error.file else ""
-    return HostRefusal(f"{opening}: {printable(error.text.strip().rstrip('.'))}{printable(place)}.")
+    return HostRefusal(f"{opening}: {printable(error.text.strip().rstrip('.'))}{printable(place)}.", reply.reached)
 
 
 def _last_line(printed: str) -> str:

@@ -14,12 +14,15 @@ from tilecalc.machine import MachineLimit, memory_limit_bytes
 from tilecalc.native.builds.diagnosis import undefined_symbol
 from tilecalc.native.builds.host_build import HostBuild
 from tilecalc.native.builds.runtime_build import host_program
+from tilecalc.native.builds.symbols import users_blocks
 from tilecalc.native.child.host_records import Description, Failure, HostReply, HostRequest, Question
+from tilecalc.native.child.wire import Bits
 from tilecalc.native.child.work import spend
 from tilecalc.native.child.workers import NoAnswer, Workers
 from tilecalc.native.failures import DoesNotCompile, HostRefusal, NotModelled, OperatorFault, ShapeUnknown
 from tilecalc.native.host.described import read_definition
 from tilecalc.native.host.failures import failure_finding, refusal_of
+from tilecalc.native.host.literals import words_in
 from tilecalc.native.host.request import HostCase, Tensors, host_case
 from tilecalc.native.paths import shown_path
 from tilecalc.native.source.cpp_text import code_only
@@ -55,7 +58,10 @@ class Host:
 
     @cached_property
     def definition(self) -> Definition:
-        return read_definition(self._folder.name, self._loaded[1], self._folder.target)
+        definition = read_definition(self._folder.name, self._loaded[1], self._folder.target)
+        if all(each.kind != "string" for each in definition.attributes):
+            return definition
+        return replace(definition, string_literals=words_in(self._build.texts()))
 
     def tile(
         self,
@@ -72,7 +78,8 @@ class Host:
 
         def ask(asked: DtypeRow) -> tuple[HostReply, str]:
             case = host_case(self.definition, asked, inputs, outputs, attributes)
-            return self._ask("tile", self._loaded[0], chip or self._chip, case)
+            reply, printed = self._ask("tile", self._loaded[0], chip or self._chip, case)
+            return reply._replace(reached=Bits(reply.reached & self._users_blocks)), printed
 
         reply, printed = ask(row)
         if reply.is_refused:
@@ -81,9 +88,8 @@ class Host:
                 raise refusal
             reply, printed = ask(named)
             if reply.is_refused and str(other := refusal_of(reply, printed)) != str(refusal):
-                raise HostRefusal(
-                    f"{refusal} It was also tried as {'/'.join(dict.fromkeys(named.input_formats))}. {other}"
-                )
+                formats = "/".join(dict.fromkeys(named.input_formats))
+                raise HostRefusal(f"{refusal} It was also tried as {formats}. {other}", refusal.reached | other.reached)
             if reply.is_refused:
                 raise refusal
         flat = iter(reply.shapes)
@@ -97,7 +103,14 @@ class Host:
         tiling = reply.tiling
         assert tiling is not None
         return HostAnswer(
-            shapes, tiling.block_dim, tiling.key, tiling.data, sum(tiling.workspace_bytes), printed, tiling.type_name
+            shapes,
+            tiling.block_dim,
+            tiling.key,
+            tiling.data,
+            sum(tiling.workspace_bytes),
+            printed,
+            tiling.type_name,
+            reply.reached,
         )
 
     def output_dtypes(
@@ -177,6 +190,11 @@ class Host:
         if not reply.description.has_tiling and not self._misnamed_tiling():
             raise InputError(f"{name} has no tiling function: found neither IMPL_OP_OPTILING({name}) nor SetTiling.")
         return library, reply.description
+
+    @cached_property
+    def _users_blocks(self) -> int:
+        """The C++ library's would make a refusal with a long message look like progress."""
+        return users_blocks(self._loaded[0])
 
     def _misnamed_tiling(self) -> Finding | None:
         for source in self._folder.host_sources:

@@ -88,7 +88,7 @@ class Hosted:
                 raise
             flags = " ".join(f"--result {name}=SHAPE" for name in guessed)
             guess = f"With no shape inference, tilecalc guessed {format_shape(likely)} for {' and '.join(guessed)}."
-            raise HostRefusal(f"{refusal} {guess} If that is wrong, add {flags}.") from refusal
+            raise HostRefusal(f"{refusal} {guess} If that is wrong, add {flags}.", refusal.reached) from refusal
         outputs = binding.outputs(answer.output_shapes)
         return Setup(answer, outputs, tuple(output for output in outputs if output.port.name in guessed))
 

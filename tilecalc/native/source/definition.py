@@ -1,6 +1,6 @@
 """What an operator's OpDef declares, and what its host is asked and answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from tilecalc.spec.type_layouts import TypeLayout
@@ -62,6 +62,8 @@ class Definition:
     tiling_classes: tuple[tuple[str, TypeLayout], ...] = ()
     # Those of them, or of the structs in them, that the high-level API declares.
     library_classes: frozenset[str] = frozenset()
+    # The words that the host may compare a string attribute with, the likeliest first. Empty if it has no such one.
+    string_literals: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -86,3 +88,5 @@ class HostAnswer:
     printed: str = ""
     # The C++ name of the struct that the host filled, or "".
     tiling_type: str = ""
+    # One bit for each basic block of the user's that shape inference and tiling ran.
+    reached: int = field(default=0, repr=False, compare=False)

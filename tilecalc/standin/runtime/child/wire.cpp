@@ -109,9 +109,21 @@ void Writer::write(double value) {
 
 void Writer::write(const Bytes& value) {
     put('"');
-    for (const unsigned char byte : value.data) {
-        put(kHexDigits[byte / 16]);
-        put(kHexDigits[byte % 16]);
+    for (const char byte : value.data) put_digits(byte);
+    put('"');
+}
+
+void Writer::write(const Bits& value) {
+    constexpr size_t kDigits = 2 * sizeof(uint64_t);
+    put('"');
+    for (const uint64_t* word = value.words; word != value.words + value.count; ++word) {
+        // Most are 0.
+        if (*word == 0 && used_ + kDigits <= sizeof(buffer_)) {
+            std::memset(buffer_ + used_, '0', kDigits);
+            used_ += kDigits;
+            continue;
+        }
+        for (int shift = 0; shift < 64; shift += 8) put_digits(*word >> shift);
     }
     put('"');
 }
@@ -125,8 +137,7 @@ void Writer::write_text(const char* text, size_t bytes) {
             continue;
         }
         put("\\u00");
-        put(kHexDigits[code / 16]);
-        put(kHexDigits[code % 16]);
+        put_digits(code);
     }
     put('"');
 }
@@ -134,6 +145,11 @@ void Writer::write_text(const char* text, size_t bytes) {
 void Writer::close(char bracket) {
     if (buffer_[used_ - 1] == ',') --used_;
     put(bracket);
+}
+
+void Writer::put_digits(unsigned char byte) {
+    put(kHexDigits[byte / 16]);
+    put(kHexDigits[byte % 16]);
 }
 
 void Writer::put(char letter) {

@@ -32,6 +32,12 @@ struct Bytes {
     std::string data;
 };
 
+// A view of a bitmap.
+struct Bits {
+    const uint64_t* words;
+    size_t count;
+};
+
 // A file that came with the request.
 struct Descriptor {
     int number;
@@ -106,6 +112,7 @@ public:
     void write(double value);
     void write(const std::string& value) { write_text(value.data(), value.size()); }
     void write(const Bytes& value);
+    void write(const Bits& value);
 
     template <typename T>
     void write(const std::optional<T>& value) {
@@ -158,6 +165,7 @@ private:
     // In place of the last item's comma.
     void close(char bracket);
     void write_text(const char* text, size_t bytes);
+    void put_digits(unsigned char byte);
     void put(char letter);
     void put(const char* letters);
     void flush();

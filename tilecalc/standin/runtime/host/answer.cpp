@@ -12,6 +12,7 @@
 #include <new>
 
 #include "case.h"
+#include "child/blocks.h"
 #include "child/worker.h"
 #include "tilecalc/host/system_log.h"
 
@@ -105,6 +106,7 @@ void fail(const std::string& what) {
 
 void answer() {
     this_case().reply.work = static_cast<double>(blocks) * block_seconds;
+    this_case().reply.reached = worker::reached_blocks.bits();
     worker::answer(this_case().reply);
 }
 
@@ -122,6 +124,7 @@ void log_error(const char* file, int line, const char* format, ...) {
 
 // A host is compiled with -fsanitize-coverage=trace-pc, which calls this in each basic block.
 extern "C" void __sanitizer_cov_trace_pc() {
+    worker::reached_blocks.note(__builtin_return_address(0));
     if (++blocks > most_blocks) {
         answer_failure(FailureKind::Endless);
     }

@@ -1,10 +1,12 @@
 // The host program: a worker that loads an operator's host, and describes it or runs one case through it.
 #include <dlfcn.h>
 #include <execinfo.h>
+#include <link.h>
 
 #include <algorithm>
 
 #include "case.h"
+#include "child/blocks.h"
 #include "child/worker.h"
 
 namespace tilecalc::host {
@@ -133,7 +135,8 @@ void work_on_case() {
     const char* library = request.library.c_str();
     // Functions for other chips are left out of the build, so a missing one matters only when it is called.
     reply.is_complete = request.question == Question::Describe && dlopen(library, RTLD_NOW) != nullptr;
-    if (!reply.is_complete && dlopen(library, RTLD_LAZY) == nullptr) {
+    void* loaded = dlopen(library, RTLD_LAZY);
+    if (loaded == nullptr) {
         reply.load_error = dlerror();
         return;
     }
@@ -143,6 +146,9 @@ void work_on_case() {
         return;
     }
     make_definition(request.op_type);
+    link_map* in_memory = nullptr;
+    dlinfo(loaded, RTLD_DI_LINKMAP, static_cast<void*>(&in_memory));
+    worker::reached_blocks.follow(in_memory->l_ld);
     request.question == Question::Tile ? tile() : infer_dtypes();
 }
 

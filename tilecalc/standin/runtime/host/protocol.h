@@ -178,7 +178,8 @@ struct HostReply {
     std::vector<std::optional<std::vector<int64_t>>> shapes{};
     std::vector<int64_t> dtypes{};
     std::optional<Tiling> tiling{};
-    TILECALC_FIELDS(stage, work, failure, is_refused, errors, load_error, is_complete, description, shapes, dtypes, tiling)
+    wire::Bits reached{};
+    TILECALC_FIELDS(stage, work, failure, is_refused, errors, load_error, is_complete, description, shapes, dtypes, tiling, reached)
 };
 
 }  // namespace tilecalc::host::protocol

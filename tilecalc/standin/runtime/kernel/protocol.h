@@ -352,7 +352,10 @@ struct KernelAnswer {
     std::vector<Written> written{};
     std::optional<Store> watched{};
     std::optional<Timings> timings{};
-    TILECALC_FIELDS(ending, reason, ended_at, work, findings, made_up_reads, private_bytes, trace_hash, buffers, cores, loads, written, watched, timings)
+    wire::Bits reached{};
+    int64_t load_steps{};
+    int64_t store_steps{};
+    TILECALC_FIELDS(ending, reason, ended_at, work, findings, made_up_reads, private_bytes, trace_hash, buffers, cores, loads, written, watched, timings, reached, load_steps, store_steps)
 };
 
 }  // namespace tilecalc::protocol

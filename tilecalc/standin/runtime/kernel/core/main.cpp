@@ -4,6 +4,7 @@
 #include <cstring>
 #include <new>
 
+#include "child/blocks.h"
 #include "child/worker.h"
 #include "kernel/core/arena.h"
 #include "kernel/core/cores.h"
@@ -74,6 +75,7 @@ void run() {
     start_observers();
     start_watchdog();
     const KernelEntry entry = load_kernel(request().library);
+    worker::reached_blocks.follow(reinterpret_cast<const void*>(entry));
     kernel_has_started = true;
     std::atexit([] { stop_kernel("a call of exit", Site::unknown()); });
     run_cores([&] { entry(arguments.data()); });
@@ -93,6 +95,7 @@ void end_run(Ending ending, const std::string& reason, Site site) {
     protocol::KernelAnswer answer = {
         ending,         reason,           place_of(site), static_cast<double>(work_done) / 1e9,
         all_findings(), made_up_values(), private_bytes()};
+    answer.reached = worker::reached_blocks.bits();
     if (tells_observers) {
         for (const auto& observer : observers()) observer->add_to(answer);
     }

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "child/blocks.h"
 #include "child/worker.h"
 #include "kernel/core/cores.h"
 #include "kernel/core/findings.h"
@@ -175,6 +176,7 @@ void fail_assertion(const char* condition, Site site) {
 // A kernel is compiled with -fsanitize-coverage=trace-pc, which calls this in each basic block.
 extern "C" __attribute__((no_sanitize("address", "undefined"))) void __sanitizer_cov_trace_pc() {
     using namespace tilecalc;
+    worker::reached_blocks.note(__builtin_return_address(0));
     if (--watchdog.free_blocks_left >= 0) return;
     if (renewing_blocks_left == 0) return note_many_blocks(__builtin_return_address(0));
     --renewing_blocks_left;
