@@ -25,6 +25,7 @@ LAUNCH_FLAGS = {
     "attrs": flag("NAME=VALUE", "An attribute. Repeatable.", multiple=True),
     "data": flag("NAME=VALUES", "A tensor's values: LO..HI, or 1,2,3, or FILE.npy. Repeatable.", multiple=True),
     "golden": flag("FILE[:FUNCTION]", "A Python function that computes the correct outputs.", type=click.Path()),
+    "no_golden": {"help": "Do not use the folder's golden.", "is_flag": True, "default": None},
     "op": flag("OP", f"A built-in golden, instead of --golden: one of {_GOLDEN_OPS}.", _GOLDEN_OPS),
     "rtol": flag("NUMBER", "The relative tolerance against the golden.  [default: by dtype]"),
     "atol": flag("NUMBER", "The absolute tolerance.  [default: --rtol times the mean magnitude]"),

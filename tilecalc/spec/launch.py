@@ -159,6 +159,7 @@ class Launch(InputModel):
     golden: Annotated[GoldenFile | Callable[..., Any], Parsed(_parse_golden, _TEXT)] | None = Field(
         None, description="FILE[:FUNCTION], or a function, from the inputs and attributes to the outputs."
     )
+    no_golden: bool = Field(False, description="Do not use the golden of the operator's folder.")
     op: Annotated[str, Parsed(parse_op, _TEXT)] | None = Field(None, description="One of tilecalc's ops as the golden.")
     rtol: Annotated[float, real_number(0, 1e9)] | None = Field(None, description="The relative tolerance.")
     atol: Annotated[float, real_number(0, 1e38)] | None = Field(None, description="The absolute tolerance.")
@@ -182,6 +183,8 @@ class Launch(InputModel):
             problems.append("soc and platform both name the chip. Give one of them.")
         if self.golden and self.op:
             problems.append("golden and op both say what the right values are. Give one of them.")
+        if self.golden and self.no_golden:
+            problems.append(Problem("turns the golden off, but one is given. Keep one of the two.", ("no_golden",)))
         if self.op == "custom":
             problems.append(Problem("custom has no values to compare with. Leave it out, or give a golden.", ("op",)))
         if self.bcast is not None and self.shape is None:
@@ -221,6 +224,8 @@ class Launch(InputModel):
         for key, value in self.to_keys().items():
             if key == "auto_sync":
                 words.append("--auto-sync" if value else "--no-auto-sync")
+            elif value is True:
+                words.append(flag_name(key))
             elif key in ("inputs", "results", "attrs", "data"):
                 entries = [f"{name}={text}" for name, text in value.items()] if isinstance(value, dict) else value
                 words += [word for entry in entries for word in (flag_name(key), entry)]
