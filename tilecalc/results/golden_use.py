@@ -1,0 +1,78 @@
+"""What came of a golden: in one launch, and in all the cases of a sweep."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from tilecalc.errors import counted
+
+
+class GoldenUse(NamedTuple):
+    name: str
+    # By a flag or in tilecalc.toml. Otherwise the folder only ships it.
+    is_asked: bool
+    # Why it was not applied, or "".
+    problem: str = ""
+    # The outputs that it gives.
+    outputs: tuple[str, ...] = ()
+    # The elements for which it gives a number. NaN and infinity do not count.
+    compared: int = 0
+    # Relative. None if nothing was compared.
+    largest_error: float | None = None
+    mean_error: float | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        figures = {key: getattr(self, key) for key in ("compared", "largest_error", "mean_error")}
+        return {"name": self.name, "problem": self.problem or None, **figures}
+
+
+def errors_text(largest: float, mean: float) -> str:
+    return f"largest error {largest:.2g}, mean {mean:.2g}" if largest else "no difference"
+
+
+@dataclass
+class GoldenTally:
+    name: str = ""
+    is_asked: bool = False
+    # Those in which it gave a number to compare with.
+    cases: int = 0
+    special_cases: int = 0
+    unapplied_cases: int = 0
+    # Of the first of those.
+    problem: str = ""
+    compared: int = 0
+    largest_error: float = 0
+    _error_sum: float = field(default=0, repr=False)
+
+    def add(self, use: GoldenUse | None) -> None:
+        if use is None:
+            return
+        self.name, self.is_asked, self.problem = use.name, use.is_asked, self.problem or use.problem
+        self.cases += use.compared > 0
+        self.unapplied_cases += bool(use.problem)
+        self.compared += use.compared
+        self.largest_error = max(self.largest_error, use.largest_error or 0)
+        self._error_sum += (use.mean_error or 0) * use.compared
+
+    @property
+    def obstacle(self) -> str:
+        """Why the sweep cannot say ok, or ""."""
+        return self.text if self.is_asked and not self.cases else ""
+
+    @property
+    def text(self) -> str:
+        """Empty if there is no golden."""
+        if not self.cases:
+            return self.name and f"Nothing was compared with {self.name}. {self.problem}".rstrip()
+        special = f", and in {self.special_cases:,} more with special values" if self.special_cases else ""
+        errors = errors_text(self.largest_error, self._error_sum / self.compared)
+        text = f"Compared with {self.name} in {counted(self.cases, 'case')} ({errors}){special}."
+        if self.unapplied_cases:
+            text += f" It was not applied to {counted(self.unapplied_cases, 'case')}. In the first: {self.problem}"
+        return text
+
+    def to_dict(self) -> dict[str, Any] | None:
+        if not self.name:
+            return None
+        errors = (self.largest_error, self._error_sum / self.compared) if self.compared else (None, None)
+        use = GoldenUse(self.name, self.is_asked, self.problem, (), self.compared, *errors)
+        return use.to_dict() | {key: getattr(self, key) for key in ("cases", "special_cases", "unapplied_cases")}
