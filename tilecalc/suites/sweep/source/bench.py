@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from copy import copy
 from functools import partial
+from pathlib import Path
 from threading import Semaphore
 from typing import NamedTuple, TypeVar
 
@@ -47,6 +48,15 @@ class Tried(NamedTuple):
     # Of the largest tensor.
     elements: int
     has_written: bool
+    # The basic blocks that ran, as bits: of the host, and of the kernel in this library.
+    host_reached: int = 0
+    library: Path | None = None
+    reached: int = 0
+    block_dim: int = 0
+    # Those that moved data.
+    cores: int = 0
+    # The most of one core, through an input and through an output.
+    steps: tuple[int, int] = (0, 0)
 
     @property
     def ending(self) -> Ending:
@@ -68,7 +78,8 @@ Result = Tried | InputError
 def _kept(judged: Judged, attempt: Attempt) -> Tried:
     outcome = judged.outcome
     setup, trial = outcome.setup, outcome.trial
-    cores = trial.first.recording.cores if trial else ()
+    recording = trial.first.recording if trial else None
+    cores = recording.cores if recording else ()
     tiling_key = setup.answer.tiling_key if setup else None
     tensors = (*judged.source.binding.inputs, *(setup.outputs if setup else ()))
     return Tried(
@@ -80,6 +91,12 @@ def _kept(judged: Judged, attempt: Attempt) -> Tried:
         held_values=bool(trial and trial.holds_values),
         elements=max((each.size for each in tensors), default=attempt.case.size),
         has_written=any(core.bytes_out for core in cores),
+        host_reached=setup.answer.reached if setup else 0,
+        library=recording.library if recording else None,
+        reached=recording.answer.reached if recording else 0,
+        block_dim=setup.answer.block_dim if setup else 0,
+        cores=sum(core.bytes_in + core.bytes_out > 0 for core in cores),
+        steps=(recording.answer.load_steps, recording.answer.store_steps) if recording else (0, 0),
     )
 
 

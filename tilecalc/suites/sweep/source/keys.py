@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import Field, ValidationError, model_validator
 
 from tilecalc import limits
-from tilecalc.errors import InputError, Problem, quoted
+from tilecalc.errors import InputError, quoted
 from tilecalc.files import SWEEP_SETTINGS_FILE, read_toml
 from tilecalc.results.codes import CODES
 from tilecalc.results.findings import Finding
@@ -23,7 +23,7 @@ DEFAULT_BUDGET_SECONDS = 8.0
 # Keys that every case's launch takes as they are.
 _LAUNCH_KEYS = (
     *("dtype", "out_dtype", "soc", "platform", "cores", "ub"),
-    *("golden", "op", "rtol", "atol", "timeout", "auto_sync"),
+    *("golden", "no_golden", "op", "rtol", "atol", "timeout", "auto_sync"),
 )
 _TABLES = ("attrs", "data", "dims")
 _MOST_ATTRIBUTE_COMBINATIONS = 1000
@@ -190,14 +190,14 @@ def keys_for(folder: Path, flags: Mapping[str, Any]) -> SweepKeys:
     kept |= {key: getattr(stored, key) | getattr(given, key) for key in _TABLES}
     kept |= {key: getattr(given, key) + getattr(stored, key) for key in ("include_dirs", "defines")}
     replaced = ("soc", "platform") if {"soc", "platform"} & flags.keys() else ()
-    replaced_too = (*replaced, *(("op",) if "golden" in flags else ()))
+    replaced_too = (*replaced, *(("op", "no_golden") if "golden" in flags else ()))
     launch = {key: value for key, value in stored.launch.items() if key not in replaced_too} | given.launch
     return given.model_copy(update=kept | {"launch": launch})
 
 
 def _stored_keys(document: dict[str, Any], folder: Path) -> SweepKeys:
-    if "golden" in document:
-        raise InputError(Problem("runs Python code, so it is named only on the command line.", ("golden",)))
+    # The operator reads this one itself, since `run` and `check` use it too.
+    document.pop("golden", None)
     if "launch" in document:
         raise InputError("unknown key.", key="launch")
     if isinstance(document.get("platform"), str):
