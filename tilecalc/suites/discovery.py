@@ -10,6 +10,7 @@ from tilecalc.errors import InputError
 from tilecalc.suites.jobs import NotACaseFile
 
 CSV_SUFFIXES = (".csv", ".tsv")
+CPP_SUFFIXES = (".cpp", ".cc", ".cxx")
 _SUFFIXES = (".toml", ".json", *CSV_SUFFIXES)
 
 

@@ -37,7 +37,7 @@ class CsvCases:
         for row in read_rows(path, settings.encoding):
             self.size += 1
             if elementwise_op(row.cells.op):
-                distinct.add(hash(row.cells._replace(attributes="", output_shapes="", data_ranges="")))
+                distinct.add(hash(row.cells._replace(attributes="", output_shapes="", data_ranges="", socs="")))
                 if len(distinct) > room_for_cases:
                     raise too_many_cases(path)
         self.case_count = len(distinct)

@@ -1,10 +1,12 @@
 """The tensors in a row's cells. Python literals are parsed by a small grammar of our own, and never evaluated."""
 
+import ast
+import json
 import re
 import unicodedata
 from contextlib import suppress
 from itertools import islice
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from tilecalc.errors import counted, quoted, suggestion
 from tilecalc.limits import MAX_INPUTS
@@ -61,7 +63,7 @@ def parse_literal(cell: str) -> list[Literal]:
             closers.append(_CLOSERS[token])
             lists.append([])
         elif not after_item and (len(token) > 1 or token.isalnum()):
-            lists[-1].append(None if token == "None" else token.strip(_QUOTES))
+            lists[-1].append(None if token in ("None", "null") else token.strip(_QUOTES))
             after_item = True
         else:
             break
@@ -129,13 +131,18 @@ def _listed_tensors(cells: Cells) -> list[Tensor | None]:
     ]
 
 
-def _aclnn_operands(cells: Cells, in_place: bool) -> tuple[list[Tensor], list[Tensor]]:
-    tensors = _listed_tensors(cells)
-    positions = {str(index): index % len(tensors) for index in range(-len(tensors), len(tensors))}
+def output_positions(cells: Cells, count: int, in_place: bool) -> set[int]:
+    """Which of an aclnn row's tensors are written."""
+    positions = {str(index): index % count for index in range(-count, count)}
     written = parse_literal(cells.outputs) or ["0" if in_place else "-1"]
     if not all(isinstance(index, str) and index in positions for index in written):
-        raise _unreadable(f"The output indexes {quoted(cells.outputs)} do not fit {counted(len(tensors), 'tensor')}.")
-    outputs = {positions[str(index)] for index in written}
+        raise _unreadable(f"The output indexes {quoted(cells.outputs)} do not fit {counted(count, 'tensor')}.")
+    return {positions[str(index)] for index in written}
+
+
+def _aclnn_operands(cells: Cells, in_place: bool) -> tuple[list[Tensor], list[Tensor]]:
+    tensors = _listed_tensors(cells)
+    outputs = output_positions(cells, len(tensors), in_place)
     return (
         [tensor for at, tensor in enumerate(tensors) if tensor and (in_place or at not in outputs)],
         [tensor for at, tensor in enumerate(tensors) if tensor and at in outputs],
@@ -166,7 +173,7 @@ def _profiled_operands(cells: Cells) -> tuple[list[Tensor], list[DType]]:
     return inputs, [_dtype(name) for name in _segments(cells.outputs) if name.upper() not in ("N/A", "")]
 
 
-def _groups(cells: Cells) -> list[Group]:
+def groups_by_position(cells: Cells) -> list[Group]:
     if cells.kind == "profile":
         return [[tensor] if tensor else [] for tensor in _profiled_tensors(cells)]
     if cells.shapes in ("()", "[]") and not parse_literal(cells.dtypes):
@@ -188,9 +195,11 @@ def tensor_groups(cells: Cells, in_place: bool) -> tuple[list[Group], list[Group
     written: list[Group] = []
     with suppress(Unusable):
         written = (
-            _groups(cells._replace(shapes=cells.output_shapes, dtypes=cells.outputs)) if cells.output_shapes else []
+            groups_by_position(cells._replace(shapes=cells.output_shapes, dtypes=cells.outputs))
+            if cells.output_shapes
+            else []
         )
-    return _groups(cells), written
+    return groups_by_position(cells), written
 
 
 def operands(cells: Cells, in_place: bool) -> tuple[list[Tensor], DType | None]:
@@ -210,6 +219,28 @@ def operands(cells: Cells, in_place: bool) -> tuple[list[Tensor], DType | None]:
     if len(outputs) > 1:
         raise Unusable("not a valid case", f"The row has {len(outputs)} outputs, and a case has one.")
     return inputs, outputs[0] if outputs else None
+
+
+def attributes(cell: str) -> dict[str, Any]:
+    """A table as Python or JSON writes it. An attribute that is None is left out."""
+    table: object = None
+    # literal_eval reads constants, and runs nothing.
+    for parse in (json.loads, ast.literal_eval) if len(cell) <= MAX_CELL_CHARACTERS else ():
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            table = parse(cell or "{}")
+            break
+    if not isinstance(table, dict):
+        raise _unreadable(f"The attributes {quoted(cell)} are not like {{'axis': 1}}.")
+    return {name: value for name, value in table.items() if value is not None}
+
+
+def data_bounds(cell: str) -> list[tuple[str, str] | None]:
+    """The lowest and the highest value of each tensor. A cell with one pair is for all of them."""
+    listed: list[Literal] = []
+    with suppress(Unusable):
+        listed = parse_literal(cell)
+    pairs = [listed] if listed and all(isinstance(each, str) for each in listed) else listed
+    return [(str(each[0]), str(each[1])) if isinstance(each, list) and len(each) > 1 else None for each in pairs]
 
 
 def overwritten_input(cells: Cells) -> int | None:

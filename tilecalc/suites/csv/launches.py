@@ -1,6 +1,5 @@
 """The rows of a test-case CSV or a profile as launches of one operator. Rows of other ops are skipped."""
 
-import ast
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -16,7 +15,7 @@ from tilecalc.spec.case import overridden
 from tilecalc.spec.launch import Launch
 from tilecalc.spec.tensors import Tensor
 from tilecalc.suites.csv.cases import jobs_of, require_enabled
-from tilecalc.suites.csv.cells import MAX_CELL_CHARACTERS, Group, Unusable, parse_literal, tensor_groups
+from tilecalc.suites.csv.cells import Group, Unusable, attributes, data_bounds, parse_literal, tensor_groups
 from tilecalc.suites.csv.ops import is_in_place, spellings
 from tilecalc.suites.csv.table import Cells, read_rows
 from tilecalc.suites.jobs import Job, Settings, too_many_cases
@@ -40,7 +39,7 @@ class CsvLaunches:
             self.size += 1
             is_profile = row.cells.kind == "profile"
             distinct.setdefault(row.cells.op, set()).add(hash(row.cells))
-        self._ops = _ops_of(definition.name, list(distinct), may_differ=is_named and not is_profile)
+        self._ops = ops_of(definition.name, list(distinct), may_differ=is_named and not is_profile)
         self.case_count = sum(len(distinct[op]) for op in self._ops)
         if self.case_count > room_for_cases:
             raise too_many_cases(path)
@@ -74,7 +73,7 @@ class CsvLaunches:
         )
         if "dtype" in self._settings.flags:
             tensors, results = ([each._replace(dtype=None) for each in some] for some in (tensors, results))
-        attrs = _attributes(cells.attributes)
+        attrs = attributes(cells.attributes)
         # The values of a constant input are listed among the attributes.
         constants = {port.name for port in definition.inputs} - {each.name for each in definition.attributes}
         data = {name: attrs.pop(name) for name in list(attrs) if name in constants}
@@ -85,7 +84,7 @@ class CsvLaunches:
         return keys
 
 
-def _ops_of(operator: str, ops: list[str], may_differ: bool) -> list[str]:
+def ops_of(operator: str, ops: list[str], may_differ: bool) -> list[str]:
     """Those with the operator's name, else with that of a variant: Add for AddCustom. Else a file's only op."""
     for spelling in (0, 1):
         if alike := [op for op in ops if spellings(op)[spelling] == spellings(operator)[spelling]]:
@@ -110,28 +109,15 @@ def _output_dtypes(cells: Cells) -> list[str]:
     return [name for name in names if isinstance(name, str) and name[:1].isalpha() and name != "N/A"]
 
 
-def _attributes(cell: str) -> dict[str, Any]:
-    table: object = None
-    # literal_eval reads constants, and runs nothing.
-    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        table = ast.literal_eval(cell or "{}") if len(cell) <= MAX_CELL_CHARACTERS else None
-    if not isinstance(table, dict):
-        raise Unusable("unreadable", f"The attributes {quoted(cell)} are not like {{'axis': 1}}.", is_mistake=True)
-    return {name: value for name, value in table.items() if value is not None}
-
-
 def _ranges(cell: str, ports: Sequence[Port], groups: list[Group]) -> Iterator[tuple[str, str]]:
     """Only of indices and constants. Values that tilecalc chooses allow more checks."""
     dtypes = {dtype for group in groups for _, dtype in group}
-    listed = []
-    with suppress(Unusable):
-        listed = parse_literal(cell)
-    for port, group, bounds in zip(ports, groups, listed, strict=False):
-        if not (group and isinstance(bounds, list) and len(bounds) >= 2):
+    for port, group, bounds in zip(ports, groups, data_bounds(cell), strict=False):
+        if not (group and bounds):
             continue
         with suppress(ValueError):
-            lowest, highest = (float(str(bound)) for bound in bounds[:2])
+            lowest, highest = map(float, bounds)
             if lowest == highest:
-                yield port.name, str(bounds[0])
+                yield port.name, bounds[0]
             elif group[0][1].is_integer and len(dtypes) > 1 and isfinite(highest - lowest):
                 yield port.name, f"{bounds[0]}..{bounds[1]}"

@@ -11,7 +11,7 @@ from tilecalc.errors import InputError
 from tilecalc.limits import MAX_CONFIG_BYTES, MAX_CSV_BYTES
 from tilecalc.suites.jobs import NotACaseFile
 
-Kind = Literal["kernel", "aclnn", "profile"]
+Kind = Literal["kernel", "aclnn", "profile", "bench"]
 
 # Each kind's columns in the order of Cells, then the name. "|" separates other titles of one column.
 _TITLES: dict[Kind, tuple[str, ...]] = {
@@ -25,6 +25,7 @@ _TITLES: dict[Kind, tuple[str, ...]] = {
         "attributes",
         "output_shapes",
         "input_data_ranges",
+        "soc_series",
         "testcase_name",
     ),
     "aclnn": (
@@ -34,9 +35,10 @@ _TITLES: dict[Kind, tuple[str, ...]] = {
         "output_tensor_indexes",
         "is_enabled",
         "",
+        "attributes",
         "",
-        "",
-        "",
+        "input_data_ranges",
+        "soc_series",
         "testcase_name",
     ),
     "profile": (
@@ -49,8 +51,10 @@ _TITLES: dict[Kind, tuple[str, ...]] = {
         "",
         "Output Shapes",
         "",
+        "",
         "Op Name|Name",
     ),
+    "bench": ("operator", "input_shape", "dtype", "", "", "", "attrs", "", "value_range", "", "case_id"),
 }
 # The first three columns must be in the header, and the first four, if there, in every row.
 _NEEDED, _NEVER_CUT = 3, 4
@@ -73,6 +77,7 @@ class Cells(NamedTuple):
     # Read only for an operator's source.
     output_shapes: str
     data_ranges: str
+    socs: str
 
 
 class Row(NamedTuple):
@@ -155,7 +160,8 @@ def _find_header(path: Path, lines: Iterable[str]) -> _Header:
             for kind, wanted in _TITLES.items():
                 found = [next((t for t in map(_plain_title, each.split("|")) if t in titles), "") for each in wanted]
                 missing = [each for each, title in zip(wanted[:_NEEDED], found, strict=False) if not title]
-                if len(missing) == 1:
+                # The titles of cann-bench are common words, so two of them say nothing.
+                if len(missing) == 1 and kind != "bench":
                     near_miss = near_miss or f"{path}:{number}: the header has no {_usual_title(missing[0])}."
                 if missing:
                     continue

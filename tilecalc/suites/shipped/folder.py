@@ -1,0 +1,74 @@
+"""The cases that an operator's folder ships, as keys of a launch."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tilecalc.errors import InputError
+from tilecalc.files import read_bytes
+from tilecalc.native.source.definition import Definition
+from tilecalc.rules.target import DEFAULT_TARGET, TARGETS
+from tilecalc.spec.chips import Chip
+from tilecalc.spec.tensors import DataRange
+from tilecalc.suites.csv.cells import Unusable
+from tilecalc.suites.csv.ops import spellings
+from tilecalc.suites.shipped.files import ShippedFiles
+from tilecalc.suites.shipped.keys import KeyMaker
+from tilecalc.suites.shipped.written import ApiCall, Source
+
+
+class ShippedCase(NamedTuple):
+    # `inputs`, `results`, `attrs` and `data`. What the file does not tell is missing.
+    keys: dict[str, Any]
+    # The values of the inputs that have no `data`.
+    ranges: dict[str, DataRange]
+    source: Source
+    file: Path
+    line: int
+    # It is from a file of cases, and describes this kernel's own inputs on this chip. The others are hints.
+    is_firm: bool
+
+
+def shipped_cases(folder: Path, definition: Definition, chip: Chip) -> list[ShippedCase]:
+    """Each distinct case once, the firm ones first. What cannot be understood is left out."""
+    files, maker = ShippedFiles(folder), KeyMaker(definition)
+    found: list[ShippedCase] = []
+    for path in files.candidates:
+        with suppress(InputError, OSError):
+            found.extend(_cases_in(path, files, maker, definition.name, chip))
+    distinct: dict[str, ShippedCase] = {}
+    for case in sorted(found, key=lambda case: not case.is_firm):
+        distinct.setdefault(repr(case.keys), case)
+    return list(distinct.values())
+
+
+def _cases_in(path: Path, files: ShippedFiles, maker: KeyMaker, operator: str, chip: Chip) -> Iterator[ShippedCase]:
+    target = TARGETS.get(chip.arch.name, DEFAULT_TARGET)
+    is_for_chip = not target.marks_other(path.relative_to(files.folder).as_posix())
+    family, (name, stem) = target.family_of(chip.name).lower(), spellings(operator)
+    is_direct: bool | None = None
+    for source, (line, _, call, socs) in files.cases(path):
+        if isinstance(call, Unusable) or (not isinstance(call, ApiCall) and spellings(call.op or operator)[1] != stem):
+            continue
+        matched = maker.match(call)
+        is_firm = (
+            source in ("ttk", "atk")
+            and is_for_chip
+            and (family in socs.lower() or not re.search(r"\d", socs))
+            and spellings(call.op)[0] == name
+            and matched.has_dtypes
+            and matched.is_certain
+            and not matched.left_over
+        )
+        if is_firm and isinstance(call, ApiCall):
+            is_direct = not (files.has_own_api or _is_rewritten(path)) if is_direct is None else is_direct
+            is_firm = is_direct
+        if matched.keys["inputs"]:
+            yield ShippedCase(matched.keys, matched.ranges, source, path, line, is_firm)
+
+
+def _is_rewritten(path: Path) -> bool:
+    """Whether a script beside an ATK file changes the inputs before the call."""
+    return any(b"init_by_input_data" in read_bytes(script) for script in path.parent.glob("*.py"))
