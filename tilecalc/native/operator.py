@@ -84,8 +84,12 @@ class Operator:
         checks_order: bool = True,
         timing: Detail | None = None,
         works_ahead: bool = False,
+        accesses_only: bool = False,
     ) -> Judged:
-        """A case whose tensors pass `held_bytes` is run without values. `most_work` replaces the clock."""
+        """A case whose tensors pass `held_bytes` is run without values. `most_work` replaces the clock.
+
+        `accesses_only` makes one run and gives its raw findings, to compare guesses about a launch. It is no verdict.
+        """
         chip = _modelled_chip(launch, self.folder.target)
         golden = self._golden(launch)
         auto_sync = self.folder.auto_sync_on(chip) if launch.auto_sync is None else AutoSync(launch.auto_sync)
@@ -97,7 +101,8 @@ class Operator:
             conditions = Conditions(
                 self._runner, auto_sync.is_on, source.has_host, launch.timeout, most_work, checks_order, timing
             )
-            outcome = Judge(source, launch, chip, conditions, golden, probes, held_bytes, works_ahead).outcome()
+            judge = Judge(source, launch, chip, conditions, golden, probes, held_bytes, works_ahead)
+            outcome = judge.accesses() if accesses_only else judge.outcome()
         return Judged(self.path, self.options, launch, chip, source, outcome, auto_sync)
 
     def bind(self, launch: Launch) -> Binding:

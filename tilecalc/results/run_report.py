@@ -68,6 +68,9 @@ class InputUse(NamedTuple):
     longest_load: int
     # The end of its furthest load.
     reach: int
+    # How many distinct ones copies and scalar reads took. None if they were too scattered to follow, which needs
+    # many millions.
+    read: int | None
 
 
 @dataclass(frozen=True)
@@ -108,6 +111,8 @@ class RunReport:
     movement: Movement | None = None
     # One for each of `inputs`.
     input_uses: tuple[InputUse, ...] = ()
+    # How many distinct elements of each of `outputs` were written.
+    written_counts: tuple[int, ...] = ()
     # Who wrote each output, as (start, stop, core) in elements. One that is written in too many pieces is left out.
     written: Mapping[str, tuple[tuple[int, int, int], ...]] = field(default_factory=dict, repr=False)
     # False where the case was too large for the kernel to be run with values.

@@ -169,12 +169,29 @@ class CoreWork(NamedTuple):
     output_bytes: int
 
 
+class ReadElements(NamedTuple):
+    """What copies and scalar reads took from within one tensor, in elements."""
+
+    distinct: int
+    # Each as often as it was read.
+    total: int
+    # The first run that nothing read. It is empty if there is none.
+    unread_start: int
+    unread_stop: int
+    # Whether all were read equally often.
+    is_even: bool
+
+
 class Loads(NamedTuple):
     """How one memory was read."""
 
     longest_bytes: int
     # The end of its furthest load.
     reach_bytes: int
+    # Of the longest load.
+    place: Place
+    # Only for tensors that start with values, in the run with the first junk, unless the loads are too scattered.
+    elements: ReadElements | None
 
 
 class WrittenRun(NamedTuple):
@@ -187,6 +204,8 @@ class Written(NamedTuple):
     """Who last wrote each byte of an output."""
 
     memory: int
+    distinct_bytes: int
+    # None are listed if there are too many.
     runs: tuple[WrittenRun, ...]
 
 
@@ -258,9 +277,8 @@ class KernelAnswer(NamedTuple):
     # The layout that reaches furthest into the UB.
     buffers: tuple[DeclaredBuffers, ...] = ()
     cores: tuple[CoreWork, ...] = ()
-    # One for each memory, or none if nothing was loaded.
+    # One for each memory, or none if the kernel did not start.
     loads: tuple[Loads, ...] = ()
-    # An output that is written in too many pieces is left out.
     written: tuple[Written, ...] = ()
     watched: Store | None = None
     timings: Timings | None = None

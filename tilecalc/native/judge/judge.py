@@ -1,6 +1,6 @@
 """Judges one launch: which runs to make, which findings to believe, and which check the values get."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -30,6 +30,8 @@ _NO_GOLDEN = "--golden checks the formula too."
 _PROBE_SECONDS = 3.0
 _WORTH_A_THREAD_BYTES = 2**20
 
+_Step = Callable[[JudgeState], None]
+
 
 @dataclass(frozen=True)
 class Judge:
@@ -50,17 +52,37 @@ class Judge:
         is_clean = all(each.severity == "note" for each in outcome.findings)
         return self._outcome(POSITIVE) if outcome.is_void and is_clean else outcome
 
+    def accesses(self) -> JudgeState:
+        """One run, with its findings as they are: none is doubted, and no value is checked."""
+        return self._guarded(self._run_once)
+
+    def _run_once(self, outcome: JudgeState) -> None:
+        binding = self.source.binding
+        outcome.setup = self.source.set_up(binding, self.chip, Inputs(binding.inputs, Style()))
+        conditions = replace(self.conditions, checks_order=False, explains_slowness=False)
+        outcome.trial = self._trial(binding, self.chip, Style(), conditions)
+        recording = outcome.trial.first.recording
+        outcome.findings = list(recording.findings)
+        if recording.status not in ("finished", "stopped"):
+            outcome.stop(*self._early_end(recording))
+
     def _outcome(self, usual_style: Style) -> JudgeState:
+        def doubt(outcome: JudgeState) -> None:
+            doubt_made_up_values(outcome, self.source.binding, Style(), self._rerun)
+
+        return self._guarded(partial(self._judge, usual_style=usual_style), doubt)
+
+    def _guarded(self, judge: _Step, after_fault: _Step = lambda _: None) -> JudgeState:
         outcome = JudgeState()
         try:
-            self._judge(outcome, usual_style)
+            judge(outcome)
         except HostRefusal as refusal:
             outcome.stop(Ending.REFUSED, str(refusal) + self._hint_on_refusal())
         except NotModelled as gap:
             outcome.stop(Ending.NOT_MODELLED, str(gap))
         except OperatorFault as fault:
             outcome.findings = [fault.finding]
-            doubt_made_up_values(outcome, self.source.binding, Style(), self._rerun)
+            after_fault(outcome)
         return outcome
 
     def _judge(self, outcome: JudgeState, usual_style: Style) -> None:

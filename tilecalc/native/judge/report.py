@@ -99,6 +99,7 @@ class Judged(NamedTuple):
                 shares=tuple(CoreShare(*core[:4]) for core in recording.cores),
                 movement=_movement(trial),
                 input_uses=tuple(_input_uses(trial)),
+                written_counts=tuple(_written_counts(trial)),
                 written=dict(_written(trial)),
                 printed=report.printed + recording.printed,
             )
@@ -157,14 +158,21 @@ def _movement(trial: Trial) -> Movement | None:
 def _input_uses(trial: Trial) -> Iterator[InputUse]:
     # The inputs are the first memories.
     for operand, loads in zip(trial.binding.inputs, trial.first.recording.loads, strict=False):
-        yield InputUse(*(ceil_div(size_bytes, operand.dtype.bytes) for size_bytes in loads))
+        longest, reach = (ceil_div(each, operand.dtype.bytes) for each in (loads.longest_bytes, loads.reach_bytes))
+        read = loads.elements.distinct if loads.elements else None
+        yield InputUse(longest, reach, read)
+
+
+def _written_counts(trial: Trial) -> Iterator[int]:
+    for output in trial.outputs:
+        written = trial.written(output)
+        yield written.distinct_bytes // output.dtype.bytes if written else 0
 
 
 def _written(trial: Trial) -> Iterator[tuple[str, tuple[tuple[int, int, int], ...]]]:
-    by_memory = dict(trial.first.recording.answer.written)
     for output in trial.outputs:
-        runs, width = by_memory.get(trial.first.memory_of(output)), output.dtype.bytes
-        if runs is not None:
+        written, width = trial.written(output), output.dtype.bytes
+        if written and ((runs := written.runs) or not written.distinct_bytes):
             yield output.name, tuple((start // width, ceil_div(stop, width), core) for start, stop, core in runs)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from tilecalc.errors import TilecalcError
 from tilecalc.machine import MachineLimit
 from tilecalc.native.builds.variant import Variant
-from tilecalc.native.child.kernel_records import KernelRequest, Limits, ListMember, Memory, Watch
+from tilecalc.native.child.kernel_records import KernelRequest, Limits, ListMember, Memory, Watch, Written
 from tilecalc.native.child.shared_bytes import SharedBytes
 from tilecalc.native.child.wire import Unsigned
 from tilecalc.native.child.work import guard_seconds, spend
@@ -161,8 +161,13 @@ class Trial:
         """For each input, how many elements there are up to the last one that the kernel read."""
         inputs, loads = self.binding.inputs, self.first.recording.loads
         # The inputs are the first memories.
-        ends = [end for _, end in loads] or [0] * len(inputs)
+        ends = [each.reach_bytes for each in loads] or [0] * len(inputs)
         return [min(each.size, -(-end // each.dtype.bytes)) for each, end in zip(inputs, ends, strict=False)]
+
+    def written(self, output: Operand) -> Written | None:
+        """None if the kernel did not start."""
+        memory = self.first.memory_of(output)
+        return next((each for each in self.first.recording.answer.written if each.memory == memory), None)
 
     def values(self, output: Operand) -> Array:
         """Flat."""

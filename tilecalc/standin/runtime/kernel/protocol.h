@@ -257,10 +257,21 @@ struct CoreWork {
     TILECALC_FIELDS(copies_in, copies_out, bytes_in, bytes_out, output_bytes)
 };
 
+struct ReadElements {
+    int64_t distinct{};
+    int64_t total{};
+    int64_t unread_start{};
+    int64_t unread_stop{};
+    bool is_even{};
+    TILECALC_FIELDS(distinct, total, unread_start, unread_stop, is_even)
+};
+
 struct Loads {
     int64_t longest_bytes{};
     int64_t reach_bytes{};
-    TILECALC_FIELDS(longest_bytes, reach_bytes)
+    Place place{};
+    std::optional<ReadElements> elements{};
+    TILECALC_FIELDS(longest_bytes, reach_bytes, place, elements)
 };
 
 struct WrittenRun {
@@ -272,8 +283,9 @@ struct WrittenRun {
 
 struct Written {
     int64_t memory{};
+    int64_t distinct_bytes{};
     std::vector<WrittenRun> runs{};
-    TILECALC_FIELDS(memory, runs)
+    TILECALC_FIELDS(memory, distinct_bytes, runs)
 };
 
 struct Store {

@@ -79,9 +79,11 @@ public:
     }
 
     void list_runs(std::vector<protocol::Written>& outputs) const {
-        if (runs_.size() > kMostListedRuns) return;
         protocol::Written& written = outputs.emplace_back(protocol::Written{memory_});
-        for (const auto& [start, run] : runs_) written.runs.push_back({start, run.stop, run.core});
+        for (const auto& [start, run] : runs_) {
+            written.distinct_bytes += run.stop - start;
+            if (runs_.size() <= kMostListedRuns) written.runs.push_back({start, run.stop, run.core});
+        }
     }
 
 private:

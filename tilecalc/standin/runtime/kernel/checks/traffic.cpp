@@ -1,6 +1,7 @@
 // Counts what each core moves, and keeps a fingerprint of all the addresses that the kernel used.
 #include <algorithm>
 
+#include "kernel/checks/read_set.h"
 #include "kernel/core/cores.h"
 #include "kernel/core/findings.h"
 #include "kernel/core/gm.h"
@@ -11,7 +12,14 @@ namespace tilecalc {
 namespace {
 
 using protocol::CoreWork;
-using protocol::Loads;
+
+struct Loading {
+    int64_t longest_bytes = 0;
+    int64_t reach_bytes = 0;
+    Site longest_site = Site::unknown();
+    // For a tensor that the caller gives values.
+    std::optional<ReadSet> read;
+};
 
 // The last store to one byte, for Python to say who wrote a wrong value.
 struct Watch {
@@ -35,7 +43,12 @@ inline uint64_t with_access(uint64_t fingerprint, const Access& access) {
 
 class Traffic : public Observer {
 public:
-    Traffic() : cores_(request().block_dim) {
+    Traffic() : cores_(request().block_dim), loads_(allocations().size()) {
+        for (size_t at = 0; at < loads_.size() && !request().second_junk; ++at) {
+            const Allocation& tensor = allocations()[at];
+            if (tensor.role == Role::Input || (tensor.role == Role::Output && tensor.initialised))
+                loads_[at].read.emplace(tensor.bytes, tensor.element_bytes);
+        }
         if (const auto& watch = request().watch) watch_ = {watch->memory, watch->byte};
     }
 
@@ -69,7 +82,7 @@ private:
         const Span& span = access.span;
         if (!access.writes) {
             core.bytes_in += (span.bytes - odd_bytes) * span.count;
-            return note_load(access.memory, span);
+            return note_load(loads_[access.memory], span, site);
         }
         core.bytes_out += (span.bytes - odd_bytes) * span.count;
         if (allocations()[access.memory].role == Role::Output) core.output_bytes += span.bytes * span.count;
@@ -79,10 +92,12 @@ private:
         }
     }
 
-    __attribute__((always_inline)) void note_load(int32_t memory, const Span& span) {
-        if (loads_.empty()) loads_.resize(allocations().size());
-        Loads& loads = loads_[memory];
-        loads.longest_bytes = std::max<int64_t>(loads.longest_bytes, span.bytes * span.count);
+    __attribute__((always_inline)) static void note_load(Loading& loads, const Span& span, const Site& site) {
+        if (unlikely(span.bytes * span.count > loads.longest_bytes)) {
+            loads.longest_bytes = span.bytes * span.count;
+            loads.longest_site = site;
+        }
+        if (loads.read) loads.read->add(span);
         loads.reach_bytes = std::max<int64_t>(loads.reach_bytes, span.end());
     }
 
@@ -103,12 +118,15 @@ private:
     void add_to(protocol::KernelAnswer& answer) override {
         answer.trace_hash = fingerprint_;
         answer.cores = cores_;
-        answer.loads = loads_;
+        for (Loading& each : loads_) {
+            answer.loads.push_back({each.longest_bytes, each.reach_bytes, place_of(each.longest_site),
+                                    each.read ? each.read->finish() : std::nullopt});
+        }
         if (watch_.core >= 0) answer.watched = {watch_.core, place_of(watch_.site)};
     }
 
     std::vector<CoreWork> cores_;
-    std::vector<Loads> loads_;
+    std::vector<Loading> loads_;
     uint64_t fingerprint_ = 0;
     Watch watch_;
 };
