@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from tilecalc.results.findings import FORMAT_VERSION, Finding
+from tilecalc.results.golden_use import GoldenUse
 from tilecalc.results.movement import Movement
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.launch import BuildOptions, Launch
@@ -120,6 +121,9 @@ class RunReport:
     values: ValueCheck = "none"
     # The sentence on which check was made, or why none.
     values_text: str = ""
+    golden: GoldenUse | None = None
+    # Whether the reads show that no input has a wrong offset, which needs no values.
+    checks_offsets: bool = False
     # None unless the kernel was timed to its end.
     estimate: Estimate | None = None
     # The estimated pipeline: the first calls of core 0, or of a few cores where a timeline was asked for.
@@ -181,6 +185,7 @@ class RunReport:
             "ub": ub if self.movement else None,
             "movement": self.movement and self.movement._asdict(),
             "values": self.values,
+            "golden": self.golden and self.golden.to_dict(),
             "estimate": self.estimate and self.estimate.to_dict(),
             "printed": self.printed,
             "findings": [finding.to_dict() for finding in self.findings],

@@ -77,4 +77,4 @@ def test_a_huge_tensor_read_by_columns_or_with_a_wrapped_offset():
 
 
 def test_it_gives_up_on_very_scattered_reads():
-    assert read(2**30, (0, 1, 0, 2**17, 2**13, 1, 0, 0)) is None
+    assert read(2**31, (0, 1, 0, 2**18, 2**13, 1, 0, 0)) is None

@@ -255,7 +255,9 @@ def _has_setting(trial: Trial) -> bool:
     """Whole numbers of which the kernel reads only the first few, such as a permutation, belong to no element."""
     first, *others = trial.binding.inputs
     return any(
-        each.dtype.is_integer and each.dtype != first.dtype and 0 < loads.reach_bytes <= _SETTING_BYTES < each.size_bytes
+        each.dtype.is_integer
+        and each.dtype != first.dtype
+        and 0 < loads.reach_bytes <= _SETTING_BYTES < each.size_bytes
         for each, loads in zip(others, trial.first.recording.loads[1:], strict=False)
     )
 

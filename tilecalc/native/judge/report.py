@@ -73,6 +73,8 @@ class Judged(NamedTuple):
             assumptions=(*binding.assumptions, *(setup.assumptions if setup else ())),
             values=outcome.values,
             values_text=outcome.values_text,
+            golden=outcome.golden,
+            checks_offsets=outcome.checks_offsets,
             is_elementwise=outcome.is_elementwise,
         )
         if timing and outcome.ending is Ending.JUDGED:

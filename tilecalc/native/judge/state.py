@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from tilecalc.native.launch.setups import Setup
 from tilecalc.native.run.trial import Trial
 from tilecalc.results.findings import Finding
+from tilecalc.results.golden_use import GoldenUse
 from tilecalc.results.run_report import Ending, ValueCheck
 
 
@@ -17,6 +18,9 @@ class JudgeState:
     findings: list[Finding] = field(default_factory=list)
     values: ValueCheck = "none"
     values_text: str = ""
+    golden: GoldenUse | None = None
+    # Whether the reads show that no input has a wrong offset, which needs no values.
+    checks_offsets: bool = False
     setup: Setup | None = None
     trial: Trial | None = None
     is_elementwise: bool = False

@@ -5,9 +5,9 @@
 namespace tilecalc {
 namespace {
 
-// These bound its memory at about 64 MB, and its time at a few tenths of a second.
+// These bound its memory at about 100 MB, and its time at a few tenths of a second.
 constexpr int64_t kMostFollowedElements = int64_t{1} << 35;
-constexpr size_t kMostPartlyReadPages = size_t{1} << 16;
+constexpr size_t kMostPartlyReadPages = size_t{1} << 17;
 constexpr int64_t kMostFurtherRuns = int64_t{1} << 25;
 
 // Adds `next` to `span` if one span then holds each byte as often as the two did.
@@ -41,14 +41,17 @@ ReadSet::ReadSet(int64_t tensor_bytes, int64_t element_bytes)
       size_(tensor_bytes >> element_shift_),
       has_given_up_(size_ > kMostFollowedElements) {}
 
+// An inner loop has ended, so its span may now continue that of the loop around it.
+bool ReadSet::join_last_two() {
+    if (waiting_count_ < 2 || !join_exactly(waiting_[waiting_count_ - 2], waiting_[waiting_count_ - 1])) return false;
+    --waiting_count_;
+    return true;
+}
+
 void ReadSet::add_apart(const Span& span) {
     if (has_given_up_) return;
     while (!join_exactly(waiting_[waiting_count_ - 1], span)) {
-        // An inner loop has ended, so its span may now continue that of the loop around it.
-        if (waiting_count_ > 1 && join_exactly(waiting_[waiting_count_ - 2], waiting_[waiting_count_ - 1])) {
-            --waiting_count_;
-            continue;
-        }
+        if (join_last_two()) continue;
         if (waiting_count_ == waiting_.size()) {
             mark(waiting_[0]);
             std::copy(waiting_.begin() + 1, waiting_.end(), waiting_.begin());
@@ -125,6 +128,8 @@ int64_t ReadSet::find(int64_t start, bool is_read) const {
 }
 
 std::optional<protocol::ReadElements> ReadSet::finish() {
+    while (join_last_two()) {
+    }
     for (size_t at = 0; at < waiting_count_; ++at) {
         if (!waiting_[at].empty()) mark(waiting_[at]);
     }

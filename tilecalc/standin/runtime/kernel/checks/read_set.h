@@ -40,6 +40,7 @@ private:
         int whole_words;
     };
 
+    bool join_last_two();
     void add_apart(const Span& span);
     void mark(const Span& span);
     void mark_in_page(int64_t page, int64_t start, int64_t stop);
