@@ -1,34 +1,25 @@
 """Turns a compiler's output into one short message that says whether the source or tilecalc is at fault."""
 
-import os
 import re
 import shutil
 import subprocess
 from collections.abc import Mapping
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from tilecalc.errors import InputError, printable, suggestion
+from tilecalc.native.builds.call_facts import call_facts
 from tilecalc.native.builds.compiler import CompileError
+from tilecalc.native.builds.complaints import Complaint, complaints_in
 from tilecalc.native.failures import DoesNotCompile, NotModelled
 from tilecalc.native.paths import shown_path
+from tilecalc.native.source.cpp_text import code_only, is_declared
 from tilecalc.rules.target import Target
 
 # As the compiler names them.
 _OUR_HEADERS = "include/"
-_ERROR = re.compile(r"^(.+?):(\d+):(?:\d+:)? (?:fatal )?error: (.*)", re.MULTILINE)
-_PLACE = re.compile(
-    r"^(.+?):(\d+):\d+: +(?:required from|note: in (?:expansion|instantiation)|in '?constexpr)", re.MULTILINE
-)
-# How g++ and Clang say that a name is unknown, or is not known in that form.
-_UNKNOWN_NAME = re.compile(
-    r"'(?:[\w:]+::)?(?P<a>\w+)'(?: in (?:namespace )?'(?P<owner_a>.*?)')? (?:was not declared|has not been declared|"
-    r"does not name a|is not a (?:namespace-name|type|template|class)|is not a member of '(?P<owner_b>.*?)')"
-    r"|'(?P<owner_c>[^']*)'(?: \{aka '(?P<owner_d>.*?)'\})? has no member named '(?P<b>\w+)'"
-    r"|there are no arguments to '(?P<c>\w+)'"
-    r"|(?:undeclared identifier|unknown type name|no (?:member|type|template) named) '(?P<d>\w+)'"
-    r"(?: in (?:namespace )?'(?P<owner_e>.*?)')?"
-)
 _UNKNOWN_FORM = re.compile(r"no matching (?:member )?(?:function|constructor) for (?:call to|initialization of) '(.*)'")
 _TOOLKIT_OWNER = re.compile(
     r"^(const )?(class |struct )?(AscendC|ge|gert|fe|platform_ascendc|Ops::Base|ops::Op\w+|tilecalc)\b"
@@ -41,7 +32,7 @@ _OUT_OF_SCOPE = {
     "communication": "communication between chips",
 }
 _SCOPE_MARKS = {
-    "cube": r"\bmatmul(_tiling)?::|\bMatmul\w*|\bTCubeTiling|REGIST_MATMUL|\bMmad|__c[abc]__|__cbuf__",
+    "cube": r"\bmatmul(_tiling)?::|\bMatmul\w*|\bTCubeTiling|REGIST_MATMUL|\bMmad|__c[abc]__|__cbuf__|__mix__\(\s*1",
     "register": r"\b(MicroAPI|Reg)::|\bRegTensor|\bMaskReg|__VEC_SCOPE__|__simd_vf__",
     "simt": r"\bSimt::|__simt_\w+|\b(thread|block)Idx\.|\basc_vf_call",
     "dag": r"\b(DAGSch|Placeholder|Bind<|(Ele(ment)?wise|EleBase|Broadcast(Base)?|Reduce(Op)?)"
@@ -62,26 +53,32 @@ def _reference_names() -> dict[str, str]:
     return {name: line.split()[0] for line in lines if line and line[0] != "#" for name in line.split()[1:]}
 
 
+class Gap(NamedTuple):
+    """Something of the vendor's that tilecalc lacks."""
+
+    name: str
+    # A key of _OUT_OF_SCOPE, or "" for vector code.
+    scope: str = ""
+
+    @property
+    def what(self) -> str:
+        return f"{self.name}, which belongs to {_OUT_OF_SCOPE[self.scope]}" if self.scope else self.name
+
+
 def explained(error: CompileError, side: str, texts: Mapping[Path, str], target: Target) -> InputError:
     """`side` is host or kernel, and `texts` has the user's files."""
-    output = error.output.replace("\N{LEFT SINGLE QUOTATION MARK}", "'").replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
-    first = _ERROR.search(output)
-    if first is None:
+    if not (complaints := complaints_in(error.output, texts)):
+        output = error.output
         lines = [line for line in output.splitlines() if re.search("error|multiple definition", line)]
         said = re.sub(r"^.*?(?=multiple definition)|; \S+\.o:.*", "", (lines or output.splitlines() or [str(error)])[0])
         return DoesNotCompile(f"The {side} does not build: {_short(said)}")
-    message = re.sub(r" \[-[\w=+-]+\]$", "", first[3])
-    following = _ERROR.search(output, first.end())
-    report = output[: following.start() if following else None]
-    users = {str(path): text for path, text in texts.items()}
-    places = [(os.path.normpath(file), int(line)) for file, line in [first.group(1, 2), *_PLACE.findall(report)]]
-    file, line = next((place for place in places if place[0] in users), places[0])
+    first = complaints[0]
+    file, line, _ = (*first.places, first.at)[0]
     place = printable(f"{shown_path(file)}:{line}")
-    source = "".join(users.get(file, "").split("\n")[line - 1 : line])
+    message, name = first.message, first.name
     if header := re.match(r"(.*): No such file or directory|'(.*)' file not found", message):
         name = printable(header[1] or header[2])
         return DoesNotCompile(f"{place}: the header {name} was not found. If it is yours, give its folder with -I.")
-    name = _unknown_name(message)[0]
     if name == "nlohmann":
         return DoesNotCompile(f"{place}: the host needs nlohmann/json.hpp. Install it, or give its folder with -I.")
     if _reference_names().get(name) == "other-chips":
@@ -91,64 +88,74 @@ def explained(error: CompileError, side: str, texts: Mapping[Path, str], target:
             f"{place}: {name} is not defined. It comes from an input or output of that name in the OpDef, "
             f"or from a flag such as -D {name}={'DT_FLOAT' if name.startswith('ORIG') else 'float'}."
         )
-    return _gap(message, source, place, report, first[1], target) or DoesNotCompile(
-        f"The {side} does not compile. {place}: {_short(message)}{_did_you_mean(message)}"
-    )
-
-
-def _unknown_name(message: str) -> tuple[str, str]:
-    """The name that the compiler does not know, and the class or namespace in which it looked."""
-    found = _UNKNOWN_NAME.search(message)
-    groups = {key: value for key, value in found.groupdict().items() if value} if found else {}
-    owners = [value for key, value in groups.items() if key.startswith("owner")]
-    return next((value for key, value in groups.items() if len(key) == 1), ""), owners[-1] if owners else ""
-
-
-def _part_of(name: str, message: str) -> str | None:
-    # We have no inner functions, so one that the compiler suggests is the user's own, and the name is mistyped.
-    inner = None if re.search(r"did you mean '[\w:]+Impl'", message) else _INNER_FUNCTION.fullmatch(name)
-    return _reference_names().get(inner[1] or inner[2] if inner else name)
-
-
-def _gap(message: str, source: str, place: str, report: str, failing_file: str, target: Target) -> NotModelled | None:
-    name, owner = _unknown_name(message)
-    part = _part_of(name, message) if not owner or _TOOLKIT_OWNER.match(owner) else None
-    marked = next(
-        (scope for scope, marks in _SCOPE_MARKS.items() if re.search(marks, f"{source} {name} {name}::")), None
-    )
-    if scope := marked or (part if part in _OUT_OF_SCOPE else None):
-        what = name or "this line"
+    if gap := known_gap(first, "\n".join(map(code_only, texts.values())), target):
+        if gap.scope:
+            return NotModelled(
+                f"{place}: {gap.name} belongs to {_OUT_OF_SCOPE[gap.scope]}, which tilecalc does not model. "
+                f"It runs vector code of arch {target.name} only."
+            )
         return NotModelled(
-            f"{place}: {what} belongs to {_OUT_OF_SCOPE[scope]}, which tilecalc does not model. "
-            f"It runs vector code of arch {target.name} only."
-        )
-    if part or (
-        not owner
-        and _INTRINSIC.fullmatch(name)
-        and (name.startswith("__") or re.search(rf"\b{name}\s*\(", source))
-        and "did you mean" not in message
-    ):
-        whole = f"{re.sub('<.*', '', owner).split()[-1]}::{name}" if owner else name
-        return NotModelled(
-            f"{place}: tilecalc does not model {printable(whole)}. This is a limit of tilecalc, not a fault in your "
+            f"{place}: tilecalc does not model {printable(gap.name)}. This is a limit of tilecalc, not a fault in your "
             "code."
         )
-    maybe = "If the vendor's compiler accepts this line, this is a limit of tilecalc."
-    if name and _TOOLKIT_OWNER.match(owner) and not owner.startswith("AscendC"):
-        return NotModelled(f"{place}: tilecalc's {printable(owner)} has no {name}. {maybe}")
-    form = _UNKNOWN_FORM.search(message)
-    if form and f"\n{_OUR_HEADERS}" in report:
+    if doubt := _possible_gap(first):
         return NotModelled(
-            f"{place}: tilecalc has no form of this call: {_short(form[1].replace('AscendC::', ''))}. {maybe}"
+            f"{place}: {doubt}. If the vendor's compiler accepts this line, this is a limit of tilecalc."
         )
-    if failing_file.startswith(_OUR_HEADERS) and not name and "static" not in message:
-        return NotModelled(f"{place}: tilecalc's headers do not take this use: {_short(message)}. {maybe}")
-    return None
+    return DoesNotCompile(f"The {side} does not compile. {place}: {_short(message)}{_did_you_mean(first, target)}")
 
 
-def _did_you_mean(message: str) -> str:
-    name, owner = _unknown_name(message)
-    if not name or not owner.startswith("AscendC") or "did you mean" in message:
+def is_modelled_call(name: str, target: Target) -> bool:
+    return any(call.partition("<")[0] == name for call in call_facts(target))
+
+
+def known_gap(complaint: Complaint, code: str, target: Target) -> Gap | None:
+    """`code` is all of the user's."""
+    name, owner, message = complaint.name, complaint.owner, complaint.message
+    is_toolkits = not owner or bool(_TOOLKIT_OWNER.match(owner))
+    inner = _INNER_FUNCTION.fullmatch(name)
+    part = _reference_names().get(inner[1] or inner[2] if inner else name) if is_toolkits else None
+    words = f"{complaint.source} {name} {name}::"
+    marked = next((scope for scope, marks in _SCOPE_MARKS.items() if re.search(marks, words)), "")
+    if scope := marked or (part if part in _OUT_OF_SCOPE else ""):
+        return Gap(name or "this line", scope)
+    # We have it, and the source has left out its namespace.
+    if not owner and (is_modelled_call(name, target) or re.search(rf"did you mean '[\w:]+::{name}'", message)):
+        return None
+    is_call = name.startswith("__") or re.search(rf"\b{name}\s*\(", complaint.source)
+    is_intrinsic = not owner and _INTRINSIC.fullmatch(name) and is_call and "did you mean" not in message
+    if part == "other-chips" or not (part or is_intrinsic):
+        return None
+    # These are known by their pattern only.
+    if (inner or not part) and any(is_declared(each, code) for each in _near_names(name, code)):
+        return None
+    return Gap(f"{re.sub('<.*', '', owner).split()[-1]}::{name}" if owner else name)
+
+
+def _near_names(name: str, code: str) -> list[str]:
+    return get_close_matches(name, sorted(set(re.findall(r"(\w+)\s*\(", code))), n=5, cutoff=0.85)
+
+
+def _possible_gap(complaint: Complaint) -> str:
+    """For an error that may as well be the user's."""
+    name, owner, message = complaint.name, complaint.owner, complaint.message
+    if name and _TOOLKIT_OWNER.match(owner) and not owner.startswith("AscendC"):
+        return f"tilecalc's {printable(owner)} has no {name}"
+    form = _UNKNOWN_FORM.search(message)
+    if form and f"\n{_OUR_HEADERS}" in complaint.report:
+        return f"tilecalc has no form of this call: {_short(form[1].replace('AscendC::', ''))}"
+    if str(complaint.at.file).startswith(_OUR_HEADERS) and not name and "static" not in message:
+        return f"tilecalc's headers do not take this use: {_short(message)}"
+    return ""
+
+
+def _did_you_mean(complaint: Complaint, target: Target) -> str:
+    name, owner = complaint.name, complaint.owner
+    if not name or "did you mean" in complaint.message:
+        return ""
+    if not owner and is_modelled_call(name, target):
+        return f". Did you mean AscendC::{name}?"
+    if not owner.startswith("AscendC"):
         return ""
     return f". The vendor's reference has no {name} either.{suggestion(name, _reference_names())}"
 

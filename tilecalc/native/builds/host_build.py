@@ -13,6 +13,8 @@ from tilecalc.native.builds.cache import digest, remembered
 from tilecalc.native.builds.compiler import CompileError
 from tilecalc.native.builds.dependencies import Built
 from tilecalc.native.builds.diagnosis import explained
+from tilecalc.native.builds.gaps import Copy, built_around_gaps
+from tilecalc.native.builds.mirror import Sources
 from tilecalc.native.builds.runtime_build import host_program
 from tilecalc.native.builds.struct_layouts import structs_in
 from tilecalc.native.builds.symbols import binutil
@@ -78,11 +80,17 @@ class HostBuild:
 
     def _compile(self, source: Path, reach: Reach, opening: Sequence[str]) -> Built:
         folder = self._folder
-        flags = [*opening, *_BUILD_MACROS, *target_flags(folder.target), *stand_in_flags(reach)]
-        flags += [f"-I{each}" for each in folder.include_dirs]
+        given = Sources(source, folder.include_dirs, reach)
+        flags = [*opening, *_BUILD_MACROS, *target_flags(folder.target)]
         flags += [f"-D{each}" for each in (*folder.defines, *_dag_guards(reach.texts))]
+
+        def build(copy: Copy | None) -> Built:
+            sources = given.mirrored(copy.texts, copy.opening) if copy else given
+            folders = [*stand_in_flags(sources.reach), *(f"-I{each}" for each in sources.include_dirs)]
+            return compiled(sources.source, [*flags, *folders, *(copy.flags if copy else ())])
+
         try:
-            return compiled(source, flags)
+            return built_around_gaps(build, reach.texts, flags, folder.target)
         except CompileError as error:
             raise explained(error, "host", reach.texts, folder.target) from None
 

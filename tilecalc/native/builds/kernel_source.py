@@ -1,14 +1,17 @@
 """An operator's kernel as the compiler is given it: its file, its macros, its flags and its entry."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
 from tilecalc.errors import InputError, printable
-from tilecalc.native.builds.cache import generated_file, generated_folder
+from tilecalc.native.builds.cache import generated_file
 from tilecalc.native.builds.compiler import CompileError
 from tilecalc.native.builds.diagnosis import explained
-from tilecalc.native.builds.kernel_build import KernelBuilder
+from tilecalc.native.builds.gaps import Copy, built_around_gaps
+from tilecalc.native.builds.kernel_build import KernelBuilder, KernelLibrary
+from tilecalc.native.builds.mirror import Sources
 from tilecalc.native.builds.user_flags import stand_in_flags
 from tilecalc.native.failures import DoesNotCompile
 from tilecalc.native.paths import shown_path
@@ -17,10 +20,12 @@ from tilecalc.native.source.definition import Definition, DtypeRow
 from tilecalc.native.source.files import same_name
 from tilecalc.native.source.folder import OperatorFolder, is_for_other_chip
 from tilecalc.native.source.kernel_scan import KernelEntry, KernelScan
-from tilecalc.native.source.launcher import mirrored, without_host_code
+from tilecalc.native.source.launcher import without_host_code
 from tilecalc.native.source.toolkit_headers import HeaderFinder, Reach
 from tilecalc.native.source.type_codes import TOOLKIT_DTYPES, kernel_macros
 from tilecalc.threads import Once
+
+INCLUDE_KERNEL = "#include KERNEL\n"
 
 
 class KernelSource:
@@ -51,19 +56,34 @@ class KernelSource:
         return "\n".join([*self.reach.texts.values(), *self._folder.defines, *self._folder.kernel_defines])
 
     @cached_property
-    def compiled(self) -> tuple[Path, list[str]]:
-        """The file to include, and the flags. Files with host code in them are compiled from copies without it."""
-        source, folders = self.path, list(self._folder.include_dirs)
-        if stripped := without_host_code(self.reach.texts):
-            mirror = generated_folder(mirrored(stripped))
-            source, *copies = (mirror / path.relative_to(path.anchor) for path in (source, *folders))
-            folders = [*copies, *folders]
-        flags = [f"-D{each}" for each in (*self._folder.kernel_defines, *self._folder.defines)]
-        return source, [*flags, *(f"-I{each}" for each in folders), *stand_in_flags(self.reach)]
+    def _given(self) -> Sources:
+        return Sources(self.path, self._folder.include_dirs, self.reach)
 
     @cached_property
-    def builder(self) -> KernelBuilder:
-        return KernelBuilder(self.compiled[1], self._folder.target)
+    def _compiled(self) -> Sources:
+        """Files with host code in them are compiled from copies without it."""
+        stripped = without_host_code(self.reach.texts)
+        return self._given.mirrored(stripped) if stripped else self._given
+
+    def _flags(self, sources: Sources) -> list[str]:
+        flags = [f"-D{each}" for each in (*self._folder.kernel_defines, *self._folder.defines)]
+        return [*flags, *(f"-I{each}" for each in sources.include_dirs), *stand_in_flags(sources.reach)]
+
+    @cached_property
+    def _builder(self) -> KernelBuilder:
+        return KernelBuilder(self._flags(self._compiled), self._folder.target)
+
+    def library(self, glue: str, entry: str, other_code: Sequence[str]) -> KernelLibrary:
+        """`glue` has the line INCLUDE_KERNEL. Raises CompileError."""
+
+        def build(copy: Copy | None) -> KernelLibrary:
+            sources = self._given.mirrored(copy.texts, copy.opening) if copy else self._compiled
+            builder = KernelBuilder([*self._flags(sources), *copy.flags], target) if copy else self._builder
+            text = glue.replace(INCLUDE_KERNEL, f'#include "{sources.source}"\n')
+            return builder.library(generated_file("variant.cpp", text), entry, other_code)
+
+        target = self._folder.target
+        return built_around_gaps(build, self._compiled.reach.texts, [glue, *self._flags(self._compiled)], target)
 
     def opening(self, macros: str) -> str:
         codes = generated_file("type_codes.h", kernel_macros())
@@ -90,10 +110,10 @@ class KernelSource:
         return self._scans.get(macros, lambda: self._scan(macros))
 
     def _scan(self, macros: str) -> KernelScan:
-        source = self.compiled[0]
+        source = self._compiled.source
         glue = generated_file("scan.cpp", f'#define TILECALC_SCAN\n{self.opening(macros)}#include "{source}"\n')
         try:
-            return KernelScan(self.builder.preprocessed(glue))
+            return KernelScan(self._builder.preprocessed(glue))
         except CompileError as error:
             raise explained(error, "kernel", self.reach.texts, self._folder.target) from None
 

@@ -8,11 +8,10 @@ from itertools import islice
 from pathlib import Path
 
 from tilecalc.errors import InputError
-from tilecalc.native.builds.cache import generated_file
 from tilecalc.native.builds.compiler import CompileError
 from tilecalc.native.builds.diagnosis import explained
 from tilecalc.native.builds.kernel_build import KernelLibrary
-from tilecalc.native.builds.kernel_source import KernelSource
+from tilecalc.native.builds.kernel_source import INCLUDE_KERNEL, KernelSource
 from tilecalc.native.builds.struct_layouts import structs_in
 from tilecalc.native.builds.tiling_structs import struct_declarations, struct_for_key
 from tilecalc.native.builds.user_flags import WITH_TYPES
@@ -141,7 +140,7 @@ class Kernel:
         values = values and f"struct tilecalc_values {{\n{values}}};\ntilecalc_values* tilecalc_values_used;\n"
         return (
             f"{self._source.opening(macros)}{structs}#define TILECALC_TILING_TYPE {tiling_type}\n"
-            f'#include "{self._source.compiled[0]}"\n{values}'
+            f"{INCLUDE_KERNEL}{values}"
             'extern "C" void tilecalc_kernel_entry(uint8_t** arguments) {\n'
             f"    ::{function}({', '.join(arguments)});\n}}\n"
         )
@@ -166,7 +165,7 @@ class Kernel:
         return name
 
     def _compile(self, glue: str, entry: KernelEntry, other_code: Sequence[str]) -> KernelLibrary:
-        return self._source.builder.library(generated_file("variant.cpp", glue), entry.name, other_code)
+        return self._source.library(glue, entry.name, other_code)
 
     def _unoptimised(self, glue: str, entry: KernelEntry) -> Path:
         return self._compile(glue, entry, ["-O0"]).path

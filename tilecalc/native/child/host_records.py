@@ -11,7 +11,9 @@ Stage = Literal[
     "static initialisation", "OpDef", "shape inference", "dtype inference", "TilingParse function", "tiling function"
 ]
 # For a misuse of the API or an exception, the failure's text says what happened.
-FailureKind = Literal["memory", "division", "abort", "trap", "exit", "endless", "exception", "misuse", "no-memory"]
+FailureKind = Literal[
+    "memory", "division", "abort", "trap", "exit", "endless", "exception", "misuse", "no-memory", "not-modelled"
+]
 Presence = Literal["required", "optional", "dynamic"]
 AttributeKind = Literal["bool", "int", "float", "string", "list_bool", "list_int", "list_float", "list_list_int"]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from tilecalc.errors import printable
 from tilecalc.native.builds.symbols import line_of_frames
 from tilecalc.native.child.host_records import Failure, FailureKind, HostReply
-from tilecalc.native.failures import HostRefusal
+from tilecalc.native.failures import HostRefusal, NotModelled
 from tilecalc.native.paths import shown_path
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
@@ -46,6 +46,12 @@ def failure_finding(stage: str, failure: Failure, seconds: float, library: Path,
     file, line = line_of_frames(library, failure.frames) or (None, None)
     message = f"The host's {stage} {printable(what.rstrip('.'))}."
     return Finding(Code.HOST_FAILED, message, help, file=file and shown_path(file), line=line)
+
+
+def gap_in_host(failure: Failure) -> NotModelled:
+    what, line, file = failure.text.split("\n", 2)
+    place = printable(f"{shown_path(file)}:{line}")
+    return NotModelled(f"{place}: Not modelled: {what}. This is a limit of tilecalc, not a fault in your code.")
 
 
 def refusal_of(reply: HostReply, printed: str) -> HostRefusal:

@@ -21,7 +21,7 @@ from tilecalc.native.child.work import spend
 from tilecalc.native.child.workers import NoAnswer, Workers
 from tilecalc.native.failures import DoesNotCompile, HostRefusal, NotModelled, OperatorFault, ShapeUnknown
 from tilecalc.native.host.described import read_definition
-from tilecalc.native.host.failures import failure_finding, refusal_of
+from tilecalc.native.host.failures import failure_finding, gap_in_host, refusal_of
 from tilecalc.native.host.literals import words_in
 from tilecalc.native.host.request import HostCase, Tensors, host_case
 from tilecalc.native.paths import shown_path
@@ -250,6 +250,8 @@ class Host:
         spend(reply.work if reply.work >= _LEAST_COUNTED_WORK else 0)
         if reply.failure and reply.failure.kind == "no-memory" and memory_limit_bytes():
             raise MachineLimit.because("the host ran out of memory")
+        if reply.failure and reply.failure.kind == "not-modelled":
+            raise gap_in_host(reply.failure)
         if reply.failure:
             raise OperatorFault(failure_finding(reply.stage, reply.failure, self._seconds, library, printed))
         return reply, printed

@@ -9,6 +9,7 @@ from typing import NamedTuple
 _COMMENT_OR_LITERAL = re.compile(
     r"""//(?:\\\n|[^\n])*|/\*.*?\*/|R"(\w*)\(.*?\)\1"|"(?:\\.|[^"\\\n])*"|(?<!\w)'(?:\\.|[^'\\\n])*'""", re.DOTALL
 )
+DIRECTIVE = re.compile(r"^[ \t]*#(?:\\\n|[^\n])*", re.MULTILINE)
 _STRUCTURE = re.compile(r"^[ \t]*#[ \t]*(\w*)(?:\\\n|[^\n])*|[{};]", re.MULTILINE)
 _OPENS_SCOPE = re.compile(r'\s*(?:(?:inline\s+)?namespace\s*([\w:]*)|extern\s*"\s*")\s*$')
 # A macro that declares something needs no semicolon. One with a body is a declaration like any other.
@@ -40,6 +41,26 @@ def code_only(text: str) -> str:
     return _COMMENT_OR_LITERAL.sub(
         lambda found: f'"{blanked(found[0][1:-1])}"' if found[0][0] == '"' else blanked(found[0]), text
     )
+
+
+def blanked_but_directives(code: str, text: str) -> str:
+    """An #if may open or close inside the text, and an #include or #define there still counts."""
+    pieces, done = [], 0
+    for found in DIRECTIVE.finditer(code):
+        is_include = "include" in found[0]
+        pieces += [
+            blanked(code[done : found.start()]),
+            text[found.start() : found.end()].partition("/*")[0] if is_include else found[0],
+        ]
+        pieces[-1] = pieces[-1].ljust(len(found[0]))
+        done = found.end()
+    return "".join(pieces) + blanked(code[done:])
+
+
+def is_declared(name: str, code: str) -> bool:
+    """Whether it stands anywhere as the name in a declaration does."""
+    after_type = rf"(\b(?!return\b|else\b|case\b)\w+\s+[&*]*|\w[&*]+\s+|(?<!-)>[&*\s]*)\b{name}\s*[=;,:({{\[)]"
+    return bool(re.search(rf"{after_type}|,\s*{name}\s*(=(?!=)|[\w\s,]*;)", code))
 
 
 def arguments_at(text: str, opening: int, angles: bool = False) -> list[str]:

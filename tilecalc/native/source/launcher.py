@@ -1,21 +1,19 @@
 """Leaves the host's code out of a kernel's own files: the <<<…>>> launcher, main, and what calls ACL or PyTorch."""
 
-import json
-import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from tilecalc.native.source.cpp_text import blanked, code_only, declarations
+from tilecalc.native.source.cpp_text import DIRECTIVE, blanked_but_directives, code_only, declarations
 
 _HOST_CODE = re.compile(
     r"<<<|\bmain\s*\(|\b(acl(rt|nn|Init|Finalize|Error|Float16)\w*|ACL_\w+|\w+_ACL|ICPU_\w+|Gm(Alloc|Free)|PYBIND11_\w+|TORCH_\w+)\b"
     r"|\b(at|c10|c10_npu|at_npu|torch|pybind11|platform_ascendc|matmul_tiling|optiling|gert)::"
     r"|\bnamespace\s+(at|c10|torch|\w+\s*=\s*pybind11)\b|\bstd::(cout|cerr|vector|string|[io]?fstream)\b"
+    r"|\b((BEGIN|END)_TILING_DATA_DEF|TILING_DATA_FIELD_DEF\w*|REGISTER_TILING_DATA_CLASS|ge::Shape|TensorShape)\b"
 )
 _DEVICE_CODE = re.compile(r"\b(__aicore__|__global__|__vector__|__simd_\w+|__simt_\w+)")
-_DIRECTIVE = re.compile(r"(^[ \t]*#(?:\\\n|[^\n])*)", re.MULTILINE)
-_DECLARED_NAME = re.compile(r"\b(?:struct|class)\s+(\w+)\s*[:{]|(\w+)\s*\(")
+_DECLARED_NAME = re.compile(r"\b(?:struct|class)\s+(\w+)\s*[:{]|(\w+)\s*[(=[{]")
 
 
 def without_host_code(texts: Mapping[Path, str]) -> dict[Path, str]:
@@ -27,7 +25,7 @@ def without_host_code(texts: Mapping[Path, str]) -> dict[Path, str]:
         (path, start, end): body
         for path, code in codes.items()
         for start, end, _ in declarations(code)
-        if not _DEVICE_CODE.search(body := _DIRECTIVE.sub("", code[start:end]))
+        if not _DEVICE_CODE.search(body := DIRECTIVE.sub("", code[start:end]))
     }
     on_device = " ".join(
         code[start:end]
@@ -44,29 +42,7 @@ def without_host_code(texts: Mapping[Path, str]) -> dict[Path, str]:
             declared = _DECLARED_NAME.search(kept.pop((path, start, end)).partition("{")[0] + "{")
             names |= {declared[1] or declared[2]} if declared else set()
             text = stripped[path]
-            stripped[path] = text[:start] + _blank_but_directives(codes[path][start:end], text[start:end]) + text[end:]
+            stripped[path] = text[:start] + blanked_but_directives(codes[path][start:end], text[start:end]) + text[end:]
         names = {name for name in names if not re.search(rf"\b{name}\b", on_device)}
         marks = re.compile(rf"\b({'|'.join(names) or '(?!)'})\b")
     return stripped
-
-
-def _blank_but_directives(code: str, text: str) -> str:
-    """An #if may open or close inside the declaration, and an #include or #define there still counts."""
-    pieces, done = [], 0
-    for found in _DIRECTIVE.finditer(code):
-        is_include = "include" in found[0]
-        pieces += [
-            blanked(code[done : found.start()]),
-            text[found.start() : found.end()].partition("/*")[0] if is_include else found[0],
-        ]
-        pieces[-1] = pieces[-1].ljust(len(found[0]))
-        done = found.end()
-    return "".join(pieces) + blanked(code[done:])
-
-
-def mirrored(texts: Mapping[Path, str]) -> dict[str, str]:
-    """A copy of the files, each under its whole path, in which the compiler still names the originals."""
-    return {
-        os.path.relpath(path, path.anchor): f"#line 1 {json.dumps(str(path), ensure_ascii=False)}\n{text}"
-        for path, text in texts.items()
-    }

@@ -14,6 +14,7 @@
 #include "case.h"
 #include "child/blocks.h"
 #include "child/worker.h"
+#include "tilecalc/gaps.h"
 #include "tilecalc/host/system_log.h"
 
 namespace tilecalc::host {
@@ -131,3 +132,8 @@ extern "C" void __sanitizer_cov_trace_pc() {
 }
 
 }  // namespace tilecalc::host
+
+void tilecalc::reach_gap(const char* what, const char* file, int line) {
+    host::failure->text = std::string(what) + "\n" + std::to_string(line) + "\n" + file;
+    host::answer_failure(host::protocol::FailureKind::NotModelled);
+}

@@ -62,8 +62,9 @@ enum class FailureKind : uint8_t {
     Exception,
     Misuse,
     NoMemory,
+    NotModelled,
 };
-TILECALC_WORDS(FailureKind, "memory", "division", "abort", "trap", "exit", "endless", "exception", "misuse", "no-memory")
+TILECALC_WORDS(FailureKind, "memory", "division", "abort", "trap", "exit", "endless", "exception", "misuse", "no-memory", "not-modelled")
 
 struct Failure {
     FailureKind kind{};
