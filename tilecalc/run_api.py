@@ -9,6 +9,7 @@ from typing import Any
 
 from tilecalc.errors import InputError, quoted
 from tilecalc.files import read_json
+from tilecalc.native.judge.against_golden import requiring_golden
 from tilecalc.native.operator import Operator
 from tilecalc.native.run.timing import Detail
 from tilecalc.results.run_report import RunReport
@@ -41,10 +42,10 @@ def run(
 
 
 def run_launch(path: Path, launch: Launch, options: BuildOptions, timing: Detail = Detail.SUMMARY) -> RunReport:
-    if not (launch.golden or launch.op) and (launch.rtol, launch.atol) != (None, None):
-        raise InputError("needs --golden or --op to compare with.", key="atol" if launch.rtol is None else "rtol")
     with Operator(path, options) as operator:
-        return _run_on(operator, launch, timing)
+        if (launch.rtol, launch.atol) != (None, None) and not (launch.op or operator.goldens.of(launch)):
+            raise InputError("needs --golden or --op to compare with.", key="atol" if launch.rtol is None else "rtol")
+        return requiring_golden(_run_on(operator, launch, timing))
 
 
 def _run_on(operator: Operator, launch: Launch, timing: Detail) -> RunReport:

@@ -23,12 +23,18 @@ LAUNCH_FLAGS = {
     "inputs": flag(_TENSOR, "One input. Repeat a name for a tensor list.", multiple=True),
     "results": flag(_TENSOR, "An output's shape and dtype, if shape inference does not give them.", multiple=True),
     "attrs": flag("NAME=VALUE", "An attribute. Repeatable.", multiple=True),
-    "data": flag("NAME=VALUES", "A tensor's values: LO..HI, or 1,2,3, or FILE.npy. Repeatable.", multiple=True),
-    "golden": flag("FILE[:FUNCTION]", "A Python function that computes the correct outputs.", type=click.Path()),
+    "data": flag(
+        "NAME=VALUES", "A tensor's values: LO..HI, or -1..1,nan,inf, or 1,2,3, or FILE.npy. Repeatable.", multiple=True
+    ),
+    "golden": flag(
+        "FILE[:FUNCTION]",
+        "A Python function that computes the correct outputs.  [default: the folder's golden.py]",
+        type=click.Path(),
+    ),
     "no_golden": {"help": "Do not use the folder's golden.", "is_flag": True, "default": None},
     "op": flag("OP", f"A built-in golden, instead of --golden: one of {_GOLDEN_OPS}.", _GOLDEN_OPS),
-    "rtol": flag("NUMBER", "The relative tolerance against the golden.  [default: by dtype]"),
-    "atol": flag("NUMBER", "The absolute tolerance.  [default: --rtol times the mean magnitude]"),
+    "rtol": flag("NUMBER", "A relative tolerance against the golden, in place of the vendor's precision standard."),
+    "atol": flag("NUMBER", "An absolute tolerance.  [default with --rtol: that times the mean magnitude]"),
     **{key: CASE_FLAGS[key] for key in ("soc", "platform", "cores", "ub")},
     "block_dim": flag("N", "For a kernel without a host: the number of cores to launch."),
     "tiling": flag(

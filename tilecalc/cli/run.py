@@ -71,7 +71,7 @@ def run(
     \b
     tilecalc run my_op --shape 1000003 --dtype bf16
     tilecalc run my_norm --input x=100x1001 --input gamma=1001 \\
-        --attr epsilon=1e-5 --golden golden.py
+        --attr epsilon=1e-5 --golden reference.py
     tilecalc run kernel.cpp --shape 2048 --block-dim 8 --tiling tiling.bin
     """
     from tilecalc.native.run.timing import Detail

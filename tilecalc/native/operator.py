@@ -11,7 +11,7 @@ from tilecalc.machine import naming_limits, room_for_threads, usable_cpus
 from tilecalc.native.builds.variant import Kernel
 from tilecalc.native.host.host import Host
 from tilecalc.native.judge.elementwise import Probes
-from tilecalc.native.judge.golden import Golden
+from tilecalc.native.judge.golden import Goldens
 from tilecalc.native.judge.judge import Judge
 from tilecalc.native.judge.report import Judged
 from tilecalc.native.launch.alone import Alone
@@ -47,7 +47,7 @@ class Operator:
         self._runner = Runner(target)
         self._hosts: dict[float, Host] = {}
         self._kernel: Kernel | None = None
-        self._goldens: dict[object, Golden] = {}
+        self.goldens = Goldens(self.folder, self.home)
         self._probes: dict[bool, Probes] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -91,10 +91,10 @@ class Operator:
         `accesses_only` makes one run and gives its raw findings, to compare guesses about a launch. It is no verdict.
         """
         chip = _modelled_chip(launch, self.folder.target)
-        golden = self._golden(launch)
+        golden = self.goldens.of(launch, most_work)
         auto_sync = self.folder.auto_sync_on(chip) if launch.auto_sync is None else AutoSync(launch.auto_sync)
         if held_bytes is None:
-            held_bytes = MAX_GOLDEN_BYTES if golden or launch.op else MAX_HELD_BYTES
+            held_bytes = MAX_GOLDEN_BYTES if (golden and golden.is_asked) or launch.op else MAX_HELD_BYTES
         probes = self._probes.setdefault(auto_sync.is_on, Probes())
         with naming_limits():
             source = self._source(launch)
@@ -132,16 +132,6 @@ class Operator:
         host = self._host(min(launch.timeout, _HOST_SECONDS))
         assert self._kernel is not None
         return Hosted(host, self._kernel, launch)
-
-    def _golden(self, launch: Launch) -> Golden | None:
-        if launch.golden is None:
-            return None
-        if callable(launch.golden):
-            return Golden(launch.golden, self.folder.name, self.home)
-        with self._lock:
-            if launch.golden not in self._goldens:
-                self._goldens[launch.golden] = Golden(launch.golden, self.folder.name, self.home)
-        return self._goldens[launch.golden]
 
 
 def _modelled_chip(launch: Launch, target: Target) -> Chip:

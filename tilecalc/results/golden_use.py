@@ -26,7 +26,7 @@ class GoldenUse(NamedTuple):
 
 
 def errors_text(largest: float, mean: float) -> str:
-    return f"largest error {largest:.2g}, mean {mean:.2g}" if largest else "no difference"
+    return f"largest error {largest:.2g}, mean {mean:.2g}"
 
 
 @dataclass

@@ -122,6 +122,8 @@ class RunReport:
     # The sentence on which check was made, or why none.
     values_text: str = ""
     golden: GoldenUse | None = None
+    # How many results are NaN or infinite.
+    not_finite: int = 0
     # Whether the reads show that no input has a wrong offset, which needs no values.
     checks_offsets: bool = False
     # None unless the kernel was timed to its end.
@@ -186,6 +188,7 @@ class RunReport:
             "movement": self.movement and self.movement._asdict(),
             "values": self.values,
             "golden": self.golden and self.golden.to_dict(),
+            "not_finite": self.not_finite,
             "estimate": self.estimate and self.estimate.to_dict(),
             "printed": self.printed,
             "findings": [finding.to_dict() for finding in self.findings],

@@ -47,8 +47,11 @@ class GoldenFile(NamedTuple):
 
 
 def _parse_golden(value: object) -> object:
-    if isinstance(value, GoldenFile) or callable(value):
-        return value
+    return value if isinstance(value, GoldenFile) or callable(value) else golden_file(value)
+
+
+def golden_file(value: object) -> GoldenFile:
+    """Of FILE[:FUNCTION]."""
     path, colon, function = str(parse_path(value)).rpartition(":")
     return (
         GoldenFile(Path(path), function) if colon and NAME.fullmatch(function) else GoldenFile(parse_path(value), None)

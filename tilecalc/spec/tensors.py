@@ -79,13 +79,19 @@ Number = int | float
 
 @dataclass(frozen=True)
 class DataRange:
-    """Random values from `lowest` to `highest`, both included."""
+    """Random values from `lowest` to `highest`, both included. Either may be infinite."""
 
     lowest: Number
     highest: Number
+    # Values that are mixed in, such as NaN.
+    also: tuple[Number, ...] = ()
 
     def __str__(self) -> str:
-        return f"{self.lowest}..{self.highest}"
+        return ",".join([f"{self.lowest}..{self.highest}", *map(str, self.also)])
+
+
+class SpecialRange(DataRange):
+    """A range that a sweep has chosen to break things. Unlike the user's, it may be outside an operator's domain."""
 
 
 @dataclass(frozen=True)
@@ -144,6 +150,21 @@ def split_list(text: str) -> list[str]:
     return [entry.strip() for entry in text.removesuffix(",").split(",")] if text else []
 
 
+def _parse_range(text: str) -> DataRange | DataList:
+    entries = split_list(text)
+    ranges = [tuple(map(parse_value, entry.split("..", 1))) for entry in entries if ".." in entry]
+    also = tuple(parse_value(entry) for entry in entries if ".." not in entry)
+    lowest, highest = ranges[0]
+    if len(ranges) == 1 and not also and lowest != lowest and highest != highest:
+        return DataList((math.nan,))
+    if len(ranges) > 1 or not lowest <= highest:
+        raise ValueError(
+            f"{quoted(text)} is not a range. Write two numbers, the lower first, like 0..9 or -inf..inf. Single values "
+            "may follow, as in -1..1,nan."
+        )
+    return DataRange(lowest, highest, also)
+
+
 def parse_data(value: object) -> Data:
     if isinstance(value, DataRange | DataList | DataFile | DataArray):
         return value
@@ -152,10 +173,7 @@ def parse_data(value: object) -> Data:
     if hasattr(value, "__array_interface__"):
         return DataArray(value)
     if isinstance(value, str) and ".." in value:
-        lowest, highest = map(parse_value, value.split("..", 1))
-        if not (lowest <= highest and math.isfinite(highest - lowest)):
-            raise ValueError(f"{quoted(value)} is not a range. Write two finite numbers, the lower first, like 0..9.")
-        return DataRange(lowest, highest)
+        return _parse_range(value)
     entries: Sequence[object] = (
         split_list(value) if isinstance(value, str) else value if isinstance(value, list | tuple) else [value]
     )

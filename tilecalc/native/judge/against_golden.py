@@ -1,27 +1,206 @@
 """Compares a trial's outputs with the golden, or with the op that the launch names."""
 
-from tilecalc.native.judge.checks import check_golden
-from tilecalc.native.judge.doubts import port_names
-from tilecalc.native.judge.golden import Golden, op_values
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from tilecalc.errors import counted
+from tilecalc.native.judge.checks import note_not_finite
+from tilecalc.native.judge.golden import Golden
+from tilecalc.native.judge.goldens.cancellation import Nearby, Reference, explain_by_rounding
+from tilecalc.native.judge.goldens.findings import Findings
+from tilecalc.native.judge.goldens.ops import op_values
+from tilecalc.native.judge.goldens.results import GoldenError
+from tilecalc.native.judge.goldens.tolerance import Comparison, Limits, given_limits, usual_limits
 from tilecalc.native.judge.state import JudgeState
+from tilecalc.native.launch.arrays import Array, converted, is_inexact, not_finite, widened
+from tilecalc.native.launch.binding import Operand
+from tilecalc.native.launch.inputs import Style, is_special
 from tilecalc.native.run.trial import Trial
+from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
-from tilecalc.results.run_report import Ending
+from tilecalc.results.golden_use import GoldenUse, errors_text
+from tilecalc.results.run_report import Ending, RunReport
 from tilecalc.spec.launch import Launch
+from tilecalc.spec.tensors import SpecialRange
+
+# Judges the launch with this golden, or with none.
+JudgeWith = Callable[[Golden | None, Style], JudgeState]
+
+# Between them, they are in the domain of the usual functions.
+_SAFE_RANGES = ((0.25, 0.75), (1.25, 1.75))
+
+
+def judged(judge: JudgeWith, golden: Golden | None, launch: Launch) -> JudgeState:
+    """What a golden does not check gets the checks that need none."""
+    if golden and golden.problem:
+        outcome = _without_golden(judge, GoldenUse(golden.name, golden.is_asked, golden.problem))
+    elif golden or launch.op:
+        outcome = _with_golden(judge, golden, launch)
+    else:
+        outcome = judge(None, Style())
+    note_not_finite(outcome)
+    return outcome
+
+
+def _with_golden(judge: JudgeWith, golden: Golden | None, launch: Launch) -> JudgeState:
+    outcome = judge(golden, Style())
+    is_special = any(isinstance(each, SpecialRange) for each in launch.data.values())
+    # The few values of a small case may all be negative, and so outside the domain of a root or a logarithm.
+    if outcome.is_void and not is_special and all(each.severity == "note" for each in outcome.findings):
+        outcome = judge(golden, Style(signed=False))
+    use = outcome.golden = outcome.golden or _use_of(golden, launch)
+    if is_special:
+        outcome.findings = list(map(_as_from_special_values, outcome.findings))
+    elif use.problem and not use.is_asked:
+        return _without_golden(judge, use)
+    elif use.compared and outcome.trial and len(use.outputs) < len(outcome.trial.outputs):
+        plain = judge(None, Style())
+        wrong = (each for each in plain.findings if each.code is Code.WRONG_VALUE)
+        outcome.findings += [each for each in wrong if each.operand not in use.outputs]
+    elif not (use.outputs or use.problem):
+        outcome.values_text += f" {use.name} is not used."
+    return outcome
+
+
+def _use_of(golden: Golden | None, launch: Launch) -> GoldenUse:
+    return GoldenUse(golden.name, golden.is_asked) if golden else GoldenUse(str(launch.op), True)
+
+
+def _without_golden(judge: JudgeWith, use: GoldenUse) -> JudgeState:
+    outcome = judge(None, Style())
+    others = outcome.values_text.removesuffix(" --golden checks the formula too.")
+    outcome.golden, outcome.values_text = use, f"{others} The formula is not checked with {use.name}: {use.problem}"
+    return outcome
+
+
+def _as_from_special_values(finding: Finding) -> Finding:
+    """An input may hold positions or counts as floats, and then our values are not valid for it."""
+    if finding.severity != "error" or finding.code in (Code.WRONG_VALUE, Code.UNDEFINED_VALUE):
+        return finding
+    return replace(finding, severity_override="warning", help=f"{finding.help} Only special values have shown this.")
+
+
+def requiring_golden(report: RunReport) -> RunReport:
+    """A golden that was asked for and never called leaves no verdict. A sweep has other cases for it."""
+    use = report.golden
+    if not (report.ok and use and use.is_asked and not use.outputs):
+        return report
+    if not report.outputs:
+        why = "the operator has no output. For a kernel alone, --result gives one"
+    else:
+        why = "the output is empty" if report.held_values else "the case is too large to keep in memory"
+    return replace(report, ending=Ending.NEEDS_FLAGS, reason=f"Nothing was compared with {use.name}: {why}.")
 
 
 def against_golden(
     trial: Trial, golden: Golden | None, launch: Launch, outcome: JudgeState
 ) -> tuple[list[Finding] | None, str]:
-    inputs = {operand.name: trial.input_values(operand) for operand in trial.binding.inputs}
-    if golden:
-        name, wanted = golden.name, golden.values(trial.binding, inputs, trial.outputs, trial.chip)
-    else:
-        name = str(launch.op)
-        wanted = op_values(name, list(inputs.values()), trial.outputs)
-    findings, sentence, outcome.is_void = check_golden(trial, wanted, name, launch)
-    if not outcome.is_void:
-        return findings, sentence
-    flags = " ".join(f"--data {name}=LO..HI" for name in port_names(trial.binding.inputs))
-    outcome.stop(Ending.NEEDS_FLAGS, f"For the inputs that tilecalc made up, {name} is never finite. Add {flags}.")
+    """The findings, or None if no number was compared; and a sentence on it."""
+    operands, use = trial.binding.inputs, _use_of(golden, launch)
+    reference: Reference = (
+        partial(golden.values, trial.binding, trial.outputs, trial.chip)
+        if golden
+        else partial(op_values, use.name, trial.outputs[0])
+    )
+    inputs = {operand.name: trial.input_values(operand) for operand in operands}
+    nearby = Nearby(reference, inputs, {operand.name: operand.dtype for operand in operands})
+    try:
+        comparisons = _comparisons(trial, golden, launch, nearby, reference)
+    except GoldenError as error:
+        if use.is_asked:
+            raise
+        outcome.golden = use._replace(problem=error.reason)
+        return None, "Not checked."
+    _leave_out_made_up(comparisons, trial, nearby)
+    explain_by_rounding(comparisons, nearby)
+    teller = Findings(trial, nearby, use.name, use.is_asked, bool(golden and golden.formula.has_own_comparison))
+    findings = [finding for at, each in comparisons.items() if (finding := teller.of(trial.outputs[at], each))]
+    errors = [each.errors for each in comparisons.values()]
+    use = outcome.golden = use._replace(outputs=tuple(trial.outputs[at].name for at in comparisons))
+    if compared := sum(each.compared for each in errors):
+        largest, mean = max(each.largest for each in errors), sum(each.total for each in errors) / compared
+        outcome.golden = use._replace(compared=compared, largest_error=largest, mean_error=mean)
+        return findings, _sentence(trial, comparisons, findings, outcome.golden)
+    if findings:
+        return findings, f"Differ from {use.name}, which gives no number."
+    if any(each.severity == "error" for each in outcome.findings) or teller.not_finite_inputs.size:
+        return None, f"No number is compared with {use.name}."
+    problem = "it gives no number for these inputs."
+    if names := list(dict.fromkeys(each.port.name for each in operands)):
+        problem += f" Give others with {' '.join(f'--data {name}=LO..HI' for name in names)}."
+    outcome.golden, outcome.is_void = use._replace(problem=problem), True
+    if use.is_asked:
+        outcome.stop(Ending.NEEDS_FLAGS, f"Nothing was compared with {use.name}: {problem}")
     return None, "Not checked."
+
+
+def _comparisons(
+    trial: Trial, golden: Golden | None, launch: Launch, nearby: Nearby, reference: Reference
+) -> dict[int, Comparison]:
+    """By the output's place."""
+
+    def limits(output: Operand, exact: Array) -> Limits:
+        if (launch.rtol, launch.atol) != (None, None):
+            return given_limits(output.dtype, converted(exact, output.dtype), launch.rtol, launch.atol)
+        if not golden:
+            return usual_limits(output.dtype, {})
+        return usual_limits(output.dtype, golden.formula.tolerances, _is_quantised(output, exact, nearby))
+
+    comparisons = {}
+    for at, (output, exact) in enumerate(zip(trial.outputs, reference(nearby.inputs), strict=True)):
+        if exact is not None:
+            unreliable = partial(trial.unreliable, output)
+            comparisons[at] = Comparison(output.dtype, trial.values(output), exact, limits(output, exact), unreliable)
+    return comparisons
+
+
+def _is_quantised(output: Operand, exact: Array, nearby: Nearby) -> bool:
+    """Whether it is 8-bit integers that are computed from floats. A plain cast has no rounding error to allow for."""
+    if output.dtype.name not in ("int8", "uint8") or not nearby.floats:
+        return False
+    alike = (widened(nearby.inputs[name].reshape(-1)) for name in nearby.floats)
+    return not any(each.size == exact.size and np.all(np.abs(each - widened(exact)) < 1) for each in alike)
+
+
+def _leave_out_made_up(comparisons: Mapping[int, Comparison], trial: Trial, nearby: Nearby) -> None:
+    """Our own values may lie outside the operator's domain, where a kernel may give anything."""
+    operands = trial.binding.inputs
+    ours = [each.name for each in operands if each.data is None or is_special(each)]
+    for comparison in comparisons.values():
+        if any(map(is_special, operands)) and comparison.dtype.kind in ("int", "uint") and comparison.wrong.count:
+            # numpy's cast has no meaning for a value that the dtype does not hold.
+            held, exact = comparison.dtype.values, widened(comparison.exact)
+            comparison.leave_out(~((held.start <= exact) & (exact < held.stop)))
+    missed = {at: each for at, each in comparisons.items() if is_inexact(each.dtype) and each.errors.missed.count}
+    if not (ours and missed):
+        return
+    # NaN and infinity are meant, whoever chose them.
+    meant = {name: not_finite(nearby.inputs[name]) for name in ours if name in nearby.floats}
+    if len(ours) == len(operands) and not any(each.any() for each in meant.values()):
+        for comparison in missed.values():
+            comparison.leave_out(not_finite(comparison.wanted))
+        return
+    for safe in _SAFE_RANGES:
+        changed = {
+            name: np.where(kept, nearby.inputs[name], nearby.between(name, *safe)) for name, kept in meant.items()
+        }
+        for at, values in enumerate(nearby.results(changed)):
+            if at in missed and values is not None and values.size == missed[at].wanted.size:
+                missed[at].leave_out(not_finite(missed[at].wanted) & ~not_finite(converted(values, missed[at].dtype)))
+
+
+def _sentence(trial: Trial, comparisons: Mapping[int, Comparison], findings: list[Finding], use: GoldenUse) -> str:
+    differs = any(each.code is Code.WRONG_VALUE for each in findings)
+    limits = "; ".join(dict.fromkeys(str(each.limits) for each in comparisons.values()))
+    errors = errors_text(use.largest_error or 0, use.mean_error or 0)
+    sentence = f"{'Differ from' if differs else 'Agree with'} {use.name}: {errors} (limits: {limits})."
+    if explained := sum(each.errors.explained for each in comparisons.values()):
+        sentence += f" Cancellation explains {counted(explained, 'larger error')}."
+    if unchecked := [output.name for output in trial.outputs if output.name not in use.outputs]:
+        sentence += f" It leaves out {', '.join(unchecked)}."
+    if use.compared < (size := sum(each.wanted.size for each in comparisons.values())):
+        sentence += f" Of {size:,} elements, {use.compared:,} are compared as numbers."
+    return sentence

@@ -1,206 +1,130 @@
-"""The user's own function, or one of tilecalc's ops, as the source of the right values."""
+"""The user's own function as the source of the right values."""
 
-import inspect
 import runpy
-import sys
-import traceback
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, redirect_stdout
-from functools import partial
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
+from copy import copy
+from functools import cached_property, partial
+from math import inf
 from threading import Lock
 from typing import Any
 
 import numpy as np
 
-from tilecalc.errors import InputError, counted, suggestion
-from tilecalc.native.launch.arrays import Array, converted, widened
+from tilecalc.native.child.work import spend
+from tilecalc.native.judge.goldens.arguments import accepted, by_port, kit_keywords
+from tilecalc.native.judge.goldens.pytorch import as_tensor, names_tensors, uses_pytorch
+from tilecalc.native.judge.goldens.results import GoldenError, arrays_of, flat_outputs
+from tilecalc.native.judge.goldens.source import Formula, folder_golden, formula_in, refuse_script
+from tilecalc.native.judge.goldens.user_code import LineCount, user_code
+from tilecalc.native.launch.arrays import Array
 from tilecalc.native.launch.binding import Binding, Operand
 from tilecalc.native.launch.inputs import is_suspect
-from tilecalc.native.source.files import same_name
-from tilecalc.rules.target import TARGETS
+from tilecalc.native.source.folder import OperatorFolder
 from tilecalc.spec.chips import Chip
-from tilecalc.spec.launch import GoldenFile
-from tilecalc.spec.ops import INPUT_COUNTS
-from tilecalc.spec.shapes import broadcast_shape, format_shape
+from tilecalc.spec.launch import GoldenFile, Launch
 from tilecalc.threads import HomeThread
 
-# The standard output and the import path belong to the whole process.
-_USER_CODE = Lock()
-
-
-def _divide(dividend: Array, divisor: Array) -> Array:
-    if dividend.dtype.kind in "iu" and divisor.dtype.kind in "iu":
-        # Towards zero, as in C.
-        return np.asarray((dividend - np.fmod(dividend, divisor)) // divisor)
-    return np.asarray(dividend / divisor)
-
-
-_OPS: dict[str, Callable[..., Any]] = {
-    "add": np.add,
-    "sub": lambda first, second: first ^ second if first.dtype == second.dtype == bool else first - second,
-    "mul": np.multiply,
-    "div": _divide,
-    "max": np.maximum,
-    "min": np.minimum,
-    "abs": np.abs,
-    "relu": lambda values: np.maximum(values, 0),
-    "exp": np.exp,
-    "sqrt": np.sqrt,
-    "cast": np.asarray,
-}
-
-
-def admit_op(op: str, inputs: Sequence[Operand], outputs: Sequence[Operand]) -> None:
-    wanted = INPUT_COUNTS[op] or 0
-    if (len(inputs), len(outputs)) != (wanted, 1):
-        has = f"{counted(len(inputs), 'input')} and {counted(len(outputs), 'output')}"
-        raise InputError(f"{op} has {counted(wanted, 'input')} and 1 output, but this case has {has}.", key="op")
-    try:
-        broadcast_shape([operand.shape for operand in inputs])
-    except ValueError as error:
-        raise InputError(str(error), key="op") from None
-
-
-def op_values(op: str, inputs: Sequence[Array], outputs: Sequence[Operand]) -> list[Array | None]:
-    with np.errstate(all="ignore"):
-        return [_as_output(_OPS[op](*map(widened, inputs)), outputs[0], "op")]
+# Counted work.
+_WORK_PER_LINE = 1e-6
+_WORK_PER_ELEMENT = 4e-9
+# Of the work that a kernel may do, a golden that nobody asked for gets this part.
+_SHARE_OF_WORK = 0.04
 
 
 class Golden:
-    def __init__(self, given: GoldenFile | Callable[..., Any], operator: str, home: HomeThread) -> None:
-        self._home = home
+    def __init__(self, given: GoldenFile | Callable[..., Any], operator: str, home: HomeThread, is_asked: bool) -> None:
+        """One that was not asked for and cannot be loaded has a `problem`. Another raises GoldenError."""
+        self._home, self.is_asked, self._most_work = home, is_asked, inf
         self._path = given.path if isinstance(given, GoldenFile) else None
-        self._is_vendors = False
-        self._function = home.call(partial(self._load, given, operator)) if isinstance(given, GoldenFile) else given
         self.name = self._path.name if self._path else "the golden"
+        self.problem = ""
+        try:
+            self.formula = (
+                home.call(partial(self._load, given, operator)) if isinstance(given, GoldenFile) else Formula(given)
+            )
+        except GoldenError as error:
+            if is_asked:
+                raise
+            self.problem = error.reason
 
-    def _load(self, file: GoldenFile, operator: str) -> Callable[..., Any]:
+    def _load(self, file: GoldenFile, operator: str) -> Formula:
         if not file.path.is_file():
-            raise InputError(f"{file.path} is not a file.", key="golden")
-        with self._user_code():
-            names = runpy.run_path(str(file.path), run_name="tilecalc_golden")
-        table = names.get("__golden__")
-        kernels = table.get("kernel") if isinstance(table, dict) else None
-        self._is_vendors = isinstance(kernels, dict)
-        listed = _listed_function(kernels, operator) if isinstance(kernels, dict) else None
-        name = file.function or ("golden" if "golden" in names else listed) or "golden"
-        function: object = name if callable(name) else names.get(name)
-        if not callable(function):
-            own = [key for key, value in names.items() if inspect.isfunction(value)]
-            hint = suggestion(name, own) or f" Name one as {file.path}:{own[-1] if own else 'FUNCTION'}."
-            raise InputError(f"{file.path} has no function {name}.{hint}", key="golden")
-        return function
+            raise GoldenError(f"{file.path} is not a file.")
+        if not self.is_asked:
+            refuse_script(file.path, operator)
+        with user_code(file.path):
+            return formula_in(runpy.run_path(str(file.path), run_name="tilecalc_golden"), file, operator)
 
-    @contextmanager
-    def _user_code(self, hint: str = "") -> Iterator[None]:
-        """What it prints must not get into a report on stdout, and what it raises is not our bug."""
-        folder = str(self._path.resolve().parent) if self._path else None
-        with _USER_CODE, redirect_stdout(sys.stderr), np.errstate(all="ignore"):
-            sys.path[:0] = [folder] if folder else []
-            try:
-                yield
-            except (Exception, SystemExit) as error:
-                raise InputError(f"{self._place_of(error)}{_last_line(error)}{hint}", key="golden") from error
-            finally:
-                if folder in sys.path:
-                    sys.path.remove(folder)
-
-    def _place_of(self, error: BaseException) -> str:
-        if isinstance(error, SyntaxError) and error.filename:
-            return f"{error.filename}:{error.lineno}: "
-        frames = traceback.extract_tb(error.__traceback__)
-        own = [frame for frame in frames if Path(frame.filename) == self._path]
-        return f"{self._path}:{own[-1].lineno}: " if own else ""
+    def within(self, most_work: float) -> "Golden":
+        """For a launch whose kernel may do so much counted work."""
+        limited = copy(self)
+        limited._most_work = most_work
+        return limited
 
     def values(
-        self, binding: Binding, inputs: Mapping[str, Array], outputs: Sequence[Operand], chip: Chip
+        self, binding: Binding, outputs: Sequence[Operand], chip: Chip, inputs: Mapping[str, Array]
     ) -> list[Array | None]:
-        """Flat, and in the outputs' dtypes. None for an output that the function leaves out."""
-        arguments: list[Any] = []
-        for port in binding.definition.inputs:
-            members = [inputs[operand.name].copy() for operand in binding.inputs_of(port.name)]
-            arguments.append(members if port.presence == "dynamic" else members[0] if members else None)
-        keywords = {**(_vendor_keywords(binding, outputs, chip) if self._is_vendors else {}), **binding.attrs}
-        arguments, keywords = self._accepted(binding, arguments, keywords)
+        """Flat. None for an output that the function leaves out. Raises GoldenError."""
+        function, is_for_kit = self.formula.function, self.formula.is_for_kit
+        extras = kit_keywords(binding, outputs, chip) if is_for_kit else {}
         made_up = [each.port.name for each in binding.inputs if is_suspect(each) and each.dtype.is_integer]
         hint = f" The values of {made_up[-1]} were made up; --data {made_up[-1]}=LO..HI sets them." if made_up else ""
+        count = LineCount(self._path)
+        most_lines = inf if self.is_asked else _SHARE_OF_WORK * self._most_work / _WORK_PER_LINE
 
-        def call() -> list[Array | None]:
-            with self._user_code(hint):
-                returned = self._function(*arguments, **keywords)
-                return [each if each is None else np.asarray(each) for each in _flattened(returned, binding, outputs)]
+        def call(passed: Callable[[Array], Any]) -> list[Array | None]:
+            with user_code(self._path, hint):
+                tensors = by_port(binding.definition.inputs, binding.inputs, lambda each: passed(inputs[each.name]))
+                arguments, keywords = accepted(function, binding, tensors, extras)
+                with count.counting(most_lines) if self._most_work < inf and self._path else nullcontext():
+                    returned = function(*arguments, **keywords)
+                return arrays_of(returned, binding.definition.outputs, outputs)
 
-        arrays = self._home.call(call)
-        if len(arrays) != len(outputs) or all(array is None for array in arrays):
-            got = counted(sum(array is not None for array in arrays), "array")
-            names = ", ".join(output.name for output in outputs)
-            raise InputError(f"{self.name} returned {got}, but should return {names}.", key="golden")
-        pairs = zip(arrays, outputs, strict=True)
-        return [None if array is None else _as_output(array, output, "golden") for array, output in pairs]
-
-    def _accepted(
-        self, binding: Binding, arguments: list[Any], keywords: dict[str, Any]
-    ) -> tuple[list[Any], dict[str, Any]]:
-        """A function need not name the attributes that it does not use, nor the optional inputs at the end."""
         try:
-            signature = inspect.signature(self._function)
-        except ValueError:
-            return arguments, {}
-        parameters = signature.parameters
-        if all(parameter.kind is not parameter.VAR_KEYWORD for parameter in parameters.values()):
-            keywords = {name: value for name, value in keywords.items() if name in parameters}
-        while True:
+            arrays = self._home.call(partial(self._with_arrays_or_tensors, call))
+        finally:
+            spend(_WORK_PER_LINE * count.lines + _WORK_PER_ELEMENT * sum(each.size for each in inputs.values()))
+        return flat_outputs(arrays, outputs, by_size=is_for_kit)
+
+    def _with_arrays_or_tensors(
+        self, call: Callable[[Callable[[Array], Any]], list[Array | None]]
+    ) -> list[Array | None]:
+        function = self.formula.function
+        if self.formula.is_for_kit or not uses_pytorch(function):
+            return call(np.copy)
+        first, second = (as_tensor, np.copy) if names_tensors(function) else (np.copy, as_tensor)
+        try:
+            return call(first)
+        except GoldenError as error:
             try:
-                signature.bind(*arguments, **keywords)
-                return arguments, keywords
-            except TypeError as error:
-                if not arguments or arguments[-1] is not None:
-                    wanted = ", ".join([*(port.name for port in binding.definition.inputs), *binding.attrs])
-                    problem = f"the function in {self.name} cannot be called: {error}. It should take ({wanted})."
-                    raise InputError(problem, key="golden") from None
-                arguments = arguments[:-1]
+                return call(second)
+            except GoldenError as other:
+                # The kind of argument that it does not take gives one of these at once.
+                raise (other if isinstance(error.__cause__, TypeError | AttributeError) else error) from None
 
 
-def _listed_function(kernels: dict[Any, Any], operator: str) -> Any:
-    own = [function for name, function in kernels.items() if same_name(str(name), operator)]
-    return next(iter(own or kernels.values()), None)
+class Goldens:
+    """The goldens of one operator's launches. Each file is loaded once."""
 
+    def __init__(self, folder: OperatorFolder, home: HomeThread) -> None:
+        self._folder, self._home = folder, home
+        self._lock = Lock()
+        self._loaded: dict[tuple[GoldenFile, bool], Golden] = {}
 
-def _last_line(error: BaseException) -> str:
-    words = error.msg if isinstance(error, SyntaxError) else " ".join(str(error).split())[:300]
-    return f"{type(error).__name__}: {words}".rstrip(":. ") + "."
+    @cached_property
+    def _own(self) -> tuple[GoldenFile | None, bool]:
+        return (None, False) if self._folder.layout == "kernel" else folder_golden(self._folder.path)
 
-
-def _vendor_keywords(binding: Binding, outputs: Sequence[Operand], chip: Chip) -> dict[str, Any]:
-    """What the vendor's test tool passes to a function of a __golden__ table."""
-    keywords: dict[str, Any] = {"short_soc_version": TARGETS[chip.arch.name].family_of(chip.name)}
-    sides = (("input", binding.inputs, binding.row.input_formats), ("output", outputs, binding.row.output_formats))
-    for side, operands, formats in sides:
-        keywords[f"{side}_ori_shapes"] = tuple(operand.shape for operand in operands)
-        keywords[f"{side}_dtypes"] = tuple(operand.dtype.name for operand in operands)
-        keywords[f"{side}_formats"] = keywords[f"{side}_ori_formats"] = formats
-    return keywords
-
-
-def _flattened(returned: Any, binding: Binding, outputs: Sequence[Operand]) -> list[Any]:
-    if isinstance(returned, Mapping):
-        returned = [returned.get(port.name) for port in binding.definition.outputs]
-    if not isinstance(returned, list | tuple):
-        return [returned]
-    if len(outputs) == 1 and isinstance(returned, list) and all(map(np.isscalar, returned)):
-        return [returned]
-    return [member for entry in returned for member in (entry if isinstance(entry, list | tuple) else [entry])]
-
-
-def _as_output(values: Any, output: Operand, key: str) -> Array:
-    array = np.asarray(values)
-    if array.dtype.kind not in ("biufVc" if output.dtype.kind == "complex" else "biufV"):
-        raise InputError(f"gives {array.dtype} for {output.name}, which is {output.dtype}.", key=key)
-    if output.port.shape_from_kernel and array.size <= output.size:
-        return converted(array.reshape(-1), output.dtype)
-    # Whether a reduction keeps its axis as 1 says nothing about the values.
-    if [size for size in array.shape if size != 1] != [size for size in output.shape if size != 1]:
-        shapes = f"{format_shape(array.shape)} for {output.name}, which has the shape {format_shape(output.shape)}"
-        raise InputError(f"gives an array of {shapes}.", key=key)
-    return converted(array.reshape(-1), output.dtype)
+    def of(self, launch: Launch, most_work: float = inf) -> Golden | None:
+        if callable(launch.golden):
+            return Golden(launch.golden, self._folder.name, self._home, is_asked=True)
+        if launch.op or launch.no_golden:
+            return None
+        file, is_asked = (launch.golden, True) if launch.golden else self._own
+        if file is None:
+            return None
+        with self._lock:
+            if (file, is_asked) not in self._loaded:
+                self._loaded[file, is_asked] = Golden(file, self._folder.name, self._home, is_asked)
+        return self._loaded[file, is_asked].within(most_work)

@@ -6,12 +6,13 @@ from functools import partial
 
 from tilecalc.limits import MAX_CORES, MAX_HELD_BYTES
 from tilecalc.native.failures import HostRefusal, NotModelled, OperatorFault
-from tilecalc.native.judge.against_golden import against_golden
+from tilecalc.native.judge.against_golden import against_golden, judged
 from tilecalc.native.judge.checks import check_defined
 from tilecalc.native.judge.cores import POSITIVE, check_cores, started_on_other_cores
 from tilecalc.native.judge.doubts import doubt_made_up_values, doubt_output_shapes, path_of, port_names
 from tilecalc.native.judge.elementwise import REPEATING, Probes, check_elementwise, check_reach
-from tilecalc.native.judge.golden import Golden, admit_op
+from tilecalc.native.judge.golden import Golden
+from tilecalc.native.judge.goldens.ops import admit_op
 from tilecalc.native.judge.state import JudgeState
 from tilecalc.native.launch.binding import Binding
 from tilecalc.native.launch.inputs import Inputs, Style, is_suspect
@@ -47,10 +48,7 @@ class Judge:
     works_ahead: bool = False
 
     def outcome(self) -> JudgeState:
-        outcome = self._outcome(Style())
-        # The few values of a small case may all be negative, and so outside the domain of a root or a logarithm.
-        is_clean = all(each.severity == "note" for each in outcome.findings)
-        return self._outcome(POSITIVE) if outcome.is_void and is_clean else outcome
+        return judged(lambda golden, style: replace(self, golden=golden)._outcome(style), self.golden, self.launch)
 
     def accesses(self) -> JudgeState:
         """One run, with its findings as they are: none is doubted, and no value is checked."""
@@ -101,7 +99,9 @@ class Judge:
             run_again = started_on_other_cores(binding, self.chip, setup.answer.block_dim, style, self._trial)
         trial = outcome.trial = self._trial(binding, self.chip, style, self.conditions, works_ahead)
         outcome.setup = trial.setup
-        outcome.is_elementwise = check == "elementwise" or bool(self.launch.op) or self._is_large_elementwise(trial)
+        outcome.is_elementwise = (
+            check == "elementwise" or bool(self.launch.op) or self._is_elementwise_for_estimate(trial)
+        )
         self._judge_accesses(trial, outcome)
         doubt_output_shapes(outcome, trial, self.source.has_host)
         doubt_made_up_values(
@@ -129,9 +129,10 @@ class Judge:
             probed = partial(self.probes.verdict, trial.binding, trial.outputs, self.chip, self._probe)
             outcome.findings += check_reach(trial, probed)
 
-    def _is_large_elementwise(self, trial: Trial) -> bool:
-        """No value check needs the probes then, but the estimate does."""
-        if trial.holds_values or not (self.conditions.timing and self.source.has_host and len(trial.outputs) == 1):
+    def _is_elementwise_for_estimate(self, trial: Trial) -> bool:
+        """With a golden or without values no check needs the probes, but the estimate does."""
+        is_probed = trial.holds_values and not self.golden
+        if is_probed or not (self.conditions.timing and self.source.has_host and len(trial.outputs) == 1):
             return False
         if all(operand.shape != trial.outputs[0].shape for operand in trial.binding.inputs):
             return False

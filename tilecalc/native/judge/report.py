@@ -74,6 +74,7 @@ class Judged(NamedTuple):
             values=outcome.values,
             values_text=outcome.values_text,
             golden=outcome.golden,
+            not_finite=outcome.not_finite,
             checks_offsets=outcome.checks_offsets,
             is_elementwise=outcome.is_elementwise,
         )

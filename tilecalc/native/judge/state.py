@@ -21,6 +21,8 @@ class JudgeState:
     golden: GoldenUse | None = None
     # Whether the reads show that no input has a wrong offset, which needs no values.
     checks_offsets: bool = False
+    # How many results are NaN or infinite.
+    not_finite: int = 0
     setup: Setup | None = None
     trial: Trial | None = None
     is_elementwise: bool = False

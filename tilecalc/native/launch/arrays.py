@@ -17,6 +17,7 @@ PIECE_ELEMENTS = 2**16
 _TOLERANCES = {"float16": 2e-3, "bfloat16": 1.6e-2, "float32": 1e-4, "float64": 1e-4}
 _EPSILONS = {"float16": 2**-10, "bfloat16": 2**-7, "float32": 2**-23, "float64": 2**-23}
 _PARTS = {"complex32": "float16", "complex64": "float32", "complex128": "float64"}
+_LARGEST_BFLOAT16 = (2 - 2**-7) * 2.0**127
 # numpy has no such type.
 _COMPLEX32 = np.dtype([("real", np.float16), ("imag", np.float16)])
 
@@ -34,12 +35,22 @@ def is_inexact(dtype: DType) -> bool:
     return dtype.kind in ("float", "complex")
 
 
+def part_name(dtype: DType) -> str:
+    """The dtype's name, or that of a complex number's parts."""
+    return _PARTS.get(dtype.name, dtype.name)
+
+
+def largest_value(dtype: DType) -> float:
+    """Of an inexact dtype."""
+    return _LARGEST_BFLOAT16 if dtype.name == "bfloat16" else float(np.finfo(part_name(dtype)).max)
+
+
 def usual_tolerance(dtype: DType) -> float:
-    return _TOLERANCES.get(_PARTS.get(dtype.name, dtype.name), 0.0)
+    return _TOLERANCES.get(part_name(dtype), 0.0)
 
 
 def epsilon(dtype: DType) -> float:
-    return _EPSILONS.get(_PARTS.get(dtype.name, dtype.name), 0.0)
+    return _EPSILONS.get(part_name(dtype), 0.0)
 
 
 def converted(values: Array, dtype: DType) -> Array:
@@ -61,6 +72,22 @@ def widened(values: Array) -> Array:
 def bits(values: Array) -> Array:
     """A view whose elements are equal only if their bytes are."""
     return values.view(f"u{values.itemsize}" if values.itemsize <= 8 else f"V{values.itemsize}")
+
+
+def not_finite(values: Array) -> Mask:
+    if values.dtype.kind in "biu":
+        return np.zeros(values.shape, bool)
+    if values.itemsize == 2:
+        # numpy's own test is slow for these.
+        exponent = 0x7C00 if values.dtype == np.float16 else 0x7F80
+        return np.asarray(bits(values) & exponent == exponent)
+    return np.asarray(~np.isfinite(widened(values)))
+
+
+def largest_magnitude(values: Array) -> float:
+    """Of the finite ones among flat values."""
+    finite = (widened(values[piece][~not_finite(values[piece])]) for piece in pieces(values.size))
+    return max((float(np.abs(each).max(initial=0)) for each in finite), default=0.0)
 
 
 def pieces(size: int, length: int = PIECE_ELEMENTS) -> Iterator[slice]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from math import log, prod
+from math import inf, log, prod
 from typing import Literal, NamedTuple
 from zlib import crc32
 
@@ -11,11 +11,11 @@ import numpy as np
 
 from tilecalc.errors import InputError, counted
 from tilecalc.native.child.shared_bytes import SharedBytes
-from tilecalc.native.launch.arrays import Array, converted, is_inexact, numpy_dtype, widened
+from tilecalc.native.launch.arrays import Array, converted, is_inexact, largest_value, numpy_dtype, widened
 from tilecalc.native.launch.binding import Operand
 from tilecalc.spec.dtypes import DType
 from tilecalc.spec.shapes import Shape, format_shape
-from tilecalc.spec.tensors import DataArray, DataList, DataRange
+from tilecalc.spec.tensors import DataArray, DataList, DataRange, SpecialRange
 
 # Made-up values repeat after so many elements, which makes a large tensor as quick as a copy. No share or tile is
 # likely to be a multiple of this prime, so a wrong offset still shows.
@@ -25,6 +25,8 @@ _SMALLEST, _LARGEST = 1 / 8, 4.0
 # Their sums and products fit in 8 bits, and they are valid shifts.
 LARGEST_INTEGER = 8
 _MOST_CHOICES = 251
+# How rare each value is that is mixed into a range.
+_ONE_IN = 128
 # More values than this are cut from a stock that is drawn once, at a place that depends on the tensor.
 _FEW = 256
 _STARTS = 2**14
@@ -61,6 +63,10 @@ class _Draw(NamedTuple):
 
 def is_chosen_by_us(operand: Operand) -> bool:
     return operand.data is None or isinstance(operand.data, DataRange)
+
+
+def is_special(operand: Operand) -> bool:
+    return isinstance(operand.data, SpecialRange)
 
 
 def is_suspect(operand: Operand) -> bool:
@@ -194,9 +200,29 @@ def _squeezed(shape: Shape) -> Shape:
 
 
 def _from_range(operand: Operand, wanted: DataRange, generator: np.random.Generator, count: int) -> Array:
-    _require_fit(operand, np.array([wanted.lowest, wanted.highest], object))
-    if is_inexact(operand.dtype):
-        return generator.uniform(wanted.lowest, wanted.highest, count)
+    _require_fit(operand, np.array([wanted.lowest, wanted.highest, *wanted.also], object))
+    draw = _floats_in if is_inexact(operand.dtype) else _integers_in
+    values = draw(operand, wanted, generator, count)
+    if mixed_in := [*wanted.also, *(end for end in (wanted.lowest, wanted.highest) if abs(end) == inf)]:
+        # Each at least once where there is room, and few enough for most short rows to have none.
+        places = generator.choice(count, min(count, len(mixed_in) * (1 + count // _ONE_IN)), replace=False)
+        values[places] = np.resize(np.array(mixed_in, values.dtype), places.size)
+    return values
+
+
+def _floats_in(operand: Operand, wanted: DataRange, generator: np.random.Generator, count: int) -> Array:
+    if inf not in (abs(wanted.lowest), abs(wanted.highest)):
+        # Halves, because the width of a range may overflow.
+        return 2 * generator.uniform(wanted.lowest / 2, wanted.highest / 2, count)
+    if wanted.lowest == wanted.highest:
+        return np.full(count, wanted.lowest)
+    # Every magnitude is as likely as another.
+    top = largest_value(operand.dtype)
+    lowest, highest = np.arcsinh(np.clip([wanted.lowest, wanted.highest], -top, top))
+    return np.asarray(np.sinh(generator.uniform(lowest, highest, count)))
+
+
+def _integers_in(operand: Operand, wanted: DataRange, generator: np.random.Generator, count: int) -> Array:
     kind = np.uint64 if operand.dtype.kind == "uint" else np.int64
     lowest, highest = int(wanted.lowest), int(wanted.highest)
     if count <= highest - lowest + 1 < 2**62:

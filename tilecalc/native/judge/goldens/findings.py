@@ -1,0 +1,115 @@
+"""From a comparison that failed to its finding, and how much the inputs excuse."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from tilecalc.native.judge.goldens.bias import biased_rounding
+from tilecalc.native.judge.goldens.cancellation import Nearby
+from tilecalc.native.judge.goldens.tolerance import Comparison
+from tilecalc.native.launch.arrays import Array, bits, converted, not_finite, number_text, widened
+from tilecalc.native.launch.binding import Operand
+from tilecalc.native.launch.inputs import is_special, is_suspect
+from tilecalc.native.run.trial import Trial
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding
+
+# Up to this magnitude of the inputs, a kernel must not overflow where its result does not.
+_ORDINARY_MAGNITUDE = 1e4
+_SMALL_ERROR = 0.05
+_LEAST_DROWNED = 16
+
+_SMALL = "A small difference comes from limited precision: compute in float32, or set --rtol and --atol."
+_LARGE = "Rounding does not explain this. Check the formula and its constants, and the offset of each load."
+_LOST = (
+    "Look for a step that overflows or divides by 0, such as an Exp before the maximum is subtracted, a square in "
+    "float16, or a root with no epsilon."
+)
+_MISSED = "Look for a Compare, a Select or a clamp that replaces it. Every comparison with NaN is false."
+_FOR_LARGE_INPUTS = "It is only a warning, since the inputs pass 10,000."
+_FOR_NAN = "It is only a warning, since a device may treat NaN in another way than tilecalc assumes."
+_FOR_INTEGERS = "It is only a warning, since a golden's integers mean little where it overflows or divides by 0."
+_FOR_OWN_COMPARISON = "It is only a warning, since the golden has its own way to compare, which tilecalc does not use."
+
+
+class Findings:
+    def __init__(self, trial: Trial, nearby: Nearby, source: str, is_asked: bool, has_own_comparison: bool) -> None:
+        self._trial, self._nearby, self._source = trial, nearby, source
+        self._is_asked, self._has_own_comparison = is_asked, has_own_comparison
+        self._is_special = any(map(is_special, trial.binding.inputs))
+
+    @cached_property
+    def not_finite_inputs(self) -> Array:
+        flat = (self._nearby.inputs[name].reshape(-1) for name in self._nearby.floats)
+        return np.concatenate([np.zeros(0), *(widened(each[not_finite(each)]) for each in flat)])
+
+    def of(self, output: Operand, comparison: Comparison) -> Finding | None:
+        errors, wrong = comparison.errors, comparison.wrong
+        if not (wrong.count or errors.lost.count or errors.missed.count):
+            return self._doubt(output, comparison)
+        for_nan = _FOR_NAN * bool(np.isnan(self.not_finite_inputs).any())
+        for_large = _FOR_LARGE_INPUTS * (max(self._nearby.magnitudes, default=0) > _ORDINARY_MAGNITUDE)
+        # What the user gave is meant to work.
+        for_ours = (for_large or _FOR_LARGE_INPUTS * bool(np.isinf(self.not_finite_inputs).any())) * self._is_special
+        if output.dtype.kind in ("int", "uint"):
+            for_wrong = for_nan or _FOR_INTEGERS * self._is_special
+        else:
+            for_wrong = for_ours or for_nan * self._is_special
+        kinds = [
+            (errors.lost, _LOST, for_ours or for_large or for_nan),
+            (errors.missed, _MISSED, for_ours),
+            (wrong, _SMALL if errors.largest <= _SMALL_ERROR else _LARGE, for_wrong),
+        ]
+        found, advice, excuse = min((kind for kind in kinds if kind[0].count), key=lambda kind: bool(kind[2]))
+        excuse = excuse or _FOR_OWN_COMPARISON * self._has_own_comparison
+        message = self._message(output, comparison, found.start)
+        if found is errors.past_mean:
+            message += f" The mean error is {errors.mean:.2g}, past the limit of {comparison.limits.mean:.2g}."
+        advice = " ".join(filter(None, (advice, excuse, self._other_causes())))
+        finding = self._trial.value_finding(Code.WRONG_VALUE, output, found, message, advice)
+        return replace(finding, severity_override="warning") if excuse else finding
+
+    def _doubt(self, output: Operand, comparison: Comparison) -> Finding | None:
+        """About results that are within the limits."""
+        errors = comparison.errors
+        if errors.drowned > max(errors.compared / 2, _LEAST_DROWNED) and not self._is_special:
+            message = (
+                f"{errors.drowned:,} of the {errors.compared:,} results in {output.name} are more than 10% off. They "
+                "are so near zero that cancellation may be the cause."
+            )
+            advice = "The comparison shows little with these inputs. --rtol and --atol set limits that always hold."
+            return Finding(Code.WRONG_VALUE, message, advice, operand=output.name, severity_override="warning")
+        if not (comparison.limits.allows_cancellation and errors.largest):
+            return None
+        if not (bias := biased_rounding(comparison, self._unrounded(output, comparison))):
+            return None
+        mode, found = bias
+        message = (
+            f"{self._message(output, comparison, found.start)} The results are rounded {mode}, not to the nearest."
+        )
+        advice = "Give the Cast that makes them RoundMode::CAST_RINT. Errors that lean one way grow in a later sum."
+        return self._trial.value_finding(Code.BIASED_ROUNDING, output, found, message, advice)
+
+    def _unrounded(self, output: Operand, comparison: Comparison) -> Array:
+        """The input of a plain cast has the digits that its golden has rounded off."""
+        for name in self._nearby.floats:
+            values = self._nearby.inputs[name].reshape(-1)
+            is_wider = values.size == comparison.wanted.size and values.itemsize > comparison.exact.itemsize
+            if is_wider and np.array_equal(bits(converted(values, output.dtype)), bits(comparison.wanted)):
+                return values
+        return comparison.exact
+
+    def _message(self, output: Operand, comparison: Comparison, at: int) -> str:
+        inputs, there = self._trial.binding.inputs, ""
+        if 0 < len(inputs) <= 4 and all(operand.shape == output.shape for operand in inputs):
+            values = (f"{name} is {number_text(each.reshape(-1), at)}" for name, each in self._nearby.inputs.items())
+            there = f"; there {', '.join(values)}"
+        actual, wanted = number_text(comparison.actual, at), number_text(comparison.wanted, at)
+        return f"{output.name}[{at}] is {actual}, but {self._source} gives {wanted}{there}."
+
+    def _other_causes(self) -> str:
+        made_up = [each.port.name for each in self._trial.binding.inputs if is_suspect(each) and each.dtype.is_integer]
+        name = made_up[-1] if made_up else "NAME"
+        causes = f"If an input is outside the operator's range, set it with --data {name}=LO..HI."
+        return causes if self._is_asked else f"{causes} If {self._source} is wrong, add --no-golden."

@@ -1,0 +1,55 @@
+"""From what a golden returns to one flat array for each output."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from tilecalc.errors import InputError, counted
+from tilecalc.native.judge.goldens.pytorch import as_array
+from tilecalc.native.launch.arrays import Array
+from tilecalc.native.launch.binding import Operand
+from tilecalc.native.source.definition import Port
+from tilecalc.spec.shapes import format_shape
+
+
+class GoldenError(InputError):
+    """A golden could not be loaded, or could not be applied to a case."""
+
+    def __init__(self, reason: str, key: str = "golden") -> None:
+        super().__init__(reason, key=key)
+        self.reason = reason
+
+
+def arrays_of(returned: Any, ports: Sequence[Port], outputs: Sequence[Operand]) -> list[Array | None]:
+    if isinstance(returned, Mapping):
+        returned = [returned.get(port.name) for port in ports]
+    is_one = len(outputs) == 1 and isinstance(returned, list) and all(map(np.isscalar, returned))
+    entries = returned if isinstance(returned, list | tuple) and not is_one else [returned]
+    if len(entries) == len(ports) and not is_one:
+        # An optional output that the case does not have may still have its place.
+        entries = [entry for entry, port in zip(entries, ports, strict=True) if any(o.port == port for o in outputs)]
+    if not is_one:
+        entries = [member for entry in entries for member in (entry if isinstance(entry, list | tuple) else [entry])]
+    return [None if entry is None else as_array(entry) for entry in entries]
+
+
+def flat_outputs(arrays: Sequence[Array | None], outputs: Sequence[Operand], by_size: bool) -> list[Array | None]:
+    """None for an output that is left out. The vendor's test kit goes `by_size`, and never looks at a shape."""
+    if len(arrays) != len(outputs) or all(array is None for array in arrays):
+        got = counted(sum(array is not None for array in arrays), "array")
+        raise GoldenError(f"it returned {got}, but should return {', '.join(output.name for output in outputs)}.")
+    pairs = zip(arrays, outputs, strict=True)
+    return [None if array is None else flat_output(array, output, by_size) for array, output in pairs]
+
+
+def flat_output(array: Array, output: Operand, by_size: bool = False, key: str = "golden") -> Array:
+    """It keeps its dtype, which may be more exact than the output's."""
+    if array.dtype.kind not in ("biufVc" if output.dtype.kind == "complex" else "biufV"):
+        raise GoldenError(f"it gives {array.dtype} for {output.name}, which is {output.dtype}.", key)
+    # Whether a reduction keeps its axis as 1 says nothing about the values.
+    fits = [size for size in array.shape if size != 1] == [size for size in output.shape if size != 1]
+    if not (fits or (by_size and array.size == output.size) or output.port.shape_from_kernel):
+        shapes = f"{format_shape(array.shape)} for {output.name}, which has the shape {format_shape(output.shape)}"
+        raise GoldenError(f"it gives an array of {shapes}.", key)
+    return array.reshape(-1)

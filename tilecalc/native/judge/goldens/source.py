@@ -1,0 +1,91 @@
+"""Finds the golden of an operator's folder, and the function in a golden's file."""
+
+import inspect
+import symtable
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tilecalc.errors import InputError, Problem, suggestion
+from tilecalc.files import SWEEP_SETTINGS_FILE, read_toml
+from tilecalc.native.judge.goldens.results import GoldenError
+from tilecalc.native.paths import shown_path
+from tilecalc.native.source.files import same_name
+from tilecalc.spec.launch import GoldenFile, golden_file
+
+_PLACES = ("golden.py", "tests/assets/golden.py")
+_TABLES = ("__spec__", "__golden__")
+
+
+class Formula(NamedTuple):
+    function: Callable[..., Any]
+    # It is listed for the vendor's test kit, and is called as that would.
+    is_for_kit: bool = False
+    # The kit's table, by an output's dtype.
+    tolerances: Mapping[str, Any] = {}
+    # The kit would not compare it element by element.
+    has_own_comparison: bool = False
+
+
+def folder_golden(folder: Path) -> tuple[GoldenFile | None, bool]:
+    """And whether the user has named it, in tilecalc.toml."""
+    folder = Path(shown_path(folder))
+    settings = folder / SWEEP_SETTINGS_FILE
+    named = read_toml(settings).get("golden", True) if settings.is_file() else True
+    if isinstance(named, str) and named.strip():
+        file = golden_file(named.replace("\\", "/"))
+        return file._replace(path=folder / file.path), True
+    if not isinstance(named, bool):
+        raise InputError(Problem('should be a file, like "golden.py", or false.', ("golden",)).at(settings))
+    found = (GoldenFile(folder / place, None) for place in _PLACES if named and (folder / place).is_file())
+    return next(found, None), False
+
+
+def refuse_script(path: Path, operator: str) -> None:
+    """Some files of this name are scripts that write test data. Nobody has asked us to run those."""
+    # Running the file tells such trouble better.
+    with suppress(SyntaxError, ValueError, OSError):
+        names = symtable.symtable(path.read_text("utf-8-sig"), str(path), "exec").get_identifiers()
+        if not ({*_TABLES} & {*names} or _own_function(names, operator)):
+            raise GoldenError(f"{path} has no function golden. Name another with --golden {path}:FUNCTION.")
+
+
+def formula_in(names: Mapping[str, Any], file: GoldenFile, operator: str) -> Formula:
+    """`names` are those that the file has defined."""
+    table = names.get("__golden__")
+    kernels = table.get("kernel") if isinstance(table, dict) else None
+    is_for_kit = any(isinstance(names.get(each), dict) for each in _TABLES)
+    name = file.function or ("golden" if callable(names.get("golden")) else None)
+    spec = _listed(names.get("__spec__"), operator)
+    spec = names.get(spec) if isinstance(spec, str) else spec
+    function = names.get(name) if name else _spec_function(spec)
+    if not (name or function):
+        name = _listed(kernels, operator) or _own_function(names, operator) or "golden"
+        function = name if callable(name) else names.get(name)
+    if not callable(function):
+        own = [key for key, value in names.items() if inspect.isfunction(value)]
+        hint = suggestion(str(name), own) or f" Name one as {file.path}:{own[-1] if own else 'FUNCTION'}."
+        raise GoldenError(f"{file.path} has no function {name}.{hint}")
+    tolerances = getattr(spec, "tolerance", None)
+    has_own_comparison = any(getattr(spec, hook, None) for hook in ("compare", "pre_compare"))
+    return Formula(function, is_for_kit, tolerances if isinstance(tolerances, dict) else {}, has_own_comparison)
+
+
+def _own_function(names: Iterable[str], operator: str) -> str | None:
+    meant = ("golden", f"{operator}_golden", operator)
+    return next((name for each in meant for name in names if same_name(name, each) and name.islower()), None)
+
+
+def _listed(table: object, operator: str) -> Any:
+    """The other entries are for the aclnn and PyTorch interfaces, which take other arguments."""
+    entries = {str(name): entry for name, entry in table.items()} if isinstance(table, dict) else {}
+    own = [entry for name, entry in entries.items() if same_name(name, operator)]
+    others = [entry for name, entry in entries.items() if not name.startswith("aclnn") and "." not in name]
+    return next(iter(own or others), None)
+
+
+def _spec_function(spec: Any) -> Any:
+    function = inspect.getattr_static(spec, "golden", None)
+    is_method = inspect.isfunction(function) and function.__code__.co_varnames[:1] == ("self",)
+    return getattr(object.__new__(spec) if is_method and inspect.isclass(spec) else spec, "golden", None)
