@@ -32,6 +32,7 @@ TWINS = [
     Twin("whole_last_share", "gm-read-oob", "800"),
     Twin("whole_last_share", "gm-write-oob", "800"),
     Twin("whole_last_share", "allocator-slack", "1000", severity="warning"),
+    Twin("whole_last_share", "gm-write-oob", "1000"),
     Twin("zero_tail", "uncovered", "196608"),
     Twin("zero_tail", "zero-copy", "196608", severity="warning"),
     Twin("narrow_scratch", "buffer-overrun", "196608", dtype="float16"),

@@ -34,9 +34,7 @@ def test_a_finding_points_at_the_faulty_line(twins, form):
     assert any(form in line.partition("//")[2].split() for line in lines), findings
 
 
-@pytest.mark.parametrize(
-    "form", ["spare_buffer", "shifted_overlap", "all_cores", "reciprocal", "whole_last_share", "reads_past"]
-)
+@pytest.mark.parametrize("form", ["spare_buffer", "shifted_overlap", "all_cores", "reciprocal", "reads_past"])
 def test_a_warning_or_a_note_alone_is_ok(twins, form):
     assert twins(form, shape=1000).ok
 

@@ -75,7 +75,8 @@ class Code(str, Enum):
         "error",
         "A store writes global memory outside its tensor, by more than `end-padding` allows.",
         "It overwrites the data that comes next in global memory, so the wrong result often appears in another "
-        "operator.",
+        "operator. In kernel source, this is any store past the tensor's last 32 B block, even one that stays within "
+        "the extra bytes of PyTorch's allocator.",
         f"plan --shape 64x256 --bcast 64x1 {_GUIDE_COEF}",
     )
     BUFFER_OVERRUN = (
@@ -136,7 +137,8 @@ class Code(str, Enum):
         "Your kernel uses a scalar from global memory that a copy or another core has changed since this core cached "
         "it.",
         "GetValue and plain pointers read through the core's own cache, in lines of 64 B. Copies and other cores do "
-        "not update that cache, so the device may give the old value. Call DataCacheCleanAndInvalid before the read.",
+        "not update that cache, so the device may give the old value. Call DataCacheCleanAndInvalid before the read. "
+        "The finding is only a warning if the old value leaves the outputs the same.",
     )
     DEADLOCK = (
         "deadlock",
@@ -159,7 +161,8 @@ class Code(str, Enum):
         "error",
         "There are more buffers than the API allows.",
         "All input queues use the same queue position, which has 4 or 8 buffers, depending on the chip. A kernel has "
-        "at most 64 buffers.",
+        "at most 64 buffers. In kernel source, too many buffers in a TBufPool are a warning, and too many in queues "
+        "give the warning `api-rule`.",
         "plan --op custom --input 64 --input 64 --input 64 --input 64 --input 64 --scheme big-small --recipe guide",
     )
     FIELD_OVERFLOW = (
@@ -269,7 +272,9 @@ class Code(str, Enum):
         "zero-count",
         "warning",
         "A vector call in your kernel has a count of 0.",
-        "It usually comes from a last step that is empty. Skip that step.",
+        "The reference says that the call then does nothing on the 910B and 910_93 families, but not on the 950. It "
+        "usually comes from an empty last step, and such a step has stopped a device in a real operator. A mask or a "
+        "repeat count of 0 gives no finding.",
     )
     ZERO_BUFFER = (
         "zero-buffer",
@@ -298,11 +303,12 @@ class Code(str, Enum):
     ALLOCATOR_SLACK = (
         "allocator-slack",
         "warning",
-        "A copy in your kernel goes beyond the last 32 B block of its tensor, but stays within the extra bytes that "
+        "A load in your kernel goes beyond the last 32 B block of its tensor, but stays within the extra bytes that "
         "PyTorch's allocator adds.",
         "That allocator adds 32 B and rounds up to 512 B, so tests that use it pass. With another allocator, or with "
-        "a view into a larger tensor, the copy reads or overwrites other data. A copy that ends inside the last "
-        "block gives `end-padding`. One that goes beyond the extra bytes gives `gm-read-oob` or `gm-write-oob`.",
+        "a view into a larger tensor, the load reads other data. A load that ends inside the last block gives "
+        "`end-padding`, and one that goes beyond the extra bytes gives `gm-read-oob`. A store there is always "
+        "`gm-write-oob`.",
     )
     UB_OVERDECLARED = (
         "ub-overdeclared",

@@ -17,7 +17,7 @@ void kernel(uint8_t** tensors, const int64_t* n) {
     switch (n[0]) {
         case 0:
             note_address(a), note(a.GetSize()), queue.FreeTensor(a);
-            for (int turn = 0; turn < 2; ++turn) queue.AllocTensor(a), note_address(a), queue.FreeTensor(a);
+            for (int turn = 0; turn < 2; ++turn) a = queue.AllocTensor<float>(), note_address(a), queue.FreeTensor(a);
             note_address(buffer.Get<half>()[16]), note(buffer.Get<half>()[16].GetSize());
             note_address(buffer.GetWithOffset<float>(8, 64)),
                 note(buffer.Get<float>(8).ReinterpretCast<half>().GetSize());
@@ -43,9 +43,9 @@ void kernel(uint8_t** tensors, const int64_t* n) {
             for (int more = 0; more < n[1]; ++more) queue.AllocTensor<float>();
             return;
         case 4:
-            return queue.EnQue(a), queue.EnQue(queue.AllocTensor<float>()), queue.DeQue(a);
+            return queue.EnQue(a), queue.EnQue(queue.AllocTensor<float>()), void(queue.DeQue<float>());
         case 5:
-            return queue.DeQue(a);
+            return void(queue.DeQue<float>());
         case 6:
             return queue.FreeTensor(a), queue.FreeTensor(a);
         case 7:

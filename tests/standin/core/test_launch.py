@@ -48,7 +48,7 @@ def test_a_tensor_list():
 
 @pytest.mark.parametrize(
     ("asked", "codes"),
-    [(2**24 + 800, set()), (2**24 + 512, {"allocator-slack"}), (800, {"gm-read-oob", "gm-write-oob"})],
+    [(2**24 + 800, set()), (2**24 + 512, {"allocator-slack", "gm-write-oob"}), (800, {"gm-read-oob", "gm-write-oob"})],
 )
 def test_the_kernel_gets_the_workspace_after_the_systems_part(asked, codes):
     result = run(PROGRAM, [], [((1,), np.int64)], [99], workspace_bytes=asked, framework_launch=True)

@@ -99,7 +99,6 @@ def unary_cases():
     halves = np.float32([0.5, 1.5, 2.5, -0.5, -1.5, 0, np.nan, -np.inf])
     case("Round", "float", "Round(b, a, 6)", {"a": halves}, {"b": np.float32([0, 2, 2, 0, -2, 0])})
     case("Sign", "float", "Sign(b, a, 8)", {"a": halves}, {"b": np.float32([1, 1, 1, -1, -1, 0, 0, -1])})
-    case("Tanh", "float", "Tanh(b, a, 0)", {}, {})
 
 
 def binary_cases(type_):
@@ -200,11 +199,12 @@ def softmax_cases(type_, stat_type):
 def norm_cases(type_):
     (a, wide), (b, gamma), (c, beta) = uniform(type_, (6, 48)), uniform(type_, 48), uniform(type_, 48)
     x, given = wide[:, :40], {"a": a, "b": b, "c": c}
+    zero_padded = given | {"a": a * (np.arange(48) < 40).astype(a.dtype)}
     shape = "t.bLength = 2; t.sLength = 3; t.hLength = 48; t.originalHLength = 40"
     normal = (x - x.mean(1, keepdims=True)) / np.sqrt(x.var(1, keepdims=True) + 0.5) * gamma[:40] + beta[:40]
     code = f"LayerNormTiling t; {shape}; t.oneTmpSize = 96; t.lastDimValueBack = 1 / 40.F"
     expected = {"d": padded(normal, 48), "e": x.mean(1), "f": x.var(1)}
-    case("LayerNorm", type_, f"{code}; LayerNorm(d, e, f, a, b, c, T(0.5), t)", given, expected)
+    case("LayerNorm", type_, f"{code}; LayerNorm(d, e, f, a, b, c, T(0.5), t)", zero_padded, expected)
     code = f"RmsNormTiling t; {shape}; t.mainBsLength = 2; t.reciprocalOfHLength = 1 / 40.F"
     scaled = x / np.sqrt((x * x).mean(1, keepdims=True) + 0.5) * gamma[:40]
     case("RmsNorm", type_, f"{code}; RmsNorm(d, a, b, tmp, T(0.5), t)", given, {"d": padded(scaled, 48)})

@@ -112,6 +112,8 @@ def test_a_vector_kernel_cannot_wait_for_cube_cores():
 
 SET, WAIT = Step("set-flag", ("MTE2", "V", 0)), Step("wait-flag", ("MTE2", "V", 0))
 ALL = Step("barrier", ("ALL",))
+V_THEN_STORE = [Step(kind, ("V", "MTE3", 0)) for kind in ("set-flag", "wait-flag")]
+STORE = Step("store", (0, 0, 1, 1))
 
 
 def on_cores(cores, kind, *arguments):
@@ -127,7 +129,7 @@ def on_cores(cores, kind, *arguments):
         ([SET, WAIT._replace(arguments=("MTE2", "V", 1))], 1, [("error", 2)]),
         ([WAIT, ALL, SET], 1, [("error", 1)]),
         ([Step("wait-flag", ("V", "S", 0)), Step("set-flag", ("V", "S", 0))], 1, [("error", 1)]),
-        ([SET._replace(arguments=("MTE2", "V", 8))], 1, [("error", 1)]),
+        ([SET._replace(arguments=("MTE2", "V", 64))], 1, [("error", 1)]),
         ([SET], 1, [("warning", 1)]),
         ([SET, SET, WAIT, WAIT], 1, [("warning", 2)]),
         ([SET, SET, ALL, WAIT, WAIT], 1, [("warning", 2), ("error", 2)]),
@@ -180,6 +182,11 @@ def test_only_the_padding_of_an_atomic_store_may_be_harmless(element, severity):
     [
         ([Step("get", (0,)), Step("vector", (0, 1, 1))], "warning"),
         ([Step("set", (0,)), Step("vector", (1, 0, 1))], "error"),
+        # A store that waits for a whole call after the scalar write; one that waits for a call before it; and one
+        # that waits for nothing.
+        ([Step("set", (0,)), Step("vector", (2, 1, 1)), *V_THEN_STORE, STORE], "warning"),
+        ([Step("vector", (2, 1, 1)), Step("set", (0,)), *V_THEN_STORE, STORE], "error"),
+        ([Step("set", (0,)), Step("vector", (2, 1, 1)), STORE], "error"),
         ([Step("load", (0, 0, 1, 1)), Step("load", (0, 1, 1, 1))], "error"),
     ],
 )

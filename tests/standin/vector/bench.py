@@ -1,6 +1,7 @@
 """Runs one vector statement on four UB buffers, and compares every byte of the destination with numpy's answer.
 
-The statement sees the tensors `d` (destination), `a`, `b` and `t` (a temporary), and the numbers `n`.
+The statement sees the tensors `d` (destination), `a`, `b` and `t` (a temporary), and the numbers `n`. `S` is
+the type of the elements of `a`, which a scalar must have.
 """
 
 from collections.abc import Callable
@@ -97,6 +98,7 @@ class Bench:
     def _function(at, case):
         types = {"d": case.d.dtype, "a": case.a.dtype, "b": case.b.dtype, "t": case.a.dtype}
         views = "".join(f"auto {name} = {name}0.ReinterpretCast<{c_type(dtype)}>(); " for name, dtype in types.items())
+        views += f"using S = {c_type(case.a.dtype)}; "
         return f"void case{at}(Bytes d0, Bytes a0, Bytes b0, Bytes t0, const int64_t* n) {{ {views}{case.statement}; }}"
 
     def run(self, case, numbers=(), **request):

@@ -82,7 +82,7 @@ BENCH = Bench(
         ),
         case("ReduceSum(d, a, t, 64, 300, 0)", lambda d, a, b: [300 * a[:64].sum()]),
         case("ReduceSum(d[3], a, t, 5)", lambda d, a, b: put(d, 3, a[:5].sum())),
-        case("ReduceSum(d, a, t, 0)", lambda d, a, b: []),
+        case("ReduceSum(d, a, t, 0)", lambda d, a, b: [], codes={"zero-count"}),
         case(
             "SetMaskCount(); SetVectorMask<float>(0, 70); ReduceSum<float, false>(d, a, t, 1)",
             lambda d, a, b: [a[:70].sum()],

@@ -48,10 +48,10 @@ BENCH = Bench(
             for dtype in (f16, f32)
         ),
         *(Case(f"d = a {symbol} b", compared(mode, 4096), u8, LEFT, RIGHT) for mode, symbol in MODES.items()),
-        Case("Compares(d, a, 1, CMPMODE::GE, 256)", compared("GE", 256, 1), u8, LEFT.astype(f16)),
-        Case("CompareScalar(d, a, 1, CMPMODE::LT, 256)", compared("LT", 256, 1), u8, LEFT),
+        Case("Compares(d, a, S(1), CMPMODE::GE, 256)", compared("GE", 256, 1), u8, LEFT.astype(f16)),
+        Case("CompareScalar(d, a, S(1), CMPMODE::LT, 256)", compared("LT", 256, 1), u8, LEFT),
         Case(
-            "CompareScalar(d, a, 16777217, CMPMODE::EQ, 64)",
+            "CompareScalar(d, a, S(16777217), CMPMODE::EQ, 64)",
             compared("EQ", 64, 2**24 + 1),
             u8,
             np.array([2**24, 2**24 + 1], i32),
@@ -60,39 +60,39 @@ BENCH = Bench(
         Case("Compare(d, a, b, CMPMODE::EQ, 128)", None, u8, i16, codes={"unsupported"}),
         # Only whole repeats, whatever the count or the mask.
         Case("Compare(d, a, b, CMPMODE::LT, 191)", compared("LT", 128), u8, f32, codes={"unaligned-copy"}),
-        Case("Compares(d, a, 0, CMPMODE::LT, 63)", lambda d, a, b: [], u8, f32, codes={"unaligned-copy"}),
+        Case("Compares(d, a, S(0), CMPMODE::LT, 63)", lambda d, a, b: [], u8, f32, codes={"unaligned-copy"}),
         Case("Compare(d, a, b, CMPMODE::LT, 5, 2, {})", compared("LT", 128), u8, f32),
         Case(
-            "Compares(d, a, 0, CMPMODE::LT, 64, 2, {1, 2, 8, 16})",
+            "Compares(d, a, S(0), CMPMODE::LT, 64, 2, {1, 2, 8, 16})",
             lambda d, a, b: packed(a[places(f32, range(64), 2, 2, 16)] < 0),
             u8,
             f32,
         ),
         Case("Compare(a, b, CMPMODE::GT, 128, {}); GetCmpMask(d)", compared("GT", 128), u8, f16),
         *(Case(f"Select(d, {BITS}, a, b, {TENSORS}, 1003)", selected(1003), dtype) for dtype in (f16, f32)),
-        *(Case(f"Select(d, {BITS}, a, 7, {SCALAR}, 1003)", selected(1003, 7), dtype) for dtype in (f16, f32)),
+        *(Case(f"Select(d, {BITS}, a, S(7), {SCALAR}, 1003)", selected(1003, 7), dtype) for dtype in (f16, f32)),
         Case(f"Select(d, {BITS}, a, b, {REREAD}, 1003)", selected(1003, period=64)),
         Case(f"Select(d, {BITS}, a, b, {REREAD}, 128, 3, {{}})", selected(384, period=128), f16),
-        Case(f"Select(d, {BITS}, a, 7, {SCALAR}, 10, 3, {{1, 1, 1, 2, 8, 8}})", masked_select),
+        Case(f"Select(d, {BITS}, a, S(7), {SCALAR}, 10, 3, {{1, 1, 1, 2, 8, 8}})", masked_select),
         Case(f"SetCmpMask(b); Select<float, {REREAD}>(d, a, b, 2, {{}})", selected(128, period=64)),
-        Case(f"Duplicate(t, 7, 8); SetCmpMask(t); Select(d, {BITS}, a, 2, {{}})", selected(128, 7)),
+        Case(f"Duplicate(t, S(7), 8); SetCmpMask(t); Select(d, {BITS}, a, 2, {{}})", selected(128, 7)),
         Case(
             f"Duplicate<uint32_t>(t.ReinterpretCast<uint32_t>(), b.GetPhyAddr(), 8); SetCmpMask(t); "
             f"Select<float, {TENSORS}>(d, a, b, 2, {{}})",
             selected(128),
         ),
-        Case(f"Select(d, {BITS}, a, 7, {TENSORS}, 8)", None, codes={"unsupported"}),
+        Case(f"Select(d, {BITS}, a, S(7), {TENSORS}, 8)", None, codes={"unsupported"}),
         Case(f"Select(d, {BITS}, a, b, {TENSORS}, 8)", None, i32, codes={"unsupported"}),
-        *(Case("Duplicate(d, 7, 1003)", lambda d, a, b: [7] * 1003, dtype) for dtype in (f16, bf16, f32, i16, u32)),
-        Case("Duplicate(d, 7, 10, 3, 2, 5)", lambda d, a, b: put(d, places(f32, range(10), 3, 2, 5), 7)),
-        Case("uint64_t mask[] = {0xF8, 0}; Duplicate(d, 0, mask, 1, 1, 8)", lambda d, a, b: put(d, range(3, 8), 0)),
-        Case("Duplicate(d, 7, 8)", None, u8, codes={"unsupported"}),
+        *(Case("Duplicate(d, S(7), 1003)", lambda d, a, b: [7] * 1003, dtype) for dtype in (f16, bf16, f32, i16, u32)),
+        Case("Duplicate(d, S(7), 10, 3, 2, 5)", lambda d, a, b: put(d, places(f32, range(10), 3, 2, 5), 7)),
+        Case("uint64_t mask[] = {0xF8, 0}; Duplicate(d, S(0), mask, 1, 1, 8)", lambda d, a, b: put(d, range(3, 8), 0)),
+        Case("Duplicate(d, S(7), 8)", None, u8, codes={"unsupported"}),
         *(
-            Case("CreateVecIndex(d, -5, 1003)", lambda d, a, b: np.arange(-5, 998), dtype)
+            Case("CreateVecIndex(d, S(-5), 1003)", lambda d, a, b: np.arange(-5, 998), dtype)
             for dtype in (f16, f32, i16, i32)
         ),
         Case(
-            "CreateVecIndex(d, 1, 10, 2, 2, 5)",
+            "CreateVecIndex(d, S(1), 10, 2, 2, 5)",
             lambda d, a, b: put(d, places(i32, range(10), 2, 2, 5), 1 + places(i32, range(10), 2)),
             i32,
         ),
@@ -126,7 +126,7 @@ void kernel(uint8_t**, const int64_t* numbers) {
     TBuf<> buffer;
     pipe.InitBuffer(buffer, numbers[0]);
     auto all = buffer.Get<float>();
-    Duplicate(all, 0, all.GetSize());
+    Duplicate(all, 0.0F, all.GetSize());
     Select(all, buffer.Get<uint8_t>()[1024], all, all, static_cast<SELMODE>(numbers[1]), 64);
     Abs(all, all, all.GetSize());
 }

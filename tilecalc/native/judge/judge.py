@@ -13,6 +13,7 @@ from tilecalc.native.judge.doubts import doubt_made_up_values, doubt_output_shap
 from tilecalc.native.judge.elementwise import REPEATING, Probes, check_elementwise, check_reach
 from tilecalc.native.judge.golden import Golden
 from tilecalc.native.judge.goldens.ops import admit_op
+from tilecalc.native.judge.stale_reads import blame_stale_reads
 from tilecalc.native.judge.state import JudgeState
 from tilecalc.native.launch.binding import Binding
 from tilecalc.native.launch.inputs import Inputs, Style, is_suspect
@@ -188,7 +189,7 @@ class Judge:
         if second.status not in ("finished", "stopped"):
             outcome.stop(*self._early_end(second))
         elif trial.holds_values and _has_finished(trial):
-            outcome.findings += check_defined(trial)
+            outcome.findings = blame_stale_reads([*outcome.findings, *check_defined(trial)])
 
     def _early_end(self, recording: Recording) -> tuple[Ending, str]:
         at = recording.ended_at

@@ -18,6 +18,7 @@ _SENTENCES = {
     "unlisted_dtypes": "The API reference does not list {value}; they give a warning.",
     "mask_dtypes": "The mask may be {value}.",
     "square_dtypes": "The 16 x 16 form takes {value}.",
+    "patterns": "A {0} pattern goes with {value}.",
     "equal_only": "For {value} the only mode is EQ.",
     "results": "From {0} the result may be {value}.",
     "scales": "For a {0} result the scale may be {value}.",
@@ -49,6 +50,15 @@ def _sentences(template: str, value: Any, path: tuple[str, ...] = ()) -> Iterato
         yield template.format(*path, value=", ".join(str(value).split()))
 
 
+def _ranges(ranges: Facts, start: str = "Ranges") -> Iterator[str]:
+    own = [f"{name} {ends[0]:,} to {ends[1]:,}" for name, ends in ranges.items() if isinstance(ends, list)]
+    if own:
+        yield f"{start}: {'; '.join(own)}."
+    for name, inner in ranges.items():
+        if isinstance(inner, Mapping):
+            yield from _ranges(inner, f"{start} for {name}")
+
+
 def _notes(facts: Facts) -> Iterator[str]:
     for key, condition in _TEMPORARIES.items():
         for dtype, sizes in facts.get(key, {}).items():
@@ -57,6 +67,12 @@ def _notes(facts: Facts) -> Iterator[str]:
                 one_pass = f"; {sizes['factor']} x the source's bytes{extra} for one pass"
                 is_used = sizes["factor"] and "untouched" not in sizes
                 yield f"Temporary for {dtype}{condition}: at least {sizes['least']:,} B{one_pass if is_used else ''}."
+    yield from _ranges(facts.get("ranges", {}))
+    if block := facts.get("basic_block"):
+        yield (
+            f"With isBasicBlock: a multiple of {block['rows']} rows, whose length is a multiple of {block['columns']} "
+            f"up to {block['most_columns']:,}."
+        )
     for key, template in _SENTENCES.items():
         if key in facts:
             yield from _sentences(template, facts[key])

@@ -12,6 +12,10 @@
 #define __global__
 #define __host__
 #define __vector__
+#define __schedmode__(mode)
+// Any other mix has cube cores, and stays an unknown name.
+#define __mix__(cube, vector) __mix_##cube##_##vector##__
+#define __mix_0_1__
 #define __host_aicore__
 #define __gm__
 #define __ubuf__

@@ -22,7 +22,8 @@ struct Region {
     int32_t buffers = 0;
     // Tells its queues from those of other regions.
     int32_t number = 0;
-    bool is_pool = false;
+    // How many buffers a pool's type has room for. 0 for a TPipe.
+    int32_t pool_buffers = 0;
 };
 
 struct QueueKind {
@@ -40,9 +41,10 @@ void open_pipe(AscendC::TPipe* pipe, Region& region, Site site);
 void close_pipe(AscendC::TPipe* pipe, Region& region, bool waits_for_all_pipes, Site site);
 AscendC::TPipe* current_pipe();
 void reset_region(Region& region, Site site);
-Region make_pool(Region& parent, int64_t bytes, const Region* shared, Site site);
+Region make_pool(Region& parent, int64_t bytes, int32_t buffers, const Region* shared, Site site);
 Local make_buffer(Region& region, AscendC::TPosition position, int64_t bytes, Site site);
 Local pop_stack_buffer();
+void report_misplaced_tensor(int64_t offset, int64_t bytes, int64_t buffer_bytes, Site site);
 
 // A queue is a number, which is negative before InitBuffer.
 int32_t make_queue(Region& region, const QueueKind& kind, int64_t count, int64_t bytes, Site site);
@@ -55,7 +57,7 @@ QueueState queue_state(int32_t queue);
 
 int fetch_event_id(AscendC::HardEvent event, Site site);
 int alloc_event_id(AscendC::HardEvent event, Site site);
-void release_event_id(AscendC::HardEvent event, int id);
+void release_event_id(AscendC::HardEvent event, int id, Site site);
 
 // The event from the pipe that fills a queue's buffer to the pipe that uses it.
 constexpr AscendC::HardEvent forward_event(AscendC::TPosition from, AscendC::TPosition to) {
@@ -86,12 +88,14 @@ class TQueBind {
 public:
     template <typename T>
     LocalTensor<T> AllocTensor(tilecalc::Site site = tilecalc::Site::here()) {
+        static_assert(depth != 0, "a queue of depth 0 works in place: write AllocTensor(tensor)");
         return LocalTensor<T>(tilecalc::alloc_tensor(queue_, site));
     }
 
     template <typename T>
     void AllocTensor(LocalTensor<T>& tensor, tilecalc::Site site = tilecalc::Site::here()) {
-        tensor = AllocTensor<T>(site);
+        static_assert(depth == 0, "AllocTensor(tensor) needs a queue of depth 0: write tensor = AllocTensor<T>()");
+        tensor = LocalTensor<T>(tilecalc::alloc_tensor(queue_, site));
     }
 
     template <typename T>
@@ -113,30 +117,46 @@ public:
 
     template <typename T>
     void DeQue(LocalTensor<T>& tensor, tilecalc::Site site = tilecalc::Site::here()) {
-        tensor = DeQue<from, to, T>(site);
+        static_assert(depth == 0, "DeQue(tensor) needs a queue of depth 0: write tensor = DeQue<T>()");
+        tensor = LocalTensor<T>(tilecalc::dequeue(queue_, tilecalc::forward_event(from, to), site));
     }
 
     template <TPosition userFrom, TPosition userTo, typename T>
     LocalTensor<T> DeQue(tilecalc::Site site = tilecalc::Site::here()) {
+        static_assert(depth != 0, "a queue of depth 0 works in place: write DeQue(tensor)");
         return LocalTensor<T>(tilecalc::dequeue(queue_, tilecalc::forward_event(userFrom, userTo), site));
     }
 
     template <typename T>
-    void FreeTensor(const LocalTensor<T>& tensor, tilecalc::Site site = tilecalc::Site::here()) {
+    void FreeTensor(LocalTensor<T>& tensor, tilecalc::Site site = tilecalc::Site::here()) {
         tilecalc::free_tensor(queue_, tensor.operand().buffer, site);
     }
 
-    void FreeAllEvent(tilecalc::Site site = tilecalc::Site::here()) { tilecalc::free_all_events(queue_, site); }
-    int32_t GetTensorCountInQue() const { return tilecalc::queue_state(queue_).queued; }
+    template <typename T>
+    void FreeTensor(const LocalTensor<T>&) {
+        static_assert(sizeof(T) == 0, "FreeTensor takes a variable that is not const, and no temporary");
+    }
+
+    void FreeAllEvent(tilecalc::Site site = tilecalc::Site::here()) {
+        static_assert(depth != 0, "a queue of depth 0 has no FreeAllEvent");
+        tilecalc::free_all_events(queue_, site);
+    }
+
+    int32_t GetTensorCountInQue() const { return state().queued; }
     bool HasTensorInQue() const { return GetTensorCountInQue() > 0; }
     bool VacantInQue() const { return GetTensorCountInQue() < depth; }
-    bool HasIdleBuffer() const { return tilecalc::queue_state(queue_).free_buffers > 0; }
+    bool HasIdleBuffer() const { return state().free_buffers > 0; }
 
     void take_memory(tilecalc::Region& region, int64_t count, int64_t bytes, tilecalc::Site site) {
         queue_ = tilecalc::make_queue(region, {from, to, depth}, count, bytes, site);
     }
 
 private:
+    tilecalc::QueueState state() const {
+        static_assert(depth != 0, "a queue of depth 0 does not tell how full it is");
+        return tilecalc::queue_state(queue_);
+    }
+
     int32_t queue_ = -1;
 };
 
@@ -153,12 +173,16 @@ public:
     }
 
     template <typename T>
-    LocalTensor<T> Get(uint32_t size) const {
-        return GetWithOffset<T>(size, 0);
+    LocalTensor<T> Get(uint32_t size, tilecalc::Site site = tilecalc::Site::here()) const {
+        return GetWithOffset<T>(size, 0, site);
     }
 
     template <typename T>
-    LocalTensor<T> GetWithOffset(uint32_t size, uint32_t offsetBytes) const {
+    LocalTensor<T> GetWithOffset(uint32_t size, uint32_t offsetBytes,
+                                 tilecalc::Site site = tilecalc::Site::here()) const {
+        const int64_t bytes = tilecalc::bytes_of<T>(size);
+        if (offsetBytes + bytes > whole_.bytes || offsetBytes % ONE_BLK_SIZE != 0)
+            tilecalc::report_misplaced_tensor(offsetBytes, bytes, whole_.bytes, site);
         LocalTensor<T> tensor = Get<uint8_t>()[offsetBytes].template ReinterpretCast<T>();
         tensor.SetSize(size);
         return tensor;
@@ -214,13 +238,13 @@ public:
 
     template <typename Pool>
     bool InitBufPool(Pool& pool, uint32_t bytes, Site site = Site::here()) {
-        pool.region_ = make_pool(region_, bytes, nullptr, site);
+        pool.region_ = make_pool(region_, bytes, Pool::kBuffers, nullptr, site);
         return true;
     }
 
     template <typename Pool, typename Shared>
     bool InitBufPool(Pool& pool, uint32_t bytes, Shared& shared, Site site = Site::here()) {
-        pool.region_ = make_pool(region_, bytes, &shared.region_, site);
+        pool.region_ = make_pool(region_, bytes, Pool::kBuffers, &shared.region_, site);
         return true;
     }
 
@@ -235,7 +259,10 @@ protected:
 namespace AscendC {
 
 template <TPosition position, uint32_t bufferCount = 4>
-class TBufPool : public tilecalc::RegionOwner {};
+class TBufPool : public tilecalc::RegionOwner {
+public:
+    static constexpr int32_t kBuffers = bufferCount;
+};
 
 class TPipe : public tilecalc::RegionOwner {
 public:
@@ -263,8 +290,8 @@ public:
     }
 
     template <HardEvent event>
-    void ReleaseEventID(TEventID id) const {
-        tilecalc::release_event_id(event, id);
+    void ReleaseEventID(TEventID id, tilecalc::Site site = tilecalc::Site::here()) const {
+        tilecalc::release_event_id(event, id, site);
     }
 };
 

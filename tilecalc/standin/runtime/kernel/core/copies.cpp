@@ -64,11 +64,25 @@ Span blocks(const BurstCounts& bursts, int64_t gap) {
     return {0, bursts.length * kBlockBytes, bursts.count, (bursts.length + gap) * kBlockBytes};
 }
 
+void require_element_start(const Instruction& call, const Global& tensor) {
+    // Of a struct's size, only the power of two counts.
+    const int64_t alignment = std::min(tensor.element_bytes & -tensor.element_bytes, int{sizeof(uint64_t)});
+    if ((reinterpret_cast<intptr_t>(tensor.address) & (alignment - 1)) == 0) return;
+    if (Finding* finding = report(Code::ApiRule, call.site(), Severity::Warning)) {
+        finding->message =
+            text("DataCopy's address in global memory is not a multiple of ", alignment, " B, as its dtype needs.");
+        finding->help =
+            "An offset that is added to a GM_ADDR counts bytes. Add it after the cast to the element's type.";
+    }
+}
+
 void move(Instruction& call, const Local& to, const Global& from, const BurstCounts& bursts) {
+    require_element_start(call, from);
     load(call, to, blocks(bursts, bursts.destination_gap), from, blocks(bursts, bursts.source_gap));
 }
 
 void move(Instruction& call, const Global& to, const Local& from, const BurstCounts& bursts) {
+    require_element_start(call, to);
     store(call, to, blocks(bursts, bursts.destination_gap), from, blocks(bursts, bursts.source_gap));
 }
 
@@ -131,6 +145,11 @@ private:
     int64_t period_;
 };
 
+// The device pads a 64-bit type as pairs of 32-bit elements.
+bool can_pad_with(uint64_t bits, int64_t element_bytes) {
+    return element_bytes != sizeof(uint64_t) || static_cast<uint32_t>(bits) == bits >> 32;
+}
+
 // Fills what a burst's room in the UB holds besides the data.
 void pad(uint8_t* room, int64_t room_bytes, int64_t left_bytes, int64_t data_bytes, const Padding& padding,
          int64_t element_bytes) {
@@ -143,7 +162,7 @@ void pad(uint8_t* room, int64_t room_bytes, int64_t left_bytes, int64_t data_byt
         uint64_t bits = 0;
         copy_element(&bits, repeated, std::min<int64_t>(element_bytes, sizeof(bits)));
         Pattern(bits, element_bytes).fill(room, data_end, room_bytes);
-    } else if (pad_registers->is_set) {
+    } else if (pad_registers->is_set && can_pad_with(pad_registers->bits, element_bytes)) {
         const Pattern pattern(pad_registers->bits, element_bytes);
         pattern.fill(room, 0, left_bytes);
         pattern.fill(room, data_end, room_bytes);
@@ -178,6 +197,10 @@ void copy_padded(Local to, Global from, BurstCounts bursts, Padding padding, Sit
     const int64_t right_bytes = padding.right_elements * to.element_bytes;
     require_at_most(call, "leftPadding in bytes", left_bytes, kBlockBytes);
     require_at_most(call, "rightPadding in bytes", right_bytes, kBlockBytes);
+    if (to.element_bytes == sizeof(uint64_t) && padding.has_value && padding.bits != 0) {
+        report_broken_rule(site, "DataCopyPad's paddingValue must be 0 for a 64-bit type, and it is not.",
+                           "Pad with 0. Write any other value after the copy, with SetValue.");
+    }
     const int64_t room_bytes = whole_blocks(left_bytes + bursts.length + right_bytes);
     const Span ub = {0, room_bytes, bursts.count, room_bytes + bursts.destination_gap * kBlockBytes};
     uint8_t* target = load(call, to, ub, from, {0, bursts.length, bursts.count, bursts.length + bursts.source_gap});

@@ -69,6 +69,13 @@ Finding* report(Code code, Site site, Severity severity, int64_t variant) {
     return &recorded.back().finding;
 }
 
+void report_broken_rule(Site site, const char* message, const char* help) {
+    if (Finding* finding = report(Code::ApiRule, site, Severity::Warning, reinterpret_cast<intptr_t>(message))) {
+        finding->message = message;
+        finding->help = help;
+    }
+}
+
 bool has_finding(Code code) {
     for (const Recorded& each : recorded) {
         if (each.code == code) return true;

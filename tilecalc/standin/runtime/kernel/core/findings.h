@@ -36,6 +36,9 @@ struct Finding {
 // Gives the finding to fill in, or null if this site already has one of this code, severity and `variant`.
 __attribute__((cold)) Finding* report(Code code, Site site, Severity severity = Severity::Error, int64_t variant = 0);
 
+// The warning `api-rule`, for words that cost nothing to make.
+__attribute__((cold)) void report_broken_rule(Site site, const char* message, const char* help);
+
 // Writes the answer and exits. After Stopped, an error finding says why the kernel could not go on.
 [[noreturn]] void end_run(Ending ending, const std::string& reason = "", Site site = Site::unknown());
 

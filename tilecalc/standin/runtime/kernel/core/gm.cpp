@@ -72,10 +72,13 @@ void report_outside(const Instruction& call, int32_t memory, const Span& span, b
     const Allocation& tensor = allocations()[memory];
     const int64_t block_end = round_up(tensor.bytes, limits().block_bytes);
     const bool is_beyond = span.offset < 0 || span.end() > tensor.allocated_bytes;
-    const Severity severity = is_beyond ? Severity::Error : span.end() > block_end ? Severity::Warning : Severity::Note;
+    const bool is_in_slack = !is_beyond && span.end() > block_end;
+    const Severity severity = is_beyond || (is_in_slack && writes) ? Severity::Error
+                              : is_in_slack                        ? Severity::Warning
+                                                                   : Severity::Note;
     // The tiling data is padded, by how much is not stated.
     if (tensor.role == Role::Tiling && !is_beyond) return;
-    const Code code = is_beyond                       ? (writes ? Code::GmWriteOob : Code::GmReadOob)
+    const Code code = severity == Severity::Error     ? (writes ? Code::GmWriteOob : Code::GmReadOob)
                       : severity == Severity::Warning ? Code::AllocatorSlack
                                                       : Code::EndPadding;
     Finding* finding = report(code, call.site(), severity, memory);
@@ -87,7 +90,7 @@ void report_outside(const Instruction& call, int32_t memory, const Span& span, b
                             size, tensor.element_bytes == 1 && tensor.role > Role::Output ? " bytes: " : " elements: ");
     finding->message += span.offset < 0 ? text(-span.offset, " B before its start.")
                                         : text(span.end() - tensor.bytes, " B past its end.");
-    if (severity == Severity::Warning)
+    if (is_in_slack)
         finding->message += " PyTorch's allocator adds that much, but a view or another allocator does not.";
     finding->help = help_for(tensor, span, severity);
     finding->operand = tensor.name;

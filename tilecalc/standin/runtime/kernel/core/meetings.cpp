@@ -11,6 +11,7 @@
 #include "kernel/core/rules.h"
 #include "kernel/core/values.h"
 #include "tilecalc/kernel/sync.h"
+#include "tilecalc/kernel/system.h"
 
 namespace tilecalc {
 namespace {
@@ -82,6 +83,28 @@ void require_all_blocks_running(const char* call, Site site) {
          "A kernel whose cores wait for each other needs a block dim of at most the number of cores.", site);
 }
 
+// For the calls that meet through the chip's own scheduler.
+void require_scheduler(const char* call, Site site) {
+    require_all_blocks_running(call, site);
+    if (kernel_type() != KERNEL_TYPE_AIV_ONLY) return;
+    if (Finding* finding = report(Code::ApiRule, site, Severity::Warning)) {
+        finding->message = text(call, " needs the chip's scheduler, and KERNEL_TYPE_AIV_ONLY does not start it.");
+        finding->help = "Declare the kernel type KERNEL_TYPE_MIX_AIV_1_0.";
+    }
+}
+
+// SyncAll is made of some of the flags of CrossCoreSetFlag.
+void keep_flags_apart(bool is_sync_all, Site site) {
+    static bool is_used[2] = {};
+    is_used[is_sync_all ? 1 : 0] = true;
+    if (!is_used[0] || !is_used[1]) return;
+    if (Finding* finding = report(Code::ApiRule, site, Severity::Warning, 1)) {
+        const std::vector<std::string>& ids = rule("SyncAll").words("flag_ids");
+        finding->message = "The kernel calls SyncAll, and also sets one of the flags that SyncAll uses.";
+        finding->help = text("Give CrossCoreSetFlag an id outside ", ids.front(), " to ", ids.back(), ".");
+    }
+}
+
 void require_zeroed(const char* call, const GmAccess& flags, Site site) {
     if (!holds_values() || !flags.has_values()) return;
     for (int64_t offset = flags.span.offset; offset < flags.span.end(); offset += limits().block_bytes) {
@@ -142,10 +165,23 @@ Meeting& cross_core_flag(int id) {
     return meetings[id % rule("CrossCoreSetFlag").number("ids")];
 }
 
+// A core's counter holds the rounds that all cores have set and that it has not waited for.
+void require_room_in_counter(const Meeting& meeting, Site site) {
+    const int64_t most = rule("CrossCoreSetFlag").number("most_pending");
+    // Only its own sets are sure to come before its next wait.
+    if (meeting.arrivals[current_core()] - meeting.waits[current_core()] <= most) return;
+    if (Finding* finding = report(Code::ApiRule, site, Severity::Warning, 2)) {
+        finding->message = text("CrossCoreSetFlag sets one flag more than ", most,
+                                " times with no wait. If the other cores keep up, its counter overflows.");
+        finding->help = "Call CrossCoreWaitFlag once for each set.";
+    }
+}
+
 }  // namespace
 
 void sync_all(bool vector_cores_only, Site site) {
-    require_all_blocks_running("SyncAll", site);
+    require_scheduler("SyncAll", site);
+    keep_flags_apart(true, site);
     if (!vector_cores_only) {
         hang("SyncAll<false> also waits for the cube cores, and a vector kernel starts none.", "Call SyncAll<true>.",
              site);
@@ -188,11 +224,17 @@ void wait_core_flag(const Global& flags, const Local& copy, int64_t slot, Site s
 
 void set_cross_core_flag(int mode, pipe_t pipe, int id, Site site) {
     if (mode != 0) not_modelled(site, "CrossCoreSetFlag in a mode other than 0");
-    if (pipe != PIPE_V && pipe != PIPE_MTE2 && pipe != PIPE_MTE3) {
-        not_modelled(site, "CrossCoreSetFlag on a pipe other than V, MTE2 and MTE3");
+    if (pipe == PIPE_S || pipe == PIPE_ALL) {
+        report_broken_rule(site, "CrossCoreSetFlag does not take PIPE_S or PIPE_ALL.",
+                           "Name the pipe whose work the other cores wait for, such as PIPE_MTE3.");
+    } else if (lane_of(pipe) == kNoLane) {
+        not_modelled(site, "CrossCoreSetFlag on a pipe of the cube unit");
     }
-    require_all_blocks_running("CrossCoreSetFlag", site);
-    cross_core_flag(id).send(pipe, site);
+    require_scheduler("CrossCoreSetFlag", site);
+    if (rule("SyncAll").spans("flag_ids", id)) keep_flags_apart(false, site);
+    Meeting& meeting = cross_core_flag(id);
+    meeting.send(pipe, site);
+    require_room_in_counter(meeting, site);
 }
 
 void wait_cross_core_flag(int id, Site site) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel/core/arena.h"
+#include "kernel/core/data_cache.h"
 #include "kernel/core/gm.h"
 #include "kernel/core/scalar_batch.h"
 #include "kernel/core/ub.h"
@@ -25,7 +26,10 @@ struct PlainAccess {
 // Does what the end of its Instruction would.
 TILECALC_INLINE void declare_plain(const char* name, Site site, const Access& access) {
     work_done += work_of(access, holds_values());
-    if (access.writes && access.memory >= 0) ++gm_writes_so_far;
+    if (access.writes && access.memory >= 0) {
+        ++gm_writes_so_far;
+        note_scalar_write(access.memory, access.span.offset, access.span.bytes);
+    }
     add_to_scalar_batch(name, site, access);
 }
 
@@ -54,6 +58,15 @@ TILECALC_INLINE PlainAccess plain_access(const Global& tensor, int64_t index, in
     return {is_plain_gm_access(whole, offset, bytes, writes) && (whole.has_values || !holds_values()),
             {memory, Local::kUndeclared, {offset, bytes}, writes, false},
             whole.has_values ? address : nullptr};
+}
+
+// Whether the data cache follows a read. The first is for a plain access that has values.
+TILECALC_INLINE bool is_cached(const Access& access) {
+    return access.memory >= 0 && may_go_stale(allocations()[access.memory]);
+}
+
+inline bool is_cached(const GmAccess& access) {
+    return access.in_place() != nullptr && may_go_stale(allocations()[access.memory]);
 }
 
 // Whether a load gives what the device would. Without values, nothing that is stored is kept.

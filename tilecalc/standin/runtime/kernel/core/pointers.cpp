@@ -22,6 +22,8 @@ TILECALC_INLINE bool access_plainly_by_pointer(const Tensor& target, uint8_t* po
     const bool in_gm = plain.access.memory >= 0;
     if (plain.held == nullptr && in_gm) open_without_values(pointer, bytes);
     if (plain.held == nullptr && !writes) make_up_at(pointer, bytes);
+    if (plain.held != nullptr && !writes && is_cached(plain.access))
+        point_through_cache(plain.access.memory, plain.access.span.offset, bytes, site);
     if (!writes) note_scalar_read(pointer, bytes, in_gm);
     declare_plain("pointer", site, plain.access);
     return true;
@@ -53,7 +55,8 @@ void access_gm_by_pointer(uint8_t* pointer, int32_t memory, int64_t bytes, bool 
     Instruction call("pointer", PIPE_S, site);
     const GmAccess access = access_gm(call, pointer, {0, bytes}, writes);
     open_for_pointer(access, pointer);
-    if (writes) return;
+    if (writes) return note_scalar_write(memory, access.span.offset, bytes);
+    if (is_cached(access)) point_through_cache(memory, access.span.offset, bytes, site);
     if (!is_known(access)) {
         make_up_at(pointer, bytes);
     } else if (!is_inside && tensor.role != Role::Tiling) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "kernel/core/cores.h"
 #include "kernel/core/findings.h"
@@ -75,15 +76,24 @@ __attribute__((cold, noinline)) void report_foreign_tensor(const Queue& queue, c
                   Severity::Warning);
 }
 
-[[noreturn]] void stop_without_ids(HardEvent event, Site site) {
-    if (Finding* finding = report(Code::Deadlock, site)) {
-        finding->message = text("All ", limits().event_ids, " event ids from pipe ", source_of(event), " to pipe ",
-                                target_of(event), " are taken.");
+bool has_spare_id_in_use = false;
+
+// `id` is the first that is free.
+__attribute__((cold, noinline)) void report_lack_of_ids(HardEvent event, int id, Site site) {
+    const bool stops = id == kMostEventIds;
+    if (!stops && std::exchange(has_spare_id_in_use, true)) return;
+    if (Finding* finding = stops ? report(Code::Deadlock, site) : report(Code::ApiRule, site, Severity::Warning)) {
+        finding->message = text(int64_t{id}, " event ids from pipe ", source_of(event), " to pipe ", target_of(event),
+                                " are taken, and a kernel may use ", limits().event_ids, ".");
         finding->help =
             "Each queued or freed buffer holds one, and so does each AllocEventID until it is released. "
             "Use fewer queue buffers, or call FreeAllEvent on a queue that is done.";
     }
-    end_run(Ending::Stopped, "where the event ids ran out", site);
+    if (stops) end_run(Ending::Stopped, "where the event ids ran out", site);
+}
+
+void give_back_id(HardEvent event, int id) {
+    core_queues->taken_ids[static_cast<uint8_t>(event)] &= ~(uint64_t{1} << (id & (kMostEventIds - 1)));
 }
 
 __attribute__((always_inline)) inline Queue& queue_at(int32_t number, const char* call, Site site) {
@@ -110,7 +120,7 @@ __attribute__((always_inline)) inline Pending signal(HardEvent event, const char
 __attribute__((always_inline)) inline void await(Pending& flag, const char* call, Site site) {
     if (flag.event == HardEvent::MAX) return;
     wait_flag_in(call, flag.event, flag.id, site);
-    release_event_id(flag.event, flag.id);
+    give_back_id(flag.event, flag.id);
     flag = {};
 }
 
@@ -226,9 +236,12 @@ void drain_queues(int32_t region, const char* call, Site site) {
 
 void forget_event_ids() { core_queues->taken_ids = {}; }
 
+bool has_run_out_of_ids() { return has_spare_id_in_use; }
+
 int fetch_event_id(HardEvent event, Site site) {
-    const int id = __builtin_ctzll(~core_queues->taken_ids[static_cast<uint8_t>(event)]);
-    if (id >= limits().event_ids) stop_without_ids(event, site);
+    const uint64_t free_ids = ~core_queues->taken_ids[static_cast<uint8_t>(event)];
+    const int id = free_ids != 0 ? __builtin_ctzll(free_ids) : kMostEventIds;
+    if (id >= limits().event_ids) report_lack_of_ids(event, id, site);
     return id;
 }
 
@@ -238,8 +251,12 @@ int alloc_event_id(HardEvent event, Site site) {
     return id;
 }
 
-void release_event_id(HardEvent event, int id) {
-    core_queues->taken_ids[static_cast<uint8_t>(event)] &= ~(uint64_t{1} << (id & 63));
+void release_event_id(HardEvent event, int id, Site site) {
+    if ((core_queues->taken_ids[static_cast<uint8_t>(event)] >> (id & (kMostEventIds - 1)) & 1) == 0) {
+        report_broken_rule(site, "ReleaseEventID is given an id that is not taken.",
+                           "Release each id of AllocEventID once. An id of FetchEventID needs no release.");
+    }
+    give_back_id(event, id);
 }
 
 }  // namespace tilecalc

@@ -11,4 +11,8 @@ int32_t add_queue(const QueueKind& kind, int32_t region, int32_t first_buffer, i
 void drain_queues(int32_t region, const char* call, Site site);
 void forget_event_ids();
 
+// The pool has a bit for each id. It goes on past the ids that the reference states, and such kernels have run.
+constexpr int kMostEventIds = 64;
+bool has_run_out_of_ids();
+
 }  // namespace tilecalc

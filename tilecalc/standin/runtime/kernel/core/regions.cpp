@@ -62,7 +62,7 @@ void add_to_layout(const Declared& declared) {
 int64_t cut(Region& region, int64_t count, int64_t bytes, Site site) {
     const int64_t address = region.start + region.used_bytes;
     region.used_bytes += count * bytes;
-    if (!region.is_pool) {
+    if (region.pool_buffers == 0) {
         ub_top() = region.used_bytes;
         add_to_layout({site, address, count, bytes});
     } else if (region.used_bytes > region.bytes) {
@@ -92,6 +92,13 @@ int32_t declare(Region& region, TPosition position, int64_t count, int64_t wante
                 text("This makes ", region.buffers, " buffers, and a kernel may have ", limits().buffers, ".");
             finding->help =
                 "Call InitBuffer once for each queue, not in the loop. Slice one TBuf in place of many small ones.";
+        }
+    }
+    if (region.pool_buffers != 0 && region.buffers > region.pool_buffers) {
+        if (Finding* finding = report(Code::BufferLimit, site, Severity::Warning)) {
+            finding->message =
+                text("This makes ", region.buffers, " buffers in a TBufPool for ", region.pool_buffers, ".");
+            finding->help = "Raise bufIDSize, the second template argument of TBufPool.";
         }
     }
     const int64_t address = cut(region, count, bytes, site);
@@ -160,15 +167,23 @@ void reset_region(Region& region, Site site) {
     drain_queues(region.number, "Reset", site);
     region.used_bytes = 0;
     region.buffers = 0;
-    if (region.is_pool) return;
+    if (region.pool_buffers != 0) return;
     forget_event_ids();
     core_pipes->layout.clear();
     ub_top() = 0;
 }
 
-Region make_pool(Region& parent, int64_t bytes, const Region* shared, Site site) {
+Region make_pool(Region& parent, int64_t bytes, int32_t buffers, const Region* shared, Site site) {
+    require_range("TBufPool", "ranges.bufIDSize", buffers, site);
+    if (shared != nullptr && whole_blocks(bytes) > shared->bytes) {
+        if (Finding* finding = report(Code::UbOverdeclared, site, Severity::Warning)) {
+            finding->message =
+                text("A TBufPool of ", bytes, " B shares the memory of one that has ", shared->bytes, " B.");
+            finding->help = "Make the shared pool the larger one. The excess lies in whatever is declared after it.";
+        }
+    }
     const int64_t start = shared != nullptr ? shared->start : cut(parent, 1, whole_blocks(bytes), site);
-    return {start, whole_blocks(bytes), 0, 0, ++core_pipes->regions, true};
+    return {start, whole_blocks(bytes), 0, 0, ++core_pipes->regions, std::max(buffers, 1)};
 }
 
 Local make_buffer(Region& region, TPosition position, int64_t bytes, Site site) {
@@ -186,6 +201,16 @@ Local place_tensor(TPosition position, int64_t address, int64_t bytes, Site site
     require_vector_position(position, site);
     add_to_layout({site, address, 1, bytes});
     return {address, bytes, Local::kUndeclared, 1, DType::UInt8};
+}
+
+void report_misplaced_tensor(int64_t offset, int64_t bytes, int64_t buffer_bytes, Site site) {
+    if (Finding* finding = report(Code::ApiRule, site, Severity::Warning)) {
+        finding->message =
+            text("A TBuf of ", buffer_bytes, " B is asked for its bytes ", range_text(offset, offset + bytes), ".");
+        finding->help = text(
+            "The length counts elements, and must fit the buffer. The offset counts bytes, and must be a multiple of ",
+            kBlockBytes, ".");
+    }
 }
 
 Local pop_stack_buffer() { return free_ub(); }

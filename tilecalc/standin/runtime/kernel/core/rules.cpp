@@ -57,10 +57,17 @@ const std::vector<std::string>& Rule::words(const char* key) const {
     return entry != nullptr ? entry->words : none;
 }
 
-int64_t Rule::number(const char* key) const {
+const Rule::Entry& Rule::required(const char* key) const {
     const Entry* entry = find(key);
     if (entry == nullptr) end_run(Ending::Broken, text("the rule of ", name_, " has no ", key));
-    return entry->number;
+    return *entry;
+}
+
+int64_t Rule::number(const char* key) const { return required(key).number; }
+
+bool Rule::spans(const char* key, int64_t value) const {
+    const Entry& range = required(key);
+    return range.number <= value && value <= range.last_number;
 }
 
 bool Rule::allows(DType dtype, const char* key) const {
@@ -74,7 +81,9 @@ void add_rules(const protocol::Rules& given) {
         added.name_ = name;
         for (const auto& [key, listed] : facts) {
             const std::vector<std::string> words = words_in(listed);
-            added.entries_.push_back({key, words, dtype_bits_of(words), std::strtoll(listed.c_str(), nullptr, 10)});
+            const auto number_at = [text = listed.c_str()](size_t at) { return std::strtoll(text + at, nullptr, 10); };
+            added.entries_.push_back(
+                {key, words, dtype_bits_of(words), number_at(0), number_at(listed.rfind(' ') + 1)});
         }
     }
 }
@@ -93,6 +102,28 @@ bool require_dtype(const char* call, DType dtype, Site site, const char* key) {
     if (Finding* finding = report(Code::Unsupported, site)) {
         finding->message = text(call, " does not take ", dtype, " on this chip.");
         finding->help = text("It takes ", listed(facts.words(key)), ". Cast to one of those first.");
+    }
+    return false;
+}
+
+bool require_range(const char* call, const char* key, int64_t value, Site site) {
+    const Rule& facts = rule(call, site);
+    if (facts.spans(key, value)) return true;
+    if (Finding* finding = report(Code::ApiRule, site, Severity::Warning, reinterpret_cast<intptr_t>(key))) {
+        const std::vector<std::string>& ends = facts.words(key);
+        finding->message = text(call, "'s ", std::strrchr(key, '.') + 1, " is ", value, ".");
+        finding->help = text("The device promises a result only from ", ends.front(), " to ", ends.back(), ".");
+    }
+    return false;
+}
+
+bool require_mask_dtype(const char* call, DType dtype, Site site) {
+    const Rule& facts = rule(call, site);
+    if (facts.allows(dtype, "mask_dtypes")) return true;
+    if (Finding* finding = report(Code::ApiRule, site, Severity::Warning)) {
+        finding->message = text(call, "'s mask is a tensor of ", dtype, ". The API reference lists only ",
+                                listed(facts.words("mask_dtypes")), ".");
+        finding->help = "A mask has one bit for each element. Pass it through ReinterpretCast<uint8_t>.";
     }
     return false;
 }

@@ -21,6 +21,8 @@ public:
     int64_t number(const char* key) const;
     // Whether the key's words name this dtype. Quick.
     bool allows(DType dtype, const char* key = "dtypes") const;
+    // Whether the value is within the key's least and greatest number.
+    bool spans(const char* key, int64_t value) const;
 
 private:
     friend void add_rules(const protocol::Rules& given);
@@ -30,8 +32,10 @@ private:
         std::vector<std::string> words;
         uint32_t dtype_bits;
         int64_t number;
+        int64_t last_number;
     };
     const Entry* find(const char* key) const;
+    const Entry& required(const char* key) const;
 
     std::string name_;
     std::vector<Entry> entries_;
@@ -44,6 +48,11 @@ const Rule& rule(const char* name, Site site = Site::unknown());
 
 // Reports `unsupported` unless the call's rule lists the dtype. The call should still go on if it can.
 bool require_dtype(const char* call, DType dtype, Site site, const char* key = "dtypes");
+
+// Each gives the warning `api-rule` for a breach, and tells whether the rule is kept. A key ends in the parameter's
+// name.
+bool require_range(const char* call, const char* key, int64_t value, Site site);
+bool require_mask_dtype(const char* call, DType dtype, Site site);
 
 // What this run is asked to do.
 extern protocol::KernelRequest this_request;

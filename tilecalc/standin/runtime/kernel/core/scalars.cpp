@@ -51,6 +51,7 @@ __attribute__((noinline)) void read_with_checks(Global tensor, int64_t index, vo
     if (is_known(access)) {
         access.read(access.span.offset, stray_element, bytes);
         std::memcpy(value, stray_element, bytes);
+        if (is_cached(access)) read_through_cache(access.memory, access.span.offset, bytes, value, site);
     } else {
         make_up_value(value, bytes, tensor.dtype);
     }
@@ -63,6 +64,7 @@ __attribute__((noinline)) void write_with_checks(Global tensor, int64_t index, c
     const int64_t bytes = tensor.element_bytes;
     const GmAccess access = access_gm(call, address_of(tensor, index, bytes), {0, bytes}, true);
     access.write(access.span.offset, static_cast<const uint8_t*>(value), bytes);
+    note_scalar_write(access.memory, access.span.offset, bytes);
 }
 
 // `bytes` is the element's size, as a constant where the caller has one.
@@ -73,6 +75,8 @@ TILECALC_INLINE void read_element(const Tensor& tensor, int64_t index, int64_t b
     note_step(site);
     if (plain.held != nullptr) {
         copy_element(value, plain.held, bytes);
+        if (is_cached(plain.access))
+            read_through_cache(plain.access.memory, plain.access.span.offset, bytes, value, site);
     } else {
         make_up_value(value, bytes, tensor.dtype);
     }

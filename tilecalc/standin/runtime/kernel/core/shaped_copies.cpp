@@ -5,6 +5,7 @@
 
 #include "kernel/core/blocks.h"
 #include "kernel/core/findings.h"
+#include "kernel/core/rules.h"
 #include "kernel/core/transfer.h"
 
 namespace tilecalc {
@@ -31,10 +32,28 @@ std::vector<int64_t> piece_offsets(const AscendC::SliceInfo* axes, int64_t rank,
     return offsets;
 }
 
+void check_slice(const AscendC::SliceInfo* axes, int64_t rank, int64_t element_bytes, Site site) {
+    for (int64_t axis = 0; axis < rank; ++axis) {
+        const AscendC::SliceInfo& slice = axes[axis];
+        const int64_t length = axis == 0 ? slice.burstLen * kBlockBytes / element_bytes : 1;
+        const int64_t reach = int64_t{slice.endIndex} - slice.startIndex + 1 + slice.stride;
+        if (axis > 0 && slice.burstLen != 1) {
+            report_broken_rule(site, "A SliceInfo after the first has a burstLen other than 1.",
+                               "Only the innermost axis has bursts. Give the others a burstLen of 1.");
+        } else if (axis == 0 && length > 0 && (reach <= slice.stride || reach % (length + slice.stride) != 0)) {
+            report_broken_rule(
+                site, "A SliceInfo's endIndex is not the last element of a burst.",
+                "From startIndex to endIndex there must be whole bursts, with `stride` elements between them.");
+        }
+    }
+}
+
 template <typename Move>
 void each_piece(const Slices& slices, int64_t element_bytes, Site site, const Move& move) {
     if (slices.rank < 1 || slices.rank > AscendC::K_MAX_SHAPE_DIM)
         not_modelled(site, "a DataCopy of slices with no axis, or more than 8");
+    check_slice(slices.destination, slices.rank, element_bytes, site);
+    check_slice(slices.source, slices.rank, element_bytes, site);
     const auto targets = piece_offsets(slices.destination, slices.rank, slices.destination_shape, element_bytes);
     const auto sources = piece_offsets(slices.source, slices.rank, slices.source_shape, element_bytes);
     if (targets.size() != sources.size() || slices.destination[0].burstLen != slices.source[0].burstLen) {
@@ -60,6 +79,11 @@ void copy_slices(const Global& to, const Local& from, const Slices& slices, Site
 void copy_to_fractals(const Local& to, const Global& from, const AscendC::Nd2NzParams& params, Site site) {
     Instruction call("DataCopy", PIPE_MTE2, site);
     const int64_t element_bytes = to.element_bytes;
+    require_range("DataCopy", "ranges.Nd2NzParams.ndNum", params.ndNum, site);
+    require_range("DataCopy", "ranges.Nd2NzParams.nValue", params.nValue, site);
+    require_range("DataCopy", "ranges.Nd2NzParams.srcDValue", params.srcDValue, site);
+    require_range("DataCopy", "ranges.Nd2NzParams.dstNzC0Stride", params.dstNzC0Stride, site);
+    require_range("DataCopy", "ranges.Nd2NzParams.dstNzNStride", params.dstNzNStride, site);
     const int64_t row_bytes = params.dValue * element_bytes;
     for (int64_t matrix = 0; matrix < params.ndNum; ++matrix) {
         // A strip is one block of every row.
@@ -82,6 +106,13 @@ void copy_from_fractals(const Global& to, const Local& from, const AscendC::Nz2N
         not_modelled(site, "a DataCopy from the NZ layout whose dValue is no multiple of 16");
     Instruction call("DataCopy", PIPE_MTE3, site);
     const int64_t element_bytes = to.element_bytes;
+    require_range("DataCopy", "ranges.Nz2NdParamsFull.ndNum", params.ndNum, site);
+    require_range("DataCopy", "ranges.Nz2NdParamsFull.nValue", params.nValue, site);
+    require_range("DataCopy", "ranges.Nz2NdParamsFull.dValue", params.dValue, site);
+    require_range("DataCopy", "ranges.Nz2NdParamsFull.srcNStride", params.srcNStride, site);
+    require_range("DataCopy", "ranges.Nz2NdParamsFull.dstDStride", params.dstDStride, site);
+    if (params.ndNum > 1)
+        require_range("DataCopy", "ranges.Nz2NdParamsFull.srcNdMatrixStride", params.srcNdMatrixStride, site);
     const int64_t bytes = kFractalSide * element_bytes;
     for (int64_t matrix = 0; matrix < params.ndNum; ++matrix) {
         for (int64_t strip = 0; strip < params.dValue / kFractalSide; ++strip) {

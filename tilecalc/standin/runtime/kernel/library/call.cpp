@@ -158,6 +158,22 @@ void Call::require_whole_blocks(const Matrix& rows, const char* role) {
     }
 }
 
+void Call::require_basic_block(const Matrix& rows) {
+    const int64_t row_unit = rule_.number("basic_block.rows");
+    const int64_t column_unit = rule_.number("basic_block.columns");
+    const int64_t most = rule_.number("basic_block.most_columns");
+    const int64_t least = std::max(column_unit, rule_.number("basic_block.least_row_bytes") / rows.element_bytes);
+    // That way leaves out the rest of a row, and keeps a row's blocks in 8 bits.
+    const bool is_wrong = rows.columns % column_unit != 0 || rows.columns > most;
+    if (!is_wrong && rows.rows % row_unit == 0 && rows.columns >= least) return;
+    if (Finding* finding = report(Code::ApiRule, instruction_.site(), is_wrong ? Severity::Error : Severity::Warning)) {
+        finding->message = text(rule_.name(), " has isBasicBlock, but ", rows.rows, " rows of ", rows.columns,
+                                " elements are no basic block.", is_wrong ? " The result is wrong." : "");
+        finding->help = text("Turn it off, or use a multiple of ", row_unit, " rows, whose length is a multiple of ",
+                             column_unit, " from ", least, " to ", most, ".");
+    }
+}
+
 void Call::refuse(const std::string& message, const std::string& help) {
     is_possible_ = false;
     if (Finding* finding = report(Code::VectorLimit, instruction_.site())) {
@@ -185,6 +201,7 @@ void Call::report_overlap(const Operand& written, const Operand& other) {
 bool Call::start() {
     const int64_t lane_bytes = rule_.allows(dtype_, "widens") ? kFloatBytes : operands_[0].tensor_.element_bytes;
     instruction_.repeats = divide_up(elements_ * lane_bytes, repeat_bytes());
+    if (elements_ == 0 && is_possible_) report_zero_count(instruction_.name(), instruction_.site());
     const auto begin = operands_.begin();
     const auto end = begin + static_cast<ptrdiff_t>(operand_count_);
     if (std::any_of(begin, end, [](const Operand& operand) { return operand.span_.empty(); })) return false;

@@ -60,6 +60,8 @@ public:
     void spoils(const Operand& source);
     // Reports rows that do not start on a block.
     void require_whole_blocks(const Matrix& rows, const char* role);
+    // For isBasicBlock, with which the call takes a quicker way that fits only some shapes.
+    void require_basic_block(const Matrix& rows);
     // Reports arguments that the chip has no way to run, and stops the call from computing.
     void refuse(const std::string& message, const std::string& help);
 

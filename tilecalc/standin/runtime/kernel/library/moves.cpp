@@ -109,6 +109,10 @@ void pad(const Local& dst, const Local& src, const AscendC::PadParams& pads, con
                          " rows of ", width, "."),
                     "Fill the tiling with PadTilingFunc, and pad a row only to the end of its last block.");
     }
+    if (from.rows * from.row_bytes() % block_bytes() != 0) {
+        report_broken_rule(site, "Pad's source is not a whole number of blocks in all.",
+                           "Choose a number of rows that makes it whole blocks.");
+    }
     const Operand& result = call.result(dst, {from.rows * width}, "dst");
     const Operand& x = call.source(src, {from.elements()}, "src");
     if (!is_aligned) call.temporary(room, pad_temporary(from));

@@ -1,6 +1,7 @@
 #include "tilecalc/kernel/library/quantisation.h"
 
 #include "kernel/library/call.h"
+#include "kernel/vector/lanes.h"
 
 namespace tilecalc::library {
 
@@ -9,7 +10,11 @@ void quantise(const Local& dst, const Local& src, const Source& scale, const Sou
     const int64_t count = config.calcCount != 0 ? config.calcCount : counts.elements;
     const int64_t columns = scale.is_scalar ? count : config.scaleCount != 0 ? config.scaleCount : counts.scales;
     Call call("AscendQuant", src.dtype, count, site);
-    if (count == 0) return;
+    if (count == 0) return report_zero_count("AscendQuant", site);
+    if (count * src.element_bytes % block_bytes() != 0) {
+        report_broken_rule(site, "AscendQuant's source is not a whole number of blocks.",
+                           "Round the count up to whole blocks, and size the buffers for that.");
+    }
     if (columns == 0 || count % columns != 0) {
         return call.refuse(text("AscendQuant cannot spread ", columns, " scales over ", count, " elements."),
                            "Make the count a multiple of the number of scales.");

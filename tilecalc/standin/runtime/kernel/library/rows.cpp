@@ -38,6 +38,15 @@ void check_norm_rows(Call& call, const Matrix& padded, int64_t columns, int64_t 
     call.require_whole_blocks(padded, "the source");
 }
 
+void require_zero_padding(const Operand& x, int64_t start, int64_t stop, Site site) {
+    for (int64_t at = start; at < stop; ++at) {
+        if (x[at] == 0) continue;
+        return report_broken_rule(site,
+                                  "LayerNorm needs zeros in the padding of each row of inputX, and finds other values.",
+                                  "Load the rows with DataCopyPad, with a rightPadding and a paddingValue of 0.");
+    }
+}
+
 }  // namespace
 
 void reduce_axis(const char* name, Reduction kind, const Local& dst, const Local& src, bool reuses_source,
@@ -138,6 +147,7 @@ void layer_norm(const LayerNormTensors& tensors, double epsilon, bool reuses_sou
 
     for (int64_t row = 0; row < padded.rows; ++row) {
         const int64_t first = row * padded.columns;
+        require_zero_padding(x, first + columns, first + padded.columns, site);
         const double mean = reduced(Reduction::Sum, x, first, columns) * tiling.lastDimValueBack;
         double squares = 0;
         for (int64_t at = first; at < first + columns; ++at) squares += (x[at] - mean) * (x[at] - mean);
@@ -151,12 +161,13 @@ void layer_norm(const LayerNormTensors& tensors, double epsilon, bool reuses_sou
     }
 }
 
-void rms_norm(const Local& dst, const Local& src, const Local& gamma, double epsilon, const Room& room,
-              const RmsNormTiling& tiling, Site site) {
+void rms_norm(const Local& dst, const Local& src, const Local& gamma, double epsilon, bool is_basic_block,
+              const Room& room, const RmsNormTiling& tiling, Site site) {
     const Matrix padded{capped(capped(tiling.bLength) * tiling.sLength), capped(tiling.hLength), src.element_bytes};
     const int64_t columns = tiling.originalHLength;
     Call call("RmsNorm", src.dtype, padded.elements(), site);
     check_norm_rows(call, padded, columns, tiling.mainBsLength);
+    if (is_basic_block) call.require_basic_block(padded);
     const Operand& result = call.result(dst, {padded.elements()}, "dst");
     const Operand& x = call.source(src, {padded.elements()}, "src");
     const Operand& scales = call.source(gamma, {padded.columns}, "gamma");

@@ -16,6 +16,7 @@ struct Rows {
     int64_t columns;
     // From the tiling, or -1 where the call works it out from its room.
     int64_t rows_per_pass;
+    bool is_basic_block;
 
     int64_t count() const { return padded.rows; }
     int64_t first(int64_t row) const { return row * padded.columns; }
@@ -48,7 +49,8 @@ Rows rows_of(const SoftmaxRows& given, const Local& src, Site site) {
     const bool fits_tiling = shape.srcM == given.tiled_rows && shape.srcK == given.tiled_columns;
     return {{capped(shape.oriSrcM), capped(shape.srcK), src.element_bytes},
             shape.oriSrcK,
-            fits_tiling ? capped(given.rows_per_pass) : -1};
+            fits_tiling ? capped(given.rows_per_pass) : -1,
+            given.is_basic_block};
 }
 
 // `row_bytes` is the temporary that the call takes for each row, and `stated_row_bytes` what the host asks for.
@@ -63,6 +65,7 @@ void check_rows(Call& call, const Rows& rows, const Room& room, int64_t row_byte
                     text("Give the host's tiling function a workspace of at least ", stated_row_bytes, " B."));
     }
     call.require_whole_blocks(rows.padded, "src");
+    if (rows.is_basic_block) call.require_basic_block(rows.padded);
     const bool is_tiled = rows.rows_per_pass > 0;
     const int64_t needed = row_bytes * (is_tiled ? std::min(rows.rows_per_pass, rows.count()) : 1);
     call.temporary(room, {needed, row_bytes > 0 ? stated_row_bytes : 0, is_tiled ? needed : row_bytes * rows.count()});

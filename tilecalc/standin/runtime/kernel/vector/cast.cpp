@@ -209,6 +209,11 @@ void quantise_blocks(Instruction& call, bool per_lane, bool upper_half, const Ex
     if (lanes.empty()) return;
     const bool is_set =
         require_scale(call.name(), per_lane ? ScaleRegister::Holds::Table : ScaleRegister::Holds::Packed, call.site());
+    const bool is_signed = (scale_register->bits >> kSignShift & 1) != 0;
+    if (is_set && !per_lane && is_signed != (dst.tensor.dtype == DType::Int8)) {
+        report_broken_rule(call.site(), "The signMode of SetDeqScale does not fit the dtype of dst.",
+                           "Pass true for int8, and false for uint8.");
+    }
     const uint8_t* table =
         per_lane && is_set ? call.reads(scale_register->table, {0, kWidth * sizeof(uint64_t)}, "vdeq") : nullptr;
     const Layout from(src, kMostLanes);

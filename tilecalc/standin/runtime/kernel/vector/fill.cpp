@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "kernel/core/rules.h"
+#include "kernel/core/values.h"
 #include "kernel/vector/elementwise.h"
 #include "kernel/vector/overlap.h"
 
@@ -73,8 +74,13 @@ void vector_fill_blocks(int64_t repeats, Strided dst, Local src, Site site) {
     const uint8_t* from = call.reads(src, {0, source_bytes}, "src");
     uint8_t* to = layout.written_by(call, lanes, "dst");
     if (layout.dense(lanes)) forbid_overlap(call, dst.tensor, layout.reach(lanes), src, source_bytes, "src");
+    const bool is_defined = require_range("Brcb", "ranges.dstBlkStride", dst.block_stride, site);
     if (!call.computes()) return;
     for (int64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
+        if (!is_defined) {
+            fill_with_junk(to + layout.offset(repeat, 0), kBlockBytes);
+            continue;
+        }
         uint8_t row[kRepeatBytes];
         for (int64_t block = 0; block < kBlocksPerRepeat; ++block) {
             uint64_t bits = 0;
@@ -87,6 +93,10 @@ void vector_fill_blocks(int64_t repeats, Strided dst, Local src, Site site) {
 
 void vector_copy(Extent extent, Strided dst, Strided src, Site site) {
     require_dtype("Copy", dst.tensor.dtype, site);
+    if (extent.repeats > 1) {
+        require_range("Copy", "ranges.dstRepeatSize", dst.repeat_stride, site);
+        require_range("Copy", "ranges.srcRepeatSize", src.repeat_stride, site);
+    }
     Instruction call("Copy", PIPE_V, site);
     const auto move = [&](const Chunk& chunk) {
         std::memmove(chunk.dst, chunk.src0, chunk.count * element_bits(dst.tensor) / 8);

@@ -82,6 +82,17 @@ uint8_t built_in_pattern(uint8_t number, Site site) {
     return 0;
 }
 
+// The device takes the width of an element from the pattern.
+void check_pattern_dtype(const Local& src, DType pattern, Site site) {
+    const Rule& facts = rule("GatherMask");
+    const char* key = pattern == DType::UInt16 ? "patterns.uint16" : pattern == DType::UInt32 ? "patterns.uint32" : "";
+    if (facts.allows(src.dtype, key) || !facts.allows(src.dtype)) return;
+    if (Finding* finding = report(Code::Unsupported, site)) {
+        finding->message = text("GatherMask takes no ", pattern, " pattern for ", src.dtype, " data.");
+        finding->help = text("Pass the pattern through ReinterpretCast<uint", int64_t{8} * src.element_bytes, "_t>.");
+    }
+}
+
 // `length` elements from each of GatherMask's repeats.
 const uint8_t* read_rows(Instruction& call, const Local& src, int64_t length, const AscendC::GatherMaskParams& params) {
     const int64_t bytes = length * src.element_bytes;
@@ -161,6 +172,7 @@ void vector_gather_blocks(int64_t repeats, Strided dst, Local src, Local offsets
 uint64_t vector_gather_by_bits(Local dst, Local src, const Local* pattern, uint8_t built_in, bool counts,
                                uint32_t count, const AscendC::GatherMaskParams& params, Site site) {
     require_dtype("GatherMask", src.dtype, site);
+    if (pattern != nullptr) check_pattern_dtype(src, pattern->dtype, site);
     reset_mask();
     const int64_t width = src.element_bytes;
     const int64_t length = counts ? count : kRepeatBytes / width;
@@ -210,6 +222,9 @@ void vector_interpolate(const Interpolation& shape, Local dst, Local src, Local 
     constexpr const char* kName = "BilinearInterpolation";
     constexpr int64_t kPerBlock = kBlockBytes / sizeof(Half);
     if (!require_dtype(kName, src.dtype, site)) return;
+    require_range(kName, "ranges.hRepeat", shape.terms, site);
+    require_range(kName, "ranges.vRepeat", shape.rows, site);
+    if (shape.rows > 1) require_range(kName, "ranges.vROffset", shape.row_step_elements, site);
     const Lanes lanes = resolve(kName, masked(shape.mask, shape.rows), kMostLanes, site);
     if (lanes.empty() || shape.terms == 0) return;
     const int64_t repeats = lanes.repeats() * shape.terms;

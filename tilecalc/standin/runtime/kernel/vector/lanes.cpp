@@ -62,11 +62,20 @@ int64_t repeats_in_range(const char* name, int64_t repeats, Site site) {
     return kept;
 }
 
+void report_zero_count(const char* name, Site site) {
+    if (Finding* finding = report(Code::ZeroCount, site, Severity::Warning)) {
+        finding->message = text(name, " is given 0 elements.");
+        finding->help =
+            "Skip the call when its count is 0. If a tail of 0 stands for a whole tile, use the tile's length.";
+    }
+}
+
 Lanes resolve(const char* name, const Extent& extent, int64_t per_repeat, Site site, bool long_repeats) {
     MaskRegister& state = *mask_register;
     const Mask& mask = extent.mask;
     if (extent.form == Extent::Form::Count) {
         state = {};
+        if (unlikely(mask.number == 0)) report_zero_count(name, site);
         return Lanes::counted(static_cast<uint32_t>(mask.number), per_repeat);
     }
     if (extent.form == Extent::Form::Masked) {

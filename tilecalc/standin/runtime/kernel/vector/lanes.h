@@ -98,6 +98,8 @@ inline int64_t lanes_per_repeat(int64_t widest_bits) {
 Lanes resolve(const char* name, const Extent& extent, int64_t per_repeat, Site site, bool long_repeats = false);
 // Cuts a repeat count to its 8 bits, with a finding if that changes it.
 int64_t repeats_in_range(const char* name, int64_t repeats, Site site);
+// For a count of 0. A mask or repeats of 0 are the usual way to skip a part, and get no finding.
+__attribute__((cold)) void report_zero_count(const char* name, Site site);
 bool in_counter_mode();
 // Normal mode with every lane, as the count forms leave it.
 void reset_mask();

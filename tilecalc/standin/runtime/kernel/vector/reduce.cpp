@@ -206,6 +206,7 @@ void vector_reduce_all(const char* name, ReduceType type, bool with_index, Exten
 
     Instruction call(name, PIPE_V, site);
     call.repeats = lanes.repeats();
+    if (with_index && dst.dtype == DType::Half) require_range(name, "ranges.float16.index", lanes.end() - 1, site);
     // The scalar pipe stores the result, unless a sum needs a third round.
     call.waits_for_result = type != ReduceType::SUM || work == nullptr || lanes.repeats() <= per_repeat;
     const Layout from(src, per_repeat);
@@ -231,6 +232,8 @@ void vector_reduce_all(const char* name, ReduceType type, bool with_index, Exten
     if (type != ReduceType::SUM || work == nullptr) {
         keep(dst.dtype, overall.value, type == ReduceType::SUM ? registers->sum : registers->extreme);
     }
+    // The register keeps only an index within the last round.
+    if (type != ReduceType::SUM) fill_with_junk(reinterpret_cast<uint8_t*>(&registers->index), sizeof(uint32_t));
     // The work buffer may be the source, or hold dst.
     if (used != nullptr) fill_with_junk(used, used_bytes);
     store_result(overall, order, dst, to);

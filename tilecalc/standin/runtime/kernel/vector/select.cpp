@@ -88,6 +88,7 @@ Lanes compared_lanes(const char* name, const Extent& extent, int64_t per_repeat,
         return lanes;
     }
     const int64_t count = static_cast<uint32_t>(extent.mask.number);
+    if (count == 0) report_zero_count(name, site);
     lanes.masked_repeats = count / per_repeat;
     if (count % per_repeat == 0) return lanes;
     if (Finding* finding = report(Code::UnalignedCopy, site, Severity::Warning)) {
@@ -157,6 +158,7 @@ void vector_compare(const char* name, CMPMODE mode, Extent extent, const Local* 
                     uint64_t scalar_bits, Site site) {
     const DType dtype = src0.tensor.dtype;
     check_comparison(name, mode, dtype, site);
+    if (dst != nullptr) require_mask_dtype(name, dst->dtype, site);
     const int64_t per_repeat = lanes_per_repeat(element_bits(src0.tensor));
     Lanes lanes =
         dst != nullptr ? compared_lanes(name, extent, per_repeat, site) : resolve(name, extent, per_repeat, site);
@@ -188,6 +190,7 @@ void vector_compare(const char* name, CMPMODE mode, Extent extent, const Local* 
 void vector_select(SELMODE mode, Extent extent, Strided dst, Local selector, Strided src0, const Strided* src1,
                    uint64_t scalar_bits, Site site) {
     require_dtype("Select", dst.tensor.dtype, site);
+    require_mask_dtype("Select", selector.dtype, site);
     if ((mode == SELMODE::VSEL_TENSOR_SCALAR_MODE) != (src1 == nullptr)) {
         if (Finding* finding = report(Code::Unsupported, site, Severity::Error, 1)) {
             finding->message = src1 == nullptr ? "Select is given a scalar, but a mode for two tensors."

@@ -20,7 +20,12 @@ constexpr int kLists = AscendC::MRG_SORT_ELEMENT_LEN;
 
 using Counts = std::array<int64_t, kLists>;
 
-PerCore<Counts> last_merge;
+struct LastMerge {
+    Counts taken = {};
+    bool stops_at_first_end = false;
+};
+
+PerCore<LastMerge> last_merge;
 
 // Scores descend. A NaN counts as the largest, so that the order is total.
 bool comes_before(DType dtype, uint64_t record, uint64_t other) {
@@ -65,6 +70,17 @@ Counts list_lengths(const AscendC::MrgSort4Info& params, Site site) {
     return lengths;
 }
 
+void check_repeated_merge(const Local* lists, const Counts& lengths, bool stops_at_first_end, Site site) {
+    bool repeats = !stops_at_first_end;
+    for (int list = 1; list < kLists; ++list) {
+        repeats = repeats && lengths[list] == lengths[0] &&
+                  lists[list].address == lists[0].address + list * lengths[0] * kRecordBytes;
+    }
+    if (repeats) return;
+    report_broken_rule(site, "MrgSort has more than one repeat, but not the lists that repeats need.",
+                       "Give it four lists of one length that follow each other, and no ifExhaustedSuspension.");
+}
+
 }  // namespace
 
 void vector_sort(int64_t repeats, Local dst, Local scores, Local indices, Site site) {
@@ -98,7 +114,8 @@ void vector_merge(Local dst, const Local* lists, const AscendC::MrgSort4Info& pa
     const int64_t total = lengths[0] + lengths[1] + lengths[2] + lengths[3];
     const bool stops = params.ifExhaustedSuspension;
     const int64_t repeats = stops ? std::min<int64_t>(params.repeatTimes, 1) : params.repeatTimes;
-    *last_merge = {};
+    *last_merge = {{}, stops};
+    if (params.repeatTimes > 1) check_repeated_merge(lists, lengths, stops, site);
     if (total == 0 || repeats == 0) return;
 
     Instruction call("MrgSort", PIPE_V, site);
@@ -110,15 +127,15 @@ void vector_merge(Local dst, const Local* lists, const AscendC::MrgSort4Info& pa
         starts[list] = call.reads(lists[list], span, kRoles[list], kRecordBytes);
         shortest = std::min(shortest, lengths[list]);
     }
-    *last_merge = lengths;
+    last_merge->taken = lengths;
     std::vector<uint64_t> merged;
     for (int64_t repeat = 0; repeat < repeats && call.computes(); ++repeat) {
-        *last_merge = merge(dst.dtype, starts, lengths, repeat * total, stops, merged);
+        last_merge->taken = merge(dst.dtype, starts, lengths, repeat * total, stops, merged);
     }
     // Without values, all that is known of a merge that stops is that it empties one list.
     const int64_t count = call.computes() ? static_cast<int64_t>(merged.size()) : stops ? shortest : repeats * total;
     if (stops && !holds_values()) {
-        for (int list = 1; list < kLists; ++list) (*last_merge)[list] = make_up_count(lengths[list]);
+        for (int list = 1; list < kLists; ++list) last_merge->taken[list] = make_up_count(lengths[list]);
     }
     uint8_t* to = call.writes(dst, {0, count * kRecordBytes}, "dst");
     for (int list = 0; list < kLists; ++list) {
@@ -130,7 +147,11 @@ void vector_merge(Local dst, const Local* lists, const AscendC::MrgSort4Info& pa
 
 uint16_t merged_from(int list, Site site) {
     rule("GetMrgSortResult", site);
-    return static_cast<uint16_t>((*last_merge)[list]);
+    if (!last_merge->stops_at_first_end) {
+        report_broken_rule(site, "GetMrgSortResult does not follow a MrgSort with ifExhaustedSuspension.",
+                           "Set ifExhaustedSuspension. Without it, a merge takes all of each list.");
+    }
+    return static_cast<uint16_t>(last_merge->taken[list]);
 }
 
 }  // namespace tilecalc

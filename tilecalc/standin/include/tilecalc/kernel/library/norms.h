@@ -16,8 +16,8 @@ struct LayerNormTensors {
 
 void layer_norm(const LayerNormTensors& tensors, double epsilon, bool reuses_source, const Room& room,
                 const LayerNormTiling& tiling, Site site);
-void rms_norm(const Local& dst, const Local& src, const Local& gamma, double epsilon, const Room& room,
-              const RmsNormTiling& tiling, Site site);
+void rms_norm(const Local& dst, const Local& src, const Local& gamma, double epsilon, bool is_basic_block,
+              const Room& room, const RmsNormTiling& tiling, Site site);
 
 }  // namespace tilecalc::library
 
@@ -44,13 +44,14 @@ void LayerNorm(const LocalTensor<T>& dst, const LocalTensor<T>& mean, const Loca
 template <typename T, bool isBasicBlock = false>
 void RmsNorm(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& gamma,
              const LocalTensor<uint8_t>& temporary, T epsilon, const RmsNormTiling& tiling, TILECALC_SITE) {
-    tilecalc::library::rms_norm(dst.operand(), src.operand(), gamma.operand(), epsilon, temporary, tiling, site);
+    tilecalc::library::rms_norm(dst.operand(), src.operand(), gamma.operand(), epsilon, isBasicBlock, temporary, tiling,
+                                site);
 }
 
 template <typename T, bool isBasicBlock = false>
 void RmsNorm(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& gamma, T epsilon,
              const RmsNormTiling& tiling, TILECALC_SITE) {
-    tilecalc::library::rms_norm(dst.operand(), src.operand(), gamma.operand(), epsilon, {}, tiling, site);
+    tilecalc::library::rms_norm(dst.operand(), src.operand(), gamma.operand(), epsilon, isBasicBlock, {}, tiling, site);
 }
 
 }  // namespace AscendC

@@ -32,6 +32,7 @@ struct SoftmaxRows {
     AscendC::ShapeInfo source_shape;
     AscendC::SoftmaxConfig config;
     bool is_nz;
+    bool is_basic_block;
     uint32_t tiled_rows;
     uint32_t tiled_columns;
     uint32_t rows_per_pass;
@@ -39,9 +40,9 @@ struct SoftmaxRows {
 
 template <typename T, typename Tiling>
 SoftmaxRows softmax_rows(const AscendC::LocalTensor<T>& src, const Tiling& tiling,
-                         const AscendC::SoftMaxShapeInfo& shape, bool is_nz,
+                         const AscendC::SoftMaxShapeInfo& shape, bool is_nz, bool is_basic_block = false,
                          const AscendC::SoftmaxConfig& config = {}) {
-    return {shape, src.GetShapeInfo(), config, is_nz, tiling.srcM, tiling.srcK, tiling.splitM};
+    return {shape, src.GetShapeInfo(), config, is_nz, is_basic_block, tiling.srcM, tiling.srcK, tiling.splitM};
 }
 
 struct RowStats {
@@ -70,7 +71,7 @@ template <typename T, bool isReuseSource = false, bool isBasicBlock = false,
 void SoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& temporary,
              const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}, TILECALC_SITE) {
     tilecalc::library::softmax("SoftMax", dst.operand(), nullptr, src.operand(), temporary,
-                               tilecalc::library::softmax_rows(src, tiling, shape, false, config), site);
+                               tilecalc::library::softmax_rows(src, tiling, shape, false, isBasicBlock, config), site);
 }
 
 template <typename T, bool isReuseSource = false, bool isBasicBlock = false,
@@ -78,7 +79,7 @@ template <typename T, bool isReuseSource = false, bool isBasicBlock = false,
 void SoftMax(const LocalTensor<T>& dst, const LocalTensor<T>& src, const SoftMaxTiling& tiling,
              const SoftMaxShapeInfo& shape = {}, TILECALC_SITE) {
     tilecalc::library::softmax("SoftMax", dst.operand(), nullptr, src.operand(), {},
-                               tilecalc::library::softmax_rows(src, tiling, shape, false, config), site);
+                               tilecalc::library::softmax_rows(src, tiling, shape, false, isBasicBlock, config), site);
 }
 
 // `Stat` is T, or float with half data.
@@ -88,8 +89,9 @@ void SoftMax(const LocalTensor<T>& dst, const LocalTensor<Stat>& sum, const Loca
              const LocalTensor<T>& src, const LocalTensor<uint8_t>& temporary, const SoftMaxTiling& tiling,
              const SoftMaxShapeInfo& shape = {}, TILECALC_SITE) {
     const tilecalc::library::RowStats stats{sum.operand(), max.operand()};
-    tilecalc::library::softmax("SoftMax", dst.operand(), &stats, src.operand(), temporary,
-                               tilecalc::library::softmax_rows(src, tiling, shape, isDataFormatNZ, config), site);
+    tilecalc::library::softmax(
+        "SoftMax", dst.operand(), &stats, src.operand(), temporary,
+        tilecalc::library::softmax_rows(src, tiling, shape, isDataFormatNZ, isBasicBlock, config), site);
 }
 
 template <typename T, bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false,
@@ -98,8 +100,9 @@ void SoftMax(const LocalTensor<T>& dst, const LocalTensor<Stat>& sum, const Loca
              const LocalTensor<T>& src, const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {},
              TILECALC_SITE) {
     const tilecalc::library::RowStats stats{sum.operand(), max.operand()};
-    tilecalc::library::softmax("SoftMax", dst.operand(), &stats, src.operand(), {},
-                               tilecalc::library::softmax_rows(src, tiling, shape, isDataFormatNZ, config), site);
+    tilecalc::library::softmax(
+        "SoftMax", dst.operand(), &stats, src.operand(), {},
+        tilecalc::library::softmax_rows(src, tiling, shape, isDataFormatNZ, isBasicBlock, config), site);
 }
 
 template <typename T, bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false,
@@ -107,9 +110,9 @@ template <typename T, bool isReuseSource = false, bool isBasicBlock = false, boo
 void SimpleSoftMax(const LocalTensor<T>& dst, const LocalTensor<Stat>& sum, const LocalTensor<Stat>& max,
                    const LocalTensor<T>& src, const LocalTensor<uint8_t>& temporary, const SoftMaxTiling& tiling,
                    const SoftMaxShapeInfo& shape = {}, TILECALC_SITE) {
-    tilecalc::library::simple_softmax(dst.operand(), {sum.operand(), max.operand()}, src.operand(), temporary,
-                                      tilecalc::library::softmax_rows(src, tiling, shape, isDataFormatNZ, config),
-                                      site);
+    tilecalc::library::simple_softmax(
+        dst.operand(), {sum.operand(), max.operand()}, src.operand(), temporary,
+        tilecalc::library::softmax_rows(src, tiling, shape, isDataFormatNZ, isBasicBlock, config), site);
 }
 
 template <typename T, bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false,
@@ -117,9 +120,9 @@ template <typename T, bool isReuseSource = false, bool isBasicBlock = false, boo
 void SimpleSoftMax(const LocalTensor<T>& dst, const LocalTensor<Stat>& sum, const LocalTensor<Stat>& max,
                    const LocalTensor<T>& src, const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {},
                    TILECALC_SITE) {
-    tilecalc::library::simple_softmax(dst.operand(), {sum.operand(), max.operand()}, src.operand(), {},
-                                      tilecalc::library::softmax_rows(src, tiling, shape, isDataFormatNZ, config),
-                                      site);
+    tilecalc::library::simple_softmax(
+        dst.operand(), {sum.operand(), max.operand()}, src.operand(), {},
+        tilecalc::library::softmax_rows(src, tiling, shape, isDataFormatNZ, isBasicBlock, config), site);
 }
 
 template <typename T, bool isReuseSource = false, bool isDataFormatNZ = false>
@@ -151,14 +154,16 @@ void SoftmaxGradFront(const LocalTensor<T>& dst, const LocalTensor<T>& grad, con
                       const LocalTensor<uint8_t>& temporary, const SoftMaxTiling& tiling,
                       const SoftMaxShapeInfo& shape = {}, TILECALC_SITE) {
     tilecalc::library::softmax_grad("SoftmaxGradFront", dst.operand(), grad.operand(), src.operand(), true, temporary,
-                                    tilecalc::library::softmax_rows(src, tiling, shape, isDataFormatNZ), site);
+                                    tilecalc::library::softmax_rows(src, tiling, shape, isDataFormatNZ, isBasicBlock),
+                                    site);
 }
 
 template <typename T, bool isBasicBlock = false, bool isDataFormatNZ = false>
 void SoftmaxGradFront(const LocalTensor<T>& dst, const LocalTensor<T>& grad, const LocalTensor<T>& src,
                       const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}, TILECALC_SITE) {
     tilecalc::library::softmax_grad("SoftmaxGradFront", dst.operand(), grad.operand(), src.operand(), true, {},
-                                    tilecalc::library::softmax_rows(src, tiling, shape, isDataFormatNZ), site);
+                                    tilecalc::library::softmax_rows(src, tiling, shape, isDataFormatNZ, isBasicBlock),
+                                    site);
 }
 
 template <typename T, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false,
@@ -168,9 +173,9 @@ void SoftmaxFlashV2(const LocalTensor<T>& dst, const LocalTensor<Stat>& sum, con
                     const LocalTensor<Stat>& inMax, const LocalTensor<uint8_t>& temporary, const SoftMaxTiling& tiling,
                     const SoftMaxShapeInfo& shape = {}, TILECALC_SITE) {
     const tilecalc::library::RowStats earlier{inExpSum.operand(), inMax.operand()};
-    tilecalc::library::softmax_flash(dst.operand(), {sum.operand(), max.operand()}, src.operand(), expMax.operand(),
-                                     isUpdate ? &earlier : nullptr, temporary,
-                                     tilecalc::library::softmax_rows(src, tiling, shape, isDataFormatNZ, config), site);
+    tilecalc::library::softmax_flash(
+        dst.operand(), {sum.operand(), max.operand()}, src.operand(), expMax.operand(), isUpdate ? &earlier : nullptr,
+        temporary, tilecalc::library::softmax_rows(src, tiling, shape, isDataFormatNZ, isBasicBlock, config), site);
 }
 
 template <typename T, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false,
@@ -180,9 +185,9 @@ void SoftmaxFlashV2(const LocalTensor<T>& dst, const LocalTensor<Stat>& sum, con
                     const LocalTensor<Stat>& inMax, const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {},
                     TILECALC_SITE) {
     const tilecalc::library::RowStats earlier{inExpSum.operand(), inMax.operand()};
-    tilecalc::library::softmax_flash(dst.operand(), {sum.operand(), max.operand()}, src.operand(), expMax.operand(),
-                                     isUpdate ? &earlier : nullptr, {},
-                                     tilecalc::library::softmax_rows(src, tiling, shape, isDataFormatNZ, config), site);
+    tilecalc::library::softmax_flash(
+        dst.operand(), {sum.operand(), max.operand()}, src.operand(), expMax.operand(), isUpdate ? &earlier : nullptr,
+        {}, tilecalc::library::softmax_rows(src, tiling, shape, isDataFormatNZ, isBasicBlock, config), site);
 }
 
 template <typename T1, typename T2, bool isDataFormatNZ = false, uint8_t stepSizeMode = 0>

@@ -78,19 +78,20 @@ void vector_unary(const char* name, Arithmetic operation, Extent extent, Strided
 
 #define TILECALC_SCALAR_FORMS(Name, operation, Source, ...)                                                           \
     template <__VA_ARGS__, bool isSetMask = true>                                                                     \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, tilecalc::Exactly<Source> scalar,            \
-              int32_t count, TILECALC_SITE) {                                                                         \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, Source scalar, int32_t count,                \
+              TILECALC_SITE) {                                                                                        \
         tilecalc::vector_unary(#Name, tilecalc::Arithmetic::operation, tilecalc::first_or_kept<isSetMask>(count),     \
                                {dst.operand()}, {src.operand()}, tilecalc::bits_of(scalar), site);                    \
     }                                                                                                                 \
     template <__VA_ARGS__, bool isSetMask = true>                                                                     \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, tilecalc::Exactly<Source> scalar,            \
-              tilecalc::Mask mask, int64_t repeatTime, const UnaryRepeatParams& params, TILECALC_SITE) {              \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, Source scalar, tilecalc::Mask mask,          \
+              int64_t repeatTime, const UnaryRepeatParams& params, TILECALC_SITE) {                                   \
         tilecalc::vector_unary(#Name, tilecalc::Arithmetic::operation, tilecalc::masked<isSetMask>(mask, repeatTime), \
                                TILECALC_STRIDED(dst), TILECALC_STRIDED(src), tilecalc::bits_of(scalar), site);        \
     }
-#define TILECALC_WITH_SCALAR_OF(Name, operation, Source, ...)   \
-    TILECALC_SCALAR_FORMS(Name, operation, Source, __VA_ARGS__) \
+#define TILECALC_WITH_SCALAR_OF(Name, operation, Source, ...)                                       \
+    TILECALC_SCALAR_FORMS(Name, operation, Source, __VA_ARGS__)                                     \
+    TILECALC_SCALAR_MUST_FIT(Name, tilecalc::Ignored, const LocalTensor<U>&, const LocalTensor<T>&) \
     TILECALC_ADDRESSABLE(Name)
 // The second set is for kernels that name the scalar's type too, as in Adds<float, float>.
 #define TILECALC_WITH_SCALAR(Name, operation)               \
@@ -145,8 +146,8 @@ TILECALC_WITH_SCALAR(ShiftRight, ShiftRight)
 TILECALC_WITH_SCALAR_OF(Axpy, MulAddDst, U, typename T, typename U)
 
 template <typename T, bool isSetMask = true>
-void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, tilecalc::Exactly<T> scalar, tilecalc::Mask mask,
-                int64_t repeatTime, const UnaryRepeatParams& params, bool roundEn, TILECALC_SITE) {
+void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, T scalar, tilecalc::Mask mask, int64_t repeatTime,
+                const UnaryRepeatParams& params, bool roundEn, TILECALC_SITE) {
     tilecalc::vector_unary("ShiftRight",
                            roundEn ? tilecalc::Arithmetic::ShiftRightRounded : tilecalc::Arithmetic::ShiftRight,
                            tilecalc::masked<isSetMask>(mask, repeatTime), TILECALC_STRIDED(dst), TILECALC_STRIDED(src),
@@ -154,8 +155,8 @@ void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, tilecalc::
 }
 
 template <typename T, typename Scalar, bool isSetMask = true>
-void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, tilecalc::Exactly<T> scalar, tilecalc::Mask mask,
-                int64_t repeatTime, const UnaryRepeatParams& params, bool roundEn, TILECALC_SITE) {
+void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, T scalar, tilecalc::Mask mask, int64_t repeatTime,
+                const UnaryRepeatParams& params, bool roundEn, TILECALC_SITE) {
     ShiftRight<T, isSetMask>(dst, src, scalar, mask, repeatTime, params, roundEn, site);
 }
 

@@ -36,28 +36,31 @@ struct CopyRepeatParams {
 };
 
 template <typename T>
-void Duplicate(const LocalTensor<T>& dst, tilecalc::Exactly<T> scalar, int32_t count, TILECALC_SITE) {
+void Duplicate(const LocalTensor<T>& dst, T scalar, int32_t count, TILECALC_SITE) {
     tilecalc::vector_fill(tilecalc::first(count), {dst.operand()}, tilecalc::bits_of(scalar), site);
 }
 
 template <typename T, bool isSetMask = true>
-void Duplicate(const LocalTensor<T>& dst, tilecalc::Exactly<T> scalar, tilecalc::Mask mask, int64_t repeatTime,
-               uint16_t dstBlockStride, uint8_t dstRepeatStride, TILECALC_SITE) {
+void Duplicate(const LocalTensor<T>& dst, T scalar, tilecalc::Mask mask, int64_t repeatTime, uint16_t dstBlockStride,
+               uint8_t dstRepeatStride, TILECALC_SITE) {
     tilecalc::vector_fill(tilecalc::masked<isSetMask>(mask, repeatTime),
                           {dst.operand(), dstBlockStride, dstRepeatStride}, tilecalc::bits_of(scalar), site);
 }
 
 template <typename T>
-void CreateVecIndex(const LocalTensor<T>& dst, tilecalc::Exactly<T> firstValue, uint32_t count, TILECALC_SITE) {
+void CreateVecIndex(const LocalTensor<T>& dst, T firstValue, uint32_t count, TILECALC_SITE) {
     tilecalc::vector_fill_indices(tilecalc::first(count), {dst.operand()}, tilecalc::bits_of(firstValue), site);
 }
 
 template <typename T>
-void CreateVecIndex(const LocalTensor<T>& dst, tilecalc::Exactly<T> firstValue, tilecalc::Mask mask, int64_t repeatTime,
+void CreateVecIndex(const LocalTensor<T>& dst, T firstValue, tilecalc::Mask mask, int64_t repeatTime,
                     uint16_t dstBlkStride, uint8_t dstRepStride, TILECALC_SITE) {
     tilecalc::vector_fill_indices(tilecalc::masked(mask, repeatTime), {dst.operand(), dstBlkStride, dstRepStride},
                                   tilecalc::bits_of(firstValue), site);
 }
+
+TILECALC_SCALAR_MUST_FIT(Duplicate, tilecalc::Ignored, const LocalTensor<T>&)
+TILECALC_SCALAR_MUST_FIT(CreateVecIndex, tilecalc::Ignored, const LocalTensor<T>&)
 
 template <typename T>
 void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t repeatTime, const BrcbRepeatParams& params,

@@ -55,6 +55,15 @@ struct Strided {
     int32_t repeat_stride = kDense;
 };
 
+// Takes any argument.
+struct Ignored {
+    template <typename... Parts>
+    Ignored(const Parts&...) {}
+};
+
+template <typename T, typename Scalar>
+constexpr bool kIsOtherNumber = std::is_convertible_v<Scalar, float> && !std::is_same_v<T, Scalar>;
+
 void set_counter_mode(bool counts, const char* name, Site site);
 void set_mask_bits(uint64_t high, uint64_t low, const char* name, Site site);
 void set_mask_lanes(int32_t lanes, Site site);
@@ -131,3 +140,14 @@ void SetVectorMask(int32_t len, TILECALC_SITE) {
 // The operand `name`, with the strides that `params` holds for it.
 #define TILECALC_STRIDED(name) \
     tilecalc::Strided { name.operand(), params.name##BlkStride, params.name##RepStride }
+
+// A call deduces T from its scalar too, so with a scalar of another type it fits no form, unless it names T. This form
+// takes such a call, to say why it does not compile. `Next` is the parameter after the scalar, and the rest are those
+// before it.
+#define TILECALC_SCALAR_MUST_FIT(Name, Next, ...)                                                                   \
+    template <int = 0, typename T, typename U = void, typename Scalar,                                              \
+              std::enable_if_t<tilecalc::kIsOtherNumber<T, Scalar>, int> = 0>                                       \
+    void Name(__VA_ARGS__, Scalar, Next, tilecalc::Ignored = {}, tilecalc::Ignored = {}, tilecalc::Ignored = {}) {  \
+        static_assert(sizeof(T) == 0,                                                                               \
+                      "the scalar of " #Name " must have the dtype of the tensor: cast it, or write " #Name "<T>"); \
+    }

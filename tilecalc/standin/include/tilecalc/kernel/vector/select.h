@@ -12,6 +12,11 @@ enum class SELMODE : uint8_t { VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_T
 
 namespace tilecalc {
 
+// A mode that is not written as `{}`, which the form with repeats in the scalar's place may get for its strides.
+struct NamedMode {
+    NamedMode(AscendC::SELMODE) {}
+};
+
 // With no `dst` the bits go to the compare register. With no `src1` the scalar takes its place.
 void vector_compare(const char* name, AscendC::CMPMODE mode, Extent extent, const Local* dst, Strided src0,
                     const Strided* src1, uint64_t scalar_bits, Site site);
@@ -25,21 +30,22 @@ void load_compare_register(const Local& src, Site site);
 
 }  // namespace tilecalc
 
-#define TILECALC_COMPARE_SCALAR(Name)                                                                          \
-    template <typename T, typename U>                                                                          \
-    void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, tilecalc::Exactly<T> scalar, CMPMODE mode, \
-              uint32_t count, TILECALC_SITE) {                                                                 \
-        const tilecalc::Local bits = dst.operand();                                                            \
-        tilecalc::vector_compare(#Name, mode, tilecalc::first(count), &bits, {src.operand()}, nullptr,         \
-                                 tilecalc::bits_of(scalar), site);                                             \
-    }                                                                                                          \
-    template <typename T, typename U, bool isSetMask = true>                                                   \
-    void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, tilecalc::Exactly<T> scalar, CMPMODE mode, \
-              tilecalc::Mask mask, int64_t repeatTime, const UnaryRepeatParams& params, TILECALC_SITE) {       \
-        const tilecalc::Local bits = dst.operand();                                                            \
-        tilecalc::vector_compare(#Name, mode, tilecalc::masked<isSetMask>(mask, repeatTime), &bits,            \
-                                 TILECALC_STRIDED(src), nullptr, tilecalc::bits_of(scalar), site);             \
-    }
+#define TILECALC_COMPARE_SCALAR(Name)                                                                            \
+    template <typename T, typename U>                                                                            \
+    void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, T scalar, CMPMODE mode, uint32_t count,      \
+              TILECALC_SITE) {                                                                                   \
+        const tilecalc::Local bits = dst.operand();                                                              \
+        tilecalc::vector_compare(#Name, mode, tilecalc::first(count), &bits, {src.operand()}, nullptr,           \
+                                 tilecalc::bits_of(scalar), site);                                               \
+    }                                                                                                            \
+    template <typename T, typename U, bool isSetMask = true>                                                     \
+    void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, T scalar, CMPMODE mode, tilecalc::Mask mask, \
+              int64_t repeatTime, const UnaryRepeatParams& params, TILECALC_SITE) {                              \
+        const tilecalc::Local bits = dst.operand();                                                              \
+        tilecalc::vector_compare(#Name, mode, tilecalc::masked<isSetMask>(mask, repeatTime), &bits,              \
+                                 TILECALC_STRIDED(src), nullptr, tilecalc::bits_of(scalar), site);               \
+    }                                                                                                            \
+    TILECALC_SCALAR_MUST_FIT(Name, CMPMODE, const LocalTensor<U>&, const LocalTensor<T>&)
 
 // `dst = a < b` works on the sources' whole length.
 #define TILECALC_COMPARISON(symbol, mode)                                                                          \
@@ -106,8 +112,8 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const Loca
 }
 
 template <typename T, typename U>
-void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0,
-            tilecalc::Exactly<T> src1, SELMODE mode, uint32_t count, TILECALC_SITE) {
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0, T src1, SELMODE mode,
+            uint32_t count, TILECALC_SITE) {
     tilecalc::vector_select(mode, tilecalc::first(count), {dst.operand()}, selMask.operand(), {src0.operand()}, nullptr,
                             tilecalc::bits_of(src1), site);
 }
@@ -123,12 +129,14 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const Loca
 }
 
 template <typename T, typename U, bool isSetMask = true>
-void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0,
-            tilecalc::Exactly<T> src1, SELMODE mode, tilecalc::Mask mask, int64_t repeatTime,
-            const BinaryRepeatParams& params, TILECALC_SITE) {
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0, T src1, SELMODE mode,
+            tilecalc::Mask mask, int64_t repeatTime, const BinaryRepeatParams& params, TILECALC_SITE) {
     tilecalc::vector_select(mode, tilecalc::masked(mask, repeatTime), TILECALC_STRIDED(dst), selMask.operand(),
                             TILECALC_STRIDED(src0), nullptr, tilecalc::bits_of(src1), site);
 }
+
+TILECALC_SCALAR_MUST_FIT(Select, tilecalc::NamedMode, const LocalTensor<T>&, const LocalTensor<U>&,
+                         const LocalTensor<T>&)
 
 template <typename T, SELMODE mode>
 void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int64_t repeatTime,

@@ -19,7 +19,7 @@ constexpr const char* kPairingHelp =
 
 }  // namespace
 
-Flags::Flags() : ids_(limits().event_ids), by_number_(kLanes * kLanes * ids_) {}
+Flags::Flags() : by_number_(kLanes * kLanes * limits().event_ids) {}
 
 FlagState* Flags::add_state(const Flag& flag) {
     states_.emplace_back().last_set = flag;

@@ -50,7 +50,9 @@ public:
     Flags();
 
     FlagState& state_of(const Flag& flag) {
-        FlagState*& state = by_number_[(flag.from * kLanes + flag.to) * ids_ + flag.id];
+        const size_t number = (flag.id * kLanes + flag.from) * kLanes + flag.to;
+        if (unlikely(number >= by_number_.size())) by_number_.resize(number + 1);
+        FlagState*& state = by_number_[number];
         if (unlikely(state == nullptr)) state = add_state(flag);
         return *state;
     }
@@ -70,7 +72,6 @@ private:
     FlagState* add_state(const Flag& flag);
     void report_set_twice(const Flag& flag, const Flag& earlier);
 
-    int64_t ids_;
     // A kernel uses few of the flags, so their states are made on first use.
     std::vector<FlagState*> by_number_;
     std::list<FlagState> states_;

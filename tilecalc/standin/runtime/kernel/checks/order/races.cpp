@@ -101,7 +101,8 @@ Severity severity_within_core(const Party& earlier, const Party& later) {
     // A last tile that is moved back stores the same values twice.
     const bool stores_twice =
         earlier.lane == kStore && later.lane == kStore && earlier.use == kWrite && later.use == kWrite;
-    return is_vector_chain || follows_scalar_read || stores_twice ? Severity::Warning : Severity::Error;
+    return is_vector_chain || follows_scalar_read || stores_twice || earlier.is_long_past ? Severity::Warning
+                                                                                          : Severity::Error;
 }
 
 void report_race_within_core(const Party& earlier, const Party& later, const Place& place) {

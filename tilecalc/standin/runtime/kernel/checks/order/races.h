@@ -16,6 +16,8 @@ struct Party {
     int64_t core;
     Lane lane;
     Use use;
+    // A scalar write after which another pipe has run a whole call, for which the other party waits.
+    bool is_long_past = false;
 };
 
 struct Place {

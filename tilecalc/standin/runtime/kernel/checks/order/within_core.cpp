@@ -73,6 +73,7 @@ bool CoreAccesses::judge(const Call& call, const std::vector<Access>& accesses) 
         if (may_race(call.lane, access, memory, access.memory == Access::kUb ? unfinished_in_ub : memory.in_use))
             has_race |= judge_access(call, access, memory);
     }
+    if (first_after_scalar_write_[call.lane] == 0) first_after_scalar_write_[call.lane] = pipes_.step(call.lane);
     // Its barriers end the pipe's earlier work, but not its own last step.
     if (call.has_barriers) pipes_.order(call.lane, call.lane);
     for (const Access& access : accesses) {
@@ -132,7 +133,9 @@ __attribute__((noinline)) bool CoreAccesses::judge_access(const Call& call, cons
         const Lane lane = lane_of_history(index);
         const auto use = static_cast<Use>(index % kUses);
         if (const auto hit = memory.histories[index].find(span, seen[lane])) {
-            const Party earlier = {hit->touch.call, hit->touch.site, core_, lane, use};
+            const bool is_long_past =
+                lane == kScalar && access.memory == Access::kUb && waits_for_call_after_scalar_writes(call.lane);
+            const Party earlier = {hit->touch.call, hit->touch.site, core_, lane, use, is_long_past};
             has_race |= found_unordered(earlier, {call.name, call.site, core_, call.lane, later_use},
                                         {access.memory, access.buffer, hit->bytes});
         }
@@ -141,6 +144,13 @@ __attribute__((noinline)) bool CoreAccesses::judge_access(const Call& call, cons
         judge_against_cache({call.name, call.site, core_, call.lane, later_use}, access, memory);
     }
     return has_race;
+}
+
+bool CoreAccesses::waits_for_call_after_scalar_writes(Lane lane) const {
+    return std::any_of(std::begin(kAllLanes), std::end(kAllLanes), [&](Lane other) {
+        const Step step = first_after_scalar_write_[other];
+        return step != 0 && pipes_.seen_by(lane)[other] >= step;
+    });
 }
 
 // False if the compiler orders the two.
@@ -169,6 +179,7 @@ __attribute__((always_inline)) inline void CoreAccesses::remember(const Call& ca
                                                                   Memory& memory) {
     const bool in_ub = access.memory == Access::kUb;
     if (call.lane == kScalar && in_ub && auto_sync_) return;
+    if (call.lane == kScalar && in_ub && access.writes) first_after_scalar_write_ = {};
     const Use use = use_of(access);
     InputUse* input = memory.input;
     if (unlikely(input != nullptr && use != kRead)) {

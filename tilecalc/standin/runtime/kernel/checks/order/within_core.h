@@ -67,6 +67,7 @@ private:
     uint32_t unfinished(Lane later_lane, const Memory& memory) const;
     bool may_race(Lane later_lane, const Access& access, const Memory& memory, uint32_t histories) const;
     bool judge_access(const Call& call, const Access& access, Memory& memory);
+    bool waits_for_call_after_scalar_writes(Lane lane) const;
     bool found_unordered(const Party& earlier, const Party& later, const Place& place);
     void judge_against_cache(const Party& copy, const Access& access, Memory& memory) const;
     void remember(const Call& call, const Access& access, Memory& memory);
@@ -81,6 +82,8 @@ private:
     // The UB, then each allocation. Made on first use.
     std::vector<std::unique_ptr<Memory>> memories_;
     Clock handed_in_ = {};
+    // For each pipe, the step of its first call after the last scalar write to the UB. 0 if it has had none.
+    Clock first_after_scalar_write_ = {};
     std::vector<Step> marks_;
 };
 
