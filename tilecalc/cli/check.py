@@ -142,16 +142,18 @@ def check(
     operator: Path | None,
     **flags: Any,
 ) -> None:
-    """Check configs, CSV files of cases, or folders of them.
+    """Check configs, files of test cases, or folders of them.
 
-    A config is TOML or JSON; a CSV file holds TTK test cases or a profile. Case flags override the files.
-    With --operator this compiles and executes the code in that folder.
+    A config is TOML or JSON; a CSV file holds TTK or cann-bench cases, or a profile. Case flags override the files.
+    With --operator this compiles and executes the code in that folder, and also reads ATK files, tiling tests and
+    aclnn examples.
 
     \b
     tilecalc check configs
     tilecalc check kernel_details.csv --soc Ascend310P3
     tilecalc check add_st.csv --scheme big-small --host-cmd ./host
     tilecalc check add_st.csv --operator my_add
+    tilecalc check my_add/tests my_add/examples --operator my_add
     """
     if operator is None:
         flags = without_flags(flags, _OPERATOR_KEYS, "goes with --operator.")
@@ -168,7 +170,9 @@ def check(
     if run.has_rows_or_cases:
         emit(renderer.render(tally), output)
     if not tally.checked:
-        why = "every row or case was skipped" if run.has_rows_or_cases else "no config or CSV file with cases was found"
+        why = (
+            "every row or case was skipped" if run.has_rows_or_cases else "no config or other file with cases was found"
+        )
         raise InputError(f"nothing to check: {why}.")
     if not tally.ok and not is_stdout(output):
         click.echo(f"FAILED: {tally}. See {printable(str(output))}.", err=True)

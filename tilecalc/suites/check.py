@@ -11,7 +11,7 @@ from tilecalc.results.check import CheckOutcome, Place, Skipped
 from tilecalc.results.findings import Finding
 from tilecalc.suites.config.reader import Config
 from tilecalc.suites.config.recognition import why_not_a_config
-from tilecalc.suites.discovery import CSV_SUFFIXES, case_files, check_kind
+from tilecalc.suites.discovery import CSV_SUFFIXES, OperatorSource, case_files, check_kind, source_of
 from tilecalc.suites.headers import Headers
 from tilecalc.suites.jobs import CaseFile, Job, NotACaseFile, Settings
 
@@ -19,7 +19,7 @@ from tilecalc.suites.jobs import CaseFile, Job, NotACaseFile, Settings
 def _why_not_ours(path: Path, error: InputError) -> str | None:
     if isinstance(error, NotACaseFile):
         return error.reason
-    is_readable_config = path.suffix.lower() not in CSV_SUFFIXES and os.access(path, os.R_OK)
+    is_readable_config = path.suffix.lower() not in CSV_SUFFIXES and os.access(path, os.R_OK) and not source_of(path)
     return why_not_a_config(path) if is_readable_config else None
 
 
@@ -44,11 +44,12 @@ class Check(ABC):
         for path, is_named in case_files(paths):
             try:
                 check_kind(path)
-                file: CaseFile = (
-                    self._csv_file(path, is_named, first_places, room)
-                    if path.suffix.lower() in CSV_SUFFIXES
-                    else Config(path, settings, self.headers, room)
-                )
+                if path.suffix.lower() in CSV_SUFFIXES:
+                    file = self._csv_file(path, is_named, first_places, room)
+                elif source := source_of(path):
+                    file = self._operators_file(path, source, is_named, first_places, room)
+                else:
+                    file = Config(path, settings, self.headers, room)
             except InputError as error:
                 if not is_named and (reason := _why_not_ours(path, error)):
                     self._files.append(Skipped(Place(os.fspath(path)), path.name, "other file", reason))
@@ -66,6 +67,11 @@ class Check(ABC):
 
     @abstractmethod
     def _csv_file(self, path: Path, is_named: bool, first_places: dict[str, Place], room: int) -> CaseFile: ...
+
+    @abstractmethod
+    def _operators_file(
+        self, path: Path, source: OperatorSource, is_named: bool, first_places: dict[str, Place], room: int
+    ) -> CaseFile: ...
 
     def reads(self, path: Path) -> bool:
         return path in self.headers or (os.path.isfile(path) and any(map(path.samefile, self._paths)))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tilecalc.errors import InputError
+from tilecalc.native.judge.against_golden import requiring_golden
 from tilecalc.native.launch.binding import bind
 from tilecalc.native.operator import Operator
 from tilecalc.native.source.definition import Definition
@@ -19,8 +20,10 @@ from tilecalc.subjects.base import CaseTaker
 from tilecalc.suites.check import Check, without_ignored
 from tilecalc.suites.config.dialect import TABLE_KEYS, LaunchDialect
 from tilecalc.suites.csv.launches import CsvLaunches
+from tilecalc.suites.discovery import OperatorSource
 from tilecalc.suites.expectations import unmet
 from tilecalc.suites.jobs import CaseFile, Job, Settings
+from tilecalc.suites.shipped.launches import Launcher, WrittenLaunches
 from tilecalc.suites.sweep.source.keys import keys_for
 
 
@@ -51,13 +54,19 @@ class OperatorCheck(Check):
         self._operator = Operator(operator, stored.build_options)
         if (definition := self._operator.definition) is None:
             raise InputError(f"{operator} is a kernel with no host, so nothing can tile the cases.")
-        self._definition = definition
         dialect = LaunchDialect(definition.name, {key: getattr(given, key) for key in TABLE_KEYS})
         parsed = {key: getattr(given, key) for key in flags if key not in TABLE_KEYS}
-        super().__init__(paths, Settings(_OpDef(definition), parsed, strict, encoding=encoding, dialect=dialect))
+        settings = Settings(_OpDef(definition), parsed, strict, encoding=encoding, dialect=dialect)
+        self._launcher = Launcher(folder, definition, settings, given.chip())
+        super().__init__(paths, settings)
 
     def _csv_file(self, path: Path, is_named: bool, first_places: dict[str, Place], room: int) -> CaseFile:
-        return CsvLaunches(path, is_named, self._definition, self._settings, first_places, room)
+        return CsvLaunches(path, is_named, self._launcher, first_places, room)
+
+    def _operators_file(
+        self, path: Path, source: OperatorSource, is_named: bool, first_places: dict[str, Place], room: int
+    ) -> CaseFile:
+        return WrittenLaunches(path, source, is_named, self._launcher, first_places, room)
 
     def _outcomes(self, jobs: Iterator[Job | Skipped]) -> Iterator[CheckOutcome]:
         with self._operator:
@@ -68,6 +77,9 @@ class OperatorCheck(Check):
         try:
             # A case that is too slow is skipped, so the clock must not decide that.
             plain = self._operator.run(job.case, most_work=job.case.timeout)
+            # Other cases compare values, where this one has none.
+            if not plain.outputs or any(0 not in output.shape for output in plain.outputs):
+                plain = requiring_golden(plain)
             if plain.ending is Ending.NOT_MODELLED and not plain.failed:
                 # As a skip, it would let the other cases say OK.
                 raise InputError(*plain.reason.splitlines())

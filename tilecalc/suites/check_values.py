@@ -11,8 +11,9 @@ from tilecalc.spec.case import Case
 from tilecalc.subjects.base import Subject
 from tilecalc.suites.check import Check, without_ignored
 from tilecalc.suites.csv.cases import CsvCases
+from tilecalc.suites.discovery import OperatorSource
 from tilecalc.suites.expectations import unmet
-from tilecalc.suites.jobs import CaseFile, Job, Settings
+from tilecalc.suites.jobs import CaseFile, Job, NotACaseFile, Settings
 
 _FEW_CASES = 128
 # One process reads all the cases and shows all the outcomes, so more would only wait for it.
@@ -26,6 +27,12 @@ class ValuesCheck(Check):
 
     def _csv_file(self, path: Path, is_named: bool, first_places: dict[str, Place], room: int) -> CaseFile:
         return CsvCases(path, self._settings, first_places, room)
+
+    def _operators_file(
+        self, path: Path, source: OperatorSource, is_named: bool, first_places: dict[str, Place], room: int
+    ) -> CaseFile:
+        what = {"atk": "An ATK file", "aclnn example": "An aclnn example", "tiling test": "A tiling test"}[source]
+        raise NotACaseFile(path, f"{what}, whose cases are run on an operator's source. Add --operator DIR.")
 
     def _outcomes(self, jobs: Iterator[Job | Skipped]) -> Iterator[CheckOutcome]:
         with self._subject:

@@ -1,17 +1,44 @@
 """Which files a `check` of some paths reads."""
 
 import os
+import re
 import stat
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Literal, NoReturn
 
 from tilecalc.errors import InputError
+from tilecalc.limits import MAX_CONFIG_BYTES
 from tilecalc.suites.jobs import NotACaseFile
 
 CSV_SUFFIXES = (".csv", ".tsv")
 CPP_SUFFIXES = (".cpp", ".cc", ".cxx")
 _SUFFIXES = (".toml", ".json", *CSV_SUFFIXES)
+_ATK = re.compile(rb'\W*\[\s*\{(?=.*?"inputs"\s*:)(?=.*?"(?:range_values|aclnn_name)"\s*:)', re.DOTALL)
+_ATK_SHOWS_WITHIN = 2**16
+_PROGRAM = re.compile(rb"\b(?:main|TEST|TEST_F|TEST_P)\s*\(")
+
+# The files that describe the inputs of one operator, and mean nothing without it.
+OperatorSource = Literal["atk", "aclnn example", "tiling test"]
+
+
+def source_of(path: Path) -> OperatorSource | None:
+    """None for any other file, and for one that cannot be read."""
+    suffix = path.suffix.lower()
+    if suffix not in (".json", *CPP_SUFFIXES) or not os.path.isfile(path):
+        return None
+    try:
+        with path.open("rb") as stream:
+            content = stream.read(_ATK_SHOWS_WITHIN if suffix == ".json" else MAX_CONFIG_BYTES)
+    except OSError:
+        return None
+    if suffix == ".json":
+        return "atk" if _ATK.match(content) else None
+    if b"TilingContextPara" in content or b"TilingContextFaker" in content:
+        return "tiling test" if _PROGRAM.search(content) else None
+    # The unit tests of an aclnn function make no real tensors.
+    is_example = b"GetWorkspaceSize" in content and b"aclrt" in content and _PROGRAM.search(content)
+    return "aclnn example" if is_example else None
 
 
 def case_files(paths: Sequence[Path]) -> list[tuple[Path, bool]]:
@@ -38,8 +65,8 @@ def _files_under(top: Path) -> Iterator[Path]:
         visited.add(real)
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
         # Excel's lock files start with ~$.
-        wanted = (name for name in names if name.lower().endswith(_SUFFIXES) and not name.startswith((".", "~$")))
-        yield from (Path(folder, name) for name in sorted(wanted))
+        paths = (Path(folder, name) for name in sorted(names) if not name.startswith((".", "~$")))
+        yield from (path for path in paths if path.name.lower().endswith(_SUFFIXES) or source_of(path))
 
 
 def _refuse_folder(error: OSError) -> NoReturn:
@@ -56,6 +83,12 @@ def check_kind(path: Path) -> None:
             start = stream.read(64).lstrip()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}.") from None
+    if source_of(path):
+        return
+    if suffix in CPP_SUFFIXES:
+        raise NotACaseFile(
+            path, "Not a file of cases: C++ must be a host's tiling test, or a program that calls aclnn."
+        )
     if suffix not in _SUFFIXES:
         hint = {".ini": " A platform file goes with --platform.", ".xlsx": " Save the sheet as CSV UTF-8."}
         raise NotACaseFile(path, f"Not a file of cases: those end in {' '.join(_SUFFIXES)}.{hint.get(suffix, '')}")

@@ -11,6 +11,7 @@ from tilecalc.output.run.text import source_findings
 from tilecalc.output.terminal import SEVERITY_STYLES, finding_lines, labelled, reproduce_line
 from tilecalc.results.check import DUPLICATE, Checked, CheckOutcome, Skipped, Tally
 from tilecalc.results.codes import CODES, SEVERITIES, Code
+from tilecalc.results.golden_use import GoldenTally
 from tilecalc.results.run_report import RunReport
 
 _CASES_IN_FULL = 8
@@ -36,6 +37,7 @@ class TextSummary:
         self._groups: defaultdict[tuple[bool, frozenset[str]], _Group] = defaultdict(_Group)
         self._cases_by_code: Counter[tuple[str, str, bool]] = Counter()
         self._assumes_a_kernel = False
+        self._golden = GoldenTally()
         self._failed_row_count = 0
         self._first_failed_rows: list[Skipped] = []
         self._skips: Counter[str] = Counter()
@@ -54,6 +56,7 @@ class TextSummary:
                 self._skips[outcome.kind] += 1
                 self._first_skips.setdefault(outcome.kind, outcome)
             return
+        self._golden.add(outcome.report.golden if isinstance(outcome.report, RunReport) else None)
         self._assumes_a_kernel |= not isinstance(outcome.report, RunReport) and outcome.report.recipe is None
         for code, severity in {(finding.code, finding.severity) for finding in outcome.report.findings}:
             self._cases_by_code[code, severity, code in outcome.expected] += 1
@@ -71,6 +74,7 @@ class TextSummary:
             *([self._every_line] if self._verbose else self._examples()),
             [*self._file_lines(), *self._finding_counts(), *self._skip_counts()],
             [labelled("Assumed ", "bold", describe.ASSUMED_OF_EACH, _INDENT)] * (tally.ok and self._assumes_a_kernel),
+            [labelled("Golden  ", "bold", self._golden.text, _INDENT)] * bool(self._golden.text),
             [Text.assemble((verdict[0].ljust(_INDENT), verdict[1]), str(tally))],
         ]
         return Text("\n\n").join(Text("\n").join(lines) for lines in sections if lines)

@@ -88,13 +88,18 @@ def jobs_of(
     for row in read_rows(path, settings.encoding):
         place, name = Place(file, row.line), row.name or f"line {row.line}"
         found = Unusable("unreadable", row.damage, is_mistake=True) if row.damage else case_of(row.cells)
-        if isinstance(found, Unusable):
-            yield Skipped(place, name, found.kind, found.reason, found.is_mistake, settings.strict)
-        elif (first := first_places.setdefault(found[1], place)) is place:
-            yield Job(place, name, found[0])
-        else:
-            where = f"line {first.line}" if first.file == file else str(first)
-            yield Skipped(place, name, DUPLICATE, f"A duplicate of {where}.")
+        yield job_or_skip(place, name, found, first_places, settings)
+
+
+def job_or_skip(
+    place: Place, name: str, found: tuple[Any, str] | Unusable, first_places: dict[str, Place], settings: Settings
+) -> Job | Skipped:
+    if isinstance(found, Unusable):
+        return Skipped(place, name, found.kind, found.reason, found.is_mistake, settings.strict)
+    if (first := first_places.setdefault(found[1], place)) is place:
+        return Job(place, name, found[0])
+    where = f"line {first.line}" if first.file == place.file else str(first)
+    return Skipped(place, name, DUPLICATE, f"A duplicate of {where}.")
 
 
 def require_enabled(cells: Cells) -> None:

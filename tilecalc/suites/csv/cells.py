@@ -41,14 +41,14 @@ class Unusable(Exception):
         self.kind, self.reason, self.is_mistake = kind, reason, is_mistake
 
 
-def _unreadable(reason: str) -> Unusable:
+def unreadable(reason: str) -> Unusable:
     return Unusable("unreadable", reason, is_mistake=True)
 
 
 def parse_literal(cell: str) -> list[Literal]:
     """The cell's items, with words and numbers as text. Brackets always make a list, trailing comma or not."""
     if len(cell) > MAX_CELL_CHARACTERS:
-        raise _unreadable(f"A cell is past the limit of {MAX_CELL_CHARACTERS:,} characters.")
+        raise unreadable(f"A cell is past the limit of {MAX_CELL_CHARACTERS:,} characters.")
     lists: list[list[Literal]] = [[]]
     closers: list[str] = []
     after_item = False
@@ -71,27 +71,27 @@ def parse_literal(cell: str) -> list[Literal]:
         if not closers:
             items = lists[0]
             return items[0] if len(items) == 1 and isinstance(items[0], list) else items
-    raise _unreadable(f"{quoted(cell)} is not a tuple or list of shapes, dtypes or indexes.")
+    raise unreadable(f"{quoted(cell)} is not a tuple or list of shapes, dtypes or indexes.")
 
 
 def _shape(axes: Literal, cell: str) -> Shape:
     if not isinstance(axes, list) or not all(isinstance(axis, str) for axis in axes):
-        raise _unreadable(f"{quoted(cell)} is not one shape for each tensor.")
+        raise unreadable(f"{quoted(cell)} is not one shape for each tensor.")
     if any(isinstance(axis, str) and axis.strip() in ("-1", "-2") for axis in axes):
         raise Unusable("dynamic shape", f"{quoted(cell)} has a dynamic axis. Cover dynamic shapes with sweep.")
     try:
         return parse_shape(axes)
     except ValueError as error:
-        raise _unreadable(f"In {quoted(cell)}, {error}") from None
+        raise unreadable(f"In {quoted(cell)}, {error}") from None
 
 
-def _dtype(name: Literal) -> DType:
+def modelled_dtype(name: Literal) -> DType:
     dtype = find_dtype(name)
     if dtype:
         return dtype
     if isinstance(name, str) and _UNMODELLED_DTYPE.fullmatch(name.strip()):
         raise Unusable("unknown dtype", f"The dtype {quoted(name)} is not one that tilecalc models.")
-    raise _unreadable(f"{quoted(name)} is not a dtype.{suggestion(name, DTYPES)}")
+    raise unreadable(f"{quoted(name)} is not a dtype.{suggestion(name, DTYPES)}")
 
 
 def _flattened(items: list[Literal]) -> list[Literal]:
@@ -108,7 +108,7 @@ def _with_lists_spread(shapes: list[Literal], dtypes: list[Literal]) -> tuple[li
 
 
 def _count_mismatch(shapes: int, dtypes: int) -> Unusable:
-    return _unreadable(f"The row has {counted(shapes, 'shape')} and {counted(dtypes, 'dtype')}.")
+    return unreadable(f"The row has {counted(shapes, 'shape')} and {counted(dtypes, 'dtype')}.")
 
 
 def _listed_tensors(cells: Cells) -> list[Tensor | None]:
@@ -126,7 +126,7 @@ def _listed_tensors(cells: Cells) -> list[Tensor | None]:
         raise _count_mismatch(len(shapes), len(dtypes))
     dtype_at = dict(zip(range(len(shapes)) if len(dtypes) == len(shapes) else present, dtypes, strict=True))
     return [
-        None if shape is None else (_shape(shape, cells.shapes), _dtype(dtype_at[at]))
+        None if shape is None else (_shape(shape, cells.shapes), modelled_dtype(dtype_at[at]))
         for at, shape in enumerate(shapes)
     ]
 
@@ -136,7 +136,7 @@ def output_positions(cells: Cells, count: int, in_place: bool) -> set[int]:
     positions = {str(index): index % count for index in range(-count, count)}
     written = parse_literal(cells.outputs) or ["0" if in_place else "-1"]
     if not all(isinstance(index, str) and index in positions for index in written):
-        raise _unreadable(f"The output indexes {quoted(cells.outputs)} do not fit {counted(count, 'tensor')}.")
+        raise unreadable(f"The output indexes {quoted(cells.outputs)} do not fit {counted(count, 'tensor')}.")
     return {positions[str(index)] for index in written}
 
 
@@ -160,7 +160,7 @@ def _profiled_tensors(cells: Cells) -> list[Tensor | None]:
     if len(shapes) != len(dtypes):
         raise _count_mismatch(len(shapes), len(dtypes))
     return [
-        (_shape(list(shape.split(",")) if shape else [], cells.shapes), _dtype(dtype))
+        (_shape(list(shape.split(",")) if shape else [], cells.shapes), modelled_dtype(dtype))
         if shape or not dtype.upper().endswith("UNDEFINED")
         # An optional input that was left out.
         else None
@@ -170,7 +170,7 @@ def _profiled_tensors(cells: Cells) -> list[Tensor | None]:
 
 def _profiled_operands(cells: Cells) -> tuple[list[Tensor], list[DType]]:
     inputs = [tensor for tensor in _profiled_tensors(cells) if tensor]
-    return inputs, [_dtype(name) for name in _segments(cells.outputs) if name.upper() not in ("N/A", "")]
+    return inputs, [modelled_dtype(name) for name in _segments(cells.outputs) if name.upper() not in ("N/A", "")]
 
 
 def groups_by_position(cells: Cells) -> list[Group]:
@@ -187,11 +187,8 @@ def groups_by_position(cells: Cells) -> list[Group]:
     return groups[:1] if all(isinstance(axis, str) for axis in shapes) else groups
 
 
-def tensor_groups(cells: Cells, in_place: bool) -> tuple[list[Group], list[Group]]:
+def tensor_groups(cells: Cells) -> tuple[list[Group], list[Group]]:
     """The inputs by position, and the outputs if the row gives their shapes and dtypes."""
-    if cells.kind == "aclnn":
-        inputs, outputs = _aclnn_operands(cells, in_place)
-        return [[tensor] for tensor in inputs], [[tensor] for tensor in outputs]
     written: list[Group] = []
     with suppress(Unusable):
         written = (
@@ -211,7 +208,7 @@ def operands(cells: Cells, in_place: bool) -> tuple[list[Tensor], DType | None]:
         outputs = [dtype for _, dtype in written]
     else:
         inputs = [tensor for tensor in _listed_tensors(cells) if tensor]
-        outputs = [_dtype(name) for name in _flattened(parse_literal(cells.outputs)) if name is not None]
+        outputs = [modelled_dtype(name) for name in _flattened(parse_literal(cells.outputs)) if name is not None]
     if not inputs:
         raise Unusable("no shapes", "The row has no inputs.")
     if len(inputs) > MAX_INPUTS:
@@ -230,7 +227,7 @@ def attributes(cell: str) -> dict[str, Any]:
             table = parse(cell or "{}")
             break
     if not isinstance(table, dict):
-        raise _unreadable(f"The attributes {quoted(cell)} are not like {{'axis': 1}}.")
+        raise unreadable(f"The attributes {quoted(cell)} are not like {{'axis': 1}}.")
     return {name: value for name, value in table.items() if value is not None}
 
 
@@ -249,5 +246,5 @@ def overwritten_input(cells: Cells) -> int | None:
     if not indexes:
         return None
     if not isinstance(indexes[0], str) or not re.fullmatch("[0-9]{1,3}", indexes[0]):
-        raise _unreadable(f"{quoted(cells.in_place)} is not the index of an input.")
+        raise unreadable(f"{quoted(cells.in_place)} is not the index of an input.")
     return int(indexes[0])

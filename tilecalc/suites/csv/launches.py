@@ -7,18 +7,18 @@ from math import isfinite
 from pathlib import Path
 from typing import Any
 
-from tilecalc.errors import InputError, counted, quoted
-from tilecalc.native.failures import NeedsFlags
-from tilecalc.native.source.definition import Definition, Port
+from tilecalc.errors import counted
+from tilecalc.native.source.definition import Port
 from tilecalc.results.check import Place, Skipped
-from tilecalc.spec.case import overridden
 from tilecalc.spec.launch import Launch
 from tilecalc.spec.tensors import Tensor
 from tilecalc.suites.csv.cases import jobs_of, require_enabled
 from tilecalc.suites.csv.cells import Group, Unusable, attributes, data_bounds, parse_literal, tensor_groups
-from tilecalc.suites.csv.ops import is_in_place, spellings
-from tilecalc.suites.csv.table import Cells, read_rows
-from tilecalc.suites.jobs import Job, Settings, too_many_cases
+from tilecalc.suites.csv.ops import ops_of
+from tilecalc.suites.csv.table import Cells, has_tensors, read_rows
+from tilecalc.suites.jobs import Job, too_many_cases
+from tilecalc.suites.shipped.launches import Launcher
+from tilecalc.suites.shipped.tables import TableCalls
 
 
 class CsvLaunches:
@@ -26,20 +26,25 @@ class CsvLaunches:
         self,
         path: Path,
         is_named: bool,
-        definition: Definition,
-        settings: Settings,
+        launcher: Launcher,
         first_places: dict[str, Place],
         room_for_cases: int,
     ) -> None:
-        self._path, self._definition, self._settings, self._first_places = path, definition, settings, first_places
+        self._path, self._launcher, self._first_places = path, launcher, first_places
+        self._definition, self._settings = launcher.definition, launcher.settings
+        self._calls = TableCalls(path, launcher.files.signatures)
         self.size = 0
         distinct: dict[str, set[int]] = {}
+        # A row of totals or of units names no op.
+        ops: dict[str, None] = {}
         is_profile = False
-        for row in read_rows(path, settings.encoding):
+        for row in read_rows(path, self._settings.encoding):
             self.size += 1
             is_profile = row.cells.kind == "profile"
             distinct.setdefault(row.cells.op, set()).add(hash(row.cells))
-        self._ops = ops_of(definition.name, list(distinct), may_differ=is_named and not is_profile)
+            if row.cells.op and row.cells.op not in ops and has_tensors(row.cells):
+                ops[row.cells.op] = None
+        self._ops = ops_of(self._definition.name, list(ops or distinct), may_differ=is_named and not is_profile)
         self.case_count = sum(len(distinct[op]) for op in self._ops)
         if self.case_count > room_for_cases:
             raise too_many_cases(path)
@@ -50,29 +55,24 @@ class CsvLaunches:
     def _launch_or_reason(self, cells: Cells) -> tuple[Launch, str] | Unusable:
         try:
             if cells.op not in self._ops:
-                raise Unusable("another op", f"The op {quoted(cells.op)} is not {self._definition.name}.")
+                raise self._launcher.another_op(cells.op)
             require_enabled(cells)
-            flags = self._settings.flags
-            launch = self._settings.dialect.case(overridden(self._keys(cells), flags), Path())
-            self._settings.subject.admit(launch)
+            if cells.kind in ("aclnn", "bench"):
+                return self._launcher.of_call(self._calls.call(cells), self._path)
+            return self._launcher.of_keys(self._keys(cells), is_mistake=True)
         except Unusable as unusable:
             return Unusable(unusable.kind, unusable.reason, unusable.is_mistake)
-        except InputError as error:
-            kind = "needs flags" if isinstance(error, NeedsFlags) else "not for this operator"
-            return Unusable(kind, " ".join(error.problems), is_mistake=True)
-        return launch, " ".join(launch.flags())
 
     def _keys(self, cells: Cells) -> dict[str, Any]:
+        """A row that is meant for the kernel must fit it exactly."""
         definition = self._definition
-        inputs, outputs = tensor_groups(cells, is_in_place(cells.op))
-        is_flat = cells.kind == "aclnn" or (cells.kind == "profile" and _has_list(definition.inputs))
+        inputs, outputs = tensor_groups(cells)
+        is_flat = cells.kind == "profile" and _has_list(definition.inputs)
         tensors = _named(inputs, None if is_flat else definition.inputs)
         fits = len(outputs) == len(definition.outputs) or len(definition.outputs) == 1
         results = (
             _named(outputs, definition.outputs if len(outputs) == len(definition.outputs) else None) if fits else []
         )
-        if "dtype" in self._settings.flags:
-            tensors, results = ([each._replace(dtype=None) for each in some] for some in (tensors, results))
         attrs = attributes(cells.attributes)
         # The values of a constant input are listed among the attributes.
         constants = {port.name for port in definition.inputs} - {each.name for each in definition.attributes}
@@ -82,14 +82,6 @@ class CsvLaunches:
         if not results and "dtype" not in self._settings.flags and (dtypes := _output_dtypes(cells)):
             return keys | {"out_dtype": dtypes[0]}
         return keys
-
-
-def ops_of(operator: str, ops: list[str], may_differ: bool) -> list[str]:
-    """Those with the operator's name, else with that of a variant: Add for AddCustom. Else a file's only op."""
-    for spelling in (0, 1):
-        if alike := [op for op in ops if spellings(op)[spelling] == spellings(operator)[spelling]]:
-            return alike
-    return ops if may_differ and len(ops) == 1 else []
 
 
 def _has_list(ports: Sequence[Port]) -> bool:

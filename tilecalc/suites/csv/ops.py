@@ -46,6 +46,14 @@ def spellings(name: str) -> tuple[str, str]:
     return plain, _VARIANT.sub("", plain)
 
 
+def ops_of(operator: str, ops: list[str], may_differ: bool) -> list[str]:
+    """Those with the operator's name, else with that of a variant: Add for AddCustom. Else a file's only op."""
+    for spelling in (0, 1):
+        if alike := [op for op in ops if spellings(op)[spelling] == spellings(operator)[spelling]]:
+            return alike
+    return ops if may_differ and len(ops) == 1 else []
+
+
 def uses_the_reserve(name: str) -> bool:
     return spellings(name)[1] in _USE_THE_RESERVE
 

@@ -59,6 +59,9 @@ _TITLES: dict[Kind, tuple[str, ...]] = {
 # The first three columns must be in the header, and the first four, if there, in every row.
 _NEEDED, _NEVER_CUT = 3, 4
 _HEADER_WITHIN_LINES = 100
+_TOTAL = re.compile("(?:grand|sub)?totals?|sum|count|[合总小]计")
+_SHAPE_SIGN = re.compile(r"\d|[(\[]\s*[)\]]|;|N/A|^\W*$")
+_DTYPE_SIGN = re.compile(r"[a-z]\d|float|int|bool|half|double|N/A", re.IGNORECASE)
 _MAX_ROW_CHARACTERS = MAX_CONFIG_BYTES
 
 
@@ -86,6 +89,11 @@ class Row(NamedTuple):
     cells: Cells
     # Why the cells cannot be trusted; empty if they can.
     damage: str
+
+
+def has_tensors(cells: Cells) -> bool:
+    """False for a row of totals, of units or of remarks."""
+    return bool(_SHAPE_SIGN.search(cells.shapes) and _DTYPE_SIGN.search(cells.dtypes))
 
 
 class _Header(NamedTuple):
@@ -186,7 +194,9 @@ def _rows(path: Path, lines: _Lines, header: _Header) -> Iterator[Row]:
             if len(row) < least_width or any(map(str.strip, row[header.width :])):
                 damage = f"The header has {header.width} cells and the row {len(row)}. Is a cell cut off, or unquoted?"
             *cells, name = ["" if at is None or at >= len(row) else row[at].strip() for at in header.columns]
-            yield Row(lines.first_of_row, name, Cells(header.kind, *cells), damage)
+            found = Cells(header.kind, *cells)
+            is_total = bool(damage) and not has_tensors(found) and any(map(_TOTAL.fullmatch, map(_plain_title, row)))
+            yield Row(lines.first_of_row, name, found, "" if is_total else damage)
         lines.start_row()
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from tilecalc.errors import InputError, quoted
 from tilecalc.spec.tensors import DataList, DataRange
-from tilecalc.suites.csv.cells import Unusable
+from tilecalc.suites.csv.cells import Unusable, modelled_dtype, unreadable
 from tilecalc.suites.shipped.written import (
     ApiCall,
     Argument,
@@ -50,20 +50,16 @@ def _entries(path: Path, text: str) -> Iterator[tuple[int, Any]]:
         yield line, entry
 
 
-def _unreadable(reason: str) -> Unusable:
-    return Unusable("unreadable", reason, is_mistake=True)
-
-
 def _call(case: Any) -> ApiCall:
     if not isinstance(case, dict) or not isinstance(case.get("inputs"), list):
-        raise _unreadable("The case has no list of inputs.")
+        raise unreadable("The case has no list of inputs.")
     if case.get("expected_error_msg"):
         raise expects_failure()
     api = str(case.get("aclnn_name") or "")
     op = f"aclnn{api.removeprefix('aclnn')}" if api else str(case.get("name") or "")
     entries = [each if isinstance(each, list) else [each] for each in case["inputs"]]
     if not all(isinstance(member, dict) for members in entries for member in members):
-        raise _unreadable("An input is not a table with a type, a dtype and a shape.")
+        raise unreadable("An input is not a table with a type, a dtype and a shape.")
     # A non_param is for the test's own script.
     passed = [members for members in entries if not members or members[0].get("dtype") != "non_param"]
     return ApiCall(op, list(map(_argument, passed)))
@@ -84,8 +80,9 @@ def _argument(members: list[dict[str, Any]]) -> Argument:
 
 def _tensor(entry: dict[str, Any]) -> WrittenTensor:
     if (shape := known_shape(entry.get("shape"))) is None:
-        raise _unreadable(f"{quoted(entry.get('shape'))} is not a shape.")
-    return WrittenTensor(shape, known_dtype(entry.get("dtype")), _values(entry.get("range_values")))
+        raise unreadable(f"{quoted(entry.get('shape'))} is not a shape.")
+    dtype = known_dtype(entry.get("dtype")) or modelled_dtype(str(entry.get("dtype")))
+    return WrittenTensor(shape, dtype, _values(entry.get("range_values")))
 
 
 def _values(given: Any) -> DataList | DataRange | None:

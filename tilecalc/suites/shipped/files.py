@@ -3,39 +3,45 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
+from tilecalc.errors import InputError
 from tilecalc.files import read_bytes
+from tilecalc.rules.target import DEFAULT_TARGET, TARGETS
+from tilecalc.spec.chips import Chip
 from tilecalc.suites.csv.table import read_rows
-from tilecalc.suites.discovery import CPP_SUFFIXES, CSV_SUFFIXES
+from tilecalc.suites.discovery import CPP_SUFFIXES, CSV_SUFFIXES, source_of
 from tilecalc.suites.shipped.signatures import Signatures
 from tilecalc.suites.shipped.written import Source, WrittenCase
 
 _BUILT = ("build", "build_out", "out", "third_party", "node_modules")
 _MOST_FOLDERS = 500
-_ATK = re.compile(rb'(?:\xef\xbb\xbf)?\s*\[\s*\{(?=.*?"inputs"\s*:)(?=.*?"(?:range_values|aclnn_name)"\s*:)', re.DOTALL)
-_ATK_SHOWS_WITHIN = 2**16
-_TILING_TEST = re.compile(rb"TilingContext(?:Para|Faker)\b")
-_EXAMPLE = re.compile(rb"\bmain\s*\(|\bTEST(?:_[FP])?\s*\(")
+_REPLACED = re.compile(r"^\s*input_data\.(?:kw)?args\[([^]]*)\]\s*=[^=]", re.MULTILINE)
 
 
-def source_of(path: Path) -> Source | None:
-    """For an ATK file or C++. Raises InputError if it cannot be read."""
-    if path.suffix.lower() == ".json":
-        with path.open("rb") as stream:
-            return "atk" if _ATK.match(stream.read(_ATK_SHOWS_WITHIN)) else None
-    content = read_bytes(path) if path.suffix.lower() in CPP_SUFFIXES else b""
-    if _TILING_TEST.search(content) and _EXAMPLE.search(content):
-        return "tiling test"
-    # The unit tests of an aclnn layer make no real tensors.
-    is_example = b"GetWorkspaceSize" in content and b"aclrt" in content and _EXAMPLE.search(content)
-    return "aclnn example" if is_example else None
+class Script(NamedTuple):
+    prepares_inputs: bool
+    # The names or positions of the inputs to which it assigns.
+    replaced: frozenset[str]
+
+
+def is_for_another_chip(within_folder: Path, chip: Chip) -> bool:
+    return TARGETS.get(chip.arch.name, DEFAULT_TARGET).marks_other(within_folder.as_posix())
+
+
+def _content(path: Path) -> bytes:
+    with suppress(InputError):
+        return read_bytes(path)
+    return b""
 
 
 class ShippedFiles:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._scripts: dict[Path, Script] = {}
 
     @cached_property
     def all(self) -> list[Path]:
@@ -60,10 +66,26 @@ class ShippedFiles:
         return Signatures([*headers, *(path for path in self.all if path.suffix == ".md")])
 
     @cached_property
-    def has_own_api(self) -> bool:
-        """Whether the aclnn function is written by hand, and so may broadcast, cast or reshape before the kernel."""
-        names = (path.relative_to(self.folder).parts for path in self.all if path.suffix in CPP_SUFFIXES)
-        return any(parts[0] != "tests" and ("op_api" in parts or parts[-1].startswith("aclnn_")) for parts in names)
+    def own_api(self) -> list[Path]:
+        """The sources of an aclnn function that is written by hand. It may broadcast, cast or reshape first."""
+        sources = {path: path.relative_to(self.folder).parts for path in self.all if path.suffix in CPP_SUFFIXES}
+        return [
+            path
+            for path, parts in sources.items()
+            if parts[0] not in ("tests", "examples") and ("op_api" in parts or path.name.startswith("aclnn_"))
+        ]
+
+    @cached_property
+    def api_broadcasts(self) -> bool:
+        return any(b"BroadcastTo(" in _content(path) for path in self.own_api)
+
+    def script_beside(self, path: Path) -> Script:
+        """The Python with which ATK runs the cases of that file."""
+        if path not in self._scripts:
+            text = b"".join(map(_content, sorted(path.parent.glob("*.py")))).decode(errors="replace")
+            replaced = frozenset(name.strip("'\"") for name in _REPLACED.findall(text))
+            self._scripts[path] = Script(bool(replaced) or "init_by_input_data" in text, replaced)
+        return self._scripts[path]
 
     def cases(self, path: Path) -> Iterator[tuple[Source, WrittenCase]]:
         """Raises InputError or OSError for a file that is damaged."""
@@ -75,9 +97,9 @@ class ShippedFiles:
                 if row.cells.kind != "profile":
                     yield "cann-bench" if row.cells.kind == "bench" else "ttk", calls.case(row)
         elif source := source_of(path):
-            yield from ((source, case) for case in self._read(path, source))
+            yield from ((source, case) for case in self.read(path, source))
 
-    def _read(self, path: Path, source: Source) -> Iterator[WrittenCase]:
+    def read(self, path: Path, source: Source) -> Iterator[WrittenCase]:
         text = read_bytes(path).decode("utf-8-sig", errors="replace")
         if source == "atk":
             from tilecalc.suites.shipped.atk import atk_cases

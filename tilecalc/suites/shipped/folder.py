@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tilecalc.errors import InputError
-from tilecalc.files import read_bytes
 from tilecalc.native.source.definition import Definition
 from tilecalc.rules.target import DEFAULT_TARGET, TARGETS
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.tensors import DataRange
 from tilecalc.suites.csv.cells import Unusable
 from tilecalc.suites.csv.ops import spellings
-from tilecalc.suites.shipped.files import ShippedFiles
+from tilecalc.suites.shipped.files import ShippedFiles, is_for_another_chip
 from tilecalc.suites.shipped.keys import KeyMaker
 from tilecalc.suites.shipped.written import ApiCall, Source
 
@@ -46,9 +45,8 @@ def shipped_cases(folder: Path, definition: Definition, chip: Chip) -> list[Ship
 
 def _cases_in(path: Path, files: ShippedFiles, maker: KeyMaker, operator: str, chip: Chip) -> Iterator[ShippedCase]:
     target = TARGETS.get(chip.arch.name, DEFAULT_TARGET)
-    is_for_chip = not target.marks_other(path.relative_to(files.folder).as_posix())
+    is_for_chip = not is_for_another_chip(path.relative_to(files.folder), chip)
     family, (name, stem) = target.family_of(chip.name).lower(), spellings(operator)
-    is_direct: bool | None = None
     for source, (line, _, call, socs) in files.cases(path):
         if isinstance(call, Unusable) or (not isinstance(call, ApiCall) and spellings(call.op or operator)[1] != stem):
             continue
@@ -60,15 +58,18 @@ def _cases_in(path: Path, files: ShippedFiles, maker: KeyMaker, operator: str, c
             and spellings(call.op)[0] == name
             and matched.has_dtypes
             and matched.is_certain
-            and not matched.left_over
+            and not matched.unknown
         )
         if is_firm and isinstance(call, ApiCall):
-            is_direct = not (files.has_own_api or _is_rewritten(path)) if is_direct is None else is_direct
-            is_firm = is_direct
-        if matched.keys["inputs"]:
+            is_firm = not (files.own_api or files.script_beside(path).prepares_inputs)
+        if not is_firm:
+            _without_negative_indices(matched.keys["data"])
+        if matched.keys["inputs"] or matched.keys["results"]:
             yield ShippedCase(matched.keys, matched.ranges, source, path, line, is_firm)
 
 
-def _is_rewritten(path: Path) -> bool:
-    """Whether a script beside an ATK file changes the inputs before the call."""
-    return any(b"init_by_input_data" in read_bytes(script) for script in path.parent.glob("*.py"))
+def _without_negative_indices(data: dict[str, Any]) -> None:
+    """An aclnn function may count them from the end, and a test's script may replace them."""
+    for name, values in data.items():
+        if isinstance(values, DataRange) and isinstance(values.lowest, int) and values.lowest < 0 < values.highest:
+            data[name] = DataRange(0, values.highest)

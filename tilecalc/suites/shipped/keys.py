@@ -15,6 +15,7 @@ from tilecalc.suites.shipped.written import ApiCall, KernelCall, WrittenTensor
 
 # A longer list of indices is given as its range.
 _MOST_LISTED = 256
+_INDEX_TYPES = ("int32", "int64", "uint32", "uint64")
 
 
 class Matched(NamedTuple):
@@ -22,11 +23,11 @@ class Matched(NamedTuple):
     keys: dict[str, Any]
     # Of the inputs that have no `data`.
     ranges: dict[str, DataRange]
-    # What the file gives and the keys lack.
-    left_over: list[str]
+    # The attributes and inputs to which the file gives a value that could not be read.
+    unknown: list[str]
     # Whether the OpDef has a row with the dtypes of the file's inputs. If not, the keys have no dtypes.
     has_dtypes: bool
-    # No place rests on a guess.
+    # No place rests on a guess, and all that the file gives has one.
     is_certain: bool
 
 
@@ -63,8 +64,8 @@ class KeyMaker:
             "attrs": {name: text for name, text in attrs.items() if text is not None},
             "data": data,
         }
-        left_over = [*placed.left_over, *(name for name, text in attrs.items() if text is None)]
-        return Matched(keys, ranges, left_over, bool(row), placed.is_certain)
+        unknown = [*placed.unknown, *(name for name, text in attrs.items() if text is None)]
+        return Matched(keys, ranges, unknown, bool(row), placed.is_certain)
 
     def _row(self, ports: Sequence[Sequence[WrittenTensor]]) -> tuple[str, ...] | None:
         wanted = tuple((at, each.dtype.name) for at, tensors in enumerate(ports) for each in tensors if each.dtype)
@@ -77,9 +78,10 @@ class KeyMaker:
         """Whether the input holds a scalar, indices or lengths, where other values may not be valid."""
         if port.value_dependent or (at > 0 and tensors[0].dtype is None and port.presence != "dynamic"):
             return True
-        inputs = len(self._definition.inputs)
-        is_index = all(each[at] in ("int32", "int64", "uint32", "uint64") for each in self._rows)
-        return is_index and (len(set(row)) > 1 or inputs == 1 or any(each[at] != each[0] for each in self._rows))
+        is_always_index = all(each[at] in _INDEX_TYPES for each in self._rows)
+        # Not so in an operator whose tensors all have one dtype, such as a bitwise one.
+        stands_out = is_always_index and any(len(set(each)) > 1 for each in self._rows)
+        return stands_out or (row[at] in _INDEX_TYPES and row[at] != row[0])
 
     def _text(self, attribute: Attribute, value: Any) -> str | None:
         """None if the value is not of the attribute's type."""

@@ -31,6 +31,7 @@ _FORMS_OF_KIND = {"bool": ("bool", "int"), "int": ("int", "bool"), "float": ("fl
 class Parameter(NamedTuple):
     name: str
     form: Form
+    is_list: bool
     is_output: bool | None
 
     @property
@@ -89,6 +90,11 @@ def _fits(parameter: Parameter, target: Port | Attribute) -> bool:
     return parameter.form != "string" and (parameter.form != "tensors" or target.presence == "dynamic")
 
 
+def _is_of_type(parameter: Parameter, target: Port | Attribute) -> bool:
+    is_list = isinstance(target, Attribute) and target.kind.startswith("list")
+    return _fits(parameter, target) and (parameter.form == "unknown" or parameter.is_list == is_list)
+
+
 def _role(target: Port | Attribute) -> Role:
     return Role("attribute" if isinstance(target, Attribute) else "input", target.name)
 
@@ -97,7 +103,7 @@ def roles_of(api: str, parameters: Sequence[Parameter], definition: Definition) 
     """By the order of a generated function if that fits. Else by name, and the rest by kind and order."""
     # An output with an input's name is that input, overwritten.
     outputs = [port for port in definition.outputs if all(port.name != each.name for each in definition.inputs)]
-    written = [] if is_in_place(api) and len(outputs) == 1 else _output_positions(parameters, definition, outputs)
+    written = _output_positions(parameters, definition, outputs, is_in_place(api))
     given = [at for at in range(len(parameters)) if at not in written]
     found: dict[int, Port | Attribute] = {}
     are_generated = _are_in_order([parameters[at] for at in given], definition)
@@ -116,7 +122,9 @@ def roles_of(api: str, parameters: Sequence[Parameter], definition: Definition) 
     return Roles(tuple(map(roles.get, range(len(parameters)))), are_generated)
 
 
-def _output_positions(parameters: Sequence[Parameter], definition: Definition, outputs: list[Port]) -> list[int]:
+def _output_positions(
+    parameters: Sequence[Parameter], definition: Definition, outputs: list[Port], in_place: bool
+) -> list[int]:
     """Outputs are the last tensors."""
     if any(each.is_output is not None for each in parameters):
         return [at for at, each in enumerate(parameters) if each.is_output]
@@ -124,14 +132,17 @@ def _output_positions(parameters: Sequence[Parameter], definition: Definition, o
     while end and not parameters[end - 1].is_tensor and parameters[end - 1].form != "absent":
         end -= 1
     first = end
-    while first > 1 and (parameters[first - 1].is_tensor or parameters[first - 1].form == "absent"):
+    needed = sum(port.presence != "optional" and not port.value_dependent for port in definition.inputs)
+    while first > min(1, len(definition.inputs)) and (
+        parameters[first - 1].is_tensor or parameters[first - 1].form == "absent"
+    ):
         name = parameters[first - 1].name
         is_input = any(_plain(name) == _plain(port.name) for port in definition.inputs)
-        is_named = _words(name)[-1:] in [(word,) for word in _OUTPUT_WORDS] and _meaning(name) != "grad"
-        is_named |= any(_output_name(name) == _output_name(port.name) for port in outputs)
-        needed = sum(port.presence != "optional" and not port.value_dependent for port in definition.inputs)
-        is_spare = first == end or sum(each.is_tensor for each in parameters[: first - 1]) >= needed
-        if is_input or not (is_named or (is_spare and end - first < len(outputs))):
+        is_port = any(_output_name(name) == _output_name(port.name) for port in outputs)
+        is_named = not _OUTPUT_WORDS.isdisjoint(_words(name)[-1:]) and _meaning(name) != "grad"
+        is_spare = sum(each.is_tensor for each in parameters[: first - 1]) >= needed
+        has_room = end - first < len(outputs) - in_place
+        if is_input or not (is_port or (is_spare and is_named) or (has_room and (is_spare or first == end))):
             break
         first -= 1
     return list(range(first, end))
@@ -169,7 +180,15 @@ class _Matcher:
         self.in_order(
             inputs, lambda each: each.is_tensor or (each.form == "absent" and each in self._parameters[:last])
         )
-        self.in_order(attributes, lambda each: each.form != "absent")
+        self._pair_values(self._open(attributes))
+
+    def _pair_values(self, attributes: list[Port | Attribute]) -> None:
+        """Only if all have a place, in their order. Otherwise they are likely meant for the aclnn function alone."""
+        values = [at for at in self._free() if self._parameters[at].form not in ("absent", "tensor", "tensors")]
+        remaining = iter(attributes)
+        paired = [next((each for each in remaining if _is_of_type(self._parameters[at], each)), None) for at in values]
+        if all(paired):
+            self._found.update(zip(values, filter(None, paired), strict=True))
 
     def by_name(self, targets: Iterable[Port | Attribute], alike: Callable[[str, str], bool]) -> None:
         for at in self._free():

@@ -18,9 +18,9 @@ class Placed:
     inputs: _Tensors = field(default_factory=dict)
     outputs: _Tensors = field(default_factory=dict)
     attrs: dict[str, Any] = field(default_factory=dict)
-    # What the call gives and the operator has no place for, or what has a value that is not known.
-    left_over: list[str] = field(default_factory=list)
-    # No place rests on a guess.
+    # The attributes and inputs whose values could not be read.
+    unknown: list[str] = field(default_factory=list)
+    # No place rests on a guess, and all that the call gives has one.
     is_certain: bool = True
 
 
@@ -39,7 +39,7 @@ class Placer:
             _by_port(definition.outputs, call.outputs, call.are_outputs_flat),
         )
         if sum(map(len, call.inputs)) > sum(map(len, placed.inputs.values())):
-            placed.left_over.append("its last input")
+            placed.is_certain = False
         declared = [each.name for each in definition.attributes]
         for at, (name, value) in enumerate(call.attrs.items()):
             if name not in declared and (tensors := placed.inputs.get(name)) and (constant := _as_tensor(value)):
@@ -48,36 +48,52 @@ class Placer:
             # A host reads attributes by position, so a test may name them as it likes.
             alike = (each for each in declared if same_name(each, str(name)))
             by_order = declared[at] if call.are_attrs_in_order and at < len(declared) else None
-            if (target := by_order or next(alike, None)) and value is not None:
-                placed.attrs[target] = value
+            if not (target := by_order or next(alike, None)):
+                placed.is_certain = False
+            elif value is None:
+                placed.unknown.append(target)
             else:
-                placed.left_over.append(str(name))
+                placed.attrs[target] = value
         return placed
 
     def _of_api(self, call: ApiCall) -> Placed:
-        key = call.op, tuple(Parameter(each.name, _form(each), each.is_output) for each in call.arguments)
+        key = call.op, tuple(map(_parameter, call.arguments))
         if key not in self._roles:
             self._roles[key] = roles_of(*key, self._definition)
         placed = Placed(is_certain=self._roles[key].are_generated)
-        for at, (argument, role) in enumerate(zip(call.arguments, self._roles[key].roles, strict=True)):
+        for argument, role in zip(call.arguments, self._roles[key].roles, strict=True):
             if argument.kind == "absent" or (argument.is_output and role is None):
                 continue
-            if role is None or (argument.kind == "value" and argument.value is None):
-                placed.left_over.append(argument.name or f"argument {at + 1}")
+            if role is None:
+                placed.is_certain = False
+            elif argument.kind == "value" and argument.value is None:
+                placed.unknown.append(role.name)
             elif role.side == "attribute":
                 placed.attrs[role.name] = argument.value
             elif tensors := argument.tensors or list(filter(None, [_as_tensor(argument.value)])):
                 (placed.inputs if role.side == "input" else placed.outputs)[role.name] = tensors
+        self._shape_as_values(placed)
         return placed
 
+    def _shape_as_values(self, placed: Placed) -> None:
+        """A function that fills a tensor in place gives the kernel only that tensor's shape."""
+        for at, port in enumerate(self._definition.inputs[:1]):
+            given = placed.inputs.get(port.name, [WrittenTensor((), None)])[0]
+            is_whole = all("int" in row.inputs[at] for row in self._definition.rows)
+            if port.value_dependent and is_whole and given.dtype and given.dtype.kind == "float":
+                placed.inputs[port.name] = [WrittenTensor((len(given.shape),), None, DataList(given.shape))]
+                placed.outputs = placed.outputs or {each.name: [given] for each in self._definition.outputs[:1]}
+                placed.is_certain = False
 
-def _form(argument: Argument) -> Form:
+
+def _parameter(argument: Argument) -> Parameter:
     if argument.kind != "value":
-        return argument.kind
+        return Parameter(argument.name, argument.kind, False, argument.is_output)
     value = argument.value
     while isinstance(value, list | tuple) and value:
         value = value[0]
-    return _FORMS.get(type(value.highest if isinstance(value, DataRange) else value), "unknown")
+    form = _FORMS.get(type(value.highest if isinstance(value, DataRange) else value), "unknown")
+    return Parameter(argument.name, form, isinstance(argument.value, list | tuple), argument.is_output)
 
 
 def _as_tensor(value: Any) -> WrittenTensor | None:
@@ -93,6 +109,8 @@ def _as_tensor(value: Any) -> WrittenTensor | None:
 
 def _by_port(ports: Sequence[Port], groups: Sequence[Sequence[WrittenTensor]], is_flat: bool) -> _Tensors:
     lists = sum(port.presence == "dynamic" for port in ports)
+    if any(len(group) > 1 and port.presence != "dynamic" for port, group in zip(ports, groups, strict=False)):
+        groups, is_flat = [[each] for group in groups for each in group], True
     if is_flat and lists and len(groups) > len(ports):
         # Several lists are taken to be equally long.
         length, tensors, groups = (len(groups) - len(ports)) // lists + 1, [*groups], []

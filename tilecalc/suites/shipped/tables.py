@@ -50,7 +50,7 @@ class TableCalls:
         """Raises Unusable."""
         attrs = attributes(cells.attributes)
         if cells.kind in ("kernel", "profile"):
-            inputs, outputs = tensor_groups(cells, in_place=False)
+            inputs, outputs = tensor_groups(cells)
             results = [[WrittenTensor(*tensor) for tensor in group] for group in outputs]
             return KernelCall(cells.op, list(_with_values(inputs, cells)), results, attrs)
         groups = list(_with_values(groups_by_position(cells), cells))

@@ -1,7 +1,7 @@
 """The cases of a host's unit tests, which describe a context with TilingContextPara or with TilingContextFaker."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from math import prod
 
@@ -102,9 +102,7 @@ def _from_para(arguments: list[Value]) -> KernelCall:
     op, inputs, outputs, *rest = arguments
     attrs = next(filter(None, map(_attributes, rest[:1])), {})
     counts = [*(each for each in rest[:3] if each and known_shape(each)), None, None]
-    ins, are_inputs_flat = _grouped(_described(inputs), counts[0])
-    outs, are_outputs_flat = _grouped(_described(outputs), counts[1])
-    return KernelCall(op if isinstance(op, str) else "", ins, outs, attrs, are_inputs_flat, are_outputs_flat, True)
+    return _call(op, lambda side: _described(inputs if side == "Input" else outputs), counts, attrs)
 
 
 def _from_faker(calls: list[Call]) -> KernelCall:
@@ -120,10 +118,19 @@ def _from_faker(calls: list[Call]) -> KernelCall:
         return [None if shape is None else _tensor(shape, dtypes.get(at)) for at, shape in enumerate(shapes)]
 
     counts = [*last.get("IrInstanceNum", ()), None, None]
-    ins, are_inputs_flat = _grouped(tensors("Input"), counts[0])
-    outs, are_outputs_flat = _grouped(tensors("Output"), counts[1])
-    op, attrs = last.get("SetOpType", [""])[0], _attributes(last.get("NodeAttrs", [[]])[0])
-    return KernelCall(op if isinstance(op, str) else "", ins, outs, attrs, are_inputs_flat, are_outputs_flat, True)
+    return _call(last.get("SetOpType", [""])[0], tensors, counts, _attributes(last.get("NodeAttrs", [[]])[0]))
+
+
+def _call(
+    op: Value, tensors: Callable[[str], list[WrittenTensor | None]], counts: list[Value], attrs: dict[str, Value]
+) -> KernelCall:
+    inputs, are_inputs_flat = _grouped(tensors("Input"), counts[0])
+    try:
+        outputs, are_outputs_flat = _grouped(tensors("Output"), counts[1])
+    except _NotInTheText:
+        outputs, are_outputs_flat = [], False
+    name = op if isinstance(op, str) else ""
+    return KernelCall(name, inputs, outputs, attrs, are_inputs_flat, are_outputs_flat, are_attrs_in_order=True)
 
 
 def _is_of_faker(call: Call) -> bool:

@@ -8,8 +8,9 @@ from tilecalc.spec.dtypes import DType, parse_tensor_dtype
 from tilecalc.spec.shapes import Shape
 from tilecalc.spec.tensors import DataList, DataRange
 from tilecalc.suites.csv.cells import Unusable
+from tilecalc.suites.discovery import OperatorSource
 
-Source = Literal["ttk", "atk", "aclnn example", "tiling test", "cann-bench"]
+Source = Literal["ttk", "cann-bench"] | OperatorSource
 
 
 class WrittenTensor(NamedTuple):

@@ -26,7 +26,14 @@ from tilecalc.suites.shipped.cpp.values import (
 Scope = dict[str, Value]
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
 _SHAPE_OF_PAIR = re.compile("(?:Mutable|Get)(Origin|Storage)Shape")
-_PLACES = ("identifier", "qualified_identifier", "field_expression", "subscript_expression", "pointer_expression")
+_PLACES = (
+    "identifier",
+    "qualified_identifier",
+    "field_expression",
+    "subscript_expression",
+    "pointer_expression",
+    "call_expression",
+)
 
 
 class Function(NamedTuple):
@@ -65,7 +72,6 @@ class Expressions(ABC):
             "update_expression": self._update,
             "cast_expression": self._converted,
             "compound_literal_expression": self._converted,
-            "call_expression": self._call,
             "lambda_expression": self.lambda_of,
             **dict.fromkeys(_PLACES, self._stored),
         }
@@ -99,7 +105,8 @@ class Expressions(ABC):
         if kind == "pointer_expression":
             target = self.value(child(node, "argument"))
             return target if isinstance(target, Pointer) else Pointer([target], 0)
-        return Pointer([self.value(node)], 0)
+        result = self._call(node) if node and kind == "call_expression" else self.value(node)
+        return result.place if isinstance(result, Reference) else Pointer([result], 0)
 
     def variable(self, name: str) -> Pointer:
         for scope in reversed(self.scopes):
@@ -109,7 +116,8 @@ class Expressions(ABC):
 
     def store(self, place: Pointer, value: Value) -> None:
         items, key = place.container, place.key
-        if isinstance(items, dict) or (isinstance(items, list) and isinstance(key, int) and 0 <= key < len(items)):
+        is_element = isinstance(items, list) and isinstance(key, int) and 0 <= key < len(items)
+        if is_element or (isinstance(items, dict) and isinstance(key, str)):
             items[key] = value
         elif isinstance(items, list):
             items[:] = [UNKNOWN]
@@ -146,6 +154,14 @@ class Expressions(ABC):
         return self._outside_call(name, arguments)
 
     def initial(self, declared: Declarator) -> Value:
+        value = self._initializer(declared)
+        if declared.size and isinstance(value, list):
+            filler = self.typed([], type_name(declared.type).argument) if declared.value else UNKNOWN
+            padding = library.new_list([self.value(declared.size), None if "<pointer>" in declared.type else filler])
+            return value + copied(padding[len(value) :]) if isinstance(padding, list) else value
+        return value
+
+    def _initializer(self, declared: Declarator) -> Value:
         if declared.value and declared.value.type != "argument_list":
             return self.typed(self.value(declared.value), declared.type)
         values = [self.value(each) for each in children(declared.value)]
@@ -252,13 +268,15 @@ class Expressions(ABC):
             return self.result_of(function, places, owner)
         if isinstance(owner, list) and (shape := _SHAPE_OF_PAIR.fullmatch(name)):
             owner += [[] for _ in range(2 - len(owner))]
-            return Pointer(owner, int(shape[1] == "Storage"))
+            return Reference(Pointer(owner, int(shape[1] == "Storage")))
         if isinstance(owner, list):
             result, after = library.list_method(owner, name, values)
             if after is not owner:
                 self.store(place, after)
             return result
-        if name in ("c_str", "get"):
+        if name == "reset":
+            self.store(place, values[0] if values else None)
+        if name in ("c_str", "get", "release", "reset"):
             return owner
         return self._outside_call(name, values, owner) if isinstance(owner, Call) else UNKNOWN
 

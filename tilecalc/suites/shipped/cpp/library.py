@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable
+from functools import lru_cache
 
 from tilecalc.spec.dtypes import find_dtype
 from tilecalc.suites.shipped.cpp.values import UNKNOWN, Call, Record, Symbol, Value, copied, is_number
@@ -50,7 +51,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "pow": math.pow,
 }
 # These give their argument back.
-WRAPPERS = ("move", "forward", "string", "AscendString", "ref", "cref")
+WRAPPERS = ("move", "forward", "string", "AscendString", "ref", "cref", "unique_ptr", "shared_ptr")
 
 
 def computed(function: Callable[..., Value], *operands: Value) -> Value:
@@ -82,6 +83,7 @@ def truth(value: Value) -> bool | None:
     return None if value is UNKNOWN or isinstance(value, Call | Symbol) else bool(value) or isinstance(value, list)
 
 
+@lru_cache(maxsize=1024)
 def number_type(name: str) -> Callable[[Value], Value] | None:
     if dtype := find_dtype(name) if name.islower() else None:
         return {"float": float, "bool": bool}.get(dtype.kind, int)
@@ -106,7 +108,9 @@ def list_method(items: list[Value], name: str, arguments: list[Value]) -> tuple[
     if name in ("resize", "SetDimNum"):
         filled = new_list(arguments)
         return None, filled if filled is UNKNOWN else [*items, *filled][: len(filled)]
-    if name in ("insert", "erase", "pop_back", "swap", "SetDim"):
+    if name == "SetDim" and len(arguments) == 2:
+        return None, [arguments[1] if at == first else each for at, each in enumerate(items)]
+    if name in ("insert", "erase", "pop_back", "swap"):
         return None, UNKNOWN
     if name in ("data", "begin", "end"):
         return items, items

@@ -22,13 +22,18 @@ from tilecalc.suites.shipped.cpp.syntax import (
 from tilecalc.suites.shipped.cpp.values import UNKNOWN, Call, Pointer, Record, Reference, Value
 
 # Counted, so that every machine reads the same cases.
-_STEPS_OF_FILE, _STEPS_OF_TEST = 400_000, 60_000
-_MOST_TURNS, _MOST_DEPTH = 64, 12
+_STEPS_OF_FILE, _STEPS_OF_TEST = 150_000, 75_000
+_MOST_DEPTH = 12
+_MOST_TURNS = 64
+# Of a loop that calls nothing outside the file. That is enough for the axes of a shape.
+_STEPS_OF_QUIET_LOOP = 500
 _TESTS = ("TEST", "TEST_F", "TEST_P")
 _GROUPS = ("namespace_definition", "declaration_list", "template_declaration", "linkage_specification")
 _LEAVES = re.compile(r"\b(?:return|continue|break|goto|throw|exit|GTEST_SKIP)\b")
 # Much of a test only prints, or describes the platform.
-_IDLE = re.compile(r"(?:std::)?(?:cout|cerr|f?printf)\b|LOG_|[^;]*(?:GetPlatformInfo|GetPlatFormInfos)\(")
+_IDLE = re.compile(
+    r"(?:std::)?(?:cout|cerr|f?printf)\b|LOG_|[^;]*(?:GetPlat[fF]ormInfos?|GetOpImpl|KernelRunContextFaker)\("
+)
 
 
 class _OutOfSteps(Exception):
@@ -64,7 +69,7 @@ class _Program(Expressions):
     def tests(self, root: Node) -> Iterator[tuple[str, list[Call]]]:
         with suppress(_OutOfSteps, RecursionError, _Return, _Break, _Continue):
             self._run_all(root)
-        suites = [call for call in self.calls if call.name.startswith("INSTANTIATE_TEST_") and len(call.texts) > 2]
+        suites = [call for call in self.calls if call.name.startswith("INSTANTIATE") and len(call.texts) > 2]
         for fixture, name, function in list(self._tests):
             given = [each for suite in suites if suite.texts[1] == fixture for each in _generated(suite.arguments[2])]
             for parameter in given or [UNKNOWN]:
@@ -144,7 +149,8 @@ class _Program(Expressions):
             if not _IDLE.match(text_of(node)):
                 self._last(node)
         elif kind == "declaration":
-            self._declare(node)
+            if not _IDLE.match(text_of(node)):
+                self._declare(node)
         elif kind == "compound_statement":
             with self._scope():
                 self._run_all(node)
@@ -236,11 +242,11 @@ class _Program(Expressions):
 
     def _loop(self, node: Node) -> None:
         """One that is long, or whose length is unknown, is left early, and all that it writes is then unknown."""
-        first_write = len(self.written)
+        first_write, calls, last_step = len(self.written), len(self.calls), self._steps + _STEPS_OF_QUIET_LOOP
         for is_sure in self._turns(node):
             with suppress(_Continue):
                 self._run(child(node, "body"))
-            if not is_sure:
+            if not is_sure or (self._steps > last_step and len(self.calls) == calls):
                 for place in self.written[first_write:]:
                     self.store(Pointer(place.container, UNKNOWN) if isinstance(place.key, int) else place, UNKNOWN)
                 del self.written[first_write + _MOST_TURNS :]

@@ -19,6 +19,8 @@ _NAMES = ("identifier", "field_identifier", "type_identifier", "qualified_identi
 
 def parse(text: str) -> Node:
     """The tree's offsets are those of `text`."""
+    # The grammar could take this macro's call for a declaration.
+    text = text.replace("INSTANTIATE_TEST_", "int _=INSTANTIATE")
     return Parser(_LANGUAGE).parse(_without_macro_statements(text).encode("ascii", "replace")).root_node
 
 
@@ -75,15 +77,17 @@ class Declarator(NamedTuple):
     value: Node | None
     # Of a function. The grammar also takes `vector<int> values(count, first)` for one.
     parameters: Node | None
+    # Of an array.
+    size: Node | None
 
 
 def declarator(node: Node | None, type_text: str, value: Node | None = None) -> Declarator:
-    is_reference, parameters = False, None
+    is_reference, parameters, size = False, None, None
     while node and node.type not in _NAMES:
         if node.type == "init_declarator":
             value = child(node, "value")
         elif node.type == "array_declarator":
-            type_text = f"array<{type_text}>"
+            type_text, size = f"array<{type_text}>", child(node, "size")
         elif node.type == "pointer_declarator":
             type_text = "pointer"
         elif node.type.endswith("function_declarator"):
@@ -94,7 +98,7 @@ def declarator(node: Node | None, type_text: str, value: Node | None = None) -> 
         )
     is_several = node is not None and node.type == "structured_binding_declarator"
     names = list(map(text_of, children(node))) if is_several else [type_name(text_of(node)).name]
-    return Declarator(names, type_text, is_reference, value, parameters)
+    return Declarator(names, type_text, is_reference, value, parameters, size)
 
 
 def declarators(node: Node) -> Iterator[Declarator]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 Value = Any
+_MOST_NESTING = 8
 
 
 class _Unknown:
@@ -54,26 +55,30 @@ class Pointer:
 
 
 class Reference(NamedTuple):
-    """What a scope holds for a name that is declared with &."""
+    """A name that is declared with &, or the result of a method that returns one."""
 
     place: Pointer
 
 
-def copied(value: Value) -> Value:
+def copied(value: Value, depth: int = _MOST_NESTING) -> Value:
+    if not isinstance(value, list | Record):
+        return value
+    if depth == 0:
+        return UNKNOWN
     if isinstance(value, list):
-        return [copied(each) if isinstance(each, list | Record) else each for each in value]
-    if isinstance(value, Record):
-        return Record({name: copied(each) for name, each in value.items()})
-    return value
+        return [copied(each, depth - 1) if isinstance(each, list | Record) else each for each in value]
+    return Record({name: copied(each, depth - 1) for name, each in value.items()})
 
 
 def pointed_to(value: Value) -> Value:
     return value.target if isinstance(value, Pointer) else value
 
 
-def settled(value: Value, depth: int = 6) -> Value:
+def settled(value: Value, depth: int = _MOST_NESTING) -> Value:
     """A copy with each pointer replaced by what it points to now."""
-    value = pointed_to(value)
+    # &values[0] stands for all of them.
+    is_start = isinstance(value, Pointer) and value.key == 0 and is_number(value.target)
+    value = value.container if is_start else pointed_to(value)
     if isinstance(value, list):
         return [each if is_number(each) else settled(each, depth - 1) for each in value] if depth else UNKNOWN
     return value
