@@ -36,7 +36,29 @@ def softmax(shape, tiling="SoftMaxTiling()"):
 
 
 TILED = "tilecalc::library::softmax_tiling<SoftMaxTiling>(8, 64, 8, %s)"
+TOP_K = "TopkTiling t; t.tmpLocalSize = %s; TopK(b, as<int32_t>(c), a, {}, {}, tmp, %s, t, {1, %s, 20})"
+BATCH = "BatchNormTiling t; t.originalBLength = 4; t.meanVarSize = 8; t.oneTmpSize = %s; "
+BATCH += "BatchNorm(d, e, f, a, b, c, %s, 1.F, t)"
 PAIRS = [
+    Pair(LIMIT, TOP_K % (1, "«21|20»", 32)),
+    Pair(LIMIT, TOP_K % (1, 3, "«48|64»")),
+    Pair(LIMIT, TOP_K % ("«0|1»", 3, 32)),
+    Pair(LIMIT, BATCH % ("«0|32»", "tmp")),
+    Pair(OVERFLOW, BATCH % (32, "first(tmp, «96|128»)")),
+    Pair(OVERLAP, "Normalize(«a|d», e, f, g, a, b, c, 1.F, {2, 8, 8})"),
+    Pair(UNALIGNED, "Normalize(d, e, f, g, a, b, c, 1.F, {2, 5, «5|8»})"),
+    Pair(
+        LIMIT,
+        "LayerNormSeparateTiling t; t.aLength = «1|2»; t.oneTmpSize = 8; "
+        "LayerNorm(d, e, f, a, b, c, 1.F, {2, 8, 8}, t)",
+    ),
+    Pair(LIMIT, "WelfordUpdate(d, e, b, c, a, {«2|1», 8, 8, 1.F})"),
+    Pair(LIMIT, "WelfordFinalize(d, e, b, c, {2, 16, 2, 8, 1, «4|8», 1.F, 1.F})"),
+    Pair(
+        LIMIT,
+        "AscendAntiQuant<int8_t, half, false>(as<half>(d), first(as<int8_t>(a), 128), "
+        "as<half>(b), tmp, 4, {0, 0, «3|2», 32})",
+    ),
     Pair(UNSUPPORTED, "Tanh(b, a, 64)", ("bfloat16_t", "half")),
     Pair(UNSUPPORTED, "uint32_t shape[] = {4, 16}; ReduceSum<T, AR>(b, a, shape, true)", ("half", "float")),
     Pair(UNSUPPORTED, broadcast(1, "4, 1", "4, 8"), ("int64_t", "float")),

@@ -63,6 +63,22 @@ ANSWERS = {
     "tiling::RmsNormTiling t; GetRmsNormTilingInfo(S({1, 7, 16}), S({1, 7, 13}), 300, 4, t); "
     "a = t.mainBsLength; b = t.tailBshLength": (4, 48),
     "RmsNormTiling t; a = GetRmsNormTilingInfo(S({1, 7, 16}), S({1, 7, 13}), 64, 4, t)": (0, 0),
+    "GetNormalizeMaxMinTmpSize(S({3, 20}), 4, 2, false, true, false, a, b)": (256, 96),
+    "GetWelfordUpdateMaxMinTmpSize(S({1, 1000}), 2, 4, false, false, a, b)": (4000, 256),
+    "GetTopKMaxMinTmpSize(chip, 32, 5, false, false, TopKMode::TOPK_NSMALL, true, 4, a, b)": (1280, 1280),
+    "GetAscendAntiQuantMaxMinTmpSize(S({8, 64}), S({1, 64}), false, ge::DT_INT8, ge::DT_BF16, a, b)": (2048, 256),
+    "LayerNormSeparateTiling t; GetLayerNormNDTilingInfo(S({7, 20}), 200, 2, false, true, t); "
+    "a = t.get_aLength(); b = t.get_oneTmpSize()": (7, 40),
+    "tiling::GroupNormTiling t; GetGroupNormMaxMinTmpSize(S({2, 6, 4, 2}), 4, false, 3, a, b); "
+    "GetGroupNormNDTilingInfo(S({2, 6, 4, 2}), b, 4, false, 3, t); a = t.hw; b = t.oneTmpSize": (8, 16),
+    "tiling::BatchNormTiling t; GetBatchNormMaxMinTmpSize(S({8, 4, 8}), S({5, 4, 8}), 4, false, a, b); "
+    "a = GetBatchNormNDTilingInfo(S({8, 4, 8}), S({5, 4, 8}), b, 4, false, t); b = t.originalBLength": (1, 5),
+    "DeepNormTiling t; a = GetDeepNormTilingInfo(S({1, 7, 16}), S({1, 7, 13}), 64, 4, false, false, t); "
+    "b = GetDeepNormTilingInfo(S({1, 7, 16}), S({1, 7, 13}), 63, 4, false, false, t)": (1, 0),
+    "tiling::LayerNormGradTiling t; GetLayerNormGradNDTilingInfo(S({2, 3, 16, 13}), 128, 4, false, t); "
+    "a = t.originalHLength; b = t.oneCalSize": (13, 32),
+    "TopkTiling t; a = TopKTilingFunc(chip, 64, 2, 9, 2, false, TopKMode::TOPK_NORMAL, true, t); "
+    "b = t.get_kAlignFourBytes()": (1, 16),
     "PadTiling t; PadTilingFunc(S({4, 16}), S({4, 13}), 0, 2, t); a = t.get_srcWidth(); b = t.get_srcOriWidth()": (
         16,
         13,

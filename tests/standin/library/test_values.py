@@ -210,6 +210,118 @@ def norm_cases(type_):
     case("RmsNorm", type_, f"{code}; RmsNorm(d, a, b, tmp, T(0.5), t)", given, {"d": padded(scaled, 48)})
 
 
+def standardised(x, axis=-1):
+    return (x - x.mean(axis, keepdims=True)) / np.sqrt(x.var(axis, keepdims=True) + 0.5)
+
+
+def statistics_cases(type_):
+    (a, wide), (b, gamma), (c, beta) = uniform(type_, (6, 48)), uniform(type_, 48), uniform(type_, 48)
+    x, given = wide[:, :40], {"a": a, "b": b, "c": c}
+    mean, variance = x.mean(1).astype(np.float32), x.var(1).astype(np.float32)
+    y, rstd = padded(standardised(x) * gamma[:40] + beta[:40], 48), 1 / np.sqrt(variance + np.float32(0.5))
+    code = "LayerNormSeparateTiling t; t.aLength = 8; t.oneTmpSize = 40; "
+    code += "LayerNorm(d, as<float>(e), as<float>(f), a, b, c, 0.5F, tmp, {6, 40, 48}, t)"
+    case("LayerNorm<rstd>", type_, code, given, {"d": y, "e": mean, "f": rstd})
+    code = "static constexpr NormalizeConfig no_beta{ReducePattern::AR, 6, true}; Normalize<float, T, false, no_beta>"
+    code += "(d, as<float>(e), as<float>(f), as<float>(g), a, as<float>(b), {}, 0.5F, {6, 40, 48})"
+    moments = {"a": a, "b": b.astype(np.float32), "f": mean, "g": variance}
+    case("Normalize", type_, code, moments, {"d": padded(standardised(x) * gamma[:40], 48), "e": rstd})
+
+    shape, (g, gx) = "t.bLength = 2; t.sLength = 3; t.hLength = t.originalHLength = 48", uniform(type_, (6, 48))
+    code = f"DeepNormTiling t; {shape}; t.oneTmpSize = 48; DeepNorm(d, e, f, a, g, c, b, tmp, T(2), T(0.5), t)"
+    z = 2 * wide + gx
+    case(
+        "DeepNorm", type_, code, given | {"g": g}, {"d": standardised(z) * gamma + beta, "e": z.mean(1), "f": z.var(1)}
+    )
+    code = "GroupNormTiling t; t.n = 3; t.c = 6; t.hw = 16; t.g = 2; t.oneTmpSize = 48; "
+    y = standardised(wide).reshape(3, 6, 16) * gamma[:6, None] + beta[:6, None]
+    expected = {"d": y, "e": wide.mean(1), "f": wide.var(1)}
+    case("GroupNorm", type_, code + "GroupNorm(d, e, f, a, b, c, T(0.5), t)", given, expected)
+    code = "BatchNormTiling t; t.originalBLength = 6; t.meanVarSize = 48; t.oneTmpSize = 96; "
+    expected = {"a": standardised(wide, 0) * gamma[:6, None] + beta[:6, None], "e": wide.mean(0), "f": wide.var(0)}
+    case("BatchNorm", type_, code + "BatchNorm(a, e, f, a, b, c, tmp, T(0.5), t)", given, expected)
+
+    # The gradient of sum(gx * LayerNorm(x)), from differences.
+    def loss(moved):
+        return (gx * gamma * standardised(moved)).sum(1)
+
+    dx = np.stack([(loss(wide + step) - loss(wide - step)) / 2e-5 for step in 1e-5 * np.eye(48)], 1)
+    code = f"LayerNormGradTiling t; {shape}; t.oneCalSize = 48; LayerNormGrad(c, d, g, a, e, f, b, T(0.5), t)"
+    moments = {"e": wide.var(1).astype(a.dtype), "f": wide.mean(1).astype(a.dtype), "a": a, "b": b, "g": g}
+    case("LayerNormGrad", type_, code, moments, {"c": dx, "d": standardised(wide)})
+    code = f"LayerNormGradBetaTiling t; {shape}; t.oneCalSize = 48; LayerNormGradBeta(c, d, a, g, tmp, t)"
+    case("LayerNormGradBeta", type_, code, {"a": a, "g": g}, {"c": (wide * gx).sum(0), "d": gx.sum(0)})
+
+    # 280 values in rounds of 48, so that the last round has 40.
+    rounds = (
+        "static constexpr WelfordUpdateConfig kept{true}; auto m = as<float>(b), v = as<float>(c); "
+        "for (uint32_t i = 0; i < 6; ++i) { PipeBarrier<PIPE_V>(); WelfordUpdate<T, float, false, kept>"
+        "(m, v, m, v, a[48 * i], tmp, {1, 48, i < 5 ? 48U : 40U, 1.F / (i + 1)}); } PipeBarrier<PIPE_V>()"
+    )
+    zeros, columns = np.zeros(48, np.float32), np.ma.array(wide, mask=np.arange(288) >= 280)
+    counts = columns.count(0).astype(np.int32)
+    start = {"a": a, "b": zeros, "c": zeros, "f": counts}
+    parts = {"b": np.float32(columns.mean(0)), "c": np.float32(columns.var(0) * counts)}
+    case("WelfordUpdate", type_, rounds, start, parts)
+    whole = parts | {"d": np.float32([columns.mean()]), "e": np.float32([columns.var()])}
+    for more in ("tmp", "as<int32_t>(f)"):
+        code = f"WelfordFinalize(as<float>(d), as<float>(e), m, v, {more}, {{6, 48, 6, 40, 5, 8, 1 / 48.F, 1 / 280.F}})"
+        case("WelfordFinalize", type_, f"{rounds}; {code}", start, whole)
+    if type_ == "float":
+        code = "WelfordFinalize(d, e, b, c, {6, 48, 6, 48, 0, 0, 1 / 48.F, 1 / 288.F})"
+        parts = {"b": np.float32(wide.mean(0)), "c": np.float32(6 * wide.var(0))}
+        case("WelfordFinalize", type_, code, parts, {"d": np.array([wide.mean()]), "e": np.array([wide.var()])})
+
+
+def top_k_cases(type_):
+    a = RANDOM.integers(-9, 9, (3, 64)).astype(DTYPES[type_])
+    a[0, 7] = np.nan
+    lanes, tiling = 32 // a.itemsize, "TopkTiling t; t.tmpLocalSize = 1"
+    order = np.argsort(np.nan_to_num(-a, nan=-99), kind="stable")[:, :5]
+    indices = np.where([[False], [True], [False]], 60, order).astype(np.int32)
+    code = f"{tiling}; TopK<T, false, true>(b, as<int32_t>(c), a, {{}}, as<bool>(d), tmp, 5, t, {{3, 64, 60}})"
+    expected = {"b": padded(np.take_along_axis(a, order, 1), lanes), "c": padded(indices, 8)}
+    case("TopK", type_, code, {"a": a, "d": np.array([False, True, False])}, expected)
+    rows, names = a.reshape(6, 32), np.arange(192, dtype=np.int32)[::-1].reshape(6, 32)
+    order = np.argsort(np.nan_to_num(rows, nan=-99), kind="stable")[:, :3]
+    code = "TopK<T, true, false, false, TopKMode::TOPK_NSMALL>(b, as<int32_t>(c), a, as<int32_t>(d), {}, 3, t, "
+    expected = {"b": np.take_along_axis(rows, order, 1), "c": np.take_along_axis(names, order, 1)}
+    case("TopK", type_, f"{tiling}; {code}{{6, 32, 32}}, false)", {"a": a, "d": names}, expected)
+
+
+def first_flash_cases(type_):
+    (a, x), (h, before) = uniform(type_, (4, 32)), uniform(type_, (4, 32))
+    top = np.hstack([x, before]).max(1, keepdims=True)
+    old, new = (np.exp(each - top) for each in (before, x))
+    total = (old + new).sum(1, keepdims=True)
+    step = "SoftmaxFlash<T>(b, as<float>(c), as<float>(d), {}, e, as<float>(c), as<float>(d), {}, {{4, 32, 4, 32}})"
+    code = f"{step.format('h', 'SoftMaxTiling(), false')}; PipeBarrier<PIPE_V>(); "
+    code += step.format("a", "tmp, SoftMaxTiling(), true")
+    expected = {"b": new / total, "c": blocks(total, np.float32), "d": blocks(top, np.float32)}
+    case(
+        "SoftmaxFlash",
+        type_,
+        code,
+        {"a": a, "h": h},
+        expected | {"e": blocks(old.sum(1, keepdims=True) / total, a.dtype)},
+    )
+
+
+def anti_quant_cases():
+    a = RANDOM.integers(-8, 8, (4, 64)).astype(np.int8)
+    nibbles = (a[:, ::2] & 15 | a[:, 1::2] << 4).astype(np.int8)
+    for type_ in ("half", "bfloat16_t"):
+        (b, offset), (c, scale) = uniform(type_, (2, 64)), uniform(type_, (2, 64))
+        given, source = {"a": a, "b": b, "c": c}, "first(as<int8_t>(a), 256)"
+        code = f"AscendAntiQuant<int8_t, T, false>(d, {source}, b, c, 4, {{2, 64, 2, 64}})"
+        case("AscendAntiQuant", type_, code, given, {"d": (a + offset.repeat(2, 0)) * scale.repeat(2, 0)})
+        code = "uint32_t shape[] = {4, 2}; c.SetShapeInfo(ShapeInfo(2, shape)); "
+        code += f"AscendAntiQuant<int8_t, T, true>(d, {source}, c, tmp, 64)"
+        case("AscendAntiQuant", type_, code, given, {"d": a * scale[0, :8].reshape(4, 2).repeat(32, 1)})
+        code = "AscendAntiQuant<int4b_t, T, false>(d, first(as<int4b_t>(a), 256), T(2), T(0.5), tmp, 4)"
+        case("AscendAntiQuant", type_, code, {"a": nibbles}, {"d": (a + 2) / 2})
+
+
 def reduction_cases():
     for call, function, types in [
         ("ReduceSum<pattern>", np.sum, ["float"]),
@@ -339,10 +451,19 @@ other_dtype_cases()
 reduction_cases()
 shape_cases()
 quantisation_cases()
+anti_quant_cases()
 softmax_cases("half", "float")
 for each_type in FLOATS:
     softmax_cases(each_type, each_type)
-    for add_cases in (binary_cases, norm_cases, filter_cases, sort_cases):
+    for add_cases in (
+        binary_cases,
+        norm_cases,
+        statistics_cases,
+        top_k_cases,
+        first_flash_cases,
+        filter_cases,
+        sort_cases,
+    ):
         add_cases(each_type)
 BENCH = Bench(each.statement for each in CASES)
 

@@ -53,6 +53,11 @@ _TOOLKIT_HEADERS: dict[Side, tuple[tuple[str, str], ...]] = {
         (r"(math|pad|activation|quantization|normalization|reduce|sort|select|index|transpose|matmul)/\w+\.h", _EMPTY),
     ),
 }
+# What rare_tiling.h declares. Its classes would slow the build of every other host.
+_RARE_TILING = re.compile(
+    r"(Top[Kk]|(Batch|Deep|Group)Norm|LayerNorm(Separate|Grad|GradBeta)|SoftMaxFlash)Tiling(Func)?\b"
+    r"|Get(TopK|\w+Norm|LayerNormGrad\w*|Normalize|Welford\w+|AscendAntiQuant|SoftMaxFlash)(Max|Min|Tmp|ND|TilingInfo)"
+)
 _INCLUDE_LINE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*(["<])([^">\n]+)[">]', re.MULTILINE)
 # Generated headers lie this deep in their folder, so that a name that starts with ../ stays inside it.
 NEST = "a/b/c/d"
@@ -100,6 +105,11 @@ class HeaderFinder:
                     if found or ours is not None:
                         reach.stand_ins[name] = f'#include "{found or ours}"\n' if found or ours else ""
                 waiting += [found] if found else []
+        if self._side == "host" and any(map(_RARE_TILING.search, reach.texts.values())):
+            for name, text in reach.stand_ins.items():
+                reach.stand_ins[name] = text.replace(
+                    '"tilecalc/host/library_tiling.h"', '"tilecalc/host/rare_tiling.h"'
+                )
         return reach
 
     def _in_folders(self, name: str, beside: Path | None) -> Path | None:

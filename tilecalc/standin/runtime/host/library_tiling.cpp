@@ -1,37 +1,12 @@
 #include "tilecalc/host/library_tiling.h"
 
-#include "case.h"
-#include "shared/temporaries.h"
+#include "library_shapes.h"
 
 namespace tilecalc::library {
 namespace {
 
-constexpr uint32_t kBasicBlockColumns = 64;
-constexpr uint32_t kBasicBlockColumnLimit = 2048;
 constexpr uint32_t kBasicBlockElementLimit = 16384;
 constexpr int64_t kMostRepeats = 255;
-
-// The API answers in 32 bits.
-uint32_t narrowed(int64_t number) { return static_cast<uint32_t>(number); }
-SizeRange range_of(const TemporaryBytes& size) { return {narrowed(size.most), narrowed(size.least)}; }
-
-int64_t checked_bytes(uint32_t element_bytes) {
-    if (element_bytes == 0 || element_bytes > block_bytes()) {
-        host::fail("gave a high-level call's host function a type size of " + std::to_string(element_bytes));
-    }
-    return element_bytes;
-}
-
-// The last axis by all the others.
-Matrix rows_of(const ge::Shape& shape, uint32_t element_bytes) {
-    const int64_t columns = shape.GetDim(shape.GetDimNum() - 1);
-    return {columns > 0 ? shape.GetShapeSize() / columns : 0, columns, checked_bytes(element_bytes)};
-}
-
-// [B, S, H], which a fourth length may follow.
-Matrix norm_rows_of(const ge::Shape& shape, uint32_t element_bytes) {
-    return {shape.GetDim(0) * shape.GetDim(1), shape.GetDim(2), checked_bytes(element_bytes)};
-}
 
 // The host knows only a dtype's size, and treats every size but float32's as float16's.
 ElementwiseTemporary line_for(const char* call, uint32_t element_bytes) {
@@ -46,11 +21,6 @@ ElementwiseTemporary power_line(bool is_integer, uint32_t element_bytes, bool wi
 void tell_factor(const ElementwiseTemporary& line, uint32_t& factor, uint32_t& extra_bytes) {
     factor = narrowed(line.stated_factor != 0 ? line.stated_factor : line.factor);
     extra_bytes = narrowed(line.extra);
-}
-
-bool is_norm_basic_block(const Matrix& src) {
-    return src.rows % kSoftmaxRowGroup == 0 && src.columns % kBasicBlockColumns == 0 &&
-           src.columns < kBasicBlockColumnLimit;
 }
 
 }  // namespace

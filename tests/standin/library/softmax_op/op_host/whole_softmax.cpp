@@ -15,6 +15,7 @@ static ge::graphStatus TilingFunc(gert::TilingContext* context) {
     context->GetRawTilingData()->SetDataSize(tiling.GetDataSize());
     context->SetBlockDim(1);
 #ifdef QUESTIONS
+    // A host that names TopkTiling gets the rarer functions too.
 #include QUESTIONS
 #endif
     return ge::GRAPH_SUCCESS;

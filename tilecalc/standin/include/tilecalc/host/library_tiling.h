@@ -14,15 +14,12 @@
     inline void assign(optiling::name& to, const AscendC::tiling::name& from) { FIELDS(TILECALC_SET_FIELD) } \
     inline void assign(AscendC::tiling::name& to, const AscendC::tiling::name& from) { to = from; }          \
     }
-TILECALC_LIBRARY_STRUCTS(TILECALC_TILING_CLASS)
-#undef TILECALC_TILING_CLASS
-#undef TILECALC_SET_FIELD
+TILECALC_USUAL_STRUCTS(TILECALC_TILING_CLASS)
 
 namespace AscendC {
 
 using TensorShape = ge::Shape;
 using TensorDataType = ge::DataType;
-enum class ReducePattern : uint32_t { AR, RA, R };
 
 }  // namespace AscendC
 

@@ -10,6 +10,7 @@
 #include "kernel/core/observer.h"
 #include "kernel/core/rules.h"
 #include "kernel/core/values.h"
+#include "tilecalc/kernel/controls.h"
 #include "tilecalc/kernel/sync.h"
 #include "tilecalc/kernel/system.h"
 
@@ -159,6 +160,34 @@ void change_core_flag(const char* name, bool sets, const Global& flags, const Lo
     for (const auto& observer : observers()) observer->sends_signal(signal);
 }
 
+// The cores go in order, round after round. Turn n is that of core n % block_dim in round n / block_dim.
+struct Turns {
+    int64_t first_signal = first_signal_number();
+    std::vector<bool> is_prepared = std::vector<bool>(block_dim());
+    std::vector<int64_t> waits = std::vector<int64_t>(block_dim());
+    std::vector<int64_t> passes = std::vector<int64_t>(block_dim());
+};
+
+Turns& use_turns(const char* name, bool prepares, const Global& flags, const Local& copy, Site site) {
+    static std::map<const uint8_t*, Turns> all_turns;
+    const int64_t bytes = block_dim() * limits().block_bytes;
+    use_flags(name, flags, {0, bytes}, copy, site);
+    {
+        Instruction call(name, PIPE_S, site);
+        uint8_t* start = call.writes(copy, {bytes, limits().block_bytes}, "ubWorkspace");
+        if (call.computes()) fill_with_junk(start + bytes, limits().block_bytes);
+    }
+    Turns& turns = all_turns[flags.address];
+    if (prepares) turns.is_prepared[current_core()] = true;
+    if (turns.is_prepared[current_core()]) return turns;
+    if (Finding* finding = report(Code::Race, site)) {
+        finding->message =
+            text(name, " uses a gmWorkspace that this core has not prepared. It may go on too early, or hang.");
+        finding->help = "Call InitDetermineComputeWorkspace on every core first.";
+    }
+    return turns;
+}
+
 Meeting& cross_core_flag(int id) {
     static std::map<int64_t, Meeting> meetings;
     // The chip keeps the low bits of a larger id.
@@ -220,6 +249,25 @@ void set_core_flag(const Global& flags, const Local& copy, int64_t slot, Site si
 
 void wait_core_flag(const Global& flags, const Local& copy, int64_t slot, Site site) {
     change_core_flag("IBWait", false, flags, copy, slot, site);
+}
+
+void prepare_turns(const Global& flags, const Local& copy, Site site) {
+    use_turns("InitDetermineComputeWorkspace", true, flags, copy, site);
+}
+
+void wait_for_turn(const Global& flags, const Local& copy, Site site) {
+    Turns& turns = use_turns("WaitPreBlock", false, flags, copy, site);
+    const int64_t last = turns.waits[current_core()]++ * block_dim() + current_core() - 1;
+    if (last < 0) return;
+    const int64_t core = last % block_dim();
+    wait_until([&] { return turns.passes[core] > last / block_dim(); }, text("NotifyNextBlock of core ", core), site);
+    receive_signal({turns.first_signal + last, PIPE_ALL, 1, site});
+}
+
+void pass_turn(const Global& flags, const Local& copy, Site site) {
+    Turns& turns = use_turns("NotifyNextBlock", false, flags, copy, site);
+    const int64_t turn = turns.passes[current_core()]++ * block_dim() + current_core();
+    for (const auto& observer : observers()) observer->sends_signal({turns.first_signal + turn, PIPE_ALL, 1, site});
 }
 
 void set_cross_core_flag(int mode, pipe_t pipe, int id, Site site) {

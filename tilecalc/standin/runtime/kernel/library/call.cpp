@@ -6,6 +6,7 @@
 #include "kernel/core/ub.h"
 #include "kernel/core/values.h"
 #include "kernel/vector/lanes.h"
+#include "kernel/vector/saturation.h"
 
 namespace tilecalc::library {
 
@@ -71,9 +72,10 @@ void Operand::set(int64_t index, double value) const {
         case DType::Float:
             return store(bytes, static_cast<float>(value));
         case DType::Half:
-            return store(bytes, Half(value).bits);
         case DType::BFloat16:
-            return store(bytes, BFloat16(value).bits);
+            store(bytes, tensor_.dtype == DType::Half ? Half(value).bits : BFloat16(value).bits);
+            if (saturates_floats()) saturate_floats(tensor_.dtype, bytes, 1);
+            return;
         default:
             const auto whole = static_cast<int64_t>(value);
             std::memcpy(bytes, &whole, tensor_.element_bytes);

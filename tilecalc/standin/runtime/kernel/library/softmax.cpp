@@ -190,9 +190,9 @@ void softmax_grad(const char* name, const Local& dst, const Local& grad, const L
 }
 
 void softmax_flash(const Local& dst, const RowStats& stats, const Local& src, const Local& exp_max,
-                   const RowStats* earlier, const Room& room, const SoftmaxRows& given, Site site) {
+                   const RowStats* earlier, const Room& room, const SoftmaxRows& given, Site site, bool divides) {
     const Rows rows = rows_of(given, src, site);
-    Call call("SoftmaxFlashV2", src.dtype, rows.padded.elements(), site);
+    Call call(divides ? "SoftmaxFlash" : "SoftmaxFlashV2", src.dtype, rows.padded.elements(), site);
     const Operand& result = call.result(dst, {rows.padded.elements()}, "dst");
     const Operand& x = call.source(src, {rows.padded.elements()}, "src");
     check_stats(call, stats, src);
@@ -219,13 +219,13 @@ void softmax_flash(const Local& dst, const RowStats& stats, const Local& src, co
     for (int64_t row = 0; row < rows.count(); ++row) {
         const double max = earlier != nullptr ? row_max(x, rows, row, earlier_maxima.at(row)) : row_max(x, rows, row);
         double sum = exponentiate(x, rows, row, max, powers);
-        for (int64_t column = 0; column < rows.padded.columns; ++column)
-            result.set(rows.first(row) + column, powers[column]);
         if (earlier != nullptr) {
             const double scale = std::exp(earlier_maxima.at(row) - max);
             sum += scale * earlier_sums.at(row);
-            scales.set(row, scale);
+            scales.set(row, divides ? scale * earlier_sums.at(row) / sum : scale);
         }
+        for (int64_t column = 0; column < rows.padded.columns; ++column)
+            result.set(rows.first(row) + column, divides ? powers[column] / sum : powers[column]);
         sums.set(row, sum);
         maxima.set(row, max);
     }

@@ -9,6 +9,7 @@
 #include "kernel/core/findings.h"
 #include "kernel/core/rules.h"
 #include "kernel/vector/elementwise.h"
+#include "kernel/vector/saturation.h"
 
 namespace tilecalc {
 namespace {
@@ -124,7 +125,9 @@ void convert_integers(DType source, DType result, RoundMode mode, const Chunk& c
             return round_directed(mode, static_cast<long double>(integers[i]), nearest, bit_cast<float, uint32_t>);
         });
     }
-    for (int64_t i = 0; i < chunk.count; ++i) integers[i] = saturate(result, integers[i]);
+    if (saturates_casts()) {
+        for (int64_t i = 0; i < chunk.count; ++i) integers[i] = saturate(result, integers[i]);
+    }
     store_integers(result, integers, chunk.dst, chunk.count);
 }
 
@@ -137,9 +140,13 @@ void convert(DType source, DType result, RoundMode mode, const Chunk& chunk) {
     load_floats(source, chunk.src0, values, chunk.count);
     if (source == result ? mode != RoundMode::CAST_NONE : directed && !is_floating(result))
         round_to_whole_numbers(mode, values, chunk.count);
-    if (directed && result == DType::Half) return narrow_directed<HalfFormat>(mode, values, chunk.dst, chunk.count);
-    if (directed && result == DType::BFloat16)
-        return narrow_directed<BFloat16Format>(mode, values, chunk.dst, chunk.count);
+    if (directed && (result == DType::Half || result == DType::BFloat16)) {
+        const auto narrow = result == DType::Half ? narrow_directed<HalfFormat> : narrow_directed<BFloat16Format>;
+        narrow(mode, values, chunk.dst, chunk.count);
+        if (saturates_floats()) saturate_floats(result, chunk.dst, chunk.count);
+        return;
+    }
+    if (!is_floating(result) && !saturates_casts()) return store_low_bits(result, values, chunk.dst, chunk.count);
     store_floats(result, values, chunk.dst, chunk.count);
 }
 

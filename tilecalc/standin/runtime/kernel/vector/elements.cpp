@@ -5,6 +5,8 @@
 #include <cstring>
 #include <limits>
 
+#include "kernel/vector/saturation.h"
+
 #ifdef __x86_64__
 #include <cpuid.h>
 #include <immintrin.h>
@@ -137,9 +139,11 @@ void store_floats(DType dtype, const float* from, uint8_t* to, int64_t count) {
             return;
         case DType::Half:
             narrow_to_halves(from, to, count);
+            if (saturates_floats()) saturate_floats(dtype, to, count);
             return;
         case DType::BFloat16:
             generate<uint16_t>(to, count, [=](int64_t i) { return BFloat16Format::narrow(from[i]); });
+            if (saturates_floats()) saturate_floats(dtype, to, count);
             return;
         case DType::Double:
             generate<double>(to, count, [=](int64_t i) { return from[i]; });
@@ -198,6 +202,11 @@ int64_t integer_from_bits(DType dtype, uint64_t bits) {
 }
 
 float rounded_to(DType dtype, float value) {
+    if (saturates_floats()) {
+        uint64_t bits = 0;
+        store_floats(dtype, &value, reinterpret_cast<uint8_t*>(&bits), 1);
+        return float_from_bits(dtype, bits);
+    }
     return dtype == DType::Half ? float{Half(value)} : dtype == DType::BFloat16 ? float{BFloat16(value)} : value;
 }
 

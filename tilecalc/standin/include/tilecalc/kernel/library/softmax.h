@@ -57,7 +57,8 @@ void simple_softmax(const Local& dst, const RowStats& stats, const Local& src, c
 void softmax_grad(const char* name, const Local& dst, const Local& grad, const Local& src, bool only_sums,
                   const Room& room, const SoftmaxRows& given, Site site);
 void softmax_flash(const Local& dst, const RowStats& stats, const Local& src, const Local& exp_max,
-                   const RowStats* earlier, const Room& room, const SoftmaxRows& given, Site site);
+                   const RowStats* earlier, const Room& room, const SoftmaxRows& given, Site site,
+                   bool divides = false);
 
 bool adjust_softmax(const Local& results, const Local& maxima, uint32_t from_bits, double to, bool dense_maxima,
                     const SoftmaxRows& given, Site site);
