@@ -36,6 +36,11 @@ def test_an_atk_file(folder):
     ]
 
 
+def test_an_unknown_type_is_not_taken_for_an_attribute(folder):
+    folder.write("tests/atk.json", json.dumps([atk_case()]).replace('"attr"', '"atr"'))
+    assert folder.cases() == []
+
+
 def test_atk_lists_and_scalars(folder):
     folder.definition = folder.define("Shift", "x* alpha", "y*", [("shifts", "list_int", None), ("to", "int", 0)])
     inputs = [

@@ -49,8 +49,9 @@ def example(folder, body, before=""):
     return folder.shown()
 
 
-def test_an_example_is_followed_through_its_helpers_and_loops(folder):
-    folder.write("examples/test_aclnn_pick_rows.cpp", EXAMPLE)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_an_example_is_followed_through_its_helpers_and_loops(folder, line_end):
+    folder.write("examples/test_aclnn_pick_rows.cpp", EXAMPLE.replace("\n", line_end))
     assert folder.shown() == [
         "x=6x8:float16 indices=3:int32 -> y=3x8:float16 axis=-2 epsilon=0.001 mode=max indices@5,3,1"
     ]

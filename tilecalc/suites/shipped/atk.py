@@ -23,6 +23,7 @@ from tilecalc.suites.shipped.written import (
 
 _BETWEEN_CASES = re.compile(r"[\s,]*")
 _INTERVAL = re.compile(r"\s*[\[(]([^,]+),([^,]+)[\])]\s*")
+_TYPE = re.compile("(?:tensor|scalar|attr)(?:s|_tuple)?")
 # The range of a tensor that is left out.
 _ABSENT = ("default", "null", ["default"], ["null"])
 
@@ -70,6 +71,8 @@ def _argument(members: list[dict[str, Any]]) -> Argument:
     name, kind = str(first.get("name") or ""), str(first.get("type"))
     if first.get("range_values") in _ABSENT:
         return Argument(name, "absent", is_output=False)
+    if not _TYPE.fullmatch(kind):
+        raise unreadable(f"The type {quoted(kind)} is not tensor, scalar or attr, or a list of one of them.")
     if kind.startswith("tensor"):
         tensors = list(map(_tensor, members))
         return Argument(name, "tensor" if kind == "tensor" else "tensors", tensors, is_output=False)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +19,8 @@ from tilecalc.suites.shipped.signatures import Signatures
 from tilecalc.suites.shipped.written import Source, WrittenCase
 
 _BUILT = ("build", "build_out", "out", "third_party", "node_modules")
-_MOST_FOLDERS = 500
+# A sweep must start soon, whatever lies in the folder.
+_MOST_FOLDERS, _MOST_ROWS = 500, 5000
 _REPLACED = re.compile(r"^\s*input_data\.(?:kw)?args\[([^]]*)\]\s*=[^=]", re.MULTILINE)
 
 
@@ -93,14 +95,13 @@ class ShippedFiles:
             from tilecalc.suites.shipped.tables import TableCalls
 
             calls = TableCalls(path, self.signatures)
-            for row in read_rows(path):
-                if row.cells.kind != "profile":
-                    yield "cann-bench" if row.cells.kind == "bench" else "ttk", calls.case(row)
+            for row in takewhile(lambda row: row.cells.kind != "profile", islice(read_rows(path), _MOST_ROWS)):
+                yield "cann-bench" if row.cells.kind == "bench" else "ttk", calls.case(row)
         elif source := source_of(path):
             yield from ((source, case) for case in self.read(path, source))
 
     def read(self, path: Path, source: Source) -> Iterator[WrittenCase]:
-        text = read_bytes(path).decode("utf-8-sig", errors="replace")
+        text = re.sub(r"\r\n?", "\n", read_bytes(path).decode("utf-8-sig", errors="replace"))
         if source == "atk":
             from tilecalc.suites.shipped.atk import atk_cases
 
