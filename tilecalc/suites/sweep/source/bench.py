@@ -15,6 +15,7 @@ from tilecalc.native.judge.report import Judged
 from tilecalc.native.operator import Operator
 from tilecalc.native.source.definition import HostAnswer
 from tilecalc.results.run_report import Ending, RunReport, ValueCheck
+from tilecalc.spec.launch import Launch
 from tilecalc.suites.sweep.source.cases import Launches, SweptCase
 from tilecalc.suites.sweep.source.costs import Costs
 from tilecalc.threads import side_by_side
@@ -139,7 +140,7 @@ class Bench:
         with self._turns, metered() as meter:
             try:
                 launch = self.launches.of(attempt.case)
-                most_work = launch.timeout if "timeout" in self.keys.launch else attempt.seconds
+                most_work = self._most_work(launch, attempt.seconds)
                 return _kept(self.operator.judge(launch, attempt.held_bytes, most_work), attempt), meter
             except InputError as error:
                 return error.with_traceback(None), meter
@@ -158,6 +159,26 @@ class Bench:
                     self._answers[case] = None
             self.costs.charge(meter)
         return self._answers[case]
+
+    def answers(self) -> list[tuple[SweptCase, HostAnswer]]:
+        """Of the cases that the host was asked about, and accepted."""
+        return [(case, answer) for case, answer in self._answers.items() if isinstance(answer, HostAnswer)]
+
+    def probe(self, case: SweptCase, seconds: float) -> RunReport | InputError:
+        """One run, for its accesses alone."""
+        with self._turns, metered() as meter:
+            try:
+                launch = self.launches.of(case)
+                result: RunReport | InputError = self.operator.judge(
+                    launch, USUAL_HELD_BYTES, self._most_work(launch, seconds), accesses_only=True
+                ).report()
+            except InputError as error:
+                result = error.with_traceback(None)
+        self.costs.charge(meter)
+        return result
+
+    def _most_work(self, launch: Launch, seconds: float) -> float:
+        return launch.timeout if "timeout" in self.keys.launch else seconds
 
     def is_refused(self, case: SweptCase) -> bool:
         return isinstance(self.ask_host(case), HostRefusal)

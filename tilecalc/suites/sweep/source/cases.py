@@ -1,7 +1,6 @@
 """A swept case: a dtype row and attributes, in a form at some lengths. It becomes a launch."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 from math import prod
@@ -14,14 +13,13 @@ from tilecalc.native.operator import Operator
 from tilecalc.native.source.definition import Definition, DtypeRow
 from tilecalc.spec.dtypes import TENSOR_DTYPES
 from tilecalc.spec.launch import Launch
-from tilecalc.suites.sweep.source.forms import Form, Lengths
+from tilecalc.suites.sweep.source.axes import Sizes, with_axes
+from tilecalc.suites.sweep.source.forms import Form, Lengths, Values
 from tilecalc.suites.sweep.source.keys import SweepKeys
 from tilecalc.suites.sweep.source.output_dtypes import OutputRule, code_of, output_rule
 
 # A host takes microseconds, and a kernel is given a limit of its own for each case.
 _TIMEOUT_SECONDS = 3
-_PROBE_ELEMENTS = 4096
-_DIMENSION = re.compile(r"(?<![\w/])([A-Z][A-Z0-9_]*)([+-]\d+)?(?![\w/]|\.[a-z])")
 
 
 @dataclass(frozen=True)
@@ -53,6 +51,10 @@ class SweptCase(NamedTuple):
     overrides: tuple[tuple[str, Any], ...] = ()
 
     @property
+    def sizes(self) -> dict[str, int]:
+        return dict(zip(self.form.names, self.lengths, strict=True))
+
+    @property
     def size(self) -> int:
         return self.form.size(self.lengths)
 
@@ -67,9 +69,10 @@ class SweptCase(NamedTuple):
 
     @property
     def is_past_limits(self) -> bool:
-        """Empty where no range says so, or larger than --max-elements."""
+        """Empty where no range says so, larger than --max-elements, or of a form that the operator is not for."""
         is_empty = any(length == 0 < least for length, least in zip(self.lengths, self.form.least, strict=True))
-        return is_empty or (self.size > self.form.most_elements and self.lengths != self.form.least)
+        is_large = self.size > self.form.most_elements and self.lengths != self.form.least
+        return is_empty or is_large or bool(self.form.outside)
 
     def at(self, lengths: Lengths) -> "SweptCase":
         return self._replace(lengths=lengths)
@@ -81,13 +84,8 @@ def row_text(row: DtypeRow) -> str:
     return outputs if inputs in ("", outputs) else f"{inputs}->{outputs}"
 
 
-def _with_lengths(value: Any, sizes: Mapping[str, int]) -> Any:
-    """A value may name a dimension, as in 0..N-1."""
-
-    def length(match: re.Match[str]) -> str:
-        return str(sizes[match[1]] + int(match[2] or 0)) if match[1] in sizes else match[0]
-
-    return _DIMENSION.sub(length, value) if isinstance(value, str) else value
+def _with_lengths(value: Any, sizes: Sizes) -> Any:
+    return with_axes(value, sizes) if isinstance(value, str) else value
 
 
 class Launches:
@@ -96,17 +94,18 @@ class Launches:
         assert definition is not None
         self._operator, self.definition, self.keys = operator, definition, keys
         self._output_rule: OutputRule | None = None
+        self._numbers: dict[Setting, int] = {}
         self._texts = {each.name for each in definition.attributes if "string" in each.kind}
 
     def of(self, case: SweptCase) -> Launch:
-        setting = case.setting
-        sizes = dict(zip(case.form.names, case.lengths, strict=True))
+        setting, sizes = case.setting, case.sizes
+        attrs = dict(case.form.attrs + setting.attrs)
         own = dict(case.overrides)
-        data = {**self.keys.data, **dict(own.pop("data", ()))}
+        data = {**dict(case.form.data), **self.keys.data, **dict(own.pop("data", ()))}
         launch = Launch(
             **{"timeout": _TIMEOUT_SECONDS, **self.keys.launch, **dict(setting.picks), **own},
             **case.form.launch_keys(case.lengths),
-            attrs={name: text if name in self._texts else _with_lengths(text, sizes) for name, text in setting.attrs},
+            attrs={name: text if name in self._texts else _with_lengths(text, sizes) for name, text in attrs.items()},
             data={name: _with_lengths(values, sizes) for name, values in data.items()},
         )
         if not setting.spells_inputs:
@@ -114,16 +113,17 @@ class Launches:
         inputs = tuple(operand.tensor for operand in bind(self._only(setting.row), launch).inputs)
         return launch.model_copy(update={"inputs": inputs, "shape": None, "bcast": None, "dtype": None})
 
-    def settings(self, form: Form) -> tuple[list[Setting], list[DtypeRow]]:
-        """Those that the keys allow, and the rows whose dtypes are not modelled. Raises InputError if none fits."""
-        choices = [[(name, value) for value in values] for name, values in self.keys.attrs.items()]
-        combinations = list(product(*choices))
-        sample = SweptCase(
-            Setting(0, self.definition.rows[0], combinations[0]), form, form.nearest([16] * len(form.names))
-        )
-        for attrs in combinations:
-            bind(self.definition, self.of(sample._replace(setting=replace(sample.setting, attrs=attrs))))
-        launch = self.of(sample)
+    def combinations(self) -> list[Values]:
+        """Of the values that the user gave for attributes."""
+        return list(product(*([(name, value) for value in values] for name, values in self.keys.attrs.items())))
+
+    def settings(self, sample: SweptCase, asks_host: bool) -> tuple[list[Setting], list[DtypeRow]]:
+        """Those with the sample's attributes that the keys allow, and the rows whose dtypes are not modelled.
+
+        Raises InputError if none fits. With `asks_host`, the sample is a case that the host accepts.
+        """
+        sample = sample._replace(setting=Setting(0, self.definition.rows[0], sample.setting.attrs))
+        bind(self.definition, launch := self.of(sample))
         picked: list[Setting] = []
         not_modelled = []
         for row in {(row.inputs, row.outputs): row for row in self.definition.rows}.values():
@@ -134,11 +134,10 @@ class Launches:
             except InputError:
                 continue
             else:
-                picked += self._picking(row, sample)
-        paired = self._with_agreeing_attribute(
-            [replace(each, attrs=attrs) for attrs, each in product(combinations, picked)]
-        )
-        return [replace(each, number=number) for number, each in enumerate(paired)], not_modelled
+                picked += self._picking(row, sample, asks_host)
+        paired = self._with_agreeing_attribute(picked) if asks_host else picked
+        numbers = self._numbers
+        return [replace(each, number=numbers.setdefault(each, len(numbers))) for each in paired], not_modelled
 
     def _only(self, row: DtypeRow) -> Definition:
         return replace(self.definition, rows=(row,))
@@ -156,9 +155,9 @@ class Launches:
             and "out_dtype" not in self.keys.launch
         ):
             setting = Setting(0, row, sample.setting.attrs, spells_inputs=True)
-            launch = self.of(SweptCase(setting, sample.form, sample.form.filled(_PROBE_ELEMENTS, 64)))
+            launch = self.of(sample._replace(setting=setting))
             given = [{name: value} for name, values in self.keys.attrs.items() for value in values[1:]]
-            self._output_rule = output_rule(self._operator, launch, dtypes, given)
+            self._output_rule = output_rule(self._operator, launch, dtypes, given, self.keys.attrs.keys())
         return bool(self._output_rule and self._output_rule.host_chooses)
 
     def _with_agreeing_attribute(self, settings: list[Setting]) -> list[Setting]:
@@ -167,15 +166,13 @@ class Launches:
             return settings
         if name in self.keys.attrs:
             return [each for each in settings if (name, code_of(each.row.outputs[0])) in each.attrs] or settings
-        coded = [replace(each, attrs=(*each.attrs, (name, code_of(each.row.outputs[0])))) for each in settings]
-        return sorted(coded, key=lambda each: each.attrs)
+        return [replace(each, attrs=(*each.attrs, (name, code_of(each.row.outputs[0])))) for each in settings]
 
-    def _picking(self, row: DtypeRow, sample: SweptCase) -> Iterator[Setting]:
+    def _picking(self, row: DtypeRow, sample: SweptCase, asks_host: bool) -> Iterator[Setting]:
         """With the fewest flags. A row that none picks differs from an earlier one only in tensors not given."""
         outputs = {each.outputs for each in self._rows_like(row)}
-        by_output = (
-            [("out_dtype", row.outputs[0])] if len(outputs) > 1 and not self._host_chooses_output(row, sample) else []
-        )
+        is_picked = len(outputs) > 1 and not (asks_host and self._host_chooses_output(row, sample))
+        by_output = [("out_dtype", row.outputs[0])] if is_picked else []
         by_input = [("dtype", name) for name in (row.inputs or row.outputs)[:1] if name in TENSOR_DTYPES]
         for picks, spells_inputs in ((by_input + by_output, False), (by_output, True)):
             setting = Setting(0, row, sample.setting.attrs, tuple(picks), spells_inputs)

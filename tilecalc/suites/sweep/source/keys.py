@@ -17,7 +17,7 @@ from tilecalc.spec.launch import BuildOptions, Launch, attribute_text, real_numb
 from tilecalc.spec.model import InputModel, Parsed, one_of, parse_choice, problems_of
 from tilecalc.spec.numbers import parse_integer, within
 from tilecalc.spec.shapes import parse_shape
-from tilecalc.spec.tensors import DIMENSION_NAME, TensorFamily, parse_axes, parse_tensor_family
+from tilecalc.suites.sweep.source.axes import DIMENSION_NAME, Axes, Dim, TensorFamily, parse_axes, parse_tensor_family
 
 DEFAULT_BUDGET_SECONDS = 8.0
 # Keys that every case's launch takes as they are.
@@ -27,9 +27,7 @@ _LAUNCH_KEYS = (
 )
 _TABLES = ("attrs", "data", "dims")
 _MOST_ATTRIBUTE_COMBINATIONS = 1000
-_RANGE = re.compile(r"([^./]+?)(?:\.\.([^./]+))?(?:/([^./]+))?")
-
-Axes = tuple[int | str, ...]
+_RANGE = re.compile(r"([^./]+?)(?:\.\.([^./]*))?(?:/([^./]+))?")
 
 
 def _listed(value: object) -> list[Any]:
@@ -84,7 +82,8 @@ def _parse_range(name: str, value: object) -> range:
     if not (match := _RANGE.fullmatch(str(value).strip())):
         raise ValueError(f"{quoted(value)} is not a range. Write LO..HI or LO..HI/STEP, like {name}=8..8192/8.")
     lowest = within(parse_integer(match[1]), 0, limits.MAX_TENSOR_BYTES)
-    highest = within(parse_integer(match[2] or match[1]), lowest, limits.MAX_TENSOR_BYTES)
+    last = {None: match[1], "": limits.MAX_TENSOR_BYTES - 1}.get(match[2], match[2])
+    highest = within(parse_integer(last), lowest, limits.MAX_TENSOR_BYTES)
     return range(lowest, highest + 1, within(parse_integer(match[3] or 1), 1, limits.MAX_TENSOR_BYTES))
 
 
@@ -112,6 +111,38 @@ class Accepted(InputModel):
         return finding.code == self.code and is_in_file and self.line in (None, finding.line)
 
 
+def _require_plain_names(shapes: list[Axes], ranged: Mapping[str, range]) -> None:
+    """Someone who writes 4K or 2M may mean a number."""
+    dims = [axis for axes in shapes for axis in axes if isinstance(axis, Dim)]
+    for dim in dims:
+        if Dim(dim.name) not in dims and dim.name not in ranged:
+            raise InputError(
+                f"{dim} follows the dimension {dim.name}, which no other axis has. Write a number in full, or give "
+                f"{dim.name} a range.",
+                key="dims",
+            )
+
+
+def _parse_texts(value: object) -> dict[str, str]:
+    return {name: attribute_text(entry) for name, entry in _once_each(value, "axis=1").items()}
+
+
+class FormKeys(InputModel):
+    """One of several forms, each with its own values and ranges."""
+
+    shape: Annotated[Axes, Parsed(_parse_axes, {})] | None = None
+    inputs: Annotated[tuple[TensorFamily, ...], Parsed(_parse_tensors, {})] = ()
+    results: Annotated[tuple[TensorFamily, ...], Parsed(_parse_tensors, {})] = ()
+    attrs: Annotated[dict[str, str], Parsed(_parse_texts, {})] = Field({})
+    data: Annotated[dict[str, str], Parsed(_parse_texts, {})] = Field({})
+    dims: Annotated[dict[str, range], Parsed(_parse_dims, {})] = Field({})
+
+    @model_validator(mode="after")
+    def _names_are_plain(self) -> "FormKeys":
+        _require_plain_names([self.shape or (), *(each.axes for each in (*self.inputs, *self.results))], self.dims)
+        return self
+
+
 class SweepKeys(InputModel):
     shape: Annotated[Axes, Parsed(_parse_axes, {})] | None = None
     bcast: Annotated[Axes, Parsed(_parse_axes, {})] | None = None
@@ -120,6 +151,7 @@ class SweepKeys(InputModel):
     attrs: Annotated[dict[str, tuple[str, ...]], Parsed(_parse_attrs, {})] = Field({})
     data: Annotated[dict[str, Any], Parsed(lambda value: _once_each(value, "indices=0..9"), {})] = Field({})
     dims: Annotated[dict[str, range], Parsed(_parse_dims, {})] = Field({})
+    forms: tuple[FormKeys, ...] = ()
     pattern: Annotated[str, one_of("same", "row", "column", "any")] = "same"
     max_elements: Annotated[int, whole_number(1, 2**48)] = 2**31 - 1
     cases: Annotated[int, whole_number(1, limits.MAX_CASES)] | None = None
@@ -138,6 +170,9 @@ class SweepKeys(InputModel):
             raise InputError("chooses the shapes by itself. Leave it out, or give no shapes.", key="pattern")
         if self.bcast is not None and self.shape is None:
             raise InputError("goes with shape, which is the first input's.", key="bcast")
+        if self.forms and (self.templates or self.pattern != "same"):
+            raise InputError("gives the shapes by itself. Move the other shapes into a form.", key="forms")
+        _require_plain_names(self.templates, self.dims)
         return self
 
     @property
@@ -147,9 +182,7 @@ class SweepKeys(InputModel):
 
     @property
     def names(self) -> tuple[str, ...]:
-        """The named dimensions, outermost first."""
-        axes = (axis for template in sorted(self.templates, key=len, reverse=True) for axis in template)
-        return tuple(dict.fromkeys(axis for axis in axes if isinstance(axis, str)))
+        return tuple(dict.fromkeys(axis.name for axes in self.templates for axis in axes if isinstance(axis, Dim)))
 
     @property
     def build_options(self) -> BuildOptions:
@@ -164,7 +197,9 @@ def parsed_keys(keys: Mapping[str, Any]) -> SweepKeys:
         return SweepKeys(**own, launch=launch)
     except ValidationError as error:
         known = [key for key in (*SweepKeys.model_fields, *_LAUNCH_KEYS) if key != "launch"]
-        raise InputError(*problems_of(error, known, {"accept": list(Accepted.model_fields)})) from None
+        raise InputError(
+            *problems_of(error, known, {"accept": list(Accepted.model_fields), "forms": list(FormKeys.model_fields)})
+        ) from None
 
 
 def keys_for(folder: Path, flags: Mapping[str, Any]) -> SweepKeys:
@@ -187,6 +222,8 @@ def keys_for(folder: Path, flags: Mapping[str, Any]) -> SweepKeys:
         kept = {key: value for key, value in kept.items() if key not in ("shape", "bcast")}
     if given.templates:
         kept.pop("pattern", None)
+    if given.templates or "pattern" in flags:
+        kept.pop("forms", None)
     kept |= {key: getattr(stored, key) | getattr(given, key) for key in _TABLES}
     kept |= {key: getattr(given, key) + getattr(stored, key) for key in ("include_dirs", "defines")}
     replaced = ("soc", "platform") if {"soc", "platform"} & flags.keys() else ()

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from tilecalc.native.failures import HostRefusal
 from tilecalc.native.source.definition import HostAnswer
+from tilecalc.rules.arith import ceil_div, round_up
 from tilecalc.suites.sweep.source.bench import Bench
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.forms import Form, Lengths, changed
@@ -33,9 +34,11 @@ def find_landmarks(bench: Bench, start: SweptCase, cores: int, most_seconds: flo
     """`start` is a case that the host does not refuse. The search ends early if the host is slow."""
     form, deadline = start.form, bench.costs.spent_seconds + most_seconds
     answer = bench.ask_host(start)
-    shapes = [shape for port in answer.output_shapes for shape in port] if isinstance(answer, HostAnswer) else []
-    if any(prod(shape) >= prod(start.lengths) > start.size for shape in shapes):
+    sizes = [prod(shape) for port in answer.output_shapes for shape in port] if isinstance(answer, HostAnswer) else []
+    if max(sizes, default=0) >= prod(start.lengths) > start.size:
         form = replace(form, multiplies=True)
+    if start.lengths and (size := form.size(start.lengths)):
+        form = replace(form, growth=form.growth * max(ceil_div(max(sizes, default=0), size), 1))
     form = replace(form, ranges=tuple(_aligned_range(bench, start, axis) for axis in range(len(form.names))))
     found, ranges = Landmarks(form, [], [], []), list(form.ranges)
     for axis, allowed in enumerate(form.ranges):
@@ -54,11 +57,11 @@ def find_landmarks(bench: Bench, start: SweptCase, cores: int, most_seconds: flo
 def _aligned_range(bench: Bench, start: SweptCase, axis: int) -> range:
     """Only the multiples that the host asks for, unless the user gave a range."""
     allowed, length = start.form.ranges[axis], start.lengths[axis]
-    step = 1
+    step = allowed.step
     while start.form.names[axis] not in bench.keys.dims and step <= _LONGEST_STEP and length % step == 0:
-        other = length - step or length + step
+        other = length - step if length - step >= allowed.start else length + step
         if not bench.is_refused(start.at(changed(start.lengths, axis, other))):
-            return range(step, allowed.stop, step)
+            return range(round_up(allowed.start, step), allowed.stop, step)
         step *= 2
     return allowed
 

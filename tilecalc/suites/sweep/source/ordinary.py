@@ -9,6 +9,7 @@ from tilecalc.suites.sweep.edges import Scale
 from tilecalc.suites.sweep.source.bench import Attempt
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.edges import ordinary_lengths
+from tilecalc.suites.sweep.source.guided import guided_cases
 from tilecalc.suites.sweep.source.landmarks import Landmarks
 from tilecalc.suites.sweep.source.state import DEEP_HELD_BYTES, QUICK_SECONDS, SweepState
 from tilecalc.suites.sweep.source.survey import Ground
@@ -19,12 +20,14 @@ _MOST_DOUBTED_CASES = 20
 # This many draws in a row without a new case end a form that has few.
 _FRUITLESS_DRAWS = 200
 _FIRST_BATCH = 4
+_MANY_FORMS = 5
 
 
 class OrdinaryCases:
     def __init__(self, state: SweepState, grounds: list[Ground]) -> None:
         self._state, self._grounds = state, grounds
-        self._cases = in_turn(_ordinary_cases(state, ground) for ground in grounds)
+        edges = in_turn(_ordinary_cases(state, ground) for ground in grounds)
+        self._cases = in_turn([edges, edges, guided_cases(state, grounds)])
         self._is_spent = self._is_out_of_time = False
 
     def try_deep(self) -> None:
@@ -79,8 +82,10 @@ def _ordinary_cases(state: SweepState, ground: Ground) -> Iterator[SweptCase]:
     yield first.at(first.form.least)
     yield from map(first.at, ground.landmarks.turns)
     main = _new_cases(state, first, ground.scale, ground.landmarks)
-    rest = in_turn(_new_cases(state, start, ground.scale, None) for start in others)
-    yield from in_turn([main, main, rest] if state.given_forms else [main, main, main, rest])
+    # Each dtype row starts with another form, so that all come early.
+    at = first.setting.number % max(len(others), 1)
+    rest = in_turn(_new_cases(state, start, ground.scale, None) for start in others[at:] + others[:at])
+    yield from in_turn([main, rest] if len(others) >= _MANY_FORMS else [main, main, main, rest])
 
 
 def _new_cases(state: SweepState, start: SweptCase, scale: Scale, landmarks: Landmarks | None) -> Iterator[SweptCase]:

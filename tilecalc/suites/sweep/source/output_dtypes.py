@@ -1,6 +1,6 @@
 """Where rows differ only in their output's dtype, an attribute may name it, as in a cast. The two must then agree."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from tilecalc.errors import InputError
@@ -16,7 +16,7 @@ _PROBE_SECONDS = 1.0
 class OutputRule(NamedTuple):
     # The host goes by the attributes, so the sweep leaves the output's dtype to it.
     host_chooses: bool = False
-    # Only the kernel does. This attribute must have the code of the output's dtype.
+    # This attribute must have the code of the output's dtype.
     attribute: str | None = None
 
 
@@ -25,11 +25,20 @@ def code_of(dtype: str) -> str:
 
 
 def output_rule(
-    operator: Operator, launch: Launch, dtypes: Sequence[str], given: Sequence[Mapping[str, str]]
+    operator: Operator,
+    launch: Launch,
+    dtypes: Sequence[str],
+    given: Sequence[Mapping[str, str]],
+    fixed: Collection[str],
 ) -> OutputRule:
-    """The launch leaves the output's dtype open among `dtypes`. `given` has the attributes that the user tries."""
+    """The launch leaves the output's dtype open among `dtypes`. `given` has the other values that the user tries, for
+    the attributes in `fixed`.
+    """
     binding = operator.bind(launch)
     numbers = [each.name for each in binding.definition.attributes if each.kind == "int"]
+    for name in (each for each in numbers if each not in fixed):
+        if all(operator.bind(_with(launch, {name: code_of(each)})).row.outputs[0] == each for each in dtypes):
+            return OutputRule(attribute=name)
     codes = dict.fromkeys([*map(code_of, dtypes), "0", "1"])
     others = [*given, *({name: code} for name in numbers for code in codes)]
     if any(operator.bind(_with(launch, attrs)).row.outputs != binding.row.outputs for attrs in others):

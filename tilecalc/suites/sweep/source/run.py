@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +58,7 @@ def _sweep(state: SweepState) -> OperatorSweep:
 
 def _try_cases(state: SweepState, grounds: list[Ground]) -> None:
     state.allow(_SURVEY)
-    by_attrs = [survey(state, list(rows)) for _, rows in groupby(state.settings, lambda each: each.attrs)]
+    by_attrs = survey(state)
     grounds += [ground for alike in by_attrs for ground in alike]
     ordinary = OrdinaryCases(state, grounds)
 

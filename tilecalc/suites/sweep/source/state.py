@@ -5,18 +5,15 @@ from copy import copy
 from functools import partial
 from random import Random
 
-from tilecalc.errors import InputError
-from tilecalc.native.launch.binding import bind
 from tilecalc.native.operator import Operator
-from tilecalc.results.operator_sweep import Verdict
 from tilecalc.spec.launch import Launch
 from tilecalc.spec.tensors import DataRange
 from tilecalc.suites.sweep.source.bench import USUAL_HELD_BYTES, Attempt, Bench, Result, Tried
-from tilecalc.suites.sweep.source.cases import Launches, Setting, SweptCase, row_text
+from tilecalc.suites.sweep.source.cases import Launches, Setting, SweptCase
 from tilecalc.suites.sweep.source.costs import FREE_SECONDS
-from tilecalc.suites.sweep.source.forms import Form, broadcast_forms, equal_form, given_form
 from tilecalc.suites.sweep.source.keys import SweepKeys
 from tilecalc.suites.sweep.source.ledger import Ledger
+from tilecalc.suites.sweep.source.novelty import Novelty
 
 _DEFAULT_CASES = 300
 _LEAST_CASES_PER_SETTING = 10
@@ -49,44 +46,19 @@ class SweepState:
         # The cases of that batch.
         self.waiting: set[SweptCase] = set()
         self._log: list[tuple[SweptCase, Result]] = []
+        self.novelty = Novelty()
         # Where the shapes come from, and what else the sweep took for granted.
         self.origin = ""
         self.assumptions: list[str] = []
         # Of the inputs' values in the folder's cases.
         self.value_ranges: dict[str, list[DataRange]] = {}
-        self.given_forms = self._forms_from_keys()
-        sample = self.given_forms[0] if self.given_forms else equal_form(keys, "N")
-        self.settings, not_modelled = self.launches.settings(sample)
-        self.count = keys.cases or max(_DEFAULT_CASES, _LEAST_CASES_PER_SETTING * len(self.settings))
-        if not_modelled:
-            rows = ", ".join(map(row_text, not_modelled))
-            self.ledger.obstacles[Verdict.NOT_MODELLED] = (
-                f"tilecalc does not model the dtypes of {rows}. This is a limit of tilecalc. --dtype selects other "
-                "dtypes."
-            )
+        # The survey fills it in.
+        self.settings: list[Setting] = []
 
-    def _forms_from_keys(self) -> list[Form]:
-        """Empty if the probes are to find them."""
-        keys = self.keys
-        forms = [given_form(keys)] if keys.pattern == "same" else list(broadcast_forms(keys))
-        if keys.pattern == "same" and not keys.names and keys.shape is None and self._lacks_shapes(forms[0]):
-            forms = []
-        names = sorted({name for form in forms for name in form.names}) if forms else ["A", "B", "M", "N"]
-        if unknown := [name for name in keys.dims if name not in names]:
-            known = f"The dimensions are {', '.join(names)}." if names else "Name one in a shape, like --shape MxN."
-            raise InputError(f"no shape has a dimension {unknown[0]}. {known}", key="dims")
-        return forms
-
-    def _lacks_shapes(self, form: Form) -> bool:
-        definition = self.launches.definition
-        attrs = tuple((name, values[0]) for name, values in self.keys.attrs.items())
-        try:
-            launch = self.launches.of(SweptCase(Setting(0, definition.rows[0], attrs), form, ()))
-            if definition.inputs:
-                return not bind(definition, launch).inputs
-        except InputError:
-            return True
-        return not (definition.infers_shapes or launch.results)
+    @property
+    def count(self) -> int:
+        """How many cases the sweep is to have."""
+        return self.keys.cases or max(_DEFAULT_CASES, _LEAST_CASES_PER_SETTING * len(self.settings))
 
     def allow(self, part: float) -> None:
         self._deadline = self.bench.costs.spent_seconds + part * self.keys.budget
@@ -103,6 +75,7 @@ class SweepState:
         parent, branch = self.bench, copy(self)
         branch.ledger, branch.waiting, branch.left_out, branch._log = Ledger(self.keys), set(), set(), []
         branch.ledger.places |= self.ledger.places
+        branch.novelty = Novelty()
         branch.advance = lambda _done, _total: None
 
         def on_own_bench(state: SweepState, stage: Callable[[SweepState], None], bench: Bench) -> None:
@@ -150,6 +123,8 @@ class SweepState:
             self._log.append((case, result))
             self.left_out.discard(case)
             self.ledger.add(case, result)
+            if isinstance(result, Tried):
+                self.novelty.add(case, result)
             self.advance(len(self.ledger.marks), self.count)
 
     def if_within(self, case: SweptCase, seconds: float) -> Attempt | None:

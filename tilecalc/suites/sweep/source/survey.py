@@ -1,19 +1,23 @@
 """The first stage of a sweep: probes show the forms, the landmarks and the tile of each setting."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from random import Random
 from typing import NamedTuple
 
 from tilecalc.results.operator_sweep import Verdict
-from tilecalc.results.run_report import Ending, RunReport
+from tilecalc.results.run_report import RunReport
+from tilecalc.rules.arith import round_up
+from tilecalc.suites.shipped.folder import ShippedCase, shipped_cases
 from tilecalc.suites.sweep.edges import Scale
 from tilecalc.suites.sweep.source.bench import Attempt
-from tilecalc.suites.sweep.source.cases import Setting, SweptCase
+from tilecalc.suites.sweep.source.cases import Setting, SweptCase, row_text
 from tilecalc.suites.sweep.source.edges import ordinary_lengths, scale_of
-from tilecalc.suites.sweep.source.forms import Form
+from tilecalc.suites.sweep.source.forms import Form, Values
 from tilecalc.suites.sweep.source.landmarks import Landmarks, find_landmarks
-from tilecalc.suites.sweep.source.ranks import find_ranks
+from tilecalc.suites.sweep.source.shapes.find import Shapes, find_shapes, with_variants
+from tilecalc.suites.sweep.source.shapes.given import given_forms, sample_case
 from tilecalc.suites.sweep.source.state import GLANCE_SECONDS, LEAST_LIMIT_SECONDS, SweepState
 
 _KERNELS_AT_ONCE = 16
@@ -28,64 +32,112 @@ class Ground(NamedTuple):
     scale: Scale
 
 
-def survey(state: SweepState, settings: list[Setting]) -> list[Ground]:
-    """Of settings that differ only in their dtype rows."""
-    shapes = _starts_of_given_forms(state, settings) if state.given_forms else _starts_of_ranks(state, settings)
-    if not shapes:
-        return []
-    # This builds the kernels. Other rows may need other lengths, as of whole blocks.
-    usual = [shapes[0]._replace(setting=setting) for setting in settings]
-    state.attempt_all((Attempt(case, LEAST_LIMIT_SECONDS) for case in usual), _KERNELS_AT_ONCE)
-    found = (_accepted(state, case.setting, case.form) if state.bench.is_refused(case) else case for case in usual)
-    firsts = [case for case in found if case]
-    state.attempt_all(Attempt(case, LEAST_LIMIT_SECONDS) for case in firsts)
-    landmarks = _landmarks_by_widths(state, firsts)
-    firsts = [case._replace(form=landmarks[case.setting.widths].form) for case in firsts]
-    return [
-        Ground(
-            [first, *(each._replace(setting=first.setting) for each in shapes[1:])],
-            landmarks[first.setting.widths],
-            scale,
+def survey(state: SweepState) -> list[list[Ground]]:
+    """For each combination of the user's attributes."""
+    given = given_forms(state.launches)
+    # With some of the tensors given, the folder's cases would not go with them.
+    is_open = not (given or state.keys.templates)
+    shipped = shipped_cases(state.operator.folder.path, state.launches.definition, state.chip) if is_open else []
+    for name, values in dict.fromkeys(each for case in shipped for each in case.ranges.items()):
+        state.value_ranges.setdefault(name, []).append(values)
+    rows = [_plain_settings(state, given, attrs) for attrs in state.launches.combinations()]
+    return [_grounds(state, settings, _shapes(state, settings, given, shipped)) for settings in rows]
+
+
+def _plain_settings(state: SweepState, given: list[Form], attrs: Values) -> list[Setting]:
+    settings, not_modelled = state.launches.settings(sample_case(state.launches, given, attrs), asks_host=False)
+    if not_modelled:
+        state.ledger.obstacles[Verdict.NOT_MODELLED] = (
+            f"tilecalc does not model the dtypes of {', '.join(map(row_text, not_modelled))}. This is a limit of "
+            "tilecalc. --dtype selects other dtypes."
         )
-        for first, scale in zip(firsts, _scales(state, firsts), strict=True)
-    ]
+    return settings
 
 
-def _landmarks_by_widths(state: SweepState, starts: list[SweptCase]) -> dict[tuple[int, ...], Landmarks]:
-    by_widths: dict[tuple[int, ...], SweptCase] = {}
+def _shapes(state: SweepState, settings: list[Setting], given: list[Form], shipped: list[ShippedCase]) -> Shapes:
+    if not settings:
+        return Shapes()
+    if not given:
+        return find_shapes(state.bench, settings, shipped, state.operator.folder.path)
+    for setting in settings:
+        if starts := [start for form in given if (start := _accepted(state, setting, form))]:
+            shapes = Shapes(starts) if state.keys.forms else with_variants(state.bench, starts)
+            return replace(shapes, origin="given")
+    return Shapes(single=[SweptCase(setting, given[0], given[0].filled(512, 32)) for setting in settings])
+
+
+def _grounds(state: SweepState, plain: list[Setting], shapes: Shapes) -> list[Ground]:
+    state.origin = state.origin or shapes.origin
+    state.assumptions += [each for each in shapes.assumptions if each not in state.assumptions]
+    if shapes.doubt:
+        state.ledger.obstacles.setdefault(Verdict.NEEDS_FLAGS, shapes.doubt)
+    settings = _final_settings(state, plain, shapes.starts[0]) if shapes.starts else plain
+    state.settings += settings
+    by_row = {setting.row: setting for setting in settings}
+    starts = [each._replace(setting=by_row.get(each.setting.row, each.setting)) for each in shapes.starts]
+    firsts = [_first_case(state, setting, starts) for setting in settings if starts]
+    # This builds the kernels.
+    state.attempt_all((Attempt(case, LEAST_LIMIT_SECONDS) for case in (*firsts, *starts)), _KERNELS_AT_ONCE)
+    state.attempt_all(state.if_within(case, max(state.seconds_left / 8, GLANCE_SECONDS)) for case in shapes.single)
+    firsts = [case for case in firsts if not state.bench.is_refused(case)]
+    landmarks = _landmarks_by_kind(state, firsts)
+    grounds = []
+    for first, scale in zip(
+        firsts, _scales(state, [_within(each, landmarks[_kind(each)]) for each in firsts]), strict=True
+    ):
+        own = landmarks[_kind(first)]
+        others = [each._replace(setting=first.setting) for each in starts if each.form != first.form]
+        grounds.append(
+            Ground([first._replace(form=own.form), *(_with_steps(each, own.form) for each in others)], own, scale)
+        )
+    return grounds
+
+
+def _final_settings(state: SweepState, plain: list[Setting], start: SweptCase) -> list[Setting]:
+    """Now that a case is known which the host accepts, it can show what decides an output's dtype."""
+    if len({each.row.inputs for each in plain}) == len(plain):
+        return plain
+    settings, _ = state.launches.settings(start, asks_host=True)
+    rows = {each.row.inputs for each in settings}
+    # These differ only in an optional input that this case lacks.
+    return settings + [each for each in plain if each.row.inputs not in rows]
+
+
+def _first_case(state: SweepState, setting: Setting, starts: list[SweptCase]) -> SweptCase:
+    """One that the host accepts, if there is one. Other rows may need other lengths, as of whole blocks."""
+    own = [each for each in starts if each.setting.row == setting.row and each.form.names]
+    cases = [each._replace(setting=setting) for each in (*own[:1], *starts)]
+    first = next((case for case in cases if not state.bench.is_refused(case)), None)
+    return first or _accepted(state, setting, starts[0].form) or cases[0]
+
+
+def _kind(start: SweptCase) -> object:
+    return start.setting.widths, start.form
+
+
+def _within(start: SweptCase, landmarks: Landmarks) -> SweptCase:
+    return start._replace(form=landmarks.form)
+
+
+def _with_steps(start: SweptCase, main: Form) -> SweptCase:
+    """The multiples that the host asks of the main form most likely hold for this one too."""
+    form = start.form
+    for name, allowed in zip(main.names, main.ranges, strict=True):
+        own = dict(zip(form.names, form.ranges, strict=True)).get(name)
+        if own and own.step == 1 < allowed.step and start.sizes[name] % allowed.step == 0:
+            form = form.with_range(name, range(round_up(own.start, allowed.step), own.stop, allowed.step) or own)
+    return start._replace(form=form)
+
+
+def _landmarks_by_kind(state: SweepState, starts: list[SweptCase]) -> dict[object, Landmarks]:
+    by_kind: dict[object, SweptCase] = {}
     for start in starts:
-        by_widths.setdefault(start.setting.widths, start)
-    seconds = max(state.seconds_left / (len(by_widths) + 1), GLANCE_SECONDS)
+        by_kind.setdefault(_kind(start), start)
+    seconds = max(state.seconds_left / (len(by_kind) + 1), GLANCE_SECONDS)
     tasks = [
-        partial(find_landmarks, start=each, cores=state.chip.cores, most_seconds=seconds) for each in by_widths.values()
+        partial(find_landmarks, start=each, cores=state.chip.cores, most_seconds=seconds) for each in by_kind.values()
     ]
-    return dict(zip(by_widths, state.bench.in_branches(tasks), strict=True))
-
-
-def _starts_of_given_forms(state: SweepState, settings: list[Setting]) -> list[SweptCase]:
-    for setting in settings:
-        if starts := [start for form in state.given_forms if (start := _accepted(state, setting, form))]:
-            return starts
-        form = state.given_forms[0]
-        state.attempt(SweptCase(setting, form, form.filled(512, 32)), LEAST_LIMIT_SECONDS)
-    return []
-
-
-def _starts_of_ranks(state: SweepState, settings: list[Setting]) -> list[SweptCase]:
-    for setting in settings:
-        ranks = find_ranks(state.bench, setting)
-        for probe in ranks.probes:
-            state.ledger.add(*probe)
-        for doubt in ranks.doubts:
-            state.ledger.obstacles.setdefault(Verdict.NEEDS_FLAGS, doubt)
-        # Another dtype row may do better only against a refusal, or a kernel that cannot be built.
-        is_settled = {
-            Verdict.NEEDS_FLAGS,
-            Verdict.INCOMPLETE,
-        } & state.ledger.obstacles.keys() or Ending.SLOW in state.ledger.first_skips
-        if ranks.starts or is_settled:
-            return ranks.starts
-    return []
+    return dict(zip(by_kind, state.bench.in_branches(tasks), strict=True))
 
 
 def _accepted(state: SweepState, setting: Setting, form: Form) -> SweptCase | None:

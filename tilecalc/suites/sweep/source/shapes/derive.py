@@ -1,0 +1,360 @@
+"""From one stated case to a form: which of its numbers can vary, and which of them must vary together."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from math import gcd, prod
+from typing import Literal, NamedTuple
+
+from tilecalc.spec.tensors import split_list
+from tilecalc.suites.sweep.source.axes import Axis, Dim, TensorFamily
+from tilecalc.suites.sweep.source.cases import SweptCase
+from tilecalc.suites.sweep.source.forms import ANY_LENGTH, NAMES_BY_RANK, Form, changed
+from tilecalc.suites.sweep.source.shapes.fit import Fit
+from tilecalc.suites.sweep.source.shapes.search import Search
+
+_OTHER_NAMES = "KLPQRSTUVW"
+_MOST_DIMENSIONS = 6
+_MOST_LISTED_NUMBERS = 16
+_LONGEST_FIXED_AXIS = 4
+# With fewer cases than these, what they share may be chance.
+_CASES_FOR_A_RELATION, _CASES_FOR_A_LIMIT = 3, 8
+
+
+class Holder(NamedTuple):
+    """A tensor's shape, or the whole numbers of an attribute or an input."""
+
+    kind: Literal["input", "result", "attr", "data"]
+    name: str
+    member: int = 0
+
+
+class Slot(NamedTuple):
+    holder: Holder
+    at: int
+
+
+# What each slot is in terms of one dimension, whose name is not yet known: times and plus.
+Tie = dict[Slot, tuple[int, int]]
+Numbers = dict[Holder, tuple[int, ...]]
+
+
+def numbers_of(form: Form, integer_attrs: set[str]) -> Numbers:
+    """Of a form with no dimensions."""
+    numbers: Numbers = {}
+    for kind, tensors in (("input", form.inputs), ("result", form.results)):
+        for at, tensor in enumerate(tensors):
+            member = sum(each.name == tensor.name for each in tensors[:at])
+            numbers[Holder(kind, str(tensor.name), member)] = tensor.sized({}).shape  # type: ignore[arg-type]
+    attrs = [(name, text) for name, text in form.attrs if name in integer_attrs]
+    for kind, values in (("attr", attrs), ("data", form.data)):
+        for name, text in values:
+            with suppress(ValueError):
+                if len(entries := split_list(text)) <= _MOST_LISTED_NUMBERS:
+                    numbers[Holder(kind, name)] = tuple(map(int, entries))  # type: ignore[arg-type]
+    return numbers
+
+
+class Derived(NamedTuple):
+    start: SweptCase
+    # Cases beside the form that the host accepts and the kernel fails on.
+    outside: list[SweptCase]
+    assumptions: list[str]
+
+
+class Derivation:
+    """`seed` is a stated case that ran soundly. `listed` has the cases of the folder's case files."""
+
+    def __init__(self, search: Search, seed: Fit, listed: Sequence[Form]) -> None:
+        self._search, self._prober, self._guesses, self._seed = search, search.prober, search.guesses, seed
+        definition = self._guesses.definition
+        self._lists = {each.name for each in definition.attributes if each.kind == "list_int"}
+        integers = self._lists | {each.name for each in definition.attributes if each.kind == "int"}
+        self._numbers = numbers_of(seed.case.form, integers)
+        self._stated = [numbers_of(form, integers) for form in listed]
+        self._bound: dict[Slot, Dim] = {}
+        self._lengths: dict[str, int] = {}
+        self._ranges: dict[str, range] = {}
+        self._outside: list[SweptCase] = []
+        self._assumptions: list[str] = []
+
+    def derived(self) -> Derived:
+        for anchor in self._anchors():
+            if anchor not in self._bound and len(self._lengths) < _MOST_DIMENSIONS:
+                self._free(anchor)
+        case = self._case(self._bound, self._lengths)
+        for name in self._lengths:
+            case = self._with_least_length(case, name)
+        return Derived(self._renamed(self._with_index_ranges(case)), self._outside, self._assumptions)
+
+    def _value(self, slot: Slot) -> int:
+        return self._numbers[slot.holder][slot.at]
+
+    def _slots(self, *kinds: str) -> list[Slot]:
+        """Those that are still open."""
+        holders = [each for each in self._numbers if each.kind in kinds]
+        holders = [each for each in holders if each.kind != "input" or each.name not in self._seed.host_inputs]
+        slots = (Slot(holder, at) for holder in holders for at in range(len(self._numbers[holder])))
+        return [slot for slot in slots if slot not in self._bound and self._value(slot) > 0]
+
+    def _anchors(self) -> list[Slot]:
+        """The axes of the largest input first, and at last the numbers that may give an output's axis."""
+        axes = sorted(
+            self._slots("input"), key=lambda slot: (-prod(self._numbers[slot.holder]), self._value(slot) == 1, -slot.at)
+        )
+        outputs = self._seed.report.outputs if self._seed.report else ()
+        lengths = {length for each in outputs for length in each.shape if length > 1}
+        numbers = [slot for slot in self._slots("attr", "data") if self._value(slot) in lengths]
+        return [*axes, *numbers, *self._slots("result")]
+
+    def _free(self, anchor: Slot) -> None:
+        value, stated = self._value(anchor), self._stated_lengths(anchor)
+        if len(stated) >= _CASES_FOR_A_LIMIT and set(stated) == {value}:
+            return
+        ties = list({tuple(sorted(tie.items())): tie for tie in self._ties(anchor)}.values())
+        factor = 32 if value < 8 and self._seed.case.size <= 2**14 else 8 if value < 32 else 2
+        # A kernel that picks some elements reads a smaller share of a larger tensor.
+        may_pick = (
+            value > 1 and anchor.holder.kind == "input" and Holder("data", anchor.holder.name) not in self._numbers
+        )
+        fits: list[tuple[Tie, Fit]] = []
+        for length in dict.fromkeys([factor * value, 2 * value, *([value // 2] if value % 2 == 0 else [])]):
+            if length < value and any(fit.result for _, fit in fits):
+                break
+            for tie in ties:
+                fits.append((tie, fit := self._tried(tie, anchor, length)))
+                if fit.is_no_worse_than(self._seed) or fit.is_blocked:
+                    self._bind(tie, anchor)
+                    return
+            if may_pick and (tie := next((tie for tie, fit in fits if fit.is_sound), {})):
+                self._bind(tie, anchor)
+                return
+        failed = next(((tie, fit) for tie, fit in fits if fit.misfits), None)
+        if failed and anchor.holder.kind == "input" and not any(fit.is_sound for _, fit in fits):
+            self._settle_fault(anchor, *failed)
+
+    def _settle_fault(self, anchor: Slot, tie: Tie, fit: Fit) -> None:
+        """The host accepts another length, and the kernel fails on it whatever else changes."""
+        value, seed = self._value(anchor), self._seed.case
+        if self._guesses.has_numbers(seed) or seed.form.results:
+            self._assumptions.append(f"Axis {anchor.at} of {anchor.holder.name} stays {value}: no other length fitted.")
+            return
+        is_last = anchor.at == len(self._numbers[anchor.holder]) - 1 > 0
+        if value == 1 or (is_last and value <= _LONGEST_FIXED_AXIS and not self._tried(tie, anchor, 1).is_sound):
+            why = f"where axis {anchor.at} of {anchor.holder.name} is not {value}"
+            self._outside.append(self._guesses.as_outside(fit.case, why))
+        else:
+            self._bind(tie, anchor)
+
+    def _stated_lengths(self, slot: Slot) -> list[int]:
+        """Of this axis, counted from the last one, in the case files."""
+        back = slot.at - len(self._numbers[slot.holder])
+        shapes = {each[slot.holder] for each in self._stated if len(each.get(slot.holder, ())) >= -back}
+        return [shape[back] for shape in shapes]
+
+    def _ties(self, anchor: Slot) -> Iterator[Tie]:
+        """The likeliest first. A loose tie can fit by chance, so it comes after the tighter ones."""
+        value, same = self._value(anchor), (1, 0)
+        if shared := self._shared_tie(anchor):
+            yield shared
+        values = [slot for slot in self._slots("attr", "data") if self._value(slot) == value > 1]
+        results = self._slots("result")
+        for across_members in (False, True):
+            for aligned in (self._aligned(anchor, from_end, across_members) for from_end in (True, False)):
+                equal = {slot: same for slot in aligned if self._value(slot) == value}
+                shapes = {slot: same for slot in equal if slot.holder.kind in ("input", "result") or slot == anchor}
+                yield from (shapes, equal, shapes | dict.fromkeys(values, same))
+                yield self._in_proportion([slot for slot in aligned if slot.holder.kind in ("input", "result")], value)
+                for slot in results:
+                    others = {each: tie for each, tie in shapes.items() if each.holder != slot.holder}
+                    if self._value(slot) % value == 0:
+                        yield others | {slot: (self._value(slot) // value, 0)}
+                    if slot in aligned:
+                        yield others | {slot: (1, self._value(slot) - value)}
+        every = {slot: same for slot in self._slots("input", "result") if self._value(slot) == value > 1} | {
+            anchor: same
+        }
+        yield from (every, every | dict.fromkeys(values, same))
+        inputs = [slot.holder for slot in every if slot.holder.kind == "input" and slot.holder != anchor.holder]
+        for holder in dict.fromkeys(inputs):
+            yield {slot: same for slot in self._aligned(anchor, True, False) if slot in every and slot.holder != holder}
+        yield {anchor: same}
+        yield from ({anchor: same, slot: (1, self._value(slot) - value)} for slot in results)
+
+    def _aligned(self, anchor: Slot, from_end: bool, across_members: bool) -> list[Slot]:
+        """In each other holder, the slot at the anchor's position, or else its only one with the anchor's value."""
+        value, own = self._value(anchor), self._numbers[anchor.holder]
+        open_slots = self._slots("input", "result", "attr", "data")
+        lists = {holder.name for holder in self._numbers if holder.member}
+        found = []
+        for holder, numbers in self._numbers.items():
+            if (
+                not across_members
+                and {holder.name, anchor.holder.name} <= lists
+                and holder.member != anchor.holder.member
+            ):
+                continue
+            slot = Slot(holder, anchor.at + (len(numbers) - len(own) if from_end else 0))
+            equal = [each for each in open_slots if each.holder == holder and self._value(each) == value]
+            if value == 1:
+                found += [slot] if slot in equal and len(numbers) == len(own) else []
+            elif slot in equal or (slot in open_slots and len(equal) != 1):
+                found.append(slot)
+            elif len(equal) == 1:
+                found += equal
+        return found
+
+    def _in_proportion(self, slots: list[Slot], value: int) -> Tie:
+        related = [
+            slot
+            for slot in slots
+            if self._value(slot) == value
+            or (self._value(slot) > 1 and (self._value(slot) % value == 0 or value % self._value(slot) == 0))
+        ]
+        unit = gcd(*map(self._value, related))
+        return {slot: (self._value(slot) // unit, 0) for slot in related}
+
+    def _shared_tie(self, anchor: Slot) -> Tie:
+        """The slots that follow the anchor in all the stated cases that have these ranks."""
+        ranks = {holder: len(numbers) for holder, numbers in self._numbers.items() if holder.kind == "input"}
+        alike = [
+            each for each in self._stated if all(len(each.get(holder, ())) == rank for holder, rank in ranks.items())
+        ]
+        if (
+            anchor.holder not in ranks
+            or len({each[anchor.holder][anchor.at] for each in alike}) < _CASES_FOR_A_RELATION
+        ):
+            return {}
+
+        def follows(slot: Slot) -> bool:
+            pairs = [
+                (each[anchor.holder][anchor.at], each.get(slot.holder, ())[slot.at : slot.at + 1]) for each in alike
+            ]
+            return all(own and length * self._value(slot) == own[0] * self._value(anchor) for length, own in pairs)
+
+        related = list(filter(follows, self._slots("input", "result", "attr", "data")))
+        unit = gcd(*map(self._value, related))
+        return {slot: (self._value(slot) // unit, 0) for slot in related}
+
+    def _tied(self, tie: Tie) -> tuple[str, dict[Slot, Dim]]:
+        name = f"D{len(self._lengths)}"
+        return name, self._bound | {slot: Dim(name, *terms) for slot, terms in tie.items()}
+
+    def _tried(self, tie: Tie, anchor: Slot, length: int) -> Fit:
+        name, bound = self._tied(tie)
+        times = tie.get(anchor, (1, 0))[0]
+        return self._prober.fit(self._case(bound, self._lengths | {name: max(length // times, 1)}))
+
+    def _bind(self, tie: Tie, anchor: Slot) -> None:
+        name, self._bound = self._tied(tie)
+        times = tie.get(anchor, (1, 0))[0]
+        self._lengths[name] = self._value(anchor) // times
+        stated = self._stated_lengths(anchor)
+        if (
+            len(set(stated)) >= _CASES_FOR_A_LIMIT
+            and (step := gcd(self._lengths[name], *(each // times for each in stated))) > 1
+        ):
+            self._ranges[name] = range(step, ANY_LENGTH.stop, step)
+            why = f"where axis {anchor.at} of {anchor.holder.name} is no multiple of {step * times}"
+            case = self._case(self._bound, self._lengths | {name: self._lengths[name] + 1})
+            self._outside.append(self._guesses.as_outside(case, why))
+
+    def _case(self, bound: Mapping[Slot, Dim], lengths: Mapping[str, int]) -> SweptCase:
+        def axes(holder: Holder) -> tuple[Axis, ...]:
+            return tuple(bound.get(Slot(holder, at), number) for at, number in enumerate(self._numbers[holder]))
+
+        inputs, results = (
+            tuple(TensorFamily(holder.name, axes(holder)) for holder in self._numbers if holder.kind == kind)
+            for kind in ("input", "result")
+        )
+        form = replace(self._seed.case.form, inputs=inputs, results=results)
+        for holder in dict.fromkeys(slot.holder for slot in bound):
+            text = ",".join(map(str, axes(holder)))
+            if holder.kind == "attr":
+                form = form.with_attr(holder.name, f"[{text}]" if holder.name in self._lists else text)
+            elif holder.kind == "data":
+                form = form.with_data(holder.name, text)
+        for name in {slot.holder.name for slot in bound if slot.holder.kind == "input"} & dict(form.data).keys():
+            # Listed values fit only one shape.
+            form = form.with_data(name, _as_range(dict(self._seed.case.form.data)[name]))
+        form = form.named(self._ranges, lengths)
+        return self._seed.case._replace(form=form, lengths=tuple(lengths[name] for name in form.names))
+
+    def _with_least_length(self, case: SweptCase, name: str) -> SweptCase:
+        """A window, a pad or a start needs an axis that is long enough, and hosts often leave that to the caller."""
+        numbers = [each for holder, some in self._numbers.items() if holder.kind in ("attr", "data") for each in some]
+        axis = case.form.names.index(name)
+        allowed, most = case.form.ranges[axis], min(self._lengths[name], sum(map(abs, numbers)) + 1)
+        lengths = [
+            length
+            for length in dict.fromkeys([allowed.start, 2, 3, 4, most // 2, most])
+            if length in allowed and length <= most
+        ]
+        for length in sorted(lengths) if most > allowed.start else ():
+            fit = self._prober.fit(case.at(changed(case.lengths, axis, length)))
+            if fit.is_sound or fit.is_blocked:
+                return case._replace(form=case.form.with_range(name, range(length, allowed.stop, allowed.step)))
+        return case
+
+    def _with_index_ranges(self, case: SweptCase) -> SweptCase:
+        """Stated values that all lie on an axis are taken as positions on it."""
+        for port in self._guesses.present(case.form):
+            lowest, dots, highest = dict(case.form.data).get(port.name, "").partition("..")
+            if not dots or port.value_dependent:
+                continue
+            plain = case._replace(form=case.form.with_data(port.name, None))
+            options = [plain, case]
+            if self._guesses.may_be_index(case.setting, port) and lowest.isdigit() and highest.isdigit():
+                names = sorted(
+                    (name for name in case.form.names if case.sizes[name] > int(highest)), key=case.sizes.__getitem__
+                )
+                options[:0] = [case._replace(form=case.form.with_data(port.name, f"0..{name}-1")) for name in names]
+            case = next(filter(self._is_sound_on_every_axis, options), plain)
+        return case
+
+    def _is_sound_on_every_axis(self, case: SweptCase) -> bool:
+        form = case.form
+        lengths = [
+            form.least,
+            *(form.with_length(case.lengths, axis, 64 * length, 2**18) for axis, length in enumerate(case.lengths)),
+        ]
+        return not any(self._prober.fit(case.at(each)).misfits for each in lengths)
+
+    def _renamed(self, case: SweptCase) -> SweptCase:
+        """With the names that users know: M and N for the last two of the main tensor."""
+        main = self._guesses.main_axes(case)
+        own = list(dict.fromkeys(axis.name for axis in main if isinstance(axis, Dim)))[-5:]
+        others = [name for name in case.form.names if name not in own]
+        names = dict(zip([*own, *others], NAMES_BY_RANK[len(own)] + ("" if own else "N") + _OTHER_NAMES, strict=False))
+        form = case.form
+        for old, new in names.items():
+            form = form.with_axis(old, Dim(new))
+        form = replace(form, names=tuple(names[name] for name in case.form.names))
+        return self._guesses.reformed(case._replace(form=form), self._shortened(form))
+
+    def _shortened(self, form: Form) -> Form:
+        """The main tensor's shape becomes that of all the required inputs which have it."""
+        ports = [port for port in self._guesses.definition.inputs if port.presence == "required"]
+        plain = [
+            each
+            for each in form.inputs
+            if any(port.name == each.name for port in ports) and each.name not in dict(form.data)
+        ]
+        main = max(form.inputs, key=lambda each: sum(isinstance(axis, Dim) for axis in each.axes), default=None)
+        if main not in plain or not any(isinstance(axis, Dim) for axis in main.axes):
+            return form
+        return replace(
+            form,
+            shape=main.axes,
+            inputs=tuple(each for each in form.inputs if each not in plain or each.axes != main.axes),
+        )
+
+
+def _as_range(text: str) -> str | None:
+    if ".." in text:
+        return text
+    try:
+        numbers = list(map(int, split_list(text)))
+    except ValueError:
+        return None
+    return f"{min(numbers)}..{max(numbers)}" if numbers else None

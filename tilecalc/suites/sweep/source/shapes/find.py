@@ -1,0 +1,217 @@
+"""What a sweep takes an operator's shapes to be: the user's, those derived from its cases, or the best guess."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from math import prod
+from pathlib import Path
+
+from tilecalc.errors import counted
+from tilecalc.native.source.definition import HostAnswer
+from tilecalc.suites.shipped.folder import ShippedCase
+from tilecalc.suites.sweep.source.axes import axes_text
+from tilecalc.suites.sweep.source.bench import Bench
+from tilecalc.suites.sweep.source.cases import Setting, SweptCase
+from tilecalc.suites.sweep.source.forms import NAMES_BY_RANK, equal_form
+from tilecalc.suites.sweep.source.shapes.derive import Derivation
+from tilecalc.suites.sweep.source.shapes.fit import Fit, Prober
+from tilecalc.suites.sweep.source.shapes.guesses import Guesses
+from tilecalc.suites.sweep.source.shapes.search import Search
+from tilecalc.suites.sweep.source.shapes.stated import Stated, stated_cases, whole_attrs
+from tilecalc.suites.sweep.source.shapes.variants import Variants, is_blind_to
+
+# For each rank, in the order in which they are tried: one size that even a careless tiling divides evenly.
+_PROBES = {2: (192, 256), 1: (49_152,), 3: (3, 64, 256), 4: (2, 3, 32, 256), 5: (2, 3, 2, 16, 256)}
+_PROBE_ELEMENTS = 49_152
+_MOST_SEEDS, _MOST_GUESSED_ROWS = 8, 3
+_GUESSING_EFFORT, _DERIVING_EFFORT = 900, 900
+
+
+@dataclass
+class Shapes:
+    # For each form to sweep, a case that the host accepts. The form that shows most comes first.
+    starts: list[SweptCase] = field(default_factory=list)
+    # Cases to run once: the stated ones, and those that the operator is probably not meant for.
+    single: list[SweptCase] = field(default_factory=list)
+    origin: str = ""
+    assumptions: list[str] = field(default_factory=list)
+    # Why more could not be swept, with the flags to try.
+    doubt: str = ""
+
+
+def with_variants(bench: Bench, starts: list[SweptCase]) -> Shapes:
+    """Of the forms that the user gave, in all that the user left open."""
+    prober = Prober(bench)
+    report = (first := prober.fit(starts[0])).report
+    given = [str(each.name) for each in report.inputs] if report else []
+    search = Search(prober, Guesses(bench.launches.definition, bench.keys, given))
+    variants = Variants(search, [first], varies_shapes=False, needed=frozenset())
+    variants.find()
+    return Shapes([*starts, *(each.case for each in variants.fits[1:])], assumptions=variants.assumptions)
+
+
+def find_shapes(bench: Bench, settings: list[Setting], shipped: Sequence[ShippedCase], folder: Path) -> Shapes:
+    """Of settings that differ only in their dtype rows."""
+    keys = bench.keys
+    search = Search(Prober(bench), Guesses(bench.launches.definition, keys))
+    stated = stated_cases(search, shipped, settings, keys.max_elements)
+    shapes = Shapes()
+    if not keys.dims:
+        shapes.single = [case for case in stated.cases if case.size <= keys.max_elements]
+    fits = list(_derived(search, stated, shapes))
+    shapes.origin = _origin(stated.used, folder)
+    if not any(fit.case.form.names or fit.is_blocked for fit in fits):
+        guessed = _guessed(search, bench, settings, shapes)
+        if guessed or not fits:
+            shapes.origin = f"guessed, and {shapes.origin}" if stated.used else "guessed"
+        fits[:0] = guessed
+    optional = {port.name for port in search.guesses.inputs if port.presence == "optional"}
+    present = [{str(each.name) for each in fit.case.form.inputs} for fit in stated.seeds or fits]
+    variants = Variants(search, fits, varies_shapes=True, needed=frozenset(optional.intersection(*present)))
+    variants.find()
+    shapes.starts = [fit.case for fit in _flat_first(variants.fits)]
+    shapes.single += variants.outside
+    shapes.assumptions = list(dict.fromkeys([*shapes.assumptions, *variants.assumptions]))
+    return shapes
+
+
+def _flat_first(fits: list[Fit]) -> list[Fit]:
+    """Where the host looks only at the number of elements, one axis reaches each edge exactly."""
+    flat = [
+        fit
+        for fit in fits
+        if len(fit.case.lengths) == 1 and fit.case.form.shape is not None and is_blind_to(fits[0], fit)
+    ]
+    return [*flat[:1], *(fit for fit in fits if not flat or fit is not flat[0])]
+
+
+def _derived(search: Search, stated: Stated, shapes: Shapes) -> Iterator[Fit]:
+    limit, reached, traits, patterns = search.prober.effort + _DERIVING_EFFORT, 0, set[object](), set[object]()
+    for seed in sorted(stated.seeds, key=_plainness):
+        if seed.is_blocked:
+            yield seed
+            return
+        form = seed.case.form
+        key = seed.answer.tiling_key if isinstance(seed.answer, HostAnswer) else None
+        own = {*whole_attrs(form), tuple(dict.fromkeys(each.name for each in form.inputs)), key}
+        lengths = [axis for each in form.inputs for axis in each.axes]
+        pattern = repr(
+            (
+                [(each.name, [axis == 1 or lengths.index(axis) for axis in each.axes]) for each in form.inputs],
+                sorted(map(repr, own)),
+            )
+        )
+        is_new = (seed.host_reached & ~reached or own - traits) and pattern not in patterns
+        if (
+            not is_new
+            or len(patterns) >= _MOST_SEEDS
+            or (patterns and search.prober.effort > limit)
+            or not seed.case.size
+        ):
+            continue
+        reached, traits, patterns = reached | seed.host_reached, traits | own, patterns | {pattern}
+        derived = Derivation(search, seed, stated.listed).derived()
+        shapes.single += derived.outside
+        shapes.assumptions += derived.assumptions if len(patterns) == 1 else ()
+        yield _enlarged(search.prober, derived.start)
+
+
+def _plainness(seed: Fit) -> tuple[object, ...]:
+    """A few axes of different lengths show best what belongs together."""
+    inputs = [each.sized({}).shape for each in (*seed.case.form.inputs, *seed.case.form.results)]
+    main = max(inputs, key=prod, default=())
+    members = max(Counter(each.name for each in seed.case.form.inputs).values(), default=1)
+    return (
+        seed.case.size > 2**17,
+        max(members, 3),
+        1 in main,
+        len(set(main)) < len(main),
+        abs(len(main) - 2.4),
+        seed.case.size,
+    )
+
+
+def _enlarged(prober: Prober, case: SweptCase) -> Fit:
+    """In a larger case, a tensor that is too short cannot hide in the rest of its block."""
+    form, lengths = case.form, case.lengths
+    for axis in dict.fromkeys([len(lengths) - 1, *range(len(lengths))]) if lengths else ():
+        wanted = 256 if axis == len(lengths) - 1 > 0 else _PROBE_ELEMENTS
+        longest = form.with_length(lengths, axis, wanted, min(_PROBE_ELEMENTS, form.most_elements))[axis]
+        lengths = form.with_length(lengths, axis, max(longest // lengths[axis], 1) * lengths[axis])
+    larger = prober.fit(case.at(lengths))
+    return larger if larger.is_sound else prober.fit(case)
+
+
+def _guessed(search: Search, bench: Bench, settings: list[Setting], shapes: Shapes) -> list[Fit]:
+    """Another dtype row may do better only against a refusal."""
+    bests = []
+    for setting in settings[:_MOST_GUESSED_ROWS]:
+        fits = search.fits(first_guesses(search.guesses, bench, setting), search.every_move, _GUESSING_EFFORT)
+        bests.append(fits)
+        if fits[0].result:
+            break
+    fits = min(bests, key=lambda fits: fits[0].flaws)
+    best = fits[0]
+    if not best.is_sound:
+        best = next((fit for fit in fits if fit.flaws[0] == best.flaws[0] and search.is_borne_out(fit)), best)
+    if not search.is_borne_out(best):
+        shapes.doubt = _doubt(search, best) if best.misfits or best.is_accepted else ""
+        shapes.single += [best.case] * (not shapes.doubt)
+        return []
+    if wider := search.widest.get(best.case.form.shape):
+        shape, wide = (axes_text(each.case.form.shape or ()) for each in (best, wider))
+        shapes.single.append(search.guesses.as_outside(wider.case, f"for other shapes than {shape}"))
+        if all(not isinstance(axis, int) for axis in best.case.form.shape or ()):
+            shapes.doubt = (
+                f"Only square matrices run without a fault, but the host accepts others. If the operator is meant "
+                f"for {shape}, add --shape {shape}. If not, --shape {wide} shows the fault."
+            )
+    spread = next((fit for fit in fits if fit.has_several_cores), best)
+    if best.has_several_cores or spread is best or not search.is_borne_out(spread):
+        return [_with_own_results(search, best)]
+    # What only one core does cannot clear the others.
+    return [_with_own_results(search, spread), _with_own_results(search, best)]
+
+
+def first_guesses(guesses: Guesses, bench: Bench, setting: Setting) -> Iterator[SweptCase]:
+    """All the inputs in one shape, for each rank."""
+    for rank, wanted in _PROBES.items():
+        form = equal_form(bench.keys, NAMES_BY_RANK[rank])
+        # Under a low --max-elements, a power of two keeps all the ranks at one size.
+        most = form.most_elements
+        most = most if most >= _PROBE_ELEMENTS else min(1 << most.bit_length() - 1, 2**14)
+        yield guesses.completed(SweptCase(setting, form, form.nearest(wanted, most)))
+
+
+def _with_own_results(search: Search, fit: Fit) -> Fit:
+    """The kernel wrote exactly the outputs that we guessed, so later faults are not blamed on that guess."""
+    form = fit.case.form
+    if not (fit.is_sound and fit.report and fit.report.guessed_outputs):
+        return fit
+    for name in fit.report.guessed_outputs:
+        form = form.with_result(name, [search.guesses.main_axes(fit.case)])
+    own = search.prober.fit(fit.case._replace(form=form))
+    return own if own.is_sound else fit
+
+
+def _doubt(search: Search, fit: Fit) -> str:
+    guesses, report = search.guesses, fit.report
+    ending = f"ends in {fit.misfits[0].code}" if fit.misfits else "gives an empty output"
+    if report and report.status != "judged":
+        ending = f"has no verdict ({report.skip_reason})"
+    flags = [f"--input {port.name}=SHAPE" for port in guesses.present(fit.case.form)]
+    flags = ["--shape SHAPE"] if len(flags) == 1 else flags
+    flags += [f"--attr {name}=VALUE" for name, _ in fit.case.form.attrs]
+    flags += [f"--data {name}=VALUES" for name, _ in fit.case.form.data]
+    seen = f" To see that: {report.command}" if report else ""
+    return (
+        f"No guess at the operator's shapes fits. The best, {fit.case.form}, {ending}. Say what the operator is meant "
+        f"for with {' '.join(flags)}, using shapes like MxN.{seen}"
+    )
+
+
+def _origin(used: list[ShippedCase], folder: Path) -> str:
+    files = list(dict.fromkeys(each.file for each in used))
+    names = [str(file.relative_to(folder) if file.is_relative_to(folder) else file) for file in files[:2]]
+    more = f" and {counted(len(files) - 2, 'more file')}" if files[2:] else ""
+    return f"derived from {counted(len(used), 'case')} in {', '.join(names)}{more}"

@@ -1,0 +1,140 @@
+"""How well a case suits the operator: whether the host accepts it, and the kernel uses each tensor whole."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import prod
+
+from tilecalc.errors import InputError
+from tilecalc.machine import MachineLimit
+from tilecalc.native.builds.compiler import CompileError
+from tilecalc.native.failures import DoesNotCompile, HostRefusal, NotModelled
+from tilecalc.native.source.definition import HostAnswer
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding
+from tilecalc.results.run_report import Ending, RunReport
+from tilecalc.suites.sweep.source.bench import Bench
+from tilecalc.suites.sweep.source.cases import SweptCase
+
+# What a wrong shape or a wrong number leads to.
+_MISFITS = {
+    *(Code.GM_READ_OOB, Code.GM_WRITE_OOB, Code.UNCOVERED, Code.CORE_OVERLAP),
+    *(Code.HOST_FAILED, Code.KERNEL_FAILED, Code.BLOCK_DIM),
+}
+_PROBE_SECONDS = 0.3
+
+
+@dataclass(frozen=True)
+class Fit:
+    case: SweptCase
+    answer: HostAnswer | HostRefusal | None
+    # None if the host refused.
+    result: RunReport | InputError | None
+    # The inputs that only the host needs to read.
+    host_inputs: frozenset[str]
+
+    @property
+    def report(self) -> RunReport | None:
+        return self.result if isinstance(self.result, RunReport) else None
+
+    @property
+    def is_accepted(self) -> bool:
+        return isinstance(self.answer, HostAnswer)
+
+    @property
+    def is_blocked(self) -> bool:
+        """The kernel cannot be run, so nothing more can be learnt from it."""
+        is_unmodelled = self.report and self.report.ending is Ending.NOT_MODELLED and not self.misfits
+        return bool(is_unmodelled) or isinstance(self.result, DoesNotCompile | CompileError | NotModelled)
+
+    @cached_property
+    def errors(self) -> list[Finding]:
+        return [each for each in self.report.findings if each.severity == "error"] if self.report else []
+
+    @cached_property
+    def misfits(self) -> list[Finding]:
+        return [each for each in self.errors if each.code in _MISFITS]
+
+    @cached_property
+    def has_run(self) -> bool:
+        """The kernel was judged, and had an output to write."""
+        report = self.report
+        if not (report and report.status == "judged" and report.shares):
+            return False
+        return not report.outputs or any(prod(each.shape) for each in report.outputs)
+
+    @property
+    def is_sound(self) -> bool:
+        return self.has_run and not self.misfits
+
+    @cached_property
+    def unread(self) -> frozenset[str]:
+        """The inputs that the kernel does not read whole."""
+        uses = zip(self.report.inputs, self.report.input_uses, strict=False) if self.report else ()
+        short = (str(each.name) for each, use in uses if use.read is not None and use.read < prod(each.shape))
+        return frozenset(short) - self.host_inputs
+
+    @property
+    def overreads(self) -> frozenset[str | None]:
+        """The tensors that it reads a little past."""
+        findings = self.report.findings if self.report else ()
+        return frozenset(each.operand for each in findings if each.code is Code.ALLOCATOR_SLACK)
+
+    @property
+    def has_several_cores(self) -> bool:
+        return bool(self.report and sum(share.bytes_in > 0 or share.bytes_out > 0 for share in self.report.shares) > 1)
+
+    @property
+    def is_perfect(self) -> bool:
+        return self.is_sound and self.has_several_cores and not (self.unread or self.errors)
+
+    @property
+    def host_reached(self) -> int:
+        return self.answer.reached if self.answer else 0
+
+    @cached_property
+    def flaws(self) -> tuple[int, ...]:
+        """Less is better. While the host refuses, a case is better the further the host gets."""
+        if self.is_blocked:
+            return (1,)
+        if not self.has_run:
+            return (
+                3 if self.is_accepted else 4 if self.report else 5 if self.answer else 6,
+                -self.host_reached.bit_count(),
+            )
+        misfits = {(each.code, each.operand) for each in self.misfits}
+        return 2 * bool(misfits), len(misfits), len(self.unread), not self.has_several_cores, bool(self.errors)
+
+    def is_no_worse_than(self, other: "Fit") -> bool:
+        return self.is_sound and self.unread <= other.unread and self.overreads <= other.overreads
+
+
+class Prober:
+    """Runs cases only to see how they fit. They give no findings."""
+
+    def __init__(self, bench: Bench) -> None:
+        self._bench = bench
+        self._fits: dict[SweptCase, Fit] = {}
+        inputs = bench.launches.definition.inputs
+        self._host_inputs = frozenset(port.name for port in inputs if port.value_dependent)
+        # In calls of the host. A run of the kernel takes about as long as three, and a slow one as many more.
+        self._effort = 0
+
+    @property
+    def effort(self) -> float:
+        return self._effort + 1000 * self._bench.costs.spent_seconds
+
+    def answer(self, case: SweptCase) -> HostAnswer | HostRefusal | None:
+        self._effort += 1
+        return self._bench.ask_host(case)
+
+    def fit(self, case: SweptCase) -> Fit:
+        if case not in self._fits:
+            answer, result = self.answer(case), None
+            if not isinstance(answer, HostRefusal):
+                self._effort += 3
+                result = self._bench.probe(case, _PROBE_SECONDS)
+            if isinstance(result, MachineLimit):
+                # It would pass for a case that does not fit.
+                raise result
+            self._fits[case] = Fit(case, answer, result, self._host_inputs)
+        return self._fits[case]

@@ -1,0 +1,146 @@
+"""The cases that an operator's folder ships: which of them to run, and which to derive forms from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from math import prod
+from typing import NamedTuple
+
+from tilecalc.native.source.definition import Definition, DtypeRow, HostAnswer
+from tilecalc.spec.tensors import Tensor
+from tilecalc.suites.shipped.folder import ShippedCase
+from tilecalc.suites.sweep.source.axes import TensorFamily
+from tilecalc.suites.sweep.source.cases import Setting, SweptCase
+from tilecalc.suites.sweep.source.forms import Form, Values
+from tilecalc.suites.sweep.source.shapes.fit import Fit
+from tilecalc.suites.sweep.source.shapes.search import Search
+from tilecalc.suites.sweep.turns import in_turn
+
+_MOST_ASKED, _MOST_RUN, _MOST_MENDED = 120, 40, 4
+# A larger case is not probed. The derived forms reach its size.
+_PROBED_ELEMENTS = 2**21
+_MENDING_EFFORT = 250
+
+
+class _Candidate(NamedTuple):
+    case: SweptCase
+    shipped: ShippedCase
+    results: tuple[TensorFamily, ...]
+    # One of the swept rows has its dtypes.
+    has_own_row: bool
+
+
+@dataclass
+class Stated:
+    # Their faults are the operator's.
+    cases: list[SweptCase] = field(default_factory=list)
+    # Those that ran soundly, perhaps after a change.
+    seeds: list[Fit] = field(default_factory=list)
+    # All that the host accepts of the cases in case files. They are evidence of what the operator is meant for.
+    listed: list[Form] = field(default_factory=list)
+    # The origin of each seed and case.
+    used: list[ShippedCase] = field(default_factory=list)
+
+
+def stated_cases(search: Search, shipped: Sequence[ShippedCase], settings: list[Setting], most_elements: int) -> Stated:
+    by_case: dict[SweptCase, _Candidate] = {}
+    for written in shipped:
+        candidate = _candidate(search, written, settings, most_elements)
+        by_case.setdefault(candidate.case, candidate)
+    by_kind: dict[object, list[_Candidate]] = {}
+    for each in sorted(by_case.values(), key=lambda each: each.case.size):
+        by_kind.setdefault((each.shipped.source, _kind(each.case.form)), []).append(each)
+    asked = list(in_turn(by_kind.values()))[:_MOST_ASKED]
+    stated, new, known, refused = Stated(), list[_Candidate](), list[_Candidate](), list[_Candidate]()
+    reached, keys = 0, set[int]()
+    for each in asked:
+        answer = search.prober.answer(each.case)
+        if not isinstance(answer, HostAnswer):
+            refused.append(each)
+            continue
+        (new if answer.reached & ~reached or answer.tiling_key not in keys else known).append(each)
+        reached, keys = reached | answer.reached, keys | {answer.tiling_key}
+        if each.shipped.source not in ("aclnn example", "tiling test"):
+            stated.listed.append(each.case.form)
+    mendings = 0
+    for each in [*[*new, *known][:_MOST_RUN], *refused[:_MOST_RUN]]:
+        if each.case.size > _PROBED_ELEMENTS and each.shipped.is_firm and each.has_own_row:
+            stated.cases.append(each.case)
+        if each.case.size > _PROBED_ELEMENTS or (each in refused and stated.seeds and not each.shipped.is_firm):
+            continue
+        fit = _with_right_results(search, each)
+        if not (fit.is_sound or fit.is_blocked) and each.case.size > 0:
+            mendings += 1
+            fit = _mended(search, fit, each, may_search=mendings <= _MOST_MENDED) or fit
+        _enter(search, stated, fit, each, was_searched=mendings <= _MOST_MENDED)
+        if fit.is_blocked:
+            break
+    return stated
+
+
+def _enter(search: Search, stated: Stated, fit: Fit, candidate: _Candidate, was_searched: bool) -> None:
+    is_firm = candidate.shipped.is_firm and candidate.has_own_row and not fit.case.form.data
+    if fit.is_sound or fit.is_blocked:
+        stated.seeds.append(fit)
+    elif not (fit.misfits and (is_firm or (was_searched and candidate.case.size and search.is_borne_out(fit)))):
+        return
+    stated.cases.append(fit.case)
+    stated.used.append(candidate.shipped)
+
+
+def _candidate(search: Search, shipped: ShippedCase, settings: list[Setting], most_elements: int) -> _Candidate:
+    definition = search.guesses.definition
+    inputs, results = (list[Tensor](shipped.keys.get(key, ())) for key in ("inputs", "results"))
+    own = next((each for each in settings if _has_dtypes(definition, each.row, inputs, results)), None)
+    attrs, data = (
+        tuple(sorted((name, str(text)) for name, text in shipped.keys.get(key, {}).items()))
+        for key in ("attrs", "data")
+    )
+    form = Form((), (), most_elements, inputs=_families(inputs), results=_families(results), attrs=attrs, data=data)
+    case = search.guesses.completed(SweptCase(own or settings[0], form, ()))
+    if results and not search.guesses.needs_results(case.form):
+        case = case._replace(form=replace(case.form, results=()))
+    return _Candidate(case, shipped, _families(results), own is not None)
+
+
+def _has_dtypes(definition: Definition, row: DtypeRow, inputs: list[Tensor], results: list[Tensor]) -> bool:
+    for tensors, ports, dtypes in ((inputs, definition.inputs, row.inputs), (results, definition.outputs, row.outputs)):
+        by_name = {port.name: dtype for port, dtype in zip(ports, dtypes, strict=True)}
+        if any(each.dtype and by_name[str(each.name)] != each.dtype.name for each in tensors):
+            return False
+    return True
+
+
+def _families(tensors: list[Tensor]) -> tuple[TensorFamily, ...]:
+    return tuple(TensorFamily(each.name, each.shape) for each in tensors)
+
+
+def whole_attrs(form: Form) -> Values:
+    """Without the fractions, which rarely change what an operator does."""
+    return tuple((name, text) for name, text in form.attrs if "." not in text and "e-" not in text)
+
+
+def _kind(form: Form) -> object:
+    return tuple(dict.fromkeys((each.name, len(each.axes)) for each in form.inputs)), whole_attrs(form)
+
+
+def _with_right_results(search: Search, candidate: _Candidate) -> Fit:
+    """The case's own outputs stand in for shape inference only where that is missing or does not fit."""
+    case = candidate.case
+    fit = search.prober.fit(case)
+    report = fit.report
+    if candidate.results and not fit.is_blocked:
+        inferred = [prod(each.shape) for each in report.outputs] if report else []
+        differs = inferred != [prod(each.sized({}).shape) for each in candidate.results]
+        if (report and report.guessed_outputs) or (differs and not fit.is_sound):
+            own = search.prober.fit(case._replace(form=replace(case.form, results=candidate.results)))
+            return own if own.flaws < fit.flaws or (own.is_sound and own.flaws == fit.flaws) else fit
+    return fit
+
+
+def _mended(search: Search, fit: Fit, candidate: _Candidate, may_search: bool) -> Fit | None:
+    """A case that was read from C++, or that an aclnn layer changes first, is only a hint."""
+    if not may_search:
+        return None
+    is_firm = candidate.shipped.is_firm and fit.is_accepted
+    best = search.best([fit.case], search.data_moves if is_firm else search.every_move, _MENDING_EFFORT)
+    return best if best.is_sound or best.is_blocked else None

@@ -1,0 +1,250 @@
+"""More forms from one that works: optional inputs, attributes, list lengths, broadcasts and ranks."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from tilecalc.native.source.definition import HostAnswer, Port
+from tilecalc.results.codes import Code
+from tilecalc.suites.sweep.source.axes import Axes, Dim, scaled
+from tilecalc.suites.sweep.source.cases import SweptCase
+from tilecalc.suites.sweep.source.forms import NAMES_BY_RANK
+from tilecalc.suites.sweep.source.shapes.fit import Fit
+from tilecalc.suites.sweep.source.shapes.search import Search
+
+_MOST_FORMS = 24
+_EFFORT, _MENDING_EFFORT = 700, 80
+# Kernels take a list in batches, mostly of a power of two, and hosts keep it in arrays of 50 or 256.
+_LIST_LENGTHS = (2, 3, 1, 32, 33, 50, 64, 256)
+_LIST_ELEMENTS = 2**16
+
+
+class Variants:
+    """Without `varies_shapes`, the user gave them. `needed` are the optional inputs that all stated cases have."""
+
+    def __init__(self, search: Search, starts: list[Fit], varies_shapes: bool, needed: frozenset[str]) -> None:
+        self._search, self._prober, self._guesses = search, search.prober, search.guesses
+        self._varies_shapes, self._needed = varies_shapes, needed
+        self.fits: list[Fit] = []
+        self.outside: list[SweptCase] = []
+        self.assumptions: list[str] = []
+        self._reached, self._keys = 0, set[int]()
+        self._waiting: deque[Fit] = deque()
+        for each in starts:
+            self._keep(each)
+
+    def find(self) -> None:
+        """The first form gets every variant that the host accepts. The others get those that reach new code."""
+        limit, is_first = self._prober.effort + _EFFORT, True
+        while self._waiting and (is_first or (len(self.fits) < _MOST_FORMS and self._prober.effort < limit)):
+            fit = self._waiting.popleft()
+            if fit.has_run:
+                self._vary(fit, is_first)
+            is_first = False
+
+    def _keep(self, fit: Fit, goes_on: bool = True) -> None:
+        if all(each.case.form != fit.case.form for each in self.fits):
+            if goes_on and (not self.fits or self._is_new(fit.case)):
+                self._waiting.append(fit)
+            self.fits.append(fit)
+            if isinstance(fit.answer, HostAnswer):
+                self._reached |= fit.answer.reached
+                self._keys.add(fit.answer.tiling_key)
+
+    def _is_new(self, case: SweptCase) -> bool:
+        answer = self._prober.answer(case)
+        return isinstance(answer, HostAnswer) and bool(
+            answer.reached & ~self._reached or answer.tiling_key not in self._keys
+        )
+
+    def _vary(self, fit: Fit, is_first: bool) -> None:
+        guesses, case = self._guesses, fit.case
+        optional = [port for port in guesses.inputs if port.presence == "optional"]
+        absent = [port for port in optional if not guesses.members(case.form, port)]
+        for port in optional:
+            if port in absent:
+                self._add_inputs(fit, [port], is_first)
+            else:
+                self._leave_out(fit, [port], is_first)
+        if len(absent) > 1:
+            self._add_inputs(fit, [port for port in absent if not port.value_dependent], is_first)
+        if len(optional) - len(absent) > 1:
+            self._leave_out(fit, [port for port in optional if port not in absent], is_first)
+        for attribute in guesses.attributes:
+            for other in (
+                guesses.with_values(case, attribute) if attribute.kind in ("bool", "string", "int", "list_int") else ()
+            ):
+                if (is_first and attribute.kind == "bool") or self._is_new(other):
+                    self._try_value(fit, other, is_declared=attribute.kind in ("bool", "string"), name=attribute.name)
+        if self._varies_shapes and is_first:
+            self._vary_lists(fit)
+            self._vary_ranks(fit)
+        if self._varies_shapes:
+            self._broadcast(fit)
+
+    def _add_inputs(self, parent: Fit, ports: list[Port], is_first: bool) -> None:
+        guesses, case = self._guesses, parent.case
+        rivals = (
+            guesses.with_optional(case, ports[0]) if len(ports) == 1 else guesses.related(case, ports) if ports else ()
+        )
+        best: Fit | None = None
+        for rival in rivals:
+            if is_first or self._is_new(rival):
+                fit = self._prober.fit(rival)
+                best = fit if fit.is_accepted and (best is None or fit.flaws < best.flaws) else best
+                if fit.is_no_worse_than(parent) and fit.has_several_cores >= parent.has_several_cores:
+                    break
+        if best is None:
+            return
+        names = {port.name for port in ports}
+        is_ours = any(each.operand in names or each.code is Code.KERNEL_FAILED for each in best.misfits) or any(
+            port.value_dependent or guesses.may_be_index(case.setting, port) for port in ports
+        )
+        if best.misfits and not is_ours:
+            best = self._search.best([best.case], self._search.shape_moves, _MENDING_EFFORT)
+        if best.is_sound or best.is_blocked or (best.misfits and not is_ours and not case.form.results):
+            self._keep(best)
+        elif is_first and len(ports) == 1:
+            self.assumptions.append(f"No shape that fits was found for {ports[0].name}. --input gives one.")
+
+    def _leave_out(self, parent: Fit, ports: list[Port], is_first: bool) -> None:
+        case = self._guesses.without(parent.case, ports)
+        if not (case.form.inputs or case.form.shape is not None) or not (is_first or self._is_new(case)):
+            return
+        fit = self._prober.fit(case)
+        names = [port.name for port in ports]
+        if fit.misfits and (self._needed.intersection(names) or not is_first or names[1:]):
+            self.outside += [self._guesses.as_outside(case, f"without {' and '.join(names)}")] * is_first
+        elif fit.has_run or fit.misfits:
+            self._keep(fit)
+
+    def _try_value(self, parent: Fit, case: SweptCase, is_declared: bool, name: str) -> None:
+        """A number may be outside what the operator is meant for. A bool, or a word that the host knows, is not."""
+        if self._prober.answer(case) == parent.answer and parent.report and self._has_value(parent, case, name):
+            return
+        fit = self._search.confirmed(case)
+        if is_declared and fit.misfits:
+            mended = self._search.best([case], self._search.shape_moves, _MENDING_EFFORT)
+            fit = mended if mended.is_sound else fit
+        is_fault = is_declared and fit.misfits and not case.form.results and not self._guesses.has_indices(case)
+        if is_fault or (fit.is_sound and (is_declared or not fit.errors)):
+            self._keep(fit)
+
+    def _has_value(self, parent: Fit, case: SweptCase, name: str) -> bool:
+        assert parent.report is not None
+        return str(parent.report.attrs.get(name)).lower() == dict(case.form.attrs)[name].lower()
+
+    def _vary_lists(self, parent: Fit) -> None:
+        guesses, case = self._guesses, parent.case
+        if not any(port.presence == "dynamic" for port in guesses.present(case.form)):
+            return
+        for count in _LIST_LENGTHS:
+            rivals = (
+                self._with_list_length(case, count, *ways)
+                for ways in ((True, False), (False, False), (True, True), (False, True))
+            )
+            fits = []
+            for rival in dict.fromkeys(rivals):
+                fits.append(self._prober.fit(rival))
+                if fits[-1].is_no_worse_than(parent):
+                    break
+            best = min(fits, key=lambda fit: fit.flaws)
+            if best.is_sound or (best.misfits and not (case.form.results or guesses.has_numbers(case))):
+                self._keep(best, goes_on=False)
+
+    def _with_list_length(self, case: SweptCase, count: int, is_uneven: bool, has_counts: bool) -> SweptCase:
+        """With `has_counts`, an input of one value for each member follows the list."""
+        guesses, form = self._guesses, case.form
+        before = guesses.list_length(form)
+
+        def member(members: list[Axes], at: int) -> Axes:
+            axes, more = members[at % len(members)], at // len(members) % 5 * is_uneven
+            return (scaled(axes[0], 1, more), *axes[1:]) if axes else axes
+
+        for port in guesses.present(form):
+            members = guesses.members(case.form, port)
+            if port.presence == "dynamic" and len(members) == before:
+                form = form.with_input(port.name, [member(members, at) for at in range(count)])
+            elif has_counts and members == [(before,)]:
+                form = form.with_input(port.name, [(count,)]).with_data(port.name, None)
+        for port in guesses.outputs:
+            if port.presence == "dynamic" and (
+                members := [each.axes for each in form.results if each.name == port.name]
+            ):
+                form = form.with_result(port.name, [member(members, at) for at in range(count)])
+        if all(
+            port.presence == "dynamic" or port.name in {each.name for each in form.inputs}
+            for port in guesses.present(form)
+        ):
+            form = replace(form, shape=None)
+        case = guesses.reformed(case, replace(form, growth=count))
+        return case.at(case.form.nearest(case.lengths, _LIST_ELEMENTS))
+
+    def _broadcast(self, parent: Fit) -> None:
+        """Only the patterns that the host looks at, and the kernel implements."""
+        guesses, case = self._guesses, parent.case
+        main = guesses.main_axes(case)
+        alike = [port for port in guesses.present(case.form) if guesses.members(case.form, port) == [main]]
+        for port in (*alike[1:], *alike[:1]) if alike[1:] else ():
+            for other in guesses.related(case, [port]):
+                if _broadcasts(guesses.members(other.form, port)[0], main) and self._is_new(other):
+                    fit = self._search.confirmed(other)
+                    if (
+                        fit.is_no_worse_than(parent)
+                        and fit.report
+                        and parent.report
+                        and fit.report.outputs == parent.report.outputs
+                    ):
+                        self._keep(fit, goes_on=False)
+
+    def _vary_ranks(self, parent: Fit) -> None:
+        for case in self._other_ranks(parent.case):
+            if any(each.case.form == case.form for each in self.fits):
+                continue
+            fit = self._prober.fit(case)
+            if fit.is_no_worse_than(parent) or (fit.result and is_blind_to(parent, fit)):
+                self._keep(fit, goes_on=False)
+            elif fit.misfits and not (self._guesses.has_numbers(case) or case.form.results):
+                why = f"with {len(self._guesses.main_axes(case))} axes".replace(" 1 axes", " 1 axis")
+                self.outside.append(self._guesses.as_outside(case, why))
+        if sum(is_blind_to(parent, each) for each in self.fits) >= 4 and parent.case.form.shape is not None:
+            scalar = self._guesses.reformed(parent.case, replace(parent.case.form, shape=()))
+            if not scalar.form.names and (fit := self._prober.fit(scalar)).result:
+                self._keep(fit, goes_on=False)
+
+    def _other_ranks(self, case: SweptCase) -> Iterator[SweptCase]:
+        """Of as many elements: the first axis is split, or joined with the next."""
+        main, sizes = self._guesses.main_axes(case), case.sizes
+        names = "".join(map(str, main))
+        if names != NAMES_BY_RANK.get(len(main)) or not main:
+            return
+        reformed = partial(self._guesses.reformed, case)
+        form, lengths = case.form, dict(sizes)
+        for at in range(len(names) - 1):
+            form = form.with_runs(names[at], ())
+            lengths[names[at + 1]] *= lengths[names[at]]
+            yield reformed(form, **lengths)
+        form, lengths = case.form, dict(sizes)
+        for rank in range(len(names) + 1, 5):
+            first, second = NAMES_BY_RANK[rank][0], NAMES_BY_RANK[rank][1]
+            lengths[first] = next(part for part in (3, 2, 1) if lengths[second] % part == 0)
+            lengths[second] //= lengths[first]
+            form = form.with_runs(second, (Dim(first), Dim(second)))
+            yield reformed(form, **lengths)
+
+
+def is_blind_to(first: Fit, second: Fit) -> bool:
+    """Whether the host gives both the same tiling."""
+    one, other = first.answer, second.answer
+    if not (isinstance(one, HostAnswer) and isinstance(other, HostAnswer)):
+        return False
+    return (one.block_dim, one.tiling_key, one.tiling) == (other.block_dim, other.tiling_key, other.tiling)
+
+
+def _broadcasts(axes: Axes, main: Axes) -> bool:
+    return (
+        axes != main
+        and len(axes) <= len(main)
+        and all(a in (1, b) for a, b in zip(axes[::-1], main[::-1], strict=False))
+    )
