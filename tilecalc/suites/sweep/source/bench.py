@@ -14,6 +14,7 @@ from tilecalc.native.failures import HostRefusal, OperatorFault
 from tilecalc.native.judge.report import Judged
 from tilecalc.native.operator import Operator
 from tilecalc.native.source.definition import HostAnswer
+from tilecalc.results.golden_use import GoldenUse
 from tilecalc.results.run_report import Ending, RunReport, ValueCheck
 from tilecalc.spec.launch import Launch
 from tilecalc.suites.sweep.source.cases import Launches, SweptCase
@@ -58,6 +59,7 @@ class Tried(NamedTuple):
     cores: int = 0
     # The most of one core, through an input and through an output.
     steps: tuple[int, int] = (0, 0)
+    golden: GoldenUse | None = None
 
     @property
     def ending(self) -> Ending:
@@ -89,6 +91,7 @@ def _kept(judged: Judged, attempt: Attempt) -> Tried:
         tiling_key=tiling_key,
         declared_keys=trial.variant.tiling_keys if trial else (),
         values=outcome.values,
+        golden=outcome.golden,
         held_values=bool(trial and trial.holds_values),
         elements=max((each.size for each in tensors), default=attempt.case.size),
         has_written=any(core.bytes_out for core in cores),

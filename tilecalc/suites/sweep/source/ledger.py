@@ -11,6 +11,7 @@ from tilecalc.native.builds.compiler import CompileError
 from tilecalc.native.failures import DoesNotCompile, NotModelled
 from tilecalc.results.codes import CODES, SEVERITIES, Code
 from tilecalc.results.findings import Finding
+from tilecalc.results.golden_use import GoldenTally
 from tilecalc.results.operator_sweep import CaseRecord, Verdict
 from tilecalc.results.run_report import Ending, RunReport
 from tilecalc.suites.sweep.source.bench import Result, Tried
@@ -64,6 +65,9 @@ class Ledger:
         self.skipped: Counter[str] = Counter()
         self.skipped_by_ending: Counter[Ending] = Counter()
         self.value_checks: Counter[str] = Counter()
+        self.golden = GoldenTally()
+        # The cases that passed against the golden.
+        self.agreed: list[tuple[SweptCase, Tried]] = []
         # The first reason of each kind why the sweep cannot say ok.
         self.obstacles: dict[Verdict, str] = {}
         self.first_skips: dict[Ending, RunReport] = {}
@@ -113,6 +117,9 @@ class Ledger:
         if report and verdict:
             self.obstacles.setdefault(verdict, report.reason)
         self.value_checks[result.values] += 1
+        self.golden.add(result.golden)
+        if result.ok and result.values == "golden":
+            self.agreed.append((case, result))
         kind = (result.tiling_key, case.setting.attrs, case.setting.widths)
         if result.held_values:
             self.with_values.add(kind)

@@ -17,6 +17,7 @@ from tilecalc.suites.sweep.source.largest import try_largest
 from tilecalc.suites.sweep.source.ledger import verdict_of
 from tilecalc.suites.sweep.source.ordinary import OrdinaryCases
 from tilecalc.suites.sweep.source.shrink import shrink_all
+from tilecalc.suites.sweep.source.special_values import try_special_values
 from tilecalc.suites.sweep.source.state import Progress, SweepState
 from tilecalc.suites.sweep.source.summary import summarise
 from tilecalc.suites.sweep.source.survey import Ground, survey
@@ -76,4 +77,5 @@ def _try_cases(state: SweepState, grounds: list[Ground]) -> None:
     ordinary.try_until(state.count)
     state.allow(_SHRINKING)
     check_values_of_every_key(state)
+    try_special_values(state)
     shrink_all(state)

@@ -1,0 +1,85 @@
+"""Values that break things: small cases that agreed with the golden are run again with other values."""
+
+from collections.abc import Iterator
+from dataclasses import astuple
+from math import inf, nan
+
+from tilecalc.native.launch.arrays import is_inexact, part_name
+from tilecalc.native.launch.binding import Operand
+from tilecalc.spec.tensors import SpecialRange
+from tilecalc.suites.sweep.source.bench import Attempt, Tried
+from tilecalc.suites.sweep.source.cases import SweptCase
+from tilecalc.suites.sweep.source.state import LEAST_LIMIT_SECONDS, SweepState
+
+_RANGES = (
+    # A division by a sum, a norm or a maximum.
+    SpecialRange(0, 0),
+    # An epsilon in the wrong place, or squares in float16.
+    SpecialRange(-1e-4, 1e-4),
+    # An Exp that overflows.
+    SpecialRange(-100, 100),
+    # A maximum that starts from 0, or takes in the padding.
+    SpecialRange(-300, -200),
+    # A sum or a square in float16.
+    SpecialRange(-10_000, 10_000),
+    SpecialRange(-4, 4, (nan,)),
+    SpecialRange(-4, 4, (inf, -inf)),
+)
+# Past the range of int32, where the dtype has such numbers. Their squares still fit in float32.
+_HUGE, _HUGE_HALF = SpecialRange(-1e15, 1e15), SpecialRange(-60_000, 60_000)
+_MOST_STATED_RANGES = 3
+# Enough for several rows, and for values in every part of a range.
+_WANTED_ELEMENTS = 1024
+_MOST_CASES = 24
+
+_Data = tuple[tuple[str, SpecialRange], ...]
+
+
+def try_special_values(state: SweepState) -> None:
+    """These cases do not count towards the number that was asked for, unless they show a new fault."""
+    for case in _cases_to_repeat(state):
+        if state.seconds_left < -1:
+            return
+        own = dict(case.overrides)
+        inputs = state.operator.bind(state.launches.of(case)).inputs
+        repeated = [
+            case._replace(overrides=tuple((own | {"data": (*own.get("data", ()), *data)}).items()))
+            for data in _special_data(state, [each for each in inputs if is_inexact(each.dtype) and not each.data])
+        ]
+        results = state.bench.run([Attempt(each, LEAST_LIMIT_SECONDS) for each in repeated])
+        for each, result in zip(repeated, results, strict=True):
+            state.ledger.add_while_shrinking(each, result)
+            state.ledger.golden.special_cases += bool(
+                isinstance(result, Tried) and result.golden and result.golden.outputs
+            )
+
+
+def _cases_to_repeat(state: SweepState) -> list[SweptCase]:
+    """One for each setting and tiling key. Where they are too many, each dtype row and each key comes first."""
+
+    def distance(entry: tuple[SweptCase, Tried]) -> float:
+        ratio = max(entry[1].elements, 1) / _WANTED_ELEMENTS
+        return max(ratio, 1 / ratio)
+
+    nearest: dict[tuple[object, ...], SweptCase] = {}
+    for case, tried in sorted(state.ledger.agreed, key=distance):
+        nearest.setdefault((case.setting.row, tried.tiling_key, case.setting.attrs), case)
+    seen: set[object] = set()
+    firsts: list[SweptCase] = []
+    others: list[SweptCase] = []
+    for (row, key, _), case in nearest.items():
+        (others if {row, key} <= seen else firsts).append(case)
+        seen |= {row, key}
+    return [*firsts, *others][:_MOST_CASES]
+
+
+def _special_data(state: SweepState, floats: list[Operand]) -> Iterator[_Data]:
+    # Smaller inputs are weights and settings, which have their own domains.
+    largest = max((each.size for each in floats), default=0)
+    ports = {each.port.name: each.dtype for each in floats if each.size == largest}
+    if ports:
+        yield from (tuple((name, values) for name in ports) for values in _RANGES)
+        yield tuple((name, _HUGE_HALF if part_name(dtype) == "float16" else _HUGE) for name, dtype in ports.items())
+    stated = {each.port.name: ranges for each in floats if (ranges := state.value_ranges.get(each.port.name))}
+    for at in range(min(max(map(len, stated.values()), default=0), _MOST_STATED_RANGES)):
+        yield tuple((name, SpecialRange(*astuple(ranges[at % len(ranges)]))) for name, ranges in stated.items())
