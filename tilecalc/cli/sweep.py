@@ -50,7 +50,16 @@ _OWN_HELP = {
 }
 _SHARED_KEYS = {"inputs", "dtype", "out_dtype", "op", "soc", "platform", "cores", "ub"}
 _FOR_A_KERNEL_ALONE = ("block_dim", "tiling", "tiling_key")
-_OPERATOR_KEYS = {*LAUNCH_FLAGS, "dims", "max_elements", "budget", "jobs", "include_dirs", "defines"} - _SHARED_KEYS
+_OPERATOR_KEYS = {
+    *LAUNCH_FLAGS,
+    "dims",
+    "max_elements",
+    "budget",
+    "jobs",
+    "lcov",
+    "include_dirs",
+    "defines",
+} - _SHARED_KEYS
 _SCHEME_KEYS = {*CASE_FLAGS, "host_cmd", "host_timeout"} - _SHARED_KEYS - _OPERATOR_KEYS
 _SCHEME_CASES = 1000
 
@@ -98,6 +107,11 @@ def _with_own_help(command: click.Command) -> click.Command:
     type=click.Path(dir_okay=False, readable=False, path_type=Path),
     help="Write the failures as a config: TOML, or JSON for a .json name.",
 )
+@click.option(
+    "--lcov",
+    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    help="With DIR: write the kernel lines that were reached, for a coverage viewer.",
+)
 @format_option(*OPERATOR_SWEEP_FORMATS)
 @output_option
 @strict_option
@@ -129,12 +143,12 @@ def sweep(
             output_format = "text"
     if save and save.suffix.lower() not in (".toml", ".json"):
         raise InputError(f"--save: {save} is not a config's name. End it in .toml or .json.")
-    _require_folders({"--output": output, "--save": save})
+    _require_folders({"--output": output, "--save": save, "--lcov": flags.get("lcov")})
     if paths:
         from tilecalc.cli.sweep_operators import sweep_folders
 
-        jobs = flags.pop("jobs")
-        sweep_folders(paths, flag_keys(flags | {"strict": strict or None}), jobs, save, output_format, output)
+        jobs, lcov = flags.pop("jobs"), flags.pop("lcov")
+        sweep_folders(paths, flag_keys(flags | {"strict": strict or None}), jobs, save, lcov, output_format, output)
     else:
         _sweep_scheme(save=save, output_format=output_format, output=output, strict=strict, **flags)
 

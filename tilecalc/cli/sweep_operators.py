@@ -13,6 +13,7 @@ from tilecalc.cli.command_line import typed_command
 from tilecalc.cli.options import named_as_flag
 from tilecalc.cli.streams import emit, is_stdout, progress_bar, spinner
 from tilecalc.errors import InputError, counted, printable
+from tilecalc.output.ci.lcov import lcov_text
 from tilecalc.output.formats import OPERATOR_SWEEP_FORMATS, json_text
 from tilecalc.output.sweep.operators import failures_config
 from tilecalc.results.operator_sweep import OperatorSweep, OperatorSweeps
@@ -27,6 +28,7 @@ def sweep_folders(
     flags: dict[str, Any],
     jobs: int | None,
     save: Path | None,
+    lcov: Path | None,
     output_format: str,
     output: Path | None,
 ) -> None:
@@ -49,6 +51,8 @@ def sweep_folders(
         # Also where the report went to a pipe that was closed.
         if save and sweeps and not has_nothing:
             _save(sweeps[0], save)
+        if lcov and not has_nothing:
+            emit(lcov_text(sweeps), lcov)
     if has_nothing:
         raise InputError(*swept.sweeps[0].problems)
     if swept.exit_status and not is_stdout(output):
@@ -76,7 +80,7 @@ def _with_flag_names(sweep: OperatorSweep, flags: dict[str, Any]) -> OperatorSwe
 
 
 def _save(sweep: OperatorSweep, path: Path) -> None:
-    if not sweep.failures:
+    if not any(fault.count for fault in sweep.failures):
         click.echo(printable(f"Nothing failed, so {path} was not written."), err=True)
         return
     import tomli_w

@@ -1,13 +1,16 @@
 """What the sweep of one operator found, as plain records for every output format."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import Enum
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from tilecalc.errors import Problem
 from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding
+from tilecalc.results.golden_use import GoldenTally
 from tilecalc.results.not_swept import NotSwept
 from tilecalc.results.run_report import RunReport
 from tilecalc.results.sweep import Failure, SweepOutcome
@@ -22,7 +25,7 @@ class Verdict(str, Enum):
     # The search found no OpDef or no kernel, or was not allowed to look.
     UNREADABLE = "cannot be read"
     NOT_MODELLED = "not modelled"
-    # A case had no verdict because of this machine's limits.
+    # No case with values ran on several cores or for three steps, or this machine's limits kept one from a verdict.
     INCOMPLETE = "incomplete"
     NEEDS_FLAGS = "needs flags"
     # Its worker process died, or met a bug in tilecalc.
@@ -48,6 +51,48 @@ class CaseRecord(NamedTuple):
     failed: bool = False
 
 
+def listed(items: Iterable[object], most: int = 12, separator: str = ", ") -> str:
+    words = list(dict.fromkeys(map(str, items)))
+    more = len(words) - most
+    return separator.join(words[:most]) + (f" and {more:,} more" if more > 0 else "")
+
+
+class Stretch(NamedTuple):
+    file: str
+    first: int
+    last: int
+
+
+class SweepCoverage(NamedTuple):
+    """What the judged cases really did."""
+
+    # Each line of the user's kernel that has code, in order, and whether it ran.
+    by_line: Mapping[tuple[str, int], bool]
+    # The largest block dim.
+    cores: int
+    # Of the cases whose values were checked: the most cores that worked, and the most steps of one core.
+    cores_with_values: int
+    steps: int
+    # In elements of a case's largest tensor.
+    largest_with_values: int
+    largest_with_offsets: int
+    largest_in_every_dtype: int
+
+    @property
+    def lines(self) -> int:
+        return len(self.by_line)
+
+    @property
+    def reached(self) -> int:
+        return sum(self.by_line.values())
+
+    @property
+    def unreached(self) -> list[Stretch]:
+        runs = groupby(self.by_line, lambda place: (place[0], self.by_line[place]))
+        stretches = ((file, [line for _, line in places]) for (file, has_run), places in runs if not has_run)
+        return [Stretch(file, lines[0], lines[-1]) for file, lines in stretches]
+
+
 class OperatorScope(NamedTuple):
     """What the sweep covered."""
 
@@ -57,13 +102,19 @@ class OperatorScope(NamedTuple):
     skipped_rows: tuple[str, ...]
     # Such as "MxN with gamma=N".
     forms: tuple[str, ...]
+    # Where they come from, and sentences on what else was taken for granted.
+    origin: str
+    assumptions: tuple[str, ...]
     attrs: Mapping[str, tuple[str, ...]]
     # How many cases had each check of their values.
     value_checks: Mapping[str, int]
     reached_keys: tuple[int, ...]
-    # Those that the kernel declares.
+    # Of those that the kernel declares. The host chooses the last only for cases that the user's flags exclude.
     unreached_keys: tuple[int, ...]
-    # Of the judged cases.
+    ruled_out_keys: tuple[int, ...]
+    coverage: SweepCoverage
+    golden: GoldenTally
+    # Of the judged cases, but for those with an error past the sweep's limits.
     largest_elements: int
     # Cases that were not tried, because they would have taken too long.
     left_out_for_time: int
@@ -82,6 +133,16 @@ class OperatorSweep:
     scope: OperatorScope | None = None
     # The faults that the operator's tilecalc.toml accepts.
     accepted: tuple[Failure[RunReport], ...] = ()
+    notes: tuple[Finding, ...] = ()
+    # Faults with one cause have one number. Among them, the one that is nearest to the cause comes first.
+    causes: Mapping[Finding, int] = field(default_factory=dict)
+
+    def by_cause(self, faults: Iterable[Failure[RunReport]]) -> list[list[Failure[RunReport]]]:
+        ranks = {finding: rank for rank, finding in enumerate(self.causes)}
+        groups: dict[object, list[Failure[RunReport]]] = {}
+        for fault in sorted(faults, key=lambda each: ranks.get(each.finding, len(ranks))):
+            groups.setdefault(self.causes.get(fault.finding, fault.finding), []).append(fault)
+        return list(groups.values())
 
     @property
     def judged(self) -> int:

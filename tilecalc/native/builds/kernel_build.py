@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -47,7 +48,8 @@ def kernel_flags() -> list[str]:
         # Inlined copies would not call the hooks.
         hooks = ["--param=tsan-instrument-func-entry-exit=0", "-fno-builtin-memcpy", "-fno-builtin-memset"]
     exact = ["-fno-delete-null-pointer-checks", "-fno-optimize-sibling-calls"]
-    quick_calls = ["-fvisibility-inlines-hidden", "-fno-plt"]
+    # On AArch64 a call without the PLT goes through a register, and the line table could not tell what it calls.
+    quick_calls = ["-fvisibility-inlines-hidden", *(["-fno-plt"] if platform.machine() == "x86_64" else [])]
     return [*user_code_flags(), "-O1", "-fPIC", *quick_calls, "-fsanitize=thread", *hooks, *exact]
 
 

@@ -59,6 +59,11 @@ class Host:
     @cached_property
     def definition(self) -> Definition:
         definition = read_definition(self._folder.name, self._loaded[1], self._folder.target)
+        target = self._folder.target
+        # A newer chip has a kernel file of its own.
+        if any(soc not in target.soc_names and not re.search("950|910_95", soc) for soc in definition.socs):
+            asks = re.search(rb"GetSocVersion|GetCurNpuArch", self._loaded[0].read_bytes())
+            definition = replace(definition, tells_chips_apart=bool(asks))
         if all(each.kind != "string" for each in definition.attributes):
             return definition
         return replace(definition, string_literals=words_in(self._build.texts()))

@@ -64,6 +64,8 @@ class Definition:
     library_classes: frozenset[str] = frozenset()
     # The words that the host may compare a string attribute with, the likeliest first. Empty if it has no such one.
     string_literals: tuple[str, ...] = ()
+    # It is declared for an older chip too, and its host asks which chip it runs on.
+    tells_chips_apart: bool = False
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ class CiFault(NamedTuple):
             headline,
             *related,
             f"help: {finding.help}",
-            f"case: {self.report.description}",
+            *([f"case: {self.report.description}"] if self.report.inputs or self.report.outputs else []),
             f"reproduce: {self.command}",
         ]
 

@@ -9,10 +9,9 @@ from tilecalc.output.html.page import Badge, render_page
 from tilecalc.output.sweep import operators as words
 from tilecalc.output.sweep.tilings import NOT_REPEATED, summary_facts
 from tilecalc.output.terminal import STRICT_REMARK
-from tilecalc.results.operator_sweep import CaseRecord, OperatorSweep, OperatorSweeps, Verdict
+from tilecalc.results.operator_sweep import CaseRecord, OperatorSweeps, Verdict
 from tilecalc.results.report import Report
-from tilecalc.results.run_report import RunReport
-from tilecalc.results.sweep import Failure, SchemeScope, SweepOutcome
+from tilecalc.results.sweep import SchemeScope, SweepOutcome
 
 _LOOKS = {Verdict.OK: "ok", Verdict.FAILED: "error"}
 # From the gravest, with their looks.
@@ -37,7 +36,7 @@ def render_sweeps_html(swept: OperatorSweeps) -> str:
         # The gravest first. Sorting is stable, so equals stay in the order of their folders.
         sweeps=sorted(swept.sweeps, key=lambda sweep: (list(Verdict).index(sweep.verdict), not sweep.warnings)),
         look_of=lambda sweep: _LOOKS.get(sweep.verdict, "note"),
-        by_code=_by_code,
+        by_cause=lambda sweep: sweep.by_cause((*sweep.failures, *sweep.warnings)),
         size_map=size_map,
         words=words,
     )
@@ -55,14 +54,6 @@ def render_scheme_sweep_html(outcome: SweepOutcome[Report], scope: SchemeScope, 
         facts=facts,
         not_repeated=NOT_REPEATED,
     )
-
-
-def _by_code(sweep: OperatorSweep) -> list[list[Failure[RunReport]]]:
-    """One mistake often shows at many lines."""
-    groups: dict[tuple[str, str], list[Failure[RunReport]]] = {}
-    for fault in (*sweep.failures, *sweep.warnings):
-        groups.setdefault((fault.finding.code, fault.finding.severity), []).append(fault)
-    return list(groups.values())
 
 
 def _passed(has_warnings: bool) -> Badge:

@@ -22,14 +22,13 @@ from tilecalc.output.terminal import (
 )
 from tilecalc.results.findings import FORMAT_VERSION
 from tilecalc.results.not_swept import NotSwept
-from tilecalc.results.operator_sweep import OperatorScope, OperatorSweep, OperatorSweeps, Verdict
+from tilecalc.results.operator_sweep import OperatorScope, OperatorSweep, OperatorSweeps, SweepCoverage, Verdict, listed
 from tilecalc.results.run_report import RunReport
 from tilecalc.results.sweep import Failure
 from tilecalc.spec.shapes import format_shape
 
 _STYLES = {Verdict.OK: "bold green", Verdict.FAILED: SEVERITY_STYLES["error"]}
 _LABELS = {Verdict.OK: "OK", Verdict.FAILED: "FAILED"}
-_MOST_LISTED = 12
 _LABEL_WIDTH = 12
 
 
@@ -37,14 +36,8 @@ def _style(verdict: Verdict) -> str:
     return _STYLES.get(verdict, SEVERITY_STYLES["warning"])
 
 
-def _listed(items: Iterable[object]) -> str:
-    words = list(dict.fromkeys(map(str, items)))
-    more = len(words) - _MOST_LISTED
-    return ", ".join(words[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
-
-
 def _codes(faults: Iterable[Failure[RunReport]]) -> str:
-    return _listed(fault.finding.code for fault in faults)
+    return listed(fault.finding.code for fault in faults)
 
 
 def render_sweeps(swept: OperatorSweeps) -> Text:
@@ -65,7 +58,9 @@ def _one(sweep: OperatorSweep) -> Iterator[Text]:
     yield from (row("" if at else "But", str(problem)) for at, problem in enumerate(sweep.problems))
     if sweep.accepted:
         yield row("Accepted", _codes(sweep.accepted))
-    yield from _faults((*sweep.failures, *sweep.warnings))
+    yield from _faults(sweep, (*sweep.failures, *sweep.warnings))
+    for note in sweep.notes:
+        yield from (Text(), *finding_lines([note]))
     if sweep.warnings and sweep.verdict is Verdict.OK:
         yield from (Text(), Text(STRICT_REMARK))
 
@@ -73,7 +68,8 @@ def _one(sweep: OperatorSweep) -> Iterator[Text]:
 def headline(sweep: OperatorSweep) -> str:
     cases = counted(sweep.judged, "case")
     if sweep.outcome and sweep.failures:
-        return f"{sweep.operator}: {sweep.outcome.failed:,} of {cases}: {_codes(sweep.failures)}"
+        failed = f"{sweep.outcome.failed:,} of {cases}" if sweep.outcome.failed else cases
+        return f"{sweep.operator}: {failed}: {_codes(sweep.failures)}"
     warnings = f"; warnings: {_codes(sweep.warnings)}" if sweep.warnings else ""
     unfinished = "" if sweep.verdict is Verdict.OK else f"{sweep.verdict}; "
     return f"{sweep.operator}: {unfinished}no error in {cases}{warnings}"
@@ -91,38 +87,80 @@ def scope_facts(sweep: OperatorSweep, scope: OperatorScope) -> Iterator[tuple[st
     """Labels and their text."""
     assert sweep.outcome is not None
     outcome, chip = sweep.outcome, scope.chip
-    attrs = "".join(f"; {name} {_listed(values)}" for name, values in scope.attrs.items())
-    yield "Swept", f"shape {_listed(scope.forms)}; dtype {_listed(scope.rows)}{attrs}"
+    attrs = "".join(f"; {name} {listed(values)}" for name, values in scope.attrs.items())
+    origin = scope.origin and f" ({scope.origin})"
+    yield "Swept", f"shape {listed(scope.forms)}{origin}; dtype {listed(scope.rows)}{attrs}"
+    if scope.assumptions:
+        yield "Assumed", " ".join(scope.assumptions)
     yield "Chip", f"{chip.name}, {counted(chip.cores, 'core')}, UB{GLUE}{chip.ub_bytes:,}{GLUE}B"
     skipped = ", ".join(f"{reason} {count:,}" for reason, count in outcome.skipped_by_reason.items())
-    tried = f"{outcome.tried:,} with seed {outcome.seed}, judged up to {counted(scope.largest_elements, 'element')}"
+    tried = f"{outcome.tried:,} with seed {outcome.seed}"
     yield "Tried", tried + (skipped and f"; {outcome.skipped:,} skipped ({skipped})")
     if scope.skipped_rows:
-        yield "Skipped", f"every case of {_listed(scope.skipped_rows)}"
+        yield "Skipped", f"every case of {listed(scope.skipped_rows)}"
     if scope.left_out_for_time:
         yield "Time", f"{counted(scope.left_out_for_time, 'slow case')} left out; --budget gives more time"
     checks = ", ".join(f"{check} {count:,}" for check, count in scope.value_checks.items())
-    advice = "" if "golden" in scope.value_checks else " --golden checks the formula too."
+    advice = "" if "golden" in scope.value_checks or scope.golden.text else " --golden checks the formula too."
     yield "Values", f"Checked in {counted(outcome.with_values, 'case')}{checks and f' ({checks})'}.{advice}"
-    unreached = f"; declared but not reached: {_listed(scope.unreached_keys)}" if scope.unreached_keys else ""
-    yield "Keys", f"reached {_listed(scope.reached_keys) or 'none'}{unreached}"
+    if scope.golden.text:
+        yield "Golden", scope.golden.text
+    yield "Sizes", _sizes_text(scope)
+    yield from _coverage_facts(scope.coverage)
+    unreached = f"; declared but not reached: {listed(scope.unreached_keys)}" if scope.unreached_keys else ""
+    yield "Keys", f"reached {listed(scope.reached_keys) or 'none'}{unreached}"
 
 
-def _faults(faults: Iterable[Failure[RunReport]]) -> Iterator[Text]:
-    for fault in faults:
+def _sizes_text(scope: OperatorScope) -> str:
+    coverage = scope.coverage
+    text = f"addresses checked up to {counted(scope.largest_elements, 'element')}"
+    if coverage.largest_in_every_dtype < scope.largest_elements:
+        text += f" ({coverage.largest_in_every_dtype:,} in every dtype)"
+    if coverage.largest_with_offsets > coverage.largest_with_values:
+        text += f", input offsets up to {coverage.largest_with_offsets:,}"
+    return text + (f", values up to {coverage.largest_with_values:,}" if coverage.largest_with_values else "")
+
+
+def _coverage_facts(coverage: SweepCoverage) -> Iterator[tuple[str, str]]:
+    if coverage.lines:
+        yield "Coverage", f"{coverage.reached:,} of the kernel's {counted(coverage.lines, 'line')} reached"
+    deepest = f"{counted(coverage.cores_with_values, 'core')} and {counted(coverage.steps, 'step')} of one core"
+    checked = f"values checked on up to {deepest}" if coverage.largest_with_values else "no values checked"
+    yield "Depth", f"block dim up to {coverage.cores:,}; {checked}"
+
+
+def _faults(sweep: OperatorSweep, faults: Iterable[Failure[RunReport]]) -> Iterator[Text]:
+    for fault, *others in sweep.by_cause(faults):
         title, *advice = finding_lines([fault.finding])
         yield from (Text(), title, *excerpt(fault.finding), *advice)
-        smallest = f"{fault.report.description}; seen in {counted(fault.count, 'case')}"
-        yield labelled("  smallest".ljust(_LABEL_WIDTH), "bold", smallest, _LABEL_WIDTH)
-        yield reproduce_line(fault.command)
+        if others:
+            yield labelled("  with it".ljust(_LABEL_WIDTH), "bold", _places_text(fault, others), _LABEL_WIDTH)
+        if fault.count:
+            smallest = f"{fault.report.description}; seen in {counted(fault.count, 'case')}"
+            yield labelled("  smallest".ljust(_LABEL_WIDTH), "bold", smallest, _LABEL_WIDTH)
+            yield reproduce_line(fault.command)
+
+
+def _places_text(first: Failure[RunReport], others: list[Failure[RunReport]]) -> str:
+    """Such as 'buffer-overrun at 132, 134; wrong-value at copy.h:18'."""
+    by_code: dict[str, list[str]] = {}
+    for finding in (each.finding for each in others):
+        file = "line " if finding.file == first.finding.file else f"{printable(os.path.basename(finding.file or ''))}:"
+        places = by_code.setdefault(finding.code, [])
+        if finding.line:
+            is_named = any(each.startswith(file) for each in places) and file == "line "
+            places.append(f"{'' if is_named else file}{finding.line}")
+    return "; ".join(f"{code} at {listed(places)}" if places else code for code, places in by_code.items())
 
 
 def _many(swept: OperatorSweeps) -> Iterator[Text]:
     for sweep in swept.sweeps:
+        if sweep.verdict is Verdict.OK and (why := _why_golden_is_unused(sweep)):
+            yield from (labelled(f"{printable(str(sweep.path))}: ", "bold", why, 2), Text())
         if sweep.verdict is not Verdict.OK:
             yield Text.assemble((f"{printable(str(sweep.path))}: ", "bold"), (sweep.verdict, _style(sweep.verdict)))
             yield from (labelled("  ", "", str(problem), 2) for problem in sweep.problems)
-            yield from (*_faults(sweep.failures), Text())
+            yield from (*_faults(sweep, sweep.failures), Text())
     rows: list[list[str | Text]] = [
         [
             printable(sweep.operator),
@@ -141,7 +179,13 @@ def _many(swept: OperatorSweeps) -> Iterator[Text]:
 
 
 def _remark(sweep: OperatorSweep) -> str:
-    return _codes(sweep.failures) or (f"warnings: {_codes(sweep.warnings)}" if sweep.warnings else "")
+    codes = _codes(sweep.failures) or (f"warnings: {_codes(sweep.warnings)}" if sweep.warnings else "")
+    return "; ".join(filter(None, (codes, "its golden could not be used" if _why_golden_is_unused(sweep) else "")))
+
+
+def _why_golden_is_unused(sweep: OperatorSweep) -> str:
+    golden = sweep.scope and sweep.scope.golden
+    return golden.text if golden and golden.problem and not golden.cases else ""
 
 
 def sweeps_document(swept: OperatorSweeps) -> dict[str, Any]:
@@ -167,17 +211,29 @@ def _document(sweep: OperatorSweep) -> dict[str, Any]:
         "skipped_by_reason": outcome.skipped_by_reason if outcome else {},
         **{key: getattr(scope, key, 0) for key in ("left_out_for_time", "largest_elements")},
         "shapes": list(scope.forms if scope else ()),
+        "origin": (scope and scope.origin) or None,
+        "assumptions": list(scope.assumptions if scope else ()),
         "dtypes": list(scope.rows if scope else ()),
         "skipped_dtypes": list(scope.skipped_rows if scope else ()),
         "values": dict(scope.value_checks if scope else {}),
-        "tiling_keys": {key: list(getattr(scope, f"{key}_keys", ())) for key in ("reached", "unreached")},
-        **{key: list(map(_entry, getattr(sweep, key))) for key in ("failures", "warnings", "accepted")},
+        "tiling_keys": {key: list(getattr(scope, f"{key}_keys", ())) for key in ("reached", "unreached", "ruled_out")},
+        "golden": scope and scope.golden.to_dict(),
+        "coverage": scope and _coverage_document(scope.coverage),
+        **{key: [_entry(sweep, each) for each in getattr(sweep, key)] for key in ("failures", "warnings", "accepted")},
+        "notes": [note.to_dict() for note in sweep.notes],
     }
 
 
-def _entry(fault: Failure[RunReport]) -> dict[str, Any]:
+def _coverage_document(coverage: SweepCoverage) -> dict[str, Any]:
+    figures = {key: value for key, value in coverage._asdict().items() if key != "by_line"}
+    unreached = [{"file": file, "line": first, "last_line": last} for file, first, last in coverage.unreached]
+    return {"lines": coverage.lines, "reached": coverage.reached, "unreached": unreached, **figures}
+
+
+def _entry(sweep: OperatorSweep, fault: Failure[RunReport]) -> dict[str, Any]:
     return {
         "code": str(fault.finding.code),
+        "cause": sweep.causes.get(fault.finding),
         "count": fault.count,
         "case": fault.report.launch.to_keys(),
         "finding": fault.finding.to_dict(),
@@ -189,7 +245,7 @@ def _entry(fault: Failure[RunReport]) -> dict[str, Any]:
 def failures_config(sweep: OperatorSweep, folder: Path) -> dict[str, Any]:
     """One case for each launch that failed. Paths lead from `folder`, where the config will lie."""
     by_command: dict[str, list[Failure[RunReport]]] = {}
-    for fault in sweep.failures:
+    for fault in (each for each in sweep.failures if each.count):
         by_command.setdefault(fault.report.command, []).append(fault)
     cases = []
     for number, faults in enumerate(by_command.values(), 1):

@@ -60,6 +60,7 @@ class Tried(NamedTuple):
     # The most of one core, through an input and through an output.
     steps: tuple[int, int] = (0, 0)
     golden: GoldenUse | None = None
+    checks_offsets: bool = False
 
     @property
     def ending(self) -> Ending:
@@ -101,6 +102,7 @@ def _kept(judged: Judged, attempt: Attempt) -> Tried:
         block_dim=setup.answer.block_dim if setup else 0,
         cores=sum(core.bytes_in + core.bytes_out > 0 for core in cores),
         steps=(recording.answer.load_steps, recording.answer.store_steps) if recording else (0, 0),
+        checks_offsets=outcome.checks_offsets,
     )
 
 

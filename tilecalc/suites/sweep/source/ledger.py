@@ -16,6 +16,7 @@ from tilecalc.results.operator_sweep import CaseRecord, Verdict
 from tilecalc.results.run_report import Ending, RunReport
 from tilecalc.suites.sweep.source.bench import Result, Tried
 from tilecalc.suites.sweep.source.cases import SweptCase, row_text
+from tilecalc.suites.sweep.source.coverage import Coverage
 from tilecalc.suites.sweep.source.keys import SweepKeys
 
 _VERDICTS = {Ending.NOT_MODELLED: Verdict.NOT_MODELLED, Ending.NEEDS_FLAGS: Verdict.NEEDS_FLAGS}
@@ -61,6 +62,8 @@ class Ledger:
     def __init__(self, keys: SweepKeys) -> None:
         self._keys = keys
         self.groups: dict[FaultPlace, Group] = {}
+        self.coverage = Coverage()
+        self.golden = GoldenTally()
         self.marks: list[CaseRecord] = []
         self.skipped: Counter[str] = Counter()
         self.skipped_by_ending: Counter[Ending] = Counter()
@@ -97,6 +100,7 @@ class Ledger:
             self.skipped_by_ending[Ending.NEEDS_FLAGS] += verdict_of(result) is Verdict.NEEDS_FLAGS
             self._skip(case, str(verdict_of(result)), verdict_of(result), str(result))
             return
+        self.coverage.add(case, result)
         self.declared_keys.update(result.declared_keys)
         verdict, report = _VERDICTS.get(result.ending), result.report
         if report and not result.is_judged:
@@ -140,6 +144,9 @@ class Ledger:
                 self._note_faults(case, result.report)
             else:
                 self.add(case, result)
+                return
+        if isinstance(result, Tried):
+            self.coverage.add(case, result)
 
     def settle_size_limits(self) -> None:
         """An error that only cases past the limits have is a warning. Call it once, after all the other cases."""

@@ -11,7 +11,7 @@ from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.edges import ordinary_lengths
 from tilecalc.suites.sweep.source.guided import guided_cases
 from tilecalc.suites.sweep.source.landmarks import Landmarks
-from tilecalc.suites.sweep.source.state import DEEP_HELD_BYTES, QUICK_SECONDS, SweepState
+from tilecalc.suites.sweep.source.state import QUICK_SECONDS, SweepState
 from tilecalc.suites.sweep.source.survey import Ground
 from tilecalc.suites.sweep.turns import in_turn
 
@@ -25,14 +25,10 @@ _MANY_FORMS = 5
 
 class OrdinaryCases:
     def __init__(self, state: SweepState, grounds: list[Ground]) -> None:
-        self._state, self._grounds = state, grounds
+        self._state = state
         edges = in_turn(_ordinary_cases(state, ground) for ground in grounds)
         self._cases = in_turn([edges, edges, guided_cases(state, grounds)])
         self._is_spent = self._is_out_of_time = False
-
-    def try_deep(self) -> None:
-        state = self._state
-        state.attempt_all(state.unless_shown_slow(_deep_case(each), DEEP_HELD_BYTES) for each in self._grounds)
 
     def try_until(self, count: int) -> None:
         """Until the sweep has so many cases. The budget may end it sooner."""
@@ -59,13 +55,6 @@ class OrdinaryCases:
         refused = 0 if state.keys.cases else skips[Ending.REFUSED] * 2 // 3
         is_futile = skips[Ending.NEEDS_FLAGS] >= _MOST_DOUBTED_CASES or Verdict.INCOMPLETE in state.ledger.obstacles
         return len(state.ledger.marks) + len(state.waiting) - refused < count and not is_futile
-
-
-def _deep_case(ground: Ground) -> SweptCase:
-    start, scale = ground.starts[0], ground.scale
-    # The third tile of a core is the first to reuse a double buffer.
-    size = min(scale.cores * scale.tiles[0] * 9 // 4 + 3, start.form.most_elements)
-    return start.at(start.form.filled(size, scale.tiles[0] + 3))
 
 
 def _doubt_few_cases(state: SweepState) -> None:

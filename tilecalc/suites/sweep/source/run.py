@@ -11,6 +11,7 @@ from tilecalc.native.failures import NeedsFlags
 from tilecalc.native.operator import Operator
 from tilecalc.native.source.folder import find_operator
 from tilecalc.results.operator_sweep import OperatorSweep, Verdict
+from tilecalc.suites.sweep.source.deep import try_deep
 from tilecalc.suites.sweep.source.key_values import check_values_of_every_key
 from tilecalc.suites.sweep.source.keys import keys_for
 from tilecalc.suites.sweep.source.largest import try_largest
@@ -23,7 +24,7 @@ from tilecalc.suites.sweep.source.summary import summarise
 from tilecalc.suites.sweep.source.survey import Ground, survey
 
 # The parts of the budget.
-_SURVEY, _LARGEST, _ORDINARY, _SHRINKING = 0.2, 0.4, 0.25, 0.15
+_SURVEY, _LARGEST, _ORDINARY, _DEEP, _SHRINKING = 0.2, 0.35, 0.2, 0.1, 0.15
 # So that the largest cases, which run beside the ordinary ones, count towards the number that was asked for.
 _ROOM_FOR_LARGEST = 24
 
@@ -65,7 +66,6 @@ def _try_cases(state: SweepState, grounds: list[Ground]) -> None:
 
     def most_ordinary(_: SweepState) -> None:
         state.allow(_ORDINARY)
-        ordinary.try_deep()
         ordinary.try_until(state.count - _ROOM_FOR_LARGEST * len(by_attrs))
 
     def largest(branch: SweepState) -> None:
@@ -74,6 +74,8 @@ def _try_cases(state: SweepState, grounds: list[Ground]) -> None:
             try_largest(branch, alike)
 
     state.side_by_side(most_ordinary, largest)
+    state.allow(_DEEP)
+    try_deep(state, grounds)
     ordinary.try_until(state.count)
     state.allow(_SHRINKING)
     check_values_of_every_key(state)

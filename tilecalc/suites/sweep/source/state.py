@@ -35,7 +35,7 @@ Progress = Callable[[int, int | None], None]
 
 class SweepState:
     def __init__(self, operator: Operator, keys: SweepKeys, advance: Progress, cpus: int) -> None:
-        self.operator, self.keys, self.advance = operator, keys, advance
+        self.operator, self.keys, self.advance, self.cpus = operator, keys, advance, cpus
         self.chip = Launch(**keys.launch).chip()
         self.launches = Launches(operator, keys)
         self.bench, self.ledger = Bench(operator, self.launches, cpus), Ledger(keys)
@@ -88,7 +88,7 @@ class SweepState:
             left, self.bench = self.seconds_left, parent
             self._deadline = parent.costs.spent_seconds + left
             for case, result in branch._log:
-                self._enter(case, result)
+                self.enter(case, result)
 
     def attempt(self, case: SweptCase, seconds: float, held_bytes: int = USUAL_HELD_BYTES) -> Tried | None:
         """None unless the case is new and has a verdict."""
@@ -111,14 +111,14 @@ class SweepState:
             if not batch:
                 return judged
             for case, result in zip(batch, self.bench.run([*batch.values()]), strict=True):
-                self._enter(case, result)
+                self.enter(case, result)
                 if isinstance(result, Tried) and result.is_judged:
                     judged[case] = result
             self.waiting.clear()
             is_surprise = self.seconds_left < expected_left - _SURPRISE_SECONDS
             batch_size = 2 if is_surprise else min(4 * batch_size, _LARGEST_BATCH)
 
-    def _enter(self, case: SweptCase, result: Result) -> None:
+    def enter(self, case: SweptCase, result: Result) -> None:
         if case not in self.ledger.places:
             self._log.append((case, result))
             self.left_out.discard(case)

@@ -1,26 +1,40 @@
 """From a sweep's ledger to its result."""
 
+import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 from operator import ge
 
 from tilecalc.errors import InputError, counted
 from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding
 from tilecalc.results.operator_sweep import OperatorScope, OperatorSweep, Verdict
 from tilecalc.results.run_report import Ending, RunReport
 from tilecalc.results.sweep import Failure, SweepOutcome
 from tilecalc.spec.launch import Launch
-from tilecalc.suites.sweep.source.cases import row_text
-from tilecalc.suites.sweep.source.ledger import Group, Ledger, gravity
+from tilecalc.suites.sweep.source.cases import Setting, SweptCase, row_text
+from tilecalc.suites.sweep.source.causes import number_causes
+from tilecalc.suites.sweep.source.deep import doubt_shallow_cases
+from tilecalc.suites.sweep.source.ledger import FaultPlace, Group, Ledger, gravity, place_of
 from tilecalc.suites.sweep.source.state import SweepState
 from tilecalc.suites.sweep.source.survey import Ground
+from tilecalc.suites.sweep.source.unreached import key_finding, line_finding, measured, unreached_keys
 
 _SMALL_ELEMENTS = 2**16
 
 
 def summarise(state: SweepState, grounds: list[Ground]) -> OperatorSweep:
     ledger = state.ledger
-    found = [_failure(state, group) for group in sorted(_distinct_groups(ledger), key=gravity)]
+    groups = sorted(_distinct_groups(ledger), key=gravity)
+    found = [_failure(state, group) for group in groups]
+    keys = unreached_keys(state)
+    coverage = measured(state, keys)
+    notes = [line_finding(coverage)] if coverage.unreached else []
+    if keys.others and (sample := next(ledger.coverage.judged(), None)):
+        if (of_keys := key_finding(state, keys)).severity == "note":
+            notes.append(of_keys)
+        else:
+            found.append(_failure_of_no_case(state, of_keys, sample.case))
     accepted = [each for each in found if ledger.is_accepted(each.finding)]
     outcome = SweepOutcome(
         seed=state.keys.seed,
@@ -40,11 +54,16 @@ def summarise(state: SweepState, grounds: list[Ground]) -> OperatorSweep:
         rows=tuple(row for row in rows if any(mark.row == row for mark in judged)),
         skipped_rows=tuple(row for row in rows if all(mark.row != row for mark in judged)),
         forms=tuple(dict.fromkeys(str(start.form) for ground in grounds for start in ground.starts)),
+        origin=state.origin,
+        assumptions=tuple(state.assumptions),
         attrs=state.keys.attrs,
         value_checks={check: count for check, count in ledger.value_checks.most_common() if check != "none"},
         reached_keys=tuple(sorted(ledger.reached_keys)),
-        unreached_keys=tuple(sorted(ledger.declared_keys - ledger.reached_keys)),
-        largest_elements=max((mark.elements for mark in judged), default=0),
+        unreached_keys=keys.others,
+        ruled_out_keys=keys.ruled_out,
+        coverage=coverage,
+        golden=ledger.golden,
+        largest_elements=max(ledger.coverage.largest.values(), default=0),
         left_out_for_time=len(state.left_out),
         marks=tuple(ledger.marks),
     )
@@ -55,12 +74,41 @@ def summarise(state: SweepState, grounds: list[Ground]) -> OperatorSweep:
             f"{stuck.description} did not end in time, though a larger case did. Look for a loop count that goes "
             f"below 0, or give a longer --timeout. To see it: {command}",
         )
+    if ledger.golden.obstacle:
+        ledger.obstacles.setdefault(Verdict.NEEDS_FLAGS, ledger.golden.obstacle)
+    # Errors and obstacles keep cases from being deep, and are what to mend first.
+    if ledger.value_checks and not (ledger.obstacles or outcome.failures):
+        doubt_shallow_cases(state)
     obstacles = ledger.obstacles or ({} if ledger.value_checks else {Verdict.NEEDS_FLAGS: _why_nothing_ran(state)})
     verdicts = [verdict for verdict in Verdict if verdict in obstacles]
     problems = InputError(*(line for verdict in verdicts for line in obstacles[verdict].splitlines())).records
     verdict = Verdict.FAILED if outcome.failures else next(iter(verdicts), Verdict.OK)
     name, path = state.launches.definition.name, state.operator.path
-    return OperatorSweep(name, path, verdict, problems, outcome, scope, tuple(accepted))
+    return OperatorSweep(
+        name, path, verdict, problems, outcome, scope, tuple(accepted), tuple(notes), _causes(ledger, groups)
+    )
+
+
+def _causes(ledger: Ledger, groups: list[Group]) -> dict[Finding, int]:
+    by_place: dict[FaultPlace, set[object]] = {}
+    by_setting: dict[Setting, set[object]] = {}
+    for case, places in ledger.places.items():
+        for place in places:
+            by_place.setdefault(place, set()).add(case)
+    for case, _ in ledger.coverage.judged():
+        by_setting.setdefault(case.setting, set()).add(case)
+    cases_of = {group.finding: by_place.get(place_of(group.finding), set()) for group in groups}
+    return number_causes(cases_of, [*by_setting.values()])
+
+
+def _failure_of_no_case(state: SweepState, finding: Finding, case: SweptCase) -> Failure[RunReport]:
+    """The sweep as a whole shows it. `case` is any of the operator's."""
+    operator = state.operator
+    report = RunReport(
+        state.launches.definition.name, operator.path, state.launches.of(case), state.chip, options=operator.options
+    )
+    command = shlex.join(["tilecalc", "sweep", str(operator.path), *operator.options.flags(), "--strict"])
+    return Failure(0, report, finding, True, command)
 
 
 def _distinct_groups(ledger: Ledger) -> list[Group]:
