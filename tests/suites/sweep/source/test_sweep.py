@@ -43,21 +43,24 @@ def test_the_largest_accepted_length_is_tried():
 
 
 @pytest.mark.parametrize(
-    ("kind", "flags", "given"),
-    [
-        ("matrix", "add --shape MxN.", {"shape": "MxN"}),
-        ("square", "add --shape NxN.", {"shape": "NxN"}),
-        ("rows_squared", "add --shape NxN.", {"shape": "NxN"}),
-        ("bias", "--shape MxN --input y=N.", {"shape": "MxN", "inputs": ["y=N"]}),
-        ("scalar", "--input y=1.", {"shape": "N", "inputs": ["y=1"]}),
-        ("triples", "The last axis does not suit", {"shape": "Mx3"}),
-    ],
+    ("kind", "form"), [("bias", "MxN with y=N"), ("scalar", "N with y=1"), ("triples", "Mx3"), ("matrix", "MxN")]
 )
-def test_a_wrong_guess_is_no_finding_and_the_flags_mend_it(kind, flags, given):
+def test_the_search_finds_the_shapes_that_an_operator_is_meant_for(kind, form):
+    sweep = swept(kind, cases=1, max_elements=10**6)
+    assert (sweep.verdict, sweep.scope.forms[0], sweep.scope.origin) == (Verdict.OK, form, "guessed")
+
+
+def test_a_rank_that_the_host_accepts_and_the_kernel_fails_on_is_a_warning():
+    messages = [each.finding.message for each in swept("matrix", cases=1, max_elements=10**6).warnings]
+    assert any(message.startswith("Only with 3 axes there is uncovered") for message in messages)
+
+
+@pytest.mark.parametrize("kind", ["square", "rows_squared"])
+def test_only_the_user_can_say_that_matrices_are_square(kind):
     sweep = swept(kind, cases=1, max_elements=10**6)
     assert (sweep.verdict, sweep.failures) == (Verdict.NEEDS_FLAGS, ())
-    assert flags in sweep.reason
-    assert swept(kind, cases=15, max_elements=10**6, **given).verdict is Verdict.OK
+    assert "add --shape NxN." in sweep.reason
+    assert swept(kind, cases=15, max_elements=10**6, shape="NxN").verdict is Verdict.OK
 
 
 def test_shapes_that_the_user_names_are_no_guess():

@@ -68,7 +68,6 @@ class Ledger:
         self.skipped: Counter[str] = Counter()
         self.skipped_by_ending: Counter[Ending] = Counter()
         self.value_checks: Counter[str] = Counter()
-        self.golden = GoldenTally()
         # The cases that passed against the golden.
         self.agreed: list[tuple[SweptCase, Tried]] = []
         # The first reason of each kind why the sweep cannot say ok.

@@ -73,12 +73,11 @@ def _grounds(state: SweepState, plain: list[Setting], shapes: Shapes) -> list[Gr
         state.ledger.obstacles.setdefault(Verdict.NEEDS_FLAGS, shapes.doubt)
     settings = _final_settings(state, plain, shapes.starts[0]) if shapes.starts else plain
     state.settings += settings
-    by_row = {setting.row: setting for setting in settings}
-    starts = [each._replace(setting=by_row.get(each.setting.row, each.setting)) for each in shapes.starts]
+    starts, single = ([_in_its_row(each, settings) for each in some] for some in (shapes.starts, shapes.single))
     firsts = [_first_case(state, setting, starts) for setting in settings if starts]
     # This builds the kernels.
     state.attempt_all((Attempt(case, LEAST_LIMIT_SECONDS) for case in (*firsts, *starts)), _KERNELS_AT_ONCE)
-    state.attempt_all(state.if_within(case, max(state.seconds_left / 8, GLANCE_SECONDS)) for case in shapes.single)
+    state.attempt_all(state.if_within(case, max(state.seconds_left / 8, GLANCE_SECONDS)) for case in single)
     firsts = [case for case in firsts if not state.bench.is_refused(case)]
     landmarks = _landmarks_by_kind(state, firsts)
     grounds = []
@@ -95,12 +94,17 @@ def _grounds(state: SweepState, plain: list[Setting], shapes: Shapes) -> list[Gr
 
 def _final_settings(state: SweepState, plain: list[Setting], start: SweptCase) -> list[Setting]:
     """Now that a case is known which the host accepts, it can show what decides an output's dtype."""
-    if len({each.row.inputs for each in plain}) == len(plain):
+    if all(key != "out_dtype" for each in plain for key, _ in each.picks):
         return plain
     settings, _ = state.launches.settings(start, asks_host=True)
     rows = {each.row.inputs for each in settings}
     # These differ only in an optional input that this case lacks.
     return settings + [each for each in plain if each.row.inputs not in rows]
+
+
+def _in_its_row(case: SweptCase, settings: list[Setting]) -> SweptCase:
+    row = case.setting.row
+    return case._replace(setting=min(settings, key=lambda each: (each.row != row, each.row.inputs != row.inputs)))
 
 
 def _first_case(state: SweepState, setting: Setting, starts: list[SweptCase]) -> SweptCase:

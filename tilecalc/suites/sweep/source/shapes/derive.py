@@ -111,14 +111,19 @@ class Derivation:
         value, stated = self._value(anchor), self._stated_lengths(anchor)
         if len(stated) >= _CASES_FOR_A_LIMIT and set(stated) == {value}:
             return
-        ties = list({tuple(sorted(tie.items())): tie for tie in self._ties(anchor)}.values())
-        factor = 32 if value < 8 and self._seed.case.size <= 2**14 else 8 if value < 32 else 2
+        if value == 1 and self._is_broadcast(anchor):
+            return
+        ties = self._distinct_ties(anchor)
+        own = self._numbers[anchor.holder]
+        twins = [slot for slot in self._slots("input") if slot.holder == anchor.holder and own[slot.at] == value > 1]
+        if twins[1:] and not all(map(self._varies_alone, twins)):
+            ties = [tie for tie in ties if set(twins) <= tie.keys()] + ties
         # A kernel that picks some elements reads a smaller share of a larger tensor.
         may_pick = (
             value > 1 and anchor.holder.kind == "input" and Holder("data", anchor.holder.name) not in self._numbers
         )
         fits: list[tuple[Tie, Fit]] = []
-        for length in dict.fromkeys([factor * value, 2 * value, *([value // 2] if value % 2 == 0 else [])]):
+        for length in dict.fromkeys([self._longer(value), 2 * value, *([value // 2] if value % 2 == 0 else [])]):
             if length < value and any(fit.result for _, fit in fits):
                 break
             for tie in ties:
@@ -132,6 +137,26 @@ class Derivation:
         failed = next(((tie, fit) for tie, fit in fits if fit.misfits), None)
         if failed and anchor.holder.kind == "input" and not any(fit.is_sound for _, fit in fits):
             self._settle_fault(anchor, *failed)
+
+    def _distinct_ties(self, anchor: Slot) -> list[Tie]:
+        return list({tuple(sorted(tie.items())): tie for tie in self._ties(anchor) if anchor in tie}.values())
+
+    def _is_broadcast(self, slot: Slot) -> bool:
+        """An axis of 1 beside a larger input that has more there."""
+        own = self._numbers[slot.holder]
+        back = slot.at - len(own)
+        others = (numbers for holder, numbers in self._numbers.items() if holder.kind == "input")
+        return any(prod(each) > prod(own) and (prod(own) == 1 or each[back:][:1] > (1,)) for each in others)
+
+    def _varies_alone(self, slot: Slot) -> bool:
+        """Whether it can change while the equal axes of its own tensor stay. In a square matrix none can."""
+        ties = (tie for tie in self._distinct_ties(slot) if sum(each.holder == slot.holder for each in tie) == 1)
+        fits = (self._tried(tie, slot, self._longer(self._value(slot))) for tie in ties)
+        return any(fit.is_no_worse_than(self._seed) for fit in fits)
+
+    def _longer(self, value: int) -> int:
+        """A multiple, which keeps whole blocks whole."""
+        return value * (32 if value < 8 and self._seed.case.size <= 2**14 else 8 if value < 32 else 2)
 
     def _settle_fault(self, anchor: Slot, tie: Tie, fit: Fit) -> None:
         """The host accepts another length, and the kernel fails on it whatever else changes."""

@@ -64,6 +64,11 @@ def find_shapes(bench: Bench, settings: list[Setting], shipped: Sequence[Shipped
         guessed = _guessed(search, bench, settings, shapes)
         if guessed or not fits:
             shapes.origin = f"guessed, and {shapes.origin}" if stated.used else "guessed"
+        if fits and not guessed:
+            shapes.doubt = (
+                "Only the folder's own cases ran, since no other shapes fitted. Say how the shapes belong together, "
+                "like --input x=MxN --result y=Mx2N."
+            )
         fits[:0] = guessed
     optional = {port.name for port in search.guesses.inputs if port.presence == "optional"}
     present = [{str(each.name) for each in fit.case.form.inputs} for fit in stated.seeds or fits]

@@ -24,9 +24,11 @@ def smaller(case: SweptCase) -> SweptCase:
     return case.at(case.form.nearest(list(map(min, case.lengths, most))))
 
 
-def turned(case: SweptCase) -> SweptCase:
+def turned(case: SweptCase) -> Iterator[SweptCase]:
     """A kernel that takes one axis for another fits only while that other axis is the longer one."""
-    return case.at(case.form.nearest(case.lengths[::-1]))
+    lengths = case.lengths
+    for other in dict.fromkeys([lengths[::-1], (*lengths[:-2], *lengths[-2:][::-1])]):
+        yield case.at(case.form.nearest(other))
 
 
 class Search:
@@ -59,9 +61,8 @@ class Search:
             if (case := next(others, None)) is None:
                 heappop(waiting)
                 # A guess on one core may hide what the others would do.
-                is_over = parent.is_sound and (
-                    parent.has_several_cores or not any(each.has_several_cores for each in found)
-                )
+                is_spread = parent.has_several_cores or not any(each.has_several_cores for each in found)
+                is_over = parent.is_sound and is_spread and not parent.unread
             elif _is_progress(fit := self.confirmed(case), parent, reached):
                 is_over = enter(fit)
         return sorted(found, key=lambda fit: fit.flaws)
@@ -71,9 +72,9 @@ class Search:
 
     def confirmed(self, case: SweptCase, is_first: bool = False) -> Fit:
         fit = self.prober.fit(case)
-        if fit.is_sound and not (is_first and not fit.unread) and (other := self.prober.fit(turned(case))).misfits:
-            return other
-        return fit
+        if not fit.is_sound or (is_first and not fit.unread):
+            return fit
+        return next((other for other in map(self.prober.fit, turned(case)) if other.misfits), fit)
 
     def is_borne_out(self, fit: Fit) -> bool:
         """Whether the guess is so likely right that its faults are the operator's."""

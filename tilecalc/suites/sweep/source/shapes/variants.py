@@ -185,7 +185,8 @@ class Variants:
         """Only the patterns that the host looks at, and the kernel implements."""
         guesses, case = self._guesses, parent.case
         main = guesses.main_axes(case)
-        alike = [port for port in guesses.present(case.form) if guesses.members(case.form, port) == [main]]
+        ports = [port for port in guesses.present(case.form) if port.presence != "dynamic" and not port.value_dependent]
+        alike = [port for port in ports if _broadcasts(guesses.members(case.form, port)[0], main)]
         for port in (*alike[1:], *alike[:1]) if alike[1:] else ():
             for other in guesses.related(case, [port]):
                 if _broadcasts(guesses.members(other.form, port)[0], main) and self._is_new(other):
@@ -243,8 +244,4 @@ def is_blind_to(first: Fit, second: Fit) -> bool:
 
 
 def _broadcasts(axes: Axes, main: Axes) -> bool:
-    return (
-        axes != main
-        and len(axes) <= len(main)
-        and all(a in (1, b) for a, b in zip(axes[::-1], main[::-1], strict=False))
-    )
+    return len(axes) <= len(main) and all(a in (1, b) for a, b in zip(axes[::-1], main[::-1], strict=False))
