@@ -33,7 +33,7 @@ def test_settings_of_format_version_1_open_whole():
     folder = Path(__file__).parents[3] / "fixtures" / "operator_v1"
     keys = keys_for(folder, {})
     assert (keys.shape, keys.bcast, keys.dims) == ((Dim("M"), Dim("N")), (Dim("N"),), {"N": range(8, 8193, 8)})
-    assert list(map(str, (*keys.inputs, *keys.results))) == ["gamma=N", "y=MxN"]
+    assert list(map(str, (*keys.inputs, *keys.results))) == ["gamma=N:float32", "y=MxN"]
     assert (keys.attrs, keys.data) == ({"epsilon": ("1e-5", "0.1")}, {"indices": "0..M-1"})
     assert (keys.max_elements, keys.cases, keys.seed, keys.budget, keys.strict) == (10**8, 50, 7, 2.5, True)
     assert (keys.include_dirs, keys.defines) == ((folder / "../common",), ("TILE=64",))

@@ -67,11 +67,23 @@ class Fit:
         return self.has_run and not self.misfits
 
     @cached_property
-    def unread(self) -> frozenset[str]:
-        """The inputs that the kernel does not read whole."""
+    def _read(self) -> list[tuple[str, int]]:
+        """The inputs that the kernel does not read whole, each with the elements that it does read."""
         uses = zip(self.report.inputs, self.report.input_uses, strict=False) if self.report else ()
-        short = (str(each.name) for each, use in uses if use.read is not None and use.read < prod(each.shape))
-        return frozenset(short) - self.host_inputs
+        short = (
+            (str(each.name), use.read) for each, use in uses if use.read is not None and use.read < prod(each.shape)
+        )
+        return [(name, read) for name, read in short if name not in self.host_inputs]
+
+    @property
+    def unread(self) -> frozenset[str]:
+        """The inputs that the kernel reads only a part of."""
+        return frozenset(name for name, read in self._read if read)
+
+    @property
+    def ignored(self) -> frozenset[str]:
+        """Those that it never reads. Another shape is unlikely to change that."""
+        return frozenset(name for name, read in self._read if not read)
 
     @property
     def overreads(self) -> frozenset[str | None]:
@@ -102,10 +114,17 @@ class Fit:
                 -self.host_reached.bit_count(),
             )
         misfits = {(each.code, each.operand) for each in self.misfits}
-        return 2 * bool(misfits), len(misfits), len(self.unread), not self.has_several_cores, bool(self.errors)
+        return (
+            2 * bool(misfits),
+            len(misfits),
+            len(self.unread | self.ignored),
+            not self.has_several_cores,
+            bool(self.errors),
+        )
 
     def is_no_worse_than(self, other: "Fit") -> bool:
-        return self.is_sound and self.unread <= other.unread and self.overreads <= other.overreads
+        is_read = self.unread | self.ignored <= other.unread | other.ignored
+        return self.is_sound and is_read and self.overreads <= other.overreads
 
 
 class Prober:

@@ -97,8 +97,7 @@ class Search:
         return any(each.result and self.guesses.members(each.case.form, port) != own for each in others)
 
     def every_move(self, fit: Fit) -> Iterator[SweptCase]:
-        yield from in_turn([self.shape_moves(fit), self.number_moves(fit)])
-        yield from self._narrowings(fit)
+        return in_turn([self.shape_moves(fit), self.number_moves(fit), self._narrowings(fit)])
 
     def shape_moves(self, fit: Fit) -> Iterator[SweptCase]:
         guesses, case = self.guesses, fit.case
@@ -172,6 +171,11 @@ def _is_progress(fit: Fit, parent: Fit, reached: int) -> bool:
         return fit.flaws[0] < parent.flaws[0] or (not parent.has_run and bool(fit.host_reached & ~reached))
     if fit.has_several_cores and not parent.has_several_cores and fit.unread >= parent.unread and parent.is_sound:
         return True
+    if fit.misfits and parent.has_run:
+        # Fewer faults count only if none is new, and not if they go because less is done.
+        ours, theirs = ({(each.code, each.operand) for each in one.misfits} for one in (fit, parent))
+        if not ours <= theirs or fit.has_several_cores < parent.has_several_cores:
+            return False
     # A tensor that we made larger than the kernel reads only hides an overrun.
     return fit.flaws < parent.flaws and not _has_padded(fit, parent)
 
