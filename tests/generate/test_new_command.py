@@ -124,6 +124,7 @@ def test_nothing_is_written_if_a_file_is_in_the_way(taken, new, tmp_path):
         ("2fast", "cannot name an operator"),
         ("""'a"); b'""", "cannot name an operator"),
         ("exp", "C++ or the toolkit has that name"),
+        ("NULL", "'NULL' cannot name an operator: C++ or the toolkit has that name"),
         ("class", "C++ or the toolkit has that name"),
         ("my_op --dtype fp61", "--dtype: 'fp61' is not a dtype"),
         ("my_op --input a --input b:fp61", "--input: 'fp61' is not a dtype"),

@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tilecalc.errors import InputError, quoted
+from tilecalc.generate.project.taken import is_taken_function, is_taken_type
 from tilecalc.spec.dtypes import DType, find_dtype, parse_dtype
 from tilecalc.spec.identifiers import parse_global_identifier, parse_identifier
 from tilecalc.spec.shapes import parse_shape
 
 _LONGEST_NAME = 64
 _MISTYPED_DTYPE = re.compile(r"(b?f(p|l[a-z]+)|bf|u?int)\d\d+")
-# The generated files and the toolkit have these at file scope, where the kernel's entry is.
-_TAKEN_BY_FILES = re.compile(r"ge|gert|ops|half|max|min|printf|scheme|tilecalc.*|test|read|write|open|close|free")
 # These stand beside the inputs' names, in the entry, the kernel's class or golden.py.
 _TAKEN_BY_FUNCTIONS = re.compile(
     r"tiling|workspace|pipe|op|walker|buffers|count|scheme|half|np|wide|golden|limits|queue|scratch|(cast|whole|bits|spare)\d+"
@@ -46,11 +45,12 @@ def operator_name(text: str) -> OperatorName:
     type_name = camel_case(text)
     stem = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", type_name).lower()
     try:
-        is_taken = bool(_TAKEN_BY_FILES.fullmatch(parse_global_identifier(stem)))
+        is_taken = is_taken_function(parse_global_identifier(stem))
     except ValueError:
         is_taken = True
-    if is_taken or type_name in ("OpDef", "REQUIRED"):
-        raise InputError(f"{quoted(stem)} cannot name an operator: C++ or the toolkit has that name already. {hint}")
+    if is_taken or is_taken_type(type_name):
+        taken = stem if is_taken else type_name
+        raise InputError(f"{quoted(taken)} cannot name an operator: C++ or the toolkit has that name already. {hint}")
     return OperatorName(type_name, stem)
 
 
