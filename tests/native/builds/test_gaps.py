@@ -145,6 +145,7 @@ def variant_of(folder, lines, before=""):
         ("get_lenght(t);", "template <typename T> int get_length(T);", DoesNotCompile, "get_lenght"),
         ("PipeBarrier<PIPE_V>();", "", DoesNotCompile, "PipeBarrier"),
         ("if ASCEND_IS_AIC { AscendC::Mmad(t, t, t); }", "", NotModelled, "Mmad belongs to matmul"),
+        ("", "struct Plan { TCubeTiling cube; int rows; };", NotModelled, "TCubeTiling belongs to matmul"),
         ("", "int spare = AscendC::GetProgramCounter();", NotModelled, "does not model AscendC::GetProgramCounter"),
     ],
 )

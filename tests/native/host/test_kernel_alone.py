@@ -36,6 +36,15 @@ at::Tensor run(const at::Tensor& x) { return x; }
 #define ENTRY(name) __global__ __aicore__ void name(__gm__ int64_t* y) { y[0] = __LINE__; }
 ENTRY(second)
 namespace more { void start() { second<<<1, nullptr, nullptr>>>(nullptr); } }
+namespace optiling {
+BEGIN_TILING_DATA_DEF(Plan)
+TILING_DATA_FIELD_DEF(uint32_t, rows);
+END_TILING_DATA_DEF;
+REGISTER_TILING_DATA_CLASS(Demo, Plan)
+}
+const std::vector<int> kSteps = {1, 2};
+int first_step() { return kSteps[0]; }
+void save(void* to, int rows) { memcpy(to, &rows, sizeof(rows)); }
 PYBIND11_MODULE(demo, module) { module.def("run", &demo::run); }
 int main() { check(aclInit(nullptr)); }
 """
@@ -85,7 +94,7 @@ def test_the_path_chooses_the_entry_and_its_template_arguments(launched):
         ("AscendC::Subs(t, t, 1.0f, 8);", DoesNotCompile, ":3: Subs exists only on other chips"),
         ("DTYPE_X value;", DoesNotCompile, ":3: DTYPE_X is not defined.*-D DTYPE_X=float"),
         ('#include "mine.h"', DoesNotCompile, ":3: the header mine.h was not found.*-I"),
-        ("} int a = DataCopyUB2GMImpl(8); void f() {", NotModelled, ":3: tilecalc does not model DataCopyUB2GMImpl"),
+        ("} int a = DataCopyUB2L1Impl(8); void f() {", NotModelled, ":3: tilecalc does not model DataCopyUB2L1Impl"),
         ("} int a = AscendC::AddImpl(8); void f() {", NotModelled, ":3: tilecalc does not model AscendC::AddImpl"),
         ("void AddsImpl(int); AddImpl(8);", DoesNotCompile, ":3: .*did you mean 'AddsImpl'"),
         ("AscendC::Add(t, 1);", NotModelled, ":3: tilecalc has no form of this call: Add"),

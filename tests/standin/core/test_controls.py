@@ -24,7 +24,8 @@ void kernel(uint8_t** tensors, const int64_t* numbers) {
     PipeBarrier<PIPE_ALL>();
     if (choice == 0) {
         if (variant == 1) SetSaturationFlag<SaturationMode::FLOAT>(true);
-        if (variant >= 2) SetCtrlSpr<48, 48>(variant - 2);
+        if (variant >= 2) AscendCUtils::SetOverflow(0);
+        if (variant == 3) SetCtrlSpr<48, 48>(1);
         if (variant == 4) SetCtrlSpr<60, 60>(0);
         Muls(b, a, half(2), 16);
         Exp<half, 0>(b[16], a, 16);

@@ -110,6 +110,9 @@ class _Edits:
             # A macro's definition has no piece, but its use has.
             for place in complaint.places:
                 if piece := structure(place.file).piece_at(place.offset_in(self.texts[place.file], complaint.name)):
+                    # The fields after it would move in the tiling data.
+                    if piece.kind == "member" and "Tiling" in self._gaps[gap].name:
+                        raise first
                     cuts.setdefault(place.file, []).append(_Cut(piece, gap, place.line))
                     break
         is_changed = bool(cuts) or self.opening != opening

@@ -11,6 +11,7 @@ _HOST_CODE = re.compile(
     r"|\b(at|c10|c10_npu|at_npu|torch|pybind11|platform_ascendc|matmul_tiling|optiling|gert)::"
     r"|\bnamespace\s+(at|c10|torch|\w+\s*=\s*pybind11)\b|\bstd::(cout|cerr|vector|string|[io]?fstream)\b"
     r"|\b((BEGIN|END)_TILING_DATA_DEF|TILING_DATA_FIELD_DEF\w*|REGISTER_TILING_DATA_CLASS|ge::Shape|TensorShape)\b"
+    r"|\bmem(cpy|set)(_s)?\s*\("
 )
 _DEVICE_CODE = re.compile(r"\b(__aicore__|__global__|__vector__|__simd_\w+|__simt_\w+)")
 _DECLARED_NAME = re.compile(r"\b(?:struct|class)\s+(\w+)\s*[:{]|(\w+)\s*[(=[{]")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tilecalc.errors import printable
 from tilecalc.native.failures import DoesNotCompile
-from tilecalc.native.source.cpp_text import calls, literal_value
+from tilecalc.native.source.cpp_text import calls, is_declared, literal_value
 from tilecalc.native.source.definition import DtypeRow
 from tilecalc.native.source.type_codes import DTYPE_NAMES, FORMAT_CODES, TOOLKIT_DTYPES
 
@@ -35,7 +35,7 @@ class Choice:
 
 class TemplateKeys:
     def __init__(self, preprocessed: str, row: DtypeRow | None) -> None:
-        self._row = row
+        self._row, self._text = row, preprocessed
         declared = next(calls(preprocessed, "ASCENDC_TPL_ARGS_DECL"), ("", [""]))[1][1:]
         self._parameters = [
             self._parameter(macro.removeprefix("ASCENDC_TPL_").removesuffix("_DECL"), arguments)
@@ -87,7 +87,7 @@ class TemplateKeys:
 
     def _selection(self, group: str) -> tuple[list[tuple[int, ...]], str]:
         selected = {
-            arguments[0]: _numbers(arguments)
+            arguments[0]: _numbers([*arguments[:2], *filter(self._is_known, arguments[2:])])
             for _, arguments in calls(group, rf"ASCENDC_TPL_(?:{_KINDS}|SHARED_KERNEL_TYPE)_SEL")
         }
         allowed = []
@@ -99,6 +99,10 @@ class TemplateKeys:
             values = _expanded(numbers) if parameter.kind == "UINT" else self._of_row(parameter.kind, numbers)
             allowed.append(tuple(value for value in values if value in parameter.values))
         return allowed, ",".join(next(calls(group, "ASCENDC_TPL_TILING_STRUCT_SEL"), ("", []))[1])
+
+    def _is_known(self, value: str) -> bool:
+        """Shipped operators select names that nothing defines. Such a name can be no key."""
+        return not value.isidentifier() or value in ("true", "false") or is_declared(value, self._text)
 
     def _of_row(self, kind: str, numbers: list[int]) -> tuple[int, ...]:
         """ASCENDC_TPL_INPUT and ASCENDC_TPL_OUTPUT stand for what that tensor has in this row."""

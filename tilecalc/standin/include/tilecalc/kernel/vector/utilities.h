@@ -1,11 +1,14 @@
 // The toolkit's inner helpers are not in its reference, but many shipped operators set the mask through them.
 #pragma once
 
+#include "tilecalc/kernel/controls.h"
 #include "tilecalc/kernel/vector/operands.h"
 
 namespace AscendC {
 
 struct AscendCUtils {
+    static void SetOverflow(uint64_t keepsInfinity, TILECALC_SITE) { SetCtrlSpr<48, 48>(keepsInfinity, site); }
+
     template <typename T, bool isSetMask = true>
     static void SetMask(int32_t len, TILECALC_SITE) {
         if (isSetMask) SetVectorMask<T>(len, site);
