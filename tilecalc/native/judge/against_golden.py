@@ -54,6 +54,8 @@ def _with_golden(judge: JudgeWith, golden: Golden | None, launch: Launch) -> Jud
     use = outcome.golden = outcome.golden or _use_of(golden, launch)
     if is_special:
         outcome.findings = list(map(_as_from_special_values, outcome.findings))
+        # A sweep's figures are those of its ordinary values.
+        outcome.golden = GoldenUse(use.name, use.is_asked, outputs=use.outputs)
     elif use.problem and not use.is_asked:
         return _without_golden(judge, use)
     elif use.compared and outcome.trial and len(use.outputs) < len(outcome.trial.outputs):
@@ -126,7 +128,7 @@ def against_golden(
         return findings, _sentence(trial, comparisons, findings, outcome.golden)
     if findings:
         return findings, f"Differ from {use.name}, which gives no number."
-    if any(each.severity == "error" for each in outcome.findings) or teller.not_finite_inputs.size:
+    if any(each.severity == "error" for each in outcome.findings) or nearby.not_finite_values.size:
         return None, f"No number is compared with {use.name}."
     problem = "it gives no number for these inputs."
     if names := list(dict.fromkeys(each.port.name for each in operands)):
@@ -151,8 +153,12 @@ def _comparisons(
 
     comparisons = {}
     for at, (output, exact) in enumerate(zip(trial.outputs, reference(nearby.inputs), strict=True)):
-        if exact is not None:
-            unreliable = partial(trial.unreliable, output)
+        if exact is None:
+            continue
+        unreliable = partial(trial.unreliable, output)
+        unwritten = unreliable(slice(0, output.size)) if golden and golden.formula.is_for_kit else None
+        # A golden for the vendor's test kit also gives the outputs that only another mode writes.
+        if unwritten is None or not unwritten.all() or len(trial.outputs) == 1:
             comparisons[at] = Comparison(output.dtype, trial.values(output), exact, limits(output, exact), unreliable)
     return comparisons
 
@@ -173,7 +179,7 @@ def _leave_out_made_up(comparisons: Mapping[int, Comparison], trial: Trial, near
         if any(map(is_special, operands)) and comparison.dtype.kind in ("int", "uint") and comparison.wrong.count:
             # numpy's cast has no meaning for a value that the dtype does not hold.
             held, exact = comparison.dtype.values, widened(comparison.exact)
-            comparison.leave_out(~((held.start <= exact) & (exact < held.stop)))
+            comparison.leave_out(~((held.start <= exact) & (exact < held.stop)) | bool(nearby.not_finite_values.size))
     missed = {at: each for at, each in comparisons.items() if is_inexact(each.dtype) and each.errors.missed.count}
     if not (ours and missed):
         return

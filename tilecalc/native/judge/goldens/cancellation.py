@@ -53,6 +53,11 @@ class Nearby:
         """The largest finite one of each such input."""
         return [largest_magnitude(self.inputs[name].reshape(-1)) for name in self.floats]
 
+    @cached_property
+    def not_finite_values(self) -> Array:
+        flat = (self.inputs[name].reshape(-1) for name in self.floats)
+        return np.concatenate([np.zeros(0), *(widened(each[not_finite(each)]) for each in flat)])
+
     def results(self, changed: Mapping[str, Array]) -> Results:
         """Empty if the golden does not take these values."""
         try:

@@ -1,14 +1,13 @@
 """From a comparison that failed to its finding, and how much the inputs excuse."""
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
 from tilecalc.native.judge.goldens.bias import biased_rounding
 from tilecalc.native.judge.goldens.cancellation import Nearby
 from tilecalc.native.judge.goldens.tolerance import Comparison
-from tilecalc.native.launch.arrays import Array, bits, converted, not_finite, number_text, widened
+from tilecalc.native.launch.arrays import Array, bits, converted, number_text
 from tilecalc.native.launch.binding import Operand
 from tilecalc.native.launch.inputs import is_special, is_suspect
 from tilecalc.native.run.trial import Trial
@@ -39,19 +38,16 @@ class Findings:
         self._is_asked, self._has_own_comparison = is_asked, has_own_comparison
         self._is_special = any(map(is_special, trial.binding.inputs))
 
-    @cached_property
-    def not_finite_inputs(self) -> Array:
-        flat = (self._nearby.inputs[name].reshape(-1) for name in self._nearby.floats)
-        return np.concatenate([np.zeros(0), *(widened(each[not_finite(each)]) for each in flat)])
-
     def of(self, output: Operand, comparison: Comparison) -> Finding | None:
         errors, wrong = comparison.errors, comparison.wrong
         if not (wrong.count or errors.lost.count or errors.missed.count):
             return self._doubt(output, comparison)
-        for_nan = _FOR_NAN * bool(np.isnan(self.not_finite_inputs).any())
+        for_nan = _FOR_NAN * bool(np.isnan(self._nearby.not_finite_values).any())
         for_large = _FOR_LARGE_INPUTS * (max(self._nearby.magnitudes, default=0) > _ORDINARY_MAGNITUDE)
         # What the user gave is meant to work.
-        for_ours = (for_large or _FOR_LARGE_INPUTS * bool(np.isinf(self.not_finite_inputs).any())) * self._is_special
+        for_ours = (
+            for_large or _FOR_LARGE_INPUTS * bool(np.isinf(self._nearby.not_finite_values).any())
+        ) * self._is_special
         if output.dtype.kind in ("int", "uint"):
             for_wrong = for_nan or _FOR_INTEGERS * self._is_special
         else:

@@ -3,13 +3,13 @@
 import inspect
 import symtable
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tilecalc.errors import InputError, Problem, suggestion
 from tilecalc.files import SWEEP_SETTINGS_FILE, read_toml
 from tilecalc.native.judge.goldens.results import GoldenError
+from tilecalc.native.judge.goldens.user_code import user_code
 from tilecalc.native.paths import shown_path
 from tilecalc.native.source.files import same_name
 from tilecalc.spec.launch import GoldenFile, golden_file
@@ -44,11 +44,10 @@ def folder_golden(folder: Path) -> tuple[GoldenFile | None, bool]:
 
 def refuse_script(path: Path, operator: str) -> None:
     """Some files of this name are scripts that write test data. Nobody has asked us to run those."""
-    # Running the file tells such trouble better.
-    with suppress(SyntaxError, ValueError, OSError):
-        names = symtable.symtable(path.read_text("utf-8-sig"), str(path), "exec").get_identifiers()
-        if not ({*_TABLES} & {*names} or _own_function(names, operator)):
-            raise GoldenError(f"{path} has no function golden. Name another with --golden {path}:FUNCTION.")
+    with user_code(path):
+        names = symtable.symtable(path.read_bytes(), str(path), "exec").get_identifiers()  # type: ignore[arg-type]
+    if not ({*_TABLES} & {*names} or _own_function(names, operator)):
+        raise GoldenError(f"{path} has no function golden. Name another with --golden {path}:FUNCTION.")
 
 
 def formula_in(names: Mapping[str, Any], file: GoldenFile, operator: str) -> Formula:

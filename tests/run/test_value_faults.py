@@ -1,0 +1,154 @@
+"""Kernels with wrong values that ordinary inputs or a loose tolerance would hide, each beside its correct twin."""
+
+import json
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tilecalc import InputError, run
+
+pytestmark = pytest.mark.slow
+
+FAULTS = Path(__file__).parents[1] / "faults"
+EXAMPLES = Path(__file__).parents[2] / "examples"
+ALONE = {"shape": 256, "dtype": "fp16", "block_dim": 1}
+
+
+def faults(report):
+    return [(finding.code, finding.severity) for finding in report.findings if finding.severity != "note"]
+
+
+def edited(source, old, new, copy):
+    assert old in source.read_text()
+    copy.write_text(source.read_text().replace(old, new))
+    return copy
+
+
+@pytest.fixture
+def sweep(cli):
+    def swept(folder, *flags):
+        """The exit status, and the code and severity of each fault about values, which `run` must show again."""
+        result = cli(
+            "sweep", folder, "--cases", 30, "--budget", 1, "--max-elements", 50_000, "--format", "json", *flags
+        )
+        report, found = json.loads(result.stdout), []
+        for fault in (*report["failures"], *report["warnings"]):
+            if fault["finding"]["code"] in ("wrong-value", "biased-rounding"):
+                again = cli(*shlex.split(fault["command"])[1:])
+                assert again.exit_code == 1 and fault["finding"]["code"] in again.stdout
+                found.append((fault["finding"]["code"], fault["finding"]["severity"]))
+        return result.exit_code, found
+
+    return swept
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "wrong"), [("tolerance_exp", {}, "0.004f"), ("tolerance_small", {"x": "-9..4"}, "0.002f")]
+)
+def test_small_results_count(tmp_path, name, data, wrong):
+    kernel, keys = FAULTS / f"kernels/{name}.cpp", {**ALONE, "data": data, "golden": FAULTS / f"kernels/{name}.py"}
+    assert faults(run(kernel, **keys)) == [("wrong-value", "error")]
+    assert faults(run(edited(kernel, wrong, "0.0f", tmp_path / "right.cpp"), **keys)) == []
+
+
+def test_a_nan_that_is_dropped(sweep):
+    assert sweep(FAULTS / "operators/nan_dropped") == (1, [("wrong-value", "error")])
+    assert sweep(FAULTS / "operators/nan_dropped", "-D", "FIXED") == (0, [])
+
+
+def test_an_infinity_that_the_user_gave():
+    keys = {"shape": 4, "data": {"x": "1,inf,2,3"}}
+    [finding] = run(FAULTS / "operators/given_infinity", **keys).findings
+    assert (finding.code, finding.severity, finding.elements) == ("wrong-value", "error", (1, 2))
+    assert faults(run(FAULTS / "operators/given_infinity", defines="FIXED", **keys)) == []
+
+
+def test_a_softmax_with_no_maximum(sweep, tmp_path):
+    folder = shutil.copytree(EXAMPLES / "softmax", tmp_path / "softmax")
+    subprocess.run(["patch", "-sp1", "-i", FAULTS / "edits/softmax.no_maximum.patch"], cwd=folder, check=True)
+    keys = {"shape": "4x100", "data": {"x": "90..100"}}
+    assert faults(run(folder, **keys)) == [("wrong-value", "error")]
+    report = run(folder, no_golden=True, **keys)
+    assert (report.values, report.not_finite) == ("none", 400)
+    status, found = sweep(folder, "--dtype", "fp32")
+    assert status == 1 and ("wrong-value", "error") in found
+
+
+@pytest.mark.parametrize("example", ["softmax", "scaled_add"])
+def test_the_examples_pass_with_special_values(sweep, example):
+    assert sweep(EXAMPLES / example) == (0, [])
+
+
+NORM_GOLDEN = """
+import numpy as np
+
+def golden(x):
+    return x / np.sqrt((x.astype(np.float64) ** 2).sum(axis=-1, keepdims=True) + 1e-6)
+"""
+
+
+@pytest.mark.parametrize(("epsilon", "status"), [("0.0F", 1), ("1e-6F", 0)])
+def test_a_norm_with_no_epsilon(sweep, tmp_path, epsilon, status):
+    """The softmax example becomes an L2 norm of rows that fit in one tile."""
+    folder = shutil.copytree(EXAMPLES / "softmax", tmp_path / "norm")
+    (folder / "golden.py").write_text(NORM_GOLDEN)
+    kernel = folder / "op_kernel/row_softmax.cpp"
+    norm = f"""
+        Load(start, rowLength);
+        Mul(values, values, values, rowLength);
+        ReduceSum(result, values, work, rowLength);
+        Adds(result, result, {epsilon}, 1);
+        Sqrt(result, result, 1);
+        const float length = ReadResult();
+        Load(start, rowLength);
+        Muls(values, values, 1.0F / length, rowLength);
+        Store(start, rowLength);
+    """
+    edited(kernel, "Divide(start, maximum, SumOfPowers(start, maximum));", norm, kernel)
+    assert faults(run(folder, shape="4x100")) == []
+    result, found = sweep(folder, "--shape", "MxN", "--dim", "N=8..1000", "--dtype", "fp32")
+    assert result == status and (("wrong-value", "error") in found if status else not found)
+
+
+CASTS = """
+#include "kernel_operator.h"
+using namespace AscendC;
+extern "C" __global__ __aicore__ void narrow(GM_ADDR x, GM_ADDR y, int mode) {
+    GlobalTensor<float> from;
+    GlobalTensor<half> to;
+    from.SetGlobalBuffer((__gm__ float*)x);
+    to.SetGlobalBuffer((__gm__ half*)y);
+    TPipe pipe;
+    TBuf<> wide, narrow;
+    pipe.InitBuffer(wide, 1024);
+    pipe.InitBuffer(narrow, 512);
+    DataCopy(wide.Get<float>(), from, 256);
+    PipeBarrier<PIPE_ALL>();
+    const RoundMode modes[] = {RoundMode::CAST_RINT, RoundMode::CAST_ROUND, RoundMode::CAST_CEIL, RoundMode::CAST_TRUNC};
+    Cast(narrow.Get<half>(), wide.Get<float>(), modes[mode], 256);
+    PipeBarrier<PIPE_ALL>();
+    DataCopy(to, narrow.Get<half>(), 256);
+}
+"""
+
+
+def test_a_cast_that_rounds_one_way(tmp_path):
+    (tmp_path / "narrow.cpp").write_text(CASTS)
+    keys = {"inputs": ["256:fp32"], "results": ["256:fp16"], "block_dim": 1}
+    for mode, words in enumerate([None, None, "rounded up", "rounded towards zero"]):
+        for golden in ({"op": "cast"}, {"golden": lambda x: x.astype(np.float16)}):
+            report = run(tmp_path / "narrow.cpp", attrs={"mode": mode}, **keys, **golden)
+            assert faults(report) == [("biased-rounding", "warning")] * bool(words)
+            assert not words or words in report.findings[0].message
+
+
+def test_a_golden_for_a_kernel_with_no_output(tmp_path):
+    kernel = tmp_path / "idle.cpp"
+    kernel.write_text('#include "kernel_operator.h"\nextern "C" __global__ __aicore__ void idle(GM_ADDR x) {}\n')
+    assert run(kernel, inputs=["8:fp32"], block_dim=1).ok
+    with pytest.raises(InputError, match="has no output"):
+        run(kernel, inputs=["8:fp32"], block_dim=1, golden=lambda x: 1 / 0)
