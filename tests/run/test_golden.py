@@ -162,7 +162,7 @@ def test_without_pytorch_the_report_says_what_to_install(shipping, monkeypatch):
 
 def test_the_help_fits_the_size_of_the_error(twins):
     [small], [large] = (twins(shape=300, golden=lambda x, y, f=f: (x + y) * f).findings for f in (1.001, 1.29))
-    assert "small difference" in small.help and "mean error is 0.001" in small.message
+    assert "small difference" in small.help and "past the limit of 0.00012" in small.message
     assert "small difference" not in large.help
 
 
@@ -206,7 +206,7 @@ def test_a_result_that_only_cancellation_could_excuse_is_a_warning(twins):
     ],
 )
 def test_ranges_may_hold_nan_and_infinity(text, holds):
-    built, launch = operator(TWINS_FOLDER), Launch(shape=300, attrs={"form": "right"}, data={"x": text})
+    built, launch = operator(TWINS_FOLDER), Launch(shape=300, attrs={"form": "right"}, data={"x": text}, op="add")
     for each in (launch, Launch(**launch.to_keys())):
         trial = built.judge(each).outcome.trial
         assert holds(trial.input_values(trial.binding.inputs[0]))

@@ -128,7 +128,8 @@ extern "C" __global__ __aicore__ void narrow(GM_ADDR x, GM_ADDR y, int mode) {
     pipe.InitBuffer(narrow, 512);
     DataCopy(wide.Get<float>(), from, 256);
     PipeBarrier<PIPE_ALL>();
-    const RoundMode modes[] = {RoundMode::CAST_RINT, RoundMode::CAST_ROUND, RoundMode::CAST_CEIL, RoundMode::CAST_TRUNC};
+    using R = RoundMode;
+    const R modes[] = {R::CAST_RINT, R::CAST_ROUND, R::CAST_CEIL, R::CAST_TRUNC};
     Cast(narrow.Get<half>(), wide.Get<float>(), modes[mode], 256);
     PipeBarrier<PIPE_ALL>();
     DataCopy(to, narrow.Get<half>(), 256);
@@ -146,9 +147,32 @@ def test_a_cast_that_rounds_one_way(tmp_path):
             assert not words or words in report.findings[0].message
 
 
-def test_a_golden_for_a_kernel_with_no_output(tmp_path):
-    kernel = tmp_path / "idle.cpp"
-    kernel.write_text('#include "kernel_operator.h"\nextern "C" __global__ __aicore__ void idle(GM_ADDR x) {}\n')
-    assert run(kernel, inputs=["8:fp32"], block_dim=1).ok
+NO_OUTPUT = {
+    "op_host/idle.cpp": """
+        #include "register/op_def_registry.h"
+        static ge::graphStatus Tiling(gert::TilingContext* context) { return context->SetBlockDim(1); }
+        struct Idle : ops::OpDef {
+            explicit Idle(const char* name) : OpDef(name) {
+                Input("x").DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
+                AICore().SetTiling(Tiling).AddConfig("ascend910b");
+            }
+        };
+        OP_ADD(Idle);
+    """,
+    "op_kernel/idle.cpp": """
+        #include "kernel_operator.h"
+        extern "C" __global__ __aicore__ void idle(GM_ADDR x, GM_ADDR workspace, GM_ADDR tiling) {}
+    """,
+    "golden.py": "def golden(x): raise ValueError",
+}
+
+
+def test_a_golden_for_an_operator_with_no_output(tmp_path, cli):
+    for name, source in NO_OUTPUT.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(source)
+    assert "golden.py is not used" in run(tmp_path, shape=8).values_text
     with pytest.raises(InputError, match="has no output"):
-        run(kernel, inputs=["8:fp32"], block_dim=1, golden=lambda x: 1 / 0)
+        run(tmp_path, shape=8, golden=tmp_path / "golden.py")
+    result = cli("sweep", tmp_path, "--cases", 5, "--golden", tmp_path / "golden.py")
+    assert result.exit_code == 2 and "Nothing was compared" in result.output

@@ -13,7 +13,7 @@ from tilecalc.native.launch.arrays import converted, not_finite
 from tilecalc.spec.dtypes import TENSOR_DTYPES
 
 DTYPES = ["float32", "float16", "bfloat16"]
-RANGES = [(-1e-9, 1e-9), (-1e-4, 1e-4), (-4, 4), (-12, -2), (-100, 100), (-300, -200), (90, 100), (-1e4, 1e4)]
+RANGES = [(-1e-9, 1e-9), (-1e-4, 1e-4), (-4, 4), (-12, -2), (-100, 100), (-300, -200), (1000, 1001), (-1e4, 1e4)]
 SHAPES = [(1, 1), (5, 3), (40, 64), (1, 4099)]
 
 
@@ -60,6 +60,7 @@ RIGHT = {
     "rms norm": (lambda x, y: x / np.sqrt(mean(x * x) + 1e-6) * y[:1], rms_norm),
     "softmax": (lambda x, y: softmax(x), lambda x, y: softmax(x + 0)),
     "softmax grad": (lambda x, y: x * (y - (x * y).sum(-1, keepdims=True)), lambda x, y: x * y - x * total(x * y)),
+    "nothing": (lambda x, y: (x - x) * y, lambda x, y: x * y * 3 - x * (y * 3)),
     "tanh": (lambda x, y: np.tanh(x), lambda x, y: tanh(x)),
     "sigmoid": (lambda x, y: 1 / (1 + np.exp(-x)), lambda x, y: 0.5 * tanh(x / 2) + 0.5),
     "elu": (lambda x, y: np.where(x > 0, x, np.expm1(x)), lambda x, y: np.where(x > 0, x, np.exp(x) - 1)),

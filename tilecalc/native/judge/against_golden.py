@@ -91,7 +91,7 @@ def requiring_golden(report: RunReport) -> RunReport:
     if not (report.ok and use and use.is_asked and not use.outputs):
         return report
     if not report.outputs:
-        why = "the operator has no output. For a kernel alone, --result gives one"
+        why = "the operator has no output"
     else:
         why = "the output is empty" if report.held_values else "the case is too large to keep in memory"
     return replace(report, ending=Ending.NEEDS_FLAGS, reason=f"Nothing was compared with {use.name}: {why}.")

@@ -33,8 +33,9 @@ Reference = Callable[[Mapping[str, Array]], Results]
 _FEW_STEPS = 8 * 2**-23
 # Small enough to be linear. A jump of the golden must still be far more than what it excuses.
 _LEAST_MOVE = 2**-14
-# Moves at random may cancel too, so there are several.
-_RANDOM_MOVES = 6
+# Moves at random may cancel too, so they go on until so many have explained little.
+_FRUITLESS_MOVES = 8
+_UPWARDS_TURN = 1
 # cann-bench allows this for a 16-bit result near zero.
 _SMALL_16_BIT_ERROR = 2**-16
 # Fewer results do not tell their usual size.
@@ -84,18 +85,28 @@ def explain_by_rounding(comparisons: Mapping[int, Comparison], nearby: Nearby) -
             if _fails(each) and values is not None and values.size == each.exact.size:
                 yield each, values
 
+    def unexplained() -> int:
+        return sum(each.wrong.count for each in comparisons.values() if _fails(each))
+
+    if not (nearby.floats and (left := unexplained())):
+        return
     with np.errstate(all="ignore"):
-        for turn in range(2 + _RANDOM_MOVES):
-            if not (nearby.floats and any(map(_fails, comparisons.values()))):
-                return
-            if turn == 2:
-                for each, values in failing(nearby.results(_promoted(nearby))):
-                    _allow_own_rounding(each, values)
-            else:
-                for each, values in failing(nearby.results(_moved(nearby, turn))):
-                    _allow_terms(each, values, nearby, all_upwards=turn == 1)
-        if any(map(_fails, comparisons.values())):
+        turn = fruitful_turn = 0
+        while unexplained() and turn < fruitful_turn + _FRUITLESS_MOVES:
+            for each, values in failing(nearby.results(_moved(nearby, turn))):
+                _allow_terms(each, values, nearby, all_upwards=turn == _UPWARDS_TURN)
+            turn += 1
+            if unexplained() <= left * 3 / 4:
+                left, fruitful_turn = unexplained(), turn
+        if unexplained():
+            for each, values in failing(nearby.results(_promoted(nearby))):
+                _allow_own_rounding(each, values)
+        if unexplained():
             _allow_constants(comparisons, nearby)
+        for each in filter(_fails, comparisons.values()):
+            # Terms that cancel for all inputs, as x and its mean in a row of one, move nothing.
+            terms = max(*nearby.magnitudes, prod(nearby.magnitudes))
+            each.allow(np.where(_numbers(each.exact) == 0, _FEW_STEPS * terms, 0))
 
 
 def _fails(comparison: Comparison) -> bool:
@@ -111,8 +122,13 @@ def _moved(nearby: Nearby, turn: int) -> dict[str, Array]:
     changed = {}
     for name in nearby.floats:
         values = widened(nearby.inputs[name])
-        signs = np.sign(values.real) if turn == 1 else np.sign(nearby.random(name, turn) - np.float32(0.5))
-        changed[name] = converted(np.asarray(values + values * (signs * _move(nearby))), nearby.dtypes[name])
+        if turn == _UPWARDS_TURN:
+            factors = np.sign(values.real)
+        else:
+            # From 0.6 to 1.4, with either sign.
+            spread = nearby.random(name, turn) * 1.6 - 0.8
+            factors = spread + 0.6 * np.sign(spread)
+        changed[name] = converted(np.asarray(values + values * (factors * _move(nearby))), nearby.dtypes[name])
     return changed
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from tilecalc.native.judge.goldens.bias import biased_rounding
 from tilecalc.native.judge.goldens.cancellation import Nearby
 from tilecalc.native.judge.goldens.tolerance import Comparison
-from tilecalc.native.launch.arrays import Array, bits, converted, number_text
+from tilecalc.native.launch.arrays import Array, bits, converted, largest_magnitude, number_text
 from tilecalc.native.launch.binding import Operand
 from tilecalc.native.launch.inputs import is_special, is_suspect
 from tilecalc.native.run.trial import Trial
@@ -17,10 +17,12 @@ from tilecalc.results.findings import Finding
 # Up to this magnitude of the inputs, a kernel must not overflow where its result does not.
 _ORDINARY_MAGNITUDE = 1e4
 _SMALL_ERROR = 0.05
+_FEW_HALF_STEPS = 4 * 2**-10
 _LEAST_DROWNED = 16
 
 _SMALL = "A small difference comes from limited precision: compute in float32, or set --rtol and --atol."
-_LARGE = "Rounding does not explain this. Check the formula and its constants, and the offset of each load."
+_LARGE = "Check the formula and its constants, and the offset of each load."
+_IN_HALF = "If the kernel computes in float16, a result near zero may have lost its digits: compute in float32."
 _LOST = (
     "Look for a step that overflows or divides by 0, such as an Exp before the maximum is subtracted, a square in "
     "float16, or a root with no epsilon."
@@ -29,6 +31,7 @@ _MISSED = "Look for a Compare, a Select or a clamp that replaces it. Every compa
 _FOR_LARGE_INPUTS = "It is only a warning, since the inputs pass 10,000."
 _FOR_NAN = "It is only a warning, since a device may treat NaN in another way than tilecalc assumes."
 _FOR_INTEGERS = "It is only a warning, since a golden's integers mean little where it overflows or divides by 0."
+_FOR_HALF = "It is only a warning, since the differences are tiny and only special values show them."
 _FOR_OWN_COMPARISON = "It is only a warning, since the golden has its own way to compare, which tilecalc does not use."
 
 
@@ -45,17 +48,18 @@ class Findings:
         for_nan = _FOR_NAN * bool(np.isnan(self._nearby.not_finite_values).any())
         for_large = _FOR_LARGE_INPUTS * (max(self._nearby.magnitudes, default=0) > _ORDINARY_MAGNITUDE)
         # What the user gave is meant to work.
-        for_ours = (
-            for_large or _FOR_LARGE_INPUTS * bool(np.isinf(self._nearby.not_finite_values).any())
-        ) * self._is_special
+        has_infinity = bool(np.isinf(self._nearby.not_finite_values).any())
+        for_ours = _FOR_LARGE_INPUTS * (self._is_special and bool(for_large or has_infinity))
+        is_half = output.dtype.name == "float16"
+        is_near_zero = is_half and errors.distance <= _FEW_HALF_STEPS * max(largest_magnitude(comparison.wanted), 1)
         if output.dtype.kind in ("int", "uint"):
             for_wrong = for_nan or _FOR_INTEGERS * self._is_special
         else:
-            for_wrong = for_ours or for_nan * self._is_special
+            for_wrong = for_ours or (for_nan or _FOR_HALF * is_near_zero) * self._is_special
         kinds = [
             (errors.lost, _LOST, for_ours or for_large or for_nan),
             (errors.missed, _MISSED, for_ours),
-            (wrong, _SMALL if errors.largest <= _SMALL_ERROR else _LARGE, for_wrong),
+            (wrong, _SMALL if errors.largest <= _SMALL_ERROR else _LARGE + f" {_IN_HALF}" * is_near_zero, for_wrong),
         ]
         found, advice, excuse = min((kind for kind in kinds if kind[0].count), key=lambda kind: bool(kind[2]))
         excuse = excuse or _FOR_OWN_COMPARISON * self._has_own_comparison

@@ -88,6 +88,8 @@ class Errors:
     compared: int = 0
     largest: float = 0
     total: float = 0
+    # The largest difference itself.
+    distance: float = 0
     differing: Mismatches = field(default_factory=Mismatches)
     past_mean: Mismatches = field(default_factory=Mismatches)
     # Both are numbers, too far apart.
@@ -210,6 +212,7 @@ class Comparison:
             relative = np.where(is_wrong | (relative <= min(limits.mean, limits.largest)), relative, rest)
         relative = np.minimum(relative, _HUGE_ERROR)
         errors.largest = max(errors.largest, float(relative.max()))
+        errors.distance = max(errors.distance, float(distance.max()))
         errors.total += float(relative.sum(dtype=np.float64))
         note(errors.wrong, is_wrong)
         if limits.mean < inf:
