@@ -74,6 +74,7 @@ def test_the_settings_name_a_golden_or_turn_it_off(shipping):
         (f"import no_such_package\n{RIGHT}", "Install the package that has no_such_package"),
         ("def golden(x, y): return x.reshape(7, -1)", "golden.py:1: ValueError"),
         ("def golden(x, y): return x * float('nan')", "gives no number"),
+        ("import numpy\ndef golden(x, y): return numpy.random.default_rng().random(x.shape)", "seems to be random"),
         ("def golden(:", "SyntaxError"),
     ],
 )
@@ -89,6 +90,13 @@ def test_a_shipped_golden_that_cannot_be_used_is_told_and_costs_no_verdict(shipp
 def test_a_script_of_that_name_is_not_run(shipping, tmp_path):
     report = shipping({"golden.py": f"open({str(tmp_path / 'made')!r}, 'w')"})
     assert "has no function golden" in report.values_text and not (tmp_path / "made").exists()
+
+
+def test_in_a_folder_of_several_operators_a_golden_must_name_its_own(shipping):
+    hosts = {"op_host/twins.cpp": "OP_ADD(Twins);", "op_host/other.cpp": "OP_ADD(Other);"}
+    report = shipping(hosts | {"golden.py": WRONG})
+    assert report.ok and "several operators" in report.values_text
+    assert not shipping({"golden.py": WRONG.replace("golden", "twins")}).ok
 
 
 def test_a_shipped_golden_with_slow_loops_checks_only_a_sweeps_small_cases(shipping, tmp_path):

@@ -28,6 +28,13 @@ def edited(source, old, new, copy):
     return copy
 
 
+def written(folder, files):
+    for name, source in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(source)
+    return folder
+
+
 @pytest.fixture
 def sweep(cli):
     def swept(folder, *flags):
@@ -168,11 +175,50 @@ NO_OUTPUT = {
 
 
 def test_a_golden_for_an_operator_with_no_output(tmp_path, cli):
-    for name, source in NO_OUTPUT.items():
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_text(source)
+    written(tmp_path, NO_OUTPUT)
     assert "golden.py is not used" in run(tmp_path, shape=8).values_text
     with pytest.raises(InputError, match="has no output"):
         run(tmp_path, shape=8, golden=tmp_path / "golden.py")
     result = cli("sweep", tmp_path, "--cases", 5, "--golden", tmp_path / "golden.py")
     assert result.exit_code == 2 and "Nothing was compared" in result.output
+
+
+TWO_COPIES = {
+    "op_host/copies.cpp": """
+        #include "register/op_def_registry.h"
+        #include "tiling/platform/platform_ascendc.h"
+        static ge::graphStatus Tiling(gert::TilingContext* context) {
+            *context->GetTilingData<int64_t>() = context->GetInputShape(0)->GetStorageShape().GetShapeSize();
+            const auto cores = platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetCoreNumAiv();
+            return context->SetBlockDim(cores > 1 ? 2 : 1);
+        }
+        struct Copies : ops::OpDef {
+            explicit Copies(const char* name) : OpDef(name) {
+                Input("x").DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
+                Output("y").DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
+                Output("z").DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
+                AICore().SetTiling(Tiling).AddConfig("ascend910b");
+            }
+        };
+        OP_ADD(Copies);
+    """,
+    "op_kernel/copies.cpp": """
+        #include "kernel_operator.h"
+        using Floats = __gm__ float*;
+        extern "C" __global__ __aicore__ void copies(GM_ADDR x, GM_ADDR y, GM_ADDR z, GM_ADDR work, GM_ADDR tiling) {
+            const int64_t share = *(__gm__ int64_t*)tiling / AscendC::GetBlockNum();
+            const int64_t start = share * AscendC::GetBlockIdx();
+            for (int64_t i = 0; i < share; ++i) {
+                ((Floats)y)[start + i] = ((Floats)x)[start + i];
+                ((Floats)z)[start + i] = ((Floats)x)[i];
+            }
+        }
+    """,
+    "golden.py": "def golden(x): return x, None",
+}
+
+
+def test_an_output_that_the_golden_leaves_out_gets_the_other_checks(tmp_path):
+    report = run(written(tmp_path, TWO_COPIES), shape=1024)
+    assert [each.operand for each in report.findings if each.code == "wrong-value"] == ["z"]
+    assert "It leaves out z" in report.values_text

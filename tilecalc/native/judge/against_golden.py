@@ -9,7 +9,7 @@ import numpy as np
 from tilecalc.errors import counted
 from tilecalc.native.judge.checks import note_not_finite
 from tilecalc.native.judge.golden import Golden
-from tilecalc.native.judge.goldens.cancellation import Nearby, Reference, explain_by_rounding
+from tilecalc.native.judge.goldens.cancellation import Nearby, Reference, Results, explain_by_rounding
 from tilecalc.native.judge.goldens.findings import Findings
 from tilecalc.native.judge.goldens.ops import op_values
 from tilecalc.native.judge.goldens.results import GoldenError
@@ -160,7 +160,15 @@ def _comparisons(
         # A golden for the vendor's test kit also gives the outputs that only another mode writes.
         if unwritten is None or not unwritten.all() or len(trial.outputs) == 1:
             comparisons[at] = Comparison(output.dtype, trial.values(output), exact, limits(output, exact), unreliable)
+    if golden and any(each.wrong.count > each.errors.compared / 8 for each in comparisons.values()):
+        _require_same_results(comparisons, reference(nearby.inputs))
     return comparisons
+
+
+def _require_same_results(comparisons: Mapping[int, Comparison], again: Results) -> None:
+    for at, comparison in comparisons.items():
+        if (values := again[at]) is None or values[: comparison.exact.size].tobytes() != comparison.exact.tobytes():
+            raise GoldenError("it gives other results each time, so it seems to be random.")
 
 
 def _is_quantised(output: Operand, exact: Array, nearby: Nearby) -> bool:

@@ -15,7 +15,7 @@ from tilecalc.native.child.work import spend
 from tilecalc.native.judge.goldens.arguments import accepted, by_port, kit_keywords
 from tilecalc.native.judge.goldens.pytorch import as_tensor, names_tensors, uses_pytorch
 from tilecalc.native.judge.goldens.results import GoldenError, arrays_of, flat_outputs
-from tilecalc.native.judge.goldens.source import Formula, folder_golden, formula_in, refuse_script
+from tilecalc.native.judge.goldens.source import Formula, folder_golden, formula_in, require_meant_for
 from tilecalc.native.judge.goldens.user_code import LineCount, user_code
 from tilecalc.native.launch.arrays import Array
 from tilecalc.native.launch.binding import Binding, Operand
@@ -33,7 +33,9 @@ _SHARE_OF_WORK = 0.04
 
 
 class Golden:
-    def __init__(self, given: GoldenFile | Callable[..., Any], operator: str, home: HomeThread, is_asked: bool) -> None:
+    def __init__(
+        self, given: GoldenFile | Callable[..., Any], folder: OperatorFolder, home: HomeThread, is_asked: bool
+    ) -> None:
         """One that was not asked for and cannot be loaded has a `problem`. Another raises GoldenError."""
         self._home, self.is_asked, self._most_work = home, is_asked, inf
         self._path = given.path if isinstance(given, GoldenFile) else None
@@ -41,20 +43,20 @@ class Golden:
         self.problem = ""
         try:
             self.formula = (
-                home.call(partial(self._load, given, operator)) if isinstance(given, GoldenFile) else Formula(given)
+                home.call(partial(self._load, given, folder)) if isinstance(given, GoldenFile) else Formula(given)
             )
         except GoldenError as error:
             if is_asked:
                 raise
             self.problem = error.reason
 
-    def _load(self, file: GoldenFile, operator: str) -> Formula:
+    def _load(self, file: GoldenFile, folder: OperatorFolder) -> Formula:
         if not file.path.is_file():
             raise GoldenError(f"{file.path} is not a file.")
         if not self.is_asked:
-            refuse_script(file.path, operator)
+            require_meant_for(folder, file.path)
         with user_code(file.path):
-            return formula_in(runpy.run_path(str(file.path), run_name="tilecalc_golden"), file, operator)
+            return formula_in(runpy.run_path(str(file.path), run_name="tilecalc_golden"), file, folder.name)
 
     def within(self, most_work: float) -> "Golden":
         """For a launch whose kernel may do so much counted work."""
@@ -118,7 +120,7 @@ class Goldens:
 
     def of(self, launch: Launch, most_work: float = inf) -> Golden | None:
         if callable(launch.golden):
-            return Golden(launch.golden, self._folder.name, self._home, is_asked=True)
+            return Golden(launch.golden, self._folder, self._home, is_asked=True)
         if launch.op or launch.no_golden:
             return None
         file, is_asked = (launch.golden, True) if launch.golden else self._own
@@ -126,5 +128,5 @@ class Goldens:
             return None
         with self._lock:
             if (file, is_asked) not in self._loaded:
-                self._loaded[file, is_asked] = Golden(file, self._folder.name, self._home, is_asked)
+                self._loaded[file, is_asked] = Golden(file, self._folder, self._home, is_asked)
         return self._loaded[file, is_asked].within(most_work)

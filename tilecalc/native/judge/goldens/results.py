@@ -49,7 +49,8 @@ def flat_output(array: Array, output: Operand, by_size: bool = False, key: str =
         raise GoldenError(f"it gives {array.dtype} for {output.name}, which is {output.dtype}.", key)
     # Whether a reduction keeps its axis as 1 says nothing about the values.
     fits = [size for size in array.shape if size != 1] == [size for size in output.shape if size != 1]
-    if not (fits or (by_size and array.size == output.size) or output.port.shape_from_kernel):
+    has_room = output.port.shape_from_kernel and array.size <= output.size
+    if not (fits or has_room or (by_size and array.size == output.size)):
         shapes = f"{format_shape(array.shape)} for {output.name}, which has the shape {format_shape(output.shape)}"
         raise GoldenError(f"it gives an array of {shapes}.", key)
     return array.reshape(-1)

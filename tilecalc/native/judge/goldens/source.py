@@ -3,6 +3,7 @@
 import inspect
 import symtable
 from collections.abc import Callable, Iterable, Mapping
+from importlib.util import decode_source
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +12,8 @@ from tilecalc.files import SWEEP_SETTINGS_FILE, read_toml
 from tilecalc.native.judge.goldens.results import GoldenError
 from tilecalc.native.judge.goldens.user_code import user_code
 from tilecalc.native.paths import shown_path
-from tilecalc.native.source.files import same_name
+from tilecalc.native.source.files import definitions_in, plain_name, same_name
+from tilecalc.native.source.folder import OperatorFolder
 from tilecalc.spec.launch import GoldenFile, golden_file
 
 _PLACES = ("golden.py", "tests/assets/golden.py")
@@ -42,10 +44,14 @@ def folder_golden(folder: Path) -> tuple[GoldenFile | None, bool]:
     return next(found, None), False
 
 
-def refuse_script(path: Path, operator: str) -> None:
+def require_meant_for(folder: OperatorFolder, path: Path) -> None:
     """Some files of this name are scripts that write test data. Nobody has asked us to run those."""
+    operator = folder.name
     with user_code(path):
-        names = symtable.symtable(path.read_bytes(), str(path), "exec").get_identifiers()  # type: ignore[arg-type]
+        text = decode_source(path.read_bytes())
+        names = symtable.symtable(text, str(path), "exec").get_identifiers()
+    if plain_name(operator) not in plain_name(text) and len(definitions_in(folder.path)) > 1:
+        raise GoldenError(f"the folder has several operators, and {path} does not name this one. --golden uses it.")
     if not ({*_TABLES} & {*names} or _own_function(names, operator)):
         raise GoldenError(f"{path} has no function golden. Name another with --golden {path}:FUNCTION.")
 
