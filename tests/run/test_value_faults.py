@@ -179,7 +179,7 @@ def test_a_golden_for_an_operator_with_no_output(tmp_path, cli):
     assert "golden.py is not used" in run(tmp_path, shape=8).values_text
     with pytest.raises(InputError, match="has no output"):
         run(tmp_path, shape=8, golden=tmp_path / "golden.py")
-    result = cli("sweep", tmp_path, "--cases", 5, "--golden", tmp_path / "golden.py")
+    result = cli("sweep", tmp_path, "--shape", "N", "--cases", 5, "--golden", tmp_path / "golden.py")
     assert result.exit_code == 2 and "Nothing was compared" in result.output
 
 

@@ -6,7 +6,7 @@ from math import inf, nan
 
 from tilecalc.native.launch.arrays import is_inexact, part_name
 from tilecalc.native.launch.binding import Operand
-from tilecalc.spec.tensors import SpecialRange
+from tilecalc.spec.tensors import DataRange, SpecialRange
 from tilecalc.suites.sweep.source.bench import Attempt, Tried
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.state import LEAST_LIMIT_SECONDS, SweepState
@@ -27,18 +27,19 @@ _RANGES = (
 )
 # Past the range of int32, where the dtype has such numbers. Their squares still fit in float32.
 _HUGE, _HUGE_HALF = SpecialRange(-1e15, 1e15), SpecialRange(-60_000, 60_000)
-_MOST_STATED_RANGES = 3
 # Enough for several rows, and for values in every part of a range.
 _WANTED_ELEMENTS = 1024
 _MOST_CASES = 24
+_SHARE_OF_BUDGET = 0.1
 
 _Data = tuple[tuple[str, SpecialRange], ...]
 
 
 def try_special_values(state: SweepState) -> None:
     """These cases do not count towards the number that was asked for, unless they show a new fault."""
+    deadline = state.bench.costs.spent_seconds + _SHARE_OF_BUDGET * state.keys.budget
     for case in _cases_to_repeat(state):
-        if state.seconds_left < -1:
+        if state.bench.costs.spent_seconds > deadline:
             return
         own = dict(case.overrides)
         inputs = state.operator.bind(state.launches.of(case)).inputs
@@ -80,6 +81,13 @@ def _special_data(state: SweepState, floats: list[Operand]) -> Iterator[_Data]:
     if ports:
         yield from (tuple((name, values) for name in ports) for values in _RANGES)
         yield tuple((name, _HUGE_HALF if part_name(dtype) == "float16" else _HUGE) for name, dtype in ports.items())
-    stated = {each.port.name: ranges for each in floats if (ranges := state.value_ranges.get(each.port.name))}
-    for at in range(min(max(map(len, stated.values()), default=0), _MOST_STATED_RANGES)):
-        yield tuple((name, SpecialRange(*astuple(ranges[at % len(ranges)]))) for name, ranges in stated.items())
+    stated = {
+        each.port.name: _extremes(ranges) for each in floats if (ranges := state.value_ranges.get(each.port.name))
+    }
+    yield from dict.fromkeys(tuple(zip(stated, ranges, strict=True)) for ranges in zip(*stated.values(), strict=True))
+
+
+def _extremes(ranges: list[DataRange]) -> list[SpecialRange]:
+    """Those of the smallest, the middle and the largest magnitude."""
+    ordered = sorted(dict.fromkeys(ranges), key=lambda each: max(abs(each.lowest), abs(each.highest)))
+    return [SpecialRange(*astuple(ordered[at])) for at in (0, len(ordered) // 2, -1)]
