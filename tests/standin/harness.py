@@ -17,7 +17,7 @@ from tilecalc.native.builds.kernel_build import KernelBuilder
 from tilecalc.native.child.kernel_records import KernelRequest, Limits, Memory
 from tilecalc.native.child.shared_bytes import SharedBytes
 from tilecalc.native.run.recording import Recording
-from tilecalc.native.run.runner import Runner
+from tilecalc.native.run.runner import CycleSearch, Runner
 from tilecalc.rules.target import DEFAULT_TARGET
 
 _ENTRY = """
@@ -76,7 +76,8 @@ def run(program, inputs=(), outputs=(), numbers=(), workspace_bytes=0, unoptimis
         *results,
         Memory("workspace", "workspace", workspace_bytes),
     ]
-    recording = RUNNER.run(KernelRequest(build(program), memories, [*range(len(memories))], **request), unoptimised)
+    asked = KernelRequest(build(program), memories, [*range(len(memories))], **request)
+    recording = RUNNER.run(asked, unoptimised and CycleSearch(unoptimised, lambda: asked if holds_values else None))
     values = [
         each.data.array(array.dtype).reshape(array.shape)
         for each, array in zip(results, arrays, strict=True)

@@ -124,7 +124,7 @@ class RunReport:
     golden: GoldenUse | None = None
     # How many results are NaN or infinite.
     not_finite: int = 0
-    # Whether the reads show that no input has a wrong offset, which needs no values.
+    # Whether the reads rule out a missing, shifted or wrapped input offset, which needs no values.
     checks_offsets: bool = False
     # None unless the kernel was timed to its end.
     estimate: Estimate | None = None

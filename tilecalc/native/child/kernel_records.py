@@ -87,6 +87,19 @@ class Watch(NamedTuple):
     byte: int
 
 
+class ShapeReport(NamedTuple):
+    """Where the kernel stores an output's rank and sizes."""
+
+    output: int
+    memory: int
+    byte: int
+
+
+class JunkSearch(NamedTuple):
+    # Of the answer's readers, the one that is given the other kind of junk. -1 for none.
+    changed_reader: int = -1
+
+
 class TimingRequest(NamedTuple):
     chip: ChipTiming
     # For each memory, the share of its copies that reach main memory.
@@ -122,6 +135,10 @@ class KernelRequest(NamedTuple):
     cpu_seconds: float = 60
     # The answer tells who stored this byte last.
     watch: Watch | None = None
+    junk_search: JunkSearch | None = None
+    shape_reports: Sequence[ShapeReport] = ()
+    # The first, the last and a middle core run first, so that a run which is cut short has seen the extremes.
+    runs_extremes_first: bool = False
     timing: TimingRequest | None = None
 
 
@@ -207,6 +224,17 @@ class Written(NamedTuple):
     distinct_bytes: int
     # None are listed if there are too many.
     runs: tuple[WrittenRun, ...]
+    # How many of its latest stores in a row wrote nothing new.
+    last_rewrites: int
+    # Empty unless the kernel reported one that fits.
+    reported_shape: tuple[int, ...]
+
+
+class JunkReader(NamedTuple):
+    call: str
+    place: Place
+    # What it reads cannot be changed.
+    is_scalar: bool
 
 
 class Store(NamedTuple):
@@ -281,6 +309,8 @@ class KernelAnswer(NamedTuple):
     loads: tuple[Loads, ...] = ()
     written: tuple[Written, ...] = ()
     watched: Store | None = None
+    # In the order of their first reads.
+    junk_readers: tuple[JunkReader, ...] = ()
     timings: Timings | None = None
     # The library's basic blocks that ran. See child/blocks.h.
     reached: Bits = Bits(0)

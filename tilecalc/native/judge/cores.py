@@ -14,18 +14,22 @@ from tilecalc.native.launch.arrays import (
     is_inexact,
     number_text,
     typical_magnitude,
-    usual_tolerance,
 )
 from tilecalc.native.launch.binding import Binding, Operand
 from tilecalc.native.launch.inputs import Style
 from tilecalc.native.run.trial import RunTrial, Trial, attempted
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
-from tilecalc.spec.chips import BLOCK_BYTES, Chip
+from tilecalc.spec.chips import Chip
+from tilecalc.spec.shapes import format_shape
 from tilecalc.threads import ahead
 
 POSITIVE = Style(signed=False)
 _TELLING_TOLERANCE = 0.05
+_ADVICE = (
+    "One of the two is wrong; a golden shows which. Check that every input has the core's offset, and that no value "
+    "is carried from one share or row into the next."
+)
 
 
 def check_cores(trial: Trial, run: RunTrial, probe: RunTrial) -> tuple[list[Finding] | None, str]:
@@ -37,18 +41,33 @@ def check_cores(trial: Trial, run: RunTrial, probe: RunTrial) -> tuple[list[Find
     if (other.block_dim, other.tiling) == (trial.block_dim, trial.tiling):
         return [], f"The host gives one tiling on {counts}, so comparing the results shows little."
     findings = []
-    unread = _read_in_one_only(trial, other)
-    compared = [output for output in trial.outputs if unread or not _may_hold_positions(trial, output)]
-    if any(output.port.shape_from_kernel for output in trial.outputs):
-        return None, "The kernel chooses an output's shape, so the results on other cores are not compared."
+    compared = [output for output in trial.outputs if not _may_hold_positions(trial, output)]
+    for output in (each for each in trial.outputs if each.port.shape_from_kernel):
+        shape, other_shape = trial.reported_shape(output), other.reported_shape(output)
+        if not (shape and other_shape):
+            return (
+                None,
+                f"The kernel reports no shape for {output.name}, so the results on other cores are not compared.",
+            )
+        if shape != other_shape:
+            message = (
+                f"The kernel reports the shape {format_shape(shape)} for {output.name}, but "
+                f"{format_shape(other_shape)} with --cores {other.chip.cores}."
+            )
+            return [
+                Finding(Code.WRONG_VALUE, message, _ADVICE, operand=output.name)
+            ], f"The results on {counts} differ."
     if not compared:
         return None, "The outputs are whole numbers made from floats, where ties may change with the number of cores."
     loosest = 0.0
     for output in compared:
         ours, theirs = trial.values(output), other.values(output)
-        # Another order of summing is no excuse where the two runs do not even read the same elements.
-        usual = usual_tolerance(output.dtype)
-        tolerance = Tolerance(usual, usual * typical_magnitude(ours)) if unread else _rounding(trial, output)
+        if output.port.shape_from_kernel:
+            ours, theirs = ours[: trial.length(output)], theirs[: trial.length(output)]
+            # Their order may be free, as that of unique values is.
+            if np.array_equal(np.sort(bits(ours)), np.sort(bits(theirs))):
+                continue
+        tolerance = _rounding(trial, output)
         loosest = max(loosest, 0 if np.array_equal(bits(ours), bits(theirs)) else tolerance.relative)
         # Where a sum overflows depends on its order.
         found = trial.mismatches(output, theirs, tolerance, "both")
@@ -58,26 +77,13 @@ def check_cores(trial: Trial, run: RunTrial, probe: RunTrial) -> tuple[list[Find
             at = found.start
             message = (
                 f"{output.name}[{at}] is {number_text(ours, at)}, but {number_text(theirs, at)} with "
-                f"--cores {other.chip.cores}.{unread}"
+                f"--cores {other.chip.cores}."
             )
-            advice = (
-                "One of the two is wrong; a golden shows which. Check that every input has the core's offset, and "
-                "that no value is carried from one share or row into the next."
-            )
-            findings.append(trial.value_finding(Code.WRONG_VALUE, output, found, message, advice))
+            findings.append(trial.value_finding(Code.WRONG_VALUE, output, found, message, _ADVICE))
     outcome = "differ" if findings else "are equal, apart from rounding"
     if not findings and loosest > _TELLING_TOLERANCE:
         outcome = f"differ by no more than a long sum may round ({loosest:.0%}), which shows little"
     return findings, f"The results on {counts} {outcome}."
-
-
-def _read_in_one_only(trial: Trial, other: Trial) -> str:
-    """A sentence to append, if one run reads further into an input than the other does. Otherwise ""."""
-    for operand, ours, theirs in zip(trial.binding.inputs, trial.reaches, other.reaches, strict=True):
-        # Loads of whole blocks or tiles may end a little apart.
-        if abs(ours - theirs) > max(BLOCK_BYTES // operand.dtype.bytes, max(ours, theirs) // 4):
-            return f" Only one of the two runs reads {operand.name} past element {min(ours, theirs):,}."
-    return ""
 
 
 def _other_counts(chip: Chip, block_dim: int) -> list[int]:
@@ -100,7 +106,7 @@ def _on_other_cores(trial: Trial, run: RunTrial) -> tuple[Trial | None, str]:
         if other is None:
             obstacle = obstacle or f"{failure} the operator does not run."
             continue
-        if other.is_sound and other.outputs == trial.outputs:
+        if other.is_sound and (other.outputs, other.untouched_outputs) == (trial.outputs, trial.untouched_outputs):
             return other, ""
         obstacle = obstacle or f"{failure} the run ends in {other.trouble or 'other shapes'}."
     return None, obstacle

@@ -4,7 +4,7 @@ Probes first show whether the operator is elementwise. They are other cases than
 reported as findings.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tilecalc.native.child.work import metered, use_shared
+from tilecalc.native.child.work import SharedResults
+from tilecalc.native.judge.miniatures import Miniatures, attribute_numbers
 from tilecalc.native.launch.arrays import (
     Array,
     Mismatches,
@@ -33,7 +34,6 @@ from tilecalc.rules.arith import round_up
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.shapes import Shape, broadcast_shape, format_shape
 from tilecalc.spec.tensors import DataList
-from tilecalc.threads import Once
 
 REPEATING = Style(repeating=True)
 # 3 x 2^14 elements in rows of whole blocks, which even a careless tiling divides evenly.
@@ -53,7 +53,7 @@ class ProbeAnswer(NamedTuple):
     obstacle: str = ""
     # More probes would only cost more time.
     is_final: bool = False
-    # The inputs that the probe read to their ends.
+    # The inputs that the probe read whole.
     whole_inputs: frozenset[str] = frozenset()
 
 
@@ -125,31 +125,13 @@ def check_elementwise(trial: Trial) -> Iterator[Finding]:
             )
 
 
-def check_reach(trial: Trial, probed: Callable[[], ProbeAnswer]) -> Iterator[Finding]:
-    """For a case without values: an input that the probes read to its end must be read to its end here too."""
-    for operand, reach in zip(trial.binding.inputs, trial.reaches, strict=True):
-        if not (0 < reach < operand.size and all(output.size == operand.size for output in trial.outputs)):
-            continue
-        if (verdict := probed()).is_elementwise and operand.name in verdict.whole_inputs:
-            yield Finding(
-                Code.WRONG_VALUE,
-                f"No core reads {operand.name}[{reach}:{operand.size}], although the operator is elementwise.",
-                "Check that this input has the core's and the step's offset, and that its offset has 64 bits.",
-                operand=operand.name,
-                elements=(reach, operand.size),
-                count=operand.size - reach,
-            )
-
-
 def _numbers(binding: Binding) -> set[int]:
     """The sizes of the whole numbers that the operator is given. Any may be a position, such as tril's diagonal."""
-    numbers: list[object] = []
-    for value in binding.attrs.values():
-        numbers += value if isinstance(value, list) else [value]
+    numbers = [*attribute_numbers(binding)]
     for operand in binding.inputs:
         if operand.size == 1 and operand.dtype.is_integer:
             numbers.append(Inputs(binding.inputs, REPEATING).block(operand).item())
-    return {abs(number) for number in numbers if isinstance(number, int) and number}
+    return {abs(number) for number in numbers if number}
 
 
 def _probe_shapes(rank: int, numbers: set[int]) -> list[Shape]:
@@ -173,8 +155,8 @@ class Probes:
     """Finds out whether an operator is elementwise, once for each dtype row, attributes and way to broadcast."""
 
     def __init__(self) -> None:
-        # Each with its work.
-        self._verdicts: Once[tuple[ProbeAnswer, float]] = Once()
+        self._verdicts: SharedResults[ProbeAnswer] = SharedResults()
+        self.miniatures = Miniatures()
 
     def verdict(self, binding: Binding, outputs: tuple[Operand, ...], chip: Chip, run: RunTrial) -> ProbeAnswer:
         shape = _common_shape(binding, outputs)
@@ -191,15 +173,9 @@ class Probes:
         names = [each.name for each in binding.inputs], [*binding.results]
         given = binding.row, binding.attrs, binding.data, _scalars(binding), sorted(_numbers(binding))
         facts = repr((names, given, patterns, chip.name, chip.cores, chip.ub_bytes))
-
-        def probed(rank: int) -> tuple[ProbeAnswer, float]:
-            with metered() as meter:
-                return self._at_rank(binding, patterns, rank, chip, run), meter.seconds
-
         for rank in ranks:
-            key = f"{rank} {facts}"
-            verdicts[rank], work = self._verdicts.get(key, partial(probed, rank))
-            use_shared(key, work)
+            probed = partial(self._at_rank, binding, patterns, rank, chip, run)
+            verdicts[rank] = self._verdicts.get(f"{rank} {facts}", probed)
             if verdicts[rank].is_elementwise is False or verdicts[rank].is_final:
                 return verdicts[rank]
         # A probe with fewer axes than the case can mislead: a softmax of one row looks elementwise.
@@ -223,8 +199,7 @@ class Probes:
                 if not trial.holds_values or any(output.size != prod(shape) for output in trial.outputs):
                     return ProbeAnswer(False)
                 if trial.is_sound:
-                    reaches = zip(probe.inputs, trial.reaches, strict=True)
-                    whole = frozenset(each.name for each, reach in reaches if reach == each.size)
+                    whole = frozenset(each.name for each in probe.inputs if trial.reads_whole(each))
                     return ProbeAnswer(not _has_setting(trial) and self._is_elementwise(trial, run), whole_inputs=whole)
                 obstacles.append(f"a probe of {format_shape(shape)} ends in {trial.trouble}")
                 if trial.first.recording.status == "slow":
@@ -280,6 +255,8 @@ def _common_shape(binding: Binding, outputs: tuple[Operand, ...]) -> Shape | Non
         is_constant = each.size == 1 or (isinstance(each.data, DataList) and len(each.data.values) == 1)
         if not (is_constant or is_chosen_by_us(each)):
             return None
+    if any(each.port.shape_from_kernel for each in outputs):
+        return None
     if not (binding.inputs and outputs) or any(each.data and not binding.inputs_of(each.port.name) for each in outputs):
         return None
     try:

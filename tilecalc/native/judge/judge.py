@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from math import inf
 
 from tilecalc.limits import MAX_CORES, MAX_HELD_BYTES
 from tilecalc.native.failures import HostRefusal, NotModelled, OperatorFault
@@ -10,12 +11,14 @@ from tilecalc.native.judge.against_golden import against_golden, judged
 from tilecalc.native.judge.checks import check_defined
 from tilecalc.native.judge.cores import POSITIVE, check_cores, started_on_other_cores
 from tilecalc.native.judge.doubts import doubt_made_up_values, doubt_output_shapes, path_of, port_names
-from tilecalc.native.judge.elementwise import REPEATING, Probes, check_elementwise, check_reach
+from tilecalc.native.judge.elementwise import REPEATING, Probes, check_elementwise
 from tilecalc.native.judge.golden import Golden
 from tilecalc.native.judge.goldens.ops import admit_op
+from tilecalc.native.judge.reads import ReadCheck, reads_show_offsets
 from tilecalc.native.judge.stale_reads import blame_stale_reads
 from tilecalc.native.judge.state import JudgeState
-from tilecalc.native.launch.binding import Binding
+from tilecalc.native.judge.unused import excuse_untouched_outputs, unread_inputs
+from tilecalc.native.launch.binding import Binding, Operand
 from tilecalc.native.launch.inputs import Inputs, Style, is_suspect
 from tilecalc.native.launch.setups import BoundOperator, Setup
 from tilecalc.native.paths import shown_path
@@ -26,8 +29,10 @@ from tilecalc.results.findings import Finding
 from tilecalc.results.run_report import Ending, ValueCheck
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.launch import Launch
+from tilecalc.spec.tensors import DataList
 
 _NO_GOLDEN = "--golden checks the formula too."
+_TOO_LARGE = "Not checked: the case is too large to keep in memory."
 # A probe is small, and takes milliseconds.
 _PROBE_SECONDS = 3.0
 _WORTH_A_THREAD_BYTES = 2**20
@@ -99,21 +104,20 @@ class Judge:
         if works_ahead and check == "tiling":
             run_again = started_on_other_cores(binding, self.chip, setup.answer.block_dim, style, self._trial)
         trial = outcome.trial = self._trial(binding, self.chip, style, self.conditions, works_ahead)
+        if self._is_cut_by_budget(trial) and self._read_check(trial).stops_short():
+            # Only the whole run can prove it.
+            longer = replace(self.conditions, most_work=self.conditions.most_work * trial.block_dim)
+            trial = outcome.trial = self._trial(binding, self.chip, style, longer)
         outcome.setup = trial.setup
         outcome.is_elementwise = (
             check == "elementwise" or bool(self.launch.op) or self._is_elementwise_for_estimate(trial)
         )
         self._judge_accesses(trial, outcome)
         doubt_output_shapes(outcome, trial, self.source.has_host)
-        doubt_made_up_values(
-            outcome, binding, style, partial(self._rerun, was_slow=trial.first.recording.status == "slow")
-        )
+        doubt_made_up_values(outcome, binding, style, partial(self._rerun, was_slow=trial.first.recording.was_slow))
         outcome.findings += _check_anything_is_written(trial, outcome)
         if not trial.holds_values:
-            self._check_reach(trial, outcome)
-            outcome.values_text = (
-                "Not checked: the case is too large to keep in memory. Addresses, coverage and order are still checked."
-            )
+            outcome.values_text = f"{_TOO_LARGE} Addresses, coverage and order are still checked."
         elif outcome.ending is not Ending.JUDGED or not _has_finished(trial):
             outcome.values_text = "Not checked: the kernel's run is not complete."
         elif not any(output.size for output in trial.outputs):
@@ -123,12 +127,47 @@ class Judge:
                 outcome.stop(Ending.NEEDS_FLAGS, f"With 0 for its attributes the output is empty. Add {flags}.")
         else:
             self._check_values(trial, check, obstacle, outcome, run_again)
+        excuse_untouched_outputs(outcome, trial, self._trial)
+        if outcome.ending is Ending.JUDGED and all(each.severity != "error" for each in outcome.findings):
+            self._check_reads(trial, outcome)
 
-    def _check_reach(self, trial: Trial, outcome: JudgeState) -> None:
-        is_clean = outcome.ending is Ending.JUDGED and all(each.severity != "error" for each in outcome.findings)
-        if is_clean and self.source.has_host:
-            probed = partial(self.probes.verdict, trial.binding, trial.outputs, self.chip, self._probe)
-            outcome.findings += check_reach(trial, probed)
+    def _check_reads(self, trial: Trial, outcome: JudgeState) -> None:
+        # A golden has settled it, and a kernel alone cannot be given other shapes.
+        if outcome.values != "golden" and self.source.has_host:
+            outcome.findings += (findings := list(self._read_check(trial).findings()))
+            outcome.checks_offsets = not findings and reads_show_offsets(trial)
+            if not trial.holds_values and (findings or outcome.checks_offsets):
+                outcome.values_text = f"{_TOO_LARGE} Addresses, coverage, order and input offsets are still checked."
+        outcome.findings += unread_inputs(trial, partial(self._host_reads, trial))
+
+    def _is_cut_by_budget(self, trial: Trial) -> bool:
+        is_clean = all(each.severity != "error" for each in trial.first.recording.findings)
+        return is_clean and trial.first.recording.status == "slow" and self.conditions.most_work < inf
+
+    def _read_check(self, trial: Trial) -> ReadCheck:
+        probed = partial(self.probes.verdict, trial.binding, trial.outputs, self.chip, self._probe)
+        return ReadCheck(trial, self.probes.miniatures, self._brief_trial, self._probe, probed)
+
+    def _brief_trial(self, binding: Binding, chip: Chip, style: Style) -> Trial:
+        """Only its reads are used. It may be twice as large as the user's case."""
+        later = self.conditions.for_later_run(judges_order=False)
+        conditions = replace(later, most_work=2 * later.most_work, seconds=3 * later.seconds, explains_slowness=False)
+        return self._trial(binding, chip, style, conditions)
+
+    def _host_reads(self, trial: Trial, operand: Operand) -> bool:
+        """Whether the host's answer changes with this input's values."""
+        if not self.source.has_host:
+            return False
+        answers = []
+        for value in (0, 1):
+            changed = replace(operand, data=DataList((value,)))
+            inputs = tuple(changed if each is operand else each for each in trial.binding.inputs)
+            try:
+                setup = self.source.set_up(replace(trial.binding, inputs=inputs), self.chip, trial.inputs)
+            except (HostRefusal, OperatorFault):
+                return True
+            answers.append((setup.answer.tiling, setup.answer.tiling_key, setup.outputs))
+        return answers[0] != answers[1]
 
     def _is_elementwise_for_estimate(self, trial: Trial) -> bool:
         """With a golden or without values no check needs the probes, but the estimate does."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -32,7 +32,8 @@ def is_random(trial: Trial, output: Operand, differences: int, run: RunTrial, pr
         return True
     is_dense = differences * min(_ELEMENTS_PER_SEED / output.size, 1) >= _MANY_DIFFERENCES
     for reseed in _reseeders(trial.binding):
-        likeness_of = partial(_likeness_of_draws, trial, output, probe, is_dense, reseed)
+        # Both series start with the same seed.
+        likeness_of = partial(_likeness_of_draws, cache(partial(_draw, trial, output, probe, reseed)), is_dense)
         likeness = likeness_of(1)
         # Where seed + index is hashed, the next seed only moves the result by one element, and draws little anew.
         if likeness is None or likeness[0, -1] > _ALIKE:
@@ -46,11 +47,17 @@ def _numbers(trial: Trial, output: Operand) -> Array:
     return np.nan_to_num(widened(trial.values(output)[:PIECE_ELEMENTS]).real.astype(np.float64))
 
 
+def _autocorrelation(values: Array) -> Array:
+    """By the shift along each axis. Negative shifts count from the end."""
+    padded, axes = [2 * size for size in values.shape], range(values.ndim)
+    return np.fft.irfftn(np.abs(np.fft.rfftn(values, padded, axes)) ** 2, padded, axes)
+
+
 def _lacks_pattern(values: Array) -> bool:
     """Whether they resemble no shifted copy of themselves."""
     if values.size < 16:
         return False
-    likeness = np.fft.irfft(np.abs(np.fft.rfft(values - values.mean(), 2 * values.size)) ** 2)[: values.size]
+    likeness = _autocorrelation(values - values.mean())[: values.size]
     return bool(likeness[0] > 0 and np.abs(likeness[1:]).max() < 0.45 * likeness[0])
 
 
@@ -72,21 +79,24 @@ def _reseeders(binding: Binding) -> Iterator[_Reseed]:
             yield partial(as_input, operand)
 
 
-def _likeness_of_draws(
-    trial: Trial, output: Operand, probe: RunTrial, is_dense: bool, reseed: _Reseed, step: int
-) -> Array | None:
+def _draw(trial: Trial, output: Operand, probe: RunTrial, reseed: _Reseed, seed: int) -> Array | None:
+    """None if the operator does not take this seed."""
+    seeded = attempted(probe, reseed(seed), trial.chip, _CONSTANT)
+    if not (seeded and seeded.is_sound and seeded.holds_values and seeded.outputs == trial.outputs):
+        return None
+    return _numbers(seeded, output)[:_ELEMENTS_PER_SEED]
+
+
+def _likeness_of_draws(draw: Callable[[int], Array | None], is_dense: bool, step: int) -> Array | None:
     """How much results resemble those of later seeds, by distance of seeds and shift. None if seeds do not matter."""
     series: list[Array] = []
     for index in range(_SEEDS):
-        seeded = attempted(probe, reseed(_FIRST_SEED + index * step), trial.chip, _CONSTANT)
-        if not (seeded and seeded.is_sound and seeded.holds_values and seeded.outputs == trial.outputs):
+        if (drawn := draw(_FIRST_SEED + index * step)) is None:
             return None
-        series.append(_numbers(seeded, output)[:_ELEMENTS_PER_SEED])
+        series.append(drawn)
         if is_dense and len(series) == _SEEDS_TO_SEE_A_CHANGE and not np.ptp(series, axis=0).any():
             return None
     if not np.ptp(series, axis=0).any():
         return None
-    changes = series - np.mean(series, axis=0)
-    padded = tuple(2 * size for size in changes.shape)
-    likeness = np.fft.irfft2(np.abs(np.fft.rfft2(changes, padded)) ** 2, padded)
+    likeness = _autocorrelation(series - np.mean(series, axis=0))
     return np.asarray(np.abs(likeness[1:_SEEDS]) / likeness[0, 0])

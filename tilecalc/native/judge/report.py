@@ -102,7 +102,7 @@ class Judged(NamedTuple):
                 shares=tuple(CoreShare(*core[:4]) for core in recording.cores),
                 movement=_movement(trial),
                 input_uses=tuple(_input_uses(trial)),
-                written_counts=tuple(_written_counts(trial)),
+                written_counts=tuple(map(trial.written_count, trial.outputs)),
                 written=dict(_written(trial)),
                 printed=report.printed + recording.printed,
             )
@@ -159,17 +159,10 @@ def _movement(trial: Trial) -> Movement | None:
 
 
 def _input_uses(trial: Trial) -> Iterator[InputUse]:
-    # The inputs are the first memories.
-    for operand, loads in zip(trial.binding.inputs, trial.first.recording.loads, strict=False):
+    for operand, loads in trial.input_loads:
         longest, reach = (ceil_div(each, operand.dtype.bytes) for each in (loads.longest_bytes, loads.reach_bytes))
         read = loads.elements.distinct if loads.elements else None
         yield InputUse(longest, reach, read)
-
-
-def _written_counts(trial: Trial) -> Iterator[int]:
-    for output in trial.outputs:
-        written = trial.written(output)
-        yield written.distinct_bytes // output.dtype.bytes if written else 0
 
 
 def _written(trial: Trial) -> Iterator[tuple[str, tuple[tuple[int, int, int], ...]]]:

@@ -19,7 +19,7 @@ class JudgeState:
     values: ValueCheck = "none"
     values_text: str = ""
     golden: GoldenUse | None = None
-    # Whether the reads show that no input has a wrong offset, which needs no values.
+    # Whether the reads rule out a missing, shifted or wrapped input offset, which needs no values.
     checks_offsets: bool = False
     # How many results are NaN or infinite.
     not_finite: int = 0

@@ -23,6 +23,8 @@ class Recording:
     answer: KernelAnswer
     printed: str
     library: Path
+    # It ran out of time, whatever a further run then showed.
+    was_slow: bool = False
 
     @property
     def status(self) -> Ending:

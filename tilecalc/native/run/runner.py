@@ -2,8 +2,10 @@
 
 import subprocess
 from collections.abc import Callable
+from dataclasses import replace
 from math import inf
 from pathlib import Path
+from typing import NamedTuple
 
 from tilecalc.machine import MachineLimit, memory_limit_bytes
 from tilecalc.native.builds.call_facts import call_facts
@@ -19,7 +21,15 @@ from tilecalc.rules.target import Target
 
 # Enough for a 16-bit counter to wrap a few times.
 _WORK_TO_FIND_A_CYCLE = 2.0
+_MANY_REWRITES = 512
 _NOWHERE = Place("", 0, ())
+
+
+class CycleSearch(NamedTuple):
+    # Builds the library without optimisation.
+    unoptimised: Callable[[], Path]
+    # The request with all its values, if they can be held.
+    with_values: Callable[[], KernelRequest | None]
 
 
 class Runner:
@@ -31,27 +41,38 @@ class Runner:
     def close(self) -> None:
         self._workers.close()
 
-    def run(self, request: KernelRequest, unoptimised: Callable[[], Path] | None = None) -> Recording:
-        """`unoptimised` builds the library without optimisation, to tell an endless kernel from a slow one."""
+    def run(self, request: KernelRequest, search: CycleSearch | None = None) -> Recording:
+        """With `search`, a slow kernel is run again, to tell whether it is endless."""
         recording = self._run_once(request)
-        if recording.status != "slow" or not unoptimised or not _may_be_endless(request, recording):
+        if recording.status != "slow" or not search:
             return recording
-        # A sweep gives very little work only to a brief look at a huge case.
-        work = min(4 * request.most_work, _WORK_TO_FIND_A_CYCLE)
-        # An optimiser keeps a narrow counter in a wide register, where its wrapping around does not show.
-        search = request._replace(
-            library=unoptimised(),
-            seeks_cycles=True,
-            checks_order=False,
-            timing=None,
-            most_work=work,
-            cpu_seconds=guard_seconds(work),
-        )
-        # Without values it gets through more rounds, however long the tiles are.
-        again = self._run_once(search._replace(holds_values=False))
-        if request.holds_values and again.answer.made_up_reads:
-            again = self._run_once(search)
-        return again if any(each.code is Code.KERNEL_FAILED for each in again.certain_findings) else recording
+        if _goes_round(recording):
+            work = _WORK_TO_FIND_A_CYCLE
+        elif _may_be_endless(request, recording):
+            # A sweep gives very little work only to a brief look at a huge case.
+            work = min(4 * request.most_work, _WORK_TO_FIND_A_CYCLE)
+        else:
+            return recording
+
+        def searched(asked: KernelRequest) -> Recording:
+            # An optimiser keeps a narrow counter in a wide register, where its wrapping around does not show.
+            return self._run_once(
+                asked._replace(
+                    library=search.unoptimised(),
+                    seeks_cycles=True,
+                    checks_order=False,
+                    timing=None,
+                    most_work=work,
+                    cpu_seconds=guard_seconds(work),
+                )
+            )
+
+        # Without values it gets through more rounds, however long the tiles are. But a made-up value proves nothing.
+        again = recording if recording.answer.made_up_reads else searched(request._replace(holds_values=False))
+        if again.answer.made_up_reads and (with_values := search.with_values()):
+            again = searched(with_values)
+        has_failed = any(each.code is Code.KERNEL_FAILED for each in again.certain_findings)
+        return replace(again, was_slow=True) if has_failed else recording
 
     def _run_once(self, request: KernelRequest) -> Recording:
         try:
@@ -61,7 +82,7 @@ class Runner:
         spend(answer.work)
         if answer.ending == "writes-input":
             return self._run_once(request._replace(expects_input_writes=True))
-        return Recording(_settled(answer, request), printed, request.library)
+        return Recording(_settled(answer, request), printed, request.library, answer.ending in ("slow", "overdue"))
 
 
 def _settled(answer: KernelAnswer, request: KernelRequest) -> KernelAnswer:
@@ -85,6 +106,14 @@ def _settled(answer: KernelAnswer, request: KernelRequest) -> KernelAnswer:
             return answer._replace(ending="too-large", reason=reason)
         raise MachineLimit.because(f"there is {reason}")
     return answer
+
+
+def _goes_round(recording: Recording) -> bool:
+    """Whether it has long stored only what it stored before, from inputs that it read before."""
+    rereads = [
+        each.elements.total > each.elements.distinct for each in recording.loads if each.elements and each.reach_bytes
+    ]
+    return all(rereads) and any(each.last_rewrites >= _MANY_REWRITES for each in recording.answer.written)
 
 
 def _may_be_endless(request: KernelRequest, recording: Recording) -> bool:

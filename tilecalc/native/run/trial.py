@@ -1,17 +1,30 @@
 """One binding put through the kernel: its memory, its runs with different junk, and the values that came out."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from math import inf
-from typing import Literal, NamedTuple
+from math import inf, prod
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from tilecalc.errors import TilecalcError
+from tilecalc.limits import MAX_HELD_BYTES
 from tilecalc.machine import MachineLimit
 from tilecalc.native.builds.variant import Variant
-from tilecalc.native.child.kernel_records import KernelRequest, Limits, ListMember, Memory, Watch, Written
+from tilecalc.native.child.kernel_records import (
+    JunkReader,
+    JunkSearch,
+    KernelRequest,
+    Limits,
+    ListMember,
+    Loads,
+    Memory,
+    ShapeReport,
+    Watch,
+    Written,
+)
 from tilecalc.native.child.shared_bytes import SharedBytes
 from tilecalc.native.child.wire import Unsigned
 from tilecalc.native.child.work import guard_seconds, spend
@@ -30,7 +43,7 @@ from tilecalc.native.launch.binding import Binding, Operand
 from tilecalc.native.launch.inputs import Inputs, Style
 from tilecalc.native.launch.setups import Setup
 from tilecalc.native.run.recording import Recording
-from tilecalc.native.run.runner import Runner
+from tilecalc.native.run.runner import CycleSearch, Runner
 from tilecalc.native.run.timing import Detail, with_timing
 from tilecalc.native.source.parameters import Parameter
 from tilecalc.results.codes import Code
@@ -38,6 +51,7 @@ from tilecalc.results.findings import Finding
 from tilecalc.rules.arith import round_up
 from tilecalc.rules.target import TARGETS
 from tilecalc.spec.chips import BLOCK_BYTES, Chip
+from tilecalc.spec.shapes import Shape
 from tilecalc.threads import ahead
 from tilecalc.timing.chip import timing_of
 
@@ -45,6 +59,10 @@ from tilecalc.timing.chip import timing_of
 _SMALL_INPUT_BYTES = 2**22
 # A rank and eight sizes, for each output whose shape the kernel reports.
 _REPORTED_SHAPE_BYTES = 72
+# Offsets in such a tensor pass 31 bits.
+_HUGE_BYTES = 2**31
+# Of the calls that read junk, so many are tried as its way into a result.
+_MOST_JUNK_READERS = 8
 # Our own counted work, to make and compare the values of a case.
 _WORK_PER_HELD_BYTE = 1e-9
 
@@ -120,13 +138,24 @@ class Trial:
     def run_with_other_junk(self) -> None:
         self.second = self._second() if self._second else self._run(self._later, second_junk=True)
 
-    def _run(self, conditions: Conditions, second_junk: bool = False, watch: Watch | None = None) -> Run:
-        request = self._request(conditions, second_junk, watch)
+    def _run(self, conditions: Conditions, second_junk: bool = False, **asked: Any) -> Run:
+        request = self._request(conditions, second_junk)._replace(**asked)
         if conditions.timing:
             request = with_timing(request, timing_of(self.chip), conditions.timing)
-        return Run(
-            request, conditions.runner.run(request, self.variant.unoptimised if conditions.explains_slowness else None)
-        )
+        search = CycleSearch(self.variant.unoptimised, partial(self._request_with_values, conditions, second_junk))
+        return Run(request, conditions.runner.run(request, search if conditions.explains_slowness else None))
+
+    def _request_with_values(self, conditions: Conditions, second_junk: bool) -> KernelRequest | None:
+        """None if they are too large to hold."""
+        size_bytes = sum(each.size_bytes for each in (*self.binding.inputs, *self.outputs))
+        if not self.holds_values and size_bytes > MAX_HELD_BYTES:
+            return None
+        held = copy(self)
+        held.holds_values = True
+        held._input_bytes = {
+            each.name: self._input_bytes[each.name] or held._filled(each) for each in self.binding.inputs
+        }
+        return held._request(conditions, second_junk)
 
     @property
     def stores(self) -> int:
@@ -137,7 +166,10 @@ class Trial:
         """Why the first run's values cannot be trusted, or ""."""
         recording = self.first.recording
         # The stand-in runs the calls in the order of their lines, so a race does not spoil its values.
-        errors = [str(each.code) for each in recording.findings if each.severity == "error" and each.code != "race"]
+        harmless = (Code.RACE, Code.UNCOVERED) if self.untouched_outputs else (Code.RACE,)
+        errors = [
+            str(each.code) for each in recording.findings if each.severity == "error" and each.code not in harmless
+        ]
         endings = {"slow": "a timeout", "not-modelled": "a call that is not modelled", "too-large": "a lack of room"}
         return errors[0] if errors else endings.get(recording.status, "")
 
@@ -157,17 +189,43 @@ class Trial:
         return data.array(numpy_dtype(operand.dtype)).reshape(operand.shape)
 
     @property
-    def reaches(self) -> list[int]:
-        """For each input, how many elements there are up to the last one that the kernel read."""
-        inputs, loads = self.binding.inputs, self.first.recording.loads
+    def input_loads(self) -> list[tuple[Operand, Loads]]:
+        """Empty if the kernel did not start."""
         # The inputs are the first memories.
-        ends = [each.reach_bytes for each in loads] or [0] * len(inputs)
-        return [min(each.size, -(-end // each.dtype.bytes)) for each, end in zip(inputs, ends, strict=False)]
+        return list(zip(self.binding.inputs, self.first.recording.loads, strict=False))
+
+    def reads_whole(self, operand: Operand) -> bool:
+        read = next((loads.elements for each, loads in self.input_loads if each is operand), None)
+        return read is not None and read.distinct == operand.size
 
     def written(self, output: Operand) -> Written | None:
         """None if the kernel did not start."""
         memory = self.first.memory_of(output)
         return next((each for each in self.first.recording.answer.written if each.memory == memory), None)
+
+    def written_count(self, output: Operand) -> int:
+        written = self.written(output)
+        return written.distinct_bytes // output.dtype.bytes if written else 0
+
+    @cached_property
+    def untouched_outputs(self) -> list[Operand]:
+        """Those of which no core writes anything, if all the others are whole."""
+        uncovered = {each.operand for each in self.first.recording.findings if each.code is Code.UNCOVERED}
+        lacking = [output for output in self.outputs if output.name in uncovered]
+        is_excused = (
+            lacking and not any(map(self.written_count, lacking)) and any(map(self.written_count, self.outputs))
+        )
+        return [each for each in lacking if is_excused and not self.reported_shape(each)]
+
+    def reported_shape(self, output: Operand) -> Shape | None:
+        """For an output whose shape depends on the data, if the kernel reported one."""
+        written = self.written(output)
+        return (written and written.reported_shape) or None
+
+    def length(self, output: Operand) -> int:
+        """How many of its first elements are results. The rest may hold anything."""
+        shape = self.reported_shape(output)
+        return prod(shape) if shape else 0 if output.port.shape_from_kernel else output.size
 
     def values(self, output: Operand) -> Array:
         """Flat."""
@@ -180,12 +238,11 @@ class Trial:
     @cached_property
     def _undefined(self) -> dict[str, Mismatches]:
         found = {}
-        # Past the shape that the kernel reports, an output may hold anything.
-        for output in (each for each in self.outputs if self.second and not each.port.shape_from_kernel):
+        for output in self.outputs if self.second else ():
             assert self.second is not None
             ours, theirs = bits(self.values(output)), bits(self.second.values(output))
             found[output.name] = Mismatches()
-            for piece in pieces(output.size):
+            for piece in pieces(self.length(output)):
                 found[output.name].add(piece, ours[piece] != theirs[piece])
         return found
 
@@ -218,14 +275,31 @@ class Trial:
     def value_finding(self, code: Code, output: Operand, found: Mismatches, message: str, help: str) -> Finding:
         """One more run tells which core and line stored the first of the elements."""
         watch = Watch(self.first.memory_of(output), found.start * output.dtype.bytes)
-        recording = self._run(self._later, watch=watch).recording
+        search = JunkSearch() if code is Code.UNDEFINED_VALUE else None
+        recording = self._run(self._later, watch=watch, junk_search=search).recording
         store = recording.answer.watched
         core, source = (store.core, recording.locate(store.place)) if store else (None, None)
         file, line = source or (None, None)
         if found.count > found.stop - found.start or (found.count > 1 and code is Code.WRONG_VALUE):
             message += f" {found.count:,} of {output.size:,} elements are affected."
+        entry = self._junk_entry(recording.answer.junk_readers, output, found.start)
+        related = entry and recording.locate(entry.place)
+        if entry and related:
+            call = "A pointer" if entry.call == "pointer" else entry.call
+            message += f" {call} reads that memory, on line {related.line}."
         elements = (found.start, found.stop)
-        return Finding(code, message, help, core, None, output.name, elements, found.count, file=file, line=line)
+        related = related if related != source else None
+        return Finding(code, message, help, core, None, output.name, elements, found.count, file, line, related)
+
+    def _junk_entry(self, readers: Sequence[JunkReader], output: Operand, position: int) -> JunkReader | None:
+        """The call through which junk gets into this element."""
+        # Changed junk stays changed for later readers, so the last one that has an effect is the one that uses it.
+        for index, reader in [*enumerate(readers)][::-1][:_MOST_JUNK_READERS]:
+            if not reader.is_scalar:
+                changed = self._run(self._later, junk_search=JunkSearch(index)).values(output)
+                if bits(changed)[position] != bits(self.values(output))[position]:
+                    return reader
+        return next((reader for reader in readers if reader.is_scalar), None)
 
     def _filled(self, operand: Operand) -> SharedBytes | None:
         if not self.holds_values and operand.size_bytes > _SMALL_INPUT_BYTES:
@@ -238,7 +312,7 @@ class Trial:
         aliased = next((each for each in self.binding.inputs if each.name == output.name), None)
         port, size_bytes = output.port, max(output.size_bytes, aliased.size_bytes if aliased else 0)
         init_value = self.binding.init_value(port)
-        initialised = bool(aliased or output.data or init_value is not None or port.shape_from_kernel)
+        initialised = self._starts_with_values(output) or port.shape_from_kernel
         data = SharedBytes(size_bytes) if self.holds_values else None
         if data and (source := aliased or (output if output.data else None)):
             self.inputs.fill(source, data)
@@ -246,7 +320,7 @@ class Trial:
             data.array(numpy_dtype(output.dtype))[:] = converted(np.array([init_value]), output.dtype)
         return Memory(output.name, "output", size_bytes, output.dtype.bytes, data, initialised)
 
-    def _request(self, conditions: Conditions, second_junk: bool, watch: Watch | None) -> KernelRequest:
+    def _request(self, conditions: Conditions, second_junk: bool) -> KernelRequest:
         # An output that has an input's name takes its place.
         tensors = {
             each.name: Memory(each.name, "input", each.size_bytes, each.dtype.bytes, self._input_bytes[each.name])
@@ -268,8 +342,24 @@ class Trial:
             checks_order=conditions.checks_order,
             most_work=conditions.most_work,
             cpu_seconds=conditions.cpu_seconds,
-            watch=watch,
+            shape_reports=tuple(self._shape_reports(list(tensors), arguments)),
+            runs_extremes_first=any(each.size_bytes >= _HUGE_BYTES for each in tensors.values()),
         )
+
+    def _shape_reports(self, names: list[str], arguments: list[int | None]) -> Iterator[ShapeReport]:
+        """For the outputs that must be written up to the shape that the kernel reports."""
+        memory = next(
+            (at for at, each in zip(arguments, self.variant.parameters, strict=True) if each.role == "shapes"), None
+        )
+        ports = [port for port in self.binding.definition.outputs if port.shape_from_kernel]
+        for output in self.outputs if memory is not None else ():
+            if output.port in ports and output.port.presence != "dynamic" and not self._starts_with_values(output):
+                assert memory is not None
+                yield ShapeReport(names.index(output.name), memory, ports.index(output.port) * _REPORTED_SHAPE_BYTES)
+
+    def _starts_with_values(self, output: Operand) -> bool:
+        is_aliased = any(each.name == output.name for each in self.binding.inputs)
+        return is_aliased or bool(output.data) or self.binding.init_value(output.port) is not None
 
     def _argument(self, parameter: Parameter, names: list[str], memories: list[Memory]) -> int | None:
         """The index of the parameter's memory, which is added to `memories` unless it is a tensor."""

@@ -64,6 +64,18 @@ struct Watch {
     TILECALC_FIELDS(memory, byte)
 };
 
+struct JunkSearch {
+    int64_t changed_reader{};
+    TILECALC_FIELDS(changed_reader)
+};
+
+struct ShapeReport {
+    int64_t output{};
+    int64_t memory{};
+    int64_t byte{};
+    TILECALC_FIELDS(output, memory, byte)
+};
+
 struct VectorRate {
     int64_t calls{};
     double narrow_cycles{};
@@ -127,8 +139,11 @@ struct KernelRequest {
     double most_work{};
     double cpu_seconds{};
     std::optional<Watch> watch{};
+    std::optional<JunkSearch> junk_search{};
+    std::vector<ShapeReport> shape_reports{};
+    bool runs_extremes_first{};
     std::optional<TimingRequest> timing{};
-    TILECALC_FIELDS(library, memories, arguments, block_dim, limits, tiling_key, holds_values, second_junk, auto_sync, framework_launch, checks_order, expects_input_writes, seeks_cycles, most_work, cpu_seconds, watch, timing)
+    TILECALC_FIELDS(library, memories, arguments, block_dim, limits, tiling_key, holds_values, second_junk, auto_sync, framework_launch, checks_order, expects_input_writes, seeks_cycles, most_work, cpu_seconds, watch, junk_search, shape_reports, runs_extremes_first, timing)
 };
 
 enum class Ending : uint8_t {
@@ -285,13 +300,22 @@ struct Written {
     int64_t memory{};
     int64_t distinct_bytes{};
     std::vector<WrittenRun> runs{};
-    TILECALC_FIELDS(memory, distinct_bytes, runs)
+    int64_t last_rewrites{};
+    std::vector<int64_t> reported_shape{};
+    TILECALC_FIELDS(memory, distinct_bytes, runs, last_rewrites, reported_shape)
 };
 
 struct Store {
     int64_t core{};
     Place place{};
     TILECALC_FIELDS(core, place)
+};
+
+struct JunkReader {
+    std::string call{};
+    Place place{};
+    bool is_scalar{};
+    TILECALC_FIELDS(call, place, is_scalar)
 };
 
 struct Tally {
@@ -363,11 +387,12 @@ struct KernelAnswer {
     std::vector<Loads> loads{};
     std::vector<Written> written{};
     std::optional<Store> watched{};
+    std::vector<JunkReader> junk_readers{};
     std::optional<Timings> timings{};
     wire::Bits reached{};
     int64_t load_steps{};
     int64_t store_steps{};
-    TILECALC_FIELDS(ending, reason, ended_at, work, findings, made_up_reads, private_bytes, trace_hash, buffers, cores, loads, written, watched, timings, reached, load_steps, store_steps)
+    TILECALC_FIELDS(ending, reason, ended_at, work, findings, made_up_reads, private_bytes, trace_hash, buffers, cores, loads, written, watched, junk_readers, timings, reached, load_steps, store_steps)
 };
 
 }  // namespace tilecalc::protocol

@@ -1,5 +1,6 @@
 // Who writes each byte of each output: finds bytes that no core writes, and bytes that two cores write.
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <map>
 
@@ -7,6 +8,7 @@
 #include "kernel/core/findings.h"
 #include "kernel/core/gm.h"
 #include "kernel/core/observer.h"
+#include "kernel/core/rules.h"
 
 namespace tilecalc {
 namespace {
@@ -28,7 +30,8 @@ constexpr int32_t kAtomicPhase = -1;
 
 class OutputCoverage {
 public:
-    explicit OutputCoverage(int32_t memory) : memory_(memory), tensor_(allocations()[memory]) {}
+    explicit OutputCoverage(int32_t memory)
+        : memory_(memory), tensor_(allocations()[memory]), due_bytes_(tensor_.initialised ? 0 : tensor_.bytes) {}
 
     __attribute__((always_inline)) void add(int64_t start, int64_t stop, int32_t phase, const char* call,
                                             const Site& site) {
@@ -41,9 +44,26 @@ public:
             last_->second.phase == phase) {
             last_->second.stop = stop;
             last_->second.site.assign(site);
+            last_rewrites_ = 0;
             return;
         }
         insert(start, {stop, core, phase, site}, call);
+    }
+
+    // A rank and eight sizes, of 64 bits each. Bit 31 of the rank says that they have so many.
+    void take_shape(const protocol::ShapeReport& place) {
+        std::array<uint64_t, 9> words = {};
+        const GmAccess shapes = {static_cast<int32_t>(place.memory), {}};
+        shapes.read(place.byte, reinterpret_cast<uint8_t*>(words.data()), sizeof(words));
+        const uint64_t rank = words[0] & ~(uint64_t{1} << 31);
+        if (!shapes.has_values() || rank == 0 || rank >= words.size()) return;
+        uint64_t bytes = tensor_.element_bytes;
+        for (size_t axis = 1; axis <= rank; ++axis) {
+            if (words[axis] > INT64_MAX || __builtin_mul_overflow(bytes, words[axis], &bytes)) return;
+        }
+        if (bytes > static_cast<uint64_t>(tensor_.bytes)) return;
+        due_bytes_ = static_cast<int64_t>(bytes);
+        reported_shape_.assign(words.begin() + 1, words.begin() + 1 + rank);
     }
 
     void report_gaps() const {
@@ -58,8 +78,9 @@ public:
                              memory_);
             if (finding == nullptr) return;
             describe(*finding, start, stop);
-            finding->message = text("No core writes ", tensor_.name, range_text(finding->start, finding->stop), " of ",
-                                    elements_to(tensor_.bytes), " elements.");
+            finding->message =
+                text("No core writes ", tensor_.name, range_text(finding->start, finding->stop), " of ",
+                     reported_shape_.empty() ? "" : "the reported ", elements_to(due_bytes_), " elements.");
             finding->core = neighbour != nullptr ? neighbour->core : -1;
             if (before != nullptr) finding->message += text(" Core ", before->core, " stops short of it.");
             finding->help =
@@ -80,6 +101,8 @@ public:
 
     void list_runs(std::vector<protocol::Written>& outputs) const {
         protocol::Written& written = outputs.emplace_back(protocol::Written{memory_});
+        written.last_rewrites = last_rewrites_;
+        written.reported_shape = reported_shape_;
         for (const auto& [start, run] : runs_) {
             written.distinct_bytes += run.stop - start;
             if (runs_.size() <= kMostListedRuns) written.runs.push_back({start, run.stop, run.core});
@@ -100,15 +123,15 @@ private:
 
     template <typename Visit>
     void each_gap(const Visit& visit) const {
-        if (tensor_.initialised) return;
         int64_t covered_to = 0;
         const Run* before = nullptr;
         for (const auto& [start, run] : runs_) {
+            if (start >= due_bytes_) break;
             if (start > covered_to) visit(covered_to, start, before);
             covered_to = run.stop;
             before = &run;
         }
-        if (covered_to < tensor_.bytes) visit(covered_to, tensor_.bytes, before);
+        if (covered_to < due_bytes_) visit(covered_to, due_bytes_, before);
     }
 
     void report_overlap(int64_t start, int64_t stop, const Run& earlier, const Run& later, const char* call) const {
@@ -127,6 +150,8 @@ private:
     __attribute__((noinline)) void insert(int64_t start, const Run& run, const char* call) {
         auto next = runs_.upper_bound(start);
         if (next != runs_.begin() && std::prev(next)->second.stop > start) --next;
+        const bool is_rewrite = next != runs_.end() && next->first <= start && next->second.stop >= run.stop;
+        last_rewrites_ = is_rewrite && run.phase != kAtomicPhase ? last_rewrites_ + 1 : 0;
         while (next != runs_.end() && next->first < run.stop) {
             const auto [old_start, old] = *next;
             if (old.core != run.core && old.phase == run.phase && run.phase != kAtomicPhase) {
@@ -158,6 +183,10 @@ private:
 
     int32_t memory_;
     const Allocation& tensor_;
+    // So many must be written.
+    int64_t due_bytes_;
+    std::vector<int64_t> reported_shape_;
+    int64_t last_rewrites_ = 0;
     // By first byte. They do not overlap: a later write replaces an earlier one.
     Runs runs_;
     Runs::iterator last_;
@@ -198,8 +227,10 @@ private:
     }
 
     void run_ends(bool finished) override {
+        if (!finished) return;
+        for (const protocol::ShapeReport& place : request().shape_reports) outputs_[place.output]->take_shape(place);
         for (const auto& output : outputs_) {
-            if (!output || !finished) continue;
+            if (!output) continue;
             output->report_gaps();
             output->zero_gaps();
         }

@@ -99,6 +99,13 @@ void start(PhysicalCore& core, int64_t block) {
     switch_to(core, true);
 }
 
+int64_t block_in_turn(int64_t turn) {
+    // With more blocks than cores, the order decides which can wait for each other.
+    if (!request().runs_extremes_first || launched < 4 || launched > limits().cores || turn == 0) return turn;
+    const int64_t middle = launched / 2;
+    return turn == 1 ? launched - 1 : turn == 2 ? middle : turn - 2 < middle ? turn - 2 : turn - 1;
+}
+
 [[noreturn]] void end_in_deadlock(const PhysicalCore& stuck, int64_t started) {
     if (Finding* finding = report(Code::Deadlock, stuck.waits_at)) {
         finding->core = stuck.block;
@@ -155,7 +162,7 @@ void run_cores(const std::function<void()>& kernel) {
             }
             // Using the same core again, while it is free, keeps its UB in the CPU's cache.
             while (core.block < 0 && started < launched) {
-                start(core, started++);
+                start(core, block_in_turn(started++));
                 progressed = true;
             }
         }

@@ -58,6 +58,8 @@ public:
 
     // For accesses that the caller has checked itself.
     void add(int32_t memory, int32_t buffer, const Span& span, bool writes, bool atomic) {
+        if (unlikely(before_read != nullptr) && (!writes || atomic))
+            before_read(*this, {memory, buffer, span, writes, atomic});
         // Field by field: copying a struct that was only just written stalls the CPU.
         Access& added = declared_.emplace_back();
         added.memory = memory;
@@ -79,6 +81,9 @@ public:
     const std::vector<Access>& accesses() const { return declared_; }
     // Of the operands in the UB.
     int64_t widest_element_bytes() const { return widest_element_bytes_; }
+
+    // For an observer that must see the bytes before the call uses them.
+    static inline void (*before_read)(const Instruction&, const Access&) = nullptr;
 
     // How many repeats the vector unit runs. If a call leaves it 0, its longest access decides.
     int64_t repeats = 0;
