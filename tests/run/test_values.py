@@ -82,7 +82,7 @@ def test_the_rounding_of_a_long_sum_does_not_hide_a_missing_offset(patterns):
     # 800,000 terms may round by a tenth, and these shares have nearly the same sum.
     report = patterns("total_of_first_share", shape="96x8192")
     assert codes(report) == ["wrong-value"]
-    assert "reads x past element 16,384" in report.findings[0].message
+    assert report.findings[0].elements == (2 * 8192, 96 * 8192)
     assert patterns("total", shape="96x8192").ok
 
 
