@@ -83,8 +83,8 @@ __attribute__((cold, noinline)) void report_lack_of_ids(HardEvent event, int id,
     const bool stops = id == kMostEventIds;
     if (!stops && std::exchange(has_spare_id_in_use, true)) return;
     if (Finding* finding = stops ? report(Code::Deadlock, site) : report(Code::ApiRule, site, Severity::Warning)) {
-        finding->message = text(int64_t{id}, " event ids from pipe ", source_of(event), " to pipe ", target_of(event),
-                                " are taken, and a kernel may use ", limits().event_ids, ".");
+        finding->message = text("This takes event id ", int64_t{id}, " from pipe ", source_of(event), " to pipe ",
+                                target_of(event), ", but the ids are 0 to ", limits().event_ids - 1, ".");
         finding->help =
             "Each queued or freed buffer holds one, and so does each AllocEventID until it is released. "
             "Use fewer queue buffers, or call FreeAllEvent on a queue that is done.";
