@@ -12,6 +12,7 @@ from tilecalc.native.builds.variant import Kernel
 from tilecalc.native.host.host import Host
 from tilecalc.native.judge.elementwise import Probes
 from tilecalc.native.judge.golden import Goldens
+from tilecalc.native.judge.host_memory import question_host
 from tilecalc.native.judge.judge import Judge
 from tilecalc.native.judge.report import Judged
 from tilecalc.native.launch.alone import Alone
@@ -72,9 +73,10 @@ class Operator:
 
         Without `timing` there is no estimate, and the run is a little quicker.
         """
-        return self.judge(
-            launch, most_work=most_work, timing=timing, works_ahead=room_for_threads(usable_cpus()) > 1
-        ).report(with_fields=True)
+        judged = self.judge(launch, most_work=most_work, timing=timing, works_ahead=room_for_threads(usable_cpus()) > 1)
+        with naming_limits():
+            question_host(judged)
+        return judged.report(with_fields=True)
 
     def judge(
         self,

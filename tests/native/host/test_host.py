@@ -70,7 +70,7 @@ def test_the_host_sees_the_case_and_its_plain_struct_is_read_by_name():
     assert (answer.output_shapes, answer.block_dim, answer.workspace_bytes) == ((((11, 1),),), 1, 640)
     assert built("echo")[0].tiling_fields(answer) == {
         "hasBias": False,
-        "tensors": 4,
+        "tensors": 5,
         "chip": {"cores": 40, "ubBytes": 196_352},
         "partSizes": [6, 2**33, 0],
         "scale": 1.5,

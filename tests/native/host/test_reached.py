@@ -36,3 +36,17 @@ def test_compared_words_come_first_and_names_are_left_out():
     std::map<std::string, int> modes = {{"floor", 1}, {"rint", 2}};
     """
     assert words_in([source]) == ("sum", "max", "floor", "rint", "mean")
+
+
+@needs_compiler
+def test_a_host_may_expect_either_index_after_an_input_that_is_left_out():
+    tensors = [built("echo")[0].tiling_fields(tile_echo(fault=fault))["tensors"] for fault in ("kept", "moved")]
+    assert tensors == [5, 4]
+    with pytest.raises(HostRefusal):
+        tile_echo(fault="moved", bias=True)
+
+
+@needs_compiler
+def test_a_printed_reason_is_a_reason():
+    with pytest.raises(HostRefusal, match=r"refused this case\. It printed: no such mode$"):
+        tile_echo(fault="printed")

@@ -110,10 +110,10 @@ class HostBuild:
         except (_SourceChanged, DoesNotCompile):
             return []
 
-    def texts(self) -> list[str]:
+    def texts(self) -> dict[Path, str]:
         """Of the user's sources, and then of their headers."""
         texts = {path: text for source in self.objects for path, text in self._headers.reach(source).texts.items()}
-        return [texts[path] for path in sorted(texts, key=lambda path: path not in self.objects)]
+        return {path: texts[path] for path in sorted(texts, key=lambda path: path not in self.objects)}
 
     def library(self) -> Path:
         try:

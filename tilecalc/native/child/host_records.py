@@ -8,7 +8,13 @@ from tilecalc.native.child.wire import Bits, Unsigned
 
 Question = Literal["describe", "tile", "dtypes"]
 Stage = Literal[
-    "static initialisation", "OpDef", "shape inference", "dtype inference", "TilingParse function", "tiling function"
+    "static initialisation",
+    "OpDef",
+    "earlier call",
+    "shape inference",
+    "dtype inference",
+    "TilingParse function",
+    "tiling function",
 ]
 # For a misuse of the API or an exception, the failure's text says what happened.
 FailureKind = Literal[
@@ -31,9 +37,16 @@ class HostOperand(NamedTuple):
     # The toolkit's codes.
     dtype: int
     format: int
-    # None for an output whose shape is to be inferred.
+    # None for an output whose shape is to be inferred, and for the empty place of an input that is left out.
     shape: tuple[int, ...] | None
     values: bytes | None
+
+
+class HostCase(NamedTuple):
+    # The tensors of each port.
+    inputs: Sequence[Sequence[HostOperand]] = ()
+    outputs: Sequence[Sequence[HostOperand]] = ()
+    attributes: Sequence[Packed] = ()
 
 
 class HostRequest(NamedTuple):
@@ -45,10 +58,11 @@ class HostRequest(NamedTuple):
     cpu_seconds: float
     # The sections and keys of a platform file.
     platform: Mapping[str, Mapping[str, str]]
-    # The tensors of each port.
-    inputs: Sequence[Sequence[HostOperand]] = ()
-    outputs: Sequence[Sequence[HostOperand]] = ()
-    attributes: Sequence[Packed] = ()
+    asked: HostCase = HostCase()
+    # These are tiled first, in the same process.
+    earlier: Sequence[HostCase] = ()
+    # Fills the tiling's buffer, the stack and new heap blocks.
+    has_junk: bool = False
 
 
 class Choices(NamedTuple):

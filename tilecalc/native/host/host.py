@@ -1,7 +1,7 @@
 """Runs an operator's own OpDef, shape inference and tiling function, in a worker's child for each case."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
@@ -15,25 +15,26 @@ from tilecalc.native.builds.diagnosis import undefined_symbol
 from tilecalc.native.builds.host_build import HostBuild
 from tilecalc.native.builds.runtime_build import host_program
 from tilecalc.native.builds.symbols import users_blocks
-from tilecalc.native.child.host_records import Description, Failure, HostReply, HostRequest, Question
+from tilecalc.native.child.host_records import Description, Failure, HostCase, HostReply, HostRequest, Question
 from tilecalc.native.child.wire import Bits
 from tilecalc.native.child.work import spend
 from tilecalc.native.child.workers import NoAnswer, Workers
 from tilecalc.native.failures import DoesNotCompile, HostRefusal, NotModelled, OperatorFault, ShapeUnknown
 from tilecalc.native.host.described import read_definition
 from tilecalc.native.host.failures import failure_finding, gap_in_host, refusal_of
+from tilecalc.native.host.history import Call, EarlierCallFailed, History, earlier_calls
 from tilecalc.native.host.literals import words_in
-from tilecalc.native.host.request import HostCase, Tensors, host_case
+from tilecalc.native.host.request import Tensors, gaps_in, host_case
 from tilecalc.native.paths import shown_path
 from tilecalc.native.source.cpp_text import code_only
 from tilecalc.native.source.definition import AttributeValue, Definition, DtypeRow, HostAnswer, HostTensor
-from tilecalc.native.source.files import read_source
+from tilecalc.native.source.files import read_source, sources_in
 from tilecalc.native.source.folder import OperatorFolder
 from tilecalc.native.source.type_codes import DTYPE_NAMES
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.spec.chips import Chip
-from tilecalc.spec.type_layouts import TypeLayout
+from tilecalc.spec.type_layouts import StructMember, TypeLayout
 
 _MOST_COMPANION_ROUNDS = 4
 _FORMAT_OF_RANK = {3: "NCL", 4: "NCHW", 5: "NCDHW"}
@@ -66,7 +67,7 @@ class Host:
             definition = replace(definition, tells_chips_apart=bool(asks))
         if all(each.kind != "string" for each in definition.attributes):
             return definition
-        return replace(definition, string_literals=words_in(self._build.texts()))
+        return replace(definition, string_literals=words_in(self._build.texts().values()))
 
     def tile(
         self,
@@ -75,6 +76,7 @@ class Host:
         outputs: Tensors,
         attributes: Mapping[str, AttributeValue],
         chip: Chip | None = None,
+        history: History = History.NONE,
     ) -> HostAnswer:
         """There is one sequence of tensors for each port: empty for an optional one that is left out."""
         if not self._loaded[1].has_tiling and (misnamed := self._misnamed_tiling()):
@@ -82,9 +84,7 @@ class Host:
         outputs = self._with_followed_shapes(inputs, outputs)
 
         def ask(asked: DtypeRow) -> tuple[HostReply, str]:
-            case = host_case(self.definition, asked, inputs, outputs, attributes)
-            reply, printed = self._ask("tile", self._loaded[0], chip or self._chip, case)
-            return reply._replace(reached=Bits(reply.reached & self._users_blocks)), printed
+            return self._tile((asked, inputs, outputs, attributes), chip or self._chip, history)
 
         reply, printed = ask(row)
         if reply.is_refused:
@@ -118,6 +118,39 @@ class Host:
             reply.reached,
         )
 
+    def _tile(self, call: Call, chip: Chip, history: History) -> tuple[HostReply, str]:
+        """Launchers differ over an optional input that is left out, and a host need suit only its own.
+
+        The aclnn function that the toolkit generates keeps an empty place for it. In a graph, and in an aclnn function
+        of the operator's own, the inputs after it move up.
+        """
+
+        def ask(keeps_gaps: bool) -> tuple[HostReply, str]:
+            calls = [call, *earlier_calls(history, self.definition, call)]
+            case, *earlier = (host_case(self.definition, *each, keeps_gaps) for each in calls)
+            reply, printed = self._ask("tile", self._loaded[0], chip, case, earlier, history is not History.NONE)
+            return reply._replace(reached=Bits(reply.reached & self._users_blocks)), printed
+
+        if not gaps_in(self.definition, call[1]) or self._has_own_launcher:
+            return ask(keeps_gaps=False)
+        try:
+            kept = ask(keeps_gaps=True)
+        except OperatorFault:
+            return ask(keeps_gaps=False)
+        if kept[0].is_refused:
+            with suppress(OperatorFault):
+                moved = ask(keeps_gaps=False)
+                # The refusal that comes later is the one that the host means.
+                if not moved[0].is_refused or moved[0].reached.bit_count() > kept[0].reached.bit_count():
+                    return moved
+        return kept
+
+    @cached_property
+    def _has_own_launcher(self) -> bool:
+        folders = (self._folder.path / "op_api", self._folder.path / "op_host/op_api")
+        sources = (source for folder in folders for source in sources_in(folder, True))
+        return any("ADD_TO_LAUNCHER_LIST_AICORE" in read_source(source) for source in sources)
+
     def output_dtypes(
         self, row: DtypeRow, inputs: Tensors, attributes: Mapping[str, AttributeValue]
     ) -> tuple[str | None, ...]:
@@ -134,11 +167,31 @@ class Host:
 
     def tiling_fields(self, answer: HostAnswer) -> dict[str, Any]:
         """The tiling data by name, or {} if its struct cannot be told."""
+        layout = self.tiling_layout(answer)
+        return dict(layout.decode(answer.tiling)) if layout else {}
+
+    def tiling_layout(self, answer: HostAnswer) -> TypeLayout | None:
         key = (answer.tiling_type, len(answer.tiling))
         if key not in self._layouts:
             self._layouts[key] = self._find_layout(*key)
-        layout = self._layouts[key]
-        return dict(layout.decode(answer.tiling)) if layout else {}
+        return self._layouts[key]
+
+    def fields_without_setter(self, answer: HostAnswer) -> list[StructMember]:
+        """Those of a BEGIN_TILING_DATA_DEF that are still 0, and for which the host has no call that sets them."""
+        layouts = [layout for _, layout in self.definition.tiling_classes if layout.name == answer.tiling_type]
+        fields = layouts[0].members if layouts and layouts[0].size_bytes <= len(answer.tiling) else ()
+        zeros = [each for each in fields if each.layout.dtype and not each.layout.decode(answer.tiling[each[1] :])]
+        # Only the inline functions that are called are compiled, and a symbol has the length of each name.
+        symbols = self._loaded[0].read_bytes() if zeros else b""
+        return [each for each in zeros if b"%d%b" % (len(name := f"set_{each.name}".encode()), name) not in symbols]
+
+    def declaration_of(self, field: str) -> tuple[str, int] | None:
+        declares = re.compile(rf"\w[ \t]+{field}\s*[;[=]|TILING_DATA_FIELD_DEF\w*\([^()]*\b{field}\s*\)")
+        texts = self._build.texts()
+        for path in sorted(texts, key=lambda path: (path.suffix != ".h", "tiling" not in path.name)):
+            if found := declares.search(code := code_only(texts[path])):
+                return str(path), code.count("\n", 0, found.start()) + 1
+        return None
 
     def _find_layout(self, type_name: str, size_bytes: int) -> TypeLayout | None:
         declared = {layout.name: layout for _, layout in self.definition.tiling_classes}
@@ -239,10 +292,20 @@ class Host:
             self._platforms[key] = {name: {key: str(value) for key, value in keys.items()} for name, keys in sections}
         return self._platforms[key]
 
-    def _ask(self, question: Question, library: Path, chip: Chip, case: HostCase) -> tuple[HostReply, str]:
+    def _ask(
+        self,
+        question: Question,
+        library: Path,
+        chip: Chip,
+        case: HostCase,
+        earlier: Sequence[HostCase] = (),
+        has_junk: bool = False,
+    ) -> tuple[HostReply, str]:
         # The clock is for time that is spent in the C library, where no work is counted.
         guard = 2 + 4 * self._seconds
-        request = HostRequest(question, library, self._folder.name, self._seconds, guard, self._platform(chip), *case)
+        request = HostRequest(
+            question, library, self._folder.name, self._seconds, guard, self._platform(chip), case, earlier, has_junk
+        )
         try:
             reply, printed = self._workers.ask(request, HostReply, guard)
         except NoAnswer as silence:
@@ -253,6 +316,8 @@ class Host:
             )
             raise OperatorFault(failure_finding("code", failure, self._seconds, library, silence.printed)) from None
         spend(reply.work if reply.work >= _LEAST_COUNTED_WORK else 0)
+        if reply.failure and reply.stage == "earlier call":
+            raise EarlierCallFailed
         if reply.failure and reply.failure.kind == "no-memory" and memory_limit_bytes():
             raise MachineLimit.because("the host ran out of memory")
         if reply.failure and reply.failure.kind == "not-modelled":

@@ -2,10 +2,10 @@
 
 import struct
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from tilecalc.errors import InputError, quoted
-from tilecalc.native.child.host_records import HostOperand, Packed
+from tilecalc.native.child.host_records import HostCase, HostOperand, Packed
 from tilecalc.native.source.definition import Attribute, AttributeValue, Definition, DtypeRow, HostTensor
 from tilecalc.native.source.type_codes import FORMAT_CODES, TOOLKIT_DTYPES
 
@@ -14,20 +14,29 @@ _PACKED_AS = {"bool": "?", "int": "q", "float": "f"}
 _EMPTY_VALUES: dict[str, AttributeValue] = {"bool": False, "int": 0, "float": 0.0, "string": ""}
 
 
-class HostCase(NamedTuple):
-    inputs: Sequence[Sequence[HostOperand]] = ()
-    outputs: Sequence[Sequence[HostOperand]] = ()
-    attributes: Sequence[Packed] = ()
-
-
 def host_case(
-    definition: Definition, row: DtypeRow, inputs: Tensors, outputs: Tensors, attributes: Mapping[str, AttributeValue]
+    definition: Definition,
+    row: DtypeRow,
+    inputs: Tensors,
+    outputs: Tensors,
+    attributes: Mapping[str, AttributeValue],
+    keeps_gaps: bool = False,
 ) -> HostCase:
+    """With `keeps_gaps`, the inputs after one that is left out keep their index."""
+    operands = _operands(inputs, row.inputs, row.input_formats)
+    for at in gaps_in(definition, inputs) if keeps_gaps else ():
+        operands[at] = [HostOperand(TOOLKIT_DTYPES["undefined"].code, FORMAT_CODES["ND"], None, None)]
     return HostCase(
-        _operands(inputs, row.inputs, row.input_formats),
+        operands,
         _operands(outputs, row.outputs, row.output_formats),
         [_attribute(each, attributes.get(each.name, each.default)) for each in definition.attributes],
     )
+
+
+def gaps_in(definition: Definition, inputs: Tensors) -> list[int]:
+    """The optional inputs that are left out before one that is given."""
+    optional = (at for at, port in enumerate(definition.inputs) if port.presence == "optional")
+    return [at for at in optional if not inputs[at] and any(inputs[at:])]
 
 
 def _operands(ports: Tensors, dtypes: Sequence[str], formats: Sequence[str]) -> list[list[HostOperand]]:

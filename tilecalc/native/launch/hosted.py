@@ -7,7 +7,9 @@ from typing import Any
 from tilecalc.errors import InputError
 from tilecalc.native.builds.variant import Kernel, Variant
 from tilecalc.native.failures import HostRefusal, NeedsFlags, NotModelled, OperatorFault, ShapeUnknown
+from tilecalc.native.host.history import History
 from tilecalc.native.host.host import Host
+from tilecalc.native.host.request import Tensors
 from tilecalc.native.launch.binding import Binding, Operand, bind, is_modelled
 from tilecalc.native.launch.inputs import Inputs, Style
 from tilecalc.native.launch.setups import Setup, likely_shape
@@ -28,7 +30,7 @@ class Hosted:
         for key in ("block_dim", "tiling", "tiling_key"):
             if getattr(launch, key) is not None:
                 raise InputError("is for a kernel alone. This operator's host chooses it.", key=key)
-        self._host, self._kernel, self._launch = host, kernel, launch
+        self.host, self._kernel, self._launch = host, kernel, launch
         self._setups: dict[str, Setup | OperatorFault] = {}
         self.binding = self._with_output_dtypes(bind(host.definition, launch))
 
@@ -40,7 +42,7 @@ class Hosted:
             return binding
         ports = binding.definition.inputs
         shapes = [[HostTensor(operand.shape) for operand in binding.inputs_of(port.name)] for port in ports]
-        inferred = self._host.output_dtypes(first, shapes, binding.attrs)
+        inferred = self.host.output_dtypes(first, shapes, binding.attrs)
         fitting = [row for row in rows if all(a in (None, b) for a, b in zip(inferred, row.outputs, strict=True))]
         for candidate in (replace(binding, row=row) for row in fitting or rows):
             with suppress(HostRefusal):
@@ -50,10 +52,7 @@ class Hosted:
         return binding
 
     def set_up(self, binding: Binding, chip: Chip, inputs: Inputs) -> Setup:
-        tensors = [
-            [_host_tensor(operand, inputs) for operand in binding.inputs_of(port.name)]
-            for port in binding.definition.inputs
-        ]
+        tensors = _host_tensors(binding, inputs)
         key = repr((binding.row, tensors, binding.results, binding.attrs, chip.cores))
         if key not in self._setups:
             try:
@@ -65,12 +64,15 @@ class Hosted:
             raise OperatorFault(setup.finding)
         return setup
 
-    def _ask_host(self, binding: Binding, chip: Chip, tensors: list[list[HostTensor]]) -> Setup:
+    def answer_after(self, history: History, binding: Binding, chip: Chip, inputs: Inputs) -> HostAnswer:
+        return self._ask_host(binding, chip, _host_tensors(binding, inputs), history).answer
+
+    def _ask_host(self, binding: Binding, chip: Chip, tensors: Tensors, history: History = History.NONE) -> Setup:
         shapes = {port.name: _known_shapes(binding, port) for port in binding.definition.outputs}
 
         def ask() -> HostAnswer:
             outputs = [[HostTensor(shape) for shape in each] for each in shapes.values()]
-            return self._host.tile(binding.row, tensors, outputs, binding.attrs, chip)
+            return self.host.tile(binding.row, tensors, outputs, binding.attrs, chip, history)
 
         try:
             answer = ask()
@@ -96,7 +98,12 @@ class Hosted:
         return self._kernel.variant(binding.row, setup.answer.tiling_key)
 
     def tiling_fields(self, setup: Setup) -> dict[str, Any]:
-        return self._host.tiling_fields(setup.answer)
+        return self.host.tiling_fields(setup.answer)
+
+
+def _host_tensors(binding: Binding, inputs: Inputs) -> Tensors:
+    ports = binding.definition.inputs
+    return [[_host_tensor(operand, inputs) for operand in binding.inputs_of(port.name)] for port in ports]
 
 
 def _host_tensor(operand: Operand, inputs: Inputs) -> HostTensor:

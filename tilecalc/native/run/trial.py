@@ -135,6 +135,12 @@ class Trial:
         self.first = self._run(conditions)
         self.second: Run | None = None
 
+    def with_setup(self, setup: Setup, variant: Variant) -> "Trial":
+        """The same inputs under another answer of the host. That may be junk, so it gets little more work."""
+        most_work = 4 * self.first.recording.answer.work + 0.25
+        conditions = replace(self._later, most_work=most_work, checks_order=False, explains_slowness=False)
+        return Trial(self.binding, self.chip, self.inputs, setup, variant, conditions, self.holds_values)
+
     def run_with_other_junk(self) -> None:
         self.second = self._second() if self._second else self._run(self._later, second_junk=True)
 

@@ -14,9 +14,11 @@ struct Tensors {
     std::vector<gert::AnchorInstanceInfo> declared;
 };
 
-struct Case {
-    protocol::HostRequest request;
-    protocol::HostReply reply;
+// As in native/host/history.py. It is an ordinary float, a large integer, and true.
+constexpr int junk_byte = 'A';
+
+// What each call of the host gets afresh.
+struct Call {
     Tensors inputs;
     Tensors outputs;
     std::vector<const void*> attributes;
@@ -29,8 +31,13 @@ struct Case {
     std::vector<size_t> workspace_bytes;
 };
 
+struct Case : Call {
+    protocol::HostRequest request;
+    protocol::HostReply reply;
+};
+
 Case& this_case();
-void begin_case(protocol::HostRequest request);
+void begin_call(const protocol::HostCase& asked);
 
 // Empty if the library has no OpDef of that name.
 std::optional<protocol::Description> describe(const std::string& op_type);

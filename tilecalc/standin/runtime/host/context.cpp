@@ -40,6 +40,12 @@ T* at_or_null(std::vector<T>& items, size_t index) {
     return index < items.size() ? &items[index] : nullptr;
 }
 
+// The place of an input that is left out has no shape.
+gert::Tensor* input_at(size_t index) {
+    gert::Tensor* input = at_or_null(this_case().inputs.all, index);
+    return input != nullptr && input->GetOriginShape().tilecalc_is_unset() ? nullptr : input;
+}
+
 }  // namespace
 
 namespace ge {
@@ -180,9 +186,7 @@ const AnchorInstanceInfo* ExtendedKernelContext::GetIrInputInstanceInfo(size_t d
 const AnchorInstanceInfo* ExtendedKernelContext::GetIrOutputInstanceInfo(size_t declared) const {
     return GetComputeNodeInfo()->GetOutputInstanceInfo(declared);
 }
-const Tensor* ExtendedKernelContext::GetInputTensor(size_t index) const {
-    return at_or_null(this_case().inputs.all, index);
-}
+const Tensor* ExtendedKernelContext::GetInputTensor(size_t index) const { return input_at(index); }
 const Tensor* ExtendedKernelContext::GetDynamicInputTensor(size_t declared, size_t member) const {
     return GetInputTensor(input_index(declared, member));
 }
@@ -203,13 +207,13 @@ Shape* InferShapeContext::GetOutputShape(size_t index) {
 
 const Range<Shape>* InferShapeRangeContext::GetInputShapeRange(size_t index) const {
     static std::deque<Range<Shape>> ranges;
-    Tensor* input = at_or_null(this_case().inputs.all, index);
+    Tensor* input = input_at(index);
     return input == nullptr ? nullptr : &ranges.emplace_back(&input->MutableOriginShape());
 }
 
 const TensorRange* InferShapeRangeContext::GetInputTensorRange(size_t index) const {
     static std::deque<TensorRange> ranges;
-    Tensor* input = at_or_null(this_case().inputs.all, index);
+    Tensor* input = input_at(index);
     return input == nullptr ? nullptr : &ranges.emplace_back(input);
 }
 

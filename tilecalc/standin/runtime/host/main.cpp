@@ -2,8 +2,12 @@
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <link.h>
+#include <malloc.h>
 
 #include <algorithm>
+#include <array>
+#include <climits>
+#include <cstring>
 
 #include "case.h"
 #include "child/blocks.h"
@@ -38,15 +42,28 @@ bool outputs_are_known() {
                        [](const gert::Tensor& each) { return is_known(each.GetOriginShape()); });
 }
 
+[[gnu::noinline]] void put_junk_on_stack() {
+    constexpr size_t stack_bytes = size_t{1} << 16;
+    std::array<char, stack_bytes> below;
+    std::memset(below.data(), junk_byte, below.size());
+    asm volatile("" : : "r"(below.data()) : "memory");
+}
+
+bool is_refused() { return this_case().reply.is_refused; }
+
+// Nothing is called after a refusal.
 template <typename Context>
 void call(Stage stage, ge::graphStatus (*function)(Context*), Context& context) {
     protocol::HostReply& reply = this_case().reply;
-    reply.stage = stage;
-    reply.errors.clear();
-    reply.is_refused = function(&context) != ge::GRAPH_SUCCESS;
-    if (reply.is_refused) {
-        answer();
+    if (is_refused()) {
+        return;
     }
+    reply.stage = reply.stage == Stage::EarlierCall ? reply.stage : stage;
+    reply.errors.clear();
+    if (this_case().request.has_junk) {
+        put_junk_on_stack();
+    }
+    reply.is_refused = function(&context) != ge::GRAPH_SUCCESS;
 }
 
 // An output whose size depends on the values is allocated at its largest.
@@ -94,6 +111,9 @@ void infer_dtypes() {
     }
     gert::InferDataTypeContext context;
     call(Stage::DtypeInference, functions_of(this_case().request.op_type.c_str()).infer_dtype, context);
+    if (is_refused()) {
+        return;
+    }
     for (const gert::Tensor& output : this_case().outputs.all) {
         this_case().reply.dtypes.push_back(output.GetDataType());
     }
@@ -109,7 +129,7 @@ void tile() {
         const gert::Shape& shape = output.GetOriginShape();
         now.reply.shapes.push_back(is_known(shape) ? std::optional(sizes_of(shape)) : std::nullopt);
     }
-    if (!outputs_are_known()) {
+    if (is_refused() || !outputs_are_known()) {
         return;
     }
     if (functions.parse != nullptr) {
@@ -119,6 +139,9 @@ void tile() {
     }
     gert::TilingContext context;
     call(Stage::TilingFunction, functions.tiling, context);
+    if (is_refused()) {
+        return;
+    }
     write_bound_tilings();
     if (now.tiling.GetDataSize() > now.tiling.GetCapacity()) {
         fail("set a tiling data size of " + std::to_string(now.tiling.GetDataSize()) +
@@ -149,6 +172,16 @@ void work_on_case() {
     link_map* in_memory = nullptr;
     dlinfo(loaded, RTLD_DI_LINKMAP, static_cast<void*>(&in_memory));
     worker::reached_blocks.follow(in_memory->l_ld);
+    if (request.has_junk) {
+        mallopt(M_PERTURB, ~junk_byte & UCHAR_MAX);
+    }
+    for (const protocol::HostCase& earlier : request.earlier) {
+        reply.stage = Stage::EarlierCall;
+        begin_call(earlier);
+        tile();
+        reply = {Stage::Opdef};
+    }
+    begin_call(request.asked);
     request.question == Question::Tile ? tile() : infer_dtypes();
 }
 
@@ -161,7 +194,8 @@ int main(int /*count*/, char** arguments) {
     // Its first call loads a library, which a signal handler must not do.
     void* frame = nullptr;
     backtrace(&frame, 1);
-    host::begin_case(worker::parsed<host::protocol::HostRequest>(worker::fork_for_request()));
+    const worker::Message message = worker::fork_for_request();
+    host::this_case().request = worker::parsed<host::protocol::HostRequest>(message);
     host::watch_for_failures();
     host::work_on_case();
     host::answer();

@@ -29,6 +29,13 @@ struct Packed {
     TILECALC_FIELDS(data, length, rows)
 };
 
+struct HostCase {
+    std::vector<std::vector<HostOperand>> inputs{};
+    std::vector<std::vector<HostOperand>> outputs{};
+    std::vector<Packed> attributes{};
+    TILECALC_FIELDS(inputs, outputs, attributes)
+};
+
 struct HostRequest {
     Question question{};
     std::string library{};
@@ -36,21 +43,22 @@ struct HostRequest {
     double most_work{};
     double cpu_seconds{};
     std::map<std::string, std::map<std::string, std::string>> platform{};
-    std::vector<std::vector<HostOperand>> inputs{};
-    std::vector<std::vector<HostOperand>> outputs{};
-    std::vector<Packed> attributes{};
-    TILECALC_FIELDS(question, library, op_type, most_work, cpu_seconds, platform, inputs, outputs, attributes)
+    HostCase asked{};
+    std::vector<HostCase> earlier{};
+    bool has_junk{};
+    TILECALC_FIELDS(question, library, op_type, most_work, cpu_seconds, platform, asked, earlier, has_junk)
 };
 
 enum class Stage : uint8_t {
     StaticInitialisation,
     Opdef,
+    EarlierCall,
     ShapeInference,
     DtypeInference,
     TilingparseFunction,
     TilingFunction,
 };
-TILECALC_WORDS(Stage, "static initialisation", "OpDef", "shape inference", "dtype inference", "TilingParse function", "tiling function")
+TILECALC_WORDS(Stage, "static initialisation", "OpDef", "earlier call", "shape inference", "dtype inference", "TilingParse function", "tiling function")
 
 enum class FailureKind : uint8_t {
     Memory,

@@ -1,4 +1,5 @@
 // Turns the request's tensors and attributes into those of the toolkit's API.
+#include <cstring>
 #include <deque>
 
 #include "case.h"
@@ -27,9 +28,10 @@ void set_tensor(gert::Tensor& tensor, const protocol::HostOperand& given) {
     }
 }
 
-void set_tensors(Tensors& tensors, const std::vector<std::vector<protocol::HostOperand>>& ports) {
+void set_tensors(Tensors& tensors, const std::vector<std::vector<protocol::HostOperand>>& ports, bool are_inputs) {
     for (const auto& members : ports) {
-        tensors.declared.emplace_back(tensors.all.size(), members.size());
+        const bool is_gap = are_inputs && !members.empty() && !members[0].shape;
+        tensors.declared.emplace_back(tensors.all.size(), is_gap ? 0 : members.size());
         for (const protocol::HostOperand& member : members) {
             set_tensor(tensors.all.emplace_back(), member);
         }
@@ -53,13 +55,16 @@ Case& this_case() {
     return *only;
 }
 
-void begin_case(protocol::HostRequest request) {
-    Case& now = this_case();
-    now.request = std::move(request);
-    set_tensors(now.inputs, now.request.inputs);
-    set_tensors(now.outputs, now.request.outputs);
-    for (const protocol::Packed& value : now.request.attributes) {
+void begin_call(const protocol::HostCase& asked) {
+    Call& now = this_case();
+    now = {};
+    set_tensors(now.inputs, asked.inputs, true);
+    set_tensors(now.outputs, asked.outputs, false);
+    for (const protocol::Packed& value : asked.attributes) {
         now.attributes.push_back(attribute_of(value));
+    }
+    if (this_case().request.has_junk) {
+        std::memset(now.tiling.GetData(), junk_byte, now.tiling.GetCapacity());
     }
 }
 

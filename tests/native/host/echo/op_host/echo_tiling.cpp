@@ -29,6 +29,10 @@ ge::graphStatus Fail(gert::TilingContext* context, const std::string& fault) {
     const bool isPlain = context->GetInputDesc(0)->GetOriginFormat() == ge::FORMAT_ND;
     OP_CHECK_IF(fault == "format" && isPlain, OP_LOGE(context, "the format must be NCHW"), return ge::GRAPH_FAILED);
     if (fault == "silent") return ge::GRAPH_FAILED;
+    if (fault == "printed") return std::puts("no such mode") >= 0 ? ge::GRAPH_FAILED : ge::GRAPH_SUCCESS;
+    // The first of `parts` has two axes, and comes after the optional bias.
+    if (fault == "kept") return context->GetInputShape(2)->GetStorageShape().GetDimNum() != 2;
+    if (fault == "moved") return context->GetInputShape(1)->GetStorageShape().GetDimNum() != 2;
     if (fault == "null") return context->GetOptionalInputShape(1)->GetStorageShape().GetDimNum();  // null
     if (fault == "divide") return 100 / zero;                                                      // divide
     if (fault == "throw") return std::vector<int>().at(3);                                         // throw

@@ -89,8 +89,8 @@ public:
     const RuntimeAttrs* GetAttrs() const;
 };
 
-// `index` counts the tensors that are present. `declared` counts the inputs of the OpDef, and `member` a list's
-// tensors.
+// `index` counts the tensors that are present, and the empty places if the launcher keeps them. `declared` counts the
+// inputs of the OpDef, and `member` a list's tensors.
 class ExtendedKernelContext {
 public:
     const char* GetNodeType() const;
@@ -101,7 +101,9 @@ public:
     size_t GetComputeNodeOutputNum() const;
     const AnchorInstanceInfo* GetIrInputInstanceInfo(size_t declared) const;
     const AnchorInstanceInfo* GetIrOutputInstanceInfo(size_t declared) const;
-    const CompileTimeTensorDesc* GetInputDesc(size_t index) const { return GetInputTensor(index); }
+    const CompileTimeTensorDesc* GetInputDesc(size_t index) const {
+        return GetComputeNodeInfo()->GetInputTdInfo(index);
+    }
     const CompileTimeTensorDesc* GetOutputDesc(size_t index) const { return output(index); }
     const CompileTimeTensorDesc* GetRequiredInputDesc(size_t declared) const {
         return GetDynamicInputDesc(declared, 0);
