@@ -54,7 +54,7 @@ def test_the_lines_agree_with_gcov(gcov, operator, key, mode, length):
     assert {line: ours[line] for line in both} == {line: theirs[line] for line in both}
     texts = dict(enumerate(KERNEL.read_text().splitlines(), 1))
     assert {line for line in theirs if texts[line].endswith(");") and "GET_TILING" not in texts[line]} - both <= {
-        line for line, text in texts.items() if "SetGlobalBuffer" in text
+        line for line, text in texts.items() if "SetGlobalBuffer" in text or "constexpr" in text
     }
 
 

@@ -1,5 +1,7 @@
 """What a host's call tells of the code that it ran."""
 
+import pytest
+
 from tests.native.host.support import built, needs_compiler
 from tests.native.host.test_host import tile_echo
 from tilecalc.native.failures import HostRefusal

@@ -1,7 +1,7 @@
 """Which of the user's lines a kernel's runs reached, from the basic blocks that they report.
 
 The machine code tells where each block starts and ends, and the debug information tells its lines. An optimiser moves
-arithmetic out of its branch, but never a call. So where a line has calls, only those count.
+arithmetic out of its branch, but neither a call nor a test. So where a line has such, only those count.
 """
 
 import re
@@ -43,6 +43,10 @@ class _Instruction(NamedTuple):
     @property
     def ends_block(self) -> bool:
         return self.name in _LEAVES or self.name.startswith(_BRANCHES)
+
+    @property
+    def stays_in_place(self) -> bool:
+        return self.is_own_call or (self.ends_block and self.name not in _LEAVES)
 
     @property
     def target(self) -> int | None:
@@ -154,11 +158,12 @@ def _straight_runs(code: list[_Instruction]) -> Iterator[list[_Instruction]]:
 def _lines_of_runs(library: Path, runs: Sequence[Sequence[_Instruction]]) -> tuple[list[FileLine], list[list[int]]]:
     addresses = [each.address for run in runs for each in run]
     by_address = dict(zip(addresses, users_lines(library, addresses), strict=False))
-    of_calls = [{line for each in run if each.is_own_call for line in by_address.get(each.address, ())} for run in runs]
-    have_calls = set[FileLine]().union(*of_calls)
-    of_runs = [
-        calls | {line for each in run for line in by_address.get(each.address, ())} - have_calls
-        for run, calls in zip(runs, of_calls, strict=True)
-    ]
+
+    def lines_of(instructions: Iterable[_Instruction]) -> set[FileLine]:
+        return {line for each in instructions for line in by_address.get(each.address, ())}
+
+    sure = [lines_of(each for each in run if each.stays_in_place) for run in runs]
+    all_sure = set[FileLine]().union(*sure)
+    of_runs = [own | (lines_of(run) - all_sure) for run, own in zip(runs, sure, strict=True)]
     places = {line: at for at, line in enumerate(sorted(set[FileLine]().union(*of_runs)))}
     return list(places), [sorted(map(places.__getitem__, lines)) for lines in of_runs]

@@ -25,6 +25,8 @@ using protocol::FailureKind;
 constexpr int most_frames = 48;
 // Counted work, as for kernels: the nominal time of one basic block of the host's own code.
 constexpr double block_seconds = 2e-9;
+// This program is not optimised, so to note every block of an endless loop would take too long.
+constexpr int64_t most_noted_blocks = 1 << 22;
 
 int64_t most_blocks = INT64_MAX;
 int64_t blocks = 0;
@@ -125,8 +127,9 @@ void log_error(const char* file, int line, const char* format, ...) {
 
 // A host is compiled with -fsanitize-coverage=trace-pc, which calls this in each basic block.
 extern "C" void __sanitizer_cov_trace_pc() {
-    worker::reached_blocks.note(__builtin_return_address(0));
-    if (++blocks > most_blocks) {
+    if (++blocks <= most_noted_blocks) {
+        worker::reached_blocks.note(__builtin_return_address(0));
+    } else if (blocks > most_blocks) {
         answer_failure(FailureKind::Endless);
     }
 }

@@ -6,18 +6,20 @@ from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 
 # Within each, the codes differ in how far an access goes too far.
-_PAST_A_TENSOR = {Code.GM_READ_OOB, Code.GM_WRITE_OOB, Code.ALLOCATOR_SLACK}
+_PAST_A_SHARE = {Code.GM_READ_OOB, Code.GM_WRITE_OOB, Code.ALLOCATOR_SLACK, Code.CORE_OVERLAP}
 _PAST_A_BUFFER = {Code.BUFFER_OVERRUN, Code.UB_OVERFLOW, Code.UB_OVERDECLARED, Code.COPY_LIMIT, Code.VECTOR_LIMIT}
-_SPOIL_VALUES = {*_PAST_A_TENSOR, *_PAST_A_BUFFER, Code.UNCOVERED, Code.CORE_OVERLAP, Code.OPERAND_OVERLAP}
+_SPOIL_VALUES = {*_PAST_A_SHARE, *_PAST_A_BUFFER, Code.UNCOVERED, Code.OPERAND_OVERLAP}
 _SPOILT_VALUES = {Code.WRONG_VALUE, Code.UNDEFINED_VALUE}
 
 
 def number_causes(cases_of: Mapping[Finding, Set[object]], alike: Sequence[Set[object]]) -> dict[Finding, int]:
     """A number for each finding, from 1. Within a number, the finding that is nearest to the cause comes first.
 
-    `cases_of` has the gravest first. `alike` are the sets of all cases that differ only in their lengths.
+    `alike` are the sets of all cases that differ only in their lengths.
     """
-    ordered = sorted(cases_of, key=lambda each: (each.severity != "error", each.code in _SPOILT_VALUES))
+    ordered = sorted(
+        cases_of, key=lambda each: (each.severity != "error", each.code in _SPOILT_VALUES, -len(cases_of[each]))
+    )
     # To be seen together means little for faults that every such case has.
     is_selective = {
         finding: any(cases & others and others - cases for others in alike) for finding, cases in cases_of.items()
@@ -28,11 +30,14 @@ def number_causes(cases_of: Mapping[Finding, Set[object]], alike: Sequence[Set[o
         if not (ours and theirs):
             return False
         codes = {first.code, second.code}
-        is_same_kind = len(codes) == 1 or codes <= _PAST_A_TENSOR
+        is_same_kind = len(codes) == 1 or codes <= _PAST_A_SHARE
         is_same_line = first.line is not None and (first.file, first.line) == (second.file, second.line)
         if is_same_line and (is_same_kind or (codes <= _PAST_A_BUFFER and (ours <= theirs or theirs <= ours))):
             return True
         if ours == theirs and (is_same_kind or codes <= _PAST_A_BUFFER or is_selective[first]):
+            return True
+        # A length that is too long shows in a store first, and in a load only when it passes the allocator's slack.
+        if theirs <= ours and codes <= _PAST_A_SHARE and first.severity == "error":
             return True
         spoils = first.severity == "error" and first.code in _SPOIL_VALUES and second.code in _SPOILT_VALUES
         return spoils and theirs <= ours

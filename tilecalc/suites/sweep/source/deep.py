@@ -114,7 +114,11 @@ class _Deepening(NamedTuple):
             if has_few and self._is_news(result):
                 yield from self._on_own_chip(case, result, seed)
                 return
-            _enter(state, case, result)
+            if has_few and isinstance(result, Tried) and result.report:
+                # Its faults are known, and are better shown by a case on the real chip.
+                state.ledger.coverage.add(case, result)
+            else:
+                _enter(state, case, result)
             if not (isinstance(result, Tried) and result.is_judged and result.ok) or self._is_deep(result):
                 return
             case = self._larger(case, 2 if max(result.steps) > 1 else 6)

@@ -12,6 +12,7 @@ from tilecalc.native.operator import Operator
 from tilecalc.native.source.folder import find_operator
 from tilecalc.results.operator_sweep import OperatorSweep, Verdict
 from tilecalc.suites.sweep.source.deep import try_deep
+from tilecalc.suites.sweep.source.host_memory import question_hosts
 from tilecalc.suites.sweep.source.key_values import check_values_of_every_key
 from tilecalc.suites.sweep.source.keys import keys_for
 from tilecalc.suites.sweep.source.largest import try_largest
@@ -80,4 +81,5 @@ def _try_cases(state: SweepState, grounds: list[Ground]) -> None:
     state.allow(_SHRINKING)
     check_values_of_every_key(state)
     try_special_values(state)
+    question_hosts(state)
     shrink_all(state)
