@@ -37,13 +37,10 @@ class KernelLibrary(NamedTuple):
 def kernel_flags() -> list[str]:
     """The thread sanitizer's hooks lead to our runtime, so that it sees the kernel's own pointer accesses."""
     if compiler().is_clang:
-        hooks = [
-            "-mllvm",
-            "-tsan-instrument-func-entry-exit=0",
-            "-mllvm",
-            "-tsan-instrument-atomics=0",
-            "-fno-finite-loops",
-        ]
+        options = ["-tsan-instrument-func-entry-exit", "-tsan-instrument-atomics"]
+        # Equal calls of two branches would become one, with neither's line.
+        options += ["-enable-tail-merge", "-sink-common-insts", "-hoist-common-insts"]
+        hooks = [*(word for option in options for word in ("-mllvm", f"{option}=0")), "-fno-finite-loops"]
     else:
         # Inlined copies would not call the hooks.
         hooks = ["--param=tsan-instrument-func-entry-exit=0", "-fno-builtin-memcpy", "-fno-builtin-memset"]

@@ -31,6 +31,7 @@ class _Instruction(NamedTuple):
     address: int
     name: str
     operands: str
+    starts_function: bool = False
 
     @property
     def is_trace(self) -> bool:
@@ -46,7 +47,7 @@ class _Instruction(NamedTuple):
 
     @property
     def stays_in_place(self) -> bool:
-        return self.is_own_call or (self.ends_block and self.name not in _LEAVES)
+        return self.starts_function or self.is_own_call or (self.ends_block and self.name not in _LEAVES)
 
     @property
     def target(self) -> int | None:
@@ -107,7 +108,8 @@ def _read(library: Path) -> tuple[list[FileLine], list[_Block]]:
     runs: list[list[_Instruction]] = []
     for name, text in zip(parts[2::3], parts[3::3], strict=True):
         if _TRACE in text and not name.startswith(_INITIALISERS):
-            runs += _straight_runs([_Instruction(int(at, 16), *rest) for at, *rest in _INSTRUCTION.findall(text)])
+            first, *others = (_Instruction(int(at, 16), *rest) for at, *rest in _INSTRUCTION.findall(text))
+            runs += _straight_runs([first._replace(starts_function=True), *others])
     starts = [run[0].address for run in runs]
 
     def blocks_at(instructions: Iterable[_Instruction]) -> list[int]:
