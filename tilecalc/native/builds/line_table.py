@@ -47,7 +47,7 @@ class _Instruction(NamedTuple):
 
     @property
     def stays_in_place(self) -> bool:
-        return self.starts_function or self.is_own_call or (self.ends_block and self.name not in _LEAVES)
+        return self.is_own_call or (self.ends_block and self.name not in _LEAVES)
 
     @property
     def target(self) -> int | None:
@@ -165,7 +165,10 @@ def _lines_of_runs(library: Path, runs: Sequence[Sequence[_Instruction]]) -> tup
         return {line for each in instructions for line in by_address.get(each.address, ())}
 
     sure = [lines_of(each for each in run if each.stays_in_place) for run in runs]
-    all_sure = set[FileLine]().union(*sure)
-    of_runs = [own | (lines_of(run) - all_sure) for run, own in zip(runs, sure, strict=True)]
+    # An inlined function has no code for its first and last line, and a branch that comes last has no jump.
+    frames = lines_of(each for run in runs for each in run if each.starts_function or each.name.startswith("ret"))
+    settled = frames.union(*sure)
+    others = (lines_of(each for each in run if each.name not in _LEAVES) - settled for run in runs)
+    of_runs = list(map(set.union, sure, others))
     places = {line: at for at, line in enumerate(sorted(set[FileLine]().union(*of_runs)))}
     return list(places), [sorted(map(places.__getitem__, lines)) for lines in of_runs]
