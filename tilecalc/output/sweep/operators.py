@@ -30,6 +30,7 @@ from tilecalc.spec.shapes import format_shape
 _STYLES = {Verdict.OK: "bold green", Verdict.FAILED: SEVERITY_STYLES["error"]}
 _LABELS = {Verdict.OK: "OK", Verdict.FAILED: "FAILED"}
 _LABEL_WIDTH = 12
+_MOST_LONG_FORMS = 3
 
 
 def _style(verdict: Verdict) -> str:
@@ -88,8 +89,10 @@ def scope_facts(sweep: OperatorSweep, scope: OperatorScope) -> Iterator[tuple[st
     assert sweep.outcome is not None
     outcome, chip = sweep.outcome, scope.chip
     attrs = "".join(f"; {name} {listed(values)}" for name, values in scope.attrs.items())
+    has_long_forms = any(" " in form for form in scope.forms)
+    forms = listed(scope.forms, _MOST_LONG_FORMS, "; ") if has_long_forms else listed(scope.forms)
     origin = scope.origin and f" ({scope.origin})"
-    yield "Swept", f"shape {listed(scope.forms)}{origin}; dtype {listed(scope.rows)}{attrs}"
+    yield "Swept", f"shape {forms}{origin}; dtype {listed(scope.rows)}{attrs}"
     if scope.assumptions:
         yield "Assumed", " ".join(scope.assumptions)
     yield "Chip", f"{chip.name}, {counted(chip.cores, 'core')}, UB{GLUE}{chip.ub_bytes:,}{GLUE}B"

@@ -8,13 +8,17 @@
 
 namespace optiling {
 static ge::graphStatus Tile(gert::TilingContext* context) {
+#ifdef SPARE_KEY
+    const int64_t mode = kSound;
+#else
     const int64_t mode = *context->GetAttrs()->GetInt(0);
+#endif
     int64_t length = context->GetInputShape(0)->GetStorageShape().GetShapeSize();
     int64_t cores = platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetCoreNumAiv();
     static const int64_t firstLength = length;
     static int64_t calls = 0;
     if (mode == kKeepsFirstLength) length = firstLength;
-    if (mode == kFailsOnTwoCores && cores == 2) length += 64;
+    if (mode == kFailsOnTwoCores && cores == 2 && length > 100000) length += 64;
     if (mode == kCoresOnlyWhenHuge && length < (1 << 27)) cores = 1;
     const int64_t share = std::max<int64_t>((length + cores * 16 - 1) / (cores * 16), 1) * 16;
     DepthsTiling tiling;
