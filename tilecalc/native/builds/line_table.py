@@ -6,11 +6,12 @@ arithmetic out of its branch, but neither a call nor a test. So where a line has
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from tilecalc.files import source_line
 from tilecalc.native.builds.cache import code_digest, digest, remembered
 from tilecalc.native.builds.symbols import BYTES_PER_BIT, FileLine, binutil, users_lines
 
@@ -121,14 +122,19 @@ def _read(library: Path) -> tuple[list[FileLine], list[_Block]]:
         for at, run in enumerate(runs)
     ]
     cleanups = _cleanups(runs, successors)
-    lines, lines_of_runs = _lines_of_runs(library, [[] if at in cleanups else run for at, run in enumerate(runs)])
+    addresses = [each.address for at, run in enumerate(runs) if at not in cleanups for each in run]
+    by_address = dict(zip(addresses, users_lines(library, addresses), strict=False))
+    lines, lines_of_runs = _lines_of_runs(runs, by_address)
     blocks = []
     for at, run in enumerate(runs):
         following = runs[at + 1][:1] if at + 1 < len(runs) else []
         returns = (after.address for each, after in pairwise([*run, *following]) if each.is_trace)
         bit = next((address // BYTES_PER_BIT for address in returns), None)
         callees = blocks_at(each for each in run if each.is_own_call)
-        tests_key = any(_TILING_KEY in each.operands for each in run)
+        # One call may serve a chain of tests, and a macro may hide the test.
+        tests_key = any(_TILING_KEY in each.operands for each in run) or any(
+            "TILING_KEY_" in source_line(*line) for line in by_address.get(run[-1].address, ())[: run[-1].ends_block]
+        )
         blocks.append(_Block(bit, successors[at], callees, lines_of_runs[at], tests_key))
     return lines, blocks
 
@@ -157,10 +163,9 @@ def _straight_runs(code: list[_Instruction]) -> Iterator[list[_Instruction]]:
     yield run
 
 
-def _lines_of_runs(library: Path, runs: Sequence[Sequence[_Instruction]]) -> tuple[list[FileLine], list[list[int]]]:
-    addresses = [each.address for run in runs for each in run]
-    by_address = dict(zip(addresses, users_lines(library, addresses), strict=False))
-
+def _lines_of_runs(
+    runs: Sequence[Sequence[_Instruction]], by_address: Mapping[int, list[FileLine]]
+) -> tuple[list[FileLine], list[list[int]]]:
     def lines_of(instructions: Iterable[_Instruction]) -> set[FileLine]:
         return {line for each in instructions for line in by_address.get(each.address, ())}
 

@@ -39,8 +39,9 @@ def number_causes(cases_of: Mapping[Finding, Set[object]], alike: Sequence[Set[o
         # A length that is too long shows in a store first, and in a load only when it passes the allocator's slack.
         if theirs <= ours and codes <= _PAST_A_SHARE and first.severity == "error":
             return True
-        spoils = first.severity == "error" and first.code in _SPOIL_VALUES and second.code in _SPOILT_VALUES
-        return spoils and theirs <= ours
+        spoils = first.code in _SPOIL_VALUES and second.code in _SPOILT_VALUES
+        reaches_next_buffer = first.code in _PAST_A_BUFFER and second.code is Code.OPERAND_OVERLAP
+        return first.severity == "error" and (spoils or reaches_next_buffer) and theirs <= ours
 
     causes: list[list[Finding]] = []
     for finding in ordered:

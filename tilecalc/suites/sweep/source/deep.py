@@ -131,9 +131,14 @@ class _Deepening(NamedTuple):
             for case, tried in self._depth.samples
             if case.lengths and case.size and tried.is_judged and (tried.ok or not has_failed)
         ]
-        # The first form is the operator's likeliest.
-        alike = (case for case in usable if case.form == usable[0].form)
-        return min(alike, key=lambda case: (bool(case.overrides), case.size % 8 == 0, case.size), default=None)
+        forms = [*dict.fromkeys(case.form for case in usable)]
+
+        def rank(case: SweptCase) -> tuple[int, ...]:
+            # A single row may never get a second core. Otherwise the first form is the operator's likeliest.
+            fitness = case.size // (8 * self.tile), len(case.lengths) < 2, forms.index(case.form)
+            return *fitness, bool(case.overrides), case.size % 8 == 0, case.size
+
+        return min(usable, key=rank, default=None)
 
     def _first(self, case: SweptCase, cores: int) -> SweptCase:
         """With both rows and tiles of a row for three steps, since a run cannot tell one loop from the other."""

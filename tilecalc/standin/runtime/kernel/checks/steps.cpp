@@ -2,6 +2,8 @@
 //
 // Copies in a row, as of the rows of one tile, are one step. A second pass over the same part is none.
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "kernel/core/cores.h"
 #include "kernel/core/gm.h"
@@ -21,6 +23,20 @@ struct Walk {
     int64_t highest = INT64_MIN;
     int64_t last_turn = -1;
     int64_t steps = 0;
+    // Where the first steps began. A loop may take its tail first, and then stays between the ends.
+    std::array<int64_t, 8> starts = {};
+
+    void go_to(int64_t offset, int64_t turn) {
+        const bool is_further = offset < lowest || offset > highest;
+        lowest = std::min(lowest, offset);
+        highest = std::max(highest, offset);
+        if (std::exchange(last_turn, turn) == turn) return;
+        if (steps >= static_cast<int64_t>(starts.size())) {
+            steps += is_further ? 1 : 0;
+        } else if (std::count(starts.begin(), starts.begin() + steps, offset) == 0) {
+            starts[steps++] = offset;
+        }
+    }
 };
 
 class StepCounter : public Observer {
@@ -51,15 +67,11 @@ class StepCounter : public Observer {
 
     void note(const Access& access, const Site& site, bool is_scalar) {
         std::vector<Walk>& walks = walks_[current_core()];
-        auto walk = std::find_if(walks.begin(), walks.end(),
-                                 [&](const Walk& each) { return each.memory == access.memory && each.site == site; });
+        auto walk = std::find_if(walks.begin(), walks.end(), [&](const Walk& each) {
+            return each.memory == access.memory && each.writes == access.writes && each.site == site;
+        });
         if (walk == walks.end()) walk = walks.insert(walk, {site, access.memory, access.writes, is_scalar});
-        const int64_t offset = access.span.offset;
-        if (offset >= walk->lowest && offset <= walk->highest) return;
-        walk->lowest = std::min(walk->lowest, offset);
-        walk->highest = std::max(walk->highest, offset);
-        walk->steps += walk->last_turn != turn_ ? 1 : 0;
-        walk->last_turn = turn_;
+        walk->go_to(access.span.offset, turn_);
     }
 
     // Beside copies, scalar accesses only fetch settings or finish a tail.
