@@ -132,6 +132,7 @@ def in_repository(tmp_path, cmake, table):
 @needs_compiler
 def test_shared_headers_and_sources_are_found_in_the_repository(tmp_path):
     tiling = """#include "op_host/shared.h"
+#include "log/own_log.h"
 #include "op_host/tiling_base_class.h"
 struct Steps : Ops::Base::TilingBaseClass {
     using TilingBaseClass::TilingBaseClass;
@@ -153,7 +154,8 @@ IMPL_OP_OPTILING(Twice).Tiling([](gert::TilingContext* context) { return Steps(c
             "build.sh": "",
             "common/inc/op_host/shared.h": "int SharedCores();",
             "common/src/op_host/shared.cpp": '#include "op_host/shared.h"\nint SharedCores() { return 6; }',
-            "common/inc/op_kernel/sizes.h": "constexpr int kFromCommon = 1;",
+            "utils/inc/log/own_log.h": "",
+            "common/inc/op_kernel/sizes.h": '#include "toolchain/slog.h"\nconstexpr int kFromCommon = 1;',
             "math/family_utils/op_host/family_tiling.cpp": tiling,
             "index/other/op_kernel/other.h": "constexpr int kFromOther = 2;",
             # As saved on Windows, with a comment in GBK.

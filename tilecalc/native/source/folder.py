@@ -82,7 +82,7 @@ class OperatorFolder:
         if self.repository is None:
             return []
         beside = [each for each in sorted(self.path.parent.iterdir()) if re.search("common|utils", each.name)]
-        shared = [self.repository / each for each in ("common", "src/common", "src/utils")]
+        shared = [self.repository / each for each in ("common", "utils", "src/common", "src/utils")]
         return [each for each in dict.fromkeys([*shared, *beside]) if each.is_dir()]
 
 
