@@ -1,0 +1,63 @@
+"""Faults of offsets, loops and outputs in whole operators, with no golden."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tilecalc import run
+from tilecalc.suites.sweep.source.run import sweep_operator
+
+pytestmark = pytest.mark.slow
+ROOT = Path(__file__).parents[2]
+FAULTS = ROOT / "tests/faults"
+
+
+def faults(report):
+    return [f"{each.severity} {each.code}" for each in report.findings if each.severity != "note"]
+
+
+def edited(name, tmp_path):
+    folder = shutil.copytree(ROOT / "examples" / name.partition(".")[0], tmp_path / "operator")
+    subprocess.run(["patch", "-sp1", "-i", FAULTS / f"edits/{name}.patch"], cwd=folder, check=True)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("name", "shapes", "fault"),
+    [
+        ("scaled_add.offset_in_16_bits", ["4000000", "1000000000"], "error wrong-value"),
+        ("softmax.no_tile_offset", ["1x10000", "10000x100000"], "error wrong-value"),
+        ("scaled_add.unread_input", ["100"], "warning unread-input"),
+        ("softmax.endless_rows", [], "error kernel-failed"),
+    ],
+)
+def test_run_and_sweep_find_it(name, shapes, fault, tmp_path):
+    folder = edited(name, tmp_path)
+    for shape in shapes:
+        assert set(faults(run(folder, shape=shape, dtype="fp32", no_golden=True))) == {fault}
+    swept = sweep_operator(folder, {"dtype": "fp32", "no_golden": True, "cases": 60}, cpus=1).to_dict()
+    assert {f"{each['severity']} {each['code']}" for each in swept["findings"] if each["severity"] != "note"} == {fault}
+
+
+def test_an_output_of_one_mode():
+    folder = FAULTS / "operators/output_of_one_mode"
+    assert faults(run(folder, shape=5000, attrs={"both": True})) == ["error uncovered"]
+    assert faults(run(folder, shape=5000, defines=["FIXED"])) == ["warning unwritten-output"]
+    assert faults(run(folder, shape=5000, defines=["FIXED"], attrs={"both": True})) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "wanted"),
+    [
+        ("", "", []),
+        ("SetValue(1, total)", "SetValue(1, total + 1)", ["error uncovered"]),
+        ("values.GetValue(i))", "values.GetValue(i + count))", ["error undefined-value"]),
+    ],
+)
+def test_an_output_is_judged_up_to_the_reported_length(old, new, wanted, tmp_path):
+    folder = shutil.copytree(FAULTS / "operators/keep_flagged", tmp_path / "operator")
+    kernel = folder / "op_kernel/keep_flagged.cpp"
+    kernel.write_text(kernel.read_text().replace(old, new))
+    assert faults(run(folder, shape=70, auto_sync=False, defines=["FIXED"], no_golden=True)) == wanted
