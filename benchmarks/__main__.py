@@ -1,7 +1,7 @@
 """Runs the benchmarks and prints their tables as Markdown."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -21,16 +21,11 @@ from benchmarks import (
     speed,
     strided_cost,
 )
+from benchmarks.markdown import print_table
 from benchmarks.real_shapes import broadcasting, shape_pairs
 from tilecalc.model.schemes import SCHEMES
 
 PARTS = ("speed", "run", "order", "strided", "codegen", "new", "estimate", "mutants")
-
-
-def _table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    for cells in (columns, ["---"] * len(columns), *rows):
-        click.echo(f"| {' | '.join(map(str, cells))} |")
-    click.echo()
 
 
 def _speed(samples: Path | None, rounds: int) -> None:
@@ -57,8 +52,8 @@ def _order(rounds: int) -> None:
         (load, f"{without:.2f} s", f"{checked:.2f} s", f"{checked / without:.2f}")
         for load, (without, checked) in ordering.times(rounds).items()
     ]
-    _table(("Load", "Without the check", "With it", "Ratio"), rows)
-    _table(
+    print_table(("Load", "Without the check", "With it", "Ratio"), rows)
+    print_table(
         ("Tiles", "Peak MB"),
         [(f"{tiles:,}", f"{ordering.peak_megabytes(tiles):.1f}") for tiles in ordering.TILE_COUNTS],
     )
@@ -70,19 +65,19 @@ def _ratios(ratios: Iterable[tuple[str, str, str, float]], timings: dict[str, sp
         if name in timings:
             own, base = timings[name].seconds, timings[other].seconds
             rows.append((what, f"{own:.2f} s", f"{other}: {base:.2f} s", f"{own / base:.2f}", bound))
-    _table(("Process", "Time", "Against", "Ratio", "Bound"), rows)
+    print_table(("Process", "Time", "Against", "Ratio", "Bound"), rows)
 
 
 def _strided(samples: Path) -> None:
     pairs = broadcasting(shape_pairs(samples))
     ratios = strided_cost.cost_ratios(pairs)
     figures = (f"{summary(ratios):.3f}" for summary in (geometric_mean, min, max))
-    _table(("Shape pairs", "Plans", "Geometric mean", "Best", "Worst"), [(len(pairs), len(ratios), *figures)])
+    print_table(("Shape pairs", "Plans", "Geometric mean", "Best", "Worst"), [(len(pairs), len(ratios), *figures)])
 
 
 def _codegen(samples: Path) -> None:
     rows = [(scheme, f"{micros:.2f}") for scheme, micros in generated_cpp.measure(samples).items()]
-    _table(("Scheme", "Median call (µs)"), rows)
+    print_table(("Scheme", "Median call (µs)"), rows)
 
 
 def _new(samples: Path | None, cases: int) -> None:
@@ -95,17 +90,17 @@ def _new(samples: Path | None, cases: int) -> None:
             click.echo("\n".join([f"{keys}: {dict(outcome.counts)}", *outcome.problems]), err=True)
     columns = ("kernels", "runs", "real", "real with values", "refused", "faults")
     rows = [(scheme, *(f"{each[column]:,}" for column in columns)) for scheme, each in counts.items()]
-    _table(("Scheme", *map(str.capitalize, columns)), rows)
+    print_table(("Scheme", *map(str.capitalize, columns)), rows)
 
 
 def _estimate() -> None:
     rows = estimate.measurements()
-    _table(("Figure", "Fitted"), [(name, f"{value:.3g}") for name, value in estimate.fit(rows).items()])
+    print_table(("Figure", "Fitted"), [(name, f"{value:.3g}") for name, value in estimate.fit(rows).items()])
     errors = estimate.model_errors(rows)
     by_kernel: dict[str, list[str]] = {}
     for row, error in zip(rows, errors, strict=True):
         by_kernel.setdefault(row.kernel, []).append(f"{error:+.0%}")
-    _table(("Kernel left out", "Errors"), [(kernel, " ".join(each)) for kernel, each in by_kernel.items()])
+    print_table(("Kernel left out", "Errors"), [(kernel, " ".join(each)) for kernel, each in by_kernel.items()])
     methods = {"The estimate": errors} | {
         f"Bytes over the peak bandwidth of {name}, plus a constant": estimate.baseline_errors(rows, peak)
         for name, peak in estimate.PEAK_BYTES_PER_MICROSECOND.items()
@@ -113,7 +108,7 @@ def _estimate() -> None:
     pairs = [pair for keys in estimate_agreement.DESIGNS for pair in estimate_agreement.pairs(keys, 60)]
     methods["A plan against a run of its operator"] = [pair.difference for pair in pairs]
     summaries = [(name, len(each), *(f"{x:.1%}" for x in estimate.summary(each))) for name, each in methods.items()]
-    _table(("Method", "Cases", "Median", "Nine in ten", "Worst"), summaries)
+    print_table(("Method", "Cases", "Median", "Nine in ten", "Worst"), summaries)
 
 
 def _mutants(per_scheme: int) -> None:
@@ -121,7 +116,7 @@ def _mutants(per_scheme: int) -> None:
         tallies = dict(zip(SCHEMES, pool.map(partial(mutants.measure, number=per_scheme), SCHEMES), strict=True))
     keys = ("mutants", "too large", "still right", "misses", "false alarms", "other differences", "judges disagree")
     rows = [(scheme, *(f"{tally.counts[key]:,}" for key in keys)) for scheme, tally in tallies.items()]
-    _table(("Scheme", *map(str.capitalize, keys)), rows)
+    print_table(("Scheme", *map(str.capitalize, keys)), rows)
     seconds = max(tally.slowest_seconds for tally in tallies.values())
     megabytes = max(tally.peak_megabytes for tally in tallies.values())
     click.echo(f"A mutant that is too large takes at most {seconds:.2f} s and allocates at most {megabytes:.0f} MB.\n")

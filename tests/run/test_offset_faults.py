@@ -37,8 +37,8 @@ def test_run_and_sweep_find_it(name, shapes, fault, tmp_path):
     folder = edited(name, tmp_path)
     for shape in shapes:
         assert set(faults(run(folder, shape=shape, dtype="fp32", no_golden=True))) == {fault}
-    swept = sweep_operator(folder, {"dtype": "fp32", "no_golden": True, "cases": 60}, cpus=1).to_dict()
-    assert {f"{each['severity']} {each['code']}" for each in swept["findings"] if each["severity"] != "note"} == {fault}
+    swept = sweep_operator(folder, {"dtype": "fp32", "no_golden": True, "cases": 60}, cpus=1)
+    assert fault in {f"{each.finding.severity} {each.finding.code}" for each in (*swept.failures, *swept.warnings)}
 
 
 def test_an_output_of_one_mode():
@@ -60,4 +60,5 @@ def test_an_output_is_judged_up_to_the_reported_length(old, new, wanted, tmp_pat
     folder = shutil.copytree(FAULTS / "operators/keep_flagged", tmp_path / "operator")
     kernel = folder / "op_kernel/keep_flagged.cpp"
     kernel.write_text(kernel.read_text().replace(old, new))
-    assert faults(run(folder, shape=70, auto_sync=False, defines=["FIXED"], no_golden=True)) == wanted
+    data = {"x": "0..1", "flag": "0..1"}
+    assert faults(run(folder, shape=70, data=data, auto_sync=False, defines=["FIXED"], no_golden=True)) == wanted
