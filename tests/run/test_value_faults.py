@@ -74,6 +74,15 @@ def test_an_infinity_that_the_user_gave():
     assert faults(run(FAULTS / "operators/given_infinity", defines="FIXED", **keys)) == []
 
 
+def test_the_length_that_a_kernel_reports_is_compared_too():
+    def judged(golden, flags="1,0,1,1"):
+        keys = {"shape": 4, "data": {"x": "1,1,0,1", "flag": flags}, "defines": "FIXED"}
+        return faults(run(FAULTS / "operators/keep_flagged", golden=golden, **keys))
+
+    assert judged(lambda x, flag: x[flag]) == judged(lambda x, flag: x[flag], "0") == []
+    assert judged(lambda x, flag: x[flag][:2]) == [("wrong-value", "error")]
+
+
 def test_a_softmax_with_no_maximum(sweep, tmp_path):
     folder = shutil.copytree(EXAMPLES / "softmax", tmp_path / "softmax")
     subprocess.run(["patch", "-sp1", "-i", FAULTS / "edits/softmax.no_maximum.patch"], cwd=folder, check=True)

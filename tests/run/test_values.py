@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tilecalc import InputError, run
+from tilecalc.native.judge.against_golden import requiring_golden
 from tilecalc.native.launch.arrays import Mismatches, pieces
 from tilecalc.results.run_report import Ending
 
@@ -143,7 +144,7 @@ def test_made_up_values_outside_the_goldens_domain_are_left_out(twins):
 
     assert twins(shape=100, golden=partly_defined).ok
     assert not twins(shape=100, golden=partly_defined, data={"x": "-2..-1", "y": 1}).ok
-    assert twins(shape=100, golden=lambda x, y: x * np.nan).ending is Ending.NEEDS_FLAGS
+    assert requiring_golden(twins(shape=100, golden=lambda x, y: x * np.nan)).ending is Ending.NEEDS_FLAGS
 
 
 def test_a_golden_cannot_change_the_inputs_or_print_into_the_report(twins, capsys):

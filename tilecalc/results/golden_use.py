@@ -62,7 +62,8 @@ class GoldenTally:
     def text(self) -> str:
         """Empty if there is no golden."""
         if not self.cases:
-            return self.name and f"Nothing was compared with {self.name}. {self.problem}".rstrip()
+            why = self.problem or "no case had an output whose values could be checked."
+            return self.name and f"Nothing was compared with {self.name}: {why}"
         special = f", and in {self.special_cases:,} more with special values" if self.special_cases else ""
         errors = errors_text(self.largest_error, self._error_sum / self.compared)
         text = f"Compared with {self.name} in {counted(self.cases, 'case')} ({errors}){special}."

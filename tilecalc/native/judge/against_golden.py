@@ -29,6 +29,7 @@ from tilecalc.spec.tensors import SpecialRange
 # Judges the launch with this golden, or with none.
 JudgeWith = Callable[[Golden | None, Style], JudgeState]
 
+NO_GOLDEN = "--golden checks the formula too."
 # Between them, they are in the domain of the usual functions.
 _SAFE_RANGES = ((0.25, 0.75), (1.25, 1.75))
 
@@ -56,7 +57,7 @@ def _with_golden(judge: JudgeWith, golden: Golden | None, launch: Launch) -> Jud
         outcome.findings = list(map(_as_from_special_values, outcome.findings))
         # A sweep's figures are those of its ordinary values.
         outcome.golden = GoldenUse(use.name, use.is_asked, outputs=use.outputs)
-    elif use.problem and not use.is_asked:
+    elif use.problem:
         return _without_golden(judge, use)
     elif use.compared and outcome.trial and len(use.outputs) < len(outcome.trial.outputs):
         plain = judge(None, Style())
@@ -73,7 +74,7 @@ def _use_of(golden: Golden | None, launch: Launch) -> GoldenUse:
 
 def _without_golden(judge: JudgeWith, use: GoldenUse) -> JudgeState:
     outcome = judge(None, Style())
-    others = outcome.values_text.removesuffix(" --golden checks the formula too.")
+    others = outcome.values_text.removesuffix(f" {NO_GOLDEN}")
     outcome.golden, outcome.values_text = use, f"{others} The formula is not checked with {use.name}: {use.problem}"
     return outcome
 
@@ -86,15 +87,17 @@ def _as_from_special_values(finding: Finding) -> Finding:
 
 
 def requiring_golden(report: RunReport) -> RunReport:
-    """A golden that was asked for and never called leaves no verdict. A sweep has other cases for it."""
+    """A golden that was asked for and compared nothing leaves no verdict. A sweep has other cases for it."""
     use = report.golden
-    if not (report.ok and use and use.is_asked and not use.outputs):
+    if not (report.ok and use and use.is_asked and (use.problem or not use.outputs)):
         return report
-    if not report.outputs:
-        why = "the operator has no output"
+    if use.problem:
+        why = use.problem
+    elif not report.outputs:
+        why = "the operator has no output."
     else:
-        why = "the output is empty" if report.held_values else "the case is too large to keep in memory"
-    return replace(report, ending=Ending.NEEDS_FLAGS, reason=f"Nothing was compared with {use.name}: {why}.")
+        why = "the output is empty." if report.held_values else "the case is too large to keep in memory."
+    return replace(report, ending=Ending.NEEDS_FLAGS, reason=f"Nothing was compared with {use.name}: {why}")
 
 
 def against_golden(
@@ -127,15 +130,15 @@ def against_golden(
         outcome.golden = use._replace(compared=compared, largest_error=largest, mean_error=mean)
         return findings, _sentence(trial, comparisons, findings, outcome.golden)
     if findings:
-        return findings, f"Differ from {use.name}, which gives no number."
+        return findings, f"Differ from {use.name}."
+    if not any(each.wanted.size for each in comparisons.values()):
+        return None, f"There are none to check: the kernel and {use.name} both give an empty output."
     if any(each.severity == "error" for each in outcome.findings) or nearby.not_finite_values.size:
         return None, f"No number is compared with {use.name}."
     problem = "it gives no number for these inputs."
     if names := list(dict.fromkeys(each.port.name for each in operands)):
         problem += f" Give others with {' '.join(f'--data {name}=LO..HI' for name in names)}."
     outcome.golden, outcome.is_void = use._replace(problem=problem), True
-    if use.is_asked:
-        outcome.stop(Ending.NEEDS_FLAGS, f"Nothing was compared with {use.name}: {problem}")
     return None, "Not checked."
 
 
@@ -159,7 +162,8 @@ def _comparisons(
         unwritten = unreliable(slice(0, output.size)) if golden and golden.formula.is_for_kit else None
         # A golden for the vendor's test kit also gives the outputs that only another mode writes.
         if unwritten is None or not unwritten.all() or len(trial.outputs) == 1:
-            comparisons[at] = Comparison(output.dtype, trial.values(output), exact, limits(output, exact), unreliable)
+            actual = trial.values(output)[: trial.length(output) if trial.reported_shape(output) else None]
+            comparisons[at] = Comparison(output.dtype, actual, exact, limits(output, exact), unreliable)
     if golden and any(each.wrong.count > each.errors.compared / 8 for each in comparisons.values()):
         _require_same_results(comparisons, reference(nearby.inputs))
     return comparisons
@@ -183,8 +187,11 @@ def _leave_out_made_up(comparisons: Mapping[int, Comparison], trial: Trial, near
     """Our own values may lie outside the operator's domain, where a kernel may give anything."""
     operands = trial.binding.inputs
     ours = [each.name for each in operands if each.data is None or is_special(each)]
-    for comparison in comparisons.values():
-        if any(map(is_special, operands)) and comparison.dtype.kind in ("int", "uint") and comparison.wrong.count:
+    for comparison in comparisons.values() if any(map(is_special, operands)) else ():
+        if comparison.errors.missed.count:
+            # Whether a sum with infinities is NaN or infinite depends on its order.
+            comparison.leave_out(not_finite(comparison.actual) & not_finite(comparison.wanted))
+        if comparison.dtype.kind in ("int", "uint") and comparison.wrong.count:
             # numpy's cast has no meaning for a value that the dtype does not hold.
             held, exact = comparison.dtype.values, widened(comparison.exact)
             comparison.leave_out(~((held.start <= exact) & (exact < held.stop)) | bool(nearby.not_finite_values.size))

@@ -7,7 +7,7 @@ from math import inf
 
 from tilecalc.limits import MAX_CORES, MAX_HELD_BYTES
 from tilecalc.native.failures import HostRefusal, NotModelled, OperatorFault
-from tilecalc.native.judge.against_golden import against_golden, judged
+from tilecalc.native.judge.against_golden import NO_GOLDEN, against_golden, judged
 from tilecalc.native.judge.checks import check_defined
 from tilecalc.native.judge.cores import POSITIVE, check_cores, started_on_other_cores
 from tilecalc.native.judge.doubts import doubt_made_up_values, doubt_output_shapes, path_of, port_names
@@ -31,7 +31,6 @@ from tilecalc.spec.chips import Chip
 from tilecalc.spec.launch import Launch
 from tilecalc.spec.tensors import DataList
 
-_NO_GOLDEN = "--golden checks the formula too."
 _TOO_LARGE = "Not checked: the case is too large to keep in memory."
 # A probe is small, and takes milliseconds.
 _PROBE_SECONDS = 3.0
@@ -291,7 +290,7 @@ class Judge:
             sentence += f" They are not checked as elementwise, since {obstacle}."
         outcome.findings += findings or ()
         outcome.values = "none" if findings is None else check
-        outcome.values_text = sentence if check == "golden" else f"{sentence} {_NO_GOLDEN}"
+        outcome.values_text = sentence if check == "golden" else f"{sentence} {NO_GOLDEN}"
 
 
 def _check_anything_is_written(trial: Trial, outcome: JudgeState) -> list[Finding]:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from tilecalc.errors import counted
 from tilecalc.native.judge.goldens.bias import biased_rounding
 from tilecalc.native.judge.goldens.cancellation import Nearby
 from tilecalc.native.judge.goldens.tolerance import Comparison
@@ -42,7 +43,12 @@ class Findings:
         self._is_special = any(map(is_special, trial.binding.inputs))
 
     def of(self, output: Operand, comparison: Comparison) -> Finding | None:
-        errors, wrong = comparison.errors, comparison.wrong
+        errors, wrong, (length, wanted) = comparison.errors, comparison.wrong, comparison.lengths
+        if length != wanted and self._trial.reported_shape(output):
+            reported = counted(length, "element")
+            message = f"The kernel reports {reported} in {output.name}, but {self._source} gives {wanted:,}."
+            advice = f"Check the count that it writes as the output's shape. {self._other_causes()}"
+            return Finding(Code.WRONG_VALUE, message, advice, operand=output.name)
         if not (wrong.count or errors.lost.count or errors.missed.count):
             return self._doubt(output, comparison)
         for_nan = _FOR_NAN * bool(np.isnan(self._nearby.not_finite_values).any())

@@ -121,6 +121,8 @@ class Comparison:
         """`exact` is as the golden gave it, perhaps with more digits than the dtype has."""
         size = min(actual.size, exact.size)
         self.dtype, self.limits, self._unreliable = dtype, limits, unreliable
+        # They differ only where the kernel chooses the length.
+        self.lengths = actual.size, exact.size
         self.actual, self.exact = actual[:size], exact[:size]
         self.wanted = converted(self.exact, dtype)
         # For each element, the error that rounding explains beyond the limits.

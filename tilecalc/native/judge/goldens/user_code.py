@@ -79,7 +79,8 @@ class LineCount:
         try:
             yield
         except _OutOfLines:
-            raise GoldenError("its Python loops are too slow for a case of this size. --golden waits.") from None
+            reason = "its Python loops are too slow for a case of this size. Name it with --golden to wait for it."
+            raise GoldenError(reason) from None
         finally:
             sys.settrace(before)
 
