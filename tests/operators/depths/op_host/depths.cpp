@@ -42,6 +42,7 @@ public:
         this->Output("y").ParamType(REQUIRED).Follow("x");
         this->Attr("mode").AttrType(OPTIONAL).Int(kSound);
         this->AICore().SetTiling(optiling::Tile).AddConfig("ascend910b");
+        optiling::OpCheckFuncHelper(FUNC_CHECK_SUPPORTED, name, this->AICore().GetCheckSupport());
     }
 };
 OP_ADD(Depths);

@@ -53,15 +53,18 @@ def test_the_tracefile_counts_the_operators_that_reached_a_line():
 
 
 def test_a_fault_in_a_cores_third_step_is_found_on_the_real_chip():
-    [fault] = swept(1).failures
-    assert (fault.finding.code, fault.report.chip.cores) == ("wrong-value", 48)
+    [faults] = swept(1).by_cause(swept(1).failures)
+    assert {(each.finding.code, each.report.chip.cores) for each in faults} == {("wrong-value", 48)}
+    assert line_with(KERNEL, "output[offset]") in {each.finding.line for each in faults}
 
 
+@pytest.mark.slow
 def test_a_fault_that_needs_a_chip_of_two_cores_is_not_reported():
     sweep = swept(6)
     assert (sweep.verdict, sweep.scope.coverage.steps >= 3) == (Verdict.OK, True)
 
 
+@pytest.mark.slow
 def test_a_sweep_questions_the_host():
     assert (codes(swept(3).warnings), codes(swept(4).failures)) == (["unset-field"], ["host-state"])
 

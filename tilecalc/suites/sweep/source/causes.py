@@ -30,6 +30,9 @@ def number_causes(cases_of: Mapping[Finding, Set[object]], alike: Sequence[Set[o
         if not (ours and theirs):
             return False
         codes = {first.code, second.code}
+        # A case without values shows a wrong offset as a part of an input that no core reads.
+        if codes == {Code.WRONG_VALUE} and (first.core is None) != (second.core is None):
+            return True
         is_same_kind = len(codes) == 1 or codes <= _PAST_A_SHARE
         is_same_line = first.line is not None and (first.file, first.line) == (second.file, second.line)
         if is_same_line and (is_same_kind or (codes <= _PAST_A_BUFFER and (ours <= theirs or theirs <= ours))):

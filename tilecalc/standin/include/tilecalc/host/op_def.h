@@ -16,7 +16,14 @@ struct DeclaredAttribute;
 
 namespace optiling {
 using OP_CHECK_FUNC = ge::graphStatus (*)(const ge::Operator&, ge::AscendString&);
+
+// It registers a function that only a graph's compiler calls.
+struct OpCheckFuncHelper {
+    OpCheckFuncHelper(const char* /*kind*/, const char* /*op_type*/, OP_CHECK_FUNC /*function*/) {}
+};
 }  // namespace optiling
+
+#define FUNC_CHECK_SUPPORTED "check_supported"
 
 namespace ops {
 
@@ -134,6 +141,7 @@ public:
     OpAICoreDef& AddConfig(const char* soc);
     OpAICoreDef& AddConfig(const char* soc, const OpAICoreConfig& config);
     OpAICoreDef& SetCheckSupport(optiling::OP_CHECK_FUNC /*function*/) { return *this; }
+    optiling::OP_CHECK_FUNC GetCheckSupport() const { return nullptr; }
     OpAICoreDef& SetOpSelectFormat(optiling::OP_CHECK_FUNC /*function*/) { return *this; }
     OpAICoreDef& SetOpSupportInfo(optiling::OP_CHECK_FUNC /*function*/) { return *this; }
     OpAICoreDef& SetOpSpecInfo(optiling::OP_CHECK_FUNC /*function*/) { return *this; }
