@@ -30,7 +30,8 @@ private:
     int kept_ = 7;
 };
 """
-KERNEL = """#include "kernel_operator.h"
+KERNEL = """#include <cmath>
+#include "kernel_operator.h"
 #include "../shared/parts.h"
 __global__ __aicore__ void one(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
     AscendC::TPipe pipe;
@@ -48,7 +49,7 @@ __global__ __aicore__ void one(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR 
         case 5: SPILL(pipe); break;  // macro
         default: result = worker.Plain();
     }
-\tif (choice == 6) /* 分支 */ vadd(x, x, x); else if (choice == 7) {  // intrinsic
+\tif (choice == 6) /* 分支 */ vmax(x, x, x); else if (choice == 7) {  // intrinsic
         AscendC::MicroAPI::RegTensor<float> a, b;  // register
         AscendC::MicroAPI::Add(a, a, b);
     } else {
@@ -111,7 +112,7 @@ class TestOneOperator:
             (3, "// type", "complex64"),
             (4, "// parameter", "AippParams"),
             (5, "// macro", "InitSpmBuffer"),
-            (6, "// intrinsic", "vadd"),
+            (6, "// intrinsic", "vmax"),
             (7, "// register", "RegTensor, which belongs to register-level code"),
             (8, "// host", "MatmulApiTiling, which belongs to matmul"),
         ],
@@ -143,6 +144,7 @@ def variant_of(folder, lines, before=""):
         ("AscendC::SetAippFunctions(t, lenght);", "", DoesNotCompile, "lenght"),
         ("AscendC::SetAippFunctions(t); } t.GetSize() = ; {", "", DoesNotCompile, "expected"),
         ("get_lenght(t);", "template <typename T> int get_length(T);", DoesNotCompile, "get_lenght"),
+        ("valeu(t);", "template <typename T> int value(T);", DoesNotCompile, "valeu"),
         ("PipeBarrier<PIPE_V>();", "", DoesNotCompile, "PipeBarrier"),
         ("if ASCEND_IS_AIC { AscendC::Mmad(t, t, t); }", "", NotModelled, "Mmad belongs to matmul"),
         ("", "struct Plan { TCubeTiling cube; int rows; };", NotModelled, "TCubeTiling belongs to matmul"),

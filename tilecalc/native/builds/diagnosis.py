@@ -3,9 +3,9 @@
 import re
 import shutil
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,7 +41,12 @@ _SCOPE_MARKS = {
     "communication": r"\bHccl|\bMc2|\bMC2",
 }
 # The compiler's own instructions, which the reference does not list.
-_INTRINSIC = re.compile(r"v[a-z][a-z0-9_]{1,24}|(set|get|copy|wait|pipe|load|dcci|ffts)_\w+|asc_\w+|__\w+")
+_VECTOR_INTRINSIC = re.compile(
+    r"v(c[gp]?)?(add|sub|mul|div|max|min)(s|relu\w*|conv\w*)?|vector_dup|v(cmp|conv|gather|reduce|mrgsort|bitsort)\w*"
+    r"|v(abs|exp|ln|rec|r?sqrt|l?relu|and|or|not|sh[lr]|axpy|mla|madd|maddrelu|sel|copy|brcb|transpose|scatter|ci)"
+)
+# These could as well be a misspelt name of the user's.
+_OTHER_INTRINSIC = re.compile(r"(set|get|copy|wait|pipe|load|dcci|ffts|scatter)_\w+|asc_\w+|__\w+")
 # The toolkit's inner functions are named after the call that they serve. Those of a copy name its route too.
 _INNER_FUNCTION = re.compile(r"(?:(DataCopy)\w*|(\w+))Impl")
 
@@ -123,17 +128,27 @@ def known_gap(complaint: Complaint, code: str, target: Target) -> Gap | None:
     if not owner and (is_modelled_call(name, target) or re.search(rf"did you mean '[\w:]+::{name}'", message)):
         return None
     is_call = name.startswith("__") or re.search(rf"\b{name}\s*\(", complaint.source)
-    is_intrinsic = not owner and _INTRINSIC.fullmatch(name) and is_call and "did you mean" not in message
-    if part == "other-chips" or not (part or is_intrinsic):
+    if is_call and not owner and _VECTOR_INTRINSIC.fullmatch(name):
+        return Gap(name)
+    if part == "other-chips" or not (part or (is_call and not owner and _OTHER_INTRINSIC.fullmatch(name))):
         return None
     # These are known by their pattern only.
-    if (inner or not part) and any(is_declared(each, code) for each in _near_names(name, code)):
+    if (inner or not part) and _is_misspelt(name, message, code):
         return None
     return Gap(f"{re.sub('<.*', '', owner).split()[-1]}::{name}" if owner else name)
 
 
-def _near_names(name: str, code: str) -> list[str]:
-    return get_close_matches(name, sorted(set(re.findall(r"(\w+)\s*\(", code))), n=5, cutoff=0.85)
+def _is_misspelt(name: str, message: str, code: str) -> bool:
+    def near(choices: Iterable[str]) -> list[str]:
+        return get_close_matches(name, choices, n=5, cutoff=0.85)
+
+    suggested = re.findall(r"did you mean '(\w+)'", message)
+    return bool(near(suggested)) or any(is_declared(each, code) for each in near(_called_names(code)))
+
+
+@lru_cache(maxsize=1)
+def _called_names(code: str) -> list[str]:
+    return sorted(set(re.findall(r"\b(\w+)\s*\(", code)))
 
 
 def _possible_gap(complaint: Complaint) -> str:

@@ -14,6 +14,9 @@ _STRUCTURE = re.compile(r"^[ \t]*#[ \t]*(\w*)(?:\\\n|[^\n])*|[{};]", re.MULTILIN
 _OPENS_SCOPE = re.compile(r'\s*(?:(?:inline\s+)?namespace\s*([\w:]*)|extern\s*"\s*")\s*$')
 # A macro that declares something needs no semicolon. One with a body is a declaration like any other.
 _LONE_MACRO = re.compile(r"\s*[A-Z][A-Z0-9_]*[ \t]*\((?:[^(){};]|\([^(){};]*\))*\)(?=[ \t]*\n\s*[\w#}])")
+_AFTER_TYPE = re.compile(r"((?<!#)\b(?!return\b|else\b|case\b)\w+\s+[&*]*|\w[&*]+\s+|(?<!-)>[&*\s]*)\Z")
+_DECLARATOR_ENDS = re.compile(r"\s*[=;,:({\[)]")
+_LIST_OF_NAMES_ENDS = re.compile(r"\s*(=(?!=)|[\w\s,]*;)")
 _OPERATORS: dict[type, Callable[..., int]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -59,8 +62,13 @@ def blanked_but_directives(code: str, text: str) -> str:
 
 def is_declared(name: str, code: str) -> bool:
     """Whether it stands anywhere as the name in a declaration does."""
-    after_type = rf"(\b(?!return\b|else\b|case\b)\w+\s+[&*]*|\w[&*]+\s+|(?<!-)>[&*\s]*)\b{name}\s*[=;,:({{\[)]"
-    return bool(re.search(rf"{after_type}|,\s*{name}\s*(=(?!=)|[\w\s,]*;)", code))
+    for found in re.finditer(rf"{re.escape(name)}\b", code):
+        before, after = code[max(found.start() - 80, 0) : found.start()], found.end()
+        if _AFTER_TYPE.search(before) and _DECLARATOR_ENDS.match(code, after):
+            return True
+        if before.rstrip().endswith(",") and _LIST_OF_NAMES_ENDS.match(code, after):
+            return True
+    return False
 
 
 def arguments_at(text: str, opening: int, angles: bool = False) -> list[str]:
