@@ -6,7 +6,12 @@ from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.slow
+from tests.run.test_offset_faults import edited
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not (shutil.which("g++") or shutil.which("clang++")), reason="needs a C++ compiler"),
+]
 KERNELS = Path(__file__).parents[1] / "faults/kernels"
 HALF, FLOAT = "--shape 256 --dtype fp16 --block-dim 1", "--shape 256 --dtype fp32 --block-dim 1"
 TWO_CORES = "--shape 512 --dtype fp16 --block-dim 2"
@@ -31,9 +36,6 @@ FAULTS = {
 
 @pytest.fixture
 def run(cli, tmp_path):
-    if not (shutil.which("g++") or shutil.which("clang++")):
-        pytest.skip("needs a C++ compiler")
-
     def run(name, flags, changes=None):
         text = (KERNELS / f"{name}.cpp").read_text()
         for old, new in (changes or {}).items():
@@ -94,3 +96,19 @@ def test_a_mix_with_cube_cores_has_no_verdict(run):
     result = run("mix_qualifier", TWO_CORES, {"__mix__(0, 1)": "__mix__(1, 2)"})
     assert result.exit_code == 2
     assert "does not model" in result.stderr
+
+
+def test_a_store_within_the_allocators_slack_is_an_error(cli, tmp_path):
+    folder = edited("scaled_add.write_into_slack", tmp_path)
+
+    def found(shape):
+        return faults(cli("run", str(folder), "--shape", shape, "--dtype", "fp32", "--format", "json"))
+
+    assert (found("1"), found("128")) == ({"error gm-write-oob"}, set())
+
+
+def test_an_empty_last_batch_is_a_warning(cli):
+    command = ["run", str(KERNELS.with_name("operators") / "empty_last_batch"), "--format", "json"]
+    assert faults(cli(*command, *["--input=x=5"] * 32)) == {"warning zero-count"}
+    assert faults(cli(*command, *["--input=x=5"] * 31)) == set()
+    assert faults(cli(*command, *["--input=x=5"] * 32, "-D", "FIXED")) == set()
