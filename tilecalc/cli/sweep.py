@@ -57,6 +57,7 @@ _OPERATOR_KEYS = {
     "budget",
     "jobs",
     "lcov",
+    "save_settings",
     "include_dirs",
     "defines",
 } - _SHARED_KEYS
@@ -112,6 +113,7 @@ def _with_own_help(command: click.Command) -> click.Command:
     type=click.Path(dir_okay=False, readable=False, path_type=Path),
     help="With DIR: write the kernel lines that were reached, for a coverage viewer.",
 )
+@click.option("--save-settings", is_flag=True, help="Write the shapes that were swept to the operator's tilecalc.toml.")
 @format_option(*OPERATOR_SWEEP_FORMATS)
 @output_option
 @strict_option
@@ -145,10 +147,11 @@ def sweep(
         raise InputError(f"--save: {save} is not a config's name. End it in .toml or .json.")
     _require_folders({"--output": output, "--save": save, "--lcov": flags.get("lcov")})
     if paths:
-        from tilecalc.cli.sweep_operators import sweep_folders
+        from tilecalc.cli.sweep_operators import SweepFiles, sweep_folders
 
         jobs, lcov = flags.pop("jobs"), flags.pop("lcov")
-        sweep_folders(paths, flag_keys(flags | {"strict": strict or None}), jobs, save, lcov, output_format, output)
+        files = SweepFiles(output, output_format, save, lcov, flags.pop("save_settings"))
+        sweep_folders(paths, flag_keys(flags | {"strict": strict or None}), jobs, files)
     else:
         _sweep_scheme(save=save, output_format=output_format, output=output, strict=strict, **flags)
 

@@ -1,11 +1,14 @@
 """The command `sweep`, where it is given operators' folders."""
 
+from tilecalc.suites.sweep.source.saved import save_settings
+from tilecalc.native.source.folder import find_operator
+import os
 import shlex
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
@@ -23,15 +26,18 @@ from tilecalc.suites.sweep.source.run import sweep_operator
 from tilecalc.suites.sweep.source.selection import select
 
 
-def sweep_folders(
-    paths: Sequence[Path],
-    flags: dict[str, Any],
-    jobs: int | None,
-    save: Path | None,
-    lcov: Path | None,
-    output_format: str,
-    output: Path | None,
-) -> None:
+class SweepFiles(NamedTuple):
+    """What the command is to write."""
+
+    output: Path | None
+    output_format: str
+    save: Path | None
+    lcov: Path | None
+    saves_settings: bool
+
+
+def sweep_folders(paths: Sequence[Path], flags: dict[str, Any], jobs: int | None, files: SweepFiles) -> None:
+    output, output_format, save, lcov, saves_settings = files
     try:
         parsed_keys(flags)
     except InputError as error:
@@ -53,6 +59,8 @@ def sweep_folders(
             _save(sweeps[0], save)
         if lcov and not has_nothing:
             emit(lcov_text(sweeps), lcov)
+        for sweep in sweeps if saves_settings else ():
+            _save_settings(sweep)
     if has_nothing:
         raise InputError(*swept.sweeps[0].problems)
     if swept.exit_status and not is_stdout(output):
@@ -77,6 +85,17 @@ def _swept(operators: list[Path], is_one: bool, flags: dict[str, Any], jobs: int
 
 def _with_flag_names(sweep: OperatorSweep, flags: dict[str, Any]) -> OperatorSweep:
     return replace(sweep, problems=tuple(named_as_flag(problem, flags) for problem in sweep.problems))
+
+
+def _save_settings(sweep: OperatorSweep) -> None:
+    news = f"No shapes were found for {sweep.path}, so its settings were not written."
+    if sweep.scope and sweep.scope.settings["forms"]:
+        try:
+            news = f"Saved the shapes to {save_settings(Path(os.path.relpath(find_operator(sweep.path).path)), sweep.scope.settings)}."
+        except InputError as error:
+            # The verdict stands, and the other operators of a folder are still saved.
+            news = str(error)
+    click.echo(printable(news), err=True)
 
 
 def _save(sweep: OperatorSweep, path: Path) -> None:

@@ -257,7 +257,7 @@ def given_form(keys: SweepKeys) -> Form:
 
 
 def listed_form(keys: SweepKeys, own: FormKeys) -> Form:
-    form = Form((), (), keys.max_elements, own.shape, None, own.inputs, own.results)
+    form = Form((), (), keys.max_elements, own.shape, own.bcast, own.inputs, own.results)
     form = replace(form, attrs=tuple(sorted(own.attrs.items())), data=tuple(sorted(own.data.items())))
     return form.named(own.dims | keys.dims, own.dims)
 

@@ -1,5 +1,6 @@
 """The search that coverage guides: it keeps the cases that reach new code, and tries others near them."""
 
+from operator import contains
 from collections.abc import Iterator
 from random import Random
 
@@ -21,9 +22,13 @@ _UNITS = (8, 16, 32, 64, 256, 1024)
 def guided_cases(state: SweepState, grounds: list[Ground]) -> Iterator[SweptCase]:
     """Asking the host costs a tenth of a case, so it chooses among many."""
     novelty, rng = state.novelty, state.rng
+    forms = {(each.setting, each.form): each.form for ground in grounds for each in ground.starts}
     for case, known_answer in state.bench.answers():
-        if case.size <= ORDINARY_ELEMENTS and novelty.promises(case, known_answer):
-            yield case
+        # The search for shapes asked about many that it did not keep.
+        if (form := forms.get((case.setting, case.form))) and all(map(contains, form.ranges, case.lengths)):
+            case = case._replace(form=form)
+            if case.size <= min(form.most_elements, ORDINARY_ELEMENTS) and novelty.promises(case, known_answer):
+                yield case
     fruitless, known = 0, len(novelty.corpus)
     for _ in range(_MOST_QUESTIONS):
         fruitless, known = (fruitless + 1) * (known == len(novelty.corpus)), len(novelty.corpus)

@@ -131,6 +131,7 @@ class FormKeys(InputModel):
     """One of several forms, each with its own values and ranges."""
 
     shape: Annotated[Axes, Parsed(_parse_axes, {})] | None = None
+    bcast: Annotated[Axes, Parsed(_parse_axes, {})] | None = None
     inputs: Annotated[tuple[TensorFamily, ...], Parsed(_parse_tensors, {})] = ()
     results: Annotated[tuple[TensorFamily, ...], Parsed(_parse_tensors, {})] = ()
     attrs: Annotated[dict[str, str], Parsed(_parse_texts, {})] = Field({})
@@ -139,7 +140,7 @@ class FormKeys(InputModel):
 
     @model_validator(mode="after")
     def _names_are_plain(self) -> "FormKeys":
-        _require_plain_names([self.shape or (), *(each.axes for each in (*self.inputs, *self.results))], self.dims)
+        _require_plain_names([self.shape or (), self.bcast or (), *(each.axes for each in (*self.inputs, *self.results))], self.dims)
         return self
 
 

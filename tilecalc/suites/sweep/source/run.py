@@ -56,6 +56,8 @@ def _sweep(state: SweepState) -> OperatorSweep:
         # What was found so far still holds.
         state.ledger.obstacles.setdefault(Verdict.INCOMPLETE, str(limit))
     state.ledger.settle_size_limits()
+    if state.limits:
+        state.limits.name_in_faults(state.ledger)
     return summarise(state, grounds)
 
 

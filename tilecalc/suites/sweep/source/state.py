@@ -1,5 +1,9 @@
 """What the stages of one operator's sweep share: its settings, its ledger, and the budget that is left."""
 
+from tilecalc.suites.sweep.source.limits import SizeLimits
+from tilecalc.suites.sweep.source.saved import settings_of
+from tilecalc.suites.sweep.source.forms import Form
+from typing import Any
 from collections.abc import Callable, Iterable
 from copy import copy
 from functools import partial
@@ -52,13 +56,19 @@ class SweepState:
         self.assumptions: list[str] = []
         # Of the inputs' values in the folder's cases.
         self.value_ranges: dict[str, list[DataRange]] = {}
-        # The survey fills it in.
+        # The survey fills these in.
+        self.limits: SizeLimits | None = None
+        self.forms: list[Form] = []
         self.settings: list[Setting] = []
 
     @property
     def count(self) -> int:
         """How many cases the sweep is to have."""
         return self.keys.cases or max(_DEFAULT_CASES, _LEAST_CASES_PER_SETTING * len(self.settings))
+
+    @property
+    def saved_settings(self) -> dict[str, Any]:
+        return settings_of([*dict.fromkeys(self.forms)], self.keys)
 
     def allow(self, part: float) -> None:
         self._deadline = self.bench.costs.spent_seconds + part * self.keys.budget

@@ -1,5 +1,6 @@
 """The first stage of a sweep: probes show the forms, the landmarks and the tile of each setting."""
 
+from tilecalc.suites.sweep.source.limits import SizeLimits
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -40,6 +41,7 @@ def survey(state: SweepState) -> list[list[Ground]]:
     shipped = shipped_cases(state.operator.folder.path, state.launches.definition, state.chip) if is_open else []
     for name, values in dict.fromkeys(each for case in shipped for each in case.ranges.items()):
         state.value_ranges.setdefault(name, []).append(values)
+    state.limits = None if given else SizeLimits(state.operator.folder.path, shipped)
     rows = [_plain_settings(state, given, attrs) for attrs in state.launches.combinations()]
     return [_grounds(state, settings, _shapes(state, settings, given, shipped)) for settings in rows]
 
@@ -68,13 +70,16 @@ def _shapes(state: SweepState, settings: list[Setting], given: list[Form], shipp
 
 def _grounds(state: SweepState, plain: list[Setting], shapes: Shapes) -> list[Ground]:
     state.origin = state.origin or shapes.origin
-    state.assumptions += [each for each in shapes.assumptions if each not in state.assumptions]
     if shapes.doubt:
         state.ledger.obstacles.setdefault(Verdict.NEEDS_FLAGS, shapes.doubt)
     settings = _final_settings(state, plain, shapes.starts[0]) if shapes.starts else plain
     state.settings += settings
     starts, single = ([_in_its_row(each, settings) for each in some] for some in (shapes.starts, shapes.single))
+    state.forms += [each.form for each in starts]
     firsts = [_first_case(state, setting, starts) for setting in settings if starts]
+    within = state.limits.within if state.limits else lambda case: case
+    single += state.limits.beyond(firsts[0]) if state.limits and firsts else ()
+    firsts, starts = list(map(within, firsts)), list(map(within, starts))
     # This builds the kernels.
     state.attempt_all((Attempt(case, LEAST_LIMIT_SECONDS) for case in (*firsts, *starts)), _KERNELS_AT_ONCE)
     state.attempt_all(state.if_within(case, max(state.seconds_left / 8, GLANCE_SECONDS)) for case in single)
@@ -85,10 +90,12 @@ def _grounds(state: SweepState, plain: list[Setting], shapes: Shapes) -> list[Gr
         firsts, _scales(state, [_within(each, landmarks[_kind(each)]) for each in firsts]), strict=True
     ):
         own = landmarks[_kind(first)]
-        others = [each._replace(setting=first.setting) for each in starts if each.form != first.form]
+        others = [within(each._replace(setting=first.setting)) for each in starts if each.form != first.form]
         grounds.append(
             Ground([first._replace(form=own.form), *(_with_steps(each, own.form) for each in others)], own, scale)
         )
+    assumed = [*state.assumptions, *shapes.assumptions, *(state.limits.assumptions if state.limits else ())]
+    state.assumptions = list(dict.fromkeys(assumed))
     return grounds
 
 

@@ -111,7 +111,7 @@ class Derivation:
         value, stated = self._value(anchor), self._stated_lengths(anchor)
         if len(stated) >= _CASES_FOR_A_LIMIT and set(stated) == {value}:
             return
-        if value == 1 and self._is_broadcast(anchor):
+        if value == 1 and (self._is_broadcast(anchor) or self._guesses.has_numbers(self._seed.case)):
             return
         ties = self._distinct_ties(anchor)
         own = self._numbers[anchor.holder]
@@ -128,7 +128,7 @@ class Derivation:
                 break
             for tie in ties:
                 fits.append((tie, fit := self._tried(tie, anchor, length)))
-                if fit.is_no_worse_than(self._seed) or fit.is_blocked:
+                if fit.is_blocked or (fit.is_no_worse_than(self._seed) and self._is_size(anchor, tie, fit)):
                     self._bind(tie, anchor)
                     return
             if may_pick and (tie := next((tie for tie, fit in fits if fit.is_sound), {})):
@@ -137,6 +137,13 @@ class Derivation:
         failed = next(((tie, fit) for tie, fit in fits if fit.misfits), None)
         if failed and anchor.holder.kind == "input" and not any(fit.is_sound for _, fit in fits):
             self._settle_fault(anchor, *failed)
+
+    def _is_size(self, anchor: Slot, tie: Tie, fit: Fit) -> bool:
+        """A number is a size if it changes an output's, and may pass all the inputs' sizes."""
+        if anchor.holder.kind == "input":
+            return True
+        has_changed = bool(fit.report and self._seed.report and fit.report.outputs != self._seed.report.outputs)
+        return has_changed and not self._tried(tie, anchor, 2 * self._seed.case.size + self._longer(self._value(anchor))).misfits
 
     def _distinct_ties(self, anchor: Slot) -> list[Tie]:
         return list({tuple(sorted(tie.items())): tie for tie in self._ties(anchor) if anchor in tie}.values())

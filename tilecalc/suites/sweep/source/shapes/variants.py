@@ -201,7 +201,9 @@ class Variants:
 
     def _vary_ranks(self, parent: Fit) -> None:
         for case in self._other_ranks(parent.case):
-            if any(each.case.form == case.form for each in self.fits):
+            # A number may give the rank, or name an axis.
+            is_doubtful = self._guesses.has_numbers(case) and not self._is_new(case)
+            if is_doubtful or any(each.case.form == case.form for each in self.fits):
                 continue
             fit = self._prober.fit(case)
             if fit.is_no_worse_than(parent) or (fit.result and is_blind_to(parent, fit)):

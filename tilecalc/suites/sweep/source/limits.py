@@ -1,0 +1,91 @@
+"""The sizes that an operator's own docs and cases say it is for. A sweep keeps within them, or names them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import lcm, prod
+from pathlib import Path
+
+from tilecalc.errors import quoted
+from tilecalc.rules.arith import round_up
+from tilecalc.spec.shapes import Shape
+from tilecalc.spec.tensors import Tensor
+from tilecalc.suites.shipped.folder import ShippedCase
+from tilecalc.suites.shipped.limits import DocumentedLimit, documented_limits
+from tilecalc.suites.sweep.source.axes import Dim, length_of
+from tilecalc.suites.sweep.source.cases import SweptCase
+from tilecalc.suites.sweep.source.forms import changed
+from tilecalc.suites.sweep.source.ledger import Ledger
+
+
+def _main_shape(tensors: Sequence[Tensor]) -> Shape:
+    return max((each.shape for each in tensors), key=prod, default=())
+
+
+class SizeLimits:
+    def __init__(self, folder: Path, shipped: Sequence[ShippedCase]) -> None:
+        self._folder = folder
+        self._shapes = [shape for each in shipped if (shape := _main_shape(each.keys.get("inputs", ())))]
+        self._documented = documented_limits(folder)
+        # The operator's own cases know better than its docs.
+        self._kept = [each for each in self._documented if each.about and all(_allows(each, one) for one in self._shapes)]
+        self.assumptions: list[str] = []
+
+    def _place(self, limit: DocumentedLimit) -> str:
+        file = limit.file
+        return f"{file.relative_to(self._folder) if file.is_relative_to(self._folder) else file}:{limit.line}"
+
+    def within(self, case: SweptCase) -> SweptCase:
+        for limit in self._kept:
+            narrow = _narrowed(case, limit)
+            if (narrow.form.ranges, narrow.form.most_elements) != (case.form.ranges, case.form.most_elements):
+                sentence = f"Sizes keep to {self._place(limit)}: {quoted(limit.text)}"
+                self.assumptions += [sentence] * (sentence not in self.assumptions)
+                case = narrow
+        return case
+
+    def beyond(self, case: SweptCase) -> Iterator[SweptCase]:
+        """Cases just past each limit. `case` is one that `within` has not narrowed."""
+        for limit in self._kept:
+            inside = _narrowed(case, limit)
+            outside = replace(case.form, outside=f"past the limit in {self._place(limit)}")
+            for axis, allowed in enumerate(inside.form.ranges):
+                if allowed != case.form.ranges[axis]:
+                    length = 2 * limit.most + 1 if limit.most else inside.lengths[axis] + 1
+                    lengths = changed(inside.form.nearest([2] * len(case.lengths)), axis, length)
+                    yield SweptCase(case.setting, outside, lengths)
+
+    def name_in_faults(self, ledger: Ledger) -> None:
+        """For an error that needs a larger tensor than any of the folder's cases has."""
+        for group in ledger.groups.values():
+            shape, finding = _main_shape(group.report.inputs), group.finding
+            if finding.severity != "error" or not shape:
+                continue
+            most, longest = (max(map(size, self._shapes), default=0) for size in (prod, max))
+            if prod(shape) <= most and max(shape) <= longest:
+                continue
+            said = [f"{self._place(each)} says: {quoted(each.text)}" for each in self._documented[:2]]
+            if len(self._shapes) > 2:
+                said.append(f"The folder's own cases have at most {most:,} elements, and axes of up to {longest:,}.")
+            if said and max(shape) > 256:
+                advice = "If the operator is not meant for this size, make its host refuse it."
+                group.finding = replace(finding, help=" ".join([finding.help, *said, advice]))
+
+
+def _allows(limit: DocumentedLimit, shape: Shape) -> bool:
+    lengths = {"elements": [prod(shape)], "last axis": shape[-1:]}.get(limit.about or "", shape)
+    return all(length <= (limit.most or length) and length % (limit.multiple or 1) == 0 for length in lengths)
+
+
+def _narrowed(case: SweptCase, limit: DocumentedLimit) -> SweptCase:
+    form, sizes = case.form, case.sizes
+    main = max(form.shapes, key=lambda axes: prod(length_of(axis, sizes) for axis in axes), default=())
+    multiple = limit.multiple or max((limit.multiple_bytes or 0) // case.setting.widths[0], 1)
+    if limit.about == "elements" and limit.most:
+        form = replace(form, most_elements=min(form.most_elements, limit.most))
+    for axis in main if limit.about == "any axis" else main[-1:]:
+        if isinstance(axis, Dim) and not axis.plus:
+            allowed = form.ranges[form.names.index(axis.name)]
+            step = lcm(allowed.step, lcm(multiple, axis.times) // axis.times)
+            stop = limit.most // axis.times + 1 if limit.most and limit.about != "elements" else allowed.stop
+            form = form.with_range(axis.name, range(round_up(allowed.start, step), min(stop, allowed.stop), step) or allowed)
+    return case._replace(form=form, lengths=form.nearest(case.lengths))
