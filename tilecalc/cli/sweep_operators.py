@@ -1,7 +1,5 @@
 """The command `sweep`, where it is given operators' folders."""
 
-from tilecalc.suites.sweep.source.saved import save_settings
-from tilecalc.native.source.folder import find_operator
 import os
 import shlex
 import sys
@@ -16,6 +14,7 @@ from tilecalc.cli.command_line import typed_command
 from tilecalc.cli.options import named_as_flag
 from tilecalc.cli.streams import emit, is_stdout, progress_bar, spinner
 from tilecalc.errors import InputError, counted, printable
+from tilecalc.native.source.folder import find_operator
 from tilecalc.output.ci.lcov import lcov_text
 from tilecalc.output.formats import OPERATOR_SWEEP_FORMATS, json_text
 from tilecalc.output.sweep.operators import failures_config
@@ -23,6 +22,7 @@ from tilecalc.results.operator_sweep import OperatorSweep, OperatorSweeps
 from tilecalc.suites.sweep.source.keys import parsed_keys
 from tilecalc.suites.sweep.source.many import sweep_operators
 from tilecalc.suites.sweep.source.run import sweep_operator
+from tilecalc.suites.sweep.source.saved import save_settings
 from tilecalc.suites.sweep.source.selection import select
 
 
@@ -91,7 +91,8 @@ def _save_settings(sweep: OperatorSweep) -> None:
     news = f"No shapes were found for {sweep.path}, so its settings were not written."
     if sweep.scope and sweep.scope.settings["forms"]:
         try:
-            news = f"Saved the shapes to {save_settings(Path(os.path.relpath(find_operator(sweep.path).path)), sweep.scope.settings)}."
+            folder = Path(os.path.relpath(find_operator(sweep.path).path))
+            news = f"Saved the shapes to {save_settings(folder, sweep.scope.settings)}."
         except InputError as error:
             # The verdict stands, and the other operators of a folder are still saved.
             news = str(error)

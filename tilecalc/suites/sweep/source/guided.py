@@ -1,7 +1,7 @@
 """The search that coverage guides: it keeps the cases that reach new code, and tries others near them."""
 
-from operator import contains
 from collections.abc import Iterator
+from operator import contains
 from random import Random
 
 from tilecalc.native.source.definition import HostAnswer

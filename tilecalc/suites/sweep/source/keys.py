@@ -140,7 +140,9 @@ class FormKeys(InputModel):
 
     @model_validator(mode="after")
     def _names_are_plain(self) -> "FormKeys":
-        _require_plain_names([self.shape or (), self.bcast or (), *(each.axes for each in (*self.inputs, *self.results))], self.dims)
+        _require_plain_names(
+            [self.shape or (), self.bcast or (), *(each.axes for each in (*self.inputs, *self.results))], self.dims
+        )
         return self
 
 

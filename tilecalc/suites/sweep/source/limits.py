@@ -27,7 +27,9 @@ class SizeLimits:
         self._shapes = [shape for each in shipped if (shape := _main_shape(each.keys.get("inputs", ())))]
         self._documented = documented_limits(folder)
         # The operator's own cases know better than its docs.
-        self._kept = [each for each in self._documented if each.about and all(_allows(each, one) for one in self._shapes)]
+        self._kept = [
+            each for each in self._documented if each.about and all(_allows(each, one) for one in self._shapes)
+        ]
         self.assumptions: list[str] = []
 
     def _place(self, limit: DocumentedLimit) -> str:
@@ -87,5 +89,7 @@ def _narrowed(case: SweptCase, limit: DocumentedLimit) -> SweptCase:
             allowed = form.ranges[form.names.index(axis.name)]
             step = lcm(allowed.step, lcm(multiple, axis.times) // axis.times)
             stop = limit.most // axis.times + 1 if limit.most and limit.about != "elements" else allowed.stop
-            form = form.with_range(axis.name, range(round_up(allowed.start, step), min(stop, allowed.stop), step) or allowed)
+            form = form.with_range(
+                axis.name, range(round_up(allowed.start, step), min(stop, allowed.stop), step) or allowed
+            )
     return case._replace(form=form, lengths=form.nearest(case.lengths))

@@ -1,13 +1,10 @@
 """What the stages of one operator's sweep share: its settings, its ledger, and the budget that is left."""
 
-from tilecalc.suites.sweep.source.limits import SizeLimits
-from tilecalc.suites.sweep.source.saved import settings_of
-from tilecalc.suites.sweep.source.forms import Form
-from typing import Any
 from collections.abc import Callable, Iterable
 from copy import copy
 from functools import partial
 from random import Random
+from typing import Any
 
 from tilecalc.native.operator import Operator
 from tilecalc.spec.launch import Launch
@@ -15,9 +12,12 @@ from tilecalc.spec.tensors import DataRange
 from tilecalc.suites.sweep.source.bench import USUAL_HELD_BYTES, Attempt, Bench, Result, Tried
 from tilecalc.suites.sweep.source.cases import Launches, Setting, SweptCase
 from tilecalc.suites.sweep.source.costs import FREE_SECONDS
+from tilecalc.suites.sweep.source.forms import Form
 from tilecalc.suites.sweep.source.keys import SweepKeys
 from tilecalc.suites.sweep.source.ledger import Ledger
+from tilecalc.suites.sweep.source.limits import SizeLimits
 from tilecalc.suites.sweep.source.novelty import Novelty
+from tilecalc.suites.sweep.source.saved import settings_of
 
 _DEFAULT_CASES = 300
 _LEAST_CASES_PER_SETTING = 10

@@ -1,6 +1,5 @@
 """The first stage of a sweep: probes show the forms, the landmarks and the tile of each setting."""
 
-from tilecalc.suites.sweep.source.limits import SizeLimits
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -17,6 +16,7 @@ from tilecalc.suites.sweep.source.cases import Setting, SweptCase, row_text
 from tilecalc.suites.sweep.source.edges import ordinary_lengths, scale_of
 from tilecalc.suites.sweep.source.forms import Form, Values
 from tilecalc.suites.sweep.source.landmarks import Landmarks, find_landmarks
+from tilecalc.suites.sweep.source.limits import SizeLimits
 from tilecalc.suites.sweep.source.shapes.find import Shapes, find_shapes, with_variants
 from tilecalc.suites.sweep.source.shapes.given import given_forms, sample_case
 from tilecalc.suites.sweep.source.state import GLANCE_SECONDS, LEAST_LIMIT_SECONDS, SweepState

@@ -6,6 +6,7 @@ from dataclasses import replace
 from math import gcd, prod
 from typing import Literal, NamedTuple
 
+from tilecalc.rules.arith import round_up
 from tilecalc.spec.tensors import split_list
 from tilecalc.suites.sweep.source.axes import Axis, Dim, TensorFamily
 from tilecalc.suites.sweep.source.cases import SweptCase
@@ -17,6 +18,7 @@ _OTHER_NAMES = "KLPQRSTUVW"
 _MOST_DIMENSIONS = 6
 _MOST_LISTED_NUMBERS = 16
 _LONGEST_FIXED_AXIS = 4
+_FAR_LENGTH = 1024
 # With fewer cases than these, what they share may be chance.
 _CASES_FOR_A_RELATION, _CASES_FOR_A_LIMIT = 3, 8
 
@@ -139,11 +141,13 @@ class Derivation:
             self._settle_fault(anchor, *failed)
 
     def _is_size(self, anchor: Slot, tie: Tie, fit: Fit) -> bool:
-        """A number is a size if it changes an output's, and may pass all the inputs' sizes."""
+        """A number is a size if it changes an output's, and may be far larger than the inputs."""
         if anchor.holder.kind == "input":
             return True
-        has_changed = bool(fit.report and self._seed.report and fit.report.outputs != self._seed.report.outputs)
-        return has_changed and not self._tried(tie, anchor, 2 * self._seed.case.size + self._longer(self._value(anchor))).misfits
+        if not (fit.report and self._seed.report and fit.report.outputs != self._seed.report.outputs):
+            return False
+        far = self._tried(tie, anchor, max(_FAR_LENGTH, 2 * self._value(anchor)))
+        return not far.result or (far.is_no_worse_than(self._seed) and not self._seed.unread)
 
     def _distinct_ties(self, anchor: Slot) -> list[Tie]:
         return list({tuple(sorted(tie.items())): tie for tie in self._ties(anchor) if anchor in tie}.values())
@@ -314,19 +318,25 @@ class Derivation:
 
     def _with_least_length(self, case: SweptCase, name: str) -> SweptCase:
         """A window, a pad or a start needs an axis that is long enough, and hosts often leave that to the caller."""
-        numbers = [each for holder, some in self._numbers.items() if holder.kind in ("attr", "data") for each in some]
+        numbers = {
+            slot.holder: sum(map(abs, self._numbers[slot.holder]))
+            for slot in self._slots("attr", "data")
+            if slot.holder.kind == "attr" or Slot(Holder("input", slot.holder.name), 0) not in self._bound
+        }
         axis = case.form.names.index(name)
-        allowed, most = case.form.ranges[axis], min(self._lengths[name], sum(map(abs, numbers)) + 1)
-        lengths = [
-            length
-            for length in dict.fromkeys([allowed.start, 2, 3, 4, most // 2, most])
-            if length in allowed and length <= most
-        ]
-        for length in sorted(lengths) if most > allowed.start else ():
-            fit = self._prober.fit(case.at(changed(case.lengths, axis, length)))
-            if fit.is_sound or fit.is_blocked:
-                return case._replace(form=case.form.with_range(name, range(length, allowed.stop, allowed.step)))
-        return case
+        allowed, enough = case.form.ranges[axis], min(self._lengths[name], sum(numbers.values()) + 1)
+        longer = range(round_up(enough, allowed.step), allowed.stop, allowed.step)
+        if enough <= allowed.start or not any(
+            slot.holder.kind == "input" and dim.name == name for slot, dim in self._bound.items()
+        ):
+            return case
+        # In a tensor this small, an overrun can hide in the last block. So a sound run is not enough.
+        shortest = self._prober.fit(case.at(changed(case.lengths, axis, allowed.start)))
+        is_placing = self._seed.unread or _changes_lengths(self._seed)
+        is_plain = not is_placing or (len(numbers) == 1 and max(numbers.values()) < len(self._guesses.main_axes(case)))
+        if is_plain and (shortest.is_sound or not shortest.result):
+            return case
+        return case._replace(form=case.form.with_range(name, longer))
 
     def _with_index_ranges(self, case: SweptCase) -> SweptCase:
         """Stated values that all lie on an axis are taken as positions on it."""
@@ -380,6 +390,15 @@ class Derivation:
             shape=main.axes,
             inputs=tuple(each for each in form.inputs if each not in plain or each.axes != main.axes),
         )
+
+
+def _changes_lengths(fit: Fit) -> bool:
+    """Whether an output has an axis that no input has."""
+    assert fit.report is not None
+    inputs, outputs = (
+        {axis for each in some for axis in each.shape} for some in (fit.report.inputs, fit.report.outputs)
+    )
+    return bool(outputs - inputs - {1})
 
 
 def _as_range(text: str) -> str | None:

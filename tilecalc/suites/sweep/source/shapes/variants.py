@@ -7,7 +7,7 @@ from functools import partial
 
 from tilecalc.native.source.definition import HostAnswer, Port
 from tilecalc.results.codes import Code
-from tilecalc.suites.sweep.source.axes import Axes, Dim, scaled
+from tilecalc.suites.sweep.source.axes import Axes, Dim, dims_in, scaled
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.forms import NAMES_BY_RANK
 from tilecalc.suites.sweep.source.shapes.fit import Fit
@@ -75,12 +75,15 @@ class Variants:
             for other in (
                 guesses.with_values(case, attribute) if attribute.kind in ("bool", "string", "int", "list_int") else ()
             ):
+                # A number that follows a dimension fits a few lengths by chance.
+                if dims_in(dict(other.form.attrs)[attribute.name]) and attribute.kind != "string":
+                    continue
                 if (is_first and attribute.kind == "bool") or self._is_new(other):
                     self._try_value(fit, other, is_declared=attribute.kind in ("bool", "string"), name=attribute.name)
         if self._varies_shapes and is_first:
             self._vary_lists(fit)
             self._vary_ranks(fit)
-        if self._varies_shapes:
+        if self._varies_shapes and not guesses.has_numbers(case):
             self._broadcast(fit)
 
     def _add_inputs(self, parent: Fit, ports: list[Port], is_first: bool) -> None:
