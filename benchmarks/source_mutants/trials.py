@@ -18,7 +18,7 @@ from tilecalc.native.operator import Operator
 from tilecalc.results.operator_sweep import OperatorSweep, Verdict
 from tilecalc.spec.launch import Launch
 from tilecalc.suites.sweep.source.keys import keys_for
-from tilecalc.suites.sweep.source.run import _sweep as sweep_with
+from tilecalc.suites.sweep.source.run import sweep_with
 from tilecalc.suites.sweep.source.state import SweepState
 
 # Those that a sweep must fail. It cannot know which cases a host should accept, or how quick a kernel should be.

@@ -17,6 +17,7 @@ from tilecalc.cli.command_line import remember_command
 from tilecalc.cli.options import refuse_repeated_flags
 from tilecalc.cli.result_files import ResultFiles
 from tilecalc.errors import InputError, printable
+from tilecalc.garbage import collect_rarely
 from tilecalc.machine import naming_limits
 
 UNUSABLE_INPUT = 2
@@ -82,8 +83,7 @@ class _Commands(click.Group):
 
     def main(self, args: Sequence[str] | None = None, *more: Any, **keywords: Any) -> Any:
         _stand_in_for_closed_streams()
-        # Hardly any garbage has cycles, and searching the imported modules for some is a tenth of a short run.
-        gc.set_threshold(100_000)
+        collect_rarely()
         atexit.register(gc.freeze)
         # numpy would start a thread for each CPU, and each takes memory and time that no command needs.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

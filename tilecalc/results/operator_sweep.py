@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tilecalc.errors import Problem
 from tilecalc.results.codes import Code
@@ -119,6 +119,8 @@ class OperatorScope(NamedTuple):
     # Cases that were not tried, because they would have taken too long.
     left_out_for_time: int
     marks: tuple[CaseRecord, ...]
+    # The keys of a tilecalc.toml that give these shapes.
+    settings: Mapping[str, Any]
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,9 @@ def doubt_made_up_values(outcome: JudgeState, binding: Binding, style: Style, re
 
     # An input that is too large to have values cannot be the cause.
     unused = outcome.trial.inputs_without_values if outcome.trial else ()
-    if suspects := [operand for operand in binding.inputs if is_suspect(operand) and operand.name not in unused]:
+    # Every bool is valid.
+    generated = [each for each in binding.inputs if is_suspect(each) and each.dtype.kind != "bool"]
+    if suspects := [operand for operand in generated if operand.name not in unused]:
         names = port_names([each for each in suspects if not is_inexact(each.dtype)] or suspects)
         flags = " ".join(f"--data {name}=LO..HI" for name in names)
         for other in (replace(style, other="zeros"), replace(style, other="counting")):

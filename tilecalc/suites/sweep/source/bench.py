@@ -61,6 +61,7 @@ class Tried(NamedTuple):
     steps: tuple[int, int] = (0, 0)
     golden: GoldenUse | None = None
     checks_offsets: bool = False
+    read_inputs: frozenset[str] = frozenset()
 
     @property
     def ending(self) -> Ending:
@@ -85,7 +86,8 @@ def _kept(judged: Judged, attempt: Attempt) -> Tried:
     recording = trial.first.recording if trial else None
     cores = recording.cores if recording else ()
     tiling_key = setup.answer.tiling_key if setup else None
-    tensors = (*judged.source.binding.inputs, *(setup.outputs if setup else ()))
+    inputs = judged.source.binding.inputs
+    tensors = (*inputs, *(setup.outputs if setup else ()))
     return Tried(
         report=None if judged.is_clean and not attempt.needs_report else judged.report(),
         reached_key=tiling_key if cores else None,
@@ -96,6 +98,9 @@ def _kept(judged: Judged, attempt: Attempt) -> Tried:
         held_values=bool(trial and trial.holds_values),
         elements=max((each.size for each in tensors), default=attempt.case.size),
         has_written=any(core.bytes_out for core in cores),
+        read_inputs=frozenset(
+            each.name for each, reach in zip(inputs, trial.reaches if trial else (), strict=False) if reach
+        ),
         host_reached=setup.answer.reached if setup else 0,
         library=recording.library if recording else None,
         reached=recording.answer.reached if recording else 0,

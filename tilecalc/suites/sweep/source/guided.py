@@ -25,7 +25,11 @@ def guided_cases(state: SweepState, grounds: list[Ground]) -> Iterator[SweptCase
     forms = {(each.setting, each.form): each.form for ground in grounds for each in ground.starts}
     for case, known_answer in state.bench.answers():
         # The search for shapes asked about many that it did not keep.
-        if (form := forms.get((case.setting, case.form))) and all(map(contains, form.ranges, case.lengths)):
+        if (
+            not case.overrides
+            and (form := forms.get((case.setting, case.form)))
+            and all(map(contains, form.ranges, case.lengths))
+        ):
             case = case._replace(form=form)
             if case.size <= min(form.most_elements, ORDINARY_ELEMENTS) and novelty.promises(case, known_answer):
                 yield case
@@ -33,7 +37,7 @@ def guided_cases(state: SweepState, grounds: list[Ground]) -> Iterator[SweptCase
     for _ in range(_MOST_QUESTIONS):
         fruitless, known = (fruitless + 1) * (known == len(novelty.corpus)), len(novelty.corpus)
         parents = [case for case in novelty.corpus if case.lengths and not case.is_past_limits]
-        if not parents or fruitless > max(_LEAST_PATIENCE, novelty.host_blocks // _BLOCKS_PER_QUESTION):
+        if not (parents and grounds) or fruitless > max(_LEAST_PATIENCE, novelty.host_blocks // _BLOCKS_PER_QUESTION):
             return
         # The later a case was found, the less has been tried near it.
         case = _near(parents[max(rng.randrange(len(parents)), rng.randrange(len(parents)))], grounds, rng)

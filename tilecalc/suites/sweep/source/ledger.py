@@ -29,10 +29,12 @@ class FaultPlace(NamedTuple):
     severity: str
     file: str | None
     line: int | None
+    operand: str | None = None
 
 
 def place_of(finding: Finding) -> FaultPlace:
-    return FaultPlace(finding.code, finding.severity, finding.file, finding.line)
+    operand = finding.operand if finding.code is Code.UNREAD_INPUT else None
+    return FaultPlace(finding.code, finding.severity, finding.file, finding.line, operand)
 
 
 def simplicity(case: SweptCase) -> tuple[int, ...]:
@@ -81,6 +83,7 @@ class Ledger:
         self.with_values: set[object] = set()
         # The faults of each case that was run, also while shrinking.
         self.places: dict[SweptCase, set[FaultPlace]] = {}
+        self.read_inputs: set[str] = set()
         self._past_limits: list[tuple[SweptCase, RunReport, int]] = []  # Each with its index in `marks`.
 
     @property
@@ -121,6 +124,7 @@ class Ledger:
             self.obstacles.setdefault(verdict, report.reason)
         self.value_checks[result.values] += 1
         self.golden.add(result.golden)
+        self.read_inputs |= result.read_inputs
         if result.ok and result.values == "golden":
             self.agreed.append((case, result))
         kind = (result.tiling_key, case.setting.attrs, case.setting.widths)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from tilecalc.errors import Problem
+from tilecalc.garbage import collect_rarely
 from tilecalc.machine import naming_limits, usable_cpus
 from tilecalc.processes import end_with_parent, ending_of
 from tilecalc.results.operator_sweep import OperatorSweep, Verdict
@@ -49,7 +50,7 @@ def _work(path: Path, flags: Mapping[str, Any], cpus: int, connection: Connectio
     end_with_parent()
     # Searching the modules for garbage would also copy the memory that the workers share.
     gc.freeze()
-    gc.set_threshold(100_000)
+    collect_rarely()
     try:
         connection.send(sweep_operator(path, flags, cpus=cpus))
     except (Exception, SystemExit) as error:

@@ -43,12 +43,12 @@ def sweep_operator(
         keys = keys_for(Path(os.path.relpath(folder.path)), flags)
         with naming_limits(), Operator(path, keys.build_options) as operator:
             state = SweepState(operator, keys, advance, cpus or usable_cpus())
-            return operator.home.serve(lambda: _sweep(state))
+            return operator.home.serve(lambda: sweep_with(state))
     except InputError as error:
         return OperatorSweep(name, path, verdict_of(error), error.records)
 
 
-def _sweep(state: SweepState) -> OperatorSweep:
+def sweep_with(state: SweepState) -> OperatorSweep:
     grounds: list[Ground] = []
     try:
         _try_cases(state, grounds)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 from copy import copy
 from functools import partial
 from random import Random
-from typing import Any
 
 from tilecalc.native.operator import Operator
 from tilecalc.spec.launch import Launch
@@ -17,7 +16,6 @@ from tilecalc.suites.sweep.source.keys import SweepKeys
 from tilecalc.suites.sweep.source.ledger import Ledger
 from tilecalc.suites.sweep.source.limits import SizeLimits
 from tilecalc.suites.sweep.source.novelty import Novelty
-from tilecalc.suites.sweep.source.saved import settings_of
 
 _DEFAULT_CASES = 300
 _LEAST_CASES_PER_SETTING = 10
@@ -65,10 +63,6 @@ class SweepState:
     def count(self) -> int:
         """How many cases the sweep is to have."""
         return self.keys.cases or max(_DEFAULT_CASES, _LEAST_CASES_PER_SETTING * len(self.settings))
-
-    @property
-    def saved_settings(self) -> dict[str, Any]:
-        return settings_of([*dict.fromkeys(self.forms)], self.keys)
 
     def allow(self, part: float) -> None:
         self._deadline = self.bench.costs.spent_seconds + part * self.keys.budget

@@ -16,6 +16,7 @@ from tilecalc.suites.sweep.source.cases import Setting, SweptCase, row_text
 from tilecalc.suites.sweep.source.causes import number_causes
 from tilecalc.suites.sweep.source.deep import doubt_shallow_cases
 from tilecalc.suites.sweep.source.ledger import FaultPlace, Group, Ledger, gravity, place_of
+from tilecalc.suites.sweep.source.saved import settings_of
 from tilecalc.suites.sweep.source.state import SweepState
 from tilecalc.suites.sweep.source.survey import Ground
 from tilecalc.suites.sweep.source.unreached import key_finding, line_finding, measured, unreached_keys
@@ -66,6 +67,7 @@ def summarise(state: SweepState, grounds: list[Ground]) -> OperatorSweep:
         largest_elements=max(ledger.coverage.largest.values(), default=0),
         left_out_for_time=len(state.left_out),
         marks=tuple(ledger.marks),
+        settings=settings_of([*dict.fromkeys(state.forms)], state.keys),
     )
     if stuck := next(_stuck(ledger), None):
         command = stuck.launch.model_copy(update={"timeout": Launch().timeout}).command(stuck.path, stuck.options)
@@ -117,7 +119,9 @@ def _distinct_groups(ledger: Ledger) -> list[Group]:
     return [
         group
         for place, group in ledger.groups.items()
-        if place.line or not (has_line and place.code is Code.WRONG_VALUE)
+        if (place.line or not (has_line and place.code is Code.WRONG_VALUE))
+        # An input may be unused in one mode, or at one size.
+        and not (place.code is Code.UNREAD_INPUT and place.operand in ledger.read_inputs)
     ]
 
 

@@ -108,6 +108,9 @@ class Guesses:
         *lead, last = main or (1,)
         options: list[Axes] = [main, (last,), (1,), (*lead, 1), tuple(lead) or (1,), main[-2:], main[:1], main[1:2]]
         options += [(*[1] * len(lead), last), (count,), (), (*lead, scaled(last, 2)), (scaled(last, 2),)]
+        if are_outputs:
+            options += [(*main[:at], scaled(main[at], 2), *main[at + 1 :]) for at in range(len(main))]
+            options += [(*main[:at], 1, *main[at + 1 :]) for at in range(len(main))]
         if case.form.names and (are_outputs or self.definition.inputs[0] not in ports):
             options += [(Dim("K"),), (*lead, Dim("K")), (Dim("K"), last)]
         yield from (shaped(case, axes) for axes in dict.fromkeys(options))

@@ -142,5 +142,12 @@ def _mended(search: Search, fit: Fit, candidate: _Candidate, may_search: bool) -
     if not may_search:
         return None
     is_firm = candidate.shipped.is_firm and fit.is_accepted
+    if candidate.results and fit.misfits and not is_firm:
+        # Examples are careless about an output's shape, and shape inference is not called for them.
+        others = (search.prober.fit(each) for each in search.guesses.related(fit.case, search.guesses.outputs, True))
+        if (other := next((each for each in others if each.is_sound), None)) is not None:
+            return other
     best = search.best([fit.case], search.data_moves if is_firm else search.every_move, _MENDING_EFFORT)
-    return best if best.is_sound or best.is_blocked else None
+    # In so small a case, a tensor of the wrong shape can seem to fit.
+    is_doubtful = best.case.form.inputs != fit.case.form.inputs and (best.unread or best.ignored or best.overreads)
+    return best if (best.is_sound or best.is_blocked) and not is_doubtful else None
