@@ -14,8 +14,6 @@ from tilecalc.spec.numbers import parse_integer
 from tilecalc.spec.shapes import BRACKETS, PLAIN_PUNCTUATION, Shape, format_shape, parse_shape, split_axes
 
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
-# X separates axes, so it cannot be part of a name.
-DIMENSION_NAME = re.compile(r"[A-WYZ][A-WYZ0-9_]*")
 _MAX_LISTED_VALUES = 100_000
 
 
@@ -32,19 +30,9 @@ class Tensor(NamedTuple):
         )
 
 
-class TensorFamily(NamedTuple):
-    """A tensor whose axes may be named dimensions, like x=MxN."""
-
-    name: str | None
-    axes: tuple[int | str, ...]
-    dtype: DType | None
-
-    def sized(self, dimensions: Mapping[str, int]) -> Tensor:
-        shape = tuple(dimensions[axis] if isinstance(axis, str) else axis for axis in self.axes)
-        return Tensor(self.name, shape, self.dtype)
 
 
-def _split_tensor(text: str) -> tuple[str | None, str, DType | None]:
+def split_tensor(text: str) -> tuple[str | None, str, DType | None]:
     name, equals, rest = text.rpartition("=")
     if equals and not NAME.fullmatch(name.strip()):
         raise ValueError(f"{quoted(name)} is not a tensor's name. Write it like x=32x8:float16.")
@@ -56,22 +44,13 @@ def parse_tensor(value: object) -> Tensor:
     if isinstance(value, Tensor):
         return value
     if isinstance(value, str):
-        name, shape, dtype = _split_tensor(value)
+        name, shape, dtype = split_tensor(value)
         return Tensor(name, parse_shape(shape), dtype)
     return Tensor(None, parse_shape(value), None)
 
 
-def parse_axes(text: str) -> tuple[int | str, ...]:
-    """A shape in which an axis may be a capital name."""
-    axes = [axis.strip() for axis in split_axes(text)]
-    if len(axes) > MAX_WRITTEN_RANK or not any(map(DIMENSION_NAME.fullmatch, axes)):
-        return parse_shape(text)
-    return tuple(axis if DIMENSION_NAME.fullmatch(axis) else parse_shape([axis])[0] for axis in axes)
 
 
-def parse_tensor_family(text: str) -> TensorFamily:
-    name, shape, dtype = _split_tensor(text)
-    return TensorFamily(name, parse_axes(shape), dtype)
 
 
 Number = int | float

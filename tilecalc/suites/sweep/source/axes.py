@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tilecalc.limits import MAX_WRITTEN_RANK
 from tilecalc.spec.dtypes import DType
 from tilecalc.spec.shapes import parse_shape, split_axes
-from tilecalc.spec.tensors import Tensor, _split_tensor
+from tilecalc.spec.tensors import Tensor, split_tensor
 
 # X separates axes, so it cannot be part of a name.
 DIMENSION_NAME = re.compile(r"[A-WYZ][A-WYZ0-9_]*")
@@ -87,5 +87,5 @@ def parse_axes(text: str) -> Axes:
 
 
 def parse_tensor_family(text: str) -> TensorFamily:
-    name, shape, dtype = _split_tensor(text)
+    name, shape, dtype = split_tensor(text)
     return TensorFamily(name, parse_axes(shape), dtype)

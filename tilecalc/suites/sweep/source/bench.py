@@ -86,8 +86,7 @@ def _kept(judged: Judged, attempt: Attempt) -> Tried:
     recording = trial.first.recording if trial else None
     cores = recording.cores if recording else ()
     tiling_key = setup.answer.tiling_key if setup else None
-    inputs = judged.source.binding.inputs
-    tensors = (*inputs, *(setup.outputs if setup else ()))
+    tensors = (*judged.source.binding.inputs, *(setup.outputs if setup else ()))
     return Tried(
         report=None if judged.is_clean and not attempt.needs_report else judged.report(),
         reached_key=tiling_key if cores else None,
@@ -98,9 +97,7 @@ def _kept(judged: Judged, attempt: Attempt) -> Tried:
         held_values=bool(trial and trial.holds_values),
         elements=max((each.size for each in tensors), default=attempt.case.size),
         has_written=any(core.bytes_out for core in cores),
-        read_inputs=frozenset(
-            each.name for each, reach in zip(inputs, trial.reaches if trial else (), strict=False) if reach
-        ),
+        read_inputs=frozenset(each.name for each, loads in (trial.input_loads if trial else ()) if loads.reach_bytes),
         host_reached=setup.answer.reached if setup else 0,
         library=recording.library if recording else None,
         reached=recording.answer.reached if recording else 0,

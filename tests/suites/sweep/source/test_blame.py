@@ -1,0 +1,49 @@
+"""With no flags, a fault is blamed on a guess only if another guess makes it go away."""
+
+import shutil
+
+import pytest
+
+from tests.run.test_offset_faults import FAULTS, ROOT, edited
+from tilecalc.results.operator_sweep import Verdict
+from tilecalc.suites.sweep.source.run import sweep_operator
+
+pytestmark = pytest.mark.slow
+FLAGS = {"cases": 40, "budget": 2, "dtype": "fp32", "no_golden": True}
+
+
+def errors(folder, **flags):
+    sweep = sweep_operator(folder, FLAGS | flags)
+    assert sweep.verdict in (Verdict.OK, Verdict.FAILED), sweep.reason
+    return [each.finding.code for each in sweep.failures]
+
+
+def changed(name, tmp_path, old, new):
+    folder = shutil.copytree(ROOT / "examples" / name, tmp_path / "operator")
+    [kernel] = (folder / "op_kernel").glob("*.cpp")
+    assert old in (text := kernel.read_text())
+    kernel.write_text(text.replace(old, new))
+    return folder
+
+
+def test_a_fixed_axis_that_the_host_does_not_check():
+    folder = FAULTS / "operators/pairs_of_points"
+    assert (errors(folder), errors(folder, defines=["FIXED"])) == (["gm-read-oob"], [])
+
+
+def test_an_optional_input_is_tried(tmp_path):
+    assert errors(edited("scaled_add.optional_input", tmp_path)) == ["uncovered"]
+
+
+def test_a_bool_is_tried_both_ways():
+    folder = FAULTS / "operators/output_of_one_mode"
+    assert (errors(folder), errors(folder, defines=["FIXED"])) == (["uncovered"], [])
+
+
+def test_a_last_tile_of_full_length(tmp_path):
+    folder = changed("scaled_add", tmp_path, "length - offset < tile ? length - offset : tile", "tile")
+    assert "gm-write-oob" in errors(folder)
+
+
+def test_one_row_does_not_clear_a_fault_of_many(tmp_path):
+    assert "uncovered" in errors(changed("softmax", tmp_path, "start = row * rowLength", "start = row"))

@@ -1,0 +1,102 @@
+"""The forms that a sweep derives from an operator's own cases, and those that it saves."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.operators.table import SHAPES_FOLDER
+from tilecalc.errors import InputError
+from tilecalc.results.operator_sweep import Verdict
+from tilecalc.spec.tensors import parse_tensor
+from tilecalc.suites.shipped.folder import ShippedCase
+from tilecalc.suites.shipped.limits import DocumentedLimit
+from tilecalc.suites.sweep.source import limits, survey
+from tilecalc.suites.sweep.source.forms import listed_form
+from tilecalc.suites.sweep.source.keys import keys_for, parsed_keys
+from tilecalc.suites.sweep.source.run import sweep_operator
+from tilecalc.suites.sweep.source.saved import save_settings
+
+FLAGS = {"cases": 1, "max_elements": 10**6, "dtype": "fp32", "budget": 1}
+
+
+@pytest.fixture
+def swept(monkeypatch):
+    def sweep(kind, *stated, source="aclnn example", documented=(), **flags):
+        shipped = [
+            ShippedCase(
+                {"inputs": list(map(parse_tensor, case.split()))}, {}, source, SHAPES_FOLDER / "cases", 1, source == "ttk"
+            )
+            for case in stated
+        ]
+        monkeypatch.setattr(survey, "shipped_cases", lambda *_: shipped)
+        monkeypatch.setattr(limits, "documented_limits", lambda _: list(documented))
+        return sweep_operator(SHAPES_FOLDER, {**FLAGS, "attrs": [f"kind={kind}"], **flags})
+
+    return sweep
+
+
+@pytest.mark.parametrize(
+    ("kind", "case", "form"),
+    [
+        ("bias", "x=4x16 y=16", "MxN with y=N"),
+        # Equal by chance.
+        ("bias", "x=16x16 y=16", "MxN with y=N"),
+        ("scalar", "x=4x2 y=1", "N with y=1"),
+        ("square", "x=4x4 y=4x4", "NxN"),
+        ("triples", "x=5x3 y=5x3", "Nx3"),
+    ],
+)
+def test_one_example_gives_the_form(swept, kind, case, form):
+    sweep = swept(kind, case)
+    assert (sweep.verdict, sweep.scope.forms[0], sweep.scope.origin) == (Verdict.OK, form, "derived from 1 case in cases")
+
+
+def test_a_wrong_shape_is_an_error_in_a_case_file_and_is_mended_in_a_hint(swept):
+    case = "x=4x4096 y=4"
+    assert [each.finding.code for each in swept("bias", case, source="ttk").failures] == ["gm-read-oob"]
+    hinted = swept("bias", case, source="tiling test")
+    assert (hinted.verdict, hinted.scope.forms[0]) == (Verdict.OK, "MxN with y=N")
+
+
+@pytest.mark.parametrize(("source", "verdict"), [("ttk", Verdict.OK), ("tiling test", Verdict.FAILED)])
+def test_a_multiple_that_many_listed_cases_share_is_kept(swept, source, verdict):
+    # The fault is at 77,778 elements.
+    listed = [f"x={16 * count} y={16 * count}" for count in range(1, 10)]
+    assert swept("threshold", *listed, source=source, cases=25).verdict is verdict
+
+
+def test_a_limit_in_the_docs_is_kept_and_named(swept):
+    limit = DocumentedLimit("At most 4096 columns.", SHAPES_FOLDER / "README.md", 7, "last axis", 4096, None, None)
+    sweep = swept("blocks", "x=2x8 y=2x8", documented=[limit])
+    assert sweep.verdict is Verdict.OK and "README.md:7" in sweep.scope.assumptions[0]
+    # The operator's own case shows that the docs are wrong.
+    assert swept("blocks", "x=2x8 y=2x8", "x=1x4104 y=1x4104", documented=[limit]).verdict is Verdict.FAILED
+
+
+def test_saved_settings_give_the_same_forms_and_keep_the_file(swept, tmp_path):
+    sweep = swept("bias", "x=4x16 y=16")
+    own = '# Ours.\nstrict = true\n\n[[accept]]\ncode = "race"\n'
+    (tmp_path / "tilecalc.toml").write_text(own)
+    assert own in save_settings(tmp_path, sweep.scope.settings).read_text()
+    keys = keys_for(tmp_path, {})
+    assert (keys.strict, keys.attrs, keys.accept[0].code) == (True, {"kind": ("bias",)}, "race")
+    assert tuple(str(listed_form(keys, each)) for each in keys.forms) == sweep.scope.forms
+    with pytest.raises(InputError, match="already gives shapes"):
+        save_settings(tmp_path, sweep.scope.settings)
+
+
+def test_an_axis_may_be_a_multiple_of_a_name_but_4k_is_no_number():
+    [result] = parsed_keys({"shape": "MxN", "results": ["y=M+2x2N"]}).results
+    assert result.sized({"M": 3, "N": 5}).shape == (5, 10)
+    with pytest.raises(InputError, match="Write a number in full"):
+        parsed_keys({"shape": "4Kx16"})
+
+
+@pytest.mark.slow
+def test_the_command_saves_settings_that_the_next_sweep_uses(cli, tmp_path):
+    folder = Path(shutil.copytree(SHAPES_FOLDER, tmp_path / "operator"))
+    flags = ["--cases", "1", "--max-elements", "100000"]
+    assert "MxN with y=N" in cli("sweep", folder, *flags, "--attr", "kind=bias", "--save-settings").stdout
+    again = cli("sweep", folder, *flags)
+    assert again.exit_code == 0 and "MxN with y=N" in again.stdout and "(given)" in again.stdout
