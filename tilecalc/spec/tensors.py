@@ -2,16 +2,15 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tilecalc.errors import quoted
-from tilecalc.limits import MAX_WRITTEN_RANK
 from tilecalc.spec.dtypes import DType, parse_tensor_dtype
 from tilecalc.spec.numbers import parse_integer
-from tilecalc.spec.shapes import BRACKETS, PLAIN_PUNCTUATION, Shape, format_shape, parse_shape, split_axes
+from tilecalc.spec.shapes import BRACKETS, PLAIN_PUNCTUATION, Shape, format_shape, parse_shape
 
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _MAX_LISTED_VALUES = 100_000
@@ -30,8 +29,6 @@ class Tensor(NamedTuple):
         )
 
 
-
-
 def split_tensor(text: str) -> tuple[str | None, str, DType | None]:
     name, equals, rest = text.rpartition("=")
     if equals and not NAME.fullmatch(name.strip()):
@@ -47,10 +44,6 @@ def parse_tensor(value: object) -> Tensor:
         name, shape, dtype = split_tensor(value)
         return Tensor(name, parse_shape(shape), dtype)
     return Tensor(None, parse_shape(value), None)
-
-
-
-
 
 
 Number = int | float

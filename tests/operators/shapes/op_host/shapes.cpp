@@ -14,7 +14,8 @@ ge::graphStatus Tiling(gert::TilingContext* context) {
     const int64_t columns = rank == 0 ? 1 : shape.GetDim(rank - 1);
     int64_t length = shape.GetShapeSize();
     if ((kind == "blocks" && (rank != 2 || columns % 8 != 0 || columns > 5000)) ||
-        (kind == "triples" && columns != 3) || (kind == "rows_squared" && rank != 2)) {
+        (kind == "triples" && columns != 3) || (kind == "rows_squared" && rank != 2) ||
+        (kind == "bias" && columns > TILE)) {
         OP_LOGE(context, "The last axis does not suit.");
         return ge::GRAPH_FAILED;
     }
@@ -29,7 +30,7 @@ ge::graphStatus Tiling(gert::TilingContext* context) {
     if (kind == "threshold" && length == 77778) length -= 1;
     if (kind == "blocks" && columns == 5000) length -= 1;
     const int64_t share = std::max<int64_t>(1, (length + 8 * 64 - 1) / (8 * 64)) * 64;
-    const int64_t extra = kind == "bias" ? std::min(columns, TILE) : kind == "scalar" ? 1 : 0;
+    const int64_t extra = kind == "bias" ? columns : kind == "scalar" ? 1 : 0;
     *context->GetTilingData<ShapesTiling>() = {length, share, extra, spoilsValue};
     context->SetBlockDim(std::max<int64_t>(1, (length + share - 1) / share));
     context->GetWorkspaceSizes(1)[0] = 0;

@@ -21,7 +21,8 @@ def errors(folder, **flags):
 def changed(name, tmp_path, old, new):
     folder = shutil.copytree(ROOT / "examples" / name, tmp_path / "operator")
     [kernel] = (folder / "op_kernel").glob("*.cpp")
-    assert old in (text := kernel.read_text())
+    text = kernel.read_text()
+    assert old in text
     kernel.write_text(text.replace(old, new))
     return folder
 

@@ -113,6 +113,9 @@ class Derivation:
         value, stated = self._value(anchor), self._stated_lengths(anchor)
         if len(stated) >= _CASES_FOR_A_LIMIT and set(stated) == {value}:
             return
+        if anchor.holder.name in self._seed.ignored and len(self._seed.ignored) < len(self._seed.case.form.inputs):
+            # Any length would fit.
+            return
         if value == 1 and (self._is_broadcast(anchor) or self._guesses.has_numbers(self._seed.case)):
             return
         ties = self._distinct_ties(anchor)
