@@ -36,3 +36,10 @@ def test_a_value_from_an_earlier_call_is_an_error_only_where_it_is_used(faults):
     assert (finding.code, finding.severity) == ("host-state", "error")
     assert "length 2,000 for 1,000" in finding.message
     assert faults(5) == []
+
+
+def test_a_branch_in_the_standard_library_is_no_new_path():
+    with Operator(DEPTHS) as operator:
+        # std::max takes its other branch for an empty tensor.
+        empty, usual = (operator.ask_host(Launch(shape=[length], dtype="fp32")).reached for length in (0, 1000))
+    assert empty == usual != 0

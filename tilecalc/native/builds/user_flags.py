@@ -6,17 +6,19 @@ from tilecalc.native.source.toolkit_headers import NEST, Reach
 from tilecalc.rules.target import Target
 
 # The debug information then has the layouts of types too, and not only lines.
-WITH_TYPES = ("-g2", "-gdwarf-4")
+WITH_TYPES = ("-g2",)
 
 
 def user_code_flags() -> list[str]:
     """The vendor's compiler is a lenient Clang, and real code relies on that."""
-    flags = ["-std=gnu++17", "-w", "-g1", "-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-U_FORTIFY_SOURCE"]
+    # In DWARF 5, addr2line 2.40 gives the lines of some headers the name of the source that includes them.
+    flags = ["-gdwarf-4", "-g1"]
+    flags += ["-std=gnu++17", "-w", "-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-U_FORTIFY_SOURCE"]
     # By it our runtimes count the work of the user's own code, and see what it has reached.
     flags += ["-fsanitize-coverage=trace-pc"]
     if compiler().is_clang:
         flags += ["-fsanitize-coverage=no-prune"]
-        return ["-gdwarf-4", *flags, "-Wno-c++11-narrowing", "-ferror-limit=5", "-fno-color-diagnostics"]
+        return [*flags, "-Wno-c++11-narrowing", "-ferror-limit=5", "-fno-color-diagnostics"]
     return [*flags, "-fpermissive", "-Wno-narrowing", "-fmax-errors=5", "-fdiagnostics-color=never"]
 
 
