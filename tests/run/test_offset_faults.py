@@ -62,3 +62,12 @@ def test_an_output_is_judged_up_to_the_reported_length(old, new, wanted, tmp_pat
     kernel.write_text(kernel.read_text().replace(old, new))
     data = {"x": "0..1", "flag": "0..1"}
     assert faults(run(folder, shape=70, data=data, auto_sync=False, defines=["FIXED"], no_golden=True)) == wanted
+
+
+def test_a_sweep_puts_the_last_cores_start_past_32_bits():
+    flags = {"inputs": ["x=MxN", "w=1"], "attrs": {"kind": "copy", "fault": "in_32_bits"}, "cases": 30}
+    swept = sweep_operator(ROOT / "tests/operators/offsets", flags, cpus=1)
+    assert not swept.failures
+    assert any(
+        "No core reads x[" in each.finding.message for each in swept.warnings if each.finding.code == "size-limit"
+    )

@@ -59,9 +59,14 @@ def test_a_transpose():
 
 
 @pytest.mark.parametrize("kind", ["row_sum", "norm"])
-def test_a_fault_that_other_cores_share_is_found_in_a_case_with_values(kind):
-    report = judged(kind, "2x20000", "no_step", held_bytes=2**20)
-    assert (errors(report), report.values) == ([("wrong-value", "x")], "tiling")
+@pytest.mark.parametrize(
+    ("fault", "shape"), [("no_step", "2x20000"), ("wrong_tail", "1x100"), ("wrong_tail", "60x700")]
+)
+def test_a_fault_that_other_cores_share_is_found_in_a_case_with_values(kind, fault, shape):
+    right = judged(kind, shape, held_bytes=2**20)
+    assert right.ok and "each row rotated" in right.values_text
+    report = judged(kind, shape, fault, held_bytes=2**20)
+    assert ([code for code, _ in errors(report)], report.values) == (["wrong-value"], "tiling")
 
 
 def test_an_offset_that_is_shifted_at_every_size():
@@ -92,6 +97,7 @@ def test_the_last_core_is_looked_at_in_a_run_that_is_cut_short():
         ("scaled_by_first", "48x100"),
         ("rereading_norm", "3x16384"),
         ("padded_norm", "20x1001"),
+        ("group_norm", "5x1000"),
     ],
 )
 def test_no_false_alarm_where_input_is_rightly_skipped_or_read_again(kind, shape):

@@ -15,6 +15,7 @@ import numpy as np
 
 from tilecalc.native.child.work import SharedResults
 from tilecalc.native.judge.miniatures import Miniatures, attribute_numbers
+from tilecalc.native.judge.rotation import Rotations
 from tilecalc.native.launch.arrays import (
     Array,
     Mismatches,
@@ -156,7 +157,7 @@ class Probes:
 
     def __init__(self) -> None:
         self._verdicts: SharedResults[ProbeAnswer] = SharedResults()
-        self.miniatures = Miniatures()
+        self.miniatures, self.rotations = Miniatures(), Rotations()
 
     def verdict(self, binding: Binding, outputs: tuple[Operand, ...], chip: Chip, run: RunTrial) -> ProbeAnswer:
         shape = _common_shape(binding, outputs)

@@ -9,7 +9,7 @@ from tilecalc.limits import MAX_CORES, MAX_HELD_BYTES
 from tilecalc.native.failures import HostRefusal, NotModelled, OperatorFault
 from tilecalc.native.judge.against_golden import NO_GOLDEN, against_golden, judged
 from tilecalc.native.judge.checks import check_defined
-from tilecalc.native.judge.cores import POSITIVE, check_cores, started_on_other_cores
+from tilecalc.native.judge.cores import POSITIVE, Comparison, check_cores, started_on_other_cores
 from tilecalc.native.judge.doubts import doubt_made_up_values, doubt_output_shapes, path_of, port_names
 from tilecalc.native.judge.elementwise import REPEATING, Probes, check_elementwise
 from tilecalc.native.judge.golden import Golden
@@ -99,9 +99,15 @@ class Judge:
         check, obstacle = self._choose_check(setup)
         style = {"elementwise": REPEATING, "tiling": POSITIVE}.get(check, usual_style)
         works_ahead = self.works_ahead and _WORTH_A_THREAD_BYTES <= _tensor_bytes(binding, setup) <= self.held_bytes
+        rotation = (
+            self.probes.rotations.of(binding, setup.outputs, self.chip, style, self._probe)
+            if check == "tiling"
+            else None
+        )
         run_again: RunTrial = self._trial
         if works_ahead and check == "tiling":
-            run_again = started_on_other_cores(binding, self.chip, setup.answer.block_dim, style, self._trial)
+            first_asked = rotation.binding if rotation else binding
+            run_again = started_on_other_cores(first_asked, self.chip, setup.answer.block_dim, style, self._trial)
         trial = outcome.trial = self._trial(binding, self.chip, style, self.conditions, works_ahead)
         if self._is_cut_by_budget(trial) and self._read_check(trial).stops_short():
             # Only the whole run can prove it.
@@ -125,7 +131,9 @@ class Judge:
                 flags = " ".join(f"--attr {name}=VALUE" for name in binding.unset_attrs)
                 outcome.stop(Ending.NEEDS_FLAGS, f"With 0 for its attributes the output is empty. Add {flags}.")
         else:
-            self._check_values(trial, check, obstacle, outcome, run_again)
+            self._check_values(
+                trial, check, obstacle, outcome, partial(check_cores, trial, run_again, self._probe, rotation)
+            )
         excuse_untouched_outputs(outcome, trial, self._trial)
         if outcome.ending is Ending.JUDGED and all(each.severity != "error" for each in outcome.findings):
             self._check_reads(trial, outcome)
@@ -266,7 +274,9 @@ class Judge:
             hints.append(f"If the host reads {guessed[-1]}, give its values with --data.")
         return "".join(f" {hint}" for hint in hints)
 
-    def _check_values(self, trial: Trial, check: ValueCheck, obstacle: str, outcome: JudgeState, run: RunTrial) -> None:
+    def _check_values(
+        self, trial: Trial, check: ValueCheck, obstacle: str, outcome: JudgeState, on_cores: Callable[[], Comparison]
+    ) -> None:
         findings: Sequence[Finding] | None
         if check == "tiling" and not trial.is_sound:
             outcome.values_text = "Not compared with those on other cores until the errors are fixed."
@@ -279,7 +289,7 @@ class Judge:
             if trial.outputs[0].size == 1:
                 sentence = "The operator is elementwise, but one element has no other to be compared with."
         elif check == "tiling":
-            findings, sentence = check_cores(trial, run, self._probe)
+            findings, sentence = on_cores()
         else:
             findings, sentence = None, "They are checked only for undefined values, as the kernel has no host."
         if findings is not None and any(

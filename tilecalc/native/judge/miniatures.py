@@ -95,10 +95,14 @@ def attribute_numbers(binding: Binding) -> Iterator[int]:
         yield from (each for each in (value if isinstance(value, list) else [value]) if isinstance(each, int))
 
 
+def least_length(binding: Binding, kept: int = _SCALES[0][0]) -> int:
+    """Of an axis that is shortened. The operator's whole numbers must still be small beside it."""
+    return max(kept, _LENGTH_PER_NUMBER * max(_numbers(binding) - {1}, default=0)) + 1
+
+
 def _shorter(binding: Binding, kept: int, unit: int) -> dict[int, int]:
     """Equal axes stay equal, and a longer one stays longer."""
-    numbers = _numbers(binding)
-    lengths, last = {}, max(kept, _LENGTH_PER_NUMBER * max(numbers - {1}, default=0))
+    lengths, last = {}, least_length(binding, kept) - 1
     for length in axis_lengths(binding):
         if length > last:
             last = lengths[length] = min(length, round_up(last + 1, unit))
@@ -140,15 +144,16 @@ class Miniatures:
 
     def readings(self, small: Miniature, run: RunTrial) -> list[Reading] | None:
         """One for each input. None if it does not run without an error."""
-        return self._readings.get(_key(small), partial(_readings, small, run))
+        return self._readings.get(small_case_key(small.binding, small.chip), partial(_readings, small, run))
 
     def needs_all(self, small: Miniature, input_index: int, run: RunTrial) -> bool:
         """Whether the result changes with each element of this input."""
-        return self._needs.get((_key(small), input_index), partial(_needs_all, small, input_index, run))
+        key = small_case_key(small.binding, small.chip), input_index
+        return self._needs.get(key, partial(_needs_all, small, input_index, run))
 
 
-def _key(small: Miniature) -> Hashable:
-    binding, chip = small.binding, small.chip
+def small_case_key(binding: Binding, chip: Chip) -> Hashable:
+    """All that its run depends on."""
     tensors = [(each.name, each.shape) for each in binding.inputs], binding.results
     return repr((tensors, binding.row, binding.attrs, binding.data, chip.name, chip.cores, chip.ub_bytes))
 

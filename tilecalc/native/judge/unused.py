@@ -11,6 +11,8 @@ from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.spec.shapes import broadcast_shape
 
+_MOST_AXES = 8
+
 
 def excuse_untouched_outputs(outcome: JudgeState, trial: Trial, run: RunTrial) -> None:
     """An output that the golden gives stays `uncovered`."""
@@ -51,18 +53,19 @@ def unread_inputs(trial: Trial, host_reads: Callable[[Operand], bool]) -> Iterat
     read = [each for each, _ in loaded]
     for operand in (each for each in trial.binding.inputs if each not in read and each.port.presence != "optional"):
         is_overwritten = any(operand.name == output.name for output in trial.outputs)
-        if (
-            is_overwritten
-            or _gives_a_shape(operand, read, trial)
-            or operand.port.value_dependent
-            or host_reads(operand)
-        ):
+        if is_overwritten or _lists_axes(operand, trial) or _gives_a_shape(operand, read, trial) or host_reads(operand):
             continue
         twice = (each.name for each, counts in loaded if counts and counts.total >= 2 * each.size == 2 * operand.size)
         suspect = next(twice, "")
         advice = "It is harmless if the operator needs only this input's shape or dtype."
         advice = f"{suspect} is read twice or more, maybe in its place. {advice}" if suspect else advice
         yield Finding(Code.UNREAD_INPUT, f"No core reads any of {operand.name}.", advice, operand=operand.name)
+
+
+def _lists_axes(operand: Operand, trial: Trial) -> bool:
+    """Such an input is for the host, which may need only its length."""
+    is_short_list = operand.dtype.is_integer and len(operand.shape) == 1 and operand.size <= _MOST_AXES
+    return operand.port.value_dependent or (is_short_list and operand.dtype != trial.binding.inputs[0].dtype)
 
 
 def _gives_a_shape(operand: Operand, read: list[Operand], trial: Trial) -> bool:

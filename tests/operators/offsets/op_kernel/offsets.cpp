@@ -70,6 +70,10 @@ private:
             PipeBarrier<PIPE_ALL>();
             count += 16;
         }
+        if (t.fault == Fault::wrong_tail && count > 64 && count % 64 != 0) {
+            Adds(tile[count / 64 * 64], tile, 0.0F, count % 64);
+            PipeBarrier<PIPE_ALL>();
+        }
         ReduceSum(b, tile, work, count);  // The junk of padding_in_sum enters.
         PipeBarrier<PIPE_ALL>();
         return b.GetValue(0);
@@ -151,6 +155,11 @@ private:
             for (int64_t i = below; i < count; ++i) a.SetValue(i, 0);
         } else {
             Load(a, xGm[Offset(at)], count);
+        }
+        for (int64_t group = 0; t.kind == Kind::group_norm && group < count; group += 128) {
+            const int64_t length = count - group < 128 ? count - group : 128;
+            Muls(a[group], a[group], 1 / SumOf(a[group], length), length);
+            PipeBarrier<PIPE_ALL>();
         }
         if (t.kind == Kind::scaled_by_first) {
             Load(b, wGm, t.columns < 8 ? t.rows * t.columns : 8);
