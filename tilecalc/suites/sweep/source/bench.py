@@ -17,6 +17,7 @@ from tilecalc.native.source.definition import HostAnswer
 from tilecalc.results.golden_use import GoldenUse
 from tilecalc.results.run_report import Ending, RunReport, ValueCheck
 from tilecalc.spec.launch import Launch
+from tilecalc.suites.sweep.source.blame import better_launch
 from tilecalc.suites.sweep.source.cases import Launches, SweptCase
 from tilecalc.suites.sweep.source.costs import Costs
 from tilecalc.threads import side_by_side
@@ -148,7 +149,12 @@ class Bench:
             try:
                 launch = self.launches.of(attempt.case)
                 most_work = self._most_work(launch, attempt.seconds)
-                return _kept(self.operator.judge(launch, attempt.held_bytes, most_work), attempt), meter
+                judge = partial(self.operator.judge, held_bytes=attempt.held_bytes, most_work=most_work)
+                tried = _kept(judge(launch), attempt)
+                if tried.report and (tried.report.failed or tried.ending is Ending.NEEDS_FLAGS):
+                    other = better_launch(tried.report, {*self.keys.data}, lambda each: judge(each).report())
+                    tried = _kept(judge(other), attempt) if other else tried
+                return tried, meter
             except InputError as error:
                 return error.with_traceback(None), meter
 

@@ -209,7 +209,8 @@ class Form:
         for name, members in _by_name((*self.inputs, *self.results)):
             if name in values and ".." not in values[name]:
                 continue
-            text = axes_text(members[0]) if len(members) == 1 else f"a list of {len(members)}"
+            more = f" and {len(members) - 2} more" if members[2:] else ""
+            text = f"[{', '.join(map(axes_text, members[:2]))}{more}]" if members[1:] else axes_text(members[0])
             parts.append(f"{name}={text}" if name else text)
         parts += [f"{name}={text}" for name, text in (*self.data, *self.attrs)]
         return f"{parts[0]} with {' '.join(parts[1:])}" if shapes and parts[1:] else " ".join(parts) or "its own"

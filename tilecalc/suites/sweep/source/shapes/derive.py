@@ -65,15 +65,16 @@ class Derived(NamedTuple):
 
 
 class Derivation:
-    """`seed` is a stated case that ran soundly. `listed` has the cases of the folder's case files."""
+    """`seed` is a stated case that ran soundly. `listed` has the cases of case files, and `accepted` all."""
 
-    def __init__(self, search: Search, seed: Fit, listed: Sequence[Form]) -> None:
+    def __init__(self, search: Search, seed: Fit, listed: Sequence[Form], accepted: Sequence[Form]) -> None:
         self._search, self._prober, self._guesses, self._seed = search, search.prober, search.guesses, seed
         definition = self._guesses.definition
         self._lists = {each.name for each in definition.attributes if each.kind == "list_int"}
         integers = self._lists | {each.name for each in definition.attributes if each.kind == "int"}
         self._numbers = numbers_of(seed.case.form, integers)
         self._stated = [numbers_of(form, integers) for form in listed]
+        self._hinted = [numbers_of(form, integers) for form in accepted]
         self._bound: dict[Slot, Dim] = {}
         self._lengths: dict[str, int] = {}
         self._ranges: dict[str, range] = {}
@@ -120,8 +121,10 @@ class Derivation:
             return
         ties = self._distinct_ties(anchor)
         own = self._numbers[anchor.holder]
-        twins = [slot for slot in self._slots("input") if slot.holder == anchor.holder and own[slot.at] == value > 1]
-        if twins[1:] and not all(map(self._varies_alone, twins)):
+        twins = [slot for slot in self._slots("input") if slot.holder == anchor.holder and own[slot.at] == value]
+        if twins[1:] and self._are_always_equal(twins):
+            ties = [tie | dict.fromkeys(twins, tie[anchor]) for tie in ties]
+        elif twins[1:] and value > 1 and not all(map(self._varies_alone, twins)):
             ties = [tie for tie in ties if set(twins) <= tie.keys()] + ties
         # A kernel that picks some elements reads a smaller share of a larger tensor.
         may_pick = (
@@ -149,6 +152,9 @@ class Derivation:
             return True
         if not (fit.report and self._seed.report and fit.report.outputs != self._seed.report.outputs):
             return False
+        tensors = (each for each in self._seed.report.inputs if each.name not in self._seed.host_inputs)
+        if all(prod(each.shape) <= 1 for each in tensors):
+            return True
         far = self._tried(tie, anchor, max(_FAR_LENGTH, 2 * self._value(anchor)))
         return not far.result or (far.is_no_worse_than(self._seed) and not self._seed.unread)
 
@@ -161,6 +167,14 @@ class Derivation:
         back = slot.at - len(own)
         others = (numbers for holder, numbers in self._numbers.items() if holder.kind == "input")
         return any(prod(each) > prod(own) and (prod(own) == 1 or each[back:][:1] > (1,)) for each in others)
+
+    def _are_always_equal(self, slots: list[Slot]) -> bool:
+        """In stated cases of several sizes, as the sides of a square matrix are."""
+        holder = slots[0].holder
+        backs = [slot.at - len(self._numbers[holder]) for slot in slots]
+        shapes = [each[holder] for each in self._hinted if len(each.get(holder, ())) >= -min(backs)]
+        lengths = {frozenset(shape[back] for back in backs) for shape in shapes}
+        return len(lengths) >= _CASES_FOR_A_RELATION and all(len(each) == 1 for each in lengths)
 
     def _varies_alone(self, slot: Slot) -> bool:
         """Whether it can change while the equal axes of its own tensor stay. In a square matrix none can."""
@@ -335,7 +349,7 @@ class Derivation:
             return case
         # In a tensor this small, an overrun can hide in the last block. So a sound run is not enough.
         shortest = self._prober.fit(case.at(changed(case.lengths, axis, allowed.start)))
-        is_placing = self._seed.unread or _changes_lengths(self._seed)
+        is_placing = self._seed.unread or self._seed.changes_lengths
         is_plain = not is_placing or (len(numbers) == 1 and max(numbers.values()) < len(self._guesses.main_axes(case)))
         if is_plain and (shortest.is_sound or not shortest.result):
             return case
@@ -393,15 +407,6 @@ class Derivation:
             shape=main.axes,
             inputs=tuple(each for each in form.inputs if each not in plain or each.axes != main.axes),
         )
-
-
-def _changes_lengths(fit: Fit) -> bool:
-    """Whether an output has an axis that no input has."""
-    assert fit.report is not None
-    inputs, outputs = (
-        {axis for each in some for axis in each.shape} for some in (fit.report.inputs, fit.report.outputs)
-    )
-    return bool(outputs - inputs - {1})
 
 
 def _as_range(text: str) -> str | None:

@@ -115,7 +115,7 @@ def _derived(search: Search, stated: Stated, shapes: Shapes) -> Iterator[Fit]:
         ):
             continue
         reached, traits, patterns = reached | seed.host_reached, traits | own, patterns | {pattern}
-        derived = Derivation(search, seed, stated.listed).derived()
+        derived = Derivation(search, seed, stated.listed, stated.accepted).derived()
         shapes.single += derived.outside
         shapes.assumptions += derived.assumptions if len(patterns) == 1 else ()
         yield _enlarged(search.prober, derived.start)

@@ -92,6 +92,13 @@ class Fit:
         return frozenset(each.operand for each in findings if each.code is Code.ALLOCATOR_SLACK)
 
     @property
+    def changes_lengths(self) -> bool:
+        """Whether an output has an axis that no input has."""
+        sides = (self.report.inputs, self.report.outputs) if self.report else ((), ())
+        inputs, outputs = ({axis for each in some for axis in each.shape} for some in sides)
+        return bool(outputs - inputs - {1})
+
+    @property
     def has_several_cores(self) -> bool:
         return bool(self.report and sum(share.bytes_in > 0 or share.bytes_out > 0 for share in self.report.shares) > 1)
 

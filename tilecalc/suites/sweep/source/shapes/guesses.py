@@ -86,6 +86,9 @@ class Guesses:
         return gives_list > has_list or not (form.inputs or form.shape is not None or self.definition.infers_shapes)
 
     def reformed(self, case: SweptCase, form: Form, **lengths: int) -> SweptCase:
+        needed = [port.name for port in self.definition.inputs if port.presence != "optional"]
+        if needed and {*needed} <= {each.name for each in form.inputs}:
+            form = replace(form, shape=None)
         form = form.named(self._keys.dims)
         sizes = case.sizes | lengths
         wanted = [sizes.get(name, _OWN_LENGTH) for name in form.names]

@@ -35,7 +35,8 @@ class Stated:
     cases: list[SweptCase] = field(default_factory=list)
     # Those that ran soundly, perhaps after a change.
     seeds: list[Fit] = field(default_factory=list)
-    # All that the host accepts of the cases in case files. They are evidence of what the operator is meant for.
+    # All that the host accepts, and those of them in case files. They show what the operator is meant for.
+    accepted: list[Form] = field(default_factory=list)
     listed: list[Form] = field(default_factory=list)
     # The origin of each seed and case.
     used: list[ShippedCase] = field(default_factory=list)
@@ -59,6 +60,7 @@ def stated_cases(search: Search, shipped: Sequence[ShippedCase], settings: list[
             continue
         (new if answer.reached & ~reached or answer.tiling_key not in keys else known).append(each)
         reached, keys = reached | answer.reached, keys | {answer.tiling_key}
+        stated.accepted.append(each.case.form)
         if each.shipped.source not in ("aclnn example", "tiling test"):
             stated.listed.append(each.case.form)
     mendings = 0

@@ -176,11 +176,6 @@ class Variants:
                 members := [each.axes for each in form.results if each.name == port.name]
             ):
                 form = form.with_result(port.name, [member(members, at) for at in range(count)])
-        if all(
-            port.presence == "dynamic" or port.name in {each.name for each in form.inputs}
-            for port in guesses.present(form)
-        ):
-            form = replace(form, shape=None)
         case = guesses.reformed(case, replace(form, growth=count))
         return case.at(case.form.nearest(case.lengths, _LIST_ELEMENTS))
 
@@ -203,9 +198,10 @@ class Variants:
                         self._keep(fit, goes_on=False)
 
     def _vary_ranks(self, parent: Fit) -> None:
+        is_plain = not (parent.unread or parent.changes_lengths)
         for case in self._other_ranks(parent.case):
             # A number may give the rank, or name an axis.
-            is_doubtful = self._guesses.has_numbers(case) and not self._is_new(case)
+            is_doubtful = self._guesses.has_numbers(case) and not (is_plain and self._is_new(case))
             if is_doubtful or any(each.case.form == case.form for each in self.fits):
                 continue
             fit = self._prober.fit(case)
