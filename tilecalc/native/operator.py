@@ -87,6 +87,7 @@ class Operator:
         timing: Detail | None = None,
         works_ahead: bool = False,
         accesses_only: bool = False,
+        explains_slowness: bool = True,
     ) -> Judged:
         """A case whose tensors pass `held_bytes` is run without values. `most_work` replaces the clock.
 
@@ -101,7 +102,14 @@ class Operator:
         with naming_limits():
             source = self._source(launch)
             conditions = Conditions(
-                self._runner, auto_sync.is_on, source.has_host, launch.timeout, most_work, checks_order, timing
+                self._runner,
+                auto_sync.is_on,
+                source.has_host,
+                launch.timeout,
+                most_work,
+                checks_order,
+                timing,
+                explains_slowness,
             )
             judge = Judge(source, launch, chip, conditions, golden, probes, held_bytes, works_ahead)
             outcome = judge.accesses() if accesses_only else judge.outcome()

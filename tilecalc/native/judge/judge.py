@@ -119,7 +119,9 @@ class Judge:
         )
         self._judge_accesses(trial, outcome)
         doubt_output_shapes(outcome, trial, self.source.has_host)
-        doubt_made_up_values(outcome, binding, style, partial(self._rerun, was_slow=trial.first.recording.was_slow))
+        first = trial.first.recording
+        rerun = partial(self._rerun, was_slow=first.was_slow, was_endless=first.was_slow and first.status != "slow")
+        doubt_made_up_values(outcome, binding, style, rerun)
         outcome.findings += _check_anything_is_written(trial, outcome)
         if not trial.holds_values:
             outcome.values_text = f"{_TOO_LARGE} Addresses, coverage and order are still checked."
@@ -253,10 +255,10 @@ class Judge:
             f"{place}Not modelled: {recording.answer.reason}. This is a limit of tilecalc, not a fault in your code.",
         )
 
-    def _rerun(self, binding: Binding, style: Style, was_slow: bool = False) -> JudgeState:
+    def _rerun(self, binding: Binding, style: Style, was_slow: bool = False, was_endless: bool = False) -> JudgeState:
         again = JudgeState()
         # A run that was cut short is cut at the same place.
-        conditions = replace(self.conditions, timing=None) if was_slow else None
+        conditions = replace(self.conditions, timing=None, explains_slowness=was_endless) if was_slow else None
         try:
             again.trial = self._trial(binding, self.chip, style, conditions)
             self._judge_accesses(again.trial, again)

@@ -149,7 +149,12 @@ class Bench:
             try:
                 launch = self.launches.of(attempt.case)
                 most_work = self._most_work(launch, attempt.seconds)
-                judge = partial(self.operator.judge, held_bytes=attempt.held_bytes, most_work=most_work)
+                judge = partial(
+                    self.operator.judge,
+                    held_bytes=attempt.held_bytes,
+                    most_work=most_work,
+                    explains_slowness=self.costs.may_seek_endless_loop(attempt.case),
+                )
                 tried = _kept(judge(launch), attempt)
                 if tried.report and (tried.report.failed or tried.ending is Ending.NEEDS_FLAGS):
                     other = better_launch(tried.report, {*self.keys.data}, lambda each: judge(each).report())

@@ -1,5 +1,6 @@
 """What a sweep's cases have cost, and so what others will. All seconds here are counted work, not time."""
 
+from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from math import inf
@@ -12,6 +13,8 @@ from tilecalc.suites.sweep.source.cases import SweptCase
 FREE_SECONDS = 0.03
 # A case of few elements says little about the cost of one. This makes such a sample err on the high side.
 _MARGIN_SECONDS = 0.002
+_MOST_FRUITLESS_SEARCHES = 2
+_SMALL_ELEMENTS = 2**16
 
 
 class _Sample(NamedTuple):
@@ -30,24 +33,31 @@ class _Rates(NamedTuple):
     per_row: float = inf
 
 
+def _kind(case: SweptCase) -> object:
+    """A loop may be endless only in a small case, or only with many short rows."""
+    return case.size <= _SMALL_ELEMENTS, case.rows > case.size // 4
+
+
 @dataclass
 class Costs:
     spent_seconds: float = 0
     _samples: list[_Sample] = field(default_factory=list)
     # The size and the rows of each case that ran out of work.
     _too_slow: list[tuple[int, int]] = field(default_factory=list)
+    _slow_kinds: Counter[object] = field(default_factory=Counter)
     _charged: set[Hashable] = field(default_factory=set)
     # By setting, and under None for all together.
     _rates: dict[int | None, _Rates] = field(default_factory=dict)
 
     def branch(self) -> "Costs":
         """A copy that has spent nothing yet."""
-        return Costs(0, [*self._samples], [*self._too_slow], {*self._charged}, {**self._rates})
+        return Costs(0, [*self._samples], [*self._too_slow], self._slow_kinds.copy(), {*self._charged}, {**self._rates})
 
     def join(self, branch: "Costs") -> None:
         self.spent_seconds += branch.spent_seconds
         self._charged |= branch._charged
         self._too_slow = [*dict.fromkeys([*self._too_slow, *branch._too_slow])]
+        self._slow_kinds |= branch._slow_kinds
         known = set(self._samples)
         for sample in branch._samples:
             if sample not in known:
@@ -69,7 +79,12 @@ class Costs:
         for key in (sample.setting, None):
             self._rates[key] = _Rates._make(map(min, own, self._rates.get(key, own)))
 
+    def may_seek_endless_loop(self, case: SweptCase) -> bool:
+        """The search is slow. Where it has found nothing in a few cases of this kind, the kernel is merely slow too."""
+        return self._slow_kinds[_kind(case)] < _MOST_FRUITLESS_SEARCHES
+
     def note_slow(self, case: SweptCase) -> None:
+        self._slow_kinds[_kind(case)] += 1
         size, rows = case.size, case.rows
         # Where a larger case was quick, it is not the size that makes this one slow, but rather a count that wraps.
         if not any(each.size >= size and each.rows >= rows for each in self._samples):

@@ -207,7 +207,7 @@ class Form:
         values = dict(self.data)
         parts = [*shapes]
         for name, members in _by_name((*self.inputs, *self.results)):
-            if name in values and ".." not in values[name]:
+            if name in values and not any(isinstance(axis, Dim) for axis in members[0]) and ".." not in values[name]:
                 continue
             more = f" and {len(members) - 2} more" if members[2:] else ""
             text = f"[{', '.join(map(axes_text, members[:2]))}{more}]" if members[1:] else axes_text(members[0])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from math import gcd, prod
+from math import gcd, lcm, prod
 from typing import Literal, NamedTuple
 
 from tilecalc.rules.arith import round_up
@@ -88,6 +88,10 @@ class Derivation:
         case = self._case(self._bound, self._lengths)
         for name in self._lengths:
             case = self._with_least_length(case, name)
+        for slot in (
+            Slot(holder, 0) for holder in self._numbers if holder.kind == "attr" and holder.name not in self._lists
+        ):
+            case = self._with_divisor(case, slot)
         return Derived(self._renamed(self._with_index_ranges(case)), self._outside, self._assumptions)
 
     def _value(self, slot: Slot) -> int:
@@ -355,6 +359,23 @@ class Derivation:
             return case
         return case._replace(form=case.form.with_range(name, longer))
 
+    def _with_divisor(self, case: SweptCase, slot: Slot) -> SweptCase:
+        """An axis may have to be a multiple of an attribute, as channels are of a number of groups."""
+        divisor, own = self._value(slot), self._bound.get(slot)
+        for name in case.form.names if divisor >= max(len(self._guesses.main_axes(case)), 2) else ():
+            if name not in case.form.names or (own and own.name == name) or case.sizes[name] % divisor:
+                continue
+            axis = case.form.names.index(name)
+            if (odd := self._prober.fit(case.at(changed(case.lengths, axis, case.sizes[name] + 1)))).misfits:
+                self._outside.append(self._guesses.as_outside(odd.case, f"where {slot.holder.name} divides no axis"))
+                allowed = case.form.ranges[axis]
+                step = lcm(divisor, allowed.step)
+                form = case.form.with_range(name, range(round_up(allowed.start, step), allowed.stop, step))
+                if own and own.name in form.names:
+                    form = form.with_axis(own.name, self._lengths[own.name])
+                case = self._guesses.reformed(case, form)
+        return case
+
     def _with_index_ranges(self, case: SweptCase) -> SweptCase:
         """Stated values that all lie on an axis are taken as positions on it."""
         for port in self._guesses.present(case.form):
@@ -367,7 +388,10 @@ class Derivation:
                 names = sorted(
                     (name for name in case.form.names if case.sizes[name] > int(highest)), key=case.sizes.__getitem__
                 )
-                options[:0] = [case._replace(form=case.form.with_data(port.name, f"0..{name}-1")) for name in names]
+                # Values that end at an axis's length are the ends of groups.
+                texts = [name for name in case.form.names if case.sizes[name] == int(highest) > 1]
+                texts += [f"0..{name}-1" for name in names]
+                options[:0] = [case._replace(form=case.form.with_data(port.name, text)) for text in texts]
             case = next(filter(self._is_sound_on_every_axis, options), plain)
         return case
 

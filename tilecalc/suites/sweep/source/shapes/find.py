@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tilecalc.errors import counted
 from tilecalc.native.source.definition import HostAnswer
+from tilecalc.results.codes import Code
 from tilecalc.suites.shipped.folder import ShippedCase
 from tilecalc.suites.sweep.source.axes import axes_text
 from tilecalc.suites.sweep.source.bench import Bench
@@ -24,7 +25,7 @@ from tilecalc.suites.sweep.source.shapes.variants import Variants, is_blind_to
 _PROBES = {2: (192, 256), 1: (49_152,), 3: (3, 64, 256), 4: (2, 3, 32, 256), 5: (2, 3, 2, 16, 256)}
 _PROBE_ELEMENTS = 49_152
 _MOST_SEEDS, _MOST_GUESSED_ROWS = 8, 3
-_GUESSING_EFFORT, _DERIVING_EFFORT = 900, 900
+_GUESSING_EFFORT, _DERIVING_EFFORT, _MENDING_EFFORT = 900, 900, 100
 
 
 @dataclass
@@ -64,7 +65,7 @@ def find_shapes(bench: Bench, settings: list[Setting], shipped: Sequence[Shipped
         guessed = _guessed(search, bench, settings, shapes)
         if guessed or not fits:
             shapes.origin = f"guessed, and {shapes.origin}" if stated.used else "guessed"
-        if fits and not guessed:
+        if fits and not any(fit.case.form.names for fit in guessed):
             shapes.doubt = (
                 "Only the folder's own cases ran, since no other shapes fitted. Say how the shapes belong together, "
                 "like --input x=MxN --result y=Mx2N."
@@ -118,7 +119,7 @@ def _derived(search: Search, stated: Stated, shapes: Shapes) -> Iterator[Fit]:
         derived = Derivation(search, seed, stated.listed, stated.accepted).derived()
         shapes.single += derived.outside
         shapes.assumptions += derived.assumptions if len(patterns) == 1 else ()
-        yield _enlarged(search.prober, derived.start)
+        yield _enlarged(search, derived.start)
 
 
 def _plainness(seed: Fit) -> tuple[object, ...]:
@@ -136,15 +137,19 @@ def _plainness(seed: Fit) -> tuple[object, ...]:
     )
 
 
-def _enlarged(prober: Prober, case: SweptCase) -> Fit:
+def _enlarged(search: Search, case: SweptCase) -> Fit:
     """In a larger case, a tensor that is too short cannot hide in the rest of its block."""
     form, lengths = case.form, case.lengths
     for axis in dict.fromkeys([len(lengths) - 1, *range(len(lengths))]) if lengths else ():
         wanted = 256 if axis == len(lengths) - 1 > 0 else _PROBE_ELEMENTS
         longest = form.with_length(lengths, axis, wanted, min(_PROBE_ELEMENTS, form.most_elements))[axis]
         lengths = form.with_length(lengths, axis, max(longest // lengths[axis], 1) * lengths[axis])
-    larger = prober.fit(case.at(lengths))
-    return larger if larger.is_sound else prober.fit(case)
+    larger = search.prober.fit(case.at(lengths))
+    if any(each.code is Code.GM_READ_OOB for each in larger.misfits):
+        mended = search.best([larger.case], search.shape_moves, _MENDING_EFFORT)
+        if mended.is_no_worse_than(search.prober.fit(case)) and mended.has_several_cores >= larger.has_several_cores:
+            return mended
+    return larger if larger.is_sound else search.prober.fit(case)
 
 
 def _guessed(search: Search, bench: Bench, settings: list[Setting], shapes: Shapes) -> list[Fit]:

@@ -132,8 +132,13 @@ def _with_right_results(search: Search, candidate: _Candidate) -> Fit:
     report = fit.report
     if candidate.results and not fit.is_blocked:
         inferred = [prod(each.shape) for each in report.outputs] if report else []
-        differs = inferred != [prod(each.sized({}).shape) for each in candidate.results]
-        if (report and report.guessed_outputs) or (differs and not fit.is_sound):
+        stated = [prod(each.sized({}).shape) for each in candidate.results]
+        # A store past a tiny output stays within its last block, and so shows nothing.
+        if (
+            (report and report.guessed_outputs)
+            or sum(stated) > sum(inferred)
+            or (stated != inferred and not fit.is_sound)
+        ):
             own = search.prober.fit(case._replace(form=replace(case.form, results=candidate.results)))
             return own if own.flaws < fit.flaws or (own.is_sound and own.flaws == fit.flaws) else fit
     return fit

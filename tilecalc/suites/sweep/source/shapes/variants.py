@@ -212,7 +212,7 @@ class Variants:
                 self.outside.append(self._guesses.as_outside(case, why))
         if sum(is_blind_to(parent, each) for each in self.fits) >= 4 and parent.case.form.shape is not None:
             scalar = self._guesses.reformed(parent.case, replace(parent.case.form, shape=()))
-            if not scalar.form.names and (fit := self._prober.fit(scalar)).result:
+            if not scalar.form.names and (fit := self._prober.fit(scalar)).is_accepted:
                 self._keep(fit, goes_on=False)
 
     def _other_ranks(self, case: SweptCase) -> Iterator[SweptCase]:
