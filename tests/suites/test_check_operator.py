@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.operators.table import SHAPES_FOLDER
 
 
@@ -65,3 +67,37 @@ def test_a_folders_sweep_settings_are_no_config(cli, tmp_path):
     (tmp_path / "tilecalc.toml").write_text('shape = "MxN"\ncases = 50')
     (tmp_path / "cases.toml").write_text("[[cases]]\nshape = 8")
     assert cli("check", tmp_path).exit_code == 0
+
+
+@pytest.fixture
+def with_golden(cli, tmp_path):
+    def check(result, *sizes):
+        """The exit status, and all that was printed. The kernel copies x."""
+        (tmp_path / "golden.py").write_text(f"def golden(x, y): return {result}")
+        cases = (f'[[cases]]\ninputs = ["x={size}", "y=1"]\nattrs = {{ kind = "scalar" }}\n' for size in sizes)
+        (tmp_path / "cases.toml").write_text("".join(cases))
+        done = cli("check", tmp_path / "cases.toml", "--operator", SHAPES_FOLDER, "--golden", tmp_path / "golden.py")
+        return done.exit_code, " ".join(done.output.split())
+
+    return check
+
+
+def test_the_golden_line_counts_the_cases_that_were_compared(with_golden):
+    status, text = with_golden("x", 64, 0, 100)
+    assert status == 0 and "Golden Compared with golden.py in 2 cases (largest error 0, mean 0). OK 3 passed" in text
+    status, text = with_golden("x * 2", 64)
+    assert status == 1 and "error[wrong-value]" in text and "in 1 case (largest error 0.5," in text
+
+
+@pytest.mark.parametrize(
+    ("result", "size", "words"),
+    [
+        ("x", 0, "Nothing was compared with golden.py"),
+        ("x", 10**9, "Nothing was compared with golden.py"),
+        ("1 / 0", 64, "ZeroDivisionError"),
+        ("None", 64, "returned 0 arrays"),
+    ],
+)
+def test_a_golden_that_was_asked_for_and_compared_nothing_is_no_ok(with_golden, result, size, words):
+    status, text = with_golden(result, size)
+    assert status == 2 and words in text and " OK " not in text

@@ -12,9 +12,10 @@ from tilecalc.native.launch.binding import bind
 from tilecalc.native.operator import Operator
 from tilecalc.native.source.definition import Definition
 from tilecalc.native.source.folder import find_operator
-from tilecalc.results.check import Checked, CheckOutcome, Place, Skipped
+from tilecalc.results.check import Checked, CheckOutcome, Place, Skipped, Tally
 from tilecalc.results.findings import in_report_order
-from tilecalc.results.run_report import Ending
+from tilecalc.results.golden_use import GoldenTally
+from tilecalc.results.run_report import Ending, RunReport
 from tilecalc.spec.launch import BuildOptions, Launch
 from tilecalc.subjects.base import CaseTaker
 from tilecalc.suites.check import Check, without_ignored
@@ -69,8 +70,15 @@ class OperatorCheck(Check):
         return WrittenLaunches(path, source, is_named, self._launcher, first_places, room)
 
     def _outcomes(self, jobs: Iterator[Job | Skipped]) -> Iterator[CheckOutcome]:
+        tally, golden = Tally(), GoldenTally()
         with self._operator:
-            yield from map(self._outcome, jobs)
+            for outcome in map(self._outcome, jobs):
+                tally.count(outcome)
+                if isinstance(outcome, Checked) and isinstance(outcome.report, RunReport):
+                    golden.add(outcome.report.golden)
+                yield outcome
+        if tally.ok and golden.obstacle:
+            raise InputError(golden.obstacle)
 
     def _judge(self, job: Job) -> CheckOutcome:
         strict = self._settings.strict
