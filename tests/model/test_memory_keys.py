@@ -52,13 +52,31 @@ def test_a_cast_in_place_widens_only_through_a_buffer(source, target, is_possibl
     assert not any("compare" in each.help for each in report.findings)
 
 
-@pytest.mark.parametrize(("source", "target"), [("int8", "fp32"), ("fp32", "int8")])
-@pytest.mark.parametrize(("size", "severity"), [(33, "warning"), (55, "warning"), (56, "note")])
-def test_padding_of_more_than_a_block_is_a_warning(source, target, size, severity):
+@pytest.mark.parametrize(("size", "severity"), [(33, "warning"), (56, "warning"), (57, "note")])
+def test_a_load_beyond_the_last_block_is_a_warning(size, severity):
     # The kernel runs on to element 64, and float32 has 8 elements in a block.
-    report = plan(op="cast", dtype=source, out_dtype=target, shape=size, soc="310P3")
+    report = plan(op="cast", dtype="fp32", out_dtype="int8", shape=size, soc="310P3")
     [padding] = [each for each in report.findings if each.code == "end-padding"]
     assert padding.severity == severity and "block-factor" not in padding.help
+
+
+@pytest.mark.parametrize(("size", "is_beyond"), [(33, True), (56, True), (57, False)])
+def test_a_store_beyond_the_last_block_is_an_error(size, is_beyond):
+    widening = {"op": "cast", "dtype": "int8", "out_dtype": "fp32", "shape": size}
+    assert faults(plan(**widening, scheme="big-small", recipe="guide")) == ["gm-write-oob"] * is_beyond
+    assert faults(plan(**widening, scheme="big-small")) == ["no-plan"] * is_beyond
+    assert faults(plan(**widening)) == []
+
+
+@pytest.mark.parametrize(
+    ("keys", "severities"),
+    [({"buffer_num": 1}, []), ({}, ["warning"]), ({"soc": "310B1"}, ["error"]), ({"scratch": [32] * 53}, ["error"])],
+)
+def test_a_ninth_queue_buffer_is_a_warning_where_one_has_run(keys, severities):
+    case = {"op": "custom", "inputs": [64] * 5, "scheme": "big-small", **keys}
+    report = plan(**case, recipe="guide")
+    assert [each.severity for each in report.findings if each.code == "buffer-limit"] == severities
+    assert plan(**case).ok == (not severities)
 
 
 def test_a_row_that_is_computed_twice_is_wrong_in_place():

@@ -12,7 +12,10 @@ def disagreements(report):
     """What differs, as a table of (tilecalc's, the interpreter's). Raises TooBig where it cannot be told."""
     outcome = interpret(report)
     codes = {finding.code for finding in report.findings} - NOT_MODELLED
-    pairs = {"ok": (report.ok, all(CODES[code].severity != "error" for code in outcome.codes))}
+    errors = {code for code in outcome.codes if CODES[code].severity == "error"}
+    if outcome.device and outcome.device.arch.name == "2201" and outcome.device.most_buffers <= 64:
+        errors.discard("buffer-limit")
+    pairs = {"ok": (report.ok, not errors)}
     if outcome.trace is None:
         pairs["stopped by"] = (codes & outcome.codes, outcome.codes)
     elif report.schedule is None:

@@ -59,7 +59,7 @@ class Device:
         self.copies, self.moved_bytes, self.cost = Counter(), Counter(), Counter()
         self.small_steps = Counter()
         self.busy_cores = set()
-        self.most_ub_bytes = self.spent = 0
+        self.most_ub_bytes = self.most_buffers = self.spent = 0
         self.core = self.step = 0
 
     def spend(self, amount):
@@ -107,6 +107,7 @@ class Device:
         self.most_ub_bytes = max(self.most_ub_bytes, sum(sizes) + temporary_bytes)
         self.flag("ub-overflow", sum(sizes) + temporary_bytes > self.work.ub_bytes)
         self.flag("buffer-limit", len(queues) * count > self.arch.queue_buffers or len(sizes) > 64)
+        self.most_buffers = max(self.most_buffers, len(sizes))
         self.flag("zero-buffer", 0 in sizes)
 
     def flag(self, code, happened=True):
@@ -130,7 +131,7 @@ class Device:
             self.flag("copy-limit", ub_stride * width % 32)
             self.flag("copy-limit", self.whole_blocks and moved == length and stride * width % 32)
         runs = [(k * ub_stride, range(offset + k * stride, offset + k * stride + moved)) for k in range(bursts)]
-        end = up(self.sizes[index], self.block) if self.pads_end else self.sizes[index]
+        end = up(self.sizes[index], 32 // width if is_store else self.block) if self.pads_end else self.sizes[index]
         outside = moved and (offset < 0 or runs[-1][1][-1] >= end)
         self.flag("gm-write-oob" if is_store else "gm-read-oob", outside)
         return runs

@@ -75,8 +75,8 @@ class Code(str, Enum):
         "error",
         "A store writes global memory outside its tensor, by more than `end-padding` allows.",
         "It overwrites the data that comes next in global memory, so the wrong result often appears in another "
-        "operator. In kernel source, this is any store past the tensor's last 32 B block, even one that stays within "
-        "the extra bytes of PyTorch's allocator.",
+        "operator. This is any store past the tensor's last 32 B block, even one that stays within the extra bytes of "
+        "PyTorch's allocator.",
         f"plan --shape 64x256 --bcast 64x1 {_GUIDE_COEF}",
     )
     BUFFER_OVERRUN = (
@@ -161,8 +161,9 @@ class Code(str, Enum):
         "error",
         "There are more buffers than the API allows.",
         "All input queues use the same queue position, which has 4 or 8 buffers, depending on the chip. A kernel has "
-        "at most 64 buffers. In kernel source, too many buffers in a TBufPool are a warning, and too many in queues "
-        "give the warning `api-rule`.",
+        "at most 64 buffers. On the 910B and 910_93 families, too many queue buffers are only a warning, because such "
+        "a kernel has passed on a 910B. In kernel source, that warning is `api-rule`, and too many buffers in a "
+        "TBufPool are a warning too.",
         "plan --op custom --input 64 --input 64 --input 64 --input 64 --input 64 --scheme big-small --recipe guide",
     )
     FIELD_OVERFLOW = (
@@ -395,8 +396,8 @@ class Code(str, Enum):
         "note",
         "The last DataCopy goes past the end of the tensor, up to the end of its last 32 B block.",
         "This is harmless if the tensor has its own allocation. If the tensor is a view into a larger one, it "
-        "overwrites other data. With mixed dtypes, the copy may go more than one block past the end of the wider "
-        "tensor. The finding is then a warning.",
+        "overwrites other data. With mixed dtypes, a load may go beyond the last block of a wider input. The finding "
+        "is then a warning. A store that goes beyond the last block is `gm-write-oob`.",
         "plan --shape 1999 --cores 8",
     )
     LOW_PRECISION = (

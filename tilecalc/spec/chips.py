@@ -31,6 +31,8 @@ class Arch:
     # What Select and a few other calls use of the UB, beside the kernel's buffers.
     api_reserve_bytes: int = 0
     gm_alignment_bytes: int = 0
+    # A kernel with more than `queue_buffers` has passed on such a chip.
+    has_spare_event_ids: bool = False
 
 
 class Chip(BaseModel):

@@ -16,7 +16,8 @@ from tilecalc.results.report import Report, changed, with_findings
 from tilecalc.spec.case import Case, without_own_values
 from tilecalc.spec.tilings import Value
 
-# Limits of the struct and the API that no choice of values can avoid.
+# Limits of the struct and the API that no choice of values can avoid. Recipe best keeps to them even where breaking
+# one is only a warning.
 _HARD_LIMITS = (Code.FIELD_OVERFLOW, Code.BUFFER_LIMIT)
 _FOR_EMPTY = "Launch one core with every field 0, and make the kernel return immediately."
 

@@ -5,8 +5,11 @@ from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.schemes import flat
 from tilecalc.model.schemes.base import Reader, Scheme, Tiling
-from tilecalc.rules.arith import ceil_div
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Refusal
+from tilecalc.rules.arith import ceil_div, round_up
 from tilecalc.rules.copies import DATA_COPY
+from tilecalc.spec.chips import BLOCK_BYTES
 from tilecalc.spec.dtypes import DTYPES
 from tilecalc.spec.tilings import Value
 
@@ -21,7 +24,8 @@ it splits the blocks evenly over the cores, and uses fewer cores if some would g
 cores even when no core is big.
 
 **best.** Splits the blocks evenly over the cores, and uses fewer cores if some would get none. It chooses the smallest
-tile that gives both shares their fewest steps.
+tile that gives both shares their fewest steps. If the output is wider than an input, the last store can go beyond the
+output's last block. Such sizes have no plan.
 """
 
 # Share, tile count and tail length.
@@ -60,7 +64,20 @@ def _guide(work: Workload, _layout: Layout) -> Tiling:
     return _tiling(*_shares(work, cores), tile, cores)
 
 
+def _require_store_in_last_block(work: Workload) -> None:
+    size, block = work.out.size, work.block_elements
+    if (end := round_up(size, block)) > round_up(size, BLOCK_BYTES // work.out.dtype.bytes):
+        raise Refusal(
+            Code.NO_PLAN,
+            f"The kernel copies whole blocks of the narrowest dtype, so it would write {end:,} elements of an output "
+            f"that has {size:,}. That is beyond the output's last block.",
+            f"Pad the tensors to a multiple of {block} elements"
+            + (", or use scheme block-factor." if work.chip.arch.copy_pad_bytes >= work.widest_bytes else "."),
+        )
+
+
 def _best(work: Workload, layout: Layout) -> Tiling:
+    _require_store_in_last_block(work)
     cap = flat.tile_cap(work, layout, "tileDataNum", "smallTailDataNum", "bigTailDataNum")
     cores = flat.usable_cores(work, work.block_elements)
     shares, big_cores = _shares(work, cores)

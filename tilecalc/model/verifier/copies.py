@@ -57,7 +57,11 @@ def _parameter_faults(schedule: Schedule, operand: Operand, copy: Copy, moved: i
 
 
 def allowed_end(schedule: Schedule, operand: Operand) -> int:
-    return round_up(operand.size, schedule.work.block_elements) if schedule.pads_end else operand.size
+    """A store must stay in its own tensor's last block. A load may go as far as the narrowest tensor's."""
+    work = schedule.work
+    if not schedule.pads_end:
+        return operand.size
+    return round_up(operand.size, BLOCK_BYTES // operand.dtype.bytes if operand is work.out else work.block_elements)
 
 
 def reach(schedule: Schedule, copy: Copy, nest: Nest, operand: Operand) -> tuple[int, int] | None:
@@ -66,6 +70,14 @@ def reach(schedule: Schedule, copy: Copy, nest: Nest, operand: Operand) -> tuple
         return None
     last_burst = copy.offset_at(nest.last_indices) + (copy.bursts - 1) * copy.stride
     return copy.offset_at([0] * len(nest.counts)), last_burst + moved
+
+
+def _way_inside(schedule: Schedule, operand: Operand, start: int, furthest: int) -> str:
+    if start < 0:
+        return "No step may begin before its core's share."
+    if schedule.pads_end and furthest == round_up(operand.size, schedule.work.block_elements):
+        return "Whole blocks of the narrowest dtype go too far in this wider tensor. Shorten the last store."
+    return "No step may go past the end of its core's share."
 
 
 def _report_overrun(
@@ -93,9 +105,7 @@ def _report_overrun(
                 Code.GM_WRITE_OOB if is_store else Code.GM_READ_OOB,
                 f"The step {'writes' if is_store else 'reads'} {element_range(operand, start, start + span)}, "
                 f"but {operand.name} has {operand.size:,} elements.",
-                "No step may go past the end of its core's share."
-                if start >= 0
-                else "No step may begin before its core's share.",
+                _way_inside(schedule, operand, start, furthest),
                 *group.place(nest.serial.at(indices)),
                 operand.name,
                 outside,
@@ -103,7 +113,7 @@ def _report_overrun(
         )
     elif is_store:
         excess_bytes = (furthest - operand.size) * schedule.work.widest_bytes
-        is_slight = excess_bytes <= BLOCK_BYTES
+        is_slight = furthest <= round_up(operand.size, BLOCK_BYTES // schedule.work.widest_bytes)
         collector.add(
             Finding(
                 Code.END_PADDING,
@@ -111,7 +121,7 @@ def _report_overrun(
                 "end.",
                 "This is harmless unless a tensor is a view into a larger one."
                 if is_slight
-                else "That is more than one block of the widest tensor. Allocate that much more after it.",
+                else "The load of the widest input goes beyond its last block. Allocate that much more after it.",
                 *group.place(nest.serial.at(nest.last_indices)),
                 operand.name,
                 (operand.size, furthest),

@@ -5,7 +5,7 @@ from tilecalc.model.kernel.buffers import TEMPORARY, UbLayout
 from tilecalc.model.kernel.schedule import CoreGroup, Nest, Schedule
 from tilecalc.model.kernel.workload import RESERVE, Workload
 from tilecalc.model.verifier.collector import FindingCollector
-from tilecalc.results.codes import Code
+from tilecalc.results.codes import Code, Severity
 from tilecalc.results.findings import Finding
 from tilecalc.rules.buffers import too_many_buffers, too_many_queue_buffers
 
@@ -26,10 +26,13 @@ def _check_declarations(work: Workload, group: CoreGroup, collector: FindingColl
         )
         collector.add(Finding(Code.UB_OVERFLOW, message, _way_to_fit(work, ub), core, count=group.cores))
     declared = [buffer for buffer in ub.buffers if buffer.name != TEMPORARY]
-    if excess := too_many_queue_buffers(work.chip, "The inputs", ub.input_queue_buffers):
-        collector.add(Finding(Code.BUFFER_LIMIT, excess, "Use buffer_num 1.", core))
-    elif excess := too_many_buffers(sum(buffer.count for buffer in declared)):
-        collector.add(Finding(Code.BUFFER_LIMIT, excess, "Merge scratch buffers.", core))
+    queue_excess = too_many_queue_buffers(work.chip, "The inputs", ub.input_queue_buffers)
+    if excess := too_many_buffers(sum(buffer.count for buffer in declared)):
+        way_out = "Use buffer_num 1, and merge scratch buffers." if queue_excess else "Merge scratch buffers."
+        collector.add(Finding(Code.BUFFER_LIMIT, excess, way_out, core))
+    elif queue_excess:
+        severity: Severity | None = "warning" if work.chip.arch.has_spare_event_ids else None
+        collector.add(Finding(Code.BUFFER_LIMIT, queue_excess, "Use buffer_num 1.", core, severity_override=severity))
     if empty := [buffer.name for buffer in declared if not buffer.bytes]:
         message = f"{'A buffer has' if len(empty) == 1 else 'Buffers have'} length 0: {', '.join(empty)}."
         collector.add(
