@@ -67,8 +67,8 @@ void found_cycle(Site site) {
 
 void compare_or_save(Site site, const uint64_t* frame) {
     const uint8_t* ub = ub_pointer(0);
-    if (watchdog.steps_on_core == watchdog.next_snapshot_step) {
-        watchdog.next_snapshot_step *= 2;
+    if (watchdog.steps_on_core >= watchdog.next_snapshot_step) {
+        watchdog.next_snapshot_step = 2 * watchdog.steps_on_core;
         watchdog.snapshot_site = site;
         snapshot.variables.save(frame);
         snapshot.ub.assign(ub, ub + (holds_values() ? limits().physical_ub_bytes : 0));
@@ -102,11 +102,12 @@ void on_guard(int, siginfo_t*, void*) {
 
 // So a loop that makes no call is still counted, and looked at for a cycle.
 __attribute__((noinline)) void note_many_blocks(const void* caller) {
-    watchdog.free_blocks_left = kFreeBlocks;
     work_done += kFreeBlocks * kBlockWork;
     const Site site = Site::at_code(static_cast<const char*>(caller) - 1);
+    if (current_core() >= 0) return note_step(site);
     // The constructors of static objects run before any core.
-    current_core() >= 0 ? note_step(site) : stop_if_spent(site);
+    watchdog.free_blocks_left = kFreeBlocks;
+    stop_if_spent(site);
 }
 
 void on_crash(int signal, siginfo_t* details, void*) {

@@ -40,13 +40,15 @@ inline void stop_if_spent(Site site) {
 // Every call of the API says so.
 inline void note_step(Site site) {
     work_done += kCallWork;
+    // A call may have many steps of its own, and the kernel's state is the same in all of them.
+    const bool follows_kernel_code = watchdog.free_blocks_left != kFreeBlocks;
     watchdog.free_blocks_left = kFreeBlocks;
     stop_if_spent(site);
     // Comparing only at the start of each period keeps it cheap. A cycle is found once that part holds two rounds.
     const int64_t next = watchdog.next_snapshot_step;
     const bool compares =
         site == watchdog.snapshot_site && (watchdog.seeks_cycles || watchdog.steps_on_core - (next >> 1) < next >> 4);
-    if (unlikely(++watchdog.steps_on_core == next || compares)) check_for_cycle(site);
+    if (unlikely(++watchdog.steps_on_core >= next || compares) && follows_kernel_code) check_for_cycle(site);
 }
 
 // Calls leave their own frames on the stack, where the kernel may later put an object. So in the run with the second
