@@ -28,6 +28,8 @@ class ShippedCase(NamedTuple):
     line: int
     # It is from a file of cases, and describes this kernel's own inputs on this chip. The others are hints.
     is_firm: bool
+    # Neither its folder nor its own list of chips says that it is for another chip.
+    is_for_chip: bool = True
 
 
 def shipped_cases(folder: Path, definition: Definition, chip: Chip) -> list[ShippedCase]:
@@ -38,23 +40,23 @@ def shipped_cases(folder: Path, definition: Definition, chip: Chip) -> list[Ship
         with suppress(InputError, OSError):
             found.extend(_cases_in(path, files, maker, definition.name, chip))
     distinct: dict[str, ShippedCase] = {}
-    for case in sorted(found, key=lambda case: not case.is_firm):
+    for case in sorted(found, key=lambda case: (not case.is_firm, not case.is_for_chip)):
         distinct.setdefault(repr(case.keys), case)
     return list(distinct.values())
 
 
 def _cases_in(path: Path, files: ShippedFiles, maker: KeyMaker, operator: str, chip: Chip) -> Iterator[ShippedCase]:
     target = TARGETS.get(chip.arch.name, DEFAULT_TARGET)
-    is_for_chip = not is_for_another_chip(path.relative_to(files.folder), chip)
+    is_in_own_folder = not is_for_another_chip(path.relative_to(files.folder), chip)
     family, (name, stem) = target.family_of(chip.name).lower(), spellings(operator)
     for source, (line, _, call, socs) in files.cases(path):
         if isinstance(call, Unusable) or (not isinstance(call, ApiCall) and spellings(call.op or operator)[1] != stem):
             continue
         matched = maker.match(call)
+        is_for_chip = is_in_own_folder and (family in socs.lower() or not re.search(r"\d", socs))
         is_firm = (
             source in ("ttk", "atk")
             and is_for_chip
-            and (family in socs.lower() or not re.search(r"\d", socs))
             and spellings(call.op)[0] == name
             and matched.has_dtypes
             and matched.is_certain
@@ -65,7 +67,7 @@ def _cases_in(path: Path, files: ShippedFiles, maker: KeyMaker, operator: str, c
         if not is_firm:
             _without_negative_indices(matched.keys["data"])
         if matched.keys["inputs"] or matched.keys["results"]:
-            yield ShippedCase(matched.keys, matched.ranges, source, path, line, is_firm)
+            yield ShippedCase(matched.keys, matched.ranges, source, path, line, is_firm, is_for_chip)
 
 
 def _without_negative_indices(data: dict[str, Any]) -> None:
