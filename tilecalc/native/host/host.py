@@ -28,8 +28,9 @@ from tilecalc.native.host.request import Tensors, gaps_in, host_case
 from tilecalc.native.paths import shown_path
 from tilecalc.native.source.cpp_text import code_only
 from tilecalc.native.source.definition import AttributeValue, Definition, DtypeRow, HostAnswer, HostTensor
-from tilecalc.native.source.files import read_source, sources_in
+from tilecalc.native.source.files import read_source
 from tilecalc.native.source.folder import OperatorFolder
+from tilecalc.native.source.op_api import launching_sources, undeclared_attributes
 from tilecalc.native.source.type_codes import DTYPE_NAMES
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
@@ -60,6 +61,7 @@ class Host:
     @cached_property
     def definition(self) -> Definition:
         definition = read_definition(self._folder.name, self._loaded[1], self._folder.target)
+        definition = self._with_launched_attributes(definition)
         target = self._folder.target
         # A newer chip has a kernel file of its own.
         if any(soc not in target.soc_names and not re.search("950|910_95", soc) for soc in definition.socs):
@@ -129,9 +131,12 @@ class Host:
             calls = [call, *earlier_calls(history, self.definition, call)]
             case, *earlier = (host_case(self.definition, *each, keeps_gaps) for each in calls)
             reply, printed = self._ask("tile", self._loaded[0], chip, case, earlier, history is not History.NONE)
-            return reply._replace(reached=Bits(reply.reached & self._users_blocks)), printed
+            # Hosts drop the status of their own checks. With no core to launch, the caller still gets the error.
+            gave_up = bool(reply.errors and reply.tiling and reply.tiling.block_dim == 0)
+            reached = Bits(reply.reached & self._users_blocks)
+            return reply._replace(reached=reached, is_refused=reply.is_refused or gave_up), printed
 
-        if not gaps_in(self.definition, call[1]) or self._has_own_launcher:
+        if not gaps_in(self.definition, call[1]) or self._own_launchers:
             return ask(keeps_gaps=False)
         try:
             kept = ask(keeps_gaps=True)
@@ -146,10 +151,15 @@ class Host:
         return kept
 
     @cached_property
-    def _has_own_launcher(self) -> bool:
-        folders = (self._folder.path / "op_api", self._folder.path / "op_host/op_api")
-        sources = (source for folder in folders for source in sources_in(folder, True))
-        return any("ADD_TO_LAUNCHER_LIST_AICORE" in read_source(source) for source in sources)
+    def _own_launchers(self) -> list[str]:
+        return launching_sources(self._folder.path)
+
+    def _with_launched_attributes(self, definition: Definition) -> Definition:
+        for code in self._own_launchers:
+            more = tuple(undeclared_attributes(code, definition.name, definition.attributes))
+            if more and any("GetAttrs" in text for text in self._build.texts().values()):
+                return replace(definition, attributes=definition.attributes + more)
+        return definition
 
     def output_dtypes(
         self, row: DtypeRow, inputs: Tensors, attributes: Mapping[str, AttributeValue]
