@@ -45,6 +45,9 @@ TWINS = {
     "a scalar left in the cache": Twin(13, ("fetch", "cached"), "DataCacheClean", cores=2, severity="warning"),
     "a software barrier of too few cores": Twin(14, ("fetch", "publish"), "SyncAll", cores=3),
     "an input stored while a load reads it": Twin(17, ("write-input", "read-input"), "MTE2_MTE3"),
+    "two fills with different values": Twin(18, ("second-fill", "first-fill"), "MTE3_V"),
+    "two fills with another value between them": Twin(19, ("second-fill", "between-fills"), "MTE3_V"),
+    "a read past a buffer races only within it": Twin(21, ("load-beside", "overrun"), "V_MTE2"),
 }
 
 
@@ -69,6 +72,17 @@ def test_the_broken_kernel_races_and_its_twin_does_not(name, holds_values):
 @pytest.mark.parametrize("name", ["two vector calls", "a pointer that reads a load"])
 def test_auto_sync_orders_vector_calls_and_the_scalar_pipe(name):
     assert ordering_findings(TWINS[name].number, True, auto_sync=True) == []
+
+
+def test_a_gather_in_place_races_only_where_elements_move():
+    assert ordering_findings(20, False) == []
+    (finding,) = ordering_findings(20, True)
+    assert (finding.severity, finding.line, finding.related[1]) == ("error", LINES["spread"], LINES["store-head"])
+    assert "bytes [4:8]" in finding.message
+
+
+def test_without_values_a_gather_in_place_may_move_nothing():
+    assert [each.severity for each in ordering_findings(20, False, holds_values=False)] == ["warning"]
 
 
 def test_a_race_names_its_lines_buffer_bytes_and_pipes():
@@ -182,13 +196,33 @@ def test_only_the_padding_of_an_atomic_store_may_be_harmless(element, severity):
     [
         ([Step("get", (0,)), Step("vector", (0, 1, 1))], "warning"),
         ([Step("set", (0,)), Step("vector", (1, 0, 1))], "error"),
-        # A store that waits for a whole call after the scalar write; one that waits for a call before it; and one
-        # that waits for nothing.
+        # A store that waits for a call or a flag after the scalar write; for a flag before it; and for nothing.
         ([Step("set", (0,)), Step("vector", (2, 1, 1)), *V_THEN_STORE, STORE], "warning"),
-        ([Step("vector", (2, 1, 1)), Step("set", (0,)), *V_THEN_STORE, STORE], "error"),
+        ([Step("set", (0,)), *V_THEN_STORE, STORE], "warning"),
+        ([V_THEN_STORE[0], Step("set", (0,)), V_THEN_STORE[1], STORE], "error"),
+        ([Step("set", (0,)), Step("barrier", ("MTE3",)), STORE], "error"),
         ([Step("set", (0,)), Step("vector", (2, 1, 1)), STORE], "error"),
         ([Step("load", (0, 0, 1, 1)), Step("load", (0, 1, 1, 1))], "error"),
     ],
 )
 def test_severity_within_a_core(steps, severity):
     assert [each.severity for each in run(steps, auto_sync=False).findings if each.code == "race"] == [severity]
+
+
+RELOAD = Step("load", (1, 0, 1, 1))
+SET_SCALAR, STORE_SCALAR = Step("set", (16,)), Step("store", (4, 2, 1, 1))
+SCALAR_THEN_STORE = [Step(kind, ("S", "MTE3", 0)) for kind in ("set-flag", "wait-flag")]
+
+
+@pytest.mark.parametrize(
+    ("steps", "auto_sync", "severity"),
+    [
+        ([STORE, SET_SCALAR, STORE_SCALAR, RELOAD], True, "warning"),
+        # No compiler; a scalar write before both; and one that only another pipe reads.
+        ([STORE, SET_SCALAR, *SCALAR_THEN_STORE, STORE_SCALAR, RELOAD], False, "error"),
+        ([SET_SCALAR, STORE, STORE_SCALAR, RELOAD], True, "error"),
+        ([STORE, SET_SCALAR, Step("vector", (3, 2, 1)), RELOAD], True, "error"),
+    ],
+)
+def test_the_flags_of_auto_sync_for_a_scalar_write_may_order_two_copies(steps, auto_sync, severity):
+    assert [each.severity for each in run(steps, auto_sync=auto_sync).findings if each.code == "race"] == [severity]

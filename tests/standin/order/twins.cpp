@@ -144,6 +144,37 @@ struct Twin {
         DataCopy(x, values, kTile);  // write-input
     }
 
+    // Both calls keep their value in the same free bytes of the UB.
+    void fill_twice(bool spoils_between) {
+        InitOutput(shared, kTile, 1.0f);  // first-fill
+        if (spoils_between) {
+            PipeBarrier<PIPE_ALL>();
+            LocalTensor<float> free_bytes;
+            PopStackBuffer<float, TPosition::LCM>(free_bytes);
+            if (broken) Duplicate(free_bytes, 2.0f, kTile);
+            order<HardEvent::V_MTE3>();
+            DataCopy(shared[kTile], free_bytes, kTile);  // between-fills
+        }
+        InitOutput(y, kTile, broken && !spoils_between ? 2.0f : 1.0f);  // second-fill
+    }
+
+    // Spreads the first element over its block, while a store reads that element, or the first two.
+    void spread_in_place() {
+        const LocalTensor<uint32_t> offsets = scratch.Get<uint32_t>()[kTile];
+        Duplicate(offsets, 0U, 8);
+        const LocalTensor<float> values = filled(1);
+        DataCopyPad(y, values, DataCopyExtParams{1, broken ? 8U : 4U, 0, 0, 0});  // store-head
+        Gather(values, values, offsets, 0, 8);                                    // spread
+    }
+
+    // The first buffer of `in` lies before the second.
+    void overrun_into_a_load() {
+        const LocalTensor<float> first = in.AllocTensor<float>(), second = in.AllocTensor<float>();
+        Duplicate(out.AllocTensor<float>(), 0.0f, kTile + 8);
+        Abs(scratch.Get<float>(), first, kTile + 8);  // overrun
+        DataCopy(broken ? first : second, x, kTile);  // load-beside
+    }
+
     void sync_through_memory(int cores, bool zeroes) {
         const GlobalTensor<int32_t> flags = shared[8 * kTile].ReinterpretCast<int32_t>();
         if (zeroes) DataCopy(shared[8 * kTile], filled(0), kTile);
@@ -193,6 +224,14 @@ void kernel(uint8_t** tensors, const int64_t* numbers) {
             return twin.sync_through_memory(0, !broken);
         case 17:
             return twin.overwrite_input();
+        case 18:
+            return twin.fill_twice(false);
+        case 19:
+            return twin.fill_twice(true);
+        case 20:
+            return twin.spread_in_place();
+        case 21:
+            return twin.overrun_into_a_load();
         default:
             return SyncAll<false>();
     }

@@ -234,7 +234,10 @@ void fill_global(const char* name, const Global& to, int64_t elements, uint64_t 
     {
         Instruction call(name, PIPE_V, site);
         uint8_t* values = call.writes(room, {0, piece_bytes}, "temporary");
-        if (call.computes()) Pattern(bits, to.element_bytes).fill(values, 0, piece_bytes);
+        const Pattern pattern(bits, to.element_bytes);
+        if (call.computes()) pattern.fill(values, 0, piece_bytes);
+        call.written.kind = Written::Kind::Fill;
+        pattern.fill(reinterpret_cast<uint8_t*>(&call.written.word), 0, sizeof(call.written.word));
     }
     const int id = fetch_event_id(AscendC::HardEvent::V_MTE3, site);
     set_flag_in(name, AscendC::HardEvent::V_MTE3, id, site);

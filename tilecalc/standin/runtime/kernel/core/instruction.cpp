@@ -56,6 +56,11 @@ Instruction::~Instruction() {
 
 void Instruction::uses_reserve(int64_t bytes) { overwrite_reserve(*this, bytes); }
 
+void Instruction::drop_writes() {
+    const auto is_write = [](const Access& each) { return each.writes; };
+    declared_.erase(std::remove_if(declared_.begin(), declared_.end(), is_write), declared_.end());
+}
+
 uint8_t* Instruction::access(const Local& operand, const Span& span, const char* role, int64_t alignment, bool writes) {
     const int64_t start = operand.address + span.offset;
     const int64_t bytes = span.bytes;
@@ -81,7 +86,9 @@ __attribute__((noinline)) uint8_t* Instruction::checked_access(const Local& oper
     uint8_t* first = stand_in != nullptr ? stand_in + operand.address : ub_byte(operand.address);
     if (placed.empty()) return first;
     if (check_ub_access(*this, operand, placed, role, writes)) {
-        add(Access::kUb, operand.buffer, placed, writes, false);
+        // A vector call that reads past its buffer has a finding for that, and needs no race with the neighbour too.
+        if (!writes && lane_ == kVector) placed = within_buffer(operand, placed);
+        if (!placed.empty()) add(Access::kUb, operand.buffer, placed, writes, false);
     } else {
         computes_ = false;
     }

@@ -33,6 +33,20 @@ struct Access {
     bool atomic;
 };
 
+// What is known of the values that a call writes. A write that changes nothing is in no race.
+struct Written {
+    enum class Kind : uint8_t {
+        Any,
+        // Its one operand gets `word` in every 8 bytes.
+        Fill,
+        // It moves elements within one operand, and the run has no values to tell which of them stay.
+        Shuffle,
+    };
+
+    Kind kind = Kind::Any;
+    uint64_t word = 0;
+};
+
 // Observers see it when it goes out of scope. Instructions do not nest.
 class Instruction {
 public:
@@ -72,6 +86,9 @@ public:
         added.atomic = atomic;
     }
 
+    // Takes back the declared writes, so that the caller can add only the bytes that change.
+    void drop_writes();
+
     // Whether to do the arithmetic: the run holds values, and every declared byte is safe to touch.
     bool computes() const { return computes_; }
 
@@ -93,6 +110,7 @@ public:
     bool waits_for_result = false;
     // The call has several steps with barriers of its pipe between them, as the high-level calls do.
     bool has_barriers = false;
+    Written written;
 
 private:
     uint8_t* access(const Local& operand, const Span& span, const char* role, int64_t alignment, bool writes);

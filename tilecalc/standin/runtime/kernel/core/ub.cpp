@@ -206,6 +206,11 @@ uint8_t* contain_stray_read(const Instruction& call, const Local& operand, Span&
     return holds_values() ? copy_amid_junk(buffer) : running_ub->start;
 }
 
+Span within_buffer(const Local& operand, const Span& span) {
+    if (!is_buffer(operand.buffer) || !leaves(buffer_at(operand.buffer), span)) return span;
+    return part_inside(buffer_at(operand.buffer), span);
+}
+
 void overwrite_reserve(const Instruction& call, int64_t bytes) {
     running_ub->reserve_user = call.name();
     running_ub->reserve_site = call.site();

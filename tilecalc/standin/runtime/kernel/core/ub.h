@@ -76,6 +76,8 @@ bool check_ub_access(const Instruction& call, const Local& operand, const Span& 
 // A read past a buffer but inside the UB does harm only if a result depends on it. For such a read this warns, cuts
 // `span` to the buffer, and gives a copy of the UB with junk outside the buffer, so that a dependence shows. Else null.
 uint8_t* contain_stray_read(const Instruction& call, const Local& operand, Span& span, const char* role);
+// The part of `span`, which counts from the UB's start, that lies in the operand's buffer. All, if it has no buffer.
+Span within_buffer(const Local& operand, const Span& span);
 void overwrite_reserve(const Instruction& call, int64_t bytes);
 
 // Gives the running core the UB of one of the chip's cores, full of junk, or switches back to it.

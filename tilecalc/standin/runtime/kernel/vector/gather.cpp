@@ -70,6 +70,27 @@ std::vector<uint32_t> pick_blocks(Instruction& call, const Local& offsets, int64
     return places;
 }
 
+// Of a Gather in place. An element that picks itself keeps its value, so another pipe may read it meanwhile.
+template <typename OffsetOf>
+void declare_only_moves(Instruction& call, const Layout& layout, const Lanes& lanes, OffsetOf offset_of) {
+    const Local& dst = layout.tensor();
+    call.drop_writes();
+    Span moved = {0, 0};
+    const auto declare = [&] {
+        if (!moved.empty()) call.add(Access::kUb, dst.buffer, {dst.address + moved.offset, moved.bytes}, true, false);
+    };
+    lanes.for_each_lane([&](int64_t repeat, int64_t lane) {
+        const int64_t place = layout.offset(repeat, lane);
+        if (place == offset_of(repeat, lane)) return;
+        if (place != moved.end()) {
+            declare();
+            moved = {place, 0};
+        }
+        moved.bytes += dst.element_bytes;
+    });
+    declare();
+}
+
 // GatherMask's patterns 1 to 7, for eight elements.
 constexpr uint8_t kBuiltInPatterns[] = {0x55, 0xAA, 0x11, 0x22, 0x44, 0x88, 0xFF};
 
@@ -134,7 +155,10 @@ void vector_gather(Extent extent, Strided dst, Local src, Local offsets, uint32_
     const Layout layout(dst, per_repeat);
     uint8_t* to = layout.written_by(call, lanes, "dst");
     picked.keep_apart_from(call, layout, lanes);
+    const bool is_in_place = dst.tensor.address == src.address + base;
+    if (is_in_place && !call.computes()) call.written.kind = Written::Kind::Shuffle;
     if (!call.computes()) return;
+    if (is_in_place) declare_only_moves(call, layout, lanes, offset_of);
     // The offsets may lie where the results go, so all are read first.
     std::vector<uint8_t> rows(lanes.repeats() * kRepeatBytes);
     lanes.for_each_lane([&](int64_t repeat, int64_t lane) {

@@ -21,7 +21,8 @@ bool any_conflict(const std::vector<Access>& first, const std::vector<Access>& s
 }  // namespace
 
 void CoreOrder::instruction(const Instruction& instruction) {
-    const Call call = {instruction.name(), instruction.site(), instruction.lane(), instruction.has_barriers};
+    const Call call = {instruction.name(), instruction.site(), instruction.lane(), instruction.has_barriers,
+                       instruction.written};
     if (instruction.waits_for_result) require_unblocked(call.lane);
     if (is_blocked(call.lane)) return hold_call(call, instruction.accesses());
     if (held_count_ > 0) mark_overtaken(instruction.accesses(), std::numeric_limits<int64_t>::max());

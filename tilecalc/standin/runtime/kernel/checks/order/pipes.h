@@ -18,6 +18,9 @@ public:
 
     void wait(Lane lane, const Clock& clock) { advance(seen_[lane], clock); }
 
+    // Gives the step that ends. Nothing waits for it.
+    Step end_step(Lane lane) { return steps_[lane]++; }
+
     // What is complete once the pipe's work so far is. The pipe itself does not wait for that.
     void finish(Lane lane, Clock& complete) {
         // Step by step: a wide load of steps that were only just written stalls the CPU.

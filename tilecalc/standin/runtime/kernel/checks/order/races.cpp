@@ -67,6 +67,15 @@ const char* doubt_text(Doubt doubt) {
     return "Nothing orders the two cores.";
 }
 
+const char* excuse_text(Excuse excuse) {
+    if (excuse == Excuse::Delay) return " It does wait for work that was issued later, which is likely long enough.";
+    if (excuse == Excuse::CompilerFlags)
+        return " Auto-sync may order them by chance, with its flags for a scalar write between the two.";
+    if (excuse == Excuse::SameValues)
+        return " That is harmless if these elements keep their places, which only a case with values shows.";
+    return "";
+}
+
 const char* queue_advice(Lane earlier, Lane later) {
     if (earlier == kLoad && later == kVector) return " EnQue and DeQue of a VECIN queue do this.";
     if (earlier == kVector && later == kStore) return " EnQue and DeQue of a VECOUT queue do this.";
@@ -94,22 +103,23 @@ std::string call_at(const char* call, Site site) {
     return std::strcmp(call, "pointer") == 0 ? "`*pointer`" : call;
 }
 
-Severity severity_within_core(const Party& earlier, const Party& later) {
+Severity severity_within_core(const Party& earlier, const Party& later, Excuse excuse) {
     // The later call starts after the earlier one in both, and shipped operators count on that being enough.
     const bool is_vector_chain = earlier.lane == kVector && later.lane == kVector;
     const bool follows_scalar_read = earlier.lane == kScalar && earlier.use == kRead;
     // A last tile that is moved back stores the same values twice.
     const bool stores_twice =
         earlier.lane == kStore && later.lane == kStore && earlier.use == kWrite && later.use == kWrite;
-    return is_vector_chain || follows_scalar_read || stores_twice || earlier.is_long_past ? Severity::Warning
-                                                                                          : Severity::Error;
+    return is_vector_chain || follows_scalar_read || stores_twice || excuse != Excuse::None ? Severity::Warning
+                                                                                            : Severity::Error;
 }
 
-void report_race_within_core(const Party& earlier, const Party& later, const Place& place) {
-    Finding* finding = report_pair(Kind::WithinCore, severity_within_core(earlier, later), later, earlier, place);
+void report_race_within_core(const Party& earlier, const Party& later, const Place& place, Excuse excuse) {
+    Finding* finding =
+        report_pair(Kind::WithinCore, severity_within_core(earlier, later, excuse), later, earlier, place);
     if (finding == nullptr) return;
     finding->message = text(on_pipe(later), " ", verb(later), " ", bytes_text(place), ". Before it, ", on_pipe(earlier),
-                            " ", verb(earlier), " them, and nothing waits for that to end.");
+                            " ", verb(earlier), " them, and nothing waits for that to end.", excuse_text(excuse));
     finding->help = missing_order(earlier.lane, later.lane);
     if (earlier.lane == kStore && later.lane == kStore && earlier.use == later.use) {
         finding->help += " If both store the same values, their order does not matter.";

@@ -16,8 +16,17 @@ struct Party {
     int64_t core;
     Lane lane;
     Use use;
-    // A scalar write after which another pipe has run a whole call, for which the other party waits.
-    bool is_long_past = false;
+};
+
+// Why a race within a core may do no harm.
+enum class Excuse : uint8_t {
+    None,
+    // The later call waits for a call or a flag that was issued after the scalar write.
+    Delay,
+    // The compiler may order the two, with the flags that it puts before a scalar write between them.
+    CompilerFlags,
+    // The later call may leave the bytes as they are.
+    SameValues,
 };
 
 struct Place {
@@ -30,9 +39,9 @@ struct Place {
 // Why a race between cores may do no harm.
 enum class Doubt : uint8_t { None, Polling, Padding };
 
-Severity severity_within_core(const Party& earlier, const Party& later);
+Severity severity_within_core(const Party& earlier, const Party& later, Excuse excuse);
 
-void report_race_within_core(const Party& earlier, const Party& later, const Place& place);
+void report_race_within_core(const Party& earlier, const Party& later, const Place& place, Excuse excuse);
 void report_race_across_cores(const Party& first, const Party& second, const Place& place, Doubt doubt);
 void report_shared_line(const Party& scalar_write, const Party& other_write, const Place& line);
 void report_write_left_in_cache(const Party& scalar_write, const Party& later, const Place& place);

@@ -65,6 +65,7 @@ CoreAccesses::Memory& CoreAccesses::add_memory(int32_t index) {
 }
 
 bool CoreAccesses::judge(const Call& call, const std::vector<Access>& accesses) {
+    if (unlikely(call.written.kind == Written::Kind::Fill) && !accesses.empty()) return judge_fill(call, accesses[0]);
     // A call's operands may overlap each other, so all are judged before any is remembered.
     bool has_race = false;
     const uint32_t unfinished_in_ub = unfinished(call.lane, memory_at(Access::kUb));
@@ -82,7 +83,22 @@ bool CoreAccesses::judge(const Call& call, const std::vector<Access>& accesses) 
     return has_race;
 }
 
+// Only the bytes that do not have the word yet count as written.
+__attribute__((noinline)) bool CoreAccesses::judge_fill(Call call, Access access) {
+    const Filled before = filled_;
+    Filled after = {run_of(access.span, 0), call.written.word};
+    if (before.word == after.word && before.bytes.start <= after.bytes.start && after.bytes.start < before.bytes.stop) {
+        access.span = span_of({before.bytes.stop, after.bytes.stop});
+        after.bytes = {before.bytes.start, std::max(before.bytes.stop, after.bytes.stop)};
+    }
+    call.written = {};
+    const bool has_race = judge(call, {access});
+    filled_ = after;
+    return has_race;
+}
+
 void CoreAccesses::judge(ScalarBatch batch) {
+    const ScalarCall* last_write = nullptr;
     // The other pipes start nothing during a batch, so what has finished at its start needs no look.
     Memory& ub = memory_at(Access::kUb);
     uint32_t unfinished_in_ub = unfinished(kScalar, ub);
@@ -94,7 +110,16 @@ void CoreAccesses::judge(ScalarBatch batch) {
             unfinished_in_ub = unfinished(kScalar, ub);
         }
         remember({each.name, each.site, kScalar}, each.access(), memory);
+        if (in_ub && each.writes) last_write = &each;
     }
+    if (last_write != nullptr) note_scalar_write(*last_write);
+}
+
+void CoreAccesses::note_scalar_write(const ScalarCall& write) {
+    scalar_write_.span = write.access().span;
+    // New steps tell the calls before it from those after it.
+    for (const Lane lane : {kVector, kLoad, kStore}) scalar_write_.steps[lane] = pipes_.end_step(lane);
+    first_after_scalar_write_ = {};
 }
 
 // A bit for each history with a touch that the pipe has not waited for, and that could race with its write.
@@ -133,11 +158,10 @@ __attribute__((noinline)) bool CoreAccesses::judge_access(const Call& call, cons
         const Lane lane = lane_of_history(index);
         const auto use = static_cast<Use>(index % kUses);
         if (const auto hit = memory.histories[index].find(span, seen[lane])) {
-            const bool is_long_past =
-                lane == kScalar && access.memory == Access::kUb && waits_for_call_after_scalar_writes(call.lane);
-            const Party earlier = {hit->touch.call, hit->touch.site, core_, lane, use, is_long_past};
+            const Party earlier = {hit->touch.call, hit->touch.site, core_, lane, use};
             has_race |= found_unordered(earlier, {call.name, call.site, core_, call.lane, later_use},
-                                        {access.memory, access.buffer, hit->bytes});
+                                        {access.memory, access.buffer, hit->bytes},
+                                        excuse_for(earlier, hit->touch.step, call, access));
         }
     }
     if (call.lane != kScalar && !has_race && memory.cached_writes.latest() > 0) {
@@ -146,19 +170,37 @@ __attribute__((noinline)) bool CoreAccesses::judge_access(const Call& call, cons
     return has_race;
 }
 
-bool CoreAccesses::waits_for_call_after_scalar_writes(Lane lane) const {
+Excuse CoreAccesses::excuse_for(const Party& earlier, Step step, const Call& later, const Access& access) {
+    if (later.written.kind == Written::Kind::Shuffle && earlier.use == kRead) return Excuse::SameValues;
+    if (earlier.lane == kScalar) {
+        const bool is_ub_write = earlier.use == kWrite && access.memory == Access::kUb;
+        return is_ub_write && waits_for_work_after_scalar_write(later.lane) ? Excuse::Delay : Excuse::None;
+    }
+    return auto_sync_ && may_wait_at_scalar_write(earlier.lane, step) ? Excuse::CompilerFlags : Excuse::None;
+}
+
+// Another pipe's flag counts by itself. A barrier of its own pipe counts only with a call before it.
+bool CoreAccesses::waits_for_work_after_scalar_write(Lane lane) const {
     return std::any_of(std::begin(kAllLanes), std::end(kAllLanes), [&](Lane other) {
-        const Step step = first_after_scalar_write_[other];
-        return step != 0 && pipes_.seen_by(lane)[other] >= step;
+        const Step step = other == lane ? first_after_scalar_write_[other] : scalar_write_.steps[other] + 1;
+        return other != kScalar && step != 0 && pipes_.seen_by(lane)[other] >= step;
     });
 }
 
+// Whether the last scalar write came after this step, and the pipe has read its bytes since. In a loop, that write must
+// wait for the read of the pass before. The compiler's flags for it then run in every pass, also in the first.
+bool CoreAccesses::may_wait_at_scalar_write(Lane lane, Step step) {
+    const Step at_write = scalar_write_.steps[lane];
+    History& reads = memory_at(Access::kUb).histories[history_index(lane, kRead)];
+    return step <= at_write && reads.find(scalar_write_.span, at_write);
+}
+
 // False if the compiler orders the two.
-bool CoreAccesses::found_unordered(const Party& earlier, const Party& later, const Place& place) {
+bool CoreAccesses::found_unordered(const Party& earlier, const Party& later, const Place& place, Excuse excuse) {
     const bool compiler_orders = auto_sync_ && later.lane == kScalar;
-    if (!compiler_orders) report_race_within_core(earlier, later, place);
+    if (!compiler_orders) report_race_within_core(earlier, later, place, excuse);
     // After an error we go on as if it were mended, so that one missing event gives one finding.
-    if (compiler_orders || severity_within_core(earlier, later) == Severity::Error)
+    if (compiler_orders || severity_within_core(earlier, later, excuse) == Severity::Error)
         pipes_.order(earlier.lane, later.lane);
     return !compiler_orders;
 }
@@ -178,8 +220,11 @@ void CoreAccesses::judge_against_cache(const Party& copy, const Access& access, 
 __attribute__((always_inline)) inline void CoreAccesses::remember(const Call& call, const Access& access,
                                                                   Memory& memory) {
     const bool in_ub = access.memory == Access::kUb;
+    if (unlikely(access.span.offset < filled_.bytes.stop) && in_ub && access.writes &&
+        access.span.end() > filled_.bytes.start) {
+        filled_ = {};
+    }
     if (call.lane == kScalar && in_ub && auto_sync_) return;
-    if (call.lane == kScalar && in_ub && access.writes) first_after_scalar_write_ = {};
     const Use use = use_of(access);
     InputUse* input = memory.input;
     if (unlikely(input != nullptr && use != kRead)) {
@@ -203,6 +248,7 @@ __attribute__((always_inline)) inline void CoreAccesses::remember(const Call& ca
 
 __attribute__((noinline)) void CoreAccesses::compact(History& history, Lane lane) {
     marks_.assign(1, handed_in_[lane]);
+    marks_.push_back(scalar_write_.steps[lane]);
     pipes_.add_marks(lane, marks_);
     flags_.add_marks(lane, marks_);
     for (const Clock& clock : held_clocks) marks_.push_back(clock[lane]);

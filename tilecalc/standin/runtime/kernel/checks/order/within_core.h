@@ -20,6 +20,7 @@ struct Call {
     Site site;
     Lane lane;
     bool has_barriers = false;
+    Written written = {};
 };
 
 struct InputUse {
@@ -60,15 +61,31 @@ private:
         InputUse* input = nullptr;
     };
 
+    struct ScalarWrite {
+        Span span = {0, 0};
+        // The step that each pipe was in.
+        Clock steps = {};
+    };
+
+    // Bytes of the UB that nothing has written since a fill put this word there.
+    struct Filled {
+        Range bytes = {0, 0};
+        uint64_t word = 0;
+    };
+
     Memory& memory_at(int32_t index) {
         return likely(memories_[index + 1]) ? *memories_[index + 1] : add_memory(index);
     }
     Memory& add_memory(int32_t index);
+    bool judge_fill(Call call, Access access);
+    void note_scalar_write(const ScalarCall& write);
     uint32_t unfinished(Lane later_lane, const Memory& memory) const;
     bool may_race(Lane later_lane, const Access& access, const Memory& memory, uint32_t histories) const;
     bool judge_access(const Call& call, const Access& access, Memory& memory);
-    bool waits_for_call_after_scalar_writes(Lane lane) const;
-    bool found_unordered(const Party& earlier, const Party& later, const Place& place);
+    Excuse excuse_for(const Party& earlier, Step step, const Call& later, const Access& access);
+    bool waits_for_work_after_scalar_write(Lane lane) const;
+    bool may_wait_at_scalar_write(Lane lane, Step step);
+    bool found_unordered(const Party& earlier, const Party& later, const Place& place, Excuse excuse);
     void judge_against_cache(const Party& copy, const Access& access, Memory& memory) const;
     void remember(const Call& call, const Access& access, Memory& memory);
     void compact(History& history, Lane lane);
@@ -82,8 +99,11 @@ private:
     // The UB, then each allocation. Made on first use.
     std::vector<std::unique_ptr<Memory>> memories_;
     Clock handed_in_ = {};
-    // For each pipe, the step of its first call after the last scalar write to the UB. 0 if it has had none.
+    // The last one to the UB.
+    ScalarWrite scalar_write_;
+    // For each pipe, the step of its first call after that write. 0 if it has had none.
     Clock first_after_scalar_write_ = {};
+    Filled filled_;
     std::vector<Step> marks_;
 };
 
