@@ -23,7 +23,7 @@ from tilecalc.suites.sweep.source.shapes.variants import Variants, is_blind_to
 
 # For each rank, in the order in which they are tried: one size that even a careless tiling divides evenly.
 _PROBES = {2: (192, 256), 1: (49_152,), 3: (3, 64, 256), 4: (2, 3, 32, 256), 5: (2, 3, 2, 16, 256)}
-_PROBE_ELEMENTS = 49_152
+_PROBE_ELEMENTS, _TELLING_ELEMENTS = 49_152, 8
 _MOST_SEEDS, _MOST_GUESSED_ROWS = 8, 3
 _GUESSING_EFFORT, _DERIVING_EFFORT, _MENDING_EFFORT = 900, 900, 100
 
@@ -59,7 +59,9 @@ def find_shapes(bench: Bench, settings: list[Setting], shipped: Sequence[Shipped
     shapes = Shapes()
     if not keys.dims:
         shapes.single = [case for case in stated.cases if case.size <= keys.max_elements]
-    fits = list(_derived(search, stated, shapes))
+    fits = sorted(
+        _derived(search, stated, shapes), key=lambda fit: (len(fit.case.lengths) < 2, len(fit.case.lengths) > 3)
+    )
     shapes.origin = _origin(stated.used, folder)
     if not any(fit.case.form.names or fit.is_blocked for fit in fits):
         guessed = _guessed(search, bench, settings, shapes)
@@ -107,7 +109,9 @@ def _derived(search: Search, stated: Stated, shapes: Shapes) -> Iterator[Fit]:
                 sorted(map(repr, own)),
             )
         )
-        is_new = (seed.host_reached & ~reached or own - traits) and pattern not in patterns
+        # In a tiny case, many relations fit.
+        is_telling = seed.case.size >= _TELLING_ELEMENTS or not patterns
+        is_new = is_telling and (seed.host_reached & ~reached or own - traits) and pattern not in patterns
         if (
             not is_new
             or len(patterns) >= _MOST_SEEDS
