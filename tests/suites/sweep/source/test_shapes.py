@@ -80,7 +80,9 @@ def test_a_limit_in_the_docs_is_kept_and_named(swept):
     sweep = swept("blocks", "x=2x8 y=2x8", documented=[limit])
     assert sweep.verdict is Verdict.OK and "README.md:7" in sweep.scope.assumptions[0]
     # The operator's own case shows that the docs are wrong.
-    assert swept("blocks", "x=2x8 y=2x8", "x=1x4104 y=1x4104", documented=[limit]).verdict is Verdict.FAILED
+    assert (
+        swept("blocks", "x=2x8 y=2x8", "x=1x4104 y=1x4104", source="ttk", documented=[limit]).verdict is Verdict.FAILED
+    )
 
 
 def test_saved_settings_give_the_same_forms_and_keep_the_file(swept, tmp_path):

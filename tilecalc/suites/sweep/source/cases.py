@@ -13,7 +13,7 @@ from tilecalc.native.operator import Operator
 from tilecalc.native.source.definition import Definition, DtypeRow
 from tilecalc.spec.dtypes import TENSOR_DTYPES
 from tilecalc.spec.launch import Launch
-from tilecalc.suites.sweep.source.axes import Sizes, with_axes
+from tilecalc.suites.sweep.source.axes import Sizes, length_of, with_axes
 from tilecalc.suites.sweep.source.forms import Form, Lengths, Values
 from tilecalc.suites.sweep.source.keys import SweepKeys
 from tilecalc.suites.sweep.source.output_dtypes import OutputRule, code_of, output_rule
@@ -68,11 +68,19 @@ class SweptCase(NamedTuple):
         return prod(self.lengths[:-1])
 
     @property
+    def outside(self) -> str:
+        """If the operator is probably not meant for it: why, worded to follow "Only"."""
+        for low, high in self.form.orders:
+            if length_of(low, self.sizes) > length_of(high, self.sizes):
+                return f"where {low} is more than {high} in {self.form}"
+        return self.form.outside
+
+    @property
     def is_past_limits(self) -> bool:
         """Empty where no range says so, larger than --max-elements, or of a form that the operator is not for."""
         is_empty = any(length == 0 < least for length, least in zip(self.lengths, self.form.least, strict=True))
         is_large = self.size > self.form.most_elements and self.lengths != self.form.least
-        return is_empty or is_large or bool(self.form.outside)
+        return is_empty or is_large or bool(self.outside)
 
     def at(self, lengths: Lengths) -> "SweptCase":
         return self._replace(lengths=lengths)

@@ -66,6 +66,8 @@ class Form:
     growth: int = field(default=1, compare=False)
     # If the operator is probably not meant for this form: why, worded to follow "Only".
     outside: str = ""
+    # In all the stated cases, the first of each pair is at most the second.
+    orders: tuple[tuple[Axis, Axis], ...] = field(default=(), compare=False)
 
     def __hash__(self) -> int:
         return self._hash
@@ -176,7 +178,8 @@ class Form:
         attrs, data = (
             tuple((key, with_axes(text, {name: axis})) for key, text in values) for values in (self.attrs, self.data)
         )
-        return replace(self._mapped(substituted), attrs=attrs, data=data)
+        orders = tuple((low, high) for low, high in map(substituted, self.orders))
+        return replace(self._mapped(substituted), attrs=attrs, data=data, orders=orders)
 
     def _mapped(self, change: Any) -> "Form":
         shape, bcast = (axes and change(axes) for axes in (self.shape, self.bcast))
@@ -200,7 +203,10 @@ class Form:
         for dim in (axis for axes in shapes for axis in axes if isinstance(axis, Dim)):
             least[dim.name] = max(least[dim.name], -((dim.plus - 1) // dim.times))
         allowed = tuple(ranges.get(name, range(least[name], ANY_LENGTH.stop)) for name in names)
-        return replace(self, names=tuple(names), ranges=allowed)
+        orders = tuple(
+            pair for pair in self.orders if all(isinstance(each, int) or each.name in names for each in pair)
+        )
+        return replace(self, names=tuple(names), ranges=allowed, orders=orders)
 
     def __str__(self) -> str:
         shapes = [axes_text(axes) for axes in (self.shape, self.bcast) if axes is not None]

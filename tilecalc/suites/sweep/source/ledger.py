@@ -159,7 +159,7 @@ class Ledger:
             if not errors or any(place_of(each) in self.groups or self.is_accepted(each) for each in errors):
                 continue
             where = "for an empty tensor" if 0 in case.lengths else f"past {case.form.most_elements:,} elements"
-            where = case.form.outside or where
+            where = case.outside or where
             finding = replace(
                 errors[0],
                 code=Code.SIZE_LIMIT,

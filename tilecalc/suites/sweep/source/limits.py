@@ -7,29 +7,28 @@ from pathlib import Path
 
 from tilecalc.errors import quoted
 from tilecalc.rules.arith import round_up
-from tilecalc.spec.shapes import Shape
+from tilecalc.spec.dtypes import TENSOR_DTYPES
 from tilecalc.spec.tensors import Tensor
 from tilecalc.suites.shipped.folder import ShippedCase
 from tilecalc.suites.shipped.limits import DocumentedLimit, documented_limits
-from tilecalc.suites.sweep.source.axes import Dim, length_of
+from tilecalc.suites.sweep.source.axes import Dim, TensorFamily, length_of
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.forms import changed
 from tilecalc.suites.sweep.source.ledger import Ledger
 
 
-def _main_shape(tensors: Sequence[Tensor]) -> Shape:
-    return max((each.shape for each in tensors), key=prod, default=())
+def _main(tensors: Sequence[Tensor]) -> Tensor:
+    return max(tensors, key=lambda each: prod(each.shape), default=Tensor(None, (), None))
 
 
 class SizeLimits:
     def __init__(self, folder: Path, shipped: Sequence[ShippedCase]) -> None:
         self._folder = folder
-        self._shapes = [shape for each in shipped if (shape := _main_shape(each.keys.get("inputs", ())))]
+        self._shapes = [shape for each in shipped if (shape := _main(each.keys.get("inputs", ())).shape)]
         self._documented = documented_limits(folder)
-        # The operator's own cases know better than its docs.
-        self._kept = [
-            each for each in self._documented if each.about and all(_allows(each, one) for one in self._shapes)
-        ]
+        # A case file of this kernel knows better than the docs.
+        firm = [_main(each.keys["inputs"]) for each in shipped if each.is_firm and each.keys.get("inputs")]
+        self._kept = [each for each in self._documented if each.about and all(_allows(each, one) for one in firm)]
         self.assumptions: list[str] = []
 
     def _place(self, limit: DocumentedLimit) -> str:
@@ -37,8 +36,13 @@ class SizeLimits:
         return f"{file.relative_to(self._folder) if file.is_relative_to(self._folder) else file}:{limit.line}"
 
     def within(self, case: SweptCase) -> SweptCase:
+        """A case whose lengths cannot change is marked as outside."""
         for limit in self._kept:
             narrow = _narrowed(case, limit)
+            main = _main([TensorFamily(None, axes).sized(narrow.sizes) for axes in narrow.form.shapes])
+            dtype = TENSOR_DTYPES.get(next(iter(case.setting.row.inputs), ""))
+            if not (case.form.outside or _allows(limit, main._replace(dtype=dtype))):
+                return case._replace(form=replace(case.form, outside=f"past the limit in {self._place(limit)}"))
             if (narrow.form.ranges, narrow.form.most_elements) != (case.form.ranges, case.form.most_elements):
                 sentence = f"Sizes keep to {self._place(limit)}: {quoted(limit.text)}"
                 self.assumptions += [sentence] * (sentence not in self.assumptions)
@@ -59,7 +63,7 @@ class SizeLimits:
     def name_in_faults(self, ledger: Ledger) -> None:
         """For an error that needs a larger tensor than any of the folder's cases has."""
         for group in ledger.groups.values():
-            shape, finding = _main_shape(group.report.inputs), group.finding
+            shape, finding = _main(group.report.inputs).shape, group.finding
             if finding.severity != "error" or not shape:
                 continue
             most, longest = (max(map(size, self._shapes), default=0) for size in (prod, max))
@@ -73,15 +77,20 @@ class SizeLimits:
                 group.finding = replace(finding, help=" ".join([finding.help, *said, advice]))
 
 
-def _allows(limit: DocumentedLimit, shape: Shape) -> bool:
+def _multiple(limit: DocumentedLimit, element_bytes: int) -> int:
+    return limit.multiple or max((limit.multiple_bytes or 0) // element_bytes, 1)
+
+
+def _allows(limit: DocumentedLimit, tensor: Tensor) -> bool:
+    shape, multiple = tensor.shape, _multiple(limit, tensor.dtype.bytes if tensor.dtype else 4)
     lengths = {"elements": [prod(shape)], "last axis": shape[-1:]}.get(limit.about or "", shape)
-    return all(length <= (limit.most or length) and length % (limit.multiple or 1) == 0 for length in lengths)
+    return all(length <= (limit.most or length) and length % multiple == 0 for length in lengths)
 
 
 def _narrowed(case: SweptCase, limit: DocumentedLimit) -> SweptCase:
     form, sizes = case.form, case.sizes
     main = max(form.shapes, key=lambda axes: prod(length_of(axis, sizes) for axis in axes), default=())
-    multiple = limit.multiple or max((limit.multiple_bytes or 0) // case.setting.widths[0], 1)
+    multiple = _multiple(limit, case.setting.widths[0])
     if limit.about == "elements" and limit.most:
         form = replace(form, most_elements=min(form.most_elements, limit.most))
     for axis in main if limit.about == "any axis" else main[-1:]:

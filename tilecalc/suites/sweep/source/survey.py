@@ -76,8 +76,10 @@ def _grounds(state: SweepState, plain: list[Setting], shapes: Shapes) -> list[Gr
     state.settings += settings
     starts, single = ([_in_its_row(each, settings) for each in some] for some in (shapes.starts, shapes.single))
     state.forms += [each.form for each in starts]
-    firsts = [_first_case(state, setting, starts) for setting in settings if starts]
     within = state.limits.within if state.limits else lambda case: case
+    single = list(map(within, single))
+    starts = [each for each in starts if not within(each).form.outside] or starts
+    firsts = [_first_case(state, setting, starts) for setting in settings if starts]
     single += state.limits.beyond(firsts[0]) if state.limits and firsts else ()
     firsts, starts = list(map(within, firsts)), list(map(within, starts))
     # This builds the kernels.

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import permutations
 from math import gcd, lcm, prod
 from typing import Literal, NamedTuple
 
@@ -20,7 +21,7 @@ _MOST_LISTED_NUMBERS = 16
 _LONGEST_FIXED_AXIS = 4
 _FAR_LENGTH = 1024
 # With fewer cases than these, what they share may be chance.
-_CASES_FOR_A_RELATION, _CASES_FOR_A_LIMIT = 3, 8
+_CASES_FOR_AN_ORDER, _CASES_FOR_A_RELATION, _CASES_FOR_A_LIMIT = 2, 3, 8
 
 
 class Holder(NamedTuple):
@@ -92,6 +93,8 @@ class Derivation:
             Slot(holder, 0) for holder in self._numbers if holder.kind == "attr" and holder.name not in self._lists
         ):
             case = self._with_divisor(case, slot)
+        if self._guesses.has_indices(case):
+            case = case._replace(form=replace(case.form, orders=self._orders(case.form.names)))
         return Derived(self._renamed(self._with_index_ranges(case)), self._outside, self._assumptions)
 
     def _value(self, slot: Slot) -> int:
@@ -360,6 +363,25 @@ class Derivation:
             return case
         return case._replace(form=case.form.with_range(name, longer))
 
+    def _orders(self, names: Sequence[str]) -> tuple[tuple[Axis, Axis], ...]:
+        """With indices, one input may have to fit in another: updates in a cache, or groups in the rows."""
+        holders = [holder for holder in self._numbers if holder.kind == "input"]
+        orders: list[tuple[Axis, Axis]] = []
+        for small, large in permutations(holders, 2):
+            ranks = len(self._numbers[small]), len(self._numbers[large])
+            alike = {
+                (each[small], each[large])
+                for each in self._hinted
+                if (len(each.get(small, ())), len(each.get(large, ()))) == ranks
+            }
+            for at in range(min(ranks)) if ranks[0] in (1, ranks[1]) and len(alike) >= _CASES_FOR_AN_ORDER else ():
+                low, high = (self._bound.get(Slot(each, at), self._numbers[each][at]) for each in (small, large))
+                dims = [each.name for each in (low, high) if isinstance(each, Dim)]
+                is_shared = all(ours[at] <= theirs[at] for ours, theirs in alike)
+                if is_shared and low not in (1, high) and dims and set(dims) <= set(names):
+                    orders.append((low, high))
+        return tuple(dict.fromkeys(orders))
+
     def _with_divisor(self, case: SweptCase, slot: Slot) -> SweptCase:
         """An axis may have to be a multiple of an attribute, as channels are of a number of groups."""
         divisor, own = self._value(slot), self._bound.get(slot)
@@ -385,7 +407,8 @@ class Derivation:
                 continue
             plain = case._replace(form=case.form.with_data(port.name, None))
             options = [plain, case]
-            if self._guesses.may_be_index(case.setting, port) and lowest.isdigit() and highest.isdigit():
+            is_index = self._guesses.may_be_index(case.setting, port) and len(self._guesses.present(case.form)) > 1
+            if is_index and lowest.isdigit() and highest.isdigit():
                 names = sorted(
                     (name for name in case.form.names if case.sizes[name] > int(highest)), key=case.sizes.__getitem__
                 )

@@ -59,9 +59,7 @@ def find_shapes(bench: Bench, settings: list[Setting], shipped: Sequence[Shipped
     shapes = Shapes()
     if not keys.dims:
         shapes.single = [case for case in stated.cases if case.size <= keys.max_elements]
-    fits = sorted(
-        _derived(search, stated, shapes), key=lambda fit: (len(fit.case.lengths) < 2, len(fit.case.lengths) > 3)
-    )
+    fits = sorted(_derived(search, stated, shapes), key=_narrowness)
     shapes.origin = _origin(stated.used, folder)
     if not any(fit.case.form.names or fit.is_blocked for fit in fits):
         guessed = _guessed(search, bench, settings, shapes)
@@ -81,6 +79,11 @@ def find_shapes(bench: Bench, settings: list[Setting], shipped: Sequence[Shipped
     shapes.single += variants.outside
     shapes.assumptions = list(dict.fromkeys([*shapes.assumptions, *variants.assumptions]))
     return shapes
+
+
+def _narrowness(fit: Fit) -> tuple[bool, ...]:
+    """The first form gets the most cases, so it should have rows that several cores share."""
+    return not fit.has_several_cores, len(fit.case.lengths) < 2, len(fit.case.lengths) > 3
 
 
 def _flat_first(fits: list[Fit]) -> list[Fit]:
