@@ -145,7 +145,7 @@ class Derivation:
             for tie in ties:
                 fits.append((tie, fit := self._tried(tie, anchor, length)))
                 if fit.is_blocked or (fit.is_no_worse_than(self._seed) and self._is_size(anchor, tie, fit)):
-                    self._bind(tie, anchor)
+                    self._bind(self._pruned(tie, anchor, length), anchor)
                     return
             if may_pick and (tie := next((tie for tie, fit in fits if fit.is_sound), {})):
                 self._bind(tie, anchor)
@@ -153,6 +153,14 @@ class Derivation:
         failed = next(((tie, fit) for tie, fit in fits if fit.misfits), None)
         if failed and anchor.holder.kind == "input" and not any(fit.is_sound for _, fit in fits):
             self._settle_fault(anchor, *failed)
+
+    def _pruned(self, tie: Tie, anchor: Slot, length: int) -> Tie:
+        """Without the numbers that equal the axis only by chance."""
+        for slot in [each for each in tie if each != anchor and each.holder.kind in ("attr", "data")]:
+            fewer = {each: terms for each, terms in tie.items() if each != slot}
+            if self._tried(fewer, anchor, length).is_no_worse_than(self._seed):
+                tie = fewer
+        return tie
 
     def _is_size(self, anchor: Slot, tie: Tie, fit: Fit) -> bool:
         """A number is a size if it changes an output's, and may be far larger than the inputs."""
@@ -225,7 +233,7 @@ class Derivation:
                 equal = {slot: same for slot in aligned if self._value(slot) == value}
                 shapes = {slot: same for slot in equal if slot.holder.kind in ("input", "result") or slot == anchor}
                 yield from (shapes, equal, shapes | dict.fromkeys(values, same))
-                yield self._in_proportion([slot for slot in aligned if slot.holder.kind in ("input", "result")], value)
+                yield self._in_proportion([slot for slot in aligned if slot.holder.kind in ("input", "result")], anchor)
                 for slot in results:
                     others = {each: tie for each, tie in shapes.items() if each.holder != slot.holder}
                     if self._value(slot) % value == 0:
@@ -265,13 +273,14 @@ class Derivation:
                 found += equal
         return found
 
-    def _in_proportion(self, slots: list[Slot], value: int) -> Tie:
-        related = [
-            slot
-            for slot in slots
-            if self._value(slot) == value
-            or (self._value(slot) > 1 and (self._value(slot) % value == 0 or value % self._value(slot) == 0))
-        ]
+    def _in_proportion(self, slots: list[Slot], anchor: Slot) -> Tie:
+        """Without those that equal another of the anchor's axes, which they more likely follow."""
+        value, related = self._value(anchor), []
+        for slot in slots:
+            own = self._value(slot)
+            is_free = own > 1 and own not in self._numbers[anchor.holder]
+            if own == value or (is_free and max(own, value) % min(own, value) == 0):
+                related.append(slot)
         unit = gcd(*map(self._value, related))
         return {slot: (self._value(slot) // unit, 0) for slot in related}
 

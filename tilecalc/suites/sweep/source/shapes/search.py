@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from heapq import heappop, heappush
-from itertools import count
+from itertools import count, pairwise
 
 from tilecalc.native.source.definition import Port
 from tilecalc.results.codes import Code
@@ -108,7 +108,13 @@ class Search:
             ports.remove(next((port for port in ports if main in guesses.members(case.form, port)), ports[0]))
             groups = [[port] for port in ports] + [ports]
         else:
-            groups = [ports[1:], *([port] for port in (*ports[1:], *ports[:1]))] if ports[1:] else []
+            groups = [*(ports[at:] for at in range(1, len(ports))), *([port] for port in (*ports[1:], *ports[:1]))]
+            groups = groups if ports[1:] else []
+        overrun = [port for port in ports if any(each.operand == port.name for each in fit.misfits)]
+        if 0 < len(overrun) < len(guesses.present(case.form)) and len(overrun) == len(
+            {each.operand for each in fit.misfits}
+        ):
+            groups = [overrun, *([port] for port in overrun)]
         if fit.is_sound:
             unread = [port for port in ports if port.name in fit.unread]
             blamed = [unread, *([port] for port in unread)] if len(unread) < len(guesses.present(case.form)) else []
@@ -117,7 +123,9 @@ class Search:
         if not fit.is_sound:
             guessed = {*(fit.report.guessed_outputs if fit.report else ()), *(each.name for each in case.form.results)}
             outputs = [port for port in guesses.outputs if port.name in guessed or not guesses.definition.infers_shapes]
-            moves += [guesses.related(case, [port], are_outputs=True) for port in outputs]
+            # Neighbours, such as a mean and a deviation, are often checked by the same code.
+            together = [*([port] for port in outputs), *map(list, pairwise(outputs))]
+            moves += [guesses.related(case, group, are_outputs=True) for group in together]
         if not fit.is_accepted:
             absent = [port for port in guesses.inputs if not guesses.members(case.form, port)]
             moves += [guesses.with_optional(case, port) for port in absent]
@@ -129,7 +137,7 @@ class Search:
             return
         # A default is the operator's own word, so a fault that comes with it is not ours.
         attributes = [each for each in guesses.attributes if each.required or each.default is None or not fit.has_run]
-        moves = [guesses.with_values(case, each) for each in attributes]
+        moves = [guesses.with_values(case, each) for each in attributes if each.kind != "float" or each.default is None]
         yield from in_turn([*moves, self.data_moves(fit)])
 
     def data_moves(self, fit: Fit) -> Iterator[SweptCase]:

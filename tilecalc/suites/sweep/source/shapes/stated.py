@@ -16,8 +16,10 @@ from tilecalc.suites.sweep.source.shapes.search import Search
 from tilecalc.suites.sweep.turns import in_turn
 
 _MOST_ASKED, _MOST_RUN, _MOST_MENDED = 120, 40, 4
-# A larger case is not probed. The derived forms reach its size.
-_PROBED_ELEMENTS = 2**21
+# A larger case is probed with fewer rows. The derived forms reach its size.
+_PROBED_ELEMENTS = 2**20
+_FEW_ROWS = (6, 10, 14, 18)
+_TELLING_ELEMENTS = 256
 _MENDING_EFFORT = 250
 
 
@@ -65,9 +67,12 @@ def stated_cases(search: Search, shipped: Sequence[ShippedCase], settings: list[
             stated.listed.append(each.case.form)
     mendings = 0
     for each in [*[*new, *known][:_MOST_RUN], *refused[:_MOST_RUN]]:
-        if each.case.size > _PROBED_ELEMENTS and each.shipped.is_firm and each.has_own_row:
-            stated.cases.append(each.case)
-        if each.case.size > _PROBED_ELEMENTS or (each in refused and stated.seeds and not each.shipped.is_firm):
+        if each in refused and stated.seeds and not each.shipped.is_firm:
+            continue
+        if each.case.size > _PROBED_ELEMENTS:
+            stated.cases += [each.case] * (each.shipped.is_firm and each.has_own_row)
+            each = _with_fewer_rows(each)
+        if each.case.size > _PROBED_ELEMENTS:
             continue
         fit = _with_right_results(search, each)
         if not (fit.is_sound or fit.is_blocked) and each.case.size > 0:
@@ -79,13 +84,37 @@ def stated_cases(search: Search, shipped: Sequence[ShippedCase], settings: list[
     return stated
 
 
+def _with_fewer_rows(candidate: _Candidate) -> _Candidate:
+    """Equal lengths change together. The result is only a hint."""
+    form = candidate.case.form
+    *leading, last = max((each.sized({}).shape for each in (*form.inputs, *form.results)), key=prod)
+    long = sorted({length for length in leading if length > _FEW_ROWS[-1] and length != last})
+    shorter: dict[object, int] = dict(zip(long, _FEW_ROWS, strict=False))
+
+    def shortened(tensors: tuple[TensorFamily, ...]) -> tuple[TensorFamily, ...]:
+        return tuple(each._replace(axes=tuple(shorter.get(axis, axis) for axis in each.axes)) for each in tensors)
+
+    case = candidate.case._replace(form=replace(form, inputs=shortened(form.inputs), results=shortened(form.results)))
+    return _Candidate(
+        case, candidate.shipped._replace(is_firm=False), shortened(candidate.results), candidate.has_own_row
+    )
+
+
 def _enter(search: Search, stated: Stated, fit: Fit, candidate: _Candidate, was_searched: bool) -> None:
     is_firm = candidate.shipped.is_firm and candidate.has_own_row and not fit.case.form.data
     if fit.is_sound or fit.is_blocked:
         stated.seeds.append(fit)
-    elif not (fit.misfits and (is_firm or (was_searched and candidate.case.size and search.is_borne_out(fit)))):
+    elif not (
+        fit.misfits
+        and (
+            is_firm
+            or (was_searched and candidate.shipped.is_for_chip and candidate.case.size and search.is_borne_out(fit))
+        )
+    ):
         return
-    stated.cases.append(fit.case)
+    # A tiny hint may only seem to fit. The forms that come from it show its faults.
+    if is_firm or not fit.is_sound or (fit.case.size >= _TELLING_ELEMENTS and candidate.shipped.is_for_chip):
+        stated.cases.append(fit.case)
     stated.used.append(candidate.shipped)
 
 
