@@ -85,10 +85,13 @@ class Costs:
 
     def note_slow(self, case: SweptCase) -> None:
         self._slow_kinds[_kind(case)] += 1
-        size, rows = case.size, case.rows
         # Where a larger case was quick, it is not the size that makes this one slow, but rather a count that wraps.
-        if not any(each.size >= size and each.rows >= rows for each in self._samples):
-            self._too_slow.append((size, rows))
+        if self.least_seconds_of_larger(case) == inf:
+            self._too_slow.append((case.size, case.rows))
+
+    def least_seconds_of_larger(self, case: SweptCase) -> float:
+        larger = (each for each in self._samples if each.size >= case.size and each.rows >= case.rows)
+        return min((each.seconds for each in larger), default=inf)
 
     def has_shown_slow(self, case: SweptCase, seconds: float, held_bytes: int) -> bool:
         """Whether a smaller case ran out of work, or all those of about this size took longer than `seconds`."""

@@ -3,7 +3,6 @@
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
-from operator import ge
 
 from tilecalc.errors import InputError, counted
 from tilecalc.results.codes import Code
@@ -17,7 +16,7 @@ from tilecalc.suites.sweep.source.causes import number_causes
 from tilecalc.suites.sweep.source.deep import doubt_shallow_cases
 from tilecalc.suites.sweep.source.ledger import FaultPlace, Group, Ledger, gravity, place_of
 from tilecalc.suites.sweep.source.saved import settings_of
-from tilecalc.suites.sweep.source.state import SweepState
+from tilecalc.suites.sweep.source.state import LEAST_LIMIT_SECONDS, SweepState
 from tilecalc.suites.sweep.source.survey import Ground
 from tilecalc.suites.sweep.source.unreached import key_finding, line_finding, measured, unreached_keys
 
@@ -69,7 +68,7 @@ def summarise(state: SweepState, grounds: list[Ground]) -> OperatorSweep:
         marks=tuple(ledger.marks),
         settings=settings_of([*dict.fromkeys(state.forms)], state.keys),
     )
-    if stuck := next(_stuck(ledger), None):
+    if stuck := next(_stuck(state), None):
         command = stuck.launch.model_copy(update={"timeout": Launch().timeout}).command(stuck.path, stuck.options)
         ledger.obstacles.setdefault(
             Verdict.NEEDS_FLAGS,
@@ -125,12 +124,11 @@ def _distinct_groups(ledger: Ledger) -> list[Group]:
     ]
 
 
-def _stuck(ledger: Ledger) -> Iterator[RunReport]:
+def _stuck(state: SweepState) -> Iterator[RunReport]:
     """The small cases whose size does not explain why they were slow."""
-    judged = [mark.lengths for mark in ledger.marks if not mark.skip_reason]
-    for case, report in ledger.slow:
-        alike = (lengths for lengths in judged if len(lengths) == len(case.lengths) and lengths != case.lengths)
-        if case.size <= _SMALL_ELEMENTS and any(all(map(ge, lengths, case.lengths)) for lengths in alike):
+    limit = state.keys.launch.get("timeout", LEAST_LIMIT_SECONDS)
+    for case, report in state.ledger.slow:
+        if case.size <= _SMALL_ELEMENTS and state.bench.costs.least_seconds_of_larger(case) < float(limit) / 2:
             yield report
 
 

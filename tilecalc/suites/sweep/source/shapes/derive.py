@@ -145,7 +145,8 @@ class Derivation:
             for tie in ties:
                 fits.append((tie, fit := self._tried(tie, anchor, length)))
                 if fit.is_blocked or (fit.is_no_worse_than(self._seed) and self._is_size(anchor, tie, fit)):
-                    self._bind(self._pruned(tie, anchor, length), anchor)
+                    if not self._is_fixed(tie, anchor):
+                        self._bind(self._pruned(tie, anchor, length), anchor)
                     return
             if may_pick and (tie := next((tie for tie, fit in fits if fit.is_sound), {})):
                 self._bind(tie, anchor)
@@ -153,6 +154,18 @@ class Derivation:
         failed = next(((tie, fit) for tie, fit in fits if fit.misfits), None)
         if failed and anchor.holder.kind == "input" and not any(fit.is_sound for _, fit in fits):
             self._settle_fault(anchor, *failed)
+
+    def _is_fixed(self, tie: Tie, anchor: Slot) -> bool:
+        """A short axis that a number may name, such as the 3 of a cross product, fits only in multiples."""
+        value = self._value(anchor)
+        if not (
+            1 < value <= _LONGEST_FIXED_AXIS and tie[anchor][0] == 1 and self._guesses.has_numbers(self._seed.case)
+        ):
+            return False
+        if not (odd := self._tried(tie, anchor, self._longer(value) + 1)).misfits:
+            return False
+        self._outside.append(self._guesses.as_outside(odd.case, _unless_fixed(anchor, value)))
+        return True
 
     def _pruned(self, tie: Tie, anchor: Slot, length: int) -> Tie:
         """Without the numbers that equal the axis only by chance."""
@@ -210,8 +223,7 @@ class Derivation:
             return
         is_last = anchor.at == len(self._numbers[anchor.holder]) - 1 > 0
         if value == 1 or (is_last and value <= _LONGEST_FIXED_AXIS and not self._tried(tie, anchor, 1).is_sound):
-            why = f"where axis {anchor.at} of {anchor.holder.name} is not {value}"
-            self._outside.append(self._guesses.as_outside(fit.case, why))
+            self._outside.append(self._guesses.as_outside(fit.case, _unless_fixed(anchor, value)))
         else:
             self._bind(tie, anchor)
 
@@ -464,6 +476,10 @@ class Derivation:
             shape=main.axes,
             inputs=tuple(each for each in form.inputs if each not in plain or each.axes != main.axes),
         )
+
+
+def _unless_fixed(slot: Slot, value: int) -> str:
+    return f"where axis {slot.at} of {slot.holder.name} is not {value}"
 
 
 def _as_range(text: str) -> str | None:

@@ -60,6 +60,7 @@ def find_shapes(bench: Bench, settings: list[Setting], shipped: Sequence[Shipped
     if not keys.dims:
         shapes.single = [case for case in stated.cases if case.size <= keys.max_elements]
     fits = sorted(_derived(search, stated, shapes), key=_narrowness)
+    fits = [fit for fit in fits if fit.case.form.names] or fits
     shapes.origin = _origin(stated.used, folder)
     if not any(fit.case.form.names or fit.is_blocked for fit in fits):
         guessed = _guessed(search, bench, settings, shapes)
