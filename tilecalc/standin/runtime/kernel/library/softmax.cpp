@@ -68,7 +68,10 @@ void check_rows(Call& call, const Rows& rows, const Room& room, int64_t row_byte
     if (rows.is_basic_block) call.require_basic_block(rows.padded);
     const bool is_tiled = rows.rows_per_pass > 0;
     const int64_t needed = row_bytes * (is_tiled ? std::min(rows.rows_per_pass, rows.count()) : 1);
-    call.temporary(room, {needed, row_bytes > 0 ? stated_row_bytes : 0, is_tiled ? needed : row_bytes * rows.count()});
+    // The tiling fixes the layout, so the call runs on into the UB's last bytes, which only matmul's messages use.
+    const int64_t spare = is_tiled && !room.given ? limits().physical_ub_bytes - limits().temporary_end : 0;
+    const int64_t least = row_bytes > 0 ? std::max(needed, stated_row_bytes) : 0;
+    call.temporary(room, {needed - spare, least, is_tiled ? needed : row_bytes * rows.count()});
 }
 
 // A value for each row, repeated to fill a block unless `single`.
