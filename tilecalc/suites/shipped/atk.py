@@ -28,11 +28,12 @@ _TYPE = re.compile("(?:tensor|scalar|attr)(?:s|_tuple)?")
 _ABSENT = ("default", "null", ["default"], ["null"])
 
 
-def atk_cases(path: Path, text: str) -> Iterator[WrittenCase]:
+def atk_cases(path: Path, text: str, has_script: bool) -> Iterator[WrittenCase]:
+    """`has_script`: Python beside the file prepares the inputs."""
     for number, (line, case) in enumerate(_entries(path, text)):
         name = f"id {case.get('id', number)}" if isinstance(case, dict) else f"entry {number}"
         try:
-            yield WrittenCase(line, name, _call(case))
+            yield WrittenCase(line, name, _call(case, has_script))
         except Unusable as unusable:
             yield WrittenCase(line, name, unusable)
 
@@ -51,7 +52,7 @@ def _entries(path: Path, text: str) -> Iterator[tuple[int, Any]]:
         yield line, entry
 
 
-def _call(case: Any) -> ApiCall:
+def _call(case: Any, has_script: bool) -> ApiCall:
     if not isinstance(case, dict) or not isinstance(case.get("inputs"), list):
         raise unreadable("The case has no list of inputs.")
     if case.get("expected_error_msg"):
@@ -63,13 +64,15 @@ def _call(case: Any) -> ApiCall:
         raise unreadable("An input is not a table with a type, a dtype and a shape.")
     # A non_param is for the test's own script.
     passed = [members for members in entries if not members or members[0].get("dtype") != "non_param"]
-    return ApiCall(op, list(map(_argument, passed)))
+    return ApiCall(op, [_argument(members, has_script) for members in passed])
 
 
-def _argument(members: list[dict[str, Any]]) -> Argument:
+def _argument(members: list[dict[str, Any]], has_script: bool) -> Argument:
     first = members[0] if members else {"range_values": "null"}
     name, kind = str(first.get("name") or ""), str(first.get("type"))
-    if first.get("range_values") in _ABSENT:
+    # A script passes a null pointer for an optional tensor that has no axes.
+    is_placeholder = has_script and kind == "tensor" and first.get("required") is False and first.get("shape") == []
+    if first.get("range_values") in _ABSENT or is_placeholder:
         return Argument(name, "absent", is_output=False)
     if not _TYPE.fullmatch(kind):
         raise unreadable(f"The type {quoted(kind)} is not tensor, scalar or attr, or a list of one of them.")

@@ -105,7 +105,7 @@ class ShippedFiles:
         if source == "atk":
             from tilecalc.suites.shipped.atk import atk_cases
 
-            return atk_cases(path, text)
+            return atk_cases(path, text, self.script_beside(path).prepares_inputs)
         if source == "tiling test":
             from tilecalc.suites.shipped.tiling_tests import tiling_test_cases
 

@@ -38,7 +38,7 @@ def _pattern(*forms: str) -> list[re.Pattern[str]]:
     return [re.compile(form.replace("#", _NUMBER)) for form in forms]
 
 
-_MOST = _pattern(
+MOST = _pattern(
     r"(?:不能?超过|不得超过|不可超过|不能?大于|(?<![不能])小于或?等于|最大(?:支持|为)|上限为|≤|<=)\s*(?:U?INT32(?:_MAX|的?最大值)[（(]?)?#"
     + _ALONE,
     r"(?:at most|(?:not|cannot|never) exceed|no (?:more|larger|greater|longer) than|less than or equal to|limited to"
@@ -61,7 +61,7 @@ _ABOUT: dict[About, re.Pattern[str]] = {
 }
 _SIZE = re.compile(r"[维轴]|[行列]数|(?i:shape|\baxis|\baxes|\bdim|\brows?\b|\bcolumns?\b|\blength\b)")
 _NOT_A_SIZE = re.compile(r"(?:维度?数|rank|[Tt]ensor的?(?:数量|个数)|列表|取值范围|元素值|元素的值)[^，,]*$")
-_CONDITION = re.compile(r"当(?!前)|若|如果|时|情况|场景下|(?i:\b(?:if|when|unless|for|with|in \w+ mode)\b)")
+CONDITION = re.compile(r"当(?!前)|若|如果|时|情况|场景下|(?i:\b(?:if|when|unless|for|with|in \w+ mode)\b)")
 # Advice, and how the kernel works.
 _NO_RULE = re.compile(
     r"建议|典型|推荐|性能|适[用合]|回退|(?i:recommend|typical|faster|performance|tile|tiling|\bUB\b|block)"
@@ -83,16 +83,20 @@ _MARKUP = re.compile(r"</?[a-z][^<>]*>|\*\*|`|^\s*(?:[-*+>]\s+|\d+\.\s+)+")
 def documented_limits(folder: Path) -> list[DocumentedLimit]:
     """Each sentence once. One that may mean something else is left out."""
     found: dict[str, DocumentedLimit] = {}
-    for file in [*sorted(folder.glob("README*.md")), *sorted(folder.glob("docs/*.md"))]:
-        with suppress(InputError):
-            text = read_bytes(file).decode("utf-8-sig", errors="replace") if file.is_file() else ""
-            for line, sentence in _sentences(text):
-                if limit := _limit(sentence, file, line):
-                    found.setdefault(sentence, limit)
+    for file, text in doc_texts(folder):
+        for line, sentence in sentences(text):
+            if limit := _limit(sentence, file, line):
+                found.setdefault(sentence, limit)
     return list(found.values())
 
 
-def _sentences(text: str) -> Iterator[tuple[int, str]]:
+def doc_texts(folder: Path) -> Iterator[tuple[Path, str]]:
+    for file in filter(Path.is_file, [*sorted(folder.glob("README*.md")), *sorted(folder.glob("docs/*.md"))]):
+        with suppress(InputError):
+            yield file, read_bytes(file).decode("utf-8-sig", errors="replace")
+
+
+def sentences(text: str) -> Iterator[tuple[int, str]]:
     is_code = is_error_table = False
     # The level of the heading that began a part on something else.
     other_part = 0
@@ -118,16 +122,16 @@ def _sentences(text: str) -> Iterator[tuple[int, str]]:
 def _limit(sentence: str, file: Path, line: int) -> DocumentedLimit | None:
     if len(sentence) > _LONGEST_SENTENCE or _NO_RULE.search(sentence):
         return None
-    bounds = [each for each in _matches(_MOST, sentence) if _number(each) >= _LEAST_SIZE]
-    multiples = [each for each in _matches(_MULTIPLE, sentence) if _number(each) > 1]
+    bounds = [each for each in _matches(MOST, sentence) if number_in(each) >= _LEAST_SIZE]
+    multiples = [each for each in _matches(_MULTIPLE, sentence) if number_in(each) > 1]
     if not (bounds or multiples):
         return None
     subjects = {_subject(each) for each in (*bounds, *multiples)}
     about = subjects.pop() if len(subjects) == 1 else None
-    is_plain = not (_CONDITION.search(sentence) or _OTHER_TENSOR.search(sentence))
+    is_plain = not (CONDITION.search(sentence) or _OTHER_TENSOR.search(sentence))
     if about is None or not is_plain or len(bounds) > 1 or len(multiples) > 1:
         return DocumentedLimit(sentence, file, line, about, None, None, None)
-    most, multiple = (_number(each[0]) if each else None for each in (bounds, multiples))
+    most, multiple = (number_in(each[0]) if each else None for each in (bounds, multiples))
     if multiples and multiples[0].groupdict().get("bytes"):
         return DocumentedLimit(sentence, file, line, about, most, None, multiple)
     return DocumentedLimit(sentence, file, line, about, most, multiple, None)
@@ -141,7 +145,7 @@ def _matches(patterns: list[re.Pattern[str]], sentence: str) -> Iterator[re.Matc
             yield found
 
 
-def _number(found: re.Match[str]) -> int:
+def number_in(found: re.Match[str]) -> int:
     """An even length is a multiple of 2."""
     base, _, power = (found.groupdict().get("number") or "2").replace(",", "").partition("^")
     return int(int(base) ** int(power or 1))

@@ -1,0 +1,41 @@
+"""The longest that each input may be, by its row in the table of parameters of an operator's README or docs."""
+
+import re
+from pathlib import Path
+
+from tilecalc.suites.shipped.limits import CONDITION, MOST, DocumentedLimit, doc_texts, number_in, sentences
+
+# The first cell of a row, with the C type that may follow the name.
+_ROW = re.compile(r"(?:<tr\b[^>]*>\s*<td\b[^>]*>|^[ \t]*\|)[\s`*]*(\w*)|</tr>|^[ \t]*$", re.MULTILINE | re.ASCII)
+_LENGTH = re.compile(
+    r"(?:^|且|\band )\s*(?:其|[Ii]ts |[Tt]he )?(?:长度|元素(?:总个?数|个数|数量)|[Ll]ength|[Nn]umber of elements)"
+)
+_IF_GIVEN = re.compile(r"(?:不为|非)空(?:指针)?时|(?i:\b(?:if|when) (?:it is )?(?:given|not null))")
+
+
+def input_limits(folder: Path) -> dict[str, DocumentedLimit]:
+    """By `plain_name`. Each is on the number of elements; of several, the loosest."""
+    found: dict[str, DocumentedLimit] = {}
+    for file, text in doc_texts(folder):
+        starts = [(text.count("\n", 0, row.start()) + 1, row[1] or "") for row in _ROW.finditer(text)]
+        for line, sentence in sentences(text):
+            if most := _most(sentence):
+                # A row may end on the line of its last cell.
+                names = [name for start, name in starts if start < line or (start == line and name)]
+                name = plain_name(names[-1]) if names else ""
+                if name and (name not in found or most > (found[name].most or 0)):
+                    found[name] = DocumentedLimit(sentence, file, line, "elements", most, None, None)
+    return found
+
+
+def plain_name(name: str) -> str:
+    """The same for a port and for its parameter in an aclnn function."""
+    return name.removesuffix("Optional").replace("_", "").lower()
+
+
+def _most(sentence: str) -> int | None:
+    if CONDITION.search(_IF_GIVEN.sub("", sentence)):
+        return None
+    clauses = filter(_LENGTH.search, re.split(r"[，,] ?(?!\d)", sentence))
+    bounds = [number_in(found) for clause in clauses for pattern in MOST for found in pattern.finditer(clause)]
+    return bounds[0] if len(bounds) == 1 else None
