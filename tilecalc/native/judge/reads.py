@@ -131,6 +131,8 @@ class ReadCheck:
         small = next((small for small, reading in self._readings(at) if reading.is_whole and reading.is_even), None)
         if not (small and self.miniatures.needs_all(small, at, self.probe) and self._stays_uneven(at, operand)):
             return None
+        if self._follows_cores(at, operand, read):
+            return None
         message = (
             f"The loads of {operand.name} add up to {read.total // operand.size:,} whole passes, but some elements are "
             "read more often than others. So one pass reads from a wrong place. With the shape "
@@ -150,6 +152,12 @@ class ReadCheck:
             if not _has_uneven_passes(other_operand, loads.elements):
                 return False
         return max(operand.shape) > BLOCK_BYTES
+
+    def _follows_cores(self, at: int, operand: Operand, read: ReadElements) -> bool:
+        """Each core may load for itself a row that several share, and more cores may share one row than another."""
+        alone = attempted(self.run, self.trial.binding, self.trial.chip.model_copy(update={"cores": 1}), Style())
+        other = alone.input_loads[at][1].elements if alone and alone.is_sound else None
+        return bool(other and other.total != read.total and not _has_uneven_passes(operand, other))
 
     def _ignores_values(self, at: int) -> bool:
         """Indices, masks and searches decide by values what they read."""
