@@ -13,6 +13,7 @@ from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.results.run_report import Ending
 from tilecalc.spec.shapes import format_shape
+from tilecalc.spec.tensors import DataList
 
 # Runs the launch again, and judges its accesses.
 Rerun = Callable[[Binding, Style], JudgeState]
@@ -56,8 +57,8 @@ def _misfit_outputs(trial: Trial, findings: Sequence[Finding]) -> Iterator[Opera
 def doubt_made_up_values(outcome: JudgeState, binding: Binding, style: Style, rerun: Rerun) -> None:
     """Keeps only the faults that stay the same when what we made up is changed."""
 
-    def doubt(other_binding: Binding, other_style: Style, made_up: str, flags: str) -> None:
-        if not (faults := [finding for finding in outcome.findings if finding.severity != "note"]):
+    def doubt(other_binding: Binding, other_style: Style, made_up: str, flags: str, only: Code | None = None) -> None:
+        if not (faults := [each for each in outcome.findings if each.severity != "note" and only in (None, each.code)]):
             return
         doubted = list(_not_repeated(faults, outcome.trial, rerun(other_binding, other_style)))
         outcome.findings = [finding for finding in outcome.findings if finding not in doubted]
@@ -71,8 +72,13 @@ def doubt_made_up_values(outcome: JudgeState, binding: Binding, style: Style, re
     if suspects := [operand for operand in generated if operand.name not in unused]:
         names = port_names([each for each in suspects if not is_inexact(each.dtype)] or suspects)
         flags = " ".join(f"--data {name}=LO..HI" for name in names)
+        made_up = f"values that tilecalc made up for {', '.join(names)}"
         for other in (replace(style, other="zeros"), replace(style, other="counting")):
-            doubt(binding, other, f"values that tilecalc made up for {', '.join(names)}", flags)
+            doubt(binding, other, made_up, flags)
+        # A single number may have been 0 each time, and may be a divisor. As an index, 1 need not be valid.
+        if single := [each.name for each in suspects if each.size == 1 and not is_inexact(each.dtype)]:
+            ones = [replace(each, data=DataList((1,))) if each.name in single else each for each in binding.inputs]
+            doubt(replace(binding, inputs=tuple(ones)), style, made_up, flags, only=Code.KERNEL_FAILED)
     if names := binding.unset_attrs:
         changed = replace(binding, attrs={**binding.attrs, **dict.fromkeys(names, 1)})
         flags = " ".join(f"--attr {name}=VALUE" for name in names)

@@ -10,8 +10,9 @@ from tilecalc.rules.arith import round_up
 from tilecalc.spec.dtypes import TENSOR_DTYPES
 from tilecalc.spec.tensors import Tensor
 from tilecalc.suites.shipped.folder import ShippedCase
+from tilecalc.suites.shipped.input_limits import input_limits, plain_name
 from tilecalc.suites.shipped.limits import DocumentedLimit, documented_limits
-from tilecalc.suites.sweep.source.axes import Dim, TensorFamily, length_of
+from tilecalc.suites.sweep.source.axes import Axes, Dim, TensorFamily, length_of
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.forms import changed
 from tilecalc.suites.sweep.source.ledger import Ledger
@@ -27,8 +28,14 @@ class SizeLimits:
         self._shapes = [shape for each in shipped if (shape := _main(each.keys.get("inputs", ())).shape)]
         self._documented = documented_limits(folder)
         # A case file of this kernel knows better than the docs.
-        firm = [_main(each.keys["inputs"]) for each in shipped if each.is_firm and each.keys.get("inputs")]
-        self._kept = [each for each in self._documented if each.about and all(_allows(each, one) for one in firm)]
+        firm = [each.keys["inputs"] for each in shipped if each.is_firm and each.keys.get("inputs")]
+        self._kept = [
+            each for each in self._documented if each.about and all(_allows(each, _main(one)) for one in firm)
+        ]
+        self._of_inputs = input_limits(folder)
+        for tensor in (each for inputs in firm for each in inputs):
+            if (limit := self._of_inputs.get(name := plain_name(str(tensor.name)))) and not _allows(limit, tensor):
+                del self._of_inputs[name]
         self.assumptions: list[str] = []
 
     def _place(self, limit: DocumentedLimit) -> str:
@@ -43,11 +50,18 @@ class SizeLimits:
             dtype = TENSOR_DTYPES.get(next(iter(case.setting.row.inputs), ""))
             if not (case.form.outside or _allows(limit, main._replace(dtype=dtype))):
                 return case._replace(form=replace(case.form, outside=f"past the limit in {self._place(limit)}"))
-            if (narrow.form.ranges, narrow.form.most_elements) != (case.form.ranges, case.form.most_elements):
-                sentence = f"Sizes keep to {self._place(limit)}: {quoted(limit.text)}"
-                self.assumptions += [sentence] * (sentence not in self.assumptions)
-                case = narrow
+            case = self._noted(case, narrow, limit)
+        for tensor in case.form.inputs:
+            if own := self._of_inputs.get(plain_name(str(tensor.name))):
+                case = self._noted(case, _narrowed(case, own._replace(about="any axis"), tensor.axes), own)
         return case
+
+    def _noted(self, case: SweptCase, narrow: SweptCase, limit: DocumentedLimit) -> SweptCase:
+        if (narrow.form.ranges, narrow.form.most_elements) == (case.form.ranges, case.form.most_elements):
+            return case
+        sentence = f"Sizes keep to {self._place(limit)}: {quoted(limit.text)}"
+        self.assumptions += [sentence] * (sentence not in self.assumptions)
+        return narrow
 
     def beyond(self, case: SweptCase) -> Iterator[SweptCase]:
         """Cases just past each limit. `case` is one that `within` has not narrowed."""
@@ -87,9 +101,11 @@ def _allows(limit: DocumentedLimit, tensor: Tensor) -> bool:
     return all(length <= (limit.most or length) and length % multiple == 0 for length in lengths)
 
 
-def _narrowed(case: SweptCase, limit: DocumentedLimit) -> SweptCase:
+def _narrowed(case: SweptCase, limit: DocumentedLimit, main: Axes | None = None) -> SweptCase:
+    """`main` has the axes of the tensor that the limit is on. By default that is the largest."""
     form, sizes = case.form, case.sizes
-    main = max(form.shapes, key=lambda axes: prod(length_of(axis, sizes) for axis in axes), default=())
+    if main is None:
+        main = max(form.shapes, key=lambda axes: prod(length_of(axis, sizes) for axis in axes), default=())
     multiple = _multiple(limit, case.setting.widths[0])
     if limit.about == "elements" and limit.most:
         form = replace(form, most_elements=min(form.most_elements, limit.most))
