@@ -47,6 +47,8 @@ TWINS = {
     "an input stored while a load reads it": Twin(17, ("write-input", "read-input"), "MTE2_MTE3"),
     "two fills with different values": Twin(18, ("second-fill", "first-fill"), "MTE3_V"),
     "two fills with another value between them": Twin(19, ("second-fill", "between-fills"), "MTE3_V"),
+    "two buffers filled again with other values": Twin(22, ("refill", "store-fill"), "MTE3_V"),
+    "a load over a fill that changed nothing": Twin(23, ("load-over", "same-fill"), "V_MTE2"),
     "a read past a buffer races only within it": Twin(21, ("load-beside", "overrun"), "V_MTE2"),
 }
 

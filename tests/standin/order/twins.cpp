@@ -158,6 +158,24 @@ struct Twin {
         InitOutput(y, kTile, broken && !spoils_between ? 2.0f : 1.0f);  // second-fill
     }
 
+    // Nothing waits for a store before its half of the TBuf is filled again.
+    void fill_each_tile() {
+        for (int tile = 0; tile < kTiles; ++tile) {
+            const LocalTensor<float> values = scratch.Get<float>()[tile % 2 * kTile];
+            Duplicate(values, broken ? 1.0f * tile : 1.0f, 8 + 8 * tile);  // refill
+            order<HardEvent::V_MTE3>();
+            DataCopy(y[tile * kTile], values, 8 + 8 * tile);  // store-fill
+        }
+    }
+
+    void load_over_a_second_fill() {
+        const LocalTensor<float> values = filled(0);
+        PipeBarrier<PIPE_ALL>();
+        Duplicate(values, 0.0f, kTile);  // same-fill
+        if (!broken) order<HardEvent::V_MTE2>();
+        DataCopy(values, x, 8);  // load-over
+    }
+
     // Spreads the first element over its block, while a store reads that element, or the first two.
     void spread_in_place() {
         const LocalTensor<uint32_t> offsets = scratch.Get<uint32_t>()[kTile];
@@ -232,6 +250,10 @@ void kernel(uint8_t** tensors, const int64_t* numbers) {
             return twin.spread_in_place();
         case 21:
             return twin.overrun_into_a_load();
+        case 22:
+            return twin.fill_each_tile();
+        case 23:
+            return twin.load_over_a_second_fill();
         default:
             return SyncAll<false>();
     }

@@ -6,6 +6,7 @@
 #include "kernel/core/cores.h"
 #include "kernel/core/findings.h"
 #include "kernel/core/gm.h"
+#include "kernel/core/pattern.h"
 #include "kernel/core/rules.h"
 #include "kernel/core/sync.h"
 #include "kernel/core/transfer.h"
@@ -111,40 +112,6 @@ void check_padded(const Instruction& call, BurstCounts& bursts, int64_t element_
     bursts.length &= longest_bytes;
 }
 
-// An element, over and over.
-class Pattern {
-public:
-    Pattern(uint64_t bits, int64_t element_bytes) : bits_(bits), period_(std::min(element_bytes, kWordBytes)) {
-        if (!fills_a_word()) return;
-        for (int64_t bytes = period_; bytes < kWordBytes; bytes *= 2) {
-            bits_ &= (uint64_t{1} << 8 * bytes) - 1;
-            bits_ |= bits_ << 8 * bytes;
-        }
-    }
-
-    // Bytes [start:stop] of a row of elements.
-    void fill(uint8_t* row, int64_t start, int64_t stop) const {
-        if (!fills_a_word()) {
-            for (; start < stop; ++start) row[start] = static_cast<uint8_t>(bits_ >> 8 * (start % period_));
-            return;
-        }
-        const auto fill_byte = [&](int64_t at) {
-            row[at] = static_cast<uint8_t>(bits_ >> 8 * (at & (kWordBytes - 1)));
-        };
-        for (; start < stop && (start & (kWordBytes - 1)) != 0; ++start) fill_byte(start);
-        for (; start + kWordBytes <= stop; start += kWordBytes) std::memcpy(row + start, &bits_, kWordBytes);
-        for (; start < stop; ++start) fill_byte(start);
-    }
-
-private:
-    static constexpr int64_t kWordBytes = sizeof(uint64_t);
-
-    bool fills_a_word() const { return (period_ & (period_ - 1)) == 0; }
-
-    uint64_t bits_;
-    int64_t period_;
-};
-
 // The device pads a 64-bit type as pairs of 32-bit elements.
 bool can_pad_with(uint64_t bits, int64_t element_bytes) {
     return element_bytes != sizeof(uint64_t) || static_cast<uint32_t>(bits) == bits >> 32;
@@ -234,10 +201,8 @@ void fill_global(const char* name, const Global& to, int64_t elements, uint64_t 
     {
         Instruction call(name, PIPE_V, site);
         uint8_t* values = call.writes(room, {0, piece_bytes}, "temporary");
-        const Pattern pattern(bits, to.element_bytes);
-        if (call.computes()) pattern.fill(values, 0, piece_bytes);
-        call.written.kind = Written::Kind::Fill;
-        pattern.fill(reinterpret_cast<uint8_t*>(&call.written.word), 0, sizeof(call.written.word));
+        if (call.computes()) Pattern(bits, to.element_bytes).fill(values, 0, piece_bytes);
+        call.fills_with(bits, to.element_bytes);
     }
     const int id = fetch_event_id(AscendC::HardEvent::V_MTE3, site);
     set_flag_in(name, AscendC::HardEvent::V_MTE3, id, site);

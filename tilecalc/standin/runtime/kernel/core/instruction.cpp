@@ -4,6 +4,7 @@
 
 #include "kernel/core/findings.h"
 #include "kernel/core/observer.h"
+#include "kernel/core/pattern.h"
 #include "kernel/core/rules.h"
 #include "kernel/core/ub.h"
 #include "kernel/core/values.h"
@@ -55,6 +56,11 @@ Instruction::~Instruction() {
 }
 
 void Instruction::uses_reserve(int64_t bytes) { overwrite_reserve(*this, bytes); }
+
+void Instruction::fills_with(uint64_t bits, int64_t element_bytes) {
+    written.kind = Written::Kind::Fill;
+    Pattern(bits, element_bytes).fill(reinterpret_cast<uint8_t*>(&written.word), 0, sizeof(written.word));
+}
 
 void Instruction::drop_writes() {
     const auto is_write = [](const Access& each) { return each.writes; };

@@ -86,6 +86,8 @@ public:
         added.atomic = atomic;
     }
 
+    // Says that every element which the call writes gets these bits.
+    void fills_with(uint64_t bits, int64_t element_bytes);
     // Takes back the declared writes, so that the caller can add only the bytes that change.
     void drop_writes();
 

@@ -38,6 +38,7 @@ Strided long_repeat(const Strided& operand, int64_t repeat) {
 void vector_fill(Extent extent, Strided dst, uint64_t scalar_bits, Site site) {
     require_dtype("Duplicate", dst.tensor.dtype, site);
     Instruction call("Duplicate", PIPE_V, site);
+    call.fills_with(scalar_bits, dst.tensor.element_bytes);
     Elementwise(call, extent, {dst}).run([&](const Chunk& chunk) {
         const int64_t count = dst.tensor.dtype == DType::Int4 ? chunk.count / 2 : chunk.count;
         fill(chunk.dst, count, scalar_bits, dst.tensor.element_bytes);

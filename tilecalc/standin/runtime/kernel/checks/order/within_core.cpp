@@ -65,7 +65,9 @@ CoreAccesses::Memory& CoreAccesses::add_memory(int32_t index) {
 }
 
 bool CoreAccesses::judge(const Call& call, const std::vector<Access>& accesses) {
-    if (unlikely(call.written.kind == Written::Kind::Fill) && !accesses.empty()) return judge_fill(call, accesses[0]);
+    if (call.written.kind == Written::Kind::Fill && accesses.size() == 1 && accesses[0].span.count == 1) {
+        return judge_fill(call, accesses[0]);
+    }
     // A call's operands may overlap each other, so all are judged before any is remembered.
     bool has_race = false;
     const uint32_t unfinished_in_ub = unfinished(call.lane, memory_at(Access::kUb));
@@ -74,7 +76,7 @@ bool CoreAccesses::judge(const Call& call, const std::vector<Access>& accesses) 
         if (may_race(call.lane, access, memory, access.memory == Access::kUb ? unfinished_in_ub : memory.in_use))
             has_race |= judge_access(call, access, memory);
     }
-    if (first_after_scalar_write_[call.lane] == 0) first_after_scalar_write_[call.lane] = pipes_.step(call.lane);
+    note_call(call.lane);
     // Its barriers end the pipe's earlier work, but not its own last step.
     if (call.has_barriers) pipes_.order(call.lane, call.lane);
     for (const Access& access : accesses) {
@@ -83,18 +85,21 @@ bool CoreAccesses::judge(const Call& call, const std::vector<Access>& accesses) 
     return has_race;
 }
 
-// Only the bytes that do not have the word yet count as written.
-__attribute__((noinline)) bool CoreAccesses::judge_fill(Call call, Access access) {
-    const Filled before = filled_;
-    Filled after = {run_of(access.span, 0), call.written.word};
-    if (before.word == after.word && before.bytes.start <= after.bytes.start && after.bytes.start < before.bytes.stop) {
-        access.span = span_of({before.bytes.stop, after.bytes.stop});
-        after.bytes = {before.bytes.start, std::max(before.bytes.stop, after.bytes.stop)};
-    }
-    call.written = {};
-    const bool has_race = judge(call, {access});
-    filled_ = after;
+// Earlier calls cannot race with it where the bytes have its value already. A later write can, anywhere.
+__attribute__((noinline)) bool CoreAccesses::judge_fill(const Call& call, const Access& access) {
+    Memory& ub = memory_at(Access::kUb);
+    const Range same = fills_.around(access.span.offset, call.written.word);
+    Access changed = access;
+    changed.span = span_of({same.stop, access.span.end()});
+    const bool has_race = may_race(call.lane, changed, ub, ub.in_use) && judge_access(call, changed, ub);
+    note_call(call.lane);
+    remember(call, access, ub);
+    fills_.add({same.start, std::max(same.stop, access.span.end())}, call.written.word);
     return has_race;
+}
+
+inline void CoreAccesses::note_call(Lane lane) {
+    if (first_after_scalar_write_[lane] == 0) first_after_scalar_write_[lane] = pipes_.step(lane);
 }
 
 void CoreAccesses::judge(ScalarBatch batch) {
@@ -220,10 +225,7 @@ void CoreAccesses::judge_against_cache(const Party& copy, const Access& access, 
 __attribute__((always_inline)) inline void CoreAccesses::remember(const Call& call, const Access& access,
                                                                   Memory& memory) {
     const bool in_ub = access.memory == Access::kUb;
-    if (unlikely(access.span.offset < filled_.bytes.stop) && in_ub && access.writes &&
-        access.span.end() > filled_.bytes.start) {
-        filled_ = {};
-    }
+    if (in_ub && access.writes) fills_.overwrite(access.span);
     if (call.lane == kScalar && in_ub && auto_sync_) return;
     const Use use = use_of(access);
     InputUse* input = memory.input;

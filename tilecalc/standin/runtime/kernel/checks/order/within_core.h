@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernel/checks/order/across_cores.h"
+#include "kernel/checks/order/fills.h"
 #include "kernel/checks/order/flags.h"
 #include "kernel/checks/order/history.h"
 #include "kernel/checks/order/pipes.h"
@@ -67,17 +68,12 @@ private:
         Clock steps = {};
     };
 
-    // Bytes of the UB that nothing has written since a fill put this word there.
-    struct Filled {
-        Range bytes = {0, 0};
-        uint64_t word = 0;
-    };
-
     Memory& memory_at(int32_t index) {
         return likely(memories_[index + 1]) ? *memories_[index + 1] : add_memory(index);
     }
     Memory& add_memory(int32_t index);
-    bool judge_fill(Call call, Access access);
+    bool judge_fill(const Call& call, const Access& access);
+    void note_call(Lane lane);
     void note_scalar_write(const ScalarCall& write);
     uint32_t unfinished(Lane later_lane, const Memory& memory) const;
     bool may_race(Lane later_lane, const Access& access, const Memory& memory, uint32_t histories) const;
@@ -103,7 +99,7 @@ private:
     ScalarWrite scalar_write_;
     // For each pipe, the step of its first call after that write. 0 if it has had none.
     Clock first_after_scalar_write_ = {};
-    Filled filled_;
+    Fills fills_;
     std::vector<Step> marks_;
 };
 
