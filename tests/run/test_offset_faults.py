@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tilecalc import run
+from tilecalc.results.operator_sweep import Verdict
 from tilecalc.suites.sweep.source.run import sweep_operator
 
 pytestmark = pytest.mark.slow
@@ -16,6 +17,12 @@ FAULTS = ROOT / "tests/faults"
 
 def faults(report):
     return [f"{each.severity} {each.code}" for each in report.findings if each.severity != "note"]
+
+
+def swept_faults(folder, **flags):
+    swept = sweep_operator(folder, {"no_golden": True, **flags}, cpus=1)
+    assert swept.verdict in (Verdict.OK, Verdict.FAILED), swept.reason
+    return {f"{each.finding.severity} {each.finding.code}" for each in (*swept.failures, *swept.warnings)}
 
 
 def edited(name, tmp_path):
@@ -31,14 +38,34 @@ def edited(name, tmp_path):
         ("softmax.no_tile_offset", ["1x10000", "10000x100000"], "error wrong-value"),
         ("scaled_add.unread_input", ["100"], "warning unread-input"),
         ("softmax.endless_rows", [], "error kernel-failed"),
+        ("scaled_add.write_into_slack", [], "error gm-write-oob"),
     ],
 )
 def test_run_and_sweep_find_it(name, shapes, fault, tmp_path):
     folder = edited(name, tmp_path)
     for shape in shapes:
         assert set(faults(run(folder, shape=shape, dtype="fp32", no_golden=True))) == {fault}
-    swept = sweep_operator(folder, {"dtype": "fp32", "no_golden": True, "cases": 60}, cpus=1)
-    assert fault in {f"{each.finding.severity} {each.finding.code}" for each in (*swept.failures, *swept.warnings)}
+    assert fault in swept_faults(folder, dtype="fp32", cases=60)
+
+
+@pytest.mark.parametrize("name", ["scaled_add", "softmax"])
+def test_the_examples_have_none_of_these_faults(name):
+    assert swept_faults(ROOT / "examples" / name, dtype="fp32", cases=60) == set()
+
+
+@pytest.mark.parametrize(
+    ("defines", "wanted"),
+    [([], {"warning zero-count"}), (["WITH_COPY"], {"warning zero-count", "warning zero-copy"}), (["FIXED"], set())],
+)
+def test_a_sweep_reaches_an_empty_last_batch(defines, wanted):
+    assert swept_faults(FAULTS / "operators/empty_last_batch", defines=defines, cases=40, budget=2) == wanted
+
+
+@pytest.mark.parametrize(("defines", "wanted"), [([], {"error race"}), (["FIXED"], set())])
+def test_a_compaction_is_not_taken_for_elementwise(defines, wanted):
+    folder, keys = FAULTS / "operators/keep_flagged", {"auto_sync": False, "defines": defines}
+    assert set(faults(run(folder, shape=21, no_golden=True, **keys))) == wanted
+    assert swept_faults(folder, cases=40, budget=2, **keys) == wanted
 
 
 def test_an_output_of_one_mode():
