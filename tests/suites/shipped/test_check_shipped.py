@@ -91,9 +91,9 @@ def test_cann_benchs_cases(cli, tmp_path):
 
 @pytest.mark.parametrize("extra", ["Total,,,", "Total,1", ",合计,1,", "(text),(text),(axes),(type)", "-,-,-,-"])
 def test_a_row_of_totals_or_units_costs_no_other_row(cli, tmp_path, extra):
-    rows = f"""testcase_name,op_name,input_shapes,input_dtypes\n{extra}\na,my_op,"((4,), (4,))",float32\n{extra}"""
+    rows = f"""testcase_name,op_name,input_shapes,input_dtypes\n{extra}\na,my_op,"((4,), (1,))",float32\n{extra}"""
     (tmp_path / "cases.csv").write_text(rows, encoding="utf-8")
-    status, report = checked(cli, tmp_path / "cases.csv", "--strict")
+    status, report = checked(cli, tmp_path / "cases.csv", "--strict", "--attr", "kind=scalar")
     assert (status, len(report["cases"]), len(report["skipped"])) == (0, 1, 2)
 
 

@@ -8,6 +8,9 @@ from tests.operators.table import ROWS_FOLDER, SHAPES_FOLDER, TWINS_FOLDER
 from tilecalc.results.operator_sweep import Verdict
 from tilecalc.suites.sweep.source.run import sweep_operator
 
+# Only the kinds bias and scalar read y.
+UNREAD_Y = "unread-input"
+
 
 def swept(*kinds, cases=25, **flags):
     return sweep_operator(SHAPES_FOLDER, {"attrs": [f"kind={kind}" for kind in kinds], "cases": cases, **flags})
@@ -19,7 +22,7 @@ def codes(faults):
 
 def test_every_row_is_swept_up_to_the_largest_tensor():
     sweep = swept("any", cases=40)
-    assert (sweep.verdict, sweep.outcome.tried, sweep.warnings) == (Verdict.OK, 40, ())
+    assert (sweep.verdict, sweep.outcome.tried, codes(sweep.warnings)) == (Verdict.OK, 40, [UNREAD_Y])
     assert sweep.scope.rows == ("float32", "float32/int32->float32")
     sizes = {mark.elements for mark in sweep.scope.marks if not mark.skip_reason}
     assert {0, 1, 2**31 - 1} <= sizes and max(sizes) > 2**32
@@ -70,8 +73,8 @@ def test_shapes_that_the_user_names_are_no_guess():
 @pytest.mark.parametrize(("kind", "words"), [("wraps", "past 2,147,483,647 elements"), ("divides", "an empty tensor")])
 def test_a_fault_only_past_the_limits_is_a_warning(kind, words):
     sweep = swept(kind, cases=1)
-    assert (sweep.verdict, codes(sweep.warnings)) == (Verdict.OK, ["size-limit"])
-    assert words in sweep.warnings[0].finding.message
+    assert (sweep.verdict, codes(sweep.warnings)) == (Verdict.OK, [UNREAD_Y, "size-limit"])
+    assert words in sweep.warnings[1].finding.message
 
 
 def test_a_fault_of_the_narrow_row_is_no_limit_of_size_however_short_the_time():
@@ -92,10 +95,12 @@ def test_a_failure_is_shrunk_and_its_command_repeats_it(cli):
     sweep = sweep_operator(
         TWINS_FOLDER, {"attrs": ["form=no_core_offset"], "cases": 1, "max_elements": 10**5, "budget": 2}
     )
-    [fault] = sweep.failures
-    assert 256 < fault.report.inputs[0].shape[0] < 300
-    result = cli(*shlex.split(fault.command)[1:])
-    assert result.exit_code == 1 and "wrong-value" in result.stdout
+    # It shows in what the loads leave unread, and in what is stored.
+    [faults] = sweep.by_cause(sweep.failures)
+    for fault in faults:
+        assert 256 < fault.report.inputs[0].shape[0] < 300
+        result = cli(*shlex.split(fault.command)[1:])
+        assert result.exit_code == 1 and "wrong-value" in result.stdout
 
 
 @pytest.mark.slow
