@@ -44,11 +44,14 @@ def test_an_example_that_differs_is_noticed():
     assert not shows("a\n", "a\nb\n")
 
 
-# A translation has the same examples as its original, so the usual run compiles them only once.
+# These compile the most, or have the same examples as the README.
+SLOW_PAGES = ("your-operator.md", "your-operator.zh-CN.md", "sweep.md", "codegen.md", "README.zh-CN.md")
+
+
 @pytest.mark.parametrize(
     "page",
     [
-        pytest.param(page, id=page.name, marks=[pytest.mark.slow] * (".zh-CN" in page.name))
+        pytest.param(page, id=page.name, marks=[pytest.mark.slow] * (page.name in SLOW_PAGES))
         for page in PAGES
         if "```console" in page.read_text("utf-8")
     ],

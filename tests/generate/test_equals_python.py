@@ -80,7 +80,9 @@ def steps_fit_64_bits(report):
     return False
 
 
-@pytest.mark.parametrize("scheme", GENERATED_SCHEMES)
+@pytest.mark.parametrize(
+    "scheme", [pytest.param(each, marks=[pytest.mark.slow] * (each != "block-factor")) for each in GENERATED_SCHEMES]
+)
 def test_plans_and_walks_equal_pythons(scheme, tmp_path):
     rng, settings = Random(scheme), settings_for(scheme)
     program = comparison.build_all(tmp_path, map(base_case, settings))

@@ -97,6 +97,7 @@ def test_a_cast_to_an_integer_cuts_towards_zero_and_saturates(operators):
     assert (report.ok, report.values) == (True, "golden")
 
 
+@pytest.mark.slow
 def test_a_long_example_sum_stays_within_the_goldens_tolerance(tmp_path):
     new = NewOperator(tmp_path / "long_sum", op="custom", inputs=["fp16"] * 16)
     assert new.problems(new.design.rows[0], [(50_000,)] * 16, auto_sync=False) == []
@@ -132,6 +133,7 @@ def test_a_kernel_that_strays_from_the_plan_is_noticed(tmp_path):
     assert [problem.partition(":")[0] for problem in problems] == ["movement", "buffers", "copies"]
 
 
+@pytest.mark.slow
 def test_an_input_cannot_be_kept_in_a_packed_buffer(tmp_path):
     """Why strided loads packed inputs in every step. Here the last input would stay for four steps."""
 

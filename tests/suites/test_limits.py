@@ -38,6 +38,7 @@ def test_a_matrix_of_too_many_cases():
     assert "1,000,000" in refusal("a.json")
 
 
+@pytest.mark.slow
 def test_a_csv_of_too_many_cases():
     Path("a.csv").write_text(CSV_HEADER + "".join(f"abs,[{size}],half\n" for size in range(1_000_001)))
     assert "1,000,000" in refusal("a.csv")

@@ -19,6 +19,7 @@ TILECALC = [sys.executable, "-m", "tilecalc"]
 FAULTY = [TWINS_FOLDER, "--attr", "form=no_core_offset", "--cases", "60", "--budget", "0.5"]
 
 
+@pytest.mark.slow
 def test_the_report_is_the_same_with_any_number_of_cpus(cli):
     def page(jobs):
         # It draws every case.
@@ -50,6 +51,7 @@ assert all(map(has_ended, descendants(os.getpid())))
     subprocess.run([sys.executable, "-c", script], check=True, cwd=TWINS_FOLDER.parents[2])
 
 
+@pytest.mark.slow
 def test_the_budget_and_the_seed_choose_the_cases():
     def cases(**flags):
         return sweep_operator(SHAPES_FOLDER, {"cases": 40, "budget": 0.1, **flags}).scope.marks
@@ -63,6 +65,7 @@ def under(limit, *arguments):
     return subprocess.run(["sh", "-c", script, "sh", *TILECALC, *map(str, arguments)], capture_output=True, text=True)
 
 
+@pytest.mark.slow
 def test_a_few_gigabytes_of_addresses_give_the_same_report(cli):
     free = cli("sweep", *FAULTY, "-f", "json")
     limited = under("-v 2000000", "sweep", *FAULTY, "-f", "json")
