@@ -48,7 +48,7 @@ def test_each_operator_of_a_folder_has_its_own_settings_and_status(cli, tmp_path
         "accepting": 'shape = 77778\nattrs = { kind = "threshold" }\naccept = ["uncovered"]',
         "broken": "shape = 8",
         "failing": 'shape = 77778\nattrs = { kind = "threshold" }\naccept = [{ code = "uncovered", line = 3 }]',
-        "golden": 'golden = "golden.py"',
+        "golden": 'shape = 8\ngolden = "gone.py"',
     }
     for name, text in settings.items():
         (shutil.copytree(SHAPES_FOLDER, tmp_path / name) / "tilecalc.toml").write_text(text)
@@ -60,7 +60,7 @@ def test_each_operator_of_a_folder_has_its_own_settings_and_status(cli, tmp_path
     assert (result.exit_code, document["ok"]) == (1, False)
     assert [each["status"] for each in operators] == ["ok", "does not compile", "failed", "needs flags"]
     assert [each["code"] for each in accepting["accepted"]] == ["uncovered"]
-    assert "only on the command line" in golden["reason"]
+    assert "gone.py is not a file" in golden["reason"]
 
 
 @pytest.mark.parametrize(
