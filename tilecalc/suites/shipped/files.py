@@ -13,10 +13,12 @@ from tilecalc.errors import InputError
 from tilecalc.files import read_bytes
 from tilecalc.rules.target import DEFAULT_TARGET, TARGETS
 from tilecalc.spec.chips import Chip
+from tilecalc.spec.shapes import broadcast_shape
+from tilecalc.spec.tensors import Tensor
 from tilecalc.suites.csv.table import read_rows
 from tilecalc.suites.discovery import CPP_SUFFIXES, CSV_SUFFIXES, source_of
 from tilecalc.suites.shipped.signatures import Signatures
-from tilecalc.suites.shipped.written import Source, WrittenCase
+from tilecalc.suites.shipped.written import ApiCall, Source, WrittenCase
 
 _BUILT = ("build", "build_out", "out", "third_party", "node_modules")
 # A sweep must start soon, whatever lies in the folder.
@@ -78,8 +80,20 @@ class ShippedFiles:
         ]
 
     @cached_property
-    def api_broadcasts(self) -> bool:
+    def _api_broadcasts(self) -> bool:
         return any(b"BroadcastTo(" in _content(path) for path in self.own_api)
+
+    def may_broadcast(self, call: ApiCall, inputs: list[Tensor]) -> bool:
+        """Whether the folder's aclnn function may give these inputs one shape before the kernel gets them."""
+        tensors = {each.shape for argument in call.arguments for each in argument.tensors}
+        shapes = list({each.shape for each in inputs} & tensors)
+        if len(shapes) < 2 or not self._api_broadcasts:
+            return False
+        try:
+            broadcast_shape(shapes)
+        except ValueError:
+            return False
+        return True
 
     def script_beside(self, path: Path) -> Script:
         """The Python with which ATK runs the cases of that file."""

@@ -53,6 +53,8 @@ def _cases_in(path: Path, files: ShippedFiles, maker: KeyMaker, operator: str, c
         if isinstance(call, Unusable) or (not isinstance(call, ApiCall) and spellings(call.op or operator)[1] != stem):
             continue
         matched = maker.match(call)
+        if isinstance(call, ApiCall) and files.may_broadcast(call, matched.keys["inputs"]):
+            continue
         is_for_chip = is_in_own_folder and (family in socs.lower() or not re.search(r"\d", socs))
         is_firm = (
             source in ("ttk", "atk")

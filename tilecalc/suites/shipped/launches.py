@@ -1,7 +1,6 @@
 """The cases of ATK files, tiling tests and aclnn examples as launches for `check --operator`."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,6 @@ from tilecalc.results.check import Place, Skipped
 from tilecalc.spec.case import overridden
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.launch import Launch
-from tilecalc.spec.shapes import broadcast_shape
 from tilecalc.spec.tensors import Tensor
 from tilecalc.suites.csv.cases import job_or_skip
 from tilecalc.suites.csv.cells import Unusable
@@ -75,12 +73,8 @@ class Launcher:
             raise Unusable(
                 "changed before the kernel", "The Python script beside the file replaces some of its inputs."
             )
-        tensors = {each.shape for argument in call.arguments for each in argument.tensors}
-        shapes = list({each.shape for each in inputs} & tensors)
-        if len(shapes) > 1 and self.files.api_broadcasts:
-            with suppress(ValueError):
-                broadcast_shape(shapes)
-                raise Unusable("changed before the kernel", "The folder's aclnn function may broadcast these shapes.")
+        if self.files.may_broadcast(call, inputs):
+            raise Unusable("changed before the kernel", "The folder's aclnn function may broadcast these shapes.")
 
 
 class WrittenLaunches:

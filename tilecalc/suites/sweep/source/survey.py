@@ -84,6 +84,7 @@ def _grounds(state: SweepState, plain: list[Setting], shapes: Shapes) -> list[Gr
     firsts, starts = list(map(within, firsts)), list(map(within, starts))
     # This builds the kernels.
     state.attempt_all((Attempt(case, LEAST_LIMIT_SECONDS) for case in (*firsts, *starts)), _KERNELS_AT_ONCE)
+    single += [each.at(each.form.least) for each in starts[1:] if each.form.shape is None]
     state.attempt_all(state.if_within(case, max(state.seconds_left / 8, GLANCE_SECONDS)) for case in single)
     firsts = [case for case in firsts if not state.bench.is_refused(case)]
     landmarks = _landmarks_by_kind(state, firsts)

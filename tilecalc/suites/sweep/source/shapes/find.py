@@ -25,7 +25,7 @@ from tilecalc.suites.sweep.source.shapes.variants import Variants, is_blind_to
 _PROBES = {2: (192, 256), 1: (49_152,), 3: (3, 64, 256), 4: (2, 3, 32, 256), 5: (2, 3, 2, 16, 256)}
 _PROBE_ELEMENTS, _TELLING_ELEMENTS = 49_152, 8
 _MOST_SEEDS, _MOST_GUESSED_ROWS = 8, 3
-_GUESSING_EFFORT, _DERIVING_EFFORT, _MENDING_EFFORT = 900, 900, 100
+_GUESSING_EFFORT, _DERIVING_EFFORT, _MENDING_EFFORT, _ROW_EFFORT = 900, 900, 100, 300
 
 
 @dataclass
@@ -72,6 +72,7 @@ def find_shapes(bench: Bench, settings: list[Setting], shipped: Sequence[Shipped
                 "like --input x=MxN --result y=Mx2N."
             )
         fits[:0] = guessed
+    fits += _for_other_rows(search, settings, fits)
     optional = {port.name for port in search.guesses.inputs if port.presence == "optional"}
     present = [{str(each.name) for each in fit.case.form.inputs} for fit in stated.seeds or fits]
     variants = Variants(search, fits, varies_shapes=True, needed=frozenset(optional.intersection(*present)))
@@ -80,6 +81,20 @@ def find_shapes(bench: Bench, settings: list[Setting], shipped: Sequence[Shipped
     shapes.single += variants.outside
     shapes.assumptions = list(dict.fromkeys([*shapes.assumptions, *variants.assumptions]))
     return shapes
+
+
+def _for_other_rows(search: Search, settings: list[Setting], fits: list[Fit]) -> list[Fit]:
+    """A dtype row may need more than the others do, as whole numbers need their scales."""
+    found: list[Fit] = []
+    # One search for each dtype of the first input.
+    for setting in (
+        {each.row.inputs[:1]: each for each in reversed(settings)}.values() if fits and fits[0].has_run else ()
+    ):
+        cases = [fit.case._replace(setting=setting) for fit in (*fits, *found)]
+        if not any(isinstance(search.prober.answer(case), HostAnswer) for case in cases):
+            best = search.best(cases[:1], search.every_move, _ROW_EFFORT)
+            found += [best] * best.is_sound
+    return found
 
 
 def _narrowness(fit: Fit) -> tuple[bool, ...]:

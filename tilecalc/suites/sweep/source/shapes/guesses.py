@@ -164,6 +164,11 @@ class Guesses:
             yield self.reformed(case, case.form.with_attr(attribute.name, text))
 
     def with_optional(self, case: SweptCase, port: Port) -> Iterator[SweptCase]:
+        if port.value_dependent or self.may_be_index(case.setting, port):
+            # One group that has all the rows is valid both as an end and as a count.
+            rows = self.main_axes(case)[:1] or (1,)
+            form = case.form.with_input(port.name, [(1,)]).with_data(port.name, str(rows[0]))
+            yield from [self.reformed(case, form)] * (port.name not in self._keys.data)
         if not port.value_dependent:
             yield from self.related(case, [port])
         if port.value_dependent or self.may_be_index(case.setting, port):

@@ -6,6 +6,7 @@ from math import prod
 from typing import NamedTuple
 
 from tilecalc.native.source.definition import Definition, DtypeRow, HostAnswer
+from tilecalc.results.codes import Code
 from tilecalc.spec.tensors import Tensor
 from tilecalc.suites.shipped.folder import ShippedCase
 from tilecalc.suites.sweep.source.axes import TensorFamily
@@ -50,7 +51,11 @@ def stated_cases(search: Search, shipped: Sequence[ShippedCase], settings: list[
         candidate = _candidate(search, written, settings, most_elements)
         by_case.setdefault(candidate.case, candidate)
     by_kind: dict[object, list[_Candidate]] = {}
-    for each in sorted(by_case.values(), key=lambda each: each.case.size):
+    # What we add to a case that lacks an input is only a guess.
+    whole = [
+        each for each in by_case.values() if len(each.case.form.inputs) == len(each.shipped.keys.get("inputs", ()))
+    ]
+    for each in sorted(whole or by_case.values(), key=lambda each: each.case.size):
         by_kind.setdefault((each.shipped.source, _kind(each.case.form)), []).append(each)
     asked = list(in_turn(by_kind.values()))[:_MOST_ASKED]
     stated, new, known, refused = Stated(), list[_Candidate](), list[_Candidate](), list[_Candidate]()
@@ -173,12 +178,17 @@ def _with_right_results(search: Search, candidate: _Candidate) -> Fit:
     return fit
 
 
+def _has_wrong_outputs(fit: Fit) -> bool:
+    codes = {each.code for each in fit.misfits}
+    return bool(codes) and codes <= {Code.GM_WRITE_OOB, Code.UNCOVERED} and not (fit.overreads or fit.unread)
+
+
 def _mended(search: Search, fit: Fit, candidate: _Candidate, may_search: bool) -> Fit | None:
     """A case that was read from C++, or that an aclnn layer changes first, is only a hint."""
     if not may_search:
         return None
     is_firm = candidate.shipped.is_firm and fit.is_accepted
-    if candidate.results and fit.misfits and not is_firm:
+    if candidate.results and _has_wrong_outputs(fit) and not is_firm:
         # Examples are careless about an output's shape, and shape inference is not called for them.
         others = (search.prober.fit(each) for each in search.guesses.related(fit.case, search.guesses.outputs, True))
         if (other := next((each for each in others if each.is_sound), None)) is not None:

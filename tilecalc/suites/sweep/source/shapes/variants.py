@@ -96,11 +96,15 @@ class Variants:
             if is_first or self._is_new(rival):
                 fit = self._prober.fit(rival)
                 best = fit if fit.is_accepted and (best is None or fit.flaws < best.flaws) else best
-                if fit.is_no_worse_than(parent) and fit.has_several_cores >= parent.has_several_cores:
+                is_ignored = fit.is_sound and fit.ignored - parent.ignored
+                if is_ignored or (fit.is_no_worse_than(parent) and fit.has_several_cores >= parent.has_several_cores):
                     break
         if best is None:
             return
         names = {port.name for port in ports}
+        if best.is_sound and names & best.ignored:
+            # Any shape would fit. Another form or dtype row may read it.
+            return
         is_ours = any(each.operand in names or each.code is Code.KERNEL_FAILED for each in best.misfits) or any(
             port.value_dependent or guesses.may_be_index(case.setting, port) for port in ports
         )
