@@ -103,6 +103,11 @@ class Form:
         ]
         return max(sizes, default=1)
 
+    @property
+    def has_long_list(self) -> bool:
+        """Such a case takes as long as many others."""
+        return len(self.inputs) >= 32
+
     @cached_property
     def least(self) -> Lengths:
         return tuple(allowed[0] for allowed in self.ranges)

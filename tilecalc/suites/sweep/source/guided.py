@@ -36,7 +36,9 @@ def guided_cases(state: SweepState, grounds: list[Ground]) -> Iterator[SweptCase
     fruitless, known = 0, len(novelty.corpus)
     for _ in range(_MOST_QUESTIONS):
         fruitless, known = (fruitless + 1) * (known == len(novelty.corpus)), len(novelty.corpus)
-        parents = [case for case in novelty.corpus if case.lengths and not case.is_past_limits]
+        parents = [
+            case for case in novelty.corpus if case.lengths and not (case.is_past_limits or case.form.has_long_list)
+        ]
         if not (parents and grounds) or fruitless > max(_LEAST_PATIENCE, novelty.host_blocks // _BLOCKS_PER_QUESTION):
             return
         # The later a case was found, the less has been tried near it.
@@ -50,7 +52,8 @@ def guided_cases(state: SweepState, grounds: list[Ground]) -> Iterator[SweptCase
 def _near(case: SweptCase, grounds: list[Ground], rng: Random) -> SweptCase:
     if rng.random() < 0.4:
         # The same lengths in another dtype row or form.
-        other = rng.choice(rng.choice(grounds).starts)
+        starts = rng.choice(grounds).starts
+        other = rng.choice([each for each in starts if not each.form.has_long_list] or starts)
         wanted = [case.sizes.get(name, length) for name, length in other.sizes.items()]
         case = other.at(other.form.nearest(wanted, min(other.form.most_elements, ORDINARY_ELEMENTS)))
     form, lengths = case.form, case.lengths

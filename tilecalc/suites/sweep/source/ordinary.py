@@ -1,6 +1,7 @@
 """The bulk of a sweep: mostly small cases, with every setting taking its turn."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from tilecalc.errors import counted
 from tilecalc.results.operator_sweep import Verdict
@@ -73,7 +74,10 @@ def _ordinary_cases(state: SweepState, ground: Ground) -> Iterator[SweptCase]:
     main = _new_cases(state, first, ground.scale, ground.landmarks)
     # Each dtype row starts with another form, so that all come early.
     at = first.setting.number % max(len(others), 1)
-    rest = in_turn(_new_cases(state, start, ground.scale, None) for start in others[at:] + others[:at])
+    rest = in_turn(
+        islice(_new_cases(state, start, ground.scale, None), 1 if start.form.has_long_list else None)
+        for start in others[at:] + others[:at]
+    )
     yield from in_turn([main, rest] if len(others) >= _MANY_FORMS else [main, main, main, rest])
 
 

@@ -12,6 +12,7 @@ from tilecalc.native.source.definition import HostAnswer
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.results.run_report import Ending, RunReport
+from tilecalc.spec.chips import BLOCK_BYTES
 from tilecalc.suites.sweep.source.bench import Bench
 from tilecalc.suites.sweep.source.cases import SweptCase
 
@@ -52,7 +53,24 @@ class Fit:
 
     @cached_property
     def misfits(self) -> list[Finding]:
-        return [each for each in self.errors if each.code in _MISFITS]
+        return [each for each in self.errors if each.code in _MISFITS and not self._is_of_unused_output(each)]
+
+    def _is_of_unused_output(self, finding: Finding) -> bool:
+        """Many operators leave an output alone in some mode."""
+        assert self.report is not None
+        counts = {
+            each.name: count for each, count in zip(self.report.outputs, self.report.written_counts, strict=False)
+        }
+        return finding.code is Code.UNCOVERED and counts.get(finding.operand) == 0 and any(counts.values())
+
+    @cached_property
+    def takes_more(self) -> bool:
+        """Whether a read passes an input's end, but not to finish a block. The kernel then expects a larger input."""
+        uses = zip(self.report.inputs, self.report.input_uses, strict=False) if self.report else ()
+        return any(
+            use.reach > prod(each.shape) and each.dtype and use.longest_load * each.dtype.bytes % BLOCK_BYTES
+            for each, use in uses
+        )
 
     @cached_property
     def has_run(self) -> bool:
@@ -131,7 +149,7 @@ class Fit:
 
     def is_no_worse_than(self, other: "Fit") -> bool:
         is_read = self.unread | self.ignored <= other.unread | other.ignored
-        return self.is_sound and is_read and self.overreads <= other.overreads
+        return self.is_sound and is_read and self.takes_more <= other.takes_more and self.overreads <= other.overreads
 
 
 class Prober:

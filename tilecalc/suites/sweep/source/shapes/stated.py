@@ -107,6 +107,8 @@ def _with_fewer_rows(candidate: _Candidate) -> _Candidate:
 
 def _enter(search: Search, stated: Stated, fit: Fit, candidate: _Candidate, was_searched: bool) -> None:
     is_firm = candidate.shipped.is_firm and candidate.has_own_row and not fit.case.form.data
+    if fit.takes_more and not is_firm:
+        return
     if fit.is_sound or fit.is_blocked:
         stated.seeds.append(fit)
     elif not (
@@ -164,7 +166,8 @@ def _with_right_results(search: Search, candidate: _Candidate) -> Fit:
     case = candidate.case
     fit = search.prober.fit(case)
     report = fit.report
-    if candidate.results and not fit.is_blocked:
+    # Where the kernel reports the shape, a case gives only room for it.
+    if candidate.results and not (fit.is_blocked or any(port.shape_from_kernel for port in search.guesses.outputs)):
         inferred = [prod(each.shape) for each in report.outputs] if report else []
         stated = [prod(each.sized({}).shape) for each in candidate.results]
         # A store past a tiny output stays within its last block, and so shows nothing.

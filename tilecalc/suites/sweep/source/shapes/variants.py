@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
 from tilecalc.native.source.definition import HostAnswer, Port
 from tilecalc.results.codes import Code
@@ -16,7 +17,8 @@ from tilecalc.suites.sweep.source.shapes.search import Search
 _MOST_FORMS = 24
 _EFFORT, _MENDING_EFFORT = 700, 80
 # Kernels take a list in batches, mostly of a power of two, and hosts keep it in arrays of 50 or 256.
-_LIST_LENGTHS = (2, 3, 1, 32, 33, 50, 64, 256)
+# Each length is with whether its members differ.
+_LISTS = ((2, True), (3, True), (1, False), (32, False), (33, True), (50, True), (64, False), (256, True))
 _LIST_ELEMENTS = 2**16
 
 
@@ -81,8 +83,9 @@ class Variants:
                 if (is_first and attribute.kind == "bool") or self._is_new(other):
                     self._try_value(fit, other, is_declared=attribute.kind in ("bool", "string"), name=attribute.name)
         if self._varies_shapes and is_first:
-            self._vary_lists(fit)
             self._vary_ranks(fit)
+        if self._varies_shapes and any(fit is each for each in self.fits[:2]):
+            self._vary_lists(fit)
         if self._varies_shapes and not guesses.has_numbers(case):
             self._broadcast(fit)
 
@@ -146,11 +149,9 @@ class Variants:
         guesses, case = self._guesses, parent.case
         if not any(port.presence == "dynamic" for port in guesses.present(case.form)):
             return
-        for count in _LIST_LENGTHS:
-            rivals = (
-                self._with_list_length(case, count, *ways)
-                for ways in ((True, False), (False, False), (True, True), (False, True))
-            )
+        for count, is_uneven in _LISTS:
+            ways = product(dict.fromkeys((is_uneven, False)), (False, True))
+            rivals = (self._with_list_length(case, count, *each) for each in ways)
             fits = []
             for rival in dict.fromkeys(rivals):
                 fits.append(self._prober.fit(rival))
@@ -166,7 +167,7 @@ class Variants:
         before = guesses.list_length(form)
 
         def member(members: list[Axes], at: int) -> Axes:
-            axes, more = members[at % len(members)], at // len(members) % 5 * is_uneven
+            axes, more = (members[at % len(members)], at // len(members) % 5) if is_uneven else (members[0], 0)
             return (scaled(axes[0], 1, more), *axes[1:]) if axes else axes
 
         for port in guesses.present(form):
