@@ -72,6 +72,7 @@ def test_each_operator_of_a_folder_has_its_own_settings_and_status(cli, tmp_path
         ([SHAPES_FOLDER, "--dim", "N=9..8"], "--dim: 8 is too small"),
         ([SHAPES_FOLDER, "--shape", "MxN", "--dim", "K=1..8"], "--dim: no shape has a dimension K"),
         ([SHAPES_FOLDER, "--attr", "kinds=any"], "Did you mean kind?"),
+        ([SHAPES_FOLDER, "--golden", "gone.py"], "gone.py is not a file"),
         ([SHAPES_FOLDER, "--dtype", "int8"], "no dtype row"),
         ([SHAPES_FOLDER, "--pattern", "row", "--shape", "MxN"], "--pattern: chooses the shapes"),
     ],

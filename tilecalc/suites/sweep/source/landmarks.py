@@ -39,7 +39,7 @@ def find_landmarks(bench: Bench, start: SweptCase, cores: int, most_seconds: flo
         form = replace(form, multiplies=True)
     if start.lengths and (size := form.size(start.lengths)):
         form = replace(form, growth=form.growth * max(ceil_div(max(sizes, default=0), size), 1))
-    form = replace(form, ranges=tuple(_aligned_range(bench, start, axis) for axis in range(len(form.names))))
+    form = replace(form, ranges=aligned(bench, start).form.ranges)
     found, ranges = Landmarks(form, [], [], []), list(form.ranges)
     for axis, allowed in enumerate(form.ranges):
         line = _Line(bench, start._replace(form=form), axis, deadline)
@@ -52,6 +52,11 @@ def find_landmarks(bench: Bench, start: SweptCase, cores: int, most_seconds: flo
         if last < line.top and line.kind(line.top) == "refused" and allowed[last] >= start.lengths[axis]:
             ranges[axis] = allowed[: last + 1]
     return found._replace(form=replace(form, ranges=tuple(ranges)))
+
+
+def aligned(bench: Bench, start: SweptCase) -> SweptCase:
+    ranges = tuple(_aligned_range(bench, start, axis) for axis in range(len(start.lengths)))
+    return start._replace(form=replace(start.form, ranges=ranges))
 
 
 def _aligned_range(bench: Bench, start: SweptCase, axis: int) -> range:

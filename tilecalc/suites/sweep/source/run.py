@@ -11,6 +11,7 @@ from tilecalc.native.failures import NeedsFlags
 from tilecalc.native.operator import Operator
 from tilecalc.native.source.folder import find_operator
 from tilecalc.results.operator_sweep import OperatorSweep, Verdict
+from tilecalc.spec.launch import Launch
 from tilecalc.suites.sweep.source.deep import try_deep
 from tilecalc.suites.sweep.source.host_memory import question_hosts
 from tilecalc.suites.sweep.source.key_values import check_values_of_every_key
@@ -62,6 +63,8 @@ def sweep_with(state: SweepState) -> OperatorSweep:
 
 
 def _try_cases(state: SweepState, grounds: list[Ground]) -> None:
+    # Or the search would blame its guesses for a golden that cannot be loaded.
+    state.operator.goldens.of(Launch(**state.keys.launch))
     state.allow(_SURVEY)
     by_attrs = survey(state)
     grounds += [ground for alike in by_attrs for ground in alike]

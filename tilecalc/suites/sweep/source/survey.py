@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 from tilecalc.results.operator_sweep import Verdict
 from tilecalc.results.run_report import RunReport
-from tilecalc.rules.arith import round_up
 from tilecalc.suites.shipped.folder import ShippedCase, shipped_cases
 from tilecalc.suites.sweep.edges import Scale
 from tilecalc.suites.sweep.source.bench import Attempt
 from tilecalc.suites.sweep.source.cases import Setting, SweptCase, row_text
 from tilecalc.suites.sweep.source.edges import ordinary_lengths, scale_of
 from tilecalc.suites.sweep.source.forms import Form, Values
-from tilecalc.suites.sweep.source.landmarks import Landmarks, find_landmarks
+from tilecalc.suites.sweep.source.landmarks import Landmarks, aligned, find_landmarks
 from tilecalc.suites.sweep.source.limits import SizeLimits
 from tilecalc.suites.sweep.source.shapes.find import Shapes, find_shapes, with_variants
 from tilecalc.suites.sweep.source.shapes.given import given_forms, sample_case
@@ -81,10 +80,12 @@ def _grounds(state: SweepState, plain: list[Setting], shapes: Shapes) -> list[Gr
     starts = [each for each in starts if not within(each).form.outside] or starts
     firsts = [_first_case(state, setting, starts) for setting in settings if starts]
     single += state.limits.beyond(firsts[0]) if state.limits and firsts else ()
-    firsts, starts = list(map(within, firsts)), list(map(within, starts))
+    firsts = list(map(within, firsts))
+    # The landmarks do this for the first form, in each dtype row.
+    starts = [*map(within, starts[:1]), *(aligned(state.bench, within(each)) for each in starts[1:])]
     # This builds the kernels.
     state.attempt_all((Attempt(case, LEAST_LIMIT_SECONDS) for case in (*firsts, *starts)), _KERNELS_AT_ONCE)
-    single += [each.at(each.form.least) for each in starts[1:] if each.form.shape is None]
+    single += [each.at(each.form.least) for each in starts[1:]]
     state.attempt_all(state.if_within(case, max(state.seconds_left / 8, GLANCE_SECONDS)) for case in single)
     firsts = [case for case in firsts if not state.bench.is_refused(case)]
     landmarks = _landmarks_by_kind(state, firsts)
@@ -94,9 +95,7 @@ def _grounds(state: SweepState, plain: list[Setting], shapes: Shapes) -> list[Gr
     ):
         own = landmarks[_kind(first)]
         others = [within(each._replace(setting=first.setting)) for each in starts if each.form != first.form]
-        grounds.append(
-            Ground([first._replace(form=own.form), *(_with_steps(each, own.form) for each in others)], own, scale)
-        )
+        grounds.append(Ground([first._replace(form=own.form), *others], own, scale))
     assumed = [*state.assumptions, *shapes.assumptions, *(state.limits.assumptions if state.limits else ())]
     state.assumptions = list(dict.fromkeys(assumed))
     return grounds
@@ -131,16 +130,6 @@ def _kind(start: SweptCase) -> object:
 
 def _within(start: SweptCase, landmarks: Landmarks) -> SweptCase:
     return start._replace(form=landmarks.form)
-
-
-def _with_steps(start: SweptCase, main: Form) -> SweptCase:
-    """The multiples that the host asks of the main form most likely hold for this one too."""
-    form = start.form
-    for name, allowed in zip(main.names, main.ranges, strict=True):
-        own = dict(zip(form.names, form.ranges, strict=True)).get(name)
-        if own and own.step == 1 < allowed.step and start.sizes[name] % allowed.step == 0:
-            form = form.with_range(name, range(round_up(own.start, allowed.step), own.stop, allowed.step) or own)
-    return start._replace(form=form)
 
 
 def _landmarks_by_kind(state: SweepState, starts: list[SweptCase]) -> dict[object, Landmarks]:

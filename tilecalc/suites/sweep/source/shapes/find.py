@@ -72,10 +72,12 @@ def find_shapes(bench: Bench, settings: list[Setting], shipped: Sequence[Shipped
                 "like --input x=MxN --result y=Mx2N."
             )
         fits[:0] = guessed
-    fits += _for_other_rows(search, settings, fits)
+    of_rows = _for_other_rows(search, settings, fits)
     optional = {port.name for port in search.guesses.inputs if port.presence == "optional"}
     present = [{str(each.name) for each in fit.case.form.inputs} for fit in stated.seeds or fits]
-    variants = Variants(search, fits, varies_shapes=True, needed=frozenset(optional.intersection(*present)))
+    variants = Variants(
+        search, fits, varies_shapes=True, needed=frozenset(optional.intersection(*present)), of_rows=of_rows
+    )
     variants.find()
     shapes.starts = [fit.case for fit in _flat_first(variants.fits)]
     shapes.single += variants.outside

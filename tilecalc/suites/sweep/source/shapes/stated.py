@@ -86,7 +86,15 @@ def stated_cases(search: Search, shipped: Sequence[ShippedCase], settings: list[
         _enter(search, stated, fit, each, was_searched=mendings <= _MOST_MENDED)
         if fit.is_blocked:
             break
+    _drop_partly_read(search, stated)
     return stated
+
+
+def _drop_partly_read(search: Search, stated: Stated) -> None:
+    """Where other cases read an input whole, and no number picks from it, the shapes of such a hint do not agree."""
+    if any(not fit.unread for fit in stated.seeds):
+        doubted = [fit for fit in stated.seeds if fit.unread and not search.guesses.has_numbers(fit.case)]
+        stated.seeds = [fit for fit in stated.seeds if all(fit is not each for each in doubted)]
 
 
 def _with_fewer_rows(candidate: _Candidate) -> _Candidate:

@@ -1,21 +1,23 @@
 """More forms from one that works: optional inputs, attributes, list lengths, broadcasts and ranks."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
 
-from tilecalc.native.source.definition import HostAnswer, Port
+from tilecalc.native.source.definition import Attribute, HostAnswer, Port
 from tilecalc.results.codes import Code
 from tilecalc.suites.sweep.source.axes import Axes, Dim, dims_in, scaled
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.forms import NAMES_BY_RANK
 from tilecalc.suites.sweep.source.shapes.fit import Fit
 from tilecalc.suites.sweep.source.shapes.search import Search
+from tilecalc.suites.sweep.turns import in_turn
 
 _MOST_FORMS = 24
-_EFFORT, _MENDING_EFFORT = 700, 80
+_EFFORT, _MENDING_EFFORT, _REFUSAL_EFFORT = 700, 80, 120
+_MOST_SEARCHES = 6
 # Kernels take a list in batches, mostly of a power of two, and hosts keep it in arrays of 50 or 256.
 # Each length is with whether its members differ.
 _LISTS = ((2, True), (3, True), (1, False), (32, False), (33, True), (50, True), (64, False), (256, True))
@@ -25,29 +27,39 @@ _LIST_ELEMENTS = 2**16
 class Variants:
     """Without `varies_shapes`, the user gave them. `needed` are the optional inputs that all stated cases have."""
 
-    def __init__(self, search: Search, starts: list[Fit], varies_shapes: bool, needed: frozenset[str]) -> None:
+    def __init__(
+        self,
+        search: Search,
+        starts: list[Fit],
+        varies_shapes: bool,
+        needed: frozenset[str],
+        of_rows: Sequence[Fit] = (),
+    ) -> None:
         self._search, self._prober, self._guesses = search, search.prober, search.guesses
         self._varies_shapes, self._needed = varies_shapes, needed
         self.fits: list[Fit] = []
         self.outside: list[SweptCase] = []
         self.assumptions: list[str] = []
         self._reached, self._keys = 0, set[int]()
+        self._refusals = self._searches = 0
         self._waiting: deque[Fit] = deque()
-        for each in starts:
+        self._firsts = [*starts[:1], *of_rows]
+        for each in (*self._firsts, *starts):
             self._keep(each)
 
     def find(self) -> None:
-        """The first form gets every variant that the host accepts. The others get those that reach new code."""
-        limit, is_first = self._prober.effort + _EFFORT, True
-        while self._waiting and (is_first or (len(self.fits) < _MOST_FORMS and self._prober.effort < limit)):
-            fit = self._waiting.popleft()
-            if fit.has_run:
-                self._vary(fit, is_first)
-            is_first = False
+        """The first form and those `of_rows` get every variant that the host accepts. Others get what is new."""
+        for _ in self._firsts:
+            if self._waiting and (fit := self._waiting.popleft()).has_run:
+                self._vary(fit, is_first=True)
+        limit = self._prober.effort + _EFFORT
+        while self._waiting and len(self.fits) < _MOST_FORMS and self._prober.effort < limit:
+            if (fit := self._waiting.popleft()).has_run:
+                self._vary(fit, is_first=False)
 
     def _keep(self, fit: Fit, goes_on: bool = True) -> None:
         if all(each.case.form != fit.case.form for each in self.fits):
-            if goes_on and (not self.fits or self._is_new(fit.case)):
+            if goes_on and (any(fit is each for each in self._firsts) or self._is_new(fit.case)):
                 self._waiting.append(fit)
             self.fits.append(fit)
             if isinstance(fit.answer, HostAnswer):
@@ -74,14 +86,8 @@ class Variants:
         if len(optional) - len(absent) > 1:
             self._leave_out(fit, [port for port in optional if port not in absent], is_first)
         for attribute in guesses.attributes:
-            for other in (
-                guesses.with_values(case, attribute) if attribute.kind in ("bool", "string", "int", "list_int") else ()
-            ):
-                # A number that follows a dimension fits a few lengths by chance.
-                if dims_in(dict(other.form.attrs)[attribute.name]) and attribute.kind != "string":
-                    continue
-                if (is_first and attribute.kind == "bool") or self._is_new(other):
-                    self._try_value(fit, other, is_declared=attribute.kind in ("bool", "string"), name=attribute.name)
+            if attribute.kind in ("bool", "string", "int", "list_int"):
+                self._vary_attribute(fit, attribute, is_first)
         if self._varies_shapes and is_first:
             self._vary_ranks(fit)
         if self._varies_shapes and any(fit is each for each in self.fits[:2]):
@@ -89,19 +95,37 @@ class Variants:
         if self._varies_shapes and not guesses.has_numbers(case):
             self._broadcast(fit)
 
+    def _vary_attribute(self, parent: Fit, attribute: Attribute, is_first: bool) -> None:
+        # A number may be outside what the operator is meant for. A bool, or a word that the host knows, is not.
+        is_declared, answers = attribute.kind in ("bool", "string"), [parent.answer]
+        for case in self._guesses.with_values(parent.case, attribute):
+            # A number that follows a dimension fits a few lengths by chance.
+            if not is_declared and dims_in(dict(case.form.attrs)[attribute.name]):
+                continue
+            # Only the host reads an attribute, so an equal answer is an equal launch.
+            if (answer := self._prober.answer(case)) not in answers and (
+                (is_first and is_declared) or self._is_new(case)
+            ):
+                answers.append(answer)
+                self._try_value(case, attribute.name, is_declared)
+
     def _add_inputs(self, parent: Fit, ports: list[Port], is_first: bool) -> None:
         guesses, case = self._guesses, parent.case
         rivals = (
             guesses.with_optional(case, ports[0]) if len(ports) == 1 else guesses.related(case, ports) if ports else ()
         )
         best: Fit | None = None
+        refused = []
         for rival in rivals:
             if is_first or self._is_new(rival):
                 fit = self._prober.fit(rival)
+                refused.append(fit)
                 best = fit if fit.is_accepted and (best is None or fit.flaws < best.flaws) else best
                 is_ignored = fit.is_sound and fit.ignored - parent.ignored
                 if is_ignored or (fit.is_no_worse_than(parent) and fit.has_several_cores >= parent.has_several_cores):
                     break
+        if best is None and refused and len(ports) == 1:
+            best = self._past_refusal(min(refused, key=lambda fit: fit.flaws))
         if best is None:
             return
         names = {port.name for port in ports}
@@ -118,6 +142,20 @@ class Variants:
         elif is_first and len(ports) == 1:
             self.assumptions.append(f"No shape that fits was found for {ports[0].name}. --input gives one.")
 
+    def _past_refusal(self, refused: Fit, attribute: str = "") -> Fit | None:
+        """A mode may need other inputs or shapes too. That is worth a search if the host takes a new way to refuse."""
+        if not refused.host_reached & ~self._refusals or self._searches >= _MOST_SEARCHES:
+            return None
+        self._refusals, self._searches = self._refusals | refused.host_reached, self._searches + 1
+        kept = dict(refused.case.form.attrs).get(attribute)
+
+        def moves(fit: Fit) -> Iterator[SweptCase]:
+            others = in_turn([self._search.shape_moves(fit), self._search.number_moves(fit)])
+            return (case for case in others if dict(case.form.attrs).get(attribute) == kept)
+
+        best = self._search.best([refused.case], moves, _REFUSAL_EFFORT)
+        return best if best.is_sound and not best.unread else None
+
     def _leave_out(self, parent: Fit, ports: list[Port], is_first: bool) -> None:
         case = self._guesses.without(parent.case, ports)
         if not (case.form.inputs or case.form.shape is not None) or not (is_first or self._is_new(case)):
@@ -129,21 +167,16 @@ class Variants:
         elif fit.has_run or fit.misfits:
             self._keep(fit)
 
-    def _try_value(self, parent: Fit, case: SweptCase, is_declared: bool, name: str) -> None:
-        """A number may be outside what the operator is meant for. A bool, or a word that the host knows, is not."""
-        if self._prober.answer(case) == parent.answer and parent.report and self._has_value(parent, case, name):
-            return
+    def _try_value(self, case: SweptCase, name: str, is_declared: bool) -> None:
         fit = self._search.confirmed(case)
-        if is_declared and fit.misfits:
+        if is_declared and not fit.result:
+            fit = self._past_refusal(fit, name) or fit
+        elif is_declared and fit.misfits:
             mended = self._search.best([case], self._search.shape_moves, _MENDING_EFFORT)
             fit = mended if mended.is_sound else fit
         is_fault = is_declared and fit.misfits and not case.form.results and not self._guesses.has_indices(case)
         if is_fault or (fit.is_sound and (is_declared or not fit.errors)):
             self._keep(fit)
-
-    def _has_value(self, parent: Fit, case: SweptCase, name: str) -> bool:
-        assert parent.report is not None
-        return str(parent.report.attrs.get(name)).lower() == dict(case.form.attrs)[name].lower()
 
     def _vary_lists(self, parent: Fit) -> None:
         guesses, case = self._guesses, parent.case
