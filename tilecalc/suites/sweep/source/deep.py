@@ -125,7 +125,7 @@ class _Deepening(NamedTuple):
 
     def _seed(self) -> SweptCase | None:
         """A small case that can grow. A length that is not whole blocks shows more."""
-        has_failed = any(mark.failed for mark in self.state.ledger.marks)
+        has_failed = self.state.ledger.has_failed
         usable = [
             case
             for case, tried in self._depth.samples

@@ -83,7 +83,18 @@ class _Line:
         self.top = self._index(form.with_length(self._start.lengths, axis, 2**62)[axis])
         self.known: dict[int, HostAnswer | HostRefusal | None] = {}
         rungs = {self._index(_RUNG**power) for power in range(21)}
-        self._rungs = sorted({self._index(start.lengths[axis]), self.top, *(min(each, self.top) for each in rungs)})
+        rungs = {self._index(start.lengths[axis]), self.top, *(min(each, self.top) for each in rungs)}
+        self._rungs = list(self._quick_ones(sorted(rungs)))
+        self.top = self._rungs[-1]
+
+    def _quick_ones(self, rungs: list[int]) -> Iterator[int]:
+        """Some hosts loop over every element. The next rung would take them many times as long."""
+        for index in rungs:
+            spent_before = self._bench.costs.spent_seconds
+            self._answer(index)
+            yield index
+            if self._bench.costs.spent_seconds > spent_before:
+                return
 
     def _index(self, length: int) -> int:
         return max(length - self._allowed.start, 0) // self._allowed.step

@@ -18,7 +18,7 @@ _EXTREME_CORES = 3.5
 _MANY_ROWS = 2**16 + 2**12
 
 
-def try_largest(state: SweepState, grounds: list[Ground]) -> None:
+def try_largest(state: SweepState, grounds: list[Ground], has_failed: bool) -> None:
     """Offsets in bytes overflow first in wide dtypes, and narrow ones reach a count in the fewest steps."""
     wide = max(grounds, key=lambda ground: min(ground.starts[0].setting.widths[0], 4))
     narrow = min(grounds, key=lambda ground: max(ground.starts[0].setting.widths))
@@ -26,11 +26,14 @@ def try_largest(state: SweepState, grounds: list[Ground]) -> None:
     fullest = start.at(start.form.filled(start.form.most_elements, _ROW_LENGTH))
     _reach_for(state, fullest, state.seconds_left * 0.8)
     for case in map(start.at, wide.landmarks.largest):
+        if state.seconds_left < 0 and state.ledger.has_failed:
+            break
         _reach_for(state, case, state.seconds_left / 4)
     start = narrow.starts[0]
     _try_many_rows(state, start)
     cores = _block_dim(state, start.at(start.form.filled(start.form.most_elements, _ROW_LENGTH)))
-    for limit in _LIMITS:
+    # They can only give a warning, and take longest.
+    for limit in () if has_failed or state.ledger.has_failed else _LIMITS:
         # The last core starts past the limit too, even if the shares are rounded down.
         last_share = round_up(limit // (cores - 1), _UNIT) + _UNIT if cores > 1 else 0
         if (case := start.at(start.form.filled(limit + last_share + _ROW_LENGTH, _ROW_LENGTH))).is_past_limits:

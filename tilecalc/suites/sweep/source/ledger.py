@@ -90,6 +90,10 @@ class Ledger:
     def judged(self) -> int:
         return len(self.marks) - self.skipped.total()
 
+    @property
+    def has_failed(self) -> bool:
+        return any(mark.failed for mark in self.marks)
+
     def is_accepted(self, finding: Finding) -> bool:
         return any(accepted.covers(finding) for accepted in self._keys.accept)
 

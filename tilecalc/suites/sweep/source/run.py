@@ -68,16 +68,17 @@ def _try_cases(state: SweepState, grounds: list[Ground]) -> None:
     state.allow(_SURVEY)
     by_attrs = survey(state)
     grounds += [ground for alike in by_attrs for ground in alike]
-    ordinary = OrdinaryCases(state, grounds)
+    ordinary, has_failed = OrdinaryCases(state, grounds), state.ledger.has_failed
 
     def most_ordinary(_: SweepState) -> None:
         state.allow(_ORDINARY)
         ordinary.try_until(state.count - _ROOM_FOR_LARGEST * len(by_attrs))
 
     def largest(branch: SweepState) -> None:
-        branch.allow(_LARGEST)
+        # The verdict is then known, and its user is waiting to mend the error.
+        branch.allow(_LARGEST / 4 if has_failed else _LARGEST)
         for alike in filter(None, by_attrs):
-            try_largest(branch, alike)
+            try_largest(branch, alike, has_failed)
 
     state.side_by_side(most_ordinary, largest)
     state.allow(_DEEP)

@@ -1,5 +1,6 @@
 """The first stage of a sweep: probes show the forms, the landmarks and the tile of each setting."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -160,9 +161,18 @@ def _scales(state: SweepState, starts: list[SweptCase]) -> list[Scale]:
         size = state.chip.cores * ub_elements if is_large else 2**16
         return start.at(start.form.filled(min(size, start.form.most_elements), min(size // 2, ub_elements)))
 
-    reports: dict[Setting, RunReport | None] = {}
+    def attempts(is_large: bool) -> Iterator[Attempt | None]:
+        tried = set()
+        for start in starts:
+            # With no time left, one dtype row stands for the others of its widths.
+            if state.seconds_left > 0 or start.setting.widths[0] not in tried:
+                tried.add(start.setting.widths[0])
+                yield state.unless_shown_slow(sized(start, is_large), 0, needs_report=True)
+
+    reports: dict[object, RunReport | None] = {}
     # The smaller one stands in if the kernel is too slow for the larger.
     for is_large in (False, True):
-        attempts = (state.unless_shown_slow(sized(start, is_large), 0, needs_report=True) for start in starts)
-        reports |= {case.setting: tried.report for case, tried in state.attempt_all(attempts).items()}
-    return [scale_of(start.setting, state.chip, reports.get(start.setting)) for start in starts]
+        for case, tried in state.attempt_all(attempts(is_large)).items():
+            reports[case.setting] = reports[case.setting.widths[0]] = tried.report
+    known = (reports.get(start.setting) or reports.get(start.setting.widths[0]) for start in starts)
+    return [scale_of(start.setting, state.chip, report) for start, report in zip(starts, known, strict=True)]
