@@ -98,3 +98,11 @@ def test_a_sweep_puts_the_last_cores_start_past_32_bits():
     assert any(
         "No core reads x[" in each.finding.message for each in swept.warnings if each.finding.code == "size-limit"
     )
+
+
+def test_every_row_is_loaded_from_the_first(tmp_path):
+    folder = shutil.copytree(ROOT / "benchmarks/small_calls/row_norm", tmp_path / "operator")
+    assert faults(run(folder, shape="6x40")) == []
+    kernel = folder / "op_kernel/row_norm.cpp"
+    kernel.write_text(kernel.read_text().replace("xGm[row * length]", "xGm[0]"))
+    assert faults(run(folder, shape="6x40")) == ["error wrong-value"]

@@ -13,11 +13,13 @@ from tilecalc.native.judge.miniatures import (
     Miniature,
     Miniatures,
     Reading,
+    attribute_numbers,
     axis_lengths,
     miniatures_of,
     resized,
     scaled,
 )
+from tilecalc.native.launch.arrays import bits
 from tilecalc.native.launch.binding import Operand
 from tilecalc.native.launch.inputs import Style
 from tilecalc.native.run.trial import RunTrial, Trial, attempted
@@ -117,11 +119,31 @@ class ReadCheck:
         small = next((small for small, reading in self._readings(at) if reading.uses_what_follows), None)
         return f"As many are read past its end, and at {_shape_text(small, at)} the result has junk." if small else ""
 
+    def _why_repeated(self, operand: Operand, read: ReadElements) -> str:
+        """For an offset that is wrong even in a miniature. With no number to pick by, nothing reads one part so often."""
+        trial = self.trial
+        alike = [each for each in trial.outputs if each.shape == operand.shape]
+        has_numbers = any(attribute_numbers(trial.binding)) or any(
+            each.dtype.is_integer for each in trial.binding.inputs
+        )
+        if (
+            has_numbers
+            or not (alike and trial.holds_values)
+            or read.total % operand.size
+            or operand.size % read.distinct
+        ):
+            return ""
+        # A kernel that only fills its output may load anything.
+        values = bits(trial.values(alike[0]))
+        if (values == values[0]).all():
+            return ""
+        return f"The same {read.distinct:,} are loaded again and again in their place."
+
     def _unread(self, at: int, operand: Operand, loads: Loads, read: ReadElements) -> Finding | None:
         unread, (start, stop) = operand.size - read.distinct, (read.unread_start, read.unread_stop)
         is_shifted = (loads.reach_bytes - operand.size_bytes) // operand.dtype.bytes == unread == stop
         reason = self._why_needed(at, read.total >= operand.size) or (is_shifted and self._why_shifted(at))
-        if not reason:
+        if not (reason := reason or self._why_repeated(operand, read)):
             return None
         more = f", or {unread - stop + start:,} more of its {operand.size:,} elements" * (unread > stop - start)
         message = f"No core reads {operand.name}[{start}:{stop}]{more}. {reason}"
