@@ -120,7 +120,7 @@ class ReadCheck:
         return f"As many are read past its end, and at {_shape_text(small, at)} the result has junk." if small else ""
 
     def _why_repeated(self, operand: Operand, read: ReadElements) -> str:
-        """For an offset that is wrong even in a miniature. With no number to pick by, nothing reads one part so often."""
+        """For an offset that is wrong even in a miniature. With no number to pick by, nothing reads so."""
         trial = self.trial
         alike = [each for each in trial.outputs if each.shape == operand.shape]
         has_numbers = any(attribute_numbers(trial.binding)) or any(
