@@ -111,3 +111,9 @@ def test_the_command_saves_settings_that_the_next_sweep_uses(cli, tmp_path):
     assert "MxN with y=N" in cli("sweep", folder, *flags, "--attr", "kind=bias", "--save-settings").stdout
     again = cli("sweep", folder, *flags)
     assert again.exit_code == 0 and "MxN with y=N" in again.stdout and "(given)" in again.stdout
+
+
+def test_the_strings_that_the_host_knows_are_tried_and_no_others():
+    sweep = sweep_operator(SHAPES_FOLDER, {**FLAGS, "shape": "MxN", "dims": ["N=8..4096/8"]})
+    kinds = {form.rpartition("kind=")[2] for form in sweep.scope.forms[1:]}
+    assert {"bias", "scalar"} <= kinds and not any(" " in kind for kind in kinds)

@@ -1,61 +1,26 @@
 """From one stated case to a form: which of its numbers can vary, and which of them must vary together."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import permutations
-from math import gcd, lcm, prod
-from typing import Literal, NamedTuple
+from math import gcd, prod
+from typing import NamedTuple
 
-from tilecalc.rules.arith import round_up
 from tilecalc.spec.tensors import split_list
 from tilecalc.suites.sweep.source.axes import Axis, Dim, TensorFamily
 from tilecalc.suites.sweep.source.cases import SweptCase
-from tilecalc.suites.sweep.source.forms import ANY_LENGTH, NAMES_BY_RANK, Form, changed
+from tilecalc.suites.sweep.source.forms import ANY_LENGTH, NAMES_BY_RANK, Form
+from tilecalc.suites.sweep.source.shapes.bounds import Bounds
 from tilecalc.suites.sweep.source.shapes.fit import Fit
+from tilecalc.suites.sweep.source.shapes.numbers import Holder, SeedNumbers, Slot, Tie
 from tilecalc.suites.sweep.source.shapes.search import Search
+from tilecalc.suites.sweep.source.shapes.ties import Ties
 
 _OTHER_NAMES = "KLPQRSTUVW"
 _MOST_DIMENSIONS = 6
-_MOST_LISTED_NUMBERS = 16
 _LONGEST_FIXED_AXIS = 4
 _FAR_LENGTH = 1024
-# With fewer cases than these, what they share may be chance.
-_CASES_FOR_AN_ORDER, _CASES_FOR_A_RELATION, _CASES_FOR_A_LIMIT = 2, 3, 8
-
-
-class Holder(NamedTuple):
-    """A tensor's shape, or the whole numbers of an attribute or an input."""
-
-    kind: Literal["input", "result", "attr", "data"]
-    name: str
-    member: int = 0
-
-
-class Slot(NamedTuple):
-    holder: Holder
-    at: int
-
-
-# What each slot is in terms of one dimension, whose name is not yet known: times and plus.
-Tie = dict[Slot, tuple[int, int]]
-Numbers = dict[Holder, tuple[int, ...]]
-
-
-def numbers_of(form: Form, integer_attrs: set[str]) -> Numbers:
-    """Of a form with no dimensions."""
-    numbers: Numbers = {}
-    for kind, tensors in (("input", form.inputs), ("result", form.results)):
-        for at, tensor in enumerate(tensors):
-            member = sum(each.name == tensor.name for each in tensors[:at])
-            numbers[Holder(kind, str(tensor.name), member)] = tensor.sized({}).shape  # type: ignore[arg-type]
-    attrs = [(name, text) for name, text in form.attrs if name in integer_attrs]
-    for kind, values in (("attr", attrs), ("data", form.data)):
-        for name, text in values:
-            with suppress(ValueError):
-                if len(entries := split_list(text)) <= _MOST_LISTED_NUMBERS:
-                    numbers[Holder(kind, name)] = tuple(map(int, entries))  # type: ignore[arg-type]
-    return numbers
+# With fewer cases, a length or a multiple that they share may be chance.
+_CASES_FOR_A_LIMIT = 8
 
 
 class Derived(NamedTuple):
@@ -70,72 +35,50 @@ class Derivation:
 
     def __init__(self, search: Search, seed: Fit, listed: Sequence[Form], accepted: Sequence[Form]) -> None:
         self._search, self._prober, self._guesses, self._seed = search, search.prober, search.guesses, seed
-        definition = self._guesses.definition
-        self._lists = {each.name for each in definition.attributes if each.kind == "list_int"}
-        integers = self._lists | {each.name for each in definition.attributes if each.kind == "int"}
-        self._numbers = numbers_of(seed.case.form, integers)
-        self._stated = [numbers_of(form, integers) for form in listed]
-        self._hinted = [numbers_of(form, integers) for form in accepted]
-        self._bound: dict[Slot, Dim] = {}
-        self._lengths: dict[str, int] = {}
+        self._seen = SeedNumbers(self._guesses.definition, seed, listed, accepted)
+        self._ties = Ties(self._seen)
         self._ranges: dict[str, range] = {}
         self._outside: list[SweptCase] = []
         self._assumptions: list[str] = []
 
     def derived(self) -> Derived:
         for anchor in self._anchors():
-            if anchor not in self._bound and len(self._lengths) < _MOST_DIMENSIONS:
+            if anchor not in self._seen.bound and len(self._seen.lengths) < _MOST_DIMENSIONS:
                 self._free(anchor)
-        case = self._case(self._bound, self._lengths)
-        for name in self._lengths:
-            case = self._with_least_length(case, name)
-        for slot in (
-            Slot(holder, 0) for holder in self._numbers if holder.kind == "attr" and holder.name not in self._lists
-        ):
-            case = self._with_divisor(case, slot)
-        if self._guesses.has_indices(case):
-            case = case._replace(form=replace(case.form, orders=self._orders(case.form.names)))
-        return Derived(self._renamed(self._with_index_ranges(case)), self._outside, self._assumptions)
-
-    def _value(self, slot: Slot) -> int:
-        return self._numbers[slot.holder][slot.at]
-
-    def _slots(self, *kinds: str) -> list[Slot]:
-        """Those that are still open."""
-        holders = [each for each in self._numbers if each.kind in kinds]
-        holders = [each for each in holders if each.kind != "input" or each.name not in self._seed.host_inputs]
-        slots = (Slot(holder, at) for holder in holders for at in range(len(self._numbers[holder])))
-        return [slot for slot in slots if slot not in self._bound and self._value(slot) > 0]
+        bounds = Bounds(self._search, self._seed, self._seen)
+        case = bounds.of(self._case(self._seen.bound, self._seen.lengths))
+        return Derived(self._renamed(case), [*self._outside, *bounds.outside], self._assumptions)
 
     def _anchors(self) -> list[Slot]:
         """The axes of the largest input first, and at last the numbers that may give an output's axis."""
         axes = sorted(
-            self._slots("input"), key=lambda slot: (-prod(self._numbers[slot.holder]), self._value(slot) == 1, -slot.at)
+            self._seen.slots("input"),
+            key=lambda slot: (-prod(self._seen.numbers[slot.holder]), self._seen.value(slot) == 1, -slot.at),
         )
         outputs = self._seed.report.outputs if self._seed.report else ()
         lengths = {length for each in outputs for length in each.shape if length > 1}
-        numbers = [slot for slot in self._slots("attr", "data") if self._value(slot) in lengths]
-        return [*axes, *numbers, *self._slots("result")]
+        numbers = [slot for slot in self._seen.slots("attr", "data") if self._seen.value(slot) in lengths]
+        return [*axes, *numbers, *self._seen.slots("result")]
 
     def _free(self, anchor: Slot) -> None:
-        value, stated = self._value(anchor), self._stated_lengths(anchor)
+        value, stated = self._seen.value(anchor), self._seen.stated_lengths(anchor)
         if len(stated) >= _CASES_FOR_A_LIMIT and set(stated) == {value}:
             return
         if anchor.holder.name in self._seed.ignored and len(self._seed.ignored) < len(self._seed.case.form.inputs):
             # Any length would fit.
             return
-        if value == 1 and (self._is_broadcast(anchor) or self._guesses.has_numbers(self._seed.case)):
+        if value == 1 and (self._seen.is_broadcast(anchor) or self._guesses.has_numbers(self._seed.case)):
             return
-        ties = self._distinct_ties(anchor)
-        own = self._numbers[anchor.holder]
-        twins = [slot for slot in self._slots("input") if slot.holder == anchor.holder and own[slot.at] == value]
-        if twins[1:] and self._are_always_equal(twins):
+        ties = self._ties.of(anchor)
+        own = self._seen.numbers[anchor.holder]
+        twins = [slot for slot in self._seen.slots("input") if slot.holder == anchor.holder and own[slot.at] == value]
+        if twins[1:] and self._seen.are_always_equal(twins):
             ties = [tie | dict.fromkeys(twins, tie[anchor]) for tie in ties]
         elif twins[1:] and value > 1 and not all(map(self._varies_alone, twins)):
             ties = [tie for tie in ties if set(twins) <= tie.keys()] + ties
         # A kernel that picks some elements reads a smaller share of a larger tensor.
         may_pick = (
-            value > 1 and anchor.holder.kind == "input" and Holder("data", anchor.holder.name) not in self._numbers
+            value > 1 and anchor.holder.kind == "input" and Holder("data", anchor.holder.name) not in self._seen.numbers
         )
         fits: list[tuple[Tie, Fit]] = []
         for length in dict.fromkeys([self._longer(value), 2 * value, *([value // 2] if value % 2 == 0 else [])]):
@@ -157,7 +100,7 @@ class Derivation:
 
     def _is_fixed(self, tie: Tie, anchor: Slot) -> bool:
         """A short axis that a number may name, such as the 3 of a cross product, fits only in multiples."""
-        value = self._value(anchor)
+        value = self._seen.value(anchor)
         if not (
             1 < value <= _LONGEST_FIXED_AXIS and tie[anchor][0] == 1 and self._guesses.has_numbers(self._seed.case)
         ):
@@ -184,31 +127,13 @@ class Derivation:
         tensors = (each for each in self._seed.report.inputs if each.name not in self._seed.host_inputs)
         if all(prod(each.shape) <= 1 for each in tensors):
             return True
-        far = self._tried(tie, anchor, max(_FAR_LENGTH, 2 * self._value(anchor)))
+        far = self._tried(tie, anchor, max(_FAR_LENGTH, 2 * self._seen.value(anchor)))
         return not far.result or (far.is_no_worse_than(self._seed) and not self._seed.unread)
-
-    def _distinct_ties(self, anchor: Slot) -> list[Tie]:
-        return list({tuple(sorted(tie.items())): tie for tie in self._ties(anchor) if anchor in tie}.values())
-
-    def _is_broadcast(self, slot: Slot) -> bool:
-        """An axis of 1 beside a larger input that has more there."""
-        own = self._numbers[slot.holder]
-        back = slot.at - len(own)
-        others = (numbers for holder, numbers in self._numbers.items() if holder.kind == "input")
-        return any(prod(each) > prod(own) and (prod(own) == 1 or each[back:][:1] > (1,)) for each in others)
-
-    def _are_always_equal(self, slots: list[Slot]) -> bool:
-        """In stated cases of several sizes, as the sides of a square matrix are."""
-        holder = slots[0].holder
-        backs = [slot.at - len(self._numbers[holder]) for slot in slots]
-        shapes = [each[holder] for each in self._hinted if len(each.get(holder, ())) >= -min(backs)]
-        lengths = {frozenset(shape[back] for back in backs) for shape in shapes}
-        return len(lengths) >= _CASES_FOR_A_RELATION and all(len(each) == 1 for each in lengths)
 
     def _varies_alone(self, slot: Slot) -> bool:
         """Whether it can change while the equal axes of its own tensor stay. In a square matrix none can."""
-        ties = (tie for tie in self._distinct_ties(slot) if sum(each.holder == slot.holder for each in tie) == 1)
-        fits = (self._tried(tie, slot, self._longer(self._value(slot))) for tie in ties)
+        ties = (tie for tie in self._ties.of(slot) if sum(each.holder == slot.holder for each in tie) == 1)
+        fits = (self._tried(tie, slot, self._longer(self._seen.value(slot))) for tie in ties)
         return any(fit.is_no_worse_than(self._seed) for fit in fits)
 
     def _longer(self, value: int) -> int:
@@ -217,143 +142,56 @@ class Derivation:
 
     def _settle_fault(self, anchor: Slot, tie: Tie, fit: Fit) -> None:
         """The host accepts another length, and the kernel fails on it whatever else changes."""
-        value, seed = self._value(anchor), self._seed.case
+        value, seed = self._seen.value(anchor), self._seed.case
         if self._guesses.has_numbers(seed) or seed.form.results:
             self._assumptions.append(f"Axis {anchor.at} of {anchor.holder.name} stays {value}: no other length fitted.")
+            # With outputs that we sized, the fault is most likely ours.
+            self._outside += [self._guesses.as_outside(fit.case, _unless_fixed(anchor, value))] * (
+                not seed.form.results
+            )
             return
-        is_last = anchor.at == len(self._numbers[anchor.holder]) - 1 > 0
+        is_last = anchor.at == len(self._seen.numbers[anchor.holder]) - 1 > 0
         if value == 1 or (is_last and value <= _LONGEST_FIXED_AXIS and not self._tried(tie, anchor, 1).is_sound):
             self._outside.append(self._guesses.as_outside(fit.case, _unless_fixed(anchor, value)))
         else:
             self._bind(tie, anchor)
 
-    def _stated_lengths(self, slot: Slot) -> list[int]:
-        """Of this axis, counted from the last one, in the case files."""
-        back = slot.at - len(self._numbers[slot.holder])
-        shapes = {each[slot.holder] for each in self._stated if len(each.get(slot.holder, ())) >= -back}
-        return [shape[back] for shape in shapes]
-
-    def _ties(self, anchor: Slot) -> Iterator[Tie]:
-        """The likeliest first. A loose tie can fit by chance, so it comes after the tighter ones."""
-        value, same = self._value(anchor), (1, 0)
-        if shared := self._shared_tie(anchor):
-            yield shared
-        values = [slot for slot in self._slots("attr", "data") if self._value(slot) == value > 1]
-        results = self._slots("result")
-        for across_members in (False, True):
-            for aligned in (self._aligned(anchor, from_end, across_members) for from_end in (True, False)):
-                equal = {slot: same for slot in aligned if self._value(slot) == value}
-                shapes = {slot: same for slot in equal if slot.holder.kind in ("input", "result") or slot == anchor}
-                yield from (shapes, equal, shapes | dict.fromkeys(values, same))
-                yield self._in_proportion([slot for slot in aligned if slot.holder.kind in ("input", "result")], anchor)
-                for slot in results:
-                    others = {each: tie for each, tie in shapes.items() if each.holder != slot.holder}
-                    if self._value(slot) % value == 0:
-                        yield others | {slot: (self._value(slot) // value, 0)}
-                    if slot in aligned:
-                        yield others | {slot: (1, self._value(slot) - value)}
-        every = {slot: same for slot in self._slots("input", "result") if self._value(slot) == value > 1} | {
-            anchor: same
-        }
-        yield from (every, every | dict.fromkeys(values, same))
-        inputs = [slot.holder for slot in every if slot.holder.kind == "input" and slot.holder != anchor.holder]
-        for holder in dict.fromkeys(inputs):
-            yield {slot: same for slot in self._aligned(anchor, True, False) if slot in every and slot.holder != holder}
-        yield {anchor: same}
-        yield from ({anchor: same, slot: (1, self._value(slot) - value)} for slot in results)
-
-    def _aligned(self, anchor: Slot, from_end: bool, across_members: bool) -> list[Slot]:
-        """In each other holder, the slot at the anchor's position, or else its only one with the anchor's value."""
-        value, own = self._value(anchor), self._numbers[anchor.holder]
-        open_slots = self._slots("input", "result", "attr", "data")
-        lists = {holder.name for holder in self._numbers if holder.member}
-        found = []
-        for holder, numbers in self._numbers.items():
-            if (
-                not across_members
-                and {holder.name, anchor.holder.name} <= lists
-                and holder.member != anchor.holder.member
-            ):
-                continue
-            slot = Slot(holder, anchor.at + (len(numbers) - len(own) if from_end else 0))
-            equal = [each for each in open_slots if each.holder == holder and self._value(each) == value]
-            if value == 1:
-                found += [slot] if slot in equal and len(numbers) == len(own) else []
-            elif slot in equal or (slot in open_slots and len(equal) != 1):
-                found.append(slot)
-            elif len(equal) == 1:
-                found += equal
-        return found
-
-    def _in_proportion(self, slots: list[Slot], anchor: Slot) -> Tie:
-        """Without those that equal another of the anchor's axes, which they more likely follow."""
-        value, related = self._value(anchor), []
-        for slot in slots:
-            own = self._value(slot)
-            is_free = own > 1 and own not in self._numbers[anchor.holder]
-            if own == value or (is_free and max(own, value) % min(own, value) == 0):
-                related.append(slot)
-        unit = gcd(*map(self._value, related))
-        return {slot: (self._value(slot) // unit, 0) for slot in related}
-
-    def _shared_tie(self, anchor: Slot) -> Tie:
-        """The slots that follow the anchor in all the stated cases that have these ranks."""
-        ranks = {holder: len(numbers) for holder, numbers in self._numbers.items() if holder.kind == "input"}
-        alike = [
-            each for each in self._stated if all(len(each.get(holder, ())) == rank for holder, rank in ranks.items())
-        ]
-        if (
-            anchor.holder not in ranks
-            or len({each[anchor.holder][anchor.at] for each in alike}) < _CASES_FOR_A_RELATION
-        ):
-            return {}
-
-        def follows(slot: Slot) -> bool:
-            pairs = [
-                (each[anchor.holder][anchor.at], each.get(slot.holder, ())[slot.at : slot.at + 1]) for each in alike
-            ]
-            return all(own and length * self._value(slot) == own[0] * self._value(anchor) for length, own in pairs)
-
-        related = list(filter(follows, self._slots("input", "result", "attr", "data")))
-        unit = gcd(*map(self._value, related))
-        return {slot: (self._value(slot) // unit, 0) for slot in related}
-
     def _tied(self, tie: Tie) -> tuple[str, dict[Slot, Dim]]:
-        name = f"D{len(self._lengths)}"
-        return name, self._bound | {slot: Dim(name, *terms) for slot, terms in tie.items()}
+        name = f"D{len(self._seen.lengths)}"
+        return name, self._seen.bound | {slot: Dim(name, *terms) for slot, terms in tie.items()}
 
     def _tried(self, tie: Tie, anchor: Slot, length: int) -> Fit:
         name, bound = self._tied(tie)
         times = tie.get(anchor, (1, 0))[0]
-        return self._prober.fit(self._case(bound, self._lengths | {name: max(length // times, 1)}))
+        return self._prober.fit(self._case(bound, self._seen.lengths | {name: max(length // times, 1)}))
 
     def _bind(self, tie: Tie, anchor: Slot) -> None:
-        name, self._bound = self._tied(tie)
+        name, self._seen.bound = self._tied(tie)
         times = tie.get(anchor, (1, 0))[0]
-        self._lengths[name] = self._value(anchor) // times
-        stated = self._stated_lengths(anchor)
+        self._seen.lengths[name] = self._seen.value(anchor) // times
+        stated = self._seen.stated_lengths(anchor)
         if (
             len(set(stated)) >= _CASES_FOR_A_LIMIT
-            and (step := gcd(self._lengths[name], *(each // times for each in stated))) > 1
+            and (step := gcd(self._seen.lengths[name], *(each // times for each in stated))) > 1
         ):
             self._ranges[name] = range(step, ANY_LENGTH.stop, step)
             why = f"where axis {anchor.at} of {anchor.holder.name} is no multiple of {step * times}"
-            case = self._case(self._bound, self._lengths | {name: self._lengths[name] + 1})
+            case = self._case(self._seen.bound, self._seen.lengths | {name: self._seen.lengths[name] + 1})
             self._outside.append(self._guesses.as_outside(case, why))
 
     def _case(self, bound: Mapping[Slot, Dim], lengths: Mapping[str, int]) -> SweptCase:
         def axes(holder: Holder) -> tuple[Axis, ...]:
-            return tuple(bound.get(Slot(holder, at), number) for at, number in enumerate(self._numbers[holder]))
+            return tuple(bound.get(Slot(holder, at), number) for at, number in enumerate(self._seen.numbers[holder]))
 
         inputs, results = (
-            tuple(TensorFamily(holder.name, axes(holder)) for holder in self._numbers if holder.kind == kind)
+            tuple(TensorFamily(holder.name, axes(holder)) for holder in self._seen.numbers if holder.kind == kind)
             for kind in ("input", "result")
         )
         form = replace(self._seed.case.form, inputs=inputs, results=results)
         for holder in dict.fromkeys(slot.holder for slot in bound):
             text = ",".join(map(str, axes(holder)))
             if holder.kind == "attr":
-                form = form.with_attr(holder.name, f"[{text}]" if holder.name in self._lists else text)
+                form = form.with_attr(holder.name, f"[{text}]" if holder.name in self._seen.lists else text)
             elif holder.kind == "data":
                 form = form.with_data(holder.name, text)
         for name in {slot.holder.name for slot in bound if slot.holder.kind == "input"} & dict(form.data).keys():
@@ -361,92 +199,6 @@ class Derivation:
             form = form.with_data(name, _as_range(dict(self._seed.case.form.data)[name]))
         form = form.named(self._ranges, lengths)
         return self._seed.case._replace(form=form, lengths=tuple(lengths[name] for name in form.names))
-
-    def _with_least_length(self, case: SweptCase, name: str) -> SweptCase:
-        """A window, a pad or a start needs an axis that is long enough, and hosts often leave that to the caller."""
-        numbers = {
-            slot.holder: sum(map(abs, self._numbers[slot.holder]))
-            for slot in self._slots("attr", "data")
-            if slot.holder.kind == "attr" or Slot(Holder("input", slot.holder.name), 0) not in self._bound
-        }
-        axis = case.form.names.index(name)
-        allowed, enough = case.form.ranges[axis], min(self._lengths[name], sum(numbers.values()) + 1)
-        longer = range(round_up(enough, allowed.step), allowed.stop, allowed.step)
-        if enough <= allowed.start or not any(
-            slot.holder.kind == "input" and dim.name == name for slot, dim in self._bound.items()
-        ):
-            return case
-        # In a tensor this small, an overrun can hide in the last block. So a sound run is not enough.
-        shortest = self._prober.fit(case.at(changed(case.lengths, axis, allowed.start)))
-        is_placing = self._seed.unread or self._seed.changes_lengths
-        is_plain = not is_placing or (len(numbers) == 1 and max(numbers.values()) < len(self._guesses.main_axes(case)))
-        if is_plain and (shortest.is_sound or not shortest.result):
-            return case
-        return case._replace(form=case.form.with_range(name, longer))
-
-    def _orders(self, names: Sequence[str]) -> tuple[tuple[Axis, Axis], ...]:
-        """With indices, one input may have to fit in another: updates in a cache, or groups in the rows."""
-        holders = [holder for holder in self._numbers if holder.kind == "input"]
-        orders: list[tuple[Axis, Axis]] = []
-        for small, large in permutations(holders, 2):
-            ranks = len(self._numbers[small]), len(self._numbers[large])
-            alike = {
-                (each[small], each[large])
-                for each in self._hinted
-                if (len(each.get(small, ())), len(each.get(large, ()))) == ranks
-            }
-            for at in range(min(ranks)) if ranks[0] in (1, ranks[1]) and len(alike) >= _CASES_FOR_AN_ORDER else ():
-                low, high = (self._bound.get(Slot(each, at), self._numbers[each][at]) for each in (small, large))
-                dims = [each.name for each in (low, high) if isinstance(each, Dim)]
-                is_shared = all(ours[at] <= theirs[at] for ours, theirs in alike)
-                if is_shared and low not in (1, high) and dims and set(dims) <= set(names):
-                    orders.append((low, high))
-        return tuple(dict.fromkeys(orders))
-
-    def _with_divisor(self, case: SweptCase, slot: Slot) -> SweptCase:
-        """An axis may have to be a multiple of an attribute, as channels are of a number of groups."""
-        divisor, own = self._value(slot), self._bound.get(slot)
-        for name in case.form.names if divisor >= max(len(self._guesses.main_axes(case)), 2) else ():
-            if name not in case.form.names or (own and own.name == name) or case.sizes[name] % divisor:
-                continue
-            axis = case.form.names.index(name)
-            if (odd := self._prober.fit(case.at(changed(case.lengths, axis, case.sizes[name] + 1)))).misfits:
-                self._outside.append(self._guesses.as_outside(odd.case, f"where {slot.holder.name} divides no axis"))
-                allowed = case.form.ranges[axis]
-                step = lcm(divisor, allowed.step)
-                form = case.form.with_range(name, range(round_up(allowed.start, step), allowed.stop, step))
-                if own and own.name in form.names:
-                    form = form.with_axis(own.name, self._lengths[own.name])
-                case = self._guesses.reformed(case, form)
-        return case
-
-    def _with_index_ranges(self, case: SweptCase) -> SweptCase:
-        """Stated values that all lie on an axis are taken as positions on it."""
-        for port in self._guesses.present(case.form):
-            lowest, dots, highest = dict(case.form.data).get(port.name, "").partition("..")
-            if not dots or port.value_dependent:
-                continue
-            plain = case._replace(form=case.form.with_data(port.name, None))
-            options = [plain, case]
-            is_index = self._guesses.may_be_index(case.setting, port) and len(self._guesses.present(case.form)) > 1
-            if is_index and lowest.isdigit() and highest.isdigit():
-                names = sorted(
-                    (name for name in case.form.names if case.sizes[name] > int(highest)), key=case.sizes.__getitem__
-                )
-                # Values that end at an axis's length are the ends of groups.
-                texts = [name for name in case.form.names if case.sizes[name] == int(highest) > 1]
-                texts += [f"0..{name}-1" for name in names]
-                options[:0] = [case._replace(form=case.form.with_data(port.name, text)) for text in texts]
-            case = next(filter(self._is_sound_on_every_axis, options), plain)
-        return case
-
-    def _is_sound_on_every_axis(self, case: SweptCase) -> bool:
-        form = case.form
-        lengths = [
-            form.least,
-            *(form.with_length(case.lengths, axis, 64 * length, 2**18) for axis, length in enumerate(case.lengths)),
-        ]
-        return not any(self._prober.fit(case.at(each)).misfits for each in lengths)
 
     def _renamed(self, case: SweptCase) -> SweptCase:
         """With the names that users know: M and N for the last two of the main tensor."""

@@ -98,14 +98,16 @@ class Variants:
     def _vary_attribute(self, parent: Fit, attribute: Attribute, is_first: bool) -> None:
         # A number may be outside what the operator is meant for. A bool, or a word that the host knows, is not.
         is_declared, answers = attribute.kind in ("bool", "string"), [parent.answer]
+        own = parent.report.attrs.get(attribute.name) if parent.report else None
+        opposite = str(not own).lower() if attribute.kind == "bool" else None
         for case in self._guesses.with_values(parent.case, attribute):
             # A number that follows a dimension fits a few lengths by chance.
             if not is_declared and dims_in(dict(case.form.attrs)[attribute.name]):
                 continue
-            # Only the host reads an attribute, so an equal answer is an equal launch.
-            if (answer := self._prober.answer(case)) not in answers and (
-                (is_first and is_declared) or self._is_new(case)
-            ):
+            # The host ignores most words. If it ignores a bool, a golden may show that it should not.
+            answer = self._prober.answer(case)
+            is_other = answer not in answers or dict(case.form.attrs)[attribute.name] == opposite
+            if is_other and ((is_first and is_declared) or self._is_new(case)):
                 answers.append(answer)
                 self._try_value(case, attribute.name, is_declared)
 
