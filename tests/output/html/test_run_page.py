@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.operators.table import TWINS_FOLDER
+from tests.operators.table import SHAPES_FOLDER, TWINS_FOLDER
 from tests.output.html.test_browser import rows_of, tip_at
 from tilecalc.errors import Problem
 from tilecalc.output.html import render_run_html, render_sweeps_html
@@ -205,8 +205,9 @@ def test_run_writes_a_page_even_without_a_verdict(cli, tmp_path):
 
 
 def test_a_faulty_case_past_the_limits_is_not_drawn_as_ok(cli):
-    flags = ["--attr", "form=spare_buffer_used", "--dtype", "float32", "--max-elements", 2000, "--cases", 12]
-    page = cli("sweep", TWINS_FOLDER, *flags, "-f", "html").stdout
-    assert 'class="error" title=' in page
-    assert set(re.findall(r'class="ok" title="([^:]*):', page)) <= {"0 elements"}
-    assert re.search(r'title="[^"]*with a tolerated fault[^"]*ub-overflow', page)
+    # Its host wraps the length at 32 bits.
+    flags = ["--attr", "kind=wraps", "--dtype", "float32", "--max-elements", 2000, "--cases", 12]
+    page = cli("sweep", SHAPES_FOLDER, *flags, "-f", "html").stdout
+    passed = [int(each.replace(",", "")) for each in re.findall(r'class="ok" title="([\d,]+) element', page)]
+    assert passed and max(passed) < 2**32
+    assert re.search(r'title="[^"]*with a tolerated fault[^"]*size-limit', page)

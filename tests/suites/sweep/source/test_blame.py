@@ -48,3 +48,17 @@ def test_a_last_tile_of_full_length(tmp_path):
 
 def test_one_row_does_not_clear_a_fault_of_many(tmp_path):
     assert "uncovered" in errors(changed("softmax", tmp_path, "start = row * rowLength", "start = row"))
+
+
+PICK = ROOT / "tests/operators/pick"
+
+
+def test_indices_that_a_kernel_skips_excuse_nothing():
+    given = {"inputs": ["x=MxN", "indices=K"], "dims": ["N=1025..2048"], "attrs": ["flip=false"]}
+    assert errors(PICK, **given) == errors(PICK, **given, data=["indices=0..M-1"]) == ["race"]
+
+
+def test_a_gather_gets_its_indices_and_its_modes():
+    sweep = sweep_operator(PICK, FLAGS)
+    assert "MxN with indices=K indices=0..M-1" in sweep.scope.forms
+    assert any(each.report.attrs["flip"] and each.finding.code == "gm-write-oob" for each in sweep.failures)

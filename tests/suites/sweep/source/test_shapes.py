@@ -117,3 +117,16 @@ def test_the_strings_that_the_host_knows_are_tried_and_no_others():
     sweep = sweep_operator(SHAPES_FOLDER, {**FLAGS, "shape": "MxN", "dims": ["N=8..4096/8"]})
     kinds = {form.rpartition("kind=")[2] for form in sweep.scope.forms[1:]}
     assert {"bias", "scalar"} <= kinds and not any(" " in kind for kind in kinds)
+
+
+def test_a_stated_case_runs_within_given_ranges_and_is_saved_if_it_fails(swept):
+    case = "x=4x4096 y=4"
+    sweep = swept("bias", case, source="ttk", dims=["M=1..64"])
+    assert sweep.verdict is Verdict.FAILED and {"inputs": case.split()} in sweep.scope.settings["forms"]
+    assert swept("bias", case, source="ttk", dims=["M=5..64"]).verdict is Verdict.OK
+
+
+def test_forms_that_differ_only_in_their_ranges_are_both_swept():
+    forms = [{"shape": "N", "dims": [f"N={lengths}"]} for lengths in ("1..64", "77778")]
+    sweep = sweep_operator(SHAPES_FOLDER, {**FLAGS, "attrs": ["kind=threshold"], "forms": forms})
+    assert [each.finding.code for each in sweep.failures] == ["uncovered"]

@@ -10,6 +10,15 @@ from tilecalc.spec.tensors import DataList, DataRange
 
 # What equal indices lead to.
 _OF_COLLISIONS = {Code.CORE_OVERLAP, Code.RACE, Code.WRONG_VALUE, Code.UNCOVERED}
+# And what the wrong ends of groups do.
+_OF_GROUPS = {
+    Code.UNCOVERED,
+    Code.CORE_OVERLAP,
+    Code.GM_READ_OOB,
+    Code.GM_WRITE_OOB,
+    Code.WRONG_VALUE,
+    Code.UNDEFINED_VALUE,
+}
 _INDEX_BYTES = 4
 
 _Place = tuple[Code, str | None, int | None]
@@ -27,7 +36,10 @@ def better_launch(report: RunReport, given: set[str], run: Callable[[Launch], Ru
         other = run(launch)
         left = _places(other)
         is_better = left < places or (is_open and left == places)
-        if other.status == "judged" and is_better and all(code in excused for code, _, _ in places - left):
+        # A kernel that guards its indices skips its work for those that are out of range.
+        uses = zip(report.input_uses, other.input_uses, strict=False)
+        works = all(theirs.reach or not ours.reach for ours, theirs in uses)
+        if other.status == "judged" and works and is_better and all(code in excused for code, _, _ in places - left):
             best, places, is_open = launch, left, False
             if not places:
                 break
@@ -44,6 +56,6 @@ def _rivals(report: RunReport, given: set[str]) -> Iterator[tuple[Launch, set[Co
             continue
         # The ends of groups, of which the first has all the rows.
         for rows in dict.fromkeys([prod(main[:-1]), *main[:1]]):
-            yield launch.model_copy(update={"data": {**launch.data, name: DataList((rows,))}}), set(Code)
+            yield launch.model_copy(update={"data": {**launch.data, name: DataList((rows,))}}), _OF_GROUPS
         distinct = DataRange(0, max(prod(tensor.shape) - 1, 0))
         yield launch.model_copy(update={"data": {**launch.data, name: distinct}}), _OF_COLLISIONS

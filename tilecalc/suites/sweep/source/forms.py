@@ -66,6 +66,8 @@ class Form:
     growth: int = field(default=1, compare=False)
     # If the operator is probably not meant for this form: why, worded to follow "Only".
     outside: str = ""
+    # Its place in tilecalc.toml, where two may differ only in their ranges.
+    number: int = 0
     # In all the stated cases, the first of each pair is at most the second.
     orders: tuple[tuple[Axis, Axis], ...] = field(default=(), compare=False)
 
@@ -269,7 +271,7 @@ def given_form(keys: SweepKeys) -> Form:
 
 
 def listed_form(keys: SweepKeys, own: FormKeys) -> Form:
-    form = Form((), (), keys.max_elements, own.shape, own.bcast, own.inputs, own.results)
+    form = Form((), (), keys.max_elements, own.shape, own.bcast, own.inputs, own.results, number=keys.forms.index(own))
     form = replace(form, attrs=tuple(sorted(own.attrs.items())), data=tuple(sorted(own.data.items())))
     return form.named(own.dims | keys.dims, own.dims)
 

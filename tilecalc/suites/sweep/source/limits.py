@@ -23,7 +23,8 @@ def _main(tensors: Sequence[Tensor]) -> Tensor:
 
 
 class SizeLimits:
-    def __init__(self, folder: Path, shipped: Sequence[ShippedCase]) -> None:
+    def __init__(self, folder: Path, shipped: Sequence[ShippedCase], is_overruled: bool) -> None:
+        """Where the user gives ranges, the limits are only named."""
         self._folder = folder
         self._shapes = [shape for each in shipped if (shape := _main(each.keys.get("inputs", ())).shape)]
         self._documented = documented_limits(folder)
@@ -36,6 +37,8 @@ class SizeLimits:
         for tensor in (each for inputs in firm for each in inputs):
             if (limit := self._of_inputs.get(name := plain_name(str(tensor.name)))) and not _allows(limit, tensor):
                 del self._of_inputs[name]
+        if is_overruled:
+            self._kept, self._of_inputs = [], {}
         self.assumptions: list[str] = []
 
     def _place(self, limit: DocumentedLimit) -> str:

@@ -49,6 +49,12 @@ def summarise(state: SweepState, grounds: list[Ground]) -> OperatorSweep:
     )
     judged = [mark for mark in ledger.marks if not mark.skip_reason]
     rows = dict.fromkeys(row_text(setting.row) for setting in state.settings)
+    # A sweep with saved settings does not read the folder's cases, and must still fail on these.
+    failed = [
+        case.form
+        for case, places in ledger.places.items()
+        if not case.lengths and any(each.severity == "error" for each in places)
+    ]
     scope = OperatorScope(
         chip=state.chip,
         rows=tuple(row for row in rows if any(mark.row == row for mark in judged)),
@@ -66,7 +72,7 @@ def summarise(state: SweepState, grounds: list[Ground]) -> OperatorSweep:
         largest_elements=max(ledger.coverage.largest.values(), default=0),
         left_out_for_time=len(state.left_out),
         marks=tuple(ledger.marks),
-        settings=settings_of([*dict.fromkeys(state.forms)], state.keys),
+        settings=settings_of([*dict.fromkeys([*state.forms, *failed])], state.keys),
     )
     if stuck := next(_stuck(state), None):
         command = stuck.launch.model_copy(update={"timeout": Launch().timeout}).command(stuck.path, stuck.options)

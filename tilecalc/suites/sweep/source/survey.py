@@ -18,7 +18,7 @@ from tilecalc.suites.sweep.source.forms import Form, Values
 from tilecalc.suites.sweep.source.landmarks import Landmarks, aligned, find_landmarks
 from tilecalc.suites.sweep.source.limits import SizeLimits
 from tilecalc.suites.sweep.source.shapes.find import Shapes, find_shapes, with_variants
-from tilecalc.suites.sweep.source.shapes.given import given_forms, sample_case
+from tilecalc.suites.sweep.source.shapes.given import given_forms, require_dimensions, sample_case
 from tilecalc.suites.sweep.source.state import GLANCE_SECONDS, LEAST_LIMIT_SECONDS, SweepState
 
 _KERNELS_AT_ONCE = 16
@@ -41,9 +41,14 @@ def survey(state: SweepState) -> list[list[Ground]]:
     shipped = shipped_cases(state.operator.folder.path, state.launches.definition, state.chip) if is_open else []
     for name, values in dict.fromkeys(each for case in shipped for each in case.ranges.items()):
         state.value_ranges.setdefault(name, []).append(values)
-    state.limits = None if given else SizeLimits(state.operator.folder.path, shipped)
+    state.limits = (
+        None if given else SizeLimits(state.operator.folder.path, shipped, is_overruled=bool(state.keys.dims))
+    )
     rows = [_plain_settings(state, given, attrs) for attrs in state.launches.combinations()]
-    return [_grounds(state, settings, _shapes(state, settings, given, shipped)) for settings in rows]
+    grounds = [_grounds(state, settings, _shapes(state, settings, given, shipped)) for settings in rows]
+    if state.forms:
+        require_dimensions(state.keys, sorted({name for form in state.forms for name in form.names}))
+    return grounds
 
 
 def _plain_settings(state: SweepState, given: list[Form], attrs: Values) -> list[Setting]:
@@ -61,10 +66,10 @@ def _shapes(state: SweepState, settings: list[Setting], given: list[Form], shipp
         return Shapes()
     if not given:
         return find_shapes(state.bench, settings, shipped, state.operator.folder.path)
-    for setting in settings:
-        if starts := [start for form in given if (start := _accepted(state, setting, form))]:
-            shapes = Shapes(starts) if state.keys.forms else with_variants(state.bench, starts)
-            return replace(shapes, origin="given")
+    # A form may suit only some dtype rows.
+    accepted = (next(filter(None, (_accepted(state, setting, form) for setting in settings)), None) for form in given)
+    if starts := [start for start in accepted if start]:
+        return replace(Shapes(starts) if state.keys.forms else with_variants(state.bench, starts), origin="given")
     return Shapes(single=[SweptCase(setting, given[0], given[0].filled(512, 32)) for setting in settings])
 
 
@@ -75,7 +80,6 @@ def _grounds(state: SweepState, plain: list[Setting], shapes: Shapes) -> list[Gr
     settings = _final_settings(state, plain, shapes.starts[0]) if shapes.starts else plain
     state.settings += settings
     starts, single = ([_in_its_row(each, settings) for each in some] for some in (shapes.starts, shapes.single))
-    state.forms += [each.form for each in starts]
     within = state.limits.within if state.limits else lambda case: case
     single = list(map(within, single))
     starts = [each for each in starts if not within(each).form.outside] or starts
@@ -84,6 +88,7 @@ def _grounds(state: SweepState, plain: list[Setting], shapes: Shapes) -> list[Gr
     firsts = list(map(within, firsts))
     # The landmarks do this for the first form, in each dtype row.
     starts = [*map(within, starts[:1]), *(aligned(state.bench, within(each)) for each in starts[1:])]
+    state.forms += [each.form for each in starts]
     # This builds the kernels.
     state.attempt_all((Attempt(case, LEAST_LIMIT_SECONDS) for case in (*firsts, *starts)), _KERNELS_AT_ONCE)
     single += [each.at(each.form.least) for each in starts[1:]]

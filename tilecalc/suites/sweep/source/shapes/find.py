@@ -14,6 +14,7 @@ from tilecalc.suites.sweep.source.axes import axes_text
 from tilecalc.suites.sweep.source.bench import Bench
 from tilecalc.suites.sweep.source.cases import Setting, SweptCase
 from tilecalc.suites.sweep.source.forms import NAMES_BY_RANK, equal_form
+from tilecalc.suites.sweep.source.keys import SweepKeys
 from tilecalc.suites.sweep.source.shapes.derive import Derivation
 from tilecalc.suites.sweep.source.shapes.fit import Fit, Prober
 from tilecalc.suites.sweep.source.shapes.guesses import Guesses
@@ -48,7 +49,11 @@ def with_variants(bench: Bench, starts: list[SweptCase]) -> Shapes:
     search = Search(prober, Guesses(bench.launches.definition, bench.keys, given))
     variants = Variants(search, [first], varies_shapes=False, needed=frozenset())
     variants.find()
-    return Shapes([*starts, *(each.case for each in variants.fits[1:])], assumptions=variants.assumptions)
+    return Shapes(
+        [*starts, *(each.case for each in variants.fits[1:])],
+        assumptions=variants.assumptions,
+        doubt="\n".join(variants.doubts),
+    )
 
 
 def find_shapes(bench: Bench, settings: list[Setting], shipped: Sequence[ShippedCase], folder: Path) -> Shapes:
@@ -56,9 +61,7 @@ def find_shapes(bench: Bench, settings: list[Setting], shipped: Sequence[Shipped
     keys = bench.keys
     search = Search(Prober(bench), Guesses(bench.launches.definition, keys))
     stated = stated_cases(search, shipped, settings, keys.max_elements)
-    shapes = Shapes()
-    if not keys.dims:
-        shapes.single = [case for case in stated.cases if case.size <= keys.max_elements]
+    shapes = Shapes(single=[case for case in stated.cases if _is_in_ranges(search.guesses, case, keys)])
     fits = sorted(_derived(search, stated, shapes), key=_narrowness)
     fits = [fit for fit in fits if fit.case.form.names] or fits
     shapes.origin = _origin(stated.used, folder)
@@ -72,7 +75,7 @@ def find_shapes(bench: Bench, settings: list[Setting], shipped: Sequence[Shipped
                 "like --input x=MxN --result y=Mx2N."
             )
         fits[:0] = guessed
-    of_rows = _for_other_rows(search, settings, fits)
+    of_rows = _for_other_rows(search, bench, settings, fits)
     optional = {port.name for port in search.guesses.inputs if port.presence == "optional"}
     present = [{str(each.name) for each in fit.case.form.inputs} for fit in stated.seeds or fits]
     variants = Variants(
@@ -81,11 +84,18 @@ def find_shapes(bench: Bench, settings: list[Setting], shipped: Sequence[Shipped
     variants.find()
     shapes.starts = [fit.case for fit in _flat_first(variants.fits)]
     shapes.single += variants.outside
+    shapes.doubt = "\n".join(filter(None, [shapes.doubt, *variants.doubts]))
     shapes.assumptions = list(dict.fromkeys([*shapes.assumptions, *variants.assumptions]))
     return shapes
 
 
-def _for_other_rows(search: Search, settings: list[Setting], fits: list[Fit]) -> list[Fit]:
+def _is_in_ranges(guesses: Guesses, case: SweptCase, keys: SweepKeys) -> bool:
+    """Its main tensor's last two axes are M and N."""
+    lengths = zip(reversed(NAMES_BY_RANK[4]), reversed(guesses.main_axes(case)), strict=False)
+    return case.size <= keys.max_elements and all(length in keys.dims.get(name, [length]) for name, length in lengths)
+
+
+def _for_other_rows(search: Search, bench: Bench, settings: list[Setting], fits: list[Fit]) -> list[Fit]:
     """A dtype row may need more than the others do, as whole numbers need their scales."""
     found: list[Fit] = []
     # One search for each dtype of the first input.
@@ -94,8 +104,10 @@ def _for_other_rows(search: Search, settings: list[Setting], fits: list[Fit]) ->
     ):
         cases = [fit.case._replace(setting=setting) for fit in (*fits, *found)]
         if not any(isinstance(search.prober.answer(case), HostAnswer) for case in cases):
-            best = search.best(cases[:1], search.every_move, _ROW_EFFORT)
-            found += [best] * best.is_sound
+            best = search.best(
+                [cases[0], *first_guesses(search.guesses, bench, setting)], search.every_move, _ROW_EFFORT
+            )
+            found += [best] * bool(best.result and search.is_borne_out(best))
     return found
 
 

@@ -4,6 +4,7 @@ from tilecalc.errors import InputError
 from tilecalc.native.launch.binding import bind
 from tilecalc.suites.sweep.source.cases import Launches, Setting, SweptCase
 from tilecalc.suites.sweep.source.forms import Form, Values, broadcast_forms, equal_form, given_form, listed_form
+from tilecalc.suites.sweep.source.keys import SweepKeys
 from tilecalc.suites.sweep.source.shapes.guesses import Guesses
 
 # Those that derived and guessed forms mostly have.
@@ -20,11 +21,14 @@ def given_forms(launches: Launches) -> list[Form]:
     else:
         form = given_form(keys)
         forms = [form] if keys.names or keys.shape is not None or _is_complete(launches, form) else []
-    names = sorted({name for form in forms for name in form.names}) if forms else _USUAL_NAMES
+    require_dimensions(keys, sorted({name for form in forms for name in form.names}) if forms else _USUAL_NAMES)
+    return forms
+
+
+def require_dimensions(keys: SweepKeys, names: list[str]) -> None:
     if unknown := [name for name in keys.dims if name not in names]:
         known = f"The dimensions are {', '.join(names)}." if names else "Name one in a shape, like --shape MxN."
         raise InputError(f"no shape has a dimension {unknown[0]}. {known}", key="dims")
-    return forms
 
 
 def _is_complete(launches: Launches, form: Form) -> bool:

@@ -6,7 +6,6 @@ from math import prod
 
 from tilecalc.native.source.definition import Attribute, Definition, Port
 from tilecalc.spec.dtypes import TENSOR_DTYPES
-from tilecalc.spec.tensors import DataRange, parse_data
 from tilecalc.suites.sweep.source.axes import Axes, Dim, length_of, scaled
 from tilecalc.suites.sweep.source.cases import Setting, SweptCase
 from tilecalc.suites.sweep.source.forms import Form
@@ -32,7 +31,11 @@ class Guesses:
         self.definition, self._keys = definition, keys
         named = {each.name for each in keys.inputs}
         unnamed = [port.name for port in definition.inputs if port.name not in named]
-        listed = [name for name, values in keys.data.items() if not isinstance(parse_data(values), DataRange)]
+        listed = [
+            name
+            for name, values in keys.data.items()
+            if ".." not in str(values) or str(values).lower().endswith(".npy")
+        ]
         fixed = {*named, *unnamed[: sum(each.name is None for each in keys.inputs)], *listed, *fixed_inputs}
         self.inputs = [port for port in definition.inputs if port.name not in fixed]
         self.attributes = [each for each in definition.attributes if each.name not in keys.attrs]

@@ -89,9 +89,9 @@ class Search:
         overrun = {each.operand for each in fit.misfits if each.code is Code.GM_READ_OOB}
         doubted = [port for port in ports if not fit.has_run or (port.name in overrun and ports[0].name not in overrun)]
         # A host that takes no other relation has said which one it means.
-        return len(ports) < 2 or not any(self._has_rival(fit.case, port) for port in doubted)
+        return len(ports) < 2 or not any(self.has_rival(fit.case, port) for port in doubted)
 
-    def _has_rival(self, case: SweptCase, port: Port) -> bool:
+    def has_rival(self, case: SweptCase, port: Port) -> bool:
         others = (self.prober.fit(each) for each in self.guesses.related(case, [port]))
         own = self.guesses.members(case.form, port)
         return any(each.result and self.guesses.members(each.case.form, port) != own for each in others)
@@ -116,7 +116,9 @@ class Search:
         ):
             groups = [overrun, *([port] for port in overrun)]
         if fit.is_sound:
-            unread = [port for port in ports if port.name in fit.unread]
+            # Indices pick from the first input, whatever its shape.
+            picked = ports[:1] if case.form.shape is not None and guesses.has_indices(case) else []
+            unread = [port for port in ports if port.name in fit.unread and port not in picked]
             blamed = [unread, *([port] for port in unread)] if len(unread) < len(guesses.present(case.form)) else []
             groups = blamed + ([] if fit.has_several_cores else groups[:1])
         moves = [guesses.related(case, group) for group in dict.fromkeys(map(tuple, groups)) if group]

@@ -113,24 +113,26 @@ def _with_fewer_rows(candidate: _Candidate) -> _Candidate:
     )
 
 
+def _is_firm(candidate: _Candidate) -> bool:
+    """Its file gives all that the launch needs."""
+    stated = candidate.shipped.keys.get("data", {}).keys()
+    return candidate.shipped.is_firm and candidate.has_own_row and dict(candidate.case.form.data).keys() <= stated
+
+
 def _enter(search: Search, stated: Stated, fit: Fit, candidate: _Candidate, was_searched: bool) -> None:
-    is_firm = candidate.shipped.is_firm and candidate.has_own_row and not fit.case.form.data
-    if fit.takes_more and not is_firm:
-        return
-    if fit.is_sound or fit.is_blocked:
+    is_firm, is_for_chip = _is_firm(candidate), candidate.shipped.is_for_chip
+    fits = (fit.is_sound or fit.is_blocked) and (is_firm or not fit.takes_more)
+    is_fault = bool(
+        fit.misfits and was_searched and is_for_chip and fit.case.size and not fit.takes_more
+    ) and search.is_borne_out(fit)
+    if fits:
         stated.seeds.append(fit)
-    elif not (
-        fit.misfits
-        and (
-            is_firm
-            or (was_searched and candidate.shipped.is_for_chip and candidate.case.size and search.is_borne_out(fit))
-        )
-    ):
-        return
     # A tiny hint may only seem to fit. The forms that come from it show its faults.
-    if is_firm or not fit.is_sound or (fit.case.size >= _TELLING_ELEMENTS and candidate.shipped.is_for_chip):
+    is_telling = fit.is_blocked or (is_for_chip and fit.case.size >= _TELLING_ELEMENTS)
+    if is_run := is_firm or is_fault or (fits and is_telling):
         stated.cases.append(fit.case)
-    stated.used.append(candidate.shipped)
+    if fits or is_run:
+        stated.used.append(candidate.shipped)
 
 
 def _candidate(search: Search, shipped: ShippedCase, settings: list[Setting], most_elements: int) -> _Candidate:
@@ -196,9 +198,9 @@ def _has_wrong_outputs(fit: Fit) -> bool:
 
 def _mended(search: Search, fit: Fit, candidate: _Candidate, may_search: bool) -> Fit | None:
     """A case that was read from C++, or that an aclnn layer changes first, is only a hint."""
-    if not may_search:
-        return None
     is_firm = candidate.shipped.is_firm and fit.is_accepted
+    if not may_search or (is_firm and _is_firm(candidate) and candidate.case.form.data):
+        return None
     if candidate.results and _has_wrong_outputs(fit) and not is_firm:
         # Examples are careless about an output's shape, and shape inference is not called for them.
         others = (search.prober.fit(each) for each in search.guesses.related(fit.case, search.guesses.outputs, True))

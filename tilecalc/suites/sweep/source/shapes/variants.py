@@ -12,7 +12,7 @@ from tilecalc.suites.sweep.source.axes import Axes, Dim, dims_in, scaled
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.forms import NAMES_BY_RANK
 from tilecalc.suites.sweep.source.shapes.fit import Fit
-from tilecalc.suites.sweep.source.shapes.search import Search
+from tilecalc.suites.sweep.source.shapes.search import Search, smaller
 from tilecalc.suites.sweep.turns import in_turn
 
 _MOST_FORMS = 24
@@ -40,6 +40,8 @@ class Variants:
         self.fits: list[Fit] = []
         self.outside: list[SweptCase] = []
         self.assumptions: list[str] = []
+        # Why a variant with a fault has no verdict.
+        self.doubts: list[str] = []
         self._reached, self._keys = 0, set[int]()
         self._refusals = self._searches = 0
         self._waiting: deque[Fit] = deque()
@@ -90,6 +92,9 @@ class Variants:
                 self._vary_attribute(fit, attribute, is_first)
         if self._varies_shapes and is_first:
             self._vary_ranks(fit)
+            for port in guesses.present(case.form)[1:] if fit.unread else ():
+                if guesses.may_be_index(case.setting, port) and port.name not in dict(case.form.data):
+                    self._vary_indices(fit, port)
         if self._varies_shapes and any(fit is each for each in self.fits[:2]):
             self._vary_lists(fit)
         if self._varies_shapes and not guesses.has_numbers(case):
@@ -134,15 +139,34 @@ class Variants:
         if best.is_sound and names & best.ignored:
             # Any shape would fit. Another form or dtype row may read it.
             return
-        is_ours = any(each.operand in names or each.code is Code.KERNEL_FAILED for each in best.misfits) or any(
-            port.value_dependent or guesses.may_be_index(case.setting, port) for port in ports
-        )
-        if best.misfits and not is_ours:
+        has_numbers = any(port.value_dependent or guesses.may_be_index(case.setting, port) for port in ports)
+        if best.misfits and not has_numbers:
             best = self._search.best([best.case], self._search.shape_moves, _MENDING_EFFORT)
-        if best.is_sound or best.is_blocked or (best.misfits and not is_ours and not case.form.results):
+        if best.is_sound or best.is_blocked or (best.misfits and not has_numbers and self._is_fault(best, ports)):
             self._keep(best)
-        elif is_first and len(ports) == 1:
+        elif is_first and len(ports) == 1 and (has_numbers or not best.misfits):
             self.assumptions.append(f"No shape that fits was found for {ports[0].name}. --input gives one.")
+        elif is_first and len(ports) == 1:
+            self._doubt(best, f"--input {ports[0].name}=SHAPE")
+
+    def _is_fault(self, fit: Fit, ports: list[Port]) -> bool:
+        """Whether the operator's, and not one of the shape that we gave these inputs."""
+        names = {port.name for port in ports}
+        if not (
+            fit.case.form.results
+            or any(each.operand in names or each.code is Code.KERNEL_FAILED for each in fit.misfits)
+        ):
+            return True
+        small = self._prober.fit(smaller(fit.case))
+        is_only_shape = not (fit.case.form.results or any(self._search.has_rival(fit.case, port) for port in ports))
+        return is_only_shape or (small.is_sound and not (small.overreads or small.unread & names))
+
+    def _doubt(self, fit: Fit, flags: str) -> None:
+        assert fit.report is not None
+        self.doubts.append(
+            f"{fit.case.form} ends in {fit.misfits[0].code}, which may come from a shape that the sweep guessed. Give "
+            f"the right ones with {flags}. To see it: {fit.report.command}"
+        )
 
     def _past_refusal(self, refused: Fit, attribute: str = "") -> Fit | None:
         """A mode may need other inputs or shapes too. That is worth a search if the host takes a new way to refuse."""
@@ -176,9 +200,27 @@ class Variants:
         elif is_declared and fit.misfits:
             mended = self._search.best([case], self._search.shape_moves, _MENDING_EFFORT)
             fit = mended if mended.is_sound else fit
-        is_fault = is_declared and fit.misfits and not case.form.results and not self._guesses.has_indices(case)
-        if is_fault or (fit.is_sound and (is_declared or not fit.errors)):
+        if is_declared and fit.misfits and case.form.results and not self._search.is_borne_out(fit):
+            self._doubt(fit, f"--attr {name}=VALUE and --result NAME=SHAPE")
+        elif (is_declared and fit.misfits) or (fit.is_sound and (is_declared or not fit.errors)):
             self._keep(fit)
+
+    def _vary_indices(self, parent: Fit, port: Port) -> None:
+        """The usual made-up indices are small, and reach only the start of what they pick from."""
+        guesses, case = self._guesses, parent.case
+        starts = [case]
+        if set(guesses.members(case.form, port)[0]) <= set(guesses.main_axes(case)):
+            starts.append(guesses.reformed(case, case.form.with_input(port.name, [(Dim("K"),)])))
+        for start in starts:
+            for other in guesses.with_indices(start, port):
+                fit = self._search.confirmed(other)
+                if (
+                    fit.is_sound
+                    and not (fit.ignored - parent.ignored or fit.overreads)
+                    and _read(fit) > _read(self._prober.fit(start))
+                ):
+                    self._keep(fit, goes_on=False)
+                    break
 
     def _vary_lists(self, parent: Fit) -> None:
         guesses, case = self._guesses, parent.case
@@ -282,6 +324,10 @@ def is_blind_to(first: Fit, second: Fit) -> bool:
     if not (isinstance(one, HostAnswer) and isinstance(other, HostAnswer)):
         return False
     return (one.block_dim, one.tiling_key, one.tiling) == (other.block_dim, other.tiling_key, other.tiling)
+
+
+def _read(fit: Fit) -> int:
+    return sum(use.read or 0 for use in fit.report.input_uses) if fit.report else 0
 
 
 def _broadcasts(axes: Axes, main: Axes) -> bool:
