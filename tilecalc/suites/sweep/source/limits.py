@@ -23,7 +23,7 @@ def _main(tensors: Sequence[Tensor]) -> Tensor:
 
 
 class SizeLimits:
-    def __init__(self, folder: Path, shipped: Sequence[ShippedCase], is_overruled: bool) -> None:
+    def __init__(self, folder: Path, shipped: Sequence[ShippedCase], is_overruled: bool = False) -> None:
         """Where the user gives ranges, the limits are only named."""
         self._folder = folder
         self._shapes = [shape for each in shipped if (shape := _main(each.keys.get("inputs", ())).shape)]
