@@ -14,7 +14,8 @@ FREE_SECONDS = 0.03
 # A case of few elements says little about the cost of one. This makes such a sample err on the high side.
 _MARGIN_SECONDS = 0.002
 _MOST_FRUITLESS_SEARCHES = 2
-_SMALL_ELEMENTS = 2**16
+# Up to this size, the size does not explain why a case is slow.
+SMALL_ELEMENTS = 2**16
 
 
 class _Sample(NamedTuple):
@@ -35,7 +36,7 @@ class _Rates(NamedTuple):
 
 def _kind(case: SweptCase) -> object:
     """A loop may be endless only in a small case, or only with many short rows."""
-    return case.size <= _SMALL_ELEMENTS, case.rows > case.size // 4
+    return case.size <= SMALL_ELEMENTS, case.rows > case.size // 4
 
 
 @dataclass

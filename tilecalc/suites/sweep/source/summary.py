@@ -13,14 +13,13 @@ from tilecalc.results.sweep import Failure, SweepOutcome
 from tilecalc.spec.launch import Launch
 from tilecalc.suites.sweep.source.cases import Setting, SweptCase, row_text
 from tilecalc.suites.sweep.source.causes import number_causes
+from tilecalc.suites.sweep.source.costs import SMALL_ELEMENTS
 from tilecalc.suites.sweep.source.deep import doubt_shallow_cases
 from tilecalc.suites.sweep.source.ledger import FaultPlace, Group, Ledger, gravity, place_of
 from tilecalc.suites.sweep.source.saved import settings_of
 from tilecalc.suites.sweep.source.state import LEAST_LIMIT_SECONDS, SweepState
 from tilecalc.suites.sweep.source.survey import Ground
 from tilecalc.suites.sweep.source.unreached import key_finding, line_finding, measured, unreached_keys
-
-_SMALL_ELEMENTS = 2**16
 
 
 def summarise(state: SweepState, grounds: list[Ground]) -> OperatorSweep:
@@ -134,7 +133,7 @@ def _stuck(state: SweepState) -> Iterator[RunReport]:
     """The small cases whose size does not explain why they were slow."""
     limit = state.keys.launch.get("timeout", LEAST_LIMIT_SECONDS)
     for case, report in state.ledger.slow:
-        if case.size <= _SMALL_ELEMENTS and state.bench.costs.least_seconds_of_larger(case) < float(limit) / 2:
+        if case.size <= SMALL_ELEMENTS and state.bench.costs.least_seconds_of_larger(case) < float(limit) / 2:
             yield report
 
 

@@ -95,13 +95,12 @@ def _grounds(state: SweepState, plain: list[Setting], shapes: Shapes) -> list[Gr
     state.attempt_all(state.if_within(case, max(state.seconds_left / 8, GLANCE_SECONDS)) for case in single)
     firsts = [case for case in firsts if not state.bench.is_refused(case)]
     landmarks = _landmarks_by_kind(state, firsts)
+    by_first = [landmarks[_kind(first)] for first in firsts]
+    firsts = [first._replace(form=own.form) for first, own in zip(firsts, by_first, strict=True)]
     grounds = []
-    for first, scale in zip(
-        firsts, _scales(state, [_within(each, landmarks[_kind(each)]) for each in firsts]), strict=True
-    ):
-        own = landmarks[_kind(first)]
+    for first, own, scale in zip(firsts, by_first, _scales(state, firsts), strict=True):
         others = [within(each._replace(setting=first.setting)) for each in starts if each.form != first.form]
-        grounds.append(Ground([first._replace(form=own.form), *others], own, scale))
+        grounds.append(Ground([first, *others], own, scale))
     assumed = [*state.assumptions, *shapes.assumptions, *(state.limits.assumptions if state.limits else ())]
     state.assumptions = list(dict.fromkeys(assumed))
     return grounds
@@ -132,10 +131,6 @@ def _first_case(state: SweepState, setting: Setting, starts: list[SweptCase]) ->
 
 def _kind(start: SweptCase) -> object:
     return start.setting.widths, start.form
-
-
-def _within(start: SweptCase, landmarks: Landmarks) -> SweptCase:
-    return start._replace(form=landmarks.form)
 
 
 def _landmarks_by_kind(state: SweepState, starts: list[SweptCase]) -> dict[object, Landmarks]:
