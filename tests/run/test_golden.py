@@ -151,6 +151,7 @@ def test_the_kit_has_one_entry_for_each_port(shipping):
     [
         "def scaled_add(x: torch.Tensor, y: torch.Tensor): return x.float().add(y)",
         "def golden(x, y): return torch.add(x, y)",
+        "from torch import add\ndel torch\ndef golden(x, y): return add(x, y)",
         "def golden(x, y): return torch.from_numpy(x.astype('f4') + y.astype('f4'))",
     ],
 )
@@ -229,3 +230,13 @@ def test_a_bad_range_is_refused(text):
 def test_a_golden_and_no_golden_contradict_each_other():
     with pytest.raises(InputError, match="Keep one"):
         Launch(shape=1, golden="golden.py", no_golden=True)
+
+
+def test_each_golden_gets_its_own_helper_module(shipping):
+    for folder, formula, is_right in (("first", "x + y", True), ("second", "x - y", False)):
+        files = {
+            "tilecalc.toml": f'golden = "{folder}/golden.py"',
+            f"{folder}/golden.py": "from formulas import golden",
+            f"{folder}/formulas.py": f"def golden(x, y): return {formula}",
+        }
+        assert shipping(files).ok is is_right

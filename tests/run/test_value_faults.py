@@ -231,3 +231,76 @@ def test_an_output_that_the_golden_leaves_out_gets_the_other_checks(tmp_path):
     report = run(written(tmp_path, TWO_COPIES), shape=1024)
     assert [each.operand for each in report.findings if each.code == "wrong-value"] == ["z"]
     assert "It leaves out z" in report.values_text
+
+
+ROWS = """
+#include "kernel_operator.h"
+using namespace AscendC;
+extern "C" __global__ __aicore__ void rows(GM_ADDR x, GM_ADDR first, GM_ADDR total, GM_ADDR flags, int wrong) {
+    const auto* from = (__gm__ float*)x;
+    float sum = 0;
+    for (int i = 0; i < 256; ++i) {
+        sum += from[i];
+        ((__gm__ int8_t*)flags)[i] = from[i] > 1 && i < 256 - wrong;
+    }
+    *(__gm__ float*)first = from[0];
+    *(__gm__ float*)total = sum;
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def rows(tmp_path_factory):
+    """The kernel gives x[0], the sum, and x > 1 as int8. The last few of those may be left at 0."""
+    kernel = written(tmp_path_factory.mktemp("rows"), {"rows.cpp": ROWS}) / "rows.cpp"
+    keys = {"inputs": ["256:fp32"], "results": ["1:fp32", "1:fp32", "256:int8"], "block_dim": 1}
+    return lambda golden, wrong=0: run(kernel, golden=golden, attrs={"wrong": wrong}, **keys)
+
+
+def test_a_mask_in_int8_has_no_ties_to_allow_for(rows):
+    def golden(x):
+        return x[0], x.sum(), (x > 1).astype(np.int8)
+
+    assert faults(rows(golden)) == []
+    assert faults(rows(golden, wrong=32)) == [("wrong-value", "error")]
+
+
+def test_an_output_that_needs_positive_values_gets_them_beside_others(rows):
+    assert faults(rows(lambda x: (x[0], (np.sqrt(x) ** 2).sum(), None))) == []
+    assert faults(rows(lambda x: (x[0], np.sqrt(x).sum(), None))) == [("wrong-value", "error")]
+    assert "no number for total" in rows(lambda x: (x[0], np.nan, None)).values_text
+
+
+def test_a_warning_does_not_cost_the_golden_its_positive_values(tmp_path):
+    kernel = tmp_path / "narrow.cpp"
+    kernel.write_text(CASTS.replace("1024", "2048").replace("from, 256", "from, 264"))
+    keys = {"inputs": ["256:fp32"], "results": ["256:fp16"], "block_dim": 1, "attrs": {"mode": 0}}
+    report = run(kernel, golden=lambda x: x + 0 * np.sqrt(x).sum(), **keys)
+    assert (report.values, [severity for _, severity in faults(report)]) == ("golden", ["warning"])
+
+
+def test_an_unwritten_output_does_not_hide_that_all_results_are_nan():
+    report = run(FAULTS / "operators/output_of_one_mode", shape=4, data={"x": "nan"})
+    assert faults(report) == [("unwritten-output", "warning")]
+    assert (report.values, report.not_finite) == ("none", 4)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "result", "severity"),
+    [("INT32", "(T)(float)a", "warning"), ("FLOAT", "a > 0.001F && a < 0.1F ? a + a * a : a", "error")],
+)
+def test_large_integers_and_small_floats_are_tried(sweep, tmp_path, dtype, result, severity):
+    """A copy that goes through float, and one with a wrong series near zero."""
+    kernel = f"""
+        #include "kernel_operator.h"
+        using T = DTYPE_X;
+        extern "C" __global__ __aicore__ void copies(GM_ADDR x, GM_ADDR y, GM_ADDR z, GM_ADDR work, GM_ADDR tiling) {{
+            for (int64_t i = 0; i < *(__gm__ int64_t*)tiling; ++i) {{
+                const T a = ((__gm__ T*)y)[i] = ((__gm__ T*)x)[i];
+                ((__gm__ T*)z)[i] = {result};
+            }}
+        }}
+    """
+    host = TWO_COPIES["op_host/copies.cpp"].replace("DT_FLOAT", f"DT_{dtype}").replace("cores > 1 ? 2 : 1", "1")
+    files = {"op_host/copies.cpp": host, "op_kernel/copies.cpp": kernel, "golden.py": "def golden(x): return x, x"}
+    assert ("wrong-value", severity) in sweep(written(tmp_path, files), "--shape", "N", "--dim", "N=100..200")[1]

@@ -193,3 +193,24 @@ def test_a_rounding_mode_is_told_from_a_factor(mode, towards, is_rounded):
     assert bias(np.where(is_past, np.nextafter(nearest, np.float16(towards)), nearest))[0] == mode
     for steps in np.arange(-0.5, 0.5, 0.02):
         assert bias((exact * (1 + steps / 1024)).astype(np.float16)) is None
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize(
+    ("golden", "kernel"),
+    [(lambda x, y: np.rint(x), lambda x, y: np.floor(x + 0.5)), (lambda x, y: x * (x > y), lambda x, y: x * (x >= y))],
+)
+def test_a_jump_is_not_taken_for_cancellation_in_few_results(golden, kernel, dtype):
+    assert not passes(compare(golden, kernel, dtype, (1, 4), (2.5, 2.5)))
+
+
+def test_a_long_tensor_list_does_not_excuse_a_result_that_should_be_0():
+    dtype, x = TENSOR_DTYPES["float32"], np.linspace(-4, 4, 64, dtype=np.float32)
+    inputs = {f"x{at}": x for at in range(20)}
+
+    def relu(given):
+        return [np.maximum(given["x0"], 0)]
+
+    comparison = Comparison(dtype, np.maximum(x, 0.01 * x), relu(inputs)[0], usual_limits(dtype, {}))
+    explain_by_rounding({0: comparison}, Nearby(relu, inputs, dict.fromkeys(inputs, dtype)))
+    assert comparison.wrong.count == 32

@@ -7,7 +7,8 @@ from functools import partial
 import numpy as np
 
 from tilecalc.errors import counted
-from tilecalc.native.judge.checks import note_not_finite
+from tilecalc.native.judge.checks import note_not_finite, results_in
+from tilecalc.native.judge.doubts import port_names
 from tilecalc.native.judge.golden import Golden
 from tilecalc.native.judge.goldens.cancellation import Nearby, Reference, Results, explain_by_rounding
 from tilecalc.native.judge.goldens.findings import Findings
@@ -15,8 +16,7 @@ from tilecalc.native.judge.goldens.ops import op_values
 from tilecalc.native.judge.goldens.results import GoldenError
 from tilecalc.native.judge.goldens.tolerance import Comparison, Limits, given_limits, usual_limits
 from tilecalc.native.judge.state import JudgeState
-from tilecalc.native.launch.arrays import Array, converted, is_inexact, not_finite, widened
-from tilecalc.native.launch.binding import Operand
+from tilecalc.native.launch.arrays import Array, converted, is_inexact, largest_magnitude, not_finite, widened
 from tilecalc.native.launch.inputs import Style, is_special
 from tilecalc.native.run.trial import Trial
 from tilecalc.results.codes import Code
@@ -32,6 +32,8 @@ JudgeWith = Callable[[Golden | None, Style], JudgeState]
 NO_GOLDEN = "--golden checks the formula too."
 # Between them, they are in the domain of the usual functions.
 _SAFE_RANGES = ((0.25, 0.75), (1.25, 1.75))
+# With an input so many times as large, quantised results grow, and those of a mask do not.
+_GROWTH = 64
 
 
 def judged(judge: JudgeWith, golden: Golden | None, launch: Launch) -> JudgeState:
@@ -49,8 +51,8 @@ def judged(judge: JudgeWith, golden: Golden | None, launch: Launch) -> JudgeStat
 def _with_golden(judge: JudgeWith, golden: Golden | None, launch: Launch) -> JudgeState:
     outcome = judge(golden, Style())
     is_special = any(isinstance(each, SpecialRange) for each in launch.data.values())
-    # The few values of a small case may all be negative, and so outside the domain of a root or a logarithm.
-    if outcome.is_void and not is_special and all(each.severity == "note" for each in outcome.findings):
+    # Negative values are outside the domain of a root or a logarithm, and one of them spoils a whole sum.
+    if outcome.is_void and not is_special:
         outcome = judge(golden, Style(signed=False))
     use = outcome.golden = outcome.golden or _use_of(golden, launch)
     if is_special:
@@ -59,11 +61,11 @@ def _with_golden(judge: JudgeWith, golden: Golden | None, launch: Launch) -> Jud
         outcome.golden = GoldenUse(use.name, use.is_asked, outputs=use.outputs)
     elif use.problem:
         return _without_golden(judge, use)
-    elif use.compared and outcome.trial and len(use.outputs) < len(outcome.trial.outputs):
+    elif use.outputs and outcome.trial and len(use.outputs) < len(outcome.trial.outputs):
         plain = judge(None, Style())
         wrong = (each for each in plain.findings if each.code is Code.WRONG_VALUE)
         outcome.findings += [each for each in wrong if each.operand not in use.outputs]
-    elif not (use.outputs or use.problem):
+    elif not use.outputs:
         outcome.values_text += f" {use.name} is not used."
     return outcome
 
@@ -113,7 +115,7 @@ def against_golden(
     inputs = {operand.name: trial.input_values(operand) for operand in operands}
     nearby = Nearby(reference, inputs, {operand.name: operand.dtype for operand in operands})
     try:
-        comparisons = _comparisons(trial, golden, launch, nearby, reference)
+        comparisons = _comparisons(trial, golden, launch, nearby)
     except GoldenError as error:
         if use.is_asked:
             raise
@@ -125,47 +127,51 @@ def against_golden(
     findings = [finding for at, each in comparisons.items() if (finding := teller.of(trial.outputs[at], each))]
     errors = [each.errors for each in comparisons.values()]
     use = outcome.golden = use._replace(outputs=tuple(trial.outputs[at].name for at in comparisons))
+    has_cause = any(each.severity == "error" for each in outcome.findings) or nearby.not_finite_values.size
+    void = [trial.outputs[at].name for at, each in comparisons.items() if each.wanted.size and not each.errors.compared]
+    outcome.is_void = bool(void) and not (findings or has_cause)
     if compared := sum(each.compared for each in errors):
         largest, mean = max(each.largest for each in errors), sum(each.total for each in errors) / compared
         outcome.golden = use._replace(compared=compared, largest_error=largest, mean_error=mean)
-        return findings, _sentence(trial, comparisons, findings, outcome.golden)
+        unchecked = f" It gives no number for {', '.join(void)}." * outcome.is_void
+        return findings, _sentence(trial, comparisons, findings, outcome.golden) + unchecked
     if findings:
         return findings, f"Differ from {use.name}."
-    if not any(each.wanted.size for each in comparisons.values()):
+    if comparisons and not void:
         return None, f"There are none to check: the kernel and {use.name} both give an empty output."
-    if any(each.severity == "error" for each in outcome.findings) or nearby.not_finite_values.size:
+    if not outcome.is_void:
         return None, f"No number is compared with {use.name}."
     problem = "it gives no number for these inputs."
-    if names := list(dict.fromkeys(each.port.name for each in operands)):
+    if names := port_names(operands):
         problem += f" Give others with {' '.join(f'--data {name}=LO..HI' for name in names)}."
-    outcome.golden, outcome.is_void = use._replace(problem=problem), True
+    outcome.golden = use._replace(problem=problem)
     return None, "Not checked."
 
 
-def _comparisons(
-    trial: Trial, golden: Golden | None, launch: Launch, nearby: Nearby, reference: Reference
-) -> dict[int, Comparison]:
+def _comparisons(trial: Trial, golden: Golden | None, launch: Launch, nearby: Nearby) -> dict[int, Comparison]:
     """By the output's place."""
 
-    def limits(output: Operand, exact: Array) -> Limits:
+    def limits(at: int, actual: Array, exact: Array) -> Limits:
+        output = trial.outputs[at]
         if (launch.rtol, launch.atol) != (None, None):
             return given_limits(output.dtype, converted(exact, output.dtype), launch.rtol, launch.atol)
         if not golden:
             return usual_limits(output.dtype, {})
-        return usual_limits(output.dtype, golden.formula.tolerances, _is_quantised(output, exact, nearby))
+        may_have_ties = output.dtype.name in ("int8", "uint8") and not np.array_equal(actual, exact)
+        return usual_limits(output.dtype, golden.formula.tolerances, may_have_ties and _is_quantised(at, exact, nearby))
 
     comparisons = {}
-    for at, (output, exact) in enumerate(zip(trial.outputs, reference(nearby.inputs), strict=True)):
+    for at, (output, exact) in enumerate(zip(trial.outputs, nearby.reference(nearby.inputs), strict=True)):
         if exact is None:
             continue
         unreliable = partial(trial.unreliable, output)
         unwritten = unreliable(slice(0, output.size)) if golden and golden.formula.is_for_kit else None
         # A golden for the vendor's test kit also gives the outputs that only another mode writes.
         if unwritten is None or not unwritten.all() or len(trial.outputs) == 1:
-            actual = trial.values(output)[: trial.length(output) if trial.reported_shape(output) else None]
-            comparisons[at] = Comparison(output.dtype, actual, exact, limits(output, exact), unreliable)
+            actual = results_in(trial, output)
+            comparisons[at] = Comparison(output.dtype, actual, exact, limits(at, actual, exact), unreliable)
     if golden and any(each.wrong.count > each.errors.compared / 8 for each in comparisons.values()):
-        _require_same_results(comparisons, reference(nearby.inputs))
+        _require_same_results(comparisons, nearby.reference(nearby.inputs))
     return comparisons
 
 
@@ -175,12 +181,17 @@ def _require_same_results(comparisons: Mapping[int, Comparison], again: Results)
             raise GoldenError("it gives other results each time, so it seems to be random.")
 
 
-def _is_quantised(output: Operand, exact: Array, nearby: Nearby) -> bool:
-    """Whether it is 8-bit integers that are computed from floats. A plain cast has no rounding error to allow for."""
-    if output.dtype.name not in ("int8", "uint8") or not nearby.floats:
+def _is_quantised(at: int, exact: Array, nearby: Nearby) -> bool:
+    """Whether these integers are rounded from floats that were computed. A plain cast, a mask or a sign is exact."""
+    floats = {name: widened(nearby.inputs[name]) for name in nearby.floats}
+    alike = (each.reshape(-1) for each in floats.values() if each.size == exact.size)
+    if not floats or any(np.all(np.abs(each - widened(exact)) < 1) for each in alike):
         return False
-    alike = (widened(nearby.inputs[name].reshape(-1)) for name in nearby.floats)
-    return not any(each.size == exact.size and np.all(np.abs(each - widened(exact)) < 1) for each in alike)
+    if largest_magnitude(exact) > 1:
+        return True
+    name = max(floats, key=lambda name: floats[name].size)
+    grown = nearby.results({name: converted(np.asarray(floats[name] * _GROWTH), nearby.dtypes[name])})
+    return not grown or (values := grown[at]) is None or largest_magnitude(values) > 1
 
 
 def _leave_out_made_up(comparisons: Mapping[int, Comparison], trial: Trial, nearby: Nearby) -> None:

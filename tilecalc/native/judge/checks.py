@@ -5,10 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from tilecalc.native.judge.state import JudgeState
-from tilecalc.native.launch.arrays import (
-    not_finite,
-    pieces,
-)
+from tilecalc.native.launch.arrays import Array, not_finite, pieces
+from tilecalc.native.launch.binding import Operand
 from tilecalc.native.run.trial import Trial
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
@@ -29,12 +27,17 @@ def check_defined(trial: Trial) -> Iterator[Finding]:
             )
 
 
+def results_in(trial: Trial, output: Operand) -> Array:
+    """Flat, and up to the length that the kernel reports."""
+    return trial.values(output)[: trial.length(output) if trial.reported_shape(output) else None]
+
+
 def note_not_finite(outcome: JudgeState) -> None:
     """NaN equals NaN in every check, so such results show nothing."""
     trial = outcome.trial
     if not (trial and trial.holds_values and outcome.ending is Ending.JUDGED):
         return
-    flat = [trial.values(output) for output in trial.outputs]
+    flat = [results_in(trial, each) for each in trial.outputs if each not in trial.untouched_outputs]
     count = sum(int(np.count_nonzero(not_finite(each[piece]))) for each in flat for piece in pieces(each.size))
     size, outcome.not_finite = sum(each.size for each in flat), count
     if not count:

@@ -12,14 +12,13 @@ from typing import Any
 import numpy as np
 
 from tilecalc.native.child.work import spend
-from tilecalc.native.judge.goldens.arguments import accepted, by_port, kit_keywords
+from tilecalc.native.judge.goldens.arguments import accepted, by_port, kit_keywords, made_up_integers
 from tilecalc.native.judge.goldens.pytorch import as_tensor, names_tensors, uses_pytorch
 from tilecalc.native.judge.goldens.results import GoldenError, arrays_of, flat_outputs
 from tilecalc.native.judge.goldens.source import Formula, folder_golden, formula_in, require_meant_for
 from tilecalc.native.judge.goldens.user_code import LineCount, user_code
 from tilecalc.native.launch.arrays import Array
 from tilecalc.native.launch.binding import Binding, Operand
-from tilecalc.native.launch.inputs import is_suspect
 from tilecalc.native.source.folder import OperatorFolder
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.launch import GoldenFile, Launch
@@ -70,7 +69,7 @@ class Golden:
         """Flat. None for an output that the function leaves out. Raises GoldenError."""
         function, is_for_kit = self.formula.function, self.formula.is_for_kit
         extras = kit_keywords(binding, outputs, chip) if is_for_kit else {}
-        made_up = [each.port.name for each in binding.inputs if is_suspect(each) and each.dtype.is_integer]
+        made_up = made_up_integers(binding)
         hint = f" The values of {made_up[-1]} were made up; --data {made_up[-1]}=LO..HI sets them." if made_up else ""
         count = LineCount(self._path)
         most_lines = inf if self.is_asked else _SHARE_OF_WORK * self._most_work / _WORK_PER_LINE

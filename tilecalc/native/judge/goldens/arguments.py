@@ -6,6 +6,7 @@ from typing import Any
 
 from tilecalc.native.judge.goldens.results import GoldenError
 from tilecalc.native.launch.binding import Binding, Operand
+from tilecalc.native.launch.inputs import is_suspect
 from tilecalc.native.source.definition import Port
 from tilecalc.native.source.files import plain_name
 from tilecalc.rules.target import TARGETS
@@ -19,6 +20,11 @@ def by_port(ports: Sequence[Port], operands: Sequence[Operand], value: Callable[
         members = [value(operand) for operand in operands if operand.port == port]
         entries.append(members if port.presence == "dynamic" else members[0] if members else None)
     return entries
+
+
+def made_up_integers(binding: Binding) -> list[str]:
+    """The ports whose values may not be valid, as indices or counts."""
+    return [each.port.name for each in binding.inputs if is_suspect(each) and each.dtype.is_integer]
 
 
 def kit_keywords(binding: Binding, outputs: Sequence[Operand], chip: Chip) -> dict[str, Any]:

@@ -6,7 +6,7 @@ its terms, but their size is how far the result moves when the inputs move a lit
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from math import inf, prod, sqrt
+from math import prod, sqrt
 from zlib import crc32
 
 import numpy as np
@@ -40,19 +40,27 @@ _UPWARDS_TURN = 1
 _SMALL_16_BIT_ERROR = 2**-16
 # Fewer results do not tell their usual size.
 _ENOUGH_RESULTS = 32
+# A tensor list has many more inputs than any term has factors.
+_MOST_FACTORS = 3
 
 
 class Nearby:
     """The golden of one case, with other values in the inputs that are floats."""
 
     def __init__(self, reference: Reference, inputs: Mapping[str, Array], dtypes: Mapping[str, DType]) -> None:
-        self._reference, self.inputs, self.dtypes = reference, inputs, dtypes
+        self.reference, self.inputs, self.dtypes = reference, inputs, dtypes
         self.floats = [name for name in inputs if is_inexact(dtypes[name]) and inputs[name].size]
 
     @cached_property
     def magnitudes(self) -> list[float]:
         """The largest finite one of each such input."""
         return [largest_magnitude(self.inputs[name].reshape(-1)) for name in self.floats]
+
+    @cached_property
+    def largest_term(self) -> float:
+        """The most that a product of a few inputs can be."""
+        factors = sorted(self.magnitudes, reverse=True)[:_MOST_FACTORS]
+        return max(prod(factors[:count]) for count in range(1, _MOST_FACTORS + 1))
 
     @cached_property
     def not_finite_values(self) -> Array:
@@ -62,7 +70,7 @@ class Nearby:
     def results(self, changed: Mapping[str, Array]) -> Results:
         """Empty if the golden does not take these values."""
         try:
-            return self._reference({**self.inputs, **changed})
+            return self.reference({**self.inputs, **changed})
         except GoldenError:
             return ()
 
@@ -105,8 +113,7 @@ def explain_by_rounding(comparisons: Mapping[int, Comparison], nearby: Nearby) -
             _allow_constants(comparisons, nearby)
         for each in filter(_fails, comparisons.values()):
             # Terms that cancel for all inputs, as x and its mean in a row of one, move nothing.
-            terms = max(*nearby.magnitudes, prod(nearby.magnitudes))
-            each.allow(np.where(_numbers(each.exact) == 0, _FEW_STEPS * terms, 0))
+            each.allow(np.where(_numbers(each.exact) == 0, _FEW_STEPS * nearby.largest_term, 0))
 
 
 def _fails(comparison: Comparison) -> bool:
@@ -141,8 +148,11 @@ def _allow_terms(comparison: Comparison, moved: Array, nearby: Nearby, all_upwar
     step = epsilon(comparison.dtype)
     if step > _LEAST_MOVE and not all_upwards:
         # The terms may have been rounded to 16 bits as well. That counts only up to the size of a usual result.
-        usual = 4 * comparison.typical if exact.size >= _ENOUGH_RESULTS else inf
-        slack = np.fmax(slack, 2 * step * (np.minimum(terms, usual) - 2.5 * np.abs(exact)))
+        usual = comparison.typical
+        if exact.size < _ENOUGH_RESULTS:
+            # With no bound, a jump of the golden, as at a tie, would excuse itself.
+            usual = max(usual, nearby.largest_term * sqrt(summed), 1)
+        slack = np.fmax(slack, 2 * step * (np.minimum(terms, 4 * usual) - 2.5 * np.abs(exact)))
     comparison.allow(slack)
 
 
@@ -175,7 +185,7 @@ def _allow_constants(comparisons: Mapping[int, Comparison], nearby: Nearby) -> N
             continue
         usual = max(typical_magnitude(whole) for whole, _ in usable)
         # Other inputs may multiply it afterwards.
-        multiplied = usual * prod(max(each, 1) for each in nearby.magnitudes)
+        multiplied = usual * max(nearby.largest_term, 1)
         slack = _FEW_STEPS * min(multiplied, max(usual, 16 * largest_magnitude(comparison.wanted)))
         if epsilon(comparison.dtype) > _LEAST_MOVE:
             slack = max(slack, _SMALL_16_BIT_ERROR * min(2 * usual, 1))

@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from tilecalc.errors import counted
+from tilecalc.native.judge.goldens.arguments import made_up_integers
 from tilecalc.native.judge.goldens.bias import biased_rounding
 from tilecalc.native.judge.goldens.cancellation import Nearby
 from tilecalc.native.judge.goldens.tolerance import Comparison
 from tilecalc.native.launch.arrays import Array, bits, converted, largest_magnitude, number_text
 from tilecalc.native.launch.binding import Operand
-from tilecalc.native.launch.inputs import is_special, is_suspect
+from tilecalc.native.launch.inputs import is_special
 from tilecalc.native.run.trial import Trial
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
@@ -115,7 +116,7 @@ class Findings:
         return f"{output.name}[{at}] is {actual}, but {self._source} gives {wanted}{there}."
 
     def _other_causes(self) -> str:
-        made_up = [each.port.name for each in self._trial.binding.inputs if is_suspect(each) and each.dtype.is_integer]
+        made_up = made_up_integers(self._trial.binding)
         name = made_up[-1] if made_up else "NAME"
         causes = f"If an input is outside the operator's range, set it with --data {name}=LO..HI."
         return causes if self._is_asked else f"{causes} If {self._source} is wrong, add --no-golden."

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from itertools import chain
 from types import ModuleType
 from typing import Any
 
@@ -19,10 +20,10 @@ def names_tensors(function: Callable[..., Any]) -> bool:
 
 
 def uses_pytorch(function: Callable[..., Any]) -> bool:
-    modules = [each.__name__ for each in getattr(function, "__globals__", {}).values() if isinstance(each, ModuleType)]
+    known = (function, *getattr(function, "__globals__", {}).values())
+    homes = (each.__name__ if isinstance(each, ModuleType) else getattr(each, "__module__", "") for each in known)
     own = getattr(getattr(function, "__code__", None), "co_names", ())
-    names = (*modules, *own, getattr(function, "__module__", None) or "")
-    return any(name.partition(".")[0] == "torch" for name in names)
+    return any(str(name).partition(".")[0] == "torch" for name in chain(own, homes))
 
 
 def as_tensor(array: Array) -> Any:

@@ -3,11 +3,11 @@
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from math import inf
 from pathlib import Path
 from threading import Lock
-from types import FrameType
+from types import FrameType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,8 @@ from tilecalc.native.judge.goldens.results import GoldenError
 
 # The standard output and the import path belong to the whole process.
 _LOCK = Lock()
+# The modules that a golden has imported from its own folder, and that folder.
+_HELPERS: dict[str, str] = {}
 _INSTALLS = {
     "torch": "Install PyTorch: pip install torch.",
     "ttk": "It needs the vendor's test kit, ops-test-kit.",
@@ -28,18 +30,36 @@ _INSTALLS = {
 @contextmanager
 def user_code(path: Path | None, hint: str = "") -> Iterator[None]:
     """What it prints must not get into a report on stdout, and what it raises is not our bug."""
-    folder = str(path.resolve().parent) if path else None
-    with _LOCK, redirect_stdout(sys.stderr), np.errstate(all="ignore"), on_one_thread():
-        sys.path[:0] = [folder] if folder else []
+    imports = _importing_from(str(path.resolve().parent)) if path else nullcontext()
+    with _LOCK, redirect_stdout(sys.stderr), np.errstate(all="ignore"), on_one_thread(), imports:
         try:
             yield
         except GoldenError:
             raise
         except (Exception, SystemExit) as error:
             raise GoldenError(f"{_place_of(error, path)}{_last_line(error)}{_remedy(error) or hint}") from error
-        finally:
-            if folder in sys.path:
-                sys.path.remove(folder)
+
+
+@contextmanager
+def _importing_from(folder: str) -> Iterator[None]:
+    """Another golden may have a helper module of the same name, which this one must not get."""
+    if others := {name for name, home in _HELPERS.items() if home != folder}:
+        for name in [name for name in sys.modules if name.partition(".")[0] in others]:
+            del sys.modules[name]
+        _HELPERS.clear()
+    known = len(sys.modules)
+    sys.path.insert(0, folder)
+    try:
+        yield
+    finally:
+        if folder in sys.path:
+            sys.path.remove(folder)
+        for name, module in [*sys.modules.items()][known:] if len(sys.modules) > known else ():
+            top = name.partition(".")[0]
+            if str(vars(module).get("__file__") if isinstance(module, ModuleType) else "").startswith(
+                f"{folder}/{top}"
+            ):
+                _HELPERS[top] = folder
 
 
 def _place_of(error: BaseException, path: Path | None) -> str:
