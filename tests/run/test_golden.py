@@ -14,6 +14,7 @@ from tilecalc.native.judge.against_golden import requiring_golden
 from tilecalc.native.judge.golden import Goldens
 from tilecalc.native.operator import Operator
 from tilecalc.spec.launch import Launch
+from tilecalc.spec.tensors import SpecialRange
 
 RIGHT, WRONG = "def golden(x, y): return x + y", "def golden(x, y): return x - y"
 operator = cache(Operator)
@@ -181,6 +182,15 @@ def test_nan_from_the_users_values_is_not_left_out(twins):
 
     assert twins(shape=300, golden=roots, data={"x": "1..2"}).ok
     assert faults(twins(shape=300, golden=roots, data={"x": "1..2,-1"})) == [("wrong-value", "error")]
+
+
+def test_a_special_nan_answers_only_for_the_results_that_it_spoils(twins):
+    def faults_with(golden):
+        return faults(twins(shape=300, golden=golden, data={"x": SpecialRange(-4, 4, (np.nan,))}))
+
+    is_late = np.arange(300) >= 200
+    assert faults_with(lambda x, y: np.where(is_late, np.inf, x + y)) == []
+    assert faults_with(lambda x, y: x + y + 0 * np.roll(x, 1)) == [("wrong-value", "error")]
 
 
 def test_results_that_are_not_finite_do_not_count_as_checked(twins):

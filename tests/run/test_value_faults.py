@@ -228,9 +228,11 @@ TWO_COPIES = {
 
 
 def test_an_output_that_the_golden_leaves_out_gets_the_other_checks(tmp_path):
-    report = run(written(tmp_path, TWO_COPIES), shape=1024)
-    assert [each.operand for each in report.findings if each.code == "wrong-value"] == ["z"]
-    assert "It leaves out z" in report.values_text
+    for_kit = '__golden__ = {"kernel": {"copies": "first"}}\ndef first(x, **kwargs): return [x]'
+    for golden in (TWO_COPIES["golden.py"], for_kit):
+        report = run(written(tmp_path, TWO_COPIES | {"golden.py": golden}), shape=1024)
+        assert [each.operand for each in report.findings if each.code == "wrong-value"] == ["z"]
+        assert "It leaves out z" in report.values_text
 
 
 ROWS = """
@@ -287,10 +289,14 @@ def test_an_unwritten_output_does_not_hide_that_all_results_are_nan():
 
 @pytest.mark.parametrize(
     ("dtype", "result", "severity"),
-    [("INT32", "(T)(float)a", "warning"), ("FLOAT", "a > 0.001F && a < 0.1F ? a + a * a : a", "error")],
+    [
+        ("INT32", "(T)(float)a", "warning"),
+        ("FLOAT", "a > 0.001F && a < 0.1F ? a + a * a : a", "error"),
+        ("FLOAT", "a == 2.5F ? 3 : a", "error"),
+    ],
 )
-def test_large_integers_and_small_floats_are_tried(sweep, tmp_path, dtype, result, severity):
-    """A copy that goes through float, and one with a wrong series near zero."""
+def test_large_integers_small_floats_and_ties_are_tried(sweep, tmp_path, dtype, result, severity):
+    """Copies that are wrong only for such values."""
     kernel = f"""
         #include "kernel_operator.h"
         using T = DTYPE_X;

@@ -13,7 +13,7 @@ from tilecalc.native.launch.arrays import converted, not_finite
 from tilecalc.spec.dtypes import TENSOR_DTYPES
 
 DTYPES = ["float32", "float16", "bfloat16"]
-RANGES = [(-1e-9, 1e-9), (-1e-4, 1e-4), (-4, 4), (-12, -2), (-100, 100), (-300, -200), (1000, 1001), (-1e4, 1e4)]
+RANGES = [*((-top, top) for top in (1e-9, 1e-4, 1 / 8, 4, 100, 1e4)), (-12, -2), (-300, -200), (1000, 1001)]
 SHAPES = [(1, 1), (5, 3), (40, 64), (1, 4099)]
 
 

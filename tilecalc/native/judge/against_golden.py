@@ -16,7 +16,7 @@ from tilecalc.native.judge.goldens.ops import op_values
 from tilecalc.native.judge.goldens.results import GoldenError
 from tilecalc.native.judge.goldens.tolerance import Comparison, Limits, given_limits, usual_limits
 from tilecalc.native.judge.state import JudgeState
-from tilecalc.native.launch.arrays import Array, converted, is_inexact, largest_magnitude, not_finite, widened
+from tilecalc.native.launch.arrays import Array, Mask, converted, is_inexact, largest_magnitude, not_finite, widened
 from tilecalc.native.launch.inputs import Style, is_special
 from tilecalc.native.run.trial import Trial
 from tilecalc.results.codes import Code
@@ -209,19 +209,32 @@ def _leave_out_made_up(comparisons: Mapping[int, Comparison], trial: Trial, near
     missed = {at: each for at, each in comparisons.items() if is_inexact(each.dtype) and each.errors.missed.count}
     if not (ours and missed):
         return
-    # NaN and infinity are meant, whoever chose them.
-    meant = {name: not_finite(nearby.inputs[name]) for name in ours if name in nearby.floats}
-    if len(ours) == len(operands) and not any(each.any() for each in meant.values()):
+    floats = [name for name in ours if name in nearby.floats]
+    # NaN and infinity are meant, whoever chose them. But only the results that they spoil are their doing.
+    if meant := {name: where for name in floats if (where := not_finite(nearby.inputs[name])).any()}:
+        for at, is_number in _numbers_if_safe(meant, missed, nearby).items():
+            missed[at].leave_out(not_finite(missed[at].wanted) & ~is_number)
+    elif len(ours) < len(operands):
+        for at, is_number in _numbers_if_safe(dict.fromkeys(floats, True), missed, nearby).items():
+            missed[at].leave_out(not_finite(missed[at].wanted) & is_number)
+    else:
         for comparison in missed.values():
             comparison.leave_out(not_finite(comparison.wanted))
-        return
+
+
+def _numbers_if_safe(
+    replaced: Mapping[str, Mask | bool], comparisons: Mapping[int, Comparison], nearby: Nearby
+) -> dict[int, Mask]:
+    """The results for which the golden gives a number, with harmless values in these places of the inputs."""
+    found: dict[int, Mask] = {}
     for safe in _SAFE_RANGES:
         changed = {
-            name: np.where(kept, nearby.inputs[name], nearby.between(name, *safe)) for name, kept in meant.items()
+            name: np.where(where, nearby.between(name, *safe), nearby.inputs[name]) for name, where in replaced.items()
         }
         for at, values in enumerate(nearby.results(changed)):
-            if at in missed and values is not None and values.size == missed[at].wanted.size:
-                missed[at].leave_out(not_finite(missed[at].wanted) & ~not_finite(converted(values, missed[at].dtype)))
+            if at in comparisons and values is not None and values.size == comparisons[at].wanted.size:
+                found[at] = ~not_finite(converted(values, comparisons[at].dtype)) | found.get(at, False)
+    return found
 
 
 def _sentence(trial: Trial, comparisons: Mapping[int, Comparison], findings: list[Finding], use: GoldenUse) -> str:

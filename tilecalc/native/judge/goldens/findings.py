@@ -31,6 +31,7 @@ _LOST = (
 )
 _MISSED = "Look for a Compare, a Select or a clamp that replaces it. Every comparison with NaN is false."
 _FOR_LARGE_INPUTS = "It is only a warning, since the inputs pass 10,000."
+_FOR_LARGE_INTEGERS = "It is only a warning, since only large integers show it."
 _FOR_NAN = "It is only a warning, since a device may treat NaN in another way than tilecalc assumes."
 _FOR_INTEGERS = "It is only a warning, since a golden's integers mean little where it overflows or divides by 0."
 _FOR_HALF = "It is only a warning, since the differences are tiny and only special values show them."
@@ -57,10 +58,11 @@ class Findings:
         # What the user gave is meant to work.
         has_infinity = bool(np.isinf(self._nearby.not_finite_values).any())
         for_ours = _FOR_LARGE_INPUTS * (self._is_special and bool(for_large or has_infinity))
+        for_ours = for_ours or _FOR_LARGE_INTEGERS * (self._is_special and not self._nearby.floats)
         is_half = output.dtype.name == "float16"
         is_near_zero = is_half and errors.distance <= _FEW_HALF_STEPS * max(largest_magnitude(comparison.wanted), 1)
         if output.dtype.kind in ("int", "uint"):
-            for_wrong = for_nan or _FOR_INTEGERS * self._is_special
+            for_wrong = for_ours or for_nan or _FOR_INTEGERS * self._is_special
         else:
             for_wrong = for_ours or (for_nan or _FOR_HALF * is_near_zero) * self._is_special
         kinds = [

@@ -17,8 +17,8 @@ _RANGES = (
     SpecialRange(0, 0),
     # An epsilon in the wrong place, or squares in float16.
     SpecialRange(-1e-4, 1e-4),
-    # A series that takes over near zero. Ordinary values are larger.
-    SpecialRange(-0.125, 0.125),
+    # A series that takes over below the ordinary values; ties, and the ends of a domain, which chance never gives.
+    SpecialRange(-0.125, 0.125, (2.5, -2.5, 1, -1)),
     # An Exp that overflows.
     SpecialRange(-100, 100),
     # A maximum that starts from 0, or takes in the padding.
