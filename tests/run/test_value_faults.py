@@ -228,11 +228,9 @@ TWO_COPIES = {
 
 
 def test_an_output_that_the_golden_leaves_out_gets_the_other_checks(tmp_path):
-    for_kit = '__golden__ = {"kernel": {"copies": "first"}}\ndef first(x, **kwargs): return [x]'
-    for golden in (TWO_COPIES["golden.py"], for_kit):
-        report = run(written(tmp_path, TWO_COPIES | {"golden.py": golden}), shape=1024)
-        assert [each.operand for each in report.findings if each.code == "wrong-value"] == ["z"]
-        assert "It leaves out z" in report.values_text
+    report = run(written(tmp_path, TWO_COPIES), shape=1024)
+    assert [each.operand for each in report.findings if each.code == "wrong-value"] == ["z"]
+    assert "It leaves out z" in report.values_text
 
 
 ROWS = """
@@ -271,6 +269,15 @@ def test_an_output_that_needs_positive_values_gets_them_beside_others(rows):
     assert faults(rows(lambda x: (x[0], (np.sqrt(x) ** 2).sum(), None))) == []
     assert faults(rows(lambda x: (x[0], np.sqrt(x).sum(), None))) == [("wrong-value", "error")]
     assert "no number for total" in rows(lambda x: (x[0], np.nan, None)).values_text
+
+
+def test_integers_are_not_compared_where_the_golden_divides_by_0(rows):
+    def golden(x):
+        scale = x.sum() / np.float32(0)
+        return x[0], scale, (x / scale).astype(np.int8)
+
+    report = rows(golden)
+    assert faults(report) == [] and "no number for total, flags" in report.values_text
 
 
 def test_a_warning_does_not_cost_the_golden_its_positive_values(tmp_path):

@@ -8,7 +8,7 @@ import pytest
 
 from tilecalc.native.judge.goldens.bias import biased_rounding
 from tilecalc.native.judge.goldens.cancellation import Nearby, explain_by_rounding
-from tilecalc.native.judge.goldens.tolerance import Comparison, usual_limits
+from tilecalc.native.judge.goldens.tolerance import Comparison, precision_of, usual_limits
 from tilecalc.native.launch.arrays import converted, not_finite
 from tilecalc.spec.dtypes import TENSOR_DTYPES
 
@@ -163,6 +163,16 @@ def test_the_figures_are_the_relative_errors():
 def test_a_goldens_own_tolerance(own, factor, is_right):
     dtype, wanted = TENSOR_DTYPES["float32"], np.arange(1, 99, dtype=np.float32)
     assert passes(Comparison(dtype, wanted * factor, wanted, usual_limits(dtype, {"float32": own}))) is is_right
+
+
+@pytest.mark.parametrize("name", ["float16", "bfloat16"])
+def test_a_widened_copy_of_16_bit_results_has_their_precision(name):
+    narrow, wide = TENSOR_DTYPES[name], TENSOR_DTYPES["float32"]
+    exact = np.random.default_rng(0).uniform(-4, 4, 5000).astype(np.float32)
+    rounded, twice = (converted(each, narrow).astype(np.float32) for each in (exact, exact * 1.0001))
+    assert precision_of(wide, twice, rounded, [narrow]) == narrow
+    for actual, wanted, source in ((rounded, exact, narrow), (exact, rounded, narrow), (twice, rounded, wide)):
+        assert precision_of(wide, actual, wanted, [source]) == wide
 
 
 def test_quantised_results_may_differ_only_near_ties():

@@ -14,7 +14,7 @@ from tilecalc.native.judge.goldens.cancellation import Nearby, Reference, Result
 from tilecalc.native.judge.goldens.findings import Findings
 from tilecalc.native.judge.goldens.ops import op_values
 from tilecalc.native.judge.goldens.results import GoldenError
-from tilecalc.native.judge.goldens.tolerance import Comparison, Limits, given_limits, usual_limits
+from tilecalc.native.judge.goldens.tolerance import Comparison, Limits, given_limits, precision_of, usual_limits
 from tilecalc.native.judge.state import JudgeState
 from tilecalc.native.launch.arrays import Array, Mask, converted, is_inexact, largest_magnitude, not_finite, widened
 from tilecalc.native.launch.inputs import Style, is_special
@@ -23,6 +23,7 @@ from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.results.golden_use import GoldenUse, errors_text
 from tilecalc.results.run_report import Ending, RunReport
+from tilecalc.spec.dtypes import DType
 from tilecalc.spec.launch import Launch
 from tilecalc.spec.tensors import SpecialRange
 
@@ -151,14 +152,13 @@ def against_golden(
 def _comparisons(trial: Trial, golden: Golden | None, launch: Launch, nearby: Nearby) -> dict[int, Comparison]:
     """By the output's place."""
 
-    def limits(at: int, actual: Array, exact: Array) -> Limits:
-        output = trial.outputs[at]
+    def limits(at: int, dtype: DType, actual: Array, exact: Array) -> Limits:
         if (launch.rtol, launch.atol) != (None, None):
-            return given_limits(output.dtype, converted(exact, output.dtype), launch.rtol, launch.atol)
+            return given_limits(dtype, converted(exact, dtype), launch.rtol, launch.atol)
         if not golden:
-            return usual_limits(output.dtype, {})
-        may_have_ties = output.dtype.name in ("int8", "uint8") and not np.array_equal(actual, exact)
-        return usual_limits(output.dtype, golden.formula.tolerances, may_have_ties and _is_quantised(at, exact, nearby))
+            return usual_limits(dtype, {})
+        may_have_ties = dtype.name in ("int8", "uint8") and not np.array_equal(actual, exact)
+        return usual_limits(dtype, golden.formula.tolerances, may_have_ties and _is_quantised(at, exact, nearby))
 
     comparisons = {}
     for at, (output, exact) in enumerate(zip(trial.outputs, nearby.reference(nearby.inputs), strict=True)):
@@ -169,7 +169,9 @@ def _comparisons(trial: Trial, golden: Golden | None, launch: Launch, nearby: Ne
         # A golden for the vendor's test kit also gives the outputs that only another mode writes.
         if unwritten is None or not unwritten.all() or len(trial.outputs) == 1:
             actual = results_in(trial, output)
-            comparisons[at] = Comparison(output.dtype, actual, exact, limits(at, actual, exact), unreliable)
+            dtype = precision_of(output.dtype, actual, exact, nearby.dtypes.values()) if golden else output.dtype
+            actual = converted(actual, dtype)
+            comparisons[at] = Comparison(dtype, actual, exact, limits(at, dtype, actual, exact), unreliable)
     if golden and any(each.wrong.count > each.errors.compared / 8 for each in comparisons.values()):
         _require_same_results(comparisons, nearby.reference(nearby.inputs))
     return comparisons
@@ -220,6 +222,11 @@ def _leave_out_made_up(comparisons: Mapping[int, Comparison], trial: Trial, near
     else:
         for comparison in missed.values():
             comparison.leave_out(not_finite(comparison.wanted))
+    if any(not (each.errors.compared or each.errors.missed.count) for each in missed.values()):
+        # Integers cannot show that they come from NaN too, as quantised values do from their scale.
+        for comparison in comparisons.values():
+            if not is_inexact(comparison.dtype) and comparison.wrong.count:
+                comparison.leave_out(np.ones(comparison.wanted.size, bool))
 
 
 def _numbers_if_safe(

@@ -86,7 +86,7 @@ class Golden:
             arrays = self._home.call(partial(self._with_arrays_or_tensors, call))
         finally:
             spend(_WORK_PER_LINE * count.lines + _WORK_PER_ELEMENT * sum(each.size for each in inputs.values()))
-        return flat_outputs(arrays, outputs, is_for_kit)
+        return flat_outputs(arrays, outputs, by_size=is_for_kit)
 
     def _with_arrays_or_tensors(
         self, call: Callable[[Callable[[Array], Any]], list[Array | None]]

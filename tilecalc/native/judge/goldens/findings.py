@@ -59,7 +59,7 @@ class Findings:
         has_infinity = bool(np.isinf(self._nearby.not_finite_values).any())
         for_ours = _FOR_LARGE_INPUTS * (self._is_special and bool(for_large or has_infinity))
         for_ours = for_ours or _FOR_LARGE_INTEGERS * (self._is_special and not self._nearby.floats)
-        is_half = output.dtype.name == "float16"
+        is_half = comparison.dtype.name == "float16"
         is_near_zero = is_half and errors.distance <= _FEW_HALF_STEPS * max(largest_magnitude(comparison.wanted), 1)
         if output.dtype.kind in ("int", "uint"):
             for_wrong = for_ours or for_nan or _FOR_INTEGERS * self._is_special
@@ -91,7 +91,7 @@ class Findings:
             return Finding(Code.WRONG_VALUE, message, advice, operand=output.name, severity_override="warning")
         if not (comparison.limits.allows_cancellation and errors.largest):
             return None
-        if not (bias := biased_rounding(comparison, self._unrounded(output, comparison))):
+        if not (bias := biased_rounding(comparison, self._unrounded(comparison))):
             return None
         mode, found = bias
         message = (
@@ -100,12 +100,12 @@ class Findings:
         advice = "Give the Cast that makes them RoundMode::CAST_RINT. Errors that lean one way grow in a later sum."
         return self._trial.value_finding(Code.BIASED_ROUNDING, output, found, message, advice)
 
-    def _unrounded(self, output: Operand, comparison: Comparison) -> Array:
+    def _unrounded(self, comparison: Comparison) -> Array:
         """The input of a plain cast has the digits that its golden has rounded off."""
         for name in self._nearby.floats:
             values = self._nearby.inputs[name].reshape(-1)
             is_wider = values.size == comparison.wanted.size and values.itemsize > comparison.exact.itemsize
-            if is_wider and np.array_equal(bits(converted(values, output.dtype)), bits(comparison.wanted)):
+            if is_wider and np.array_equal(bits(converted(values, comparison.dtype)), bits(comparison.wanted)):
                 return values
         return comparison.exact
 

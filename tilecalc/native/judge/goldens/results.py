@@ -34,18 +34,13 @@ def arrays_of(returned: Any, ports: Sequence[Port], outputs: Sequence[Operand]) 
     return [None if entry is None else as_array(entry) for entry in entries]
 
 
-def flat_outputs(arrays: Sequence[Array | None], outputs: Sequence[Operand], is_for_kit: bool) -> list[Array | None]:
-    """None for an output that is left out.
-
-    The vendor's test kit never looks at a shape, and its goldens leave off the last outputs if a mode has none.
-    """
-    if is_for_kit:
-        arrays = [*arrays, *[None] * (len(outputs) - len(arrays))]
+def flat_outputs(arrays: Sequence[Array | None], outputs: Sequence[Operand], by_size: bool) -> list[Array | None]:
+    """None for an output that is left out. The vendor's test kit goes `by_size`, and never looks at a shape."""
     if len(arrays) != len(outputs) or all(array is None for array in arrays):
         got = counted(sum(array is not None for array in arrays), "array")
         raise GoldenError(f"it returned {got}, but should return {', '.join(output.name for output in outputs)}.")
     pairs = zip(arrays, outputs, strict=True)
-    return [None if array is None else flat_output(array, output, by_size=is_for_kit) for array, output in pairs]
+    return [None if array is None else flat_output(array, output, by_size) for array, output in pairs]
 
 
 def flat_output(array: Array, output: Operand, by_size: bool = False, key: str = "golden") -> Array:

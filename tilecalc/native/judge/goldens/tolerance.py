@@ -1,6 +1,6 @@
 """How far an output may lie from the golden, and how far it does."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import inf, sqrt
@@ -54,6 +54,19 @@ class Limits(NamedTuple):
         if self.mean < inf:
             return f"{self.largest:.2g} and {self.mean:.2g}"
         return f"rtol {self.largest:.3g}, atol {self.absolute:.2g}" if self.largest or self.absolute else "exact"
+
+
+def precision_of(dtype: DType, actual: Array, exact: Array, input_dtypes: Iterable[DType]) -> DType:
+    """A float32 output may be a widened copy of 16-bit results, in the kernel and in the golden alike."""
+
+    def holds(narrow: DType, values: Array) -> bool:
+        parts = (widened(values[piece]) for piece in pieces(values.size, PIECE_ELEMENTS // 16))
+        return all(np.array_equal(widened(converted(part, narrow)), part, equal_nan=True) for part in parts)
+
+    if dtype.name != "float32" or np.array_equal(actual, exact):
+        return dtype
+    narrower = (each for each in dict.fromkeys(input_dtypes) if each.name in ("float16", "bfloat16"))
+    return next((each for each in narrower if holds(each, exact) and holds(each, actual)), dtype)
 
 
 def given_limits(dtype: DType, wanted: Array, rtol: float | None, atol: float | None) -> Limits:
