@@ -1,7 +1,8 @@
 """Shapes: their spellings, numpy's broadcast rule, and axis merging."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from math import prod
 
 from tilecalc.errors import quoted
 from tilecalc.limits import MAX_WRITTEN_RANK
@@ -114,3 +115,8 @@ def coordinates(index: int, shape: Shape) -> list[int]:
         index, position = divmod(index, size or 1)
         place.append(position)
     return [index, *reversed(place)]
+
+
+def largest_shape(shapes: Iterable[Shape]) -> Shape:
+    """The first of those with the most elements."""
+    return max(shapes, key=prod, default=())

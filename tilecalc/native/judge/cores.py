@@ -187,7 +187,7 @@ def _rounding(trial: Trial, output: Operand) -> Tolerance:
     """How far two orders of summing may lie apart."""
     if not is_inexact(output.dtype):
         return Tolerance(0, 0)
-    operands = (*trial.binding.inputs, output)
+    operands = (*trial.binding.distinct_inputs, output)
     magnitude = typical_magnitude(trial.values(output))
     reduced = max(operand.size for operand in operands) / max(output.size, 1)
     # The inputs are near 1, so a running sum's size tells how many terms it has.

@@ -15,7 +15,7 @@ from tilecalc.native.launch.binding import Binding, Operand
 from tilecalc.native.launch.inputs import Inputs, Style
 from tilecalc.native.run.trial import RunTrial, attempted
 from tilecalc.spec.chips import Chip
-from tilecalc.spec.shapes import Shape
+from tilecalc.spec.shapes import Shape, largest_shape
 from tilecalc.spec.tensors import DataArray
 
 # A shorter last axis may have a meaning for each place, as a box's corners do.
@@ -69,7 +69,7 @@ class Rotations:
     def of(
         self, binding: Binding, outputs: tuple[Operand, ...], chip: Chip, style: Style, probe: RunTrial
     ) -> Rotation | None:
-        shape = max(binding.inputs, key=lambda each: each.size).shape if binding.inputs else ()
+        shape = largest_shape(each.shape for each in binding.inputs)
         if not 0 < len(shape) <= _MOST_AXES or (row_length := shape[-1]) < _SHORTEST_ROW or 0 in shape:
             return None
         if any(row_length in each.shape[:-1] or each.port.value_dependent for each in (*binding.inputs, *outputs)):

@@ -51,7 +51,8 @@ def unread_inputs(trial: Trial, host_reads: Callable[[Operand], bool]) -> Iterat
     if not loaded or not (all(each.size for each in trial.binding.inputs) and any(each.size for each in trial.outputs)):
         return
     read = [each for each, _ in loaded]
-    for operand in (each for each in trial.binding.inputs if each not in read and each.port.presence != "optional"):
+    unread = (each for each, loads in trial.input_loads if not loads.reach_bytes)
+    for operand in (each for each in unread if each.port.presence != "optional"):
         is_overwritten = any(operand.name == output.name for output in trial.outputs)
         if is_overwritten or _lists_axes(operand, trial) or _gives_a_shape(operand, read, trial) or host_reads(operand):
             continue

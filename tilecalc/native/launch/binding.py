@@ -27,7 +27,7 @@ class Operand:
     # None where tilecalc makes up the values.
     data: Data | None = None
 
-    @property
+    @cached_property
     def name(self) -> str:
         return f"{self.port.name}[{self.member}]" if self.port.presence == "dynamic" else self.port.name
 
@@ -56,6 +56,15 @@ class Binding:
 
     def init_value(self, output: Port) -> int | float | None:
         return dict(zip(self.definition.outputs, self.row.init_values, strict=False)).get(output)
+
+    @cached_property
+    def input_named(self) -> dict[str, Operand]:
+        return {operand.name: operand for operand in self.inputs}
+
+    @cached_property
+    def distinct_inputs(self) -> list[Operand]:
+        """One of each shape and dtype. A list may have hundreds of members."""
+        return [*{(each.shape, each.dtype.name): each for each in self.inputs}.values()]
 
     def inputs_of(self, name: str) -> list[Operand]:
         return [operand for operand in self.inputs if operand.port.name == name]

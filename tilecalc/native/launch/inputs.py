@@ -30,6 +30,8 @@ _ONE_IN = 128
 # More values than this are cut from a stock that is drawn once, at a place that depends on the tensor.
 _FEW = 256
 _STARTS = 2**14
+# From the place of one member of a list to that of the next.
+_MEMBER_STEP = 61
 
 
 @dataclass(frozen=True)
@@ -142,13 +144,13 @@ class Inputs:
         if isinstance(operand.data, DataRange):
             generator = np.random.default_rng(_seed(operand.name))
             return converted(_from_range(operand, operand.data, generator, count), operand.dtype)
-        draw = _Draw(operand.name, operand.dtype, self.style.signed and operand.size > 1)
+        draw = _Draw(operand.port.name, operand.dtype, self.style.signed and operand.size > 1)
         if operand.dtype.kind != "bool" and operand.dtype.is_integer:
             is_signed = self.style.signed and operand.dtype.kind == "int" and operand is self._operands[0] and count > 1
-            draw = _Draw(operand.name, operand.dtype, is_signed, *self._integer_range(operand))
-        if count <= _FEW:
+            draw = _Draw(operand.port.name, operand.dtype, is_signed, *self._integer_range(operand))
+        if count <= _FEW and not operand.member:
             return _few(draw, count)
-        start = _seed(count) % _STARTS
+        start = (_seed(count) + _MEMBER_STEP * operand.member) % _STARTS
         return _stock(draw)[start : start + count]
 
     def _integer_range(self, operand: Operand) -> tuple[int, int]:

@@ -1,6 +1,6 @@
 """One binding put through the kernel: its memory, its runs with different junk, and the values that came out."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -98,13 +98,11 @@ class Run(NamedTuple):
 
     request: KernelRequest
     recording: Recording
-
-    def memory_of(self, output: Operand) -> int:
-        memories = enumerate(self.request.memories)
-        return next(at for at, each in memories if (each.name, each.role) == (output.name, "output"))
+    # The place of each tensor among the request's memories.
+    memories: Mapping[str, int]
 
     def values(self, output: Operand) -> Array:
-        data = self.request.memories[self.memory_of(output)].data
+        data = self.request.memories[self.memories[output.name]].data
         assert data is not None
         return data.array(numpy_dtype(output.dtype))[: output.size]
 
@@ -125,6 +123,9 @@ class Trial:
         self.binding, self.chip, self.inputs, self.setup, self.variant = binding, chip, inputs, setup, variant
         self.outputs, self.block_dim, self.tiling = setup.outputs, setup.answer.block_dim, setup.answer.tiling
         self.holds_values = holds_values
+        # An output that has an input's name takes its place.
+        names = dict.fromkeys(each.name for each in (*binding.inputs, *self.outputs))
+        self._memories = {name: at for at, name in enumerate(names)}
         self._tiling_bytes: dict[str, SharedBytes] = {}
         self._input_bytes = {operand.name: self._filled(operand) for operand in binding.inputs}
         spend(_WORK_PER_HELD_BYTE * holds_values * sum(each.size_bytes for each in (*binding.inputs, *self.outputs)))
@@ -149,7 +150,8 @@ class Trial:
         if conditions.timing:
             request = with_timing(request, timing_of(self.chip), conditions.timing)
         search = CycleSearch(self.variant.unoptimised, partial(self._request_with_values, conditions, second_junk))
-        return Run(request, conditions.runner.run(request, search if conditions.explains_slowness else None))
+        recording = conditions.runner.run(request, search if conditions.explains_slowness else None)
+        return Run(request, recording, self._memories)
 
     def _request_with_values(self, conditions: Conditions, second_junk: bool) -> KernelRequest | None:
         """None if they are too large to hold."""
@@ -194,20 +196,24 @@ class Trial:
         assert data is not None
         return data.array(numpy_dtype(operand.dtype)).reshape(operand.shape)
 
-    @property
+    @cached_property
     def input_loads(self) -> list[tuple[Operand, Loads]]:
         """Empty if the kernel did not start."""
         # The inputs are the first memories.
         return list(zip(self.binding.inputs, self.first.recording.loads, strict=False))
 
     def reads_whole(self, operand: Operand) -> bool:
-        read = next((loads.elements for each, loads in self.input_loads if each is operand), None)
+        loads = self.first.recording.loads
+        read = loads[self._memories[operand.name]].elements if loads else None
         return read is not None and read.distinct == operand.size
 
     def written(self, output: Operand) -> Written | None:
         """None if the kernel did not start."""
-        memory = self.first.memory_of(output)
-        return next((each for each in self.first.recording.answer.written if each.memory == memory), None)
+        return self._written.get(self._memories[output.name])
+
+    @cached_property
+    def _written(self) -> dict[int, Written]:
+        return {each.memory: each for each in self.first.recording.answer.written}
 
     def written_count(self, output: Operand) -> int:
         written = self.written(output)
@@ -280,7 +286,7 @@ class Trial:
 
     def value_finding(self, code: Code, output: Operand, found: Mismatches, message: str, help: str) -> Finding:
         """One more run tells which core and line stored the first of the elements."""
-        watch = Watch(self.first.memory_of(output), found.start * output.dtype.bytes)
+        watch = Watch(self._memories[output.name], found.start * output.dtype.bytes)
         search = JunkSearch() if code is Code.UNDEFINED_VALUE else None
         recording = self._run(self._later, watch=watch, junk_search=search).recording
         store = recording.answer.watched
@@ -315,7 +321,7 @@ class Trial:
         return data
 
     def _output_memory(self, output: Operand) -> Memory:
-        aliased = next((each for each in self.binding.inputs if each.name == output.name), None)
+        aliased = self.binding.input_named.get(output.name)
         port, size_bytes = output.port, max(output.size_bytes, aliased.size_bytes if aliased else 0)
         init_value = self.binding.init_value(port)
         initialised = self._starts_with_values(output) or port.shape_from_kernel
@@ -327,13 +333,12 @@ class Trial:
         return Memory(output.name, "output", size_bytes, output.dtype.bytes, data, initialised)
 
     def _request(self, conditions: Conditions, second_junk: bool) -> KernelRequest:
-        # An output that has an input's name takes its place.
         tensors = {
             each.name: Memory(each.name, "input", each.size_bytes, each.dtype.bytes, self._input_bytes[each.name])
             for each in self.binding.inputs
         } | {output.name: self._output_memory(output) for output in self.outputs}
         memories = list(tensors.values())
-        arguments = [self._argument(parameter, list(tensors), memories) for parameter in self.variant.parameters]
+        arguments = [self._argument(parameter, memories) for parameter in self.variant.parameters]
         return KernelRequest(
             self.variant.library,
             memories,
@@ -348,11 +353,11 @@ class Trial:
             checks_order=conditions.checks_order,
             most_work=conditions.most_work,
             cpu_seconds=conditions.cpu_seconds,
-            shape_reports=tuple(self._shape_reports(list(tensors), arguments)),
+            shape_reports=tuple(self._shape_reports(arguments)),
             runs_extremes_first=any(each.size_bytes >= _HUGE_BYTES for each in tensors.values()),
         )
 
-    def _shape_reports(self, names: list[str], arguments: list[int | None]) -> Iterator[ShapeReport]:
+    def _shape_reports(self, arguments: list[int | None]) -> Iterator[ShapeReport]:
         """For the outputs that must be written up to the shape that the kernel reports."""
         memory = next(
             (at for at, each in zip(arguments, self.variant.parameters, strict=True) if each.role == "shapes"), None
@@ -361,22 +366,22 @@ class Trial:
         for output in self.outputs if memory is not None else ():
             if output.port in ports and output.port.presence != "dynamic" and not self._starts_with_values(output):
                 assert memory is not None
-                yield ShapeReport(names.index(output.name), memory, ports.index(output.port) * _REPORTED_SHAPE_BYTES)
+                yield ShapeReport(self._memories[output.name], memory, ports.index(output.port) * _REPORTED_SHAPE_BYTES)
 
     def _starts_with_values(self, output: Operand) -> bool:
-        is_aliased = any(each.name == output.name for each in self.binding.inputs)
+        is_aliased = output.name in self.binding.input_named
         return is_aliased or bool(output.data) or self.binding.init_value(output.port) is not None
 
-    def _argument(self, parameter: Parameter, names: list[str], memories: list[Memory]) -> int | None:
+    def _argument(self, parameter: Parameter, memories: list[Memory]) -> int | None:
         """The index of the parameter's memory, which is added to `memories` unless it is a tensor."""
         definition = self.binding.definition
         if parameter.role in ("input", "output"):
             is_input = parameter.role == "input"
             port = (definition.inputs if is_input else definition.outputs)[parameter.index]
-            operands = [each for each in (self.binding.inputs if is_input else self.outputs) if each.port == port]
+            operands = [each for each in (self.binding.inputs if is_input else self.outputs) if each.port is port]
             if port.presence != "dynamic":
-                return names.index(operands[0].name) if operands else None
-            members = tuple(ListMember(names.index(each.name), each.shape) for each in operands)
+                return self._memories[operands[0].name] if operands else None
+            members = tuple(ListMember(self._memories[each.name], each.shape) for each in operands)
             memories.append(Memory(f"the list {port.name}", "list", members=members))
         elif parameter.role == "workspace":
             is_zeroed, size_bytes = parameter.name in self.setup.zeroed, self.setup.answer.workspace_bytes

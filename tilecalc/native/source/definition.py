@@ -44,6 +44,10 @@ class DtypeRow:
     # For each output: the InitValue with which the framework fills it before the kernel starts, or None.
     init_values: tuple[int | float | None, ...] = ()
 
+    def may_hold_indices(self, dtype: str) -> bool:
+        """Whole numbers of 32 bits or more, beside a tensor of another dtype."""
+        return dtype in ("int32", "int64", "uint32", "uint64") and len({*self.inputs, *self.outputs}) > 1
+
 
 @dataclass(frozen=True)
 class Definition:

@@ -1,7 +1,8 @@
 """Shapes and values that name dimensions, as in x=Mx2N and indices=0..M-1."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from math import prod
 from typing import NamedTuple
 
 from tilecalc.limits import MAX_WRITTEN_RANK
@@ -34,6 +35,10 @@ Axes = tuple[Axis, ...]
 
 def length_of(axis: Axis, sizes: Sizes) -> int:
     return axis if isinstance(axis, int) else axis.times * sizes[axis.name] + axis.plus
+
+
+def largest_axes(shapes: Iterable[Axes], sizes: Sizes) -> Axes:
+    return max(shapes, key=lambda axes: prod(length_of(axis, sizes) for axis in axes), default=())
 
 
 def scaled(axis: Axis, times: int, plus: int = 0) -> Axis:

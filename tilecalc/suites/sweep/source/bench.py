@@ -17,7 +17,7 @@ from tilecalc.native.source.definition import HostAnswer
 from tilecalc.results.golden_use import GoldenUse
 from tilecalc.results.run_report import Ending, RunReport, ValueCheck
 from tilecalc.spec.launch import Launch
-from tilecalc.suites.sweep.source.blame import better_launch
+from tilecalc.suites.sweep.source.blame import with_better_indices
 from tilecalc.suites.sweep.source.cases import Launches, SweptCase
 from tilecalc.suites.sweep.source.costs import Costs
 from tilecalc.threads import side_by_side
@@ -155,11 +155,7 @@ class Bench:
                     most_work=most_work,
                     explains_slowness=self.costs.may_seek_endless_loop(attempt.case),
                 )
-                tried = _kept(judge(launch), attempt)
-                if tried.report and (tried.report.failed or tried.ending is Ending.NEEDS_FLAGS):
-                    other = better_launch(tried.report, {*self.keys.data}, lambda each: judge(each).report())
-                    tried = _kept(judge(other), attempt) if other else tried
-                return tried, meter
+                return _kept(with_better_indices(judge(launch), {*self.keys.data}, judge), attempt), meter
             except InputError as error:
                 return error.with_traceback(None), meter
 

@@ -12,7 +12,7 @@ from tilecalc.spec.tensors import Tensor
 from tilecalc.suites.shipped.folder import ShippedCase
 from tilecalc.suites.shipped.input_limits import input_limits, plain_name
 from tilecalc.suites.shipped.limits import DocumentedLimit, documented_limits
-from tilecalc.suites.sweep.source.axes import Axes, Dim, TensorFamily, length_of
+from tilecalc.suites.sweep.source.axes import Axes, Dim, TensorFamily, largest_axes
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.forms import changed
 from tilecalc.suites.sweep.source.ledger import Ledger
@@ -106,9 +106,8 @@ def _allows(limit: DocumentedLimit, tensor: Tensor) -> bool:
 
 def _narrowed(case: SweptCase, limit: DocumentedLimit, main: Axes | None = None) -> SweptCase:
     """`main` has the axes of the tensor that the limit is on. By default that is the largest."""
-    form, sizes = case.form, case.sizes
-    if main is None:
-        main = max(form.shapes, key=lambda axes: prod(length_of(axis, sizes) for axis in axes), default=())
+    form = case.form
+    main = largest_axes(form.shapes, case.sizes) if main is None else main
     multiple = _multiple(limit, case.setting.widths[0])
     if limit.about == "elements" and limit.most:
         form = replace(form, most_elements=min(form.most_elements, limit.most))

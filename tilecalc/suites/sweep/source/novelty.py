@@ -5,6 +5,7 @@ from pathlib import Path
 from tilecalc.native.source.definition import HostAnswer
 from tilecalc.suites.sweep.source.bench import Tried
 from tilecalc.suites.sweep.source.cases import SweptCase
+from tilecalc.suites.sweep.source.host_paths import HostPaths
 
 
 class Novelty:
@@ -13,8 +14,7 @@ class Novelty:
         self._host = 0
         self._kernels: dict[Path | None, int] = {}
         # Also by the cases that were only offered, so that one of each kind is enough.
-        self._promised = 0
-        self._keys: set[object] = set()
+        self._promised = HostPaths()
 
     @property
     def host_blocks(self) -> int:
@@ -26,12 +26,8 @@ class Novelty:
             self.corpus.append(case)
         self._host |= tried.host_reached
         self._kernels[tried.library] = kernel | tried.reached
-        self._keys.add((case.setting.number, tried.tiling_key))
+        self._promised.add(tried.host_reached, tried.tiling_key, case.setting)
 
     def promises(self, case: SweptCase, answer: HostAnswer) -> bool:
         """Whether the host takes a new path for it, or chooses a key that its dtype row has not run."""
-        key = (case.setting.number, answer.tiling_key)
-        is_new = bool(answer.reached & ~(self._host | self._promised)) or key not in self._keys
-        self._promised |= answer.reached
-        self._keys.add(key)
-        return is_new
+        return self._promised.enter(answer, case.setting)

@@ -3,17 +3,18 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from math import prod
 from pathlib import Path
 
 from tilecalc.errors import counted
 from tilecalc.native.source.definition import HostAnswer
 from tilecalc.results.codes import Code
+from tilecalc.spec.shapes import largest_shape
 from tilecalc.suites.shipped.folder import ShippedCase
 from tilecalc.suites.sweep.source.axes import axes_text
 from tilecalc.suites.sweep.source.bench import Bench
 from tilecalc.suites.sweep.source.cases import Setting, SweptCase
 from tilecalc.suites.sweep.source.forms import NAMES_BY_RANK, equal_form
+from tilecalc.suites.sweep.source.host_paths import HostPaths
 from tilecalc.suites.sweep.source.keys import SweepKeys
 from tilecalc.suites.sweep.source.shapes.derive import Derivation
 from tilecalc.suites.sweep.source.shapes.fit import Fit, Prober
@@ -127,7 +128,8 @@ def _flat_first(fits: list[Fit]) -> list[Fit]:
 
 
 def _derived(search: Search, stated: Stated, shapes: Shapes) -> Iterator[Fit]:
-    limit, reached, traits, patterns = search.prober.effort + _DERIVING_EFFORT, 0, set[object](), set[object]()
+    limit, paths = search.prober.effort + _DERIVING_EFFORT, HostPaths()
+    traits, patterns = set[object](), set[object]()
     for seed in sorted(stated.seeds, key=_plainness):
         if seed.is_blocked:
             yield seed
@@ -144,7 +146,7 @@ def _derived(search: Search, stated: Stated, shapes: Shapes) -> Iterator[Fit]:
         )
         # In a tiny case, many relations fit.
         is_telling = seed.case.size >= _TELLING_ELEMENTS or not patterns
-        is_new = is_telling and (seed.host_reached & ~reached or own - traits) and pattern not in patterns
+        is_new = is_telling and (paths.is_new(seed.answer) or own - traits) and pattern not in patterns
         if (
             not is_new
             or len(patterns) >= _MOST_SEEDS
@@ -152,7 +154,8 @@ def _derived(search: Search, stated: Stated, shapes: Shapes) -> Iterator[Fit]:
             or not seed.case.size
         ):
             continue
-        reached, traits, patterns = reached | seed.host_reached, traits | own, patterns | {pattern}
+        paths.enter(seed.answer)
+        traits, patterns = traits | own, patterns | {pattern}
         derived = Derivation(search, seed, stated.listed, stated.accepted).derived()
         shapes.single += derived.outside
         shapes.assumptions += derived.assumptions if len(patterns) == 1 else ()
@@ -161,8 +164,7 @@ def _derived(search: Search, stated: Stated, shapes: Shapes) -> Iterator[Fit]:
 
 def _plainness(seed: Fit) -> tuple[object, ...]:
     """A few axes of different lengths show best what belongs together."""
-    inputs = [each.sized({}).shape for each in (*seed.case.form.inputs, *seed.case.form.results)]
-    main = max(inputs, key=prod, default=())
+    main = largest_shape(each.sized({}).shape for each in (*seed.case.form.inputs, *seed.case.form.results))
     members = max(Counter(each.name for each in seed.case.form.inputs).values(), default=1)
     return (
         seed.case.size > 2**17,

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from math import prod
 
 from tilecalc.native.source.definition import Attribute, Definition, Port
 from tilecalc.spec.dtypes import TENSOR_DTYPES
-from tilecalc.suites.sweep.source.axes import Axes, Dim, length_of, scaled
+from tilecalc.suites.sweep.source.axes import Axes, Dim, largest_axes, scaled
 from tilecalc.suites.sweep.source.cases import Setting, SweptCase
 from tilecalc.suites.sweep.source.forms import Form
 from tilecalc.suites.sweep.source.keys import SweepKeys
@@ -52,17 +51,14 @@ class Guesses:
     def main_axes(self, case: SweptCase) -> Axes:
         if case.form.shape is not None:
             return case.form.shape
-        shapes, sizes = [each.axes for each in (*case.form.inputs, *case.form.results)], case.sizes
-        return max(shapes, key=lambda axes: prod(length_of(axis, sizes) for axis in axes), default=())
+        return largest_axes(case.form.shapes, case.sizes)
 
     def is_integer(self, setting: Setting, port: Port) -> bool:
         dtype = TENSOR_DTYPES.get(setting.row.inputs[self.definition.inputs.index(port)])
         return bool(dtype and dtype.is_integer)
 
     def may_be_index(self, setting: Setting, port: Port) -> bool:
-        """Whole numbers of 32 bits or more, beside a tensor of another dtype."""
-        dtype = setting.row.inputs[self.definition.inputs.index(port)]
-        return dtype in ("int32", "int64", "uint32", "uint64") and len({*setting.row.inputs, *setting.row.outputs}) > 1
+        return setting.row.may_hold_indices(setting.row.inputs[self.definition.inputs.index(port)])
 
     def completed(self, case: SweptCase) -> SweptCase:
         """With a first guess for all that a launch cannot do without."""

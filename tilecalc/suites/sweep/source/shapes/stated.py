@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from tilecalc.native.source.definition import Definition, DtypeRow, HostAnswer
 from tilecalc.results.codes import Code
+from tilecalc.spec.shapes import largest_shape
 from tilecalc.spec.tensors import Tensor
 from tilecalc.suites.shipped.folder import ShippedCase
 from tilecalc.suites.sweep.source.axes import TensorFamily
 from tilecalc.suites.sweep.source.cases import Setting, SweptCase
 from tilecalc.suites.sweep.source.forms import Form, Values
+from tilecalc.suites.sweep.source.host_paths import HostPaths
 from tilecalc.suites.sweep.source.shapes.fit import Fit
 from tilecalc.suites.sweep.source.shapes.search import Search
 from tilecalc.suites.sweep.turns import in_turn
@@ -30,6 +32,12 @@ class _Candidate(NamedTuple):
     results: tuple[TensorFamily, ...]
     # One of the swept rows has its dtypes.
     has_own_row: bool
+
+    @property
+    def is_firm(self) -> bool:
+        """Its file is no hint, and gives all that the launch needs."""
+        stated = self.shipped.keys.get("data", {}).keys()
+        return self.shipped.is_firm and self.has_own_row and dict(self.case.form.data).keys() <= stated
 
 
 @dataclass
@@ -59,14 +67,13 @@ def stated_cases(search: Search, shipped: Sequence[ShippedCase], settings: list[
         by_kind.setdefault((each.shipped.source, _kind(each.case.form)), []).append(each)
     asked = list(in_turn(by_kind.values()))[:_MOST_ASKED]
     stated, new, known, refused = Stated(), list[_Candidate](), list[_Candidate](), list[_Candidate]()
-    reached, keys = 0, set[int]()
+    paths = HostPaths()
     for each in asked:
         answer = search.prober.answer(each.case)
         if not isinstance(answer, HostAnswer):
             refused.append(each)
             continue
-        (new if answer.reached & ~reached or answer.tiling_key not in keys else known).append(each)
-        reached, keys = reached | answer.reached, keys | {answer.tiling_key}
+        (new if paths.enter(answer) else known).append(each)
         stated.accepted.append(each.case.form)
         if each.shipped.source not in ("aclnn example", "tiling test"):
             stated.listed.append(each.case.form)
@@ -75,7 +82,7 @@ def stated_cases(search: Search, shipped: Sequence[ShippedCase], settings: list[
         if each in refused and stated.seeds and not each.shipped.is_firm:
             continue
         if each.case.size > _PROBED_ELEMENTS:
-            stated.cases += [each.case] * (each.shipped.is_firm and each.has_own_row)
+            stated.cases += [each.case] * each.is_firm
             each = _with_fewer_rows(each)
         if each.case.size > _PROBED_ELEMENTS:
             continue
@@ -100,7 +107,7 @@ def _drop_partly_read(search: Search, stated: Stated) -> None:
 def _with_fewer_rows(candidate: _Candidate) -> _Candidate:
     """Equal lengths change together. The result is only a hint."""
     form = candidate.case.form
-    *leading, last = max((each.sized({}).shape for each in (*form.inputs, *form.results)), key=prod)
+    *leading, last = largest_shape(each.sized({}).shape for each in (*form.inputs, *form.results))
     long = sorted({length for length in leading if length > _FEW_ROWS[-1] and length != last})
     shorter: dict[object, int] = dict(zip(long, _FEW_ROWS, strict=False))
 
@@ -113,14 +120,8 @@ def _with_fewer_rows(candidate: _Candidate) -> _Candidate:
     )
 
 
-def _is_firm(candidate: _Candidate) -> bool:
-    """Its file gives all that the launch needs."""
-    stated = candidate.shipped.keys.get("data", {}).keys()
-    return candidate.shipped.is_firm and candidate.has_own_row and dict(candidate.case.form.data).keys() <= stated
-
-
 def _enter(search: Search, stated: Stated, fit: Fit, candidate: _Candidate, was_searched: bool) -> None:
-    is_firm, is_for_chip = _is_firm(candidate), candidate.shipped.is_for_chip
+    is_firm, is_for_chip = candidate.is_firm, candidate.shipped.is_for_chip
     fits = (fit.is_sound or fit.is_blocked) and (is_firm or not fit.takes_more)
     is_fault = bool(
         fit.misfits and was_searched and is_for_chip and fit.case.size and not fit.takes_more
@@ -198,15 +199,15 @@ def _has_wrong_outputs(fit: Fit) -> bool:
 
 def _mended(search: Search, fit: Fit, candidate: _Candidate, may_search: bool) -> Fit | None:
     """A case that was read from C++, or that an aclnn layer changes first, is only a hint."""
-    is_firm = candidate.shipped.is_firm and fit.is_accepted
-    if not may_search or (is_firm and _is_firm(candidate) and candidate.case.form.data):
+    keeps_shapes = candidate.shipped.is_firm and fit.is_accepted
+    if not may_search or (keeps_shapes and candidate.is_firm and candidate.case.form.data):
         return None
-    if candidate.results and _has_wrong_outputs(fit) and not is_firm:
+    if candidate.results and _has_wrong_outputs(fit) and not keeps_shapes:
         # Examples are careless about an output's shape, and shape inference is not called for them.
         others = (search.prober.fit(each) for each in search.guesses.related(fit.case, search.guesses.outputs, True))
         if (other := next((each for each in others if each.is_sound), None)) is not None:
             return other
-    best = search.best([fit.case], search.data_moves if is_firm else search.every_move, _MENDING_EFFORT)
+    best = search.best([fit.case], search.data_moves if keeps_shapes else search.every_move, _MENDING_EFFORT)
     # In so small a case, a tensor of the wrong shape can seem to fit.
     is_doubtful = best.case.form.inputs != fit.case.form.inputs and (best.unread or best.ignored or best.overreads)
     return best if (best.is_sound or best.is_blocked) and not is_doubtful else None

@@ -11,6 +11,7 @@ from tilecalc.results.codes import Code
 from tilecalc.suites.sweep.source.axes import Axes, Dim, dims_in, scaled
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.forms import NAMES_BY_RANK
+from tilecalc.suites.sweep.source.host_paths import HostPaths
 from tilecalc.suites.sweep.source.shapes.fit import Fit
 from tilecalc.suites.sweep.source.shapes.search import Search, smaller
 from tilecalc.suites.sweep.turns import in_turn
@@ -42,7 +43,7 @@ class Variants:
         self.assumptions: list[str] = []
         # Why a variant with a fault has no verdict.
         self.doubts: list[str] = []
-        self._reached, self._keys = 0, set[int]()
+        self._paths = HostPaths()
         self._refusals = self._searches = 0
         self._waiting: deque[Fit] = deque()
         self._firsts = [*starts[:1], *of_rows]
@@ -64,15 +65,10 @@ class Variants:
             if goes_on and (any(fit is each for each in self._firsts) or self._is_new(fit.case)):
                 self._waiting.append(fit)
             self.fits.append(fit)
-            if isinstance(fit.answer, HostAnswer):
-                self._reached |= fit.answer.reached
-                self._keys.add(fit.answer.tiling_key)
+            self._paths.enter(fit.answer)
 
     def _is_new(self, case: SweptCase) -> bool:
-        answer = self._prober.answer(case)
-        return isinstance(answer, HostAnswer) and bool(
-            answer.reached & ~self._reached or answer.tiling_key not in self._keys
-        )
+        return self._paths.is_new(self._prober.answer(case))
 
     def _vary(self, fit: Fit, is_first: bool) -> None:
         guesses, case = self._guesses, fit.case
