@@ -69,6 +69,14 @@ def test_a_fault_that_other_cores_share_is_found_in_a_case_with_values(kind, fau
     assert ([code for code, _ in errors(report)], report.values) == (["wrong-value"], "tiling")
 
 
+@pytest.mark.parametrize(
+    ("kind", "fault"), [("row_sum", "short_sum"), ("norm", "short_sum"), ("unit_sum", "other_axis")]
+)
+def test_a_fault_that_even_the_smallest_case_has(kind, fault):
+    assert judged(kind, "7x20", held_bytes=2**20).ok
+    assert [code for code, _ in errors(judged(kind, "7x20", fault, held_bytes=2**20))] == ["wrong-value"]
+
+
 def test_an_offset_that_is_shifted_at_every_size():
     assert errors(judged("copy", "1200x20000", "next_block")) == [("wrong-value", "x")]
 

@@ -67,15 +67,15 @@ def _blame_rotation(
     factor = max(_CLEAR_MARGIN, 2 * _CLEAR_MARGIN * usual_tolerance(output.dtype) / rounding.relative)
     tolerance = Tolerance(factor * rounding.relative, factor * rounding.absolute)
     found = trial.mismatches(output, undone, tolerance, "both")
-    length = rotation.row_length if output.shape[-1:] == (rotation.row_length,) else 1
+    length = rotation.turn.row_length if output.shape[-1:] == (rotation.turn.row_length,) else 1
     row = slice(start := found.start - found.start % length, start + length)
     # A tie, or a rounding at a threshold, changes single elements of a row.
     if not found.count or tolerance.misses(ours[row], undone[row]).sum() * _CLEAR_MARGIN < length:
         return None
     message = (
         f"{output.name}[{found.start}] is {number_text(ours, found.start)}, but {number_text(undone, found.start)} if "
-        f"each row of the inputs is rotated by {rotation.shift:,} places, and the result back. In a small test case "
-        "that changes nothing."
+        f"each row of the inputs is rotated by {rotation.turn.shift:,} places, and the result back. A small test case "
+        "shows that the operator treats the places of a row alike."
     )
     advice = (
         "Some places of a row are treated otherwise than the rest. Check that a sum or a maximum takes each element "

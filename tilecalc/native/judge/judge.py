@@ -136,6 +136,9 @@ class Judge:
             self._check_values(
                 trial, check, obstacle, outcome, partial(check_cores, trial, run_again, self._probe, rotation)
             )
+            if check == "tiling" and not rotation and trial.is_sound:
+                rotations = self.probes.rotations
+                outcome.findings += rotations.misread_axis(binding, setup.outputs, self.chip, style, self._probe)
         excuse_untouched_outputs(outcome, trial, self._trial)
         if outcome.ending is Ending.JUDGED and all(each.severity != "error" for each in outcome.findings):
             self._check_reads(trial, outcome)

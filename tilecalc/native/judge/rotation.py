@@ -3,17 +3,21 @@
 This shows an element that is left out of a sum, counted twice, or paired with a wrong one, whatever the tiling.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from tilecalc.native.child.work import SharedResults
-from tilecalc.native.judge.miniatures import least_length, resized, scaled, small_case_key
+from tilecalc.native.judge.miniatures import Lengths, least_length, resized, scaled, small_case_key
 from tilecalc.native.launch.arrays import Array, Tolerance, is_inexact, typical_magnitude, usual_tolerance
 from tilecalc.native.launch.binding import Binding, Operand
 from tilecalc.native.launch.inputs import Inputs, Style
 from tilecalc.native.run.trial import RunTrial, attempted
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.shapes import Shape, largest_shape
 from tilecalc.spec.tensors import DataArray
@@ -26,41 +30,44 @@ _PROBE_ROW = 256
 _MOST_AXES = 3
 
 
+class _Turn(NamedTuple):
+    row_length: int
+    # The places of a row that take part.
+    span: slice = slice(None)
+    # The rows are runs in memory, and not a last axis.
+    is_flat: bool = False
+
+    @property
+    def shift(self) -> int:
+        """Odd, so that it moves elements within blocks too."""
+        return self.row_length // 3 | 1
+
+    def applied(self, operand: Operand, values: Array, direction: int) -> Array:
+        if operand.shape[-1:] != (_PROBE_ROW if self.is_flat else self.row_length,) or operand.size % self.row_length:
+            return values
+        rows = values.reshape(-1, self.row_length).copy()
+        rows[:, self.span] = np.roll(rows[:, self.span], direction * self.shift, axis=1)
+        return rows.reshape(-1)
+
+
 @dataclass(frozen=True)
 class Rotation:
     # With the rotated values.
     binding: Binding
-    row_length: int
-
-    @property
-    def shift(self) -> int:
-        return _shift(self.row_length)
+    turn: _Turn
 
     def undone(self, output: Operand, values: Array) -> Array:
-        return _rotated(output, values, self.row_length, -self.shift)
+        return self.turn.applied(output, values, -1)
 
 
-def _shift(row_length: int) -> int:
-    """Odd, so that it moves elements within blocks too."""
-    return row_length // 3 | 1
-
-
-def _rotated(operand: Operand, values: Array, row_length: int, shift: int) -> Array:
-    has_rows = operand.shape[-1:] == (row_length,)
-    return np.roll(values.reshape(-1, row_length), shift, axis=1).reshape(-1) if has_rows else values
-
-
-def _rotation(binding: Binding, row_length: int, style: Style) -> Rotation:
+def _rotation(binding: Binding, turn: _Turn, style: Style) -> Rotation:
     inputs = Inputs(binding.inputs, style)
-    rotated = tuple(
-        replace(each, data=DataArray(_rotated(each, inputs.array(each), row_length, _shift(row_length))))
-        for each in binding.inputs
-    )
-    return Rotation(replace(binding, inputs=rotated), row_length)
+    rotated = tuple(replace(each, data=DataArray(turn.applied(each, inputs.array(each), 1))) for each in binding.inputs)
+    return Rotation(replace(binding, inputs=rotated), turn)
 
 
 class Rotations:
-    """Finds out by a probe whether an operator's results follow a rotation."""
+    """Finds out by probes whether an operator's results follow a rotation."""
 
     def __init__(self) -> None:
         # The probe's output shapes, if they do.
@@ -69,30 +76,76 @@ class Rotations:
     def of(
         self, binding: Binding, outputs: tuple[Operand, ...], chip: Chip, style: Style, probe: RunTrial
     ) -> Rotation | None:
-        shape = largest_shape(each.shape for each in binding.inputs)
-        if not 0 < len(shape) <= _MOST_AXES or (row_length := shape[-1]) < _SHORTEST_ROW or 0 in shape:
+        if not (shape := _rotatable_shape(binding, outputs)):
             return None
-        if any(row_length in each.shape[:-1] or each.port.value_dependent for each in (*binding.inputs, *outputs)):
-            return None
-        if not outputs or not all(is_inexact(each.dtype) and not each.port.shape_from_kernel for each in outputs):
-            return None
-        if (rows := least_length(binding)) >= min(row_length, _PROBE_ROW):
-            return None
-        lengths = {length: 2 for each in binding.inputs for length in each.shape if length > 1}
-        lengths |= {length: rows for length in shape[-2:-1] if length > 1} | {row_length: _PROBE_ROW}
+        lengths = _probe_lengths(binding, shape[-2:-1])
+        # A sum that always leaves out its first or last element treats only the others alike.
+        turns = (_Turn(_PROBE_ROW, span) for span in (slice(None), slice(-1), slice(1, None)))
+        shapes = next(
+            filter(None, (self._followed(binding, lengths, each, chip, style, probe) for each in turns)), None
+        )
+        is_alike = shapes == tuple(scaled(each.shape, lengths) for each in outputs)
+        return _rotation(binding, _Turn(shape[-1]), style) if is_alike else None
+
+    def misread_axis(
+        self, binding: Binding, outputs: tuple[Operand, ...], chip: Chip, style: Style, probe: RunTrial
+    ) -> Iterator[Finding]:
+        """For results that follow no rotation of the real rows. They may follow one of rows that do not exist."""
+        shape = _rotatable_shape(binding, outputs)
+        if any(each.shape != shape and each.size > 1 for each in binding.inputs):
+            return
+        for axis, length in enumerate(shape[:-1]):
+            lengths = _probe_lengths(binding, (length,))
+            is_telling = length > 1 and shape.count(length) == 1
+            if is_telling and self._followed(
+                binding, lengths, _Turn(lengths[length], is_flat=True), chip, style, probe
+            ):
+                yield Finding(
+                    Code.WRONG_VALUE,
+                    f"The kernel takes each run of {length:,} elements for a row. That is the length of axis {axis}, "
+                    f"but neighbours in memory belong to the last axis, which has {shape[-1]:,}.",
+                    "Check which axis the host reads for the length of a row, also for this number of axes.",
+                )
+                return
+
+    def _followed(
+        self, binding: Binding, lengths: Lengths, turn: _Turn, chip: Chip, style: Style, probe: RunTrial
+    ) -> tuple[Shape, ...] | None:
         if not (small := resized(binding, lengths)):
             return None
         one_core = chip.model_copy(update={"cores": 1})
-        shapes = self._answers.get(small_case_key(small, one_core), partial(_probed, small, one_core, style, probe))
-        is_alike = shapes == tuple(scaled(each.shape, lengths) for each in outputs)
-        return _rotation(binding, row_length, style) if is_alike else None
+        key = small_case_key(small, one_core), repr(turn)
+        return self._answers.get(key, partial(_probed, small, turn, one_core, style, probe))
 
 
-def _probed(binding: Binding, chip: Chip, style: Style, probe: RunTrial) -> tuple[Shape, ...] | None:
-    rotation = _rotation(binding, _PROBE_ROW, style)
+def _rotatable_shape(binding: Binding, outputs: tuple[Operand, ...]) -> Shape:
+    """Of the largest input. Empty where a rotation would show nothing."""
+    shape = largest_shape(each.shape for each in binding.inputs)
+    if not 0 < len(shape) <= _MOST_AXES or (row_length := shape[-1]) < _SHORTEST_ROW or 0 in shape:
+        return ()
+    if any(row_length in each.shape[:-1] or each.port.value_dependent for each in (*binding.inputs, *outputs)):
+        return ()
+    if not outputs or not all(is_inexact(each.dtype) and not each.port.shape_from_kernel for each in outputs):
+        return ()
+    return shape if least_length(binding) < min(row_length, _PROBE_ROW) else ()
+
+
+def _probe_lengths(binding: Binding, rows: Shape) -> Lengths:
+    """The axis of the length in `rows` stays longer than the other leading ones."""
+    lengths = {length: 2 for each in binding.inputs for length in each.shape if length > 1}
+    lengths |= {length: least_length(binding) for length in rows if length > 1}
+    return lengths | {largest_shape(each.shape for each in binding.inputs)[-1]: _PROBE_ROW}
+
+
+def _probed(binding: Binding, turn: _Turn, chip: Chip, style: Style, probe: RunTrial) -> tuple[Shape, ...] | None:
+    rotation = _rotation(binding, turn, style)
     plain = attempted(probe, binding, chip, style)
-    rotated = attempted(probe, rotation.binding, chip, style) if plain and plain.is_sound else None
-    if not (plain and rotated and rotated.is_sound and rotated.outputs == plain.outputs):
+    if not (plain and plain.is_sound):
+        return None
+    # What is not read may be rotated in any way, and a few results may be equal by chance.
+    is_telling = all(plain.reads_whole(each) for each, loads in plain.input_loads if loads.reach_bytes)
+    rotated = attempted(probe, rotation.binding, chip, style) if is_telling else None
+    if not (rotated and rotated.is_sound and rotated.outputs == plain.outputs):
         return None
     for output in plain.outputs:
         relative = 2 * usual_tolerance(output.dtype)

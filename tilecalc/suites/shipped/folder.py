@@ -30,6 +30,8 @@ class ShippedCase(NamedTuple):
     is_firm: bool
     # Neither its folder nor its own list of chips says that it is for another chip.
     is_for_chip: bool = True
+    # It goes through an aclnn function that is written by hand, and may test that this refuses it.
+    may_be_refused: bool = False
 
 
 def shipped_cases(folder: Path, definition: Definition, chip: Chip) -> list[ShippedCase]:
@@ -69,7 +71,8 @@ def _cases_in(path: Path, files: ShippedFiles, maker: KeyMaker, operator: str, c
         if not is_firm:
             _without_negative_indices(matched.keys["data"])
         if matched.keys["inputs"] or matched.keys["results"]:
-            yield ShippedCase(matched.keys, matched.ranges, source, path, line, is_firm, is_for_chip)
+            may_be_refused = isinstance(call, ApiCall) and bool(files.own_api) and source in ("ttk", "atk")
+            yield ShippedCase(matched.keys, matched.ranges, source, path, line, is_firm, is_for_chip, may_be_refused)
 
 
 def _without_negative_indices(data: dict[str, Any]) -> None:

@@ -28,6 +28,7 @@ ge::graphStatus Tiling(gert::TilingContext* context) {
     tiling->givesMean = *context->GetAttrs()->GetBool(2);
     tiling->rows = shape.GetDim(0);
     tiling->columns = shape.GetDim(1);
+    if (tiling->fault == Fault::other_axis) std::swap(tiling->rows, tiling->columns);
     tiling->wColumns = wShape.GetDim(wShape.GetDimNum() - 1);
     tiling->rowsPerCore = (tiling->rows + cores - 1) / cores;
     context->SetBlockDim((tiling->rows + tiling->rowsPerCore - 1) / tiling->rowsPerCore);

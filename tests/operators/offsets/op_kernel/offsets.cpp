@@ -24,7 +24,8 @@ public:
              row = t.fault == Fault::endless ? first + uint16_t(row - first + 1) : row + 1) {
             if (t.kind == Kind::row_sum || t.kind == Kind::first_small) {
                 Put(yGm[row], t.kind == Kind::row_sum ? Sum(true) : FirstSmall());
-            } else if (t.kind == Kind::norm || t.kind == Kind::rereading_norm || t.kind == Kind::padded_norm) {
+            } else if (t.kind == Kind::norm || t.kind == Kind::rereading_norm || t.kind == Kind::padded_norm ||
+                       t.kind == Kind::unit_sum) {
                 Norm();
             } else {
                 Move();
@@ -74,6 +75,7 @@ private:
             Adds(tile[count / 64 * 64], tile, 0.0F, count % 64);
             PipeBarrier<PIPE_ALL>();
         }
+        if (t.fault == Fault::short_sum && count > 1) --count;
         ReduceSum(b, tile, work, count);  // The junk of padding_in_sum enters.
         PipeBarrier<PIPE_ALL>();
         return b.GetValue(0);
@@ -112,8 +114,10 @@ private:
         for (int64_t at = 0; at < t.columns; at += TILE) {
             const int64_t count = Count(at, t.columns);
             Load(a, xGm[Offset(at)], count);
-            Load(b, t.fault == Fault::x_for_w ? xGm[Offset(at)] : wGm[t.fault == Fault::w_no_step ? 0 : at], count);
-            Mul(a, a, b, count);
+            if (t.kind != Kind::unit_sum) {
+                Load(b, t.fault == Fault::x_for_w ? xGm[Offset(at)] : wGm[t.fault == Fault::w_no_step ? 0 : at], count);
+                Mul(a, a, b, count);
+            }
             PipeBarrier<PIPE_V>();
             Muls(a, a, 1 / sum, count);
             Store(yGm[row * t.columns + at], a, count);

@@ -15,13 +15,16 @@ ge::graphStatus Tiling(gert::TilingContext* context) {
     int64_t length = shape.GetShapeSize();
     if ((kind == "blocks" && (rank != 2 || columns % 8 != 0 || columns > 5000)) ||
         (kind == "triples" && columns != 3) || (kind == "rows_squared" && rank != 2) ||
-        (kind == "bias" && columns > TILE)) {
+        (kind == "bias" && columns > TILE) ||
+        (kind == "whole_rows" && context->GetInputShape(1)->GetStorageShape().GetDimNum() != 1)) {
         OP_LOGE(context, "The last axis does not suit.");
         return ge::GRAPH_FAILED;
     }
     if (kind == "matrix") length = shape.GetDim(0) * shape.GetDim(1);
     if (kind == "square") length = rank == 2 ? columns * columns : 0;
     if (kind == "rows_squared") length = shape.GetDim(0) * shape.GetDim(0);
+    if (kind == "thirds") length -= length % 3;
+    if (kind == "faulty_mode" && *context->GetAttrs()->GetInt(1) == 1) length /= 2;
     if (kind == "underflows" && length == 1) length = -1;
     if (kind == "wraps") length = static_cast<uint32_t>(length);
     if (kind == "divides") length += std::min<int64_t>(7 / length, 0);
@@ -29,7 +32,8 @@ ge::graphStatus Tiling(gert::TilingContext* context) {
     context->SetTilingKey(spoilsValue || (kind == "threshold" && length > 77777));
     if (kind == "threshold" && length == 77778) length -= 1;
     if (kind == "blocks" && columns == 5000) length -= 1;
-    const int64_t share = std::max<int64_t>(1, (length + 8 * 64 - 1) / (8 * 64)) * 64;
+    const int64_t unit = kind == "whole_rows" ? std::max<int64_t>(columns, 1) : 64;
+    const int64_t share = std::max<int64_t>(1, (length + 8 * unit - 1) / (8 * unit)) * unit;
     const int64_t extra = kind == "bias" ? columns : kind == "scalar" ? 1 : 0;
     *context->GetTilingData<ShapesTiling>() = {length, share, extra, spoilsValue};
     context->SetBlockDim(std::max<int64_t>(1, (length + share - 1) / share));
@@ -53,6 +57,7 @@ public:
         Input("y").ParamType(REQUIRED).DataType({ge::DT_FLOAT, ge::DT_INT32}).Format({ge::FORMAT_ND, ge::FORMAT_ND});
         Output("z").ParamType(REQUIRED).DataType({ge::DT_FLOAT, ge::DT_FLOAT}).Format({ge::FORMAT_ND, ge::FORMAT_ND});
         Attr("kind").AttrType(OPTIONAL).String("any");
+        Attr("number").AttrType(OPTIONAL).Int(0);
         SetInferShape(InferShape);
         AICore().SetTiling(Tiling).AddConfig("ascend910b");
     }

@@ -1,29 +1,38 @@
 """A fault is blamed on made-up indices only if other indices make it go away."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from tilecalc.native.launch.binding import Operand
+from tilecalc.native.source.definition import DtypeRow
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.results.run_report import RunReport
 from tilecalc.spec.launch import Launch
-from tilecalc.suites.sweep.source.blame import better_launch
+from tilecalc.suites.sweep.source.blame import with_better_indices
 
 LAUNCH = Launch(inputs=["x=6x8:float32", "groups=3:int32"])
+BINDING = SimpleNamespace(
+    inputs=[Operand(SimpleNamespace(name=name), 0, shape, dtype) for name, shape, dtype in LAUNCH.inputs],
+    row=DtypeRow(("float32", "int32"), ("float32",), (), ()),
+)
 
 
-def report(launch, *codes):
+def judged(launch, *codes):
     findings = tuple(Finding(code, "", "") for code in codes)
-    return RunReport("Op", Path(), launch, launch.chip(), findings=findings, inputs=launch.inputs)
+    report = RunReport("Op", Path(), launch, launch.chip(), findings=findings, inputs=launch.inputs)
+    source = SimpleNamespace(binding=BINDING)
+    return SimpleNamespace(launch=launch, source=source, is_clean=not codes, report=lambda: report)
 
 
 def better(first, codes_by_indices, given=()):
-    def run(launch):
-        return report(launch, *codes_by_indices.get(str(launch.data["groups"]), first))
+    def judge(launch):
+        return judged(launch, *codes_by_indices.get(str(launch.data["groups"]), first))
 
-    launch = better_launch(report(LAUNCH, *first), set(given), run)
-    return launch and str(launch.data["groups"])
+    indices = with_better_indices(judged(LAUNCH, *first), set(given), judge).launch.data.get("groups")
+    return indices and str(indices)
 
 
 @pytest.mark.parametrize(
@@ -32,6 +41,8 @@ def better(first, codes_by_indices, given=()):
         ([Code.UNCOVERED], {"6": []}, "6"),
         ([Code.UNCOVERED, Code.UB_OVERFLOW], {"6": [Code.UB_OVERFLOW]}, "6"),
         ([Code.CORE_OVERLAP], {"0..2": []}, "0..2"),
+        # One group would hide the race, which even groups still have.
+        ([Code.WRONG_VALUE, Code.RACE], {"2,4,6": [Code.RACE], "6": []}, "2,4,6"),
         ([Code.UNCOVERED], {}, None),
         # Another fault is no excuse, and small indices do not excuse a wrong address.
         ([Code.UNCOVERED], {"6": [Code.GM_READ_OOB]}, None),

@@ -22,15 +22,16 @@ FLAGS = {"cases": 1, "max_elements": 10**6, "dtype": "fp32", "budget": 1}
 
 @pytest.fixture
 def swept(monkeypatch):
-    def sweep(kind, *stated, source="aclnn example", documented=(), **flags):
+    def sweep(kind, *stated, source="aclnn example", documented=(), numbers=(), may_be_refused=False, **flags):
         shipped = [
             ShippedCase(
-                {"inputs": list(map(parse_tensor, case.split()))},
+                {"inputs": list(map(parse_tensor, case.split())), "attrs": dict(numbers)},
                 {},
                 source,
                 SHAPES_FOLDER / "cases",
                 1,
-                source == "ttk",
+                source == "ttk" and not may_be_refused,
+                may_be_refused=may_be_refused,
             )
             for case in stated
         ]
@@ -66,6 +67,34 @@ def test_a_wrong_shape_is_an_error_in_a_case_file_and_is_mended_in_a_hint(swept)
     assert "gm-read-oob" in [each.finding.code for each in swept("bias", case, source="ttk").failures]
     hinted = swept("bias", case, source="tiling test")
     assert (hinted.verdict, hinted.scope.forms[0]) == (Verdict.OK, "MxN with y=N")
+
+
+@pytest.mark.parametrize(("source", "verdict"), [("aclnn example", Verdict.FAILED), ("tiling test", Verdict.OK)])
+def test_the_numbers_of_an_example_are_not_changed_to_make_it_fit(swept, source, verdict):
+    sweep = swept("faulty_mode", "x=4x160 y=1", source=source, numbers={"number": 1})
+    assert sweep.verdict is verdict
+    assert any("number=1" in each.command for each in (*sweep.failures, *sweep.warnings))
+
+
+def test_a_short_axis_that_a_number_names_stays_fixed(swept):
+    sweep = swept("thirds", "x=3x3 y=1", numbers={"number": 1}, cases=20)
+    assert (sweep.verdict, sweep.scope.forms) == (Verdict.OK, ("Nx3 with y=1 number=1",))
+
+
+def test_a_listed_case_that_an_aclnn_function_may_refuse_is_no_fault(swept):
+    cases = [f"x={side}x{side} y=1" for side in (20, 24, 32)]
+    assert swept("square", *cases, "x=40x20 y=1", source="ttk", may_be_refused=True).verdict is Verdict.OK
+    assert swept("square", *cases, "x=40x20 y=1", source="ttk").verdict is Verdict.FAILED
+
+
+def test_a_guess_of_one_row_does_not_end_the_search(swept):
+    sweep = swept("whole_rows")
+    assert sweep.scope.coverage.cores > 1 and sweep.scope.forms[0].startswith("MxN")
+
+
+def test_a_sweep_that_repeats_its_error_ends_early(swept):
+    sweep = swept("faulty_mode", "x=4x160 y=1", attrs=["kind=faulty_mode", "number=1"], shape="N", cases=None)
+    assert sweep.verdict is Verdict.FAILED and 64 < sweep.outcome.tried < 200
 
 
 @pytest.mark.parametrize(("source", "verdict"), [("ttk", Verdict.OK), ("tiling test", Verdict.FAILED)])
@@ -130,3 +159,9 @@ def test_forms_that_differ_only_in_their_ranges_are_both_swept():
     forms = [{"shape": "N", "dims": [f"N={lengths}"]} for lengths in ("1..64", "77778")]
     sweep = sweep_operator(SHAPES_FOLDER, {**FLAGS, "attrs": ["kind=threshold"], "forms": forms})
     assert [each.finding.code for each in sweep.failures] == ["uncovered"]
+
+
+def test_a_forms_fractions_do_not_stop_a_row_of_whole_numbers():
+    forms = [{"inputs": ["x=N", "y=2"], "data": {"y": "1.2,2.5"}}]
+    sweep = sweep_operator(SHAPES_FOLDER, {**FLAGS, "attrs": ["kind=scalar"], "forms": forms})
+    assert (sweep.verdict, len(sweep.scope.rows)) == (Verdict.OK, 2)

@@ -6,6 +6,7 @@ from math import prod
 from tilecalc.native.judge.report import Judged
 from tilecalc.results.codes import Code
 from tilecalc.results.run_report import Ending, RunReport
+from tilecalc.rules.arith import ceil_div
 from tilecalc.spec.launch import Launch
 from tilecalc.spec.shapes import largest_shape
 from tilecalc.spec.tensors import DataList, DataRange
@@ -20,7 +21,9 @@ _OF_GROUPS = {
     Code.GM_WRITE_OOB,
     Code.WRONG_VALUE,
     Code.UNDEFINED_VALUE,
+    Code.KERNEL_FAILED,
 }
+_MOST_GROUPS = 1024
 
 _Place = tuple[Code, str | None, int | None]
 
@@ -56,8 +59,15 @@ def _rivals(judged: Judged, given: set[str]) -> Iterator[tuple[Launch, set[Code]
         name, is_index = tensor.port.name, binding.row.may_hold_indices(tensor.dtype.name)
         if not is_index or name in given or isinstance(tensor.data, DataList) or tensor.shape == main:
             continue
-        # The ends of groups, of which the first has all the rows.
         for rows in dict.fromkeys([prod(main[:-1]), *main[:1]]):
-            yield launch.model_copy(update={"data": {**launch.data, name: DataList((rows,))}}), _OF_GROUPS
+            for values in _groups(rows, tensor.size):
+                yield launch.model_copy(update={"data": {**launch.data, name: DataList(values)}}), _OF_GROUPS
         distinct = DataRange(0, max(tensor.size - 1, 0))
         yield launch.model_copy(update={"data": {**launch.data, name: distinct}}), _OF_COLLISIONS
+
+
+def _groups(rows: int, count: int) -> Iterator[tuple[int, ...]]:
+    """The ends of even groups, which keep the operator's real faults. Then those of one group that has all the rows."""
+    if 1 < count <= _MOST_GROUPS:
+        yield tuple(ceil_div(rows * (at + 1), count) for at in range(count))
+    yield (rows,)

@@ -1,5 +1,6 @@
 """A swept case: a dtype row and attributes, in a form at some lengths. It becomes a launch."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
@@ -20,6 +21,7 @@ from tilecalc.suites.sweep.source.output_dtypes import OutputRule, code_of, outp
 
 # A host takes microseconds, and a kernel is given a limit of its own for each case.
 _TIMEOUT_SECONDS = 3
+_FRACTION = re.compile(r"(?<=\d)\.\d+(?![\de])")
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,7 @@ class Launches:
         setting, sizes = case.setting, case.sizes
         attrs = dict(case.form.attrs + setting.attrs)
         own = dict(case.overrides)
-        data = {**dict(case.form.data), **self.keys.data, **dict(own.pop("data", ()))}
+        data = {**dict(self._data_of(case)), **self.keys.data, **dict(own.pop("data", ()))}
         launch = Launch(
             **{"timeout": _TIMEOUT_SECONDS, **self.keys.launch, **dict(setting.picks), **own},
             **case.form.launch_keys(case.lengths),
@@ -120,6 +122,13 @@ class Launches:
             return launch
         inputs = tuple(operand.tensor for operand in bind(self._only(setting.row), launch).inputs)
         return launch.model_copy(update={"inputs": inputs, "shape": None, "bcast": None, "dtype": None})
+
+    def _data_of(self, case: SweptCase) -> Iterator[tuple[str, str]]:
+        """A form's numbers may come from another dtype row. A row of whole numbers takes their whole parts."""
+        for name, text in case.form.data:
+            dtypes = zip(self.definition.inputs, case.setting.row.inputs, strict=True)
+            is_whole = any(port.name == name and "int" in dtype for port, dtype in dtypes)
+            yield name, _FRACTION.sub("", text) if is_whole and not text.endswith(".npy") else text
 
     def combinations(self) -> list[Values]:
         """Of the values that the user gave for attributes."""

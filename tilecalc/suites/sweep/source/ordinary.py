@@ -20,6 +20,7 @@ from tilecalc.suites.sweep.turns import in_turn
 _MOST_DOUBTED_CASES = 20
 # This many draws in a row without a new case end a form that has few.
 _FRUITLESS_DRAWS = 200
+_PATIENCE = 64
 _FIRST_BATCH = 4
 _MANY_FORMS = 5
 
@@ -30,6 +31,7 @@ class OrdinaryCases:
         edges = in_turn(_ordinary_cases(state, ground) for ground in grounds)
         self._cases = in_turn([edges, edges, guided_cases(state, grounds)])
         self._is_spent = self._is_out_of_time = False
+        self._news, self._done_at_news = (0, 0), 0
 
     def try_until(self, count: int) -> None:
         """Until the sweep has so many cases. The budget may end it sooner."""
@@ -55,7 +57,15 @@ class OrdinaryCases:
         # A refusal costs little and shows little, so by default more cases make up for them.
         refused = 0 if state.keys.cases else skips[Ending.REFUSED] * 2 // 3
         is_futile = skips[Ending.NEEDS_FLAGS] >= _MOST_DOUBTED_CASES or Verdict.INCOMPLETE in state.ledger.obstacles
-        return len(state.ledger.marks) + len(state.waiting) - refused < count and not is_futile
+        done = len(state.ledger.marks) + len(state.waiting)
+        return done - refused < count and not is_futile and not self._is_repeating(done)
+
+    def _is_repeating(self, done: int) -> bool:
+        """Whether an error is known, and the cases have long shown no new fault and no new code."""
+        state = self._state
+        if (news := (len(state.ledger.groups), len(state.novelty.corpus))) != self._news:
+            self._news, self._done_at_news = news, len(state.ledger.marks)
+        return done - self._done_at_news > _PATIENCE and state.ledger.has_failed and not state.keys.cases
 
 
 def _doubt_few_cases(state: SweepState) -> None:

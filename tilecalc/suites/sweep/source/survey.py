@@ -21,7 +21,7 @@ from tilecalc.suites.sweep.source.shapes.find import Shapes, find_shapes, with_v
 from tilecalc.suites.sweep.source.shapes.given import given_forms, require_dimensions, sample_case
 from tilecalc.suites.sweep.source.state import GLANCE_SECONDS, LEAST_LIMIT_SECONDS, SweepState
 
-_KERNELS_AT_ONCE = 16
+_KERNELS_AT_ONCE, _MANY_ROWS = 16, 12
 
 
 class Ground(NamedTuple):
@@ -78,7 +78,6 @@ def _grounds(state: SweepState, plain: list[Setting], shapes: Shapes) -> list[Gr
     if shapes.doubt:
         state.ledger.obstacles.setdefault(Verdict.NEEDS_FLAGS, shapes.doubt)
     settings = _final_settings(state, plain, shapes.starts[0]) if shapes.starts else plain
-    state.settings += settings
     starts, single = ([_in_its_row(each, settings) for each in some] for some in (shapes.starts, shapes.single))
     within = state.limits.within if state.limits else lambda case: case
     single = list(map(within, single))
@@ -89,8 +88,10 @@ def _grounds(state: SweepState, plain: list[Setting], shapes: Shapes) -> list[Gr
     # The landmarks do this for the first form, in each dtype row.
     starts = [*map(within, starts[:1]), *(aligned(state.bench, within(each)) for each in starts[1:])]
     state.forms += [each.form for each in starts]
-    # This builds the kernels.
-    state.attempt_all((Attempt(case, LEAST_LIMIT_SECONDS) for case in (*firsts, *starts)), _KERNELS_AT_ONCE)
+    firsts = _built(state, firsts, starts)
+    settings = [first.setting for first in firsts] or settings
+    state.settings += settings
+    single = [each if each.setting in settings else _in_its_row(each, settings) for each in single]
     single += [each.at(each.form.least) for each in starts[1:]]
     state.attempt_all(state.if_within(case, max(state.seconds_left / 8, GLANCE_SECONDS)) for case in single)
     firsts = [case for case in firsts if not state.bench.is_refused(case)]
@@ -104,6 +105,33 @@ def _grounds(state: SweepState, plain: list[Setting], shapes: Shapes) -> list[Gr
     assumed = [*state.assumptions, *shapes.assumptions, *(state.limits.assumptions if state.limits else ())]
     state.assumptions = list(dict.fromkeys(assumed))
     return grounds
+
+
+def _built(state: SweepState, firsts: list[SweptCase], starts: list[SweptCase]) -> list[SweptCase]:
+    """Running these builds the kernels. After an error, many dtype rows would mostly repeat it, at a build each."""
+
+    def run(cases: list[SweptCase]) -> None:
+        state.attempt_all((Attempt(case, LEAST_LIMIT_SECONDS) for case in cases), _KERNELS_AT_ONCE)
+
+    if len(firsts) > _MANY_ROWS:
+        few = _with_each_dtype(firsts, {each.setting for each in starts})
+        run([*few, *starts])
+        if state.ledger.has_failed and len(few) < len(firsts):
+            state.assumptions.append(
+                f"Until the errors are mended, {len(few):,} of the {len(firsts):,} dtype rows stand for all."
+            )
+            return few
+    run([*firsts, *starts])
+    return firsts
+
+
+def _with_each_dtype(cases: list[SweptCase], kept: set[Setting]) -> list[SweptCase]:
+    """A few in which each tensor has each of its dtypes."""
+    dtypes = {case: set(enumerate(case.setting.row.inputs + case.setting.row.outputs)) for case in cases}
+    chosen = {case for case in cases if case.setting in kept}
+    while lacking := set().union(*dtypes.values()).difference(*(dtypes[case] for case in chosen)):
+        chosen.add(max(cases, key=lambda case: len(dtypes[case] & lacking)))
+    return [case for case in cases if case in chosen]
 
 
 def _final_settings(state: SweepState, plain: list[Setting], start: SweptCase) -> list[Setting]:

@@ -53,7 +53,12 @@ class Derivation:
         """The axes of the largest input first, and at last the numbers that may give an output's axis."""
         axes = sorted(
             self._seen.slots("input"),
-            key=lambda slot: (-prod(self._seen.numbers[slot.holder]), self._seen.value(slot) == 1, -slot.at),
+            key=lambda slot: (
+                -prod(self._seen.numbers[slot.holder]),
+                self._seen.value(slot) == 1,
+                self._seen.value(slot) <= _LONGEST_FIXED_AXIS and self._seen.may_be_named(slot),
+                -slot.at,
+            ),
         )
         outputs = self._seed.report.outputs if self._seed.report else ()
         lengths = {length for each in outputs for length in each.shape if length > 1}
@@ -105,7 +110,15 @@ class Derivation:
             1 < value <= _LONGEST_FIXED_AXIS and tie[anchor][0] == 1 and self._guesses.has_numbers(self._seed.case)
         ):
             return False
-        if not (odd := self._tried(tie, anchor, self._longer(value) + 1)).misfits:
+        # Another axis may supply the multiple, so all change.
+        name, bound = self._tied(tie)
+        lengths = {each: length + 1 for each, length in self._seen.lengths.items()} | {name: self._longer(value) + 1}
+        odd = self._tried(tie, anchor, lengths[name])
+        if not odd.misfits and self._seen.lengths:
+            odd = self._prober.fit(self._case(bound, lengths))
+            if self._prober.fit(self._case(bound, lengths | {name: value})).misfits:
+                return False
+        if not odd.misfits:
             return False
         self._outside.append(self._guesses.as_outside(odd.case, _unless_fixed(anchor, value)))
         return True

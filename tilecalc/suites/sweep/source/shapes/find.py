@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tilecalc.errors import counted
@@ -10,7 +10,7 @@ from tilecalc.native.source.definition import HostAnswer
 from tilecalc.results.codes import Code
 from tilecalc.spec.shapes import largest_shape
 from tilecalc.suites.shipped.folder import ShippedCase
-from tilecalc.suites.sweep.source.axes import axes_text
+from tilecalc.suites.sweep.source.axes import TensorFamily, axes_text, largest_axes
 from tilecalc.suites.sweep.source.bench import Bench
 from tilecalc.suites.sweep.source.cases import Setting, SweptCase
 from tilecalc.suites.sweep.source.forms import NAMES_BY_RANK, equal_form
@@ -19,7 +19,7 @@ from tilecalc.suites.sweep.source.keys import SweepKeys
 from tilecalc.suites.sweep.source.shapes.derive import Derivation
 from tilecalc.suites.sweep.source.shapes.fit import Fit, Prober
 from tilecalc.suites.sweep.source.shapes.guesses import Guesses
-from tilecalc.suites.sweep.source.shapes.search import Search
+from tilecalc.suites.sweep.source.shapes.search import Search, smaller
 from tilecalc.suites.sweep.source.shapes.stated import Stated, stated_cases, whole_attrs
 from tilecalc.suites.sweep.source.shapes.variants import Variants, is_blind_to
 
@@ -114,7 +114,8 @@ def _for_other_rows(search: Search, bench: Bench, settings: list[Setting], fits:
 
 def _narrowness(fit: Fit) -> tuple[bool, ...]:
     """The first form gets the most cases, so it should have rows that several cores share."""
-    return not fit.has_several_cores, len(fit.case.lengths) < 2, len(fit.case.lengths) > 3
+    has_no_rows = largest_axes(fit.case.form.shapes, fit.case.sizes)[-1:] == (1,)
+    return not fit.has_several_cores, has_no_rows, len(fit.case.lengths) < 2, len(fit.case.lengths) > 3
 
 
 def _flat_first(fits: list[Fit]) -> list[Fit]:
@@ -207,6 +208,12 @@ def _guessed(search: Search, bench: Bench, settings: list[Setting], shapes: Shap
         shapes.doubt = _doubt(search, best) if best.misfits or best.is_accepted else ""
         shapes.single += [best.case] * (not shapes.doubt)
         return []
+    if (
+        best.case.form.shape
+        and isinstance(best.case.form.shape[-1], int)
+        and (freed := _freed(search, _with_own_results(search, best)))
+    ):
+        return [freed]
     if wider := search.widest.get(best.case.form.shape):
         shape, wide = (axes_text(each.case.form.shape or ()) for each in (best, wider))
         shapes.single.append(search.guesses.as_outside(wider.case, f"for other shapes than {shape}"))
@@ -220,6 +227,24 @@ def _guessed(search: Search, bench: Bench, settings: list[Setting], shapes: Shap
         return [_with_own_results(search, best)]
     # What only one core does cannot clear the others.
     return [_with_own_results(search, spread), _with_own_results(search, best)]
+
+
+def _freed(search: Search, fit: Fit) -> Fit | None:
+    """A host may have taken a fixed axis only because the other tensors then agreed with it by chance."""
+    case, guesses = smaller(fit.case), search.guesses
+    if fit.case.form.shape in search.widest or guesses.has_numbers(case):
+        return None
+    given = [
+        TensorFamily(port.name, axes) for port in guesses.definition.inputs for axes in guesses.members(case.form, port)
+    ]
+    inputs, results = (
+        tuple(TensorFamily(each.name, each.sized(case.sizes).shape) for each in some)
+        for some in (given, case.form.results)
+    )
+    form = replace(case.form, names=(), ranges=(), shape=None, inputs=inputs, results=results)
+    seed = search.prober.fit(case._replace(form=form, lengths=()))
+    freed = _enlarged(search, Derivation(search, seed, [], []).derived().start) if seed.is_sound else seed
+    return freed if freed.is_no_worse_than(fit) and len(freed.case.lengths) > len(case.lengths) else None
 
 
 def first_guesses(guesses: Guesses, bench: Bench, setting: Setting) -> Iterator[SweptCase]:

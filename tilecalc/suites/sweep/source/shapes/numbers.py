@@ -80,6 +80,11 @@ class SeedNumbers:
         others = (numbers for holder, numbers in self.numbers.items() if holder.kind == "input")
         return any(prod(each) > prod(own) and (prod(own) == 1 or each[back:][:1] > (1,)) for each in others)
 
+    def may_be_named(self, slot: Slot) -> bool:
+        """Whether an attribute has this axis's number."""
+        names = {slot.at, slot.at - len(self.numbers[slot.holder])}
+        return any(holder.kind == "attr" and names & {*numbers} for holder, numbers in self.numbers.items())
+
     def are_always_equal(self, slots: list[Slot]) -> bool:
         """In stated cases of several sizes, as the sides of a square matrix are."""
         holder = slots[0].holder

@@ -14,7 +14,7 @@ from tilecalc.suites.sweep.turns import in_turn
 
 Moves = Callable[[Fit], Iterable[SweptCase]]
 
-_SHORT_AXES = (2, 3, 4)
+SHORT_AXES = (2, 3, 4)
 _SMALL_ROWS, _SMALL_ROW, _SMALL_LENGTH = 16, 32, 256
 
 
@@ -60,8 +60,11 @@ class Search:
             _, _, parent, others = waiting[0]
             if (case := next(others, None)) is None:
                 heappop(waiting)
-                # A guess on one core may hide what the others would do.
-                is_spread = parent.has_several_cores or not any(each.has_several_cores for each in found)
+                # A guess on one core may hide what the others would do, and so what a refused one leads to.
+                may_spread = any(each.has_several_cores for each in found) or any(
+                    not each[2].result for each in waiting
+                )
+                is_spread = parent.has_several_cores or not may_spread
                 is_over = parent.is_sound and is_spread and not parent.unread
             elif _is_progress(fit := self.confirmed(case), parent, reached):
                 is_over = enter(fit)
@@ -162,7 +165,7 @@ class Search:
         ):
             return
         narrower = [self.guesses.squared(case)]
-        for length in _SHORT_AXES if fit.result else (*_SHORT_AXES, 1, 8, 16, 32, 64, 128):
+        for length in SHORT_AXES if fit.result else (*SHORT_AXES, 1, 8, 16, 32, 64, 128):
             # Many faults need long rows. Only an axis that works at this length alone is meant to have it.
             others = (self.guesses.with_fixed_axis(case, other) for other in (length + 1, 2 * length))
             fixed = self.guesses.with_fixed_axis(case, length)

@@ -77,7 +77,7 @@ def stated_cases(search: Search, shipped: Sequence[ShippedCase], settings: list[
         stated.accepted.append(each.case.form)
         if each.shipped.source not in ("aclnn example", "tiling test"):
             stated.listed.append(each.case.form)
-    mendings = 0
+    mendings, fitted = 0, list[tuple[Fit, _Candidate, bool]]()
     for each in [*[*new, *known][:_MOST_RUN], *refused[:_MOST_RUN]]:
         if each in refused and stated.seeds and not each.shipped.is_firm:
             continue
@@ -90,9 +90,12 @@ def stated_cases(search: Search, shipped: Sequence[ShippedCase], settings: list[
         if not (fit.is_sound or fit.is_blocked) and each.case.size > 0:
             mendings += 1
             fit = _mended(search, fit, each, may_search=mendings <= _MOST_MENDED) or fit
-        _enter(search, stated, fit, each, was_searched=mendings <= _MOST_MENDED)
+        stated.seeds += [fit] * _is_seed(fit, each)
+        fitted.append((fit, each, mendings <= _MOST_MENDED))
         if fit.is_blocked:
             break
+    for fit, each, was_searched in fitted:
+        _enter(search, stated, fit, each, was_searched)
     _drop_partly_read(search, stated)
     return stated
 
@@ -120,14 +123,34 @@ def _with_fewer_rows(candidate: _Candidate) -> _Candidate:
     )
 
 
+def _is_seed(fit: Fit, candidate: _Candidate) -> bool:
+    return (fit.is_sound or fit.is_blocked) and (candidate.is_firm or not fit.takes_more)
+
+
+def _ran_as_written(search: Search, fit: Fit, candidate: _Candidate) -> bool:
+    """Whether its author ran it on a device, with no number or output of ours."""
+    written, form = candidate.shipped.keys, fit.case.form
+    indices = {
+        port.name for port in search.guesses.present(form) if search.guesses.may_be_index(fit.case.setting, port)
+    }
+    return (
+        candidate.shipped.source == "aclnn example"
+        and fit.has_run
+        and indices.union(dict(form.data)) <= written.get("data", {}).keys()
+        and dict(form.attrs).keys() <= written.get("attrs", {}).keys()
+        and not (fit.report and fit.report.guessed_outputs)
+    )
+
+
 def _enter(search: Search, stated: Stated, fit: Fit, candidate: _Candidate, was_searched: bool) -> None:
-    is_firm, is_for_chip = candidate.is_firm, candidate.shipped.is_for_chip
-    fits = (fit.is_sound or fit.is_blocked) and (is_firm or not fit.takes_more)
-    is_fault = bool(
-        fit.misfits and was_searched and is_for_chip and fit.case.size and not fit.takes_more
-    ) and search.is_borne_out(fit)
-    if fits:
-        stated.seeds.append(fit)
+    is_firm, is_for_chip, fits = candidate.is_firm, candidate.shipped.is_for_chip, _is_seed(fit, candidate)
+    # If the operator is meant for it, the forms that come from a sound case of its kind reach it too.
+    is_excused = candidate.shipped.may_be_refused and any(
+        _kind(each.case.form) == _kind(fit.case.form) for each in stated.seeds
+    )
+    is_fault = bool(fit.misfits and was_searched and is_for_chip and fit.case.size and not is_excused) and (
+        _ran_as_written(search, fit, candidate) or (not fit.takes_more and search.is_borne_out(fit))
+    )
     # A tiny hint may only seem to fit. The forms that come from it show its faults.
     is_telling = fit.is_blocked or (is_for_chip and fit.case.size >= _TELLING_ELEMENTS)
     if is_run := is_firm or is_fault or (fits and is_telling):
@@ -188,7 +211,9 @@ def _with_right_results(search: Search, candidate: _Candidate) -> Fit:
             or (stated != inferred and not fit.is_sound)
         ):
             own = search.prober.fit(case._replace(form=replace(case.form, results=candidate.results)))
-            return own if own.flaws < fit.flaws or (own.is_sound and own.flaws == fit.flaws) else fit
+            return (
+                own if own.flaws < fit.flaws or (own.has_run and not (fit.is_sound and fit.flaws < own.flaws)) else fit
+            )
     return fit
 
 
@@ -207,7 +232,8 @@ def _mended(search: Search, fit: Fit, candidate: _Candidate, may_search: bool) -
         others = (search.prober.fit(each) for each in search.guesses.related(fit.case, search.guesses.outputs, True))
         if (other := next((each for each in others if each.is_sound), None)) is not None:
             return other
-    best = search.best([fit.case], search.data_moves if keeps_shapes else search.every_move, _MENDING_EFFORT)
+    moves = search.shape_moves if _ran_as_written(search, fit, candidate) else search.every_move
+    best = search.best([fit.case], search.data_moves if keeps_shapes else moves, _MENDING_EFFORT)
     # In so small a case, a tensor of the wrong shape can seem to fit.
     is_doubtful = best.case.form.inputs != fit.case.form.inputs and (best.unread or best.ignored or best.overreads)
     return best if (best.is_sound or best.is_blocked) and not is_doubtful else None

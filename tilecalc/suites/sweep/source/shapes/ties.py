@@ -36,6 +36,10 @@ class Ties:
             anchor: same
         }
         yield from (every, every | dict.fromkeys(values, same))
+        # An axis of 1 may be a row's length, which a result for each row lacks.
+        lasts = [slot for slot in self._seen.slots("input") if slot.at == len(self._seen.numbers[slot.holder]) - 1]
+        if value == 1 and anchor in lasts:
+            yield {slot: same for slot in lasts if self._seen.value(slot) == 1}
         inputs = [slot.holder for slot in every if slot.holder.kind == "input" and slot.holder != anchor.holder]
         for holder in dict.fromkeys(inputs):
             yield {slot: same for slot in self._aligned(anchor, True, False) if slot in every and slot.holder != holder}

@@ -13,12 +13,13 @@ from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.forms import NAMES_BY_RANK
 from tilecalc.suites.sweep.source.host_paths import HostPaths
 from tilecalc.suites.sweep.source.shapes.fit import Fit
-from tilecalc.suites.sweep.source.shapes.search import Search, smaller
+from tilecalc.suites.sweep.source.shapes.search import SHORT_AXES, Search, smaller
 from tilecalc.suites.sweep.turns import in_turn
 
 _MOST_FORMS = 24
 _EFFORT, _MENDING_EFFORT, _REFUSAL_EFFORT = 700, 80, 120
 _MOST_SEARCHES = 6
+_SHRINKAGE = 4
 # Kernels take a list in batches, mostly of a power of two, and hosts keep it in arrays of 50 or 256.
 # Each length is with whether its members differ.
 _LISTS = ((2, True), (3, True), (1, False), (32, False), (33, True), (50, True), (64, False), (256, True))
@@ -45,6 +46,7 @@ class Variants:
         self.doubts: list[str] = []
         self._paths = HostPaths()
         self._refusals = self._searches = 0
+        self._doubted_numbers: set[str] = set()
         self._waiting: deque[Fit] = deque()
         self._firsts = [*starts[:1], *of_rows]
         for each in (*self._firsts, *starts):
@@ -100,6 +102,8 @@ class Variants:
         # A number may be outside what the operator is meant for. A bool, or a word that the host knows, is not.
         is_declared, answers = attribute.kind in ("bool", "string"), [parent.answer]
         own = parent.report.attrs.get(attribute.name) if parent.report else None
+        if attribute.kind == "int" and isinstance(own, int) and self._is_special_axis(parent.case, own):
+            return
         opposite = str(not own).lower() if attribute.kind == "bool" else None
         for case in self._guesses.with_values(parent.case, attribute):
             # A number that follows a dimension fits a few lengths by chance.
@@ -110,7 +114,15 @@ class Variants:
             is_other = answer not in answers or dict(case.form.attrs)[attribute.name] == opposite
             if is_other and ((is_first and is_declared) or self._is_new(case)):
                 answers.append(answer)
-                self._try_value(case, attribute.name, is_declared)
+                self._try_value(parent, case, attribute.name, is_declared)
+
+    def _is_special_axis(self, case: SweptCase, number: int) -> bool:
+        """Short and fixed, or doubled in one tensor. If a number names it, no other axis can take its place."""
+        main = self._guesses.main_axes(case)
+        if not -len(main) <= number < len(main):
+            return False
+        alike = {axes[number] for axes in case.form.shapes if len(axes) == len(main)}
+        return main[number] in SHORT_AXES or scaled(main[number], 2) in alike
 
     def _add_inputs(self, parent: Fit, ports: list[Port], is_first: bool) -> None:
         guesses, case = self._guesses, parent.case
@@ -189,17 +201,22 @@ class Variants:
         elif fit.has_run or fit.misfits:
             self._keep(fit)
 
-    def _try_value(self, case: SweptCase, name: str, is_declared: bool) -> None:
+    def _try_value(self, parent: Fit, case: SweptCase, name: str, is_declared: bool) -> None:
         fit = self._search.confirmed(case)
         if is_declared and not fit.result:
             fit = self._past_refusal(fit, name) or fit
         elif is_declared and fit.misfits:
             mended = self._search.best([case], self._search.shape_moves, _MENDING_EFFORT)
-            fit = mended if mended.is_sound else fit
+            # A smaller case, or an input that is left partly unread, only hides the fault.
+            is_whole = mended.unread <= parent.unread and _SHRINKAGE * mended.case.size >= case.size
+            fit = mended if mended.is_sound and is_whole else fit
         if is_declared and fit.misfits and case.form.results and not self._search.is_borne_out(fit):
             self._doubt(fit, f"--attr {name}=VALUE and --result NAME=SHAPE")
         elif (is_declared and fit.misfits) or (fit.is_sound and (is_declared or not fit.errors)):
             self._keep(fit)
+        elif fit.has_run and not parent.errors and name not in self._doubted_numbers:
+            self._doubted_numbers.add(name)
+            self.outside.append(self._guesses.as_outside(fit.case, f"with {name}={dict(case.form.attrs)[name]}"))
 
     def _vary_indices(self, parent: Fit, port: Port) -> None:
         """The usual made-up indices are small, and reach only the start of what they pick from."""
