@@ -17,15 +17,20 @@ def input_limits(folder: Path) -> dict[str, DocumentedLimit]:
     """By `plain_name`. Each is on the number of elements; of several, the loosest."""
     found: dict[str, DocumentedLimit] = {}
     for file, text in doc_texts(folder):
-        starts = [(text.count("\n", 0, row.start()) + 1, row[1] or "") for row in _ROW.finditer(text)]
         for line, sentence in sentences(text):
             if most := _most(sentence):
-                # A row may end on the line of its last cell.
-                names = [name for start, name in starts if start < line or (start == line and name)]
-                name = plain_name(names[-1]) if names else ""
+                name = parameter_at(text, line)
                 if name and (name not in found or most > (found[name].most or 0)):
                     found[name] = DocumentedLimit(sentence, file, line, "elements", most, None, None)
     return found
+
+
+def parameter_at(text: str, line: int) -> str:
+    """The `plain_name` of the table's row that has this line, or ""."""
+    starts = ((text.count("\n", 0, row.start()) + 1, row[1] or "") for row in _ROW.finditer(text))
+    # A row may end on the line of its last cell.
+    names = [name for start, name in starts if start < line or (start == line and name)]
+    return plain_name(names[-1]) if names else ""
 
 
 def plain_name(name: str) -> str:

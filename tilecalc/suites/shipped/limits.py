@@ -76,6 +76,7 @@ _CHIP = re.compile(r"Atlas|Ascend ?\d|Kirin")
 _OUR_CHIP = re.compile(r"Atlas ?A[23]|910[B_]")
 # Its number cannot be compared with the main input.
 _OTHER_TENSOR = re.compile(r"^(?!.*(?:输入|input)).*(?:输出|出参|output)|^1\s*维|[为是]\s*1\s*维", re.IGNORECASE)
+_HAS_NUMBER = re.compile(r"\d|偶数|even")
 _BREAK = re.compile(r"[。\uff1b;|]|\.(?:\s+|$)|</?(?:br|li|td|ul|p)\b[^>]*>")
 _MARKUP = re.compile(r"</?[a-z][^<>]*>|\*\*|`|^\s*(?:[-*+>]\s+|\d+\.\s+)+")
 
@@ -96,7 +97,8 @@ def doc_texts(folder: Path) -> Iterator[tuple[Path, str]]:
             yield file, read_bytes(file).decode("utf-8-sig", errors="replace")
 
 
-def sentences(text: str) -> Iterator[tuple[int, str]]:
+def sentences(text: str, telling: re.Pattern[str] = _HAS_NUMBER) -> Iterator[tuple[int, str]]:
+    """With their lines. Only lines that hold for our chip and match `telling` are read."""
     is_code = is_error_table = False
     # The level of the heading that began a part on something else.
     other_part = 0
@@ -109,11 +111,7 @@ def sentences(text: str) -> Iterator[tuple[int, str]]:
         indent = len(line) - len(line.lstrip())
         if line.strip() and (other_chips_indent is None or indent <= other_chips_indent):
             other_chips_indent = indent if _CHIP.search(line) and not _OUR_CHIP.search(line) else None
-        if (
-            not (is_code or other_part or is_error_table)
-            and other_chips_indent is None
-            and re.search(r"\d|偶数|even", line)
-        ):
+        if not (is_code or other_part or is_error_table) and other_chips_indent is None and telling.search(line):
             pieces = _BREAK.split(html.unescape(line))
             yield from ((number, _MARKUP.sub("", piece).strip()) for piece in pieces)
         is_error_table &= "</table>" not in line and not line.lstrip().startswith(("|", "#"))

@@ -11,7 +11,8 @@ from tilecalc.results.operator_sweep import Verdict
 from tilecalc.spec.tensors import parse_tensor
 from tilecalc.suites.shipped.folder import ShippedCase
 from tilecalc.suites.shipped.limits import DocumentedLimit
-from tilecalc.suites.sweep.source import limits, survey
+from tilecalc.suites.shipped.pinned import Pin
+from tilecalc.suites.sweep.source import limits, modes, survey
 from tilecalc.suites.sweep.source.forms import listed_form
 from tilecalc.suites.sweep.source.keys import keys_for, parsed_keys
 from tilecalc.suites.sweep.source.run import sweep_operator
@@ -74,6 +75,24 @@ def test_the_numbers_of_an_example_are_not_changed_to_make_it_fit(swept, source,
     sweep = swept("faulty_mode", "x=4x160 y=1", source=source, numbers={"number": 1})
     assert sweep.verdict is verdict
     assert any("number=1" in each.command for each in (*sweep.failures, *sweep.warnings))
+
+
+def test_a_fault_in_a_mode_that_the_docs_rule_out_is_a_warning(monkeypatch):
+    def sweep():
+        shipped = [
+            ShippedCase(
+                {"inputs": inputs, "attrs": {"number": each}}, {}, "aclnn example", SHAPES_FOLDER / "c", 1, False
+            )
+            for each in (0, 1)
+        ]
+        monkeypatch.setattr(survey, "shipped_cases", lambda *_: shipped)
+        return sweep_operator(SHAPES_FOLDER, {**FLAGS, "attrs": ["kind=faulty_mode"]})
+
+    inputs = [parse_tensor("x=4x160"), parse_tensor("y=1")]
+    assert sweep().verdict is Verdict.FAILED
+    monkeypatch.setattr(modes, "pinned", lambda _: {"number": Pin(None, SHAPES_FOLDER / "README.md", 3)})
+    assert (excused := sweep()).verdict is Verdict.OK
+    assert any("README.md:3 rules out" in each.finding.message for each in excused.warnings)
 
 
 def test_a_short_axis_that_a_number_names_stays_fixed(swept):

@@ -17,6 +17,7 @@ from tilecalc.suites.sweep.source.edges import ordinary_lengths, scale_of
 from tilecalc.suites.sweep.source.forms import Form, Values
 from tilecalc.suites.sweep.source.landmarks import Landmarks, aligned, find_landmarks
 from tilecalc.suites.sweep.source.limits import SizeLimits
+from tilecalc.suites.sweep.source.modes import DocumentedModes
 from tilecalc.suites.sweep.source.shapes.find import Shapes, find_shapes, with_variants
 from tilecalc.suites.sweep.source.shapes.given import given_forms, require_dimensions, sample_case
 from tilecalc.suites.sweep.source.state import GLANCE_SECONDS, LEAST_LIMIT_SECONDS, SweepState
@@ -65,12 +66,23 @@ def _shapes(state: SweepState, settings: list[Setting], given: list[Form], shipp
     if not settings:
         return Shapes()
     if not given:
-        return find_shapes(state.bench, settings, shipped, state.operator.folder.path)
+        folder = state.operator.folder.path
+        modes = DocumentedModes(folder, state.launches.definition, shipped, state.keys)
+        return _in_documented_modes(find_shapes(state.bench, settings, shipped, folder), modes)
     # A form may suit only some dtype rows.
     accepted = (next(filter(None, (_accepted(state, setting, form) for setting in settings)), None) for form in given)
     if starts := [start for start in accepted if start]:
         return replace(Shapes(starts) if state.keys.forms else with_variants(state.bench, starts), origin="given")
     return Shapes(single=[SweptCase(setting, given[0], given[0].filled(512, 32)) for setting in settings])
+
+
+def _in_documented_modes(shapes: Shapes, modes: DocumentedModes) -> Shapes:
+    """A form in another mode gets one case. If all are, the docs are most likely about something else."""
+    marked = list(map(modes.marked, shapes.starts))
+    if not (starts := [each for each in marked if not each.form.outside]):
+        return shapes
+    others = [each for each in marked if each.form.outside]
+    return replace(shapes, starts=starts, single=[*map(modes.marked, shapes.single), *others])
 
 
 def _grounds(state: SweepState, plain: list[Setting], shapes: Shapes) -> list[Ground]:

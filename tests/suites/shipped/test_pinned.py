@@ -1,0 +1,25 @@
+"""What an operator's docs allow only one value of."""
+
+import pytest
+
+from tilecalc.suites.shipped.pinned import pinned
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("| fast_mode | 属性 | 开关。预留参数，暂未使用。 |", {"fastmode": None}),
+        ("| fast_mode | attribute | Reserved for future use. |", {"fastmode": None}),
+        ("- 仅支持`mode`、`keepDim`分别取值为`static`、`false`。", {"mode": "static", "keepdim": "false"}),
+        ("- It only supports `mode` set to `static`.", {"mode": "static"}),
+        ("- 只支持`biasOptional`为空。", {"bias": None}),
+        # Several values, a condition, another chip, and a word that is no name.
+        ("- 仅支持`mode`取值为`a`、`b`。", {}),
+        ("- 当x为整数时，仅支持`biasOptional`为空。", {}),
+        ("- Ascend 950PR:\n  - 仅支持`biasOptional`为空。", {}),
+        ("| size | attribute | Bytes that are reserved for the caller. |", {}),
+    ],
+)
+def test_sentences(tmp_path, text, values):
+    (tmp_path / "README.md").write_text(text)
+    assert {name: pin.value for name, pin in pinned(tmp_path).items()} == values

@@ -1,0 +1,46 @@
+"""The attributes and optional inputs of which an operator's docs allow only one value on our chip."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from tilecalc.suites.shipped.input_limits import parameter_at, plain_name
+from tilecalc.suites.shipped.limits import CONDITION, doc_texts, sentences
+
+_RESERVED = re.compile(r"^(?:[预保]留参数|(?i:reserved(?: parameter| for future use|, |$)))")
+_ONLY = r"(?:[仅只]支持|(?i:only supports?|supports? only) )"
+_LIST = r"\w+(?:(?:、|, | and )\w+)*"
+_ABSENT = re.compile(rf"{_ONLY}({_LIST})(?:为空(?:指针)?| (?:being|as|to be) (?:null|empty))$", re.ASCII)
+_VALUES = re.compile(rf"{_ONLY}({_LIST})(?:(?:分别)?(?:取值)?为| set to )({_LIST})$", re.ASCII)
+_TELLING = re.compile(rf"[预保]留参数|[Rr]eserved|{_ONLY}")
+
+
+class Pin(NamedTuple):
+    # As --attr takes it. None for an attribute's default, and for an input that is left out.
+    value: str | None
+    file: Path
+    line: int
+
+
+def pinned(folder: Path) -> dict[str, Pin]:
+    """By `plain_name`."""
+    found: dict[str, Pin] = {}
+    for file, text in doc_texts(folder):
+        for line, sentence in sentences(text, _TELLING):
+            pairs = [(parameter_at(text, line), None)] if _RESERVED.search(sentence) else _pairs(sentence)
+            found |= {name: Pin(value, file, line) for name, value in pairs if name}
+    return found
+
+
+def _pairs(sentence: str) -> Iterator[tuple[str, str | None]]:
+    if CONDITION.search(sentence):
+        return
+    if absent := _ABSENT.search(sentence):
+        yield from ((plain_name(name), None) for name in _words(absent[1]))
+    elif (given := _VALUES.search(sentence)) and len(_words(given[1])) == len(_words(given[2])):
+        yield from zip(map(plain_name, _words(given[1])), _words(given[2]), strict=True)
+
+
+def _words(text: str) -> list[str]:
+    return re.split("、|, | and ", text)
