@@ -77,6 +77,7 @@ def test_the_settings_name_a_golden_or_turn_it_off(shipping):
         ("def golden(x, y): return x * float('nan')", "gives no number"),
         ("import numpy\ndef golden(x, y): return numpy.random.default_rng().random(x.shape)", "seems to be random"),
         ("def golden(:", "SyntaxError"),
+        ("import ml_dtypes\ndef golden(x, y): return (x + y).astype(ml_dtypes.float8_e5m2)", "gives float8_e5m2 for z"),
     ],
 )
 def test_a_shipped_golden_that_cannot_be_used_is_told_and_costs_no_verdict(shipping, tmp_path, source, words):

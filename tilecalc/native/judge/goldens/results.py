@@ -45,7 +45,9 @@ def flat_outputs(arrays: Sequence[Array | None], outputs: Sequence[Operand], by_
 
 def flat_output(array: Array, output: Operand, by_size: bool = False, key: str = "golden") -> Array:
     """It keeps its dtype, which may be more exact than the output's."""
-    if array.dtype.kind not in ("biufVc" if output.dtype.kind == "complex" else "biufV"):
+    # As float8 or int4, which no output has: the attributes ask for another dtype than the case's.
+    is_narrow = array.itemsize == 1 and array.dtype.kind not in "biu"
+    if is_narrow or array.dtype.kind not in ("biufVc" if output.dtype.kind == "complex" else "biufV"):
         raise GoldenError(f"it gives {array.dtype} for {output.name}, which is {output.dtype}.", key)
     # Whether a reduction keeps its axis as 1 says nothing about the values.
     fits = [size for size in array.shape if size != 1] == [size for size in output.shape if size != 1]
