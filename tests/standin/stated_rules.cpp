@@ -109,6 +109,26 @@ struct Rules {
         }
     }
 
+    // The last 8 elements land in g[0:8].
+    void spill() { Duplicate(f, 1.0F, 1032); }
+
+    template <int depth>
+    void dequeue_twice(TQue<TPosition::VECIN, depth>& queue, LocalTensor<float>& again) {
+        pipe.InitBuffer(queue, 1, 32);
+        pass_through(queue);
+        again = queue.template DeQue<float>();
+    }
+
+    template <int depth>
+    void pass_through(TQue<TPosition::VECIN, depth>& queue) {
+        LocalTensor<float> tile = queue.template AllocTensor<float>();
+        DataCopy(tile, x, 8);
+        queue.EnQue(tile);
+        tile = queue.template DeQue<float>();
+        Abs(f, tile, 8);
+        queue.FreeTensor(tile);
+    }
+
     void cache() { y.GetValue(0); }
     void drop(int at) { DataCacheCleanAndInvalid<float, CacheLine::SINGLE_CACHE_LINE>(y[at]); }
 

@@ -91,10 +91,44 @@ VALUES = {
     "other core": "publish(n)",
     "no repeats": "Adds(f, g, 1.0F, 64, 0, {}); Adds(f, g, 1.0F, uint64_t{0}, 1, {})",
 }
-NAMES = [*RULES, *VALUES]
+OVERRUN, MISUSE = "buffer-overrun", "queue-misuse"
+TWICE = "TQue<TPosition::VECIN, %d> q; LocalTensor<float> t; dequeue_twice(q, t); "
+# Faults that are a warning with the first `n`, and an error with the second, where something depends on them.
+UNTIL_USED = {
+    "a neighbour's read": ("spill(); Abs(g[64], g[n], 8)", 8, 0, OVERRUN),
+    "a neighbour's store": ("spill(); PipeBarrier<PIPE_ALL>(); DataCopy(y, g[n], 8)", 8, 0, OVERRUN),
+    "a scalar read": ("spill(); g.GetValue(n)", 8, 7, OVERRUN),
+    "a pointer's read": ("spill(); y.SetValue(0, g(n))", 8, 7, OVERRUN),
+    "a scalar write": ("f.SetValue(1027, 1); g.GetValue(n)", 2, 3, OVERRUN),
+    "a write before the buffer": ("g.SetValue(-1, 1); f.GetValue(n)", 1022, 1023, OVERRUN),
+    "bytes written again": ("spill(); Duplicate(g, 0.0F, n); Abs(g[64], g, 8)", 8, 7, OVERRUN),
+    "the middle written again": ("spill(); g.SetValue(3, 0); g.GetValue(n)", 3, 4, OVERRUN),
+    "a masked write again": (
+        "spill(); uint64_t m[] = {5, 0}; Duplicate(g, 0.0F, m, 1, 1, 8); g.GetValue(n)", 2, 1, OVERRUN,
+    ),
+    "a neighbour's call in place": ("spill(); Abs(g[n], g[n], 8)", 8, 0, OVERRUN),
+    "a strided write": ("Duplicate(f[1016], 1.0F, 16, 1, 2, 8); g.GetValue(n)", 7, 8, OVERRUN),
+    "a call's own source": ("Brcb(f[1016], g[n], 1, {1, 8})", 56, 48, OVERRUN),
+    "the buffer's own read": ("spill(); Abs(n ? g[64] : f[1016], f[1016], 16)", 0, 1, OVERRUN),
+    "an own read of other data": ("spill(); Duplicate(g, 0.0F, 8); Abs(g[64], f[1016], n)", 8, 9, OVERRUN),
+    "a narrowing cast in place": (
+        "spill(); Cast(f[1016].ReinterpretCast<half>(), f[1016], RoundMode::CAST_NONE, n)", 8, 16, OVERRUN,
+    ),
+    "a gather": (
+        "auto at = h.ReinterpretCast<uint32_t>(); Duplicate<uint32_t>(at, 4, 8); f.SetValue(1025, 1); "
+        "Gather(f, n ? g : large.Get<float>(), at, 0, 8)", 0, 1, OVERRUN,
+    ),
+    "a write into the reserve": ("Duplicate(large.Get<float>()[n], 1.0F, 8)", 43_000, 43_008, OVERRUN),
+    "an empty queue's tensor": (TWICE % 1 + "n ? Abs(g, t, 8) : pass_through(q)", 0, 1, MISUSE),
+    "an empty queue's count": (TWICE % 1 + "if (n) q.HasTensorInQue()", 0, 1, MISUSE),
+    "an empty queue's depth": ("if (n) { " + TWICE % 2 + "} else { " + TWICE % 1 + "}", 0, 1, MISUSE),
+}  # fmt: skip
+NAMES = [*RULES, *VALUES, *UNTIL_USED]
 CASES = "\n".join(
     f"case {at}: {{ {statement}; break; }}"
-    for at, statement in enumerate([*(rule[0] for rule in RULES.values()), *VALUES.values()])
+    for at, statement in enumerate(
+        [*(rule[0] for rule in RULES.values()), *VALUES.values(), *(each[0] for each in UNTIL_USED.values())]
+    )
 )
 PROGRAM = Path(__file__).with_name("stated_rules.cpp").read_text().replace("// The test's cases.", CASES)
 
@@ -114,6 +148,14 @@ def test_a_rule_and_its_twin(name):
     kept = run(name, keeps)
     assert (kept.recording.status, faults(kept)) == ("finished", set())
     assert faults(run(name, breaks)) == {finding, *ALSO.get(name, ())}
+
+
+@pytest.mark.parametrize("name", UNTIL_USED)
+@pytest.mark.parametrize("holds_values", [True, False])
+def test_a_fault_is_an_error_once_something_depends_on_it(name, holds_values):
+    _, harmless, harmful, code = UNTIL_USED[name]
+    assert faults(run(name, harmless, holds_values=holds_values)) == {f"warning {code}"}
+    assert f"error {code}" in faults(run(name, harmful, holds_values=holds_values))
 
 
 def test_no_repeats_and_an_empty_mask_have_no_finding():

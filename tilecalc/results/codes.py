@@ -85,7 +85,7 @@ class Code(str, Enum):
         "A copy or a computation goes outside its UB buffer. The buffer's size is first rounded up to 32 B.",
         "Buffers follow each other in the UB, so the extra bytes belong to the next buffer. The result may be "
         "correct until the timing changes. In kernel source, a computation that only reads past its buffer is a "
-        "warning.",
+        "warning, and so is a write past it that nothing reads.",
         f"plan --shape 4096x8 --bcast 4096x1 {_GUIDE_COEF}",
     )
     UB_OVERFLOW = (
@@ -120,7 +120,8 @@ class Code(str, Enum):
         "Your kernel asks a queue for a buffer when none is free, takes a tensor from an empty queue, puts more "
         "tensors into a queue than its depth allows, or frees a tensor twice.",
         "If no buffer is free, the device waits forever. The usual cause is a missing FreeTensor. In the other "
-        "cases, the kernel gets a tensor with old data, or an event stays set.",
+        "cases, the kernel gets a tensor with old data, or an event stays set. An empty queue of depth 1 is a warning "
+        "if its tensor is not read.",
     )
     RACE = (
         "race",

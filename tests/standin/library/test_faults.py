@@ -94,6 +94,7 @@ PAIRS = [
 TEMPORARIES = [
     (Statement("float", "Tanh(b, a, tmp, 1000)"), 128, 256),
     (Statement("half", "Tanh(b, a, tmp, 1000)"), 256, 1024),
+    (Statement("float", "Sigmoid(b, a, tmp, 1000)"), 32, 256),
     (Statement("half", "Erf(b, a, tmp, 1000)"), 512, 2048),
     (Statement("float", "Sin<T, true>(b, a, tmp, 1000)"), 256, 512),
     (Statement("float", "Power(c, a, b, tmp, 1000)"), 768, 1280),
@@ -105,7 +106,7 @@ TEMPORARIES = [
     (Statement("float", "uint32_t shape[] = {5, 12}; ReduceSum<T, RA>(b, a, tmp, shape, true)"), 4 * 64, 4 * 64),
 ]
 
-TANH, FLOOR, SIGN, SHARED, REUSED, MASKED, NZ, HUGE = OTHERS = [
+TANH, FLOOR, SIGN, SHARED, REUSED, MASKED, NZ, HUGE, SHIFTED = OTHERS = [
     Statement("float", code)
     for code in (
         "Tanh(b, a, 64)",
@@ -117,6 +118,7 @@ TANH, FLOOR, SIGN, SHARED, REUSED, MASKED, NZ, HUGE = OTHERS = [
         "Abs<T, false>(b, a, MASK_PLACEHOLDER, 1, {1, 1, 8, 8})",
         "SoftMax<T, false, false, true>(b, c, d, a, SoftMaxTiling(), {16, 16, 16, 16})",
         "CumSum(b, c, a, {~0U, ~7U})",
+        "Sigmoid(b, a, tmp[4], 1)",
     )
 ]
 BENCH = Bench(
@@ -136,6 +138,10 @@ def test_the_size_of_a_temporary(statement, needed, least):
     assert BENCH.run(statement, temporary_bytes=needed - 32).faults == {OVERFLOW}
     assert BENCH.run(statement, temporary_bytes=needed).faults == ({TIGHT} if needed < least else set())
     assert BENCH.run(statement, temporary_bytes=least).faults == set()
+
+
+def test_a_temporary_that_is_short_only_by_its_unaligned_start_has_one_error():
+    assert BENCH.run(SHIFTED, temporary_bytes=32).faults == {UNALIGNED, TIGHT}
 
 
 def test_tanh_with_no_ub_left():

@@ -16,6 +16,8 @@ namespace {
 // A count that wrapped around makes billions of faults. Those after these teach nothing more.
 constexpr int64_t kMostErrors = 2'000'000;
 
+constexpr int64_t kUntilUsed = INT64_MIN;
+
 struct Recorded {
     Code code;
     Site site;
@@ -23,6 +25,8 @@ struct Recorded {
     int64_t variant;
     bool follows_made_up_value;
     Finding finding;
+    // Set if a warning has become an error: the sentence that says why.
+    std::string use = {};
 };
 
 // A deque, since callers hold pointers into it.
@@ -69,6 +73,17 @@ Finding* report(Code code, Site site, Severity severity, int64_t variant) {
     return &recorded.back().finding;
 }
 
+Finding* report_until_used(Code code, Site site) { return report(code, site, Severity::Warning, kUntilUsed); }
+
+void raise_to_error(Code code, Site site, const char* user, Site user_site) {
+    for (Recorded& each : recorded) {
+        if (each.variant != kUntilUsed || each.code != code || !each.use.empty() || !same_line(each.site, site))
+            continue;
+        each.use = text(" ", user, " then depends on that");
+        each.use += user_site.line() != 0 ? text(", at ", line_of(user_site), ".") : ".";
+    }
+}
+
 void report_broken_rule(Site site, const char* message, const char* help) {
     if (Finding* finding = report(Code::ApiRule, site, Severity::Warning, reinterpret_cast<intptr_t>(message))) {
         finding->message = message;
@@ -85,6 +100,11 @@ bool has_finding(Code code) {
 
 void not_modelled(Site site, const char* what) { end_run(Ending::NotModelled, what, site); }
 
+std::string line_of(Site site) {
+    const char* slash = std::strrchr(site.file(), '/');
+    return text(slash != nullptr ? slash + 1 : site.file(), ":", std::to_string(site.line()));
+}
+
 protocol::Place place_of(Site site) {
     return site.file() != nullptr ? protocol::Place{site.file(), site.line()} : place_of_code({site.code_address()});
 }
@@ -93,9 +113,13 @@ std::vector<protocol::RunFinding> all_findings() {
     std::vector<protocol::RunFinding> all;
     for (const Recorded& each : recorded) {
         const Finding& found = each.finding;
-        all.push_back({each.code, each.severity, found.message, found.help, found.core, found.count, found.operand,
-                       found.start, found.stop, found.stack.empty() ? place_of(each.site) : place_of_code(found.stack),
-                       place_of(found.related), each.follows_made_up_value, found.is_assertion});
+        const bool is_raised = !each.use.empty();
+        const char* unused =
+            each.variant == kUntilUsed && !is_raised ? " No later call was seen to depend on that." : "";
+        all.push_back({each.code, is_raised ? Severity::Error : each.severity, found.message + each.use + unused,
+                       found.help, found.core, found.count, found.operand, found.start, found.stop,
+                       found.stack.empty() ? place_of(each.site) : place_of_code(found.stack), place_of(found.related),
+                       each.follows_made_up_value, found.is_assertion});
     }
     return all;
 }

@@ -36,12 +36,19 @@ struct Finding {
 // Gives the finding to fill in, or null if this site already has one of this code, severity and `variant`.
 __attribute__((cold)) Finding* report(Code code, Site site, Severity severity = Severity::Error, int64_t variant = 0);
 
+// A warning for a fault that does harm only if the kernel uses what it left.
+__attribute__((cold)) Finding* report_until_used(Code code, Site site);
+// Makes that warning, if there is one, an error that names the call which uses it.
+__attribute__((cold)) void raise_to_error(Code code, Site site, const char* user, Site user_site);
+
 // The warning `api-rule`, for words that cost nothing to make.
 __attribute__((cold)) void report_broken_rule(Site site, const char* message, const char* help);
 
 // Writes the answer and exits. After Stopped, an error finding says why the kernel could not go on.
 [[noreturn]] void end_run(Ending ending, const std::string& reason = "", Site site = Site::unknown());
 
+// "add.h:31", for a site that has a line.
+std::string line_of(Site site);
 // A site, as the answer gives it.
 protocol::Place place_of(Site site);
 std::vector<protocol::RunFinding> all_findings();

@@ -112,6 +112,10 @@ public:
     bool waits_for_result = false;
     // The call has several steps with barriers of its pipe between them, as the high-level calls do.
     bool has_barriers = false;
+    // Each element that it reads goes only to the same place in dst.
+    bool works_in_place = false;
+    // The run has no values to tell which bytes of its sources it picks.
+    bool reads_anywhere = false;
     Written written;
 
 private:

@@ -3,11 +3,13 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <utility>
 
 #include "kernel/core/cores.h"
 #include "kernel/core/findings.h"
 #include "kernel/core/rules.h"
+#include "kernel/core/spoilt.h"
 #include "kernel/core/sync.h"
 #include "kernel/core/ub.h"
 #include "kernel/core/watchdog.h"
@@ -43,6 +45,8 @@ struct Queue {
     int32_t next = 0;
     int32_t last_buffer = Local::kNeverSet;
     std::vector<Entry> entries = {};
+    // The last DeQue that found it empty. The device's count of its tensors is wrong from then on.
+    std::optional<Site> empty_dequeue = {};
 };
 
 struct CoreQueues {
@@ -129,6 +133,22 @@ Local whole(int32_t buffer) {
     return {buffer_at(buffer).address, buffer_at(buffer).bytes, buffer, 1, DType::UInt8};
 }
 
+__attribute__((cold, noinline)) Local dequeue_from_empty(Queue& queue, Site site) {
+    const bool has_last = queue.last_buffer != Local::kNeverSet;
+    // A deeper queue loses its place, and gives wrong tensors from then on.
+    const bool may_be_harmless = has_last && queue.kind.depth == 1;
+    if (Finding* finding =
+            may_be_harmless ? report_until_used(Code::QueueMisuse, site) : report(Code::QueueMisuse, site)) {
+        finding->message = "DeQue finds the queue empty. It gives the last tensor again, and waits for nothing.";
+        finding->help = "Call EnQue once before each DeQue. To use a tensor twice, keep what DeQue returned.";
+        finding->related = queue.site;
+    }
+    if (!has_last) end_run(Ending::Stopped, "at an empty queue", site);
+    if (may_be_harmless) spoil(room_of_buffer(queue.last_buffer), Code::QueueMisuse, site);
+    queue.empty_dequeue = site;
+    return whole(queue.last_buffer);
+}
+
 void await_releases(const Queue& queue, const char* call, Site site) {
     for (int32_t at = 0; at < queue.count; ++at) await(core_queues->slots[queue.first_buffer + at].release, call, site);
 }
@@ -180,13 +200,7 @@ void enqueue(int32_t number, int32_t buffer, HardEvent event, Site site) {
 
 Local dequeue(int32_t number, HardEvent event, Site site) {
     Queue& queue = queue_at(number, "DeQue", site);
-    if (queue.entries.empty()) {
-        report_misuse(site, "DeQue finds the queue empty. It gives the last tensor again, and waits for nothing.",
-                      "Call EnQue once before each DeQue. To use a tensor twice, keep what DeQue returned.",
-                      queue.site);
-        if (queue.last_buffer == Local::kNeverSet) end_run(Ending::Stopped, "at an empty queue", site);
-        return whole(queue.last_buffer);
-    }
+    if (queue.entries.empty()) return dequeue_from_empty(queue, site);
     Entry entry = queue.entries.front();
     queue.entries.erase(queue.entries.begin());
     if (entry.filled.event != event) {
@@ -218,6 +232,8 @@ void free_all_events(int32_t number, Site site) {
 QueueState queue_state(int32_t number) {
     if (static_cast<size_t>(number) >= core_queues->queues.size()) return {0, 0};
     const Queue& queue = core_queues->queues[number];
+    if (queue.empty_dequeue)
+        raise_to_error(Code::QueueMisuse, *queue.empty_dequeue, "The queue's count", Site::unknown());
     const auto first = core_queues->slots.begin() + queue.first_buffer;
     const auto free_buffers = std::count_if(first, first + queue.count, [](const Slot& slot) { return slot.is_free; });
     const QueueState state = {static_cast<int32_t>(queue.entries.size()), static_cast<int32_t>(free_buffers)};

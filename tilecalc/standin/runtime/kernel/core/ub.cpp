@@ -8,6 +8,7 @@
 #include "kernel/core/cores.h"
 #include "kernel/core/findings.h"
 #include "kernel/core/rules.h"
+#include "kernel/core/spoilt.h"
 #include "kernel/core/values.h"
 #include "tilecalc/kernel/tensor.h"
 
@@ -82,9 +83,8 @@ uint8_t* copy_amid_junk(const Buffer& buffer) {
     return copy.bytes.data();
 }
 
-void report_overrun(const Instruction& call, const Local& operand, const Span& span, const char* role, bool writes,
-                    Severity severity = Severity::Error) {
-    Finding* finding = report(Code::BufferOverrun, call.site(), severity);
+void describe_overrun(Finding* finding, const Instruction& call, const Local& operand, const Span& span,
+                      const char* role, bool writes) {
     if (finding == nullptr) return;
     const Buffer& buffer = running_ub->buffers[operand.buffer];
     finding->message = text(call.name(), writes ? " writes" : " reads", " bytes ",
@@ -92,7 +92,6 @@ void report_overrun(const Instruction& call, const Local& operand, const Span& s
                             ", whose buffer has ", buffer.bytes, " B.");
     finding->help = text("InitBuffer counts bytes, and this operand's elements have ", operand.element_bytes,
                          " B. Make the buffer larger or the count smaller.");
-    if (severity == Severity::Warning) finding->help += " It is harmless only if no result depends on those bytes.";
     finding->related = buffer.site;
 }
 
@@ -153,6 +152,11 @@ int32_t add_buffer(const Buffer& buffer) {
     return static_cast<int32_t>(running_ub->buffers.size() - 1);
 }
 
+Span room_of_buffer(int32_t index) {
+    return is_buffer(index) ? Span{buffer_at(index).address, buffer_at(index).bytes}
+                            : Span{0, limits().physical_ub_bytes};
+}
+
 int64_t& ub_top() { return running_ub->top; }
 
 uint8_t* ub_pointer(int64_t address) {
@@ -177,8 +181,11 @@ bool check_ub_access(const Instruction& call, const Local& operand, const Span& 
     if (is_buffer(operand.buffer)) {
         leaves_buffer = leaves(running_ub->buffers[operand.buffer], span);
         if (leaves_buffer) {
-            report_overrun(call, operand, span, role, writes);
-            running_ub->wrote_past_buffer |= writes;
+            // Calls use the reserve in ways that are not declared.
+            const bool may_be_harmless = writes && span.offset >= 0 && end <= running_ub->reserve_start;
+            Finding* finding = may_be_harmless ? report_stray_write(call) : report(Code::BufferOverrun, call.site());
+            describe_overrun(finding, call, operand, span, role, writes);
+            buffer_at(operand.buffer).was_written_past |= writes;
         }
     } else if (operand.buffer != Local::kUndeclared) {
         report_never_set(call, role);
@@ -196,10 +203,15 @@ bool check_ub_access(const Instruction& call, const Local& operand, const Span& 
 
 uint8_t* contain_stray_read(const Instruction& call, const Local& operand, Span& span, const char* role) {
     if (!is_buffer(operand.buffer) || !leaves(running_ub->buffers[operand.buffer], span)) return nullptr;
-    // A store takes the bytes to global memory. After a write past a buffer, they may be the kernel's own data.
-    if (call.lane() == kStore || running_ub->wrote_past_buffer) return nullptr;
-    if (span.offset < 0 || span.end() > limits().physical_ub_bytes) return nullptr;
-    report_overrun(call, operand, span, role, false, Severity::Warning);
+    // A store takes the bytes to global memory.
+    if (call.lane() == kStore || span.offset < 0 || span.end() > limits().physical_ub_bytes) return nullptr;
+    // After a write past a buffer, they may be the kernel's own data.
+    if (!call.works_in_place && (judge_read_of_spoilt(call, span) || buffer_at(operand.buffer).was_written_past))
+        return nullptr;
+    if (Finding* finding = report(Code::BufferOverrun, call.site(), Severity::Warning)) {
+        describe_overrun(finding, call, operand, span, role, false);
+        finding->help += " It is harmless only if no result depends on those bytes.";
+    }
     const Buffer& buffer = running_ub->buffers[operand.buffer];
     give_junk(span.offset, span.end());
     span = part_inside(buffer, span);

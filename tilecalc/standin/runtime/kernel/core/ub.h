@@ -17,6 +17,7 @@ struct Buffer {
     // Its InitBuffer.
     Site site;
     AscendC::TTagType tag;
+    bool was_written_past = false;
 };
 
 enum class ReserveBlock : uint8_t { Unused, HoldsData, Overwritten };
@@ -29,7 +30,6 @@ struct CoreUb {
     uint64_t lacks_junk = 0;
     int piece_bits = 0;
     int64_t top = 0;
-    bool wrote_past_buffer = false;
     // Empty until something touches the reserve.
     std::vector<ReserveBlock> reserve;
     const char* reserve_user = "";
@@ -63,6 +63,9 @@ inline bool is_plain_ub_access(int32_t buffer, int64_t start, int64_t bytes) {
 int32_t add_buffer(const Buffer& buffer);
 inline bool is_buffer(int32_t index) { return static_cast<size_t>(index) < running_ub->buffers.size(); }
 inline Buffer& buffer_at(int32_t index) { return running_ub->buffers[index]; }
+
+// The bytes of a buffer, or of the whole UB if the index is of none.
+Span room_of_buffer(int32_t index);
 
 // Where the next InitBuffer puts its buffer.
 int64_t& ub_top();

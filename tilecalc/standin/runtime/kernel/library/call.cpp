@@ -125,8 +125,10 @@ void Call::temporary(const Room& room, const TemporaryBytes& size, bool written)
     if (size.most == 0 && size.least == 0) return;
     const Local tensor = room.given ? room.tensor : free_ub();
     const int64_t bytes = std::max<int64_t>(tensor.bytes, 0);
-    const bool fails = bytes < size.needed;
-    if (fails || bytes < size.least) {
+    // What an unaligned start cuts off is reported as that.
+    const int64_t cut_off = written && bytes > 0 ? tensor.address % block_bytes() : 0;
+    const bool fails = bytes + cut_off < size.needed;
+    if (bytes < std::max(size.needed, size.least)) {
         const int64_t least = std::max(size.needed, size.least);
         if (Finding* finding =
                 report(Code::UbOverflow, instruction_.site(), fails ? Severity::Error : Severity::Warning)) {

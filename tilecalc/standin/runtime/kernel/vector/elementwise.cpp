@@ -67,6 +67,12 @@ inline bool Elementwise::declare_plainly(bool is_gapless) {
     };
     if (!dst.dense(lanes_) || (src0_ != nullptr && !is_plain(src0_)) || (src1_ != nullptr && !is_plain(src1_)))
         return false;
+    const auto is_dst = [&](const Strided* operand) {
+        return operand == nullptr ||
+               (operand->tensor.address == dst_.tensor.address && operand->tensor.buffer == dst_.tensor.buffer &&
+                layout_of(operand).bits() == dst.bits());
+    };
+    call_.works_in_place = is_dst(src0_) && is_dst(src1_);
     if (src0_ != nullptr) src0_bytes_ = call_.reads(src0_->tensor, {0, layout_of(src0_).bytes_of(end)}, src0_role());
     if (src1_ != nullptr) src1_bytes_ = call_.reads(src1_->tensor, {0, layout_of(src1_).bytes_of(end)}, "src1");
     if (reads_dst_) call_.reads(dst_.tensor, {0, dst_bytes}, "dst");

@@ -27,7 +27,8 @@ public:
 
     // Declares all from the lowest piece to the highest. With no offsets to go by, that is the first piece.
     void read_by(Instruction& call, const char* role) {
-        if (low_ > high_) low_ = high_ = 0;
+        call.reads_anywhere = low_ > high_;
+        if (call.reads_anywhere) low_ = high_ = 0;
         start_ = call.reads(src_, {low_, bytes()}, role);
         if (misaligned_ == 0) return;
         if (Finding* finding = report(Code::UnalignedUb, call.site(), Severity::Error, 1)) {

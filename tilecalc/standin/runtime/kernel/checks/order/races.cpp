@@ -11,11 +11,6 @@ namespace {
 
 enum class Kind : uint8_t { WithinCore, AcrossCores, SharedLine, LeftInCache, NotFollowed };
 
-std::string line_of(Site site) {
-    const char* slash = std::strrchr(site.file(), '/');
-    return text(slash != nullptr ? slash + 1 : site.file(), ":", std::to_string(site.line()));
-}
-
 // Each pair of lines gets one finding of each kind.
 Finding* report_pair(Kind kind, Severity severity, const Party& shown, const Party& other, const Place& place) {
     const int64_t other_line =
