@@ -1,6 +1,8 @@
 // What the statements of test_stated_rules.py work with.
 #include <initializer_list>
 
+volatile __gm__ int64_t turn = 0;
+
 struct Rules {
     TPipe pipe;
     TBuf<> small, second, third, fourth, large;
@@ -127,6 +129,14 @@ struct Rules {
         tile = queue.template DeQue<float>();
         Abs(f, tile, 8);
         queue.FreeTensor(tile);
+    }
+
+    // The last core goes first.
+    void take_turns(int64_t first) {
+        const int64_t own = first + GetBlockNum() - 1 - GetBlockIdx();
+        while (turn != own) continue;
+        y.SetValue(16 * GetBlockIdx(), turn + 1);
+        turn = own + 1;
     }
 
     void cache() { y.GetValue(0); }

@@ -89,6 +89,7 @@ VALUES = {
     "blocks": "Duplicate(g, 1.0F, 8); Brcb(f, g, 1, {uint16_t(n), 8}); PipeBarrier<PIPE_ALL>(); DataCopy(y, f, 8)",
     "own write": "cache(); y.SetValue(1, 5); y.SetValue(2, y.GetValue(1))",
     "other core": "publish(n)",
+    "turns": "take_turns(n)",
     "no repeats": "Adds(f, g, 1.0F, 64, 0, {}); Adds(f, g, 1.0F, uint64_t{0}, 1, {})",
 }
 OVERRUN, MISUSE = "buffer-overrun", "queue-misuse"
@@ -156,6 +157,12 @@ def test_a_fault_is_an_error_once_something_depends_on_it(name, holds_values):
     _, harmless, harmful, code = UNTIL_USED[name]
     assert faults(run(name, harmless, holds_values=holds_values)) == {f"warning {code}"}
     assert f"error {code}" in faults(run(name, harmful, holds_values=holds_values))
+
+
+def test_cores_can_wait_for_each_other_by_a_global_variable():
+    result = run("turns", 0, block_dim=4)
+    assert (result.outputs[0][:64:16].tolist(), faults(result)) == ([4, 3, 2, 1], set())
+    assert faults(run("turns", 1, block_dim=4)) == {"error kernel-failed"}
 
 
 def test_no_repeats_and_an_empty_mask_have_no_finding():

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
+#include <utility>
 
 #include "child/blocks.h"
 #include "child/worker.h"
@@ -56,7 +57,38 @@ int64_t outside_changes() { return writes_off_stack + made_up_values(); }
          "Check that the loop's step is not 0, and that its counter's type can hold the loop's end.");
 }
 
+struct Spin {
+    int64_t last_step = 0;
+    // How often in a row the core has used up its free blocks, with no call between.
+    int64_t rounds = 0;
+    int64_t writes_at_last_turn = -1;
+};
+
+PerCore<Spin> spins;
+// So long a loop is rare in a kernel that does not wait, and such kernels keep their order of cores.
+constexpr int64_t kLongSpinRounds = 8192;
+
+// A loop with no call may wait for another core to change a __gm__ variable, which lies in no tensor. Tells whether
+// the others got a turn. They get none if their last one changed nothing.
+bool give_turn(Site site) {
+    if (block_dim() == 1 || spins->writes_at_last_turn == writes_off_stack) return false;
+    *spins = {0, 0, writes_off_stack};
+    bool has_waited = false;
+    wait_until([&] { return std::exchange(has_waited, true); }, "its turn", site);
+    return true;
+}
+
+void note_spin(Site site) {
+    Spin& spin = *spins;
+    spin.rounds = watchdog.steps_on_core == spin.last_step ? spin.rounds + 1 : 0;
+    note_step(site);
+    spin.last_step = watchdog.steps_on_core;
+    if (spin.rounds >= kLongSpinRounds) give_turn(site);
+}
+
 void found_cycle(Site site) {
+    const bool is_spinning = spins->rounds > 0 && watchdog.steps_on_core == spins->last_step + 1;
+    if (!watchdog.has_read_gm && is_spinning && give_turn(site)) return;
     if (!watchdog.has_read_gm || block_dim() == 1) fail_as_endless(site);
     // It polls global memory, so another core may end the wait.
     for (const auto& observer : observers()) observer->polls();
@@ -104,7 +136,7 @@ void on_guard(int, siginfo_t*, void*) {
 __attribute__((noinline)) void note_many_blocks(const void* caller) {
     work_done += kFreeBlocks * kBlockWork;
     const Site site = Site::at_code(static_cast<const char*>(caller) - 1);
-    if (current_core() >= 0) return note_step(site);
+    if (current_core() >= 0) return note_spin(site);
     // The constructors of static objects run before any core.
     watchdog.free_blocks_left = kFreeBlocks;
     stop_if_spent(site);
