@@ -101,7 +101,7 @@ UNTIL_USED = {
     "a scalar read": ("spill(); g.GetValue(n)", 8, 7, OVERRUN),
     "a pointer's read": ("spill(); y.SetValue(0, g(n))", 8, 7, OVERRUN),
     "a scalar write": ("f.SetValue(1027, 1); g.GetValue(n)", 2, 3, OVERRUN),
-    "a write before the buffer": ("g.SetValue(-1, 1); f.GetValue(n)", 1022, 1023, OVERRUN),
+    "a write before the buffer": ("g.SetValue(n, 1)", 1024, -1, OVERRUN),
     "bytes written again": ("spill(); Duplicate(g, 0.0F, n); Abs(g[64], g, 8)", 8, 7, OVERRUN),
     "the middle written again": ("spill(); g.SetValue(3, 0); g.GetValue(n)", 3, 4, OVERRUN),
     "a masked write again": (
@@ -119,7 +119,15 @@ UNTIL_USED = {
         "auto at = h.ReinterpretCast<uint32_t>(); Duplicate<uint32_t>(at, 4, 8); f.SetValue(1025, 1); "
         "Gather(f, n ? g : large.Get<float>(), at, 0, 8)", 0, 1, OVERRUN,
     ),
-    "a write into the reserve": ("Duplicate(large.Get<float>()[n], 1.0F, 8)", 43_000, 43_008, OVERRUN),
+    "a write into the free UB": ("Duplicate(n ? large.Get<float>()[33792] : f[1024], 1.0F, 8)", 0, 1, OVERRUN),
+    "a write into the reserve": (
+        "TBuf<> last; pipe.InitBuffer(last, 40 << 10); Duplicate(large.Get<float>()[n], 1.0F, 8)",
+        43_000, 43_008, OVERRUN,
+    ),
+    "a write into a queue": (
+        "TBuf<> b; TQue<TPosition::VECIN, 1> q; n ? pipe.InitBuffer(q, 1, 32) : pipe.InitBuffer(b, 32); "
+        "Duplicate(large.Get<float>()[33792], 1.0F, 8)", 0, 1, OVERRUN,
+    ),
     "an empty queue's tensor": (TWICE % 1 + "n ? Abs(g, t, 8) : pass_through(q)", 0, 1, MISUSE),
     "an empty queue's count": (TWICE % 1 + "if (n) q.HasTensorInQue()", 0, 1, MISUSE),
     "an empty queue's depth": ("if (n) { " + TWICE % 2 + "} else { " + TWICE % 1 + "}", 0, 1, MISUSE),

@@ -85,7 +85,7 @@ class Code(str, Enum):
         "A copy or a computation goes outside its UB buffer. The buffer's size is first rounded up to 32 B.",
         "Buffers follow each other in the UB, so the extra bytes belong to the next buffer. The result may be "
         "correct until the timing changes. In kernel source, a computation that only reads past its buffer is a "
-        "warning, and so is a write past it that nothing reads.",
+        "warning, and so is a write from one TBuf into the next that nothing reads.",
         f"plan --shape 4096x8 --bcast 4096x1 {_GUIDE_COEF}",
     )
     UB_OVERFLOW = (

@@ -188,6 +188,7 @@ Region make_pool(Region& parent, int64_t bytes, int32_t buffers, const Region* s
 
 Local make_buffer(Region& region, TPosition position, int64_t bytes, Site site) {
     const int32_t index = declare(region, position, 1, bytes, site);
+    buffer_at(index).is_tbuf = true;
     return {buffer_at(index).address, buffer_at(index).bytes, index, 1, DType::UInt8};
 }
 

@@ -50,6 +50,17 @@ bool leaves(const Buffer& buffer, const Span& span) {
     return span.offset < buffer.address || span.end() > buffer.address + buffer.bytes;
 }
 
+// Whether the bytes lie in this TBuf and those right after it. Only there does one case show who uses them: a queue's
+// buffers hold other tiles as soon as a case has more, and the calls' use of the free UB and the reserve is estimated.
+bool stays_in_tbufs(int32_t index, const Span& span) {
+    int64_t reach = buffer_at(index).address;
+    if (span.offset < reach || span.end() > running_ub->reserve_start) return false;
+    for (; reach < span.end() && is_buffer(index) && buffer_at(index).is_tbuf && buffer_at(index).address == reach;
+         ++index)
+        reach += buffer_at(index).bytes;
+    return reach >= span.end();
+}
+
 // Of several runs, only those that lie wholly inside.
 Span part_inside(const Buffer& buffer, const Span& span) {
     const int64_t end = buffer.address + buffer.bytes;
@@ -181,8 +192,7 @@ bool check_ub_access(const Instruction& call, const Local& operand, const Span& 
     if (is_buffer(operand.buffer)) {
         leaves_buffer = leaves(running_ub->buffers[operand.buffer], span);
         if (leaves_buffer) {
-            // Calls use the reserve in ways that are not declared.
-            const bool may_be_harmless = writes && span.offset >= 0 && end <= running_ub->reserve_start;
+            const bool may_be_harmless = writes && stays_in_tbufs(operand.buffer, span);
             Finding* finding = may_be_harmless ? report_stray_write(call) : report(Code::BufferOverrun, call.site());
             describe_overrun(finding, call, operand, span, role, writes);
             buffer_at(operand.buffer).was_written_past |= writes;

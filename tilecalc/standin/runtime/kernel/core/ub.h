@@ -17,6 +17,7 @@ struct Buffer {
     // Its InitBuffer.
     Site site;
     AscendC::TTagType tag;
+    bool is_tbuf = false;
     bool was_written_past = false;
 };
 
