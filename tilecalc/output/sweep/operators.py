@@ -188,7 +188,7 @@ def _remark(sweep: OperatorSweep) -> str:
 
 def _why_golden_is_unused(sweep: OperatorSweep) -> str:
     golden = sweep.scope and sweep.scope.golden
-    return golden.text if golden and golden.problem and not golden.cases else ""
+    return golden.text if golden and golden.name and not golden.cases else ""
 
 
 def sweeps_document(swept: OperatorSweeps) -> dict[str, Any]:

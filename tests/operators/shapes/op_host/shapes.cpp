@@ -26,10 +26,12 @@ ge::graphStatus Tiling(gert::TilingContext* context) {
     if (kind == "thirds") length -= length % 3;
     if (kind == "faulty_mode" && *context->GetAttrs()->GetInt(1) == 1) length /= 2;
     if (kind == "underflows" && length == 1) length = -1;
+    if (kind == "lone_column" && rank == 2 && columns == 1) length += 64;
     if (kind == "wraps") length = static_cast<uint32_t>(length);
     if (kind == "divides") length += std::min<int64_t>(7 / length, 0);
     const bool spoilsValue = kind == "large_key" && length > 3000040;
     context->SetTilingKey(spoilsValue || (kind == "threshold" && length > 77777));
+    if (kind == "no_kernel") context->SetTilingKey(3);
     if (kind == "threshold" && length == 77778) length -= 1;
     if (kind == "blocks" && columns == 5000) length -= 1;
     const int64_t unit = kind == "whole_rows" ? std::max<int64_t>(columns, 1) : 64;

@@ -100,6 +100,16 @@ def test_a_short_axis_that_a_number_names_stays_fixed(swept):
     assert (sweep.verdict, sweep.scope.forms) == (Verdict.OK, ("Nx3 with y=1 number=1",))
 
 
+def test_a_number_that_places_nothing_does_not_excuse_a_short_axis(swept):
+    sweep = swept("lone_column", "x=4x160 y=1", numbers={"number": 1}, cases=60)
+    assert sweep.verdict is Verdict.FAILED and "x1:" in sweep.failures[0].command
+
+
+def test_an_example_that_cannot_start_is_a_fault(swept):
+    sweep = swept("no_kernel", "x=4x160 y=1", numbers={"number": 1})
+    assert [each.finding.code for each in sweep.failures] == ["kernel-failed"]
+
+
 def test_a_listed_case_that_an_aclnn_function_may_refuse_is_no_fault(swept):
     cases = [f"x={side}x{side} y=1" for side in (20, 24, 32)]
     assert swept("square", *cases, "x=40x20 y=1", source="ttk", may_be_refused=True).verdict is Verdict.OK

@@ -18,7 +18,8 @@ _CASES_FOR_AN_ORDER = 2
 
 class Bounds:
     def __init__(self, search: Search, seed: Fit, seen: SeedNumbers) -> None:
-        self._prober, self._guesses, self._seed, self._seen = search.prober, search.guesses, seed, seen
+        self._search, self._seed, self._seen = search, seed, seen
+        self._prober, self._guesses = search.prober, search.guesses
         # Cases past the bounds that the host accepts and the kernel fails on.
         self.outside: list[SweptCase] = []
 
@@ -51,6 +52,9 @@ class Bounds:
         is_placing = self._seed.unread or self._seed.changes_lengths
         is_plain = not is_placing or (len(numbers) == 1 and max(numbers.values()) < len(self._guesses.main_axes(case)))
         if is_plain and (shortest.is_sound or not shortest.result):
+            return case
+        # With no sign of a window, the numbers are to blame only if others make the fault go away.
+        if not is_placing and not any(self._prober.fit(each).is_sound for each in self._search.number_moves(shortest)):
             return case
         if is_plain and shortest.misfits:
             self.outside.append(self._guesses.as_outside(shortest.case, f"where an axis is shorter than {enough}"))

@@ -135,7 +135,7 @@ def _ran_as_written(search: Search, fit: Fit, candidate: _Candidate) -> bool:
     }
     return (
         candidate.shipped.source == "aclnn example"
-        and fit.has_run
+        and bool(fit.has_run or fit.misfits)
         and indices.union(dict(form.data)) <= written.get("data", {}).keys()
         and dict(form.attrs).keys() <= written.get("attrs", {}).keys()
         and not (fit.report and fit.report.guessed_outputs)
