@@ -69,7 +69,7 @@ class Bounds:
             alike = {
                 (each[small], each[large])
                 for each in self._seen.accepted
-                if (len(each.get(small, ())), len(each.get(large, ()))) == ranks
+                if small in each and large in each and (len(each[small]), len(each[large])) == ranks
             }
             for at in range(min(ranks)) if ranks[0] in (1, ranks[1]) and len(alike) >= _CASES_FOR_AN_ORDER else ():
                 low, high = (
