@@ -2,7 +2,7 @@
 
 import pytest
 
-from tilecalc.suites.shipped.pinned import pinned
+from tilecalc.suites.shipped.pinned import pinned, unsupported_layouts
 
 
 @pytest.mark.parametrize(
@@ -13,6 +13,8 @@ from tilecalc.suites.shipped.pinned import pinned
         ("- 仅支持`mode`、`keepDim`分别取值为`static`、`false`。", {"mode": "static", "keepdim": "false"}),
         ("- It only supports `mode` set to `static`.", {"mode": "static"}),
         ("- 只支持`biasOptional`为空。", {"bias": None}),
+        ("- `gaps`中的元素值仅支持1。", {"gaps": "1"}),
+        ("- `gaps`中的元素值仅支持1或2。", {}),
         # Several values, a condition, another chip, and a word that is no name.
         ("- 仅支持`mode`取值为`a`、`b`。", {}),
         ("- 当x为整数时，仅支持`biasOptional`为空。", {}),
@@ -23,3 +25,18 @@ from tilecalc.suites.shipped.pinned import pinned
 def test_sentences(tmp_path, text, values):
     (tmp_path / "README.md").write_text(text)
     assert {name: pin.value for name, pin in pinned(tmp_path).items()} == values
+
+
+@pytest.mark.parametrize(
+    ("text", "layouts"),
+    [
+        ("- Atlas A2: 格式不支持NHWC。", ["NHWC"]),
+        ("It does not support NDHWC.", ["NDHWC"]),
+        ("- Ascend 950PR: 不支持NHWC。", []),
+        ("NHWC is not supported if x is int8.", []),
+        ("不支持FLOAT。", []),
+    ],
+)
+def test_layouts(tmp_path, text, layouts):
+    (tmp_path / "README.md").write_text(text)
+    assert list(unsupported_layouts(tmp_path)) == layouts

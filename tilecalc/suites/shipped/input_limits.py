@@ -1,4 +1,4 @@
-"""The longest that each input may be, by its row in the table of parameters of an operator's README or docs."""
+"""The longest that one input, or one of its axes, may be by an operator's README or docs."""
 
 import re
 from pathlib import Path
@@ -11,6 +11,30 @@ _LENGTH = re.compile(
     r"(?:^|且|\band )\s*(?:其|[Ii]ts |[Tt]he )?(?:长度|元素(?:总个?数|个数|数量)|[Ll]ength|[Nn]umber of elements)"
 )
 _IF_GIVEN = re.compile(r"(?:不为|非)空(?:指针)?时|(?i:\b(?:if|when) (?:it is )?(?:given|not null))")
+_ORDINALS = ("一 first", "二 second", "三 third", "四 fourth", "五 fifth")
+_AXES = [
+    re.compile(rf"^(?:(\w+)的第{chinese}个?[维轴]度?|[Tt]he {english} (?:axis|dimension) of (\w+) )", re.ASCII)
+    for chinese, english in map(str.split, _ORDINALS)
+]
+
+
+def axis_limits(folder: Path) -> dict[tuple[str, int], DocumentedLimit]:
+    """By `plain_name` and axis, as in "The second axis of x is at most 64"; of several, the loosest."""
+    found: dict[tuple[str, int], DocumentedLimit] = {}
+    for file, text in doc_texts(folder):
+        for line, sentence in sentences(text):
+            for axis, pattern in enumerate(_AXES):
+                if (subject := pattern.search(sentence)) and (most := _plain_bound(sentence[subject.end() :])):
+                    key = plain_name(subject[1] or subject[2]), axis
+                    if key not in found or most > (found[key].most or 0):
+                        found[key] = DocumentedLimit(sentence, file, line, "any axis", most, None, None)
+    return found
+
+
+def _plain_bound(rest: str) -> int | None:
+    """The number, if a bound is all that is said."""
+    rest = re.sub(r"^(?:is |must (?=not))", "", rest).rstrip("$")
+    return next((number_in(found) for pattern in MOST if (found := pattern.fullmatch(rest))), None)
 
 
 def input_limits(folder: Path) -> dict[str, DocumentedLimit]:

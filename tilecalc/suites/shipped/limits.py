@@ -43,6 +43,7 @@ MOST = _pattern(
     + _ALONE,
     r"(?:at most|(?:not|cannot|never) exceed|no (?:more|larger|greater|longer) than|less than or equal to|limited to"
     r"|not be (?:more|larger|greater|longer) than) #" + _ALONE,
+    r"(?:(?:需要?|必须)在|must be in (?:the range )?)\s*\$?[(\[][01][,，] ?#\]",
 )
 _MULTIPLE = _pattern(
     r"(?<!不)[是为]\s*#\s*的(?:整数倍|倍数)",
@@ -151,7 +152,7 @@ def number_in(found: re.Match[str]) -> int:
 
 def _subject(found: re.Match[str]) -> About | None:
     """What the clause of a limit names, if that is one thing."""
-    clause = re.split("[，,] ?(?!\\d)", found.string[: found.end()])[-1]
+    clause = re.split("[，,](?! ?\\d)", found.string[: found.end()])[-1]
     named = [about for about, pattern in _ABOUT.items() if pattern.search(clause)]
     return (
         named[0]

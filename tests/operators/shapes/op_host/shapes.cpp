@@ -13,9 +13,12 @@ ge::graphStatus Tiling(gert::TilingContext* context) {
     const size_t rank = shape.GetDimNum();
     const int64_t columns = rank == 0 ? 1 : shape.GetDim(rank - 1);
     int64_t length = shape.GetShapeSize();
+    const int64_t rows = rank == 0 ? 1 : shape.GetDim(0);
+    const int64_t perRow = kind == "points" ? 2 : kind == "labels" ? 1 : 0;
     if ((kind == "blocks" && (rank != 2 || columns % 8 != 0 || columns > 5000)) ||
         (kind == "triples" && columns != 3) || (kind == "rows_squared" && rank != 2) ||
-        (kind == "bias" && columns > TILE) ||
+        (kind == "bias" && columns > TILE) || (kind == "doubled" && (rank != 2 || rows < 100 || columns < 100)) ||
+        (perRow > 0 && rows > TILE / 2) ||
         (kind == "whole_rows" && context->GetInputShape(1)->GetStorageShape().GetDimNum() != 1)) {
         OP_LOGE(context, "The last axis does not suit.");
         return ge::GRAPH_FAILED;
@@ -23,6 +26,7 @@ ge::graphStatus Tiling(gert::TilingContext* context) {
     if (kind == "matrix") length = shape.GetDim(0) * shape.GetDim(1);
     if (kind == "square") length = rank == 2 ? columns * columns : 0;
     if (kind == "rows_squared") length = shape.GetDim(0) * shape.GetDim(0);
+    if (kind == "doubled") length *= 2;
     if (kind == "thirds") length -= length % 3;
     if (kind == "faulty_mode" && *context->GetAttrs()->GetInt(1) == 1) length /= 2;
     if (kind == "underflows" && length == 1) length = -1;
@@ -36,7 +40,7 @@ ge::graphStatus Tiling(gert::TilingContext* context) {
     if (kind == "blocks" && columns == 5000) length -= 1;
     const int64_t unit = kind == "whole_rows" ? std::max<int64_t>(columns, 1) : 64;
     const int64_t share = std::max<int64_t>(1, (length + 8 * unit - 1) / (8 * unit)) * unit;
-    const int64_t extra = kind == "bias" ? columns : kind == "scalar" ? 1 : 0;
+    const int64_t extra = kind == "bias" ? columns : kind == "scalar" ? 1 : perRow * rows;
     *context->GetTilingData<ShapesTiling>() = {length, share, extra, spoilsValue};
     context->SetBlockDim(std::max<int64_t>(1, (length + share - 1) / share));
     context->GetWorkspaceSizes(1)[0] = 0;

@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -13,7 +14,8 @@ from tilecalc.suites.shipped.folder import ShippedCase
 from tilecalc.suites.shipped.limits import DocumentedLimit
 from tilecalc.suites.shipped.pinned import Pin
 from tilecalc.suites.sweep.source import limits, modes, survey
-from tilecalc.suites.sweep.source.forms import listed_form
+from tilecalc.suites.sweep.source.cases import SweptCase
+from tilecalc.suites.sweep.source.forms import Form, listed_form
 from tilecalc.suites.sweep.source.keys import keys_for, parsed_keys
 from tilecalc.suites.sweep.source.run import sweep_operator
 from tilecalc.suites.sweep.source.saved import save_settings
@@ -23,10 +25,10 @@ FLAGS = {"cases": 1, "max_elements": 10**6, "dtype": "fp32", "budget": 1}
 
 @pytest.fixture
 def swept(monkeypatch):
-    def sweep(kind, *stated, source="aclnn example", documented=(), numbers=(), may_be_refused=False, **flags):
+    def sweep(kind, *stated, source="aclnn example", documented=(), numbers=(), data=(), may_be_refused=False, **flags):
         shipped = [
             ShippedCase(
-                {"inputs": list(map(parse_tensor, case.split())), "attrs": dict(numbers)},
+                {"inputs": list(map(parse_tensor, case.split())), "attrs": dict(numbers), "data": dict(data)},
                 {},
                 source,
                 SHAPES_FOLDER / "cases",
@@ -98,6 +100,44 @@ def test_a_fault_in_a_mode_that_the_docs_rule_out_is_a_warning(monkeypatch):
 def test_a_short_axis_that_a_number_names_stays_fixed(swept):
     sweep = swept("thirds", "x=3x3 y=1", numbers={"number": 1}, cases=20)
     assert (sweep.verdict, sweep.scope.forms) == (Verdict.OK, ("Nx3 with y=1 number=1",))
+
+
+def test_a_short_axis_that_the_host_does_not_look_at_stays_fixed(swept):
+    sweep = swept("points", "x=80x16 y=80x2", numbers={"number": 1})
+    assert (sweep.verdict, sweep.scope.forms[0]) == (Verdict.OK, "MxN with y=Mx2 number=1")
+    assert "Axis 1 of y stays 2" in sweep.scope.assumptions[0]
+
+
+def test_a_rows_label_picks_a_column_even_if_there_are_fewer_rows(swept):
+    sweep = swept("labels", "x=6x40 y=6:int32", data={"y": "0..3"})
+    assert sweep.scope.forms[0] == "MxN with y=M y=0..N-1"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("y", "verdict"), [("2x2x2x2x2", Verdict.NEEDS_FLAGS), ("2x2x2x2x3", Verdict.FAILED)])
+def test_a_guess_against_the_folders_cases_proves_no_fault(swept, y, verdict):
+    assert swept("doubled", f"x=2x2x2x2x3 y={y}").verdict is verdict
+
+
+@pytest.mark.slow
+def test_a_limit_on_a_numbered_axis_is_kept_unless_a_case_file_passes_it(swept, monkeypatch):
+    limit = DocumentedLimit("At most 4096.", SHAPES_FOLDER / "README.md", 7, "any axis", 4096, None, None)
+    monkeypatch.setattr(limits, "axis_limits", lambda _: {("x", 1): limit})
+    sweep = swept("blocks", "x=2x8 y=2x8")
+    assert sweep.verdict is Verdict.OK and "README.md:7" in sweep.scope.assumptions[0]
+    assert swept("blocks", "x=2x8 y=2x8", "x=1x4104 y=1x4104", source="ttk").verdict is Verdict.FAILED
+
+
+@pytest.mark.parametrize(
+    ("attrs", "is_outside"),
+    [({"layout": "NHWC"}, True), ({"layout": "NCHW"}, False), ({"gaps": "[1,2]"}, True), ({"gaps": "[1,1]"}, False)],
+)
+def test_a_layout_or_a_list_that_the_docs_rule_out_is_marked(tmp_path, attrs, is_outside):
+    (tmp_path / "README.md").write_text("NHWC is not supported. The elements of `gaps` must all be 1.")
+    attributes = [SimpleNamespace(name="layout", default="NCHW"), SimpleNamespace(name="gaps", default=[1, 1])]
+    documented = modes.DocumentedModes(tmp_path, SimpleNamespace(attributes=attributes, inputs=()), [], parsed_keys({}))
+    case = SweptCase(None, Form((), (), 1, attrs=tuple(attrs.items())), ())
+    assert bool(documented.marked(case).outside) is is_outside
 
 
 def test_a_number_that_places_nothing_does_not_excuse_a_short_axis(swept):

@@ -10,11 +10,11 @@ from tilecalc.rules.arith import round_up
 from tilecalc.spec.dtypes import TENSOR_DTYPES
 from tilecalc.spec.tensors import Tensor
 from tilecalc.suites.shipped.folder import ShippedCase
-from tilecalc.suites.shipped.input_limits import input_limits, plain_name
+from tilecalc.suites.shipped.input_limits import axis_limits, input_limits, plain_name
 from tilecalc.suites.shipped.limits import DocumentedLimit, documented_limits
 from tilecalc.suites.sweep.source.axes import Axes, Dim, TensorFamily, largest_axes
 from tilecalc.suites.sweep.source.cases import SweptCase
-from tilecalc.suites.sweep.source.forms import changed
+from tilecalc.suites.sweep.source.forms import Form, changed
 from tilecalc.suites.sweep.source.ledger import Ledger
 
 
@@ -23,9 +23,11 @@ def _main(tensors: Sequence[Tensor]) -> Tensor:
 
 
 class SizeLimits:
-    def __init__(self, folder: Path, shipped: Sequence[ShippedCase], is_overruled: bool = False) -> None:
-        """Where the user gives ranges, the limits are only named."""
-        self._folder = folder
+    def __init__(
+        self, folder: Path, shipped: Sequence[ShippedCase], required: Sequence[str] = (), is_overruled: bool = False
+    ) -> None:
+        """The `required` inputs have a form's shape. Where the user gives ranges, the limits are only named."""
+        self._folder, self._required = folder, required
         self._shapes = [shape for each in shipped if (shape := _main(each.keys.get("inputs", ())).shape)]
         self._documented = documented_limits(folder)
         # A case file of this kernel knows better than the docs.
@@ -37,19 +39,33 @@ class SizeLimits:
         for tensor in (each for inputs in firm for each in inputs):
             if (limit := self._of_inputs.get(name := plain_name(str(tensor.name)))) and not _allows(limit, tensor):
                 del self._of_inputs[name]
+        stated = [(plain_name(str(each.name)), each.shape) for inputs in firm for each in inputs]
+        self._of_axes = {
+            (name, at): limit
+            for (name, at), limit in axis_limits(folder).items()
+            if all(_allows(limit, Tensor(None, shape[at : at + 1], None)) for own, shape in stated if own == name)
+        }
         if is_overruled:
-            self._kept, self._of_inputs = [], {}
+            self._kept, self._of_inputs, self._of_axes = [], {}, {}
         self.assumptions: list[str] = []
 
     def _place(self, limit: DocumentedLimit) -> str:
         file = limit.file
         return f"{file.relative_to(self._folder) if file.is_relative_to(self._folder) else file}:{limit.line}"
 
+    def _placed(self, form: Form) -> Iterator[tuple[DocumentedLimit, Axes | None]]:
+        """Each limit with the axes that it is on, or None for those of the largest tensor."""
+        yield from ((limit, None) for limit in self._kept)
+        shapes = {plain_name(name): form.shape or () for name in self._required}
+        shapes |= {plain_name(str(each.name)): each.axes for each in form.inputs}
+        yield from ((limit, shapes.get(name, ())[at : at + 1]) for (name, at), limit in self._of_axes.items())
+
     def within(self, case: SweptCase) -> SweptCase:
         """A case whose lengths cannot change is marked as outside."""
-        for limit in self._kept:
-            narrow = _narrowed(case, limit)
-            main = _main([TensorFamily(None, axes).sized(narrow.sizes) for axes in narrow.form.shapes])
+        for limit, own_axes in self._placed(case.form):
+            narrow = _narrowed(case, limit, own_axes)
+            shapes = narrow.form.shapes if own_axes is None else [own_axes]
+            main = _main([TensorFamily(None, axes).sized(narrow.sizes) for axes in shapes])
             dtype = TENSOR_DTYPES.get(next(iter(case.setting.row.inputs), ""))
             if not (case.form.outside or _allows(limit, main._replace(dtype=dtype))):
                 return case._replace(form=replace(case.form, outside=f"past the limit in {self._place(limit)}"))
@@ -68,8 +84,8 @@ class SizeLimits:
 
     def beyond(self, case: SweptCase) -> Iterator[SweptCase]:
         """Cases just past each limit. `case` is one that `within` has not narrowed."""
-        for limit in self._kept:
-            inside = _narrowed(case, limit)
+        for limit, own_axes in self._placed(case.form):
+            inside = _narrowed(case, limit, own_axes)
             outside = replace(case.form, outside=f"past the limit in {self._place(limit)}")
             for axis, allowed in enumerate(inside.form.ranges):
                 if allowed != case.form.ranges[axis]:

@@ -5,9 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from tilecalc.native.source.definition import Definition
+from tilecalc.spec.tensors import split_list
 from tilecalc.suites.shipped.folder import ShippedCase
 from tilecalc.suites.shipped.input_limits import plain_name
-from tilecalc.suites.shipped.pinned import Pin, pinned
+from tilecalc.suites.shipped.pinned import Pin, pinned, unsupported_layouts
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.keys import SweepKeys
 
@@ -29,18 +30,23 @@ class DocumentedModes:
                 for each in firm
             )
         }
+        known = {*self._defaults.values(), *(str(text) for each in firm for text in each.get("attrs", {}).values())}
+        self._layouts = {word: pin for word, pin in unsupported_layouts(folder).items() if word not in known}
 
     def _keeps(self, name: str, pin: Pin, attrs: dict[str, str], inputs: Sequence[str | None]) -> bool:
         if name not in self._defaults:
             return pin.value is not None or name not in inputs
         default = self._defaults[name]
-        return str(attrs.get(name, default)).lower() == (pin.value or default).lower()
+        text = str(attrs.get(name, default)).lower()
+        return {(pin.value or default).lower()} in ({text}, set(split_list(text)))
 
     def marked(self, case: SweptCase) -> SweptCase:
         """As outside, if its mode is ruled out."""
         attrs, inputs = dict(case.form.attrs), [each.name for each in case.form.inputs]
-        for name, pin in self._pins.items():
-            if not (case.form.outside or self._keeps(name, pin, attrs, inputs)):
-                place = f"{pin.file.relative_to(self._folder)}:{pin.line}"
-                return case._replace(form=replace(case.form, outside=f"with a {name} that {place} rules out"))
-        return case
+        broken = [(name, pin) for name, pin in self._pins.items() if not self._keeps(name, pin, attrs, inputs)]
+        broken += [(name, self._layouts[text]) for name, text in attrs.items() if text in self._layouts]
+        if case.form.outside or not broken:
+            return case
+        name, pin = broken[0]
+        place = f"{pin.file.relative_to(self._folder)}:{pin.line}"
+        return case._replace(form=replace(case.form, outside=f"with a {name} that {place} rules out"))

@@ -42,9 +42,8 @@ def survey(state: SweepState) -> list[list[Ground]]:
     shipped = shipped_cases(state.operator.folder.path, state.launches.definition, state.chip) if is_open else []
     for name, values in dict.fromkeys(each for case in shipped for each in case.ranges.items()):
         state.value_ranges.setdefault(name, []).append(values)
-    state.limits = (
-        None if given else SizeLimits(state.operator.folder.path, shipped, is_overruled=bool(state.keys.dims))
-    )
+    required = [port.name for port in state.launches.definition.inputs if port.presence == "required"]
+    state.limits = None if given else SizeLimits(state.operator.folder.path, shipped, required, bool(state.keys.dims))
     rows = [_plain_settings(state, given, attrs) for attrs in state.launches.combinations()]
     grounds = [_grounds(state, settings, _shapes(state, settings, given, shipped)) for settings in rows]
     if state.forms:

@@ -108,9 +108,10 @@ class Bounds:
             options = [plain, case]
             is_index = self._guesses.may_be_index(case.setting, port) and len(self._guesses.present(case.form)) > 1
             if is_index and lowest.isdigit() and highest.isdigit():
-                names = sorted(
-                    (name for name in case.form.names if case.sizes[name] > int(highest)), key=case.sizes.__getitem__
-                )
+                # An axis that the indices lack is likelier than one of their own: a row's label picks a column.
+                own = {axis.name for axis in self._guesses.members(case.form, port)[0] if isinstance(axis, Dim)}
+                long = [name for name in case.form.names if case.sizes[name] > int(highest)]
+                names = sorted(long, key=lambda name: (name in own, case.sizes[name]))
                 # Values that end at an axis's length are the ends of groups.
                 texts = [name for name in case.form.names if case.sizes[name] == int(highest) > 1]
                 texts += [f"0..{name}-1" for name in names]

@@ -10,7 +10,7 @@ from tilecalc.suites.sweep.source.axes import Axis, Dim, TensorFamily
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.forms import ANY_LENGTH, NAMES_BY_RANK, Form
 from tilecalc.suites.sweep.source.shapes.bounds import Bounds
-from tilecalc.suites.sweep.source.shapes.fit import Fit
+from tilecalc.suites.sweep.source.shapes.fit import Fit, is_blind_to
 from tilecalc.suites.sweep.source.shapes.numbers import Holder, SeedNumbers, Slot, Tie
 from tilecalc.suites.sweep.source.shapes.search import Search
 from tilecalc.suites.sweep.source.shapes.ties import Ties
@@ -96,12 +96,26 @@ class Derivation:
                     if not self._is_fixed(tie, anchor):
                         self._bind(self._pruned(tie, anchor, length), anchor)
                     return
-            if may_pick and (tie := next((tie for tie, fit in fits if fit.is_sound), {})):
-                self._bind(tie, anchor)
+            if may_pick and (sound := next(((tie, fit) for tie, fit in fits if fit.is_sound), None)):
+                if self._is_assumed(anchor, sound[1]):
+                    self._assume(anchor, "the host does not look at it")
+                    self._outside.append(self._guesses.as_outside(sound[1].case, _unless_fixed(anchor, value)))
+                else:
+                    self._bind(sound[0], anchor)
                 return
         failed = next(((tie, fit) for tie, fit in fits if fit.misfits), None)
         if failed and anchor.holder.kind == "input" and not any(fit.is_sound for _, fit in fits):
             self._settle_fault(anchor, *failed)
+
+    def _is_assumed(self, anchor: Slot, longer: Fit) -> bool:
+        """A short inner axis whose length changes no tiling, such as the 2 of a point. A longer one is only unread."""
+        is_short = anchor.at > 0 and self._seen.value(anchor) <= _LONGEST_FIXED_AXIS
+        if not (is_short and self._guesses.has_numbers(self._seed.case)):
+            return False
+        return is_blind_to(self._prober.fit(self._case(self._seen.bound, self._seen.lengths)), longer)
+
+    def _assume(self, anchor: Slot, why: str) -> None:
+        self._assumptions.append(f"Axis {anchor.at} of {anchor.holder.name} stays {self._seen.value(anchor)}: {why}.")
 
     def _is_fixed(self, tie: Tie, anchor: Slot) -> bool:
         """A short axis that a number may name, such as the 3 of a cross product, fits only in multiples."""
@@ -157,7 +171,7 @@ class Derivation:
         """The host accepts another length, and the kernel fails on it whatever else changes."""
         value, seed = self._seen.value(anchor), self._seed.case
         if self._guesses.has_numbers(seed) or seed.form.results:
-            self._assumptions.append(f"Axis {anchor.at} of {anchor.holder.name} stays {value}: no other length fitted.")
+            self._assume(anchor, "no other length fitted")
             # With outputs that we sized, the fault is most likely ours.
             self._outside += [self._guesses.as_outside(fit.case, _unless_fixed(anchor, value))] * (
                 not seed.form.results

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 from pathlib import Path
 
 from tilecalc.errors import counted
@@ -17,15 +18,16 @@ from tilecalc.suites.sweep.source.forms import NAMES_BY_RANK, equal_form
 from tilecalc.suites.sweep.source.host_paths import HostPaths
 from tilecalc.suites.sweep.source.keys import SweepKeys
 from tilecalc.suites.sweep.source.shapes.derive import Derivation
-from tilecalc.suites.sweep.source.shapes.fit import Fit, Prober
+from tilecalc.suites.sweep.source.shapes.fit import Fit, Prober, is_blind_to
 from tilecalc.suites.sweep.source.shapes.guesses import Guesses
 from tilecalc.suites.sweep.source.shapes.search import Search, smaller
 from tilecalc.suites.sweep.source.shapes.stated import Stated, stated_cases, whole_attrs
-from tilecalc.suites.sweep.source.shapes.variants import Variants, is_blind_to
+from tilecalc.suites.sweep.source.shapes.variants import Variants
 
 # For each rank, in the order in which they are tried: one size that even a careless tiling divides evenly.
 _PROBES = {2: (192, 256), 1: (49_152,), 3: (3, 64, 256), 4: (2, 3, 32, 256), 5: (2, 3, 2, 16, 256)}
 _PROBE_ELEMENTS, _TELLING_ELEMENTS = 49_152, 8
+_RARE_SHARE = 0.1
 _MOST_SEEDS, _MOST_GUESSED_ROWS = 8, 3
 _GUESSING_EFFORT, _DERIVING_EFFORT, _MENDING_EFFORT, _ROW_EFFORT = 900, 900, 100, 300
 
@@ -67,7 +69,7 @@ def find_shapes(bench: Bench, settings: list[Setting], shipped: Sequence[Shipped
     fits = [fit for fit in fits if fit.case.form.names] or fits
     shapes.origin = _origin(stated.used, folder)
     if not any(fit.case.form.names or fit.is_blocked for fit in fits):
-        guessed = _guessed(search, bench, settings, shapes)
+        guessed = _guessed(search, bench, settings, shapes, shipped)
         if guessed or not fits:
             shapes.origin = f"guessed, and {shapes.origin}" if stated.used else "guessed"
         if fits and not any(fit.case.form.names for fit in guessed):
@@ -192,7 +194,9 @@ def _enlarged(search: Search, case: SweptCase) -> Fit:
     return larger if larger.is_sound else search.prober.fit(case)
 
 
-def _guessed(search: Search, bench: Bench, settings: list[Setting], shapes: Shapes) -> list[Fit]:
+def _guessed(
+    search: Search, bench: Bench, settings: list[Setting], shapes: Shapes, shipped: Sequence[ShippedCase]
+) -> list[Fit]:
     """Another dtype row may do better only against a refusal."""
     bests = []
     for setting in settings[:_MOST_GUESSED_ROWS]:
@@ -204,7 +208,7 @@ def _guessed(search: Search, bench: Bench, settings: list[Setting], shapes: Shap
     best = fits[0]
     if not best.is_sound:
         best = next((fit for fit in fits if fit.flaws[0] == best.flaws[0] and search.is_borne_out(fit)), best)
-    if not search.is_borne_out(best):
+    if not search.is_borne_out(best) or _is_contradicted(search, best, shipped):
         shapes.doubt = _doubt(search, best) if best.misfits or best.is_accepted else ""
         shapes.single += [best.case] * (not shapes.doubt)
         return []
@@ -227,6 +231,20 @@ def _guessed(search: Search, bench: Bench, settings: list[Setting], shapes: Shap
         return [_with_own_results(search, best)]
     # What only one core does cannot clear the others.
     return [_with_own_results(search, spread), _with_own_results(search, best)]
+
+
+def _is_contradicted(search: Search, fit: Fit, shipped: Sequence[ShippedCase]) -> bool:
+    """It never fits, and gives one shape to two inputs that differ in nearly all of the folder's own cases."""
+    if not fit.misfits or not shipped or search.prober.fit(smaller(fit.case)).is_sound:
+        return False
+    guesses, form = search.guesses, fit.case.form
+    stated = [{each.name: each.shape for each in case.keys.get("inputs", ())} for case in shipped]
+    for one, other in combinations(guesses.present(form), 2):
+        pairs = [(each[one.name], each[other.name]) for each in stated if {one.name, other.name} <= each.keys()]
+        is_rare = sum(a == b for a, b in pairs) < _RARE_SHARE * len(pairs)
+        if is_rare and guesses.members(form, one) == guesses.members(form, other) and search.has_rival(fit.case, other):
+            return True
+    return False
 
 
 def _freed(search: Search, fit: Fit) -> Fit | None:

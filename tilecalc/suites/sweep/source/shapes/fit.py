@@ -152,6 +152,14 @@ class Fit:
         return self.is_sound and is_read and self.takes_more <= other.takes_more and self.overreads <= other.overreads
 
 
+def is_blind_to(first: Fit, second: Fit) -> bool:
+    """Whether the host gives both the same tiling."""
+    one, other = first.answer, second.answer
+    if not (isinstance(one, HostAnswer) and isinstance(other, HostAnswer)):
+        return False
+    return (one.block_dim, one.tiling_key, one.tiling) == (other.block_dim, other.tiling_key, other.tiling)
+
+
 class Prober:
     """Runs cases only to see how they fit. They give no findings."""
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import partial
 from itertools import product
 
-from tilecalc.native.source.definition import Attribute, HostAnswer, Port
+from tilecalc.native.source.definition import Attribute, Port
 from tilecalc.results.codes import Code
 from tilecalc.suites.sweep.source.axes import Axes, Dim, dims_in, scaled
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.forms import NAMES_BY_RANK
 from tilecalc.suites.sweep.source.host_paths import HostPaths
-from tilecalc.suites.sweep.source.shapes.fit import Fit
+from tilecalc.suites.sweep.source.shapes.fit import Fit, is_blind_to
 from tilecalc.suites.sweep.source.shapes.search import SHORT_AXES, Search, smaller
 from tilecalc.suites.sweep.turns import in_turn
 
@@ -329,14 +329,6 @@ class Variants:
             lengths[second] //= lengths[first]
             form = form.with_runs(second, (Dim(first), Dim(second)))
             yield reformed(form, **lengths)
-
-
-def is_blind_to(first: Fit, second: Fit) -> bool:
-    """Whether the host gives both the same tiling."""
-    one, other = first.answer, second.answer
-    if not (isinstance(one, HostAnswer) and isinstance(other, HostAnswer)):
-        return False
-    return (one.block_dim, one.tiling_key, one.tiling) == (other.block_dim, other.tiling_key, other.tiling)
 
 
 def _read(fit: Fit) -> int:
