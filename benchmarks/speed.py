@@ -29,6 +29,15 @@ rng = np.random.default_rng(0)
 x, y = rng.random((8192, 8192), np.float32), rng.random((8192, {columns}), np.float32)
 assert np.array_equal(x + y, x + y)
 """
+_NUMPY_NORM = """
+import numpy as np
+rng = np.random.default_rng(0)
+x, gamma = rng.random((4096, 4096), np.float32), rng.random(4096, np.float32)
+def norm(x):
+    return x / np.sqrt(np.mean(x * x, axis=-1, keepdims=True) + 1e-6) * gamma
+assert np.allclose(norm(x), norm(x.astype(np.float64)))
+"""
+_FORMULA = "plan --formula 'y = x * rsqrt(mean(x * x, axis=-1) + 1e-6) * gamma' --dtype fp32"
 _REPLAY = "plan --shape 8192x8192 --dtype float32 --replay on"
 
 # What is measured, its command, the command that it is held against, and the bound on their ratio.
@@ -43,6 +52,9 @@ RATIOS = [
     ("replay of an 8192x8192 float32 add", "replay", "plain numpy", 1.5),
     ("the same with a column broadcast", "column replay", "plain numpy, column", 1.5),
     ("the same add in tiles of 4 blocks", "small tiles", "replay", 2),
+    ("`plan --formula` of RMSNorm at 4096x4096, replay off", "formula", "bare imports", 2),
+    ("the same at 1048576x1048576", "huge formula", "bare imports", 2),
+    ("its replay at 4096x4096, in float32", "formula replay", "plain numpy, norm", 3),
 ]
 REPLAYS = ("replay", "column replay", "small tiles")
 
@@ -78,6 +90,9 @@ def commands(pairs: list[tuple[Shape, Shape]], folder: Path) -> dict[str, list[s
         "replay": _REPLAY,
         "column replay": f"{_REPLAY} --bcast 8192x1",
         "small tiles": f"{_REPLAY} --ub-blocks 4",
+        "formula": f"{_FORMULA} --input x=4096x4096 --input gamma=4096 --replay off",
+        "huge formula": f"{_FORMULA} --input x=1048576x1048576 --input gamma=1048576 --replay off",
+        "formula replay": f"{_FORMULA} --input x=4096x4096 --input gamma=4096 --replay on",
     }
     configs = {f"{count:,} cases": islice(_distinct_cases(pairs), count) for count in (2000, 20_000) if pairs}
     for name, cases in {**configs, "random cases": _random_cases(2000)}.items():
@@ -88,6 +103,7 @@ def commands(pairs: list[tuple[Shape, Shape]], folder: Path) -> dict[str, list[s
         "bare imports": BARE_IMPORTS,
         "plain numpy": _PLAIN_NUMPY.format(columns=8192),
         "plain numpy, column": _PLAIN_NUMPY.format(columns=1),
+        "plain numpy, norm": _NUMPY_NORM,
     }
     return {
         **{name: [sys.executable, "-c", script] for name, script in scripts.items()},

@@ -12,6 +12,7 @@ from pathlib import Path
 from tilecalc.model.schemes import SCHEMES
 from tilecalc.output.reference import pages as reference
 from tilecalc.output.reference.calls import call_tables
+from tilecalc.output.reference.formula import formula_reference
 from tilecalc.results.codes import CODES
 from tilecalc.spec.case import Case
 from tilecalc.spec.chips import ARCHS
@@ -61,6 +62,7 @@ def _parts() -> dict[str, str]:
             [f"{reference.NOTATION}\n", reference.AUTO_REFERENCE, *map(reference.scheme_reference, SCHEMES)]
         ),
         "calls": call_tables(),
+        "formula": formula_reference(),
         "findings": "\n".join(map(reference.finding_reference, CODES)),
     }
 

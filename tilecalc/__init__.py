@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tilecalc.api import plan, verify
     from tilecalc.errors import InputError, TilecalcError
+    from tilecalc.formula.planning.report import FormulaReport
     from tilecalc.results.findings import Finding
     from tilecalc.results.report import Report
     from tilecalc.results.run_report import RunReport
@@ -16,11 +17,23 @@ if TYPE_CHECKING:
     from tilecalc.spec.case import Case
 
 __version__ = "0.2.0"
-__all__ = ["Case", "Finding", "InputError", "Report", "RunReport", "TilecalcError", "plan", "run", "verify"]
+__all__ = [
+    "Case",
+    "Finding",
+    "FormulaReport",
+    "InputError",
+    "Report",
+    "RunReport",
+    "TilecalcError",
+    "plan",
+    "run",
+    "verify",
+]
 
 _HOMES = {
     "Case": "spec.case",
     "Finding": "results.findings",
+    "FormulaReport": "formula.planning.report",
     "InputError": "errors",
     "Report": "results.report",
     "RunReport": "results.run_report",

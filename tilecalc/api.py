@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, overload
 
 from tilecalc.errors import InputError, quoted
 from tilecalc.model.kernel.workload import workload_of
@@ -15,14 +15,27 @@ from tilecalc.results.report import Report
 from tilecalc.spec.case import Case, given_keys, has_own_values, overridden
 from tilecalc.subjects.values import AsWritten
 
+if TYPE_CHECKING:
+    from tilecalc.formula.planning.report import FormulaReport
 
-def plan(case: Case | None = None, /, *, objective: str = "cost", **keys: Any) -> Report:
+
+@overload
+def plan(*, formula: str, objective: str = "cost", **keys: Any) -> "FormulaReport": ...
+@overload
+def plan(case: Case | None = None, /, *, objective: str = "cost", **keys: Any) -> Report: ...
+def plan(case: Case | None = None, /, *, objective: str = "cost", **keys: Any) -> "Report | FormulaReport":
     """Choose a case's values and verify them. Takes a Case, its keys, or a Case and keys that override it.
 
-    With objective "time", the cores, the tile and the buffers per queue are those with the lowest estimate.
+    With objective "time", the cores, the tile and the buffers per queue are those with the lowest estimate. A
+    `formula` is always planned so; it takes `inputs` with names, `attrs` and `results`.
     """
     if objective not in ("cost", "time"):
         raise InputError(f"{quoted(objective)} is not an objective. Use cost or time.", key="objective")
+    if "formula" in keys:
+        from tilecalc.formula.planning.report import plan_formula
+        from tilecalc.spec.formula_case import FormulaCase
+
+        return plan_formula(FormulaCase(**(given_keys(case) if case else {}), **keys))
     case = _case_from(case, keys)
     if has_own_values(case):
         raise InputError("plan chooses the values itself. Use verify for your own.", key="tiling")

@@ -32,6 +32,8 @@ class Problem(NamedTuple):
     key: KeyPath = ()
     # Outermost first, such as a file and line, and then a case.
     places: tuple[str, ...] = ()
+    # Printable lines that show the part of the input.
+    excerpt: tuple[str, ...] = ()
 
     def at(self, *places: object) -> "Problem":
         return self._replace(places=(*map(str, places), *self.places))
@@ -54,7 +56,7 @@ class InputError(TilecalcError, ValueError):
         super().__init__(*self.problems)
 
     def __str__(self) -> str:
-        return "\n".join(self.problems)
+        return "\n".join(line for each in self.records for line in (str(each), *each.excerpt))
 
 
 def quoted(value: object) -> str:

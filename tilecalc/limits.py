@@ -19,3 +19,8 @@ MAX_CASES = 1_000_000
 # Up to these totals of its tensors an operator is run with values: by default, and with a golden.
 MAX_HELD_BYTES = 2**28
 MAX_GOLDEN_BYTES = 2**31
+MAX_FORMULA_CHARACTERS = 4096
+MAX_FORMULA_NESTING = 64
+MAX_FORMULA_OPERATIONS = 256
+# The replay of a formula holds its tensors, and their values in float64.
+MAX_FORMULA_REPLAY_ELEMENTS = 2**27

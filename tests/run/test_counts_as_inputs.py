@@ -8,8 +8,8 @@ from tests.native.host.support import needs_compiler, write
 from tilecalc.native.operator import Operator
 from tilecalc.native.source.definition import DtypeRow
 from tilecalc.results.run_report import Ending
+from tilecalc.spec.axes import Dim, TensorFamily
 from tilecalc.spec.launch import Launch
-from tilecalc.suites.sweep.source.axes import Dim, TensorFamily
 from tilecalc.suites.sweep.source.cases import Setting, SweptCase
 from tilecalc.suites.sweep.source.forms import ANY_LENGTH, Form
 from tilecalc.suites.sweep.source.limits import SizeLimits

@@ -43,13 +43,13 @@ def _topics(_context: click.Context, _parameter: click.Parameter, typed: str) ->
     from tilecalc.output.reference.calls import call_names
     from tilecalc.results.codes import CODES
 
-    return [name for name in ("auto", *SCHEMES, *CODES, "calls", *call_names()) if name.startswith(typed)]
+    return [name for name in ("auto", *SCHEMES, *CODES, "formula", "calls", *call_names()) if name.startswith(typed)]
 
 
 @click.command()
 @click.argument("name", required=False, shell_complete=_topics)
 def explain(name: str | None) -> None:
-    """Explain a finding, a scheme or a kernel call.
+    """Explain a finding, a scheme, a kernel call or formulas.
 
     Without NAME, list the findings and schemes. `explain calls` lists the calls that `run` models.
     """
@@ -67,6 +67,7 @@ def explain(name: str | None) -> None:
         summaries = {"auto": "How a scheme is chosen when you name none."}
         summaries |= {scheme.name: scheme.summary for scheme in SCHEMES.values()}
         summaries |= {code: f"{facts.severity}: {facts.when}" for code, facts in CODES.items()}
+        summaries["formula"] = "The language of --formula, with ready recipes."
         summaries["calls"] = "The kernel calls that `tilecalc run` models."
         width = max(map(len, summaries)) + 1
         lines = [labelled(topic.ljust(width), "bold", summary, width) for topic, summary in summaries.items()]
@@ -76,12 +77,16 @@ def explain(name: str | None) -> None:
         lines = markdown_lines(finding_reference(topic))
     elif topic == "auto":
         lines = markdown_lines(AUTO_REFERENCE)
+    elif topic in ("formula", "formulas"):
+        from tilecalc.output.reference.formula import formula_reference
+
+        lines = markdown_lines(formula_reference())
     elif topic == "calls":
         lines = markdown_lines(call_list())
     elif call := call_reference(name.strip().removeprefix("AscendC::")):
         lines = markdown_lines(call)
     else:
-        hint = suggestion(topic, ["auto", *SCHEMES, *CODES, "calls", *call_names()])
+        hint = suggestion(topic, ["auto", *SCHEMES, *CODES, "formula", "calls", *call_names()])
         raise InputError(
             f"{quoted(name)} is not a finding, a scheme or a modelled call.{hint} "
             "`tilecalc explain` and `tilecalc explain calls` list them."

@@ -16,7 +16,7 @@ from tilecalc.cli import check, codegen, look_up, new, one_case, run, sweep
 from tilecalc.cli.command_line import remember_command
 from tilecalc.cli.options import refuse_repeated_flags
 from tilecalc.cli.result_files import ResultFiles
-from tilecalc.errors import InputError, printable
+from tilecalc.errors import InputError, Problem, printable
 from tilecalc.garbage import collect_rarely
 from tilecalc.machine import naming_limits
 
@@ -42,13 +42,14 @@ def _usage_errors_in_files(context: click.Context) -> Iterator[None]:
         raise
 
 
-def _fail(status: int, *problems: str) -> NoReturn:
+def _fail(status: int, *problems: str | Problem) -> NoReturn:
     try:
         for problem in problems:
-            click.echo(f"error: {printable(problem)}", err=True)
+            excerpt = problem.excerpt if isinstance(problem, Problem) else ()
+            click.echo("\n".join([f"error: {printable(str(problem))}", *excerpt]), err=True)
     except OSError:
         _discard(sys.stderr)
-    raise _Failure(status, problems)
+    raise _Failure(status, list(map(str, problems)))
 
 
 def _discard(*streams: TextIO) -> None:
@@ -112,7 +113,7 @@ class _Commands(click.Group):
             finally:
                 sys.stdout.flush()
         except InputError as error:
-            _fail(UNUSABLE_INPUT, *error.problems)
+            _fail(UNUSABLE_INPUT, *error.records)
         except KeyboardInterrupt:
             _fail(INTERRUPTED, "interrupted.")
         except BrokenPipeError:

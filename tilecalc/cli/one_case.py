@@ -1,12 +1,16 @@
 """The commands that take one case: plan, verify, trace and compare."""
 
 import sys
+from collections import deque
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from tilecalc.cli.options import (
+    FORMULA_FLAGS,
     OWN_VALUE_KEYS,
     case_options,
     flag_keys,
@@ -15,14 +19,17 @@ from tilecalc.cli.options import (
     output_option,
     refuse_recipe_flags,
     strict_option,
+    table_options,
 )
 from tilecalc.cli.reports import exit_with_verdict, view_for
 from tilecalc.cli.streams import emit, emit_to_stderr, is_stdout, progress_bar
 from tilecalc.errors import InputError
-from tilecalc.output.formats import PLAN_FORMATS, STRUCT_FORMATS, json_text
+from tilecalc.output.formats import FORMULA_FORMATS, PLAN_FORMATS, STRUCT_FORMATS, json_text
 from tilecalc.spec.flags import flag_name
 
 if TYPE_CHECKING:
+    from tilecalc.formula.planning.report import FormulaReport
+    from tilecalc.model.kernel.trace import TracedCopy
     from tilecalc.results.report import Report
 
 _report_format = format_option(*PLAN_FORMATS)
@@ -39,7 +46,21 @@ def _evaluate(keys: dict[str, Any], objective: str = "cost") -> "Report":
         return evaluate(case_from_flags(keys), progress, objective=objective)
 
 
-def _complain(report: "Report", last_word: str = "") -> None:
+def _is_formula(flags: dict[str, Any]) -> bool:
+    return not FORMULA_FLAGS.keys().isdisjoint(flag_keys(flags))
+
+
+def _plan_formula(flags: dict[str, Any]) -> "FormulaReport":
+    from tilecalc.formula.planning.report import plan_formula
+    from tilecalc.spec.formula_case import FormulaCase
+
+    if "formula" not in (keys := flag_keys(flags)):
+        raise InputError("--attr and --result go with --formula.")
+    with keys_named_as_flags(), progress_bar("Replaying") as progress:
+        return plan_formula(FormulaCase(**keys), progress)
+
+
+def _complain(report: "Report | FormulaReport", last_word: str = "") -> None:
     from rich.text import Text
 
     from tilecalc.output.terminal import finding_lines
@@ -50,18 +71,22 @@ def _complain(report: "Report", last_word: str = "") -> None:
 
 
 def _write_report(
-    report: "Report", output_format: str, output: Path | None, force: bool, strict: bool, full: bool
+    report: "Report | FormulaReport", output_format: str, output: Path | None, force: bool, strict: bool, full: bool
 ) -> None:
     from tilecalc.model.planning.one_scheme import guide_baseline
+    from tilecalc.results.report import Report
 
     is_struct = output_format in STRUCT_FORMATS
     if not is_struct or _may_write_struct(report, output_format, output, force):
         view = view_for(output, strict, full)._replace(guide_baseline=guide_baseline)
-        emit(PLAN_FORMATS[output_format](report, view), output)
+        if isinstance(report, Report):
+            emit(PLAN_FORMATS[output_format](report, view), output)
+        else:
+            emit(FORMULA_FORMATS[output_format](report, view), output)
     exit_with_verdict(report, strict, None if is_struct else output)
 
 
-def _may_write_struct(report: "Report", output_format: str, output: Path | None, force: bool) -> bool:
+def _may_write_struct(report: "Report | FormulaReport", output_format: str, output: Path | None, force: bool) -> bool:
     """A struct has no room for findings, so they go to stderr."""
     if report.tiling is None:
         _complain(report, "Nothing was written: there are no values.")
@@ -77,8 +102,23 @@ def _may_write_struct(report: "Report", output_format: str, output: Path | None,
     return True
 
 
+def _write_trace(
+    report: "Report | FormulaReport", core: int | None, start: Callable[[], Callable[["TracedCopy"], object]]
+) -> None:
+    from tilecalc.model.kernel.trace import trace
+    from tilecalc.results.report import Report
+
+    if not isinstance(report, Report):
+        from tilecalc.formula.planning import copies
+
+        copies.trace(report.plan, core, start())
+    elif report.schedule:
+        deque(map(start(), trace(report.schedule, core)), maxlen=0)
+
+
 @click.command()
 @case_options(*OWN_VALUE_KEYS)
+@table_options(FORMULA_FLAGS)
 @click.option(
     "--objective",
     type=click.Choice(["cost", "time"]),
@@ -98,8 +138,10 @@ def plan(
     \b
     tilecalc plan --shape 32x8 --bcast 32x1 --cores 8
     tilecalc plan --shape 4096x1024 --dtype bf16 --format c -o tiling.h
+    tilecalc plan --formula 'y = x / sum(x, axis=-1)' --input x=4096x1000
     """
-    _write_report(_evaluate(flags, objective), output_format, output, force, strict, full)
+    report = _plan_formula(flags) if _is_formula(flags) else _evaluate(flags, objective)
+    _write_report(report, output_format, output, force, strict, full)
 
 
 @click.command()
@@ -124,6 +166,7 @@ def verify(output_format: str, output: Path | None, force: bool, strict: bool, f
 
 @click.command()
 @case_options()
+@table_options(FORMULA_FLAGS)
 @click.option("--core", type=click.IntRange(min=0), metavar="N", help="List only this core's copies.")
 @format_option("text", "jsonl")
 def trace(core: int | None, output_format: str, **flags: Any) -> None:
@@ -132,14 +175,14 @@ def trace(core: int | None, output_format: str, **flags: Any) -> None:
     Offsets and lengths are in elements. A burst is one contiguous piece of a copy, and burst k starts at offset + k *
     stride. The length is the one that the kernel asks for, before DataCopy rounds it down.
     """
-    from tilecalc.output.plan.trace import trace_lines
+    from tilecalc.output.plan.trace import trace_writer
 
-    report = _evaluate({"replay": "off", **flag_keys(flags)})
+    keys = {"replay": "off", **flag_keys(flags)}
+    report = _plan_formula(keys) if _is_formula(keys) else _evaluate(keys)
     if core is not None and report.block_dim and core >= report.block_dim > 0:
         raise InputError(f"--core: {core} is not launched. The cores are 0 to {report.block_dim - 1}.")
-    if schedule := report.schedule:
-        sys.stdout.writelines(trace_lines(schedule, core, as_json=output_format == "jsonl"))
-        sys.stdout.flush()
+    _write_trace(report, core, partial(trace_writer, sys.stdout.write, output_format == "jsonl"))
+    sys.stdout.flush()
     _complain(report)
     sys.exit(int(not report.ok))
 

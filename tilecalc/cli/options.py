@@ -34,7 +34,11 @@ DTYPE_WORDS = "float16 bfloat16 float32 float64 bool int8 int16 int32 int64 uint
 CASE_FLAGS = {
     "shape": flag("SHAPE", "The first input's shape, like 32x8, or scalar."),
     "bcast": flag("SHAPE", "The second input's shape. Either input may be broadcast."),
-    "inputs": flag("SHAPE[:DTYPE]", "One input, instead of --shape and --bcast. Repeatable.", multiple=True),
+    "inputs": flag(
+        "SHAPE[:DTYPE]",
+        "One input, instead of --shape and --bcast; NAME=SHAPE for a formula. Repeatable.",
+        multiple=True,
+    ),
     "dtype": flag("DTYPE", "The inputs' dtype.  [default: float16]", DTYPE_WORDS),
     "out_dtype": flag("DTYPE", "The output's dtype.  [default: the widest input's]", DTYPE_WORDS),
     "op": flag("OP", f"One of {OP_WORDS}.  [default: add]", OP_WORDS),
@@ -70,6 +74,13 @@ CASE_FLAGS = {
     "tiling": flag("VALUES", "Your values: a=1,b=2 or all in order, or a .json or .bin file.", shell_complete=_files),
     "tiling_ut": flag("WORDS", "Your values as a host unit test prints them."),
     "block_dim": flag("N", "The number of cores launched with your values.  [default: --cores]"),
+}
+FORMULA_FLAGS = {
+    "formula": flag("TEXT|@FILE", "A formula instead of --op, on inputs like x=32x8. See `tilecalc explain formula`."),
+    "attrs": flag("NAME=NUMBER", "A number of the formula that is known at the launch. Repeatable.", multiple=True),
+    "results": flag(
+        "NAME[:DTYPE]", "An output of the formula. Repeatable.  [default: the last assignment]", multiple=True
+    ),
 }
 OWN_VALUE_KEYS = ("tiling", "tiling_ut", "block_dim")
 # The flags that take no value, and have a --no- form.
@@ -188,7 +199,7 @@ def refuse_recipe_flags(flags: dict[str, Any], values_flag: str | None) -> None:
 
 
 @contextmanager
-def keys_named_as_flags(keys: Container[object] = CASE_FLAGS) -> Iterator[None]:
+def keys_named_as_flags(keys: Container[object] = CASE_FLAGS | FORMULA_FLAGS) -> Iterator[None]:
     """Turns `ub_blocks: …` into `--ub-blocks: …` in the errors of a case that came from flags."""
     try:
         yield

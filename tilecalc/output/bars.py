@@ -2,16 +2,24 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from rich.text import Text
 
 from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, WIDTH, labelled
 from tilecalc.results.movement import Movement
 
-if TYPE_CHECKING:
-    from tilecalc.model.kernel.buffers import Buffer
-    from tilecalc.results.run_report import UbBuffer
+
+class Declared(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def count(self) -> int: ...
+
+    @property
+    def bytes(self) -> int: ...
+
 
 INDENT = 9
 # Four shades and the mark of free room.
@@ -66,7 +74,7 @@ def legend_row(number: int, is_busy: bool, text: str, shades: str) -> Text:
     return labelled(f"{' ' * INDENT}{stripes[0]} ", colour, text, INDENT + 2)
 
 
-def ub_bar(buffers: "Sequence[Buffer | UbBuffer]", capacity: int, shades: str) -> Text:
+def ub_bar(buffers: Sequence[Declared], capacity: int, shades: str) -> Text:
     sizes = [buffer.count * buffer.bytes for buffer in buffers]
     used_cells = min(_CELLS, max(len(sizes), _CELLS * sum(sizes) // capacity))
     bar = row("UB", "")
@@ -81,7 +89,7 @@ def ub_bar(buffers: "Sequence[Buffer | UbBuffer]", capacity: int, shades: str) -
     return bar
 
 
-def ub_legend(buffers: "Sequence[Buffer | UbBuffer]", capacity: int, shades: str) -> Text:
+def ub_legend(buffers: Sequence[Declared], capacity: int, shades: str) -> Text:
     used_bytes = sum(buffer.count * buffer.bytes for buffer in buffers)
     listed = ", ".join(
         GLUE.join((shades[number % 4], buffer.name, f"{f'{buffer.count}x' * (buffer.count > 1)}{buffer.bytes}"))

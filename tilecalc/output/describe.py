@@ -3,6 +3,7 @@
 from tilecalc.errors import counted
 from tilecalc.model.kernel.schedule import CoreGroup, Nest
 from tilecalc.model.kernel.workload import Workload
+from tilecalc.results.judgement import Judgement
 from tilecalc.results.report import Report
 from tilecalc.rules.vector import VectorCall
 from tilecalc.spec.shapes import format_shape
@@ -13,7 +14,7 @@ def brief_operator_text(work: Workload) -> str:
     return f"{work.op} of {counted(len(work.inputs), 'input')} to {format_shape(work.out.shape)} {work.out.dtype}"
 
 
-def error_codes(report: Report) -> list[str]:
+def error_codes(report: Judgement) -> list[str]:
     return list(dict.fromkeys(finding.code for finding in report.findings if finding.severity == "error"))
 
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 if TYPE_CHECKING:
     from rich.text import Text
 
+    from tilecalc.formula.planning.report import FormulaReport
     from tilecalc.output.ci.records import CiReport
     from tilecalc.results.check import CheckOutcome, Tally
     from tilecalc.results.operator_sweep import OperatorSweeps
@@ -49,7 +50,7 @@ def json_text(document: object) -> str:
     return json.dumps(document, indent=2) + "\n"
 
 
-def _report_json(report: Report | RunReport, _view: ReportView) -> str:
+def _report_json(report: Report | FormulaReport | RunReport, _view: ReportView) -> str:
     return json_text(report.to_dict())
 
 
@@ -59,7 +60,7 @@ def _plan_text(report: Report, view: ReportView) -> Text:
     return render_text(report, view.guide_baseline(report), view.ascii_only, view.full, view.strict)
 
 
-def _plan_struct(name: str, report: Report, _view: ReportView) -> str | bytes:
+def _plan_struct(name: str, report: Report | FormulaReport, _view: ReportView) -> str | bytes:
     from tilecalc.output.plan.c import STRUCT_RENDERERS
 
     return STRUCT_RENDERERS[name](report)
@@ -69,6 +70,18 @@ def _plan_html(report: Report, view: ReportView) -> bytes:
     from tilecalc.output.html import render_html
 
     return render_html(report, view.command, view.strict).encode()
+
+
+def _formula_text(report: FormulaReport, view: ReportView) -> Text:
+    from tilecalc.output.formula.text import render_formula
+
+    return render_formula(report, view.ascii_only, view.full)
+
+
+def _formula_html(report: FormulaReport, view: ReportView) -> bytes:
+    from tilecalc.output.html.formula import render_formula_html
+
+    return render_formula_html(report, view.command, view.strict).encode()
 
 
 def _run_text(report: RunReport, view: ReportView) -> Text:
@@ -162,6 +175,12 @@ PLAN_FORMATS: dict[str, Callable[[Report, ReportView], Rendered]] = {
     "json": _report_json,
     **{name: partial(_plan_struct, name) for name in STRUCT_FORMATS},
     "html": _plan_html,
+}
+FORMULA_FORMATS: dict[str, Callable[[FormulaReport, ReportView], Rendered]] = {
+    "text": _formula_text,
+    "json": _report_json,
+    **{name: partial(_plan_struct, name) for name in STRUCT_FORMATS},
+    "html": _formula_html,
 }
 RUN_FORMATS: dict[str, Callable[[RunReport, ReportView], Rendered]] = {
     "text": _run_text,

@@ -72,6 +72,10 @@ class Report:
         return max(layouts, key=lambda ub: ub.used_bytes, default=None)
 
     @property
+    def ub_used_bytes(self) -> int:
+        return ub.used_bytes if (ub := self.fullest_ub) else 0
+
+    @property
     def vector_split(self) -> dict[int, list[VectorCall]]:
         """The calls for each distinct step length."""
         lengths = [nest.length for _, nest in self.schedule.nests] if self.schedule else []

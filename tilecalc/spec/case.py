@@ -83,7 +83,7 @@ def parse_ub(value: object) -> int:
     return within(size, BLOCK_BYTES, limits.MAX_UB_BYTES)
 
 
-def _parse_replay(value: object) -> str:
+def parse_replay(value: object) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
     return parse_choice(value, ("auto", "on", "off"))
@@ -188,7 +188,7 @@ class Case(InputModel):
     min_core_bytes: Annotated[int, Parsed(_parse_min_core_bytes, _SIZE)] = Field(
         0, description="The minimum output size per core, for recipe best."
     )
-    replay: Annotated[str, Parsed(_parse_replay, {"enum": ["auto", "on", "off", True, False]})] = Field(
+    replay: Annotated[str, Parsed(parse_replay, {"enum": ["auto", "on", "off", True, False]})] = Field(
         "auto",
         description="Whether to run the plan on test data in numpy: on, off or auto. Auto means on for up to "
         "2^22 output elements.",

@@ -1,29 +1,28 @@
 """A launch: the inputs, outputs and attributes with which an operator's source is run on a chip."""
 
 import shlex
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from math import isfinite
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field, ValidationError, model_validator
 
 from tilecalc import limits
 from tilecalc.errors import InputError, Problem, quoted
 from tilecalc.spec.case import parse_path, parse_ub, whole_number
-from tilecalc.spec.chips import CHIPS, DEFAULT_SOC, Chip, parse_soc
+from tilecalc.spec.chips import Chip, parse_soc
 from tilecalc.spec.dtypes import DType, parse_tensor_dtype
 from tilecalc.spec.flags import flag_name
-from tilecalc.spec.model import InputModel, Parsed, problems_of
+from tilecalc.spec.model import InputModel, Parsed, by_name, problems_of
 from tilecalc.spec.numbers import parse_integer
 from tilecalc.spec.ops import parse_op
+from tilecalc.spec.platform import chip_of
 from tilecalc.spec.shapes import Shape, format_shape, parse_shape
 from tilecalc.spec.tensors import NAME, Data, Tensor, parse_data, parse_tensor, parse_value
 
 DEFAULT_TIMEOUT_SECONDS = 60.0
-
-_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True)
@@ -67,32 +66,6 @@ def _parse_tensors(value: object) -> tuple[Tensor, ...]:
     return tuple(map(parse_tensor, entries))
 
 
-def _by_name(parse: Callable[[object], _Value], example: str) -> Parsed:
-    """A table by name, which may also be written as a list of NAME=VALUE."""
-
-    def pairs(value: object) -> Iterator[tuple[object, object]]:
-        if isinstance(value, Mapping):
-            yield from value.items()
-            return
-        for entry in value if isinstance(value, list | tuple) else [value]:
-            name, equals, text = str(entry).partition("=")
-            if not equals:
-                raise ValueError(f"{quoted(entry)} should be NAME=VALUE, like {example}.")
-            yield name.strip(), text
-
-    def parse_table(value: object) -> dict[str, _Value]:
-        table: dict[str, _Value] = {}
-        for name, given in pairs(value):
-            if not isinstance(name, str) or not NAME.fullmatch(name):
-                raise ValueError(f"{quoted(name)} is not a name. Write it like {example}.")
-            if name in table:
-                raise ValueError(f"{name} is given twice.")
-            table[name] = parse(given)
-        return table
-
-    return Parsed(parse_table, {"type": ["object", "array"]})
-
-
 def attribute_text(value: object) -> str:
     """An attribute as --attr takes it. Its type is known only to the operator's definition."""
     if isinstance(value, list | tuple):
@@ -132,10 +105,10 @@ class Launch(InputModel):
     )
     inputs: _TensorsKey = Field((), description="[NAME=]SHAPE[:DTYPE] each. A repeated name makes a tensor list.")
     results: _TensorsKey = Field((), description="Outputs that shape inference does not give, written like inputs.")
-    attrs: Annotated[dict[str, str], _by_name(attribute_text, "epsilon=1e-5")] = Field(
+    attrs: Annotated[dict[str, str], by_name(attribute_text, "epsilon=1e-5")] = Field(
         {}, description="Attributes by name."
     )
-    data: Annotated[dict[str, Data], _by_name(parse_data, "indices=0..9")] = Field(
+    data: Annotated[dict[str, Data], by_name(parse_data, "indices=0..9")] = Field(
         {}, description="Values of tensors by name: LO..HI, a list, a .npy file or an array."
     )
     soc: Annotated[str, Parsed(parse_soc, _TEXT)] | None = Field(
@@ -198,13 +171,7 @@ class Launch(InputModel):
 
     def chip(self) -> Chip:
         """The chip, with `cores` and `ub` in place of its own."""
-        if self.platform is None:
-            chip = CHIPS[self.soc or DEFAULT_SOC]
-        else:
-            from tilecalc.spec.platform import read_platform
-
-            chip = read_platform(self.platform)
-        return chip.model_copy(update={"cores": self.cores or chip.cores, "ub_bytes": self.ub or chip.ub_bytes})
+        return chip_of(self.soc, self.platform, self.cores, self.ub)
 
     def to_keys(self) -> dict[str, Any]:
         """The keys that differ from their defaults, as JSON values that make this launch again."""

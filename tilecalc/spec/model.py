@@ -1,12 +1,15 @@
 """What every input model shares: frozen, strict about keys, and errors as plain sentences."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, GetJsonSchemaHandler, ValidationError
 from pydantic_core import CoreSchema, core_schema
 
 from tilecalc.errors import InputError, Problem, quoted, suggestion
+from tilecalc.spec.tensors import NAME
+
+_Value = TypeVar("_Value")
 
 
 class InputModel(BaseModel):
@@ -71,3 +74,29 @@ def problems_of(
             wanted = detail["msg"].removeprefix("Input ").replace("tuple", "list").replace("Tuple", "list")
             problems.append(Problem(f"{wanted} (got {quoted(detail['input'])}).", path))
     return problems
+
+
+def by_name(parse: Callable[[object], _Value], example: str) -> Parsed:
+    """A table by name, which may also be written as a list of NAME=VALUE."""
+
+    def pairs(value: object) -> Iterator[tuple[object, object]]:
+        if isinstance(value, Mapping):
+            yield from value.items()
+            return
+        for entry in value if isinstance(value, list | tuple) else [value]:
+            name, equals, text = str(entry).partition("=")
+            if not equals:
+                raise ValueError(f"{quoted(entry)} should be NAME=VALUE, like {example}.")
+            yield name.strip(), text
+
+    def parse_table(value: object) -> dict[str, _Value]:
+        table: dict[str, _Value] = {}
+        for name, given in pairs(value):
+            if not isinstance(name, str) or not NAME.fullmatch(name):
+                raise ValueError(f"{quoted(name)} is not a name. Write it like {example}.")
+            if name in table:
+                raise ValueError(f"{name} is given twice.")
+            table[name] = parse(given)
+        return table
+
+    return Parsed(parse_table, {"type": ["object", "array"]})

@@ -1,11 +1,26 @@
 """The ops, their usual names, and how many inputs each takes."""
 
+import re
+
 from tilecalc.errors import quoted, suggestion
 
+# What each computes from its inputs a and b, as a formula.
+OP_FORMULAS = {
+    "add": "a + b",
+    "sub": "a - b",
+    "mul": "a * b",
+    "div": "a / b",
+    "max": "maximum(a, b)",
+    "min": "minimum(a, b)",
+    "abs": "abs(a)",
+    "relu": "maximum(a, 0)",
+    "exp": "exp(a)",
+    "sqrt": "sqrt(a)",
+    "cast": "a",
+}
 # None: any number.
 INPUT_COUNTS: dict[str, int | None] = {
-    **dict.fromkeys(("add", "sub", "mul", "div", "max", "min"), 2),
-    **dict.fromkeys(("abs", "relu", "exp", "sqrt", "cast"), 1),
+    **{op: len(set(re.findall(r"\b[ab]\b", formula))) for op, formula in OP_FORMULAS.items()},
     "custom": None,
 }
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from tilecalc.errors import InputError, printable, quoted
 from tilecalc.files import read_text
 from tilecalc.limits import MAX_CORES, MAX_UB_BYTES
-from tilecalc.spec.chips import ARCHS, BLOCK_BYTES, Arch, Chip
+from tilecalc.spec.chips import ARCHS, BLOCK_BYTES, CHIPS, DEFAULT_SOC, Arch, Chip
 from tilecalc.spec.numbers import parse_integer, within
 
 # Real files have some hundred lines, and configparser takes quadratic time to complain about many bad ones.
@@ -86,3 +86,11 @@ def _number(parser: configparser.ConfigParser, section: str, key: str, lowest: i
         return within(parse_integer(text), lowest, highest)
     except ValueError as error:
         raise ValueError(f"[{section}] {key}: {error}") from None
+
+
+def chip_of(soc: str | None, platform: Path | None, cores: int | None = None, ub_bytes: int | None = None) -> Chip:
+    """With `cores` and `ub_bytes` in place of its own."""
+    chip = CHIPS[soc or DEFAULT_SOC] if platform is None else read_platform(platform)
+    if cores is None and ub_bytes is None:
+        return chip
+    return chip.model_copy(update={"cores": cores or chip.cores, "ub_bytes": ub_bytes or chip.ub_bytes})

@@ -1,6 +1,7 @@
 """A case's `expect`, compared with its report."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from tilecalc.errors import InputError
 from tilecalc.results.codes import CODES, Code
@@ -9,10 +10,15 @@ from tilecalc.results.report import Report
 from tilecalc.results.run_report import RunReport
 from tilecalc.suites.config.keys import Expect
 
+if TYPE_CHECKING:
+    from tilecalc.formula.planning.report import FormulaReport
+
+    AnyReport = Report | FormulaReport | RunReport
+
 _HELP = "If the change is intended, update expect in the config."
 
 
-def unmet(expect: Expect, report: Report | RunReport) -> list[Finding]:
+def unmet(expect: Expect, report: "AnyReport") -> list[Finding]:
     """One finding with every expectation that is not met."""
     misses = [*_figure_misses(expect, report), *_field_misses(expect, report)]
     if absent := expect.findings - {finding.code for finding in report.findings}:
@@ -20,17 +26,10 @@ def unmet(expect: Expect, report: Report | RunReport) -> list[Finding]:
     return [Finding(Code.EXPECTATION, " ".join(misses), _HELP, count=len(misses))] if misses else []
 
 
-def _figure_misses(expect: Expect, report: Report | RunReport) -> Iterator[str]:
+def _figure_misses(expect: Expect, report: "AnyReport") -> Iterator[str]:
     movement = report.movement
-    used_bytes = (
-        report.ub_used_bytes
-        if isinstance(report, RunReport)
-        else report.fullest_ub.used_bytes
-        if report.fullest_ub
-        else 0
-    )
     copies = None if movement is None else movement.copies_in + movement.copies_out
-    ub_bytes = None if movement is None else used_bytes
+    ub_bytes = None if movement is None else report.ub_used_bytes
     for key, wanted, actual, sentence in (
         ("max_copies", expect.max_copies, copies, "the plan makes {:,} copies"),
         ("max_ub", expect.max_ub, ub_bytes, "the plan uses {:,} B"),
@@ -44,7 +43,7 @@ def _figure_misses(expect: Expect, report: Report | RunReport) -> Iterator[str]:
             yield f"{key} is {wanted:,}, but {sentence.format(actual)}."
 
 
-def _field_misses(expect: Expect, report: Report | RunReport) -> Iterator[str]:
+def _field_misses(expect: Expect, report: "AnyReport") -> Iterator[str]:
     if not expect.tiling:
         return
     if report.tiling is None:

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tilecalc.errors import InputError
 from tilecalc.files import read_text, replace_file
@@ -9,6 +10,9 @@ from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.results.report import Report
 from tilecalc.suites.jobs import Settings
+
+if TYPE_CHECKING:
+    from tilecalc.formula.planning.report import FormulaReport
 
 # Whatever a config says, --update writes only headers: never a .cpp file, a script or git's own files.
 _SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".inc")
@@ -47,7 +51,7 @@ class Headers:
     def __contains__(self, path: Path) -> bool:
         return Path(os.path.realpath(path)) in self._owners
 
-    def compare(self, path: Path, report: Report, case_failed: bool) -> list[Finding]:
+    def compare(self, path: Path, report: "Report | FormulaReport", case_failed: bool) -> list[Finding]:
         """`stale-file`, unless the header is current or will be rewritten."""
         from tilecalc.output.plan.c import BANNER_START, render_header
 

@@ -224,3 +224,9 @@ def test_a_long_tensor_list_does_not_excuse_a_result_that_should_be_0():
     comparison = Comparison(dtype, np.maximum(x, 0.01 * x), relu(inputs)[0], usual_limits(dtype, {}))
     explain_by_rounding({0: comparison}, Nearby(relu, inputs, dict.fromkeys(inputs, dtype)))
     assert comparison.wrong.count == 32
+
+
+@pytest.mark.parametrize(("error", "is_right"), [(1.2e-7, True), (1e-4, False)])
+def test_terms_from_a_constant_may_cancel_for_all_inputs(error, is_right):
+    outcome = compare(lambda x, _: 0 * x, lambda x, _: 0 * x + error, "float16", (1, 1), (1e-3, 2e-3))
+    assert passes(outcome) is is_right

@@ -8,13 +8,11 @@ from tilecalc.generate import templates
 from tilecalc.generate.project.arithmetic import c_type
 from tilecalc.generate.project.design import Design, DesignRow
 from tilecalc.generate.project.names import camel_case
+from tilecalc.generate.project.toolkit import described_port, ge_type
 from tilecalc.model.schemes import SCHEMES
 from tilecalc.rules.target import TARGETS
-from tilecalc.spec.dtypes import DType, find_dtype
+from tilecalc.spec.dtypes import find_dtype
 from tilecalc.spec.flags import flag_words
-
-# Where the toolkit's name for a dtype is not ours.
-_TOOLKIT_NAMES = {"float32": "float", "bfloat16": "bf16", "float64": "double"}
 
 
 def render_project(design: Design) -> dict[str, str]:
@@ -24,9 +22,10 @@ def render_project(design: Design) -> dict[str, str]:
         "design": design,
         "name": design.name,
         "rows": design.rows,
+        "chip": chip,
         "soc": TARGETS[chip.arch.name].family_of(chip.name).lower(),
         "scratch_buffers": max(len(list(_scratch_of(row))) for row in design.rows),
-        "ge_type": _ge_type,
+        "ge_type": ge_type,
         "c_type": c_type,
         "type_of": lambda operand: f"Type{camel_case(operand)}",
         "by_row": lambda texts: _by_row(design, texts),
@@ -59,16 +58,12 @@ def sweep_commands(design: Design, folder: str) -> list[str]:
     ]
 
 
-def _ge_type(dtype: DType) -> str:
-    return f"DT_{_TOOLKIT_NAMES.get(dtype.name, dtype.name).upper()}"
-
-
 def _by_row(design: Design, texts: Sequence[str]) -> str:
     """One text for each row, under as few #if as it takes."""
     macro = f"ORIG_DTYPE_{design.inputs[design.selector].upper()}"
     conditions: dict[str, list[str]] = {}
     for row, text in zip(design.rows, texts, strict=True):
-        conditions.setdefault(text, []).append(f"{macro} == {_ge_type(row.dtype)}")
+        conditions.setdefault(text, []).append(f"{macro} == {ge_type(row.dtype)}")
     if len(conditions) == 1:
         return texts[0]
     *rarer, commonest = sorted(conditions, key=lambda text: len(conditions[text]))
@@ -102,9 +97,8 @@ def _codegen_command(design: Design, row: DesignRow) -> str:
 
 def _description(design: Design) -> str:
     """The file that msopgen makes a project from."""
-    ports = []
-    for index, name in enumerate(design.operands):
-        dtypes = [row.work.operands[index].dtype.name for row in design.rows]
-        types = [dtype if dtype == "bfloat16" else _TOOLKIT_NAMES.get(dtype, dtype) for dtype in dtypes]
-        ports.append({"name": name, "param_type": "required", "format": ["ND"] * len(types), "type": types})
+    ports = [
+        described_port(name, [row.work.operands[at].dtype for row in design.rows])
+        for at, name in enumerate(design.operands)
+    ]
     return json.dumps([{"op": design.name.type, "input_desc": ports[:-1], "output_desc": ports[-1:]}], indent=4) + "\n"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from tilecalc.errors import InputError
+from tilecalc.formula.language.in_numpy import op_source
 from tilecalc.generate import generated_scheme, render_cpp
 from tilecalc.generate.project import arithmetic
 from tilecalc.generate.project.arithmetic import Body, LocalTensor
@@ -15,20 +16,6 @@ from tilecalc.rules.target import DEFAULT_TARGET
 from tilecalc.spec.case import Case
 from tilecalc.spec.dtypes import DType
 from tilecalc.spec.ops import INPUT_COUNTS
-
-_FORMULAS = {
-    "add": "{} + {}",
-    "sub": "{} - {}",
-    "mul": "{} * {}",
-    "div": "{} / {}",
-    "max": "np.maximum({}, {})",
-    "min": "np.minimum({}, {})",
-    "abs": "np.abs({})",
-    "relu": "np.maximum({}, 0)",
-    "exp": "np.exp({})",
-    "sqrt": "np.sqrt({})",
-    "cast": "{}",
-}
 
 
 class DesignRow(NamedTuple):
@@ -127,7 +114,7 @@ def _computations(op: str, works: Sequence[Workload], names: Sequence[str], outp
         inputs = [LocalTensor(name, operand.dtype) for name, operand in zip(names, work.inputs, strict=True)]
         rows.append((inputs, LocalTensor(output, work.out.dtype)))
     if op != "custom":
-        return [arithmetic.built_in(op, *row, arch) for row in rows], _FORMULAS[op].format(*names)
+        return [arithmetic.built_in(op, *row, arch) for row in rows], op_source(op, names)
     if all(arithmetic.can_sum(*row, arch) for row in rows):
         return [arithmetic.example_sum(*row, arch) for row in rows], " + ".join(names)
     if len(names) == 1 and all(inputs[0].dtype == out.dtype for inputs, out in rows):

@@ -38,7 +38,7 @@ def camel_case(name: str) -> str:
 
 def operator_name(text: str) -> OperatorName:
     """The toolkit derives the stem from the type, so we do too: my_2d is My2d, whose files are my2d."""
-    hint = "Choose another, like my_mul, as the folder's name or with --name."
+    hint = "Choose another, like my_op, as the folder's name or with --name."
     if not re.fullmatch(rf"[A-Za-z][A-Za-z0-9_ -]{{0,{_LONGEST_NAME - 1}}}", text):
         rule = f"It takes up to {_LONGEST_NAME} letters, digits and _, with a letter first."
         raise InputError(f"{quoted(text)} cannot name an operator. {rule} {hint}")

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from tilecalc.limits import MAX_INPUTS
 from tilecalc.model.kernel.compute import computation
 from tilecalc.spec.case import Case, input_tensors, output_dtype
-from tilecalc.spec.chips import BLOCK_BYTES, CHIPS, DEFAULT_SOC, Chip
+from tilecalc.spec.chips import BLOCK_BYTES, Chip
 from tilecalc.spec.dtypes import DType
+from tilecalc.spec.platform import chip_of
 from tilecalc.spec.shapes import Shape, broadcast_shape, format_shape, merge_axes
 
 RESERVE = "reserve"
@@ -76,16 +77,8 @@ class Workload:
         return f"{self.op} {inputs} to {self.out.dtype}"
 
 
-def _chip_of(case: Case) -> Chip:
-    if case.platform is None:
-        return CHIPS[case.soc or DEFAULT_SOC]
-    from tilecalc.spec.platform import read_platform
-
-    return read_platform(case.platform)
-
-
 def workload_of(case: Case) -> Workload:
-    chip = _chip_of(case)
+    chip = chip_of(case.soc, case.platform)
     tensors = input_tensors(case)
     shapes = [shape for shape, _ in tensors]
     dtypes = [dtype for _, dtype in tensors]

@@ -6,6 +6,7 @@ from typing import Any
 
 from tilecalc.errors import InputError, Problem
 from tilecalc.spec.case import Case
+from tilecalc.spec.formula_case import FORMULA_ONLY_KEYS, FormulaKeys, case_of
 from tilecalc.spec.launch import Launch
 from tilecalc.suites.config.keys import CaseKeys
 
@@ -20,10 +21,14 @@ def beside(folder: Path, written: str) -> Path:
     return folder / written.replace("\\", "/")
 
 
+def _has_names(inputs: object) -> bool:
+    return any(isinstance(each, str) and "=" in each for each in (inputs if isinstance(inputs, list) else [inputs]))
+
+
 class Dialect:
     """Cases of tilecalc's own model of a kernel."""
 
-    keys = frozenset(Case.model_fields)
+    keys = frozenset(Case.model_fields) | FORMULA_ONLY_KEYS
     # The OpDef's name, where the cases are run on an operator's source.
     operator: str | None = None
 
@@ -37,10 +42,17 @@ class Dialect:
         return []
 
     def _check(self, keys: dict[str, Any]) -> None:
-        CaseKeys(**keys)
+        # Only a formula's inputs have names. Its file is looked for with the whole case.
+        own = {
+            key: keys[key] for key in keys if key in FORMULA_ONLY_KEYS or (key == "inputs" and _has_names(keys[key]))
+        }
+        FormulaKeys(**{key: value for key, value in own.items() if not str(value).startswith("@")})
+        CaseKeys(**{key: value for key, value in keys.items() if key not in own})
 
     def case(self, keys: dict[str, Any], folder: Path) -> Any:
-        return Case(**keys)
+        if isinstance(formula := keys.get("formula"), str) and formula.startswith("@"):
+            keys = {**keys, "formula": f"@{beside(folder, formula[1:])}"}
+        return case_of(keys)
 
 
 class LaunchDialect(Dialect):

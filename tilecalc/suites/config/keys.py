@@ -9,6 +9,7 @@ from tilecalc.limits import MAX_CASES
 from tilecalc.results.codes import CODES, Code
 from tilecalc.results.findings import FORMAT_VERSION
 from tilecalc.spec.case import Case
+from tilecalc.spec.formula_case import FormulaKeys
 from tilecalc.spec.launch import Launch
 from tilecalc.spec.model import InputModel, Parsed
 from tilecalc.spec.numbers import parse_integer, parse_size, within
@@ -113,6 +114,7 @@ def config_schema() -> dict[str, Any]:
     case_keys, entry_keys = (models.pop(name)["properties"] for name in ("Case", "EntryKeys"))
     launch_keys = Launch.model_json_schema(schema_generator=Plain)["properties"]
     case_keys |= {key: launch_keys[key] for key in ("results", "attrs", "data", "rtol", "atol", "timeout", "auto_sync")}
+    case_keys["formula"] = FormulaKeys.model_json_schema(schema_generator=Plain)["properties"]["formula"]
     axes = {key: {"type": "array", "minItems": 1, "items": schema} for key, schema in case_keys.items()}
     models["Matrix"] = table(entry_keys["matrix"]["description"], axes)
     entry_keys["matrix"] = {"$ref": "#/$defs/Matrix"}

@@ -12,6 +12,7 @@ from tilecalc.limits import MAX_CASES
 from tilecalc.results.check import Place
 from tilecalc.results.findings import FORMAT_VERSION
 from tilecalc.spec.case import Case, overridden
+from tilecalc.spec.formula_case import FormulaCase
 from tilecalc.suites.config.dialect import Dialect, beside
 from tilecalc.suites.config.entry import MAX_PROBLEMS, Entry, case_keys_of, read_entry
 from tilecalc.suites.config.keys import TOP_LEVEL_KEYS, EntryKeys, SharedKeys
@@ -92,12 +93,22 @@ class Config:
         self._entries.append((place, name, entry, header))
         return [problem.at(place, title) for problem in problems]
 
+    def _admit(self, case: Any) -> None:
+        if not isinstance(case, FormulaCase):
+            self._settings.subject.admit(case)
+        elif self._settings.subject.supplied_keys:
+            raise InputError("is planned by tilecalc, so it does not go with a host command.", key="formula")
+        else:
+            from tilecalc.formula.planning.report import admitted
+
+            admitted(case)
+
     def _case_problems(self, entry: Entry) -> list[Problem]:
         """Each problem once, with the first combination of the matrix that has it."""
         suffixes: dict[Problem, str] = {}
         for suffix, keys in entry.combinations(self._folder):
             try:
-                self._settings.subject.admit(case := self._case(keys))
+                self._admit(case := self._case(keys))
                 if len(self._first_cases) < self._kept:
                     self._first_cases.append(case)
             except InputError as error:

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tilecalc.errors import InputError
-from tilecalc.suites.sweep.source.axes import Dim
+from tilecalc.spec.axes import Dim
 from tilecalc.suites.sweep.source.keys import keys_for
 
 

@@ -1,41 +1,13 @@
 """The ops in numpy, whole and as masked vector calls."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from tilecalc.formula.language.in_numpy import op_value
 from tilecalc.model.verifier.replay.tensors import Array
 from tilecalc.rules.vector import VectorCall
-
-
-def _divide(dividend: Array, divisor: Array, out: Array | None = None) -> Any:
-    return (np.floor_divide if dividend.dtype.kind in "iu" else np.divide)(dividend, divisor, out=out)
-
-
-def _relu(values: Array, out: Array | None = None) -> Any:
-    return np.maximum(values, values.dtype.type(0), out=out)
-
-
-def _copy(values: Array, out: Array | None = None) -> Array:
-    if out is not None:
-        out[...] = values
-    return values
-
-
-OPS: dict[str, Callable[..., Array]] = {
-    "add": np.add,
-    "sub": np.subtract,
-    "mul": np.multiply,
-    "div": _divide,
-    "max": np.maximum,
-    "min": np.minimum,
-    "abs": np.abs,
-    "relu": _relu,
-    "exp": np.exp,
-    "sqrt": np.sqrt,
-    "cast": _copy,
-}
 
 
 def cast(values: Array, dtype: np.dtype[Any]) -> Array:
@@ -50,7 +22,7 @@ def issue_calls(op: str, calls: Sequence[VectorCall], sources: Sequence[Array], 
     for offset, mask, repeat, times in calls:
         # Only a full mask is ever repeated, so the active elements of these calls are one run.
         active = slice(offset, offset + times * repeat * mask)
-        OPS[op](*(source[:, active] for source in sources), out=result[:, active])
+        result[:, active] = op_value(op, [source[:, active] for source in sources])
 
 
 def differences(op: str, result: Array, expected: Array) -> Array | None:

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from tilecalc.formula.language.in_numpy import op_value
 from tilecalc.model.kernel.buffers import Buffer
 from tilecalc.model.kernel.schedule import Copy, CoreGroup, Nest, Schedule, Term
 from tilecalc.model.kernel.workload import Operand
 from tilecalc.model.verifier.copies import allowed_end
-from tilecalc.model.verifier.replay.arithmetic import OPS, cast, differences, issue_calls
+from tilecalc.model.verifier.replay.arithmetic import cast, differences, issue_calls
 from tilecalc.model.verifier.replay.ledger import StoreLedger
 from tilecalc.model.verifier.replay.tensors import Array, Broadcaster, IndexTensor, Offsets, ValueTensor, numpy_dtype
 from tilecalc.results.codes import Code
@@ -145,7 +146,7 @@ class _Machine:
         compute, out = numpy_dtype(work.compute_dtype), numpy_dtype(work.out.dtype)
         poison = compute.type(np.nan if work.compute_dtype.kind == "float" else 127)
         result = self._compute(work.op, nest, [cast(tile, compute) for tile in tiles], poison)
-        expected = OPS[work.op](*(cast(values, compute) for values in wanted))
+        expected = op_value(work.op, [cast(values, compute) for values in wanted])
         self._compare(cast(result, out), nest.store, cast(expected, out), targets)
 
     def _compute(self, op: str, nest: Nest, sources: list[Array], poison: Any) -> Array:

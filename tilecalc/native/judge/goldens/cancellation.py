@@ -112,8 +112,15 @@ def explain_by_rounding(comparisons: Mapping[int, Comparison], nearby: Nearby) -
         if unexplained():
             _allow_constants(comparisons, nearby)
         for each in filter(_fails, comparisons.values()):
-            # Terms that cancel for all inputs, as x and its mean in a row of one, move nothing.
-            each.allow(np.where(_numbers(each.exact) == 0, _FEW_STEPS * nearby.largest_term, 0))
+            _allow_whole_cancelling(each, nearby)
+
+
+def _allow_whole_cancelling(comparison: Comparison, nearby: Nearby) -> None:
+    """Terms that cancel for all inputs, as x and its mean in a row of one, move nothing."""
+    comparison.allow(np.where(_numbers(comparison.exact) == 0, _FEW_STEPS * nearby.largest_term, 0))
+    if not _numbers(comparison.wanted).any():
+        # With no other result to go by, the terms may come from a constant.
+        comparison.allow(np.full(comparison.exact.shape, _FEW_STEPS))
 
 
 def _fails(comparison: Comparison) -> bool:

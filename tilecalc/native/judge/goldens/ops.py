@@ -1,38 +1,14 @@
 """tilecalc's own ops as goldens."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
-
-import numpy as np
+from collections.abc import Mapping, Sequence
 
 from tilecalc.errors import InputError, counted
+from tilecalc.formula.language.in_numpy import op_value
 from tilecalc.native.judge.goldens.results import flat_output
 from tilecalc.native.launch.arrays import Array, widened
 from tilecalc.native.launch.binding import Operand
 from tilecalc.spec.ops import INPUT_COUNTS
 from tilecalc.spec.shapes import broadcast_shape
-
-
-def _divide(dividend: Array, divisor: Array) -> Array:
-    if dividend.dtype.kind in "iu" and divisor.dtype.kind in "iu":
-        # Towards zero, as in C.
-        return np.asarray((dividend - np.fmod(dividend, divisor)) // divisor)
-    return np.asarray(dividend / divisor)
-
-
-_OPS: dict[str, Callable[..., Any]] = {
-    "add": np.add,
-    "sub": lambda first, second: first ^ second if first.dtype == second.dtype == bool else first - second,
-    "mul": np.multiply,
-    "div": _divide,
-    "max": np.maximum,
-    "min": np.minimum,
-    "abs": np.abs,
-    "relu": lambda values: np.maximum(values, 0),
-    "exp": np.exp,
-    "sqrt": np.sqrt,
-    "cast": np.asarray,
-}
 
 
 def admit_op(op: str, inputs: Sequence[Operand], outputs: Sequence[Operand]) -> None:
@@ -47,5 +23,4 @@ def admit_op(op: str, inputs: Sequence[Operand], outputs: Sequence[Operand]) -> 
 
 
 def op_values(op: str, output: Operand, inputs: Mapping[str, Array]) -> list[Array | None]:
-    with np.errstate(all="ignore"):
-        return [flat_output(np.asarray(_OPS[op](*map(widened, inputs.values()))), output, key="op")]
+    return [flat_output(op_value(op, list(map(widened, inputs.values()))), output, key="op")]

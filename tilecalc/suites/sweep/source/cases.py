@@ -12,9 +12,9 @@ from tilecalc.native.failures import NotModelled
 from tilecalc.native.launch.binding import bind, is_modelled
 from tilecalc.native.operator import Operator
 from tilecalc.native.source.definition import Definition, DtypeRow
+from tilecalc.spec.axes import Sizes, length_of, with_axes
 from tilecalc.spec.dtypes import TENSOR_DTYPES
 from tilecalc.spec.launch import Launch
-from tilecalc.suites.sweep.source.axes import Sizes, length_of, with_axes
 from tilecalc.suites.sweep.source.forms import Form, Lengths, Values
 from tilecalc.suites.sweep.source.keys import SweepKeys
 from tilecalc.suites.sweep.source.output_dtypes import OutputRule, code_of, output_rule

@@ -7,7 +7,7 @@ from math import prod
 from typing import Any
 
 from tilecalc.rules.arith import largest
-from tilecalc.suites.sweep.source.axes import (
+from tilecalc.spec.axes import (
     Axes,
     Axis,
     Dim,

@@ -12,12 +12,12 @@ from tilecalc.errors import InputError, quoted
 from tilecalc.files import SWEEP_SETTINGS_FILE, read_toml
 from tilecalc.results.codes import CODES
 from tilecalc.results.findings import Finding
+from tilecalc.spec.axes import DIMENSION_NAME, SIZE_LETTERS, Axes, Dim, TensorFamily, parse_axes, parse_tensor_family
 from tilecalc.spec.case import whole_number
 from tilecalc.spec.launch import BuildOptions, Launch, attribute_text, real_number
 from tilecalc.spec.model import InputModel, Parsed, one_of, parse_choice, problems_of
 from tilecalc.spec.numbers import parse_integer, within
 from tilecalc.spec.shapes import parse_shape
-from tilecalc.suites.sweep.source.axes import DIMENSION_NAME, Axes, Dim, TensorFamily, parse_axes, parse_tensor_family
 
 DEFAULT_BUDGET_SECONDS = 8.0
 # Keys that every case's launch takes as they are.
@@ -112,10 +112,9 @@ class Accepted(InputModel):
 
 
 def _require_plain_names(shapes: list[Axes], ranged: Mapping[str, range]) -> None:
-    """Someone who writes 4K or 2M may mean a number."""
     dims = [axis for axes in shapes for axis in axes if isinstance(axis, Dim)]
     for dim in dims:
-        if Dim(dim.name) not in dims and dim.name not in ranged:
+        if dim.name in SIZE_LETTERS and Dim(dim.name) not in dims and dim.name not in ranged:
             raise InputError(
                 f"{dim} follows the dimension {dim.name}, which no other axis has. Write a number in full, or give "
                 f"{dim.name} a range.",

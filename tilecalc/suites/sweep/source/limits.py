@@ -7,12 +7,12 @@ from pathlib import Path
 
 from tilecalc.errors import quoted
 from tilecalc.rules.arith import round_up
+from tilecalc.spec.axes import Axes, Dim, TensorFamily, largest_axes
 from tilecalc.spec.dtypes import TENSOR_DTYPES
 from tilecalc.spec.tensors import Tensor
 from tilecalc.suites.shipped.folder import ShippedCase
 from tilecalc.suites.shipped.input_limits import axis_limits, input_limits, plain_name
 from tilecalc.suites.shipped.limits import DocumentedLimit, documented_limits
-from tilecalc.suites.sweep.source.axes import Axes, Dim, TensorFamily, largest_axes
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.forms import Form, changed
 from tilecalc.suites.sweep.source.ledger import Ledger

@@ -6,7 +6,7 @@ from typing import Any
 
 from tilecalc.errors import InputError
 from tilecalc.files import SWEEP_SETTINGS_FILE, read_text, read_toml, replace_file
-from tilecalc.suites.sweep.source.axes import Dim, axes_text
+from tilecalc.spec.axes import Dim, axes_text
 from tilecalc.suites.sweep.source.forms import ANY_LENGTH, Form
 from tilecalc.suites.sweep.source.keys import SweepKeys
 

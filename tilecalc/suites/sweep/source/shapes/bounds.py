@@ -6,7 +6,7 @@ from itertools import permutations
 from math import lcm
 
 from tilecalc.rules.arith import round_up
-from tilecalc.suites.sweep.source.axes import Axis, Dim
+from tilecalc.spec.axes import Axis, Dim
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.forms import changed
 from tilecalc.suites.sweep.source.shapes.fit import Fit

@@ -5,8 +5,8 @@ from dataclasses import replace
 from math import gcd, prod
 from typing import NamedTuple
 
+from tilecalc.spec.axes import Axis, Dim, TensorFamily
 from tilecalc.spec.tensors import split_list
-from tilecalc.suites.sweep.source.axes import Axis, Dim, TensorFamily
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.forms import ANY_LENGTH, NAMES_BY_RANK, Form
 from tilecalc.suites.sweep.source.shapes.bounds import Bounds

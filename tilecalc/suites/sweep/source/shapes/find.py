@@ -9,9 +9,9 @@ from pathlib import Path
 from tilecalc.errors import counted
 from tilecalc.native.source.definition import HostAnswer
 from tilecalc.results.codes import Code
+from tilecalc.spec.axes import TensorFamily, axes_text, largest_axes
 from tilecalc.spec.shapes import largest_shape
 from tilecalc.suites.shipped.folder import ShippedCase
-from tilecalc.suites.sweep.source.axes import TensorFamily, axes_text, largest_axes
 from tilecalc.suites.sweep.source.bench import Bench
 from tilecalc.suites.sweep.source.cases import Setting, SweptCase
 from tilecalc.suites.sweep.source.forms import NAMES_BY_RANK, equal_form

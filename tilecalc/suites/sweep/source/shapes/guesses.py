@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from tilecalc.native.source.definition import Attribute, Definition, Port
+from tilecalc.spec.axes import Axes, Dim, largest_axes, scaled
 from tilecalc.spec.dtypes import TENSOR_DTYPES
-from tilecalc.suites.sweep.source.axes import Axes, Dim, largest_axes, scaled
 from tilecalc.suites.sweep.source.cases import Setting, SweptCase
 from tilecalc.suites.sweep.source.forms import Form
 from tilecalc.suites.sweep.source.keys import SweepKeys

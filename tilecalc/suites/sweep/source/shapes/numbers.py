@@ -6,8 +6,8 @@ from math import prod
 from typing import Literal, NamedTuple
 
 from tilecalc.native.source.definition import Definition
+from tilecalc.spec.axes import Dim
 from tilecalc.spec.tensors import split_list
-from tilecalc.suites.sweep.source.axes import Dim
 from tilecalc.suites.sweep.source.forms import Form
 from tilecalc.suites.sweep.source.shapes.fit import Fit
 

@@ -6,7 +6,7 @@ from itertools import count, pairwise
 
 from tilecalc.native.source.definition import Port
 from tilecalc.results.codes import Code
-from tilecalc.suites.sweep.source.axes import Dim
+from tilecalc.spec.axes import Dim
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.shapes.fit import Fit, Prober
 from tilecalc.suites.sweep.source.shapes.guesses import Guesses

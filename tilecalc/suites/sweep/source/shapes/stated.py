@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from tilecalc.native.source.definition import Definition, DtypeRow, HostAnswer
 from tilecalc.results.codes import Code
+from tilecalc.spec.axes import TensorFamily
 from tilecalc.spec.shapes import largest_shape
 from tilecalc.spec.tensors import Tensor
 from tilecalc.suites.shipped.folder import ShippedCase
-from tilecalc.suites.sweep.source.axes import TensorFamily
 from tilecalc.suites.sweep.source.cases import Setting, SweptCase
 from tilecalc.suites.sweep.source.forms import Form, Values
 from tilecalc.suites.sweep.source.host_paths import HostPaths

@@ -8,7 +8,7 @@ from itertools import product
 
 from tilecalc.native.source.definition import Attribute, Port
 from tilecalc.results.codes import Code
-from tilecalc.suites.sweep.source.axes import Axes, Dim, dims_in, scaled
+from tilecalc.spec.axes import Axes, Dim, dims_in, scaled
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.forms import NAMES_BY_RANK
 from tilecalc.suites.sweep.source.host_paths import HostPaths

@@ -17,6 +17,9 @@ _DIM_IN_TEXT = re.compile(rf"(?<![\w/]){_DIM.pattern}(?![\w/]|\.[a-z])")
 
 Sizes = Mapping[str, int]
 
+# Someone who writes 4K or 2M may mean a number.
+SIZE_LETTERS = ("K", "M", "G")
+
 
 class Dim(NamedTuple):
     """An axis or a number that follows a named dimension."""

@@ -1,0 +1,1 @@
+"""Operators from a formula: its language, its one lowering, and its plans."""

@@ -1,0 +1,1 @@
+"""From a formula to a Program, which the replay, the estimate and the C++ writer all read."""
