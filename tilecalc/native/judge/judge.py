@@ -225,7 +225,9 @@ class Judge:
 
     def _judge_accesses(self, trial: Trial, outcome: JudgeState) -> None:
         first = trial.first.recording
-        if first.status == "finished" if trial.holds_values else first.answer.made_up_reads and first.status != "slow":
+        # A slow run has no verdict, so it is repeated only for what it found.
+        is_doubted = first.status != "slow" or any(each.follows_made_up_value for each in first.answer.findings)
+        if first.status == "finished" if trial.holds_values else first.answer.made_up_reads and is_doubted:
             trial.run_with_other_junk()
         second = trial.second.recording if trial.second else first
         if not trial.holds_values and path_of(first) != path_of(second):
