@@ -36,6 +36,11 @@ def marked(message):
         ("y = sum(x, axis=0) + sum(x, axis=1)", "sum(x, axis=1)", "same axes"),
         ("a, b, c = split(x, 3, axis=-1); y = a + b + c", "split(x, 3, axis=-1)", "equal parts"),
         ("a, b = split(x, 2, axis=-1); y = a + x", "a + x", "do not broadcast"),
+        (
+            "y = concat((sum(x, axis=1), max(x, axis=1)), axis=1)",
+            "concat((sum(x, axis=1), max(x, axis=1)), axis=1)",
+            "each",
+        ),
         ("y = x; import os", "import os", "assign"),
         ("y = __import__('os').getcwd()", "__import__('os').getcwd", "not a function"),
         ("s = x\ny = s * * 2", "*", "line 2"),
@@ -92,6 +97,25 @@ def test_a_file_gives_the_same_plan_however_it_is_saved(tmp_path, saved):
         tilecalc.plan(formula=each, inputs=["x=6x8"]) for each in ("s = sum(x, axis=-1); y = x / s", f"@{file}")
     )
     assert (read.tiling, read.vector_calls, read.replay) == (plain.tiling, plain.vector_calls, "passed")
+
+
+@pytest.mark.parametrize(
+    ("formula", "keys", "reason"),
+    [
+        ("y = x * (65536 * 65536)", {"inputs": ["x=4:int32"]}, "4,294,967,296"),
+        ("a, b = split(x, 2, axis=1); y = a + b", {"inputs": ["x=4x0"]}, "empty"),
+        ("X = x * 2", {"inputs": ["x=4"], "results": ["X:fp32"]}, "macro"),
+        ("m = m + mean(x, axis=0)", {"inputs": ["m=8", "x=4x8"]}, "1x8:float16, and that input is 8:float16"),
+    ],
+)
+def test_what_cannot_be_done_for_these_tensors(formula, keys, reason):
+    with pytest.raises(InputError, match=reason):
+        tilecalc.plan(formula=formula, **keys)
+
+
+def test_a_repeated_statement_is_shown_twice(cli, tmp_path):
+    cli("new", tmp_path / "my_op", "--formula", "y = x; y = y * x; y = y * x", "--input", "x=N")
+    assert "y = x\ny = y * x\ny = y * x\n" in (tmp_path / "my_op/README.md").read_text()
 
 
 def test_python_gets_an_input_error():

@@ -97,6 +97,7 @@ def test_a_recipe_as_it_is_printed(function, cli, tmp_path):
     [
         "--formula 'y = maximum(a * 3, abs(b))' --input a=MxN --input b=N --dtype int32 --dtype fp16 --dtype int8",
         "--formula 'm = x > 0; y = x * keep' --input x=Mx2K --input keep=Mx2K:bool --result y --result m:bool",
+        "--formula 'y = where(x > 0, x ** -0.5, -1 / 0); z = where(x > 0, -inf, x)' --input x=N --result y --result z",
         "--formula 'int = sum(rows * t, axis=0)' --input rows=MxN --input t=Mx1 --dtype fp32",
     ],
 )
@@ -121,3 +122,17 @@ def test_the_host_refuses_shapes_that_do_not_fit(cli, tmp_path):
     words = shlex.split(RECIPES["swiglu"].command("swiglu").replace("\\\n", ""))[3:]
     cli("new", folder := tmp_path / "swiglu", *words, "--dtype", "bf16")
     assert "x must have the shape Mx2N" in cli("run", folder, "--input", "x=4x7").stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("flags", "shapes", "reason"),
+    [
+        ("--formula 'a, b = split(x, 2, axis=0); y = a - b' --input x=2MxN", "x=3x2x64", "first axis of x"),
+        ("--formula 'y = sum(x, axis=-2)' --input x=MxN", "x=8x5x64", "more axes than MxN"),
+        ("--formula 'y = x * w' --input x=N --input w=N", "x=4x1 w=1x4", "leading axes of x"),
+    ],
+)
+def test_the_host_refuses_leading_axes_that_numpy_would_take_otherwise(flags, shapes, reason, cli, tmp_path):
+    cli("new", folder := tmp_path / "my_op", *shlex.split(flags))
+    assert reason in cli("run", folder, *(f"--input={each}" for each in shapes.split())).stderr

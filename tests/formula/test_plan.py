@@ -66,6 +66,8 @@ def test_cores_share_a_long_reduction(formula, inputs):
         ("a, b = deinterleave(x); y = interleave(-b, a) * w", ["x=70x66", "w=66"], []),
         ("y = maximum(a * 65537, abs(b))", ["a=9x300:int32", "b=300:int32"], []),
         ("m = x > 0; y = x * keep", ["x=4000x3", "keep=4000x3:bool"], ["y", "m:bool"]),
+        ("y = sum(load + shared, axis=0) * store", ["load=10000x16", "shared=10000x16", "store=16"], []),
+        ("e = exp(where(x > -3, x, -inf)); y = e / sum(e, axis=-1)", ["x=9x70"], []),
         ("y = mean(x, axis=None) + floor(x)", ["x=7x9x11:uint8"], ["y:fp32"]),
     ],
 )

@@ -3,6 +3,7 @@
 import inspect
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,10 @@ def _sigmoid(x):  # type: ignore[no-untyped-def]
 
 def _erf(x):  # type: ignore[no-untyped-def]
     return np.fromiter(map(math.erf, np.ravel(x)), np.float64, np.size(x)).reshape(np.shape(x))
+
+
+def _power(x, y):  # type: ignore[no-untyped-def]
+    return np.where((x == -np.inf) & (y % 1 != 0), np.nan, np.power(np.float64(x), y))
 
 
 def _interleave(even, odd):  # type: ignore[no-untyped-def]
@@ -130,8 +135,19 @@ def numpy_definitions(formula: Formula) -> list[str]:
     """Of the functions that those statements call, and numpy lacks."""
     used = [_OWN.get(node.op) for node in formula.nodes]
     used += [_interleave for node in formula.nodes if node.op == "join" and node.cut and node.cut.is_interleaved]
+    used += [_power for node in formula.nodes if _may_be_root(node)]
     sources = (inspect.getsource(each) for each in dict.fromkeys(used) if each)
     return [source.replace("  # type: ignore[no-untyped-def]", "") for source in sources]
+
+
+def _may_be_root(node: Node) -> bool:
+    """numpy's power gives a number for a root of -infinity, and the chip NaN."""
+    return node.op == "**" and not (node.args[1].op == "number" and node.args[1].number % 1 == 0)
+
+
+@lru_cache(maxsize=1024)
+def _is_constant(node: Node) -> bool:
+    return node.op != "name" and all(map(_is_constant, node.args))
 
 
 def _source(node: Node, named: Mapping[Node, str], outer_binding: int = 0) -> str:
@@ -139,11 +155,15 @@ def _source(node: Node, named: Mapping[Node, str], outer_binding: int = 0) -> st
         return named[node]
     binding = _BINDING.get(node.op, _BINDING["negative"] if node.number < 0 else _TIGHTEST)
     if node.op == "number":
-        text = repr(node.number)
+        text = "np.inf" if node.number == math.inf else repr(node.number)
+    elif _may_be_root(node):
+        return f"_power({', '.join(_source(arg, named) for arg in node.args)})"
     elif node.op == "negative":
         text = f"-{_source(node.args[0], named, binding + 1)}"
     elif node.op in _BINDING:
         left = _source(node.args[0], named, binding + (node.op == "**"))
+        # Python's own numbers raise where the chip gives infinity.
+        left = f"np.float64({left})" if node.op in ("/", "**") and _is_constant(node) else left
         text = f"{left} {node.op} {_source(node.args[1], named, binding + 1)}"
     else:
         text = _call_source(node, [_source(arg, named) for arg in node.args])

@@ -1,6 +1,7 @@
 """A formula's text as a graph. Python's parser reads it, and nothing of it is ever run as Python."""
 
 import ast
+import math
 import textwrap
 import warnings
 from collections.abc import Mapping
@@ -28,6 +29,7 @@ _WRITTEN_OUT = {
     "relu": "maximum(x, 0)",
     "silu": "x * sigmoid(x)",
     "pow": "x ** 2",
+    "float": "-inf",
     **{name: recipe.formula for name, recipe in RECIPES.items() if len(recipe.inputs.split()) < 4},
 }
 _MOST_PARTS = 8
@@ -77,6 +79,8 @@ class Formula:
     # Each comes after its arguments.
     nodes: tuple[Node, ...]
     assignments: tuple[Assignment, ...]
+    # Each on one line.
+    statements: tuple[str, ...]
 
     @property
     def assigned(self) -> Mapping[str, Node]:
@@ -85,7 +89,7 @@ class Formula:
 
     @property
     def line(self) -> str:
-        return "; ".join(dict.fromkeys(each.text for each in self.assignments))
+        return "; ".join(self.statements)
 
     def error(self, node: Node, problem: str) -> InputError:
         return _error(self.text, node.span, problem)
@@ -129,7 +133,7 @@ def parse_formula(written: str) -> Formula:
     reader = _Reader(text)
     for statement in statements:
         reader.read(statement)
-    return Formula(text, tuple(reader.nodes), tuple(reader.assignments))
+    return Formula(text, tuple(reader.nodes), tuple(reader.assignments), tuple(map(ast.unparse, statements)))
 
 
 class _Reader:
@@ -177,6 +181,8 @@ class _Reader:
         if (number := self._literal(tree)) is not None:
             return self._add(Node("number", (), span, number=number))
         match tree:
+            case ast.Name("inf") if "inf" not in self._known:
+                return self._add(Node("number", (), span, number=math.inf))
             case ast.Name(name):
                 if name not in self._known:
                     self._known[name] = self._add(Node("name", (), span, name))

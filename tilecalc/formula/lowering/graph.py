@@ -156,7 +156,8 @@ class Graph:
             if signature.reduced <= axes:
                 total = self._make("reduce", part, detail=op, axes=axes - signature.reduced)
             elif signature.reduced & axes:
-                raise signature.formula.error(node, "this value is broadcast along only some of the reduced axes.")
+                problem = "this value has only some of the reduced axes. Reduce it in another operator."
+                raise signature.formula.error(node, problem)
             terms = self._number(count) if total is part else self._make("terms", detail=count)
             results.append(self._divided(total, terms) if node.op == "mean" else total)
         return results
@@ -234,6 +235,9 @@ class Graph:
             return make("pow", base, exponent)
         if base.op == "number" and base.detail > 0:
             return make("exp", self._product(exponent, number(math.log(base.detail))))
+        if base.is_scalar:
+            problem = "a tensor can be the exponent only of a constant above 0. Write exp(x * log(base))."
+            raise self._signature.formula.error(node, problem)
         if exponent.op != "number" or not exponent.detail or not abs(exponent.detail) <= _LARGEST_PRODUCT:
             problem = (
                 f"the exponent of a tensor must be a constant up to {_LARGEST_PRODUCT}, and not 0. Use exp and log."

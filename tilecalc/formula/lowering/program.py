@@ -10,7 +10,7 @@ from tilecalc.formula.lowering.code import Expr, Function, apply, choose, lifted
 from tilecalc.formula.lowering.geometry import Geometry, product
 from tilecalc.formula.lowering.graph import Graph, Value
 from tilecalc.formula.lowering.names import Names
-from tilecalc.formula.lowering.signature import Port, Signature
+from tilecalc.formula.lowering.signature import Port, Signature, shape_text
 from tilecalc.formula.lowering.steps import Context
 from tilecalc.formula.lowering.tile_calls import C_TYPES
 from tilecalc.formula.lowering.tiler import tiler_of, tiling_fields
@@ -71,6 +71,9 @@ def lower(signature: Signature, dtypes: Sequence[DType]) -> Program:
         for side in (slice(count), slice(count, None))
     )
     context = Context(geometry, names, loads, stores, any(row.value == _INT32 for row in rows))
+    constants = [arg.detail for value in graph.values for arg in value.args if arg.op == "number"]
+    if context.has_integers and (large := [each for each in constants if abs(each) >= 2**31]):
+        raise InputError(f"int32 cannot hold the constant {large[0]:,.0f}.", key="formula")
     tilings = tilings_of(graph, context)
     if problem := too_many_buffers(
         max(sum(QUEUE_BUFFERS if each.is_queue else 1 for each in tiling.buffers) for tiling in tilings)
@@ -97,7 +100,8 @@ def _row(signature: Signature, dtype: DType) -> DtypeRow:
         for given, own in zip(signature.inputs, inputs, strict=True):
             if port.name == given.name and (port.shape, result) != (given.shape, own):
                 problem = (
-                    f"{port.name} has the name of an input, and so its memory. It needs that input's shape and dtype."
+                    f"{port.name} has the name of an input, and so its memory. But it is "
+                    f"{shape_text(port.shape)}:{result}, and that input is {shape_text(given.shape)}:{own}."
                 )
                 raise InputError(problem, key="results")
     is_whole = all(each.kind != "float" for each in inputs) and any(each.bytes > 1 for each in inputs)

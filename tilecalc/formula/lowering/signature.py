@@ -101,7 +101,10 @@ class Signature:
                 raise InputError(f"{len(names):,} names are past the limit of {2 * MAX_INPUTS}.", key=key)
             if repeated := [name for name in names if [each.lower() for each in names].count(name.lower()) > 1]:
                 raise InputError(f"the name {repeated[-1]} is given twice.", key=key)
+        given = {each.name.lower(): each.name for each in self.inputs}
         for name in results:
+            if given.get(name.lower(), name) != name:
+                raise InputError(f"{name} and {given[name.lower()]} would have one dtype macro in C++.", key="results")
             if name not in (assigned := self.formula.assigned):
                 raise InputError(f"the formula assigns no {name}.{suggestion(name, assigned)}", key="results")
 
@@ -160,6 +163,10 @@ class Signature:
         before = shape[cut.axis]
         shape[cut.axis] = before.scaled(cut.parts if node.op == "join" else Fraction(1, cut.parts))
         part = before if node.op == "join" else shape[cut.axis]
+        if node.op == "join" and cut.axis in self.reduced and part == ONE and self._has_reduced_part(node):
+            raise self.formula.error(node, "reduced values cannot be joined along that axis. Make a result of each.")
+        if not part.times:
+            raise self.formula.error(node, "an empty axis has no parts.")
         if part.times.denominator > 1 and not part.name:
             raise self.formula.error(node, f"an axis of {before} has no {cut.parts} equal parts.")
         if self.cut and (self.cut, self._cut_length) != (cut, part):
@@ -167,6 +174,14 @@ class Signature:
             raise self.formula.error(node, problem)
         self.cut, self._cut_length = cut, part
         return tuple(shape)
+
+    def _has_reduced_part(self, join: Node) -> bool:
+        """Whether one of them has tensors only from reductions. Its shape does not tell, if a part's length is 1."""
+        is_reduced: dict[Node, bool] = {}
+        for node, shape in self.shapes.items():
+            is_plain = bool(shape) if node.op == "name" else not all(is_reduced[arg] for arg in node.args)
+            is_reduced[node] = node.op in REDUCTIONS or not is_plain
+        return any(is_reduced[arg] for arg in join.args)
 
     def _domain(self) -> Lengths:
         rank = max(len(each.shape) for each in self.inputs)

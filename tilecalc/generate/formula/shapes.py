@@ -21,8 +21,9 @@ class Dimensions:
         self.rank = len(signature.domain)
         first = signature.domain[0].name if signature.domain else ""
         others = [length.name for shape in shapes for at, length in enumerate(shape) if at or len(shape) < self.rank]
-        # It stands for any number of leading axes, unless it names another axis too.
-        self.leading = first if first not in others else ""
+        written = [axis for node in signature.nodes for axis in ([node.cut.axis] if node.cut else node.axes or ())]
+        # It stands for any number of leading axes, unless it names another axis too, or is counted from the end.
+        self.leading = first if first not in others and -self.rank not in written else ""
         # The input that gives those axes.
         self.leader = next(
             (port for port in signature.inputs if self.has_leading(port.shape) and port.shape[0].name), None

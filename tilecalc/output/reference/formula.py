@@ -18,19 +18,22 @@ A formula is assignments in Python's syntax, separated by `;` or by lines. It is
   earlier assignments. A tensor that names no dtype follows `--dtype`. The host computes what depends only on
   attributes.
 - **Results** are given with `--result NAME[:DTYPE]`, in their order. By default the result is the last assignment, in
-  the first input's dtype. A result with the name of an input is written in place.
+  the first input's dtype. A result with the name of an input is written in place. A result has all the axes of the
+  formula's tensors, or all but the reduced ones.
 - **Elementwise:** `+ - * /`, `**` (a tensor's exponent must be a constant), comparisons (which give 1 or 0),
   {_listed(ELEMENTWISE)}.
   They broadcast as in numpy.
 - **Reductions:** {_listed(REDUCTIONS)}. `axis=` is one axis, neighbouring axes like `(1, 2)`, or `None` for all. The
-  reduced axes stay, with length 1, also in a result. All reductions of a formula are over the same axes.
+  reduced axes stay, with length 1, also in a result. All reductions of a formula are over the same axes, and a reduced
+  value must have all of them or none.
 - **Parts of an axis:** `a, b = split(x, 2, axis=-1)` and `concat((a, b), axis=-1)`. For neighbours on the last axis,
   `even, odd = deinterleave(x)` and `interleave(even, odd)`. A formula may cut one axis, in one way.
-- **Numbers** are computed in float32. A result is rounded once, to the nearest. A whole result stops at the ends of its
-  range, and is 0 for NaN. If all tensors are int32, `+ - *`, `abs`, `maximum`, `minimum` and `clip` are exact and wrap
-  around; nothing else is allowed then. The chip has no such arithmetic for int64.
+- **Numbers** are computed in float32, and `inf` is infinity. A result is rounded once, to the nearest. A whole result
+  stops at the ends of its range, and is 0 for NaN. If all tensors are int32, `+ - *`, `abs`, `maximum`, `minimum` and
+  `clip` are exact and wrap around; nothing else is allowed then. The chip has no such arithmetic for int64.
 - **Shapes** are numbers for `plan`. For `new` they have names, like `MxN` or `Mx2N`. The first name stands for any
-  number of leading axes, and `axis=0` then means all of them.
+  number of leading axes, and `axis=0` then means all of them. But it is one axis if the formula counts it from the end,
+  as `axis=-1` does for the shape `N`.
 - **Limits:** {limits.MAX_FORMULA_CHARACTERS:,} characters, {limits.MAX_FORMULA_OPERATIONS} operations, a nesting of
   {limits.MAX_FORMULA_NESTING}, {limits.MAX_MERGED_RANK} axes, and {limits.MAX_INPUTS} each of inputs and results.
 
