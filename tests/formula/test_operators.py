@@ -108,6 +108,15 @@ def test_other_dtypes_and_awkward_names(flags, cli, tmp_path):
     assert result.exit_code == 0, result.stdout
 
 
+@pytest.mark.slow
+def test_int32_wraps_around_in_the_kernel_and_in_its_golden(cli, tmp_path):
+    cli("new", folder := tmp_path / "my_op", "--formula", "y = maximum(x * 3, 7)", "--input", "x=N:int32")
+    # 3,000,000,000 is negative in int32.
+    for golden in (folder / "golden.py", lambda x: np.full_like(x, 7)):
+        report = tilecalc.run(folder, shape=8, data={"x": "1000000000"}, golden=golden)
+        assert (report.ok, report.values) == (True, "golden")
+
+
 @pytest.mark.parametrize(
     ("shape", "tilings"), [("Mx512", "rows"), ("Mx1000000", "passes"), ("MxN", "rows, passes, short")]
 )

@@ -86,6 +86,10 @@ def test_a_huge_case_is_counted_and_not_replayed():
     assert (report.ok, report.replay, report.movement.bytes_out) == (True, "skipped", 2**41)
 
 
+def test_many_small_steps_are_not_replayed_unless_asked():
+    assert tilecalc.plan(formula="y = sum(x, axis=1)", inputs=["x=100000x2x2"]).replay == "skipped"
+
+
 def test_an_empty_tensor_moves_nothing():
     report = norm(0, 8)
     assert (report.ok, report.block_dim, report.movement.copies_in) == (True, 1, 0)

@@ -43,7 +43,7 @@ def test_the_replay_agrees_with_numpy(seed, monkeypatch):
 
     monkeypatch.setattr(replay, "_run_cores", watched)
     for _, keys in cases(formula, seed, 2, 130_000):
-        report = plan(formula, keys)
+        report = plan(formula, keys, replay="on")
         assert (report.replay, report.findings) == ("passed", ())
         arrays = [
             memories[each.tensor.name].view(numpy_dtype(each.dtype.name)).reshape(each.shape).astype(np.float64)

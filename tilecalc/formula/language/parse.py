@@ -283,6 +283,8 @@ def _instead_of(tree: ast.expr) -> str:
             return "Use where(condition, a, b)."
         case ast.BoolOp() | ast.Compare() | ast.BinOp(op=ast.BitAnd() | ast.BitOr()):
             return "A comparison of two values gives 1 or 0, so multiply two of them for `and`."
+        case ast.Constant(None):
+            return "For a bound on one side, use maximum or minimum."
         case ast.Subscript():
             return "Use split or deinterleave for a part of an axis."
     return "`tilecalc explain formula` describes it."

@@ -28,6 +28,8 @@ from tilecalc.spec.platform import chip_of
 from tilecalc.spec.shapes import format_shape
 from tilecalc.timing.estimate import Estimate
 
+# About two seconds.
+_AUTO_REPLAY_COPIES = 20_000
 _STRUCT_NAME = "FormulaTilingData"
 
 
@@ -199,7 +201,7 @@ def plan_formula(case: FormulaCase, progress: Callable[[int, int], object] | Non
     report = FormulaReport(
         case, plan.tiling.name, plan.key, plan.block_dim, plan.values, "skipped", findings, plan=plan, traffic=traffic
     )
-    if reason := _reason_to_skip(case, plan):
+    if reason := _reason_to_skip(case, plan, traffic):
         return replace(report, replay_skip_reason=reason)
     from tilecalc.formula.planning.replay import replay
 
@@ -207,13 +209,16 @@ def plan_formula(case: FormulaCase, progress: Callable[[int, int], object] | Non
     return replace(report, replay="failed" if faults else "passed", findings=(*findings, *faults))
 
 
-def _reason_to_skip(case: FormulaCase, plan: Plan) -> str | None:
+def _reason_to_skip(case: FormulaCase, plan: Plan, traffic: Traffic) -> str | None:
     if case.replay == "off":
         return "it is off"
     if not plan.has_work:
         return "no elements"
-    is_large = max(each.size for each in plan.operands) > limits.AUTO_REPLAY_ELEMENTS
-    return "over 2^22 elements; --replay on runs it" if case.replay == "auto" and is_large else None
+    if case.replay == "auto" and max(each.size for each in plan.operands) > limits.AUTO_REPLAY_ELEMENTS:
+        return "over 2^22 elements; --replay on runs it"
+    if case.replay == "auto" and traffic.copies.total() > _AUTO_REPLAY_COPIES:
+        return f"over {_AUTO_REPLAY_COPIES:,} copies; --replay on runs it"
+    return None
 
 
 def _broken_sums(plan: Plan, traffic: Traffic) -> Iterator[Finding]:

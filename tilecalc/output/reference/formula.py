@@ -27,13 +27,14 @@ A formula is assignments in Python's syntax, separated by `;` or by lines. It is
   reduced axes stay, with length 1, also in a result. All reductions of a formula are over the same axes, and a reduced
   value must have all of them or none.
 - **Parts of an axis:** `a, b = split(x, 2, axis=-1)` and `concat((a, b), axis=-1)`. For neighbours on the last axis,
-  `even, odd = deinterleave(x)` and `interleave(even, odd)`. A formula may cut one axis, in one way.
+  `even, odd = deinterleave(x)` and `interleave(even, odd)`. A formula may cut one axis in one way, into 2 to 8 parts.
 - **Numbers** are computed in float32, and `inf` is infinity. A result is rounded once, to the nearest. A whole result
-  stops at the ends of its range, and is 0 for NaN. If all tensors are int32, `+ - *`, `abs`, `maximum`, `minimum` and
-  `clip` are exact and wrap around; nothing else is allowed then. The chip has no such arithmetic for int64.
-- **Shapes** are numbers for `plan`. For `new` they have names, like `MxN` or `Mx2N`. The first name stands for any
-  number of leading axes, and `axis=0` then means all of them. But it is one axis if the formula counts it from the end,
-  as `axis=-1` does for the shape `N`.
+  stops at the ends of its range, and is 0 for NaN. Whole inputs too go through float32, which is exact up to 2^24. But
+  if all tensors are int32, `+ - *`, `abs`, `maximum`, `minimum` and `clip` are exact and wrap around; nothing else is
+  allowed then. The chip has no such arithmetic for int64.
+- **Shapes** must all broadcast to one shape. They are numbers for `plan`. For `new` they have names in capital letters,
+  like `MxN` or `Mx2N`. The first name stands for any number of leading axes, and `axis=0` then means all of them. But
+  it is one axis if it names another too, or if the formula counts it from the end, as `axis=-1` does for the shape `N`.
 - **Limits:** {limits.MAX_FORMULA_CHARACTERS:,} characters, {limits.MAX_FORMULA_OPERATIONS} operations, a nesting of
   {limits.MAX_FORMULA_NESTING}, {limits.MAX_MERGED_RANK} axes, and {limits.MAX_INPUTS} each of inputs and results.
 
