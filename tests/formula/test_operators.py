@@ -145,3 +145,11 @@ def test_the_host_refuses_shapes_that_do_not_fit(cli, tmp_path):
 def test_the_host_refuses_leading_axes_that_numpy_would_take_otherwise(flags, shapes, reason, cli, tmp_path):
     cli("new", folder := tmp_path / "my_op", *shlex.split(flags))
     assert reason in cli("run", folder, *(f"--input={each}" for each in shapes.split())).stderr
+
+
+@pytest.mark.slow
+def test_a_gate_over_the_first_axis_is_no_misread_axis(cli, tmp_path):
+    formula = "a, b = split(x, 2, axis=0); y = a * b"
+    cli("new", folder := tmp_path / "my_op", "--formula", formula, "--input", "x=2MxN")
+    result = cli("run", folder, "--input", "x=6x10x408", "--no-golden")
+    assert result.exit_code == 0, result.stdout

@@ -70,6 +70,11 @@ def test_a_large_case_is_judged_without_values(twins):
     assert report.movement.bytes_in == 2 * report.movement.bytes_out == 8 * (2**28 + 1)
 
 
+def test_a_slow_run_reports_nothing_that_rests_on_a_made_up_value(twins):
+    report = twins("index_from_data", shape=2**33, data={"y": "2..3"}, timeout=0.02)
+    assert (report.status, [each.code for each in report.findings if each.severity == "error"]) == ("skipped", [])
+
+
 def test_a_large_case_is_skipped_only_if_its_path_depends_on_values(twins):
     assert twins("scalar", shape=2**27).ok
     assert twins("branches", shape=1000).ok

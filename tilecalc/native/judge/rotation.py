@@ -96,10 +96,11 @@ class Rotations:
             return
         for axis, length in enumerate(shape[:-1]):
             lengths = _probe_lengths(binding, (length,))
-            is_telling = length > 1 and shape.count(length) == 1
-            if is_telling and self._followed(
-                binding, lengths, _Turn(lengths[length], is_flat=True), chip, style, probe
-            ):
+            if length == 1 or shape.count(length) > 1:
+                continue
+            follows = partial(self._followed, binding, lengths, chip=chip, style=style, probe=probe)
+            # One that pairs whole rows, as a gate over the first axis does, follows both.
+            if follows(_Turn(lengths[length], is_flat=True)) and not follows(_Turn(_PROBE_ROW)):
                 yield Finding(
                     Code.WRONG_VALUE,
                     f"The kernel takes each run of {length:,} elements for a row. That is the length of axis {axis}, "

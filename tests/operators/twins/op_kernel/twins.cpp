@@ -184,6 +184,11 @@ private:
                 return Reciprocal(other, sum, count);  // reciprocal
             case Form::many_bursts:
                 return DataCopy(other, sum, DataCopyParams{4096, 1, 0, 0});  // many_bursts
+            case Form::index_from_data:
+                PipeBarrier<PIPE_ALL>();
+                // Past the buffer only for a 1, which the test's data does not hold.
+                if (other.GetValue(0) == 1.0F) Add(spare, sum, sum, 4096);
+                return;
             case Form::branches:
                 PipeBarrier<PIPE_ALL>();
                 for (int at = 0; at < (other.ReinterpretCast<uint8_t>().GetValue(0) & 15); ++at) {

@@ -11,6 +11,7 @@
     F(byte_add) F(host_divides) F(host_refuses) F(wild_pointer) F(endless) F(slow) F(flagged) F(unordered) \
     F(never_set) F(spare_buffer) F(spare_buffer_used) F(shifted_overlap) F(reciprocal) F(rounded_up) F(rounded_down) \
     F(all_cores) F(empty_buffer) F(many_bursts) F(many_buffers) F(no_cores) F(prints) F(branches) F(fails_on_probes) \
+    F(index_from_data) \
     F(reads_past) F(uses_what_is_past) F(slow_far_loads) F(asserts_values) F(asserts_count) F(known_scalars) \
     F(input_wrap_32) F(writes_input) F(unset_member) F(junk_minimum) F(padded_sum) F(padded_maximum) \
     F(slot_as_offset) F(narrow_wrap_31)
