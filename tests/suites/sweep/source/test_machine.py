@@ -54,7 +54,7 @@ assert all(map(has_ended, descendants(os.getpid())))
 @pytest.mark.slow
 def test_the_budget_and_the_seed_choose_the_cases():
     def cases(**flags):
-        return sweep_operator(SHAPES_FOLDER, {"cases": 40, "budget": 0.1, **flags}).scope.marks
+        return sweep_operator(SHAPES_FOLDER, {"cases": 40, "budget": 0.1, "attrs": ["kind=any"], **flags}).scope.marks
 
     assert cases() == cases() != cases(seed=1)
     assert cases() != cases(budget=8)
