@@ -116,6 +116,12 @@ def path_of(recording: Recording) -> tuple[object, ...]:
     return recording.status, recording.answer.trace_hash, [_identity(finding) for finding in recording.findings]
 
 
+def common_findings(first: Recording, second: Recording) -> list[Finding]:
+    """Of two runs with other made-up values that were cut at different places. So the counts may differ."""
+    kept = {_identity(each)[:-1] for each in (*first.certain_findings, *second.findings)}
+    return [each for each in first.findings if _identity(each)[:-1] in kept]
+
+
 def _identity(finding: Finding) -> tuple[object, ...]:
     return finding.code, finding.file, finding.line, finding.core, finding.operand, finding.elements, finding.count
 

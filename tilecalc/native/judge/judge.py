@@ -10,7 +10,7 @@ from tilecalc.native.failures import HostRefusal, NotModelled, OperatorFault
 from tilecalc.native.judge.against_golden import NO_GOLDEN, against_golden, judged
 from tilecalc.native.judge.checks import check_defined
 from tilecalc.native.judge.cores import POSITIVE, Comparison, check_cores, started_on_other_cores
-from tilecalc.native.judge.doubts import doubt_made_up_values, doubt_output_shapes, path_of, port_names
+from tilecalc.native.judge.doubts import common_findings, doubt_made_up_values, doubt_output_shapes, path_of, port_names
 from tilecalc.native.judge.elementwise import REPEATING, Probes, check_elementwise
 from tilecalc.native.judge.golden import Golden
 from tilecalc.native.judge.goldens.ops import admit_op
@@ -230,6 +230,10 @@ class Judge:
         if first.status == "finished" if trial.holds_values else first.answer.made_up_reads and is_doubted:
             trial.run_with_other_junk()
         second = trial.second.recording if trial.second else first
+        if first.status == "slow" and trial.second:
+            outcome.findings = common_findings(first, second)
+            outcome.stop(*self._early_end(first))
+            return
         if not trial.holds_values and path_of(first) != path_of(second):
             outcome.findings = list(first.certain_findings)
             outcome.stop(

@@ -186,8 +186,8 @@ private:
                 return DataCopy(other, sum, DataCopyParams{4096, 1, 0, 0});  // many_bursts
             case Form::index_from_data:
                 PipeBarrier<PIPE_ALL>();
-                // Past the buffer only for a 1, which the test's data does not hold.
-                if (other.GetValue(0) == 1.0F) Add(spare, sum, sum, 4096);
+                // Past the buffer only for two ones, which the test's data does not hold.
+                if (other.GetValue(0) == 1.0F && other.GetValue(1) == 1.0F) Add(spare, sum, sum, 4096);
                 return;
             case Form::branches:
                 PipeBarrier<PIPE_ALL>();
