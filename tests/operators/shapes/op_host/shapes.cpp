@@ -31,6 +31,7 @@ ge::graphStatus Tiling(gert::TilingContext* context) {
     if (kind == "faulty_mode" && *context->GetAttrs()->GetInt(1) == 1) length /= 2;
     if (kind == "underflows" && length == 1) length = -1;
     if (kind == "lone_column" && rank == 2 && columns == 1) length += 64;
+    if (kind == "few_rows" && rank == 2 && shape.GetDim(0) > 20) length -= 1;
     if (kind == "wraps") length = static_cast<uint32_t>(length);
     if (kind == "divides") length += std::min<int64_t>(7 / length, 0);
     const bool spoilsValue = kind == "large_key" && length > 3000040;

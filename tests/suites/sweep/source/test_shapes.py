@@ -145,6 +145,11 @@ def test_a_number_that_places_nothing_does_not_excuse_a_short_axis(swept):
     assert sweep.verdict is Verdict.FAILED and "x1:" in sweep.failures[0].command
 
 
+def test_a_number_does_not_fix_an_axis_that_the_case_files_vary(swept):
+    cases = [f"x={rows}x160 y=1" for rows in (5, 7, 9, 16)]
+    assert swept("few_rows", *cases, source="ttk", numbers={"number": 1}, cases=20).verdict is Verdict.FAILED
+
+
 def test_an_example_that_cannot_start_is_a_fault(swept):
     sweep = swept("no_kernel", "x=4x160 y=1", numbers={"number": 1})
     assert [each.finding.code for each in sweep.failures] == ["kernel-failed"]

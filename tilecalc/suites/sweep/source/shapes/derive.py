@@ -11,7 +11,7 @@ from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.forms import ANY_LENGTH, NAMES_BY_RANK, Form
 from tilecalc.suites.sweep.source.shapes.bounds import Bounds
 from tilecalc.suites.sweep.source.shapes.fit import Fit, is_blind_to
-from tilecalc.suites.sweep.source.shapes.numbers import Holder, SeedNumbers, Slot, Tie
+from tilecalc.suites.sweep.source.shapes.numbers import CASES_FOR_A_RELATION, Holder, SeedNumbers, Slot, Tie
 from tilecalc.suites.sweep.source.shapes.search import Search
 from tilecalc.suites.sweep.source.shapes.ties import Ties
 
@@ -170,7 +170,10 @@ class Derivation:
     def _settle_fault(self, anchor: Slot, tie: Tie, fit: Fit) -> None:
         """The host accepts another length, and the kernel fails on it whatever else changes."""
         value, seed = self._seen.value(anchor), self._seed.case
-        if self._guesses.has_numbers(seed) or seed.form.results:
+        # Single numbers, such as an axis or a dtype, do not fix a length that the case files vary.
+        is_varied = len(set(self._seen.stated_lengths(anchor))) >= CASES_FOR_A_RELATION
+        may_place = bool(self._seen.lists or seed.form.data) or self._guesses.has_indices(seed)
+        if (self._guesses.has_numbers(seed) and (may_place or not is_varied)) or seed.form.results:
             self._assume(anchor, "no other length fitted")
             # With outputs that we sized, the fault is most likely ours.
             self._outside += [self._guesses.as_outside(fit.case, _unless_fixed(anchor, value))] * (
