@@ -5,7 +5,6 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from tilecalc.errors import InputError
 from tilecalc.limits import MAX_GOLDEN_BYTES, MAX_HELD_BYTES
 from tilecalc.machine import naming_limits, room_for_threads, usable_cpus
 from tilecalc.native.builds.variant import Kernel
@@ -145,11 +144,5 @@ class Operator:
 
 
 def _modelled_chip(launch: Launch, target: Target) -> Chip:
-    chip = launch.chip()
-    if chip.arch.name != target.name:
-        raise InputError(
-            f"{chip.name} is arch {chip.arch.name}. Source can be run only for arch {target.name} (the "
-            f"{target.family_names} families), since tilecalc does not model the calls of others.",
-            key="platform" if launch.platform else "soc",
-        )
-    return chip
+    limit = "Source can be run only for {}, since tilecalc does not model the calls of others."
+    return target.require(launch.chip(), "platform" if launch.platform else "soc", limit)

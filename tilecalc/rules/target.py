@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from tilecalc.errors import InputError
 from tilecalc.rules import calls
 from tilecalc.rules.arith import round_down
 from tilecalc.rules.buffers import MAX_BUFFERS
@@ -55,6 +56,13 @@ class Target:
     def family_names(self) -> str:
         """For a message."""
         return " and ".join(family.removeprefix("Ascend") for family in self.families)
+
+    def require(self, chip: Chip, key: str, limit: str) -> Chip:
+        """`limit` says what holds only for this arch, which stands in it as {}."""
+        if chip.arch.name != self.name:
+            arch = f"arch {self.name} (the {self.family_names} families)"
+            raise InputError(f"{chip.name} is arch {chip.arch.name}. {limit.format(arch)}", key=key)
+        return chip
 
     @property
     def chip_names(self) -> list[str]:

@@ -63,7 +63,7 @@ class Signature:
         self.formula, self.attrs = formula, attrs
         self.inputs = tuple(Port(str(each.name), tuple(map(_length, each.axes)), each.dtype) for each in inputs)
         results = results or [(formula.assignments[-1].name, None)]
-        self._require_names(inputs, [name for name, _ in results])
+        self._require_names([name for name, _ in results])
         self.roots = [formula.assigned[name] for name, _ in results]
         self.nodes = formula.needed_for(self.roots)
         self._require_each_is_used()
@@ -93,9 +93,7 @@ class Signature:
         """Those along which such a tensor is not broadcast."""
         return frozenset(axis for axis in range(-len(shape), 0) if shape[axis] != ONE or self.domain[axis] == ONE)
 
-    def _require_names(self, inputs: Sequence[TensorFamily], results: list[str]) -> None:
-        if not inputs or any(each.name is None for each in inputs):
-            raise InputError("each input of a formula needs its name and its shape, like x=32x8.", key="inputs")
+    def _require_names(self, results: list[str]) -> None:
         for key, names in (("inputs", [*(each.name for each in self.inputs), *self.attrs]), ("results", results)):
             if len(names) > 2 * MAX_INPUTS:
                 raise InputError(f"{len(names):,} names are past the limit of {2 * MAX_INPUTS}.", key=key)

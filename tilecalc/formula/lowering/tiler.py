@@ -59,9 +59,9 @@ _QUEUE_CALLS = 4
 
 
 @cache
-def vector_rate(name: str, chip_name: str = DEFAULT_SOC) -> tuple[VectorRate, bool]:
+def vector_rate(name: str) -> tuple[VectorRate, bool]:
     """And whether it is a high-level call."""
-    chip = timing_of(CHIPS[chip_name])
+    chip = timing_of(CHIPS[DEFAULT_SOC])
     assert chip is not None
     if name not in ("Tanh", "Erf"):
         return chip.vector.get(name, VectorRate()), False

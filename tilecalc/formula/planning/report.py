@@ -160,19 +160,13 @@ def signature_of(case: FormulaCase) -> Signature:
 
 
 def chip_for(case: FormulaCase) -> Chip:
-    chip = chip_of(case.soc, case.platform, case.cores, case.ub)
-    if chip.arch.name != DEFAULT_TARGET.name:
-        raise InputError(
-            f"{chip.name} is arch {chip.arch.name}. A formula is lowered only to the calls of arch "
-            f"{DEFAULT_TARGET.name} (the {DEFAULT_TARGET.family_names} families).",
-            key="platform" if case.platform else "soc",
-        )
-    return chip
+    chip, key = chip_of(case.soc, case.platform, case.cores, case.ub), "platform" if case.platform else "soc"
+    return DEFAULT_TARGET.require(chip, key, "A formula is lowered only to the calls of {}.")
 
 
-def admitted(case: FormulaCase) -> Program:
+def admitted(case: FormulaCase) -> tuple[Program, Chip]:
     """Raises the InputError that planning would."""
-    chip_for(case)
+    chip = chip_for(case)
     for each in case.inputs:
         if not all(isinstance(axis, int) for axis in each.axes):
             problem = f"{each} has a named dimension. A plan needs numbers; `tilecalc new` takes names."
@@ -186,12 +180,12 @@ def admitted(case: FormulaCase) -> Program:
             raise InputError(f"{size:,} elements are past the limit of 2^27 for a formula.", key="replay")
     if any(not signature.domain[axis].times for axis in signature.reduced):
         raise InputError("a reduced axis is empty.", key="inputs")
-    return program
+    return program, chip
 
 
 def plan_formula(case: FormulaCase, progress: Callable[[int, int], object] | None = None) -> FormulaReport:
-    program = admitted(case)
-    plan = planned(program, chip_for(case), {}, program.rows[0])
+    program, chip = admitted(case)
+    plan = planned(program, chip, {}, program.rows[0])
     traffic = Traffic(plan)
     if not plan.key:
         message = f"No tiling fits the UB of {plan.chip.ub_bytes:,} B."
