@@ -13,6 +13,7 @@ from tilecalc.native.judge.against_golden import requiring_golden
 from tilecalc.native.operator import Operator
 from tilecalc.native.run.timing import Detail
 from tilecalc.results.run_report import RunReport
+from tilecalc.rules.target import target_of
 from tilecalc.spec.launch import BuildOptions, Launch
 from tilecalc.spec.shapes import format_shape
 from tilecalc.spec.stored_plan import stored_plan
@@ -42,7 +43,7 @@ def run(
 
 
 def run_launch(path: Path, launch: Launch, options: BuildOptions, timing: Detail = Detail.SUMMARY) -> RunReport:
-    with Operator(path, options) as operator:
+    with Operator(path, options, target_of(launch.chip())) as operator:
         if (launch.rtol, launch.atol) != (None, None) and not (launch.op or operator.goldens.of(launch)):
             raise InputError("needs --golden or --op to compare with.", key="atol" if launch.rtol is None else "rtol")
         return requiring_golden(_run_on(operator, launch, timing))

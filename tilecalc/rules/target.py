@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from tilecalc.errors import InputError
@@ -37,8 +36,6 @@ class Target:
     system_workspace_bytes: int
     # What a host can ask that does not follow from the chip's cores and UB.
     platform: Sections
-    # The folder of the calls' TOML tables.
-    call_tables: Path
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _named, (self.name,)
@@ -80,7 +77,7 @@ class Target:
 
     @property
     def call_families(self) -> tuple[calls.CallFamily, ...]:
-        return calls.families(self.call_tables)
+        return calls.families(self.name)
 
     @property
     def kernel_macros(self) -> dict[str, int]:
@@ -179,10 +176,51 @@ DEFAULT_TARGET = Target(
             "nddma_cache_bytes": 8192,
         },
     },
-    call_tables=Path(calls.__file__).parent,
+)
+_ASCEND_950 = Target(
+    arch=ARCHS["3510"],
+    usual_chip=CHIPS["Ascend950PR_9599"],
+    families=("Ascend950", "Ascend910_95"),
+    own_mark=r"arch35|(^|[_/])(apt|regbase|950)([_/.]|$)",
+    other_mark=r"arch(?!35)\d\d|310p|910b",
+    compiler_macros={"__CCE_AICORE__": 310, "__NPU_ARCH__": 3510, "__DAV_C310__": 1, "__DAV_VEC__": 1},
+    ub_bytes=248 << 10,
+    system_workspace_bytes=16 << 20,
+    platform={
+        "version": {"CCEC_AIC_version": "dav-c310-cube", "CCEC_AIV_version": "dav-c310-vec"},
+        "SoCInfo": {
+            "memory_size": 128 << 30,
+            "l2_size": 128 << 20,
+            "core_type_list": "CubeCore,VectorCore",
+            "cube_vector_combine": "split",
+        },
+        "AICoreSpec": {
+            "vec_calc_size": 128,
+            "l0_a_size": 64 << 10,
+            "l0_b_size": 64 << 10,
+            "l0_c_size": 256 << 10,
+            "l1_size": 512 << 10,
+            "fb0_size": 4096,
+            "bt_size": 4096,
+            "cube_freq": 1650,
+            "vector_reg_width": REPEAT_BYTES,
+        },
+        "AICoreMemoryRates": {"ddr_rate": 31, "l2_rate": 100},
+        "Library": {
+            **DEFAULT_TARGET.platform["Library"],
+            # SocVersion::ASCEND950.
+            "soc_version": 4,
+            "has_vector_registers": 1,
+        },
+    },
 )
 # By the name of their arch.
-TARGETS = {target.name: target for target in (DEFAULT_TARGET,)}
+TARGETS = {target.name: target for target in (DEFAULT_TARGET, _ASCEND_950)}
+
+
+def target_of(chip: Chip) -> Target:
+    """For a chip of another arch it is the default, which then refuses the chip."""
+    return TARGETS.get(chip.arch.name, DEFAULT_TARGET)
 
 
 def _named(name: str) -> Target:

@@ -17,6 +17,6 @@ def call_facts(target: Target) -> dict[str, dict[str, str]]:
             name: calls.fact_words(facts) for family in target.call_families for name, facts in family.calls.items()
         }
 
-    sources = [*sorted(target.call_tables.glob("*.toml")), Path(calls.__file__)]
-    facts: dict[str, dict[str, str]] = remembered(digest(*map(Path.read_bytes, sources)), read)
+    sources = [*calls.table_files(), Path(calls.__file__)]
+    facts: dict[str, dict[str, str]] = remembered(digest(target.name, *map(Path.read_bytes, sources)), read)
     return facts

@@ -1,10 +1,14 @@
-"""The calls that the stand-in models, and what the chip allows for each. The TOML files are the only source."""
+"""The calls that the stand-in models, and what the chip allows for each. The TOML files are the only source.
+
+A call, or a whole file, with the key `archs` exists only there. A table such as [Add.3510] replaces facts there.
+"""
 
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tilecalc.files import read_toml
+from tilecalc.spec.chips import ARCHS
 
 
 class CallFamily(NamedTuple):
@@ -14,9 +18,21 @@ class CallFamily(NamedTuple):
 
 
 @cache
-def families(folder: Path) -> tuple[CallFamily, ...]:
-    tables = (read_toml(path) for path in sorted(folder.glob("*.toml")))
-    return tuple(CallFamily(table.pop("title"), table) for table in tables)
+def families(arch: str) -> tuple[CallFamily, ...]:
+    found = []
+    for table in map(read_toml, table_files()):
+        title, archs = table.pop("title"), table.pop("archs", arch)
+        calls = {name: _on(arch, facts) for name, facts in table.items() if arch in facts.get("archs", archs).split()}
+        found += [CallFamily(title, calls)] if calls else []
+    return tuple(found)
+
+
+def table_files() -> list[Path]:
+    return sorted(Path(__file__).parent.glob("*.toml"))
+
+
+def _on(arch: str, facts: dict[str, Any]) -> dict[str, Any]:
+    return {key: fact for key, fact in facts.items() if key != "archs" and key not in ARCHS} | dict(facts.get(arch, {}))
 
 
 def fact_words(facts: dict[str, Any], prefix: str = "") -> dict[str, str]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tilecalc.errors import InputError
 from tilecalc.files import read_bytes
-from tilecalc.rules.target import DEFAULT_TARGET, TARGETS
+from tilecalc.rules.target import target_of
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.shapes import broadcast_shape
 from tilecalc.spec.tensors import Tensor
@@ -33,7 +33,7 @@ class Script(NamedTuple):
 
 
 def is_for_another_chip(within_folder: Path, chip: Chip) -> bool:
-    return TARGETS.get(chip.arch.name, DEFAULT_TARGET).marks_other(within_folder.as_posix())
+    return target_of(chip).marks_other(within_folder.as_posix())
 
 
 def _content(path: Path) -> bytes:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from tilecalc.errors import InputError
 from tilecalc.native.source.definition import Definition
-from tilecalc.rules.target import DEFAULT_TARGET, TARGETS
+from tilecalc.rules.target import target_of
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.tensors import DataRange
 from tilecalc.suites.csv.cells import Unusable
@@ -48,7 +48,7 @@ def shipped_cases(folder: Path, definition: Definition, chip: Chip) -> list[Ship
 
 
 def _cases_in(path: Path, files: ShippedFiles, maker: KeyMaker, operator: str, chip: Chip) -> Iterator[ShippedCase]:
-    target = TARGETS.get(chip.arch.name, DEFAULT_TARGET)
+    target = target_of(chip)
     is_in_own_folder = not is_for_another_chip(path.relative_to(files.folder), chip)
     family, (name, stem) = target.family_of(chip.name).lower(), spellings(operator)
     for source, (line, _, call, socs) in files.cases(path):

@@ -11,6 +11,7 @@ from tilecalc.native.failures import NeedsFlags
 from tilecalc.native.operator import Operator
 from tilecalc.native.source.folder import find_operator
 from tilecalc.results.operator_sweep import OperatorSweep, Verdict
+from tilecalc.rules.target import target_of
 from tilecalc.spec.launch import Launch
 from tilecalc.suites.sweep.source.deep import try_deep
 from tilecalc.suites.sweep.source.host_memory import question_hosts
@@ -42,7 +43,8 @@ def sweep_operator(
         if folder.layout == "kernel":
             raise NeedsFlags(f"{path} is a kernel with no host, so nothing can tile other shapes. Use `tilecalc run`.")
         keys = keys_for(Path(os.path.relpath(folder.path)), flags)
-        with naming_limits(), Operator(path, keys.build_options) as operator:
+        target = target_of(Launch(**keys.launch).chip())
+        with naming_limits(), Operator(path, keys.build_options, target) as operator:
             state = SweepState(operator, keys, advance, cpus or usable_cpus())
             return operator.home.serve(lambda: sweep_with(state))
     except InputError as error:
