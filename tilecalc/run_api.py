@@ -10,10 +10,9 @@ from typing import Any
 from tilecalc.errors import InputError, quoted
 from tilecalc.files import read_json
 from tilecalc.native.judge.against_golden import requiring_golden
-from tilecalc.native.operator import Operator
+from tilecalc.native.operator import Operator, target_named_by
 from tilecalc.native.run.timing import Detail
 from tilecalc.results.run_report import RunReport
-from tilecalc.rules.target import target_of
 from tilecalc.spec.launch import BuildOptions, Launch
 from tilecalc.spec.shapes import format_shape
 from tilecalc.spec.stored_plan import stored_plan
@@ -43,18 +42,18 @@ def run(
 
 
 def run_launch(path: Path, launch: Launch, options: BuildOptions, timing: Detail = Detail.SUMMARY) -> RunReport:
-    with Operator(path, options, target_of(launch.chip())) as operator:
+    planned, fields = launch, None
+    if isinstance(launch.tiling, Path) and launch.tiling.suffix.lower() == ".json":
+        planned, fields = _with_plan(launch, launch.tiling)
+    with Operator(path, options, target_named_by(planned)) as operator:
         if (launch.rtol, launch.atol) != (None, None) and not (launch.op or operator.goldens.of(launch)):
             raise InputError("needs --golden or --op to compare with.", key="atol" if launch.rtol is None else "rtol")
-        return requiring_golden(_run_on(operator, launch, timing))
-
-
-def _run_on(operator: Operator, launch: Launch, timing: Detail) -> RunReport:
-    if not (isinstance(launch.tiling, Path) and launch.tiling.suffix.lower() == ".json"):
-        return _beside_own_plan(operator.run(launch, timing=timing))
-    planned, fields = _with_plan(launch, launch.tiling)
-    report = _beside_own_plan(operator.run(planned, timing=timing))
-    return replace(report, launch=planned.model_copy(update={"tiling": launch.tiling}), tiling=report.tiling or fields)
+        report = requiring_golden(_beside_own_plan(operator.run(planned, timing=timing)))
+    if fields is None:
+        return report
+    return replace(
+        report, launch=report.launch.model_copy(update={"tiling": launch.tiling}), tiling=report.tiling or fields
+    )
 
 
 def _beside_own_plan(report: RunReport) -> RunReport:

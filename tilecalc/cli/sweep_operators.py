@@ -21,7 +21,7 @@ from tilecalc.output.sweep.operators import failures_config
 from tilecalc.results.operator_sweep import OperatorSweep, OperatorSweeps
 from tilecalc.suites.sweep.source.keys import parsed_keys
 from tilecalc.suites.sweep.source.many import sweep_operators
-from tilecalc.suites.sweep.source.run import sweep_operator
+from tilecalc.suites.sweep.source.run import sweep_on_each_arch
 from tilecalc.suites.sweep.source.saved import save_settings
 from tilecalc.suites.sweep.source.selection import select
 
@@ -48,7 +48,7 @@ def sweep_folders(paths: Sequence[Path], flags: dict[str, Any], jobs: int | None
         raise InputError(f"--save: a config holds the cases of one operator, and there are {len(operators):,}.")
     sweeps = [_with_flag_names(each, flags) for each in _swept(operators, is_one, flags, jobs)] if operators else []
     swept = OperatorSweeps([*sweeps, *unreadable], is_one, typed_command(), not_swept)
-    has_nothing = is_one and not swept.sweeps[0].judged
+    has_nothing = is_one and not any(each.judged for each in swept.sweeps)
     try:
         if not (has_nothing and output_format == "text"):
             emit(OPERATOR_SWEEP_FORMATS[output_format](swept), output)
@@ -56,13 +56,13 @@ def sweep_folders(paths: Sequence[Path], flags: dict[str, Any], jobs: int | None
     finally:
         # Also where the report went to a pipe that was closed.
         if save and sweeps and not has_nothing:
-            _save(sweeps[0], save)
+            _save(sweeps, save)
         if lcov and not has_nothing:
             emit(lcov_text(sweeps), lcov)
-        for sweep in sweeps if saves_settings else ():
-            _save_settings(sweep)
+        for of_operator in OperatorSweeps(sweeps, is_one).by_operator if saves_settings else ():
+            _save_settings(next((each for each in of_operator if each.judged), of_operator[0]))
     if has_nothing:
-        raise InputError(*swept.sweeps[0].problems)
+        raise InputError(*dict.fromkeys(problem for each in swept.sweeps for problem in each.problems))
     if swept.exit_status and not is_stdout(output):
         verdicts = ", ".join(dict.fromkeys(each.verdict for each in swept.sweeps if each.verdict != "ok"))
         click.echo(f"Not ok: {verdicts or 'no operator with a host'}. See {printable(str(output))}.", err=True)
@@ -74,13 +74,13 @@ def _swept(operators: list[Path], is_one: bool, flags: dict[str, Any], jobs: int
         "Sweeping" if is_one else f"Sweeping {counted(len(operators), 'operator')}", at_once=True
     ) as advance:
         if is_one:
-            return [sweep_operator(operators[0], flags, advance, jobs)]
+            return sweep_on_each_arch(operators[0], flags, advance, jobs)
         advance(0, len(operators))
         by_path = {}
-        for sweep in sweep_operators(operators, flags, jobs):
-            by_path[sweep.path] = sweep
+        for sweeps in sweep_operators(operators, flags, jobs):
+            by_path[sweeps[0].path] = sweeps
             advance(len(by_path), len(operators))
-    return [by_path[path] for path in operators]
+    return [sweep for path in operators for sweep in by_path[path]]
 
 
 def _with_flag_names(sweep: OperatorSweep, flags: dict[str, Any]) -> OperatorSweep:
@@ -99,17 +99,18 @@ def _save_settings(sweep: OperatorSweep) -> None:
     click.echo(printable(news), err=True)
 
 
-def _save(sweep: OperatorSweep, path: Path) -> None:
-    if not any(fault.count for fault in sweep.failures):
+def _save(sweeps: list[OperatorSweep], path: Path) -> None:
+    failures = [fault for sweep in sweeps for fault in sweep.failures]
+    if not any(fault.count for fault in failures):
         click.echo(printable(f"Nothing failed, so {path} was not written."), err=True)
         return
     import tomli_w
 
-    config, report = failures_config(sweep, path.parent), sweep.failures[0].report
+    config, report = failures_config(sweeps, path.parent), failures[0].report
     heading = "# The smallest failures from `tilecalc sweep`. `tilecalc check` runs them with --operator.\n\n"
     emit(json_text(config) if path.suffix.lower() == ".json" else heading + tomli_w.dumps(config), path)
-    words = ["tilecalc", "check", str(path), "--operator", str(sweep.path), *report.options.flags()]
+    words = ["tilecalc", "check", str(path), "--operator", str(sweeps[0].path), *report.options.flags()]
     words += ["--golden", str(report.launch.golden)] if report.launch.golden else []
-    words += ["--strict"] if any(not fault.report.failed for fault in sweep.failures) else []
+    words += ["--strict"] if any(not fault.report.failed for fault in failures) else []
     news = f"Saved {counted(len(config['cases']), 'case')} to {path}. To run them: {shlex.join(words)}"
     click.echo(printable(news), err=True)

@@ -26,8 +26,7 @@ from tilecalc.native.source.build_files import AutoSync
 from tilecalc.native.source.definition import Definition, HostAnswer
 from tilecalc.native.source.folder import find_operator
 from tilecalc.results.run_report import RunReport
-from tilecalc.rules.target import DEFAULT_TARGET, Target
-from tilecalc.spec.chips import Chip
+from tilecalc.rules.target import DEFAULT_TARGET, Target, target_of
 from tilecalc.spec.launch import BuildOptions, Launch
 from tilecalc.threads import HomeThread
 
@@ -38,13 +37,13 @@ _HOST_SECONDS = 10.0
 class Operator:
     """It keeps its builds and what its probes showed. Threads may share one, and a process may be sent one."""
 
-    def __init__(self, path: Path, options: BuildOptions | None = None, target: Target = DEFAULT_TARGET) -> None:
+    def __init__(self, path: Path, options: BuildOptions | None = None, target: Target | None = None) -> None:
         self.path, self.options = Path(path), options or BuildOptions()
         self.folder = find_operator(path, self.options.include_dirs, self.options.defines, target)
         self._lock = Lock()
         # The golden runs there.
         self.home = HomeThread()
-        self._runner = Runner(target)
+        self._runner = Runner(self.folder.target)
         self._hosts: dict[float, Host] = {}
         self._kernel: Kernel | None = None
         self.goldens = Goldens(self.folder, self.home)
@@ -92,7 +91,8 @@ class Operator:
 
         `accesses_only` makes one run and gives its raw findings, to compare guesses about a launch. It is no verdict.
         """
-        chip = _modelled_chip(launch, self.folder.target)
+        launch = self.with_chip(launch)
+        chip = launch.chip()
         golden = self.goldens.of(launch, most_work)
         auto_sync = self.folder.auto_sync_on(chip) if launch.auto_sync is None else AutoSync(launch.auto_sync)
         if held_bytes is None:
@@ -114,13 +114,22 @@ class Operator:
             outcome = judge.accesses() if accesses_only else judge.outcome()
         return Judged(self.path, self.options, launch, chip, source, outcome, auto_sync)
 
+    def with_chip(self, launch: Launch) -> Launch:
+        """A launch that names no chip runs on the usual one of the arch that the operator was built for."""
+        target = self.folder.target
+        assert target_named_by(launch) in (None, target)
+        if launch.soc or launch.platform or target is DEFAULT_TARGET:
+            return launch
+        return launch.model_copy(update={"soc": target.usual_chip.name})
+
     def bind(self, launch: Launch) -> Binding:
         """Where the launch leaves the output's dtype open, the host chooses it."""
         return self._source(launch).binding
 
     def ask_host(self, launch: Launch) -> HostAnswer:
         """What the host answers, with no kernel built or run. Raises HostRefusal, OperatorFault or InputError."""
-        chip = _modelled_chip(launch, self.folder.target)
+        launch = self.with_chip(launch)
+        chip = launch.chip()
         with naming_limits():
             source = self._source(launch)
             return source.set_up(source.binding, chip, Inputs(source.binding.inputs, Style())).answer
@@ -143,6 +152,8 @@ class Operator:
         return Hosted(host, self._kernel, launch)
 
 
-def _modelled_chip(launch: Launch, target: Target) -> Chip:
-    limit = "Source can be run only for {}, since tilecalc does not model the calls of others."
-    return target.require(launch.chip(), "platform" if launch.platform else "soc", limit)
+def target_named_by(launch: Launch) -> Target | None:
+    """None if the operator's source is to choose."""
+    if not (launch.soc or launch.platform):
+        return None
+    return target_of(launch.chip(), "platform" if launch.platform else "soc")

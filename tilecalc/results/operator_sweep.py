@@ -138,6 +138,12 @@ class OperatorSweep:
     notes: tuple[Finding, ...] = ()
     # Faults with one cause have one number. Among them, the one that is nearest to the cause comes first.
     causes: Mapping[Finding, int] = field(default_factory=dict)
+    # Its chip, if the operator was swept on others too.
+    among_socs: str = ""
+
+    @property
+    def title(self) -> str:
+        return f"{self.operator} on {self.among_socs}" if self.among_socs else self.operator
 
     def by_cause(self, faults: Iterable[Failure[RunReport]]) -> list[list[Failure[RunReport]]]:
         ranks = {finding: rank for rank, finding in enumerate(self.causes)}
@@ -163,15 +169,28 @@ class OperatorSweep:
         return " ".join(map(str, self.problems))
 
 
+def gravest(sweeps: Iterable[OperatorSweep]) -> OperatorSweep:
+    return min(sweeps, key=lambda sweep: list(Verdict).index(sweep.verdict))
+
+
 class OperatorSweeps(NamedTuple):
     """What one command swept."""
 
+    # One for each operator and arch.
     sweeps: Sequence[OperatorSweep]
     # The command named one operator, and no folder to look in.
     is_one: bool
     # As it was typed, without where the report goes.
     command: str = ""
     not_swept: NotSwept = NotSwept()
+
+    @property
+    def by_operator(self) -> list[list[OperatorSweep]]:
+        return [list(alike) for _, alike in groupby(self.sweeps, lambda sweep: sweep.path)]
+
+    @property
+    def is_one_sweep(self) -> bool:
+        return self.is_one and len(self.sweeps) == 1
 
     @property
     def exit_status(self) -> int:

@@ -216,11 +216,18 @@ _ASCEND_950 = Target(
 )
 # By the name of their arch.
 TARGETS = {target.name: target for target in (DEFAULT_TARGET, _ASCEND_950)}
+MODELLED_ARCHS = " and ".join(f"arch {each.name} (the {each.family_names} families)" for each in TARGETS.values())
 
 
-def target_of(chip: Chip) -> Target:
-    """For a chip of another arch it is the default, which then refuses the chip."""
-    return TARGETS.get(chip.arch.name, DEFAULT_TARGET)
+def target_of(chip: Chip, key: str = "soc") -> Target:
+    """`key` is the one that named the chip."""
+    if chip.arch.name not in TARGETS:
+        raise InputError(
+            f"{chip.name} is arch {chip.arch.name}. Source can be run only for {MODELLED_ARCHS}, since tilecalc "
+            "does not model the calls of others.",
+            key=key,
+        )
+    return TARGETS[chip.arch.name]
 
 
 def _named(name: str) -> Target:

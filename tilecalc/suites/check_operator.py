@@ -1,7 +1,8 @@
 """A run of `check` whose cases go to an operator's own source."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,13 +10,13 @@ from typing import Any
 from tilecalc.errors import InputError
 from tilecalc.native.judge.against_golden import requiring_golden
 from tilecalc.native.launch.binding import bind
-from tilecalc.native.operator import Operator
-from tilecalc.native.source.definition import Definition
+from tilecalc.native.operator import Operator, target_named_by
 from tilecalc.native.source.folder import find_operator
 from tilecalc.results.check import Checked, CheckOutcome, Place, Skipped, Tally
 from tilecalc.results.findings import in_report_order
 from tilecalc.results.golden_use import GoldenTally
 from tilecalc.results.run_report import Ending, RunReport
+from tilecalc.rules.target import Target
 from tilecalc.spec.launch import BuildOptions, Launch
 from tilecalc.subjects.base import CaseTaker
 from tilecalc.suites.check import Check, without_ignored
@@ -29,11 +30,13 @@ from tilecalc.suites.sweep.source.keys import keys_for
 
 
 class _OpDef(CaseTaker[Launch]):
-    def __init__(self, definition: Definition) -> None:
-        self._definition = definition
+    def __init__(self, operator_for: Callable[[Launch], Operator]) -> None:
+        self._operator_for = operator_for
 
     def admit(self, case: Launch) -> None:
-        bind(self._definition, case)
+        definition = self._operator_for(case).definition
+        assert definition is not None
+        bind(definition, case)
 
 
 class OperatorCheck(Check):
@@ -49,17 +52,28 @@ class OperatorCheck(Check):
         encoding: str,
     ) -> None:
         given = Launch(**{"shape": 1, **flags})
-        folder = Path(os.path.relpath(find_operator(operator).path))
+        found = find_operator(operator)
+        folder = Path(os.path.relpath(found.path))
         stored = keys_for(folder, {"include_dirs": options.include_dirs, "defines": options.defines})
         self._accepted = stored.accept
-        self._operator = Operator(operator, stored.build_options)
-        if (definition := self._operator.definition) is None:
+        self._path, self._options, self._usual_target = operator, stored.build_options, found.target
+        self._operators: dict[Target, Operator] = {}
+        self._open_operators = ExitStack()
+        usual = self._operator_for(given)
+        if (definition := usual.definition) is None:
             raise InputError(f"{operator} is a kernel with no host, so nothing can tile the cases.")
         dialect = LaunchDialect(definition.name, {key: getattr(given, key) for key in TABLE_KEYS})
         parsed = {key: getattr(given, key) for key in flags if key not in TABLE_KEYS}
-        settings = Settings(_OpDef(definition), parsed, strict, encoding=encoding, dialect=dialect)
-        self._launcher = Launcher(folder, definition, settings, given.chip())
+        settings = Settings(_OpDef(self._operator_for), parsed, strict, encoding=encoding, dialect=dialect)
+        self._launcher = Launcher(folder, definition, settings, usual.with_chip(given).chip())
         super().__init__(paths, settings)
+
+    def _operator_for(self, case: Launch) -> Operator:
+        """Each case may name its own chip."""
+        target = target_named_by(case) or self._usual_target
+        if target not in self._operators:
+            self._operators[target] = self._open_operators.enter_context(Operator(self._path, self._options, target))
+        return self._operators[target]
 
     def _csv_file(self, path: Path, is_named: bool, first_places: dict[str, Place], room: int) -> CaseFile:
         return CsvLaunches(path, is_named, self._launcher, first_places, room)
@@ -71,7 +85,7 @@ class OperatorCheck(Check):
 
     def _outcomes(self, jobs: Iterator[Job | Skipped]) -> Iterator[CheckOutcome]:
         tally, golden = Tally(), GoldenTally()
-        with self._operator:
+        with self._open_operators:
             for outcome in map(self._outcome, jobs):
                 tally.count(outcome)
                 if isinstance(outcome, Checked) and isinstance(outcome.report, RunReport):
@@ -84,7 +98,7 @@ class OperatorCheck(Check):
         strict = self._settings.strict
         try:
             # A case that is too slow is skipped, so the clock must not decide that.
-            plain = self._operator.run(job.case, most_work=job.case.timeout)
+            plain = self._operator_for(job.case).run(job.case, most_work=job.case.timeout)
             # Other cases compare values, where this one has none.
             if not plain.outputs or any(0 not in output.shape for output in plain.outputs):
                 plain = requiring_golden(plain)

@@ -173,8 +173,8 @@ IMPL_OP_OPTILING(Twice).Tiling([](gert::TilingContext* context) { return Steps(c
 
 @needs_compiler
 def test_an_operator_for_another_chip_is_not_modelled(tmp_path):
-    files = {"op_host/twice_def.cpp": definition(soc="ascend950"), "op_host/arch35/twice_tiling.cpp": "#error"}
-    with pytest.raises(NotModelled, match="written for ascend950"):
+    files = {"op_host/twice_def.cpp": definition(soc="ascend310p"), "op_host/arch20/twice_tiling.cpp": "#error"}
+    with pytest.raises(NotModelled, match="written for ascend310p"):
         tiled(write(tmp_path, files | {"op_kernel/twice_apt.cpp": KERNEL}))
 
 

@@ -34,6 +34,7 @@ from tilecalc.native.source.op_api import launching_sources, undeclared_attribut
 from tilecalc.native.source.type_codes import DTYPE_NAMES
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
+from tilecalc.rules.target import MODELLED_ARCHS
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.type_layouts import StructMember, TypeLayout
 
@@ -284,8 +285,8 @@ class Host:
         socs = ", ".join(config.soc for config in described.configs)
         if socs and self._folder.spare_host_sources and not any(soc in socs.lower() for soc in target.soc_names):
             raise NotModelled(
-                f"{self._folder.name} is written for {printable(socs)}. "
-                f"tilecalc models arch {target.name} ({target.soc_names[0]}) only."
+                f"{self._folder.name} is written for {printable(socs)}, and has no tiling function for "
+                f"{target.soc_names[0]}. tilecalc runs source for {MODELLED_ARCHS}."
             )
 
     def _describe(self) -> tuple[Path, HostReply]:

@@ -46,6 +46,11 @@ def code_only(text: str) -> str:
     )
 
 
+def string_literals(text: str) -> list[str]:
+    """What stands between the quotes, outside comments."""
+    return [found[0][1:-1] for found in _COMMENT_OR_LITERAL.finditer(text) if found[0][0] == '"']
+
+
 def blanked_but_directives(code: str, text: str) -> str:
     """An #if may open or close inside the text, and an #include or #define there still counts."""
     pieces, done = [], 0

@@ -10,6 +10,7 @@ from typing import Literal
 
 from tilecalc.errors import InputError, printable
 from tilecalc.native.source.build_files import AutoSync, KernelOptions, kernel_options, listed_host_files
+from tilecalc.native.source.cpp_text import string_literals
 from tilecalc.native.source.files import (
     definitions_in,
     has_entry,
@@ -20,7 +21,7 @@ from tilecalc.native.source.files import (
     sources_in,
 )
 from tilecalc.native.source.search import PARTS, lies_aside, search
-from tilecalc.rules.target import DEFAULT_TARGET, Target
+from tilecalc.rules.target import DEFAULT_TARGET, TARGETS, Target
 from tilecalc.spec.chips import Chip
 
 _COMMON_INCLUDES = ("", "common/inc", "common/include", "common", "src/common/inc", "src/utils/inc")
@@ -45,6 +46,8 @@ class OperatorFolder:
     repository: Path | None = None
     # For a kernel alone: the entry that the user named, perhaps with template arguments, or "".
     entry: str = ""
+    # The modelled archs that it is written for, the default first. It is the default alone if the source names none.
+    listed_targets: tuple[Target, ...] = (DEFAULT_TARGET,)
     # By the chip's name. Build files are read only when they are needed.
     _options: dict[str, KernelOptions] = field(default_factory=dict, init=False, repr=False, compare=False)
 
@@ -90,13 +93,22 @@ def find_operator(
     path: str | Path,
     include_dirs: Sequence[str | Path] = (),
     defines: Sequence[str] = (),
-    target: Target = DEFAULT_TARGET,
+    target: Target | None = None,
 ) -> OperatorFolder:
-    """The operator in a folder.
+    """The operator in a folder, by default for the first arch that it lists.
 
     A file in op_host picks one of a project's operators, and any other is a kernel alone. FILE:NAME picks one of a
     file's OpDefs or entries.
     """
+    found = _found(path, include_dirs, defines, target or DEFAULT_TARGET)
+    if target or found.target in found.listed_targets:
+        return found
+    return _found(path, include_dirs, defines, found.listed_targets[0])
+
+
+def _found(
+    path: str | Path, include_dirs: Sequence[str | Path], defines: Sequence[str], target: Target
+) -> OperatorFolder:
     given = Path(path)
     shown = printable(str(given))
     file, _, entry = str(given).rpartition(".")
@@ -128,7 +140,7 @@ def find_operator(
     ]
     choices = kernels or _operators_below(place)
     if len(choices) == 1:
-        return find_operator(choices[0], include_dirs, defines, target)
+        return _found(choices[0], include_dirs, defines, target)
     if choices:
         raise _several(given, choices)
     raise InputError(
@@ -224,7 +236,14 @@ def _with_host(
         include_dirs=tuple(dict.fromkeys(each for each in (*includes, *own, *common) if each.is_dir())),
         defines=defines,
         repository=repository,
+        listed_targets=_named_in(definitions[name]),
     )
+
+
+def _named_in(definition: Path) -> tuple[Target, ...]:
+    """The OpDef cannot be asked, since a host is compiled for one arch."""
+    words = {each.lower() for each in string_literals(read_source(definition))}
+    return tuple(each for each in TARGETS.values() if words & {*each.soc_names}) or (DEFAULT_TARGET,)
 
 
 def _folder_of_kernel(source: Path) -> Path:
@@ -240,6 +259,7 @@ def _kernel_alone(source: Path, includes: tuple[Path, ...], defines: tuple[str, 
         folder / "include",
         *(repository / each for each in _COMMON_INCLUDES if repository),
     ]
+    marked = (each for each in TARGETS.values() if each.marks_own(f"{source.parent.name}/{source.name}"))
     return OperatorFolder(
         path=source,
         target=target,
@@ -251,4 +271,5 @@ def _kernel_alone(source: Path, includes: tuple[Path, ...], defines: tuple[str, 
         include_dirs=tuple(dict.fromkeys(each for each in (*includes, *nearby) if each.is_dir())),
         defines=defines,
         repository=repository,
+        listed_targets=(next(marked, DEFAULT_TARGET),),
     )

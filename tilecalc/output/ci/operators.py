@@ -75,7 +75,7 @@ def of_sweeps(swept: OperatorSweeps) -> CiReport:
 def _of_sweep(sweep: OperatorSweep) -> _Judged:
     kinds = ((sweep.failures, True, False), (sweep.warnings, False, False), (sweep.accepted, False, True))
     faults = [CiFault(each.finding, each.report, each.command, *flags) for found, *flags in kinds for each in found]
-    return _Judged(sweep.operator, sweep.path, "sweep", sweep.verdict, faults, sweep.reason)
+    return _Judged(sweep.title, sweep.path, "sweep", sweep.verdict, faults, sweep.reason)
 
 
 def _records(operators: Sequence[_Judged]) -> CiReport:

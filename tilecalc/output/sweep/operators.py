@@ -22,7 +22,15 @@ from tilecalc.output.terminal import (
 )
 from tilecalc.results.findings import FORMAT_VERSION
 from tilecalc.results.not_swept import NotSwept
-from tilecalc.results.operator_sweep import OperatorScope, OperatorSweep, OperatorSweeps, SweepCoverage, Verdict, listed
+from tilecalc.results.operator_sweep import (
+    OperatorScope,
+    OperatorSweep,
+    OperatorSweeps,
+    SweepCoverage,
+    Verdict,
+    gravest,
+    listed,
+)
 from tilecalc.results.run_report import RunReport
 from tilecalc.results.sweep import Failure
 from tilecalc.spec.shapes import format_shape
@@ -31,6 +39,7 @@ _STYLES = {Verdict.OK: "bold green", Verdict.FAILED: SEVERITY_STYLES["error"]}
 _LABELS = {Verdict.OK: "OK", Verdict.FAILED: "FAILED"}
 _LABEL_WIDTH = 12
 _MOST_LONG_FORMS = 3
+_COUNT_KEYS, _FAULT_KEYS = ("tried", "failed", "skipped"), ("failures", "warnings", "accepted")
 
 
 def _style(verdict: Verdict) -> str:
@@ -42,7 +51,7 @@ def _codes(faults: Iterable[Failure[RunReport]]) -> str:
 
 
 def render_sweeps(swept: OperatorSweeps) -> Text:
-    lines = [*_not_swept(swept.not_swept), *(_one(swept.sweeps[0]) if swept.is_one else _many(swept))]
+    lines = [*_not_swept(swept.not_swept), *(_on_each_arch(swept) if swept.is_one else _many(swept))]
     return Text("\n").join(lines)
 
 
@@ -52,8 +61,21 @@ def _not_swept(not_swept: NotSwept) -> Iterator[Text]:
         yield from (*(Text(f"  {printable(str(path))}") for path in paths), Text())
 
 
+def _on_each_arch(swept: OperatorSweeps) -> Iterator[Text]:
+    for sweep in swept.sweeps:
+        yield from _one(sweep)
+        yield from () if swept.is_one_sweep else (Text(),)
+    if not swept.is_one_sweep:
+        verdicts = "; ".join(f"{sweep.verdict} on {sweep.among_socs}" for sweep in swept.sweeps)
+        yield _verdict_row(gravest(swept.sweeps).verdict, f"{swept.sweeps[0].operator}: {verdicts}")
+
+
+def _verdict_row(verdict: Verdict, text: str) -> Text:
+    return row(_LABELS.get(verdict, "PARTIAL"), text, _style(verdict))
+
+
 def _one(sweep: OperatorSweep) -> Iterator[Text]:
-    yield row(_LABELS.get(sweep.verdict, "PARTIAL"), headline(sweep), _style(sweep.verdict))
+    yield _verdict_row(sweep.verdict, headline(sweep))
     if sweep.scope:
         yield from (row(*fact) for fact in scope_facts(sweep, sweep.scope))
     yield from (row("" if at else "But", str(problem)) for at, problem in enumerate(sweep.problems))
@@ -70,16 +92,16 @@ def headline(sweep: OperatorSweep) -> str:
     cases = counted(sweep.judged, "case")
     if sweep.outcome and sweep.failures:
         failed = f"{sweep.outcome.failed:,} of {cases}" if sweep.outcome.failed else cases
-        return f"{sweep.operator}: {failed}: {_codes(sweep.failures)}"
+        return f"{sweep.title}: {failed}: {_codes(sweep.failures)}"
     warnings = f"; warnings: {_codes(sweep.warnings)}" if sweep.warnings else ""
     unfinished = "" if sweep.verdict is Verdict.OK else f"{sweep.verdict}; "
-    return f"{sweep.operator}: {unfinished}no error in {cases}{warnings}"
+    return f"{sweep.title}: {unfinished}no error in {cases}{warnings}"
 
 
 def tally(swept: OperatorSweeps) -> str:
-    counts = Counter(sweep.verdict for sweep in swept.sweeps)
+    counts = Counter(gravest(sweeps).verdict for sweeps in swept.by_operator)
     verdicts = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in Verdict if verdict in counts)
-    operators = f"{counted(len(swept.sweeps), 'operator')}: {verdicts}" if verdicts else "No operator was swept"
+    operators = f"{counted(counts.total(), 'operator')}: {verdicts}" if verdicts else "No operator was swept"
     kernels = len(swept.not_swept.kernels_without_host)
     return operators + (f"; {counted(kernels, 'kernel')} with no host, for `tilecalc run`" if kernels else "")
 
@@ -158,15 +180,16 @@ def _places_text(first: Failure[RunReport], others: list[Failure[RunReport]]) ->
 
 def _many(swept: OperatorSweeps) -> Iterator[Text]:
     for sweep in swept.sweeps:
+        heading = f"{printable(str(sweep.path))}{sweep.among_socs and f' on {sweep.among_socs}'}: "
         if sweep.verdict is Verdict.OK and (why := _why_golden_is_unused(sweep)):
-            yield from (labelled(f"{printable(str(sweep.path))}: ", "bold", why, 2), Text())
+            yield from (labelled(heading, "bold", why, 2), Text())
         if sweep.verdict is not Verdict.OK:
-            yield Text.assemble((f"{printable(str(sweep.path))}: ", "bold"), (sweep.verdict, _style(sweep.verdict)))
+            yield Text.assemble((heading, "bold"), (sweep.verdict, _style(sweep.verdict)))
             yield from (labelled("  ", "", str(problem), 2) for problem in sweep.problems)
             yield from (*_faults(sweep, sweep.failures), Text())
     rows: list[list[str | Text]] = [
         [
-            printable(sweep.operator),
+            printable(sweep.title),
             f"{sweep.judged:,}".rjust(5),
             Text(sweep.verdict, _style(sweep.verdict)),
             _remark(sweep),
@@ -175,10 +198,7 @@ def _many(swept: OperatorSweeps) -> Iterator[Text]:
     ]
     if rows:
         yield from (*table_lines(("Operator", "Cases", "Status", "Findings"), rows, right_from=4), Text())
-    label, verdict = (("OK", Verdict.OK), ("FAILED", Verdict.FAILED), ("PARTIAL", Verdict.NEEDS_FLAGS))[
-        swept.exit_status
-    ]
-    yield row(label, tally(swept), _style(verdict))
+    yield _verdict_row((Verdict.OK, Verdict.FAILED, Verdict.NEEDS_FLAGS)[swept.exit_status], tally(swept))
 
 
 def _remark(sweep: OperatorSweep) -> str:
@@ -192,7 +212,7 @@ def _why_golden_is_unused(sweep: OperatorSweep) -> str:
 
 
 def sweeps_document(swept: OperatorSweeps) -> dict[str, Any]:
-    documents = list(map(_document, swept.sweeps))
+    documents = list(map(_of_operator, swept.by_operator))
     body = documents[0] if swept.is_one else {"ok": not swept.exit_status, "operators": documents}
     return {
         "format_version": FORMAT_VERSION,
@@ -202,15 +222,31 @@ def sweeps_document(swept: OperatorSweeps) -> dict[str, Any]:
     }
 
 
+def _of_operator(sweeps: list[OperatorSweep]) -> dict[str, Any]:
+    """The counts and the findings of all its chips, and what else the gravest of them says."""
+    documents = list(map(_document, sweeps))
+    joined = {key: [entry for each in documents for entry in each[key]] for key in (*_FAULT_KEYS, "notes")}
+    summed = {key: sum(each[key] for each in documents) for key in _COUNT_KEYS}
+    chips = [
+        {key: value for key, value in each.items() if key not in (*joined, "operator", "path")} for each in documents
+    ]
+    return _document(gravest(sweeps)) | joined | summed | {"chips": chips}
+
+
+def _soc_of(sweep: OperatorSweep) -> str | None:
+    return sweep.scope.chip.name if sweep.scope else sweep.among_socs or None
+
+
 def _document(sweep: OperatorSweep) -> dict[str, Any]:
     outcome, scope = sweep.outcome, sweep.scope
     return {
         "ok": sweep.verdict is Verdict.OK,
         "operator": sweep.operator,
         "path": str(sweep.path),
+        "soc": _soc_of(sweep),
         "status": str(sweep.verdict),
         "reason": sweep.reason or None,
-        **{key: getattr(outcome, key, 0) for key in ("tried", "failed", "skipped")},
+        **{key: getattr(outcome, key, 0) for key in _COUNT_KEYS},
         "skipped_by_reason": outcome.skipped_by_reason if outcome else {},
         **{key: getattr(scope, key, 0) for key in ("left_out_for_time", "largest_elements")},
         "shapes": list(scope.forms if scope else ()),
@@ -222,8 +258,8 @@ def _document(sweep: OperatorSweep) -> dict[str, Any]:
         "tiling_keys": {key: list(getattr(scope, f"{key}_keys", ())) for key in ("reached", "unreached", "ruled_out")},
         "golden": scope and scope.golden.to_dict(),
         "coverage": scope and _coverage_document(scope.coverage),
-        **{key: [_entry(sweep, each) for each in getattr(sweep, key)] for key in ("failures", "warnings", "accepted")},
-        "notes": [note.to_dict() for note in sweep.notes],
+        **{key: [_entry(sweep, each) for each in getattr(sweep, key)] for key in _FAULT_KEYS},
+        "notes": [{**note.to_dict(), "soc": _soc_of(sweep)} for note in sweep.notes],
     }
 
 
@@ -236,6 +272,7 @@ def _coverage_document(coverage: SweepCoverage) -> dict[str, Any]:
 def _entry(sweep: OperatorSweep, fault: Failure[RunReport]) -> dict[str, Any]:
     return {
         "code": str(fault.finding.code),
+        "soc": _soc_of(sweep),
         "cause": sweep.causes.get(fault.finding),
         "count": fault.count,
         "case": fault.report.launch.to_keys(),
@@ -245,10 +282,10 @@ def _entry(sweep: OperatorSweep, fault: Failure[RunReport]) -> dict[str, Any]:
     }
 
 
-def failures_config(sweep: OperatorSweep, folder: Path) -> dict[str, Any]:
+def failures_config(sweeps: list[OperatorSweep], folder: Path) -> dict[str, Any]:
     """One case for each launch that failed. Paths lead from `folder`, where the config will lie."""
     by_command: dict[str, list[Failure[RunReport]]] = {}
-    for fault in (each for each in sweep.failures if each.count):
+    for fault in (each for sweep in sweeps for each in sweep.failures if each.count):
         by_command.setdefault(fault.report.command, []).append(fault)
     cases = []
     for number, faults in enumerate(by_command.values(), 1):
@@ -261,4 +298,4 @@ def failures_config(sweep: OperatorSweep, folder: Path) -> dict[str, Any]:
         # A config never runs code.
         keys.pop("golden", None)
         cases.append({"name": f"{number}: {_codes(faults)}", **keys})
-    return {"operator": sweep.operator, "cases": cases}
+    return {"operator": sweeps[0].operator, "cases": cases}

@@ -16,11 +16,11 @@ from tilecalc.machine import naming_limits, usable_cpus
 from tilecalc.processes import end_with_parent, ending_of
 from tilecalc.results.operator_sweep import OperatorSweep, Verdict
 from tilecalc.rules.arith import ceil_div
-from tilecalc.suites.sweep.source.run import sweep_operator
+from tilecalc.suites.sweep.source.run import sweep_on_each_arch
 
 
-def sweep_operators(paths: Sequence[Path], flags: Mapping[str, Any], jobs: int | None) -> Iterator[OperatorSweep]:
-    """In the order in which they end."""
+def sweep_operators(paths: Sequence[Path], flags: Mapping[str, Any], jobs: int | None) -> Iterator[list[OperatorSweep]]:
+    """The sweeps of each operator, in the order in which they end."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload([__name__])
     cpus, waiting = jobs or usable_cpus(), deque(paths)
@@ -52,21 +52,21 @@ def _work(path: Path, flags: Mapping[str, Any], cpus: int, connection: Connectio
     gc.freeze()
     collect_rarely()
     try:
-        connection.send(sweep_operator(path, flags, cpus=cpus))
+        connection.send(sweep_on_each_arch(path, flags, cpus=cpus))
     except (Exception, SystemExit) as error:
         connection.send(_broken_off(path, repr(error)))
 
 
-def _result(connection: Any, path: Path, process: BaseProcess) -> OperatorSweep:
+def _result(connection: Any, path: Path, process: BaseProcess) -> list[OperatorSweep]:
     try:
         with connection:
-            sweep: OperatorSweep | None = connection.recv()
+            sweeps: list[OperatorSweep] = connection.recv()
     except (EOFError, OSError):
-        sweep = None
+        sweeps = []
     process.join()
-    return sweep or _broken_off(path, f"its process ended ({ending_of(process.exitcode or 0)})")
+    return sweeps or _broken_off(path, f"its process ended ({ending_of(process.exitcode or 0)})")
 
 
-def _broken_off(path: Path, cause: str) -> OperatorSweep:
+def _broken_off(path: Path, cause: str) -> list[OperatorSweep]:
     problem = Problem(f"The sweep broke off: {cause}. Sweep this operator alone to see why.")
-    return OperatorSweep(path.resolve().name, path, Verdict.BROKE_OFF, (problem,))
+    return [OperatorSweep(path.resolve().name, path, Verdict.BROKE_OFF, (problem,))]

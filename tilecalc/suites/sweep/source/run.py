@@ -2,16 +2,17 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from tilecalc.errors import InputError
 from tilecalc.machine import MachineLimit, naming_limits, usable_cpus
 from tilecalc.native.failures import NeedsFlags
-from tilecalc.native.operator import Operator
+from tilecalc.native.operator import Operator, target_named_by
 from tilecalc.native.source.folder import find_operator
 from tilecalc.results.operator_sweep import OperatorSweep, Verdict
-from tilecalc.rules.target import target_of
 from tilecalc.spec.launch import Launch
 from tilecalc.suites.sweep.source.deep import try_deep
 from tilecalc.suites.sweep.source.host_memory import question_hosts
@@ -32,6 +33,25 @@ _SURVEY, _LARGEST, _ORDINARY, _DEEP, _SHRINKING = 0.2, 0.35, 0.2, 0.1, 0.15
 _ROOM_FOR_LARGEST = 24
 
 
+def sweep_on_each_arch(
+    path: Path, flags: Mapping[str, Any], advance: Progress = lambda _done, _total: None, cpus: int | None = None
+) -> list[OperatorSweep]:
+    """Where neither a flag nor its tilecalc.toml names a chip, there is one sweep for each arch that it lists."""
+    socs = _listed_socs(path, flags)
+    if not socs[1:]:
+        return [sweep_operator(path, flags, advance, cpus)]
+    return [replace(sweep_operator(path, {**flags, "soc": soc}, advance, cpus), among_socs=soc) for soc in socs]
+
+
+def _listed_socs(path: Path, flags: Mapping[str, Any]) -> list[str]:
+    # The sweep itself says what is wrong.
+    with suppress(InputError):
+        folder = find_operator(path)
+        if not target_named_by(Launch(**keys_for(folder.path, flags).launch)):
+            return [each.usual_chip.name for each in folder.listed_targets]
+    return []
+
+
 def sweep_operator(
     path: Path, flags: Mapping[str, Any], advance: Progress = lambda _done, _total: None, cpus: int | None = None
 ) -> OperatorSweep:
@@ -43,7 +63,7 @@ def sweep_operator(
         if folder.layout == "kernel":
             raise NeedsFlags(f"{path} is a kernel with no host, so nothing can tile other shapes. Use `tilecalc run`.")
         keys = keys_for(Path(os.path.relpath(folder.path)), flags)
-        target = target_of(Launch(**keys.launch).chip())
+        target = target_named_by(Launch(**keys.launch)) or folder.target
         with naming_limits(), Operator(path, keys.build_options, target) as operator:
             state = SweepState(operator, keys, advance, cpus or usable_cpus())
             return operator.home.serve(lambda: sweep_with(state))

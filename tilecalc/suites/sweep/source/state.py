@@ -38,7 +38,7 @@ Progress = Callable[[int, int | None], None]
 class SweepState:
     def __init__(self, operator: Operator, keys: SweepKeys, advance: Progress, cpus: int) -> None:
         self.operator, self.keys, self.advance, self.cpus = operator, keys, advance, cpus
-        self.chip = Launch(**keys.launch).chip()
+        self.chip = operator.with_chip(Launch(**keys.launch)).chip()
         self.launches = Launches(operator, keys)
         self.bench, self.ledger = Bench(operator, self.launches, cpus), Ledger(keys)
         self.rng = Random(keys.seed)
