@@ -131,6 +131,20 @@ class HostBuild:
         registers = re.compile(rf"\bIMPL_OP({macro})?\s*\(\s*{self._folder.name}\s*\)")
         return list(islice((source for source in self._untried(folders) if registers.search(read_source(source))), 1))
 
+    def tiling_classes_elsewhere(self) -> list[Path]:
+        """A shared tiling function may try the classes that the sources beside it register for this operator."""
+        folder = self._folder
+        shared = sorted({source.parent for source in self.objects if not source.is_relative_to(folder.path)})
+        registers = re.compile(rf"^REGISTER_\w*TEMPLATE\w*\s*\(\s*\"?{folder.name}\"?\s*,", re.MULTILINE)
+        return [
+            source
+            for source in self._untried(shared)
+            if not self._is_for_other_chip(source) and registers.search(read_source(source))
+        ]
+
+    def _is_for_other_chip(self, source: Path) -> bool:
+        return is_for_other_chip(source, source.parent.parent, self._folder.name, self._folder.target)
+
     def add_companions(self, for_any_chip: bool) -> bool:
         """Adds sources that define what the library lacks. One that does not compile matters only if it is called."""
         target = self._folder.target
@@ -144,7 +158,7 @@ class HostBuild:
         )
         count = len(self.objects)
         for source in self._beside_headers():
-            is_wanted = for_any_chip or not is_for_other_chip(source, source.parent.parent, self._folder.name, target)
+            is_wanted = for_any_chip or not self._is_for_other_chip(source)
             if is_wanted and defines.search(read_source(source)):
                 try:
                     self.add([source])

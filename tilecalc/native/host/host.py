@@ -243,6 +243,7 @@ class Host:
         if reply.description and not reply.description.has_tiling:
             self._refuse_other_chips(reply.description)
             build.add(build.registrations_elsewhere("_OPTILING", everywhere=True))
+            build.add(build.tiling_classes_elsewhere())
             library, reply = self._describe()
         lacks_inference = reply.description and not reply.description.infers_shapes
         if lacks_inference and (shared := build.registrations_elsewhere("_INFERSHAPE", False)):

@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 
 import tilecalc
+from tests.native.host.support import needs_compiler
 from tilecalc.native.source.folder import find_operator
 
+pytestmark = needs_compiler
 EXAMPLE = Path(__file__).parents[4] / "examples/scaled_add"
 OLD, NEW = "Ascend910B1", "Ascend950PR_9599"
 

@@ -4,6 +4,7 @@
 
 #include "tilecalc/host/math_util.h"
 #include "tilecalc/host/platform_util.h"
+#include "tilecalc/host/tiling_util.h"
 
 namespace Ops::Base {
 
