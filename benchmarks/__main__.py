@@ -24,6 +24,7 @@ from benchmarks import (
 from benchmarks.markdown import print_table
 from benchmarks.real_shapes import broadcasting, shape_pairs
 from tilecalc.model.schemes import SCHEMES
+from tilecalc.rules.target import TARGETS
 
 PARTS = ("speed", "run", "order", "strided", "codegen", "new", "estimate", "mutants")
 
@@ -82,11 +83,14 @@ def _codegen(samples: Path) -> None:
 
 def _new(samples: Path | None, cases: int) -> None:
     pairs = broadcasting(shape_pairs(samples)) if samples else []
-    designs, counts = new_operators.all_designs(), defaultdict[str, Counter[str]](Counter)
+    designs, counts = (
+        [keys for each in TARGETS.values() for keys in new_operators.all_designs(each.usual_chip.name)],
+        defaultdict[str, Counter[str]](Counter),
+    )
     with ProcessPoolExecutor() as pool:
         outcomes = pool.map(partial(new_operators.measure, cases=cases, real_pairs=pairs), designs)
         for keys, outcome in zip(designs, outcomes, strict=True):
-            counts[keys["scheme"]].update(outcome.counts, faults=len(outcome.problems))
+            counts[f"{keys['scheme']} on {keys['soc']}"].update(outcome.counts, faults=len(outcome.problems))
             click.echo("\n".join([f"{keys}: {dict(outcome.counts)}", *outcome.problems]), err=True)
     columns = ("kernels", "runs", "real", "real with values", "refused", "faults")
     rows = [(scheme, *(f"{each[column]:,}" for column in columns)) for scheme, each in counts.items()]

@@ -12,6 +12,7 @@ from tests.generate.new_operator import NewOperator, random_case
 from tilecalc.errors import InputError
 from tilecalc.generate import GENERATED_SCHEMES
 from tilecalc.generate.project.design import design_operator
+from tilecalc.spec.chips import DEFAULT_SOC
 from tilecalc.spec.dtypes import DTYPES
 from tilecalc.spec.ops import INPUT_COUNTS
 
@@ -33,10 +34,10 @@ def _asked() -> Iterator[dict[str, Any]]:
     yield {"op": "sub", "buffer_num": "1", "out_dtype": "float32"}
 
 
-def designs(scheme: str) -> Iterator[dict[str, Any]]:
+def designs(scheme: str, soc: str = DEFAULT_SOC) -> Iterator[dict[str, Any]]:
     """Each op with all the dtypes that `new` takes for it."""
     for asked in _asked():
-        keys = {**asked, "scheme": scheme}
+        keys = {**asked, "scheme": scheme, "soc": soc}
         written = [dtype for dtype in DTYPES if _is_written({**keys, "dtype": [dtype]})]
         # One dtype that cannot be added would take the example sum from all of a custom op's kernels.
         apart = [dtype for dtype in written if keys["op"] == "custom" and dtype not in _SUMMED]
@@ -65,7 +66,7 @@ def measure(keys: dict[str, Any], cases: int, real_pairs: list[tuple[Shape, Shap
             seeded = [([()] * count, {}), ([(3, 0)] * count, {})]
             seeded += [random_case(generator, new.design) for _ in range(cases - len(seeded))]
             runs = [("runs", shapes, {**chip, "auto_sync": sync}) for shapes, chip in seeded for sync in (True, False)]
-            if keys == {"op": "mul", "scheme": "strided", "dtype": keys["dtype"]}:
+            if keys == {"op": "mul", "scheme": "strided", "soc": keys["soc"], "dtype": keys["dtype"]}:
                 runs += [("real", pair, {"auto_sync": False, "held_bytes": HELD_BYTES}) for pair in real_pairs]
             for kind, shapes, conditions in runs:
                 problems = new.problems(row, shapes, **conditions)
@@ -77,5 +78,5 @@ def measure(keys: dict[str, Any], cases: int, real_pairs: list[tuple[Shape, Shap
     return outcome
 
 
-def all_designs() -> list[dict[str, Any]]:
-    return [keys for scheme in reversed(GENERATED_SCHEMES) for keys in designs(scheme)]
+def all_designs(soc: str) -> list[dict[str, Any]]:
+    return [keys for scheme in reversed(GENERATED_SCHEMES) for keys in designs(scheme, soc)]

@@ -8,8 +8,9 @@ import pytest
 from tests.model.verifier.test_findings import ELSEWHERE
 from tests.spec.test_chips import FACTS
 from tilecalc.model.schemes import SCHEMES
+from tilecalc.output.reference.calls import call_reference
 from tilecalc.results.codes import CODES
-from tilecalc.rules.target import DEFAULT_TARGET
+from tilecalc.rules.target import TARGETS
 
 CHIPS = [(f"Ascend{name}", *facts) for names, facts in FACTS.items() for name in names.split()]
 
@@ -62,11 +63,11 @@ def test_names_as_people_type_them(cli):
 
 
 def test_every_modelled_call_is_listed_and_explained(cli):
-    listed = explained(cli, "calls")[0].replace(",", " ").split()
-    for family in DEFAULT_TARGET.call_families:
+    listed = explained(cli, "calls")[0].replace(",", " ").replace(";", " ").split()
+    for family in (each for target in TARGETS.values() for each in target.call_families):
         for call, facts in family.calls.items():
             assert call in listed
-            assert ", ".join(facts.get("dtypes", "").split()) in explained(cli, call)[0]
+            assert ", ".join(facts.get("dtypes", "").split()) in call_reference(call)
 
 
 @pytest.mark.parametrize(

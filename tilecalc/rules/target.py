@@ -50,16 +50,13 @@ class Target:
         return tuple(family.lower() for family in self.families)
 
     @property
+    def short_name(self) -> str:
+        return self.families[0].removeprefix("Ascend")
+
+    @property
     def family_names(self) -> str:
         """For a message."""
         return " and ".join(family.removeprefix("Ascend") for family in self.families)
-
-    def require(self, chip: Chip, key: str, limit: str) -> Chip:
-        """`limit` says what holds only for this arch, which stands in it as {}."""
-        if chip.arch.name != self.name:
-            arch = f"arch {self.name} (the {self.family_names} families)"
-            raise InputError(f"{chip.name} is arch {chip.arch.name}. {limit.format(arch)}", key=key)
-        return chip
 
     @property
     def chip_names(self) -> list[str]:
@@ -219,14 +216,11 @@ TARGETS = {target.name: target for target in (DEFAULT_TARGET, _ASCEND_950)}
 MODELLED_ARCHS = " and ".join(f"arch {each.name} (the {each.family_names} families)" for each in TARGETS.values())
 
 
-def target_of(chip: Chip, key: str = "soc") -> Target:
+def target_of(chip: Chip, key: str = "soc", doing: str = "Source can be run") -> Target:
     """`key` is the one that named the chip."""
     if chip.arch.name not in TARGETS:
-        raise InputError(
-            f"{chip.name} is arch {chip.arch.name}. Source can be run only for {MODELLED_ARCHS}, since tilecalc "
-            "does not model the calls of others.",
-            key=key,
-        )
+        limit = f"{doing} only for {MODELLED_ARCHS}, since tilecalc does not model the calls of others."
+        raise InputError(f"{chip.name} is arch {chip.arch.name}. {limit}", key=key)
     return TARGETS[chip.arch.name]
 
 

@@ -19,7 +19,7 @@ from tilecalc.results.codes import Code
 from tilecalc.results.findings import FORMAT_VERSION, Finding
 from tilecalc.results.judgement import Status
 from tilecalc.results.movement import Movement
-from tilecalc.rules.target import DEFAULT_TARGET
+from tilecalc.rules.target import target_of
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.dtypes import DTYPES
 from tilecalc.spec.formula_case import FormulaCase
@@ -161,7 +161,8 @@ def signature_of(case: FormulaCase) -> Signature:
 
 def chip_for(case: FormulaCase) -> Chip:
     chip, key = chip_of(case.soc, case.platform, case.cores, case.ub), "platform" if case.platform else "soc"
-    return DEFAULT_TARGET.require(chip, key, "A formula is lowered only to the calls of {}.")
+    target_of(chip, key, "A formula is planned")
+    return chip
 
 
 def admitted(case: FormulaCase) -> tuple[Program, Chip]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tilecalc.errors import InputError
 from tilecalc.model.kernel.compute import cast_chain, computation, wraps_around
-from tilecalc.rules.target import DEFAULT_TARGET
+from tilecalc.rules.target import TARGETS
 from tilecalc.spec.chips import BLOCK_BYTES, Arch
 from tilecalc.spec.dtypes import DTYPES, DType
 
@@ -67,7 +67,7 @@ class Body:
             self.call("DataCopy", result, [source], f"(count + {per_block - 1}) / {per_block} * {per_block}")
         for at in range(1, len(chain)):
             target = result if at == len(chain) - 1 else self._stop(chain[at])
-            mode = _rounding(chain[at - 1], chain[at], truncates=result.dtype.kind != "float")
+            mode = _rounding(chain[at - 1], chain[at], self.arch, truncates=result.dtype.kind != "float")
             if (chain[at - 1], chain[at]) == (DTYPES["int32"], _HALF):
                 self.lines.append("SetDeqScale(half(1.0f)); // A cast from int32_t to half multiplies by it.")
             self.call("Cast", target, [source], f"RoundMode::{mode}, count")
@@ -80,9 +80,9 @@ class Body:
         return self._stops[dtype]
 
 
-def _rounding(source: DType, target: DType, truncates: bool) -> str:
+def _rounding(source: DType, target: DType, arch: Arch, truncates: bool) -> str:
     """As in numpy: towards zero on the way to an integer, and otherwise to the nearest."""
-    rule = next(family.calls["Cast"] for family in DEFAULT_TARGET.call_families if "Cast" in family.calls)
+    rule = next(family.calls["Cast"] for family in TARGETS[arch.name].call_families if "Cast" in family.calls)
     allowed = rule["modes"][source.name][target.name].split()
     wanted = ["CAST_TRUNC"] * (truncates and source.kind == "float") + ["CAST_NONE", "CAST_RINT"]
     return next(mode for mode in wanted if mode in allowed)
@@ -104,7 +104,7 @@ def built_in(op: str, inputs: Sequence[LocalTensor], out: LocalTensor, arch: Arc
         raise InputError(f"{op} gives fractions, which {out.dtype} cannot hold. Give a float as --out-dtype.")
     if op == "cast":
         body.cast(out, inputs[0])
-    elif wraps_around(op, (*dtypes, out.dtype)):
+    elif wraps_around(op, (*dtypes, out.dtype)) and out.dtype.name not in arch.native[op]:
         _wrapping(body, op.capitalize(), inputs, out)
     else:
         compute = _compute_dtype(op, dtypes, out.dtype, arch)
@@ -135,7 +135,7 @@ def _compute_dtype(op: str, inputs: tuple[DType, ...], out: DType, arch: Arch) -
 
 
 def _wrapping(body: Body, call: str, inputs: Sequence[LocalTensor], out: LocalTensor) -> None:
-    body.lines.append("// The chip has no 8-bit arithmetic. This goes through half to int16_t, and keeps the low byte.")
+    body.lines.append(f"// The chip has no 8-bit {call}. This goes through half to int16_t, and keeps the low byte.")
     if out.dtype == _UINT8:
         body.lines.append("// That byte is the same for signed inputs, whose product cannot overflow.")
     halves = [body.cast(body.tile(_HALF), _seen_as(each, _INT8)) for each in inputs]

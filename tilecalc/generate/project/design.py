@@ -12,7 +12,7 @@ from tilecalc.generate.project.arithmetic import Body, LocalTensor
 from tilecalc.generate.project.names import OperatorName, named_inputs, operator_name, output_name
 from tilecalc.model.kernel.workload import Workload, workload_of
 from tilecalc.model.schemes.strided.contract import packs_inputs
-from tilecalc.rules.target import DEFAULT_TARGET
+from tilecalc.rules.target import target_of
 from tilecalc.spec.case import Case
 from tilecalc.spec.dtypes import DType
 from tilecalc.spec.ops import INPUT_COUNTS
@@ -70,13 +70,7 @@ def design_operator(name: str, keys: Mapping[str, Any]) -> Design:
     given = [Case(shape=1, **keys, dtype=text) for text in dtype_texts or ["float16"]]
     op, chip = given[0].op, workload_of(given[0]).chip
     # Kernels of another arch cannot be run, and so could not be checked.
-    if chip.arch.name != DEFAULT_TARGET.name:
-        raise InputError(
-            f"{chip.name} is arch {chip.arch.name}. Kernels are written for arch {DEFAULT_TARGET.name} only (the "
-            f"{DEFAULT_TARGET.family_names} families), since tilecalc can run no others. `tilecalc codegen` writes "
-            "the tiling for any chip.",
-            key="soc",
-        )
+    target_of(chip, doing="`tilecalc codegen` writes the tiling for any chip. Whole operators are written")
     inputs = named_inputs(input_texts or ["scalar"] * (INPUT_COUNTS[op] or 1))
     selector = next((at for at, each in enumerate(inputs) if each.dtype is None), None)
     if selector is None and dtype_texts:

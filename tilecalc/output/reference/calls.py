@@ -1,15 +1,18 @@
 """What `explain` and the manual say about the modelled calls. All of it comes from their rules."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
 from typing import Any
 
-from tilecalc.rules.target import DEFAULT_TARGET
+from tilecalc.rules.target import MODELLED_ARCHS, TARGETS
 
 Facts = Mapping[str, Any]
+# By the chip's short name. It lacks the chips that do not have the call.
+FactsByChip = dict[str, Facts]
 
 _SCOPE = (
-    f"These are the calls that `tilecalc run` models, for the vector core of arch {DEFAULT_TARGET.name}. A kernel that "
-    "makes any other call gets no verdict. A name with <...> is a high-level form of a basic call."
+    f"These are the calls that `tilecalc run` models, for the vector cores of {MODELLED_ARCHS}. A kernel that makes "
+    "any other call gets no verdict. A name with <...> is a high-level form of a basic call."
 )
 
 # The rules' keys that matter to a user. `{value}` is the key's words, and `{0}` and `{1}` are its inner keys.
@@ -32,13 +35,39 @@ _SENTENCES = {
 _TEMPORARIES = {"temporary": "", "temporary_with_scalar": " with a scalar"}
 
 
-def _spellings(name: str, facts: Facts) -> list[str]:
-    return [name, *facts.get("also", "").split()]
+@cache
+def _families() -> dict[str, dict[str, FactsByChip]]:
+    by_title: dict[str, dict[str, FactsByChip]] = {}
+    for target in TARGETS.values():
+        for family in target.call_families:
+            for name, facts in family.calls.items():
+                by_title.setdefault(family.title, {}).setdefault(name, {})[target.short_name] = facts
+    return by_title
+
+
+def _spellings(name: str, by_chip: FactsByChip) -> list[str]:
+    return list(dict.fromkeys([name, *(each for facts in by_chip.values() for each in facts.get("also", "").split())]))
 
 
 def call_names() -> list[str]:
+    return [each for calls in _families().values() for call in calls.items() for each in _spellings(*call)]
+
+
+def _only_on(chips: Iterable[str]) -> str:
+    """Empty if it is all of them."""
+    named = list(dict.fromkeys(chips))
+    return f"Only on the {' and '.join(named)}" if len(named) < len(TARGETS) else ""
+
+
+def _by_chip(by_chip: FactsByChip, lines_of: Callable[[Facts], Iterable[str]]) -> list[str]:
+    """A line that does not hold on all the call's chips names its own."""
+    chips_by_line: dict[str, list[str]] = {}
+    for chip, facts in by_chip.items():
+        for line in filter(None, lines_of(facts)):
+            chips_by_line.setdefault(line, []).append(chip)
     return [
-        each for family in DEFAULT_TARGET.call_families for call in family.calls.items() for each in _spellings(*call)
+        line if len(chips) == len(by_chip) else f"On the {' and '.join(chips)}: {line}"
+        for line, chips in chips_by_line.items()
     ]
 
 
@@ -78,32 +107,51 @@ def _notes(facts: Facts) -> Iterator[str]:
             yield from _sentences(template, facts[key])
 
 
+def _summary(facts: Facts) -> list[str]:
+    return [facts.get("summary", "")]
+
+
+def _details(facts: Facts) -> list[str]:
+    return [*(_sentences("Dtypes: {value}.", facts["dtypes"]) if "dtypes" in facts else ()), *_notes(facts)]
+
+
 def call_reference(typed: str) -> str:
     """Every form of the call with this name, in any case of letters; or '' if there is none."""
     forms = {}
-    for family in DEFAULT_TARGET.call_families:
-        for name, facts in family.calls.items():
-            spellings = [each.lower() for each in _spellings(name, facts)]
-            if typed.lower() in (*spellings, *(each.partition("<")[0] for each in spellings)):
-                dtypes = _sentences("Dtypes: {value}.", facts["dtypes"]) if "dtypes" in facts else ()
-                notes = "\n".join(f"- {note}" for note in (*dtypes, *_notes(facts)))
-                forms[name] = [f"## {name}", f"{family.title}. {facts.get('summary', '')}".strip(), notes]
+    wanted = typed.lower().replace("microapi::", "reg::")
+    for title, calls in _families().items():
+        for name, by_chip in calls.items():
+            spellings = [each.lower().partition("<") for each in _spellings(name, by_chip)]
+            if any(wanted in ("".join(each), each[0], each[0].rpartition("::")[2]) for each in spellings):
+                only = _only_on(by_chip)
+                opening = [f"{title}.", *_by_chip(by_chip, _summary), *[f"{only}."] * bool(only)]
+                notes = "\n".join(f"- {note}" for note in _by_chip(by_chip, _details))
+                forms[name] = [f"## {name}", " ".join(opening), notes]
     return "\n\n".join(part for name in sorted(forms) for part in forms[name] if part)
 
 
 def call_list() -> str:
-    paragraphs = (f"**{family.title}.** {', '.join(family.calls)}" for family in DEFAULT_TARGET.call_families)
+    paragraphs = []
+    for title, calls in _families().items():
+        by_limit: dict[str, list[str]] = {}
+        for name, by_chip in calls.items():
+            by_limit.setdefault(_only_on(by_chip), []).append(name)
+        lists = (f"{only and f'{only}: '}{', '.join(by_limit[only])}" for only in sorted(by_limit))
+        paragraphs.append(f"**{title}.** {'; '.join(lists)}")
     return "\n\n".join(["## calls", _SCOPE, *paragraphs, "`tilecalc explain NAME` gives the details of one call."])
 
 
 def call_tables() -> str:
     """For the manual."""
     parts = []
-    for family in DEFAULT_TARGET.call_families:
-        rows = [
-            (f"`{name}`", facts.get("dtypes", ""), "<br>".join(filter(None, [facts.get("summary"), *_notes(facts)])))
-            for name, facts in family.calls.items()
-        ]
-        lines = (f"| {' | '.join(cells)} |" for cells in [("Call", "Dtypes", "Notes"), ("---",) * 3, *rows])
-        parts += [f"## {family.title}", "\n".join(lines).replace("*", r"\*")]
+    for title, calls in _families().items():
+        of_family = _only_on(chip for by_chip in calls.values() for chip in by_chip)
+        rows = [("Call", "Dtypes", "Notes"), ("---",) * 3]
+        for name, by_chip in calls.items():
+            only = [f"{_only_on(by_chip)}."] * (_only_on(by_chip) != of_family)
+            notes = [*_by_chip(by_chip, _summary), *only, *_by_chip(by_chip, _notes)]
+            dtypes = _by_chip(by_chip, lambda facts: [" ".join(facts.get("dtypes", "").split())])
+            rows.append((f"`{name}`", "<br>".join(dtypes), "<br>".join(notes)))
+        table = "\n".join(f"| {' | '.join(cells)} |" for cells in rows).replace("*", r"\*")
+        parts += [f"## {title}", *[f"{of_family}."] * bool(of_family), table]
     return "\n\n".join(parts) + "\n"
