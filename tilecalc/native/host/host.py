@@ -31,7 +31,7 @@ from tilecalc.native.source.definition import AttributeValue, Definition, DtypeR
 from tilecalc.native.source.files import read_source
 from tilecalc.native.source.folder import OperatorFolder
 from tilecalc.native.source.op_api import launching_sources, undeclared_attributes
-from tilecalc.native.source.type_codes import DTYPE_NAMES
+from tilecalc.native.source.type_codes import DTYPE_NAMES, FORMAT_RANKS
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.rules.target import MODELLED_ARCHS
@@ -39,7 +39,7 @@ from tilecalc.spec.chips import Chip
 from tilecalc.spec.type_layouts import StructMember, TypeLayout
 
 _MOST_COMPANION_ROUNDS = 4
-_FORMAT_OF_RANK = {3: "NCL", 4: "NCHW", 5: "NCDHW"}
+_FORMAT_OF_RANK = {FORMAT_RANKS[name]: name for name in ("NCL", "NCHW", "NCDHW")}
 # Below this, a host's work is left out. It would depend on the compiler.
 _LEAST_COUNTED_WORK = 1e-3
 

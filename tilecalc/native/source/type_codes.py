@@ -22,6 +22,8 @@ TOOLKIT_DTYPES = {
 DTYPE_NAMES = {dtype.code: name for name, dtype in TOOLKIT_DTYPES.items()}
 FORMAT_CODES = {name: int(code) for name, code in re.findall(r"ROW\(FORMAT_(\w+), (\d+)\)", _TABLES)}
 FORMAT_NAMES = {code: name for name, code in FORMAT_CODES.items()}
+# The rank of a tensor in a format that names its axes.
+FORMAT_RANKS = {"NCL": 3, "NCHW": 4, "NHWC": 4, "HWCN": 4, "NCDHW": 5, "NDHWC": 5, "NC1HWC0": 5, "NDC1HWC0": 6}
 
 
 def kernel_macros() -> str:
