@@ -21,3 +21,7 @@
 #include "tilecalc/kernel/tensor_list.h"
 #include "tilecalc/kernel/traits.h"
 #include "tilecalc/kernel/vector/all.h"
+
+#if __NPU_ARCH__ == 3510
+#include "tilecalc/kernel/arch3510/all.h"
+#endif

@@ -1,11 +1,11 @@
-// What every call shares: the language's keywords, dtypes, operands and call sites.
+// What every call shares: the language's keywords, operands and call sites.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
-#include "tilecalc/kernel/half.h"
+#include "tilecalc/kernel/dtypes.h"
 
 // The vendor's compiler defines these. A CPU has one address space and one kind of function.
 #define __aicore__
@@ -44,14 +44,6 @@ enum event_t : int { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVEN
 
 namespace AscendC {
 
-// Two of them share a byte.
-struct int4b_t {
-    int8_t value;
-    int4b_t() = default;
-    constexpr int4b_t(int number) : value(static_cast<int8_t>(number)) {}
-    constexpr operator int() const { return value; }
-};
-
 enum class TPosition : uint8_t {
     GM,
     A1,
@@ -83,7 +75,10 @@ enum class RoundMode : uint8_t {
     CAST_ROUND,
     CAST_TRUNC,
     CAST_ODD,
-    CAST_HYBRID
+    CAST_HYBRID,
+    CAST_EVEN,
+    CAST_ZERO,
+    UNKNOWN
 };
 
 constexpr int32_t ONE_BLK_SIZE = 32;
@@ -115,8 +110,6 @@ constexpr uint64_t FULL_MASK = ~uint64_t{0};
 constexpr uint64_t MASK_PLACEHOLDER = 0;
 
 }  // namespace AscendC
-
-using AscendC::int4b_t;
 
 namespace tilecalc {
 
@@ -150,42 +143,6 @@ private:
 // The site of the code that calls this, or of the user's line into which that code is inlined.
 Site calling_site();
 
-enum class DType : uint8_t {
-    Bool,
-    Int4,
-    Int8,
-    UInt8,
-    Int16,
-    UInt16,
-    Int32,
-    UInt32,
-    Int64,
-    UInt64,
-    Half,
-    BFloat16,
-    Float,
-    Double,
-    Other
-};
-
-template <typename Given>
-constexpr DType dtype_of() {
-    using T = std::remove_cv_t<Given>;
-    if constexpr (std::is_same_v<T, bool>) {
-        return DType::Bool;
-    } else if constexpr (std::is_integral_v<T>) {
-        constexpr int width_rank = sizeof(T) == 1 ? 0 : sizeof(T) == 2 ? 1 : sizeof(T) == 4 ? 2 : 3;
-        return static_cast<DType>(static_cast<int>(DType::Int8) + 2 * width_rank + (std::is_signed_v<T> ? 0 : 1));
-    } else {
-        return std::is_same_v<T, Half>               ? DType::Half
-               : std::is_same_v<T, BFloat16>         ? DType::BFloat16
-               : std::is_same_v<T, float>            ? DType::Float
-               : std::is_same_v<T, double>           ? DType::Double
-               : std::is_same_v<T, AscendC::int4b_t> ? DType::Int4
-                                                     : DType::Other;
-    }
-}
-
 // A tensor in the Unified Buffer (UB), as the runtime sees it.
 struct Local {
     // Values of `buffer` that are no index of a declared buffer.
@@ -195,7 +152,7 @@ struct Local {
     int64_t address;  // Bytes from the UB's start.
     int64_t bytes;    // The tensor's length. Accesses are checked against its buffer, not against this.
     int32_t buffer;
-    uint16_t element_bytes;  // 1 for int4.
+    uint16_t element_bytes;  // 1 for the dtypes of 4 bits.
     DType dtype;
 };
 

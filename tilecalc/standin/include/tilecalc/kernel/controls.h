@@ -14,6 +14,7 @@ namespace tilecalc {
 void set_saturation(AscendC::SaturationMode mode, bool is_on);
 bool saturates(AscendC::SaturationMode mode);
 void set_control_bits(int first, int last, int64_t value, Site site);
+void reset_control_bits(int first, int last, Site site);
 int64_t control_bits(int first, int last, Site site);
 
 void prepare_turns(const Global& flags, const Local& copy, Site site);
@@ -37,6 +38,11 @@ bool GetSaturationFlag() {
 template <int8_t startBit, int8_t endBit>
 void SetCtrlSpr(int64_t value, TILECALC_SITE) {
     tilecalc::set_control_bits(startBit, endBit, value, site);
+}
+
+template <int8_t startBit, int8_t endBit>
+void ResetCtrlSpr(TILECALC_SITE) {
+    tilecalc::reset_control_bits(startBit, endBit, site);
 }
 
 template <int8_t startBit, int8_t endBit>

@@ -56,7 +56,7 @@ Local place_tensor(AscendC::TPosition position, int64_t address, int64_t bytes, 
 
 template <typename T>
 constexpr int64_t bytes_of(int64_t elements) {
-    return dtype_of<T>() == DType::Int4 ? elements / 2 : elements * static_cast<int64_t>(sizeof(T));
+    return is_half_byte(dtype_of<T>()) ? elements / 2 : elements * static_cast<int64_t>(sizeof(T));
 }
 
 // What `a + b` gives: a call that runs when it is assigned to a tensor. The vector calls define the operators.
@@ -166,8 +166,7 @@ public:
     }
 
     uint32_t GetSize() const {
-        return static_cast<uint32_t>(tilecalc::dtype_of<T>() == tilecalc::DType::Int4 ? 2 * bytes_
-                                                                                      : bytes_ / sizeof(T));
+        return static_cast<uint32_t>(tilecalc::is_half_byte(tilecalc::dtype_of<T>()) ? 2 * bytes_ : bytes_ / sizeof(T));
     }
     uint32_t GetLength() const { return static_cast<uint32_t>(bytes_); }
     void SetSize(uint32_t size) { bytes_ = tilecalc::bytes_of<T>(size); }
@@ -207,7 +206,7 @@ public:
     }
 
     GlobalTensor operator[](uint64_t offset) const {
-        const uint64_t moved = tilecalc::dtype_of<T>() == tilecalc::DType::Int4 ? offset / 2 : offset * sizeof(T);
+        const uint64_t moved = tilecalc::is_half_byte(tilecalc::dtype_of<T>()) ? offset / 2 : offset * sizeof(T);
         GlobalTensor slice = *this;
         slice.address_ = reinterpret_cast<uint8_t*>(reinterpret_cast<uint64_t>(address_) + moved);
         return slice;

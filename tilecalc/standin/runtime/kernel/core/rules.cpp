@@ -51,6 +51,11 @@ const Rule::Entry* Rule::find(const char* key) const {
 
 bool Rule::has(const char* key) const { return find(key) != nullptr; }
 
+bool Rule::is(const char* key) const {
+    const Entry* entry = find(key);
+    return entry != nullptr && entry->number != 0;
+}
+
 const std::vector<std::string>& Rule::words(const char* key) const {
     static const std::vector<std::string> none;
     const Entry* entry = find(key);

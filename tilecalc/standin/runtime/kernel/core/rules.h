@@ -15,6 +15,8 @@ class Rule {
 public:
     const std::string& name() const { return name_; }
     bool has(const char* key) const;
+    // Whether the key is there, and true.
+    bool is(const char* key) const;
     // Empty where the key is missing.
     const std::vector<std::string>& words(const char* key) const;
     // A missing key is a bug in tilecalc, and ends the run.

@@ -3,9 +3,11 @@
 namespace tilecalc {
 
 const char* dtype_name(DType dtype) {
-    static const char* const names[] = {"bool",    "int4",     "int8",    "uint8",   "int16",
-                                        "uint16",  "int32",    "uint32",  "int64",   "uint64",
-                                        "float16", "bfloat16", "float32", "float64", "a struct"};
+    static const char* const names[] = {"bool",        "int4",        "int8",     "uint8",       "int16",
+                                        "uint16",      "int32",       "uint32",   "int64",       "uint64",
+                                        "float16",     "bfloat16",    "float32",  "float64",     "float8_e4m3fn",
+                                        "float8_e5m2", "float8_e8m0", "hifloat8", "float4_e2m1", "float4_e1m2",
+                                        "complex32",   "complex64",   "a struct"};
     return names[static_cast<int>(dtype)];
 }
 

@@ -23,10 +23,7 @@ uint64_t scrambled(uint64_t number) {
 
 uint64_t bits_in(DType dtype, float number) {
     if (dtype == DType::Bool) return number != 0 ? 1 : 0;
-    if (dtype == DType::Half) return bits_of(Half(number));
-    if (dtype == DType::BFloat16) return bits_of(BFloat16(number));
-    if (dtype == DType::Float) return bits_of(number);
-    if (dtype == DType::Double) return bits_of(static_cast<double>(number));
+    if (dtype >= DType::Half && dtype != DType::Other) return bits_from_float(dtype, number);
     return static_cast<int64_t>(number);
 }
 

@@ -8,6 +8,7 @@
 #include "kernel/core/cores.h"
 #include "kernel/core/findings.h"
 #include "kernel/core/rules.h"
+#include "kernel/vector/convert.h"
 #include "kernel/vector/elementwise.h"
 #include "kernel/vector/saturation.h"
 
@@ -61,93 +62,6 @@ void check_cast(DType source, DType result, RoundMode mode, Site site) {
     finding->help = "The modes for this pair are:";
     for (const std::string& word : mode_words(source, result)) finding->help += " " + word;
     finding->help += ".";
-}
-
-// These avoid the C library, so that the loops are vectorised.
-void round_to_whole_numbers(RoundMode mode, float* values, int64_t count) {
-    const auto each = [=](auto rounding) {
-        generate<float>(values, count, [=](int64_t i) { return std::copysign(rounding(values[i]), values[i]); });
-    };
-    const auto floor = [](float x) { return nearest_whole(x) - (nearest_whole(x) > x ? 1.0F : 0.0F); };
-    switch (mode) {
-        case RoundMode::CAST_FLOOR:
-            return each(floor);
-        case RoundMode::CAST_CEIL:
-            return each([=](float x) { return floor(-x); });
-        case RoundMode::CAST_TRUNC:
-            return each([=](float x) { return floor(std::fabs(x)); });
-        case RoundMode::CAST_ROUND:
-            return each([=](float x) {
-                const float below = floor(std::fabs(x));
-                return below + (std::fabs(x) - below >= 0.5F ? 1.0F : 0.0F);
-            });
-        default:
-            return each([](float x) { return nearest_whole(x); });
-    }
-}
-
-// Gives the bits of `exact` in a float format, from those of the nearest value. Bits count away from zero.
-template <typename Bits, typename Exact, typename Widen>
-Bits round_directed(RoundMode mode, Exact exact, Bits nearest, Widen widen) {
-    const Exact size = std::abs(exact);
-    const Exact nearest_size = std::fabs(widen(nearest));
-    if (nearest_size == size || std::isnan(size)) return nearest;
-    const Bits inner = nearest - (nearest_size > size ? 1 : 0);
-    const Bits outer = inner + 1;
-    switch (mode) {
-        case RoundMode::CAST_FLOOR:
-            return exact < 0 ? outer : inner;
-        case RoundMode::CAST_CEIL:
-            return exact < 0 ? inner : outer;
-        case RoundMode::CAST_TRUNC:
-            return inner;
-        case RoundMode::CAST_ODD:
-            return inner | 1U;
-        default:
-            return size - std::fabs(widen(inner)) == std::fabs(widen(outer)) - size ? outer : nearest;
-    }
-}
-
-template <typename Format>
-void narrow_directed(RoundMode mode, const float* values, uint8_t* to, int64_t count) {
-    generate<uint16_t>(to, count, [=](int64_t i) {
-        return round_directed(mode, values[i], Format::narrow(values[i]),
-                              [](uint16_t bits) { return Format::widen(bits); });
-    });
-}
-
-void convert_integers(DType source, DType result, RoundMode mode, const Chunk& chunk) {
-    int64_t integers[kChunk];
-    load_integers(source, chunk.src0, integers, chunk.count);
-    if (result == DType::Float) {
-        return generate<uint32_t>(chunk.dst, chunk.count, [&](int64_t i) {
-            const auto nearest = bit_cast<uint32_t>(static_cast<float>(integers[i]));
-            return round_directed(mode, static_cast<long double>(integers[i]), nearest, bit_cast<float, uint32_t>);
-        });
-    }
-    if (saturates_casts()) {
-        for (int64_t i = 0; i < chunk.count; ++i) integers[i] = saturate(result, integers[i]);
-    }
-    store_integers(result, integers, chunk.dst, chunk.count);
-}
-
-void convert(DType source, DType result, RoundMode mode, const Chunk& chunk) {
-    const bool directed = mode != RoundMode::CAST_NONE && mode != RoundMode::CAST_RINT;
-    if (!is_floating(source) && (!is_floating(result) || (result == DType::Float && directed))) {
-        return convert_integers(source, result, mode, chunk);
-    }
-    float values[kChunk];
-    load_floats(source, chunk.src0, values, chunk.count);
-    if (source == result ? mode != RoundMode::CAST_NONE : directed && !is_floating(result))
-        round_to_whole_numbers(mode, values, chunk.count);
-    if (directed && (result == DType::Half || result == DType::BFloat16)) {
-        const auto narrow = result == DType::Half ? narrow_directed<HalfFormat> : narrow_directed<BFloat16Format>;
-        narrow(mode, values, chunk.dst, chunk.count);
-        if (saturates_floats()) saturate_floats(result, chunk.dst, chunk.count);
-        return;
-    }
-    if (!is_floating(result) && !saturates_casts()) return store_low_bits(result, values, chunk.dst, chunk.count);
-    store_floats(result, values, chunk.dst, chunk.count);
 }
 
 // The scale register. What its bits mean depends on the call that reads it.
@@ -263,13 +177,16 @@ void vector_cast(RoundMode mode, Extent extent, Strided dst, Strided src, Site s
     Instruction call("Cast", PIPE_V, site);
     if (source == DType::Int32 && result == DType::Half) return scale_to_half(call, extent, dst, src, nullptr);
     const Elementwise work(call, extent, {dst, &src});
-    if ((source == DType::Int4 || result == DType::Int4) && work.lanes().end() % 2 != 0) {
+    if ((is_half_byte(source) || is_half_byte(result)) && work.lanes().end() % 2 != 0) {
         if (Finding* finding = report(Code::VectorLimit, site, Severity::Warning, 3)) {
-            finding->message = "Cast is given an odd number of int4 elements, but two of them share a byte.";
+            finding->message = text("Cast is given an odd number of ", is_half_byte(source) ? source : result,
+                                    " elements, but two of them share a byte.");
             finding->help = "Round the count or the mask up to an even number.";
         }
     }
-    work.run([=](const Chunk& chunk) { convert(source, result, mode, chunk); });
+    work.run([=](const Chunk& chunk) {
+        convert_elements(source, result, mode, cast_saturates(result, true), chunk.src0, chunk.dst, chunk.count);
+    });
 }
 
 void vector_cast_scaled(const char* name, bool per_lane, bool upper_half, Extent extent, Strided dst, Strided src,

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <limits>
 
+#include "kernel/core/rules.h"
 #include "kernel/vector/saturation.h"
 
 #ifdef __x86_64__
@@ -97,6 +98,11 @@ void store_nibble(uint8_t* bytes, int64_t index, int64_t value) {
     bytes[index / 2] = index % 2 == 0 ? low_bits : bytes[index / 2] | low_bits << 4;
 }
 
+void load_narrow_floats(DType dtype, const uint8_t* from, float* to, int64_t count) {
+    const float* values = narrow_float_values(dtype);
+    for (int64_t i = 0; i < count; ++i) to[i] = values[is_half_byte(dtype) ? nibble(from, i) & 15 : from[i]];
+}
+
 // The device looks both estimates up by the leading bits, so a whole interval gets the result of its middle.
 float middle_of_interval(float value, int kept_bits) {
     const uint32_t step = 1U << (23 - kept_bits);
@@ -124,7 +130,11 @@ void load_floats(DType dtype, const uint8_t* from, float* to, int64_t count) {
         case DType::Int4:
             for (int64_t i = 0; i < count; ++i) to[i] = static_cast<float>(nibble(from, i));
             return;
+        case DType::UInt64:
+            for (int64_t i = 0; i < count; ++i) to[i] = static_cast<float>(element<uint64_t>(from, i));
+            return;
         default:
+            if (is_narrow_float(dtype)) return load_narrow_floats(dtype, from, to, count);
             with_integer_type(dtype, [=](auto zero) {
                 generate<float>(to, count,
                                 [=](int64_t i) { return static_cast<float>(element<decltype(zero)>(from, i)); });
@@ -132,18 +142,28 @@ void load_floats(DType dtype, const uint8_t* from, float* to, int64_t count) {
     }
 }
 
+void store_narrow_floats(DType dtype, const float* from, uint8_t* to, int64_t count, const Narrowing& how) {
+    if (!is_half_byte(dtype))
+        return generate<uint8_t>(to, count, [&](int64_t i) { return narrow_float_code(dtype, from[i], how); });
+    for (int64_t i = 0; i < count; ++i) store_nibble(to, i, narrow_float_code(dtype, from[i], how));
+}
+
 void store_floats(DType dtype, const float* from, uint8_t* to, int64_t count) {
+    store_unsaturated(dtype, from, to, count);
+    if (saturates_floats() && rule("SetCtrlSpr").allows(dtype, "saturating_arithmetic"))
+        saturate_floats(dtype, to, count);
+}
+
+void store_unsaturated(DType dtype, const float* from, uint8_t* to, int64_t count) {
     switch (dtype) {
         case DType::Float:
             std::memmove(to, from, count * sizeof(float));
             return;
         case DType::Half:
             narrow_to_halves(from, to, count);
-            if (saturates_floats()) saturate_floats(dtype, to, count);
             return;
         case DType::BFloat16:
             generate<uint16_t>(to, count, [=](int64_t i) { return BFloat16Format::narrow(from[i]); });
-            if (saturates_floats()) saturate_floats(dtype, to, count);
             return;
         case DType::Double:
             generate<double>(to, count, [=](int64_t i) { return from[i]; });
@@ -152,6 +172,7 @@ void store_floats(DType dtype, const float* from, uint8_t* to, int64_t count) {
             for (int64_t i = 0; i < count; ++i) store_nibble(to, i, saturate(dtype, nearest_integer<int8_t>(from[i])));
             return;
         default:
+            if (is_narrow_float(dtype)) return store_narrow_floats(dtype, from, to, count, {});
             with_integer_type(dtype, [=](auto zero) {
                 using T = decltype(zero);
                 generate<T>(to, count, [=](int64_t i) { return nearest_integer<T>(from[i]); });
@@ -193,6 +214,12 @@ float float_from_bits(DType dtype, uint64_t bits) {
     float value = 0;
     load_floats(dtype, reinterpret_cast<const uint8_t*>(&bits), &value, 1);
     return value;
+}
+
+uint64_t bits_from_float(DType dtype, float value) {
+    uint64_t bits = 0;
+    store_unsaturated(is_complex(dtype) ? part_dtype(dtype) : dtype, &value, reinterpret_cast<uint8_t*>(&bits), 1);
+    return bits;
 }
 
 int64_t integer_from_bits(DType dtype, uint64_t bits) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "kernel/core/values.h"
+#include "kernel/vector/narrow_floats.h"
 #include "tilecalc/kernel/base.h"
 
 namespace tilecalc {
@@ -11,12 +12,14 @@ namespace tilecalc {
 // A good length for scratch arrays on the stack. It is a whole number of repeats of every dtype.
 constexpr int64_t kChunk = 512;
 
-constexpr bool is_floating(DType dtype) {
-    return dtype == DType::Half || dtype == DType::BFloat16 || dtype == DType::Float || dtype == DType::Double;
-}
+constexpr bool is_floating(DType dtype) { return dtype >= DType::Half && dtype <= DType::Float4E1M2; }
+
+constexpr bool is_complex(DType dtype) { return dtype == DType::Complex32 || dtype == DType::Complex64; }
+// Of a complex number's two parts.
+constexpr DType part_dtype(DType dtype) { return dtype == DType::Complex32 ? DType::Half : DType::Float; }
 
 constexpr int64_t element_bits(const Local& tensor) {
-    return tensor.dtype == DType::Int4 ? 4 : 8 * tensor.element_bytes;
+    return is_half_byte(tensor.dtype) ? 4 : 8 * tensor.element_bytes;
 }
 
 inline Local as_16_bit_lanes(Local tensor) {
@@ -25,9 +28,12 @@ inline Local as_16_bit_lanes(Local tensor) {
     return tensor;
 }
 
-// Any dtype. Floats are stored to the nearest, ties to even. Integer types saturate, and take NaN as 0.
+// Any real dtype. Floats are stored to the nearest, ties to even. Integer types saturate, and take NaN as 0.
 void load_floats(DType dtype, const uint8_t* from, float* to, int64_t count);
 void store_floats(DType dtype, const float* from, uint8_t* to, int64_t count);
+// Whatever the control register says.
+void store_unsaturated(DType dtype, const float* from, uint8_t* to, int64_t count);
+void store_narrow_floats(DType dtype, const float* from, uint8_t* to, int64_t count, const Narrowing& how);
 
 // Integer dtypes only. A store keeps the low bits.
 void load_integers(DType dtype, const uint8_t* from, int64_t* to, int64_t count);
@@ -35,7 +41,6 @@ void store_integers(DType dtype, const int64_t* from, uint8_t* to, int64_t count
 int64_t saturate(DType dtype, int64_t value);
 
 // The value of a scalar argument, from `bits_of`.
-float float_from_bits(DType dtype, uint64_t bits);
 int64_t integer_from_bits(DType dtype, uint64_t bits);
 
 // The nearest value that a float dtype holds.

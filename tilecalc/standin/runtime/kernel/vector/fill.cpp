@@ -40,7 +40,7 @@ void vector_fill(Extent extent, Strided dst, uint64_t scalar_bits, Site site) {
     Instruction call("Duplicate", PIPE_V, site);
     call.fills_with(scalar_bits, dst.tensor.element_bytes);
     Elementwise(call, extent, {dst}).run([&](const Chunk& chunk) {
-        const int64_t count = dst.tensor.dtype == DType::Int4 ? chunk.count / 2 : chunk.count;
+        const int64_t count = is_half_byte(dst.tensor.dtype) ? chunk.count / 2 : chunk.count;
         fill(chunk.dst, count, scalar_bits, dst.tensor.element_bytes);
     });
 }

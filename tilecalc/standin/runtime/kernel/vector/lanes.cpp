@@ -48,6 +48,8 @@ void set_mask_lanes(int32_t lanes, Site site) {
 
 bool in_counter_mode() { return mask_register->counts; }
 
+LaneBits mask_register_bits() { return mask_register->bits; }
+
 void reset_mask() { *mask_register = {}; }
 
 int64_t repeats_in_range(const char* name, int64_t repeats, Site site) {

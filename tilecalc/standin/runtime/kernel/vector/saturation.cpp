@@ -1,6 +1,6 @@
 #include "kernel/vector/saturation.h"
 
-#include <cmath>
+#include <algorithm>
 
 #include "kernel/core/cores.h"
 #include "kernel/core/findings.h"
@@ -10,42 +10,76 @@
 namespace tilecalc {
 namespace {
 
-struct Saturation {
-    bool of_floats = false;
-    bool of_casts = true;
+constexpr uint64_t only(ControlBit bit) { return uint64_t{1} << static_cast<int>(bit); }
 
-    bool& of(AscendC::SaturationMode mode) { return mode == AscendC::SaturationMode::FLOAT ? of_floats : of_casts; }
+// What ResetCtrlSpr gives. A launch from a framework also turns the saturation of floats off.
+constexpr uint64_t kDefaultControls = only(ControlBit::OneModeForAll) | 0x8;
+// The dtype and the operation of atomic copies.
+constexpr uint64_t kAtomicControls = 0x7C0;
+
+struct Controls {
+    uint64_t bits = kDefaultControls | only(ControlBit::FloatsKeepInfinity);
 };
 
-PerCore<Saturation> saturation;
+PerCore<Controls> controls;
 
-bool is_saturation_bit(int first, int last) { return first == last && first == rule("SetCtrlSpr").number("bit"); }
+uint64_t field_bits(int first, int last) { return ~uint64_t{0} >> (63 - (last - first)) << first; }
+
+void change_controls(uint64_t field, uint64_t bits) {
+    has_set_controls = true;
+    controls->bits = (controls->bits & ~field) | (bits & field);
+}
+
+ControlBit bit_against(AscendC::SaturationMode mode) {
+    return mode == AscendC::SaturationMode::FLOAT ? ControlBit::FloatsKeepInfinity : ControlBit::CastsKeepLowBits;
+}
+
+bool is_field(int first, int last) {
+    const std::vector<std::string>& fields = rule("SetCtrlSpr").words("fields");
+    const std::string name = std::to_string(first) + (first == last ? "" : "-" + std::to_string(last));
+    return std::find(fields.begin(), fields.end(), name) != fields.end();
+}
 
 }  // namespace
 
-bool has_set_saturation = false;
+bool has_set_controls = false;
+
+uint64_t control_register() { return likely(!has_set_controls) ? Controls().bits : controls->bits; }
 
 void set_saturation(AscendC::SaturationMode mode, bool is_on) {
-    has_set_saturation = true;
-    saturation->of(mode) = is_on;
+    change_controls(only(bit_against(mode)), is_on ? 0 : ~uint64_t{0});
 }
 
-bool saturates(AscendC::SaturationMode mode) { return saturation->of(mode); }
+bool saturates(AscendC::SaturationMode mode) { return !is_set(bit_against(mode)); }
+
+bool cast_saturates(DType result, std::optional<bool> own_mode) {
+    const bool gives_floats = is_floating(result) || is_complex(result);
+    if (!is_set(ControlBit::OneModeForAll)) return own_mode.value_or(!gives_floats);
+    return saturates(gives_floats ? AscendC::SaturationMode::FLOAT : AscendC::SaturationMode::CAST);
+}
 
 void set_control_bits(int first, int last, int64_t value, Site site) {
-    if (is_saturation_bit(first, last) && (value == 0 || value == 1)) {
-        return set_saturation(AscendC::SaturationMode::FLOAT, value == 0);
+    if (is_field(first, last) && static_cast<uint64_t>(value) <= field_bits(0, last - first)) {
+        const uint64_t bits = static_cast<uint64_t>(value) << first;
+        if ((bits & kAtomicControls) != 0) not_modelled(site, "an atomic mode that is set with SetCtrlSpr");
+        return change_controls(field_bits(first, last), bits);
     }
     if (Finding* finding = report(Code::Unsupported, site)) {
         finding->message = text("SetCtrlSpr puts ", value, " into bits ", int64_t{first}, " to ", int64_t{last},
-                                ", but this chip takes only 0 or 1 in bit ", rule("SetCtrlSpr").number("bit"), ".");
-        finding->help = "Use SetSaturationFlag, or keep the call for other chips with #if.";
+                                ", which this chip does not take.");
+        finding->help = "The value must fit its bits, and the bits that can be set are:";
+        for (const std::string& field : rule("SetCtrlSpr").words("fields")) finding->help += " " + field;
+        finding->help += ". Keep a call for other chips with #if.";
     }
 }
 
+void reset_control_bits(int first, int last, Site site) {
+    set_control_bits(first, last, static_cast<int64_t>((kDefaultControls & field_bits(first, last)) >> first), site);
+}
+
 int64_t control_bits(int first, int last, Site site) {
-    if (!is_saturation_bit(first, last)) not_modelled(site, "GetCtrlSpr of bits other than that of saturation");
-    return saturation->of_floats ? 0 : 1;
+    if (!is_field(first, last)) not_modelled(site, "GetCtrlSpr of bits that SetCtrlSpr does not take");
+    return static_cast<int64_t>((control_register() & field_bits(first, last)) >> first);
 }
 
 void saturate_floats(DType dtype, uint8_t* results, int64_t count) {
@@ -56,16 +90,6 @@ void saturate_floats(DType dtype, uint8_t* results, int64_t count) {
         const int size = bits & 0x7FFF;
         return size < infinity ? bits : size == infinity ? bits - 1 : 0;
     });
-}
-
-void store_low_bits(DType dtype, const float* from, uint8_t* to, int64_t count) {
-    int64_t integers[kChunk];
-    generate<uint64_t>(integers, count, [=](int64_t i) -> uint64_t {
-        if (!std::isfinite(from[i])) return 0;
-        const auto size = static_cast<uint64_t>(std::fmod(nearest_whole(std::fabs(from[i])), 0x1p64F));
-        return from[i] < 0 ? -size : size;
-    });
-    store_integers(dtype, integers, to, count);
 }
 
 }  // namespace tilecalc

@@ -30,6 +30,13 @@ enum class Arithmetic : uint8_t {
     Reciprocal,
     AddRelu,
     SubRelu,
+    Neg,
+    LogBase2,
+    LogBase10,
+    AbsSub,
+    ExpSub,
+    // The upper half of a product of 32-bit integers.
+    MulHigh,
     // These read the destination too.
     MulAddDst,
     FusedMulAdd,

@@ -1,0 +1,12 @@
+// What arch 3510 has beyond arch 2201, but for register-level code.
+#pragma once
+
+#include "tilecalc/kernel/arch3510/algorithms.h"
+#include "tilecalc/kernel/arch3510/types.h"
+
+namespace AscendC {
+
+constexpr uint32_t VECTOR_REG_WIDTH = ONE_REPEAT_BYTE_SIZE;
+constexpr uint32_t GetVecLen() { return VECTOR_REG_WIDTH; }
+
+}  // namespace AscendC
