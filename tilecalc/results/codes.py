@@ -132,6 +132,20 @@ class Code(str, Enum):
         "SetFlag and WaitFlag pair, or a barrier makes one wait for another. The result may be correct until the "
         "timing changes. The finding names both lines and the missing event.",
     )
+    MUTEX_MISUSE = (
+        "mutex-misuse",
+        "error",
+        "Lock and Unlock of one Mutex id do not come in pairs on one pipe, or the id is not one of the kernel's.",
+        "The Ascend 950 promises nothing then, and may hang. For each id, call Lock and then Unlock with the same "
+        "pipe. The ids 28 to 31 are the system's, and using one is a warning.",
+    )
+    LOOP_MODE_LEFT_ON = (
+        "loop-mode-left-on",
+        "error",
+        "SetLoopModePara has no ResetLoopModePara, so a later copy is repeated too.",
+        "On the Ascend 950, the loops hold for every copy of their direction until they are reset. It is a warning "
+        "if the kernel ends with them on and no other copy was repeated.",
+    )
     STALE_READ = (
         "stale-read",
         "error",

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "tilecalc/kernel/arch.h"
 #include "tilecalc/kernel/dtypes.h"
 
 // The vendor's compiler defines these. A CPU has one address space and one kind of function.

@@ -6,22 +6,22 @@
 namespace AscendC {
 
 // The fields are as narrow as the device's, so that values wrap as they do there.
-template <typename Length>
+template <typename Length, typename Gap = Length>
 struct BurstParams {
     uint16_t blockCount = 1;
     Length blockLen = 0;
     union {
-        Length srcStride = 0;
-        Length srcGap;
+        Gap srcStride = 0;
+        Gap srcGap;
     };
     union {
-        Length dstStride = 0;
-        Length dstGap;
+        Gap dstStride = 0;
+        Gap dstGap;
     };
     Length rsv = 0;
 
     BurstParams() = default;
-    constexpr BurstParams(uint16_t count, Length length, Length sourceGap, Length destinationGap, Length reserved = 0)
+    constexpr BurstParams(uint16_t count, Length length, Gap sourceGap, Gap destinationGap, Length reserved = 0)
         : blockCount(count), blockLen(length), srcStride(sourceGap), dstStride(destinationGap), rsv(reserved) {}
 };
 
@@ -31,10 +31,10 @@ struct DataCopyParams : BurstParams<uint16_t> {
         : BurstParams(count, length, sourceGap, destinationGap) {}
 };
 
-struct DataCopyExtParams : BurstParams<uint32_t> {
+struct DataCopyExtParams : BurstParams<uint32_t, tilecalc::CopyGap> {
     DataCopyExtParams() = default;
-    constexpr DataCopyExtParams(uint16_t count, uint32_t length, uint32_t sourceGap, uint32_t destinationGap,
-                                uint32_t reserved)
+    constexpr DataCopyExtParams(uint16_t count, uint32_t length, tilecalc::CopyGap sourceGap,
+                                tilecalc::CopyGap destinationGap, uint32_t reserved)
         : BurstParams(count, length, sourceGap, destinationGap, reserved) {}
 };
 
@@ -124,8 +124,8 @@ struct BurstCounts {
     int64_t destination_gap;
 };
 
-template <typename Length>
-constexpr BurstCounts counts_of(const AscendC::BurstParams<Length>& params) {
+template <typename Length, typename Gap>
+constexpr BurstCounts counts_of(const AscendC::BurstParams<Length, Gap>& params) {
     return {params.blockCount, params.blockLen, params.srcStride, params.dstStride};
 }
 

@@ -84,6 +84,8 @@ void WaitFlag(int32_t id, tilecalc::Site site = tilecalc::Site::here()) {
 
 template <pipe_t pipe>
 void PipeBarrier(tilecalc::Site site = tilecalc::Site::here()) {
+    static_assert(pipe != PIPE_S || tilecalc::kScalarBarrierCompiles,
+                  "PipeBarrier<PIPE_S> does not compile for this chip: remove it");
     tilecalc::pipe_barrier(pipe, site);
 }
 

@@ -6,12 +6,14 @@
 #include "kernel/core/cores.h"
 #include "kernel/core/findings.h"
 #include "kernel/core/gm.h"
+#include "kernel/core/loop_mode.h"
 #include "kernel/core/pattern.h"
 #include "kernel/core/rules.h"
 #include "kernel/core/sync.h"
 #include "kernel/core/transfer.h"
 #include "kernel/core/ub.h"
 #include "kernel/core/values.h"
+#include "tilecalc/kernel/arch3510/copy.h"
 #include "tilecalc/kernel/pipe.h"
 
 namespace tilecalc {
@@ -25,23 +27,13 @@ struct PadRegister {
 PerCore<PadRegister> pad_registers;
 
 void require_at_most(const Instruction& call, const char* field, int64_t value, int64_t most) {
-    if (value <= most) return;
-    if (Finding* finding = report(Code::CopyLimit, call.site())) {
-        finding->message = text(call.name(), "'s ", field, " is ", value, ", and may be at most ", most, ".");
-        finding->help = "Split the copy into several, and check the value for a subtraction that goes below 0.";
-    }
+    if (unlikely(value > most)) require_copy_range(call, field, value, 0, most);
 }
 
 // Leaves the bursts that the device makes. There may be none.
 void check(const Instruction& call, BurstCounts& bursts) {
     const int64_t most_bursts = limits().bursts;
-    if (bursts.count == 0 || bursts.length == 0) {
-        if (Finding* finding = report(Code::ZeroCopy, call.site(), Severity::Warning)) {
-            finding->message = text(call.name(), " is asked to copy nothing.");
-            finding->help =
-                "Skip the copy when its length is 0. If a tail of 0 stands for a whole tile, use the tile's length.";
-        }
-    }
+    if (bursts.count == 0 || bursts.length == 0) report_zero_copy(call);
     require_at_most(call, "blockCount", bursts.count, most_bursts);
     // The field in the instruction is just wide enough for the limit.
     bursts.count &= most_bursts;
@@ -97,6 +89,21 @@ void move(Instruction& call, const Local& to, const Local& from, const BurstCoun
     }
 }
 
+// Where the gaps have 64 bits, not every value fits the instruction. A copy with such a gap is left out.
+void check_gaps(const Instruction& call, BurstCounts& bursts) {
+    static const Rule& facts = rule("DataCopyPad");
+    static const bool has_limits = facts.has("most_ub_gap");
+    if (!has_limits) return;
+    if (bursts.count <= 1) bursts.source_gap = bursts.destination_gap = 0;
+    static const int64_t most_in_ub = facts.number("most_ub_gap");
+    static const int64_t most_in_gm = facts.number("most_gm_gap");
+    const bool loads = call.lane() == kLoad;
+    if (!require_copy_range(call, "srcStride", bursts.source_gap, loads ? -bursts.length : 0,
+                            loads ? most_in_gm : most_in_ub) ||
+        !require_copy_range(call, "dstStride", bursts.destination_gap, 0, loads ? most_in_ub : most_in_gm))
+        bursts = {0, 0, 0, 0};
+}
+
 void check_padded(const Instruction& call, BurstCounts& bursts, int64_t element_bytes) {
     const int64_t longest_bytes = limits().padded_burst_bytes;
     // The length is in bytes all the way to the copy engine, so such a copy most likely moves them all.
@@ -110,6 +117,7 @@ void check_padded(const Instruction& call, BurstCounts& bursts, int64_t element_
     check(call, bursts);
     require_at_most(call, "blockLen", bursts.length, longest_bytes);
     bursts.length &= longest_bytes;
+    check_gaps(call, bursts);
 }
 
 // The device pads a 64-bit type as pairs of 32-bit elements.
@@ -121,7 +129,8 @@ bool can_pad_with(uint64_t bits, int64_t element_bytes) {
 void pad(uint8_t* room, int64_t room_bytes, int64_t left_bytes, int64_t data_bytes, const Padding& padding,
          int64_t element_bytes) {
     const int64_t data_end = left_bytes + data_bytes;
-    if (padding.left_elements == 0 && padding.right_elements == 0) {
+    static const bool value_fills_block = rule("DataCopyPad").is("value_fills_block");
+    if (padding.left_elements == 0 && padding.right_elements == 0 && !(value_fills_block && padding.has_value)) {
         // The device repeats the first element. That leaves a maximum right, and so does the last one, but a sum
         // then differs between the two runs.
         const bool is_second_run = request().second_junk;
@@ -138,6 +147,28 @@ void pad(uint8_t* room, int64_t room_bytes, int64_t left_bytes, int64_t data_byt
         fill_with_junk(room + data_end, room_bytes - data_end);
     }
 }
+
+// Calls `visit(offset)` with the place in the UB of each turn of the loop mode, or once with 0.
+template <typename Visit>
+void for_each_round(const Instruction& call, Visit visit) {
+    const CopyAxes* loops = loops_around(call);
+    if (loops == nullptr) return visit(0);
+    for_each_turn(*loops, [&](int64_t offset, int64_t) { visit(offset); });
+}
+
+// Tells whether there is anything to load.
+bool begin_padded_load(const Instruction& call, BurstCounts& bursts, const Padding& padding, int64_t element_bytes) {
+    check_padded(call, bursts, element_bytes);
+    if (padding.has_value) set_pad_value(padding.bits);
+    if (bursts.length == 0) return false;
+    if (element_bytes == sizeof(uint64_t) && padding.has_value && padding.bits != 0) {
+        report_broken_rule(call.site(), "DataCopyPad's paddingValue must be 0 for a 64-bit type, and it is not.",
+                           "Pad with 0. Write any other value after the copy, with SetValue.");
+    }
+    return true;
+}
+
+Span in_gm(const BurstCounts& bursts, int64_t gap) { return {0, bursts.length, bursts.count, bursts.length + gap}; }
 
 }  // namespace
 
@@ -157,32 +188,52 @@ TILECALC_DEFINE_COPIES(Local, Local, PIPE_V)
 
 void copy_padded(Local to, Global from, BurstCounts bursts, Padding padding, Site site) {
     Instruction call("DataCopyPad", PIPE_MTE2, site);
-    check_padded(call, bursts, to.element_bytes);
-    if (padding.has_value) set_pad_value(padding.bits);
-    if (bursts.length == 0) return;
+    if (!begin_padded_load(call, bursts, padding, to.element_bytes)) return;
     const int64_t left_bytes = padding.left_elements * to.element_bytes;
     const int64_t right_bytes = padding.right_elements * to.element_bytes;
     require_at_most(call, "leftPadding in bytes", left_bytes, kBlockBytes);
     require_at_most(call, "rightPadding in bytes", right_bytes, kBlockBytes);
-    if (to.element_bytes == sizeof(uint64_t) && padding.has_value && padding.bits != 0) {
-        report_broken_rule(site, "DataCopyPad's paddingValue must be 0 for a 64-bit type, and it is not.",
-                           "Pad with 0. Write any other value after the copy, with SetValue.");
-    }
     const int64_t room_bytes = whole_blocks(left_bytes + bursts.length + right_bytes);
     const Span ub = {0, room_bytes, bursts.count, room_bytes + bursts.destination_gap * kBlockBytes};
-    uint8_t* target = load(call, to, ub, from, {0, bursts.length, bursts.count, bursts.length + bursts.source_gap});
-    for (int64_t burst = 0; call.computes() && room_bytes != bursts.length && burst < bursts.count; ++burst) {
-        uint8_t* room = target + burst * ub.stride;
-        if (left_bytes != 0) std::memmove(room + left_bytes, room, bursts.length);
-        pad(room, room_bytes, left_bytes, bursts.length, padding, to.element_bytes);
-    }
+    uint8_t* target = load(call, to, ub, from, in_gm(bursts, bursts.source_gap));
+    if (!call.computes() || room_bytes == bursts.length) return;
+    for_each_round(call, [&](int64_t offset) {
+        for (int64_t burst = 0; burst < bursts.count; ++burst) {
+            uint8_t* room = target + offset + burst * ub.stride;
+            if (left_bytes != 0) std::memmove(room + left_bytes, room, bursts.length);
+            pad(room, room_bytes, left_bytes, bursts.length, padding, to.element_bytes);
+        }
+    });
 }
 
 void copy_padded(Global to, Local from, BurstCounts bursts, Site site) {
     Instruction call("DataCopyPad", PIPE_MTE3, site);
     check_padded(call, bursts, to.element_bytes);
     const Span ub = {0, bursts.length, bursts.count, whole_blocks(bursts.length) + bursts.source_gap * kBlockBytes};
-    store(call, to, {0, bursts.length, bursts.count, bursts.length + bursts.destination_gap}, from, ub);
+    store(call, to, in_gm(bursts, bursts.destination_gap), from, ub);
+}
+
+void copy_compact(Local to, Global from, BurstCounts bursts, Padding padding, Site site) {
+    Instruction call("DataCopyPad", PIPE_MTE2, site);
+    bursts.destination_gap = padding.left_elements = padding.right_elements = 0;
+    if (!begin_padded_load(call, bursts, padding, to.element_bytes)) return;
+    uint8_t* target =
+        load(call, to, {0, bursts.length, bursts.count, bursts.length}, from, in_gm(bursts, bursts.source_gap));
+    const int64_t data_bytes = bursts.length * bursts.count;
+    const int64_t room_bytes = whole_blocks(data_bytes);
+    const CopyAxes* loops = loops_around(call);
+    if (room_bytes == data_bytes || (loops != nullptr && (*loops)[1].count * (*loops)[2].count == 0)) return;
+    declare_nest(call, to, data_bytes, room_bytes - data_bytes, loops != nullptr ? *loops : CopyAxes{}, true);
+    if (!call.computes()) return;
+    for_each_round(call,
+                   [&](int64_t offset) { pad(target + offset, room_bytes, 0, data_bytes, padding, to.element_bytes); });
+}
+
+void copy_compact(Global to, Local from, BurstCounts bursts, Site site) {
+    Instruction call("DataCopyPad", PIPE_MTE3, site);
+    bursts.source_gap = 0;
+    check_padded(call, bursts, to.element_bytes);
+    store(call, to, in_gm(bursts, bursts.destination_gap), from, {0, bursts.length, bursts.count, bursts.length});
 }
 
 void set_pad_value(uint64_t bits) { *pad_registers = {true, bits}; }

@@ -38,6 +38,7 @@ Instruction::Instruction(const char* name, pipe_t pipe, Site site)
     note_step(site);
     rule(name, site);
     declared_.clear();
+    ++issued_;
 }
 
 Instruction::~Instruction() {

@@ -94,6 +94,9 @@ public:
     // Whether to do the arithmetic: the run holds values, and every declared byte is safe to touch.
     bool computes() const { return computes_; }
 
+    // Counts the instructions of all cores.
+    static int64_t issued() { return issued_; }
+
     const char* name() const { return name_; }
     Lane lane() const { return lane_; }
     Site site() const { return site_; }
@@ -124,6 +127,7 @@ private:
 
     // Instructions do not nest, so one list serves them all.
     static std::vector<Access> declared_;
+    static inline int64_t issued_ = 0;
 
     const char* name_;
     Site site_;

@@ -23,6 +23,8 @@ struct Flag {
     Site site;
 };
 
+constexpr int kMutexIds = 32;
+
 // Word from some cores to others, short of a barrier of them all: IBSet, CrossCoreSetFlag, a SyncAll of a few cores.
 struct Signal {
     // Several cores may send one signal. All of them do so before any core receives it.
@@ -48,6 +50,8 @@ public:
     virtual void scalar_calls(ScalarBatch) {}
     virtual void set_flag(const Flag&) {}
     virtual void wait_flag(const Flag&) {}
+    virtual void lock_mutex(Lane, int /*id*/, Site) {}
+    virtual void unlock_mutex(Lane, int /*id*/, Site) {}
     // The pipe has a lane, or is PIPE_ALL.
     virtual void pipe_barrier(pipe_t, Site) {}
     // Every core of a SyncAll arrives before any leaves. Other cores run in between.

@@ -10,6 +10,7 @@ int32_t add_queue(const QueueKind& kind, int32_t region, int32_t first_buffer, i
 // Waits for the last users of the region's free buffers.
 void drain_queues(int32_t region, const char* call, Site site);
 void forget_event_ids();
+void forget_mutex_ids();
 
 // The pool has a bit for each id. It goes on past the ids that the reference states, and such kernels have run.
 constexpr int kMostEventIds = 64;

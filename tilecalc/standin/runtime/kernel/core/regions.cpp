@@ -144,6 +144,7 @@ void open_pipe(AscendC::TPipe* pipe, Region& region, Site site) {
         }
     } else {
         forget_event_ids();
+        forget_mutex_ids();
     }
     region = {};
     region.number = ++core_pipes->regions;
@@ -169,6 +170,7 @@ void reset_region(Region& region, Site site) {
     region.buffers = 0;
     if (region.pool_buffers != 0) return;
     forget_event_ids();
+    forget_mutex_ids();
     core_pipes->layout.clear();
     ub_top() = 0;
 }

@@ -101,6 +101,8 @@ const Rule& rule(const char* name, Site site) {
     });
 }
 
+bool has_rule(const char* name) { return rules.count(name) != 0; }
+
 bool require_dtype(const char* call, DType dtype, Site site, const char* key) {
     const Rule& facts = rule(call, site);
     if (facts.allows(dtype, key)) return true;

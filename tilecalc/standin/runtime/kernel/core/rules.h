@@ -48,6 +48,9 @@ void add_rules(const protocol::Rules& given);
 // Quick, since it remembers the pointer: pass a string literal. A call with no rule ends the run as not modelled.
 const Rule& rule(const char* name, Site site = Site::unknown());
 
+// Whether the chip has the call.
+bool has_rule(const char* name);
+
 // Reports `unsupported` unless the call's rule lists the dtype. The call should still go on if it can.
 bool require_dtype(const char* call, DType dtype, Site site, const char* key = "dtypes");
 

@@ -5,6 +5,7 @@
 
 #include "kernel/core/blocks.h"
 #include "kernel/core/findings.h"
+#include "kernel/core/loop_mode.h"
 #include "kernel/core/rules.h"
 #include "kernel/core/transfer.h"
 
@@ -78,6 +79,7 @@ void copy_slices(const Global& to, const Local& from, const Slices& slices, Site
 
 void copy_to_fractals(const Local& to, const Global& from, const AscendC::Nd2NzParams& params, Site site) {
     Instruction call("DataCopy", PIPE_MTE2, site);
+    if (loops_around(call) != nullptr) not_modelled(site, "a DataCopy to the NZ layout in loop mode");
     const int64_t element_bytes = to.element_bytes;
     require_range("DataCopy", "ranges.Nd2NzParams.ndNum", params.ndNum, site);
     require_range("DataCopy", "ranges.Nd2NzParams.nValue", params.nValue, site);

@@ -5,8 +5,10 @@
 #include <vector>
 
 #include "kernel/core/cores.h"
-#include "kernel/core/gm.h"
+#include "kernel/core/findings.h"
+#include "kernel/core/loop_mode.h"
 #include "kernel/core/rules.h"
+#include "kernel/core/ub.h"
 #include "kernel/core/values.h"
 
 namespace tilecalc {
@@ -55,9 +57,59 @@ void copy_runs(uint8_t* to, int64_t to_stride, const uint8_t* from, int64_t from
     for (int64_t run = 0; run < count; ++run) copy_element(to + run * to_stride, from + run * from_stride, bytes);
 }
 
+// A loop may have no turn.
+bool moves_any(const Instruction& call, const CopyAxes& axes, const Span& gm) {
+    const bool has_turns = axes[1].count > 0 && axes[2].count > 0;
+    if (!has_turns) report_zero_copy(call);
+    return has_turns && !gm.empty();
+}
+
+__attribute__((noinline)) uint8_t* load_in_loops(Instruction& call, const Local& to, const Span& ub, const Global& from,
+                                                 const Span& gm) {
+    const CopyAxes axes = begin_looped_copy(call, ub, gm);
+    if (!moves_any(call, axes, gm)) return ub_byte(to.address);
+    uint8_t* target = declare_nest(call, to, ub.offset, ub.bytes, axes, true);
+    load_nest(call, target + ub.offset, from.address + gm.offset, gm.bytes, axes);
+    return target;
+}
+
+__attribute__((noinline)) void store_in_loops(Instruction& call, const Global& to, const Span& gm, const Local& from,
+                                              const Span& ub) {
+    const CopyAxes axes = begin_looped_copy(call, ub, gm);
+    if (!moves_any(call, axes, gm)) return;
+    const uint8_t* source = declare_nest(call, from, ub.offset, ub.bytes, axes, false);
+    store_nest(call, to.address + gm.offset, source + ub.offset, gm.bytes, axes);
+}
+
 }  // namespace
 
+bool require_copy_range(const Instruction& call, const char* field, int64_t value, int64_t least, int64_t most) {
+    if (likely(least <= value && value <= most)) return true;
+    if (Finding* finding = report(Code::CopyLimit, call.site())) {
+        finding->message = text(call.name(), "'s ", field, " is ", value, ", and may be at ",
+                                value > most ? "most " : "least ", value > most ? most : least, ".");
+        finding->help = "Split the copy into several, and check the value for a subtraction that goes below 0.";
+    }
+    return false;
+}
+
+void report_zero_copy(const Instruction& call) {
+    if (Finding* finding = report(Code::ZeroCopy, call.site(), Severity::Warning)) {
+        finding->message = text(call.name(), " is asked to copy nothing.");
+        finding->help =
+            "Skip the copy when its length is 0. If a tail of 0 stands for a whole tile, use the tile's length.";
+    }
+}
+
+bool stores_atomically() { return atomic_modes->operation != Atomic::None; }
+
+void store_run(const GmAccess& target, int64_t offset, const uint8_t* from, int64_t bytes) {
+    if (stores_atomically()) return store_atomically(*atomic_modes, target, offset, from, bytes);
+    target.write(offset, from, bytes);
+}
+
 uint8_t* load(Instruction& call, const Local& to, const Span& ub, const Global& from, const Span& gm) {
+    if (loops_around(call) != nullptr) return load_in_loops(call, to, ub, from, gm);
     call.bursts = gm.count;
     const GmAccess source = access_gm(call, from.address, gm, false);
     uint8_t* target = call.writes(to, ub, "dst");
@@ -73,6 +125,7 @@ uint8_t* load(Instruction& call, const Local& to, const Span& ub, const Global& 
 }
 
 void store(Instruction& call, const Global& to, const Span& gm, const Local& from, const Span& ub) {
+    if (loops_around(call) != nullptr) return store_in_loops(call, to, gm, from, ub);
     call.bursts = gm.count;
     const AtomicMode& mode = *atomic_modes;
     const uint8_t* source = call.reads(from, ub, "src");
@@ -82,13 +135,7 @@ void store(Instruction& call, const Global& to, const Span& gm, const Local& fro
         return copy_runs(first, gm.stride, source + ub.offset, ub.stride, gm.bytes, gm.count);
     }
     for (int64_t burst = 0; burst < gm.count; ++burst) {
-        const int64_t offset = target.span.offset + burst * gm.stride;
-        const uint8_t* bytes = source + ub.offset + burst * ub.stride;
-        if (mode.operation == Atomic::None) {
-            target.write(offset, bytes, gm.bytes);
-        } else {
-            store_atomically(mode, target, offset, bytes, gm.bytes);
-        }
+        store_run(target, target.span.offset + burst * gm.stride, source + ub.offset + burst * ub.stride, gm.bytes);
     }
 }
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "tilecalc/kernel/arch3510/algorithms.h"
+#include "tilecalc/kernel/arch3510/copy.h"
+#include "tilecalc/kernel/arch3510/mutex.h"
 #include "tilecalc/kernel/arch3510/types.h"
 
 namespace AscendC {

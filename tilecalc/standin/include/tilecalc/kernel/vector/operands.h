@@ -38,10 +38,10 @@ Extent masked(Mask mask, int64_t repeats) {
     return {kSetsMask ? Extent::Form::Masked : Extent::Form::KeptMask, mask, repeats};
 }
 
-// With isSetMask false, a count form ignores its count and runs once under the mask register.
+// With isSetMask false, a count form may ignore its count and run once under the mask register.
 template <bool kSetsMask>
 Extent first_or_kept(uint32_t count) {
-    return kSetsMask ? first(count) : masked<false>(0, 1);
+    return kSetsMask || !kCountFormsCanKeepMask ? first(count) : masked<false>(0, 1);
 }
 
 // An operand with its strides, in blocks. The runtime takes these by value: a kernel's stores to anything whose

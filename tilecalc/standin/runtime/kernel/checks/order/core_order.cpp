@@ -61,6 +61,23 @@ void CoreOrder::wait_flag(const Flag& flag) {
     hold_flag(lane, Held::Kind::Wait, flag);
 }
 
+MutexRelease& CoreOrder::release_of(Lane lane, int mutex, Site site) {
+    if (is_blocked(lane)) not_modelled(site, "a Mutex on a pipe that still waits for a later SetFlag");
+    return flags_.release_of(mutex);
+}
+
+void CoreOrder::lock_mutex(Lane lane, int id, Site site) {
+    const MutexRelease& release = release_of(lane, id, site);
+    // A pipe does not wait for its own Unlock.
+    if (release.lane != lane) pipes_.wait(lane, release.clock);
+}
+
+void CoreOrder::unlock_mutex(Lane lane, int id, Site site) {
+    MutexRelease& release = release_of(lane, id, site);
+    pipes_.wait(lane, pipes_.at_issue());
+    release = {lane, pipes_.finish(lane)};
+}
+
 void CoreOrder::pipe_barrier(Lane lane) {
     if (is_blocked(lane)) return hold_flag(lane, Held::Kind::Barrier, kNoFlag);
     pipes_.order(lane, lane);

@@ -17,6 +17,8 @@ public:
     void scalar_calls(ScalarBatch batch);
     void set_flag(const Flag& flag);
     void wait_flag(const Flag& flag);
+    void lock_mutex(Lane lane, int id, Site site);
+    void unlock_mutex(Lane lane, int id, Site site);
     void pipe_barrier(Lane lane);
     // Each gives what is then complete. A pipe that is still blocked is a deadlock.
     Clock wait_for_all_pipes(Site site);
@@ -48,6 +50,7 @@ private:
     bool try_held(Lane lane, const Held& work);
     void run_held();
     void mark_overtaken(const std::vector<Access>& accesses, int64_t number);
+    MutexRelease& release_of(Lane lane, int mutex, Site site);
     void require_unblocked(Lane lane) const;
 
     Pipes pipes_;

@@ -64,6 +64,7 @@ void Flags::check_at_end() const {
 }
 
 void Flags::add_marks(Lane lane, std::vector<Step>& marks) const {
+    for (const MutexRelease& release : releases_) marks.push_back(release.clock[lane]);
     for (const FlagState& state : states_) {
         for (size_t at = 0; at < state.raised_count; ++at) marks.push_back(state.raised[at][lane]);
     }

@@ -45,6 +45,13 @@ struct FlagState {
     }
 };
 
+// The last Unlock of a mutex.
+struct MutexRelease {
+    Lane lane = kNoLane;
+    // What is complete then.
+    Clock clock = {};
+};
+
 class Flags {
 public:
     Flags();
@@ -64,6 +71,11 @@ public:
         state.last_set.site.assign(flag.site);
     }
 
+    MutexRelease& release_of(int mutex) {
+        if (releases_.size() <= static_cast<size_t>(mutex)) releases_.resize(mutex + 1);
+        return releases_[mutex];
+    }
+
     void check_at_full_barrier(Site barrier) const;
     void check_at_end() const;
     void add_marks(Lane lane, std::vector<Step>& marks) const;
@@ -75,6 +87,7 @@ private:
     // A kernel uses few of the flags, so their states are made on first use.
     std::vector<FlagState*> by_number_;
     std::list<FlagState> states_;
+    std::vector<MutexRelease> releases_;
     bool any_set_twice_ = false;
 };
 

@@ -23,6 +23,8 @@ public:
     void scalar_calls(ScalarBatch batch) override { cores->order.scalar_calls(batch); }
     void set_flag(const Flag& flag) override { cores->order.set_flag(flag); }
     void wait_flag(const Flag& flag) override { cores->order.wait_flag(flag); }
+    void lock_mutex(Lane lane, int id, Site site) override { cores->order.lock_mutex(lane, id, site); }
+    void unlock_mutex(Lane lane, int id, Site site) override { cores->order.unlock_mutex(lane, id, site); }
 
     void pipe_barrier(pipe_t pipe, Site site) override {
         if (pipe == PIPE_ALL) {

@@ -34,10 +34,11 @@ uint32_t history_bit(Lane lane, Use use) { return 1U << history_index(lane, use)
 
 // The histories whose touches can race with such an access.
 uint32_t rivals_of(Lane later_lane, Use later_use, bool auto_sync) {
+    static const bool vector_calls_are_ordered = rule("PipeBarrier").is("vector_calls_in_order");
     uint32_t rivals = 0;
     for (const Lane lane : kAllLanes) {
         if (lane == kScalar && (auto_sync || later_lane == kScalar)) continue;
-        if (lane == kVector && auto_sync && later_lane == kVector) continue;
+        if (lane == kVector && (auto_sync || vector_calls_are_ordered) && later_lane == kVector) continue;
         for (const Use use : {kRead, kWrite, kAtomic}) rivals |= conflicts(use, later_use) ? history_bit(lane, use) : 0;
     }
     return rivals;

@@ -1,0 +1,18 @@
+// How the calls that all archs have differ in their C++. What differs at run time is in the rules of the calls.
+#pragma once
+
+#include <cstdint>
+
+namespace tilecalc {
+
+#if __NPU_ARCH__ == 3510
+using CopyGap = int64_t;
+constexpr bool kCountFormsCanKeepMask = false;
+constexpr bool kScalarBarrierCompiles = false;
+#else
+using CopyGap = uint32_t;
+constexpr bool kCountFormsCanKeepMask = true;
+constexpr bool kScalarBarrierCompiles = true;
+#endif
+
+}  // namespace tilecalc
