@@ -7,6 +7,8 @@ from pathlib import Path
 # The compiler runs here, so our own files have relative names and the user's have absolute ones.
 STANDIN = Path(__file__).resolve().parents[1] / "standin"
 INCLUDE = STANDIN / "include"
+# In a checkout of opbase.
+TEMPLATES_FOLDER = "pkg_inc/op_common/atvoss"
 
 
 def cache_root() -> Path:
@@ -27,6 +29,11 @@ def is_system_file(file: str) -> bool:
 def is_users_file(file: str) -> bool:
     """Ours have relative names or are generated into the cache."""
     return os.path.isabs(file) and not is_system_file(file) and not Path(file).is_relative_to(cache_folder())
+
+
+def is_template_file(file: str) -> bool:
+    """It is compiled as the user's, but it is their dependency."""
+    return f"/{TEMPLATES_FOLDER}/" in file or "/src/op_common/atvoss/" in file
 
 
 def shown_path(path: str | Path) -> str:

@@ -36,6 +36,8 @@ class Target:
     system_workspace_bytes: int
     # What a host can ask that does not follow from the chip's cores and UB.
     platform: Sections
+    # Whether kernels may be written with the DAG templates.
+    has_templates: bool = False
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _named, (self.name,)
@@ -210,6 +212,7 @@ _ASCEND_950 = Target(
             "has_vector_registers": 1,
         },
     },
+    has_templates=True,
 )
 # By the name of their arch.
 TARGETS = {target.name: target for target in (DEFAULT_TARGET, _ASCEND_950)}

@@ -2,7 +2,8 @@
 
 import re
 import shutil
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -21,9 +22,10 @@ from tilecalc.native.builds.symbols import binutil
 from tilecalc.native.builds.toolchain import OBJECT, PRELUDE, compiled, link, precompiled
 from tilecalc.native.builds.user_flags import WITH_TYPES, stand_in_flags, target_flags, user_code_flags
 from tilecalc.native.failures import DoesNotCompile, NotModelled
-from tilecalc.native.paths import INCLUDE
+from tilecalc.native.paths import INCLUDE, is_template_file
 from tilecalc.native.source.files import read_source, sources_in
 from tilecalc.native.source.folder import OperatorFolder, is_for_other_chip
+from tilecalc.native.source.opbase import missing_opbase, tiling_sources
 from tilecalc.native.source.toolkit_headers import HeaderFinder, Reach
 from tilecalc.spec.type_layouts import TypeLayout
 from tilecalc.threads import side_by_side
@@ -37,6 +39,7 @@ _WITHOUT_SPECIAL_FUNCTIONS = "#define _GLIBCXX_BITS_SPECFUN_H\n"
 _SPECIAL_FUNCTION = re.compile(
     r"assoc_l[ae]g|std::beta|beta[fl]?\s*\(|ellint_\d|cyl_[bn]e|sph_[bln]e|expint|hermite|laguerre|legendre|riemann_zeta"
 )
+_FLOAT_LIMIT = re.compile(r"\b(?:FLT|L?DBL)_[A-Z_0-9]+(\s*=[^=])?")
 
 
 class _SourceChanged(Exception):
@@ -62,6 +65,7 @@ class HostBuild:
         # Why a source that defines a missing symbol could not be added.
         self.obstacle: InputError | None = None
         self._tried: set[Path] = set()
+        self._template_objects: dict[Path, Built] = {}
 
     def add(self, sources: Iterable[Path]) -> None:
         sources = list(sources)
@@ -77,21 +81,41 @@ class HostBuild:
             [partial(self._compile, each, reaches[each], opening) for each in sources], usable_cpus()
         )
         self.objects.update(zip(sources, objects, strict=True))
+        if opbase := self._headers.opbase:
+            needed = [each for each in tiling_sources(opbase, included) if each not in self._template_objects]
+            built = side_by_side([partial(self._compile_template, each) for each in needed], usable_cpus())
+            self._template_objects.update(zip(needed, built, strict=True))
+
+    def _compile_template(self, source: Path) -> Built:
+        """With nothing of the operator's, so that all operators share the result."""
+        target = self._folder.target
+        assert self._headers.opbase is not None
+        alone = replace(self._folder, path=source.parent, include_dirs=(self._headers.opbase,), repository=None)
+        reach = HeaderFinder(alone, "host").reach(source)
+        flags = [*_opening_flags([reach]), *_BUILD_MACROS, *target_flags(target), *stand_in_flags(reach)]
+        try:
+            return compiled(source, flags)
+        except CompileError as error:
+            raise explained(error, "host", reach.texts, target) from None
 
     def _compile(self, source: Path, reach: Reach, opening: Sequence[str]) -> Built:
         folder = self._folder
         given = Sources(source, folder.include_dirs, reach)
         flags = [*opening, *_BUILD_MACROS, *target_flags(folder.target)]
-        flags += [f"-D{each}" for each in (*folder.defines, *_dag_guards(reach.texts))]
+        flags += [f"-D{each}" for each in (*folder.defines, *_dag_guards(reach))]
+        flags += ["-include", "cfloat"] if _needs_float_limits(reach) else []
 
         def build(copy: Copy | None) -> Built:
             sources = given.mirrored(copy.texts, copy.opening) if copy else given
             folders = [*stand_in_flags(sources.reach), *(f"-I{each}" for each in sources.include_dirs)]
             return compiled(sources.source, [*flags, *folders, *(copy.flags if copy else ())])
 
+        needs_opbase = folder.target.has_templates and reach.lacks_templates and not self._headers.opbase
         try:
-            return built_around_gaps(build, reach.texts, flags, folder.target)
+            return build(None) if needs_opbase else built_around_gaps(build, reach.texts, flags, folder.target)
         except CompileError as error:
+            if needs_opbase:
+                raise missing_opbase(folder, source) from None
             raise explained(error, "host", reach.texts, folder.target) from None
 
     def structs(self, source: Path, name_pattern: str) -> list[TypeLayout]:
@@ -117,9 +141,8 @@ class HostBuild:
 
     def library(self) -> Path:
         try:
-            return link(
-                [each.folder / OBJECT for each in self.objects.values()], ["-shared", "-Wl,-Bsymbolic-functions"]
-            )
+            objects = [each.folder / OBJECT for each in (self.objects | self._template_objects).values()]
+            return link(objects, ["-shared", "-Wl,-Bsymbolic-functions"])
         except CompileError as error:
             raise explained(error, "host", {}, self._folder.target) from None
 
@@ -132,9 +155,10 @@ class HostBuild:
         return list(islice((source for source in self._untried(folders) if registers.search(read_source(source))), 1))
 
     def tiling_classes_elsewhere(self) -> list[Path]:
-        """A shared tiling function may try the classes that the sources beside it register for this operator."""
+        """A tiling function may try the classes that other operators' sources register for this one."""
         folder = self._folder
-        shared = sorted({source.parent for source in self.objects if not source.is_relative_to(folder.path)})
+        hosts = {path.parent for path in self.texts() if "op_host" in path.parts[-3:-1]}
+        shared = sorted(each for each in hosts if not each.is_relative_to(folder.path))
         registers = re.compile(rf"^REGISTER_\w*TEMPLATE\w*\s*\(\s*\"?{folder.name}\"?\s*,", re.MULTILINE)
         return [
             source
@@ -170,7 +194,13 @@ class HostBuild:
         """The sources next to the included headers, and the shared ones that are named like one."""
         headers = {path for source in self.objects for path in self._headers.reach(source).texts}
         stems = {header.stem for header in headers}
-        nearby = sorted({header.parent for header in headers if "op_kernel" not in header.parts})
+        nearby = sorted(
+            {
+                header.parent
+                for header in headers
+                if "op_kernel" not in header.parts and not is_template_file(str(header))
+            }
+        )
         beside = [source for source in self._untried(nearby, deep=False) if not source.stem.endswith("_def")]
         shared = [source for source in self._untried(self._folder.common_folders) if source.stem in stems]
         return list(dict.fromkeys([*beside, *shared]))
@@ -179,9 +209,15 @@ class HostBuild:
         return [source for folder in folders for source in sources_in(folder, deep) if source not in self._tried]
 
 
-def _dag_guards(texts: Mapping[Path, str]) -> list[str]:
+def _needs_float_limits(reach: Reach) -> bool:
+    """Some of the toolkit's headers include <cfloat>. A host that gets none of those may declare such a name."""
+    uses = [found for text in reach.texts.values() for found in _FLOAT_LIMIT.finditer(text)]
+    return bool(uses) and not any(found[1] for found in uses)
+
+
+def _dag_guards(reach: Reach) -> list[str]:
     """A host for several chips may include the DAG of a newer one. Defining its include guard leaves it out."""
-    dags = (text for path, text in texts.items() if path.name.endswith("_dag.h"))
+    dags = (text for path, text in reach.texts.items() if path.name.endswith("_dag.h") and reach.lacks_templates)
     return [found[1] for text in dags if (found := re.search(r"#ifndef\s+(\w+)\s*#define\s+\1\b", text))]
 
 

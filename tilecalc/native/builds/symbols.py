@@ -11,7 +11,7 @@ from pathlib import Path
 from tilecalc.errors import printable
 from tilecalc.machine import MachineLimit
 from tilecalc.native.builds.cache import code_digest, digest, remembered
-from tilecalc.native.paths import is_users_file
+from tilecalc.native.paths import is_template_file, is_users_file
 
 # As in child/blocks.h.
 BYTES_PER_BIT = 4
@@ -34,7 +34,11 @@ def users_lines(binary: Path, addresses: Iterable[int]) -> list[list[FileLine]]:
     """For each address, its line and those of the calls that were inlined to give it, innermost first."""
     printed = binutil("addr2line", "--addresses", "--inlines", "-e", binary, given="\n".join(map(hex, addresses)))
     return [
-        [(os.path.normpath(file), int(line)) for file, line in _PLACE.findall(frames) if is_users_file(file)]
+        [
+            (os.path.normpath(file), int(line))
+            for file, line in _PLACE.findall(frames)
+            if is_users_file(file) and not is_template_file(file)
+        ]
         for frames in re.split(r"^0x[0-9a-f]+$", printed, flags=re.MULTILINE)[1:]
     ]
 

@@ -239,6 +239,7 @@ class Host:
         """The library, and its description of the operator."""
         build, name = self._build, self._folder.name
         build.add(self._folder.host_sources)
+        build.add(build.tiling_classes_elsewhere())
         library, reply = self._describe()
         if reply.description and not reply.description.has_tiling:
             self._refuse_other_chips(reply.description)

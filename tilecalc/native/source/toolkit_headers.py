@@ -8,8 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from tilecalc.native.paths import TEMPLATES_FOLDER, is_template_file
 from tilecalc.native.source.files import read_source
 from tilecalc.native.source.folder import OperatorFolder
+from tilecalc.native.source.opbase import TEMPLATE_HEADER, find_opbase, missing_opbase
 
 Side = Literal["host", "kernel"]
 
@@ -73,6 +75,13 @@ class Reach:
     stand_ins: dict[str, str]
 
     @property
+    def lacks_templates(self) -> bool:
+        """Whether it includes a header of the DAG templates, and gets one of ours in its place."""
+        return any(
+            TEMPLATE_HEADER.fullmatch(name) and not is_template_file(text) for name, text in self.stand_ins.items()
+        )
+
+    @property
     def generated(self) -> dict[str, str]:
         """The stand-ins as the files of a folder, in which NEST is the include folder."""
         files = {os.path.normpath(f"{NEST}/{name}"): text for name, text in self.stand_ins.items()}
@@ -101,16 +110,27 @@ class HeaderFinder:
                 found = self._in_folders(name, path.parent if opening == '"' else None)
                 if found is None and name.count("../") <= NEST.count("/") + 1 and not os.path.isabs(name):
                     ours = self._ours(name)
-                    found = self._elsewhere(name, path) if ours is None and opening == '"' else None
+                    found = self._elsewhere(name, path) if ours is None and opening == '"' else self._template(name)
                     if found or ours is not None:
                         reach.stand_ins[name] = f'#include "{found or ours}"\n' if found or ours else ""
                 waiting += [found] if found else []
+        if self._side == "kernel" and self._folder.target.has_templates and reach.lacks_templates and not self.opbase:
+            raise missing_opbase(self._folder, source)
         if self._side == "host" and any(map(_RARE_TILING.search, reach.texts.values())):
             for name, text in reach.stand_ins.items():
                 reach.stand_ins[name] = text.replace(
                     '"tilecalc/host/library_tiling.h"', '"tilecalc/host/rare_tiling.h"'
                 )
         return reach
+
+    @cached_property
+    def opbase(self) -> Path | None:
+        return find_opbase(self._folder) if self._folder.target.has_templates else None
+
+    def _template(self, name: str) -> Path | None:
+        if (found := TEMPLATE_HEADER.fullmatch(name)) and self.opbase:
+            return self._in_folders(str(self.opbase / TEMPLATES_FOLDER / found[1]), self.opbase)
+        return None
 
     def _in_folders(self, name: str, beside: Path | None) -> Path | None:
         for folder in (beside, *self._folder.include_dirs):

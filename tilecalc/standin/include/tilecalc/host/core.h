@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <cassert>
-#include <cfloat>
 #include <cinttypes>
 #include <climits>
 #include <cmath>
@@ -47,3 +46,6 @@ using std::vector;  // NOLINT(misc-unused-using-decls)
 namespace AscendC {}
 namespace matmul_tiling {}
 namespace Ops::Base {}
+
+// It marks what opbase exports.
+#define OPBASE_API
