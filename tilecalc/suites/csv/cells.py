@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from tilecalc.errors import counted, quoted, suggestion
 from tilecalc.limits import MAX_INPUTS
-from tilecalc.spec.dtypes import DTYPES, DType, find_dtype
+from tilecalc.spec.dtypes import DTYPES, DType, parse_tensor_dtype
 from tilecalc.spec.shapes import Shape, parse_shape
 from tilecalc.suites.csv.table import Cells
 
@@ -86,9 +86,9 @@ def _shape(axes: Literal, cell: str) -> Shape:
 
 
 def modelled_dtype(name: Literal) -> DType:
-    dtype = find_dtype(name)
-    if dtype:
-        return dtype
+    """For an operator's source. A plan takes fewer."""
+    with suppress(ValueError):
+        return parse_tensor_dtype(name)
     if isinstance(name, str) and _UNMODELLED_DTYPE.fullmatch(name.strip()):
         raise Unusable("unknown dtype", f"The dtype {quoted(name)} is not one that tilecalc models.")
     raise unreadable(f"{quoted(name)} is not a dtype.{suggestion(name, DTYPES)}")
@@ -211,6 +211,9 @@ def operands(cells: Cells, in_place: bool) -> tuple[list[Tensor], DType | None]:
         outputs = [modelled_dtype(name) for name in _flattened(parse_literal(cells.outputs)) if name is not None]
     if not inputs:
         raise Unusable("no shapes", "The row has no inputs.")
+    for dtype in (*(dtype for _, dtype in inputs), *outputs):
+        if dtype.name not in DTYPES:
+            raise Unusable("unknown dtype", f"The dtype {quoted(dtype.name)} is not one that tilecalc plans for.")
     if len(inputs) > MAX_INPUTS:
         raise Unusable("not a valid case", f"The row has {len(inputs)} inputs, past the limit of {MAX_INPUTS}.")
     if len(outputs) > 1:
