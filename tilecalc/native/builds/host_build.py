@@ -65,7 +65,7 @@ class HostBuild:
         # Why a source that defines a missing symbol could not be added.
         self.obstacle: InputError | None = None
         self._tried: set[Path] = set()
-        self._template_objects: dict[Path, Built] = {}
+        self.template_objects: dict[Path, Built] = {}
 
     def add(self, sources: Iterable[Path]) -> None:
         sources = list(sources)
@@ -82,9 +82,9 @@ class HostBuild:
         )
         self.objects.update(zip(sources, objects, strict=True))
         if opbase := self._headers.opbase:
-            needed = [each for each in tiling_sources(opbase, included) if each not in self._template_objects]
+            needed = [each for each in tiling_sources(opbase, included) if each not in self.template_objects]
             built = side_by_side([partial(self._compile_template, each) for each in needed], usable_cpus())
-            self._template_objects.update(zip(needed, built, strict=True))
+            self.template_objects.update(zip(needed, built, strict=True))
 
     def _compile_template(self, source: Path) -> Built:
         """With nothing of the operator's, so that all operators share the result."""
@@ -141,7 +141,7 @@ class HostBuild:
 
     def library(self) -> Path:
         try:
-            objects = [each.folder / OBJECT for each in (self.objects | self._template_objects).values()]
+            objects = [each.folder / OBJECT for each in (self.objects | self.template_objects).values()]
             return link(objects, ["-shared", "-Wl,-Bsymbolic-functions"])
         except CompileError as error:
             raise explained(error, "host", {}, self._folder.target) from None
