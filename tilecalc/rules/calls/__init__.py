@@ -1,6 +1,7 @@
 """The calls that the stand-in models, and what the chip allows for each. The TOML files are the only source.
 
-A call, or a whole file, with the key `archs` exists only there. A table such as [Add.3510] replaces facts there.
+A call, or a whole file, with the key `archs` exists only there. A table such as [Add.3510] replaces facts there, and
+[3510] does so for all the file's calls. A fact that is false is left out.
 """
 
 from functools import cache
@@ -22,7 +23,9 @@ def families(arch: str) -> tuple[CallFamily, ...]:
     found = []
     for table in map(read_toml, table_files()):
         title, archs = table.pop("title"), table.pop("archs", arch)
-        calls = {name: _on(arch, facts) for name, facts in table.items() if arch in facts.get("archs", archs).split()}
+        of_all = {name: table.pop(name, {}) for name in ARCHS}[arch]
+        present = {name: facts for name, facts in table.items() if arch in facts.get("archs", archs).split()}
+        calls = {name: _on(arch, facts | of_all) for name, facts in present.items()}
         found += [CallFamily(title, calls)] if calls else []
     return tuple(found)
 
@@ -32,7 +35,8 @@ def table_files() -> list[Path]:
 
 
 def _on(arch: str, facts: dict[str, Any]) -> dict[str, Any]:
-    return {key: fact for key, fact in facts.items() if key != "archs" and key not in ARCHS} | dict(facts.get(arch, {}))
+    merged = facts | facts.get(arch, {})
+    return {key: fact for key, fact in merged.items() if key != "archs" and key not in ARCHS and fact is not False}
 
 
 def fact_words(facts: dict[str, Any], prefix: str = "") -> dict[str, str]:

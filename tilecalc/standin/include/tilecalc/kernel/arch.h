@@ -9,10 +9,13 @@ namespace tilecalc {
 using CopyGap = int64_t;
 constexpr bool kCountFormsCanKeepMask = false;
 constexpr bool kScalarBarrierCompiles = false;
+constexpr bool kLogicCounts16BitLanes = false;
 #else
 using CopyGap = uint32_t;
 constexpr bool kCountFormsCanKeepMask = true;
 constexpr bool kScalarBarrierCompiles = true;
+// And and Or do so, whatever the type.
+constexpr bool kLogicCounts16BitLanes = true;
 #endif
 
 }  // namespace tilecalc

@@ -221,7 +221,8 @@ private:
     void scalar_calls(ScalarBatch batch) override {
         for (const ScalarCall& call : batch) {
             if (!call.writes || call.memory < 0 || !outputs_[call.memory]) continue;
-            outputs_[call.memory]->add(call.offset, call.offset + call.bytes, static_cast<int32_t>(phase()), call.name,
+            outputs_[call.memory]->add(call.offset, call.offset + call.bytes,
+                                       call.atomic ? kAtomicPhase : static_cast<int32_t>(phase()), call.name,
                                        call.site);
         }
     }

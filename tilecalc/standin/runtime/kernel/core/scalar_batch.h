@@ -20,8 +20,9 @@ struct ScalarCall {
     int32_t memory = 0;
     int32_t buffer = 0;
     bool writes = false;
+    bool atomic = false;
 
-    Access access() const { return {memory, buffer, {offset, bytes}, writes, false}; }
+    Access access() const { return {memory, buffer, {offset, bytes}, writes, atomic}; }
 };
 
 struct ScalarBatch {
@@ -54,6 +55,7 @@ inline void add_to_scalar_batch(const char* name, Site site, const Access& acces
     added.memory = access.memory;
     added.buffer = access.buffer;
     added.writes = access.writes;
+    added.atomic = access.atomic;
     unseen_scalars.count = count + 1;
     if (unlikely(count + 1 == unseen_scalars.calls.size())) show_scalar_batch();
 }

@@ -234,6 +234,7 @@ Span within_buffer(const Local& operand, const Span& span) {
 }
 
 void overwrite_reserve(const Instruction& call, int64_t bytes) {
+    if (limits().reserve_bytes == 0) return;
     running_ub->reserve_user = call.name();
     running_ub->reserve_site = call.site();
     std::vector<ReserveBlock>& blocks = reserve_blocks();

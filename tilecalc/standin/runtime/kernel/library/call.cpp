@@ -61,6 +61,10 @@ double Operand::operator[](int64_t index) const {
             return element<int32_t>(bytes, 0);
         case DType::UInt32:
             return element<uint32_t>(bytes, 0);
+        case DType::Int64:
+            return static_cast<double>(element<int64_t>(bytes, 0));
+        case DType::UInt64:
+            return static_cast<double>(element<uint64_t>(bytes, 0));
         default:
             return *bytes;
     }
@@ -80,6 +84,16 @@ void Operand::set(int64_t index, double value) const {
             const auto whole = static_cast<int64_t>(value);
             std::memcpy(bytes, &whole, tensor_.element_bytes);
     }
+}
+
+int64_t Operand::integer(int64_t index) const {
+    int64_t value = 0;
+    load_integers(tensor_.dtype, bytes_at(index), &value, 1);
+    return value;
+}
+
+void Operand::set_integer(int64_t index, int64_t value) const {
+    store_integers(tensor_.dtype, &value, bytes_at(index), 1);
 }
 
 void Operand::fill(int64_t index, int64_t count, double value) const {
@@ -122,7 +136,7 @@ const Operand& Call::result(const Local& tensor, const Region& region, const cha
 }
 
 void Call::temporary(const Room& room, const TemporaryBytes& size, bool written) {
-    if (size.most == 0 && size.least == 0) return;
+    if ((size.most == 0 && size.least == 0) || works_in_registers()) return;
     const Local tensor = room.given ? room.tensor : free_ub();
     const int64_t bytes = std::max<int64_t>(tensor.bytes, 0);
     // What an unaligned start cuts off is reported as that.
@@ -146,7 +160,10 @@ void Call::temporary(const Room& room, const TemporaryBytes& size, bool written)
     if (written && used > 0) temporary_ = &add(tensor, {0, used}, "sharedTmpBuffer", true);
 }
 
+bool Call::works_in_registers() const { return rule_.is("in_registers"); }
+
 void Call::spoils(const Operand& source) {
+    if (works_in_registers()) return;
     instruction_.writes(source.tensor_, source.span_, source.role_);
     spoiled_ = &source;
 }

@@ -24,12 +24,15 @@ struct Region {
     int64_t stride = 0;
 };
 
-// An operand's elements. A double holds every value of the dtypes that these calls take.
+// An operand's elements. A double holds every value but those of 64-bit integers.
 class Operand {
 public:
     double operator[](int64_t index) const;
     // Rounds to the nearest for floats, and wraps for integers.
     void set(int64_t index, double value) const;
+    // For integers, with all their 64 bits.
+    int64_t integer(int64_t index) const;
+    void set_integer(int64_t index, int64_t value) const;
     void fill(int64_t index, int64_t count, double value) const;
     uint8_t* bytes_at(int64_t index) const { return bytes_ + index * tensor_.element_bytes; }
 
@@ -68,6 +71,8 @@ public:
     // Checks overlaps, and fills the temporary with junk. Sources keep their old values while the results are written.
     bool start();
 
+    // Then it needs no temporary, and spoils no source.
+    bool works_in_registers() const;
     Instruction& instruction() { return instruction_; }
 
 private:

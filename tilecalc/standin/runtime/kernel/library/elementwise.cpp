@@ -61,6 +61,8 @@ double integer_power(double base, double exponent) {
     return product;
 }
 
+double truth(bool holds) { return holds ? 1 : 0; }
+
 struct Arguments {
     double x;
     double y;
@@ -93,16 +95,27 @@ constexpr Formula kFormulas[] = {
     {"FasterGelu", [](A a) { return divided(a.x, 1 + std::exp(-1.702 * a.x), a.options); }},
     {"FasterGeluV2", [](A a) { return faster_gelu_v2(a.x, a.options); }},
     {"Floor", [](A a) { return std::floor(a.x); }},
-    {"Fmod", [](A a) { return remainder_in_float(a.x, a.y); }},
+    {"Fmod", [](A a) { return a.options.parameter != 0 ? std::fmod(a.x, a.y) : remainder_in_float(a.x, a.y); }},
     {"Frac", [](A a) { return a.x - std::trunc(a.x); }},
     {"GeGLU", [](A a) { return a.x * gelu(a.y, a.options); }},
     {"Gelu", [](A a) { return gelu(a.x, a.options); }},
+    {"Hypot", [](A a) { return std::hypot(a.x, a.y); }},
+    {"IsFinite", [](A a) { return truth(std::isfinite(a.x)); }},
+    {"IsInf", [](A a) { return truth(std::isinf(a.x)); }},
+    {"IsNan", [](A a) { return truth(std::isnan(a.x)); }},
     {"Lgamma", [](A a) { return std::lgamma(a.x); }},
     {"Log", [](A a) { return std::log(a.x); }},
     {"Log10", [](A a) { return std::log10(a.x); }},
     {"Log2", [](A a) { return std::log2(a.x); }},
-    {"Power", [](A a) { return a.dtype == DType::Int32 ? integer_power(a.x, a.y) : std::pow(a.x, a.y); }},
+    {"LogicalAnd", [](A a) { return truth(a.x != 0 && a.y != 0); }},
+    {"LogicalAnds", [](A a) { return truth(a.x != 0 && a.y != 0); }},
+    {"LogicalNot", [](A a) { return truth(a.x == 0); }},
+    {"LogicalOr", [](A a) { return truth(a.x != 0 || a.y != 0); }},
+    {"LogicalOrs", [](A a) { return truth(a.x != 0 || a.y != 0); }},
+    {"LogicalXor", [](A a) { return truth((a.x != 0) != (a.y != 0)); }},
+    {"Power", [](A a) { return !is_floating(a.dtype) ? integer_power(a.x, a.y) : std::pow(a.x, a.y); }},
     {"ReGlu", [](A a) { return a.x * std::max(a.y, 0.0); }},
+    {"Rint", [](A a) { return std::nearbyint(a.x); }},
     {"Round", [](A a) { return std::nearbyint(a.x); }},
     {"Sigmoid", [](A a) { return 1 / (1 + std::exp(-a.x)); }},
     {"Sign", [](A a) { return a.x > 0   ? 1.0
@@ -146,7 +159,7 @@ void note_low_precision(const char* name, Site site) {
 
 void elementwise(const char* name, const Local& dst, const Source& first, const Source& second, const Room& room,
                  uint32_t count, const Options& options, Site site) {
-    Call call(name, dst.dtype, count, site);
+    Call call(name, first.is_tensor ? first.tensor.dtype : dst.dtype, count, site);
     const Operand& result = call.result(dst, {count}, "dst");
     const Operand* x =
         first.is_tensor ? &call.source(first.tensor, {count}, second.is_tensor ? "src0" : "src") : nullptr;

@@ -5,6 +5,7 @@
 #include "kernel/core/ub.h"
 #include "kernel/core/values.h"
 #include "kernel/library/call.h"
+#include "tilecalc/kernel/arch3510/library.h"
 #include "tilecalc/kernel/library/filters.h"
 #include "tilecalc/kernel/library/shapes.h"
 #include "tilecalc/kernel/library/sort.h"
@@ -54,7 +55,7 @@ void broadcast(const Local& dst, const Local& src, const BroadcastShapes& shapes
                 "The source must have length 1 along that axis, and the result's length along the other.");
         }
         // Bytes are repeated as float16.
-        if (repeats_a_row)
+        if (repeats_a_row && !call.works_in_registers())
             call.require_whole_blocks({to.rows, to.columns, std::max<int64_t>(to.element_bytes, 2)}, "dst");
     }
     const Operand& result = call.result(dst, {to.elements()}, "dst");
@@ -74,13 +75,47 @@ void broadcast(const Local& dst, const Local& src, const BroadcastShapes& shapes
 }
 
 // The scalar pipe writes the first block. Each later block, and then each repeat, is the one before plus a step.
+void broadcast_axes(const Local& dst, const Local& src, const AscendC::BroadcastTiling& shapes, Site site) {
+    const int64_t rank = std::min<int64_t>(shapes.oriRank, AscendC::kMostBroadcastAxes);
+    int64_t results = 1;
+    int64_t sources = 1;
+    bool fits = rank >= 1 && rank == shapes.oriRank;
+    int64_t steps[AscendC::kMostBroadcastAxes];
+    for (int64_t axis = rank - 1; axis >= 0; --axis) {
+        const int64_t length = shapes.oriSrcShape[axis];
+        fits &= length == 1 || length == shapes.oriDstShape[axis];
+        steps[axis] = length == 1 ? 0 : sources;
+        results = capped(results * shapes.oriDstShape[axis]);
+        sources = capped(sources * length);
+    }
+    Call call("Broadcast", dst.dtype, results, site);
+    if (!fits) {
+        return call.refuse("Broadcast is given shapes that do not fit each other.",
+                           "Give it 1 to 9 axes. On each, the source has length 1 or the result's length.");
+    }
+    const Operand& result = call.result(dst, {results}, "dst");
+    const Operand& x = call.source(src, {sources}, "src");
+    if (!call.start()) return;
+
+    const int64_t columns = shapes.oriDstShape[rank - 1];
+    for (int64_t row = 0; row < results / columns; ++row) {
+        int64_t first = 0;
+        for (int64_t axis = rank - 2, rest = row; axis >= 0; rest /= shapes.oriDstShape[axis--])
+            first += rest % shapes.oriDstShape[axis] * steps[axis];
+        for (int64_t column = 0; column < columns; ++column)
+            copy_element(result.bytes_at(row * columns + column), x.bytes_at(first + column * steps[rank - 1]),
+                         dst.element_bytes);
+    }
+}
+
 void arange(const Local& dst, double first, double step, int32_t count, Site site) {
     Call call("Arange", dst.dtype, std::max(count, 0), site);
-    const int64_t block = divide_up(block_bytes(), dst.element_bytes);
+    // The first block is computed directly. In registers, all elements are.
+    const int64_t block = call.works_in_registers() ? std::max(count, 1) : divide_up(block_bytes(), dst.element_bytes);
     const int64_t repeat = repeat_bytes() / dst.element_bytes;
     const int64_t written = count > block ? round_up(count, block) : std::max(count, 0);
     const Operand& result = call.result(dst, {written}, "dst");
-    call.instruction().waits_for_result = count <= block;
+    call.instruction().waits_for_result = count <= block && !call.works_in_registers();
     if (!call.start()) return;
 
     for (int64_t at = 0; at < written; ++at) {

@@ -24,6 +24,22 @@ double reduced(Reduction kind, const Operand& x, int64_t first, int64_t count, i
     return total;
 }
 
+// Sums wrap.
+int64_t reduced_integers(Reduction kind, const Operand& x, bool is_unsigned, int64_t first, int64_t count,
+                         int64_t step) {
+    int64_t total = x.integer(first);
+    for (int64_t index = 1; index < count; ++index) {
+        const int64_t next = x.integer(first + index * step);
+        const bool is_larger = is_unsigned ? static_cast<uint64_t>(next) > static_cast<uint64_t>(total) : next > total;
+        if (kind == Reduction::Sum) {
+            total = static_cast<int64_t>(static_cast<uint64_t>(total) + next);
+        } else if (is_larger == (kind == Reduction::Max)) {
+            total = next;
+        }
+    }
+    return total;
+}
+
 Fold fold_of(Reduction kind) {
     if (kind == Reduction::Product) return Fold::Product;
     return kind == Reduction::Sum || kind == Reduction::Mean ? Fold::Sum : Fold::Extreme;
@@ -52,7 +68,9 @@ void require_zero_padding(const Operand& x, int64_t start, int64_t stop, Site si
 void reduce_axis(const char* name, Reduction kind, const Local& dst, const Local& src, bool reuses_source,
                  const Room& room, const ReducedShape& shape, Site site) {
     const Matrix matrix{capped(shape.rows), capped(shape.columns), src.element_bytes};
-    const int64_t stride = round_up(matrix.columns, std::max<int64_t>(matrix.block_lanes(), 1));
+    const int64_t stride = rule(name, site).is("rows_have_no_gaps")
+                               ? matrix.columns
+                               : round_up(matrix.columns, std::max<int64_t>(matrix.block_lanes(), 1));
     const bool by_row = shape.reduces_last_axis;
     Call call(name, src.dtype, matrix.elements(), site);
     if (!shape.rows_are_padded && stride != matrix.columns && matrix.rows > 1) {
@@ -69,6 +87,11 @@ void reduce_axis(const char* name, Reduction kind, const Local& dst, const Local
 
     const int64_t count = by_row ? matrix.columns : matrix.rows;
     for (int64_t at = 0; at < results; ++at) {
+        if (!is_floating(src.dtype)) {
+            result.set_integer(at, reduced_integers(kind, x, src.dtype == DType::UInt64, by_row ? at * stride : at,
+                                                    count, by_row ? 1 : stride));
+            continue;
+        }
         const double total = by_row ? reduced(kind, x, at * stride, count) : reduced(kind, x, at, count, stride);
         result.set(at, kind == Reduction::Mean ? total / static_cast<double>(count) : total);
     }

@@ -331,7 +331,7 @@ void welford_update(const Moments& next, const Moments& last, const Local& src, 
 }
 
 void welford_finalize(const Moments& whole, const Moments& parts, const Local* counts, const Room& room,
-                      const AscendC::WelfordFinalizePara& shape, Site site) {
+                      const AscendC::WelfordFinalizePara& shape, Site site, bool is_corrected) {
     const Matrix row = rows_in(1, 1, shape.abLength, parts.mean);
     Call call("WelfordFinalize", DType::Float, row.columns, site);
     call.require_whole_blocks(row, "inputMean");
@@ -360,7 +360,7 @@ void welford_finalize(const Moments& whole, const Moments& parts, const Local* c
         centre += means[at] * (is_even ? shape.abRec : weight(at) * shape.rRec);
     for (int64_t at = 0; at < row.columns; ++at) spread += squares[at] + weight(at) * std::pow(means[at] - centre, 2);
     mean.set(0, centre);
-    variance.set(0, spread * shape.rRec);
+    variance.set(0, spread * (is_corrected ? shape.rRecWithCorrection : shape.rRec));
 }
 
 }  // namespace tilecalc::library

@@ -143,6 +143,8 @@ bool compute_integers(Arithmetic operation, int64_t* out, const int64_t* left, c
             return each([](int64_t a, int64_t b) { return a & b; });
         case Arithmetic::Or:
             return each([](int64_t a, int64_t b) { return a | b; });
+        case Arithmetic::ExclusiveOr:
+            return each([](int64_t a, int64_t b) { return a ^ b; });
         case Arithmetic::Not:
             return each([](int64_t a, int64_t) { return ~a; });
         case Arithmetic::Relu:

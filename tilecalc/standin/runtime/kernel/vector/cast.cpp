@@ -108,7 +108,9 @@ bool require_scale(const char* name, ScaleRegister::Holds wanted, Site site) {
 // int32 to float16. With `src1` it adds that first, and drops what is negative.
 void scale_to_half(Instruction& call, const Extent& extent, const Strided& dst, const Strided& src0,
                    const Strided* src1) {
-    const bool is_set = require_scale(call.name(), ScaleRegister::Holds::Half, call.site());
+    const bool is_one =
+        scale_register->holds == ScaleRegister::Holds::Nothing && rule("SetDeqScale").is("starts_at_one");
+    const bool is_set = !is_one && require_scale(call.name(), ScaleRegister::Holds::Half, call.site());
     const float scale = is_set ? float_from_bits(DType::Half, scale_register->bits) : 1.0F;
     Elementwise(call, extent, {dst, &src0, src1}).run([&](const Chunk& chunk) {
         float values[kChunk];

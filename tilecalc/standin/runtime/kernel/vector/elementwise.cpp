@@ -30,6 +30,15 @@ void check_block_stride(const Instruction& call, const Lanes& lanes, const Layou
     }
 }
 
+void require_masked_dtype(const Instruction& call, const Local& src) {
+    const bool is_usual = src.element_bytes == 2 || (src.element_bytes == 4 && !is_complex(src.dtype));
+    if (likely(is_usual) || !rule(call.name()).allows(src.dtype, "count_form_only")) return;
+    if (Finding* finding = report(Code::Unsupported, call.site(), Severity::Error, 2)) {
+        finding->message = text("On this chip, ", call.name(), " takes ", src.dtype, " only in its form with a count.");
+        finding->help = "Pass the number of elements in place of the mask, the repeats and the strides.";
+    }
+}
+
 std::string results_key(DType source) { return text("results.", source); }
 
 bool gives(const Rule& facts, DType source, DType result) {
@@ -49,6 +58,8 @@ Elementwise::Elementwise(Instruction& call, const Extent& extent, const Operands
       src1_(operands.src1),
       reads_dst_(operands.reads_dst) {
     if (lanes_.empty()) return;
+    if (extent.form != Extent::Form::Count)
+        require_masked_dtype(call, operands.src0 != nullptr ? operands.src0->tensor : dst_.tensor);
     call.repeats = lanes_.repeats();
     if (!declare_plainly(extent.form == Extent::Form::Count || lanes_.gapless())) declare();
 }

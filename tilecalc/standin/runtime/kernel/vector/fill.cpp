@@ -65,7 +65,9 @@ void vector_fill_indices(Extent extent, Strided dst, uint64_t first_bits, Site s
 void vector_fill_blocks(int64_t repeats, Strided dst, Local src, Site site) {
     if (!require_dtype("Brcb", src.dtype, site)) return;
     const int64_t element_bytes = src.element_bytes;
-    const int64_t per_repeat = lanes_per_repeat(element_bits(src));
+    // It writes whole blocks, and a repeat of bytes would have too few lanes.
+    dst.tensor = as_16_bit_lanes(dst.tensor);
+    const int64_t per_repeat = kMostLanes;
     const Lanes lanes = Lanes::counted(repeats_in_range("Brcb", repeats, site) * per_repeat, per_repeat);
     if (lanes.empty()) return;
     Instruction call("Brcb", PIPE_V, site);
@@ -86,7 +88,7 @@ void vector_fill_blocks(int64_t repeats, Strided dst, Local src, Site site) {
         for (int64_t block = 0; block < kBlocksPerRepeat; ++block) {
             uint64_t bits = 0;
             std::memcpy(&bits, from + (repeat * kBlocksPerRepeat + block) * element_bytes, element_bytes);
-            fill(row + block * kBlockBytes, layout.lanes_per_block(), bits, element_bytes);
+            fill(row + block * kBlockBytes, kBlockBytes / element_bytes, bits, element_bytes);
         }
         layout.scatter(row, repeat, lanes.mask, to);
     }
@@ -102,7 +104,8 @@ void vector_copy(Extent extent, Strided dst, Strided src, Site site) {
     const auto move = [&](const Chunk& chunk) {
         std::memmove(chunk.dst, chunk.src0, chunk.count * element_bits(dst.tensor) / 8);
     };
-    if (!in_counter_mode()) return Elementwise(call, extent, {dst, &src}).run(move);
+    if (extent.form == Extent::Form::Count || !in_counter_mode())
+        return Elementwise(call, extent, {dst, &src}).run(move);
     // Unlike the other calls, Copy keeps its repeats in counter mode. The count is then that of each repeat.
     const int64_t repeats = repeats_in_range("Copy", extent.repeats, site);
     for (int64_t repeat = 0; repeat < repeats; ++repeat) {

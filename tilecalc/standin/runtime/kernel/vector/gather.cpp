@@ -4,11 +4,13 @@
 #include <cstring>
 #include <vector>
 
+#include "kernel/core/cores.h"
 #include "kernel/core/findings.h"
 #include "kernel/core/rules.h"
 #include "kernel/core/values.h"
 #include "kernel/core/watchdog.h"
 #include "kernel/vector/overlap.h"
+#include "tilecalc/kernel/arch3510/rearrange.h"
 
 namespace tilecalc {
 namespace {
@@ -30,9 +32,20 @@ public:
         call.reads_anywhere = low_ > high_;
         if (call.reads_anywhere) low_ = high_ = 0;
         start_ = call.reads(src_, {low_, bytes()}, role);
+        check_alignment(call, role);
+    }
+
+    // Likewise. Gives the operand's first byte.
+    uint8_t* written_by(Instruction& call, const char* role) {
+        if (low_ > high_) low_ = high_ = 0;
+        check_alignment(call, role);
+        return call.writes(src_, {low_, bytes()}, role);
+    }
+
+    void check_alignment(const Instruction& call, const char* role) const {
         if (misaligned_ == 0) return;
         if (Finding* finding = report(Code::UnalignedUb, call.site(), Severity::Error, 1)) {
-            finding->message = text(call.name(), " is told to read at byte ", misaligned_, " of ", role,
+            finding->message = text(call.name(), " is given the offset of byte ", misaligned_, " of ", role,
                                     ", which is no multiple of ", piece_bytes_, ".");
             finding->help = text("Offsets count bytes. Multiply each index by ", piece_bytes_, ".");
         }
@@ -47,9 +60,10 @@ public:
 
     const uint8_t* at(uint32_t offset) const { return start_ + place_of(offset); }
 
-private:
     // UB addresses have 32 bits, so a large offset moves back.
     int64_t place_of(uint32_t offset) const { return static_cast<int32_t>(base_ + offset); }
+
+private:
     int64_t bytes() const { return high_ - low_ + piece_bytes_; }
 
     Local src_;
@@ -107,7 +121,10 @@ uint8_t built_in_pattern(uint8_t number, Site site) {
 // The device takes the width of an element from the pattern.
 void check_pattern_dtype(const Local& src, DType pattern, Site site) {
     const Rule& facts = rule("GatherMask");
-    const char* key = pattern == DType::UInt16 ? "patterns.uint16" : pattern == DType::UInt32 ? "patterns.uint32" : "";
+    const char* key = pattern == DType::UInt8    ? "patterns.uint8"
+                      : pattern == DType::UInt16 ? "patterns.uint16"
+                      : pattern == DType::UInt32 ? "patterns.uint32"
+                                                 : "";
     if (facts.allows(src.dtype, key) || !facts.allows(src.dtype)) return;
     if (Finding* finding = report(Code::Unsupported, site)) {
         finding->message = text("GatherMask takes no ", pattern, " pattern for ", src.dtype, " data.");
@@ -171,6 +188,31 @@ void vector_gather(Extent extent, Strided dst, Local src, Local offsets, uint32_
     }
 }
 
+void vector_scatter(Extent extent, Local dst, Strided src, Local offsets, uint32_t base, Site site) {
+    require_dtype("Scatter", dst.dtype, site);
+    const int64_t per_repeat = lanes_per_repeat(element_bits(dst));
+    const Lanes lanes = resolve("Scatter", extent, per_repeat, site);
+    if (lanes.empty()) return;
+    Instruction call("Scatter", PIPE_V, site);
+    call.repeats = lanes.repeats();
+    const uint8_t* listed = Layout({offsets}, per_repeat).read_by(call, lanes, "dstOffset");
+    const Layout layout(src, per_repeat);
+    const uint8_t* from = layout.read_by(call, lanes, "src");
+    Picked picked(dst, base, dst.element_bytes);
+    // The sources may lie where the results go, so all are read first.
+    std::vector<std::pair<uint32_t, uint64_t>> moves;
+    if (call.computes()) {
+        lanes.for_each_lane([&](int64_t repeat, int64_t lane) {
+            auto& [offset, bits] = moves.emplace_back(element<uint32_t>(listed, repeat * per_repeat + lane), 0);
+            copy_element(&bits, from + layout.offset(repeat, lane), dst.element_bytes);
+            picked.add(offset);
+        });
+    }
+    uint8_t* to = picked.written_by(call, "dst");
+    if (!call.computes()) return;
+    for (const auto& [offset, bits] : moves) copy_element(to + picked.place_of(offset), &bits, dst.element_bytes);
+}
+
 void vector_gather_blocks(int64_t repeats, Strided dst, Local src, Local offsets, Site site) {
     require_dtype("Gatherb", src.dtype, site);
     reset_mask();
@@ -194,8 +236,12 @@ void vector_gather_blocks(int64_t repeats, Strided dst, Local src, Local offsets
     }
 }
 
-uint64_t vector_gather_by_bits(Local dst, Local src, const Local* pattern, uint8_t built_in, bool counts,
-                               uint32_t count, const AscendC::GatherMaskParams& params, Site site) {
+namespace {
+
+PerCore<uint64_t> last_gathered;
+
+uint64_t gather_by_bits(Local dst, Local src, const Local* pattern, uint8_t built_in, bool counts, uint32_t count,
+                        const AscendC::GatherMaskParams& params, Site site) {
     require_dtype("GatherMask", src.dtype, site);
     if (pattern != nullptr) check_pattern_dtype(src, pattern->dtype, site);
     reset_mask();
@@ -241,6 +287,15 @@ uint64_t vector_gather_by_bits(Local dst, Local src, const Local* pattern, uint8
     std::memcpy(to, results.data(), results.size());
     return kept;
 }
+
+}  // namespace
+
+uint64_t vector_gather_by_bits(Local dst, Local src, const Local* pattern, uint8_t built_in, bool counts,
+                               uint32_t count, const AscendC::GatherMaskParams& params, Site site) {
+    return *last_gathered = gather_by_bits(dst, src, pattern, built_in, counts, count, params, site);
+}
+
+uint64_t last_gathered_count() { return *last_gathered; }
 
 void vector_interpolate(const Interpolation& shape, Local dst, Local src, Local offsets, Local weights, Local temporary,
                         Site site) {

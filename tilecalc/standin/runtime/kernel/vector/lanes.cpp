@@ -17,6 +17,11 @@ struct MaskRegister {
 
 PerCore<MaskRegister> mask_register;
 
+bool counts_reset_mask() {
+    static const bool resets = !rule("SetVectorMask").is("outlasts_count_forms");
+    return resets;
+}
+
 // A negative number is a huge one to the device.
 LaneBits bits_for(int64_t lanes) { return leading_lanes(lanes < 0 ? kMostLanes : lanes); }
 
@@ -76,7 +81,7 @@ Lanes resolve(const char* name, const Extent& extent, int64_t per_repeat, Site s
     MaskRegister& state = *mask_register;
     const Mask& mask = extent.mask;
     if (extent.form == Extent::Form::Count) {
-        state = {};
+        if (counts_reset_mask()) state = {};
         if (unlikely(mask.number == 0)) report_zero_count(name, site);
         return Lanes::counted(static_cast<uint32_t>(mask.number), per_repeat);
     }

@@ -79,6 +79,34 @@ void reduce_repeat(ReduceType type, const Layout& src, const uint8_t* bytes, con
     });
 }
 
+// Of some repeats. A sum wraps. An index counts elements from the first of those repeats.
+struct IntegerResult {
+    IntegerResult(ReduceType type, const Layout& src, const uint8_t* bytes, const Lanes& lanes, int64_t first_repeat,
+                  int64_t repeats) {
+        const Local& tensor = src.tensor();
+        // With the top bit turned, unsigned numbers compare as signed ones do.
+        const int64_t turn = tensor.dtype == DType::UInt64 ? INT64_MIN : 0;
+        for (int64_t repeat = first_repeat; repeat < first_repeat + repeats; ++repeat) {
+            for_each_run(lanes.of_repeat(repeat), [&](int64_t first, int64_t count) {
+                for (int64_t lane = first; lane < first + count; ++lane) {
+                    int64_t next = 0;
+                    load_integers(tensor.dtype, bytes + src.offset(repeat, lane), &next, 1);
+                    if (type == ReduceType::SUM) {
+                        value = static_cast<int64_t>(static_cast<uint64_t>(value) + next);
+                    } else if (index < 0 || (type == ReduceType::MAX ? (next ^ turn) > (value ^ turn)
+                                                                     : (next ^ turn) < (value ^ turn))) {
+                        value = next;
+                        index = repeats == 1 ? lane : src.offset(repeat, lane) / tensor.element_bytes;
+                    }
+                }
+            });
+        }
+    }
+
+    int64_t value = 0;
+    int64_t index = -1;
+};
+
 // A bit for each group that has an active lane. The others' results are not written.
 LaneBits active_groups(LaneBits active, int64_t width) {
     LaneBits groups = 0;
@@ -94,14 +122,19 @@ int64_t result_bytes(ReduceOrder order, int64_t element_bytes) {
 }
 
 // An index is stored as an integer of the element's width.
-void store_result(const Result& result, ReduceOrder order, const Local& dst, uint8_t* to) {
+template <typename AnyResult>
+void store_result(const AnyResult& result, ReduceOrder order, const Local& dst, uint8_t* to) {
     const int64_t width = dst.element_bytes;
     if (order == ReduceOrder::ORDER_ONLY_INDEX) {
         std::memcpy(to, &result.index, sizeof(uint32_t));
         return;
     }
     const bool index_first = order == ReduceOrder::ORDER_INDEX_VALUE;
-    store_floats(dst.dtype, &result.value, to + (index_first ? width : 0), 1);
+    if constexpr (std::is_same_v<AnyResult, Result>) {
+        store_floats(dst.dtype, &result.value, to + (index_first ? width : 0), 1);
+    } else {
+        store_integers(dst.dtype, &result.value, to + (index_first ? width : 0), 1);
+    }
     if (order != ReduceOrder::ORDER_ONLY_VALUE) std::memcpy(to + (index_first ? 0 : width), &result.index, width);
 }
 
@@ -179,6 +212,12 @@ void vector_reduce_groups(GroupReduction reduction, Extent extent, Local dst, in
     });
     if (!call.computes()) return;
 
+    if (!is_floating(dst.dtype) && groups == 1) {
+        for (int64_t repeat = 0; repeat < lanes.repeats(); ++repeat)
+            store_result(IntegerResult(reduction.type, from, sources, lanes, repeat, 1), reduction.order, dst,
+                         to + repeat * repeat_step);
+        return;
+    }
     Result overall;
     for (int64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
         Result results[kMostLanes / 2];
@@ -207,8 +246,12 @@ void vector_reduce_all(const char* name, ReduceType type, bool with_index, Exten
     Instruction call(name, PIPE_V, site);
     call.repeats = lanes.repeats();
     if (with_index && dst.dtype == DType::Half) require_range(name, "ranges.float16.index", lanes.end() - 1, site);
-    // The scalar pipe stores the result, unless a sum needs a third round.
-    call.waits_for_result = type != ReduceType::SUM || work == nullptr || lanes.repeats() <= per_repeat;
+    static const bool stays_on_vector_pipe = rule("ReduceSum").is("stays_on_vector_pipe");
+    // Else the scalar pipe stores the result, unless a sum needs a third round.
+    call.waits_for_result =
+        !stays_on_vector_pipe && (type != ReduceType::SUM || work == nullptr || lanes.repeats() <= per_repeat);
+    const bool sums_in_order = work == nullptr && !stays_on_vector_pipe;
+    if (stays_on_vector_pipe && lanes.repeats() == 1) work = nullptr;
     const Layout from(src, per_repeat);
     const uint8_t* sources = from.read_by(call, lanes, "src");
     const int64_t used_bytes = work_bytes(type, with_index, lanes, dst.element_bytes);
@@ -216,6 +259,11 @@ void vector_reduce_all(const char* name, ReduceType type, bool with_index, Exten
     uint8_t* to = call.writes(dst, {0, result_bytes(order, dst.element_bytes)}, "dst", dst.element_bytes);
     if (!call.computes()) return;
 
+    if (!is_floating(dst.dtype)) {
+        const IntegerResult result(type, from, sources, lanes, 0, lanes.repeats());
+        if (used != nullptr) fill_with_junk(used, used_bytes);
+        return store_result(result, order, dst, to);
+    }
     Result overall;
     static std::vector<float> sums;
     sums.clear();
@@ -228,7 +276,7 @@ void vector_reduce_all(const char* name, ReduceType type, bool with_index, Exten
             overall.offer(type, result.value, from.offset(repeat, result.index) / dst.element_bytes);
         }
     }
-    if (type == ReduceType::SUM) overall.value = sum_of_repeats(dst.dtype, sums, per_repeat, work == nullptr);
+    if (type == ReduceType::SUM) overall.value = sum_of_repeats(dst.dtype, sums, per_repeat, sums_in_order);
     if (type != ReduceType::SUM || work == nullptr) {
         keep(dst.dtype, overall.value, type == ReduceType::SUM ? registers->sum : registers->extreme);
     }

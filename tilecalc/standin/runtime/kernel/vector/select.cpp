@@ -9,6 +9,7 @@
 #include "kernel/core/ub.h"
 #include "kernel/core/values.h"
 #include "kernel/vector/elementwise.h"
+#include "tilecalc/kernel/arch3510/arithmetic.h"
 
 namespace tilecalc {
 namespace {
@@ -57,6 +58,15 @@ void compare_values(CMPMODE mode, const T* left, const T* right, int64_t count, 
 }
 
 void compare_rows(CMPMODE mode, DType dtype, const uint8_t* left, const uint8_t* right, int64_t count, uint8_t* bits) {
+    if (dtype == DType::Double || dtype == DType::UInt64) {
+        const auto compare_as = [&](auto zero) {
+            decltype(zero) values[2][kMostLanes];
+            std::memcpy(values[0], left, count * sizeof(zero));
+            std::memcpy(values[1], right, count * sizeof(zero));
+            compare_values(mode, values[0], values[1], count, bits);
+        };
+        return dtype == DType::Double ? compare_as(0.0) : compare_as(uint64_t{0});
+    }
     if (is_floating(dtype)) {
         float values[2][kMostLanes];
         load_floats(dtype, left, values[0], count);
@@ -78,8 +88,10 @@ void check_comparison(const char* name, CMPMODE mode, DType dtype, Site site) {
     }
 }
 
-// A comparison into a tensor does whole repeats, whatever the mask.
+// On some chips a comparison into a tensor does whole repeats, whatever the mask.
 Lanes compared_lanes(const char* name, const Extent& extent, int64_t per_repeat, Site site) {
+    static const bool follows_mask = rule("Compare").is("follows_mask");
+    if (follows_mask) return resolve(name, extent, per_repeat, site);
     Lanes lanes = Lanes::counted(0, per_repeat);
     if (extent.form != Extent::Form::Count) {
         // It never sets the mask, but in counter mode the register still gives the repeats.
@@ -110,28 +122,32 @@ struct Choice {
     int64_t period;
     // In place of src1.
     std::optional<uint64_t> scalar_bits;
+    // A set bit then takes the scalar.
+    bool is_inverted;
 };
 
 template <typename T>
 void choose(const Choice& choice, const Chunk& chunk, uint8_t* out) {
     const auto scalar = static_cast<T>(choice.scalar_bits.value_or(0));
+    const int inversion = choice.is_inverted ? 1 : 0;
     const int64_t wrap = choice.period - 1;
     const bool has_scalar = choice.scalar_bits.has_value();
     generate<T>(out, chunk.count, [&](int64_t i) {
         const int64_t lane = (chunk.first + i) & wrap;
         const T other = has_scalar ? scalar : element<T>(chunk.src1, i);
-        const auto takes_first = static_cast<T>(-static_cast<T>(choice.bits[lane >> 3] >> (lane & 7) & 1));
+        const auto takes_first =
+            static_cast<T>(-static_cast<T>((choice.bits[lane >> 3] >> (lane & 7) & 1) ^ inversion));
         return static_cast<T>((element<T>(chunk.src0, i) & takes_first) | (other & ~takes_first));
     });
 }
 
 // Without `selector`, the bits are in the compare register.
 void select(Instruction& call, const Extent& extent, const Operands& operands, const Local* selector, bool rereads,
-            std::optional<uint64_t> scalar_bits) {
+            std::optional<uint64_t> scalar_bits, bool is_inverted = false) {
     const Elementwise work(call, extent, operands);
     const Lanes& lanes = work.lanes();
     if (lanes.empty()) return;
-    Choice choice{compare_register->bytes, rereads ? lanes.per_repeat : 0, scalar_bits};
+    Choice choice{compare_register->bytes, rereads ? lanes.per_repeat : 0, scalar_bits, is_inverted};
     if (selector != nullptr) {
         const int64_t bytes = ((rereads ? std::min(lanes.end(), lanes.per_repeat) : lanes.end()) + 7) / 8;
         choice.bits = call.reads(*selector, {0, bytes}, "selMask");
@@ -171,19 +187,22 @@ void vector_compare(const char* name, CMPMODE mode, Extent extent, const Local* 
     const Layout right(src1 != nullptr ? *src1 : src0, per_repeat);
     const uint8_t* left_bytes = left.read_by(call, lanes, src1 != nullptr ? "src0" : "src");
     const uint8_t* right_bytes = src1 != nullptr ? right.read_by(call, lanes, "src1") : nullptr;
-    uint8_t* bits = dst != nullptr ? call.writes(*dst, {0, lanes.end() / 8}, "dst") : compare_register->bytes;
+    const int64_t result_bytes = divide_up(lanes.end(), 8);
+    uint8_t* bits = dst != nullptr ? call.writes(*dst, {0, result_bytes}, "dst") : compare_register->bytes;
     if (!call.computes()) return;
 
     uint8_t rows[2][kRepeatBytes] = {};
     if (src1 == nullptr) fill_row(rows[1], scalar_bits, src0.tensor.element_bytes);
     for (int64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
-        left.gather(left_bytes, repeat, lanes.mask, rows[0]);
-        if (src1 != nullptr) right.gather(right_bytes, repeat, lanes.mask, rows[1]);
-        compare_rows(mode, dtype, rows[0], rows[1], per_repeat, bits + repeat * per_repeat / 8);
-    }
-    if (dst == nullptr) {
-        const LaneBits kept = element<LaneBits>(bits, 0) & lanes.mask;
-        std::memcpy(bits, &kept, sizeof(kept));
+        const LaneBits active = lanes.of_repeat(repeat);
+        left.gather(left_bytes, repeat, active, rows[0]);
+        if (src1 != nullptr) right.gather(right_bytes, repeat, active, rows[1]);
+        LaneBits truths = 0;
+        compare_rows(mode, dtype, rows[0], rows[1], per_repeat, reinterpret_cast<uint8_t*>(&truths));
+        truths &= active;
+        const int64_t done = repeat * per_repeat / 8;
+        std::memcpy(bits + done, &truths,
+                    dst != nullptr ? std::min(per_repeat / 8, result_bytes - done) : CompareRegister::kBytes);
     }
 }
 
@@ -205,6 +224,14 @@ void vector_select(SELMODE mode, Extent extent, Strided dst, Local selector, Str
     if (!rereads) call.uses_reserve(kBlockBytes * (src1 == nullptr ? dst.tensor.element_bytes : sizeof(uint32_t)));
     select(call, extent, {dst, &src0, src1}, &selector, rereads,
            src1 == nullptr ? std::optional(scalar_bits) : std::nullopt);
+}
+
+void vector_select_scalar(bool scalar_is_first, Extent extent, Strided dst, Local selector, Strided src,
+                          uint64_t scalar_bits, Site site) {
+    require_dtype("Select", dst.tensor.dtype, site);
+    require_mask_dtype("Select", selector.dtype, site);
+    Instruction call("Select", PIPE_V, site);
+    select(call, extent, {dst, &src}, &selector, false, scalar_bits, scalar_is_first);
 }
 
 void vector_select_by_register(SELMODE mode, int64_t repeats, Strided dst, Strided src0, Strided other, Site site) {

@@ -2,9 +2,14 @@
 #pragma once
 
 #include "tilecalc/kernel/arch3510/algorithms.h"
+#include "tilecalc/kernel/arch3510/arithmetic.h"
 #include "tilecalc/kernel/arch3510/copy.h"
+#include "tilecalc/kernel/arch3510/library.h"
 #include "tilecalc/kernel/arch3510/mutex.h"
+#include "tilecalc/kernel/arch3510/rearrange.h"
+#include "tilecalc/kernel/arch3510/scalar.h"
 #include "tilecalc/kernel/arch3510/types.h"
+#include "tilecalc/kernel/arch3510/utilities.h"
 
 namespace AscendC {
 

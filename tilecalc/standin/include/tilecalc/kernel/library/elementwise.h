@@ -13,6 +13,7 @@ struct Source {
     Source(const Number& number) : is_scalar(true), scalar(static_cast<double>(number)) {}
     template <typename T>
     Source(const AscendC::LocalTensor<T>& given) : is_tensor(true), tensor(given.operand()) {}
+    Source(const Local& given) : is_tensor(true), tensor(given) {}
 
     bool is_tensor = false;
     bool is_scalar = false;
@@ -22,7 +23,7 @@ struct Source {
 
 struct Options {
     bool reuses_source = false;
-    // Exp's Taylor level, or SwiGLU's beta.
+    // Exp's Taylor level, SwiGLU's beta, or 1 for an exact Fmod.
     double parameter = 0;
     // The call divides by way of Reciprocal.
     bool high_performance = false;

@@ -107,7 +107,7 @@ void welford_update(const Moments& next, const Moments& last, const Local& src, 
                     const Room& room, const AscendC::WelfordUpdateParam& shape, Site site);
 // `counts` may be null.
 void welford_finalize(const Moments& whole, const Moments& parts, const Local* counts, const Room& room,
-                      const AscendC::WelfordFinalizePara& shape, Site site);
+                      const AscendC::WelfordFinalizePara& shape, Site site, bool is_corrected = false);
 
 }  // namespace tilecalc::library
 

@@ -16,6 +16,7 @@ enum class Arithmetic : uint8_t {
     Min,
     And,
     Or,
+    ExclusiveOr,
     Not,
     ShiftLeft,
     ShiftRight,
@@ -171,9 +172,8 @@ TILECALC_OPERATOR(+, Add, 1)
 TILECALC_OPERATOR(-, Sub, 1)
 TILECALC_OPERATOR(*, Mul, 1)
 TILECALC_OPERATOR(/, Div, 1)
-// And and Or count 16-bit lanes, whatever the type.
-TILECALC_OPERATOR(&, And, sizeof(T) == 4 ? 2 : 1)
-TILECALC_OPERATOR(|, Or, sizeof(T) == 4 ? 2 : 1)
+TILECALC_OPERATOR(&, And, sizeof(T) == 4 && tilecalc::kLogicCounts16BitLanes ? 2 : 1)
+TILECALC_OPERATOR(|, Or, sizeof(T) == 4 && tilecalc::kLogicCounts16BitLanes ? 2 : 1)
 
 }  // namespace AscendC
 

@@ -50,6 +50,7 @@ void vector_gather_blocks(int64_t repeats, Strided dst, Local src, Local offsets
 // With no `pattern`, `built_in` names one. Gives how many elements it kept.
 uint64_t vector_gather_by_bits(Local dst, Local src, const Local* pattern, uint8_t built_in, bool counts,
                                uint32_t count, const AscendC::GatherMaskParams& params, Site site);
+uint64_t last_gathered_count();
 void vector_interpolate(const Interpolation& shape, Local dst, Local src, Local offsets, Local weights, Local temporary,
                         Site site);
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tilecalc/kernel/controls.h"
-#include "tilecalc/kernel/vector/operands.h"
+#include "tilecalc/kernel/vector/gather.h"
 
 namespace AscendC {
 
@@ -29,6 +29,7 @@ struct AscendCUtils {
         AscendC::SetMaskNorm(site);
     }
 
+    static int64_t GetRsvdCnt() { return static_cast<int64_t>(tilecalc::last_gathered_count()); }
     static void ResetMask(TILECALC_SITE) { AscendC::ResetMask(site); }
     static constexpr int32_t GetC0Size() { return DEFAULT_C0_SIZE; }
     static constexpr int32_t GetC0Count(int32_t elementBytes) { return DEFAULT_C0_SIZE / elementBytes; }
