@@ -8,8 +8,10 @@ from tests.native.host.support import needs_compiler, write
 from tilecalc.native.operator import Operator
 from tilecalc.native.source.definition import DtypeRow
 from tilecalc.results.run_report import Ending
+from tilecalc.rules.target import DEFAULT_TARGET
 from tilecalc.spec.axes import Dim, TensorFamily
 from tilecalc.spec.launch import Launch
+from tilecalc.suites.shipped.docs import Docs
 from tilecalc.suites.sweep.source.cases import Setting, SweptCase
 from tilecalc.suites.sweep.source.forms import ANY_LENGTH, Form
 from tilecalc.suites.sweep.source.limits import SizeLimits
@@ -51,7 +53,8 @@ def test_a_divisor_that_we_made_up_is_no_error(tmp_path):
 
 
 def test_a_limit_on_one_input_narrows_only_its_axes(tmp_path):
-    limits = SizeLimits(write(tmp_path, {"README.md": "| row_counts | Its length is at most 300. |\n"}), [])
+    folder = write(tmp_path, {"README.md": "| row_counts | Its length is at most 300. |\n"})
+    limits = SizeLimits(Docs(folder, DEFAULT_TARGET), [])
     inputs = (TensorFamily("x", (Dim("N"),)), TensorFamily("row_counts", (Dim("K"),)))
     setting = Setting(0, DtypeRow(("float32", "int32"), ("float32",), (), ()))
     case = limits.within(SweptCase(setting, Form(("N", "K"), (ANY_LENGTH,) * 2, 2**31, inputs=inputs), (5000, 5000)))

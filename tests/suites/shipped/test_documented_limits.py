@@ -2,13 +2,15 @@
 
 import pytest
 
+from tilecalc.rules.target import DEFAULT_TARGET
+from tilecalc.suites.shipped.docs import Docs
 from tilecalc.suites.shipped.input_limits import axis_limits
 from tilecalc.suites.shipped.limits import documented_limits
 
 
 def limits_in(tmp_path, text):
     (tmp_path / "README.md").write_text(text, encoding="utf-8")
-    return documented_limits(tmp_path)
+    return documented_limits(Docs(tmp_path, DEFAULT_TARGET))
 
 
 @pytest.mark.parametrize(
@@ -30,7 +32,7 @@ def limits_in(tmp_path, text):
 )
 def test_a_limit(tmp_path, sentence, expected):
     [limit] = limits_in(tmp_path, f"# Op\n\n{sentence}\n")
-    assert (limit.line, limit[3:]) == (3, expected)
+    assert (limit.line, limit[3:7]) == (3, expected)
     assert limit.text in sentence.replace("`", "")
 
 
@@ -65,4 +67,4 @@ def test_no_limit(tmp_path, text):
 )
 def test_a_limit_on_a_numbered_axis(tmp_path, text, expected):
     (tmp_path / "README.md").write_text(text, encoding="utf-8")
-    assert {key: limit.most for key, limit in axis_limits(tmp_path).items()} == expected
+    assert {key: limit.most for key, limit in axis_limits(Docs(tmp_path, DEFAULT_TARGET)).items()} == expected

@@ -5,6 +5,8 @@ import json
 import pytest
 
 from tests.suites.shipped.test_case_files import atk_case, given
+from tilecalc.rules.target import DEFAULT_TARGET
+from tilecalc.suites.shipped.docs import Docs
 from tilecalc.suites.shipped.input_limits import input_limits, plain_name
 
 
@@ -27,7 +29,7 @@ def table(*rows):
 )
 def test_the_length_of_one_input(folder, text, limits):
     folder.write("README.md", text)
-    assert {name: each.most for name, each in input_limits(folder.path).items()} == limits
+    assert {name: each.most for name, each in input_limits(Docs(folder.path, DEFAULT_TARGET)).items()} == limits
 
 
 def test_a_port_and_its_parameter_have_one_name():

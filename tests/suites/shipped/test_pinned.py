@@ -2,6 +2,8 @@
 
 import pytest
 
+from tilecalc.rules.target import DEFAULT_TARGET, TARGETS
+from tilecalc.suites.shipped.docs import Docs
 from tilecalc.suites.shipped.pinned import pinned, unsupported_layouts
 
 
@@ -24,7 +26,7 @@ from tilecalc.suites.shipped.pinned import pinned, unsupported_layouts
 )
 def test_sentences(tmp_path, text, values):
     (tmp_path / "README.md").write_text(text)
-    assert {name: pin.value for name, pin in pinned(tmp_path).items()} == values
+    assert {name: pin.value for name, pin in pinned(Docs(tmp_path, DEFAULT_TARGET)).items()} == values
 
 
 @pytest.mark.parametrize(
@@ -39,4 +41,14 @@ def test_sentences(tmp_path, text, values):
 )
 def test_layouts(tmp_path, text, layouts):
     (tmp_path / "README.md").write_text(text)
-    assert list(unsupported_layouts(tmp_path)) == layouts
+    assert list(unsupported_layouts(Docs(tmp_path, DEFAULT_TARGET))) == layouts
+
+
+@pytest.mark.parametrize(("arch", "pins"), [("2201", {"mode": "static"}), ("3510", {"mode": "dynamic"})])
+def test_each_chip_gets_the_lines_under_its_own_heading(tmp_path, arch, pins):
+    (tmp_path / "README.md").write_text(
+        "- Atlas A2:\n  - It only supports mode set to static.\n"
+        "- Ascend 950PR/Ascend 950DT:\n  - It only supports mode set to dynamic.\n"
+        "- Atlas 200I:\n  - It only supports mode set to old.\n"
+    )
+    assert {name: pin.value for name, pin in pinned(Docs(tmp_path, TARGETS[arch])).items()} == pins

@@ -1,6 +1,7 @@
 """What to tell the user when their host fails, or refuses a case."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from tilecalc.errors import printable
@@ -62,6 +63,31 @@ def refusal_of(reply: HostReply, printed: str) -> HostRefusal:
     error = reply.errors[0]
     place = f" ({shown_path(error.file)}:{error.line})" if error.file else ""
     return HostRefusal(f"{opening}: {printable(error.text.strip().rstrip('.'))}{printable(place)}.", reply.reached)
+
+
+def dropped_error(reply: HostReply) -> Finding | None:
+    """For a host that returned success."""
+    if not reply.errors:
+        return None
+    file, line, text = reply.errors[0]
+    said = printable(text.strip().rstrip("."))
+    return Finding(
+        Code.HOST_FAILED,
+        f'The host logged the error "{said}", but returned success.',
+        "Pass the failure on to the tiling function's result. Look for a status that is not checked, and for `return "
+        "false` in a function that gives a ge::graphStatus: false is GRAPH_SUCCESS.",
+        file=shown_path(file) if file else None,
+        line=line if file else None,
+    )
+
+
+def blame_host(cause: Finding | None, findings: list[Finding]) -> list[Finding]:
+    """The errors of a launch that the host meant to refuse are one error, the host's: `cause`."""
+    first = next((each for each in findings if each.severity == "error"), None)
+    if not (first and cause):
+        return findings
+    message = f"{cause.message} The launch then has {first.code}: {first.message}"
+    return [replace(cause, message=message, related=(first.file, first.line) if first.file and first.line else None)]
 
 
 def _last_line(printed: str) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from tilecalc.native.source.cpp_text import calls, code_only
 from tilecalc.native.source.definition import Attribute, AttributeKind
 from tilecalc.native.source.files import read_source, sources_in
+from tilecalc.native.source.type_codes import TOOLKIT_DTYPES
 
 _LAUNCH = "ADD_TO_LAUNCHER_LIST_AICORE"
 _KINDS: dict[AttributeKind, str] = {
@@ -20,10 +21,28 @@ _KINDS: dict[AttributeKind, str] = {
 }
 
 
+def _sources(folder: Path) -> Iterator[str]:
+    return (read_source(source) for name in ("op_api", "op_host/op_api") for source in sources_in(folder / name, True))
+
+
 def launching_sources(folder: Path) -> list[str]:
     """Their code, without comments."""
-    sources = (source for name in ("op_api", "op_host/op_api") for source in sources_in(folder / name, True))
-    return [code_only(text) for text in map(read_source, sources) if _LAUNCH in text]
+    return [code_only(text) for text in _sources(folder) if _LAUNCH in text]
+
+
+def only_dtype_passed(folder: Path, operator: str) -> str | None:
+    """The dtype to which every call of the operator has cast its first input, if there is one."""
+    call = rf"l0op::{re.escape(operator)}"
+    codes = [code_only(text) for text in _sources(folder) if re.search(call, text)]
+    dtypes = {_cast_dtype(code, *arguments[:1]) for code in codes for _, arguments in calls(code, call)}
+    return dtypes.pop() if len(dtypes) == 1 else None
+
+
+def _cast_dtype(code: str, tensor: str = "") -> str | None:
+    """Of a variable that is set only once."""
+    values = re.findall(rf"\b{tensor}\s*=(?!=)\s*([^;]*);", code) if tensor.isidentifier() else []
+    cast = len(values) == 1 and re.match(r"l0op::Cast\s*\(\s*\w+\s*,\s*[\w:]*\b(DT_\w+)\s*,", values[0])
+    return next((name for name, dtype in TOOLKIT_DTYPES.items() if cast and dtype.macro == cast[1]), None)
 
 
 def undeclared_attributes(code: str, operator: str, declared: tuple[Attribute, ...]) -> Iterator[Attribute]:

@@ -1,12 +1,10 @@
 """The longest that one input, or one of its axes, may be by an operator's README or docs."""
 
 import re
-from pathlib import Path
 
-from tilecalc.suites.shipped.limits import CONDITION, MOST, DocumentedLimit, doc_texts, number_in, sentences
+from tilecalc.suites.shipped.docs import Docs, plain_name
+from tilecalc.suites.shipped.limits import CONDITION, MOST, DocumentedLimit, number_in
 
-# The first cell of a row, with the C type that may follow the name.
-_ROW = re.compile(r"(?:<tr\b[^>]*>\s*<td\b[^>]*>|^[ \t]*\|)[\s`*]*(\w*)|</tr>|^[ \t]*$", re.MULTILINE | re.ASCII)
 _LENGTH = re.compile(
     r"(?:^|且|\band )\s*(?:其|[Ii]ts |[Tt]he )?(?:长度|元素(?:总个?数|个数|数量)|[Ll]ength|[Nn]umber of elements)"
 )
@@ -18,16 +16,15 @@ _AXES = [
 ]
 
 
-def axis_limits(folder: Path) -> dict[tuple[str, int], DocumentedLimit]:
+def axis_limits(docs: Docs) -> dict[tuple[str, int], DocumentedLimit]:
     """By `plain_name` and axis, as in "The second axis of x is at most 64"; of several, the loosest."""
     found: dict[tuple[str, int], DocumentedLimit] = {}
-    for file, text in doc_texts(folder):
-        for line, sentence in sentences(text):
-            for axis, pattern in enumerate(_AXES):
-                if (subject := pattern.search(sentence)) and (most := _plain_bound(sentence[subject.end() :])):
-                    key = plain_name(subject[1] or subject[2]), axis
-                    if key not in found or most > (found[key].most or 0):
-                        found[key] = DocumentedLimit(sentence, file, line, "any axis", most, None, None)
+    for each in docs.sentences():
+        for axis, pattern in enumerate(_AXES):
+            if (subject := pattern.search(each.text)) and (most := _plain_bound(each.text[subject.end() :])):
+                key = plain_name(subject[1] or subject[2]), axis
+                if key not in found or most > (found[key].most or 0):
+                    found[key] = DocumentedLimit(*each, "any axis", most, None, None)
     return found
 
 
@@ -37,29 +34,15 @@ def _plain_bound(rest: str) -> int | None:
     return next((number_in(found) for pattern in MOST if (found := pattern.fullmatch(rest))), None)
 
 
-def input_limits(folder: Path) -> dict[str, DocumentedLimit]:
+def input_limits(docs: Docs) -> dict[str, DocumentedLimit]:
     """By `plain_name`. Each is on the number of elements; of several, the loosest."""
     found: dict[str, DocumentedLimit] = {}
-    for file, text in doc_texts(folder):
-        for line, sentence in sentences(text):
-            if most := _most(sentence):
-                name = parameter_at(text, line)
-                if name and (name not in found or most > (found[name].most or 0)):
-                    found[name] = DocumentedLimit(sentence, file, line, "elements", most, None, None)
+    for each in docs.sentences():
+        if most := _most(each.text):
+            name = docs.parameter_of(each)
+            if name and (name not in found or most > (found[name].most or 0)):
+                found[name] = DocumentedLimit(*each, "elements", most, None, None)
     return found
-
-
-def parameter_at(text: str, line: int) -> str:
-    """The `plain_name` of the table's row that has this line, or ""."""
-    starts = ((text.count("\n", 0, row.start()) + 1, row[1] or "") for row in _ROW.finditer(text))
-    # A row may end on the line of its last cell.
-    names = [name for start, name in starts if start < line or (start == line and name)]
-    return plain_name(names[-1]) if names else ""
-
-
-def plain_name(name: str) -> str:
-    """The same for a port and for its parameter in an aclnn function."""
-    return name.removesuffix("Optional").replace("_", "").lower()
 
 
 def _most(sentence: str) -> int | None:

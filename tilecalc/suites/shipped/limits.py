@@ -1,14 +1,11 @@
 """The sentences of an operator's README and docs that limit the sizes of its tensors, in Chinese or English."""
 
-import html
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from tilecalc.errors import InputError
-from tilecalc.files import read_bytes
+from tilecalc.suites.shipped.docs import Docs
 
 About = Literal["last axis", "any axis", "elements"]
 
@@ -23,6 +20,8 @@ class DocumentedLimit(NamedTuple):
     most: int | None
     multiple: int | None
     multiple_bytes: int | None
+    # Where they are None: the upper bounds that the sentence has, on something.
+    loose_bounds: tuple[int, ...] = ()
 
 
 _LONGEST_SENTENCE = 200
@@ -67,55 +66,17 @@ CONDITION = re.compile(r"当(?!前)|若|如果|时|情况|场景下|(?i:\b(?:if|
 _NO_RULE = re.compile(
     r"建议|典型|推荐|性能|适[用合]|回退|(?i:recommend|typical|faster|performance|tile|tiling|\bUB\b|block)"
 )
-_OTHER_PART = re.compile(
-    r"实现|设计|性能|测试|示例|原理|调用|返回值|(?i:design|implement|performance|test|example|return)"
-)
-# The tables of error codes say what is wrong, and not what is right.
-_ERROR_CODE = re.compile(r"ACLNN_ERR_")
-# A line, and the list below it, may be for other chips only.
-_CHIP = re.compile(r"Atlas|Ascend ?\d|Kirin")
-_OUR_CHIP = re.compile(r"Atlas ?A[23]|910[B_]")
 # Its number cannot be compared with the main input.
 _OTHER_TENSOR = re.compile(r"^(?!.*(?:输入|input)).*(?:输出|出参|output)|^1\s*维|[为是]\s*1\s*维", re.IGNORECASE)
-_HAS_NUMBER = re.compile(r"\d|偶数|even")
-_BREAK = re.compile(r"[。\uff1b;|]|\.(?:\s+|$)|</?(?:br|li|td|ul|p)\b[^>]*>")
-_MARKUP = re.compile(r"</?[a-z][^<>]*>|\*\*|`|^\s*(?:[-*+>]\s+|\d+\.\s+)+")
 
 
-def documented_limits(folder: Path) -> list[DocumentedLimit]:
+def documented_limits(docs: Docs) -> list[DocumentedLimit]:
     """Each sentence once. One that may mean something else is left out."""
     found: dict[str, DocumentedLimit] = {}
-    for file, text in doc_texts(folder):
-        for line, sentence in sentences(text):
-            if limit := _limit(sentence, file, line):
-                found.setdefault(sentence, limit)
+    for each in docs.sentences():
+        if limit := _limit(each.text, each.file, each.line):
+            found.setdefault(each.text, limit)
     return list(found.values())
-
-
-def doc_texts(folder: Path) -> Iterator[tuple[Path, str]]:
-    for file in filter(Path.is_file, [*sorted(folder.glob("README*.md")), *sorted(folder.glob("docs/*.md"))]):
-        with suppress(InputError):
-            yield file, read_bytes(file).decode("utf-8-sig", errors="replace")
-
-
-def sentences(text: str, telling: re.Pattern[str] = _HAS_NUMBER) -> Iterator[tuple[int, str]]:
-    """With their lines. Only lines that hold for our chip and match `telling` are read."""
-    is_code = is_error_table = False
-    # The level of the heading that began a part on something else.
-    other_part = 0
-    other_chips_indent: int | None = None
-    for number, line in enumerate(text.split("\n"), 1):
-        is_code ^= line.lstrip().startswith("```")
-        if not is_code and (heading := re.match(r"(#+)\s", line)) and not 0 < other_part < len(heading[1]):
-            other_part = len(heading[1]) if len(heading[1]) > 1 and _OTHER_PART.search(line) else 0
-        is_error_table |= bool(_ERROR_CODE.search(line)) and line.lstrip().startswith(("<", "|"))
-        indent = len(line) - len(line.lstrip())
-        if line.strip() and (other_chips_indent is None or indent <= other_chips_indent):
-            other_chips_indent = indent if _CHIP.search(line) and not _OUR_CHIP.search(line) else None
-        if not (is_code or other_part or is_error_table) and other_chips_indent is None and telling.search(line):
-            pieces = _BREAK.split(html.unescape(line))
-            yield from ((number, _MARKUP.sub("", piece).strip()) for piece in pieces)
-        is_error_table &= "</table>" not in line and not line.lstrip().startswith(("|", "#"))
 
 
 def _limit(sentence: str, file: Path, line: int) -> DocumentedLimit | None:
@@ -129,7 +90,7 @@ def _limit(sentence: str, file: Path, line: int) -> DocumentedLimit | None:
     about = subjects.pop() if len(subjects) == 1 else None
     is_plain = not (CONDITION.search(sentence) or _OTHER_TENSOR.search(sentence))
     if about is None or not is_plain or len(bounds) > 1 or len(multiples) > 1:
-        return DocumentedLimit(sentence, file, line, about, None, None, None)
+        return DocumentedLimit(sentence, file, line, about, None, None, None, tuple(map(number_in, bounds)))
     most, multiple = (number_in(each[0]) if each else None for each in (bounds, multiples))
     if multiples and multiples[0].groupdict().get("bytes"):
         return DocumentedLimit(sentence, file, line, about, most, None, multiple)

@@ -1,4 +1,4 @@
-"""The attributes and optional inputs of which an operator's docs allow only one value on our chip, and the layouts
+"""The attributes and optional inputs of which an operator's docs allow only one value on one chip, and the layouts
 that they rule out.
 """
 
@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from tilecalc.suites.shipped.input_limits import parameter_at, plain_name
-from tilecalc.suites.shipped.limits import CONDITION, doc_texts, sentences
+from tilecalc.suites.shipped.docs import Docs, plain_name
+from tilecalc.suites.shipped.limits import CONDITION
 
 _RESERVED = re.compile(r"^(?:[预保]留参数|(?i:reserved(?: parameter| for future use|, |$)))")
 _ONLY = r"(?:[仅只]支持|(?i:only supports?|supports? only) )"
@@ -28,23 +28,21 @@ class Pin(NamedTuple):
     line: int
 
 
-def pinned(folder: Path) -> dict[str, Pin]:
+def pinned(docs: Docs) -> dict[str, Pin]:
     """By `plain_name`."""
     found: dict[str, Pin] = {}
-    for file, text in doc_texts(folder):
-        for line, sentence in sentences(text, _TELLING):
-            pairs = [(parameter_at(text, line), None)] if _RESERVED.search(sentence) else _pairs(sentence)
-            found |= {name: Pin(value, file, line) for name, value in pairs if name}
+    for each in docs.sentences(_TELLING):
+        pairs = [(docs.parameter_of(each), None)] if _RESERVED.search(each.text) else _pairs(each.text)
+        found |= {name: Pin(value, each.file, each.line) for name, value in pairs if name}
     return found
 
 
-def unsupported_layouts(folder: Path) -> dict[str, Pin]:
+def unsupported_layouts(docs: Docs) -> dict[str, Pin]:
     """Such as NHWC, each with the place that says so."""
     found: dict[str, Pin] = {}
-    for file, text in doc_texts(folder):
-        for line, sentence in sentences(text, re.compile("不支持|not support")):
-            if (layout := _NO_LAYOUT.search(sentence)) and not CONDITION.search(sentence):
-                found.setdefault(layout[1] or layout[2], Pin(None, file, line))
+    for text, file, line in docs.sentences(re.compile("不支持|not support")):
+        if (layout := _NO_LAYOUT.search(text)) and not CONDITION.search(text):
+            found.setdefault(layout[1] or layout[2], Pin(None, file, line))
     return found
 
 

@@ -5,6 +5,7 @@
 #include "../op_kernel/shapes_tiling.h"
 #include "log/log.h"
 #include "register/op_def_registry.h"
+#include "tiling/platform/platform_ascendc.h"
 
 namespace {
 ge::graphStatus Tiling(gert::TilingContext* context) {
@@ -32,6 +33,15 @@ ge::graphStatus Tiling(gert::TilingContext* context) {
     if (kind == "underflows" && length == 1) length = -1;
     if (kind == "lone_column" && rank == 2 && columns == 1) length += 64;
     if (kind == "few_rows" && rank == 2 && shape.GetDim(0) > 20) length -= 1;
+    const bool hasCores = platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetCoreNumAiv() > 1;
+    if (kind == "few_rows_on_cores" && rank == 2 && rows > 20 && hasCores) length -= 1;
+    if (kind == "drops_status" && columns > 200) {
+        OP_LOGE(context, "The rows are too long.");
+        length += 4096;
+    }
+    if (kind == "third_input") length += context->GetInputShape(2)->GetStorageShape().GetDim(0);
+    const int64_t axis = kind == "along" || kind == "ignores_axis" ? *context->GetAttrs()->GetInt(2) : 0;
+    if (rank == 3 && axis == 1) length /= 2;
     if (kind == "wraps") length = static_cast<uint32_t>(length);
     if (kind == "divides") length += std::min<int64_t>(7 / length, 0);
     const bool spoilsValue = kind == "large_key" && length > 3000040;
@@ -39,7 +49,7 @@ ge::graphStatus Tiling(gert::TilingContext* context) {
     if (kind == "no_kernel") context->SetTilingKey(3);
     if (kind == "threshold" && length == 77778) length -= 1;
     if (kind == "blocks" && columns == 5000) length -= 1;
-    const int64_t unit = kind == "whole_rows" ? std::max<int64_t>(columns, 1) : 64;
+    const int64_t unit = kind == "whole_rows" ? std::max<int64_t>(columns, 1) : kind == "along" && axis == 2 ? 56 : 64;
     const int64_t share = std::max<int64_t>(1, (length + 8 * unit - 1) / (8 * unit)) * unit;
     const int64_t extra = kind == "bias" ? columns : kind == "scalar" ? 1 : perRow * rows;
     *context->GetTilingData<ShapesTiling>() = {length, share, extra, spoilsValue};
@@ -65,6 +75,7 @@ public:
         Output("z").ParamType(REQUIRED).DataType({ge::DT_FLOAT, ge::DT_FLOAT}).Format({ge::FORMAT_ND, ge::FORMAT_ND});
         Attr("kind").AttrType(OPTIONAL).String("any");
         Attr("number").AttrType(OPTIONAL).Int(0);
+        Attr("axis").AttrType(OPTIONAL).Int(0);
         SetInferShape(InferShape);
         AICore().SetTiling(Tiling).AddConfig("ascend910b");
     }

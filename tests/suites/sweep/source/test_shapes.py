@@ -9,7 +9,9 @@ import pytest
 from tests.operators.table import SHAPES_FOLDER
 from tilecalc.errors import InputError
 from tilecalc.results.operator_sweep import Verdict
+from tilecalc.rules.target import DEFAULT_TARGET
 from tilecalc.spec.tensors import parse_tensor
+from tilecalc.suites.shipped.docs import Docs
 from tilecalc.suites.shipped.folder import ShippedCase
 from tilecalc.suites.shipped.limits import DocumentedLimit
 from tilecalc.suites.shipped.pinned import Pin
@@ -135,19 +137,44 @@ def test_a_limit_on_a_numbered_axis_is_kept_unless_a_case_file_passes_it(swept, 
 def test_a_layout_or_a_list_that_the_docs_rule_out_is_marked(tmp_path, attrs, is_outside):
     (tmp_path / "README.md").write_text("NHWC is not supported. The elements of `gaps` must all be 1.")
     attributes = [SimpleNamespace(name="layout", default="NCHW"), SimpleNamespace(name="gaps", default=[1, 1])]
-    documented = modes.DocumentedModes(tmp_path, SimpleNamespace(attributes=attributes, inputs=()), [], parsed_keys({}))
+    documented = modes.DocumentedModes(
+        Docs(tmp_path, DEFAULT_TARGET), SimpleNamespace(attributes=attributes, inputs=()), [], parsed_keys({})
+    )
     case = SweptCase(None, Form((), (), 1, attrs=tuple(attrs.items())), ())
     assert bool(documented.marked(case).outside) is is_outside
 
 
 def test_a_number_that_places_nothing_does_not_excuse_a_short_axis(swept):
     sweep = swept("lone_column", "x=4x160 y=1", numbers={"number": 1}, cases=60)
-    assert sweep.verdict is Verdict.FAILED and "x1:" in sweep.failures[0].command
+    assert sweep.verdict is Verdict.FAILED and sweep.failures[0].report.inputs[0].shape[-1] == 1
 
 
 def test_a_number_does_not_fix_an_axis_that_the_case_files_vary(swept):
     cases = [f"x={rows}x160 y=1" for rows in (5, 7, 9, 16)]
     assert swept("few_rows", *cases, source="ttk", numbers={"number": 1}, cases=20).verdict is Verdict.FAILED
+
+
+@pytest.mark.parametrize(("kind", "verdict"), [("few_rows", Verdict.OK), ("few_rows_on_cores", Verdict.FAILED)])
+def test_a_number_does_not_fix_an_axis_that_fits_on_other_cores(swept, kind, verdict):
+    assert swept(kind, "x=5x160 y=1", numbers={"number": 1}, cases=20).verdict is verdict
+
+
+@pytest.mark.parametrize(("kind", "verdict"), [("along", Verdict.FAILED), ("ignores_axis", Verdict.OK)])
+def test_an_operator_that_works_along_two_axes_is_meant_for_the_third(swept, kind, verdict):
+    assert swept(kind, "x=5x6x160 y=1", numbers={"axis": 0}).verdict is verdict
+
+
+def test_a_host_that_crashes_on_every_guess_has_failed(swept):
+    assert [each.finding.code for each in swept("third_input").failures] == ["host-failed"]
+
+
+def test_an_error_is_no_verdict_if_the_docs_rule_out_every_form(swept, monkeypatch):
+    monkeypatch.setattr(modes, "pinned", lambda _: {"number": Pin("7", SHAPES_FOLDER / "README.md", 3)})
+    sweep = swept("faulty_mode", "x=4x160 y=1", numbers={"number": 1})
+    assert (sweep.verdict, sweep.failures) == (Verdict.NEEDS_FLAGS, ())
+    assert "Only with a number that README.md:3 rules out there is uncovered" in sweep.reason
+    assert [each.finding.severity for each in sweep.warnings if each.finding.code == "uncovered"] == ["warning"]
+    assert swept("faulty_mode", "x=4x160 y=1", numbers={"number": 1}, accept=["uncovered"]).verdict is Verdict.OK
 
 
 def test_an_example_that_cannot_start_is_a_fault(swept):

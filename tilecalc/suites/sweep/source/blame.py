@@ -9,7 +9,7 @@ from tilecalc.results.run_report import Ending, RunReport
 from tilecalc.rules.arith import ceil_div
 from tilecalc.spec.launch import Launch
 from tilecalc.spec.shapes import largest_shape
-from tilecalc.spec.tensors import DataList, DataRange
+from tilecalc.spec.tensors import DataArray, DataList, DataRange
 
 # What equal indices lead to.
 _OF_COLLISIONS = {Code.CORE_OVERLAP, Code.RACE, Code.WRONG_VALUE, Code.UNCOVERED}
@@ -57,7 +57,7 @@ def _rivals(judged: Judged, given: set[str]) -> Iterator[tuple[Launch, set[Code]
     main = largest_shape(each.shape for each in binding.inputs)
     for tensor in {each.port.name: each for each in binding.inputs}.values():
         name, is_index = tensor.port.name, binding.row.may_hold_indices(tensor.dtype.name)
-        if not is_index or name in given or isinstance(tensor.data, DataList) or tensor.shape == main:
+        if not is_index or name in given or isinstance(tensor.data, DataList | DataArray) or tensor.shape == main:
             continue
         for rows in dict.fromkeys([prod(main[:-1]), *main[:1]]):
             for values in _groups(rows, tensor.size):

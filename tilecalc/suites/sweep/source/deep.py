@@ -14,7 +14,6 @@ from tilecalc.rules.arith import ceil_div
 from tilecalc.suites.sweep.source.bench import Attempt, Result, Tried
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.coverage import DEEP_STEPS, Depth, Kind
-from tilecalc.suites.sweep.source.ledger import place_of
 from tilecalc.suites.sweep.source.state import DEEP_HELD_BYTES, LEAST_LIMIT_SECONDS, SweepState
 from tilecalc.suites.sweep.source.survey import Ground
 
@@ -166,7 +165,7 @@ class _Deepening(NamedTuple):
         if not isinstance(result, Tried) or not result.report:
             return False
         faults = (each for each in result.report.findings if each.severity != "note")
-        return not result.is_judged or any(place_of(each) not in self.state.ledger.groups for each in faults)
+        return not result.is_judged or not all(map(self.state.ledger.knows, faults))
 
     def _on_own_chip(self, case: SweptCase, result: Result, seed: SweptCase) -> _Search:
         """An operator may not be meant for so few cores. Its fault there stands only if the chip's cannot be tried."""

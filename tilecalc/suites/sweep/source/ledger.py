@@ -17,6 +17,7 @@ from tilecalc.results.run_report import Ending, RunReport
 from tilecalc.suites.sweep.source.bench import Result, Tried
 from tilecalc.suites.sweep.source.cases import SweptCase, row_text
 from tilecalc.suites.sweep.source.coverage import Coverage
+from tilecalc.suites.sweep.source.doubts import Doubts
 from tilecalc.suites.sweep.source.keys import SweepKeys
 
 _VERDICTS = {Ending.NOT_MODELLED: Verdict.NOT_MODELLED, Ending.NEEDS_FLAGS: Verdict.NEEDS_FLAGS}
@@ -50,6 +51,8 @@ class Group:
     report: RunReport
     finding: Finding
     count: int = 0
+    # Why it may be no fault, worded to follow "Only".
+    doubt: str = ""
 
 
 def verdict_of(error: InputError) -> Verdict:
@@ -61,9 +64,11 @@ def verdict_of(error: InputError) -> Verdict:
 
 
 class Ledger:
-    def __init__(self, keys: SweepKeys) -> None:
-        self._keys = keys
+    def __init__(self, keys: SweepKeys, doubts: Doubts | None = None) -> None:
+        self._keys, self.doubts = keys, doubts
         self.groups: dict[FaultPlace, Group] = {}
+        # The errors of cases that may not be meant. A place may be in both.
+        self.doubted: dict[FaultPlace, Group] = {}
         self.coverage = Coverage()
         self.golden = GoldenTally()
         self.marks: list[CaseRecord] = []
@@ -99,6 +104,9 @@ class Ledger:
 
     def fails(self, finding: Finding) -> bool:
         return (self._keys.strict or finding.severity == "error") and not self.is_accepted(finding)
+
+    def knows(self, finding: Finding) -> bool:
+        return (place := place_of(finding)) in self.groups or place in self.doubted
 
     def add(self, case: SweptCase, result: Result) -> None:
         self.places[case] = set()
@@ -147,7 +155,8 @@ class Ledger:
         if isinstance(result, MachineLimit):
             self.add(case, result)
         elif isinstance(result, Tried) and result.report and result.is_judged:
-            if all(place_of(finding) in self.groups for finding in _faults(result.report)):
+            doubts = ((each, self._doubt(case, result.report, each)) for each in _faults(result.report))
+            if all(doubt or place_of(each) in self.groups for each, doubt in doubts):
                 self._note_faults(case, result.report)
             else:
                 self.add(case, result)
@@ -160,7 +169,7 @@ class Ledger:
         for case, report, at in self._past_limits:
             errors = [each for each in _faults(report) if each.severity == "error"]
             # A fault in the user's own range is also the likely cause of what else goes wrong past it.
-            if not errors or any(place_of(each) in self.groups or self.is_accepted(each) for each in errors):
+            if not errors or any(self.knows(each) or self.is_accepted(each) for each in errors):
                 continue
             where = "for an empty tensor" if 0 in case.lengths else f"past {case.form.most_elements:,} elements"
             where = case.outside or where
@@ -175,13 +184,44 @@ class Ledger:
             self.groups.setdefault(place, Group(case, report, finding)).count += 1
             self.marks[at] = self.marks[at]._replace(codes=(Code.SIZE_LIMIT,), failed=self.fails(finding))
 
+    def settle_doubts(self) -> None:
+        """An error that only doubted cases have is a warning, and keeps the sweep from ok. Call it once, at the end."""
+        for place, group in sorted(self.doubted.items(), key=lambda entry: gravity(entry[1])):
+            if place in self.groups:
+                continue
+            code, said = group.finding.code, f"Only {group.doubt} there is {group.finding.code}"
+            advice = "If the operator is meant for this case, this is an error."
+            group.finding = replace(
+                group.finding,
+                message=f"{said}: {group.finding.message}",
+                help=f"{advice} {group.finding.help}",
+                severity_override="warning",
+            )
+            self.groups[place] = group
+            self.obstacles.setdefault(
+                Verdict.NEEDS_FLAGS,
+                f"{said}. Give the shapes and attributes that the operator is meant for, with flags or by correcting "
+                f"what --save-settings writes. If the {code} does not matter, accept it in tilecalc.toml.",
+            )
+
+    def _doubt(self, case: SweptCase, report: RunReport, finding: Finding) -> str:
+        may_doubt = finding.severity == "error" and not self.is_accepted(finding)
+        return self.doubts.about_finding(case, report, finding) if self.doubts and may_doubt else ""
+
     def _note_faults(self, case: SweptCase, report: RunReport) -> list[Finding]:
-        findings = list(_faults(report))
-        self.places[case] = set(map(place_of, findings))
-        for finding in findings:
-            group = self.groups.setdefault(place_of(finding), Group(case, report, finding))
+        """Gives those that are not doubted."""
+        findings = []
+        for finding in _faults(report):
+            doubt = self._doubt(case, report, finding)
+            groups = self.doubted if doubt else self.groups
+            group = groups.setdefault(place_of(finding), Group(case, report, finding, doubt=doubt))
             if simplicity(case) < simplicity(group.case):
-                group.case, group.report, group.finding = case, report, finding
+                group.case, group.report, group.finding, group.doubt = case, report, finding, doubt
+            if doubt:
+                group.count += 1
+            else:
+                findings.append(finding)
+        self.places[case] = set(map(place_of, findings))
         return findings
 
     def _mark(self, case: SweptCase, tried: Tried, findings: list[Finding]) -> None:

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import lcm, prod
-from pathlib import Path
 
 from tilecalc.errors import quoted
 from tilecalc.rules.arith import round_up
 from tilecalc.spec.axes import Axes, Dim, TensorFamily, largest_axes
 from tilecalc.spec.dtypes import TENSOR_DTYPES
 from tilecalc.spec.tensors import Tensor
+from tilecalc.suites.shipped.docs import Docs, plain_name
 from tilecalc.suites.shipped.folder import ShippedCase
-from tilecalc.suites.shipped.input_limits import axis_limits, input_limits, plain_name
+from tilecalc.suites.shipped.input_limits import axis_limits, input_limits
 from tilecalc.suites.shipped.limits import DocumentedLimit, documented_limits
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.forms import Form, changed
@@ -24,25 +24,25 @@ def _main(tensors: Sequence[Tensor]) -> Tensor:
 
 class SizeLimits:
     def __init__(
-        self, folder: Path, shipped: Sequence[ShippedCase], required: Sequence[str] = (), is_overruled: bool = False
+        self, docs: Docs, shipped: Sequence[ShippedCase], required: Sequence[str] = (), is_overruled: bool = False
     ) -> None:
         """The `required` inputs have a form's shape. Where the user gives ranges, the limits are only named."""
-        self._folder, self._required = folder, required
+        self._docs, self._required = docs, required
         self._shapes = [shape for each in shipped if (shape := _main(each.keys.get("inputs", ())).shape)]
-        self._documented = documented_limits(folder)
+        self._documented = documented_limits(docs)
         # A case file of this kernel knows better than the docs.
         firm = [each.keys["inputs"] for each in shipped if each.is_firm and each.keys.get("inputs")]
         self._kept = [
             each for each in self._documented if each.about and all(_allows(each, _main(one)) for one in firm)
         ]
-        self._of_inputs = input_limits(folder)
+        self._of_inputs = input_limits(docs)
         for tensor in (each for inputs in firm for each in inputs):
             if (limit := self._of_inputs.get(name := plain_name(str(tensor.name)))) and not _allows(limit, tensor):
                 del self._of_inputs[name]
         stated = [(plain_name(str(each.name)), each.shape) for inputs in firm for each in inputs]
         self._of_axes = {
             (name, at): limit
-            for (name, at), limit in axis_limits(folder).items()
+            for (name, at), limit in axis_limits(docs).items()
             if all(_allows(limit, Tensor(None, shape[at : at + 1], None)) for own, shape in stated if own == name)
         }
         if is_overruled:
@@ -50,8 +50,7 @@ class SizeLimits:
         self.assumptions: list[str] = []
 
     def _place(self, limit: DocumentedLimit) -> str:
-        file = limit.file
-        return f"{file.relative_to(self._folder) if file.is_relative_to(self._folder) else file}:{limit.line}"
+        return self._docs.place(limit.file, limit.line)
 
     def _placed(self, form: Form) -> Iterator[tuple[DocumentedLimit, Axes | None]]:
         """Each limit with the axes that it is on, or None for those of the largest tensor."""

@@ -2,20 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from tilecalc.native.source.definition import Definition
 from tilecalc.spec.tensors import split_list
+from tilecalc.suites.shipped.docs import Docs, plain_name
 from tilecalc.suites.shipped.folder import ShippedCase
-from tilecalc.suites.shipped.input_limits import plain_name
 from tilecalc.suites.shipped.pinned import Pin, pinned, unsupported_layouts
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.keys import SweepKeys
 
 
 class DocumentedModes:
-    def __init__(self, folder: Path, definition: Definition, shipped: Sequence[ShippedCase], keys: SweepKeys) -> None:
-        self._folder, pins = folder, pinned(folder)
+    def __init__(self, docs: Docs, definition: Definition, shipped: Sequence[ShippedCase], keys: SweepKeys) -> None:
+        self._docs, pins = docs, pinned(docs)
         self._defaults = {each.name: str(each.default) for each in definition.attributes}
         names = [*self._defaults, *(port.name for port in definition.inputs if port.presence == "optional")]
         self._pins = {name: pins[plain_name(name)] for name in names if plain_name(name) in pins}
@@ -31,7 +30,7 @@ class DocumentedModes:
             )
         }
         known = {*self._defaults.values(), *(str(text) for each in firm for text in each.get("attrs", {}).values())}
-        self._layouts = {word: pin for word, pin in unsupported_layouts(folder).items() if word not in known}
+        self._layouts = {word: pin for word, pin in unsupported_layouts(docs).items() if word not in known}
 
     def _keeps(self, name: str, pin: Pin, attrs: dict[str, str], inputs: Sequence[str | None]) -> bool:
         if name not in self._defaults:
@@ -40,13 +39,14 @@ class DocumentedModes:
         text = str(attrs.get(name, default)).lower()
         return {(pin.value or default).lower()} in ({text}, set(split_list(text)))
 
-    def marked(self, case: SweptCase) -> SweptCase:
-        """As outside, if its mode is ruled out."""
+    def ruled_out(self, case: SweptCase) -> str:
+        """If its mode is: why, worded to follow "Only"."""
         attrs, inputs = dict(case.form.attrs), [each.name for each in case.form.inputs]
         broken = [(name, pin) for name, pin in self._pins.items() if not self._keeps(name, pin, attrs, inputs)]
         broken += [(name, self._layouts[text]) for name, text in attrs.items() if text in self._layouts]
-        if case.form.outside or not broken:
-            return case
-        name, pin = broken[0]
-        place = f"{pin.file.relative_to(self._folder)}:{pin.line}"
-        return case._replace(form=replace(case.form, outside=f"with a {name} that {place} rules out"))
+        reasons = (f"with a {name} that {self._docs.place(pin.file, pin.line)} rules out" for name, pin in broken)
+        return next(reasons, "")
+
+    def marked(self, case: SweptCase) -> SweptCase:
+        """As outside, if its mode is ruled out."""
+        return case._replace(form=replace(case.form, outside=case.form.outside or self.ruled_out(case)))

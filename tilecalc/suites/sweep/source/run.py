@@ -79,6 +79,7 @@ def sweep_with(state: SweepState) -> OperatorSweep:
         # What was found so far still holds.
         state.ledger.obstacles.setdefault(Verdict.INCOMPLETE, str(limit))
     state.ledger.settle_size_limits()
+    state.ledger.settle_doubts()
     if state.limits:
         state.limits.name_in_faults(state.ledger)
     return summarise(state, grounds)

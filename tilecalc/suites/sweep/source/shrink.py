@@ -32,9 +32,20 @@ def shrink_all(state: SweepState) -> None:
             state.advance(len(state.ledger.marks), None)
         return place in state.ledger.places.get(case, ())
 
+    _confirm(state, fails)
     for place, group in sorted(state.ledger.groups.items(), key=lambda entry: gravity(entry[1])):
         if not state.ledger.is_accepted(group.finding):
             shrink(group.case, partial(fails, place))
+
+
+def _confirm(state: SweepState, fails: Callable[[FaultPlace, SweptCase], bool]) -> None:
+    """Looks for each doubted error in a case that leaves no doubt."""
+    ledger = state.ledger
+    for place, group in list(ledger.doubted.items()):
+        assert ledger.doubts is not None
+        for case in ledger.doubts.plainer(group.case):
+            if place not in ledger.groups and not (case.is_past_limits or ledger.doubts.about(case, place.code)):
+                fails(place, case)
 
 
 def shrink(case: SweptCase, fails: Callable[[SweptCase], bool]) -> SweptCase:

@@ -77,7 +77,8 @@ class SweepState:
     def side_by_side(self, main: Callable[["SweepState"], None], other: Callable[["SweepState"], None]) -> None:
         """Neither stage learns from the other. The other's cases are entered last, and the main budget goes on."""
         parent, branch = self.bench, copy(self)
-        branch.ledger, branch.waiting, branch.left_out, branch._log = Ledger(self.keys), set(), set(), []
+        branch.ledger = Ledger(self.keys, self.ledger.doubts)
+        branch.waiting, branch.left_out, branch._log = set(), set(), []
         branch.ledger.places |= self.ledger.places
         branch.novelty = Novelty()
         branch.advance = lambda _done, _total: None

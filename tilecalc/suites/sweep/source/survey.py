@@ -7,12 +7,15 @@ from itertools import islice
 from random import Random
 from typing import NamedTuple
 
+from tilecalc.native.source.op_api import only_dtype_passed
 from tilecalc.results.operator_sweep import Verdict
 from tilecalc.results.run_report import RunReport
+from tilecalc.suites.shipped.docs import Docs
 from tilecalc.suites.shipped.folder import ShippedCase, shipped_cases
 from tilecalc.suites.sweep.edges import Scale
 from tilecalc.suites.sweep.source.bench import Attempt
 from tilecalc.suites.sweep.source.cases import Setting, SweptCase, row_text
+from tilecalc.suites.sweep.source.doubts import Doubts
 from tilecalc.suites.sweep.source.edges import ordinary_lengths, scale_of
 from tilecalc.suites.sweep.source.forms import Form, Values
 from tilecalc.suites.sweep.source.landmarks import Landmarks, aligned, find_landmarks
@@ -43,7 +46,11 @@ def survey(state: SweepState) -> list[list[Ground]]:
     for name, values in dict.fromkeys(each for case in shipped for each in case.ranges.items()):
         state.value_ranges.setdefault(name, []).append(values)
     required = [port.name for port in state.launches.definition.inputs if port.presence == "required"]
-    state.limits = None if given else SizeLimits(state.operator.folder.path, shipped, required, bool(state.keys.dims))
+    if not given:
+        folder, definition = state.operator.folder, state.launches.definition
+        docs, cast_dtype = Docs(folder.path, folder.target), only_dtype_passed(folder.path, definition.name)
+        state.limits = SizeLimits(docs, shipped, required, bool(state.keys.dims))
+        state.ledger.doubts = Doubts(definition, shipped, docs, state.keys, cast_dtype)
     rows = [_plain_settings(state, given, attrs) for attrs in state.launches.combinations()]
     grounds = [_grounds(state, settings, _shapes(state, settings, given, shipped)) for settings in rows]
     if state.forms:
@@ -64,10 +71,10 @@ def _plain_settings(state: SweepState, given: list[Form], attrs: Values) -> list
 def _shapes(state: SweepState, settings: list[Setting], given: list[Form], shipped: list[ShippedCase]) -> Shapes:
     if not settings:
         return Shapes()
-    if not given:
-        folder = state.operator.folder.path
-        modes = DocumentedModes(folder, state.launches.definition, shipped, state.keys)
-        return _in_documented_modes(find_shapes(state.bench, settings, shipped, folder), modes)
+    if doubts := state.ledger.doubts:
+        shapes = find_shapes(state.bench, settings, shipped, state.operator.folder.path)
+        doubts.wild_guesses.update(shapes.wild_guesses)
+        return _in_documented_modes(shapes, doubts.modes)
     # A form may suit only some dtype rows.
     accepted = (next(filter(None, (_accepted(state, setting, form) for setting in settings)), None) for form in given)
     if starts := [start for start in accepted if start]:
@@ -76,7 +83,7 @@ def _shapes(state: SweepState, settings: list[Setting], given: list[Form], shipp
 
 
 def _in_documented_modes(shapes: Shapes, modes: DocumentedModes) -> Shapes:
-    """A form in another mode gets one case. If all are, the docs are most likely about something else."""
+    """A form in another mode gets one case. If all are, they are swept, and their errors doubted."""
     marked = list(map(modes.marked, shapes.starts))
     if not (starts := [each for each in marked if not each.form.outside]):
         return shapes

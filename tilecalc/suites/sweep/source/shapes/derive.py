@@ -105,7 +105,8 @@ class Derivation:
                 return
         failed = next(((tie, fit) for tie, fit in fits if fit.misfits), None)
         if failed and anchor.holder.kind == "input" and not any(fit.is_sound for _, fit in fits):
-            self._settle_fault(anchor, *failed)
+            shown = (tie for tie, fit in fits if self._search.fits_on_other_cores(fit, self._seed))
+            self._settle_fault(anchor, *failed, next(shown, None))
 
     def _is_assumed(self, anchor: Slot, longer: Fit) -> bool:
         """A short inner axis whose length changes no tiling, such as the 2 of a point. A longer one is only unread."""
@@ -167,8 +168,11 @@ class Derivation:
         """A multiple, which keeps whole blocks whole."""
         return value * (32 if value < 8 and self._seed.case.size <= 2**14 else 8 if value < 32 else 2)
 
-    def _settle_fault(self, anchor: Slot, tie: Tie, fit: Fit) -> None:
-        """The host accepts another length, and the kernel fails on it whatever else changes."""
+    def _settle_fault(self, anchor: Slot, tie: Tie, fit: Fit, shown: Tie | None) -> None:
+        """The host accepts another length, and the kernel fails on it. With the tie `shown`, only on these cores."""
+        if shown:
+            self._bind(shown, anchor)
+            return
         value, seed = self._seen.value(anchor), self._seed.case
         # Single numbers, such as an axis or a dtype, do not fix a length that the case files vary.
         is_varied = len(set(self._seen.stated_lengths(anchor))) >= CASES_FOR_A_RELATION

@@ -14,7 +14,7 @@ from tilecalc.spec.shapes import largest_shape
 from tilecalc.suites.shipped.folder import ShippedCase
 from tilecalc.suites.sweep.source.bench import Bench
 from tilecalc.suites.sweep.source.cases import Setting, SweptCase
-from tilecalc.suites.sweep.source.forms import NAMES_BY_RANK, equal_form
+from tilecalc.suites.sweep.source.forms import NAMES_BY_RANK, Form, equal_form
 from tilecalc.suites.sweep.source.host_paths import HostPaths
 from tilecalc.suites.sweep.source.keys import SweepKeys
 from tilecalc.suites.sweep.source.shapes.derive import Derivation
@@ -42,6 +42,8 @@ class Shapes:
     assumptions: list[str] = field(default_factory=list)
     # Why more could not be swept, with the flags to try.
     doubt: str = ""
+    # The forms with whole numbers that were guessed, since none of the folder's cases fitted.
+    wild_guesses: list[Form] = field(default_factory=list)
 
 
 def with_variants(bench: Bench, starts: list[SweptCase]) -> Shapes:
@@ -86,6 +88,8 @@ def find_shapes(bench: Bench, settings: list[Setting], shipped: Sequence[Shipped
     )
     variants.find()
     shapes.starts = [fit.case for fit in _flat_first(variants.fits)]
+    if any(each.is_for_chip for each in shipped) and not stated.used:
+        shapes.wild_guesses = [each.form for each in shapes.starts if search.guesses.has_numbers(each)]
     shapes.single += variants.outside
     shapes.doubt = "\n".join(filter(None, [shapes.doubt, *variants.doubts]))
     shapes.assumptions = list(dict.fromkeys([*shapes.assumptions, *variants.assumptions]))

@@ -84,6 +84,20 @@ class Fit:
     def is_sound(self) -> bool:
         return self.has_run and not self.misfits
 
+    @property
+    def is_exact(self) -> bool:
+        """It is sound, and reads no less and no more of an input than there is."""
+        return self.is_sound and not (self.unread or self.overreads or self.takes_more)
+
+    @property
+    def host_failure(self) -> Finding | None:
+        return next((each for each in self.misfits if each.code is Code.HOST_FAILED), None)
+
+    @property
+    def starts_too_early(self) -> bool:
+        """Whether an access lies before a tensor's start. No longer tensor would hold it."""
+        return any(each.elements and each.elements[0] < 0 for each in self.misfits)
+
     @cached_property
     def _read(self) -> list[tuple[str, int]]:
         """The inputs that the kernel does not read whole, each with the elements that it does read."""

@@ -16,6 +16,8 @@ Moves = Callable[[Fit], Iterable[SweptCase]]
 
 SHORT_AXES = (2, 3, 4)
 _SMALL_ROWS, _SMALL_ROW, _SMALL_LENGTH = 16, 32, 256
+# On one, no core has an offset. On many, no core of a probe has a second row.
+_OTHER_CORES = (1, 192)
 
 
 def smaller(case: SweptCase) -> SweptCase:
@@ -83,7 +85,7 @@ class Search:
         """Whether the guess is so likely right that its faults are the operator's."""
         if fit.is_sound or fit.is_blocked:
             return True
-        if (small := self.prober.fit(smaller(fit.case))).is_sound and not (small.unread or small.overreads):
+        if self.fits_if_smaller(fit) or self.fits_on_other_cores(fit):
             return True
         guessed_outputs = fit.case.form.results or (fit.report and fit.report.guessed_outputs)
         if not fit.misfits or self.guesses.has_numbers(fit.case) or guessed_outputs:
@@ -94,10 +96,28 @@ class Search:
         # A host that takes no other relation has said which one it means.
         return len(ports) < 2 or not any(self.has_rival(fit.case, port) for port in doubted)
 
+    def fits_if_smaller(self, fit: Fit) -> bool:
+        small = self.prober.fit(smaller(fit.case))
+        return small.is_sound and not (small.unread or small.overreads)
+
+    def fits_on_other_cores(self, fit: Fit, parent: Fit | None = None) -> bool:
+        """Shapes and numbers mean the same on any number of cores. So such a misfit is a fault of the tiling."""
+        codes = {each.code for each in fit.misfits}
+        # Equal indices make cores collide.
+        if not codes or (codes == {Code.CORE_OVERLAP} and self.guesses.has_indices(fit.case)):
+            return False
+        others = (self.prober.fit(fit.case._replace(overrides=(("cores", cores),))) for cores in _OTHER_CORES)
+        return any(each.is_no_worse_than(parent) if parent else each.is_exact for each in others)
+
     def has_rival(self, case: SweptCase, port: Port) -> bool:
+        """Whether the host takes this input in another shape too. One on which it fails alike is no rival."""
         others = (self.prober.fit(each) for each in self.guesses.related(case, [port]))
-        own = self.guesses.members(case.form, port)
-        return any(each.result and self.guesses.members(each.case.form, port) != own for each in others)
+        own, failure = self.guesses.members(case.form, port), self.prober.fit(case).host_failure
+        return any(
+            each.result and not (failure and each.host_failure == failure)
+            for each in others
+            if self.guesses.members(each.case.form, port) != own
+        )
 
     def every_move(self, fit: Fit) -> Iterator[SweptCase]:
         return in_turn([self.shape_moves(fit), self.number_moves(fit), self._narrowings(fit)])

@@ -71,7 +71,8 @@ def stated_cases(search: Search, shipped: Sequence[ShippedCase], settings: list[
     for each in asked:
         answer = search.prober.answer(each.case)
         if not isinstance(answer, HostAnswer):
-            refused.append(each)
+            # A host that crashes has not refused.
+            (new if answer is None and search.prober.fit(each.case).host_failure else refused).append(each)
             continue
         (new if paths.enter(answer) else known).append(each)
         stated.accepted.append(each.case.form)
@@ -87,7 +88,8 @@ def stated_cases(search: Search, shipped: Sequence[ShippedCase], settings: list[
         if each.case.size > _PROBED_ELEMENTS:
             continue
         fit = _with_right_results(search, each)
-        if not (fit.is_sound or fit.is_blocked) and each.case.size > 0:
+        is_open = not (fit.is_sound or fit.is_blocked) and each.case.size > 0
+        if is_open and not (each.shipped.is_for_chip and _is_fault_of_any_shape(search, fit)):
             mendings += 1
             fit = _mended(search, fit, each, may_search=mendings <= _MOST_MENDED) or fit
         stated.seeds += [fit] * _is_seed(fit, each)
@@ -142,14 +144,25 @@ def _ran_as_written(search: Search, fit: Fit, candidate: _Candidate) -> bool:
     )
 
 
+def _is_fault_of_any_shape(search: Search, fit: Fit) -> bool:
+    """Indices, and lists such as pads, may place an access anywhere."""
+    lists = {each.name for each in search.guesses.attributes if "list" in each.kind}
+    may_place = search.guesses.has_indices(fit.case) or lists & dict(fit.case.form.attrs).keys()
+    return (fit.starts_too_early and not may_place) or search.fits_on_other_cores(fit)
+
+
 def _enter(search: Search, stated: Stated, fit: Fit, candidate: _Candidate, was_searched: bool) -> None:
     is_firm, is_for_chip, fits = candidate.is_firm, candidate.shipped.is_for_chip, _is_seed(fit, candidate)
     # If the operator is meant for it, the forms that come from a sound case of its kind reach it too.
     is_excused = candidate.shipped.may_be_refused and any(
         _kind(each.case.form) == _kind(fit.case.form) for each in stated.seeds
     )
-    is_fault = bool(fit.misfits and was_searched and is_for_chip and fit.case.size and not is_excused) and (
-        _ran_as_written(search, fit, candidate) or (not fit.takes_more and search.is_borne_out(fit))
+    is_fault = bool(fit.misfits and is_for_chip and fit.case.size and not is_excused) and (
+        _is_fault_of_any_shape(search, fit)
+        or (
+            was_searched
+            and (_ran_as_written(search, fit, candidate) or (not fit.takes_more and search.is_borne_out(fit)))
+        )
     )
     # A tiny hint may only seem to fit. The forms that come from it show its faults.
     is_telling = fit.is_blocked or (is_for_chip and fit.case.size >= _TELLING_ELEMENTS)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import product
 
+from tilecalc.native.source.attribute_names import is_axis_name
 from tilecalc.native.source.definition import Attribute, Port
 from tilecalc.results.codes import Code
 from tilecalc.spec.axes import Axes, Dim, dims_in, scaled
@@ -47,6 +48,8 @@ class Variants:
         self._paths = HostPaths()
         self._refusals = self._searches = 0
         self._doubted_numbers: set[str] = set()
+        # The attributes that may name any axis.
+        self._free_axes: set[str] = set()
         self._waiting: deque[Fit] = deque()
         self._firsts = [*starts[:1], *of_rows]
         for each in (*self._firsts, *starts):
@@ -104,6 +107,8 @@ class Variants:
         own = parent.report.attrs.get(attribute.name) if parent.report else None
         if attribute.kind == "int" and isinstance(own, int) and self._is_special_axis(parent.case, own):
             return
+        if self._vary_axis(parent, attribute):
+            return
         opposite = str(not own).lower() if attribute.kind == "bool" else None
         for case in self._guesses.with_values(parent.case, attribute):
             # A number that follows a dimension fits a few lengths by chance.
@@ -115,6 +120,29 @@ class Variants:
             if is_other and ((is_first and is_declared) or self._is_new(case)):
                 answers.append(answer)
                 self._try_value(parent, case, attribute.name, is_declared)
+
+    def _vary_axis(self, parent: Fit, attribute: Attribute) -> bool:
+        """An operator that works along two axes of its one shape is meant for all. Gives whether it is such a one."""
+        guesses, case = self._guesses, parent.case
+        main = guesses.main_axes(case)
+        has_one_shape = all(axes == main or all(each == 1 for each in axes) for axes in case.form.shapes)
+        is_free = all(isinstance(axis, Dim) and axis == Dim(axis.name) for axis in main) and len(set(main)) == len(main)
+        if not (is_axis_name(attribute.name) and "int" in attribute.kind and has_one_shape and is_free):
+            return False
+        if case.form.results or guesses.has_indices(case) or not parent.report or parent.report.guessed_outputs:
+            return False
+        texts = [str(axis) if attribute.kind == "int" else f"[{axis}]" for axis in (*range(len(main)), -1)]
+        fits = [self._prober.fit(case._replace(form=case.form.with_attr(attribute.name, text))) for text in texts]
+        working = [fit for fit in fits[:-1] if fit.is_exact]
+        # A host that ignores the attribute gives them all one answer.
+        if any(fit.answer != working[0].answer for fit in working):
+            self._free_axes.add(attribute.name)
+        if attribute.name not in self._free_axes:
+            return False
+        for fit in fits:
+            if fit.misfits or (fit.is_exact and self._is_new(fit.case)):
+                self._keep(fit)
+        return True
 
     def _is_special_axis(self, case: SweptCase, number: int) -> bool:
         """Short and fixed, or doubled in one tensor. If a number names it, no other axis can take its place."""
@@ -150,7 +178,8 @@ class Variants:
         has_numbers = any(port.value_dependent or guesses.may_be_index(case.setting, port) for port in ports)
         if best.misfits and not has_numbers:
             best = self._search.best([best.case], self._search.shape_moves, _MENDING_EFFORT)
-        if best.is_sound or best.is_blocked or (best.misfits and not has_numbers and self._is_fault(best, ports)):
+        is_fault = best.misfits and not has_numbers and self._is_fault(best, ports)
+        if best.is_sound or best.is_blocked or is_fault or self._search.fits_on_other_cores(best):
             self._keep(best)
         elif is_first and len(ports) == 1 and (has_numbers or not best.misfits):
             self.assumptions.append(f"No shape that fits was found for {ports[0].name}. --input gives one.")
@@ -196,13 +225,17 @@ class Variants:
             return
         fit = self._prober.fit(case)
         names = [port.name for port in ports]
-        if fit.misfits and (self._needed.intersection(names) or not is_first or names[1:]):
+        may_be_needed = self._needed.intersection(names) or not is_first or names[1:]
+        if fit.misfits and may_be_needed and not self._search.fits_on_other_cores(fit):
             self.outside += [self._guesses.as_outside(case, f"without {' and '.join(names)}")] * is_first
         elif fit.has_run or fit.misfits:
             self._keep(fit)
 
     def _try_value(self, parent: Fit, case: SweptCase, name: str, is_declared: bool) -> None:
         fit = self._search.confirmed(case)
+        if self._search.fits_on_other_cores(fit):
+            self._keep(fit)
+            return
         if is_declared and not fit.result:
             fit = self._past_refusal(fit, name) or fit
         elif is_declared and fit.misfits:
@@ -284,13 +317,13 @@ class Variants:
             for other in guesses.related(case, [port]):
                 if _broadcasts(guesses.members(other.form, port)[0], main) and self._is_new(other):
                     fit = self._search.confirmed(other)
-                    if (
-                        fit.is_no_worse_than(parent)
-                        and fit.report
-                        and parent.report
-                        and fit.report.outputs == parent.report.outputs
-                    ):
+                    has_same_outputs = fit.report and parent.report and fit.report.outputs == parent.report.outputs
+                    if has_same_outputs and (fit.is_no_worse_than(parent) or self._is_fault_of_size(fit)):
                         self._keep(fit, goes_on=False)
+
+    def _is_fault_of_size(self, fit: Fit) -> bool:
+        """The kernel implements the form, and fails only at some sizes."""
+        return bool(fit.misfits) and (self._search.fits_if_smaller(fit) or self._search.fits_on_other_cores(fit))
 
     def _vary_ranks(self, parent: Fit) -> None:
         is_plain = not (parent.unread or parent.changes_lengths)
@@ -300,7 +333,7 @@ class Variants:
             if is_doubtful or any(each.case.form == case.form for each in self.fits):
                 continue
             fit = self._prober.fit(case)
-            if fit.is_no_worse_than(parent) or (fit.result and is_blind_to(parent, fit)):
+            if fit.is_no_worse_than(parent) or (fit.result and is_blind_to(parent, fit)) or self._is_fault_of_size(fit):
                 self._keep(fit, goes_on=False)
             elif fit.misfits and not (self._guesses.has_numbers(case) or case.form.results):
                 why = f"with {len(self._guesses.main_axes(case))} axes".replace(" 1 axes", " 1 axis")

@@ -1,0 +1,113 @@
+"""Which errors may rest on what the sweep made up, and the plainer cases that would settle it."""
+
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from tilecalc.native.source.definition import Definition, DtypeRow, Port
+from tilecalc.native.source.op_api import only_dtype_passed
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding
+from tilecalc.rules.target import DEFAULT_TARGET
+from tilecalc.spec.tensors import parse_tensor
+from tilecalc.suites.shipped.docs import Docs
+from tilecalc.suites.shipped.folder import ShippedCase
+from tilecalc.suites.sweep.source.cases import Setting, SweptCase
+from tilecalc.suites.sweep.source.doubts import Doubts
+from tilecalc.suites.sweep.source.forms import given_form
+from tilecalc.suites.sweep.source.keys import parsed_keys
+
+ROW = DtypeRow(("float16", "float16"), ("float16",), (), ())
+DEFINITION = Definition("Op", (Port("x"), Port("y")), (Port("z"),), (), (ROW,))
+
+
+def doubts_of(folder, *stated, is_firm=False, cast_dtype=None, **flags):
+    shipped = [
+        ShippedCase({"inputs": list(map(parse_tensor, case.split()))}, {}, "atk", Path(), 1, is_firm) for case in stated
+    ]
+    return Doubts(DEFINITION, shipped, Docs(folder, DEFAULT_TARGET), parsed_keys(flags), cast_dtype)
+
+
+def case_of(shapes, **sizes):
+    form = given_form(parsed_keys({"inputs": shapes.split()}))
+    return SweptCase(Setting(0, ROW), form, tuple(sizes[name] for name in form.names))
+
+
+@pytest.mark.parametrize(
+    ("stated", "shapes", "sizes", "is_doubted"),
+    [
+        (["x=5x3 y=5x3"], "x=Mx3 y=MxN", {"M": 9, "N": 1}, True),
+        (["x=5x3 y=5x3"], "x=Mx3 y=MxN", {"M": 9, "N": 3}, False),
+        (["x=5x3 y=5x3", "x=5x3 y=5x4"], "x=Mx3 y=MxN", {"M": 9, "N": 1}, False),
+        # One of the two equal axes is enough.
+        (["x=4x4 y=4"], "x=MxN y=N", {"M": 9, "N": 2}, False),
+        (["x=5x3 y=5x3"], "x=MxN y=1xN", {"M": 9, "N": 2}, False),
+        (["x=1x3 y=1x3"], "x=MxN y=KxN", {"M": 9, "N": 2, "K": 4}, False),
+    ],
+)
+def test_axes_that_are_equal_in_all_stated_cases(tmp_path, stated, shapes, sizes, is_doubted):
+    assert bool(doubts_of(tmp_path, *stated).about(case_of(shapes, **sizes), Code.GM_READ_OOB)) is is_doubted
+
+
+def test_plainer_cases_make_the_axes_equal_both_ways(tmp_path):
+    plainer = doubts_of(tmp_path, "x=5x3 y=5x3").plainer(case_of("x=MxN y=KxN", M=9, N=2, K=400))
+    assert [(each.sizes["M"], each.sizes["K"]) for each in plainer] == [(400, 400), (9, 9)]
+
+
+def test_a_limit_on_an_unknown_axis_doubts_only_what_a_long_axis_leads_to(tmp_path):
+    (tmp_path / "README.md").write_text("The hidden dimension is at most 4096.")
+    doubts, long = doubts_of(tmp_path), case_of("x=MxN y=N", M=2, N=5000)
+    assert doubts.about(long, Code.UB_OVERFLOW) == "with an axis past the 4,096 in README.md:1"
+    assert not doubts.about(long, Code.UNCOVERED)
+    assert not doubts.about(case_of("x=MxN y=N", M=2, N=4096), Code.UB_OVERFLOW)
+    assert (2, 4096) in [each.lengths for each in doubts.plainer(long)]
+    assert not doubts_of(tmp_path, dims=["N=1..8000"]).about(long, Code.UB_OVERFLOW)
+
+
+def test_a_dtype_that_is_cast_away_is_doubted_unless_something_states_it(tmp_path):
+    def about(**more):
+        return doubts_of(tmp_path, "x=2 y=2", **more).about(case_of("x=N y=N", N=8), Code.UNCOVERED)
+
+    assert "casts to float32" in about(cast_dtype="float32")
+    assert not about(cast_dtype="float16")
+    assert not about(cast_dtype="float32", is_firm=True)
+    assert not about(cast_dtype="float32", dtype="fp16")
+
+
+@pytest.mark.parametrize(
+    ("second", "shapes", "written", "is_doubted"),
+    [
+        ("int64", "x=4 y=4", 4, True),
+        ("float16", "x=4 y=4", 4, False),
+        ("int64", "x=N y=N", 4, False),
+        ("int64", "x=4 y=4", 3, False),
+    ],
+)
+def test_indices_may_leave_a_later_output_of_a_stated_case_partly_unwritten(
+    tmp_path, second, shapes, written, is_doubted
+):
+    case = case_of(shapes, N=4)._replace(setting=Setting(0, replace(ROW, inputs=("float16", second))))
+    report = SimpleNamespace(outputs=[parse_tensor("loss=4"), parse_tensor("table=4x8")], written_counts=[written, 20])
+    finding = Finding(Code.UNCOVERED, "", "", operand="table")
+    assert bool(doubts_of(tmp_path).about_finding(case, report, finding)) is is_doubted
+
+
+CAST = "l0op::Cast(x, op::DataType::DT_FLOAT, executor)"
+
+
+@pytest.mark.parametrize(
+    ("code", "dtype"),
+    [
+        (f"auto wide = {CAST}; l0op::Op(wide, y);", "float32"),
+        (f"auto wide = x; if (old) wide = {CAST}; l0op::Op(wide, y);", None),
+        (f"auto wide = old ? {CAST} : x; l0op::Op(wide, y);", None),
+        (f"auto wide = {CAST}; l0op::Op(wide, y); l0op::Op(x, y);", None),
+        (f"auto wide = {CAST}; l0op::Op(y, wide);", None),
+    ],
+)
+def test_the_only_dtype_that_an_aclnn_function_passes_on(tmp_path, code, dtype):
+    (tmp_path / "op_api").mkdir()
+    (tmp_path / "op_api/aclnn_op.cpp").write_text(code)
+    assert only_dtype_passed(tmp_path, "Op") == dtype

@@ -1,0 +1,142 @@
+"""Whether an error may rest on something that the sweep made up, against what the operator's folder says.
+
+Such an error is no verdict, until a plainer case has it too.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, product
+from math import prod
+from typing import NamedTuple
+
+from tilecalc.native.source.definition import Definition
+from tilecalc.results.codes import Code
+from tilecalc.results.findings import Finding
+from tilecalc.results.run_report import RunReport
+from tilecalc.spec.axes import Axes, Axis, Dim, length_of
+from tilecalc.spec.shapes import Shape
+from tilecalc.suites.shipped.docs import Docs
+from tilecalc.suites.shipped.folder import ShippedCase
+from tilecalc.suites.shipped.limits import documented_limits
+from tilecalc.suites.sweep.source.cases import SweptCase
+from tilecalc.suites.sweep.source.forms import Form
+from tilecalc.suites.sweep.source.keys import SweepKeys
+from tilecalc.suites.sweep.source.modes import DocumentedModes
+
+# What an axis leads to that is too long for the UB. Docs limit an axis for that reason.
+_OF_LONG_AXES = {Code.UB_OVERFLOW, Code.BUFFER_OVERRUN, Code.VECTOR_LIMIT, Code.COPY_LIMIT}
+
+
+class _Equality(NamedTuple):
+    """Axes of two inputs that are all equal in the stated cases. Some may be by chance, so one equal pair keeps it."""
+
+    pairs: tuple[tuple[Axis, Axis], ...]
+    words: str
+
+
+class Doubts:
+    """Each reason is worded to follow "Only". What the user gave is never doubted."""
+
+    def __init__(
+        self,
+        definition: Definition,
+        shipped: Sequence[ShippedCase],
+        docs: Docs,
+        keys: SweepKeys,
+        cast_dtype: str | None = None,
+    ) -> None:
+        """`cast_dtype` is the only one that the folder's aclnn functions pass on."""
+        self._definition, self._docs = definition, docs
+        self.modes = DocumentedModes(docs, definition, shipped, keys)
+        # Set where the folder has cases, but the shapes had to be guessed beside whole numbers.
+        self.wild_guesses: set[Form] = set()
+        single = {port.name for port in definition.inputs if port.presence != "dynamic" and not port.value_dependent}
+        self._stated = [
+            {str(each.name): each.shape for each in case.keys.get("inputs", ()) if each.name in single}
+            for case in shipped
+            if case.is_for_chip and not keys.dims
+        ]
+        self._bounds = {} if keys.dims else {n: each for each in documented_limits(docs) for n in each.loose_bounds}
+        # A case file of this kernel shows that there is another way in than the aclnn function.
+        is_only_way = not (any(each.is_firm for each in shipped) or "dtype" in keys.launch)
+        self._dtype = cast_dtype if is_only_way else None
+        self._equalities: dict[Form, list[_Equality]] = {}
+
+    def about(self, case: SweptCase, code: Code) -> str:
+        """Or "" if an error with this code is certain."""
+        return next(self._reasons(case, code), "")
+
+    def about_finding(self, case: SweptCase, report: RunReport, finding: Finding) -> str:
+        """Lengths or positions may leave a part of a later output unused. A form comes from a case where none does."""
+        row = case.setting.row
+        if finding.code is Code.UNCOVERED and not case.lengths and any(map(row.may_hold_indices, row.inputs)):
+            first, count = report.outputs[0], report.written_counts[0]
+            if count == prod(first.shape) and finding.operand != first.name:
+                return f"in {finding.operand}, of which the indices may be meant to leave a part unused,"
+        return self.about(case, finding.code)
+
+    def _reasons(self, case: SweptCase, code: Code) -> Iterator[str]:
+        if mode := self.modes.ruled_out(case):
+            yield mode
+        if self._dtype and (dtype := case.setting.row.inputs[0]) != self._dtype:
+            yield f"in {dtype}, which the folder's aclnn function casts to {self._dtype},"
+        if case.form in self.wild_guesses:
+            yield "in guessed shapes, since none of the folder's own cases fitted,"
+        yield from (f"where {each.words}, unlike in the folder's own cases," for each in self._broken(case))
+        for bound, limit in self._bounds.items() if code in _OF_LONG_AXES else ():
+            if max(case.lengths, default=0) > bound:
+                yield f"with an axis past the {bound:,} in {self._docs.place(limit.file, limit.line)}"
+
+    def plainer(self, case: SweptCase) -> Iterator[SweptCase]:
+        """Cases of the same form that may leave no doubt."""
+        for follows_longer in (True, False):
+            equal = case
+            for _ in case.lengths:
+                if broken := next(self._broken(equal), None):
+                    equal = _with_equal(equal, *broken.pairs[-1], follows_longer)
+            yield equal
+            for bound in self._bounds:
+                yield equal.at(equal.form.nearest([min(length, bound) for length in equal.lengths]))
+
+    def _broken(self, case: SweptCase) -> Iterator[_Equality]:
+        if case.form not in self._equalities:
+            self._equalities[case.form] = list(self._equalities_in(case.form))
+        sizes = case.sizes
+        for each in self._equalities[case.form]:
+            if all(length_of(one, sizes) != length_of(other, sizes) for one, other in each.pairs):
+                yield each
+
+    def _equalities_in(self, form: Form) -> Iterator[_Equality]:
+        required = [port.name for port in self._definition.inputs if port.presence == "required"]
+        axes: dict[str, Axes] = {} if form.shape is None else dict.fromkeys(required, form.shape)
+        axes |= {str(each.name): each.axes for each in form.inputs}
+        for one, other in combinations(axes, 2) if form.names else ():
+            alike = [
+                each
+                for each in self._stated
+                if all(name in each and len(each[name]) == len(axes[name]) for name in (one, other))
+            ]
+            ours, theirs = (_axes_by_lengths(axes[name], [each[name] for each in alike]) for name in (one, other))
+            for lengths in (each for each in ours if each in theirs and set(each) - {1}):
+                pairs = tuple(product(ours[lengths], theirs[lengths]))
+                # An axis of 1 is a broadcast, which is kept only if the host and the kernel implement it.
+                if all(1 not in pair and pair[0] != pair[1] for pair in pairs):
+                    yield _Equality(pairs, f"an axis of {other} does not match that of {one}")
+
+
+def _axes_by_lengths(axes: Axes, stated: list[Shape]) -> dict[tuple[int, ...], list[Axis]]:
+    """By the lengths that they have in the stated cases."""
+    found: dict[tuple[int, ...], list[Axis]] = {}
+    for axis, lengths in zip(axes, zip(*stated, strict=True), strict=False):
+        found.setdefault(lengths, []).append(axis)
+    return found
+
+
+def _with_equal(case: SweptCase, one: Axis, other: Axis, follows_longer: bool) -> SweptCase:
+    sizes = case.sizes
+    moved, kept = sorted((one, other), key=lambda axis: length_of(axis, sizes), reverse=not follows_longer)
+    if not isinstance(moved, Dim):
+        moved, kept = kept, moved
+    if not isinstance(moved, Dim):
+        return case
+    wanted = (length_of(kept, sizes) - moved.plus) // moved.times
+    return case.at(case.form.with_length(case.lengths, case.form.names.index(moved.name), wanted))
