@@ -10,6 +10,7 @@ from tilecalc.limits import MAX_TENSOR_BYTES
 from tilecalc.native.failures import NeedsFlags, NotModelled
 from tilecalc.native.launch.attributes import typed_attributes
 from tilecalc.native.source.definition import AttributeValue, Definition, DtypeRow, Port
+from tilecalc.native.source.type_codes import FORMAT_RANKS
 from tilecalc.spec.dtypes import TENSOR_DTYPES, DType
 from tilecalc.spec.launch import Launch
 from tilecalc.spec.shapes import Shape, format_shape
@@ -218,7 +219,13 @@ def _row(
             f"{definition.name} has no dtype row with {asked}. "
             f"For {'/'.join(names[at] for at in columns)} it takes {', '.join(known)}."
         )
-    return min(rows, key=lambda row: not is_modelled(row))
+    return min(rows, key=lambda row: (not is_modelled(row), _misfits(row, list(inputs.values()))))
+
+
+def _misfits(row: DtypeRow, inputs: list[list[Tensor]]) -> int:
+    """How many inputs have another rank than the row's format for them."""
+    ranks = ((FORMAT_RANKS.get(name), tensors) for name, tensors in zip(row.input_formats, inputs, strict=True))
+    return sum(len(tensors[0].shape) != rank for rank, tensors in ranks if rank and tensors)
 
 
 def is_modelled(row: DtypeRow) -> bool:
