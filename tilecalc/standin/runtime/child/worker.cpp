@@ -37,33 +37,6 @@ void restart_at_fixed_addresses(char** arguments) {
         execv(arguments[0], arguments);
 }
 
-Message receive() {
-    Message message;
-    while (message.line.empty() || message.line.back() != '\n') {
-        char letters[4096];
-        alignas(cmsghdr) char control[CMSG_SPACE(kMostDescriptors * sizeof(int))];
-        iovec room = {letters, sizeof(letters)};
-        msghdr header = {};
-        header.msg_iov = &room;
-        header.msg_iovlen = 1;
-        header.msg_control = control;
-        header.msg_controllen = sizeof(control);
-        const ssize_t received = recvmsg(channel, &header, 0);
-        if (received <= 0) _exit(0);
-        if ((header.msg_flags & MSG_CTRUNC) != 0) {
-            errno = EMFILE;
-            give_up("recvmsg");
-        }
-        message.line.append(letters, received);
-        if (const cmsghdr* files = CMSG_FIRSTHDR(&header)) {
-            const auto* first = reinterpret_cast<const int*>(CMSG_DATA(files));
-            const size_t count = (files->cmsg_len - CMSG_LEN(0)) / sizeof(int);
-            message.descriptors.insert(message.descriptors.end(), first, first + count);
-        }
-    }
-    return message;
-}
-
 void forget_printed() {
     if (lseek(STDOUT_FILENO, 0, SEEK_CUR) > 0 && ftruncate(STDOUT_FILENO, 0) == 0) lseek(STDOUT_FILENO, 0, SEEK_SET);
 }
@@ -96,6 +69,33 @@ std::string read_opening() {
     char letters[4096];
     for (ssize_t count = 0; (count = read(STDIN_FILENO, letters, sizeof(letters))) > 0;) opening.append(letters, count);
     return opening;
+}
+
+Message receive() {
+    Message message;
+    while (message.line.empty() || message.line.back() != '\n') {
+        char letters[4096];
+        alignas(cmsghdr) char control[CMSG_SPACE(kMostDescriptors * sizeof(int))];
+        iovec room = {letters, sizeof(letters)};
+        msghdr header = {};
+        header.msg_iov = &room;
+        header.msg_iovlen = 1;
+        header.msg_control = control;
+        header.msg_controllen = sizeof(control);
+        const ssize_t received = recvmsg(channel, &header, 0);
+        if (received <= 0) _exit(0);
+        if ((header.msg_flags & MSG_CTRUNC) != 0) {
+            errno = EMFILE;
+            give_up("recvmsg");
+        }
+        message.line.append(letters, received);
+        if (const cmsghdr* files = CMSG_FIRSTHDR(&header)) {
+            const auto* first = reinterpret_cast<const int*>(CMSG_DATA(files));
+            const size_t count = (files->cmsg_len - CMSG_LEN(0)) / sizeof(int);
+            message.descriptors.insert(message.descriptors.end(), first, first + count);
+        }
+    }
+    return message;
 }
 
 Message fork_for_request() {

@@ -11,7 +11,7 @@
 
 namespace tilecalc::worker {
 
-// Call it first. The one argument is the descriptor of the socket.
+// Call it first. The first argument is the descriptor of the socket.
 void start(char** arguments);
 // All of the standard input, which holds what is the same for every request.
 std::string read_opening();
@@ -21,6 +21,7 @@ struct Message {
     std::vector<int> descriptors;
 };
 
+Message receive();
 // Returns in a new child for each request. If a child ends without an answer, the worker ends in the same way.
 Message fork_for_request();
 

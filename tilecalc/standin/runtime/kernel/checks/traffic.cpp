@@ -3,6 +3,7 @@
 
 #include "kernel/checks/read_set.h"
 #include "kernel/core/cores.h"
+#include "kernel/core/debugger.h"
 #include "kernel/core/findings.h"
 #include "kernel/core/gm.h"
 #include "kernel/core/observer.h"
@@ -89,6 +90,7 @@ private:
         if (access.memory == watch_.memory && contains(span, watch_.byte)) {
             watch_.core = current_core();
             watch_.site = site;
+            tell_debugger(DebugEvent::WatchedStore);
         }
     }
 

@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "kernel/core/cores.h"
+#include "kernel/core/debugger.h"
 #include "kernel/core/library.h"
 #include "kernel/core/scalar_batch.h"
 #include "kernel/core/values.h"
@@ -70,6 +71,8 @@ Finding* report(Code code, Site site, Severity severity, int64_t variant) {
     }
     recorded.push_back({code, site, severity, variant, made_up_values() > 0, {}});
     recorded.back().finding.core = current_core();
+    if (severity != Severity::Note)
+        tell_debugger(severity == Severity::Error ? DebugEvent::Error : DebugEvent::Warning);
     return &recorded.back().finding;
 }
 
@@ -81,6 +84,7 @@ void raise_to_error(Code code, Site site, const char* user, Site user_site) {
             continue;
         each.use = text(" ", user, " then depends on that");
         each.use += user_site.line() != 0 ? text(", at ", line_of(user_site), ".") : ".";
+        tell_debugger(DebugEvent::Error);
     }
 }
 

@@ -108,7 +108,9 @@ void report_input_written(const Instruction& call, int32_t memory, const Span& s
     finding->stop = -floor_div(-std::min(span.end(), tensor.bytes), tensor.element_bytes);
     finding->message =
         text(call.name(), " writes ", tensor.name, range_text(finding->start, finding->stop), ", which is an input.");
-    finding->help = "Keep results in an output or the workspace. To work in place, give an output the input's name.";
+    finding->help =
+        "If the kernel is meant to update it, give it with --inout. Otherwise keep results in an output or the "
+        "workspace.";
 }
 
 }  // namespace

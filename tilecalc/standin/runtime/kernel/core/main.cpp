@@ -13,6 +13,7 @@
 #include "kernel/core/library.h"
 #include "kernel/core/observer.h"
 #include "kernel/core/rules.h"
+#include "kernel/core/scalar_batch.h"
 #include "kernel/core/values.h"
 #include "kernel/core/watchdog.h"
 #include "kernel/core/work.h"
@@ -104,11 +105,15 @@ void end_run(Ending ending, const std::string& reason, Site site) {
 
 }  // namespace tilecalc
 
-int main(int /*count*/, char** arguments) {
+int main(int count, char** arguments) {
     using namespace tilecalc;
     worker::start(arguments);
     add_rules(worker::parsed<protocol::Rules>({worker::read_opening(), {}}));
-    this_request = worker::parsed<protocol::KernelRequest>(worker::fork_for_request());
+    // With a second argument it is under a debugger, and runs one request in this process.
+    const bool is_debugged = count > 2;
+    if (is_debugged) unseen_scalars.most = 1;
+    this_request =
+        worker::parsed<protocol::KernelRequest>(is_debugged ? worker::receive() : worker::fork_for_request());
     run();
     end_run(Ending::Finished);
 }

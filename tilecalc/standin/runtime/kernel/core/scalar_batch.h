@@ -34,8 +34,11 @@ struct ScalarBatch {
 };
 
 struct UnseenScalars {
+    static constexpr size_t kRoom = 64;
     size_t count = 0;
-    std::array<ScalarCall, 64> calls;
+    // 1 under a debugger, which must stop at the faulty call itself.
+    size_t most = kRoom;
+    std::array<ScalarCall, kRoom> calls;
 };
 extern UnseenScalars unseen_scalars;
 
@@ -57,7 +60,7 @@ inline void add_to_scalar_batch(const char* name, Site site, const Access& acces
     added.writes = access.writes;
     added.atomic = access.atomic;
     unseen_scalars.count = count + 1;
-    if (unlikely(count + 1 == unseen_scalars.calls.size())) show_scalar_batch();
+    if (unlikely(count + 1 == unseen_scalars.most)) show_scalar_batch();
 }
 
 }  // namespace tilecalc
