@@ -9,9 +9,13 @@ from typing import Any
 
 from tilecalc.errors import InputError, quoted
 from tilecalc.files import read_json
+from tilecalc.limits import MAX_GOLDEN_BYTES
+from tilecalc.native.judge import tensor_files
 from tilecalc.native.judge.against_golden import requiring_golden
+from tilecalc.native.judge.report import Judged
 from tilecalc.native.operator import Operator, target_named_by
 from tilecalc.native.run.timing import Detail
+from tilecalc.native.source.folder import find_operator
 from tilecalc.results.run_report import RunReport
 from tilecalc.spec.launch import BuildOptions, Launch
 from tilecalc.spec.shapes import format_shape
@@ -25,6 +29,8 @@ def run(
     *,
     include_dirs: Iterable[str | PathLike[str]] = (),
     defines: Iterable[str] = (),
+    opbase: str | PathLike[str] | None = None,
+    save_tensors: str | PathLike[str] | None = None,
     **keys: Any,
 ) -> RunReport:
     """Compile and execute an operator's folder or a kernel's file, and judge what it does.
@@ -34,26 +40,51 @@ def run(
     if not isinstance(path, str | PathLike):
         raise InputError(f"{quoted(path)} is not the path of an operator's folder or a kernel's file.")
     folders = [include_dirs] if isinstance(include_dirs, str | PathLike) else include_dirs
-    options = BuildOptions(tuple(map(Path, folders)), (defines,) if isinstance(defines, str) else tuple(defines))
-    report = run_launch(Path(path), Launch(**keys), options)
+    macros = (defines,) if isinstance(defines, str) else tuple(defines)
+    options = BuildOptions(tuple(map(Path, folders)), macros, Path(opbase) if opbase else None)
+    if save_tensors is not None:
+        tensor_files.require_folder(Path(save_tensors))
+    report, judged = run_launch(Path(path), Launch(**keys), options, saves_tensors=save_tensors is not None)
+    report = replace(report, tensors=judged.tensors())
+    if save_tensors is not None and report.tensors:
+        tensor_files.save_tensors(report.tensors, Path(save_tensors))
     if report.status == "skipped":
         raise InputError(*report.reason.splitlines())
     return report
 
 
-def run_launch(path: Path, launch: Launch, options: BuildOptions, timing: Detail = Detail.SUMMARY) -> RunReport:
+def run_launch(
+    path: Path, launch: Launch, options: BuildOptions, timing: Detail = Detail.SUMMARY, saves_tensors: bool = False
+) -> tuple[RunReport, Judged]:
+    """The report has no tensors. They are still held by the second."""
+    launch, options = _with_settings(path, launch, options)
     planned, fields = launch, None
     if isinstance(launch.tiling, Path) and launch.tiling.suffix.lower() == ".json":
         planned, fields = _with_plan(launch, launch.tiling)
     with Operator(path, options, target_named_by(planned)) as operator:
         if (launch.rtol, launch.atol) != (None, None) and not (launch.op or operator.goldens.of(launch)):
             raise InputError("needs --golden or --op to compare with.", key="atol" if launch.rtol is None else "rtol")
-        report = requiring_golden(_beside_own_plan(operator.run(planned, timing=timing)))
-    if fields is None:
-        return report
-    return replace(
-        report, launch=report.launch.model_copy(update={"tiling": launch.tiling}), tiling=report.tiling or fields
-    )
+        judged = operator.examine(planned, timing, held_bytes=MAX_GOLDEN_BYTES if saves_tensors else None)
+        report = requiring_golden(_beside_own_plan(judged.report(with_fields=True)))
+    if fields is not None:
+        given = report.launch.model_copy(update={"tiling": launch.tiling})
+        report = replace(report, launch=given, tiling=report.tiling or fields)
+    return report, judged
+
+
+def _with_settings(path: Path, launch: Launch, options: BuildOptions) -> tuple[Launch, BuildOptions]:
+    """tilecalc.toml gives the launcher, with what its kernel needs to compile, and says which inputs are in-outs."""
+    if launch.block_dim is not None or launch.tiling is not None:
+        return launch, options
+    settings = find_operator(path, options.include_dirs).settings
+    if not options.opbase and isinstance(opbase := settings.keys.get("opbase"), str):
+        options = replace(options, opbase=settings.path.parent / opbase)
+    if launcher := launch.launcher or settings.function("launcher"):
+        launch = launch.model_copy(update={"launcher": launcher})
+        folders = (*options.include_dirs, *(settings.path.parent / each for each in settings.texts("include_dirs")))
+        macros = {each.partition("=")[0]: each for each in (*settings.texts("defines"), *options.defines)}
+        options = replace(options, include_dirs=tuple(dict.fromkeys(folders)), defines=tuple(macros.values()))
+    return launch.with_inouts(settings.inout_names), options
 
 
 def _beside_own_plan(report: RunReport) -> RunReport:

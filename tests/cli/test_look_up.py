@@ -52,7 +52,14 @@ def test_a_scheme_has_its_fields_and_an_example_that_works(cli, scheme):
 
 def test_the_list_has_every_topic(cli):
     lines = cli("explain").stdout.splitlines()
-    assert [line.split()[0] for line in lines if line[0] != " "] == ["auto", *SCHEMES, *CODES, "formula", "calls"]
+    assert [line.split()[0] for line in lines if line[0] != " "] == [
+        "auto",
+        *SCHEMES,
+        *CODES,
+        "formula",
+        "calls",
+        "agents",
+    ]
     assert max(map(len, lines)) <= 80 and "strided" in explained(cli, "auto")[0]
 
 

@@ -35,7 +35,7 @@ def completions(cli, monkeypatch):
         ("plan --out-dtype ", DTYPES),
         ("plan --recipe ", {recipe for scheme in SCHEMES.values() for recipe in scheme.recipes}),
         ("plan --replay ", ["auto", "on", "off"]),
-        ("explain ", ["auto", *SCHEMES, *CODES, "formula", "calls", *call_names()]),
+        ("explain ", ["auto", *SCHEMES, *CODES, "formula", "calls", "agents", *call_names()]),
         ("plan -o a.h --scheme block", ["block-factor", "block-former"]),
         ("plan --format c", ["c", "c-macro"]),
         ("plan --platform ", ["file,"]),

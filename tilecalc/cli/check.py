@@ -9,7 +9,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tilecalc.cli.host_options import host_options, refuse_lone_timeout
-from tilecalc.cli.operator_options import LAUNCH_FLAGS, build_options, launch_keys_named_as_flags, launch_options
+from tilecalc.cli.operator_options import (
+    BUILD_KEYS,
+    LAUNCH_FLAGS,
+    build_options,
+    launch_keys_named_as_flags,
+    launch_options,
+)
 from tilecalc.cli.options import (
     CASE_FLAGS,
     case_options,
@@ -30,7 +36,7 @@ if TYPE_CHECKING:
     from tilecalc.subjects.values import ValueSubject
     from tilecalc.suites.check import Check
 
-_OPERATOR_KEYS = {*LAUNCH_FLAGS, "include_dirs", "defines"} - {*CASE_FLAGS}
+_OPERATOR_KEYS = {*LAUNCH_FLAGS, *BUILD_KEYS} - {*CASE_FLAGS}
 _MODEL_KEYS = {*CASE_FLAGS, "update", "host_cmd", "host_timeout"} - {*LAUNCH_FLAGS} | {"block_dim"}
 
 
@@ -87,13 +93,16 @@ def _operator_check(
     encoding: str,
     include_dirs: tuple[Path, ...],
     defines: tuple[str, ...],
+    opbase: Path | None,
     **flags: Any,
 ) -> "Check":
     from tilecalc.spec.launch import BuildOptions
     from tilecalc.suites.check_operator import OperatorCheck
 
     with launch_keys_named_as_flags(), spinner("Building the host. The first build on a machine takes a while."):
-        return OperatorCheck(paths, operator, BuildOptions(include_dirs, defines), flag_keys(flags), strict, encoding)
+        return OperatorCheck(
+            paths, operator, BuildOptions(include_dirs, defines, opbase), flag_keys(flags), strict, encoding
+        )
 
 
 def _run(run: "Check", renderer: CheckRenderer) -> "Tally":
@@ -128,7 +137,7 @@ def _run(run: "Check", renderer: CheckRenderer) -> "Tally":
     "--operator",
     metavar="DIR",
     type=click.Path(path_type=Path),
-    help="Run the cases on this operator's source. The flags below go with it.",
+    help="Run the cases on this operator's source, or on a kernel with a launcher. The flags below go with it.",
 )
 @launch_options(*CASE_FLAGS, "tiling_key")
 @build_options
@@ -167,7 +176,7 @@ def check(
     tally = _run(run, renderer)
     for header in run.headers.write():
         click.echo(f"Updated {printable(str(header))}", err=True)
-    if run.has_rows_or_cases:
+    if run.has_rows_or_cases and (tally.checked or output_format != "summary"):
         emit(renderer.render(tally), output)
     if not tally.checked:
         why = (

@@ -11,6 +11,14 @@ def remember_command(context: click.Context, arguments: list[str]) -> None:
     context.meta[_KEY] = tuple(arguments)
 
 
+def typed_keys() -> list[str]:
+    """The key of each flag, as often and in the order in which it was typed."""
+    context = click.get_current_context()
+    words = list(context.meta[_KEY])
+    _, _, order = context.command.make_parser(context).parse_args(words[words.index(str(context.info_name)) + 1 :])
+    return [str(each.name) for each in order]
+
+
 def typed_command() -> str:
     """Without --output and --format, so that a report is the same wherever it is written."""
     context = click.get_current_context()

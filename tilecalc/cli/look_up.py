@@ -43,7 +43,11 @@ def _topics(_context: click.Context, _parameter: click.Parameter, typed: str) ->
     from tilecalc.output.reference.calls import call_names
     from tilecalc.results.codes import CODES
 
-    return [name for name in ("auto", *SCHEMES, *CODES, "formula", "calls", *call_names()) if name.startswith(typed)]
+    return [
+        name
+        for name in ("auto", *SCHEMES, *CODES, "formula", "calls", "agents", *call_names())
+        if name.startswith(typed)
+    ]
 
 
 @click.command()
@@ -52,23 +56,35 @@ def explain(name: str | None) -> None:
     """Explain a finding, a scheme, a kernel call or formulas.
 
     Without NAME, list the findings and schemes. `explain calls` lists the calls that `run` models.
+    `explain agents` prints a SKILL.md for coding agents.
     """
     from rich.text import Text
 
     from tilecalc.model.schemes import SCHEMES
     from tilecalc.output.reference.calls import call_list, call_names, call_reference
     from tilecalc.output.reference.markdown import markdown_lines
-    from tilecalc.output.reference.pages import AUTO_REFERENCE, NOTATION, finding_reference, scheme_reference
+    from tilecalc.output.reference.pages import (
+        AUTO_REFERENCE,
+        NOTATION,
+        agents_skill,
+        finding_reference,
+        scheme_reference,
+    )
     from tilecalc.output.terminal import labelled
     from tilecalc.results.codes import CODES
 
     topic = (name or "").strip().lower().replace("_", "-")
+    if topic in ("agents", "agent", "skill"):
+        # As it is, so that it can be saved as a file.
+        emit(agents_skill())
+        return
     if name is None:
         summaries = {"auto": "How a scheme is chosen when you name none."}
         summaries |= {scheme.name: scheme.summary for scheme in SCHEMES.values()}
         summaries |= {code: f"{facts.severity}: {facts.when}" for code, facts in CODES.items()}
         summaries["formula"] = "The language of --formula, with ready recipes."
         summaries["calls"] = "The kernel calls that `tilecalc run` models."
+        summaries["agents"] = "For a program that writes kernels: how to edit, sweep and read."
         width = max(map(len, summaries)) + 1
         lines = [labelled(topic.ljust(width), "bold", summary, width) for topic, summary in summaries.items()]
     elif topic in SCHEMES:
@@ -86,7 +102,7 @@ def explain(name: str | None) -> None:
     elif call := call_reference(name.strip().removeprefix("AscendC::")):
         lines = markdown_lines(call)
     else:
-        hint = suggestion(topic, ["auto", *SCHEMES, *CODES, "formula", "calls", *call_names()])
+        hint = suggestion(topic, ["auto", *SCHEMES, *CODES, "formula", "calls", "agents", *call_names()])
         raise InputError(
             f"{quoted(name)} is not a finding, a scheme or a modelled call.{hint} "
             "`tilecalc explain` and `tilecalc explain calls` list them."

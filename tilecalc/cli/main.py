@@ -49,7 +49,7 @@ def _fail(status: int, *problems: str | Problem) -> NoReturn:
             click.echo("\n".join([f"error: {printable(str(problem))}", *excerpt]), err=True)
     except OSError:
         _discard(sys.stderr)
-    raise _Failure(status, list(map(str, problems)))
+    raise _Failure(status, [line for each in problems for line in (str(each), *getattr(each, "excerpt", ()))])
 
 
 def _discard(*streams: TextIO) -> None:

@@ -7,10 +7,13 @@ from typing import Any
 
 import click
 
+from tilecalc.cli.command_line import typed_keys
 from tilecalc.cli.options import CASE_FLAGS, DTYPE_WORDS, OP_WORDS, Command, flag, keys_named_as_flags, table_options
+from tilecalc.errors import InputError
 
 _GOLDEN_OPS = OP_WORDS.removesuffix(" custom")
 _TENSOR = "[NAME=]SHAPE[:DTYPE]"
+BUILD_KEYS = ("include_dirs", "defines", "opbase")
 LAUNCH_FLAGS = {
     "shape": flag("SHAPE", "The shape of every required input that is not given otherwise."),
     "bcast": flag("SHAPE", "The second input's shape."),
@@ -21,6 +24,7 @@ LAUNCH_FLAGS = {
     ),
     "out_dtype": flag("DTYPE", "The first output's dtype. It also selects the combination.", DTYPE_WORDS),
     "inputs": flag(_TENSOR, "One input. Repeat a name for a tensor list.", multiple=True),
+    "inouts": flag(_TENSOR, "A tensor that the kernel reads and updates, such as a cache. Repeatable.", multiple=True),
     "results": flag(_TENSOR, "An output's shape and dtype, if shape inference does not give them.", multiple=True),
     "attrs": flag("NAME=VALUE", "An attribute. Repeatable.", multiple=True),
     "data": flag(
@@ -36,6 +40,12 @@ LAUNCH_FLAGS = {
     "rtol": flag("NUMBER", "A relative tolerance against the golden, in place of the vendor's precision standard."),
     "atol": flag("NUMBER", "An absolute tolerance.  [default with --rtol: that times the mean magnitude]"),
     **{key: CASE_FLAGS[key] for key in ("soc", "platform", "cores", "ub")},
+    "launcher": flag(
+        "FILE[:FUNCTION]",
+        "For a kernel without a host: a Python function that gives its block dim and its arguments.  "
+        "[default function: launch]",
+        type=click.Path(),
+    ),
     "block_dim": flag("N", "For a kernel without a host: the number of cores to launch."),
     "tiling": flag(
         "FILE", "For a kernel without a host: a file of tiling data, or a plan's JSON report.", type=click.Path()
@@ -54,12 +64,35 @@ def launch_options(*left_out: str) -> Callable[[Command], Command]:
 
 
 def build_options(command: Command) -> Command:
-    """Adds -I and -D, as the arguments `include_dirs` and `defines`."""
+    """Adds -I, -D and --opbase, as the arguments in BUILD_KEYS."""
     folders: dict[str, Any] = {"type": click.Path(path_type=Path), "metavar": "DIR", "multiple": True}
     macros: dict[str, Any] = {"metavar": "NAME[=VALUE]", "multiple": True}
+    command = click.option(
+        "--opbase",
+        type=click.Path(path_type=Path),
+        metavar="DIR",
+        help="Your checkout of opbase, which has the DAG templates.  [default: opbase beside the repository]",
+    )(command)
     command = click.option("-D", "defines", help="Define a macro. Repeatable.", **macros)(command)
     return click.option("-I", "include_dirs", help="Look for headers here too. Repeatable.", **folders)(command)
 
 
+def in_typed_order(flags: dict[str, Any]) -> dict[str, Any]:
+    """Tensors without a name go to the kernel in the order of their flags, also where --inout is among them."""
+    if all("=" in each for each in flags["inouts"]):
+        return flags
+    from tilecalc.spec.tensors import INOUT_MARK
+
+    texts = {key: iter(flags[key]) for key in ("inputs", "inouts", "results")}
+    typed = [(key, next(texts[key])) for key in typed_keys() if key in texts]
+    unnamed = [key for key, text in typed if "=" not in text]
+    if "results" in unnamed and "inouts" in unnamed[unnamed.index("results") :]:
+        raise InputError("--inout: after a --result with no name, it needs one. Write it like cache=64x128.")
+    if "inputs" not in unnamed:
+        return flags
+    inputs = tuple(INOUT_MARK * (key == "inouts") + text for key, text in typed if key != "results")
+    return flags | {"inputs": inputs, "inouts": ()}
+
+
 def launch_keys_named_as_flags() -> AbstractContextManager[None]:
-    return keys_named_as_flags(LAUNCH_FLAGS)
+    return keys_named_as_flags({*LAUNCH_FLAGS, "opbase", "save_tensors", "debug"})

@@ -62,6 +62,8 @@ class ResultFiles:
             elif option.name == "output_format" and isinstance(option.type, click.Choice):
                 formats = option.type.choices
         asked = next((each.lower() for each in values.get("output_format", ()) if each.lower() in formats), None)
+        # A program that reads this format must get it whatever happens.
+        self._owes_summary = asked == "summary" and all(flag != "--output" for flag, _ in self._written)
         self._formats = {
             path: "timeline" if flag == "--timeline" else asked or implied_format(path, formats)
             for flag, path in reversed(self._written)
@@ -92,6 +94,12 @@ class ResultFiles:
         """Put the reasons into each file that got no result."""
         self._give_notice(reasons or [_NO_RESULT], may_create=True)
         self._formats = {}
+        if self._owes_summary and reasons:
+            from tilecalc.output.no_verdict import render_no_verdict
+
+            self._owes_summary = False
+            with suppress(OSError, InputError):
+                emit(render_no_verdict("summary", f"tilecalc {self._name}", reasons))
 
     def _give_notice(self, reasons: Sequence[str], may_create: bool) -> None:
         for path, output_format in self._formats.items():

@@ -9,7 +9,7 @@ import click
 
 from tilecalc.cli.command_line import typed_command
 from tilecalc.cli.host_options import host_options, refuse_lone_timeout
-from tilecalc.cli.operator_options import LAUNCH_FLAGS, build_options, launch_options
+from tilecalc.cli.operator_options import BUILD_KEYS, LAUNCH_FLAGS, build_options, in_typed_order, launch_options
 from tilecalc.cli.options import (
     CASE_FLAGS,
     FORMAT_IS_GIVEN,
@@ -40,7 +40,8 @@ _OWN_HELP = {
     "bcast": "With DIR: the second input's shape.",
     "inputs": "With DIR: one input, like gamma=N. Else one for each input of op custom, or of mixed dtypes; "
     "it may be just a dtype.",
-    "dtype": "The inputs' dtype.  [default: all that the operator, or the scheme and the chip, take]",
+    "dtype": "The inputs' dtype; with DIR also several, like fp16,bf16.  "
+    "[default: all that the operator, or the scheme and the chip, take]",
     "out_dtype": "The output's dtype.",
     "op": f"One of {OP_WORDS}. With DIR it is the golden.  [default without DIR: add]",
     "attrs": "An attribute. Repeat a name to try several values.",
@@ -58,8 +59,7 @@ _OPERATOR_KEYS = {
     "jobs",
     "lcov",
     "save_settings",
-    "include_dirs",
-    "defines",
+    *BUILD_KEYS,
 } - _SHARED_KEYS
 _SCHEME_KEYS = {*CASE_FLAGS, "host_cmd", "host_timeout"} - _SHARED_KEYS - _OPERATOR_KEYS
 _SCHEME_CASES = 1000
@@ -122,13 +122,14 @@ def sweep(
 ) -> None:
     """Try an operator or a tiling function on many shapes.
 
-    DIR is an operator's folder, or a folder that holds many. This compiles and executes the code in it. Without DIR
-    the values come from a recipe, or from your own function with --host-cmd. The smallest failure of each kind is
-    reported. Shapes vary, and so does the dtype unless you give one.
+    DIR is an operator's folder, a kernel's file, or a folder that holds many. This compiles and executes the code in
+    it. Without DIR the values come from a recipe, or from your own function with --host-cmd. The smallest failure of
+    each kind is reported. Shapes vary, and so does the dtype unless you give one.
 
     \b
     tilecalc sweep my_op
     tilecalc sweep my_norm --input x=MxN --input gamma=N --dim N=8..8192/8
+    tilecalc sweep kernel.cpp --launcher launch.py --input x=MxN --inout y=MxN
     tilecalc sweep . -o sweep.xml
     tilecalc sweep --scheme coef --recipe guide --ub-blocks 100 --cores 8
     tilecalc sweep --scheme big-small --host-cmd ./host --save failures.toml
@@ -151,7 +152,7 @@ def sweep(
 
         jobs, lcov = flags.pop("jobs"), flags.pop("lcov")
         files = SweepFiles(output, output_format, save, lcov, flags.pop("save_settings"))
-        sweep_folders(paths, flag_keys(flags | {"strict": strict or None}), jobs, files)
+        sweep_folders(paths, flag_keys(in_typed_order(flags) | {"strict": strict or None}), jobs, files)
     else:
         _sweep_scheme(save=save, output_format=output_format, output=output, strict=strict, **flags)
 

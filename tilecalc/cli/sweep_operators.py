@@ -1,6 +1,5 @@
 """The command `sweep`, where it is given operators' folders."""
 
-import os
 import shlex
 import sys
 from collections.abc import Sequence
@@ -61,11 +60,13 @@ def sweep_folders(paths: Sequence[Path], flags: dict[str, Any], jobs: int | None
             emit(lcov_text(sweeps), lcov)
         for of_operator in OperatorSweeps(sweeps, is_one).by_operator if saves_settings else ():
             _save_settings(next((each for each in of_operator if each.judged), of_operator[0]))
-    if has_nothing:
+    if has_nothing and output_format != "summary":
         raise InputError(*dict.fromkeys(problem for each in swept.sweeps for problem in each.problems))
     if swept.exit_status and not is_stdout(output):
         verdicts = ", ".join(dict.fromkeys(each.verdict for each in swept.sweeps if each.verdict != "ok"))
-        click.echo(f"Not ok: {verdicts or 'no operator with a host'}. See {printable(str(output))}.", err=True)
+        click.echo(
+            f"Not ok: {verdicts or 'no operator with a host or a launcher'}. See {printable(str(output))}.", err=True
+        )
     sys.exit(swept.exit_status)
 
 
@@ -84,15 +85,14 @@ def _swept(operators: list[Path], is_one: bool, flags: dict[str, Any], jobs: int
 
 
 def _with_flag_names(sweep: OperatorSweep, flags: dict[str, Any]) -> OperatorSweep:
-    return replace(sweep, problems=tuple(named_as_flag(problem, flags) for problem in sweep.problems))
+    return replace(sweep, problems=tuple(named_as_flag(problem, {*flags, "launcher"}) for problem in sweep.problems))
 
 
 def _save_settings(sweep: OperatorSweep) -> None:
     news = f"No shapes were found for {sweep.path}, so its settings were not written."
     if sweep.scope and sweep.scope.settings["forms"]:
         try:
-            folder = Path(os.path.relpath(find_operator(sweep.path).path))
-            news = f"Saved the shapes to {save_settings(folder, sweep.scope.settings)}."
+            news = f"Saved the shapes to {save_settings(find_operator(sweep.path).path, sweep.scope.settings)}."
         except InputError as error:
             # The verdict stands, and the other operators of a folder are still saved.
             news = str(error)
@@ -110,6 +110,7 @@ def _save(sweeps: list[OperatorSweep], path: Path) -> None:
     heading = "# The smallest failures from `tilecalc sweep`. `tilecalc check` runs them with --operator.\n\n"
     emit(json_text(config) if path.suffix.lower() == ".json" else heading + tomli_w.dumps(config), path)
     words = ["tilecalc", "check", str(path), "--operator", str(sweeps[0].path), *report.options.flags()]
+    words += ["--launcher", str(report.launch.launcher)] if report.launch.launcher else []
     words += ["--golden", str(report.launch.golden)] if report.launch.golden else []
     words += ["--strict"] if any(not fault.report.failed for fault in failures) else []
     news = f"Saved {counted(len(config['cases']), 'case')} to {path}. To run them: {shlex.join(words)}"

@@ -1,10 +1,12 @@
 """An operator's source, ready to be run on any number of launches."""
 
+from collections.abc import Callable
 from math import inf
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
+from tilecalc.errors import InputError
 from tilecalc.limits import MAX_GOLDEN_BYTES, MAX_HELD_BYTES
 from tilecalc.machine import naming_limits, room_for_threads, usable_cpus
 from tilecalc.native.builds.variant import Kernel
@@ -18,6 +20,8 @@ from tilecalc.native.launch.alone import Alone
 from tilecalc.native.launch.binding import Binding
 from tilecalc.native.launch.hosted import Hosted
 from tilecalc.native.launch.inputs import Inputs, Style
+from tilecalc.native.launch.launched import Launched
+from tilecalc.native.launch.launcher import Launcher
 from tilecalc.native.launch.setups import BoundOperator
 from tilecalc.native.run.runner import Runner
 from tilecalc.native.run.timing import Detail
@@ -25,10 +29,11 @@ from tilecalc.native.run.trial import Conditions
 from tilecalc.native.source.build_files import AutoSync
 from tilecalc.native.source.definition import Definition, HostAnswer
 from tilecalc.native.source.folder import find_operator
+from tilecalc.native.source.opbase import is_opbase
 from tilecalc.results.run_report import RunReport
 from tilecalc.rules.target import DEFAULT_TARGET, Target, target_of
-from tilecalc.spec.launch import BuildOptions, Launch
-from tilecalc.threads import HomeThread
+from tilecalc.spec.launch import BuildOptions, FunctionFile, Launch
+from tilecalc.threads import HomeThread, Once
 
 # A host takes microseconds, so one that needs longer than this does not end.
 _HOST_SECONDS = 10.0
@@ -39,15 +44,23 @@ class Operator:
 
     def __init__(self, path: Path, options: BuildOptions | None = None, target: Target | None = None) -> None:
         self.path, self.options = Path(path), options or BuildOptions()
-        self.folder = find_operator(path, self.options.include_dirs, self.options.defines, target)
+        opbase = self.options.opbase
+        if opbase and not is_opbase(opbase):
+            raise InputError(f"{opbase} is not a checkout of opbase.", key="opbase")
+        self.folder = find_operator(
+            path, [*filter(None, [opbase]), *self.options.include_dirs], self.options.defines, target
+        )
         self._lock = Lock()
         # The golden runs there.
         self.home = HomeThread()
         self._runner = Runner(self.folder.target)
         self._hosts: dict[float, Host] = {}
         self._kernel: Kernel | None = None
+        # The same kernel without the OpDef, if there is one.
+        self.direct_kernel = Kernel(self.folder, None)
+        self._launchers: Once[Launcher] = Once()
         self.goldens = Goldens(self.folder, self.home)
-        self._probes: dict[bool, Probes] = {}
+        self._probes: dict[object, Probes] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Operator, (self.path, self.options, self.folder.target)
@@ -71,10 +84,17 @@ class Operator:
 
         Without `timing` there is no estimate, and the run is a little quicker.
         """
-        judged = self.judge(launch, most_work=most_work, timing=timing, works_ahead=room_for_threads(usable_cpus()) > 1)
+        return self.examine(launch, timing, most_work).report(with_fields=True)
+
+    def examine(
+        self, launch: Launch, timing: Detail | None = None, most_work: float = inf, held_bytes: int | None = None
+    ) -> Judged:
+        """All that `run` does, with the launch's tensors still held."""
+        works_ahead = room_for_threads(usable_cpus()) > 1
+        judged = self.judge(launch, held_bytes, most_work, timing=timing, works_ahead=works_ahead)
         with naming_limits():
             question_host(judged)
-        return judged.report(with_fields=True)
+        return judged
 
     def judge(
         self,
@@ -97,7 +117,7 @@ class Operator:
         auto_sync = self.folder.auto_sync_on(chip) if launch.auto_sync is None else AutoSync(launch.auto_sync)
         if held_bytes is None:
             held_bytes = MAX_GOLDEN_BYTES if (golden and golden.is_asked) or launch.op else MAX_HELD_BYTES
-        probes = self._probes.setdefault(auto_sync.is_on, Probes())
+        probes = self._probes.setdefault((auto_sync.is_on, launch.launcher), Probes())
         with naming_limits():
             source = self._source(launch)
             conditions = Conditions(
@@ -134,6 +154,10 @@ class Operator:
             source = self._source(launch)
             return source.set_up(source.binding, chip, Inputs(source.binding.inputs, Style())).answer
 
+    def launcher(self, given: FunctionFile | Callable[..., Any]) -> Launcher:
+        """It is loaded once. Raises InputError."""
+        return self._launchers.get(given, lambda: self.home.call(lambda: Launcher(given)))
+
     def _host(self, seconds: float) -> Host:
         with self._lock:
             if seconds not in self._hosts:
@@ -144,9 +168,10 @@ class Operator:
             return self._hosts[seconds]
 
     def _source(self, launch: Launch) -> BoundOperator:
+        if launch.launcher:
+            return Launched(self.direct_kernel, self.folder.name, self.launcher(launch.launcher), launch)
         if self.folder.layout == "kernel":
-            self._kernel = self._kernel or Kernel(self.folder, None)
-            return Alone(self._kernel, self.folder.name, launch)
+            return Alone(self.direct_kernel, self.folder.name, launch)
         host = self._host(min(launch.timeout, _HOST_SECONDS))
         assert self._kernel is not None
         return Hosted(host, self._kernel, launch)

@@ -106,6 +106,12 @@ def _run_for_ci(name: str, report: RunReport, view: ReportView) -> str:
     return for_ci(name, of_run(report, view.strict))
 
 
+def _run_summary(report: RunReport, view: ReportView) -> str:
+    from tilecalc.output.summary import of_run
+
+    return of_run(report, view.strict)
+
+
 def _scheme_sweep_text(outcome: SweepOutcome[Report], scope: SchemeScope, _command: str) -> Text:
     from tilecalc.output.sweep.tilings import render_sweep
 
@@ -148,6 +154,18 @@ def _sweeps_for_ci(name: str, swept: OperatorSweeps) -> str:
     return for_ci(name, of_sweeps(swept))
 
 
+def _sweeps_summary(swept: OperatorSweeps) -> str:
+    from tilecalc.output.summary import of_sweeps
+
+    return of_sweeps(swept)
+
+
+def _check_summary(_verbose: bool) -> CheckRenderer:
+    from tilecalc.output.summary import CheckSummary
+
+    return CheckSummary()
+
+
 def _check_text(verbose: bool) -> CheckRenderer:
     from tilecalc.output.check.text import TextSummary
 
@@ -185,6 +203,7 @@ FORMULA_FORMATS: dict[str, Callable[[FormulaReport, ReportView], Rendered]] = {
 RUN_FORMATS: dict[str, Callable[[RunReport, ReportView], Rendered]] = {
     "text": _run_text,
     "json": _report_json,
+    "summary": _run_summary,
     "html": _run_html,
     **{name: partial(_run_for_ci, name) for name in CI_FORMATS},
 }
@@ -196,12 +215,14 @@ SCHEME_SWEEP_FORMATS: dict[str, Callable[[SweepOutcome[Report], SchemeScope, str
 OPERATOR_SWEEP_FORMATS: dict[str, Callable[[OperatorSweeps], Rendered]] = {
     "text": _sweeps_text,
     "json": _sweeps_json,
+    "summary": _sweeps_summary,
     "html": _sweeps_html,
     **{name: partial(_sweeps_for_ci, name) for name in CI_FORMATS},
 }
 CHECK_FORMATS: dict[str, Callable[[bool], CheckRenderer]] = {
     "text": _check_text,
     "json": _check_json,
+    "summary": _check_summary,
     **{name: partial(_check_for_ci, name) for name in ("junit", "github")},
 }
 

@@ -44,6 +44,10 @@ def render_no_verdict(output_format: str, command: str, reasons: Sequence[str]) 
     lines, title = list(map(printable, reasons)), f"{command} has no verdict"
     if output_format == "json":
         return json_text({"format_version": FORMAT_VERSION, "ok": False, "reason": "\n".join(lines)})
+    if output_format == "summary":
+        from tilecalc.output.summary import of_no_verdict
+
+        return of_no_verdict("\n".join(lines))
     if output_format == "timeline":
         about = {"note": "No timeline was made by tilecalc.", "reason": "\n".join(lines)}
         return json.dumps({"displayTimeUnit": "ns", "otherData": about, "traceEvents": []}) + "\n"

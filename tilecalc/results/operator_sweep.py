@@ -166,7 +166,7 @@ class OperatorSweep:
 
     @property
     def reason(self) -> str:
-        return " ".join(map(str, self.problems))
+        return " ".join("\n".join([str(each), *each.excerpt]) for each in self.problems)
 
 
 def gravest(sweeps: Iterable[OperatorSweep]) -> OperatorSweep:

@@ -134,6 +134,8 @@ class RunReport:
     is_elementwise: bool = False
     # What the host and the kernel printed.
     printed: str = ""
+    # numpy arrays: NAME for each input, NAME.out for each output, and NAME.golden for the golden's.
+    tensors: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def failed(self) -> bool:
@@ -152,14 +154,21 @@ class RunReport:
 
     @property
     def skip_reason(self) -> str | None:
+        if self.status == "skipped" and self.ending is Ending.REFUSED and self.launch.launcher:
+            return "the launcher refused"
         return _SKIP_REASONS[self.ending] if self.status == "skipped" else None
 
     @property
     def description(self) -> str:
         """Such as 'RmsNorm 100x1001, 1001 float16'. The outputs are told where they are unlike the first input."""
-        unlike = [each for each in self.outputs if not self.inputs or each[1:] != self.inputs[0][1:]]
-        sides = (_tensors_text(self.inputs), f"to {_tensors_text(self.outputs)}" if unlike else "")
+        unlike = [each for each in self._results if not self.inputs or each[1:3] != self.inputs[0][1:3]]
+        sides = (_tensors_text(self.inputs), f"to {_tensors_text(self._results)}" if unlike else "")
         return " ".join(filter(None, (self.operator, *sides)))
+
+    @property
+    def _results(self) -> tuple[Tensor, ...]:
+        inouts = {each.name for each in self.inputs if each.is_inout}
+        return tuple(each for each in self.outputs if each.name not in inouts)
 
     @property
     def ub_used_bytes(self) -> int:
@@ -196,7 +205,7 @@ class RunReport:
 
     def _resolved_case(self) -> dict[str, Any]:
         """The launch with its defaults filled in, as keys that `tilecalc.run` takes."""
-        filled = {"inputs": self.inputs, "results": self.outputs, **dict.fromkeys(("shape", "bcast", "dtype"))}
+        filled = {"inputs": self.inputs, "results": self._results, **dict.fromkeys(("shape", "bcast", "dtype"))}
         chip = {"cores": self.chip.cores, "ub": self.chip.ub_bytes}
         soc = {} if self.launch.platform else {"soc": self.chip.name}
         keys = self.launch.model_copy(update={**filled, **soc, **chip}).to_keys()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tilecalc.limits import MAX_WRITTEN_RANK
 from tilecalc.spec.dtypes import DType
 from tilecalc.spec.shapes import parse_shape, split_axes
-from tilecalc.spec.tensors import Tensor, split_tensor
+from tilecalc.spec.tensors import Tensor, split_tensor, tensor_text
 
 # X separates axes, so it cannot be part of a name.
 DIMENSION_NAME = re.compile(r"[A-WYZ][A-WYZ0-9_]*")
@@ -78,12 +78,13 @@ class TensorFamily(NamedTuple):
     name: str | None
     axes: Axes
     dtype: DType | None = None
+    is_inout: bool = False
 
     def sized(self, sizes: Sizes) -> Tensor:
-        return Tensor(self.name, tuple([length_of(axis, sizes) for axis in self.axes]), self.dtype)
+        return Tensor(self.name, tuple([length_of(axis, sizes) for axis in self.axes]), self.dtype, self.is_inout)
 
     def __str__(self) -> str:
-        return f"{f'{self.name}=' if self.name else ''}{axes_text(self.axes)}{f':{self.dtype}' if self.dtype else ''}"
+        return tensor_text(self.name, axes_text(self.axes), self.dtype)
 
 
 def parse_axes(text: str) -> Axes:
@@ -95,5 +96,5 @@ def parse_axes(text: str) -> Axes:
 
 
 def parse_tensor_family(text: str) -> TensorFamily:
-    name, shape, dtype = split_tensor(text)
-    return TensorFamily(name, parse_axes(shape), dtype)
+    name, shape, dtype, is_inout = split_tensor(text)
+    return TensorFamily(name, parse_axes(shape), dtype, is_inout)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 # A flag that is given once for each entry has the singular.
-_REPEATED = {"inputs": "--input", "results": "--result", "attrs": "--attr", "dims": "--dim"}
+_REPEATED = {"inputs": "--input", "inouts": "--inout", "results": "--result", "attrs": "--attr", "dims": "--dim"}
 
 
 def flag_name(key: str) -> str:

@@ -1,7 +1,7 @@
 """A launch: the inputs, outputs and attributes with which an operator's source is run on a chip."""
 
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from math import isfinite
 from pathlib import Path
@@ -15,12 +15,12 @@ from tilecalc.spec.case import parse_path, parse_ub, whole_number
 from tilecalc.spec.chips import Chip, parse_soc
 from tilecalc.spec.dtypes import DType, parse_tensor_dtype
 from tilecalc.spec.flags import flag_name
-from tilecalc.spec.model import InputModel, Parsed, by_name, problems_of
+from tilecalc.spec.model import Parsed, WithInouts, by_name, problems_of
 from tilecalc.spec.numbers import parse_integer
 from tilecalc.spec.ops import parse_op
 from tilecalc.spec.platform import chip_of
 from tilecalc.spec.shapes import Shape, format_shape, parse_shape
-from tilecalc.spec.tensors import NAME, Data, Tensor, parse_data, parse_tensor, parse_value
+from tilecalc.spec.tensors import INOUT_MARK, NAME, Data, Tensor, input_keys, parse_data, parse_tensor, parse_value
 
 DEFAULT_TIMEOUT_SECONDS = 60.0
 
@@ -32,12 +32,14 @@ class BuildOptions:
     include_dirs: tuple[Path, ...] = ()
     # NAME or NAME=VALUE.
     defines: tuple[str, ...] = ()
+    opbase: Path | None = None
 
     def flags(self) -> list[str]:
-        return [*(f"-I{folder}" for folder in self.include_dirs), *(f"-D{define}" for define in self.defines)]
+        words = [*(f"-I{folder}" for folder in self.include_dirs), *(f"-D{define}" for define in self.defines)]
+        return words + ["--opbase", str(self.opbase)] * bool(self.opbase)
 
 
-class GoldenFile(NamedTuple):
+class FunctionFile(NamedTuple):
     path: Path
     function: str | None
 
@@ -45,15 +47,17 @@ class GoldenFile(NamedTuple):
         return f"{self.path}:{self.function}" if self.function else str(self.path)
 
 
-def _parse_golden(value: object) -> object:
-    return value if isinstance(value, GoldenFile) or callable(value) else golden_file(value)
+def _parse_function(value: object) -> object:
+    return value if isinstance(value, FunctionFile) or callable(value) else function_file(value)
 
 
-def golden_file(value: object) -> GoldenFile:
+def function_file(value: object) -> FunctionFile:
     """Of FILE[:FUNCTION]."""
     path, colon, function = str(parse_path(value)).rpartition(":")
     return (
-        GoldenFile(Path(path), function) if colon and NAME.fullmatch(function) else GoldenFile(parse_path(value), None)
+        FunctionFile(Path(path), function)
+        if colon and NAME.fullmatch(function)
+        else FunctionFile(parse_path(value), None)
     )
 
 
@@ -92,7 +96,7 @@ _ShapeKey = Annotated[Shape, Parsed(parse_shape, _TEXT)]
 _TensorsKey = Annotated[tuple[Tensor, ...], Parsed(_parse_tensors, {"type": "array"})]
 
 
-class Launch(InputModel):
+class Launch(WithInouts):
     """One case for an operator's source. The keys are the flags of `run`. Raises InputError with every problem."""
 
     shape: _ShapeKey | None = Field(None, description="The shape of every required input that is not given.")
@@ -104,6 +108,7 @@ class Launch(InputModel):
         None, description="Picks the dtype row by the first output."
     )
     inputs: _TensorsKey = Field((), description="[NAME=]SHAPE[:DTYPE] each. A repeated name makes a tensor list.")
+    inouts: _TensorsKey = Field((), description="Tensors that the kernel reads and updates, written like inputs.")
     results: _TensorsKey = Field((), description="Outputs that shape inference does not give, written like inputs.")
     attrs: Annotated[dict[str, str], by_name(attribute_text, "epsilon=1e-5")] = Field(
         {}, description="Attributes by name."
@@ -123,6 +128,9 @@ class Launch(InputModel):
     ub: Annotated[int, Parsed(parse_ub, _TEXT)] | None = Field(
         None, description="The size of the UB (Unified Buffer). The default is the chip's size."
     )
+    launcher: Annotated[FunctionFile | Callable[..., Any], Parsed(_parse_function, _TEXT)] | None = Field(
+        None, description="FILE[:FUNCTION], or a function, that gives the block dim and the arguments of a kernel."
+    )
     block_dim: Annotated[int, Parsed(parse_integer, {"type": "integer"})] | None = Field(
         None, description="The block dim of a kernel alone."
     )
@@ -132,7 +140,7 @@ class Launch(InputModel):
     tiling_key: Annotated[int, whole_number(0, 2**64 - 1)] | None = Field(
         None, description="The tiling key of a kernel alone; 0 by default."
     )
-    golden: Annotated[GoldenFile | Callable[..., Any], Parsed(_parse_golden, _TEXT)] | None = Field(
+    golden: Annotated[FunctionFile | Callable[..., Any], Parsed(_parse_function, _TEXT)] | None = Field(
         None, description="FILE[:FUNCTION], or a function, from the inputs and attributes to the outputs."
     )
     no_golden: bool = Field(False, description="Do not use the golden of the operator's folder.")
@@ -169,6 +177,13 @@ class Launch(InputModel):
             raise InputError(*problems)
         return self
 
+    def with_inouts(self, names: Collection[str | None]) -> "Launch":
+        """The inputs of these names are in-outs."""
+        inputs = tuple(
+            each._replace(is_inout=True) if each.name and each.name in names else each for each in self.inputs
+        )
+        return self if inputs == self.inputs else self.model_copy(update={"inputs": inputs})
+
     def chip(self) -> Chip:
         """The chip, with `cores` and `ub` in place of its own."""
         return chip_of(self.soc, self.platform, self.cores, self.ub)
@@ -181,7 +196,9 @@ class Launch(InputModel):
                 continue
             if key in ("shape", "bcast"):
                 keys[key] = list(value)
-            elif key in ("inputs", "results"):
+            elif key == "inputs":
+                keys |= input_keys(value)
+            elif key == "results":
                 keys[key] = list(map(str, value))
             elif isinstance(value, dict):
                 keys[key] = {name: str(entry) for name, entry in value.items()}
@@ -196,9 +213,11 @@ class Launch(InputModel):
                 words.append("--auto-sync" if value else "--no-auto-sync")
             elif value is True:
                 words.append(flag_name(key))
-            elif key in ("inputs", "results", "attrs", "data"):
+            elif key in ("inputs", "inouts", "results", "attrs", "data"):
                 entries = [f"{name}={text}" for name, text in value.items()] if isinstance(value, dict) else value
-                words += [word for entry in entries for word in (flag_name(key), entry)]
+                for entry in entries:
+                    is_marked = key == "inputs" and entry.startswith(INOUT_MARK)
+                    words += ["--inout", entry.removeprefix(INOUT_MARK)] if is_marked else [flag_name(key), entry]
             else:
                 words += [flag_name(key), format_shape(tuple(value)) if isinstance(value, list) else str(value)]
         return words

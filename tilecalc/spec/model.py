@@ -16,6 +16,16 @@ class InputModel(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
+class WithInouts(InputModel):
+    """Its keys `inputs` and `inouts` become one list, `inputs`, in the order in which they are given."""
+
+    def __init__(self, /, **keys: Any) -> None:
+        super().__init__(**keys)
+        if inouts := self.__dict__["inouts"]:
+            given = {"inputs": self.__dict__["inputs"], "inouts": [each._replace(is_inout=True) for each in inouts]}
+            self.__dict__.update(inputs=tuple(each for key in keys for each in given.get(key, ())), inouts=())
+
+
 class Parsed:
     """Annotates a field that one of our own parsers reads, with the JSON Schema of what that parser takes."""
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from tilecalc.errors import quoted
 from tilecalc.spec.dtypes import DType, parse_tensor_dtype
@@ -13,6 +13,8 @@ from tilecalc.spec.numbers import parse_integer
 from tilecalc.spec.shapes import BRACKETS, PLAIN_PUNCTUATION, Shape, format_shape, parse_shape
 
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+# It marks an in-out that stands among the inputs, where its place says which tensor it is.
+INOUT_MARK = "inout "
 _MAX_LISTED_VALUES = 100_000
 
 
@@ -22,27 +24,47 @@ class Tensor(NamedTuple):
     name: str | None
     shape: Shape
     dtype: DType | None
+    # An input that the kernel updates, and that so is an output too.
+    is_inout: bool = False
 
     def __str__(self) -> str:
-        return (
-            f"{f'{self.name}=' if self.name else ''}{format_shape(self.shape)}{f':{self.dtype}' if self.dtype else ''}"
-        )
+        return tensor_text(self.name, format_shape(self.shape), self.dtype)
 
 
-def split_tensor(text: str) -> tuple[str | None, str, DType | None]:
-    name, equals, rest = text.rpartition("=")
+def tensor_text(name: str | None, shape: str, dtype: DType | None) -> str:
+    return f"{f'{name}=' if name else ''}{shape}{f':{dtype}' if dtype else ''}"
+
+
+def split_tensor(text: str) -> tuple[str | None, str, DType | None, bool]:
+    name, equals, rest = text.removeprefix(INOUT_MARK).rpartition("=")
     if equals and not NAME.fullmatch(name.strip()):
         raise ValueError(f"{quoted(name)} is not a tensor's name. Write it like x=32x8:float16.")
     shape, colon, dtype = rest.partition(":")
-    return name.strip() or None, shape, parse_tensor_dtype(dtype) if colon else None
+    return name.strip() or None, shape, parse_tensor_dtype(dtype) if colon else None, text.startswith(INOUT_MARK)
+
+
+class _Written(Protocol):
+    @property
+    def name(self) -> str | None: ...
+
+    @property
+    def is_inout(self) -> bool: ...
+
+
+def input_keys(tensors: Sequence[_Written]) -> dict[str, list[str]]:
+    """The keys `inputs` and `inouts` that give these again. Those without a name must keep their order."""
+    is_mixed = len({each.is_inout for each in tensors if not each.name}) > 1
+    inputs = [INOUT_MARK * each.is_inout + str(each) for each in tensors if is_mixed or not each.is_inout]
+    inouts = [str(each) for each in tensors if each.is_inout and not is_mixed]
+    return {key: texts for key, texts in (("inputs", inputs), ("inouts", inouts)) if texts}
 
 
 def parse_tensor(value: object) -> Tensor:
     if isinstance(value, Tensor):
         return value
     if isinstance(value, str):
-        name, shape, dtype = split_tensor(value)
-        return Tensor(name, parse_shape(shape), dtype)
+        name, shape, dtype, is_inout = split_tensor(value)
+        return Tensor(name, parse_shape(shape), dtype, is_inout)
     return Tensor(None, parse_shape(value), None)
 
 

@@ -3,14 +3,17 @@
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from tilecalc.errors import InputError
 from tilecalc.native.judge.against_golden import requiring_golden
 from tilecalc.native.launch.binding import bind
+from tilecalc.native.launch.direct import definition_of
+from tilecalc.native.launch.skeleton import needs_launcher
 from tilecalc.native.operator import Operator, target_named_by
+from tilecalc.native.source.definition import Definition
 from tilecalc.native.source.folder import find_operator
 from tilecalc.results.check import Checked, CheckOutcome, Place, Skipped, Tally
 from tilecalc.results.findings import in_report_order
@@ -18,6 +21,7 @@ from tilecalc.results.golden_use import GoldenTally
 from tilecalc.results.run_report import Ending, RunReport
 from tilecalc.rules.target import Target
 from tilecalc.spec.launch import BuildOptions, Launch
+from tilecalc.spec.tensors import Tensor
 from tilecalc.subjects.base import CaseTaker
 from tilecalc.suites.check import Check, without_ignored
 from tilecalc.suites.config.dialect import TABLE_KEYS, LaunchDialect
@@ -26,7 +30,7 @@ from tilecalc.suites.discovery import OperatorSource
 from tilecalc.suites.expectations import unmet
 from tilecalc.suites.jobs import CaseFile, Job, Settings
 from tilecalc.suites.shipped.launches import Launcher, WrittenLaunches
-from tilecalc.suites.sweep.source.keys import keys_for
+from tilecalc.suites.sweep.source.keys import SweepKeys, keys_for
 
 
 class _OpDef(CaseTaker[Launch]):
@@ -34,13 +38,27 @@ class _OpDef(CaseTaker[Launch]):
         self._operator_for = operator_for
 
     def admit(self, case: Launch) -> None:
+        if case.launcher:
+            self._operator_for(case).bind(case)
+            return
         definition = self._operator_for(case).definition
         assert definition is not None
         bind(definition, case)
 
 
+def _entry_as_definition(operator: Operator, stored: SweepKeys, inouts: Sequence[Tensor]) -> Definition:
+    """For rows that give tensors by their places. Unless in-outs or results are named, the last is the output."""
+    pointers = operator.direct_kernel.tensor_pointers()
+    updated = {each.name for each in inouts} | {each.name for each in stored.inputs if each.is_inout}
+    results = {each.name for each in stored.results} or (set() if updated else set(pointers[-1:]))
+    inputs = [name for name in pointers if name not in results]
+    return definition_of(
+        operator.folder.name, Launch(), inputs, [name for name in pointers if name in results | updated], ()
+    )
+
+
 class OperatorCheck(Check):
-    """`flags` are launch keys that override the files. Of tilecalc.toml, the build's keys and `accept` are used."""
+    """`flags` are launch keys that override the files. tilecalc.toml gives the build's keys, the launcher and more."""
 
     def __init__(
         self,
@@ -51,19 +69,27 @@ class OperatorCheck(Check):
         strict: bool,
         encoding: str,
     ) -> None:
-        given = Launch(**{"shape": 1, **flags})
+        given = Launch(**{"shape": 1, **{key: value for key, value in flags.items() if key != "inouts"}})
+        inouts = Launch(inouts=flags.get("inouts", ())).inputs
         found = find_operator(operator)
-        folder = Path(os.path.relpath(found.path))
-        stored = keys_for(folder, {"include_dirs": options.include_dirs, "defines": options.defines})
+        folder = Path(os.path.relpath(found.path.parent if found.layout == "kernel" else found.path))
+        stored = keys_for(found.path, {key: value for key, value in asdict(options).items() if value}, found.entry)
+        launcher = given.launcher or stored.launch.get("launcher")
         self._accepted = stored.accept
         self._path, self._options, self._usual_target = operator, stored.build_options, found.target
         self._operators: dict[Target, Operator] = {}
         self._open_operators = ExitStack()
         usual = self._operator_for(given)
-        if (definition := usual.definition) is None:
-            raise InputError(f"{operator} is a kernel with no host, so nothing can tile the cases.")
-        dialect = LaunchDialect(definition.name, {key: getattr(given, key) for key in TABLE_KEYS})
-        parsed = {key: getattr(given, key) for key in flags if key not in TABLE_KEYS}
+        inout_names = found.settings.inout_names
+        definition = _entry_as_definition(usual, stored, inouts) if launcher else usual.definition
+        if definition is None:
+            problem = f"{operator} is a kernel with no host, so nothing can tile the cases. Add --launcher FILE."
+            raise needs_launcher(usual.direct_kernel, problem)
+        dialect = LaunchDialect(definition.name, {key: getattr(given, key) for key in TABLE_KEYS}, inouts, inout_names)
+        parsed = {key: getattr(given, key) for key in flags if key not in (*TABLE_KEYS, "inouts")}
+        if launcher:
+            usual.launcher(launcher)
+            parsed["launcher"] = launcher
         settings = Settings(_OpDef(self._operator_for), parsed, strict, encoding=encoding, dialect=dialect)
         self._launcher = Launcher(folder, definition, settings, usual.with_chip(given).chip())
         super().__init__(paths, settings)

@@ -1,7 +1,7 @@
 """An operator's kernel as the compiler is given it: its file, its macros, its flags and its entry."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -17,10 +17,11 @@ from tilecalc.native.failures import DoesNotCompile
 from tilecalc.native.paths import shown_path
 from tilecalc.native.source.cpp_text import arguments_at, code_only
 from tilecalc.native.source.definition import Definition, DtypeRow
-from tilecalc.native.source.files import same_name
+from tilecalc.native.source.files import read_source, same_name
 from tilecalc.native.source.folder import OperatorFolder, is_for_other_chip
+from tilecalc.native.source.host_code import without_host_code
 from tilecalc.native.source.kernel_scan import KernelEntry, KernelScan
-from tilecalc.native.source.launcher import without_host_code
+from tilecalc.native.source.structs import Struct, struct_named, structs_defined_in
 from tilecalc.native.source.toolkit_headers import HeaderFinder, Reach
 from tilecalc.native.source.type_codes import TOOLKIT_DTYPES, kernel_macros
 from tilecalc.threads import Once
@@ -96,10 +97,27 @@ class KernelSource:
         inputs = [port.name.upper() for port in self._definition.inputs]
         outputs = [port.name.upper() for port in self._definition.outputs]
         names = inputs + [f"{name}_REF" if name in inputs else name for name in outputs]
+        return self._macros(zip(names, row.inputs + row.outputs, row.input_formats + row.output_formats, strict=True))
+
+    def tensor_macros(self, dtypes: Sequence[tuple[str, str]]) -> str:
+        """For tensors that a launcher passes, each as its name and its dtype. The user's -D comes first."""
+        given = {each.partition("=")[0] for each in self._folder.defines}
+        return self._macros(
+            (name.upper(), dtype, "ND") for name, dtype in dtypes if f"DTYPE_{name.upper()}" not in given
+        )
+
+    def header_with(self, struct: str) -> tuple[Path, Struct] | None:
+        """A binding may keep the struct in a header that the kernel does not include."""
+        roots = [each for each in self._folder.include_dirs if self.path.is_relative_to(each)][:2]
+        for path in dict.fromkeys(each for root in roots for each in sorted(root.rglob("*.h*")) if each.is_file()):
+            text = read_source(path)
+            if struct.rpartition(":")[2] in text and (found := struct_named(struct, [*structs_defined_in(text)])):
+                return path, found
+        return None
+
+    def _macros(self, tensors: Iterable[tuple[str, str, str]]) -> str:
         macros = {}
-        for name, dtype, layout in zip(
-            names, row.inputs + row.outputs, row.input_formats + row.output_formats, strict=True
-        ):
+        for name, dtype, layout in tensors:
             macros[f"DTYPE_{name}"] = TOOLKIT_DTYPES[dtype].kernel_type
             macros[f"ORIG_DTYPE_{name}"] = TOOLKIT_DTYPES[dtype].macro
             macros[f"FORMAT_{name}"] = f"FORMAT_{layout}"
@@ -117,29 +135,34 @@ class KernelSource:
         except CompileError as error:
             raise explained(error, "kernel", self.reach.texts, self._folder.target) from None
 
-    def entry(self, scan: KernelScan) -> KernelEntry:
+    def likely_entries(self, scan: KernelScan, named: str) -> list[KernelEntry]:
+        """The one that is named, or else all that may be meant."""
         entries = scan.entries(with_scopes=self._definition is None)
         shown = shown_path(self.path)
         if not entries:
             raise InputError(f"{shown} has no __global__ function for arch {self._folder.target.name}.")
-        names = ", ".join(entry.name for entry in entries)
-        if wanted := self._folder.entry.partition("<")[0].rpartition("::")[2]:
-            entries = [entry for entry in entries if entry.name == wanted]
-            if not entries:
+        if wanted := named.partition("<")[0].rpartition("::")[2].strip():
+            if all(entry.name != wanted for entry in entries):
+                names = ", ".join(entry.name for entry in entries)
                 raise InputError(f"{shown} has no entry named {printable(wanted)}. It has {names}.")
+            return [entry for entry in entries if entry.name == wanted]
         likely = (self._definition.kernel_entry if self._definition else "", self._folder.name, self.path.stem)
-        named = [entry for name in likely for entry in entries if same_name(entry.name, name)]
-        if len(entries) > 1 and not named:
-            hint = "None is named after the operator" if self._definition else f"Choose one as {shown}:NAME"
-            raise InputError(f"{shown} has several entries: {names}. {hint}.")
-        return (named or entries)[0]
+        return [entry for name in likely for entry in entries if same_name(entry.name, name)][:1] or entries
 
-    def launched_arguments(self, entry: KernelEntry) -> tuple[str, ...]:
-        """A template that no tiling key chooses has the arguments that the user names, or those of its launcher."""
+    def entry(self, scan: KernelScan, named: str) -> KernelEntry:
+        entries, shown = self.likely_entries(scan, named), shown_path(self.path)
+        if len(entries) > 1:
+            choose = f"Choose one as {shown}:NAME, or with the key entry of a launcher"
+            hint = "None is named after the operator" if self._definition else choose
+            raise InputError(f"{shown} has several entries: {', '.join(entry.name for entry in entries)}. {hint}.")
+        return entries[0]
+
+    def launched_arguments(self, entry: KernelEntry, named: str) -> tuple[str, ...]:
+        """A template that no tiling key chooses has the arguments that the user names, or those of its <<<…>>> call."""
         if not entry.is_template:
             return ()
-        if "<" in self._folder.entry:
-            return tuple(arguments_at(self._folder.entry, self._folder.entry.index("<"), angles=True))
+        if "<" in named:
+            return tuple(arguments_at(named, named.index("<"), angles=True))
         code = code_only(self.all_text)
         launched = {"".join(each.split()): each for each in re.findall(rf"\b{entry.name}\s*<([^;{{}}]+?)>\s*<<<", code)}
         if len(launched) == 1:

@@ -1,13 +1,14 @@
 """Compiles an operator's kernel for one dtype row and tiling key, behind the entry that the runner calls."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
-from tilecalc.errors import InputError
+from tilecalc.errors import InputError, printable, suggestion
 from tilecalc.native.builds.compiler import CompileError
 from tilecalc.native.builds.diagnosis import explained
 from tilecalc.native.builds.kernel_build import KernelLibrary
@@ -18,12 +19,15 @@ from tilecalc.native.builds.user_flags import WITH_TYPES
 from tilecalc.native.failures import DoesNotCompile, OperatorFault
 from tilecalc.native.paths import shown_path
 from tilecalc.native.source.definition import Definition, DtypeRow
+from tilecalc.native.source.files import read_source
 from tilecalc.native.source.folder import OperatorFolder
 from tilecalc.native.source.kernel_scan import KernelEntry, KernelScan
 from tilecalc.native.source.parameters import Parameter, parameters_of
+from tilecalc.native.source.structs import Struct, struct_behind, struct_named, structs_defined_in
 from tilecalc.native.source.template_keys import Choice, TemplateKeys
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
+from tilecalc.spec.type_layouts import TypeLayout
 from tilecalc.threads import Once
 
 _MOST_LISTED_KEYS = 1024
@@ -41,10 +45,22 @@ class Variant:
     parameters: tuple[Parameter, ...]
     # Those that the kernel is compiled for in this row. Empty if they cannot be told.
     tiling_keys: tuple[int, ...]
-    # Builds the library again, without optimisation.
-    unoptimised: Callable[[], Path]
+    # Builds the library again, without optimisation, and with any other flags that it is given.
+    unoptimised: Callable[..., Path]
     # What the vendor's compiler would not take.
     rejected: tuple[Finding, ...] = ()
+
+
+class KernelCall(NamedTuple):
+    """What chooses the variant of a kernel that has no host."""
+
+    # With template arguments if it has some. By default it is the one that the path names.
+    entry: str = ""
+    tiling_key: int = 0
+    # The pointers that are given a struct, each with that struct's name.
+    structs: tuple[tuple[str, str], ...] = ()
+    # The name and the dtype of each tensor.
+    dtypes: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -63,6 +79,8 @@ class _Row:
     entry: KernelEntry
     template: TemplateKeys | None
     keys: tuple[int, ...]
+    # How the user named the entry, or "".
+    named: str
 
 
 class Kernel:
@@ -75,16 +93,81 @@ class Kernel:
         self._source = KernelSource(folder, definition)
         self._definition = definition
         self._target = folder.target
+        self.named_entry = folder.entry
         self._rows: Once[_Row] = Once()
         self._variants: Once[Variant] = Once()
         self._builds: Once[_Build | InputError] = Once()
+        self._entries: Once[list[KernelEntry]] = Once()
+        self._behind: Once[dict[str, Struct]] = Once()
 
     def variant(self, row: DtypeRow | None = None, tiling_key: int = 0) -> Variant:
-        return self._variants.get((row, tiling_key), lambda: self._variant(row, tiling_key))
+        return self._variants.get(
+            (row, tiling_key), lambda: self._variant(self._row(self._source.row_macros(row), "", row), tiling_key, {})
+        )
 
-    def _variant(self, row: DtypeRow | None, tiling_key: int) -> Variant:
-        known = self._rows.get(row, lambda: self._read(row))
-        glue = self._glue(known, tiling_key)
+    def called(self, call: KernelCall) -> Variant:
+        return self._variants.get(call, lambda: self._called(call))
+
+    def entry(self, named: str = "") -> KernelEntry:
+        """Of a kernel that has no host. It is not compiled for this, nor for the next three."""
+        return self._row("", named).entry
+
+    def likely_entries(self) -> list[KernelEntry]:
+        return self._entries.get("", lambda: self._source.likely_entries(self._source.scan(""), self.named_entry))
+
+    def tensor_pointers(self) -> list[str]:
+        """Those of the likeliest entry that seem to be for tensors."""
+        entry = self.likely_entries()[0]
+        pointers = (each for each in parameters_of(entry, None) if each.role == "pointer" and not each.is_for_sync)
+        return [each.name for each in pointers if each.name not in self.structs_behind(entry)]
+
+    def structs_behind(self, entry: KernelEntry, fields: tuple[str, ...] = ()) -> dict[str, Struct]:
+        """By the pointers through which the kernel seems to read one. `fields` are some that it should have."""
+
+        def find() -> dict[str, Struct]:
+            text, pairs = self._source.scan("").text, zip(parameters_of(entry, None), entry.parameters, strict=True)
+            pointers = {each.name: declared for each, declared in pairs if each.role in ("pointer", "tiling")}
+            found = {name: struct_behind(name, each, text, self._structs, fields) for name, each in pointers.items()}
+            return {name: struct for name, struct in found.items() if struct}
+
+        return self._behind.get((entry, fields), find)
+
+    @cached_property
+    def _structs(self) -> list[Struct]:
+        return list(structs_defined_in(self._source.scan("").text))
+
+    def _called(self, call: KernelCall) -> Variant:
+        known = self._row(self._source.tensor_macros(call.dtypes), call.entry)
+        own, others = {}, {}
+        for pointer, name in call.structs:
+            if struct := struct_named(name, self._structs):
+                own[pointer] = str(struct)
+            elif header := self._source.header_with(name):
+                others[pointer] = self._layout_in(*header)
+            elif re.search(rf"\b{re.escape(name.partition('<')[0].rpartition(':')[2])}\b", known.scan.text):
+                own[pointer] = name
+            else:
+                hint = suggestion(name, [each.name for each in self._structs])
+                raise InputError(f"Neither the kernel nor a header beside it has a struct {printable(name)}.{hint}")
+        variant = self._variant(known, call.tiling_key, own)
+        parameters = (
+            replace(each, role="tiling", layout=others.get(each.name, each.layout))
+            if each.name in own | others
+            else each
+            for each in variant.parameters
+        )
+        return replace(variant, parameters=tuple(parameters))
+
+    def _layout_in(self, header: Path, struct: Struct) -> TypeLayout:
+        glue = f'{self._source.opening("")}#include "{header}"\n{_with_types([f"{struct} p0"])}'
+        try:
+            library = self._source.library(glue, "", WITH_TYPES).path
+        except CompileError as error:
+            raise explained(error, "kernel", {header: read_source(header)}, self._target) from None
+        return structs_in(library, "tilecalc_values")[0].members[0].layout
+
+    def _variant(self, known: _Row, tiling_key: int, structs: Mapping[str, str]) -> Variant:
+        glue = self._glue(known, tiling_key, structs)
         built = self._builds.get(glue, lambda: self._build(glue, known.entry))
         if isinstance(built, InputError):
             raise built.with_traceback(None)
@@ -99,48 +182,52 @@ class Kernel:
             built.rejected,
         )
 
-    def _read(self, row: DtypeRow | None) -> _Row:
-        macros = self._source.row_macros(row)
+    def _row(self, macros: str, named: str, row: DtypeRow | None = None) -> _Row:
+        return self._rows.get((macros, named, row), lambda: self._read(macros, named or self.named_entry, row))
+
+    def _read(self, macros: str, named: str, row: DtypeRow | None) -> _Row:
         scan = self._source.scan(macros)
-        entry = self._source.entry(scan)
+        entry = self._source.entry(scan, named)
         if entry.is_template and self._definition and (template := TemplateKeys(scan.text, row)):
-            return _Row(macros, scan, entry, template, tuple(sorted(set(islice(template.keys(), _MOST_LISTED_KEYS)))))
+            return _Row(
+                macros, scan, entry, template, tuple(sorted(set(islice(template.keys(), _MOST_LISTED_KEYS)))), named
+            )
         # As in the toolkit, a kernel that tests for no key has the key 0.
         tested = scan.branch_keys() or {0}
         # With a key that cannot be read, every key is run. If no branch takes it, the outputs are found unwritten.
         keys = () if None in tested else tuple(sorted(key for key in tested if key is not None))
-        return _Row(macros, scan, entry, None, keys)
+        return _Row(macros, scan, entry, None, keys, named)
 
     def _choice(self, known: _Row, tiling_key: int) -> Choice:
         if known.template:
             choice = known.template.choice(tiling_key)
         else:
             lacks_key = self._definition and known.keys and tiling_key not in known.keys
-            choice = None if lacks_key else Choice(self._source.launched_arguments(known.entry), "")
+            choice = None if lacks_key else Choice(self._source.launched_arguments(known.entry, known.named), "")
         if choice is None:
             raise OperatorFault(_missing_key(known, tiling_key))
         return choice
 
-    def _glue(self, known: _Row, tiling_key: int) -> str:
+    def _glue(self, known: _Row, tiling_key: int, behind: Mapping[str, str]) -> str:
+        """`behind` has the struct of some pointers."""
         choice, entry = self._choice(known, tiling_key), known.entry
         macros = known.macros
-        tiling_type = self._tiling_type(known.scan, choice, tiling_key)
+        tiling_type = self._tiling_type(known.scan, choice, tiling_key, next(iter(behind.values()), ""))
         if known.template or self._needs_constant_key or "TILING_KEY_VAR" in tiling_type:
             macros += f"#define TILING_KEY_VAR {tiling_key}UL\n"
         structs = struct_declarations(self._definition, known.scan.defines) if self._definition else ""
         function = entry.scope + entry.name + (f"<{', '.join(choice.arguments)}>" if entry.is_template else "")
-        values, arguments = "", []
+        values, arguments = [], []
         for at, parameter in enumerate(parameters_of(entry, self._definition)):
             if parameter.role == "value":
-                values += f"    tilecalc::ParameterOf<{at}, decltype({function})>::Type p{at};\n"
+                values.append(f"tilecalc::ParameterOf<{at}, decltype({function})>::Type p{at}")
                 arguments.append(f"tilecalc::TilingCopy<decltype(tilecalc_values::p{at})>(arguments[{at}]).get()")
             else:
+                values += [f"{behind[parameter.name]} p{at}"] if parameter.name in behind else []
                 arguments.append(f"tilecalc::PointerArgument{{arguments[{at}]}}")
-        # The variable puts the types of the values into the debug information.
-        values = values and f"struct tilecalc_values {{\n{values}}};\ntilecalc_values* tilecalc_values_used;\n"
         return (
             f"{self._source.opening(macros)}{structs}#define TILECALC_TILING_TYPE {tiling_type}\n"
-            f"{INCLUDE_KERNEL}{values}"
+            f"{INCLUDE_KERNEL}{_with_types(values)}"
             'extern "C" void tilecalc_kernel_entry(uint8_t** arguments) {\n'
             f"    ::{function}({', '.join(arguments)});\n}}\n"
         )
@@ -149,12 +236,12 @@ class Kernel:
     def _needs_constant_key(self) -> bool:
         return bool(_CONSTANT_KEY.search(re.sub(r'"[^"\n]*TILING_KEY_VAR[^"\n]*"', "", self._source.all_text)))
 
-    def _tiling_type(self, scan: KernelScan, choice: Choice, tiling_key: int) -> str:
-        """What GET_TILING_DATA reads."""
+    def _tiling_type(self, scan: KernelScan, choice: Choice, tiling_key: int, passed: str) -> str:
+        """What GET_TILING_DATA reads. `passed` is the struct that a launch gives, if any."""
         if not scan.reads_default_tiling():
             return "void"
         name = choice.tiling_type or scan.default_tiling_type()
-        name = name or (struct_for_key(self._definition, tiling_key) if self._definition else "")
+        name = name or (struct_for_key(self._definition, tiling_key) if self._definition else passed)
         if not name:
             raise DoesNotCompile(
                 f"{shown_path(self._source.path)} uses GET_TILING_DATA, but no struct is registered for it, with "
@@ -167,20 +254,26 @@ class Kernel:
     def _compile(self, glue: str, entry: KernelEntry, other_code: Sequence[str]) -> KernelLibrary:
         return self._source.library(glue, entry.name, other_code)
 
-    def _unoptimised(self, glue: str, entry: KernelEntry) -> Path:
-        return self._compile(glue, entry, ["-O0"]).path
+    def _unoptimised(self, glue: str, entry: KernelEntry, *flags: str) -> Path:
+        return self._compile(glue, entry, ["-O0", *flags]).path
 
     def _build(self, glue: str, entry: KernelEntry) -> _Build | InputError:
         parameters = parameters_of(entry, self._definition)
-        by_value = any(parameter.role == "value" for parameter in parameters)
+        has_types = "tilecalc_values" in glue
         try:
-            library, rejected = self._compile(glue, entry, WITH_TYPES if by_value else ())
+            library, rejected = self._compile(glue, entry, WITH_TYPES if has_types else ())
         except CompileError as error:
             return explained(error, "kernel", self._source.reach.texts, self._target)
-        if by_value:
+        if has_types:
             for name, _, layout in structs_in(library, "tilecalc_values")[0].members:
                 parameters[int(name[1:])] = replace(parameters[int(name[1:])], layout=layout)
         return _Build(library, tuple(parameters), rejected)
+
+
+def _with_types(members: Sequence[str]) -> str:
+    """The variable puts their types into the debug information."""
+    lines = "".join(f"    {each};\n" for each in members)
+    return lines and f"struct tilecalc_values {{\n{lines}}};\ntilecalc_values* tilecalc_values_used;\n"
 
 
 def _missing_key(known: _Row, tiling_key: int) -> Finding:

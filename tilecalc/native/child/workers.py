@@ -27,6 +27,15 @@ _LACKS_RESOURCES = (111, 126, 127)
 _SENT_FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGXCPU)
 
 
+def send_request(channel: socket.socket, line: bytes, descriptors: list[int]) -> None:
+    while len(descriptors) > _DESCRIPTORS_PER_MESSAGE:
+        socket.send_fds(channel, [b" "], descriptors[:_DESCRIPTORS_PER_MESSAGE])
+        descriptors = descriptors[_DESCRIPTORS_PER_MESSAGE:]
+    sent = socket.send_fds(channel, [line], descriptors) if descriptors else 0
+    if sent < len(line):
+        channel.sendall(line[sent:])
+
+
 class _Worker:
     def __init__(self, program: Path, opening: bytes) -> None:
         self.printed = open(memory_file(), "w+b", 0)  # noqa: SIM115
@@ -45,12 +54,7 @@ class _Worker:
         self._channel.settimeout(seconds)
         pieces = [b""]
         with suppress(ConnectionError):
-            while len(descriptors) > _DESCRIPTORS_PER_MESSAGE:
-                socket.send_fds(self._channel, [b" "], descriptors[:_DESCRIPTORS_PER_MESSAGE])
-                descriptors = descriptors[_DESCRIPTORS_PER_MESSAGE:]
-            sent = socket.send_fds(self._channel, [line], descriptors) if descriptors else 0
-            if sent < len(line):
-                self._channel.sendall(line[sent:])
+            send_request(self._channel, line, descriptors)
             while not pieces[-1].endswith(b"\n") and (piece := self._channel.recv(2**16)):
                 pieces.append(piece)
         return b"".join(pieces)

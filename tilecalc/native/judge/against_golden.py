@@ -12,6 +12,7 @@ from tilecalc.native.judge.doubts import port_names
 from tilecalc.native.judge.golden import Golden
 from tilecalc.native.judge.goldens.cancellation import Nearby, Reference, Results, explain_by_rounding
 from tilecalc.native.judge.goldens.findings import Findings
+from tilecalc.native.judge.goldens.kept import changes_to_kept, leave_out_kept
 from tilecalc.native.judge.goldens.ops import op_values
 from tilecalc.native.judge.goldens.results import GoldenError
 from tilecalc.native.judge.goldens.tolerance import Comparison, Limits, given_limits, precision_of, usual_limits
@@ -122,10 +123,17 @@ def against_golden(
             raise
         outcome.golden = use._replace(problem=error.reason)
         return None, "Not checked."
+    outcome.golden_values = {trial.outputs[at].name: each.exact for at, each in comparisons.items()}
+    changed = dict(changes_to_kept(trial, comparisons, nearby, use.name))
     _leave_out_made_up(comparisons, trial, nearby)
+    kept = leave_out_kept(trial, comparisons, nearby)
     explain_by_rounding(comparisons, nearby)
     teller = Findings(trial, nearby, use.name, use.is_asked, bool(golden and golden.formula.has_own_comparison))
-    findings = [finding for at, each in comparisons.items() if (finding := teller.of(trial.outputs[at], each))]
+    findings = [
+        finding
+        for at, each in comparisons.items()
+        if (finding := changed.get(at) or teller.of(trial.outputs[at], each))
+    ]
     errors = [each.errors for each in comparisons.values()]
     use = outcome.golden = use._replace(outputs=tuple(trial.outputs[at].name for at in comparisons))
     has_cause = any(each.severity == "error" for each in outcome.findings) or nearby.not_finite_values.size
@@ -133,7 +141,7 @@ def against_golden(
     outcome.is_void = bool(void) and not (findings or has_cause)
     if compared := sum(each.compared for each in errors):
         largest, mean = max(each.largest for each in errors), sum(each.total for each in errors) / compared
-        outcome.golden = use._replace(compared=compared, largest_error=largest, mean_error=mean)
+        outcome.golden = use._replace(compared=compared + kept, largest_error=largest, mean_error=mean)
         unchecked = f" It gives no number for {', '.join(void)}." * outcome.is_void
         return findings, _sentence(trial, comparisons, findings, outcome.golden) + unchecked
     if findings:

@@ -168,11 +168,20 @@ class Probes:
             None if each.size == prod(shape) else tuple(size != 1 for size in each.shape) for each in binding.inputs
         ]
         own_rank = max(len(shape), 1)
-        ranks = [own_rank] if any(map(any, filter(None, patterns))) else list(dict.fromkeys((2, own_rank, 1, 3)))
+        # A launcher is written for one rank, and need not check it.
+        keeps_rank = any(map(any, filter(None, patterns))) or not binding.definition.is_declared
+        ranks = [own_rank] if keeps_rank else list(dict.fromkeys((2, own_rank, 1, 3)))
         verdicts = {}
         # All that a probe depends on, so that it does not matter which case makes it.
         names = [each.name for each in binding.inputs], [*binding.results]
-        given = binding.row, binding.attrs, binding.data, _scalars(binding), sorted(_numbers(binding))
+        given = (
+            binding.row,
+            sorted(binding.inouts),
+            binding.attrs,
+            binding.data,
+            _scalars(binding),
+            sorted(_numbers(binding)),
+        )
         facts = repr((names, given, patterns, chip.name, chip.cores, chip.ub_bytes))
         for rank in ranks:
             probed = partial(self._at_rank, binding, patterns, rank, chip, run)

@@ -15,17 +15,17 @@ from tilecalc.native.child.work import spend
 from tilecalc.native.judge.goldens.arguments import accepted, by_port, kit_keywords, made_up_integers
 from tilecalc.native.judge.goldens.pytorch import as_tensor, names_tensors, uses_pytorch
 from tilecalc.native.judge.goldens.results import GoldenError, arrays_of, flat_outputs
+from tilecalc.native.judge.goldens.running import golden_code
 from tilecalc.native.judge.goldens.source import Formula, folder_golden, formula_in, require_meant_for
-from tilecalc.native.judge.goldens.user_code import LineCount, user_code
 from tilecalc.native.launch.arrays import Array
 from tilecalc.native.launch.binding import Binding, Operand
+from tilecalc.native.launch.user_code import WORK_PER_LINE, LineCount
 from tilecalc.native.source.folder import OperatorFolder
 from tilecalc.spec.chips import Chip
-from tilecalc.spec.launch import GoldenFile, Launch
+from tilecalc.spec.launch import FunctionFile, Launch
 from tilecalc.threads import HomeThread
 
 # Counted work.
-_WORK_PER_LINE = 1e-6
 _WORK_PER_ELEMENT = 4e-9
 # Of the work that a kernel may do, a golden that nobody asked for gets this part.
 _SHARE_OF_WORK = 0.04
@@ -33,28 +33,28 @@ _SHARE_OF_WORK = 0.04
 
 class Golden:
     def __init__(
-        self, given: GoldenFile | Callable[..., Any], folder: OperatorFolder, home: HomeThread, is_asked: bool
+        self, given: FunctionFile | Callable[..., Any], folder: OperatorFolder, home: HomeThread, is_asked: bool
     ) -> None:
         """One that was not asked for and cannot be loaded has a `problem`. Another raises GoldenError."""
         self._home, self.is_asked, self._most_work = home, is_asked, inf
-        self._path = given.path if isinstance(given, GoldenFile) else None
+        self._path = given.path if isinstance(given, FunctionFile) else None
         self.name = self._path.name if self._path else "the golden"
         self.problem = ""
         try:
             self.formula = (
-                home.call(partial(self._load, given, folder)) if isinstance(given, GoldenFile) else Formula(given)
+                home.call(partial(self._load, given, folder)) if isinstance(given, FunctionFile) else Formula(given)
             )
         except GoldenError as error:
             if is_asked:
                 raise
             self.problem = error.reason
 
-    def _load(self, file: GoldenFile, folder: OperatorFolder) -> Formula:
+    def _load(self, file: FunctionFile, folder: OperatorFolder) -> Formula:
         if not file.path.is_file():
             raise GoldenError(f"{file.path} is not a file.")
         if not self.is_asked:
             require_meant_for(folder, file.path)
-        with user_code(file.path):
+        with golden_code(file.path):
             return formula_in(runpy.run_path(str(file.path), run_name="tilecalc_golden"), file, folder.name)
 
     def within(self, most_work: float) -> "Golden":
@@ -72,20 +72,20 @@ class Golden:
         made_up = made_up_integers(binding)
         hint = f" The values of {made_up[-1]} were made up; --data {made_up[-1]}=LO..HI sets them." if made_up else ""
         count = LineCount(self._path)
-        most_lines = inf if self.is_asked else _SHARE_OF_WORK * self._most_work / _WORK_PER_LINE
+        most_lines = inf if self.is_asked else _SHARE_OF_WORK * self._most_work / WORK_PER_LINE
 
         def call(passed: Callable[[Array], Any]) -> list[Array | None]:
-            with user_code(self._path, hint):
-                tensors = by_port(binding.definition.inputs, binding.inputs, lambda each: passed(inputs[each.name]))
+            with golden_code(self._path, hint):
+                tensors = by_port(binding.input_ports, binding.inputs, lambda each: passed(inputs[each.name]))
                 arguments, keywords = accepted(function, binding, tensors, extras)
                 with count.counting(most_lines) if self._most_work < inf and self._path else nullcontext():
                     returned = function(*arguments, **keywords)
-                return arrays_of(returned, binding.definition.outputs, outputs)
+                return arrays_of(returned, binding.output_ports, outputs)
 
         try:
             arrays = self._home.call(partial(self._with_arrays_or_tensors, call))
         finally:
-            spend(_WORK_PER_LINE * count.lines + _WORK_PER_ELEMENT * sum(each.size for each in inputs.values()))
+            spend(WORK_PER_LINE * count.lines + _WORK_PER_ELEMENT * sum(each.size for each in inputs.values()))
         return flat_outputs(arrays, outputs, by_size=is_for_kit)
 
     def _with_arrays_or_tensors(
@@ -111,16 +111,18 @@ class Goldens:
     def __init__(self, folder: OperatorFolder, home: HomeThread) -> None:
         self._folder, self._home = folder, home
         self._lock = Lock()
-        self._loaded: dict[tuple[GoldenFile, bool], Golden] = {}
+        self._loaded: dict[tuple[FunctionFile, bool], Golden] = {}
 
     @cached_property
-    def _own(self) -> tuple[GoldenFile | None, bool]:
-        return (None, False) if self._folder.layout == "kernel" else folder_golden(self._folder.path)
+    def _own(self) -> tuple[FunctionFile | None, bool]:
+        return folder_golden(self._folder.settings)
 
     def of(self, launch: Launch, most_work: float = inf) -> Golden | None:
         if callable(launch.golden):
             return Golden(launch.golden, self._folder, self._home, is_asked=True)
         if launch.op or launch.no_golden:
+            return None
+        if self._folder.layout == "kernel" and not (launch.golden or launch.launcher):
             return None
         file, is_asked = (launch.golden, True) if launch.golden else self._own
         if file is None:

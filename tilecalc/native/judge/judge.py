@@ -17,7 +17,7 @@ from tilecalc.native.judge.goldens.ops import admit_op
 from tilecalc.native.judge.reads import ReadCheck, reads_show_offsets
 from tilecalc.native.judge.stale_reads import blame_stale_reads
 from tilecalc.native.judge.state import JudgeState
-from tilecalc.native.judge.unused import excuse_untouched_outputs, unread_inputs
+from tilecalc.native.judge.unused import excuse_skipping_cores, excuse_untouched_outputs, unread_inputs
 from tilecalc.native.launch.binding import Binding, Operand
 from tilecalc.native.launch.inputs import Inputs, Style, is_suspect
 from tilecalc.native.launch.setups import BoundOperator, Setup
@@ -140,12 +140,13 @@ class Judge:
                 rotations = self.probes.rotations
                 outcome.findings += rotations.misread_axis(binding, setup.outputs, self.chip, style, self._probe)
         excuse_untouched_outputs(outcome, trial, self._trial)
+        excuse_skipping_cores(outcome, trial)
         if outcome.ending is Ending.JUDGED and all(each.severity != "error" for each in outcome.findings):
             self._check_reads(trial, outcome)
 
     def _check_reads(self, trial: Trial, outcome: JudgeState) -> None:
         # A golden has settled it, and a kernel alone cannot be given other shapes.
-        if outcome.values != "golden" and self.source.has_host:
+        if outcome.values != "golden" and self.source.tiles_any_case:
             outcome.findings += (findings := list(self._read_check(trial).findings()))
             outcome.checks_offsets = not findings and reads_show_offsets(trial)
             if not trial.holds_values and (findings or outcome.checks_offsets):
@@ -184,7 +185,7 @@ class Judge:
     def _is_elementwise_for_estimate(self, trial: Trial) -> bool:
         """With a golden or without values no check needs the probes, but the estimate does."""
         is_probed = trial.holds_values and not self.golden
-        if is_probed or not (self.conditions.timing and self.source.has_host and len(trial.outputs) == 1):
+        if is_probed or not (self.conditions.timing and self.source.tiles_any_case and len(trial.outputs) == 1):
             return False
         if all(operand.shape != trial.outputs[0].shape for operand in trial.binding.inputs):
             return False
@@ -218,7 +219,7 @@ class Judge:
         """And why the operator could not be probed, if so."""
         if self.golden or self.launch.op:
             return "golden", ""
-        if not (self.source.has_host and self._holds_values(self.source.binding, setup)):
+        if not (self.source.tiles_any_case and self._holds_values(self.source.binding, setup)):
             return "none", ""
         verdict = self.probes.verdict(self.source.binding, setup.outputs, self.chip, self._probe)
         return "elementwise" if verdict.is_elementwise else "tiling", verdict.obstacle
@@ -281,7 +282,7 @@ class Judge:
         binding = self.source.binding
         guessed = port_names([each for each in binding.inputs if is_suspect(each) and each.dtype.is_integer])
         hints = list(binding.assumptions)
-        if guessed and len({(each.shape, each.dtype) for each in binding.inputs}) > 1:
+        if guessed and self.source.has_host and len({(each.shape, each.dtype) for each in binding.inputs}) > 1:
             hints.append(f"If the host reads {guessed[-1]}, give its values with --data.")
         return "".join(f" {hint}" for hint in hints)
 
@@ -302,7 +303,10 @@ class Judge:
         elif check == "tiling":
             findings, sentence = on_cores()
         else:
-            findings, sentence = None, "They are checked only for undefined values, as the kernel has no host."
+            findings, sentence = (
+                None,
+                "They are checked only for undefined values, as the kernel has no host or launcher.",
+            )
         if findings is not None and any(
             each.code in (Code.UNCOVERED, Code.UNDEFINED_VALUE) for each in outcome.findings
         ):

@@ -154,7 +154,7 @@ class Miniatures:
 
 def small_case_key(binding: Binding, chip: Chip) -> Hashable:
     """All that its run depends on."""
-    tensors = [(each.name, each.shape) for each in binding.inputs], binding.results
+    tensors = [(each.name, each.shape) for each in binding.inputs], binding.results, sorted(binding.inouts)
     return repr((tensors, binding.row, binding.attrs, binding.data, chip.name, chip.cores, chip.ub_bytes))
 
 

@@ -3,12 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from math import prod
 from pathlib import Path
 from typing import NamedTuple
 
 from tilecalc.errors import printable
 from tilecalc.files import source_line
+from tilecalc.native.judge.checks import results_in
 from tilecalc.native.judge.state import JudgeState
+from tilecalc.native.launch.arrays import Array
+from tilecalc.native.launch.binding import Operand
 from tilecalc.native.launch.setups import BoundOperator
 from tilecalc.native.paths import shown_path
 from tilecalc.native.run.recording import Recording, SourceLine
@@ -24,6 +28,7 @@ from tilecalc.rules.copies import SMALL_COPY_BYTES, SMALL_COPY_STEPS
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.launch import BuildOptions, Launch
 
+_LEAST_SHARED_BYTES = 2**24
 _FIRST_ARGUMENT = re.compile(r"InitBuffer\s*(?:<[^>]*>)?\(\s*(?:this\s*->\s*)?([^,]+?)\s*,")
 
 
@@ -49,6 +54,20 @@ class Judged(NamedTuple):
             and all(each.severity == "note" for each in outcome.findings)
         )
 
+    def tensors(self) -> dict[str, Array]:
+        """NAME for each input, NAME.out for each output, and NAME.golden for the golden's. Empty without values."""
+        trial = self.outcome.trial
+        if not (trial and trial.holds_values):
+            return {}
+        arrays = {_key(each): trial.input_values(each) for each in trial.binding.inputs}
+        for output in trial.outputs:
+            shape = trial.reported_shape(output) or output.shape
+            arrays[f"{_key(output)}.out"] = results_in(trial, output).reshape(shape)
+            if (wanted := self.outcome.golden_values.get(output.name)) is not None:
+                arrays[f"{_key(output)}.golden"] = wanted.reshape(shape) if wanted.size == prod(shape) else wanted
+        # A view keeps a file open, and a program may keep thousands of reports.
+        return {key: each.copy() if each.nbytes < _LEAST_SHARED_BYTES else each for key, each in arrays.items()}
+
     def report(self, with_fields: bool = False) -> RunReport:
         """`with_fields` asks for the tiling by its fields' names, which takes a moment once."""
         path, options, launch, chip, source, outcome, auto_sync = self
@@ -59,6 +78,7 @@ class Judged(NamedTuple):
         notes = [each for each in (_notes(trial) if trial else ()) if each.code not in {one.code for one in advice}]
         findings = [*outcome.findings, *(trial.variant.rejected if trial else ()), *notes, *advice]
         findings = [_with_build_file(each, auto_sync) for each in findings]
+        findings = [_in_launchers_words(each, trial) for each in findings] if launch.launcher else findings
         report = RunReport(
             binding.definition.name,
             path,
@@ -68,7 +88,7 @@ class Judged(NamedTuple):
             outcome.reason,
             in_report_order(map(_with_shown_paths, findings)),
             options,
-            inputs=tuple(operand.tensor for operand in binding.inputs),
+            inputs=binding.tensors,
             attrs=binding.attrs,
             assumptions=(*binding.assumptions, *(setup.assumptions if setup else ())),
             values=outcome.values,
@@ -109,6 +129,10 @@ class Judged(NamedTuple):
         return report
 
 
+def _key(tensor: Operand) -> str:
+    return f"{tensor.port.name}.{tensor.member}" if tensor.port.presence == "dynamic" else tensor.name
+
+
 def _buffers(recording: Recording) -> tuple[UbBuffer, ...]:
     buffers: list[UbBuffer] = []
     for each in recording.answer.buffers:
@@ -143,6 +167,16 @@ def _with_build_file(finding: Finding, auto_sync: AutoSync) -> Finding:
     return replace(finding, help=f"{finding.help} {said}")
 
 
+def _in_launchers_words(finding: Finding, trial: Trial | None) -> Finding:
+    """The stand-in gives its advice for a host."""
+    parameters = trial.variant.parameters if trial else ()
+    if finding.code in (Code.GM_READ_OOB, Code.GM_WRITE_OOB, Code.ALLOCATOR_SLACK) and any(
+        (each.name, each.role) == (finding.operand, "workspace") for each in parameters
+    ):
+        return replace(finding, help='The launcher must ask for enough bytes, with the key "workspace".')
+    return replace(finding, help=re.sub(r"\b([Tt]he) host\b", r"\1 launcher", finding.help))
+
+
 def _with_shown_paths(finding: Finding) -> Finding:
     related = finding.related and (shown_path(finding.related[0]), finding.related[1])
     return replace(finding, file=finding.file and shown_path(finding.file), related=related)
@@ -153,7 +187,15 @@ def _movement(trial: Trial) -> Movement | None:
     if not cores:
         return None
     copies_in, copies_out, bytes_in, bytes_out = (sum(core[column] for core in cores) for column in range(4))
-    least_bytes = sum(operand.size_bytes for operand in (*trial.binding.inputs, *trial.outputs))
+    inouts = trial.binding.inouts
+    least_bytes = sum(
+        each.size_bytes for each in (*trial.binding.inputs, *trial.outputs) if each.port.name not in inouts
+    )
+    # Of a cache, only the part that is used must move.
+    for each, loads in (pair for pair in trial.input_loads if pair[0].port.name in inouts):
+        least_bytes += (
+            (loads.elements.distinct if loads.elements else 0) + trial.written_count(each)
+        ) * each.dtype.bytes
     cost = max(core.bytes_in + core.bytes_out + COPY_COST_BYTES * (core.copies_in + core.copies_out) for core in cores)
     return Movement(copies_in, copies_out, bytes_in, bytes_out, least_bytes, cost)
 

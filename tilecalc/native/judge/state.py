@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from tilecalc.native.launch.arrays import Array
 from tilecalc.native.launch.setups import Setup
 from tilecalc.native.run.trial import Trial
 from tilecalc.results.findings import Finding
@@ -19,6 +20,8 @@ class JudgeState:
     values: ValueCheck = "none"
     values_text: str = ""
     golden: GoldenUse | None = None
+    # Flat, by the output's name.
+    golden_values: dict[str, Array] = field(default_factory=dict)
     # Whether the reads rule out a missing, shifted or wrapped input offset, which needs no values.
     checks_offsets: bool = False
     # How many results are NaN or infinite.

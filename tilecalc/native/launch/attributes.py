@@ -48,6 +48,33 @@ _KINDS: dict[str, tuple[Callable[[str], Any], str, str]] = {
 }
 
 
+def untyped_attribute(name: str, text: str, default: Any) -> Attribute:
+    """One that no OpDef declares has the first kind that can read its text. A default tells more than that."""
+    first = {bool: "bool", float: "float", str: "string", list: "list_int", tuple: "list_int"}.get(type(default))
+    is_word = text.strip().lower() in ("true", "false")
+    lists = ["list_int", "list_float", "list_list_int"] if re.search(r"[][,]", text) else []
+    kinds = [
+        *filter(None, [first]),
+        *["bool"] * is_word,
+        "int",
+        "float",
+        *lists,
+        *["list_float"] * (first == "list_int"),
+    ]
+    if first == "list_int":
+        kinds = [each for each in kinds if each.startswith("list")]
+    kind: Any = next((each for each in kinds if _can_read(each, text)), "string")
+    return Attribute(name, kind, False, list(default) if isinstance(default, tuple) else default)
+
+
+def _can_read(kind: str, text: str) -> bool:
+    try:
+        _KINDS[kind][0](text)
+    except (ValueError, KeyError):
+        return False
+    return True
+
+
 def typed_attributes(declared: Sequence[Attribute], given: Mapping[str, str]) -> dict[str, AttributeValue]:
     """Every attribute that has a value, in the definition's order."""
     names = [attribute.name for attribute in declared]

@@ -1,6 +1,6 @@
 """Matches a launch's flags to an operator's definition: which tensor is which, and in which dtype row."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import prod
@@ -54,6 +54,22 @@ class Binding:
     results: Mapping[str, tuple[Shape, ...]]
     attrs: Mapping[str, AttributeValue]
     data: Mapping[str, Data]
+    # The names of the tensors that the launch gives as in-outs.
+    inouts: frozenset[str] = frozenset()
+
+    @cached_property
+    def input_ports(self) -> tuple[Port, ...]:
+        """With the in-outs that the definition has only as outputs."""
+        return (*self.definition.inputs, *_only_in(self.definition.outputs, self.definition.inputs, self.inouts))
+
+    @cached_property
+    def _updated_inputs(self) -> list[Port]:
+        return _only_in(self.definition.inputs, self.definition.outputs, self.inouts)
+
+    @property
+    def output_ports(self) -> tuple[Port, ...]:
+        """With the in-outs that the definition has only as inputs. The entry takes those first."""
+        return (*self._updated_inputs, *self.definition.outputs)
 
     def init_value(self, output: Port) -> int | float | None:
         return dict(zip(self.definition.outputs, self.row.init_values, strict=False)).get(output)
@@ -66,6 +82,11 @@ class Binding:
     def distinct_inputs(self) -> list[Operand]:
         """One of each shape and dtype. A list may have hundreds of members."""
         return [*{(each.shape, each.dtype.name): each for each in self.inputs}.values()]
+
+    @property
+    def tensors(self) -> tuple[Tensor, ...]:
+        """The inputs and the in-outs, as a launch gives them."""
+        return tuple(each.tensor._replace(is_inout=each.port.name in self.inouts) for each in self.inputs)
 
     def inputs_of(self, name: str) -> list[Operand]:
         return [operand for operand in self.inputs if operand.port.name == name]
@@ -84,8 +105,13 @@ class Binding:
             yield f"Attributes with no default are 0: {', '.join(self.unset_attrs)}. --attr NAME=VALUE sets one."
 
     def outputs(self, shapes: Sequence[Sequence[Shape]]) -> tuple[Operand, ...]:
-        """Given the shapes of each output port."""
-        return _operands(self.definition.outputs, shapes, self.row.outputs, self.data)
+        """Given the shapes of each of the definition's outputs."""
+        updated = (operand for port in self._updated_inputs for operand in self.inputs_of(port.name))
+        return (*updated, *_operands(self.definition.outputs, shapes, self.row.outputs, self.data))
+
+
+def _only_in(ports: Sequence[Port], others: Sequence[Port], names: Container[str]) -> list[Port]:
+    return [port for port in ports if port.name in names and all(port.name != each.name for each in others)]
 
 
 def bind(definition: Definition, launch: Launch) -> Binding:
@@ -94,19 +120,38 @@ def bind(definition: Definition, launch: Launch) -> Binding:
         if name not in known:
             raise _unknown(name, known, "tensor", "data")
     data = {name: _read(each) for name, each in launch.data.items()}
-    inputs = _filled_in(definition.inputs, _by_port(definition.inputs, launch.inputs, "input"), launch, data)
-    results = _by_port(definition.outputs, launch.results, "output")
+    given = _with_named_inouts(definition, launch.inputs)
+    # In-outs that the definition has only as outputs.
+    preset = _only_in(definition.outputs, definition.inputs, {str(each.name) for each in given if each.is_inout})
+    moved = [each for each in given if any(each.name == port.name for port in preset)] if preset else []
+    given = [each for each in given if each not in moved] if moved else given
+    inputs = _filled_in(definition.inputs, _by_port(definition.inputs, given, "input"), launch, data)
+    results = _by_port(definition.outputs, (*moved, *launch.results), "output")
     row = _row(definition, launch, inputs, results)
     attrs = typed_attributes(definition.attributes, launch.attrs)
     shapes = [[tensor.shape for tensor in inputs[port.name]] for port in definition.inputs]
+    shapes += [[tensor.shape for tensor in results[port.name]] for port in preset]
+    dtypes = (*row.inputs, *(row.outputs[definition.outputs.index(port)] for port in preset))
     return Binding(
         definition,
         row,
-        _operands(definition.inputs, shapes, row.inputs, data),
+        _operands((*definition.inputs, *preset), shapes, dtypes, data),
         {name: tuple(tensor.shape for tensor in tensors) for name, tensors in results.items() if tensors},
         attrs,
         data,
+        frozenset(
+            name for name, tensors in (*inputs.items(), *results.items()) if any(each.is_inout for each in tensors)
+        ),
     )
+
+
+def _with_named_inouts(definition: Definition, tensors: Sequence[Tensor]) -> Sequence[Tensor]:
+    """One without a name is the input that the definition has as an output too, if there is one."""
+    if not any(each.is_inout and not each.name for each in tensors):
+        return tensors
+    free = {port.name for port in definition.outputs} - {each.name for each in tensors}
+    aliased = (port.name for port in definition.inputs if port.name in free)
+    return [each._replace(name=next(aliased, None)) if each.is_inout and not each.name else each for each in tensors]
 
 
 def _read(data: Data) -> Data:
@@ -136,7 +181,7 @@ def _by_port(ports: Sequence[Port], tensors: Sequence[Tensor], noun: str) -> dic
     given: dict[str, list[Tensor]] = {port.name: [] for port in ports}
     for tensor in tensors:
         if tensor.name is not None and tensor.name not in given:
-            raise _unknown(tensor.name, list(given), noun, key)
+            raise _unknown(tensor.name, list(given), noun, "inouts" if tensor.is_inout else key)
         if tensor.name is not None:
             given[tensor.name].append(tensor)
     for port in ports:
@@ -223,8 +268,11 @@ def _row(
 
 
 def _misfits(row: DtypeRow, inputs: list[list[Tensor]]) -> int:
-    """How many inputs have another rank than the row's format for them."""
-    ranks = ((FORMAT_RANKS.get(name), tensors) for name, tensors in zip(row.input_formats, inputs, strict=True))
+    """How many inputs have another rank than the row's format for them. No rank fits a private format."""
+    ranks = (
+        (FORMAT_RANKS.get(name, 0 if name == "ND" else -1), tensors)
+        for name, tensors in zip(row.input_formats, inputs, strict=True)
+    )
     return sum(len(tensors[0].shape) != rank for rank, tensors in ranks if rank and tensors)
 
 

@@ -25,6 +25,7 @@ _MOST_ELEMENTS_FOR_HOST = 64
 
 class Hosted:
     has_host = True
+    tiles_any_case = True
 
     def __init__(self, host: Host, kernel: Kernel, launch: Launch) -> None:
         for key in ("block_dim", "tiling", "tiling_key"):

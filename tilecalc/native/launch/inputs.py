@@ -20,6 +20,7 @@ from tilecalc.spec.tensors import DataArray, DataList, DataRange, SpecialRange
 # Made-up values repeat after so many elements, which makes a large tensor as quick as a copy. No share or tile is
 # likely to be a multiple of this prime, so a wrong offset still shows.
 PERIOD = 65_521
+_MOST_DISTINCT = 2**24
 # Never 0, so that any input may be a divisor. Exp and products of them stay within float16.
 _SMALLEST, _LARGEST = 1 / 8, 4.0
 # Their sums and products fit in 8 bits, and they are valid shifts.
@@ -67,6 +68,16 @@ def is_chosen_by_us(operand: Operand) -> bool:
     return operand.data is None or isinstance(operand.data, DataRange)
 
 
+def _needs_distinct_values(operand: Operand) -> bool:
+    """Indices that repeated after a period would make the cores of a scatter collide."""
+    wanted, may_be_index = operand.data, operand.dtype.is_integer and operand.dtype.bytes >= 4
+    return (
+        isinstance(wanted, DataRange)
+        and may_be_index
+        and operand.size <= min(wanted.highest - wanted.lowest + 1, _MOST_DISTINCT)
+    )
+
+
 def is_special(operand: Operand) -> bool:
     return isinstance(operand.data, SpecialRange)
 
@@ -100,7 +111,7 @@ class Inputs:
         """The operand's first values. The rest repeats them."""
         if not is_chosen_by_us(operand):
             return _given(operand)
-        length = min(operand.size, PERIOD)
+        length = operand.size if _needs_distinct_values(operand) else min(operand.size, PERIOD)
         if self.style.other == "constant":
             return self._drawn(operand, 1)
         if self.style.other in ("ones", "negative") and is_made_up_float(operand):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tilecalc.native.builds.symbols import line_of_frames
 from tilecalc.native.child.kernel_records import CoreWork, Ending, KernelAnswer, Loads, Place, RunFinding
-from tilecalc.native.paths import is_users_file
+from tilecalc.native.paths import is_template_file, is_users_file, shown_path
 from tilecalc.results.findings import Finding
 
 
@@ -57,16 +57,20 @@ class Recording:
 
     def locate(self, place: Place) -> SourceLine | None:
         """The user's line."""
-        if place.file:
-            return SourceLine(os.path.normpath(place.file), place.line) if is_users_file(place.file) else None
+        own = SourceLine(os.path.normpath(place.file), place.line) if is_users_file(place.file) else None
+        if place.file and not is_template_file(place.file):
+            return own
         found = line_of_frames(self.library, place.addresses)
-        return SourceLine(*found) if found else None
+        return SourceLine(*found) if found else own
 
     def _finding(self, record: RunFinding) -> Finding:
         file, line = self.locate(record.place) or (None, None)
+        inner, message = record.place, record.message
+        if is_template_file(inner.file) and file and not is_template_file(file):
+            message += f" This is inside the DAG templates, at {shown_path(inner.file)}:{inner.line}."
         return Finding(
             record.code,
-            record.message,
+            message,
             record.help,
             core=record.core if record.core >= 0 else None,
             operand=record.operand or None,

@@ -59,6 +59,8 @@ from tilecalc.timing.chip import timing_of
 _SMALL_INPUT_BYTES = 2**22
 # A rank and eight sizes, for each output whose shape the kernel reports.
 _REPORTED_SHAPE_BYTES = 72
+# Enough for the flags of every core.
+_SYNC_BYTES = 2**20
 # Offsets in such a tensor pass 31 bits.
 _HUGE_BYTES = 2**31
 # Of the calls that read junk, so many are tried as its way into a result.
@@ -303,6 +305,28 @@ class Trial:
         related = related if related != source else None
         return Finding(code, message, help, core, None, output.name, elements, found.count, file, line, related)
 
+    def run_with(self, finding: Finding) -> Run | None:
+        """The run in which the stand-in itself found this, if it did."""
+        runs = (run for run in (self.first, self.second) if run)
+        return next(
+            (run for run in runs if any(_place(each) == _place(finding) for each in run.recording.findings)), None
+        )
+
+    def watch_for(self, finding: Finding) -> Watch | None:
+        """The byte whose store shows a fault in an output's values. For a gap it is the one before."""
+        output = next((each for each in self.outputs if each.name == finding.operand), None)
+        is_gap = finding.code is Code.UNCOVERED
+        if not (output and finding.elements and finding.line) or (self.run_with(finding) and not is_gap):
+            return None
+        byte = finding.elements[0] * output.dtype.bytes - is_gap
+        return Watch(self._memories[output.name], byte) if byte >= 0 else None
+
+    def request_showing(self, finding: Finding | None) -> KernelRequest:
+        """For one more run that has this finding, with fresh outputs."""
+        run = (finding and self.run_with(finding)) or self.first
+        request = self._request(replace(self._later, checks_order=True), run.request.second_junk)
+        return request._replace(watch=self.watch_for(finding) if finding else None, seeks_cycles=run.recording.was_slow)
+
     def _junk_entry(self, readers: Sequence[JunkReader], output: Operand, position: int) -> JunkReader | None:
         """The call through which junk gets into this element."""
         # Changed junk stays changed for later readers, so the last one that has an effect is the one that uses it.
@@ -375,6 +399,8 @@ class Trial:
     def _argument(self, parameter: Parameter, memories: list[Memory]) -> int | None:
         """The index of the parameter's memory, which is added to `memories` unless it is a tensor."""
         definition = self.binding.definition
+        if parameter.role == "null":
+            return None
         if parameter.role in ("input", "output"):
             is_input = parameter.role == "input"
             port = (definition.inputs if is_input else definition.outputs)[parameter.index]
@@ -385,6 +411,7 @@ class Trial:
             memories.append(Memory(f"the list {port.name}", "list", members=members))
         elif parameter.role == "workspace":
             is_zeroed, size_bytes = parameter.name in self.setup.zeroed, self.setup.answer.workspace_bytes
+            size_bytes = max(size_bytes, _SYNC_BYTES * is_zeroed)
             memories.append(Memory(parameter.name, "workspace", size_bytes, initialised=is_zeroed))
         elif parameter.role == "shapes":
             reported = sum(port.shape_from_kernel for port in definition.outputs)
@@ -403,10 +430,14 @@ class Trial:
     def findings(self) -> Iterator[Finding]:
         """Of the kernel's accesses in both runs, each once. The junk may lead the second run to another fault."""
         yield from self.first.recording.findings
-        known = {(each.code, each.file, each.line, each.operand) for each in self.first.recording.findings}
+        known = set(map(_place, self.first.recording.findings))
         for each in self.second.recording.findings if self.second else ():
-            if (each.code, each.file, each.line, each.operand) not in known:
+            if _place(each) not in known:
                 yield each
+
+
+def _place(finding: Finding) -> tuple[object, ...]:
+    return finding.code, finding.file, finding.line, finding.operand
 
 
 # Sets a binding up, and runs its kernel once.

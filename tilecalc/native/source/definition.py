@@ -70,6 +70,8 @@ class Definition:
     string_literals: tuple[str, ...] = ()
     # It is declared for an older chip too, and its host asks which chip it runs on.
     tells_chips_apart: bool = False
+    # False where there is no OpDef, and a launch's own tensors and attributes stand for it.
+    is_declared: bool = True
 
 
 @dataclass(frozen=True)

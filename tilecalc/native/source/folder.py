@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from tilecalc.errors import InputError, printable
+from tilecalc.files import SWEEP_SETTINGS_FILE
 from tilecalc.native.source.build_files import AutoSync, KernelOptions, kernel_options, listed_host_files
 from tilecalc.native.source.cpp_text import string_literals
 from tilecalc.native.source.files import (
@@ -18,9 +19,9 @@ from tilecalc.native.source.files import (
     kernel_files,
     read_source,
     same_name,
-    sources_in,
 )
 from tilecalc.native.source.search import PARTS, lies_aside, search
+from tilecalc.native.source.settings import Settings, kernels_in, launched_kernels, settings_of
 from tilecalc.rules.target import DEFAULT_TARGET, TARGETS, Target
 from tilecalc.spec.chips import Chip
 
@@ -56,6 +57,10 @@ class OperatorFolder:
             folder = _folder_of_kernel(self.path) if self.layout == "kernel" else self.path
             self._options[chip.name] = kernel_options(folder, self.name, self.repository, self.target, chip.name)
         return self._options[chip.name]
+
+    @cached_property
+    def settings(self) -> Settings:
+        return settings_of(self.path, self.entry)
 
     def auto_sync_on(self, chip: Chip) -> AutoSync:
         return self._options_for(chip).auto_sync
@@ -135,10 +140,9 @@ def _found(
         place = place.parent
     if definitions_in(place):
         return _with_host(place, None, includes, tuple(defines), target)
-    kernels = [
-        source for source in sources_in(place, deep=False) + sources_in(place / "op_kernel") if has_entry(source)
-    ]
-    choices = kernels or _operators_below(place)
+    kernels = kernels_in(place)
+    launched = list(launched_kernels(place)) if kernels[1:] and (place / SWEEP_SETTINGS_FILE).is_file() else []
+    choices = launched or kernels or _operators_below(place)
     if len(choices) == 1:
         return _found(choices[0], include_dirs, defines, target)
     if choices:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal
 
 from tilecalc.errors import counted
@@ -12,18 +13,18 @@ from tilecalc.native.source.definition import Definition
 from tilecalc.native.source.kernel_scan import KernelEntry
 from tilecalc.spec.type_layouts import TypeLayout
 
-ParameterRole = Literal["input", "output", "shapes", "workspace", "tiling", "pointer", "value"]
+ParameterRole = Literal["input", "output", "shapes", "workspace", "tiling", "pointer", "value", "null"]
 
 
 @dataclass(frozen=True)
 class Parameter:
-    """A parameter of the entry. Only a kernel alone has the roles pointer and value."""
+    """A parameter of the entry. Only a kernel with no host has the roles pointer, value and null."""
 
     name: str
     role: ParameterRole
     # Of the input or output in the Definition.
     index: int = 0
-    # For a struct or a scalar that is passed by value.
+    # For a struct or a scalar that is passed by value, and for the struct behind an address.
     layout: TypeLayout | None = None
 
     @property
@@ -34,6 +35,10 @@ class Parameter:
     def dtype(self) -> str | None:
         return self.layout.dtype if self.layout else None
 
+    @property
+    def is_for_sync(self) -> bool:
+        return "sync" in self.name.lower()
+
     def decode(self, data: bytes) -> Any:
         return self.layout.decode(data) if self.layout else {}
 
@@ -41,10 +46,16 @@ class Parameter:
         return self.layout.encode(value, self.name) if self.layout else b""
 
 
-def parameters_of(entry: KernelEntry, definition: Definition | None) -> list[Parameter]:
+@lru_cache(maxsize=64)
+def _own_parameters(entry: KernelEntry) -> tuple[Parameter, ...]:
     names = [_declared_name(text, at) for at, text in enumerate(entry.parameters)]
+    return tuple(Parameter(name, _role_by_name(name, text)) for name, text in zip(names, entry.parameters, strict=True))
+
+
+def parameters_of(entry: KernelEntry, definition: Definition | None) -> list[Parameter]:
     if definition is None:
-        return [Parameter(name, _role_by_name(name, text)) for name, text in zip(names, entry.parameters, strict=True)]
+        return list(_own_parameters(entry))
+    names = [each.name for each in _own_parameters(entry)]
     inputs, outputs = definition.inputs, definition.outputs
     roles: list[tuple[ParameterRole, int]] = [("input", at) for at in range(len(inputs))]
     roles += [("output", at) for at in range(len(outputs))]

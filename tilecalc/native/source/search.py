@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tilecalc.errors import InputError, printable
+from tilecalc.files import SWEEP_SETTINGS_FILE
 from tilecalc.native.paths import cache_root
 from tilecalc.native.source.cpp_text import code_only
 from tilecalc.native.source.files import (
@@ -23,6 +24,7 @@ from tilecalc.native.source.files import (
     sources_in,
     unreadable,
 )
+from tilecalc.native.source.settings import kernels_in, launched_kernels
 from tilecalc.results.not_swept import PassedOver, Reason
 
 PARTS = ("op_host", "op_kernel")
@@ -35,6 +37,7 @@ _NOT_ENTERED = {
 _OPERATOR_CLASS = re.compile(r"\bOP_ADD\s*\(|:\s*(public\s+)?(ops::)?OpDef\s*\{")
 _CLASS_NAME = re.compile(r"\b(?:class|struct)\s+(\w+)(?:\s+final)?\s*:\s*(?:public\s+)?(?:ops::)?OpDef\s*\{")
 _REGISTRATION = re.compile(r"\bIMPL_OP\w*\s*\(")
+_DIRECT_LAUNCH = re.compile(r"<<<|aclrtlaunch_|ACLRT_LAUNCH_KERNEL|\b(at|torch)::Tensor\b")
 _UNIT_TEST = re.compile(r'#\s*include\s*["<]gtest/')
 
 
@@ -46,7 +49,7 @@ class Found:
     operators: list[Path] = field(default_factory=list)
     # What is an operator, or may hold one, and cannot be read.
     unreadable: dict[Path, InputError] = field(default_factory=dict)
-    # Files that define an entry and have no host.
+    # Files that define an entry, and have no host and no launcher.
     kernels: list[Path] = field(default_factory=list)
     passed_over: list[PassedOver] = field(default_factory=list)
 
@@ -170,8 +173,15 @@ class _Walk:
                 self._found.unreadable[file] = InputError(problem)
             self._found.kernels += [*unclaimed, *(file for file in entries if file.suffix in SOURCE_SUFFIXES)]
             return True
+        if self._take_launched(folder, names):
+            self._found.kernels += kernels_in(folder)
+            return True
         hosts = _code_of(folder / "op_host") if "op_host" in names else {}
         classes += [file for file, text in hosts.items() if _has_class(text)]
+        if kernels and not classes and any(map(_DIRECT_LAUNCH.search, hosts.values())):
+            # Its host is a binding, for which a launcher must stand in.
+            self._found.kernels += filter(has_entry, kernels)
+            return True
         if kernels and (hosts or classes):
             raise InputError(f"{printable(str(folder))} has a host and a kernel, but no OpDef with an OP_ADD.")
         self._found.kernels += entries
@@ -184,6 +194,16 @@ class _Walk:
         else:
             return False
         return True
+
+    def _take_launched(self, folder: Path, names: set[str]) -> bool:
+        """Whether a tilecalc.toml here, or in op_kernel, gives launchers."""
+        homes = [folder] * (SWEEP_SETTINGS_FILE in names)
+        if "op_kernel" in names and (folder / "op_kernel" / SWEEP_SETTINGS_FILE).is_file():
+            homes.append(folder / "op_kernel")
+        launched = [each for home in homes if kernels_in(home) for each in launched_kernels(home)]
+        self._found.operators += dict.fromkeys(launched)
+        self._claimed.update(os.path.realpath(each.with_name(each.name.partition(":")[0])) for each in launched)
+        return bool(launched)
 
 
 def _is_code(entry: os.DirEntry[str]) -> bool:

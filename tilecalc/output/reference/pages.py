@@ -1,5 +1,6 @@
 """Reference text in Markdown. `explain` prints it, and the docs hold the same."""
 
+from importlib.resources import files
 from itertools import groupby
 
 from tilecalc.model.schemes import SCHEMES
@@ -26,6 +27,10 @@ It skips a scheme if the chip does not have the scheme's calls, or if `best` has
 gives the reason. With recipe `guide`, auto takes the first scheme whose struct can describe the case, even if its
 values are wrong.
 """
+
+
+def agents_skill() -> str:
+    return files("tilecalc").joinpath("SKILL.md").read_text("utf-8")
 
 
 def scheme_reference(name: str) -> str:

@@ -103,7 +103,7 @@ def tally(swept: OperatorSweeps) -> str:
     verdicts = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in Verdict if verdict in counts)
     operators = f"{counted(counts.total(), 'operator')}: {verdicts}" if verdicts else "No operator was swept"
     kernels = len(swept.not_swept.kernels_without_host)
-    return operators + (f"; {counted(kernels, 'kernel')} with no host, for `tilecalc run`" if kernels else "")
+    return operators + (f"; {counted(kernels, 'kernel')} with no host or launcher" if kernels else "")
 
 
 def scope_facts(sweep: OperatorSweep, scope: OperatorScope) -> Iterator[tuple[str, str]]:
@@ -296,6 +296,6 @@ def failures_config(sweeps: list[OperatorSweep], folder: Path) -> dict[str, Any]
         for name, values in keys.get("data", {}).items():
             keys["data"][name] = os.path.relpath(values, folder) if values.lower().endswith(".npy") else values
         # A config never runs code.
-        keys.pop("golden", None)
+        keys = {key: value for key, value in keys.items() if key not in ("golden", "launcher")}
         cases.append({"name": f"{number}: {_codes(faults)}", **keys})
     return {"operator": sweeps[0].operator, "cases": cases}

@@ -1,13 +1,14 @@
 """The keys of a config's cases. They describe a tiling to prove, or a launch of an operator's source."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from tilecalc.errors import InputError, Problem
 from tilecalc.spec.case import Case
 from tilecalc.spec.formula_case import FORMULA_ONLY_KEYS, FormulaKeys, case_of
-from tilecalc.spec.launch import Launch
+from tilecalc.spec.launch import FunctionFile, Launch
+from tilecalc.spec.tensors import Tensor
 from tilecalc.suites.config.keys import CaseKeys
 
 # Flags for these replace a file's entries one by one.
@@ -60,15 +61,24 @@ class LaunchDialect(Dialect):
 
     keys = Dialect.keys | frozenset(Launch.model_fields)
 
-    def __init__(self, operator: str, tables: Mapping[str, Mapping[str, Any]]) -> None:
-        self.operator, self._tables = operator, tables
+    def __init__(
+        self,
+        operator: str,
+        tables: Mapping[str, Mapping[str, Any]],
+        inouts: Sequence[Tensor] = (),
+        inout_names: Collection[str] = (),
+    ) -> None:
+        """`inouts` replace a case's tensors of their names. Its inputs with `inout_names` are in-outs too."""
+        self.operator, self._tables, self._inouts, self._inout_names = operator, tables, inouts, inout_names
 
     def _check(self, keys: dict[str, Any]) -> None:
         self.case({"shape": 1, **keys}, Path())
 
     def case(self, keys: dict[str, Any], folder: Path) -> Launch:
-        if isinstance(keys.get("golden"), str):
-            raise InputError("runs Python code, so it is named only on the command line.", key="golden")
+        for key in ("golden", "launcher"):
+            # Flags come parsed.
+            if key in keys and not isinstance(keys[key], FunctionFile):
+                raise InputError("runs Python code, so it is named only on the command line.", key=key)
         own = {key: value for key, value in keys.items() if key in Launch.model_fields and key not in _FROM_THE_HOST}
         if own.get("op") == "custom" or "golden" in own:
             own.pop("op", None)
@@ -77,5 +87,8 @@ class LaunchDialect(Dialect):
                 name: beside(folder, each) if isinstance(each, str) and each.lower().endswith(".npy") else each
                 for name, each in data.items()
             }
-        launch = Launch(**own)
+        launch = Launch(**own).with_inouts(self._inout_names)
+        if names := {each.name for each in self._inouts}:
+            inputs = (*(each for each in launch.inputs if not each.name or each.name not in names), *self._inouts)
+            launch = launch.model_copy(update={"inputs": inputs})
         return launch.model_copy(update={key: {**getattr(launch, key), **table} for key, table in self._tables.items()})

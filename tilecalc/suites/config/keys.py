@@ -113,7 +113,9 @@ def config_schema() -> dict[str, Any]:
     models = models_json_schema([(Case, "validation"), (EntryKeys, "validation")], schema_generator=Plain)[1]["$defs"]
     case_keys, entry_keys = (models.pop(name)["properties"] for name in ("Case", "EntryKeys"))
     launch_keys = Launch.model_json_schema(schema_generator=Plain)["properties"]
-    case_keys |= {key: launch_keys[key] for key in ("results", "attrs", "data", "rtol", "atol", "timeout", "auto_sync")}
+    case_keys |= {
+        key: launch_keys[key] for key in ("inouts", "results", "attrs", "data", "rtol", "atol", "timeout", "auto_sync")
+    }
     case_keys["formula"] = FormulaKeys.model_json_schema(schema_generator=Plain)["properties"]["formula"]
     axes = {key: {"type": "array", "minItems": 1, "items": schema} for key, schema in case_keys.items()}
     models["Matrix"] = table(entry_keys["matrix"]["description"], axes)

@@ -155,7 +155,7 @@ def has_tables_of_cases(document: dict[str, Any]) -> bool:
 def _looks_like_cases(key: str, value: object) -> bool:
     first = value[0] if isinstance(value, list) and value else value
     has_shape = isinstance(first, dict) and not first.keys().isdisjoint(("shape", "inputs", "matrix"))
-    return (has_shape and key != "forms") or key.strip().lower() in ("cases", "case", "defaults")
+    return (has_shape and key not in ("forms", "kernels")) or key.strip().lower() in ("cases", "case", "defaults")
 
 
 def _top_level_problems(document: dict[str, Any]) -> Iterator[str]:

@@ -36,7 +36,7 @@ def test_settings_of_format_version_1_open_whole():
     assert list(map(str, (*keys.inputs, *keys.results))) == ["gamma=N:float32", "y=MxN"]
     assert (keys.attrs, keys.data) == ({"epsilon": ("1e-5", "0.1")}, {"indices": "0..M-1"})
     assert (keys.max_elements, keys.cases, keys.seed, keys.budget, keys.strict) == (10**8, 50, 7, 2.5, True)
-    assert (keys.include_dirs, keys.defines) == ((folder / "../common",), ("TILE=64",))
+    assert ([each.resolve() for each in keys.include_dirs], keys.defines) == ([folder.parent / "common"], ("TILE=64",))
     assert [(each.code, each.line) for each in keys.accept] == [("allocator-slack", None), ("race", 88)]
     assert keys.launch == {
         "dtype": "fp16",

@@ -54,7 +54,7 @@ def accepted(
         signature = inspect.signature(function)
     except ValueError:
         return list(tensors), {}
-    parameters, ports = signature.parameters, binding.definition.inputs
+    parameters, ports = signature.parameters, binding.input_ports
     spellings = {plain_name(name): name for name in parameters}
 
     def spelled(name: str) -> str:
@@ -64,9 +64,14 @@ def accepted(
     attrs = {**dict.fromkeys(binding.unset_attrs, 0), **binding.attrs}
     keywords = {**extras, **{spelled(name): value for name, value in attrs.items()}}
     arguments = []
+    # With no OpDef there is no place for a tensor that is left out, so names decide where they can.
+    named = [parameters.get(spelled(port.name)) for port in ports]
+    goes_by_name = not binding.definition.is_declared and all(
+        each and each.kind is not each.POSITIONAL_ONLY for each in named
+    )
     for port, tensor in zip(ports, tensors, strict=True):
         parameter = parameters.get(spelled(port.name))
-        if parameter and parameter.kind is parameter.KEYWORD_ONLY:
+        if parameter and (goes_by_name or parameter.kind is parameter.KEYWORD_ONLY):
             keywords[parameter.name] = tensor
         else:
             arguments.append(tensor)

@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tilecalc.errors import InputError, Problem, suggestion
-from tilecalc.files import SWEEP_SETTINGS_FILE, read_toml
 from tilecalc.native.judge.goldens.results import GoldenError
-from tilecalc.native.judge.goldens.user_code import user_code
-from tilecalc.native.paths import shown_path
+from tilecalc.native.judge.goldens.running import golden_code
 from tilecalc.native.source.files import definitions_in, plain_name, same_name
 from tilecalc.native.source.folder import OperatorFolder
-from tilecalc.spec.launch import GoldenFile, golden_file
+from tilecalc.native.source.settings import Settings, kernels_in
+from tilecalc.spec.launch import FunctionFile
 
 _PLACES = ("golden.py", "tests/assets/golden.py")
 _TABLES = ("__spec__", "__golden__")
@@ -30,33 +29,31 @@ class Formula(NamedTuple):
     has_own_comparison: bool = False
 
 
-def folder_golden(folder: Path) -> tuple[GoldenFile | None, bool]:
+def folder_golden(settings: Settings) -> tuple[FunctionFile | None, bool]:
     """And whether the user has named it, in tilecalc.toml."""
-    folder = Path(shown_path(folder))
-    settings = folder / SWEEP_SETTINGS_FILE
-    named = read_toml(settings).get("golden", True) if settings.is_file() else True
+    folder, named = settings.path.parent, settings.keys.get("golden", True)
     if isinstance(named, str) and named.strip():
-        file = golden_file(named.replace("\\", "/"))
-        return file._replace(path=folder / file.path), True
+        return settings.function("golden"), True
     if not isinstance(named, bool):
-        raise InputError(Problem('should be a file, like "golden.py", or false.', ("golden",)).at(settings))
-    found = (GoldenFile(folder / place, None) for place in _PLACES if named and (folder / place).is_file())
+        raise InputError(Problem('should be a file, like "golden.py", or false.', ("golden",)).at(settings.path))
+    found = (FunctionFile(folder / place, None) for place in _PLACES if named and (folder / place).is_file())
     return next(found, None), False
 
 
 def require_meant_for(folder: OperatorFolder, path: Path) -> None:
     """Some files of this name are scripts that write test data. Nobody has asked us to run those."""
     operator = folder.name
-    with user_code(path):
+    with golden_code(path):
         text = decode_source(path.read_bytes())
         names = symtable.symtable(text, str(path), "exec").get_identifiers()
-    if plain_name(operator) not in plain_name(text) and len(definitions_in(folder.path)) > 1:
+    others = kernels_in(folder.settings.path.parent) if folder.layout == "kernel" else definitions_in(folder.path)
+    if plain_name(operator) not in plain_name(text) and len(others) > 1:
         raise GoldenError(f"the folder has several operators, and {path} does not name this one. --golden uses it.")
     if not ({*_TABLES} & {*names} or _own_function(names, operator)):
         raise GoldenError(f"{path} has no function golden. Name another with --golden {path}:FUNCTION.")
 
 
-def formula_in(names: Mapping[str, Any], file: GoldenFile, operator: str) -> Formula:
+def formula_in(names: Mapping[str, Any], file: FunctionFile, operator: str) -> Formula:
     """`names` are those that the file has defined."""
     table = names.get("__golden__")
     kernels = table.get("kernel") if isinstance(table, dict) else None

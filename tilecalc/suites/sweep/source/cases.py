@@ -99,8 +99,8 @@ def _with_lengths(value: Any, sizes: Sizes) -> Any:
 
 
 class Launches:
-    def __init__(self, operator: Operator, keys: SweepKeys) -> None:
-        definition = operator.definition
+    def __init__(self, operator: Operator, keys: SweepKeys, definition: Definition | None = None) -> None:
+        definition = definition or operator.definition
         assert definition is not None
         self._operator, self.definition, self.keys = operator, definition, keys
         self._output_rule: OutputRule | None = None
@@ -120,7 +120,7 @@ class Launches:
         )
         if not setting.spells_inputs:
             return launch
-        inputs = tuple(operand.tensor for operand in bind(self._only(setting.row), launch).inputs)
+        inputs = bind(self._only(setting.row), launch).tensors
         return launch.model_copy(update={"inputs": inputs, "shape": None, "bcast": None, "dtype": None})
 
     def _data_of(self, case: SweptCase) -> Iterator[tuple[str, str]]:
@@ -152,9 +152,23 @@ class Launches:
                 continue
             else:
                 picked += self._picking(row, sample, asks_host)
+        if dtypes := [each.name for each in self.keys.dtypes]:
+            picked = self._with_first_dtypes(picked, dtypes)
+            not_modelled = [row for row in not_modelled if (row.inputs or row.outputs)[0] in dtypes]
         paired = self._with_agreeing_attribute(picked) if asks_host else picked
-        numbers = self._numbers
-        return [replace(each, number=numbers.setdefault(each, len(numbers))) for each in paired], not_modelled
+        return self._numbered(paired), not_modelled
+
+    def _numbered(self, settings: list[Setting]) -> list[Setting]:
+        return [replace(each, number=self._numbers.setdefault(each, len(self._numbers))) for each in settings]
+
+    def _with_first_dtypes(self, settings: list[Setting], dtypes: list[str]) -> list[Setting]:
+        firsts = [(each.row.inputs or each.row.outputs)[0] for each in settings]
+        if lacking := [each for each in dtypes if each not in firsts]:
+            takes = ", ".join(dict.fromkeys(firsts))
+            raise InputError(
+                f"{self.definition.name} has no dtype row with {lacking[0]}. It takes {takes}.", key="dtype"
+            )
+        return [each for each, first in zip(settings, firsts, strict=True) if first in dtypes]
 
     def _only(self, row: DtypeRow) -> Definition:
         return replace(self.definition, rows=(row,))

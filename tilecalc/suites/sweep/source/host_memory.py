@@ -13,6 +13,8 @@ _TELLING_ELEMENTS = 64
 
 
 def question_hosts(state: SweepState) -> None:
+    if "launcher" in state.keys.launch:
+        return
     fitting = [each for each in state.ledger.coverage.judged() if each.tried.held_values and each.tried.ok]
     fitting = [each for each in fitting if each.case.size_bytes <= USUAL_HELD_BYTES]
     fitting.sort(key=lambda each: (each.case.size < _TELLING_ELEMENTS, each.case.size))

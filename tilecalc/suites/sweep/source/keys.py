@@ -8,22 +8,24 @@ from typing import Annotated, Any
 from pydantic import Field, ValidationError, model_validator
 
 from tilecalc import limits
-from tilecalc.errors import InputError, quoted
-from tilecalc.files import SWEEP_SETTINGS_FILE, read_toml
+from tilecalc.errors import InputError, quoted, suggestion
+from tilecalc.native.source.settings import Settings, settings_of
 from tilecalc.results.codes import CODES
 from tilecalc.results.findings import Finding
 from tilecalc.spec.axes import DIMENSION_NAME, SIZE_LETTERS, Axes, Dim, TensorFamily, parse_axes, parse_tensor_family
 from tilecalc.spec.case import whole_number
+from tilecalc.spec.dtypes import DType
 from tilecalc.spec.launch import BuildOptions, Launch, attribute_text, real_number
-from tilecalc.spec.model import InputModel, Parsed, one_of, parse_choice, problems_of
+from tilecalc.spec.model import InputModel, Parsed, WithInouts, one_of, parse_choice, problems_of
 from tilecalc.spec.numbers import parse_integer, within
 from tilecalc.spec.shapes import parse_shape
+from tilecalc.spec.tensors import split_list
 
 DEFAULT_BUDGET_SECONDS = 8.0
 # Keys that every case's launch takes as they are.
 _LAUNCH_KEYS = (
     *("dtype", "out_dtype", "soc", "platform", "cores", "ub"),
-    *("golden", "no_golden", "op", "rtol", "atol", "timeout", "auto_sync"),
+    *("launcher", "golden", "no_golden", "op", "rtol", "atol", "timeout", "auto_sync"),
 )
 _TABLES = ("attrs", "data", "dims")
 _MOST_ATTRIBUTE_COMBINATIONS = 1000
@@ -126,12 +128,13 @@ def _parse_texts(value: object) -> dict[str, str]:
     return {name: attribute_text(entry) for name, entry in _once_each(value, "axis=1").items()}
 
 
-class FormKeys(InputModel):
+class FormKeys(WithInouts):
     """One of several forms, each with its own values and ranges."""
 
     shape: Annotated[Axes, Parsed(_parse_axes, {})] | None = None
     bcast: Annotated[Axes, Parsed(_parse_axes, {})] | None = None
     inputs: Annotated[tuple[TensorFamily, ...], Parsed(_parse_tensors, {})] = ()
+    inouts: Annotated[tuple[TensorFamily, ...], Parsed(_parse_tensors, {})] = ()
     results: Annotated[tuple[TensorFamily, ...], Parsed(_parse_tensors, {})] = ()
     attrs: Annotated[dict[str, str], Parsed(_parse_texts, {})] = Field({})
     data: Annotated[dict[str, str], Parsed(_parse_texts, {})] = Field({})
@@ -145,10 +148,11 @@ class FormKeys(InputModel):
         return self
 
 
-class SweepKeys(InputModel):
+class SweepKeys(WithInouts):
     shape: Annotated[Axes, Parsed(_parse_axes, {})] | None = None
     bcast: Annotated[Axes, Parsed(_parse_axes, {})] | None = None
     inputs: Annotated[tuple[TensorFamily, ...], Parsed(_parse_tensors, {})] = ()
+    inouts: Annotated[tuple[TensorFamily, ...], Parsed(_parse_tensors, {})] = ()
     results: Annotated[tuple[TensorFamily, ...], Parsed(_parse_tensors, {})] = ()
     attrs: Annotated[dict[str, tuple[str, ...]], Parsed(_parse_attrs, {})] = Field({})
     data: Annotated[dict[str, Any], Parsed(lambda value: _once_each(value, "indices=0..9"), {})] = Field({})
@@ -162,6 +166,9 @@ class SweepKeys(InputModel):
     strict: bool = False
     include_dirs: tuple[Path, ...] = ()
     defines: tuple[str, ...] = ()
+    opbase: Path | None = None
+    # Where `dtype` names several. One alone is a key of the launch.
+    dtypes: Annotated[tuple[DType, ...], Parsed(tuple, {})] = ()
     accept: tuple[Accepted, ...] = ()
     # Checked by Launch.
     launch: dict[str, Any] = Field({})
@@ -188,38 +195,45 @@ class SweepKeys(InputModel):
 
     @property
     def build_options(self) -> BuildOptions:
-        return BuildOptions(self.include_dirs, self.defines)
+        return BuildOptions(self.include_dirs, self.defines, self.opbase)
 
 
 def parsed_keys(keys: Mapping[str, Any]) -> SweepKeys:
     launch = {key: value for key, value in keys.items() if key in _LAUNCH_KEYS}
     own = {key: value for key, value in keys.items() if key not in launch}
+    for key in own.keys() & {"launch", "dtypes"}:
+        raise InputError(f"unknown key.{suggestion(key, _LAUNCH_KEYS)}", key=key)
+    if "dtype" in launch:
+        named = launch.pop("dtype")
+        words = split_list(named) if isinstance(named, str) else _listed(named)
+        dtypes = [*dict.fromkeys(Launch(dtype=each).dtype for each in words or [named])]
+        own |= {"dtypes": dtypes} if dtypes[1:] else {}
+        launch |= {} if dtypes[1:] else {"dtype": words[0]}
     Launch(**launch)
     try:
         return SweepKeys(**own, launch=launch)
     except ValidationError as error:
-        known = [key for key in (*SweepKeys.model_fields, *_LAUNCH_KEYS) if key != "launch"]
+        known = [key for key in (*SweepKeys.model_fields, *_LAUNCH_KEYS) if key not in ("launch", "dtypes")]
         raise InputError(
             *problems_of(error, known, {"accept": list(Accepted.model_fields), "forms": list(FormKeys.model_fields)})
         ) from None
 
 
-def keys_for(folder: Path, flags: Mapping[str, Any]) -> SweepKeys:
+def keys_for(operator: Path, flags: Mapping[str, Any], entry: str = "") -> SweepKeys:
     """A flag replaces the file's key. In attrs, data and dims it replaces only the names that it gives."""
-    given = parsed_keys(flags)
-    if not (path := folder / SWEEP_SETTINGS_FILE).is_file():
+    given, settings = parsed_keys(flags), settings_of(operator, entry)
+    if not settings.keys:
         return given
     from tilecalc.suites.config.reader import has_tables_of_cases
 
-    document = read_toml(path)
-    if has_tables_of_cases(document):
+    if has_tables_of_cases({**settings.keys}):
         # A config for `check` may have this name too.
         return given
-    try:
-        stored = _stored_keys(document, folder)
-    except InputError as error:
-        raise InputError(*(problem.at(path) for problem in error.records)) from None
+    stored = _stored_keys(settings)
     kept = {key: getattr(stored, key) for key in stored.model_fields_set - given.model_fields_set}
+    kept["inputs"] = _inputs(stored, given)
+    if "dtype" in flags:
+        kept.pop("dtypes", None)
     if "pattern" in flags:
         kept = {key: value for key, value in kept.items() if key not in ("shape", "bcast")}
     if given.templates:
@@ -229,19 +243,31 @@ def keys_for(folder: Path, flags: Mapping[str, Any]) -> SweepKeys:
     kept |= {key: getattr(stored, key) | getattr(given, key) for key in _TABLES}
     kept |= {key: getattr(given, key) + getattr(stored, key) for key in ("include_dirs", "defines")}
     replaced = ("soc", "platform") if {"soc", "platform"} & flags.keys() else ()
-    replaced_too = (*replaced, *(("op", "no_golden") if "golden" in flags else ()))
+    replaced_too = (*replaced, *["dtype"] * ("dtype" in flags), *(("op", "no_golden") if "golden" in flags else ()))
     launch = {key: value for key, value in stored.launch.items() if key not in replaced_too} | given.launch
     return given.model_copy(update=kept | {"launch": launch})
 
 
-def _stored_keys(document: dict[str, Any], folder: Path) -> SweepKeys:
-    # The operator reads this one itself, since `run` and `check` use it too.
-    document.pop("golden", None)
-    if "launch" in document:
-        raise InputError("unknown key.", key="launch")
-    if isinstance(document.get("platform"), str):
-        document["platform"] = folder / document["platform"]
-    keys = parsed_keys(document)
+def _inputs(stored: SweepKeys, given: SweepKeys) -> tuple[TensorFamily, ...]:
+    """`inputs` and `inouts` are one list, of which a flag replaces its own part, and the tensors that it names."""
+    kinds, names = {each.is_inout for each in given.inputs}, {each.name for each in given.inputs if each.name}
+    inouts = {each.name for each in stored.inputs if each.is_inout and each.name}
+    own = (each._replace(is_inout=True) if each.name in inouts else each for each in given.inputs)
+    return (*(each for each in stored.inputs if each.is_inout not in kinds and each.name not in names), *own)
+
+
+def _stored_keys(settings: Settings) -> SweepKeys:
+    # The operator reads the golden itself, since `run` and `check` use it too.
+    folder, document = settings.path.parent, {key: value for key, value in settings.keys.items() if key != "golden"}
+    if launcher := settings.function("launcher"):
+        document["launcher"] = launcher
+    for key in ("platform", "opbase"):
+        if isinstance(document.get(key), str):
+            document[key] = folder / document[key]
+    try:
+        keys = parsed_keys(document)
+    except InputError as error:
+        raise InputError(*(problem.at(settings.path) for problem in error.records)) from None
     data = {
         name: str(folder / values) if isinstance(values, str) and values.lower().endswith(".npy") else values
         for name, values in keys.data.items()

@@ -1,6 +1,5 @@
 """Sweeping one operator: probe it, try the edges that the probes show, and shrink each fault."""
 
-import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -9,7 +8,7 @@ from typing import Any
 
 from tilecalc.errors import InputError
 from tilecalc.machine import MachineLimit, naming_limits, usable_cpus
-from tilecalc.native.failures import NeedsFlags
+from tilecalc.native.launch.skeleton import needs_launcher
 from tilecalc.native.operator import Operator, target_named_by
 from tilecalc.native.source.folder import find_operator
 from tilecalc.results.operator_sweep import OperatorSweep, Verdict
@@ -47,7 +46,7 @@ def _listed_socs(path: Path, flags: Mapping[str, Any]) -> list[str]:
     # The sweep itself says what is wrong.
     with suppress(InputError):
         folder = find_operator(path)
-        if not target_named_by(Launch(**keys_for(folder.path, flags).launch)):
+        if not target_named_by(Launch(**keys_for(folder.path, flags, folder.entry).launch)):
             return [each.usual_chip.name for each in folder.listed_targets]
     return []
 
@@ -60,11 +59,12 @@ def sweep_operator(
     try:
         folder = find_operator(path)
         name = folder.name
-        if folder.layout == "kernel":
-            raise NeedsFlags(f"{path} is a kernel with no host, so nothing can tile other shapes. Use `tilecalc run`.")
-        keys = keys_for(Path(os.path.relpath(folder.path)), flags)
+        keys = keys_for(folder.path, flags, folder.entry)
         target = target_named_by(Launch(**keys.launch)) or folder.target
         with naming_limits(), Operator(path, keys.build_options, target) as operator:
+            if folder.layout == "kernel" and "launcher" not in keys.launch:
+                problem = f"{path} is a kernel with no host, so nothing can tile other shapes. Add --launcher FILE."
+                raise needs_launcher(operator.direct_kernel, problem)
             state = SweepState(operator, keys, advance, cpus or usable_cpus())
             return operator.home.serve(lambda: sweep_with(state))
     except InputError as error:

@@ -51,12 +51,14 @@ def _keep_only(folder: Path, found: Found) -> bool:
         # Its sweep says how to run a kernel alone.
         found.operators.append(folder)
         return True
-    others = [each for each in everything if each != folder]
-    if folder not in everything or not all(lies_aside(each, folder) for each in others):
+    launched = [each for each in found.operators if each.parent in (folder, folder / "op_kernel") and not each.is_dir()]
+    own = launched[0] if len(launched) == 1 and folder not in everything else folder
+    others = [each for each in everything if each != own]
+    if own not in everything or not all(lies_aside(each, folder) for each in others):
         return False
     found.kernels = [each for each in found.kernels if not lies_aside(each, folder)]
     found.passed_over = [each for each in found.passed_over if not lies_aside(each.path, folder)]
     found.passed_over += [PassedOver(each, Reason.INSIDE_OPERATOR) for each in others]
-    found.operators = [each for each in found.operators if each == folder]
+    found.operators = [each for each in found.operators if each == own]
     found.unreadable = {path: error for path, error in found.unreadable.items() if path == folder}
     return True

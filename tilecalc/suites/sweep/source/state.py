@@ -13,6 +13,7 @@ from tilecalc.suites.sweep.source.cases import Launches, Setting, SweptCase
 from tilecalc.suites.sweep.source.costs import FREE_SECONDS
 from tilecalc.suites.sweep.source.forms import Form
 from tilecalc.suites.sweep.source.keys import SweepKeys
+from tilecalc.suites.sweep.source.launched import LauncherLaunches
 from tilecalc.suites.sweep.source.ledger import Ledger
 from tilecalc.suites.sweep.source.limits import SizeLimits
 from tilecalc.suites.sweep.source.novelty import Novelty
@@ -39,7 +40,7 @@ class SweepState:
     def __init__(self, operator: Operator, keys: SweepKeys, advance: Progress, cpus: int) -> None:
         self.operator, self.keys, self.advance, self.cpus = operator, keys, advance, cpus
         self.chip = operator.with_chip(Launch(**keys.launch)).chip()
-        self.launches = Launches(operator, keys)
+        self.launches = LauncherLaunches(operator, keys) if "launcher" in keys.launch else Launches(operator, keys)
         self.bench, self.ledger = Bench(operator, self.launches, cpus), Ledger(keys)
         self.rng = Random(keys.seed)
         self.left_out: set[SweptCase] = set()

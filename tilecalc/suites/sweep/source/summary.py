@@ -150,10 +150,11 @@ def _why_nothing_ran(state: SweepState) -> str:
     if Ending.SLOW not in skips and (refused := skips.get(Ending.REFUSED)):
         names = list(dict.fromkeys(str(tensor.name) for tensor in refused.inputs))
         flags = " ".join(f"--input {name}=SHAPE" for name in names) if len(names) > 1 else "--shape SHAPE"
+        chooser = "launcher" if refused.launch.launcher else "host"
         attributes = ", ".join(each.name for each in state.launches.definition.attributes)
         return (
-            f"The host refused every case. For {refused.description}: {refused.reason}\nGive the shapes that it "
-            f"accepts with {flags}. Use shapes like MxN or Mx3, and ranges like --dim N=8..8192/8."
+            f"The {chooser} refused every case. For {refused.description}: {refused.reason}\nGive the shapes that "
+            f"it accepts with {flags}. Use shapes like MxN or Mx3, and ranges like --dim N=8..8192/8."
             + (attributes and f" --attr NAME=VALUE sets {attributes}.")
         )
     skipped = counted(len(state.ledger.marks), "case")

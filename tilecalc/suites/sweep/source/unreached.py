@@ -42,7 +42,7 @@ def unreached_keys(state: SweepState) -> UnreachedKeys:
         with suppress(TilecalcError):
             others.discard(state.operator.ask_host(launch).tiling_key)
     excuse = ""
-    if keys.attrs or keys.data or keys.templates or keys.launch.keys() & _CHIP_KEYS:
+    if keys.attrs or keys.data or keys.templates or "launcher" in keys.launch or keys.launch.keys() & _CHIP_KEYS:
         excuse = "The shapes, attributes or chip that you gave may rule that out."
     elif state.launches.definition.tells_chips_apart:
         excuse = "That may be for another chip, since the host asks which chip it runs on."
@@ -57,7 +57,7 @@ def _excluded_launches(state: SweepState) -> Iterator[Launch]:
     limits_lengths = keys.dims or keys.model_fields_set & {"max_elements", "cases", "budget"}
     rescaled = [other for case in cases[:1] for other in _rescaled(case)] if limits_lengths else []
     yield from map(state.launches.of, rescaled)
-    if not keys.launch.keys() & {"dtype", "out_dtype"}:
+    if not (keys.dtypes or keys.launch.keys() & {"dtype", "out_dtype"}):
         return
     rows = {(row.inputs[:1], row.outputs[:1]) for row in state.launches.definition.rows}
     rows -= {(each.row.inputs[:1], each.row.outputs[:1]) for each in state.settings}

@@ -1,4 +1,4 @@
-"""Runs the Python code of a golden in tilecalc's own process."""
+"""Runs the user's Python code, a launcher or a golden, in tilecalc's own process."""
 
 import sys
 import traceback
@@ -8,16 +8,15 @@ from math import inf
 from pathlib import Path
 from threading import Lock
 from types import FrameType, ModuleType
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
 
-from tilecalc.native.judge.goldens.pytorch import on_one_thread
-from tilecalc.native.judge.goldens.results import GoldenError
-
+# Counted work.
+WORK_PER_LINE = 1e-6
 # The standard output and the import path belong to the whole process.
 _LOCK = Lock()
-# The modules that a golden has imported from its own folder, and that folder.
+# The modules that such code has imported from its own folder, and that folder.
 _HELPERS: dict[str, str] = {}
 _INSTALLS = {
     "torch": "Install PyTorch: pip install torch.",
@@ -28,21 +27,16 @@ _INSTALLS = {
 
 
 @contextmanager
-def user_code(path: Path | None, hint: str = "") -> Iterator[None]:
-    """What it prints must not get into a report on stdout, and what it raises is not our bug."""
+def user_code(path: Path | None, printed: TextIO | None = None) -> Iterator[None]:
+    """What it prints must not get into a report on stdout. By default that goes to stderr."""
     imports = _importing_from(str(path.resolve().parent)) if path else nullcontext()
-    with _LOCK, redirect_stdout(sys.stderr), np.errstate(all="ignore"), on_one_thread(), imports:
-        try:
-            yield
-        except GoldenError:
-            raise
-        except (Exception, SystemExit) as error:
-            raise GoldenError(f"{_place_of(error, path)}{_last_line(error)}{_remedy(error) or hint}") from error
+    with _LOCK, redirect_stdout(printed or sys.stderr), np.errstate(all="ignore"), imports:
+        yield
 
 
 @contextmanager
 def _importing_from(folder: str) -> Iterator[None]:
-    """Another golden may have a helper module of the same name, which this one must not get."""
+    """Another folder may have a helper module of the same name, which this code must not get."""
     if others := {name for name, home in _HELPERS.items() if home != folder}:
         for name in [name for name in sys.modules if name.partition(".")[0] in others]:
             del sys.modules[name]
@@ -62,50 +56,57 @@ def _importing_from(folder: str) -> Iterator[None]:
                 _HELPERS[top] = folder
 
 
-def _place_of(error: BaseException, path: Path | None) -> str:
-    if isinstance(error, SyntaxError) and error.filename:
-        return f"{error.filename}:{error.lineno}: "
-    own = [frame for frame in traceback.extract_tb(error.__traceback__) if Path(frame.filename) == path]
-    return f"{path}:{own[-1].lineno}: " if own else ""
+def line_of(error: BaseException, path: Path | None) -> int | None:
+    """The last line of this file on the error's way."""
+    lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if Path(frame.f_code.co_filename) == path]
+    return lines[-1] if lines else None
 
 
-def _last_line(error: BaseException) -> str:
+def error_text(error: BaseException) -> str:
     words = error.msg if isinstance(error, SyntaxError) else " ".join(str(error).split())[:300]
     return f"{type(error).__name__}: {words}".rstrip(":. ") + "."
 
 
-def _remedy(error: BaseException) -> str:
-    if not (isinstance(error, ModuleNotFoundError) and error.name):
-        return ""
-    package = error.name.partition(".")[0]
-    return " " + _INSTALLS.get(package, f"Install the package that has {package}, for the Python that runs tilecalc.")
+def told(error: BaseException, path: Path | None, hint: str = "") -> str:
+    """Where it happened, what happened, and what to do."""
+    place = f"{path}:{line}: " if (line := line_of(error, path)) else ""
+    if isinstance(error, SyntaxError) and error.filename:
+        place = f"{error.filename}:{error.lineno}: "
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        package = error.name.partition(".")[0]
+        hint = " " + _INSTALLS.get(
+            package, f"Install the package that has {package}, for the Python that runs tilecalc."
+        )
+    return f"{place}{error_text(error)}{hint}"
 
 
-class _OutOfLines(BaseException):
-    """No `except Exception` in a golden stops it."""
+class OutOfLines(BaseException):
+    """No `except Exception` in the user's code stops it."""
 
 
 class LineCount:
-    """Python loops are what makes a golden slow. Unlike the time, their lines are the same on every machine."""
+    """Python loops are what makes such code slow. Unlike the time, their lines are the same on every machine."""
 
     def __init__(self, path: Path | None) -> None:
         self._file, self._most = str(path), inf
         self.lines = 0
+        self.reached: set[int] = set()
+        self.last_line: int | None = None
 
     @contextmanager
     def counting(self, most: float) -> Iterator[None]:
+        """Raises OutOfLines."""
         before, self._most = sys.gettrace(), most
         sys.settrace(lambda frame, *_: self._count if frame.f_code.co_filename == self._file else None)
         try:
             yield
-        except _OutOfLines:
-            reason = "its Python loops are too slow for a case of this size. Name it with --golden to wait for it."
-            raise GoldenError(reason) from None
         finally:
             sys.settrace(before)
 
-    def _count(self, _frame: FrameType, event: str, _argument: object) -> Any:
+    def _count(self, frame: FrameType, event: str, _argument: object) -> Any:
         self.lines += event == "line"
+        self.last_line = line = frame.f_lineno
+        self.reached.add(line)
         if self.lines > self._most:
-            raise _OutOfLines
+            raise OutOfLines
         return self._count

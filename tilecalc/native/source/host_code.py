@@ -1,4 +1,4 @@
-"""Leaves the host's code out of a kernel's own files: the <<<…>>> launcher, main, and what calls ACL or PyTorch."""
+"""Leaves the host's code out of a kernel's own files: the <<<…>>> call, main, and what calls ACL or PyTorch."""
 
 import re
 from collections.abc import Mapping

@@ -1,0 +1,50 @@
+"""The launches of a kernel with a launcher. It has no OpDef, so the sweep's own keys say what there is to vary."""
+
+from dataclasses import replace
+
+from tilecalc.native.failures import NeedsFlags
+from tilecalc.native.operator import Operator
+from tilecalc.native.source.definition import DtypeRow
+from tilecalc.spec.axes import with_axes
+from tilecalc.spec.launch import Launch
+from tilecalc.suites.sweep.source.cases import Launches, Setting, SweptCase
+from tilecalc.suites.sweep.source.forms import broadcast_forms, given_form, listed_form
+from tilecalc.suites.sweep.source.keys import SweepKeys
+
+
+class LauncherLaunches(Launches):
+    def __init__(self, operator: Operator, keys: SweepKeys) -> None:
+        self._dtypes = [each.name for each in keys.dtypes]
+        definitions = [operator.bind(_sample(operator, keys, dtype)).definition for dtype in self._dtypes or [""]]
+        self._picks = {each.rows[0]: dtype for each, dtype in zip(definitions, self._dtypes or [""], strict=True)}
+        # Nothing says which numbers and words are valid, but every bool is.
+        varied = (each for each in definitions[0].attributes if each.kind == "bool" or each.name in keys.attrs)
+        super().__init__(operator, keys, replace(definitions[0], rows=(*self._picks,), attributes=tuple(varied)))
+
+    def settings(self, sample: SweptCase, asks_host: bool) -> tuple[list[Setting], list[DtypeRow]]:
+        attrs = sample.setting.attrs
+        return self._numbered(
+            [Setting(0, row, attrs, (("dtype", name),) * bool(name)) for row, name in self._picks.items()]
+        ), []
+
+
+def _sample(operator: Operator, keys: SweepKeys, dtype: str) -> Launch:
+    """A case of the first form. The launcher need not accept it."""
+    if keys.forms:
+        form = listed_form(keys, keys.forms[0])
+    else:
+        form = given_form(keys) if keys.pattern == "same" else next(broadcast_forms(keys))
+    if not form.shapes:
+        flags = " ".join(f"--input {name}=SHAPE" for name in operator.direct_kernel.tensor_pointers())
+        raise NeedsFlags(
+            f"A launcher does not tell the shapes. Add {flags}, with shapes like MxN. "
+            "A tensor that the kernel updates is given with --inout, and one that it only writes with --result."
+        )
+    lengths = form.nearest([16] * len(form.names))
+    sizes = dict(zip(form.names, lengths, strict=True))
+    attrs = dict(form.attrs) | {name: values[0] for name, values in keys.attrs.items()}
+    return Launch(
+        **(keys.launch | ({"dtype": dtype} if dtype else {})),
+        **form.launch_keys(lengths),
+        attrs={name: with_axes(text, sizes) for name, text in attrs.items()},
+    )
