@@ -77,6 +77,15 @@ def test_a_fault_that_even_the_smallest_case_has(kind, fault):
     assert [code for code, _ in errors(judged(kind, "7x20", fault, held_bytes=2**20))] == ["wrong-value"]
 
 
+def test_rows_may_start_at_an_axis_that_an_attribute_names():
+    assert judged("unit_sum", "7x20", "other_axis", held_bytes=2**20, attrs={"axis": 0}).ok
+
+
+def test_a_gate_that_takes_one_half_twice():
+    assert judged("gate", "7x20", held_bytes=2**20).ok
+    assert errors(judged("gate", "7x20", "same_half", held_bytes=2**20)) == [("wrong-value", "x")]
+
+
 def test_an_offset_that_is_shifted_at_every_size():
     assert errors(judged("copy", "1200x20000", "next_block")) == [("wrong-value", "x")]
 

@@ -7,6 +7,7 @@ from math import inf
 
 from tilecalc.limits import MAX_CORES, MAX_HELD_BYTES
 from tilecalc.native.failures import HostRefusal, NotModelled, OperatorFault
+from tilecalc.native.host.failures import blame_host
 from tilecalc.native.judge.against_golden import NO_GOLDEN, against_golden, judged
 from tilecalc.native.judge.checks import check_defined
 from tilecalc.native.judge.cores import POSITIVE, Comparison, check_cores, started_on_other_cores
@@ -86,6 +87,8 @@ class Judge:
         except OperatorFault as fault:
             outcome.findings = [fault.finding]
             after_fault(outcome)
+        if outcome.setup:
+            outcome.findings = blame_host(outcome.setup.answer.dropped_error, outcome.findings)
         return outcome
 
     def _judge(self, outcome: JudgeState, usual_style: Style) -> None:

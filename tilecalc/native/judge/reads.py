@@ -23,6 +23,7 @@ from tilecalc.native.launch.arrays import bits
 from tilecalc.native.launch.binding import Operand
 from tilecalc.native.launch.inputs import Style
 from tilecalc.native.run.trial import RunTrial, Trial, attempted
+from tilecalc.native.source.attribute_names import is_axis_name
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.spec.chips import BLOCK_BYTES
@@ -122,8 +123,17 @@ class ReadCheck:
     def _why_repeated(self, operand: Operand, read: ReadElements) -> str:
         """For an offset that is wrong even in a miniature. With no number to pick by, nothing reads so."""
         trial = self.trial
-        alike = [each for each in trial.outputs if each.shape == operand.shape]
-        has_numbers = any(attribute_numbers(trial.binding)) or any(
+        # A gate has one main input, and takes both of its halves.
+        is_main = read.total == operand.size and sum(each.size >= operand.size for each in trial.binding.inputs) == 1
+        sizes = [read.distinct] if is_main else []
+        alike = [each for each in trial.outputs if each.shape == operand.shape or each.size in sizes]
+        # An axis picks no part, and a gate's bools only swap its halves.
+        picking = {
+            name: value
+            for name, value in trial.binding.attrs.items()
+            if not (is_axis_name(name) or (is_main and isinstance(value, bool)))
+        }
+        has_numbers = any(attribute_numbers(replace(trial.binding, attrs=picking))) or any(
             each.dtype.is_integer for each in trial.binding.inputs
         )
         if (

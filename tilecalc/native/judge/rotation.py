@@ -16,6 +16,7 @@ from tilecalc.native.launch.arrays import Array, Tolerance, is_inexact, typical_
 from tilecalc.native.launch.binding import Binding, Operand
 from tilecalc.native.launch.inputs import Inputs, Style
 from tilecalc.native.run.trial import RunTrial, attempted
+from tilecalc.native.source.attribute_names import is_axis_name
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.spec.chips import Chip
@@ -92,7 +93,9 @@ class Rotations:
     ) -> Iterator[Finding]:
         """For results that follow no rotation of the real rows. They may follow one of rows that do not exist."""
         shape = _rotatable_shape(binding, outputs)
-        if any(each.shape != shape and each.size > 1 for each in binding.inputs):
+        # The rows may be meant to start at that axis.
+        names_axis = any(value != -1 and is_axis_name(name) for name, value in binding.attrs.items())
+        if names_axis or any(each.shape != shape and each.size > 1 for each in binding.inputs):
             return
         for axis, length in enumerate(shape[:-1]):
             lengths = _probe_lengths(binding, (length,))

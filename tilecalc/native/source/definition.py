@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from tilecalc.results.findings import Finding
 from tilecalc.spec.type_layouts import TypeLayout
 
 AttributeValue = bool | int | float | str | list[bool] | list[int] | list[float] | list[str] | list[list[int]]
@@ -98,3 +99,5 @@ class HostAnswer:
     tiling_type: str = ""
     # One bit for each basic block of the user's that shape inference and tiling ran.
     reached: int = field(default=0, repr=False, compare=False)
+    # The host logged an error, and yet returned success. That is its fault if the launch then has an error.
+    dropped_error: Finding | None = field(default=None, repr=False, compare=False)

@@ -42,7 +42,7 @@ ge::graphStatus InferShape(gert::InferShapeContext* context) {
     const Kind kind = KindOf(context->GetAttrs());
     gert::Shape& y = *context->GetOutputShape(0) = x;
     if (kind == Kind::row_sum || kind == Kind::first_small) y.SetDim(1, 1);
-    if (kind == Kind::first_half || kind == Kind::pairs) y.SetDim(1, x.GetDim(1) / 2);
+    if (kind == Kind::first_half || kind == Kind::pairs || kind == Kind::gate) y.SetDim(1, x.GetDim(1) / 2);
     if (kind == Kind::concat) y.SetDim(1, x.GetDim(1) + context->GetInputShape(1)->GetDim(1));
     if (kind == Kind::transpose) y = gert::Shape({x.GetDim(1), x.GetDim(0)});
     *context->GetOutputShape(1) = gert::Shape({kind == Kind::with_mean ? x.GetDim(0) : 0});
@@ -61,6 +61,7 @@ public:
         Attr("kind").AttrType(REQUIRED).String();
         Attr("fault").AttrType(OPTIONAL).String("none");
         Attr("gives_mean").AttrType(OPTIONAL).Bool(false);
+        Attr("axis").AttrType(OPTIONAL).Int(-1);
         SetInferShape(InferShape);
         AICore().SetTiling(Tiling).AddConfig("ascend910b");
     }

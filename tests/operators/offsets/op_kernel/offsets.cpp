@@ -125,7 +125,7 @@ private:
     }
 
     __aicore__ inline void Move() {
-        const bool halves = t.kind == Kind::first_half || t.kind == Kind::pairs;
+        const bool halves = t.kind == Kind::first_half || t.kind == Kind::pairs || t.kind == Kind::gate;
         const int64_t length = halves ? t.columns / 2 : t.columns;
         const int64_t width = t.kind == Kind::concat ? t.columns + t.wColumns : length;
         for (int64_t at = 0; at < length; at += TILE) {
@@ -153,6 +153,10 @@ private:
         } else if (t.kind == Kind::pairs) {
             Load(a, xGm[Offset(2 * at)], 2 * count);
             for (int64_t i = 0; i < count; ++i) a.SetValue(i, a(2 * i) + a(2 * i + 1));
+        } else if (t.kind == Kind::gate) {
+            Load(a, xGm[Offset(at)], count);
+            Load(b, xGm[Offset(at) + (t.fault == Fault::same_half ? 0 : t.columns / 2)], count);
+            Mul(a, a, b, count);
         } else if (t.kind == Kind::tril) {
             const int64_t below = row + 1 - at < 0 ? 0 : row + 1 - at < count ? row + 1 - at : count;
             if (below > 0) Load(a, xGm[Offset(at)], isShort ? count : below);

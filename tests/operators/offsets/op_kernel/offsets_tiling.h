@@ -6,10 +6,11 @@
 #define OFFSETS_KINDS(F) \
     F(copy) F(row_sum) F(norm) F(transpose) F(concat) \
     F(gather) F(first_half) F(tril) F(pairs) F(rereading_norm) F(padded_norm) F(first_small) F(scaled_by_first) \
-    F(with_mean) F(group_norm) F(unit_sum)
+    F(with_mean) F(group_norm) F(unit_sum) F(gate)
 #define OFFSETS_FAULTS(F) \
     F(none) F(no_core) F(no_step) F(in_16_bits) F(in_32_bits) F(bytes_in_32_bits) F(next_block) F(row_before) \
-    F(w_no_step) F(x_for_w) F(endless) F(padding_in_sum) F(short_mean) F(wrong_tail) F(short_sum) F(other_axis)
+    F(w_no_step) F(x_for_w) F(endless) F(padding_in_sum) F(short_mean) F(wrong_tail) F(short_sum) F(other_axis) \
+    F(same_half)
 // clang-format on
 
 #define OFFSETS_ENUMERATOR(name) name,
