@@ -143,7 +143,7 @@ class KernelRequest(NamedTuple):
 
 
 class Place(NamedTuple):
-    """A line; or else addresses in the library's file, innermost first; or neither."""
+    """A line, addresses in the library's file (innermost first), both or neither."""
 
     file: str
     line: int

@@ -9,6 +9,7 @@
 #include "kernel/core/debugger.h"
 #include "kernel/core/library.h"
 #include "kernel/core/scalar_batch.h"
+#include "kernel/core/stack.h"
 #include "kernel/core/values.h"
 
 namespace tilecalc {
@@ -26,6 +27,8 @@ struct Recorded {
     int64_t variant;
     bool follows_made_up_value;
     Finding finding;
+    // The site may lie in a library that the user's code called.
+    std::vector<const void*> callers;
     // Set if a warning has become an error: the sentence that says why.
     std::string use = {};
 };
@@ -69,7 +72,13 @@ Finding* report(Code code, Site site, Severity severity, int64_t variant) {
         ++known->finding.count;
         return nullptr;
     }
-    recorded.push_back({code, site, severity, variant, made_up_values() > 0, {}});
+    recorded.push_back({code,
+                        site,
+                        severity,
+                        variant,
+                        made_up_values() > 0,
+                        {},
+                        site == Site::unknown() ? std::vector<const void*>() : call_stack()});
     recorded.back().finding.core = current_core();
     if (severity != Severity::Note)
         tell_debugger(severity == Severity::Error ? DebugEvent::Error : DebugEvent::Warning);
@@ -120,10 +129,11 @@ std::vector<protocol::RunFinding> all_findings() {
         const bool is_raised = !each.use.empty();
         const char* unused =
             each.variant == kUntilUsed && !is_raised ? " No later call was seen to depend on that." : "";
+        protocol::Place place = found.stack.empty() ? place_of(each.site) : place_of_code(found.stack);
+        for (const int64_t caller : place_of_code(each.callers).addresses) place.addresses.push_back(caller);
         all.push_back({each.code, is_raised ? Severity::Error : each.severity, found.message + each.use + unused,
-                       found.help, found.core, found.count, found.operand, found.start, found.stop,
-                       found.stack.empty() ? place_of(each.site) : place_of_code(found.stack), place_of(found.related),
-                       each.follows_made_up_value, found.is_assertion});
+                       found.help, found.core, found.count, found.operand, found.start, found.stop, place,
+                       place_of(found.related), each.follows_made_up_value, found.is_assertion});
     }
     return all;
 }
