@@ -9,9 +9,9 @@ import tilecalc
 from tests.formula.random_formulas import random_formula, random_sizes
 from tilecalc.files import create_files
 from tilecalc.formula.planning import copies, replay
-from tilecalc.formula.planning.in_memory import numpy_dtype
 from tilecalc.generate.formula import design_formula, render_formula_project
 from tilecalc.results.operator_sweep import Verdict
+from tilecalc.spec.numpy_dtypes import numpy_dtype
 from tilecalc.suites.sweep.source.run import sweep_operator
 
 # A small UB makes a row of ten times its size cheap.

@@ -1,5 +1,6 @@
 """Element types: their spellings, widths and promotion."""
 
+from collections.abc import Mapping
 from functools import cache
 from typing import Literal, NamedTuple
 
@@ -10,6 +11,8 @@ class DType(NamedTuple):
     name: str
     bytes: int
     kind: Literal["float", "int", "uint", "bool", "complex"]
+    # Where several elements share a byte, `bytes` is 1.
+    per_byte: int = 1
 
     def __str__(self) -> str:
         return self.name
@@ -19,9 +22,23 @@ class DType(NamedTuple):
         return self.kind in ("int", "uint")
 
     @property
+    def is_narrow_float(self) -> bool:
+        return self.kind == "float" and self.bytes == 1
+
+    def bytes_of(self, elements: int) -> int:
+        return -(-elements * self.bytes // self.per_byte)
+
+    def elements_in(self, size_bytes: int) -> int:
+        """Whole ones."""
+        return size_bytes * self.per_byte // self.bytes
+
+    def elements_touched(self, size_bytes: int) -> int:
+        return -self.elements_in(-size_bytes)
+
+    @property
     def values(self) -> range:
         """What an integer type can hold."""
-        return _integers(self.bytes, self.kind == "int")
+        return _integers(8 * self.bytes // self.per_byte, self.kind == "int")
 
     def wrapped(self, number: int) -> int:
         """The number as an integer type stores it."""
@@ -30,8 +47,8 @@ class DType(NamedTuple):
 
 
 @cache
-def _integers(size_bytes: int, is_signed: bool) -> range:
-    span = 1 << 8 * size_bytes
+def _integers(bits: int, is_signed: bool) -> range:
+    span = 1 << bits
     return range(-span // 2, span // 2) if is_signed else range(span)
 
 
@@ -49,7 +66,15 @@ DTYPES = {
 }
 
 # An operator's source may take these too. Plans have no use for them.
-TENSOR_DTYPES = DTYPES | {f"complex{8 * width}": DType(f"complex{8 * width}", width, "complex") for width in (4, 8, 16)}
+TENSOR_DTYPES = DTYPES | {
+    dtype.name: dtype
+    for dtype in (
+        *(DType(f"complex{8 * width}", width, "complex") for width in (4, 8, 16)),
+        *(DType(name, 1, "float") for name in ("float8_e4m3fn", "float8_e5m2", "float8_e8m0", "hifloat8")),
+        *(DType(name, 1, "float", per_byte=2) for name in ("float4_e2m1", "float4_e1m2")),
+        DType("int4", 1, "int", per_byte=2),
+    )
+}
 
 _OTHER_NAMES = {
     **dict.fromkeys(("fp16", "f16", "half"), "float16"),
@@ -58,14 +83,21 @@ _OTHER_NAMES = {
     **{f"{short}{bits}": f"{long}{bits}" for short, long in (("i", "int"), ("u", "uint")) for bits in (8, 16, 32, 64)},
     "bf16": "bfloat16",
     "int": "int32",
+    **dict.fromkeys(("fp8_e4m3fn", "fp8_e4m3", "float8_e4m3"), "float8_e4m3fn"),
+    "fp8_e5m2": "float8_e5m2",
+    **dict.fromkeys(("fp8_e8m0", "float8_e8m0fnu"), "float8_e8m0"),
+    "hif8": "hifloat8",
+    **dict.fromkeys(("fp4_e2m1", "fp4x2_e2m1", "float4_e2m1fn"), "float4_e2m1"),
+    **dict.fromkeys(("fp4_e1m2", "fp4x2_e1m2"), "float4_e1m2"),
+    "int4b": "int4",
 }
 
 
-def find_dtype(value: object) -> DType | None:
+def find_dtype(value: object, among: Mapping[str, DType] = DTYPES) -> DType | None:
     if isinstance(value, DType):
         return value
-    if isinstance(value, str) and value in DTYPES:
-        return DTYPES[value]
+    if isinstance(value, str) and value in among:
+        return among[value]
     if any(kind.__name__ == "dtype" for kind in type(value).__mro__):
         # numpy's and PyTorch's dtype objects print as their names.
         value = str(value)
@@ -77,20 +109,19 @@ def find_dtype(value: object) -> DType | None:
     for prefix in ("ge::", "dt_", "acl_", "torch.", "np.", "std::"):
         name = name.removeprefix(prefix)
     name = name.removesuffix("_t")
-    return DTYPES.get(_OTHER_NAMES.get(name, name))
+    return among.get(_OTHER_NAMES.get(name, name))
 
 
-def parse_dtype(value: object) -> DType:
-    dtype = find_dtype(value)
+def parse_dtype(value: object, among: Mapping[str, DType] = DTYPES) -> DType:
+    dtype = find_dtype(value, among)
     if dtype is None:
-        hint = suggestion(value, [*DTYPES, "fp16", "fp32", "bf16"])
-        raise ValueError(f"{quoted(value)} is not a dtype.{hint} The dtypes are {', '.join(DTYPES)}.")
+        hint = suggestion(value, [*among, "fp16", "fp32", "bf16"])
+        raise ValueError(f"{quoted(value)} is not a dtype.{hint} The dtypes are {', '.join(among)}.")
     return dtype
 
 
 def parse_tensor_dtype(value: object) -> DType:
-    """Any of TENSOR_DTYPES."""
-    return TENSOR_DTYPES.get(str(value).strip().lower().removeprefix("ge::").removeprefix("dt_")) or parse_dtype(value)
+    return parse_dtype(value, TENSOR_DTYPES)
 
 
 def promote(first: DType, second: DType) -> DType | None:

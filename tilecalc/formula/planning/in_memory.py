@@ -1,10 +1,9 @@
 """A core that really moves and computes values: its calls in numpy, on a UB that starts with junk."""
 
 from collections.abc import Callable, Mapping
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from tilecalc.formula.language.in_numpy import Array, numpy_function
@@ -16,6 +15,7 @@ from tilecalc.formula.planning.plan import CoreMachine, Plan
 from tilecalc.rules.copies import DATA_COPY_PAD, MAX_BURSTS
 from tilecalc.rules.vector import MAX_REPEATS
 from tilecalc.spec.chips import BLOCK_BYTES
+from tilecalc.spec.numpy_dtypes import numpy_dtype
 
 # As a float of any width it is NaN.
 JUNK = 0xFF
@@ -43,11 +43,6 @@ _TESTS = {
 
 class BrokenRule(Exception):
     """A call that the chip would not take."""
-
-
-@cache
-def numpy_dtype(name: str) -> np.dtype[Any]:
-    return np.dtype(ml_dtypes.bfloat16 if name == "bfloat16" else name)
 
 
 def rounded(values: Array, dtype: np.dtype[Any], rounding: Callable[[Array], Array] = np.rint) -> Array:

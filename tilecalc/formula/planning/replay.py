@@ -12,11 +12,12 @@ import numpy as np
 from tilecalc.formula.language.in_numpy import Array, Disturbance, evaluate
 from tilecalc.formula.language.parse import Node
 from tilecalc.formula.planning.copies import Counts, Traffic
-from tilecalc.formula.planning.in_memory import JUNK, BrokenRule, InMemory, numpy_dtype, rounded
+from tilecalc.formula.planning.in_memory import JUNK, BrokenRule, InMemory, rounded
 from tilecalc.formula.planning.plan import WORKSPACE, Operand, Plan
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.rules.arith import ceil_div
+from tilecalc.spec.numpy_dtypes import numpy_dtype
 
 # Test values repeat after so many elements. It is a prime, so a wrong offset still shows.
 _PERIOD = 65_521

@@ -80,6 +80,8 @@ class Memory(NamedTuple):
     # An output that starts with its data, and need not be written in full.
     initialised: bool = False
     members: tuple[ListMember, ...] = ()
+    # How many elements share a byte.
+    per_byte: int = 1
 
 
 class Watch(NamedTuple):

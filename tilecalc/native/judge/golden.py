@@ -17,7 +17,7 @@ from tilecalc.native.judge.goldens.pytorch import as_tensor, names_tensors, uses
 from tilecalc.native.judge.goldens.results import GoldenError, arrays_of, flat_outputs
 from tilecalc.native.judge.goldens.running import golden_code
 from tilecalc.native.judge.goldens.source import Formula, folder_golden, formula_in, require_meant_for
-from tilecalc.native.launch.arrays import Array
+from tilecalc.native.launch.arrays import Array, widened
 from tilecalc.native.launch.binding import Binding, Operand
 from tilecalc.native.launch.user_code import WORK_PER_LINE, LineCount
 from tilecalc.native.source.folder import OperatorFolder
@@ -76,7 +76,9 @@ class Golden:
 
         def call(passed: Callable[[Array], Any]) -> list[Array | None]:
             with golden_code(self._path, hint):
-                tensors = by_port(binding.input_ports, binding.inputs, lambda each: passed(inputs[each.name]))
+                tensors = by_port(
+                    binding.input_ports, binding.inputs, lambda each: passed(_computable(inputs[each.name]))
+                )
                 arguments, keywords = accepted(function, binding, tensors, extras)
                 with count.counting(most_lines) if self._most_work < inf and self._path else nullcontext():
                     returned = function(*arguments, **keywords)
@@ -103,6 +105,11 @@ class Golden:
             except GoldenError as other:
                 # The kind of argument that it does not take gives one of these at once.
                 raise (other if isinstance(error.__cause__, TypeError | AttributeError) else error) from None
+
+
+def _computable(values: Array) -> Array:
+    """numpy has no arithmetic for a dtype that is only a record of its bits."""
+    return widened(values) if values.dtype.names and values.itemsize == 1 else values
 
 
 class Goldens:

@@ -151,7 +151,7 @@ class ReadCheck:
 
     def _unread(self, at: int, operand: Operand, loads: Loads, read: ReadElements) -> Finding | None:
         unread, (start, stop) = operand.size - read.distinct, (read.unread_start, read.unread_stop)
-        is_shifted = (loads.reach_bytes - operand.size_bytes) // operand.dtype.bytes == unread == stop
+        is_shifted = operand.dtype.elements_in(loads.reach_bytes - operand.size_bytes) == unread == stop
         reason = self._why_needed(at, read.total >= operand.size) or (is_shifted and self._why_shifted(at))
         if not (reason := reason or self._why_repeated(operand, read)):
             return None

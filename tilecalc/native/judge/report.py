@@ -23,7 +23,6 @@ from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding, in_report_order
 from tilecalc.results.movement import COPY_COST_BYTES, Movement
 from tilecalc.results.run_report import CoreShare, Ending, InputUse, RunReport, UbBuffer
-from tilecalc.rules.arith import ceil_div
 from tilecalc.rules.copies import SMALL_COPY_BYTES, SMALL_COPY_STEPS
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.launch import BuildOptions, Launch
@@ -202,16 +201,22 @@ def _movement(trial: Trial) -> Movement | None:
 
 def _input_uses(trial: Trial) -> Iterator[InputUse]:
     for operand, loads in trial.input_loads:
-        longest, reach = (ceil_div(each, operand.dtype.bytes) for each in (loads.longest_bytes, loads.reach_bytes))
+        longest, reach = map(operand.dtype.elements_touched, (loads.longest_bytes, loads.reach_bytes))
         read = loads.elements.distinct if loads.elements else None
         yield InputUse(longest, reach, read)
 
 
 def _written(trial: Trial) -> Iterator[tuple[str, tuple[tuple[int, int, int], ...]]]:
     for output in trial.outputs:
-        written, width = trial.written(output), output.dtype.bytes
+        written, dtype = trial.written(output), output.dtype
         if written and ((runs := written.runs) or not written.distinct_bytes):
-            yield output.name, tuple((start // width, ceil_div(stop, width), core) for start, stop, core in runs)
+            yield (
+                output.name,
+                tuple(
+                    (dtype.elements_in(start), min(dtype.elements_touched(stop), output.size), core)
+                    for start, stop, core in runs
+                ),
+            )
 
 
 def _notes(trial: Trial) -> Iterator[Finding]:

@@ -1,12 +1,15 @@
-"""tilecalc's dtypes as numpy's, and comparing arrays within a tolerance."""
+"""Arrays of every dtype: converting them, and comparing them within a tolerance."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tilecalc.native.launch.coded_floats import code_values, nearest_codes
 from tilecalc.spec.dtypes import DType
+from tilecalc.spec.numpy_dtypes import numpy_dtype
 
 Array = NDArray[Any]
 Mask = NDArray[np.bool_]
@@ -15,20 +18,22 @@ Mask = NDArray[np.bool_]
 PIECE_ELEMENTS = 2**16
 # Two to three units in the last place for the 16-bit types, and the vendor's usual figure for float32.
 _TOLERANCES = {"float16": 2e-3, "bfloat16": 1.6e-2, "float32": 1e-4, "float64": 1e-4}
-_EPSILONS = {"float16": 2**-10, "bfloat16": 2**-7, "float32": 2**-23, "float64": 2**-23}
+# The largest step between two numbers, as a part of their size. Near 1, for the floats of 8 and 4 bits.
+_EPSILONS = {
+    "float16": 2**-10,
+    "bfloat16": 2**-7,
+    "float32": 2**-23,
+    "float64": 2**-23,
+    "float8_e4m3fn": 2**-3,
+    "float8_e5m2": 2**-2,
+    "float8_e8m0": 1.0,
+    "hifloat8": 2**-3,
+    "float4_e2m1": 2**-1,
+    "float4_e1m2": 2**-2,
+}
 _PARTS = {"complex32": "float16", "complex64": "float32", "complex128": "float64"}
 _LARGEST_BFLOAT16 = (2 - 2**-7) * 2.0**127
-# numpy has no such type.
-_COMPLEX32 = np.dtype([("real", np.float16), ("imag", np.float16)])
-
-
-def numpy_dtype(dtype: DType) -> np.dtype[Any]:
-    if dtype.name == "bfloat16":
-        import ml_dtypes
-
-        bfloat16: np.dtype[Any] = np.dtype(ml_dtypes.bfloat16)
-        return bfloat16
-    return _COMPLEX32 if dtype.name == "complex32" else np.dtype(dtype.name)
+_COMPLEX32 = numpy_dtype("complex32")
 
 
 def is_inexact(dtype: DType) -> bool:
@@ -40,13 +45,22 @@ def part_name(dtype: DType) -> str:
     return _PARTS.get(dtype.name, dtype.name)
 
 
+@cache
+def all_values(dtype: DType) -> Array:
+    """The finite ones of a float of 8 or 4 bits, rising."""
+    values = widened(np.arange(1 << 8 // dtype.per_byte, dtype=np.uint8).view(numpy_dtype(dtype)))
+    return np.unique(values[np.isfinite(values)])
+
+
 def largest_value(dtype: DType) -> float:
     """Of an inexact dtype."""
+    if dtype.is_narrow_float:
+        return float(all_values(dtype)[-1])
     return _LARGEST_BFLOAT16 if dtype.name == "bfloat16" else float(np.finfo(part_name(dtype)).max)
 
 
 def usual_tolerance(dtype: DType) -> float:
-    return _TOLERANCES.get(part_name(dtype), 0.0)
+    return epsilon(dtype) if dtype.is_narrow_float else _TOLERANCES.get(part_name(dtype), 0.0)
 
 
 def epsilon(dtype: DType) -> float:
@@ -54,10 +68,19 @@ def epsilon(dtype: DType) -> float:
 
 
 def converted(values: Array, dtype: DType) -> Array:
+    """A float of 8 or 4 bits gets its largest value for any larger number."""
+    wanted = numpy_dtype(dtype)
+    if values.dtype == wanted:
+        return values
     with np.errstate(all="ignore"):
-        if dtype.name == "complex32" and values.dtype != _COMPLEX32:
+        if dtype.name == "complex32":
             return np.ascontiguousarray(values, np.complex64).view(np.float32).astype(np.float16).view(_COMPLEX32)
-        return values.astype(numpy_dtype(dtype), copy=False)
+        if dtype.per_byte > 1 or dtype.is_narrow_float or (values.itemsize == 1 and values.dtype.kind in "fV"):
+            values = widened(values)
+        if dtype.is_narrow_float:
+            held, values = all_values(dtype), values.astype(np.float64)
+            values = np.where(np.isfinite(values), np.clip(values, held[0], held[-1]), values)
+        return nearest_codes(values, dtype.name).view(wanted) if wanted.names else values.astype(wanted)
 
 
 def widened(values: Array) -> Array:
@@ -66,7 +89,26 @@ def widened(values: Array) -> Array:
         return np.ascontiguousarray(values).view(np.float16).astype(np.float32).view(np.complex64)
     if values.dtype.kind == "b":
         return values.view(np.uint8).astype(bool)
-    return values.astype(np.float32) if values.dtype.kind in "fV" and values.itemsize < 4 else values
+    if values.dtype.kind not in "fV" or values.itemsize >= 4:
+        return values
+    if values.dtype.names:
+        return np.asarray(code_values(values.dtype.names[0])[values.view(np.uint8)])
+    return values.astype(np.int8 if values.dtype.type.__name__ == "int4" else np.float32)
+
+
+def packed(values: Array, dtype: DType) -> bytes:
+    """As they lie in the chip's memory. Of two elements in a byte, the first has the low half."""
+    if dtype.per_byte == 1:
+        return values.tobytes()
+    halves = np.pad(values.reshape(-1).view(np.uint8) & 15, (0, values.size % 2))
+    return bytes(halves[::2] | halves[1::2] << 4)
+
+
+def unpacked(memory: Array, dtype: DType) -> Array:
+    """The elements in these bytes. It is a view of them, unless elements share a byte."""
+    if dtype.per_byte > 1:
+        memory = np.stack([memory & 15, memory >> 4], axis=-1).reshape(-1)
+    return memory[: memory.size // dtype.bytes * dtype.bytes].view(numpy_dtype(dtype))
 
 
 def bits(values: Array) -> Array:
@@ -96,7 +138,9 @@ def pieces(size: int, length: int = PIECE_ELEMENTS) -> Iterator[slice]:
 
 def typical_magnitude(values: Array) -> float:
     """The mean of the finite magnitudes, from a sample."""
-    sample = np.abs(widened(values[:: max(1, values.size // PIECE_ELEMENTS) | 1]).astype(np.complex128))
+    # Junk may be a signalling NaN.
+    with np.errstate(invalid="ignore"):
+        sample = np.abs(widened(values[:: max(1, values.size // PIECE_ELEMENTS) | 1]).astype(np.complex128))
     finite = sample[np.isfinite(sample)]
     return float(finite.mean()) if finite.size else 0.0
 

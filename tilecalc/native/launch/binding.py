@@ -38,7 +38,7 @@ class Operand:
 
     @property
     def size_bytes(self) -> int:
-        return self.size * self.dtype.bytes
+        return self.dtype.bytes_of(self.size)
 
     @property
     def tensor(self) -> Tensor:

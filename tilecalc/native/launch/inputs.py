@@ -11,9 +11,10 @@ import numpy as np
 
 from tilecalc.errors import InputError, counted
 from tilecalc.native.child.shared_bytes import SharedBytes
-from tilecalc.native.launch.arrays import Array, converted, is_inexact, largest_value, numpy_dtype, widened
+from tilecalc.native.launch.arrays import Array, converted, is_inexact, largest_value, packed, widened
 from tilecalc.native.launch.binding import Operand
 from tilecalc.spec.dtypes import DType
+from tilecalc.spec.numpy_dtypes import numpy_dtype
 from tilecalc.spec.shapes import Shape, format_shape
 from tilecalc.spec.tensors import DataArray, DataList, DataRange, SpecialRange
 
@@ -101,7 +102,10 @@ class Inputs:
 
     def fill(self, operand: Operand, into: SharedBytes) -> None:
         block = self.block(operand)
-        into.fill(block.tobytes() * (min(operand.size, PERIOD) if block.size == 1 else 1), operand.size_bytes)
+        # Only a whole number of bytes can be repeated.
+        block = np.tile(block, operand.dtype.per_byte) if block.size % operand.dtype.per_byte else block
+        repeats = min(operand.size, PERIOD) if block.size == operand.dtype.per_byte else 1
+        into.fill(packed(block, operand.dtype) * repeats, operand.size_bytes)
 
     def array(self, operand: Operand) -> Array:
         block = self.block(operand)
@@ -167,7 +171,7 @@ class Inputs:
     def _integer_range(self, operand: Operand) -> tuple[int, int]:
         first = self._operands[0] if self._operands else operand
         if operand.dtype == first.dtype:
-            return 1, LARGEST_INTEGER
+            return 1, min(LARGEST_INTEGER, operand.dtype.values.stop - 1)
         if operand.dtype.bytes == 1:
             # Beside data of another dtype it is most likely a mask.
             return 0, 1
@@ -194,7 +198,7 @@ def _made_up(draw: _Draw, count: int) -> Array:
         values = np.exp(generator.uniform(log(_SMALLEST), log(_LARGEST), count * (2 if dtype.kind == "complex" else 1)))
     else:
         values = generator.integers(draw.lowest, draw.highest + 1, count)
-    if draw.signed and dtype.kind != "bool":
+    if draw.signed and dtype.name not in ("bool", "float8_e8m0"):
         values *= generator.integers(0, 2, values.size) * 2 - 1
     return converted(values.view(np.complex128) if dtype.kind == "complex" else values, dtype)
 
@@ -250,9 +254,11 @@ def _given(operand: Operand) -> Array:
     else:
         assert isinstance(operand.data, DataArray)
         values = np.asarray(operand.data.array)
-        if values.dtype.kind == "V" and values.itemsize == operand.dtype.bytes:
-            # numpy.save writes bfloat16 as raw bytes.
+        if values.dtype.type is np.void and values.itemsize == operand.dtype.bytes:
+            # numpy.save writes bfloat16 and the smaller types as raw bytes.
             values = values.view(numpy_dtype(operand.dtype))
+        elif values.dtype.kind == "V" and values.dtype.type is not np.void:
+            values = values if values.dtype == numpy_dtype(operand.dtype) else widened(values)
         elif values.dtype.kind not in ("biufc" if operand.dtype.kind == "complex" else "biuf"):
             raise InputError(f"{operand.name} is {operand.dtype}, but its array is {values.dtype}.", key="data")
     if values.size not in (1, operand.size) or (

@@ -29,14 +29,16 @@ from tilecalc.native.child.shared_bytes import SharedBytes
 from tilecalc.native.child.wire import Unsigned
 from tilecalc.native.child.work import guard_seconds, spend
 from tilecalc.native.launch.arrays import (
+    PIECE_ELEMENTS,
     Array,
     Mask,
     Mismatches,
     Tolerance,
     bits,
     converted,
-    numpy_dtype,
+    packed,
     pieces,
+    unpacked,
     widened,
 )
 from tilecalc.native.launch.binding import Binding, Operand
@@ -57,6 +59,7 @@ from tilecalc.timing.chip import timing_of
 
 # In a case that is too large to hold, inputs up to this size still have values: indices and settings are such.
 _SMALL_INPUT_BYTES = 2**22
+_BYTE = np.dtype(np.uint8)
 # A rank and eight sizes, for each output whose shape the kernel reports.
 _REPORTED_SHAPE_BYTES = 72
 # Enough for the flags of every core.
@@ -106,7 +109,7 @@ class Run(NamedTuple):
     def values(self, output: Operand) -> Array:
         data = self.request.memories[self.memories[output.name]].data
         assert data is not None
-        return data.array(numpy_dtype(output.dtype))[: output.size]
+        return unpacked(data.array(_BYTE), output.dtype)[: output.size]
 
 
 class Trial:
@@ -196,7 +199,7 @@ class Trial:
         """In the operand's shape."""
         data = self._input_bytes[operand.name]
         assert data is not None
-        return data.array(numpy_dtype(operand.dtype)).reshape(operand.shape)
+        return unpacked(data.array(_BYTE), operand.dtype)[: operand.size].reshape(operand.shape)
 
     @cached_property
     def input_loads(self) -> list[tuple[Operand, Loads]]:
@@ -207,7 +210,7 @@ class Trial:
     def reads_whole(self, operand: Operand) -> bool:
         loads = self.first.recording.loads
         read = loads[self._memories[operand.name]].elements if loads else None
-        return read is not None and read.distinct == operand.size
+        return read is not None and read.distinct >= operand.size
 
     def written(self, output: Operand) -> Written | None:
         """None if the kernel did not start."""
@@ -219,7 +222,7 @@ class Trial:
 
     def written_count(self, output: Operand) -> int:
         written = self.written(output)
-        return written.distinct_bytes // output.dtype.bytes if written else 0
+        return min(output.dtype.elements_in(written.distinct_bytes), output.size) if written else 0
 
     @cached_property
     def untouched_outputs(self) -> list[Operand]:
@@ -288,7 +291,7 @@ class Trial:
 
     def value_finding(self, code: Code, output: Operand, found: Mismatches, message: str, help: str) -> Finding:
         """One more run tells which core and line stored the first of the elements."""
-        watch = Watch(self._memories[output.name], found.start * output.dtype.bytes)
+        watch = Watch(self._memories[output.name], found.start * output.dtype.bytes // output.dtype.per_byte)
         search = JunkSearch() if code is Code.UNDEFINED_VALUE else None
         recording = self._run(self._later, watch=watch, junk_search=search).recording
         store = recording.answer.watched
@@ -353,12 +356,21 @@ class Trial:
         if data and (source := aliased or (output if output.data else None)):
             self.inputs.fill(source, data)
         elif data and init_value:
-            data.array(numpy_dtype(output.dtype))[:] = converted(np.array([init_value]), output.dtype)
-        return Memory(output.name, "output", size_bytes, output.dtype.bytes, data, initialised)
+            data.fill(packed(converted(np.full(PIECE_ELEMENTS, init_value), output.dtype), output.dtype), size_bytes)
+        return Memory(
+            output.name, "output", size_bytes, output.dtype.bytes, data, initialised, per_byte=output.dtype.per_byte
+        )
 
     def _request(self, conditions: Conditions, second_junk: bool) -> KernelRequest:
         tensors = {
-            each.name: Memory(each.name, "input", each.size_bytes, each.dtype.bytes, self._input_bytes[each.name])
+            each.name: Memory(
+                each.name,
+                "input",
+                each.size_bytes,
+                each.dtype.bytes,
+                self._input_bytes[each.name],
+                per_byte=each.dtype.per_byte,
+            )
             for each in self.binding.inputs
         } | {output.name: self._output_memory(output) for output in self.outputs}
         memories = list(tensors.values())

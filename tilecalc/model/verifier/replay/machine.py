@@ -13,10 +13,11 @@ from tilecalc.model.kernel.workload import Operand
 from tilecalc.model.verifier.copies import allowed_end
 from tilecalc.model.verifier.replay.arithmetic import cast, differences, issue_calls
 from tilecalc.model.verifier.replay.ledger import StoreLedger
-from tilecalc.model.verifier.replay.tensors import Array, Broadcaster, IndexTensor, Offsets, ValueTensor, numpy_dtype
+from tilecalc.model.verifier.replay.tensors import Array, Broadcaster, IndexTensor, Offsets, ValueTensor
 from tilecalc.results.codes import Code
 from tilecalc.rules.arith import ceil_div
 from tilecalc.rules.vector import vector_calls
+from tilecalc.spec.numpy_dtypes import numpy_dtype
 
 # A batch's arrays stay in the CPU's cache.
 _BATCH_ELEMENTS = 2**18

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from tilecalc.model.kernel.workload import Operand, Workload
 from tilecalc.spec.dtypes import DType
+from tilecalc.spec.numpy_dtypes import numpy_dtype
 from tilecalc.spec.shapes import left_padded
 
 Array = NDArray[Any]
@@ -17,15 +18,6 @@ Offsets = NDArray[np.int64]
 # Values repeat with this period. It is prime, so an offset that is wrong by a real tensor's stride almost always
 # changes them.
 _PERIOD = 32_749
-
-
-def numpy_dtype(dtype: DType) -> np.dtype[Any]:
-    if dtype.name == "bfloat16":
-        import ml_dtypes
-
-        bfloat16: np.dtype[Any] = np.dtype(ml_dtypes.bfloat16)
-        return bfloat16
-    return np.dtype(dtype.name)
 
 
 class IndexTensor:

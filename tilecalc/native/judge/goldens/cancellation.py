@@ -164,9 +164,9 @@ def _allow_terms(comparison: Comparison, moved: Array, nearby: Nearby, all_upwar
 
 
 def _promoted(nearby: Nearby) -> dict[str, Array]:
-    wider = {2: np.float32, 4: np.float64}
+    wider = {1: np.float32, 2: np.float32, 4: np.float64}
     reals = {name: nearby.inputs[name] for name in nearby.floats if nearby.dtypes[name].kind == "float"}
-    return {name: values.astype(wider.get(values.itemsize, np.float64)) for name, values in reals.items()}
+    return {name: widened(values).astype(wider.get(values.itemsize, np.float64)) for name, values in reals.items()}
 
 
 def _allow_own_rounding(comparison: Comparison, promoted: Array) -> None:

@@ -10,8 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from tilecalc.native.launch.arrays import Array, numpy_dtype
-from tilecalc.spec.dtypes import TENSOR_DTYPES
+from tilecalc.native.launch.arrays import Array, widened
+from tilecalc.spec.dtypes import parse_tensor_dtype
+from tilecalc.spec.numpy_dtypes import numpy_dtype
+
+# The dtypes that PyTorch and ml_dtypes both have, and that pass between them only as integers.
+_BITS = {"bfloat16": "int16", **dict.fromkeys(("float8_e4m3fn", "float8_e5m2", "float8_e8m0fnu"), "uint8")}
 
 
 def names_tensors(function: Callable[..., Any]) -> bool:
@@ -28,17 +32,19 @@ def uses_pytorch(function: Callable[..., Any]) -> bool:
 
 def as_tensor(array: Array) -> Any:
     torch = import_module("torch")
-    if array.dtype.name == "bfloat16":
-        return torch.from_numpy(array.view(np.int16).copy()).view(torch.bfloat16)
-    return torch.from_numpy(array.copy())
+    if array.dtype.name in _BITS and hasattr(torch, array.dtype.name):
+        return torch.from_numpy(array.view(_BITS[array.dtype.name]).copy()).view(getattr(torch, array.dtype.name))
+    return torch.from_numpy((widened(array) if array.dtype.kind == "V" else array).copy())
 
 
 def as_array(value: Any) -> Array:
     torch = sys.modules.get("torch")
     if not (torch and isinstance(value, torch.Tensor)):
         return np.asarray(value)
-    if value.dtype == torch.bfloat16:
-        return np.asarray(value.view(torch.int16).numpy(force=True)).view(numpy_dtype(TENSOR_DTYPES["bfloat16"]))
+    for name, bits in _BITS.items():
+        if value.dtype == getattr(torch, name, None):
+            as_bits = value.view(getattr(torch, bits)).numpy(force=True)
+            return np.asarray(as_bits).view(numpy_dtype(parse_tensor_dtype(name)))
     return np.asarray(value.numpy(force=True))
 
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from tilecalc.errors import InputError, counted
 from tilecalc.native.judge.goldens.pytorch import as_array
-from tilecalc.native.launch.arrays import Array
+from tilecalc.native.launch.arrays import Array, unpacked
 from tilecalc.native.launch.binding import Operand
 from tilecalc.native.source.definition import Port
+from tilecalc.spec.numpy_dtypes import numpy_dtype
 from tilecalc.spec.shapes import format_shape
 
 
@@ -45,9 +46,12 @@ def flat_outputs(arrays: Sequence[Array | None], outputs: Sequence[Operand], by_
 
 def flat_output(array: Array, output: Operand, by_size: bool = False, key: str = "golden") -> Array:
     """It keeps its dtype, which may be more exact than the output's."""
-    # As float8 or int4, which no output has: the attributes ask for another dtype than the case's.
-    is_narrow = array.itemsize == 1 and array.dtype.kind not in "biu"
-    if is_narrow or array.dtype.kind not in ("biufVc" if output.dtype.kind == "complex" else "biufV"):
+    is_narrow = output.dtype.is_narrow_float or output.dtype.per_byte > 1
+    if is_narrow and array.dtype.kind in "iu" and array.itemsize == 1:
+        array = _from_codes(array, output)
+    # As float8 or int4 for a wider output: the attributes ask for another dtype than the case's.
+    is_other = array.itemsize == 1 and array.dtype.kind not in "biu" and not is_narrow
+    if is_other or array.dtype.kind not in ("biufVc" if output.dtype.kind == "complex" else "biufV"):
         raise GoldenError(f"it gives {array.dtype} for {output.name}, which is {output.dtype}.", key)
     # Whether a reduction keeps its axis as 1 says nothing about the values.
     fits = [size for size in array.shape if size != 1] == [size for size in output.shape if size != 1]
@@ -56,3 +60,13 @@ def flat_output(array: Array, output: Operand, by_size: bool = False, key: str =
         shapes = f"{format_shape(array.shape)} for {output.name}, which has the shape {format_shape(output.shape)}"
         raise GoldenError(f"it gives an array of {shapes}.", key)
     return array.reshape(-1)
+
+
+def _from_codes(array: Array, output: Operand) -> Array:
+    """Bytes stand for a narrow dtype's bits, which may be packed. Unpacked ones for int4 are its numbers."""
+    codes = np.ascontiguousarray(array).view(np.uint8)
+    if array.size != output.size and array.size == output.size_bytes:
+        return unpacked(codes.reshape(-1), output.dtype)[: output.size].reshape(output.shape)
+    if output.dtype.is_integer:
+        return array
+    return (codes & 255 >> 8 - 8 // output.dtype.per_byte).view(numpy_dtype(output.dtype))

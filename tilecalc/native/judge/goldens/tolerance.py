@@ -13,8 +13,10 @@ from tilecalc.native.launch.arrays import (
     Array,
     Mask,
     Mismatches,
+    all_values,
     bits,
     converted,
+    epsilon,
     is_inexact,
     largest_value,
     not_finite,
@@ -36,6 +38,8 @@ _UNDERFLOW = {"float16": 2**-24}
 _USUAL_UNDERFLOW = 2**-126
 # Of quantised results, so many may lie close enough to a tie to go either way. Going through float16 moves up to 3%.
 _NEAR_TIES = 0.05
+# Far from 1, hifloat8 has only powers of two.
+_WIDEST_STEPS = {"hifloat8": 1.0}
 _HUGE_ERROR = 1e30
 
 
@@ -86,6 +90,11 @@ def usual_limits(dtype: DType, tolerances: Mapping[str, Any], is_quantised: bool
         if standard == "quant":
             return Limits(absolute=1)
         return Limits(absolute=1, differing=_NEAR_TIES) if is_quantised else Limits()
+    if dtype.is_narrow_float:
+        # A value near a tie may go to either neighbour.
+        held = all_values(dtype)
+        step = _WIDEST_STEPS.get(dtype.name, epsilon(dtype))
+        return Limits(step, float(held[held > 0][0]), differing=_NEAR_TIES)
     underflow = _UNDERFLOW.get(part_name(dtype), _USUAL_UNDERFLOW)
     if "rtol" in numbers:
         return Limits(numbers["rtol"], numbers.get("atol", underflow), allows_cancellation=True)

@@ -35,7 +35,8 @@ struct Memory {
     std::optional<wire::Descriptor> data{};
     bool initialised{};
     std::vector<ListMember> members{};
-    TILECALC_FIELDS(name, role, size_bytes, element_bytes, data, initialised, members)
+    int64_t per_byte{};
+    TILECALC_FIELDS(name, role, size_bytes, element_bytes, data, initialised, members, per_byte)
 };
 
 struct Limits {

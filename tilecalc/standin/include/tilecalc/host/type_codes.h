@@ -37,14 +37,14 @@
     ROW(DT_INT2, 31, "int2", 2, "void") \
     ROW(DT_UINT2, 32, "uint2", 2, "void") \
     ROW(DT_COMPLEX32, 33, "complex32", 32, "complex32") \
-    ROW(DT_HIFLOAT8, 34, "hifloat8", 8, "void") \
-    ROW(DT_FLOAT8_E5M2, 35, "float8_e5m2", 8, "void") \
-    ROW(DT_FLOAT8_E4M3FN, 36, "float8_e4m3fn", 8, "void") \
-    ROW(DT_FLOAT8_E8M0, 37, "float8_e8m0", 8, "void") \
+    ROW(DT_HIFLOAT8, 34, "hifloat8", 8, "hifloat8_t") \
+    ROW(DT_FLOAT8_E5M2, 35, "float8_e5m2", 8, "fp8_e5m2_t") \
+    ROW(DT_FLOAT8_E4M3FN, 36, "float8_e4m3fn", 8, "fp8_e4m3fn_t") \
+    ROW(DT_FLOAT8_E8M0, 37, "float8_e8m0", 8, "fp8_e8m0_t") \
     ROW(DT_FLOAT6_E3M2, 38, "float6_e3m2", 6, "void") \
     ROW(DT_FLOAT6_E2M3, 39, "float6_e2m3", 6, "void") \
-    ROW(DT_FLOAT4_E2M1, 40, "float4_e2m1", 4, "void") \
-    ROW(DT_FLOAT4_E1M2, 41, "float4_e1m2", 4, "void") \
+    ROW(DT_FLOAT4_E2M1, 40, "float4_e2m1", 4, "fp4x2_e2m1_t") \
+    ROW(DT_FLOAT4_E1M2, 41, "float4_e1m2", 4, "fp4x2_e1m2_t") \
     ROW(DT_MAX, 42, "max", 0, "void")
 
 #define TILECALC_FORMAT_CODES(ROW) \

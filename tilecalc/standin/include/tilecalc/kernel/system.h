@@ -98,6 +98,10 @@ void OOMCheckAddrRange(T*, uint64_t) {}
 
 namespace PlatformSocInfo {
 
-constexpr bool IsDataCopyPadSupport() { return true; }
+// As a template, it gives way to a repository that defines it.
+template <typename = void>
+constexpr bool IsDataCopyPadSupport() {
+    return true;
+}
 
 }  // namespace PlatformSocInfo

@@ -61,6 +61,7 @@ public:
         for (size_t axis = 1; axis <= rank; ++axis) {
             if (words[axis] > INT64_MAX || __builtin_mul_overflow(bytes, words[axis], &bytes)) return;
         }
+        bytes = bytes / tensor_.per_byte + bytes % tensor_.per_byte;
         if (bytes > static_cast<uint64_t>(tensor_.bytes)) return;
         due_bytes_ = static_cast<int64_t>(bytes);
         reported_shape_.assign(words.begin() + 1, words.begin() + 1 + rank);
@@ -71,7 +72,7 @@ public:
         int64_t missing_elements = 0;
         int64_t gaps = 0;
         each_gap([&](int64_t start, int64_t stop, const Run* before) {
-            missing_elements += elements_to(stop) - start / tensor_.element_bytes;
+            missing_elements += elements_to(stop) - tensor_.element_at(start);
             if (++gaps > 1) return;
             const Run* neighbour = before != nullptr ? before : runs_.empty() ? nullptr : &runs_.begin()->second;
             finding = report(Code::Uncovered, neighbour != nullptr ? neighbour->site : Site::unknown(), Severity::Error,
@@ -113,11 +114,11 @@ private:
     using Runs = std::map<int64_t, Run>;
 
     static bool same_writer(const Run& a, const Run& b) { return a.core == b.core && a.phase == b.phase; }
-    int64_t elements_to(int64_t byte) const { return (byte + tensor_.element_bytes - 1) / tensor_.element_bytes; }
+    int64_t elements_to(int64_t byte) const { return tensor_.elements_to(byte); }
 
     void describe(Finding& finding, int64_t start, int64_t stop) const {
         finding.operand = tensor_.name;
-        finding.start = start / tensor_.element_bytes;
+        finding.start = tensor_.element_at(start);
         finding.stop = elements_to(stop);
     }
 

@@ -35,9 +35,10 @@ uint64_t end_hash(int64_t byte) {
 
 }  // namespace
 
-ReadSet::ReadSet(int64_t tensor_bytes, int64_t element_bytes)
+ReadSet::ReadSet(int64_t tensor_bytes, int64_t element_bytes, int64_t per_byte)
     : tensor_bytes_(tensor_bytes),
       element_shift_(__builtin_ctzll(element_bytes)),
+      per_byte_(per_byte),
       size_(tensor_bytes >> element_shift_),
       has_given_up_(size_ > kMostFollowedElements) {}
 
@@ -134,7 +135,7 @@ std::optional<protocol::ReadElements> ReadSet::finish() {
         if (!waiting_[at].empty()) mark(waiting_[at]);
     }
     if (has_given_up_) return std::nullopt;
-    if (loaded_bytes_ == 0) return protocol::ReadElements{0, 0, 0, size_, true};
+    if (loaded_bytes_ == 0) return protocol::ReadElements{0, 0, 0, size_ * per_byte_, true};
     int64_t distinct = 0;
     for (const int32_t state : states_) {
         if (state == kWhole) distinct += kPageElements;
@@ -145,7 +146,8 @@ std::optional<protocol::ReadElements> ReadSet::finish() {
     const auto passes = static_cast<uint64_t>(loaded_bytes_ / tensor_bytes_);
     const bool is_even =
         loaded_bytes_ % tensor_bytes_ == 0 && ends_hash_ == passes * (end_hash(tensor_bytes_) - end_hash(0));
-    return protocol::ReadElements{distinct, loaded_bytes_ >> element_shift_, unread, find(unread, true), is_even};
+    return protocol::ReadElements{distinct * per_byte_, (loaded_bytes_ >> element_shift_) * per_byte_,
+                                  unread * per_byte_, find(unread, true) * per_byte_, is_even};
 }
 
 }  // namespace tilecalc

@@ -14,7 +14,7 @@ namespace tilecalc {
 // Loads are first joined into few spans, as those of nested loops can be. Only what does not join is marked.
 class ReadSet {
 public:
-    ReadSet(int64_t tensor_bytes, int64_t element_bytes);
+    ReadSet(int64_t tensor_bytes, int64_t element_bytes, int64_t per_byte);
 
     __attribute__((always_inline)) void add(const Span& span) {
         Span& last = waiting_[waiting_count_ - 1];
@@ -50,6 +50,8 @@ private:
 
     int64_t tensor_bytes_;
     int element_shift_;
+    // Elements that share a byte are followed as one.
+    int64_t per_byte_;
     int64_t size_;
     std::array<Span, 4> waiting_ = {Span{0, 0}};
     size_t waiting_count_ = 1;

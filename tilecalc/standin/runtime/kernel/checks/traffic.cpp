@@ -48,7 +48,7 @@ public:
         for (size_t at = 0; at < loads_.size() && !request().second_junk; ++at) {
             const Allocation& tensor = allocations()[at];
             if (tensor.role == Role::Input || (tensor.role == Role::Output && tensor.initialised))
-                loads_[at].read.emplace(tensor.bytes, tensor.element_bytes);
+                loads_[at].read.emplace(tensor.bytes, tensor.element_bytes, tensor.per_byte);
         }
         if (const auto& watch = request().watch) watch_ = {watch->memory, watch->byte};
     }

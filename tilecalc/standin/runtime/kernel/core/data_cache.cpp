@@ -78,8 +78,8 @@ void find_stale(const char* reader, Severity severity, int32_t memory, int64_t o
         Finding* finding = report(Code::StaleRead, site, severity, memory);
         if (finding == nullptr) return;
         finding->operand = tensor.name;
-        finding->start = at / tensor.element_bytes;
-        finding->stop = (at + count - 1) / tensor.element_bytes + 1;
+        finding->start = tensor.element_at(at);
+        finding->stop = tensor.elements_to(at + count);
         finding->related = line.first_read;
         finding->message = text(reader, " reads ", tensor.name, range_text(finding->start, finding->stop),
                                 ", which a copy or another core has changed since this core cached its line. The "

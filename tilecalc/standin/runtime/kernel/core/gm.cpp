@@ -23,8 +23,6 @@ std::set<uint8_t*> opened_pages;
 constexpr uintptr_t kLeastPageBytes = 4096;
 std::array<uintptr_t, 251> lately_opened;
 
-int64_t floor_div(int64_t value, int64_t unit) { return (value - (value < 0 ? unit - 1 : 0)) / unit; }
-
 void prepare(int32_t memory, int64_t start, int64_t stop) {
     Allocation& tensor = mapped_allocations[memory];
     if (tensor.lacks_junk.empty()) return;
@@ -83,9 +81,9 @@ void report_outside(const Instruction& call, int32_t memory, const Span& span, b
                                                       : Code::EndPadding;
     Finding* finding = report(code, call.site(), severity, memory);
     if (finding == nullptr) return;
-    const int64_t first = floor_div(span.offset, tensor.element_bytes);
-    const int64_t last = -floor_div(-span.end(), tensor.element_bytes);
-    const int64_t size = tensor.bytes / tensor.element_bytes;
+    const int64_t first = tensor.element_at(span.offset);
+    const int64_t last = tensor.elements_to(span.end());
+    const int64_t size = tensor.element_at(tensor.bytes);
     finding->message = text(call.name(), writes ? " writes " : " reads ", tensor.name, range_text(first, last), " of ",
                             size, tensor.element_bytes == 1 && tensor.role > Role::Output ? " bytes: " : " elements: ");
     finding->message += span.offset < 0 ? text(-span.offset, " B before its start.")
@@ -104,8 +102,8 @@ void report_input_written(const Instruction& call, int32_t memory, const Span& s
     Finding* finding = report(Code::InputOverwritten, call.site(), Severity::Warning, memory);
     if (finding == nullptr) return;
     finding->operand = tensor.name;
-    finding->start = std::max<int64_t>(span.offset, 0) / tensor.element_bytes;
-    finding->stop = -floor_div(-std::min(span.end(), tensor.bytes), tensor.element_bytes);
+    finding->start = tensor.element_at(std::max<int64_t>(span.offset, 0));
+    finding->stop = tensor.elements_to(std::min(span.end(), tensor.bytes));
     finding->message =
         text(call.name(), " writes ", tensor.name, range_text(finding->start, finding->stop), ", which is an input.");
     finding->help =

@@ -24,12 +24,19 @@ struct Allocation {
     bool initialised;
     // The file that holds its values, or -1.
     int descriptor;
+    int64_t per_byte = 1;
     uint8_t* start = nullptr;
     bool has_values = false;
     // With the slack that the allocator adds, which keeps what is stored there.
     int64_t allocated_bytes = 0;
     // By piece. Empty if none ever waits for its junk.
     std::vector<uint8_t> lacks_junk = {};
+
+    // The first element in this byte, and the first that is wholly at or after it. The byte may be negative.
+    int64_t element_at(int64_t byte) const {
+        return (byte - (byte < 0 ? element_bytes - 1 : 0)) / element_bytes * per_byte;
+    }
+    int64_t elements_to(int64_t byte) const { return -element_at(-byte); }
 };
 
 extern std::vector<Allocation> mapped_allocations;

@@ -45,8 +45,8 @@ void map_memory() {
     for (const protocol::Memory& each : memories) {
         const int64_t bytes =
             each.role == Role::List ? list_words(each.members).size() * sizeof(uint64_t) : each.size_bytes;
-        wanted.push_back(
-            {each.name, each.role, bytes, each.element_bytes, each.initialised, each.data ? each.data->number : -1});
+        wanted.push_back({each.name, each.role, bytes, each.element_bytes, each.initialised,
+                          each.data ? each.data->number : -1, each.per_byte});
     }
     map_allocations(std::move(wanted));
     for (size_t at = 0; at < memories.size(); ++at) {

@@ -22,8 +22,8 @@ Finding* report_pair(Kind kind, Severity severity, const Party& shown, const Par
     if (place.memory != Access::kUb) {
         const Allocation& tensor = allocations()[place.memory];
         finding->operand = tensor.name;
-        finding->start = place.bytes.start / tensor.element_bytes;
-        finding->stop = (place.bytes.stop + tensor.element_bytes - 1) / tensor.element_bytes;
+        finding->start = tensor.element_at(place.bytes.start);
+        finding->stop = tensor.elements_to(place.bytes.stop);
     }
     return finding;
 }
