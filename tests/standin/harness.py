@@ -28,7 +28,8 @@ extern "C" void tilecalc_kernel_entry(uint8_t** arguments) {{
     kernel(arguments + 1, reinterpret_cast<const int64_t*>(arguments[0]));
 }}
 """
-RUNNER = Runner(DEFAULT_TARGET)
+runner_for = cache(Runner)
+RUNNER = runner_for(DEFAULT_TARGET)
 LIMITS = Limits(**DEFAULT_TARGET.device_limits(48, 196_352))
 
 
@@ -46,12 +47,12 @@ class Result(NamedTuple):
 
 
 @cache
-def build(program, flags=()):
+def build(program, flags=(), target=DEFAULT_TARGET):
     """`program` is the path of a file, or C++ text, whose lines are then reported in /program.cpp."""
     if not (shutil.which("g++") or shutil.which("clang++")):
         pytest.skip("needs a C++ compiler")
     text = f'#include "{program.resolve()}"' if isinstance(program, Path) else f'#line 1 "/program.cpp"\n{program}'
-    return KernelBuilder(flags, DEFAULT_TARGET).library(generated_file("entry.cpp", _ENTRY.format(program=text))).path
+    return KernelBuilder(flags, target).library(generated_file("entry.cpp", _ENTRY.format(program=text))).path
 
 
 def _holding(name, role, array, holds_values, initialised=False):
@@ -59,9 +60,13 @@ def _holding(name, role, array, holds_values, initialised=False):
     return Memory(name, role, array.nbytes, array.itemsize, data, initialised)
 
 
-def run(program, inputs=(), outputs=(), numbers=(), workspace_bytes=0, unoptimised=None, **request):
+def run(
+    program, inputs=(), outputs=(), numbers=(), workspace_bytes=0, unoptimised=None, target=DEFAULT_TARGET, **request
+):
     """An output is (shape, dtype), or an array that it starts as. `request` has fields of KernelRequest."""
-    request = {"block_dim": 1, "limits": LIMITS, "framework_launch": False, "cpu_seconds": 20} | request
+    chip = target.usual_chip
+    limits = LIMITS if target is DEFAULT_TARGET else Limits(**target.device_limits(chip.cores, chip.ub_bytes))
+    request = {"block_dim": 1, "limits": limits, "framework_launch": False, "cpu_seconds": 20} | request
     holds_values = request.get("holds_values", True)
     arrays = [
         each if isinstance(each, np.ndarray) else np.broadcast_to(np.zeros((), each[1]), each[0]) for each in outputs
@@ -76,8 +81,10 @@ def run(program, inputs=(), outputs=(), numbers=(), workspace_bytes=0, unoptimis
         *results,
         Memory("workspace", "workspace", workspace_bytes),
     ]
-    asked = KernelRequest(build(program), memories, [*range(len(memories))], **request)
-    recording = RUNNER.run(asked, unoptimised and CycleSearch(unoptimised, lambda: asked if holds_values else None))
+    asked = KernelRequest(build(program, (), target), memories, [*range(len(memories))], **request)
+    recording = runner_for(target).run(
+        asked, unoptimised and CycleSearch(unoptimised, lambda: asked if holds_values else None)
+    )
     values = [
         each.data.array(array.dtype).reshape(array.shape)
         for each, array in zip(results, arrays, strict=True)

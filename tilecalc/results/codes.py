@@ -146,6 +146,29 @@ class Code(str, Enum):
         "On the Ascend 950, the loops hold for every copy of their direction until they are reset. It is a warning "
         "if the kernel ends with them on and no other copy was repeated.",
     )
+    MISSING_BARRIER = (
+        "missing-barrier",
+        "error",
+        "A vector function accesses the same UB bytes twice, at least once to write, with no LocalMemBar between.",
+        "Within a vector function, loads and stores may overtake each other, unless they use the same register or "
+        "one depends on the other through registers. A load after a store is an error. A store after a load or after "
+        "another store is a warning.",
+    )
+    LOST_STORE = (
+        "lost-store",
+        "error",
+        "A StoreUnAlign is not followed by StoreUnAlignPost, so its last bytes never reach the UB.",
+        "StoreUnAlign keeps the bytes after the last multiple of 32 B in a register. The next StoreUnAlign writes "
+        "them if it goes on at that address, and StoreUnAlignPost does so at the end. The finding is only a warning "
+        "if nothing reads those bytes.",
+    )
+    LOOP_WRAPS = (
+        "loop-wraps",
+        "error",
+        "A loop in a vector function has a count that does not fit in 16 bits.",
+        "Such loops count with a uint16_t. With an end above 65,535 the loop never stops, and a count of -1 becomes "
+        "65,535 rounds that run out of the UB.",
+    )
     STALE_READ = (
         "stale-read",
         "error",
@@ -253,7 +276,8 @@ class Code(str, Enum):
         "error",
         "Your operator's host code crashed or did not return, or the host command gave no usable answer.",
         "In host code, the usual cause is a division by 0. For a host command, it means that the command crashed, "
-        "did not answer in time, or printed something other than the block dim and the struct's values.",
+        "did not answer in time, or printed something other than the block dim and the struct's values. It is also a "
+        "host that logs an error and returns success, if the launch then has an error.",
     )
     HOST_STATE = (
         "host-state",
@@ -394,8 +418,8 @@ class Code(str, Enum):
     SIZE_LIMIT = (
         "size-limit",
         "warning",
-        "In a sweep of an operator, a fault appears only for an empty tensor, or only for one that is larger than "
-        "`--max-elements`.",
+        "In a sweep of an operator, a fault appears only in a case that the operator is probably not meant for, such "
+        "as an empty tensor or one past a limit in its docs.",
         "The sweep tries a few cases with more than 2^31 and 2^32 elements. If your operator is not meant for such "
         "tensors, make its host refuse them.",
     )

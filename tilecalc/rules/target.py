@@ -38,6 +38,7 @@ class Target:
     platform: Sections
     # Whether kernels may be written with the DAG templates.
     has_templates: bool = False
+    has_registers: bool = False
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _named, (self.name,)
@@ -213,6 +214,7 @@ _ASCEND_950 = Target(
         },
     },
     has_templates=True,
+    has_registers=True,
 )
 # By the name of their arch.
 TARGETS = {target.name: target for target in (DEFAULT_TARGET, _ASCEND_950)}

@@ -16,7 +16,7 @@ from tilecalc.native.builds.complaints import Complaint, complaints_in
 from tilecalc.native.failures import DoesNotCompile, NotModelled
 from tilecalc.native.paths import shown_path
 from tilecalc.native.source.cpp_text import code_only, is_declared
-from tilecalc.rules.target import Target
+from tilecalc.rules.target import TARGETS, Target
 
 # As the compiler names them.
 _OUR_HEADERS = "include/"
@@ -94,10 +94,12 @@ def explained(error: CompileError, side: str, texts: Mapping[Path, str], target:
             f"or from a flag such as -D {name}={'DT_FLOAT' if name.startswith('ORIG') else 'float'}."
         )
     if gap := known_gap(first, "\n".join(map(code_only, texts.values())), target):
+        if gap.scope == "register":
+            chip = next(each.usual_chip for each in TARGETS.values() if each.has_registers)
+            return NotModelled(f"{place}: {gap.what}. Arch {target.name} has none: add --soc {chip.name}.")
         if gap.scope:
             return NotModelled(
-                f"{place}: {gap.name} belongs to {_OUT_OF_SCOPE[gap.scope]}, which tilecalc does not model. "
-                f"It runs vector code of arch {target.name} only."
+                f"{place}: {gap.name} belongs to {_OUT_OF_SCOPE[gap.scope]}, which tilecalc does not model."
             )
         return NotModelled(
             f"{place}: tilecalc does not model {printable(gap.name)}. This is a limit of tilecalc, not a fault in your "
@@ -121,8 +123,9 @@ def known_gap(complaint: Complaint, code: str, target: Target) -> Gap | None:
     inner = _INNER_FUNCTION.fullmatch(name)
     part = _reference_names().get(inner[1] or inner[2] if inner else name) if is_toolkits else None
     words = f"{complaint.source} {name} {name}::"
-    marked = next((scope for scope, marks in _SCOPE_MARKS.items() if re.search(marks, words)), "")
-    if scope := marked or (part if part in _OUT_OF_SCOPE else ""):
+    lacking = [scope for scope in _OUT_OF_SCOPE if scope != "register" or not target.has_registers]
+    marked = next((scope for scope in lacking if re.search(_SCOPE_MARKS[scope], words)), "")
+    if scope := marked or (part if part in lacking else ""):
         return Gap(name or "this line", scope)
     # We have it, and the source has left out its namespace.
     if not owner and (is_modelled_call(name, target) or re.search(rf"did you mean '[\w:]+::{name}'", message)):

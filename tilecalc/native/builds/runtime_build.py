@@ -36,15 +36,17 @@ def runtime_flags() -> list[str]:
     return [*flags, *tuning, f"-I{INCLUDE}", f"-I{_RUNTIME}"]
 
 
-def runner_program() -> Path:
+def runner_program(target: Target) -> Path:
     """Each folder is compiled as one file. Most of a single file's time would go to its headers."""
+    left_out = "" if target.has_registers else "reg"
 
     def build() -> Path:
-        folders = [f"kernel/{each.name}" for each in sorted((_RUNTIME / "kernel").iterdir()) if each.is_dir()]
+        names = sorted(each.name for each in (_RUNTIME / "kernel").iterdir() if each.is_dir())
+        folders = [f"kernel/{name}" for name in names if name != left_out]
         units = [generated_file("unit.cpp", _includes(_sources(folder))) for folder in [*folders, "child"]]
         return _program(units, runtime_flags())
 
-    return _once("kernel", build)
+    return _once(("kernel", left_out), build)
 
 
 def host_program(target: Target) -> Path:

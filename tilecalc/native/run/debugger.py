@@ -51,7 +51,8 @@ def debug(trial: Trial, faults: list[Finding]) -> None:
         return asked._replace(library=library, most_work=inf, cpu_seconds=_NO_TIME_LIMIT, expects_input_writes=True)
 
     first = request()
-    rules = wire.encode(Rules(call_facts(TARGETS[trial.chip.arch.name])))[0]
+    target = TARGETS[trial.chip.arch.name]
+    rules = wire.encode(Rules(call_facts(target)))[0]
     ours, theirs = socket.socketpair()
     with ours, theirs, tempfile.TemporaryDirectory(prefix="tilecalc-") as folder:
         opening = Path(folder, "rules")
@@ -67,7 +68,7 @@ def debug(trial: Trial, faults: list[Finding]) -> None:
             f"source {_SCRIPT}",
             f"python tilecalc_run({stop!a}, {str(cache_folder())!a})",
         ]
-        words = [gdb, "-q", *(word for each in commands for word in ("-ex", each)), str(runner_program())]
+        words = [gdb, "-q", *(word for each in commands for word in ("-ex", each)), str(runner_program(target))]
         _run_in_front(words, theirs.fileno())
 
 

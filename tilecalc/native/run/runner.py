@@ -36,7 +36,7 @@ class Runner:
     """Threads may share one."""
 
     def __init__(self, target: Target) -> None:
-        self._workers = Workers(runner_program, lambda: Rules(call_facts(target)))
+        self._workers = Workers(lambda: runner_program(target), lambda: Rules(call_facts(target)))
 
     def close(self) -> None:
         self._workers.close()

@@ -24,4 +24,5 @@
 
 #if __NPU_ARCH__ == 3510
 #include "tilecalc/kernel/arch3510/all.h"
+#include "tilecalc/kernel/reg/all.h"
 #endif

@@ -183,6 +183,9 @@ enum class Code : uint8_t {
     Race,
     MutexMisuse,
     LoopModeLeftOn,
+    MissingBarrier,
+    LostStore,
+    LoopWraps,
     StaleRead,
     Deadlock,
     CopyLimit,
@@ -232,7 +235,7 @@ enum class Code : uint8_t {
     AssumedField,
     Empty,
 };
-TILECALC_WORDS(Code, "uncovered", "wrong-value", "undefined-value", "core-overlap", "gm-read-oob", "gm-write-oob", "buffer-overrun", "ub-overflow", "unaligned-copy", "unaligned-ub", "queue-misuse", "race", "mutex-misuse", "loop-mode-left-on", "stale-read", "deadlock", "copy-limit", "buffer-limit", "field-overflow", "field-mismatch", "in-place-overlap", "tile-limit", "block-dim", "unsupported", "no-plan", "expectation", "stale-file", "host-failed", "host-state", "kernel-failed", "internal-error", "zero-copy", "zero-count", "zero-buffer", "missing-scratch", "idle-core", "allocator-slack", "ub-overdeclared", "vector-limit", "operand-overlap", "api-rule", "input-overwritten", "unwritten-output", "unread-input", "unset-field", "biased-rounding", "size-limit", "unreached", "end-padding", "low-precision", "recomputed", "small-copy", "unaligned-gm", "scalar-loop", "no-overlap", "short-bursts", "unused-cores", "many-cores", "scheme-fallback", "cheaper-scheme", "assumed-field", "empty")
+TILECALC_WORDS(Code, "uncovered", "wrong-value", "undefined-value", "core-overlap", "gm-read-oob", "gm-write-oob", "buffer-overrun", "ub-overflow", "unaligned-copy", "unaligned-ub", "queue-misuse", "race", "mutex-misuse", "loop-mode-left-on", "missing-barrier", "lost-store", "loop-wraps", "stale-read", "deadlock", "copy-limit", "buffer-limit", "field-overflow", "field-mismatch", "in-place-overlap", "tile-limit", "block-dim", "unsupported", "no-plan", "expectation", "stale-file", "host-failed", "host-state", "kernel-failed", "internal-error", "zero-copy", "zero-count", "zero-buffer", "missing-scratch", "idle-core", "allocator-slack", "ub-overdeclared", "vector-limit", "operand-overlap", "api-rule", "input-overwritten", "unwritten-output", "unread-input", "unset-field", "biased-rounding", "size-limit", "unreached", "end-padding", "low-precision", "recomputed", "small-copy", "unaligned-gm", "scalar-loop", "no-overlap", "short-bursts", "unused-cores", "many-cores", "scheme-fallback", "cheaper-scheme", "assumed-field", "empty")
 
 enum class Severity : uint8_t {
     Error,

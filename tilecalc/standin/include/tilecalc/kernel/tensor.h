@@ -51,6 +51,8 @@ __attribute__((always_inline)) inline void write_value(Tensor tensor, int64_t in
 
 // The pointer of a UB address on this core. Its low 32 bits are the address, as on the device.
 uint8_t* ub_pointer(int64_t address);
+// Likewise, and it notes that the kernel has a pointer into this tensor.
+uint8_t* point_into(int64_t address, int64_t bytes, int32_t buffer);
 // A tensor that the kernel places itself.
 Local place_tensor(AscendC::TPosition position, int64_t address, int64_t bytes, Site site);
 
@@ -162,7 +164,8 @@ public:
     T& operator()(uint32_t index) const { return *reinterpret_cast<T*>(GetPhyAddr(index)); }
 
     uint64_t GetPhyAddr(uint32_t offset = 0) const {
-        return reinterpret_cast<uint64_t>(tilecalc::ub_pointer((*this)[offset].address_));
+        const LocalTensor slice = (*this)[offset];
+        return reinterpret_cast<uint64_t>(tilecalc::point_into(slice.address_, slice.bytes_, buffer_));
     }
 
     uint32_t GetSize() const {

@@ -4,6 +4,7 @@
 #include "kernel/core/cores.h"
 #include "kernel/core/findings.h"
 #include "kernel/core/plain_access.h"
+#include "kernel/core/rules.h"
 #include "kernel/core/watchdog.h"
 
 namespace tilecalc {
@@ -30,6 +31,12 @@ TILECALC_INLINE bool access_plainly_by_pointer(const Tensor& target, uint8_t* po
 }
 
 void access_ub_by_pointer(uint8_t* pointer, int64_t address, int64_t bytes, bool writes, Site site) {
+    if (note_pointer_in_function != nullptr && address >= 0 && address + bytes <= limits().physical_ub_bytes) {
+        note_pointer_in_function(address, bytes, writes, site);
+        if (writes) return;
+        if (!holds_values()) make_up_at(pointer, bytes);
+        return note_scalar_read(pointer, bytes, false);
+    }
     const Local operand = local_at(address, DType::UInt8, 1);
     if (access_plainly_by_pointer(LocalStart{operand.address, operand.buffer, 1, operand.dtype}, pointer, bytes, writes,
                                   site))

@@ -157,6 +157,7 @@ void follow_reserve(const Instruction& call, const Span& span, const char* role,
 }  // namespace
 
 CoreUb* running_ub = nullptr;
+void (*note_pointer_in_function)(int64_t, int64_t, bool, Site) = nullptr;
 
 int32_t add_buffer(const Buffer& buffer) {
     running_ub->buffers.push_back(buffer);
@@ -173,6 +174,20 @@ int64_t& ub_top() { return running_ub->top; }
 uint8_t* ub_pointer(int64_t address) {
     if (running_ub->lacks_junk != 0) give_junk(0, limits().physical_ub_bytes);
     return ub_byte(address);
+}
+
+uint8_t* point_into(int64_t address, int64_t bytes, int32_t buffer) {
+    constexpr size_t kMostKept = 128;
+    std::vector<PointedAt>& all = running_ub->pointed_at;
+    const Span room = is_buffer(buffer) ? room_of_buffer(buffer) : Span{address, bytes};
+    const PointedAt added = {room.offset, room.end(), is_buffer(buffer) ? buffer : Local::kUndeclared};
+    auto old = std::find_if(all.begin(), all.end(), [&](const PointedAt& each) {
+        return each.stop == added.stop && each.buffer == added.buffer;
+    });
+    if (old == all.end()) old = all.size() < kMostKept ? all.insert(old, added) : old - 1;
+    *old = {old->stop == added.stop ? std::min(old->start, added.start) : added.start, added.stop, added.buffer};
+    std::rotate(all.begin(), old, old + 1);
+    return ub_pointer(address);
 }
 
 Local free_ub() {

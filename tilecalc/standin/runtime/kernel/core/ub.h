@@ -23,8 +23,17 @@ struct Buffer {
 
 enum class ReserveBlock : uint8_t { Unused, HoldsData, Overwritten };
 
+// A buffer, or a tensor that has none, whose address the kernel took.
+struct PointedAt {
+    int64_t start;
+    int64_t stop;
+    int32_t buffer;
+};
+
 struct CoreUb {
     std::vector<Buffer> buffers;
+    // The latest first.
+    std::vector<PointedAt> pointed_at;
     uint8_t* start = nullptr;
     int64_t reserve_start = 0;
     // Most kernels touch a small part of the UB, so it gets its junk in 64 pieces, on first use. A bit for each.
@@ -83,6 +92,9 @@ uint8_t* contain_stray_read(const Instruction& call, const Local& operand, Span&
 // The part of `span`, which counts from the UB's start, that lies in the operand's buffer. All, if it has no buffer.
 Span within_buffer(const Local& operand, const Span& span);
 void overwrite_reserve(const Instruction& call, int64_t bytes);
+
+// Set while a vector function runs, whose pointers are on the vector pipe.
+extern void (*note_pointer_in_function)(int64_t address, int64_t bytes, bool writes, Site site);
 
 // Gives the running core the UB of one of the chip's cores, full of junk, or switches back to it.
 void enter_ub(int64_t physical_core, bool fresh);

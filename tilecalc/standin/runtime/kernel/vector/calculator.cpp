@@ -50,10 +50,11 @@ void compute_floats(Arithmetic operation, Method method, DType result, void* out
             return each([](float a, float b) { return a * b; });
         case Arithmetic::Div:
             return each([](float a, float b) { return a / b; });
+        // Of two zeros, the negative one is the smaller.
         case Arithmetic::Max:
-            return each([](float a, float b) { return larger(a, b); });
+            return each([](float a, float b) { return a == 0 && b == 0 ? a + b : larger(a, b); });
         case Arithmetic::Min:
-            return each([](float a, float b) { return smaller(a, b); });
+            return each([](float a, float b) { return a == 0 && b == 0 ? -(-a - b) : smaller(a, b); });
         case Arithmetic::Abs:
             return each([](float a, float) { return std::fabs(a); });
         case Arithmetic::Relu:

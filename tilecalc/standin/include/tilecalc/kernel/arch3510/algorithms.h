@@ -37,7 +37,7 @@ constexpr bool keeps_subnormals(Algo algo) {
 }
 
 constexpr bool keeps_subnormals(AscendC::DivAlgo algo) {
-    return algo != AscendC::DivAlgo::PRECISION_0ULP_FTZ_TRUE && keeps_subnormals<AscendC::DivAlgo>(algo);
+    return algo == AscendC::DivAlgo::PRECISION_0ULP_FTZ_FALSE || algo == AscendC::DivAlgo::PRECISION_1ULP_FTZ_FALSE;
 }
 
 }  // namespace tilecalc
