@@ -5,8 +5,10 @@
 
 // Kernels open these namespaces whether or not they use anything in them.
 namespace matmul {}
-namespace AscendC::MicroAPI {}
-namespace AscendC::Reg {}
+namespace AscendC {
+namespace Reg {}
+namespace MicroAPI = Reg;
+}  // namespace AscendC
 namespace Ops::Base {}
 
 namespace tilecalc {
