@@ -38,7 +38,7 @@ def excuse_untouched_outputs(outcome: JudgeState, trial: Trial, run: RunTrial) -
 def excuse_skipping_cores(outcome: JudgeState, trial: Trial) -> None:
     """A core may find in its indices that it has nothing to update, as for a token that is only padding."""
     cores = trial.first.recording.cores
-    is_meant = outcome.values == "golden" or any(core.bytes_out for core in cores)
+    is_meant = outcome.values == "golden" or not trial.holds_values or any(core.bytes_out for core in cores)
     if trial.binding.inouts and is_meant and all(core.bytes_in for core in cores):
         outcome.findings = [each for each in outcome.findings if each.code is not Code.IDLE_CORE]
 

@@ -148,7 +148,11 @@ class Trial:
         return Trial(self.binding, self.chip, self.inputs, setup, variant, conditions, self.holds_values)
 
     def run_with_other_junk(self) -> None:
-        self.second = self._second() if self._second else self._run(self._later, second_junk=True)
+        later = self._later
+        if self.first.recording.status == "slow":
+            # It only has to get as far as the first, which has been looked at for an endless loop.
+            later = replace(later, most_work=2 * self.first.request.most_work, explains_slowness=False)
+        self.second = self._second() if self._second else self._run(later, second_junk=True)
 
     def _run(self, conditions: Conditions, second_junk: bool = False, **asked: Any) -> Run:
         request = self._request(conditions, second_junk)._replace(**asked)
@@ -297,6 +301,9 @@ class Trial:
         store = recording.answer.watched
         core, source = (store.core, recording.locate(store.place)) if store else (None, None)
         file, line = source or (None, None)
+        if not store and output.port.name in self.binding.inouts:
+            message += " No core writes it."
+            help = "Look for a division that drops its remainder, a tail of 0, or a store that goes to another place."
         if found.count > found.stop - found.start or (found.count > 1 and code is Code.WRONG_VALUE):
             message += f" {found.count:,} of {output.size:,} elements are affected."
         entry = self._junk_entry(recording.answer.junk_readers, output, found.start)

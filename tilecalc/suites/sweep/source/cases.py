@@ -15,6 +15,7 @@ from tilecalc.native.source.definition import Definition, DtypeRow
 from tilecalc.spec.axes import Sizes, length_of, with_axes
 from tilecalc.spec.dtypes import TENSOR_DTYPES
 from tilecalc.spec.launch import Launch
+from tilecalc.suites.sweep.source.floors import Floor, floors_of_indices, lifted
 from tilecalc.suites.sweep.source.forms import Form, Lengths, Values
 from tilecalc.suites.sweep.source.keys import SweepKeys
 from tilecalc.suites.sweep.source.output_dtypes import OutputRule, code_of, output_rule
@@ -35,6 +36,7 @@ class Setting:
     picks: tuple[tuple[str, str], ...] = ()
     # Only the dtype of every input picks it.
     spells_inputs: bool = False
+    floors: tuple[Floor, ...] = ()
 
     def __hash__(self) -> int:
         return self.number
@@ -53,12 +55,17 @@ class SweptCase(NamedTuple):
     overrides: tuple[tuple[str, Any], ...] = ()
 
     @property
+    def launched_lengths(self) -> Lengths:
+        """With the dimensions that must keep up with others."""
+        return lifted(self.form, self.lengths, self.setting.floors) if self.setting.floors else self.lengths
+
+    @property
     def sizes(self) -> dict[str, int]:
-        return dict(zip(self.form.names, self.lengths, strict=True))
+        return dict(zip(self.form.names, self.launched_lengths, strict=True))
 
     @property
     def size(self) -> int:
-        return self.form.size(self.lengths)
+        return self.form.size(self.launched_lengths)
 
     @property
     def size_bytes(self) -> int:
@@ -114,7 +121,7 @@ class Launches:
         data = {**dict(self._data_of(case)), **self.keys.data, **dict(own.pop("data", ()))}
         launch = Launch(
             **{"timeout": _TIMEOUT_SECONDS, **self.keys.launch, **dict(setting.picks), **own},
-            **case.form.launch_keys(case.lengths),
+            **case.form.launch_keys(case.launched_lengths),
             attrs={name: text if name in self._texts else _with_lengths(text, sizes) for name, text in attrs.items()},
             data={name: _with_lengths(values, sizes) for name, values in data.items()},
         )
@@ -156,9 +163,10 @@ class Launches:
             picked = self._with_first_dtypes(picked, dtypes)
             not_modelled = [row for row in not_modelled if (row.inputs or row.outputs)[0] in dtypes]
         paired = self._with_agreeing_attribute(picked) if asks_host else picked
-        return self._numbered(paired), not_modelled
+        return self._numbered(paired, [*floors_of_indices(sample.form, self.keys.data)]), not_modelled
 
-    def _numbered(self, settings: list[Setting]) -> list[Setting]:
+    def _numbered(self, settings: list[Setting], floors: list[Floor]) -> list[Setting]:
+        settings = [replace(each, floors=(*floors,)) for each in settings]
         return [replace(each, number=self._numbers.setdefault(each, len(self._numbers))) for each in settings]
 
     def _with_first_dtypes(self, settings: list[Setting], dtypes: list[str]) -> list[Setting]:

@@ -1,14 +1,16 @@
 """The launches of a kernel with a launcher. It has no OpDef, so the sweep's own keys say what there is to vary."""
 
 from dataclasses import replace
+from functools import partial
 
-from tilecalc.native.failures import NeedsFlags
+from tilecalc.native.failures import HostRefusal, NeedsFlags, OperatorFault
 from tilecalc.native.operator import Operator
 from tilecalc.native.source.definition import DtypeRow
 from tilecalc.spec.axes import with_axes
 from tilecalc.spec.launch import Launch
 from tilecalc.suites.sweep.source.cases import Launches, Setting, SweptCase
-from tilecalc.suites.sweep.source.forms import broadcast_forms, given_form, listed_form
+from tilecalc.suites.sweep.source.floors import Floor, floors_of_indices, floors_of_refusals
+from tilecalc.suites.sweep.source.forms import Form, Lengths, broadcast_forms, given_form, listed_form
 from tilecalc.suites.sweep.source.keys import SweepKeys
 
 
@@ -23,17 +25,34 @@ class LauncherLaunches(Launches):
 
     def settings(self, sample: SweptCase, asks_host: bool) -> tuple[list[Setting], list[DtypeRow]]:
         attrs = sample.setting.attrs
-        return self._numbered(
-            [Setting(0, row, attrs, (("dtype", name),) * bool(name)) for row, name in self._picks.items()]
-        ), []
+        settings = [Setting(0, row, attrs, (("dtype", name),) * bool(name)) for row, name in self._picks.items()]
+        floors: dict[tuple[str, str], Floor] = {}
+        for form in _forms(self.keys):
+            accepts = partial(self._accepts, SweptCase(settings[0], form, ()))
+            for floor in (*floors_of_indices(form, self.keys.data), *floors_of_refusals(form, accepts)):
+                floors[floor[:2]] = max(floors.get(floor[:2], floor), floor, key=lambda each: each.ratio)
+        return self._numbered(settings, [*floors.values()]), []
+
+    def _accepts(self, case: SweptCase, lengths: Lengths) -> bool:
+        try:
+            self._operator.ask_host(self.of(case.at(lengths)))
+        except HostRefusal:
+            return False
+        except OperatorFault:
+            # It is for the sweep to find.
+            pass
+        return True
+
+
+def _forms(keys: SweepKeys) -> list[Form]:
+    if keys.forms:
+        return [listed_form(keys, each) for each in keys.forms]
+    return [given_form(keys)] if keys.pattern == "same" else list(broadcast_forms(keys))
 
 
 def _sample(operator: Operator, keys: SweepKeys, dtype: str) -> Launch:
     """A case of the first form. The launcher need not accept it."""
-    if keys.forms:
-        form = listed_form(keys, keys.forms[0])
-    else:
-        form = given_form(keys) if keys.pattern == "same" else next(broadcast_forms(keys))
+    form = _forms(keys)[0]
     if not form.shapes:
         flags = " ".join(f"--input {name}=SHAPE" for name in operator.direct_kernel.tensor_pointers())
         raise NeedsFlags(

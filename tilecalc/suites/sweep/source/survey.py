@@ -52,6 +52,7 @@ def survey(state: SweepState) -> list[list[Ground]]:
         state.limits = SizeLimits(docs, shipped, required, bool(state.keys.dims))
         state.ledger.doubts = Doubts(definition, shipped, docs, state.keys, cast_dtype)
     rows = [_plain_settings(state, given, attrs) for attrs in state.launches.combinations()]
+    state.assumptions += (str(floor) for settings in rows for each in settings[:1] for floor in each.floors)
     grounds = [_grounds(state, settings, _shapes(state, settings, given, shipped)) for settings in rows]
     if state.forms:
         require_dimensions(state.keys, sorted({name for form in state.forms for name in form.names}))
