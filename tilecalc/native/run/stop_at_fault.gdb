@@ -3,7 +3,7 @@ set confirm off
 set pagination off
 set breakpoint pending on
 set print thread-events off
-set print frame-arguments scalars
+set print frame-arguments presence
 break tilecalc_breakpoint if *(int*)&tilecalc_debug_event == $tilecalc_event
 
 python
