@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from tilecalc.native.source.cpp_text import calls, code_only
+from tilecalc.native.source.cpp_text import arguments_at, calls, code_only
 from tilecalc.native.source.definition import Attribute, AttributeKind
 from tilecalc.native.source.files import read_source, sources_in
 from tilecalc.native.source.type_codes import TOOLKIT_DTYPES
 
 _LAUNCH = "ADD_TO_LAUNCHER_LIST_AICORE"
+_CAST = re.compile(r"l0op::Cast\s*\(\s*\w+\s*,\s*[\w:]*\b(DT_\w+)\s*,")
+_TESTED = re.compile(r"\bif\s*\(\s*\w+->GetDataType\(\)\s*==\s*[\w:]*\b(DT_\w+)\s*\)\s*\{[^;{}]*$")
 _KINDS: dict[AttributeKind, str] = {
     "bool": "bool",
     "int": r"u?int\d+_t|int|DataType",
@@ -31,18 +33,31 @@ def launching_sources(folder: Path) -> list[str]:
 
 
 def only_dtype_passed(folder: Path, operator: str) -> str | None:
-    """The dtype to which every call of the operator has cast its first input, if there is one."""
-    call = rf"l0op::{re.escape(operator)}"
-    codes = [code_only(text) for text in _sources(folder) if re.search(call, text)]
-    dtypes = {_cast_dtype(code, *arguments[:1]) for code in codes for _, arguments in calls(code, call)}
-    return dtypes.pop() if len(dtypes) == 1 else None
+    """The dtype that the first input has in every call of the operator: by a cast, or by a test just before it."""
+    macros = set()
+    for before, values in _calls_of(folder, operator):
+        found = (values and _CAST.match(values[0])) or _TESTED.search(before[-200:])
+        macros.add(found and found[1])
+    return next((name for name, dtype in TOOLKIT_DTYPES.items() if macros == {dtype.macro}), None)
 
 
-def _cast_dtype(code: str, tensor: str = "") -> str | None:
-    """Of a variable that is set only once."""
-    values = re.findall(rf"\b{tensor}\s*=(?!=)\s*([^;]*);", code) if tensor.isidentifier() else []
-    cast = len(values) == 1 and re.match(r"l0op::Cast\s*\(\s*\w+\s*,\s*[\w:]*\b(DT_\w+)\s*,", values[0])
-    return next((name for name, dtype in TOOLKIT_DTYPES.items() if cast and dtype.macro == cast[1]), None)
+def passes_one_shape(folder: Path, operator: str, inputs: int) -> bool:
+    """Whether every call of the operator gets all its inputs from a broadcast."""
+    passed = [values[:inputs] for _, values in _calls_of(folder, operator)]
+    return bool(passed) and all(each.startswith("l0op::BroadcastTo") for values in passed for each in values)
+
+
+def _calls_of(folder: Path, operator: str) -> Iterator[tuple[str, list[str]]]:
+    """For each: the code before it, and its arguments. A variable that is set only once gives way to its value."""
+    call = re.compile(rf"l0op::{re.escape(operator)}\s*\(")
+    for code in map(code_only, filter(call.search, _sources(folder))):
+        for found in call.finditer(code):
+            yield code[: found.start()], [_value(code, each) for each in arguments_at(code, found.end() - 1)]
+
+
+def _value(code: str, argument: str) -> str:
+    values = re.findall(rf"\b{argument}\s*=(?!=)\s*([^;]*);", code) if argument.isidentifier() else []
+    return str(values[0]) if len(values) == 1 else argument
 
 
 def undeclared_attributes(code: str, operator: str, declared: tuple[Attribute, ...]) -> Iterator[Attribute]:

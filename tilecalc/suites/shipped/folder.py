@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from tilecalc.errors import InputError
 from tilecalc.native.source.definition import Definition
+from tilecalc.native.source.op_api import passes_one_shape
 from tilecalc.rules.target import target_of
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.tensors import DataRange
@@ -41,6 +42,8 @@ def shipped_cases(folder: Path, definition: Definition, chip: Chip) -> list[Ship
     for path in files.candidates:
         with suppress(InputError, OSError):
             found.extend(_cases_in(path, files, maker, definition.name, chip))
+    if definition.inputs[1:] and passes_one_shape(folder, definition.name, len(definition.inputs)):
+        found = [each for each in found if each.is_firm or len({one.shape for one in each.keys["inputs"]}) < 2]
     distinct: dict[str, ShippedCase] = {}
     for case in sorted(found, key=lambda case: (not case.is_firm, not case.is_for_chip)):
         distinct.setdefault(repr(case.keys), case)

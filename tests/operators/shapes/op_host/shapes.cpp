@@ -54,12 +54,14 @@ ge::graphStatus Tiling(gert::TilingContext* context) {
     const int64_t extra = kind == "bias" ? columns : kind == "scalar" ? 1 : perRow * rows;
     *context->GetTilingData<ShapesTiling>() = {length, share, extra, spoilsValue};
     context->SetBlockDim(std::max<int64_t>(1, (length + share - 1) / share));
+    if (kind == "no_result" && length == 1) context->SetBlockDim(0);
     context->GetWorkspaceSizes(1)[0] = 0;
     return ge::GRAPH_SUCCESS;
 }
 
 ge::graphStatus InferShape(gert::InferShapeContext* context) {
     gert::Shape& shape = *context->GetOutputShape(0) = *context->GetInputShape(0);
+    if (std::string(context->GetAttrs()->GetStr(0)) == "no_result" && shape.GetShapeSize() == 1) shape.SetDim(0, 0);
     const bool isSquared = std::string(context->GetAttrs()->GetStr(0)) == "rows_squared";
     if (isSquared && shape.GetDimNum() == 2) shape.SetDim(1, shape.GetDim(0));
     return ge::GRAPH_SUCCESS;

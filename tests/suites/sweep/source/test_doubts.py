@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from tilecalc.native.source.definition import Definition, DtypeRow, Port
-from tilecalc.native.source.op_api import only_dtype_passed
+from tilecalc.native.source.op_api import only_dtype_passed, passes_one_shape
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.rules.target import DEFAULT_TARGET
@@ -15,6 +15,7 @@ from tilecalc.spec.tensors import parse_tensor
 from tilecalc.suites.shipped.docs import Docs
 from tilecalc.suites.shipped.folder import ShippedCase
 from tilecalc.suites.sweep.source.cases import Setting, SweptCase
+from tilecalc.suites.sweep.source.causes import without_effects
 from tilecalc.suites.sweep.source.doubts import Doubts
 from tilecalc.suites.sweep.source.forms import given_form
 from tilecalc.suites.sweep.source.keys import parsed_keys
@@ -23,11 +24,11 @@ ROW = DtypeRow(("float16", "float16"), ("float16",), (), ())
 DEFINITION = Definition("Op", (Port("x"), Port("y")), (Port("z"),), (), (ROW,))
 
 
-def doubts_of(folder, *stated, is_firm=False, cast_dtype=None, **flags):
+def doubts_of(folder, *stated, is_firm=False, cast_dtype=None, definition=DEFINITION, **flags):
     shipped = [
         ShippedCase({"inputs": list(map(parse_tensor, case.split()))}, {}, "atk", Path(), 1, is_firm) for case in stated
     ]
-    return Doubts(DEFINITION, shipped, Docs(folder, DEFAULT_TARGET), parsed_keys(flags), cast_dtype)
+    return Doubts(definition, shipped, Docs(folder, DEFAULT_TARGET), parsed_keys(flags), cast_dtype)
 
 
 def case_of(shapes, **sizes):
@@ -94,6 +95,21 @@ def test_indices_may_leave_a_later_output_of_a_stated_case_partly_unwritten(
     assert bool(doubts_of(tmp_path).about_finding(case, report, finding)) is is_doubted
 
 
+@pytest.mark.parametrize(("numbers", "is_doubted"), [(1, True), (6, False), (10, False)])
+def test_a_list_for_the_host_that_is_shorter_than_all_stated_ones(tmp_path, numbers, is_doubted):
+    definition = replace(DEFINITION, inputs=(Port("x"), Port("y", value_dependent=True)))
+    doubts = doubts_of(tmp_path, "x=9 y=6", "x=9 y=8", definition=definition)
+    assert bool(doubts.about(case_of(f"x=N y={numbers}", N=9), Code.HOST_STATE)) is is_doubted
+
+
+@pytest.mark.parametrize(("operand", "kept"), [("workspace", [1, 3]), ("z", [0, 1, 2, 3])])
+def test_a_store_past_the_workspace_stands_for_the_errors_of_its_run(operand, kept):
+    codes = Code.UNCOVERED, Code.GM_WRITE_OOB, Code.GM_WRITE_OOB, Code.ZERO_COPY
+    findings = [Finding(code, "", "", operand=operand, line=line) for line, code in enumerate(codes)]
+    report = SimpleNamespace(inputs=[parse_tensor("x=4")], outputs=[parse_tensor("z=4")], findings=findings)
+    assert [each.line for each in without_effects(report)] == kept
+
+
 CAST = "l0op::Cast(x, op::DataType::DT_FLOAT, executor)"
 
 
@@ -105,9 +121,19 @@ CAST = "l0op::Cast(x, op::DataType::DT_FLOAT, executor)"
         (f"auto wide = old ? {CAST} : x; l0op::Op(wide, y);", None),
         (f"auto wide = {CAST}; l0op::Op(wide, y); l0op::Op(x, y);", None),
         (f"auto wide = {CAST}; l0op::Op(y, wide);", None),
+        (f"if (x->GetDataType() == DT_FLOAT) {{ l0op::Op(x); }} else {{ auto w = {CAST}; l0op::Op(w); }}", "float32"),
+        (f"if (x->GetDataType() == DT_BF16) {{ auto w = {CAST}; l0op::Op(w); }} else {{ l0op::Op(x); }}", None),
     ],
 )
 def test_the_only_dtype_that_an_aclnn_function_passes_on(tmp_path, code, dtype):
     (tmp_path / "op_api").mkdir()
     (tmp_path / "op_api/aclnn_op.cpp").write_text(code)
     assert only_dtype_passed(tmp_path, "Op") == dtype
+
+
+@pytest.mark.parametrize(("second", "is_one"), [("l0op::BroadcastTo(y, shape, executor)", True), ("y", False)])
+def test_an_aclnn_function_that_broadcasts_every_input(tmp_path, second, is_one):
+    (tmp_path / "op_api").mkdir()
+    code = f"auto a = l0op::BroadcastTo(x, shape, executor); auto b = {second}; l0op::Op(a, b, alpha, executor);"
+    (tmp_path / "op_api/aclnn_op.cpp").write_text(code)
+    assert passes_one_shape(tmp_path, "Op", 2) is is_one

@@ -177,6 +177,12 @@ def test_an_error_is_no_verdict_if_the_docs_rule_out_every_form(swept, monkeypat
     assert swept("faulty_mode", "x=4x160 y=1", numbers={"number": 1}, accept=["uncovered"]).verdict is Verdict.OK
 
 
+def test_no_cores_for_an_empty_output_is_a_limit(swept):
+    sweep = swept("no_result", shape="N", cases=20)
+    assert sweep.verdict is Verdict.OK
+    assert any("Only for an empty output there is block-dim" in each.finding.message for each in sweep.warnings)
+
+
 def test_an_example_that_cannot_start_is_a_fault(swept):
     sweep = swept("no_kernel", "x=4x160 y=1", numbers={"number": 1})
     assert [each.finding.code for each in sweep.failures] == ["kernel-failed"]

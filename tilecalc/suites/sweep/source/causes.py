@@ -4,12 +4,22 @@ from collections.abc import Mapping, Sequence, Set
 
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
+from tilecalc.results.run_report import RunReport
 
 # Within each, the codes differ in how far an access goes too far.
 _PAST_A_SHARE = {Code.GM_READ_OOB, Code.GM_WRITE_OOB, Code.ALLOCATOR_SLACK, Code.CORE_OVERLAP}
 _PAST_A_BUFFER = {Code.BUFFER_OVERRUN, Code.UB_OVERFLOW, Code.UB_OVERDECLARED, Code.COPY_LIMIT, Code.VECTOR_LIMIT}
 _SPOIL_VALUES = {*_PAST_A_SHARE, *_PAST_A_BUFFER, Code.UNCOVERED, Code.OPERAND_OVERLAP}
 _SPOILT_VALUES = {Code.WRONG_VALUE, Code.UNDEFINED_VALUE}
+
+
+def without_effects(report: RunReport) -> Sequence[Finding]:
+    """A store past the workspace is lost here, though a device may keep it. So the other errors prove nothing."""
+    tensors = {each.name for each in (*report.inputs, *report.outputs)}
+    for finding in report.findings:
+        if finding.code is Code.GM_WRITE_OOB and finding.operand and finding.operand not in tensors:
+            return [finding, *(each for each in report.findings if each.severity != "error")]
+    return report.findings
 
 
 def number_causes(cases_of: Mapping[Finding, Set[object]], alike: Sequence[Set[object]]) -> dict[Finding, int]:

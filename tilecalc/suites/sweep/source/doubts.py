@@ -55,6 +55,12 @@ class Doubts:
             for case in shipped
             if case.is_for_chip and not keys.dims
         ]
+        stated = [each for case in shipped for each in case.keys.get("inputs", ())]
+        self._shortest_lists = {
+            port.name: min(sizes)
+            for port in definition.inputs
+            if port.value_dependent and (sizes := [prod(each.shape) for each in stated if each.name == port.name])
+        }
         self._bounds = {} if keys.dims else {n: each for each in documented_limits(docs) for n in each.loose_bounds}
         # A case file of this kernel shows that there is another way in than the aclnn function.
         is_only_way = not (any(each.is_firm for each in shipped) or "dtype" in keys.launch)
@@ -79,6 +85,9 @@ class Doubts:
             yield mode
         if self._dtype and (dtype := case.setting.row.inputs[0]) != self._dtype:
             yield f"in {dtype}, which the folder's aclnn function casts to {self._dtype},"
+        for each in case.form.inputs:
+            if prod(each.sized(case.sizes).shape) < self._shortest_lists.get(str(each.name), 0):
+                yield f"with fewer numbers in {each.name} than in any of the folder's own cases"
         if case.form in self.wild_guesses:
             yield "in guessed shapes, since none of the folder's own cases fitted,"
         yield from (f"where {each.words}, unlike in the folder's own cases," for each in self._broken(case))

@@ -16,6 +16,7 @@ from tilecalc.results.operator_sweep import CaseRecord, Verdict
 from tilecalc.results.run_report import Ending, RunReport
 from tilecalc.suites.sweep.source.bench import Result, Tried
 from tilecalc.suites.sweep.source.cases import SweptCase, row_text
+from tilecalc.suites.sweep.source.causes import without_effects
 from tilecalc.suites.sweep.source.coverage import Coverage
 from tilecalc.suites.sweep.source.doubts import Doubts
 from tilecalc.suites.sweep.source.keys import SweepKeys
@@ -126,6 +127,8 @@ class Ledger:
             return
         if result.reached_key is not None:
             self.reached_keys.add(result.reached_key)
+        if report and not case.is_past_limits and _has_nothing_to_launch(report):
+            case = case._replace(form=replace(case.form, outside="for an empty output"))
         if case.is_past_limits:
             if report:
                 self._past_limits.append((case, report, len(self.marks)))
@@ -240,10 +243,15 @@ class Ledger:
 def _faults(report: RunReport | None) -> Iterator[Finding]:
     """The first error or warning at each place."""
     seen = set()
-    for finding in report.findings if report else ():
+    for finding in without_effects(report) if report else ():
         if finding.severity != "note" and (place := place_of(finding)) not in seen:
             seen.add(place)
             yield finding
+
+
+def _has_nothing_to_launch(report: RunReport) -> bool:
+    is_empty = bool(report.outputs) and all(0 in each.shape for each in report.outputs)
+    return is_empty and report.block_dim == 0
 
 
 def gravity(group: Group) -> tuple[object, ...]:

@@ -13,6 +13,7 @@ from tilecalc.suites.sweep.source.output_dtypes import code_of
 
 # The length of a dimension that only one tensor has. It is no other probe's length.
 _OWN_LENGTH = 96
+_TAPS = 4
 _SIMPLE_VALUES = {
     "bool": ["false", "true"],
     "float": ["1.0", "0.5", "2.0"],
@@ -115,6 +116,8 @@ class Guesses:
             options += [(*main[:at], 1, *main[at + 1 :]) for at in range(len(main))]
         if case.form.names and (are_outputs or self.definition.inputs[0] not in ports):
             options += [(Dim("K"),), (*lead, Dim("K")), (Dim("K"), last)]
+            # A few values for each column, as the taps of a filter are; and as many for each row, as its state is.
+            options += [(_TAPS, last), (lead[0], _TAPS, last)] if lead and not are_outputs else []
         yield from (shaped(case, axes) for axes in dict.fromkeys(options))
         for start in ((*lead,), ()):
             if isinstance(last, int) and last % 2 == 0:
