@@ -54,16 +54,17 @@ def test_the_replay_agrees_with_numpy(seed, monkeypatch):
             np.testing.assert_allclose(actual, wanted, rtol=STEPS[formula.dtype], atol=1e-4)
 
 
-def write(formula, folder):
+def write(formula, folder, soc):
     keys = {"formula": formula.text, "inputs": formula.declared(), "results": formula.results, "attrs": formula.attrs}
-    create_files(folder, render_formula_project(design_formula("my_op", {**keys, "dtype": [formula.dtype]})))
+    create_files(folder, render_formula_project(design_formula("my_op", {**keys, "dtype": [formula.dtype], "soc": soc})))
     return folder
 
 
 @pytest.mark.parametrize("seed", [1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 8))])
 def test_the_operator_agrees_with_numpy_and_with_its_plan(seed, tmp_path):
     formula = random_formula(seed)
-    folder = write(formula, tmp_path / "my_op")
+    soc = "Ascend950PR_9599" if seed % 3 == 0 else "Ascend910B1"
+    folder = write(formula, tmp_path / "my_op", soc)
 
     def golden(*arrays, **_attrs):
         return tuple(formula.values(dict(zip(formula.inputs, arrays, strict=True))))
@@ -71,11 +72,11 @@ def test_the_operator_agrees_with_numpy_and_with_its_plan(seed, tmp_path):
     for sizes, keys in cases(formula, seed, 6, 260_000):
         report = tilecalc.run(folder, golden=golden, auto_sync=False, **keys)
         assert [each for each in report.findings if each.severity != "note"] == []
-        assert (report.ok, report.values) == (True, "golden")
+        assert (report.ok, report.values, report.chip.name) == (True, "golden", soc)
         # A plan cannot know whether an axis of 1 is broadcast.
         if 1 in sizes.values() and any("1" in axes for axes in formula.inputs.values()):
             continue
-        planned = plan(formula, keys, replay="off")
+        planned = plan(formula, keys, replay="off", soc=soc)
         assert (report.block_dim, report.tiling_key) == (planned.block_dim, planned.tiling_key)
         assert [(a.count, a.bytes) for a in report.buffers] == [(a.count, a.bytes) for a in planned.plan.buffers]
         assert report.movement[:4] == planned.movement[:4]

@@ -19,6 +19,7 @@ FIVE_INPUTS = {"op": "custom", "inputs": ["a", "b", "c", "d", "kept"]}
 DESIGNS = {
     "strided": {"op": "mul", "dtype": ["bf16", "uint8"]},
     "packed": {"op": "custom", "inputs": ["a", "b:int8", "c", "d:fp16", "e"], "dtype": ["fp32"], "scratch": ["1KiB"]},
+    "on_the_950": {"op": "add", "dtype": ["int64"], "soc": "Ascend950PR_9599"},
     "coef": {"op": "sub", "dtype": ["int32"], "scheme": "coef"},
     "former-tail": {"op": "div", "scheme": "former-tail"},
     "big-small": {"op": "sqrt", "dtype": ["bf16"], "scheme": "big-small", "buffer_num": "1"},
