@@ -16,7 +16,16 @@ BUFFER_BYTES = 16_384
 f16, f32, bf16 = np.float16, np.float32, ml_dtypes.bfloat16
 i8, i16, i32, i64 = np.int8, np.int16, np.int32, np.int64
 u8, u16, u32, u64 = np.uint8, np.uint16, np.uint32, np.uint64
-_FLOAT_NAMES = {"float16": "half", "float32": "float", "bfloat16": "bfloat16_t"}
+_FLOAT_NAMES = {
+    "float16": "half",
+    "float32": "float",
+    "bfloat16": "bfloat16_t",
+    "float64": "double",
+    "complex64": "complex64",
+    "float8_e4m3fn": "fp8_e4m3fn_t",
+    "float8_e5m2": "fp8_e5m2_t",
+    "bool": "bool",
+}
 
 
 def c_type(dtype):
@@ -86,9 +95,9 @@ void kernel(uint8_t** tensors, const int64_t* numbers) {{
 class Bench:
     """Many cases in one program."""
 
-    def __init__(self, cases):
-        self.cases = list(cases)
-        self.program = _PROGRAM.format(
+    def __init__(self, cases, target=harness.DEFAULT_TARGET, opening=""):
+        self.cases, self.target = list(cases), target
+        self.program = opening + _PROGRAM.format(
             functions="\n".join(self._function(at, case) for at, case in enumerate(self.cases)),
             names=", ".join(f"case{at}" for at in range(len(self.cases))),
             size=BUFFER_BYTES,
@@ -104,7 +113,7 @@ class Bench:
     def run(self, case, numbers=(), **request):
         at = next(at for at, each in enumerate(self.cases) if each is case)
         inputs = [array.view(u8) for array in (case.d, case.a, case.b)]
-        return harness.run(self.program, inputs, [(BUFFER_BYTES, u8)], [at, *numbers], **request)
+        return harness.run(self.program, inputs, [(BUFFER_BYTES, u8)], [at, *numbers], target=self.target, **request)
 
     def check(self, case):
         result = self.run(case)
@@ -121,7 +130,8 @@ class Bench:
         if np.issubdtype(expected.dtype, np.integer):
             np.testing.assert_array_equal(actual, expected)
         else:
-            np.testing.assert_allclose(actual.astype(f32), expected.astype(f32), rtol=case.rtol, atol=0)
+            wide = f32 if expected.itemsize < 8 else expected.dtype
+            np.testing.assert_allclose(actual.astype(wide), expected.astype(wide), rtol=case.rtol, atol=0)
 
 
 def places(dtype, lanes, repeats, block_stride=1, repeat_stride=8):

@@ -1,6 +1,10 @@
 // tilecalc's stand-in for the Ascend C kernel API, for the vector core.
 #pragma once
 
+// Generated from the Target. The other headers depend on its macros.
+#include "tilecalc_target.h"
+
+// The API.
 #include "tilecalc/kernel/base.h"
 #include "tilecalc/kernel/chip.h"
 #include "tilecalc/kernel/controls.h"

@@ -207,7 +207,7 @@ public:
     }
 
 private:
-    tilecalc::Local whole_ = LocalTensor<uint8_t>().operand();
+    tilecalc::Local whole_ = {0, 0, tilecalc::Local::kNeverSet, 1, tilecalc::DType::UInt8};
 };
 
 }  // namespace AscendC
