@@ -51,7 +51,9 @@ _TOOLKIT_HEADERS: dict[Side, tuple[tuple[str, str], ...]] = {
         *_BOTH,
         (r"(op_common/)?op_kernel/(math|platform)_util\.h", "tilecalc/kernel_helpers.h"),
         (r"(op_common/)?op_kernel/load_store_utils\.h", "tilecalc/register_helpers.h"),
-        (r"(.*/)?kernel_\w+\.h|tikicpulib\.h|stub_(def|fun)\.h|(register|graph|tiling|platform|toolchain)/.*", _EMPTY),
+        # A repository installs its own common headers in a folder inc.
+        (r"(?!(\.\./)+inc/)(.*/)?kernel_\w+\.h", _EMPTY),
+        (r"tikicpulib\.h|stub_(def|fun)\.h|(register|graph|tiling|platform|toolchain)/.*", _EMPTY),
         (r"(ascendc/)?(lib|impl|std|utils|interface|\w+_api|reg_compute|op_common|op_kernel)/.*", _EMPTY),
         (r"(math|pad|activation|quantization|normalization|reduce|sort|select|index|transpose|matmul)/\w+\.h", _EMPTY),
     ),

@@ -77,9 +77,10 @@ void check_cast(Type result, Type source, CastTrait trait, const Groups& groups,
 
 }  // namespace
 
-void cast(Type result, Type source, CastTrait trait, Register* dst, const Register* src, const Mask& mask,
+void cast(Type result, Type source, CastTrait::Bits bits, Register* dst, const Register* src, const Mask& mask,
           Site site) noexcept {
     begin_call(site);
+    const auto trait = bit_cast<CastTrait>(bits);
     const Groups groups(result, source, std::max(static_cast<int>(trait.layoutMode), 0));
     check_cast(result, source, trait, groups, site);
     const Selection selection = groups.selected_by(mask);

@@ -15,6 +15,13 @@ struct CastTrait {
     SatMode satMode = SatMode::UNKNOWN;
     MaskMergeMode mrgMode = MaskMergeMode::UNKNOWN;
     RoundMode roundMode = RoundMode::UNKNOWN;
+
+    // Cast takes it by value. g++ 12 crashes on a reference to a static member of a class template.
+    enum class Bits : uint32_t {};
+    constexpr operator Bits() const {
+        return static_cast<Bits>(static_cast<uint8_t>(layoutMode) | static_cast<uint8_t>(satMode) << 8 |
+                                 static_cast<uint8_t>(mrgMode) << 16 | static_cast<uint8_t>(roundMode) << 24);
+    }
 };
 inline constexpr CastTrait castTrait = {};
 
@@ -94,7 +101,7 @@ void compare(Type type, AscendC::CMPMODE mode, Mask& dst, const Register* src0, 
              const Mask& mask, Site site) noexcept;
 void select(Type type, Register* dst, const Register* src0, const Register* src1, const Mask& mask, Site site) noexcept;
 
-void cast(Type result, Type source, AscendC::Reg::CastTrait trait, Register* dst, const Register* src, const Mask& mask,
+void cast(Type result, Type source, AscendC::Reg::CastTrait::Bits bits, Register* dst, const Register* src, const Mask& mask,
           Site site) noexcept;
 void truncate(Type type, AscendC::RoundMode mode, Register& dst, const Register& src, const Mask& mask,
               Site site) noexcept;
@@ -286,7 +293,7 @@ TILECALC_REG void Select(U& dstReg, const U& srcReg0, const U& srcReg1, const Ma
     tilecalc::reg::select(tilecalc::reg::kTypeOf<U>, dstReg.reg, srcReg0.reg, srcReg1.reg, mask, site);
 }
 
-template <typename T = DefaultType, typename U = DefaultType, const CastTrait& trait = castTrait, typename S,
+template <typename T = DefaultType, typename U = DefaultType, CastTrait::Bits trait = castTrait, typename S,
           typename V, TILECALC_IS_REGISTER(S)>
 TILECALC_REG void Cast(S& dstReg, const V& srcReg, const MaskReg& mask, TILECALC_SITE) {
     using tilecalc::reg::kTypeOf;
