@@ -56,7 +56,9 @@ def test_the_replay_agrees_with_numpy(seed, monkeypatch):
 
 def write(formula, folder, soc):
     keys = {"formula": formula.text, "inputs": formula.declared(), "results": formula.results, "attrs": formula.attrs}
-    create_files(folder, render_formula_project(design_formula("my_op", {**keys, "dtype": [formula.dtype], "soc": soc})))
+    create_files(
+        folder, render_formula_project(design_formula("my_op", {**keys, "dtype": [formula.dtype], "soc": soc}))
+    )
     return folder
 
 

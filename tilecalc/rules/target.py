@@ -39,6 +39,8 @@ class Target:
     # Whether kernels may be written with the DAG templates.
     has_templates: bool = False
     has_registers: bool = False
+    # Whether its compiler is known to reject some plain scalar C++. See native/builds/scalar_code.py.
+    limits_scalar_code: bool = True
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _named, (self.name,)
@@ -215,6 +217,7 @@ _ASCEND_950 = Target(
     },
     has_templates=True,
     has_registers=True,
+    limits_scalar_code=False,
 )
 # By the name of their arch.
 TARGETS = {target.name: target for target in (DEFAULT_TARGET, _ASCEND_950)}

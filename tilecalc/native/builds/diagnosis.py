@@ -87,7 +87,9 @@ def explained(error: CompileError, side: str, texts: Mapping[Path, str], target:
     if name == "nlohmann":
         return DoesNotCompile(f"{place}: the host needs nlohmann/json.hpp. Install it, or give its folder with -I.")
     if _reference_names().get(name) == "other-chips":
-        return DoesNotCompile(f"{place}: {name} exists only on other chips. Arch {target.name} lacks it.")
+        chips = (each.usual_chip.name for each in TARGETS.values() if is_modelled_call(name, each))
+        advice = "".join(f" For a chip that has it, add --soc {chip}." for chip in chips)
+        return DoesNotCompile(f"{place}: {name} exists only on other chips. Arch {target.name} lacks it.{advice}")
     if re.fullmatch(r"(ORIG_)?DTYPE_\w+", name):
         return DoesNotCompile(
             f"{place}: {name} is not defined. It comes from an input or output of that name in the OpDef, "

@@ -57,6 +57,7 @@ class KernelBuilder:
         ours = [f"-I{INCLUDE}", *target_flags(target)]
         self._flags = [*kernel_flags(), *flags, *ours]
         self._prelude: list[str] = []
+        self._lists_code = target.limits_scalar_code and not compiler().is_clang
         # Clang would give our precompiled files absolute names, as the user's have, and ignore a -D that changes them.
         if not compiler().is_clang:
             folder, inputs, _ = precompiled('#include "kernel_operator.h"\n', [*kernel_flags(), *ours])
@@ -68,7 +69,7 @@ class KernelBuilder:
         flags = [*self._flags, *(other_code or self._prelude)]
         # Entries have names such as exp and round, which must not be taken for the C library's.
         flags += [f"-fno-builtin-{entry}"] if entry else []
-        flags += [] if compiler().is_clang else ["-fdump-tree-ssa-lineno-asmname"]
+        flags += ["-fdump-tree-ssa-lineno-asmname"] if self._lists_code else []
         folder = compiled(source, flags, _finish_library, code_digest(*_OWN_CODE)).folder
         rejected = (
             Finding(Code.UNSUPPORTED, message, help, file=file, line=line)

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from copy import copy
 from functools import cached_property, partial
+from importlib import import_module
+from importlib.util import find_spec
 from math import inf
 from threading import Lock
 from typing import Any
@@ -22,6 +24,7 @@ from tilecalc.native.launch.binding import Binding, Operand
 from tilecalc.native.launch.user_code import WORK_PER_LINE, LineCount
 from tilecalc.native.source.folder import OperatorFolder
 from tilecalc.spec.chips import Chip
+from tilecalc.spec.dtypes import DType
 from tilecalc.spec.launch import FunctionFile, Launch
 from tilecalc.threads import HomeThread
 
@@ -77,7 +80,9 @@ class Golden:
         def call(passed: Callable[[Array], Any]) -> list[Array | None]:
             with golden_code(self._path, hint):
                 tensors = by_port(
-                    binding.input_ports, binding.inputs, lambda each: passed(_computable(inputs[each.name]))
+                    binding.input_ports,
+                    binding.inputs,
+                    lambda each: passed(_for_golden(inputs[each.name], each.dtype, is_for_kit)),
                 )
                 arguments, keywords = accepted(function, binding, tensors, extras)
                 with count.counting(most_lines) if self._most_work < inf and self._path else nullcontext():
@@ -107,9 +112,13 @@ class Golden:
                 raise (other if isinstance(error.__cause__, TypeError | AttributeError) else error) from None
 
 
-def _computable(values: Array) -> Array:
-    """numpy has no arithmetic for a dtype that is only a record of its bits."""
-    return widened(values) if values.dtype.names and values.itemsize == 1 else values
+def _for_golden(values: Array, dtype: DType, is_for_kit: bool) -> Array:
+    """The vendor's test kit has types of its own for some floats. Else a mere record of bits becomes float32."""
+    if not dtype.is_narrow_float:
+        return values
+    if is_for_kit and find_spec("en_dtypes") and (kind := getattr(import_module("en_dtypes"), dtype.name, None)):
+        return values.view(kind)
+    return widened(values) if values.dtype.names else values
 
 
 class Goldens:
