@@ -12,10 +12,19 @@ import numpy as np
 
 from tilecalc.native.child.work import SharedResults
 from tilecalc.native.judge.miniatures import Lengths, least_length, resized, scaled, small_case_key
-from tilecalc.native.launch.arrays import Array, Tolerance, is_inexact, typical_magnitude, usual_tolerance
+from tilecalc.native.launch.arrays import (
+    Array,
+    Tolerance,
+    bits,
+    converted,
+    is_inexact,
+    typical_magnitude,
+    usual_tolerance,
+    widened,
+)
 from tilecalc.native.launch.binding import Binding, Operand
 from tilecalc.native.launch.inputs import Inputs, Style
-from tilecalc.native.run.trial import RunTrial, attempted
+from tilecalc.native.run.trial import RunTrial, Trial, attempted
 from tilecalc.native.source.attribute_names import is_axis_name
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
@@ -156,4 +165,22 @@ def _probed(binding: Binding, turn: _Turn, chip: Chip, style: Style, probe: RunT
         tolerance = Tolerance(relative, relative * typical_magnitude(plain.values(output)))
         if plain.mismatches(output, rotation.undone(output, rotated.values(output)), tolerance).count:
             return None
+    if turn.span != slice(None) and not _all_depend_on_span(plain, turn, probe):
+        return None
     return tuple(each.shape for each in plain.outputs)
+
+
+def _all_depend_on_span(plain: Trial, turn: _Turn, probe: RunTrial) -> bool:
+    """An output that is just the first or last element of each row follows a rotation of the others too."""
+
+    def changed(operand: Operand) -> Operand:
+        values = plain.input_values(operand).copy()
+        if operand.shape[-1:] == (turn.row_length,) and is_inexact(operand.dtype):
+            values[..., turn.span] = converted(widened(values)[..., turn.span] / 2 + 1, operand.dtype)
+        return replace(operand, data=DataArray(values))
+
+    binding = replace(plain.binding, inputs=tuple(map(changed, plain.binding.inputs)))
+    other = attempted(probe, binding, plain.chip, plain.inputs.style)
+    if other is None:
+        return False
+    return not any(np.array_equal(bits(plain.values(each)), bits(other.values(each))) for each in plain.outputs)
