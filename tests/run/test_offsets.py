@@ -86,6 +86,11 @@ def test_a_gate_that_takes_one_half_twice():
     assert errors(judged("gate", "7x20", "same_half", held_bytes=2**20)) == [("wrong-value", "x")]
 
 
+def test_an_address_that_follows_made_up_floats_is_no_verdict():
+    report = judged("gather", "7x20", "any_row", held_bytes=2**20)
+    assert report.ending is Ending.NEEDS_FLAGS and "--data w=FILE.npy" in report.reason
+
+
 def test_an_offset_that_is_shifted_at_every_size():
     assert errors(judged("copy", "1200x20000", "next_block")) == [("wrong-value", "x")]
 

@@ -79,11 +79,22 @@ def doubt_made_up_values(outcome: JudgeState, binding: Binding, style: Style, re
         if single := [each.name for each in suspects if each.size == 1 and not is_inexact(each.dtype)]:
             ones = [replace(each, data=DataList((1,))) if each.name in single else each for each in binding.inputs]
             doubt(replace(binding, inputs=tuple(ones)), style, made_up, flags, only=Code.KERNEL_FAILED)
+    # Floats may hold lengths or offsets too, as a packed stream does.
+    floats = port_names([each for each in binding.inputs if is_made_up_float(each) and each.name not in unused])
+    if floats and any(_is_far_outside(each, binding) for each in outcome.findings):
+        flags = " ".join(f"--data {name}=FILE.npy" for name in floats)
+        doubt(binding, replace(style, other="ones"), f"values that tilecalc made up for {', '.join(floats)}", flags)
     if names := binding.unset_attrs:
         changed = replace(binding, attrs={**binding.attrs, **dict.fromkeys(names, 1)})
         flags = " ".join(f"--attr {name}=VALUE" for name in names)
         doubt(changed, style, f"0 that tilecalc took for {', '.join(names)}", flags)
     _doubt_assertion(outcome, binding, style, rerun)
+
+
+def _is_far_outside(finding: Finding, binding: Binding) -> bool:
+    if finding.code not in (Code.GM_READ_OOB, Code.GM_WRITE_OOB) or not finding.elements:
+        return False
+    return abs(finding.elements[0]) > 2 * max(each.size for each in binding.inputs)
 
 
 def _doubt_assertion(outcome: JudgeState, binding: Binding, style: Style, rerun: Rerun) -> None:

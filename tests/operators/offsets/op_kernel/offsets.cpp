@@ -147,7 +147,8 @@ private:
         const bool isShort = t.columns <= 64;
         if (t.kind == Kind::gather) {
             const auto picked = static_cast<int64_t>(wGm.GetValue(row) * 1000);
-            Load(a, xGm[(picked % t.rows + t.rows) % t.rows * t.columns + at], count);
+            const int64_t source = t.fault == Fault::any_row ? picked : (picked % t.rows + t.rows) % t.rows;
+            Load(a, xGm[source * t.columns + at], count);
         } else if (t.kind == Kind::first_half) {
             Load(a, xGm[Offset(at)], isShort ? t.columns : count);
         } else if (t.kind == Kind::pairs) {

@@ -10,7 +10,7 @@
 #define OFFSETS_FAULTS(F) \
     F(none) F(no_core) F(no_step) F(in_16_bits) F(in_32_bits) F(bytes_in_32_bits) F(next_block) F(row_before) \
     F(w_no_step) F(x_for_w) F(endless) F(padding_in_sum) F(short_mean) F(wrong_tail) F(short_sum) F(other_axis) \
-    F(same_half)
+    F(same_half) F(any_row)
 // clang-format on
 
 #define OFFSETS_ENUMERATOR(name) name,
