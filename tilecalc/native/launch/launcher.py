@@ -132,7 +132,7 @@ class Launcher:
         keywords = {name: value for name, value in offered.items() if self.takes_all or name in self.parameters}
         by_position = [name for name, each in self.parameters.items() if each.kind is each.POSITIONAL_ONLY]
         arguments = [keywords.pop(name, self.parameters[name].default) for name in by_position]
-        printed, count = io.StringIO(), LineCount(self._file)
+        printed, count = io.StringIO(), LineCount(self._file, follows=True)
         with self.running(printed), count.counting(_MOST_LINES):
             returned = self._function(*arguments, **keywords)
         spend(WORK_PER_LINE * count.lines)

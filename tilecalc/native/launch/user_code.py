@@ -87,8 +87,10 @@ class OutOfLines(BaseException):
 class LineCount:
     """Python loops are what makes such code slow. Unlike the time, their lines are the same on every machine."""
 
-    def __init__(self, path: Path | None) -> None:
+    def __init__(self, path: Path | None, follows: bool = False) -> None:
+        """With `follows` it notes which lines ran, and also counts those of the other files in the folder."""
         self._file, self._most = str(path), inf
+        self._folder = str(path.resolve().parent) if path and follows else None
         self.lines = 0
         self.reached: set[int] = set()
         self.last_line: int | None = None
@@ -97,16 +99,21 @@ class LineCount:
     def counting(self, most: float) -> Iterator[None]:
         """Raises OutOfLines."""
         before, self._most = sys.gettrace(), most
-        sys.settrace(lambda frame, *_: self._count if frame.f_code.co_filename == self._file else None)
+        sys.settrace(self._enter)
         try:
             yield
         finally:
             sys.settrace(before)
 
+    def _enter(self, frame: FrameType, _event: str, _argument: object) -> Any:
+        file = frame.f_code.co_filename
+        return self._count if file == self._file or (self._folder and file.rpartition("/")[0] == self._folder) else None
+
     def _count(self, frame: FrameType, event: str, _argument: object) -> Any:
         self.lines += event == "line"
-        self.last_line = line = frame.f_lineno
-        self.reached.add(line)
+        if self._folder and frame.f_code.co_filename == self._file:
+            self.last_line = frame.f_lineno
+            self.reached.add(frame.f_lineno)
         if self.lines > self._most:
             raise OutOfLines
         return self._count

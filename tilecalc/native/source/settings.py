@@ -38,7 +38,10 @@ class Settings(NamedTuple):
 
     @property
     def inout_names(self) -> set[str]:
-        return {each.partition("=")[0].strip() for each in self.texts("inouts") if "=" in each}
+        forms = self.keys.get("forms")
+        tables = [self.keys, *(each for each in (forms if isinstance(forms, list) else ()) if isinstance(each, dict))]
+        texts = (text for table in tables for text in self._replace(keys=table).texts("inouts"))
+        return {each.partition("=")[0].strip() for each in texts if "=" in each}
 
 
 def settings_file(path: Path) -> Path:
