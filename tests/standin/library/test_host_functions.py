@@ -10,6 +10,7 @@ from tilecalc.native.builds.cache import generated_file
 from tilecalc.native.host.host import Host
 from tilecalc.native.source.definition import HostTensor
 from tilecalc.native.source.folder import find_operator
+from tilecalc.rules.target import target_of
 from tilecalc.spec.chips import CHIPS
 
 OPERATOR = Path(__file__).with_name("softmax_op")
@@ -85,18 +86,39 @@ ANSWERS = {
     ),
 }
 
+ANSWERS_ON_THE_950 = {
+    "GetTanhMaxMinTmpSize(S({1000}), 2, false, a, b)": (8000, 1024),
+    "GetPowerMaxMinTmpSize(S({1000}), S({1000}), false, 2, false, a, b)": (12000, 12000),
+    "GetPowerTmpBufferFactorSize(true, false, false, 4, a, b)": (3, 0),
+    "GetPowerTmpBufferFactorSize(true, true, true, 4, a, b)": (0, 0),
+    "GetSinMaxMinTmpSize(SinConfig{}, S({1000}), 4, false, a, b)": (0, 0),
+    "GetCosMaxMinTmpSize({CosAlgo::RADIAN_REDUCTION}, S({1000}), 2, false, a, b)": (8 * 1024 + 32,) * 2,
+    "GetSinTmpBufferFactorSize({SinAlgo::RADIAN_REDUCTION}, 4, a, b)": (2, 32),
+    "GetSortMaxMinTmpSize(S({100}), ge::DT_FLOAT, ge::DT_UINT32, false, {SortType::MERGE_SORT}, a, b)": (800, 800),
+    "GetSortMaxMinTmpSize(S({100}), ge::DT_INT16, ge::DT_UINT32, false, {{}, false, false, true}, a, b)": (
+        128 * 13 + 512,
+    )
+    * 2,
+    "GetSortMaxMinTmpSize(S({100}), ge::DT_INT8, ge::DT_UINT32, false, {}, a, b)": (128 * 7 + 512,) * 2,
+    "a = GetSoftMaxMaxTmpSize(S({10, 96}), 4, false); b = GetSoftMaxMinTmpSize(S({10, 96}), 4, false)": (
+        4 * 10 * (8 + 96 + 64),
+        4 * (10 * (8 + 96) + 16 + 256),
+    ),
+}
 
-def test_sizes_and_tilings():
-    asked = "".join(f'{{ uint32_t a = 0, b = 0; {code}; printf("%u %u\\n", a, b); }}\n' for code in ANSWERS)
+
+@pytest.mark.parametrize(("soc", "answers"), [("Ascend910B1", ANSWERS), ("Ascend950PR_9599", ANSWERS_ON_THE_950)])
+def test_sizes_and_tilings(soc, answers):
+    asked = "".join(f'{{ uint32_t a = 0, b = 0; {code}; printf("%u %u\\n", a, b); }}\n' for code in answers)
     start = "using namespace AscendC; const platform_ascendc::PlatformAscendC chip(context->GetPlatformInfo());\n"
     questions = generated_file(
         "questions.h", f"{start}#define S(...) ge::Shape(std::vector<int64_t>__VA_ARGS__)\n{asked}"
     )
-    host = Host(find_operator(OPERATOR, defines=[f'QUESTIONS="{questions}"']), CHIPS["Ascend910B1"])
+    host = Host(find_operator(OPERATOR, defines=[f'QUESTIONS="{questions}"'], target=target_of(CHIPS[soc])), CHIPS[soc])
     answer = host.tile(host.definition.rows[0], [[HostTensor((4, 16))]], [[HostTensor(None)]], {})
     assert (
-        dict(zip(ANSWERS, (tuple(map(int, line.split())) for line in answer.printed.splitlines()), strict=True))
-        == ANSWERS
+        dict(zip(answers, (tuple(map(int, line.split())) for line in answer.printed.splitlines()), strict=True))
+        == answers
     )
 
 

@@ -4,11 +4,14 @@
 #include "case.h"
 #include "shared/temporaries.h"
 #include "tilecalc/host/library_tiling.h"
+#include "tilecalc/host/platform_util.h"
 
 namespace tilecalc::library {
 
 constexpr uint32_t kBasicBlockColumns = 64;
 constexpr uint32_t kBasicBlockColumnLimit = 2048;
+
+inline bool has_registers() { return host::platform_number("Library", "has_vector_registers") != 0; }
 
 // The API answers in 32 bits.
 inline uint32_t narrowed(int64_t number) { return static_cast<uint32_t>(number); }

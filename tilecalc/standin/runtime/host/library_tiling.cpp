@@ -71,6 +71,18 @@ SoftmaxPlan SoftmaxPlan::forward(const ge::Shape& shape, uint32_t element_bytes)
     return plan;
 }
 
+// With registers the call takes all rows at once.
+SizeRange SoftmaxPlan::forward_range() const {
+    if (!has_registers()) return range();
+    const int64_t rows = rows_;
+    const int64_t with_stats = rows * (kSoftmaxRowGroup + columns_) + whole_blocks(rows * kFloatBytes) / kFloatBytes +
+                               4 * kSoftmaxScratchFloats;
+    const auto bytes = [&](int64_t row_floats) {
+        return narrowed(kFloatBytes * std::max(with_stats, rows * row_floats));
+    };
+    return {bytes(lanes_ + columns_ + kSoftmaxScratchFloats), bytes(lanes_ + columns_)};
+}
+
 SoftmaxPlan SoftmaxPlan::gradient(const ge::Shape& shape, uint32_t element_bytes, bool only_sums) {
     SoftmaxPlan plan(shape, element_bytes);
     plan.set_row_bytes(softmax_grad_row_bytes(rows_of(shape, element_bytes), only_sums));
@@ -199,6 +211,8 @@ void GetPowerMaxMinTmpSize(const ge::Shape& base, const ge::Shape& exponent, boo
     const int64_t bytes = (is_scalar(base) ? exponent : base).GetShapeSize() * typeSize;
     range_of(power_line(typeIsInt, typeSize, is_scalar(base) || is_scalar(exponent)).bytes(bytes, false))
         .tell(most, least);
+    // With registers the call takes all elements at once.
+    if (has_registers()) least = most;
 }
 
 void GetPowerTmpBufferFactorSize(bool baseIsTensor, bool expIsTensor, bool typeIsInt, uint32_t typeSize,

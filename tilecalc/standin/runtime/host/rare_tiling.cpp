@@ -117,7 +117,7 @@ void GetLayerNormMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool, 
 
 void GetNormalizeMaxMinTmpSize(const ge::Shape& shape, uint32_t, uint32_t typeSizeT, bool, bool, bool, uint32_t& most,
                                uint32_t& least) {
-    range_of(row_copies(rows_of(shape, typeSizeT))).tell(most, least);
+    range_of(has_registers() ? TemporaryBytes{} : row_copies(rows_of(shape, typeSizeT))).tell(most, least);
 }
 
 bool GetDeepNormMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool, bool isBasicBlock, uint32_t& most,
@@ -150,7 +150,7 @@ void GetLayerNormGradBetaMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize
 
 void GetWelfordUpdateMaxMinTmpSize(const ge::Shape& shape, uint32_t, uint32_t, bool, bool, uint32_t& most,
                                    uint32_t& least) {
-    range_of(repeat_copies(shape.GetShapeSize())).tell(most, least);
+    range_of(has_registers() ? TemporaryBytes{} : repeat_copies(shape.GetShapeSize())).tell(most, least);
 }
 
 void GetWelfordFinalizeMaxMinTmpSize(const ge::Shape& shape, uint32_t, bool, uint32_t& most, uint32_t& least) {

@@ -1,6 +1,7 @@
 // The host functions of the high-level calls: the sizes of their temporaries, and their tiling structs.
 #pragma once
 
+#include "tilecalc/host/configured_tiling.h"
 #include "tilecalc/host/core.h"
 #include "tilecalc/library_structs.h"
 
@@ -54,6 +55,8 @@ public:
                              bool single_stats);
 
     SizeRange range() const { return {most_rows_ * row_bytes_, least_bytes_}; }
+    // Of SoftMax and LogSoftMax.
+    SizeRange forward_range() const;
 
     template <typename Plain = AscendC::tiling::SoftMaxTiling>
     Plain tiling(uint32_t room_bytes) const {
@@ -197,9 +200,9 @@ TILECALC_REDUCE_RANGE(ReduceSum)
 // clang-format off
 TILECALC_BOUNDS(Gelu, (const ge::Shape& shape, uint32_t typeSize), elementwise_range("Gelu", shape, typeSize))
 TILECALC_BOUNDS(DropOut, (const ge::Shape& shape, uint32_t typeSize, bool), elementwise_range("DropOut", shape, typeSize))
-TILECALC_BOUNDS(SoftMax, (const ge::Shape& shape, uint32_t typeSize, bool), SoftmaxPlan::forward(shape, typeSize).range())
+TILECALC_BOUNDS(SoftMax, (const ge::Shape& shape, uint32_t typeSize, bool), SoftmaxPlan::forward(shape, typeSize).forward_range())
 TILECALC_BOUNDS(LogSoftMax, (const ge::Shape& shape, uint32_t typeSize, bool),
-                SoftmaxPlan::forward(shape, typeSize).range())
+                SoftmaxPlan::forward(shape, typeSize).forward_range())
 TILECALC_BOUNDS(SoftMaxGrad, (const ge::Shape& shape, uint32_t typeSize, bool isFront, bool),
                 SoftmaxPlan::gradient(shape, typeSize, isFront).range())
 TILECALC_BOUNDS(SoftMaxFlashV2,
