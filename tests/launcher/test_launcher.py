@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import tilecalc
+from tests.launcher.conftest import EXAMPLE
 from tests.launcher.rows import KERNEL, TENSORS, golden, launch, operator, run
 from tests.native.host.support import needs_compiler, write
 from tilecalc.errors import InputError
@@ -175,6 +176,15 @@ __global__ __aicore__ void fill(__gm__ DTYPE_Y* y, bfloat16_t value, GM_ADDR wor
         assert report.ok and report.tensors["y.out"].tolist() == [6, 6, 6]
     [finding] = tilecalc.run(tmp_path, launcher=launcher, results=["y=3:fp32"], attrs={"room": 0}).findings
     assert (finding.code, finding.line) == ("gm-write-oob", 4) and '"workspace"' in finding.help
+
+
+def test_without_any_output_the_last_pointer_is_one():
+    def launcher(x):
+        tiling = {"totalNum": x.size, "blockFactor": x.size, "ubFactor": 64}
+        return {"block_dim": 1, "arguments": {"tiling": tiling}}
+
+    report = tilecalc.run(EXAMPLE.with_name("add_kernel.cpp"), launcher=launcher, inputs=["100", "100"], op="add")
+    assert (report.ok, report.values, report.guessed_outputs) == (True, "golden", ("z",))
 
 
 def test_an_endless_loop_in_a_helper_beside_the_launcher_is_found(tmp_path):

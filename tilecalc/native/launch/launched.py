@@ -54,6 +54,8 @@ class Launched:
                 raise InputError("does not go with a launcher, which chooses it.", key=key)
         self._kernel, self._name, self._launcher = kernel, name, launcher
         self._replies: dict[str, _Reply] = {}
+        # The output that nothing gives.
+        self._spare: list[str] = []
         self._launch, inputs, outputs = self._with_names(launch)
         self.binding = self._bind(inputs, outputs)
         self._require_parameters()
@@ -87,6 +89,10 @@ class Launched:
         inputs = [*(str(each.name) for each in launch.inputs), *inputs]
         outputs += [str(each.name) for each in launch.inputs if each.is_inout]
         outputs += [str(each.name) for each in launch.results]
+        if not outputs and (last := self._kernel.tensor_pointers()[-1:]):
+            # As for a kernel alone, its shape is guessed. A launcher that asks for it is not given a guess.
+            outputs = [name for name in last if name not in inputs and name not in self._launcher.parameters]
+            self._spare = outputs[:]
         return launch, [*dict.fromkeys(inputs)], [*dict.fromkeys(outputs)]
 
     def _bind(self, inputs: Sequence[str], outputs: Sequence[str]) -> Binding:
@@ -125,16 +131,17 @@ class Launched:
 
     def _in_entrys_order(self, answer: Answer, inputs: Sequence[str], outputs: Sequence[str]) -> Binding:
         """A golden gets the tensors, and returns them, in the order of the entry's parameters."""
-        entry = self._kernel.entry(answer.entry)
+        entry, given = self._kernel.entry(answer.entry), [inputs, outputs]
         passed = [_tensor_for(each.name, answer) for each in parameters_of(entry, None) if each.role != "value"]
         pointers = [each.name for each in parameters_of(entry, None) if each.role != "value"]
+        outputs = [name for name in outputs if name in passed or name not in self._spare]
         for name in (each for each in (*inputs, *outputs) if each not in passed):
             if name in pointers:
                 raise LauncherError(f"it gives an argument for {name}, but a tensor has that name too.")
             hint = suggestion(name, pointers) or f" Its pointers are {', '.join(pointers)}."
             raise InputError(f"{entry.name} has no pointer {name}, and the launcher passes that tensor to none.{hint}")
         ordered = [sorted(names, key=passed.index) for names in (inputs, outputs)]
-        return self.binding if ordered == [inputs, outputs] else self._bind(*ordered)
+        return self.binding if ordered == given else self._bind(*ordered)
 
     def _with_data(self, answer: Answer) -> Binding:
         """The launcher's values are for tensors to which the launch gives none."""

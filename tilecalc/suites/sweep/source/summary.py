@@ -123,7 +123,7 @@ def _distinct_groups(ledger: Ledger) -> list[Group]:
     return [
         group
         for place, group in ledger.groups.items()
-        if (place.line or not (has_line and place.code is Code.WRONG_VALUE))
+        if (place.line or group.report.values == "golden" or not (has_line and place.code is Code.WRONG_VALUE))
         # An input may be unused in one mode, or at one size.
         and not (place.code is Code.UNREAD_INPUT and place.operand in ledger.read_inputs)
     ]
