@@ -56,6 +56,8 @@ def test_bfloat16_is_saved_as_numbers_that_numpy_reads(tmp_path):
     save_tensors({"x": np.array([[1.5, -3e38]], ml_dtypes.bfloat16), "s": np.array(2, ml_dtypes.bfloat16)}, tmp_path)
     assert np.load(tmp_path / "x.npy").tolist() == [[1.5, float(ml_dtypes.bfloat16(-3e38))]]
     assert np.load(tmp_path / "s.npy").tolist() == 2
+    save_tensors({"q": np.array([1.5], ml_dtypes.float8_e5m2)}, tmp_path)
+    assert np.load(tmp_path / "q.npy").tolist() == [1.5]
 
 
 @needs_compiler

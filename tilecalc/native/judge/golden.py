@@ -117,7 +117,7 @@ def _for_golden(values: Array, dtype: DType, is_for_kit: bool) -> Array:
     if not dtype.is_narrow_float:
         return values
     if is_for_kit and find_spec("en_dtypes") and (kind := getattr(import_module("en_dtypes"), dtype.name, None)):
-        return values.view(kind)
+        return np.asarray(values.view(kind))
     return widened(values) if values.dtype.names else values
 
 

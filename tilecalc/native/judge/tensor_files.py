@@ -46,8 +46,9 @@ def save_tensors(tensors: Mapping[str, Any], folder: Path) -> None:
 
 
 def _plain(array: Array) -> Array:
-    """numpy's files have no bfloat16. float32 holds those values exactly."""
-    return widened(array.reshape(-1)).reshape(array.shape) if array.dtype.kind == "V" else array
+    """numpy's files have no bfloat16, and no floats of 8 or 4 bits. float32 holds their values exactly."""
+    is_foreign = array.dtype.kind == "V" or (array.dtype.kind, array.itemsize) == ("f", 1)
+    return widened(array.reshape(-1)).reshape(array.shape) if is_foreign else array
 
 
 def _trailer(name: str, content: bytes | memoryview) -> bytes:
