@@ -18,6 +18,7 @@ from tilecalc.native.child.kernel_records import KernelRequest, Limits, Memory
 from tilecalc.native.child.shared_bytes import SharedBytes
 from tilecalc.native.run.recording import Recording
 from tilecalc.native.run.runner import CycleSearch, Runner
+from tilecalc.native.source.simt_code import has_simt_code, spelt_out
 from tilecalc.rules.target import DEFAULT_TARGET
 
 _ENTRY = """
@@ -52,7 +53,10 @@ def build(program, flags=(), target=DEFAULT_TARGET):
     if not (shutil.which("g++") or shutil.which("clang++")):
         pytest.skip("needs a C++ compiler")
     text = f'#include "{program.resolve()}"' if isinstance(program, Path) else f'#line 1 "/program.cpp"\n{program}'
-    return KernelBuilder(flags, target).library(generated_file("entry.cpp", _ENTRY.format(program=text))).path
+    has_simt = target.has_threads and has_simt_code(text)
+    if has_simt:
+        text = spelt_out({Path(): text})[Path()]
+    return KernelBuilder(flags, target, has_simt).library(generated_file("entry.cpp", _ENTRY.format(program=text))).path
 
 
 def _holding(name, role, array, holds_values, initialised=False):

@@ -169,6 +169,14 @@ class Code(str, Enum):
         "Such loops count with a uint16_t. With an end above 65,535 the loop never stops, and a count of -1 becomes "
         "65,535 rounds that run out of the UB.",
     )
+    INDEX_WRAPS = (
+        "index-wraps",
+        "error",
+        "In SIMT code, a thread's index passes 32 bits and wraps around.",
+        "The thread went through a tensor at even steps, and then jumped by exactly 2^32 elements or bytes. The "
+        "device then uses the wrong elements, or loops for ever. An index that is wrong from its first use shows as "
+        "another fault, such as uncovered.",
+    )
     STALE_READ = (
         "stale-read",
         "error",

@@ -41,6 +41,7 @@ class Target:
     has_registers: bool = False
     # Whether its compiler is known to reject some plain scalar C++. See native/builds/scalar_code.py.
     limits_scalar_code: bool = True
+    has_threads: bool = False
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _named, (self.name,)
@@ -218,6 +219,7 @@ _ASCEND_950 = Target(
     has_templates=True,
     has_registers=True,
     limits_scalar_code=False,
+    has_threads=True,
 )
 # By the name of their arch.
 TARGETS = {target.name: target for target in (DEFAULT_TARGET, _ASCEND_950)}

@@ -68,7 +68,7 @@ ELSEWHERE |= {"undefined-value", "unaligned-ub", "queue-misuse", "race", "deadlo
 ELSEWHERE |= {"allocator-slack", "ub-overdeclared", "operand-overlap", "size-limit", "low-precision"}
 ELSEWHERE |= {"vector-limit", "input-overwritten", "stale-read", "zero-count", "api-rule", "host-state"}
 ELSEWHERE |= {"unwritten-output", "unread-input", "unset-field", "biased-rounding", "unreached"}
-ELSEWHERE |= {"missing-barrier", "lost-store", "loop-wraps", "loop-mode-left-on", "mutex-misuse"}
+ELSEWHERE |= {"missing-barrier", "lost-store", "loop-wraps", "loop-mode-left-on", "mutex-misuse", "index-wraps"}
 # These are the estimate's. For a plan they are not findings.
 ELSEWHERE |= {"scalar-loop", "no-overlap", "short-bursts", "unused-cores", "many-cores"}
 

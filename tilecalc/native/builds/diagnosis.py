@@ -96,8 +96,7 @@ def explained(error: CompileError, side: str, texts: Mapping[Path, str], target:
             f"or from a flag such as -D {name}={'DT_FLOAT' if name.startswith('ORIG') else 'float'}."
         )
     if gap := known_gap(first, "\n".join(map(code_only, texts.values())), target):
-        if gap.scope == "register":
-            chip = next(each.usual_chip for each in TARGETS.values() if each.has_registers)
+        if chip := next((each.usual_chip for each in TARGETS.values() if _has(each, gap.scope)), None):
             return NotModelled(f"{place}: {gap.what}. Arch {target.name} has none: add --soc {chip.name}.")
         if gap.scope:
             return NotModelled(
@@ -114,6 +113,10 @@ def explained(error: CompileError, side: str, texts: Mapping[Path, str], target:
     return DoesNotCompile(f"The {side} does not compile. {place}: {_short(message)}{_did_you_mean(first, target)}")
 
 
+def _has(target: Target, scope: str) -> bool:
+    return {"register": target.has_registers, "simt": target.has_threads}.get(scope, False)
+
+
 def is_modelled_call(name: str, target: Target) -> bool:
     return any(call.partition("<")[0] == name for call in call_facts(target))
 
@@ -125,7 +128,7 @@ def known_gap(complaint: Complaint, code: str, target: Target) -> Gap | None:
     inner = _INNER_FUNCTION.fullmatch(name)
     part = _reference_names().get(inner[1] or inner[2] if inner else name) if is_toolkits else None
     words = f"{complaint.source} {name} {name}::"
-    lacking = [scope for scope in _OUT_OF_SCOPE if scope != "register" or not target.has_registers]
+    lacking = [scope for scope in _OUT_OF_SCOPE if not _has(target, scope)]
     marked = next((scope for scope in lacking if re.search(_SCOPE_MARKS[scope], words)), "")
     if scope := marked or (part if part in lacking else ""):
         return Gap(name or "this line", scope)

@@ -20,6 +20,7 @@ from tilecalc.results.findings import Finding
 from tilecalc.rules.target import Target
 
 _LIBRARY, _REJECTED = "kernel.so", "rejected.json"
+_SIMT_HEADER = "tilecalc/kernel/simt/all.h"
 _OWN_CODE = ("native/builds/kernel_build.py", "native/builds/scalar_code.py")
 _LINK_FLAGS = ("-shared", "-Wl,-Bsymbolic,--wrap=memcpy,--wrap=memmove,--wrap=memset")
 # To read the C++ library takes most of a link's time. The runner has loaded it, for the language's own needs.
@@ -53,20 +54,23 @@ def kernel_flags() -> list[str]:
 class KernelBuilder:
     """For sources that start with kernel_operator.h. `flags` are the user's, whose folders come before ours."""
 
-    def __init__(self, flags: Sequence[str], target: Target) -> None:
+    def __init__(self, flags: Sequence[str], target: Target, has_simt: bool = False) -> None:
+        header = _SIMT_HEADER if has_simt else "kernel_operator.h"
+        self._without_prelude = ["-include", _SIMT_HEADER] if has_simt else []
         ours = [f"-I{INCLUDE}", *target_flags(target)]
         self._flags = [*kernel_flags(), *flags, *ours]
-        self._prelude: list[str] = []
         self._lists_code = target.limits_scalar_code and not compiler().is_clang
+        self._prelude = self._without_prelude
         # Clang would give our precompiled files absolute names, as the user's have, and ignore a -D that changes them.
         if not compiler().is_clang:
-            folder, inputs, _ = precompiled('#include "kernel_operator.h"\n', [*kernel_flags(), *ours])
+            folder, inputs, _ = precompiled(f'#include "{header}"\n', [*kernel_flags(), *ours])
             hiding = files_in((flag[2:] for flag in flags if flag.startswith("-I")), inputs.names)
-            self._prelude = [] if hiding else ["-include", str(folder / PRELUDE), "-fpch-preprocess"]
+            if not hiding:
+                self._prelude = ["-include", str(folder / PRELUDE), "-fpch-preprocess"]
 
     def library(self, source: Path, entry: str = "", other_code: Sequence[str] = ()) -> KernelLibrary:
         """`other_code` are flags such as -O0, which the precompiled header does not fit."""
-        flags = [*self._flags, *(other_code or self._prelude)]
+        flags = [*self._flags, *other_code, *(self._without_prelude if other_code else self._prelude)]
         # Entries have names such as exp and round, which must not be taken for the C library's.
         flags += [f"-fno-builtin-{entry}"] if entry else []
         flags += ["-fdump-tree-ssa-lineno-asmname"] if self._lists_code else []

@@ -21,6 +21,7 @@ from tilecalc.native.source.files import read_source, same_name
 from tilecalc.native.source.folder import OperatorFolder, is_for_other_chip
 from tilecalc.native.source.host_code import without_host_code
 from tilecalc.native.source.kernel_scan import KernelEntry, KernelScan
+from tilecalc.native.source.simt_code import has_simt_code, has_simt_entries, spelt_out
 from tilecalc.native.source.structs import Struct, struct_named, structs_defined_in
 from tilecalc.native.source.toolkit_headers import HeaderFinder, Reach
 from tilecalc.native.source.type_codes import TOOLKIT_DTYPES, kernel_macros
@@ -57,14 +58,25 @@ class KernelSource:
         return "\n".join([*self.reach.texts.values(), *self._folder.defines, *self._folder.kernel_defines])
 
     @cached_property
+    def _has_simt(self) -> bool:
+        return self._folder.target.has_threads and has_simt_code(self.all_text)
+
+    @cached_property
+    def runs_in_threads(self) -> bool:
+        """Whether its entries are themselves SIMT functions."""
+        return self._has_simt and has_simt_entries(self.all_text)
+
+    @cached_property
     def _given(self) -> Sources:
         return Sources(self.path, self._folder.include_dirs, self.reach)
 
     @cached_property
     def _compiled(self) -> Sources:
-        """Files with host code in them are compiled from copies without it."""
-        stripped = without_host_code(self.reach.texts)
-        return self._given.mirrored(stripped) if stripped else self._given
+        """Files with host code in them are compiled from copies without it. SIMT code needs copies too."""
+        texts = without_host_code(self.reach.texts)
+        if self._has_simt:
+            texts = spelt_out(texts or self.reach.texts)
+        return self._given.mirrored(texts) if texts else self._given
 
     def _flags(self, sources: Sources) -> list[str]:
         flags = [f"-D{each}" for each in (*self._folder.kernel_defines, *self._folder.defines)]
@@ -72,14 +84,17 @@ class KernelSource:
 
     @cached_property
     def _builder(self) -> KernelBuilder:
-        return KernelBuilder(self._flags(self._compiled), self._folder.target)
+        return self._builder_with(self._flags(self._compiled))
+
+    def _builder_with(self, flags: Sequence[str]) -> KernelBuilder:
+        return KernelBuilder(flags, self._folder.target, self._has_simt)
 
     def library(self, glue: str, entry: str, other_code: Sequence[str]) -> KernelLibrary:
         """`glue` has the line INCLUDE_KERNEL. Raises CompileError."""
 
         def build(copy: Copy | None) -> KernelLibrary:
             sources = self._given.mirrored(copy.texts, copy.opening) if copy else self._compiled
-            builder = KernelBuilder([*self._flags(sources), *copy.flags], target) if copy else self._builder
+            builder = self._builder_with([*self._flags(sources), *copy.flags]) if copy else self._builder
             text = glue.replace(INCLUDE_KERNEL, f'#include "{sources.source}"\n')
             return builder.library(generated_file("variant.cpp", text), entry, other_code)
 

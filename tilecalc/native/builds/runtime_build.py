@@ -38,11 +38,11 @@ def runtime_flags() -> list[str]:
 
 def runner_program(target: Target) -> Path:
     """Each folder is compiled as one file. Most of a single file's time would go to its headers."""
-    left_out = "" if target.has_registers else "reg"
+    left_out = ("reg",) * (not target.has_registers) + ("simt",) * (not target.has_threads)
 
     def build() -> Path:
         names = sorted(each.name for each in (_RUNTIME / "kernel").iterdir() if each.is_dir())
-        folders = [f"kernel/{name}" for name in names if name != left_out]
+        folders = [f"kernel/{name}" for name in names if name not in left_out]
         units = [generated_file("unit.cpp", _includes(_sources(folder))) for folder in [*folders, "child"]]
         return _program(units, runtime_flags())
 

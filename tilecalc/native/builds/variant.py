@@ -225,11 +225,14 @@ class Kernel:
             else:
                 values += [f"{behind[parameter.name]} p{at}"] if parameter.name in behind else []
                 arguments.append(f"tilecalc::PointerArgument{{arguments[{at}]}}")
+        call = f"::{function}({', '.join(arguments)});"
+        if self._source.runs_in_threads:
+            call = f"tilecalc::simt::run_entry([&] {{ {call} }});"
         return (
             f"{self._source.opening(macros)}{structs}#define TILECALC_TILING_TYPE {tiling_type}\n"
             f"{INCLUDE_KERNEL}{_with_types(values)}"
             'extern "C" void tilecalc_kernel_entry(uint8_t** arguments) {\n'
-            f"    ::{function}({', '.join(arguments)});\n}}\n"
+            f"    {call}\n}}\n"
         )
 
     @cached_property

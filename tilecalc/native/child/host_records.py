@@ -137,6 +137,8 @@ class Tiling(NamedTuple):
     # The C++ name of the struct that the host filled, or "".
     type_name: str
     workspace_bytes: tuple[Unsigned, ...]
+    # None unless the host declares it.
+    dynamic_ub_bytes: int | None
 
 
 class LoggedError(NamedTuple):

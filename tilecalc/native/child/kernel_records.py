@@ -142,6 +142,13 @@ class KernelRequest(NamedTuple):
     # The first, the last and a middle core run first, so that a run which is cut short has seen the extremes.
     runs_extremes_first: bool = False
     timing: TimingRequest | None = None
+    # How much of the UB the launch declares, if it says so. It limits a kernel that has SIMT code.
+    dynamic_ub_bytes: int | None = None
+    # It chooses the order in which threads run.
+    thread_seed: int = 0
+    # Three numbers each, for an entry that runs in threads. With no grid, the blocks lie along x.
+    threads: Sequence[int] = ()
+    grid: Sequence[int] = ()
 
 
 class Place(NamedTuple):

@@ -120,6 +120,7 @@ class Host:
             tiling.type_name,
             reply.reached,
             dropped_error(reply),
+            tiling.dynamic_ub_bytes,
         )
 
     def _tile(self, call: Call, chip: Chip, history: History) -> tuple[HostReply, str]:

@@ -398,6 +398,11 @@ class Trial:
             cpu_seconds=conditions.cpu_seconds,
             shape_reports=tuple(self._shape_reports(arguments)),
             runs_extremes_first=any(each.size_bytes >= _HUGE_BYTES for each in tensors.values()),
+            dynamic_ub_bytes=self.setup.answer.dynamic_ub_bytes,
+            # The same in both runs of a case, since the order of atomics changes the last bits of a sum.
+            thread_seed=sum(each.size_bytes for each in tensors.values()) % 2**31,
+            threads=self.setup.answer.threads,
+            grid=self.setup.answer.grid,
         )
 
     def _shape_reports(self, arguments: list[int | None]) -> Iterator[ShapeReport]:

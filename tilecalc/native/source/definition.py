@@ -101,3 +101,8 @@ class HostAnswer:
     reached: int = field(default=0, repr=False, compare=False)
     # The host logged an error, and yet returned success. That is its fault if the launch then has an error.
     dropped_error: Finding | None = field(default=None, repr=False, compare=False)
+    # What SetLocalMemorySize was given, if it was called.
+    dynamic_ub_bytes: int | None = None
+    # Three numbers each, for an entry that runs in threads. With no grid, the blocks lie along x.
+    threads: tuple[int, ...] = ()
+    grid: tuple[int, ...] = ()

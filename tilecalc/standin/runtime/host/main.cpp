@@ -150,6 +150,7 @@ void tile() {
     const std::string data(static_cast<const char*>(now.tiling.GetData()), now.tiling.GetDataSize());
     const std::vector<uint64_t> workspaces(now.workspace_bytes.begin(), now.workspace_bytes.end());
     now.reply.tiling = {context.GetBlockDim(), context.GetTilingKey(), {data}, now.tiling_type, workspaces};
+    if (context.declared_ub_bytes() >= 0) now.reply.tiling->dynamic_ub_bytes = context.declared_ub_bytes();
 }
 
 void work_on_case() {

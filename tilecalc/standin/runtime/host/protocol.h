@@ -172,7 +172,8 @@ struct Tiling {
     wire::Bytes data{};
     std::string type_name{};
     std::vector<uint64_t> workspace_bytes{};
-    TILECALC_FIELDS(block_dim, key, data, type_name, workspace_bytes)
+    std::optional<int64_t> dynamic_ub_bytes{};
+    TILECALC_FIELDS(block_dim, key, data, type_name, workspace_bytes, dynamic_ub_bytes)
 };
 
 struct HostReply {

@@ -144,7 +144,11 @@ struct KernelRequest {
     std::vector<ShapeReport> shape_reports{};
     bool runs_extremes_first{};
     std::optional<TimingRequest> timing{};
-    TILECALC_FIELDS(library, memories, arguments, block_dim, limits, tiling_key, holds_values, second_junk, auto_sync, framework_launch, checks_order, expects_input_writes, seeks_cycles, most_work, cpu_seconds, watch, junk_search, shape_reports, runs_extremes_first, timing)
+    std::optional<int64_t> dynamic_ub_bytes{};
+    int64_t thread_seed{};
+    std::vector<int64_t> threads{};
+    std::vector<int64_t> grid{};
+    TILECALC_FIELDS(library, memories, arguments, block_dim, limits, tiling_key, holds_values, second_junk, auto_sync, framework_launch, checks_order, expects_input_writes, seeks_cycles, most_work, cpu_seconds, watch, junk_search, shape_reports, runs_extremes_first, timing, dynamic_ub_bytes, thread_seed, threads, grid)
 };
 
 enum class Ending : uint8_t {
@@ -186,6 +190,7 @@ enum class Code : uint8_t {
     MissingBarrier,
     LostStore,
     LoopWraps,
+    IndexWraps,
     StaleRead,
     Deadlock,
     CopyLimit,
@@ -235,7 +240,7 @@ enum class Code : uint8_t {
     AssumedField,
     Empty,
 };
-TILECALC_WORDS(Code, "uncovered", "wrong-value", "undefined-value", "core-overlap", "gm-read-oob", "gm-write-oob", "buffer-overrun", "ub-overflow", "unaligned-copy", "unaligned-ub", "queue-misuse", "race", "mutex-misuse", "loop-mode-left-on", "missing-barrier", "lost-store", "loop-wraps", "stale-read", "deadlock", "copy-limit", "buffer-limit", "field-overflow", "field-mismatch", "in-place-overlap", "tile-limit", "block-dim", "unsupported", "no-plan", "expectation", "stale-file", "host-failed", "host-state", "kernel-failed", "internal-error", "zero-copy", "zero-count", "zero-buffer", "missing-scratch", "idle-core", "allocator-slack", "ub-overdeclared", "vector-limit", "operand-overlap", "api-rule", "input-overwritten", "unwritten-output", "unread-input", "unset-field", "biased-rounding", "size-limit", "unreached", "end-padding", "low-precision", "recomputed", "small-copy", "unaligned-gm", "scalar-loop", "no-overlap", "short-bursts", "unused-cores", "many-cores", "scheme-fallback", "cheaper-scheme", "assumed-field", "empty")
+TILECALC_WORDS(Code, "uncovered", "wrong-value", "undefined-value", "core-overlap", "gm-read-oob", "gm-write-oob", "buffer-overrun", "ub-overflow", "unaligned-copy", "unaligned-ub", "queue-misuse", "race", "mutex-misuse", "loop-mode-left-on", "missing-barrier", "lost-store", "loop-wraps", "index-wraps", "stale-read", "deadlock", "copy-limit", "buffer-limit", "field-overflow", "field-mismatch", "in-place-overlap", "tile-limit", "block-dim", "unsupported", "no-plan", "expectation", "stale-file", "host-failed", "host-state", "kernel-failed", "internal-error", "zero-copy", "zero-count", "zero-buffer", "missing-scratch", "idle-core", "allocator-slack", "ub-overdeclared", "vector-limit", "operand-overlap", "api-rule", "input-overwritten", "unwritten-output", "unread-input", "unset-field", "biased-rounding", "size-limit", "unreached", "end-padding", "low-precision", "recomputed", "small-copy", "unaligned-gm", "scalar-loop", "no-overlap", "short-bursts", "unused-cores", "many-cores", "scheme-fallback", "cheaper-scheme", "assumed-field", "empty")
 
 enum class Severity : uint8_t {
     Error,

@@ -233,8 +233,8 @@ public:
     ge::graphStatus SetSimdNumBlocks(uint32_t blocks) { return set(block_dim_, blocks); }
     ge::graphStatus SetAicpuBlockDim(uint32_t blocks) { return set(aicpu_block_dim_, blocks); }
     ge::graphStatus SetScheduleMode(uint32_t mode) { return set(schedule_mode_, mode); }
-    ge::graphStatus SetLocalMemorySize(uint32_t bytes) { return set(local_memory_bytes_, bytes); }
-    ge::graphStatus SetDynUBufSize(uint32_t bytes) { return set(local_memory_bytes_, bytes); }
+    ge::graphStatus SetLocalMemorySize(uint32_t bytes) { return set(local_memory_bytes_, int64_t{bytes}); }
+    ge::graphStatus SetDynUBufSize(uint32_t bytes) { return SetLocalMemorySize(bytes); }
     ge::graphStatus SetNeedAtomic(bool needed) { return set(needs_atomic_, needed); }
     ge::graphStatus SetTilingCond(int32_t condition) { return set(condition_, condition); }
     uint64_t GetTilingKey() const { return tiling_key_; }
@@ -242,7 +242,9 @@ public:
     uint32_t GetSimdNumBlocks() const { return block_dim_; }
     uint32_t GetAicpuBlockDim() const { return aicpu_block_dim_; }
     uint32_t GetScheduleMode() const { return schedule_mode_; }
-    uint32_t GetLocalMemorySize() const { return local_memory_bytes_; }
+    uint32_t GetLocalMemorySize() const { return local_memory_bytes_ < 0 ? 0 : local_memory_bytes_; }
+    // Ours. It is -1 until the host sets it.
+    int64_t declared_ub_bytes() const { return local_memory_bytes_; }
     bool NeedAtomic() const { return needs_atomic_; }
     int32_t GetTilingCond() const { return condition_; }
 
@@ -267,7 +269,7 @@ private:
     uint32_t block_dim_ = 0;
     uint32_t aicpu_block_dim_ = 0;
     uint32_t schedule_mode_ = 0;
-    uint32_t local_memory_bytes_ = 0;
+    int64_t local_memory_bytes_ = -1;
     int32_t condition_ = 0;
     bool needs_atomic_ = false;
 };

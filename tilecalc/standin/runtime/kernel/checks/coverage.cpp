@@ -205,7 +205,9 @@ public:
     }
 
 private:
-    bool watches_calls_on(Lane lane) const override { return lane == kStore || lane == kScalar; }
+    bool watches_calls_on(Lane lane) const override {
+        return lane == kStore || lane == kScalar || (lane == kVector && has_rule("thread"));
+    }
     bool watches_flags_and_barriers() const override { return false; }
 
     void instruction(const Instruction& call) override {

@@ -90,8 +90,8 @@ class StepCounter : public Observer {
     }
 
     void add_to(protocol::KernelAnswer& answer) override {
-        answer.load_steps = most_steps(false);
-        answer.store_steps = most_steps(true);
+        answer.load_steps = std::max(answer.load_steps, most_steps(false));
+        answer.store_steps = std::max(answer.store_steps, most_steps(true));
     }
 
     // To follow more of a core's scalar accesses would slow the kernels that make millions.

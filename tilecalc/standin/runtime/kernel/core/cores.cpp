@@ -9,6 +9,7 @@
 #include "kernel/core/findings.h"
 #include "kernel/core/observer.h"
 #include "kernel/core/rules.h"
+#include "kernel/core/threads.h"
 #include "kernel/core/ub.h"
 #include "kernel/core/values.h"
 #include "kernel/core/watchdog.h"
@@ -22,6 +23,8 @@ namespace tilecalc {
 
 int64_t running_block = -1;
 int64_t phases = 0;
+Stack thread_stack = {};
+void (*after_switch_of_cores)() = nullptr;
 
 namespace {
 
@@ -78,6 +81,7 @@ void switch_to(PhysicalCore& core, bool starts) {
     block_num = launched;
     enter_ub(&core - chip.data(), starts);
     note_switch();
+    if (after_switch_of_cores != nullptr) after_switch_of_cores();
     swapcontext(&scheduler, &core.context);
     running = nullptr;
     running_block = -1;
@@ -136,7 +140,10 @@ void begin_next_phase() {
     ++phases;
 }
 
-Stack current_stack() { return running != nullptr ? Stack{running->stack, running->stack + kStackBytes} : Stack{}; }
+Stack current_stack() {
+    if (running == nullptr || thread_stack.top != nullptr) return thread_stack;
+    return {running->stack, running->stack + kStackBytes};
+}
 
 void wait_until(const std::function<bool()>& ready, const std::string& what, Site site) {
     if (ready()) return;

@@ -1,5 +1,7 @@
 #include "kernel/core/gm.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -34,12 +36,14 @@ void prepare(int32_t memory, int64_t start, int64_t stop) {
     }
 }
 
+void close_opened_pages() {
+    for (uint8_t* page : opened_pages) unmap_pages(page, page_bytes());
+    opened_pages.clear();
+    lately_opened = {};
+}
+
 void open_unmapped(uint8_t* pointer, int64_t bytes, const uint8_t* mapped_start, const uint8_t* mapped_stop) {
-    if (opened_pages.size() > kMostOpenedPages) {
-        for (uint8_t* page : opened_pages) unmap_pages(page, page_bytes());
-        opened_pages.clear();
-        lately_opened = {};
-    }
+    if (opened_pages.size() > kMostOpenedPages) close_opened_pages();
     for (uint8_t* page = pointer - reinterpret_cast<uintptr_t>(pointer) % page_bytes(); page < pointer + bytes;
          page += page_bytes()) {
         const bool is_mapped = page >= mapped_start && page < mapped_stop;
@@ -196,7 +200,8 @@ GmAccess access_gm(Instruction& call, const void* address, const Span& span, boo
 
 void open_for_pointer(const GmAccess& access, uint8_t* pointer) {
     const Allocation& tensor = allocations()[access.memory];
-    const int64_t mapped_bytes = tensor.has_values ? round_up(tensor.allocated_bytes, page_bytes()) : 0;
+    const int64_t mapped_bytes =
+        tensor.has_values || tensor.is_open ? round_up(tensor.allocated_bytes, page_bytes()) : 0;
     const int64_t start = std::max<int64_t>(access.span.offset, 0);
     if (const int64_t stop = std::min(access.span.end(), tensor.bytes); tensor.has_values && start < stop)
         prepare(access.memory, start, stop);
@@ -208,8 +213,28 @@ void open_without_values(uint8_t* pointer, int64_t bytes) {
     const uintptr_t piece = reinterpret_cast<uintptr_t>(pointer) / kLeastPageBytes;
     uintptr_t& known = lately_opened[piece % lately_opened.size()];
     if (known == piece && reinterpret_cast<uintptr_t>(pointer + bytes - 1) / kLeastPageBytes == piece) return;
-    open_unmapped(pointer, bytes, nullptr, nullptr);
+    const int32_t memory = tensor_near(pointer);
+    if (memory < 0 || !allocations()[memory].is_open) open_unmapped(pointer, bytes, nullptr, nullptr);
     known = piece;
+}
+
+void open_all_without_values(int32_t memory) {
+    constexpr int64_t kMostPieces = 256;
+    constexpr int64_t kLeastPieceBytes = int64_t{1} << 20;
+    Allocation& tensor = mapped_allocations[memory];
+    const int64_t bytes = round_up(tensor.allocated_bytes, page_bytes());
+    const int64_t piece_bytes = round_up(bytes / kMostPieces + 1, kLeastPieceBytes);
+    close_opened_pages();
+    void* piece = mmap(nullptr, piece_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    for (int64_t done = 0; done < bytes; done += piece_bytes) {
+        // With an old size of 0, it maps the same pages again.
+        const int64_t size = std::min(piece_bytes, bytes - done);
+        if (piece == MAP_FAILED ||
+            mremap(piece, 0, size, MREMAP_MAYMOVE | MREMAP_FIXED, tensor.start + done) == MAP_FAILED)
+            end_run(Ending::NoMemory, text("no room for the addresses of ", tensor.name));
+    }
+    munmap(piece, piece_bytes);
+    tensor.is_open = true;
 }
 
 }  // namespace tilecalc

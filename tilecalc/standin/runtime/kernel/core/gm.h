@@ -31,6 +31,8 @@ struct Allocation {
     int64_t allocated_bytes = 0;
     // By piece. Empty if none ever waits for its junk.
     std::vector<uint8_t> lacks_junk = {};
+    // It has no values, and yet all its pages are mapped.
+    bool is_open = false;
 
     // The first element in this byte, and the first that is wholly at or after it. The byte may be negative.
     int64_t element_at(int64_t byte) const {
@@ -75,6 +77,9 @@ inline bool is_plain_gm_access(const Allocation& tensor, int64_t offset, int64_t
 void open_for_pointer(const GmAccess& access, uint8_t* pointer);
 // The same, for a tensor that has no values.
 void open_without_values(uint8_t* pointer, int64_t bytes);
+
+// The same for the whole tensor, at no cost for each access. Its pieces then share their memory.
+void open_all_without_values(int32_t memory);
 
 // Grows with every write to global memory.
 extern int64_t gm_writes_so_far;

@@ -5,9 +5,13 @@
 #include "kernel/core/findings.h"
 #include "kernel/core/plain_access.h"
 #include "kernel/core/rules.h"
+#include "kernel/core/threads.h"
 #include "kernel/core/watchdog.h"
 
 namespace tilecalc {
+
+void (*access_by_thread)(uint8_t*, int64_t, bool, bool, const void*) = nullptr;
+
 namespace {
 
 // A pointer has no dtype here. Floats and integers of its width both get values that differ between the two runs.
@@ -83,17 +87,22 @@ __attribute__((noinline)) void access_by_pointer(void* target, int64_t bytes, bo
     }
 }
 
-inline void before_read(void* pointer, int64_t bytes, const void* caller) {
-    if (in_arena(pointer)) access_by_pointer(pointer, bytes, false, caller);
+inline void access_in_arena(void* pointer, int64_t bytes, bool writes, bool is_aligned, const void* caller) {
+    if (access_by_thread == nullptr) return access_by_pointer(pointer, bytes, writes, caller);
+    access_by_thread(static_cast<uint8_t*>(pointer), bytes, writes, is_aligned, caller);
 }
 
-inline void before_write(void* pointer, int64_t bytes, const void* caller) {
+inline void before_read(void* pointer, int64_t bytes, const void* caller, bool is_aligned = false) {
+    if (in_arena(pointer)) access_in_arena(pointer, bytes, false, is_aligned, caller);
+}
+
+inline void before_write(void* pointer, int64_t bytes, const void* caller, bool is_aligned = false) {
     constexpr uintptr_t kNearStackBytes = uintptr_t{4} << 20;
     if (reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) <
         kNearStackBytes)
         return;
     if (in_arena(pointer)) {
-        access_by_pointer(pointer, bytes, true, caller);
+        access_in_arena(pointer, bytes, true, is_aligned, caller);
     } else {
         ++writes_off_stack;
     }
@@ -103,25 +112,25 @@ inline void before_write(void* pointer, int64_t bytes, const void* caller) {
 }  // namespace tilecalc
 
 // A kernel is compiled as for the thread sanitizer, which calls these before each load and store. They are ours.
-#define TILECALC_HOOKS(prefix, bytes)                                        \
-    void __tsan_##prefix##read##bytes(void* pointer) {                       \
-        tilecalc::before_read(pointer, bytes, __builtin_return_address(0));  \
-    }                                                                        \
-    void __tsan_##prefix##write##bytes(void* pointer) {                      \
-        tilecalc::before_write(pointer, bytes, __builtin_return_address(0)); \
+#define TILECALC_HOOKS(prefix, bytes, is_aligned)                                        \
+    void __tsan_##prefix##read##bytes(void* pointer) {                                   \
+        tilecalc::before_read(pointer, bytes, __builtin_return_address(0), is_aligned);  \
+    }                                                                                    \
+    void __tsan_##prefix##write##bytes(void* pointer) {                                  \
+        tilecalc::before_write(pointer, bytes, __builtin_return_address(0), is_aligned); \
     }
 
 extern "C" {
 
-TILECALC_HOOKS(, 1)
-TILECALC_HOOKS(, 2)
-TILECALC_HOOKS(, 4)
-TILECALC_HOOKS(, 8)
-TILECALC_HOOKS(, 16)
-TILECALC_HOOKS(unaligned_, 2)
-TILECALC_HOOKS(unaligned_, 4)
-TILECALC_HOOKS(unaligned_, 8)
-TILECALC_HOOKS(unaligned_, 16)
+TILECALC_HOOKS(, 1, true)
+TILECALC_HOOKS(, 2, true)
+TILECALC_HOOKS(, 4, true)
+TILECALC_HOOKS(, 8, true)
+TILECALC_HOOKS(, 16, true)
+TILECALC_HOOKS(unaligned_, 2, false)
+TILECALC_HOOKS(unaligned_, 4, false)
+TILECALC_HOOKS(unaligned_, 8, false)
+TILECALC_HOOKS(unaligned_, 16, false)
 
 void __tsan_read_range(void* pointer, size_t bytes) {
     tilecalc::before_read(pointer, static_cast<int64_t>(bytes), __builtin_return_address(0));

@@ -13,6 +13,7 @@
 #include "kernel/core/observer.h"
 #include "kernel/core/rules.h"
 #include "kernel/core/stack.h"
+#include "kernel/core/threads.h"
 #include "kernel/core/values.h"
 #include "kernel/core/work.h"
 #include "tilecalc/kernel/debug.h"
@@ -22,6 +23,7 @@ namespace tilecalc {
 int64_t writes_off_stack = 0;
 int64_t work_done = 0;
 Watchdog watchdog;
+void (*poll_by_thread)(Site) = nullptr;
 
 namespace {
 
@@ -52,11 +54,6 @@ int64_t outside_changes() { return writes_off_stack + made_up_values(); }
     end_run(Ending::Stopped, "where the kernel failed", site);
 }
 
-[[noreturn]] void fail_as_endless(Site site) {
-    fail(site, "The kernel loops for ever: it came back to this line in exactly the same state.",
-         "Check that the loop's step is not 0, and that its counter's type can hold the loop's end.");
-}
-
 struct Spin {
     int64_t last_step = 0;
     // How often in a row the core has used up its free blocks, with no call between.
@@ -71,7 +68,7 @@ constexpr int64_t kLongSpinRounds = 8192;
 // A loop with no call may wait for another core to change a __gm__ variable, which lies in no tensor. Tells whether
 // the others got a turn. They get none if their last one changed nothing.
 bool give_turn(Site site) {
-    if (block_dim() == 1 || spins->writes_at_last_turn == writes_off_stack) return false;
+    if (block_dim() == 1 || access_by_thread != nullptr || spins->writes_at_last_turn == writes_off_stack) return false;
     *spins = {0, 0, writes_off_stack};
     bool has_waited = false;
     wait_until([&] { return std::exchange(has_waited, true); }, "its turn", site);
@@ -87,6 +84,7 @@ void note_spin(Site site) {
 }
 
 void found_cycle(Site site) {
+    if (access_by_thread != nullptr && watchdog.has_read_gm) return poll_by_thread(site);
     const bool is_spinning = spins->rounds > 0 && watchdog.steps_on_core == spins->last_step + 1;
     if (!watchdog.has_read_gm && is_spinning && give_turn(site)) return;
     if (!watchdog.has_read_gm || block_dim() == 1) fail_as_endless(site);
@@ -169,6 +167,11 @@ __attribute__((noinline)) void check_for_cycle(Site site) {
     __builtin_unwind_init();
     check_below_registers(site);
     asm volatile("" ::: "memory");
+}
+
+void fail_as_endless(Site site) {
+    fail(site, "The kernel loops for ever: it came back to this line in exactly the same state.",
+         "Check that the loop's step is not 0, and that its counter's type can hold the loop's end.");
 }
 
 void stop_as_spent(Site site) { end_run(work_done > watchdog.most_work ? Ending::Slow : Ending::Overdue, "", site); }

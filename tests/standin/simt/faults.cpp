@@ -1,0 +1,178 @@
+// Each case has a fault if `is_wrong`, and is its twin if not. "// <- name" marks the line of its finding.
+// clang-format off
+namespace {
+
+constexpr int kThreads = 96;
+
+struct Tensors {
+    const int* x;
+    int* y;
+    int* workspace;
+    int size;
+    bool is_wrong;
+};
+
+__simt_vf__ void reads_past(Tensors t) {
+    for (int at = threadIdx.x; at < t.size; at += blockDim.x) t.y[at] = t.x[at + 1000 * t.is_wrong];  // <- reads_past
+}
+
+__simt_vf__ void writes_past(Tensors t) {
+    for (int at = threadIdx.x; at < t.size + 1000 * t.is_wrong; at += blockDim.x) t.y[at] = 1;  // <- writes_past
+}
+
+__simt_vf__ void leaves_tail(Tensors t) {
+    for (int at = threadIdx.x; at < t.size - t.is_wrong; at += blockDim.x) t.y[at] = 1;  // <- leaves_tail
+}
+
+__simt_vf__ void threads_write_one_place(Tensors t) {
+    t.y[threadIdx.x] = 1;
+    t.workspace[0] = t.is_wrong ? threadIdx.x : 7;  // <- threads_write_one_place
+}
+
+__simt_vf__ void cores_write_one_place(Tensors t) {
+    t.y[threadIdx.x] = t.is_wrong ? blockIdx.x : 7;  // <- cores_write_one_place
+}
+
+__simt_vf__ void cores_share_workspace(Tensors t) {
+    if (blockIdx.x == 0) t.y[threadIdx.x] = 1;
+    if (threadIdx.x == 0) t.workspace[0] = t.is_wrong ? blockIdx.x : 7;  // <- cores_share_workspace
+}
+
+__simt_vf__ void core_reads_another(Tensors t) {
+    if (blockIdx.x == 1) t.workspace[threadIdx.x] = 3;
+    if (blockIdx.x == (t.is_wrong ? 0 : 1)) t.y[threadIdx.x] = t.workspace[threadIdx.x];  // <- core_reads_another
+}
+
+__simt_vf__ void sums_without_atomic(Tensors t) {
+    t.y[threadIdx.x] = 0;
+    asc_syncthreads();
+    if (t.is_wrong) t.y[0] += t.x[threadIdx.x];  // <- sums_without_atomic
+    if (!t.is_wrong) asc_atomic_add(t.y, t.x[threadIdx.x]);
+}
+
+__simt_vf__ void reads_before_barrier(Tensors t) {
+    __ubuf__ int shared[kThreads];
+    shared[threadIdx.x] = t.x[threadIdx.x];
+    if (t.is_wrong) asc_threadfence();
+    if (!t.is_wrong) asc_syncthreads();
+    t.y[threadIdx.x] = shared[kThreads - 1 - threadIdx.x];  // <- reads_before_barrier
+}
+
+__simt_vf__ void adds_before_zeroing(Tensors t) {
+    t.y[threadIdx.x] = 0;  // <- adds_before_zeroing
+    if (!t.is_wrong) asc_syncthreads();
+    asc_atomic_add(t.y + threadIdx.x / 2, 1);
+}
+
+__simt_vf__ void returns_before_barrier(Tensors t) {
+    t.y[threadIdx.x] = 1;
+    if (t.is_wrong && threadIdx.x == 40) return;
+    asc_syncthreads();  // <- returns_before_barrier
+}
+
+__simt_vf__ void overruns_static(Tensors t) {
+    __ubuf__ int first[kThreads];
+    __ubuf__ int second[kThreads];
+    first[threadIdx.x] = 1;
+    second[threadIdx.x + t.is_wrong] = 2;  // <- overruns_static
+    t.y[threadIdx.x] = first[threadIdx.x];
+}
+
+__simt_vf__ void overruns_buffer(Tensors t, int* buffer) {
+    buffer[threadIdx.x + t.is_wrong] = 2;  // <- overruns_buffer
+    t.y[threadIdx.x] = 1;
+}
+
+__simt_vf__ void loads_unaligned(Tensors t) {
+    const int4 four = *reinterpret_cast<const int4*>(t.x + (t.is_wrong ? 1 : 4));  // <- loads_unaligned
+    t.y[threadIdx.x] = reinterpret_cast<const int*>(&four)[threadIdx.x % 4];
+}
+
+__simt_vf__ void loops_for_ever(Tensors t) {
+    for (volatile int at = threadIdx.x; at < t.size; at = at + (t.is_wrong ? 0 : kThreads)) t.y[at] = 1;  // <- loops_for_ever
+}
+
+__simt_vf__ void waits_for_flag(Tensors t) {
+    __ubuf__ int flag;
+    if (threadIdx.x == 0) flag = 0;
+    asc_syncthreads();
+    if (threadIdx.x == 50 && !t.is_wrong) asc_atomic_exch(&flag, 1);
+    if (threadIdx.x % 45 == 0) while (asc_atomic_cas(&flag, 1, 1) == 0) {}  // <- waits_for_flag
+    t.y[threadIdx.x] = 1;
+}
+
+__simt_vf__ LAUNCH_BOUND(kThreads) void bounded(Tensors t) {
+    if (threadIdx.x < kThreads) t.y[threadIdx.x] = 1;
+}
+
+__simt_vf__ void unbounded(Tensors t) {
+    if (threadIdx.x < kThreads) t.y[threadIdx.x] = 1;
+}
+
+__simt_vf__ __launch_bounds__(4096) void generous(Tensors t) {
+    if (threadIdx.x < kThreads) t.y[threadIdx.x] = 1;
+}
+
+__simt_vf__ void fills(int* buffer) {
+    buffer[threadIdx.x] = 1;  // <- passes_declared_size
+}
+
+template <typename Index>
+__simt_vf__ void strides(const uint8_t* x, int* y, int64_t size) {
+    int sum = 0;
+    for (Index at = threadIdx.x; at < size; at += 1 << 28) sum += x[at];  // <- wraps
+    y[threadIdx.x] = sum;
+}
+
+__simt_vf__ void writes_bytes_of_one_line(Tensors t) {
+    if (threadIdx.x % gridDim.x == blockIdx.x) t.y[threadIdx.x] = 1;
+}
+
+void kernel(uint8_t** tensors, const int64_t* numbers) {
+    const Tensors t = {reinterpret_cast<int*>(tensors[0]), reinterpret_cast<int*>(tensors[1]),
+                       reinterpret_cast<int*>(tensors[2]), kThreads, numbers[1] != 0};
+    const int more = t.is_wrong ? 1 : 0;
+    TPipe pipe;
+    TBuf<> first, second;
+    pipe.InitBuffer(first, kThreads * sizeof(int));
+    pipe.InitBuffer(second, kThreads * sizeof(int));
+    const auto pointer_to = [](TBuf<>& buffer) { return reinterpret_cast<__ubuf__ int*>(buffer.Get<int>().GetPhyAddr()); };
+    GlobalTensor<int> y;
+    y.SetGlobalBuffer(t.y);
+    switch (numbers[0]) {
+        case 0: return asc_vf_call<reads_past>(dim3(32), t);
+        case 1: return Simt::VF_CALL<writes_past>(Simt::Dim3(32), t);
+        case 2: return asc_vf_call<leaves_tail>(dim3(32), t);
+        case 3: return asc_vf_call<threads_write_one_place>(dim3(kThreads), t);
+        case 4: return asc_vf_call<cores_write_one_place>(dim3(kThreads), t);
+        case 5: return asc_vf_call<cores_share_workspace>(dim3(kThreads), t);
+        case 6: return asc_vf_call<core_reads_another>(dim3(kThreads), t);
+        case 7: return asc_vf_call<sums_without_atomic>(dim3(kThreads), t);
+        case 8: return asc_vf_call<reads_before_barrier>(dim3(kThreads), t);
+        case 9: return asc_vf_call<adds_before_zeroing>(dim3(kThreads), t);
+        case 10: return asc_vf_call<returns_before_barrier>(dim3(kThreads), t);
+        case 11: return asc_vf_call<overruns_static>(dim3(kThreads), t);
+        case 12: return asc_vf_call<overruns_buffer>(dim3(kThreads), t, pointer_to(first));
+        case 13: return asc_vf_call<loads_unaligned>(dim3(kThreads), t);
+        case 14: return asc_vf_call<loops_for_ever>(dim3(kThreads), t);
+        case 15: return asc_vf_call<waits_for_flag>(dim3(kThreads), t);
+        case 16: return asc_vf_call<bounded>(dim3(kThreads + more), t);  // <- passes_bound
+        case 17: return asc_vf_call<unbounded>(dim3(1024 + more), t);    // <- passes_default_bound
+        case 18: return asc_vf_call<generous>(dim3(2048 + more), t);     // <- passes_most_threads
+        case 19:
+            asc_vf_call<fills>(dim3(kThreads), pointer_to(t.is_wrong ? second : first));
+            return asc_vf_call<bounded>(dim3(kThreads), t);
+        case 20:
+            asc_vf_call<fills>(dim3(kThreads), pointer_to(first));
+            if (!t.is_wrong) PipeBarrier<PIPE_ALL>();
+            return DataCopy(y, first.Get<int>(), kThreads);  // <- copies_before_threads_end
+        case 21:
+            if (t.is_wrong) return asc_vf_call<strides<uint32_t>>(dim3(kThreads), tensors[0], t.y, numbers[2]);
+            return asc_vf_call<strides<int64_t>>(dim3(kThreads), tensors[0], t.y, numbers[2]);
+        case 22: return asc_vf_call<strides<int32_t>>(dim3(kThreads), tensors[0], t.y, numbers[2]);
+        case 23: return asc_vf_call<writes_bytes_of_one_line>(dim3(kThreads), t);
+        default: return asc_vf_call<bounded>(dim3(kThreads), t);  // <- leaves_no_cache
+    }
+}
+
+}  // namespace

@@ -1,0 +1,107 @@
+"""Each fault of SIMT code, and its twin without it, in several orders of threads."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.standin.harness import run
+from tilecalc.rules.target import TARGETS
+
+PROGRAM = Path(__file__).with_name("faults.cpp").read_text()
+THREADS = 96
+X = np.arange(THREADS, dtype=np.int32) + 5
+TWO_CORES = {"block_dim": 2}
+# The name, the case's number, the code, and what the request needs.
+FAULTS = [
+    ("reads_past", 0, "gm-read-oob", {}),
+    ("writes_past", 1, "gm-write-oob", {}),
+    ("leaves_tail", 2, "uncovered", {}),
+    ("threads_write_one_place", 3, "race", {}),
+    ("cores_write_one_place", 4, "core-overlap", TWO_CORES),
+    ("cores_share_workspace", 5, "race", TWO_CORES),
+    ("core_reads_another", 6, "race", TWO_CORES),
+    ("sums_without_atomic", 7, "race", {}),
+    ("reads_before_barrier", 8, "race", {}),
+    ("adds_before_zeroing", 9, "race", {}),
+    ("returns_before_barrier", 10, "deadlock", {}),
+    ("overruns_static", 11, "buffer-overrun", {}),
+    ("overruns_buffer", 12, "buffer-overrun", {}),
+    ("loads_unaligned", 13, "kernel-failed", {}),
+    ("loops_for_ever", 14, "kernel-failed", {}),
+    ("waits_for_flag", 15, "kernel-failed", {}),
+    ("passes_bound", 16, "kernel-failed", {}),
+    ("passes_default_bound", 17, "kernel-failed", {}),
+    ("passes_most_threads", 18, "kernel-failed", {}),
+    ("passes_declared_size", 19, "ub-overflow", {"dynamic_ub_bytes": X.nbytes}),
+    ("copies_before_threads_end", 20, "race", {}),
+]
+
+
+def case(*numbers, x=X, **request):
+    return run(PROGRAM, [x], [(THREADS, np.int32)], numbers, 4096, target=TARGETS["3510"], **request)
+
+
+def errors(result):
+    return {(str(each.code), each.line) for each in result.recording.findings if each.severity == "error"}
+
+
+def line_of(name):
+    return next(at for at, line in enumerate(PROGRAM.split("\n"), 1) if line.endswith(f"// <- {name}"))
+
+
+@pytest.mark.parametrize(("name", "number", "code", "needs"), FAULTS, ids=[each[0] for each in FAULTS])
+def test_a_fault_shows_at_its_line_and_its_twin_is_clean(name, number, code, needs):
+    for seed in range(3):
+        assert errors(case(number, 1, thread_seed=seed, **needs)) == {(code, line_of(name))}
+        twin = case(number, 0, thread_seed=seed, **needs)
+        assert twin.recording.status == "finished"
+        assert twin.codes <= {"idle-core"}
+
+
+def test_the_seed_chooses_the_order_of_threads():
+    first_writers = {case(3, 1, thread_seed=seed).finding("race").message for seed in range(4)}
+    assert len(first_writers) > 2
+
+
+def test_the_host_must_leave_room_for_the_cache():
+    assert not case(99, 0, dynamic_ub_bytes=216 << 10).codes
+    assert errors(case(99, 0, dynamic_ub_bytes=(216 << 10) + 1)) == {("kernel-failed", line_of("leaves_no_cache"))}
+
+
+def test_cores_may_write_into_one_cache_line():
+    assert not case(23, 0, block_dim=3).codes
+
+
+@pytest.mark.parametrize(
+    ("number", "is_wrong", "size", "wraps"),
+    [(21, 1, 2**32 + 999, True), (21, 0, 2**32 + 999, False), (22, 1, 2**31 + 999, True), (22, 1, 2**30, False)],
+)
+def test_an_index_that_wraps(number, is_wrong, size, wraps):
+    result = case(number, is_wrong, size, x=np.broadcast_to(np.uint8(0), size), holds_values=False)
+    assert errors(result) == ({("index-wraps", line_of("wraps"))} if wraps else set())
+
+
+def test_without_values_two_writes_are_only_doubted_and_a_read_still_races():
+    for number, code, needs in [(3, "race", {}), (4, "core-overlap", TWO_CORES)]:
+        result = case(number, 0, holds_values=False, **needs)
+        assert result.finding(code).severity == "warning"
+        assert not errors(result)
+    assert errors(case(8, 1, holds_values=False)) == {("race", line_of("reads_before_barrier"))}
+
+
+def test_a_case_too_large_to_finish_runs_few_threads_and_gets_no_verdict():
+    size = 2**36
+    huge = {"x": np.broadcast_to(np.uint8(0), size), "holds_values": False, "runs_extremes_first": True}
+    cut = case(21, 0, size, most_work=0.002, block_dim=1, **huge).recording
+    assert (cut.status, cut.findings) == ("slow", [])
+    assert cut.answer.work < 0.001
+    assert case(21, 0, size, most_work=1, **huge).recording.status == "finished"
+
+
+def test_the_sweep_is_told_the_reads_and_the_steps():
+    answer = case(0, 0).recording.answer
+    read = answer.loads[1].elements
+    assert (read.distinct, read.total, read.is_even) == (THREADS, THREADS, True)
+    assert (answer.load_steps, answer.store_steps) == (3, 3)
+    assert (answer.cores[0].bytes_in, answer.cores[0].bytes_out) == (X.nbytes, X.nbytes)

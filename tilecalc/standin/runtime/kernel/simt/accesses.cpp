@@ -1,0 +1,454 @@
+#include "kernel/simt/accesses.h"
+
+#include <algorithm>
+#include <cstring>
+#include <deque>
+#include <memory>
+#include <tuple>
+#include <utility>
+
+#include "kernel/core/observer.h"
+#include "kernel/core/plain_access.h"
+#include "kernel/core/rules.h"
+#include "kernel/core/threads.h"
+#include "kernel/core/watchdog.h"
+#include "kernel/simt/prices.h"
+#include "kernel/simt/shared_memory.h"
+
+namespace tilecalc::simt {
+namespace {
+
+constexpr const char* kThread = "thread";
+// More reads of inputs than this are told to the observers at once.
+constexpr size_t kMostKeptRuns = size_t{1} << 18;
+constexpr int64_t kLargestElementBytes = 8;
+
+// What one thread did at one line: `count` accesses at even steps.
+struct Run {
+    int32_t memory = 0;
+    Turn turn = 0;
+    int64_t bytes = 0;
+    int64_t last = 0;
+    int64_t step = 0;
+    int64_t count = 0;
+};
+
+struct InputRead {
+    int32_t memory;
+    Span span;
+};
+
+// An instruction of the kernel that loads or stores.
+struct Line {
+    const void* caller;
+    LineNumber number;
+    Run run = {};
+    Shadow::Hint hint = {};
+    UbRange room = {};
+    // Whether `run` is of reads that no shadow has.
+    bool is_of_input = false;
+    bool is_in_use = false;
+    bool writes = false;
+    std::vector<InputRead> input_reads = {};
+
+    Site site() const { return Site::at_code(static_cast<const char*>(caller) - 1); }
+};
+
+struct PendingWrite {
+    Line* line = nullptr;
+    const uint8_t* pointer = nullptr;
+    Spot spot = {};
+    uint64_t old_bits = 0;
+    // In their place, for more than 8 B.
+    std::vector<uint8_t> old_bytes;
+};
+
+std::deque<Line> lines;
+std::unordered_map<const void*, Line*> lines_by_caller;
+std::array<Line*, 1024> recent_lines;
+std::vector<Line*> lines_in_use;
+size_t kept_runs = 0;
+// By memory, with the UB first. An input has none until it is written.
+std::vector<std::unique_ptr<Shadow>> shadows;
+PendingWrite pending;
+bool follows = true;
+bool has_fence = false;
+bool has_update = false;
+bool has_exchange = false;
+int64_t changes = 0;
+// The most that one thread made at one line, for loads and for stores.
+std::array<int64_t, 2> most_steps;
+
+__attribute__((noinline)) Line* find_line(const void* caller) {
+    Line*& line = lines_by_caller[caller];
+    if (line != nullptr) return line;
+    if (lines.size() > UINT16_MAX) not_modelled(Site::unknown(), "SIMT code with over 65,535 loads and stores");
+    return line = &lines.emplace_back(Line{caller, static_cast<LineNumber>(lines.size())});
+}
+
+TILECALC_INLINE Line& line_at(const void* caller) {
+    Line*& line = recent_lines[reinterpret_cast<uintptr_t>(caller) / 4 % recent_lines.size()];
+    if (unlikely(line == nullptr || line->caller != caller)) line = find_line(caller);
+    return *line;
+}
+
+void declare(Instruction& call, int32_t memory, const Span& span, Use use) {
+    call.add(memory, Local::kUndeclared, span, use != kRead, use == kUpdate);
+    if (memory >= 0 && use != kRead) ++gm_writes_so_far;
+}
+
+// The threads' runs lie side by side, so in their order they join into few.
+void declare_input_reads(Line& line) {
+    std::vector<InputRead>& reads = line.input_reads;
+    if (reads.empty()) return;
+    std::sort(reads.begin(), reads.end(), [](const InputRead& a, const InputRead& b) {
+        return std::tie(a.memory, a.span.stride, a.span.count, a.span.offset, a.span.bytes) <
+               std::tie(b.memory, b.span.stride, b.span.count, b.span.offset, b.span.bytes);
+    });
+    Instruction call(kThread, PIPE_V, line.site());
+    for (size_t at = 0; at < reads.size();) {
+        const int32_t memory = reads[at].memory;
+        Span span = reads[at].span;
+        for (++at; at < reads.size() && reads[at].memory == memory; ++at) {
+            const Span& next = reads[at].span;
+            if (next.offset != span.offset + span.bytes || next.count != span.count || next.stride != span.stride)
+                break;
+            span.bytes += next.bytes;
+        }
+        declare(call, memory, span.stride == span.bytes ? Span{span.offset, span.bytes * span.count} : span, kRead);
+    }
+    kept_runs -= reads.size();
+    reads.clear();
+}
+
+void end_run_of(Line& line) {
+    const Run& run = line.run;
+    if (run.count == 0) return;
+    if (run.memory >= 0 && allocations()[run.memory].role <= Role::Output)
+        most_steps[line.writes] = std::max(most_steps[line.writes], run.step != 0 ? run.count : 1);
+    if (!line.is_of_input || !follows) return;
+    const int64_t first = run.last - (run.count - 1) * run.step;
+    const auto keep = [&](const Span& span) {
+        line.input_reads.push_back({run.memory, span});
+        work_done += kScatteredWork;
+        ++kept_runs;
+    };
+    // Any two accesses are at an even step.
+    if (run.count <= 2) {
+        keep({first, run.bytes});
+        if (run.count == 2) keep({run.last, run.bytes});
+    } else if (std::abs(run.step) == run.bytes) {
+        keep({std::min(first, run.last), run.bytes * run.count});
+    } else {
+        keep({std::min(first, run.last), run.bytes, run.count, std::abs(run.step)});
+    }
+}
+
+void judge_jump(const Line& line, int64_t offset) {
+    const Run& run = line.run;
+    const Allocation& tensor = allocations()[run.memory];
+    const int64_t jump = run.last + run.step - offset;
+    const int64_t unit = std::abs(jump) >> 32;
+    if (unit != 1 && unit != run.bytes && unit != tensor.element_bytes) return;
+    // An axis of 2^32 elements may be meant to come round.
+    if (offset >= 0 && offset < tensor.bytes && tensor.bytes > std::abs(jump) && tensor.bytes % jump == 0) return;
+    if (Finding* finding = report(Code::IndexWraps, line.site())) {
+        const int64_t size = tensor.element_bytes;
+        finding->operand = tensor.name;
+        finding->message =
+            text("A 32-bit index wraps. After element ", run.last / size, " of ", tensor.name,
+                 ", a thread's next step leads to ", offset / size, " and not to ", (offset + jump) / size, ".");
+        finding->help = "Use 64 bits for the index and for each product in it, or have the host refuse such a size.";
+    }
+    end_run(Ending::Stopped, "where an index wrapped", line.site());
+}
+
+__attribute__((noinline)) void begin_run(Line& line, int32_t memory, int64_t offset, int64_t bytes, bool writes,
+                                         bool is_of_input) {
+    Run& run = line.run;
+    const bool goes_on = run.turn == races.now() && run.memory == memory && run.bytes == bytes && run.count > 0;
+    if (goes_on && run.count == 1) {
+        run = {memory, run.turn, bytes, offset, offset - run.last, 2};
+        return;
+    }
+    if (goes_on && memory >= 0 && run.count > 2 && static_cast<uint32_t>(run.last + run.step - offset) == 0)
+        judge_jump(line, offset);
+    end_run_of(line);
+    if (kept_runs > kMostKeptRuns) {
+        for (Line* each : lines_in_use) declare_input_reads(*each);
+    }
+    if (!std::exchange(line.is_in_use, true)) lines_in_use.push_back(&line);
+    run = {memory, races.now(), bytes, offset, 0, 1};
+    line.is_of_input = is_of_input;
+    line.writes = writes;
+}
+
+TILECALC_INLINE void follow_run(Line& line, int32_t memory, int64_t offset, int64_t bytes, bool writes,
+                                bool is_of_input) {
+    Run& run = line.run;
+    if (likely(offset == run.last + run.step && run.turn == races.now() && run.memory == memory &&
+               run.bytes == bytes)) {
+        run.last = offset;
+        ++run.count;
+    } else {
+        begin_run(line, memory, offset, bytes, writes, is_of_input);
+    }
+}
+
+// Tells whether the bytes are in the tensor, and only lacked their junk or are an input's.
+__attribute__((noinline)) bool check_gm(Line& line, uint8_t* pointer, int32_t memory, int64_t bytes, Use use) {
+    const Allocation& tensor = allocations()[memory];
+    const int64_t offset = pointer - tensor.start;
+    const bool is_inside = offset >= 0 && offset + bytes <= tensor.bytes;
+    std::unique_ptr<Shadow>& shadow = shadows[memory + 1];
+    if (is_inside && (tensor.role != Role::Input || use == kRead)) {
+        GmAccess{memory, {offset, bytes}}.in_place();
+        return true;
+    }
+    const Run& run = line.run;
+    if (run.turn == races.now() && run.memory == memory && run.count > 2 &&
+        static_cast<uint32_t>(run.last + run.step - offset) == 0)
+        judge_jump(line, offset);
+    Instruction call(kThread, PIPE_V, line.site());
+    const GmAccess access = access_gm(call, pointer, {0, bytes}, use != kRead, use == kUpdate);
+    open_for_pointer(access, pointer);
+    if (is_inside && !shadow) shadow = std::make_unique<Shadow>(memory);
+    if (is_inside) call.drop_writes();
+    const bool is_unmapped = offset < 0 || offset >= tensor.allocated_bytes;
+    if (use == kRead && is_unmapped && tensor.role != Role::Tiling) fill_with_junk(pointer, bytes);
+    return is_inside;
+}
+
+[[noreturn]] void stop_at_unaligned(const Line& line, int64_t bytes) {
+    if (Finding* finding = report(Code::KernelFailed, line.site())) {
+        finding->message =
+            text("A thread accesses ", bytes, " B at once, at an address that is not a multiple of that.");
+        finding->help = "Use a type such as float4 only where the offset fits it, and single elements elsewhere.";
+    }
+    end_run(Ending::Stopped, "at an unaligned access", line.site());
+}
+
+// Checks the bounds. The spot has no bytes if no shadow is to have the access.
+TILECALC_INLINE Spot place_access(Line& line, uint8_t* pointer, int64_t bytes, Use use) {
+    const int32_t memory = tensor_near(pointer);
+    if (memory < 0) {
+        int64_t address = 0;
+        if (!find_in_ub(pointer, address)) return {};
+        note_step(line.site());
+        if (unlikely(!line.room.holds(address, bytes)) &&
+            !check_ub(line.room, address, bytes, use != kRead, line.site()))
+            return {};
+        if (use != kWrite && !holds_values()) make_up_value(pointer, bytes, DType::Int64);
+        return {Access::kUb, address, follows ? bytes : 0};
+    }
+    const Allocation& tensor = allocations()[memory];
+    const int64_t offset = pointer - tensor.start;
+    const bool is_plain = is_plain_gm_access(tensor, offset, bytes, use != kRead);
+    // Reading the launch's own description is no traffic.
+    if (is_plain && use == kRead && tensor.role >= Role::Tiling) return {};
+    note_step(line.site());
+    const bool is_inside = likely(is_plain) || check_gm(line, pointer, memory, bytes, use);
+    if (use != kWrite && !tensor.has_values && !holds_values()) make_up_value(pointer, bytes, DType::Int64);
+    if (!is_inside) return {};
+    const bool has_shadow = shadows[memory + 1] != nullptr;
+    follow_run(line, memory, offset, bytes, use != kRead, !has_shadow);
+    if (unlikely(!follows)) work_done += kFarAccessWork;
+    return {memory, offset, has_shadow && follows ? bytes : 0};
+}
+
+template <typename Judge>
+TILECALC_INLINE void mark(Line& line, const Spot& spot, Use use, Judge judge) {
+    shadows[spot.memory + 1]->each_cell(spot.offset, spot.bytes, line.hint,
+                                        [&](Shadow::Page& page, int64_t at, int64_t offset, int64_t bytes) {
+                                            page.used[use] |= uint64_t{1} << at;
+                                            judge(page, at, Spot{spot.memory, offset, bytes});
+                                        });
+}
+
+TILECALC_INLINE uint64_t bits_at(const uint8_t* pointer, int64_t bytes) {
+    uint64_t bits = 0;
+    copy_element(&bits, pointer, bytes);
+    return bits;
+}
+
+TILECALC_INLINE void judge_pending() {
+    Line& line = *std::exchange(pending.line, nullptr);
+    const Spot& whole = pending.spot;
+    const bool is_short = whole.bytes <= kLargestElementBytes;
+    const uint64_t flipped = is_short ? pending.old_bits ^ bits_at(pending.pointer, whole.bytes) : 0;
+    mark(line, whole, kWrite, [&](Shadow::Page& page, int64_t at, const Spot& spot) {
+        const int64_t skipped = spot.offset - whole.offset;
+        const bool differs = is_short
+                                 ? flipped >> 8 * skipped << (64 - 8 * spot.bytes) != 0
+                                 : std::memcmp(pending.pointer + skipped, &pending.old_bytes[skipped], spot.bytes) != 0;
+        page.changed |= static_cast<uint64_t>(differs && holds_values()) << at;
+        changes += differs ? 1 : 0;
+        races.write(page.cells[at], line.number, spot, differs || !holds_values());
+    });
+}
+
+void report_repeat(int32_t memory, const Shadow::Repeat& repeat) {
+    Finding* finding = report(Code::CoreOverlap, site_of(repeat.line), Severity::Warning, memory);
+    if (finding == nullptr) return;
+    finding->message = text("Threads of cores ", repeat.other_core, " and ", current_core(), " both write ",
+                            describe(*finding, {memory, repeat.offset, 1}),
+                            ". That is harmless if the values are equal, which only a smaller case shows.");
+    finding->help = "Give each core places of its own, or use an atomic such as asc_atomic_add.";
+}
+
+void declare_shadow(int32_t memory) {
+    std::vector<Shadow::Piece> pieces;
+    std::vector<Shadow::Repeat> repeats;
+    shadows[memory + 1]->hand_over(pieces, repeats);
+    if (!repeats.empty() && !holds_values()) report_repeat(memory, repeats[0]);
+    std::stable_sort(pieces.begin(), pieces.end(), [](const auto& a, const auto& b) { return a.line < b.line; });
+    for (size_t at = 0; at < pieces.size();) {
+        const LineNumber line = pieces[at].line;
+        Instruction call(kThread, PIPE_V, site_of(line));
+        for (; at < pieces.size() && pieces[at].line == line; ++at)
+            declare(call, memory, pieces[at].span, pieces[at].use);
+    }
+}
+
+void declare_all_input_reads() {
+    for (Line* line : std::exchange(lines_in_use, {})) {
+        end_run_of(*line);
+        line->run = {};
+        line->is_in_use = false;
+        declare_input_reads(*line);
+    }
+}
+
+void doubt_order() {
+    races.doubt();
+    for (const auto& observer : observers()) observer->polls();
+}
+
+class LaunchCloser final : public Observer {
+    bool watches_calls_on(Lane) const override { return false; }
+    bool watches_flags_and_barriers() const override { return false; }
+
+    // A run that ends within a launch still shows its races, and how far its reads have come.
+    void run_ends(bool) override {
+        if (access_by_thread == nullptr) return;
+        watchdog.most_work = INT64_MAX;
+        watchdog.is_overdue = 0;
+        note_switch();
+        if (has_fence && has_update) races.doubt();
+        races.end_launch();
+        declare_all_input_reads();
+    }
+
+    void add_to(protocol::KernelAnswer& answer) override {
+        answer.load_steps = std::max(answer.load_steps, most_steps[0]);
+        answer.store_steps = std::max(answer.store_steps, most_steps[1]);
+    }
+};
+
+const bool closer_is_added =
+    add_observer([]() -> std::unique_ptr<Observer> { return std::make_unique<LaunchCloser>(); });
+
+}  // namespace
+
+void finish_write() {
+    if (pending.line != nullptr) judge_pending();
+}
+
+void note_access(uint8_t* pointer, int64_t bytes, bool writes, bool is_aligned, const void* caller) {
+    Line& line = line_at(caller);
+    if (unlikely(is_aligned && (reinterpret_cast<uintptr_t>(pointer) & (bytes - 1)) != 0))
+        stop_at_unaligned(line, bytes);
+    // To copy a struct, g++ calls the hook of the store first. So a load of other bytes cannot judge the last write.
+    if (pending.line != nullptr &&
+        (writes || (pointer < pending.pointer + pending.spot.bytes && pending.pointer < pointer + bytes)))
+        judge_pending();
+    const Spot spot = place_access(line, pointer, bytes, writes ? kWrite : kRead);
+    if (!writes) note_scalar_read(pointer, bytes, true);
+    if (spot.bytes == 0) return;
+    if (!writes) {
+        return mark(line, spot, kRead, [&](Shadow::Page& page, int64_t at, const Spot& each) {
+            races.read(page.cells[at], line.number, each);
+        });
+    }
+    pending.line = &line;
+    pending.pointer = pointer;
+    pending.spot.memory = spot.memory;
+    pending.spot.offset = spot.offset;
+    pending.spot.bytes = bytes;
+    if (bytes <= kLargestElementBytes) {
+        pending.old_bits = bits_at(pointer, bytes);
+    } else {
+        pending.old_bytes.assign(pointer, pointer + bytes);
+    }
+}
+
+__attribute__((noinline)) uint64_t begin_update(void* address, int64_t bytes, Update update) noexcept {
+    auto* pointer = static_cast<uint8_t*>(address);
+    Line& line = line_at(__builtin_return_address(0));
+    if (access_by_thread == nullptr) not_modelled(line.site(), "an atomic of SIMT code outside a SIMT function");
+    if ((reinterpret_cast<uintptr_t>(pointer) & (bytes - 1)) != 0) stop_at_unaligned(line, bytes);
+    finish_write();
+    has_update = true;
+    has_exchange |= update == Update::Compares;
+    const Spot spot = in_arena(pointer) ? place_access(line, pointer, bytes, kUpdate) : Spot{};
+    if (spot.bytes != 0) {
+        mark(line, spot, kUpdate, [&](Shadow::Page& page, int64_t at, const Spot& each) {
+            races.update(page.cells[at], line.number, each, update);
+            // Its own read before it is no race with the atomics of other cores.
+            if (update != Update::Counts && each.memory >= 0) page.used[kRead] &= ~(uint64_t{1} << at);
+        });
+    }
+    note_scalar_read(pointer, bytes, true);
+    return bits_at(pointer, bytes);
+}
+
+void end_update(void* address, int64_t bytes, uint64_t bits) noexcept {
+    changes += bits != bits_at(static_cast<uint8_t*>(address), bytes) ? 1 : 0;
+    copy_element(address, &bits, bytes);
+}
+
+void note_fence() noexcept { has_fence = true; }
+void note_polling() { doubt_order(); }
+void stop_following() { follows = false; }
+bool is_following() { return follows; }
+int64_t changes_so_far() { return changes; }
+Site site_of(LineNumber line) { return lines[line].site(); }
+
+void begin_accesses() {
+    if (shadows.empty()) {
+        shadows.push_back(std::make_unique<Shadow>(Access::kUb));
+        for (int32_t memory = 0; memory < static_cast<int32_t>(allocations().size()); ++memory) {
+            const Role role = allocations()[memory].role;
+            const bool is_written = role != Role::Input || request().expects_input_writes;
+            shadows.push_back(is_written ? std::make_unique<Shadow>(memory) : nullptr);
+            if (!allocations()[memory].has_values) open_all_without_values(memory);
+        }
+    }
+    access_by_thread = note_access;
+}
+
+void end_accesses() {
+    finish_write();
+    access_by_thread = nullptr;
+    if (has_fence && has_update) races.doubt();
+    if (has_exchange || (has_fence && has_update)) {
+        for (const auto& observer : observers()) observer->polls();
+    }
+    has_fence = has_update = has_exchange = false;
+    races.end_launch();
+    declare_all_input_reads();
+    for (int32_t memory = Access::kUb; memory + 1 < static_cast<int32_t>(shadows.size()); ++memory) {
+        if (follows && shadows[memory + 1] && !shadows[memory + 1]->is_empty()) declare_shadow(memory);
+    }
+}
+
+std::string describe(Finding& finding, const Spot& spot) {
+    if (spot.memory == Access::kUb) return ub_bytes_text(spot.offset, spot.bytes);
+    const Allocation& tensor = allocations()[spot.memory];
+    finding.operand = tensor.name;
+    finding.start = spot.offset / tensor.element_bytes;
+    finding.stop = (spot.offset + spot.bytes - 1) / tensor.element_bytes + 1;
+    return text(tensor.name, range_text(finding.start, finding.stop));
+}
+
+}  // namespace tilecalc::simt

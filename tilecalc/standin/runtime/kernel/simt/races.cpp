@@ -1,0 +1,91 @@
+#include "kernel/simt/races.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "kernel/core/findings.h"
+#include "kernel/core/rules.h"
+#include "kernel/core/values.h"
+#include "kernel/simt/accesses.h"
+
+namespace tilecalc::simt {
+namespace {
+
+const char* verb_of(Use use) { return use == kRead ? "reads" : use == kWrite ? "writes" : "atomically updates"; }
+
+}  // namespace
+
+Races races;
+
+void Races::update(Cell& cell, LineNumber line, const Spot& spot, Update kind) {
+    cell.update = static_cast<uint8_t>(kind);
+    for (const Use use : {kWrite, kRead}) {
+        if (is_rival(cell.turns[use])) note(cell, use, kUpdate, line, spot);
+    }
+    keep(cell, kUpdate, line);
+}
+
+__attribute__((noinline)) void Races::note(const Cell& cell, Use earlier, Use later, LineNumber line,
+                                           const Spot& spot) {
+    const auto old = std::find_if(found_.begin(), found_.end(), [&](const Found& each) {
+        return each.later.line == line && each.earlier.line == cell.lines[earlier];
+    });
+    if (old != found_.end()) {
+        ++old->count;
+        return;
+    }
+    found_.push_back({{cell.lines[earlier], earlier, threads_[cell.turns[earlier] - stretch_start_]},
+                      {line, later, threads_.back()},
+                      spot,
+                      static_cast<Update>(cell.update),
+                      1});
+}
+
+void Races::report_race(const Found& found) const {
+    // Which came first is only our order of threads, and must not choose the line.
+    const auto rank = [](const Party& party) { return std::pair(party.use, site_of(party.line).code_address()); };
+    const bool is_turned = rank(found.later) < rank(found.earlier);
+    const Party& shown = is_turned ? found.later : found.earlier;
+    const Party& other = is_turned ? found.earlier : found.later;
+    const bool reads_update = shown.use == kRead && other.use == kUpdate;
+    if (reads_update && found.update == Update::Compares) return;
+    const bool both_write = shown.use == kWrite && other.use == kWrite;
+    const char* excuse =
+        is_doubted_ ? " The kernel's own fences and flags may order the two, but tilecalc cannot follow them."
+        : both_write && !holds_values() ? " That is harmless if the values are equal, which only a smaller case shows."
+        : reads_update && found.update == Update::Settles
+            ? " That is harmless if the read only decides whether to update."
+            : "";
+    const Site related = site_of(other.line);
+    Finding* finding = report(Code::Race, site_of(shown.line), *excuse != 0 ? Severity::Warning : Severity::Error,
+                              reinterpret_cast<intptr_t>(related.code_address()));
+    if (finding == nullptr) return;
+    finding->count = found.count;
+    finding->related = related;
+    const std::string place = describe(*finding, found.spot);
+    if (both_write) {
+        finding->message =
+            text("Threads ", int64_t{shown.thread}, " and ", int64_t{other.thread}, " both write ", place,
+                 holds_values() ? ", with different values" : "", ", and nothing decides which is last.");
+        finding->help = "Give each thread places of its own, or use an atomic such as asc_atomic_add.";
+    } else {
+        finding->message =
+            text("Thread ", int64_t{shown.thread}, " ", verb_of(shown.use), " ", place, " while thread ",
+                 int64_t{other.thread}, " ", verb_of(other.use), " there. No barrier lies between them.");
+        finding->help = "Call asc_syncthreads in all threads between the two. To change a shared value, use an atomic.";
+    }
+    finding->message += excuse;
+}
+
+void Races::end_launch() {
+    for (const Found& each : std::exchange(found_, {})) {
+        if (request().checks_order) report_race(each);
+    }
+    now_ = 0;
+    is_doubted_ = false;
+    begin_stretch();
+    begin_warp();
+    begin_round();
+}
+
+}  // namespace tilecalc::simt

@@ -1,0 +1,108 @@
+// Races between the threads of one core. docs/simt.md states the rules.
+//
+// Between two barriers the warps run one after another, and a warp's threads run in rounds, from one warp call to the
+// next. So the number of an earlier turn is enough to tell whether anything orders it with the present one.
+#pragma once
+
+#include <vector>
+
+#include "kernel/simt/shadow.h"
+#include "tilecalc/kernel/simt/runtime.h"
+
+namespace tilecalc::simt {
+
+// The bytes of one cell.
+struct Spot {
+    int32_t memory;
+    int64_t offset;
+    int64_t bytes;
+};
+
+class Races {
+public:
+    // Everything before it is ordered with everything after it.
+    void begin_stretch() {
+        stretch_start_ = now_ + 1;
+        threads_.clear();
+    }
+    void begin_warp() { warp_start_ = now_ + 1; }
+    void begin_round() { round_start_ = now_ + 1; }
+    void begin_turn(int32_t thread) {
+        ++now_;
+        threads_.push_back(thread);
+    }
+    Turn now() const { return now_; }
+
+    __attribute__((always_inline)) void read(Cell& cell, LineNumber line, const Spot& spot) {
+        if (unlikely(is_rival(cell.turns[kUpdate]))) note(cell, kUpdate, kRead, line, spot);
+        // If it sees its own value, any fault is a race of two writes.
+        if (cell.last_write >= stretch_start_ && !is_rival(cell.last_write)) {
+            if (cell.turns[kRead] == 0) cell.lines[kRead] = line;
+            return;
+        }
+        if (unlikely(is_rival(cell.turns[kWrite])) && cell.is_changed) note(cell, kWrite, kRead, line, spot);
+        keep(cell, kRead, line);
+    }
+
+    __attribute__((always_inline)) void write(Cell& cell, LineNumber line, const Spot& spot, bool changes) {
+        if (unlikely(is_rival(cell.turns[kWrite]))) {
+            if (changes || cell.has_varied) note(cell, kWrite, kWrite, line, spot);
+        } else {
+            const bool is_again = cell.turns[kWrite] == now_;
+            cell.has_varied = is_again && (cell.has_varied || changes);
+            cell.is_changed = is_again && cell.is_changed;
+        }
+        cell.is_changed = cell.is_changed || changes;
+        if (unlikely(is_rival(cell.turns[kRead])) && cell.is_changed) note(cell, kRead, kWrite, line, spot);
+        if (unlikely(is_rival(cell.turns[kUpdate]))) note(cell, kUpdate, kWrite, line, spot);
+        keep(cell, kWrite, line);
+        cell.last_write = now_;
+    }
+
+    void update(Cell& cell, LineNumber line, const Spot& spot, Update kind);
+
+    // The launch has fences and atomics, or a thread that polls. These may order what seems to race.
+    void doubt() { is_doubted_ = true; }
+    // Reports what was found, and starts anew.
+    void end_launch();
+
+private:
+    struct Party {
+        LineNumber line;
+        Use use;
+        int32_t thread;
+    };
+    struct Found {
+        Party earlier;
+        Party later;
+        Spot spot;
+        Update update;
+        int64_t count;
+    };
+
+    bool is_rival(Turn turn) const {
+        return turn >= stretch_start_ && turn != now_ && (turn < warp_start_ || turn >= round_start_);
+    }
+
+    void keep(Cell& cell, Use use, LineNumber line) const {
+        if (is_rival(cell.turns[use])) return;
+        cell.turns[use] = now_;
+        cell.lines[use] = line;
+    }
+
+    void note(const Cell& cell, Use earlier, Use later, LineNumber line, const Spot& spot);
+    void report_race(const Found& found) const;
+
+    Turn now_ = 0;
+    Turn stretch_start_ = 1;
+    Turn warp_start_ = 1;
+    Turn round_start_ = 1;
+    // Whose each turn of this stretch was.
+    std::vector<int32_t> threads_;
+    std::vector<Found> found_;
+    bool is_doubted_ = false;
+};
+
+extern Races races;
+
+}  // namespace tilecalc::simt
