@@ -148,8 +148,8 @@ for ending, rounding in ROUNDINGS.items():
         for other, integer in INTEGERS.items():
             wanted = np.array([to_integer(x, integer, rounding) for x in exact], integer)
             add(f"__{name}2{other}_{ending}(a)", [values], wanted)
-            top = 60000 if name == "half" else np.iinfo(integer).max // 2
-            numbers = RNG.integers(-top if np.iinfo(integer).min else 1, top, COUNT).astype(integer)
+            top = 60000 if name == "half" else np.iinfo(integer).max
+            numbers = RNG.integers(-top if np.iinfo(integer).min else 1, top, COUNT, integer)
             # Just past a tie, where a second rounding would go wrong.
             numbers[0] = 2049 if name == "half" else 2**30 + 2**22 + 1
             rounded = [to_bits(x, bits, rounding) for x in numbers.tolist()]
@@ -293,7 +293,7 @@ def test_each_call():
             agrees = np.allclose(got.astype(float), wanted.astype(float), error, 0, equal_nan=True)
         if result.codes or not agrees:
             wrong.append((code, type_of(inputs[0]), result.codes))
-    assert not wrong
+    assert not wrong, wrong
 
 
 def test_a_thread_knows_its_place():

@@ -93,9 +93,9 @@ def test_without_values_two_writes_are_only_doubted_and_a_read_still_races():
 def test_a_case_too_large_to_finish_runs_few_threads_and_gets_no_verdict():
     size = 2**36
     huge = {"x": np.broadcast_to(np.uint8(0), size), "holds_values": False, "runs_extremes_first": True}
-    cut = case(21, 0, size, most_work=0.002, block_dim=1, **huge).recording
-    assert (cut.status, cut.findings) == ("slow", [])
-    assert cut.answer.work < 0.001
+    cut = case(21, 0, size, most_work=0.001, block_dim=1, **huge).recording
+    assert (cut.status, cut.findings) == ("slow", ())
+    assert cut.answer.work < 0.0005
     assert case(21, 0, size, most_work=1, **huge).recording.status == "finished"
 
 

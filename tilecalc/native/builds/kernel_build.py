@@ -58,6 +58,8 @@ class KernelBuilder:
         header = _SIMT_HEADER if has_simt else "kernel_operator.h"
         self._without_prelude = ["-include", _SIMT_HEADER] if has_simt else []
         ours = [f"-I{INCLUDE}", *target_flags(target)]
+        # A thread's calls must all be inlined. See simt/launch.h.
+        ours += ["-fno-semantic-interposition"] if has_simt else []
         self._flags = [*kernel_flags(), *flags, *ours]
         self._lists_code = target.limits_scalar_code and not compiler().is_clang
         self._prelude = self._without_prelude

@@ -100,6 +100,10 @@ class Kernel:
         self._entries: Once[list[KernelEntry]] = Once()
         self._behind: Once[dict[str, Struct]] = Once()
 
+    @property
+    def runs_in_threads(self) -> bool:
+        return self._source.runs_in_threads
+
     def variant(self, row: DtypeRow | None = None, tiling_key: int = 0) -> Variant:
         return self._variants.get(
             (row, tiling_key), lambda: self._variant(self._row(self._source.row_macros(row), "", row), tiling_key, {})

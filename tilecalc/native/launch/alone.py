@@ -30,6 +30,8 @@ class Alone:
     tiles_any_case = False
 
     def __init__(self, kernel: Kernel, name: str, launch: Launch) -> None:
+        if kernel.runs_in_threads:
+            raise needs_launcher(kernel, "A SIMT kernel has no host to choose its threads. Add --launcher FILE.")
         if launch.block_dim is None:
             problem = "A kernel alone has no host to choose its block dim. Add --block-dim N, or --launcher FILE."
             raise needs_launcher(kernel, problem)

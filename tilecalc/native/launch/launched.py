@@ -180,6 +180,10 @@ class Launched:
         answer = self._ask(binding, chip)
         outputs, guessed = direct_outputs(binding, self._launch)
         entry = self._kernel.entry(answer.entry)
+        if self._kernel.runs_in_threads and not answer.threads:
+            raise LauncherError(f"its dict has no threads. {entry.name} is a SIMT kernel, and needs their number.")
+        if (answer.threads or answer.grid) and not self._kernel.runs_in_threads:
+            raise LauncherError(f"it gives threads or a grid, but {entry.name} does not use threadIdx itself.")
         arguments = self._arguments(entry, answer, binding)
         structs = (*self._structs(entry, arguments),)
         tensors = {each.port.name: each.dtype.name for each in (*binding.inputs, *outputs)}
@@ -206,6 +210,9 @@ class Launched:
             answer.workspace or 0,
             answer.printed,
             reached=reached,
+            dynamic_ub_bytes=answer.dynamic_ub,
+            threads=answer.threads,
+            grid=answer.grid,
         )
         zeroed = tuple(each.name for each in parameters if each.role == "workspace" and each.is_for_sync)
         return Setup(told, outputs, guessed, by_value, zeroed, replace(variant, parameters=parameters))

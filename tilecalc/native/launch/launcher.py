@@ -32,7 +32,7 @@ from tilecalc.spec.shapes import Shape
 
 CHIP = "chip"
 _USUAL_NAME = "launch"
-_KEYS = ("block_dim", "arguments", "entry", "tiling_key", "workspace", "data")
+_KEYS = ("block_dim", "arguments", "entry", "tiling_key", "workspace", "data", "threads", "dynamic_ub")
 _MOST_LINES = 10**6
 _REFUSE_INSTEAD = "If the kernel does not support this case, raise ValueError for it."
 
@@ -94,6 +94,10 @@ class Answer:
     # None if it asks for none.
     workspace: int | None
     data: Mapping[str, Any]
+    # Three numbers each, or none.
+    threads: tuple[int, ...]
+    grid: tuple[int, ...]
+    dynamic_ub: int | None
     printed: str
     # Those of its lines that ran, and the one that returned.
     lines: set[int] = field(repr=False)
@@ -137,7 +141,7 @@ class Launcher:
             returned = self._function(*arguments, **keywords)
         spend(WORK_PER_LINE * count.lines)
         try:
-            return Answer(*_read(returned), printed.getvalue(), count.reached, count.last_line)
+            return Answer(**_read(returned), printed=printed.getvalue(), lines=count.reached, last_line=count.last_line)
         except UnfitNumber as unfit:
             raise self.fault_of(unfit, count.last_line) from None
 
@@ -202,7 +206,18 @@ def whole_number(value: Any, name: str) -> int:
     return int(value)
 
 
-def _read(returned: Any) -> tuple[int, Mapping[str, Any], str, int, int | None, Mapping[str, Any]]:
+def _dim3(value: Any, name: str) -> tuple[int, ...]:
+    """One number, or x, y and z."""
+    parts = [whole_number(each, name) for each in (value if isinstance(value, tuple | list) else [value])]
+    if not 1 <= len(parts) <= 3:
+        raise LauncherError(f"it gives {quoted(value)} for {name}, which takes one to three numbers.")
+    if not all(0 < each < 2**32 for each in parts):
+        raise UnfitNumber(f"{quoted(value)} for {name}, which takes numbers from 1 to 2^32 - 1")
+    return (*parts, 1, 1)[:3]
+
+
+def _read(returned: Any) -> dict[str, Any]:
+    """The fields of an Answer."""
     if not isinstance(returned, Mapping):
         raise LauncherError(f"it returned {quoted(returned)}, but should return a dict with block_dim and arguments.")
     for key in returned:
@@ -215,15 +230,20 @@ def _read(returned: Any) -> tuple[int, Mapping[str, Any], str, int, int | None, 
     for key, kind, noun in (("arguments", Mapping, "a dict"), ("data", Mapping, "a dict"), ("entry", str, "a name")):
         if key in given and not isinstance(given[key], kind):
             raise LauncherError(f"it gives {quoted(given[key])} for {key}, which takes {noun}.")
-    numbers = {key: whole_number(given[key], key) for key in ("block_dim", "tiling_key", "workspace") if key in given}
-    for key, bits in (("tiling_key", 64), ("workspace", 40)):
+    grid = _dim3(given["block_dim"], "block_dim") if isinstance(given["block_dim"], tuple | list) else ()
+    widths = {"tiling_key": 64, "workspace": 40, "dynamic_ub": 32}
+    numbers = {key: whole_number(given[key], key) for key in widths if key in given}
+    for key, bits in widths.items():
         if not 0 <= numbers.get(key, 0) < 2**bits:
             raise UnfitNumber(f"{quoted(numbers[key])} for {key}, which takes a number from 0 to 2^{bits} - 1")
-    return (
-        numbers["block_dim"],
-        given.get("arguments", {}),
-        given.get("entry", ""),
-        numbers.get("tiling_key", 0),
-        numbers.get("workspace"),
-        given.get("data", {}),
-    )
+    return {
+        "block_dim": prod(grid) if grid else whole_number(given["block_dim"], "block_dim"),
+        "arguments": given.get("arguments", {}),
+        "entry": given.get("entry", ""),
+        "tiling_key": numbers.get("tiling_key", 0),
+        "workspace": numbers.get("workspace"),
+        "data": given.get("data", {}),
+        "threads": _dim3(given["threads"], "threads") if "threads" in given else (),
+        "grid": grid,
+        "dynamic_ub": numbers.get("dynamic_ub"),
+    }

@@ -39,6 +39,8 @@ def _lines(kernel: Kernel) -> Iterator[str]:
     elif entry.is_template and not kernel.named_entry:
         yield f'{_INDENT * 2}"entry": "{entry.name}<...>",'
     yield f'{_INDENT * 2}"block_dim": ...,'
+    if kernel.runs_in_threads:
+        yield f'{_INDENT * 2}"threads": ...,'
     if any(each.role == "workspace" for each in parameters):
         yield f'{_INDENT * 2}"workspace": 0,  # bytes'
     yield f'{_INDENT * 2}"arguments": {{'

@@ -393,7 +393,7 @@ __attribute__((noinline)) void run_threads(dim3 threads, void (*body)(void*), vo
 
 void run_entry_threads(void (*body)(void*), void* closure) {
     const std::vector<int64_t>& threads = request().threads;
-    if (threads.empty()) end_run(Ending::Broken, "a SIMT kernel was launched with no number of threads");
+    if (threads.empty()) not_modelled(Site::unknown(), "threadIdx in an entry that a host launches");
     launch(dim3(threads[0], threads[1], threads[2]), body, closure, nullptr, 0, Site::unknown());
 }
 

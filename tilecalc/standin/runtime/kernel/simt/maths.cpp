@@ -65,6 +65,17 @@ uint64_t convert(DType source, DType result, AscendC::RoundMode mode, bool asks_
         bits = bits_of(rounded_to_odd(is_signed ? static_cast<long double>(number) : static_cast<long double>(bits)));
         source = DType::Float;
     }
+    // The vector calls have no uint64_t, so its upper half is brought into the range of int64_t.
+    if (source == DType::UInt64 && result == DType::Float) {
+        const bool is_upper = bits >> 63 != 0;
+        const uint64_t rounded = convert(DType::Int64, result, mode, false, is_upper ? bits >> 1 | (bits & 1) : bits);
+        return bits_of(value_from<float>(rounded) * (is_upper ? 2.0F : 1.0F));
+    }
+    if (result == DType::UInt64 && source >= DType::Half) {
+        const float value = float_from_bits(source, bits);
+        if (value >= 0x1p63F) return value >= 0x1p64F ? UINT64_MAX : static_cast<uint64_t>(value);
+        return value > 0 ? convert(source, DType::Int64, mode, true, bits) : 0;
+    }
     uint64_t converted = 0;
     convert_elements(source, result, mode, saturates, reinterpret_cast<const uint8_t*>(&bits),
                      reinterpret_cast<uint8_t*>(&converted), 1);
