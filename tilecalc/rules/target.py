@@ -39,6 +39,8 @@ class Target:
     # Whether kernels may be written with the DAG templates.
     has_templates: bool = False
     has_registers: bool = False
+    # After the UB that a host is told of, for registers that the compiler spills.
+    spill_bytes: int = 0
     # Whether its compiler is known to reject some plain scalar C++. See native/builds/scalar_code.py.
     limits_scalar_code: bool = True
     has_threads: bool = False
@@ -94,7 +96,7 @@ class Target:
 
     def device_limits(self, cores: int, ub_bytes: int) -> dict[str, int]:
         """What the kernel's runtime is given. `ub_bytes` is what the host's query gives."""
-        physical_ub_bytes = ub_bytes + self.arch.reserved_ub_bytes
+        physical_ub_bytes = ub_bytes + self.arch.reserved_ub_bytes + self.spill_bytes
         # The end of the UB, which Select and some high-level calls write.
         reserve_bytes = self.arch.api_reserve_bytes
         return {
@@ -105,7 +107,7 @@ class Target:
             "physical_ub_bytes": physical_ub_bytes,
             "reserve_start": round_down(max(physical_ub_bytes - reserve_bytes, 0), BLOCK_BYTES),
             "reserve_bytes": reserve_bytes,
-            "temporary_end": physical_ub_bytes - _TEMPORARY_MARGIN_BYTES,
+            "temporary_end": physical_ub_bytes - self.spill_bytes - _TEMPORARY_MARGIN_BYTES,
             "buffers": MAX_BUFFERS,
             "bursts": MAX_BURSTS,
             "padded_burst_bytes": DATA_COPY_PAD.max_burst_bytes,
@@ -218,6 +220,7 @@ _ASCEND_950 = Target(
     },
     has_templates=True,
     has_registers=True,
+    spill_bytes=8 << 10,
     limits_scalar_code=False,
     has_threads=True,
 )

@@ -258,7 +258,8 @@ const uint8_t* bytes_to_load(const Walk& walk, int64_t address, int64_t bytes, u
 
 void store_bytes(const Walk& walk, int64_t address, const uint8_t* from, int64_t bytes) {
     if (unlikely(!walk.holds(address, bytes))) {
-        if (!is_in_ub(address, bytes)) return;
+        if (!is_in_ub(address, 1)) return;
+        bytes = std::min(bytes, limits().physical_ub_bytes - address);
         if (is_buffer(walk.buffer)) buffer_at(walk.buffer).was_written_past = true;
     }
     if (holds_values()) std::memcpy(ub_byte(address), from, bytes);

@@ -87,6 +87,8 @@ private:
 
     void look_at(const Touch& touch) {
         const bool is_store = stores(touch.unit);
+        if (touch.walk >= latest_nodes_.size()) latest_nodes_.resize(touch.walk + 1);
+        latest_nodes_[touch.walk] = touch.node;
         has_scalars_ |= is_scalar(touch.unit);
         int64_t last_store = -1;
         int64_t last_load = -1;
@@ -121,16 +123,21 @@ private:
         }
     }
 
-    static bool are_tied(const Touch& earlier, const Touch& later) {
+    bool are_tied(const Touch& earlier, const Touch& later) const {
         // A scalar that is loaded may lead to any later store, unseen.
         if (earlier.unit == kScalarLoad || earlier.in_register == later.in_register) return true;
-        return stores(later.unit) && flow.leads_to(earlier.node, later.node);
+        if (!stores(later.unit)) return false;
+        // A later round of the same load waits for its register.
+        const uint64_t latest = latest_nodes_[earlier.walk];
+        return flow.leads_to(earlier.node, later.node) || (!stores(earlier.unit) && flow.leads_to(latest, later.node));
     }
 
     const std::vector<Touch>& touches_;
     int64_t first_;
     int64_t now_ = 0;
     bool has_scalars_ = false;
+    // By walk.
+    std::vector<uint64_t> latest_nodes_;
     // By an earlier and a later unit: the first touch that no barrier has ordered.
     int64_t open_from_[kUnits][kUnits] = {};
 };
