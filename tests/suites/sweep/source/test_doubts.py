@@ -62,7 +62,7 @@ def test_a_limit_on_an_unknown_axis_doubts_only_what_a_long_axis_leads_to(tmp_pa
     doubts, long = doubts_of(tmp_path), case_of("x=MxN y=N", M=2, N=5000)
     assert doubts.about(long, Code.UB_OVERFLOW) == "with an axis past the 4,096 in README.md:1"
     assert not doubts.about(long, Code.UNCOVERED)
-    assert not doubts.about(case_of("x=MxN y=N", M=2, N=4096), Code.UB_OVERFLOW)
+    assert not doubts.about(case_of("x=MxN y=N", M=5000, N=4096), Code.UB_OVERFLOW)
     assert (2, 4096) in [each.lengths for each in doubts.plainer(long)]
     assert not doubts_of(tmp_path, dims=["N=1..8000"]).about(long, Code.UB_OVERFLOW)
 
@@ -92,7 +92,17 @@ def test_indices_may_leave_a_later_output_of_a_stated_case_partly_unwritten(
     case = case_of(shapes, N=4)._replace(setting=Setting(0, replace(ROW, inputs=("float16", second))))
     report = SimpleNamespace(outputs=[parse_tensor("loss=4"), parse_tensor("table=4x8")], written_counts=[written, 20])
     finding = Finding(Code.UNCOVERED, "", "", operand="table")
-    assert bool(doubts_of(tmp_path).about_finding(case, report, finding)) is is_doubted
+    assert bool(doubts_of(tmp_path).about_finding(case, SimpleNamespace(report=report), finding)) is is_doubted
+
+
+@pytest.mark.parametrize(
+    ("second", "line", "is_doubted"), [("int64", 7, True), ("int64", 8, False), ("bool", 7, False)]
+)
+def test_an_address_that_may_come_from_a_made_up_index(tmp_path, second, line, is_doubted):
+    case = case_of("x=N y=N", N=10**8)._replace(setting=Setting(0, replace(ROW, inputs=("float16", second))))
+    tried = SimpleNamespace(report=object(), after_made_up={(Code.GM_READ_OOB, 7)})
+    finding = Finding(Code.GM_READ_OOB, "", "", line=line)
+    assert bool(doubts_of(tmp_path).about_finding(case, tried, finding)) is is_doubted
 
 
 @pytest.mark.parametrize(("numbers", "is_doubted"), [(1, True), (6, False), (10, False)])
@@ -107,7 +117,8 @@ def test_a_store_past_the_workspace_stands_for_the_errors_of_its_run(operand, ke
     codes = Code.UNCOVERED, Code.GM_WRITE_OOB, Code.GM_WRITE_OOB, Code.ZERO_COPY
     findings = [Finding(code, "", "", operand=operand, line=line) for line, code in enumerate(codes)]
     report = SimpleNamespace(inputs=[parse_tensor("x=4")], outputs=[parse_tensor("z=4")], findings=findings)
-    assert [each.line for each in without_effects(report)] == kept
+    assert [each.line for each in without_effects(report, lambda _: False)] == kept
+    assert without_effects(report, is_accepted=lambda _: True) == findings
 
 
 CAST = "l0op::Cast(x, op::DataType::DT_FLOAT, executor)"

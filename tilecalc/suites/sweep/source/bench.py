@@ -13,7 +13,9 @@ from tilecalc.native.child.work import Meter, metered
 from tilecalc.native.failures import HostRefusal, OperatorFault
 from tilecalc.native.judge.report import Judged
 from tilecalc.native.operator import Operator
+from tilecalc.native.run.recording import Recording
 from tilecalc.native.source.definition import HostAnswer
+from tilecalc.results.codes import Code
 from tilecalc.results.golden_use import GoldenUse
 from tilecalc.results.run_report import Ending, RunReport, ValueCheck
 from tilecalc.spec.launch import Launch
@@ -63,6 +65,8 @@ class Tried(NamedTuple):
     golden: GoldenUse | None = None
     checks_offsets: bool = False
     read_inputs: frozenset[str] = frozenset()
+    # In a run without values: the code and line of each finding that came after a scalar read had to make one up.
+    after_made_up: frozenset[tuple[Code, int | None]] = frozenset()
 
     @property
     def ending(self) -> Ending:
@@ -106,7 +110,13 @@ def _kept(judged: Judged, attempt: Attempt) -> Tried:
         cores=sum(core.bytes_in + core.bytes_out > 0 for core in cores),
         steps=(recording.answer.load_steps, recording.answer.store_steps) if recording else (0, 0),
         checks_offsets=outcome.checks_offsets,
+        after_made_up=_after_made_up(recording) if recording and recording.answer.made_up_reads else frozenset(),
     )
+
+
+def _after_made_up(recording: Recording) -> frozenset[tuple[Code, int | None]]:
+    certain = recording.certain_findings
+    return frozenset((each.code, each.line) for each in recording.findings if each not in certain)
 
 
 class Bench:

@@ -1,6 +1,6 @@
 """Which of a sweep's faults have one cause. It is judged by their codes, their lines and the cases that showed them."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
@@ -13,11 +13,12 @@ _SPOIL_VALUES = {*_PAST_A_SHARE, *_PAST_A_BUFFER, Code.UNCOVERED, Code.OPERAND_O
 _SPOILT_VALUES = {Code.WRONG_VALUE, Code.UNDEFINED_VALUE}
 
 
-def without_effects(report: RunReport) -> Sequence[Finding]:
+def without_effects(report: RunReport, is_accepted: Callable[[Finding], bool]) -> Sequence[Finding]:
     """A store past the workspace is lost here, though a device may keep it. So the other errors prove nothing."""
     tensors = {each.name for each in (*report.inputs, *report.outputs)}
     for finding in report.findings:
-        if finding.code is Code.GM_WRITE_OOB and finding.operand and finding.operand not in tensors:
+        is_in_workspace = finding.operand and finding.operand not in tensors
+        if finding.code is Code.GM_WRITE_OOB and is_in_workspace and not is_accepted(finding):
             return [finding, *(each for each in report.findings if each.severity != "error")]
     return report.findings
 

@@ -13,7 +13,6 @@ from tilecalc.results.operator_sweep import Verdict
 from tilecalc.rules.arith import ceil_div
 from tilecalc.suites.sweep.source.bench import Attempt, Result, Tried
 from tilecalc.suites.sweep.source.cases import SweptCase
-from tilecalc.suites.sweep.source.causes import without_effects
 from tilecalc.suites.sweep.source.coverage import DEEP_STEPS, Depth, Kind
 from tilecalc.suites.sweep.source.state import DEEP_HELD_BYTES, LEAST_LIMIT_SECONDS, SweepState
 from tilecalc.suites.sweep.source.survey import Ground
@@ -165,8 +164,8 @@ class _Deepening(NamedTuple):
         """Whether it would change the sweep's report."""
         if not isinstance(result, Tried) or not result.report:
             return False
-        faults = (each for each in without_effects(result.report) if each.severity != "note")
-        return not result.is_judged or not all(map(self.state.ledger.knows, faults))
+        ledger = self.state.ledger
+        return not result.is_judged or not all(map(ledger.knows, ledger.faults(result.report)))
 
     def _on_own_chip(self, case: SweptCase, result: Result, seed: SweptCase) -> _Search:
         """An operator may not be meant for so few cores. Its fault there stands only if the chip's cannot be tried."""

@@ -11,12 +11,12 @@ from typing import NamedTuple
 from tilecalc.native.source.definition import Definition
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
-from tilecalc.results.run_report import RunReport
 from tilecalc.spec.axes import Axes, Axis, Dim, length_of
 from tilecalc.spec.shapes import Shape
 from tilecalc.suites.shipped.docs import Docs
 from tilecalc.suites.shipped.folder import ShippedCase
 from tilecalc.suites.shipped.limits import documented_limits
+from tilecalc.suites.sweep.source.bench import Tried
 from tilecalc.suites.sweep.source.cases import SweptCase
 from tilecalc.suites.sweep.source.forms import Form
 from tilecalc.suites.sweep.source.keys import SweepKeys
@@ -24,6 +24,8 @@ from tilecalc.suites.sweep.source.modes import DocumentedModes
 
 # What an axis leads to that is too long for the UB. Docs limit an axis for that reason.
 _OF_LONG_AXES = {Code.UB_OVERFLOW, Code.BUFFER_OVERRUN, Code.VECTOR_LIMIT, Code.COPY_LIMIT}
+# And what a wrong index does.
+_OF_INDICES = {Code.GM_READ_OOB, Code.GM_WRITE_OOB, Code.BUFFER_OVERRUN, Code.CORE_OVERLAP, Code.KERNEL_FAILED}
 
 
 class _Equality(NamedTuple):
@@ -71,13 +73,16 @@ class Doubts:
         """Or "" if an error with this code is certain."""
         return next(self._reasons(case, code), "")
 
-    def about_finding(self, case: SweptCase, report: RunReport, finding: Finding) -> str:
-        """Lengths or positions may leave a part of a later output unused. A form comes from a case where none does."""
-        row = case.setting.row
-        if finding.code is Code.UNCOVERED and not case.lengths and any(map(row.may_hold_indices, row.inputs)):
-            first, count = report.outputs[0], report.written_counts[0]
-            if count == prod(first.shape) and finding.operand != first.name:
-                return f"in {finding.operand}, of which the indices may be meant to leave a part unused,"
+    def about_finding(self, case: SweptCase, tried: Tried, finding: Finding) -> str:
+        row, report = case.setting.row, tried.report
+        if report and any(map(row.may_hold_indices, row.inputs)):
+            if finding.code in _OF_INDICES and (finding.code, finding.line) in tried.after_made_up:
+                return "in a case that is too large for values, so that indices from the UB were made up,"
+            # Lengths or positions may leave a part of a later output unused. A form comes from a case where none does.
+            if finding.code is Code.UNCOVERED and not case.lengths:
+                first, count = report.outputs[0], report.written_counts[0]
+                if count == prod(first.shape) and finding.operand != first.name:
+                    return f"in {finding.operand}, of which the indices may be meant to leave a part unused,"
         return self.about(case, finding.code)
 
     def _reasons(self, case: SweptCase, code: Code) -> Iterator[str]:
@@ -92,7 +97,8 @@ class Doubts:
             yield "in guessed shapes, since none of the folder's own cases fitted,"
         yield from (f"where {each.words}, unlike in the folder's own cases," for each in self._broken(case))
         for bound, limit in self._bounds.items() if code in _OF_LONG_AXES else ():
-            if max(case.lengths, default=0) > bound:
+            # The first of several axes counts rows, of which docs expect any number.
+            if max(case.lengths[1:] or case.lengths, default=0) > bound:
                 yield f"with an axis past the {bound:,} in {self._docs.place(limit.file, limit.line)}"
 
     def plainer(self, case: SweptCase) -> Iterator[SweptCase]:

@@ -106,6 +106,14 @@ class Ledger:
     def fails(self, finding: Finding) -> bool:
         return (self._keys.strict or finding.severity == "error") and not self.is_accepted(finding)
 
+    def faults(self, report: RunReport | None) -> Iterator[Finding]:
+        """The first error or warning at each place."""
+        seen = set()
+        for finding in without_effects(report, self.is_accepted) if report else ():
+            if finding.severity != "note" and (place := place_of(finding)) not in seen:
+                seen.add(place)
+                yield finding
+
     def knows(self, finding: Finding) -> bool:
         return (place := place_of(finding)) in self.groups or place in self.doubted
 
@@ -132,7 +140,7 @@ class Ledger:
         if case.is_past_limits:
             if report:
                 self._past_limits.append((case, report, len(self.marks)))
-            self._mark(case, result, list(_faults(report)))
+            self._mark(case, result, list(self.faults(report)))
             self.marks[-1] = self.marks[-1]._replace(failed=False)
             return
         if report and verdict:
@@ -147,7 +155,7 @@ class Ledger:
             self.with_values.add(kind)
         elif result.ok:
             self.without_values.setdefault(kind, []).append(case)
-        findings = self._note_faults(case, report) if report else []
+        findings = self._note_faults(case, result, report) if report else []
         for finding in findings:
             self.groups[place_of(finding)].count += 1
         self._mark(case, result, findings)
@@ -158,9 +166,9 @@ class Ledger:
         if isinstance(result, MachineLimit):
             self.add(case, result)
         elif isinstance(result, Tried) and result.report and result.is_judged:
-            doubts = ((each, self._doubt(case, result.report, each)) for each in _faults(result.report))
+            doubts = ((each, self._doubt(case, result, each)) for each in self.faults(result.report))
             if all(doubt or place_of(each) in self.groups for each, doubt in doubts):
-                self._note_faults(case, result.report)
+                self._note_faults(case, result, result.report)
             else:
                 self.add(case, result)
                 return
@@ -170,7 +178,7 @@ class Ledger:
     def settle_size_limits(self) -> None:
         """An error that only cases past the limits have is a warning. Call it once, after all the other cases."""
         for case, report, at in self._past_limits:
-            errors = [each for each in _faults(report) if each.severity == "error"]
+            errors = [each for each in self.faults(report) if each.severity == "error"]
             # A fault in the user's own range is also the likely cause of what else goes wrong past it.
             if not errors or any(self.knows(each) or self.is_accepted(each) for each in errors):
                 continue
@@ -180,7 +188,7 @@ class Ledger:
                 errors[0],
                 code=Code.SIZE_LIMIT,
                 message=f"Only {where} there is {errors[0].code}: {errors[0].message}",
-                help="If the operator is not meant for such tensors, make its host refuse them.",
+                help="If the operator is not meant for such tensors, make its host or launcher refuse them.",
                 severity_override=None,
             )
             place = place_of(finding)._replace(file=where, line=None)
@@ -207,15 +215,15 @@ class Ledger:
                 f"what --save-settings writes. If the {code} does not matter, accept it in tilecalc.toml.",
             )
 
-    def _doubt(self, case: SweptCase, report: RunReport, finding: Finding) -> str:
+    def _doubt(self, case: SweptCase, tried: Tried, finding: Finding) -> str:
         may_doubt = finding.severity == "error" and not self.is_accepted(finding)
-        return self.doubts.about_finding(case, report, finding) if self.doubts and may_doubt else ""
+        return self.doubts.about_finding(case, tried, finding) if self.doubts and may_doubt else ""
 
-    def _note_faults(self, case: SweptCase, report: RunReport) -> list[Finding]:
+    def _note_faults(self, case: SweptCase, tried: Tried, report: RunReport) -> list[Finding]:
         """Gives those that are not doubted."""
         findings = []
-        for finding in _faults(report):
-            doubt = self._doubt(case, report, finding)
+        for finding in self.faults(report):
+            doubt = self._doubt(case, tried, finding)
             groups = self.doubted if doubt else self.groups
             group = groups.setdefault(place_of(finding), Group(case, report, finding, doubt=doubt))
             if simplicity(case) < simplicity(group.case):
@@ -238,15 +246,6 @@ class Ledger:
         self.marks.append(CaseRecord(row_text(case.setting.row), case.lengths, case.size, skip_reason))
         if verdict is Verdict.INCOMPLETE or (verdict and not case.is_past_limits):
             self.obstacles.setdefault(verdict, reason)
-
-
-def _faults(report: RunReport | None) -> Iterator[Finding]:
-    """The first error or warning at each place."""
-    seen = set()
-    for finding in without_effects(report) if report else ():
-        if finding.severity != "note" and (place := place_of(finding)) not in seen:
-            seen.add(place)
-            yield finding
 
 
 def _has_nothing_to_launch(report: RunReport) -> bool:
