@@ -111,10 +111,16 @@ struct Kernel {
         AtomicCas(words + 4, 9U, 1U);
         AtomicAdd(words + 6, AtomicExch(words + 5, 5U));
         AtomicAdd(reinterpret_cast<float*>(words + 7), 0.5F);
-        show_something();
+        DataCopy(y[64 + 16 * GetBlockIdx()], ub, 16);
     }
 
-    void show_something() { DataCopy(y[64 + 16 * GetBlockIdx()], ub, 16); }
+    void store_and_update() {
+        auto* word = reinterpret_cast<int32_t*>(y.GetPhyAddr());
+        if (n[0] == 0) AtomicAdd(word, 1);
+        DataCopy(y, ub, 16);
+        if (n[0] == 2) PipeBarrier<PIPE_ALL>();
+        if (n[0] != 0) AtomicAdd(word, 1);
+    }
 
     void read_a_sum() {
         const auto floats = ub.ReinterpretCast<float>();
@@ -139,6 +145,7 @@ void kernel(uint8_t** tensors, const int64_t* numbers) {
                                               &Kernel::lock_in_turn,
                                               &Kernel::lock_on_one_pipe,
                                               &Kernel::update_atomically,
-                                              &Kernel::read_a_sum};
+                                              &Kernel::read_a_sum,
+                                              &Kernel::store_and_update};
     (Kernel(tensors, numbers + 1).*kKernels[numbers[0]])();
 }

@@ -11,6 +11,7 @@ from tilecalc.rules.target import TARGETS
 
 PROGRAM = Path(__file__).with_name("copies_and_locks.cpp")
 LOAD, STORE, LOAD_AXES, LEAVE_LOOP_MODE, LOCK_IN_TURN, LOCK_ON_ONE_PIPE, UPDATE_ATOMICALLY, READ_A_SUM = range(8)
+STORE_AND_UPDATE = 8
 SIZE, BLOCK = 4096, 16
 UNTOUCHED, PAD = -1, -7
 X = np.arange(SIZE, dtype=np.int16)
@@ -174,3 +175,7 @@ def test_scalar_atomics_of_several_cores_do_not_race():
     assert result.codes == set()
     assert result.outputs[0][:7].tolist() == [10, 3, -3, 4, 0, 5, 15]
     assert result.outputs[0].view(np.float32)[7] == 2
+
+
+def test_auto_sync_does_not_order_a_scalar_atomic_with_a_copy():
+    assert [run(STORE_AND_UPDATE, form).codes for form in range(3)] == [{"race"}, {"race"}, set()]

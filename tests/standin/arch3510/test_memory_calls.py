@@ -41,6 +41,14 @@ constexpr FmodConfig kFmod = {FmodAlgo::ITERATION_COMPENSATION};
 constexpr SinConfig kSin = {SinAlgo::RADIAN_REDUCTION};
 constexpr PowerConfig kPower = {PowerAlgo::DOUBLE_FLOAT_TECH};
 constexpr WelfordFinalizeConfig kCorrected = {true};
+constexpr SortConfig kFalling = {SortType::RADIX_SORT, true};
+// g++ 12 has crashed at such calls.
+template <typename Unused> struct WithOwnConfig {
+    static constexpr DivConfig kOwn = kDiv;
+    static void divide(LocalTensor<float> d, LocalTensor<float> a, LocalTensor<float> b) {
+        Div<float, kOwn>(d, a, b, 4);
+    }
+};
 using Rows = Pattern::Reduce::AR;
 using Columns = Pattern::Reduce::RA;
 template <typename T, typename U> LocalTensor<T> as(const LocalTensor<U>& x) { return x.template ReinterpretCast<T>(); }
@@ -130,7 +138,7 @@ ARITHMETIC = [
 ]
 SUBNORMALS_AND_SATURATION = [
     Case("Div(d, a, b, 4)", lambda d, a, b: [0, 0.0625, 0, 0], f32, SUBNORMAL, np.array([64], f32)),
-    Case("Div<S, kDiv>(d, a, b, 4)", lambda d, a, b: a[:4] / 64, f32, SUBNORMAL, np.array([64], f32)),
+    Case("WithOwnConfig<S>::divide(d, a, b)", lambda d, a, b: a[:4] / 64, f32, SUBNORMAL, np.array([64], f32)),
     Case("Sqrt(d, a, 2)", lambda d, a, b: [0, 2], f32, SUBNORMAL),
     Case("Sqrt<S, true, kSqrt>(d, a, 2, 1, {1, 1, 8, 8})", lambda d, a, b: np.sqrt(a[:2]), f32, SUBNORMAL),
     Case("Ln(d, a, 1)", lambda d, a, b: [-np.inf], f32, SUBNORMAL),
@@ -347,6 +355,16 @@ HIGH_LEVEL = [
         for name in ("and", "or", "xor")
     ),
     each(f"BitwiseNot(d, a, {N})", lambda d, a, b: ~a, i8),
+    *(each(f"Sort(d, a, {N})", lambda d, a, b: np.sort(a), t) for t in (f16, i64, u64)),
+    each(f"Sort(t, d, a, {N})", lambda d, a, b: np.argsort(a, kind="stable"), u32, i8),
+    each(
+        f"Sort<S, int64_t, false, kFalling>(t, d, a, b, {N})",
+        lambda d, a, b: b[np.argsort(-a, kind="stable")],
+        i64,
+        ZEROS,
+        i64,
+    ),
+    Case(f"auto few = t0; few.SetSize(4096); Sort(d, a, few, {N})", None, codes={"ub-overflow"}),
     Case("Arange<S>(d, 1LL << 40, 3, 11)", lambda d, a, b: 2**40 + 3 * np.arange(11), i64),
     Case("ReduceSum<S, Rows>(d, a, t0, shape(7, 13), false)", lambda d, a, b: a[:91].reshape(7, 13).sum(1), i64),
     Case("ReduceMax<S, Columns>(d, a, t0, shape(7, 13), true)", lambda d, a, b: a[:91].reshape(7, 13).max(0), bf16),
@@ -403,7 +421,9 @@ def test_every_vector_call_that_only_this_arch_has_is_tested():
     )
     # Other spellings, and what test_copies_and_locks.py and the register-level tests have.
     elsewhere = re.compile(r"Fused(Abs|Exp)Sub|Atomic\w+|\w+::.*")
-    assert {name for name in names[0] - names[1] - tested if not elsewhere.fullmatch(name)} == set()
+    assert {
+        name for name in names[0] - names[1] if name.partition("<")[0] not in tested and not elsewhere.fullmatch(name)
+    } == set()
 
 
 @pytest.mark.slow

@@ -125,6 +125,25 @@ inline int64_t stated_row_fold(const Matrix& src) {
     return src.rows > 1 ? first_fold(src.columns) : first_fold(src.columns + 1);
 }
 
+constexpr int64_t kSortGroup = 32;
+
+struct SortedIndices {
+    bool are_given;
+    bool are_wanted;
+    int64_t bytes_each;
+};
+
+// Of the Sort with a SortConfig. A radix sort has its buckets, and some bytes for each element.
+inline int64_t sort_temporary_bytes(bool merges, int64_t count, int64_t value_bytes, SortedIndices indices,
+                                    bool reuses_source) {
+    constexpr int64_t kBucketBytes = 512;
+    if (merges) return kSortRecordBytes * count;
+    const bool makes_indices = indices.are_wanted && !indices.are_given;
+    const int64_t copied = reuses_source ? 0 : value_bytes + (indices.are_given ? indices.bytes_each : 0);
+    const int64_t each = value_bytes == 1 ? (makes_indices ? 5 : 7) : 7 + copied + (makes_indices ? 4 : 0);
+    return each * round_up(count, kSortGroup) + kBucketBytes;
+}
+
 enum class Fold : uint8_t { Sum, Product, Extreme };
 
 inline TemporaryBytes reduce_temporary(Fold fold, const Matrix& src, bool reduces_last_axis, bool reuses_source) {

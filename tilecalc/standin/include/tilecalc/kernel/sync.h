@@ -11,7 +11,6 @@ constexpr uint8_t event_code(pipe_t from, pipe_t to) { return static_cast<uint8_
 
 namespace AscendC {
 
-// Only the events of a vector core's pipes.
 enum class HardEvent : uint8_t {
     MTE2_V = tilecalc::event_code(PIPE_MTE2, PIPE_V),
     V_MTE2 = tilecalc::event_code(PIPE_V, PIPE_MTE2),
@@ -26,6 +25,29 @@ enum class HardEvent : uint8_t {
     MTE2_S = tilecalc::event_code(PIPE_MTE2, PIPE_S),
     S_MTE3 = tilecalc::event_code(PIPE_S, PIPE_MTE3),
     MTE3_S = tilecalc::event_code(PIPE_MTE3, PIPE_S),
+    // A vector core has no work on a cube core's pipes, so these order nothing.
+    MTE2_MTE1 = tilecalc::event_code(PIPE_MTE2, PIPE_MTE1),
+    MTE1_MTE2 = tilecalc::event_code(PIPE_MTE1, PIPE_MTE2),
+    MTE1_M = tilecalc::event_code(PIPE_MTE1, PIPE_M),
+    M_MTE1 = tilecalc::event_code(PIPE_M, PIPE_MTE1),
+    M_V = tilecalc::event_code(PIPE_M, PIPE_V),
+    V_M = tilecalc::event_code(PIPE_V, PIPE_M),
+    MTE3_MTE1 = tilecalc::event_code(PIPE_MTE3, PIPE_MTE1),
+    MTE1_MTE3 = tilecalc::event_code(PIPE_MTE1, PIPE_MTE3),
+    MTE1_V = tilecalc::event_code(PIPE_MTE1, PIPE_V),
+    V_MTE1 = tilecalc::event_code(PIPE_V, PIPE_MTE1),
+    MTE2_M = tilecalc::event_code(PIPE_MTE2, PIPE_M),
+    M_MTE2 = tilecalc::event_code(PIPE_M, PIPE_MTE2),
+    M_FIX = tilecalc::event_code(PIPE_M, PIPE_FIX),
+    FIX_M = tilecalc::event_code(PIPE_FIX, PIPE_M),
+    MTE2_FIX = tilecalc::event_code(PIPE_MTE2, PIPE_FIX),
+    FIX_MTE2 = tilecalc::event_code(PIPE_FIX, PIPE_MTE2),
+    FIX_S = tilecalc::event_code(PIPE_FIX, PIPE_S),
+    M_S = tilecalc::event_code(PIPE_M, PIPE_S),
+    FIX_MTE3 = tilecalc::event_code(PIPE_FIX, PIPE_MTE3),
+    MTE1_FIX = tilecalc::event_code(PIPE_MTE1, PIPE_FIX),
+    FIX_MTE1 = tilecalc::event_code(PIPE_FIX, PIPE_MTE1),
+    FIX_FIX = tilecalc::event_code(PIPE_FIX, PIPE_FIX),
     MAX = 0xFF
 };
 using TEventID = int8_t;

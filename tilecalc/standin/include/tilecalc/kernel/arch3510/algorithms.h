@@ -3,11 +3,14 @@
 
 #include <cstdint>
 
-#define TILECALC_ALGORITHMS(Name, NAME, ...)                 \
-    enum class Name##Algo : uint8_t{INTRINSIC, __VA_ARGS__}; \
-    struct Name##Config {                                    \
-        Name##Algo algo = Name##Algo::INTRINSIC;             \
-    };                                                       \
+// Templates take a config as the value that it converts to. g++ 12 crashes if a call with concrete types binds a
+// reference parameter to a constant of a class template.
+#define TILECALC_ALGORITHMS(Name, NAME, ...)                   \
+    enum class Name##Algo : uint8_t{INTRINSIC, __VA_ARGS__};   \
+    struct Name##Config {                                      \
+        Name##Algo algo = Name##Algo::INTRINSIC;               \
+        constexpr operator Name##Algo() const { return algo; } \
+    };                                                         \
     inline constexpr Name##Config DEFAULT_##NAME##_CONFIG = {};
 
 namespace AscendC {

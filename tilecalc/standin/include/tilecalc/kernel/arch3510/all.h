@@ -14,6 +14,8 @@
 namespace AscendC {
 
 constexpr uint32_t VECTOR_REG_WIDTH = ONE_REPEAT_BYTE_SIZE;
+constexpr uint32_t VECTOR_REG_WIDTH_2XVL = 2 * VECTOR_REG_WIDTH;
+constexpr uint32_t ONE_BLOCK_SIZE = ONE_BLK_SIZE;
 constexpr uint32_t GetVecLen() { return VECTOR_REG_WIDTH; }
 
 }  // namespace AscendC

@@ -86,18 +86,18 @@ void vector_select_scalar(bool scalar_is_first, Extent extent, Strided dst, Loca
 
 }  // namespace tilecalc
 
-#define TILECALC_UNARY_WITH_CONFIG(Name)                                                                          \
-    template <typename T, const Name##Config& config>                                                             \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, TILECALC_SITE) {               \
-        tilecalc::vector_arithmetic(#Name, tilecalc::Arithmetic::Name, {tilecalc::keeps_subnormals(config.algo)}, \
-                                    tilecalc::first(count), {dst.operand()}, {src.operand()}, nullptr, 0, site);  \
-    }                                                                                                             \
-    template <typename T, bool isSetMask, const Name##Config& config>                                             \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, tilecalc::Mask mask, int64_t repeatTime,      \
-              const UnaryRepeatParams& params, TILECALC_SITE) {                                                   \
-        tilecalc::vector_arithmetic(#Name, tilecalc::Arithmetic::Name, {tilecalc::keeps_subnormals(config.algo)}, \
-                                    tilecalc::masked<isSetMask>(mask, repeatTime), TILECALC_STRIDED(dst),         \
-                                    TILECALC_STRIDED(src), nullptr, 0, site);                                     \
+#define TILECALC_UNARY_WITH_CONFIG(Name)                                                                         \
+    template <typename T, Name##Algo algo>                                                                       \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, TILECALC_SITE) {              \
+        tilecalc::vector_arithmetic(#Name, tilecalc::Arithmetic::Name, {tilecalc::keeps_subnormals(algo)},       \
+                                    tilecalc::first(count), {dst.operand()}, {src.operand()}, nullptr, 0, site); \
+    }                                                                                                            \
+    template <typename T, bool isSetMask, Name##Algo algo>                                                       \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, tilecalc::Mask mask, int64_t repeatTime,     \
+              const UnaryRepeatParams& params, TILECALC_SITE) {                                                  \
+        tilecalc::vector_arithmetic(#Name, tilecalc::Arithmetic::Name, {tilecalc::keeps_subnormals(algo)},       \
+                                    tilecalc::masked<isSetMask>(mask, repeatTime), TILECALC_STRIDED(dst),        \
+                                    TILECALC_STRIDED(src), nullptr, 0, site);                                    \
     }
 
 #define TILECALC_EITHER_SIDE(Name, operation)                                                                          \
@@ -161,19 +161,19 @@ TILECALC_UNARY_WITH_CONFIG(Sqrt)
 TILECALC_UNARY_WITH_CONFIG(Rsqrt)
 TILECALC_UNARY_WITH_CONFIG(Reciprocal)
 
-template <typename T, const DivConfig& config>
+template <typename T, DivAlgo algo>
 void Div(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int32_t count,
          TILECALC_SITE) {
     const tilecalc::Strided divisor{src1.operand()};
-    tilecalc::vector_arithmetic("Div", tilecalc::Arithmetic::Div, {tilecalc::keeps_subnormals(config.algo)},
+    tilecalc::vector_arithmetic("Div", tilecalc::Arithmetic::Div, {tilecalc::keeps_subnormals(algo)},
                                 tilecalc::first(count), {dst.operand()}, {src0.operand()}, &divisor, 0, site);
 }
 
-template <typename T, bool isSetMask, const DivConfig& config>
+template <typename T, bool isSetMask, DivAlgo algo>
 void Div(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, tilecalc::Mask mask,
          int64_t repeatTime, const BinaryRepeatParams& params, TILECALC_SITE) {
     const tilecalc::Strided divisor = TILECALC_STRIDED(src1);
-    tilecalc::vector_arithmetic("Div", tilecalc::Arithmetic::Div, {tilecalc::keeps_subnormals(config.algo)},
+    tilecalc::vector_arithmetic("Div", tilecalc::Arithmetic::Div, {tilecalc::keeps_subnormals(algo)},
                                 tilecalc::masked<isSetMask>(mask, repeatTime), TILECALC_STRIDED(dst),
                                 TILECALC_STRIDED(src0), &divisor, 0, site);
 }

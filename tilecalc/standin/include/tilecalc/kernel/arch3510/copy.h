@@ -4,6 +4,13 @@
 #include "tilecalc/kernel/copy.h"
 #include "tilecalc/kernel/vector/operands.h"
 
+namespace tilecalc {
+
+// An NdDmaConfig as a template takes it, for the reason that algorithms.h gives.
+enum class NdDmaBits : uint64_t {};
+
+}  // namespace tilecalc
+
 namespace AscendC {
 
 enum class PaddingMode : uint8_t { Normal, Compact };
@@ -35,6 +42,10 @@ struct NdDmaConfig {
     uint16_t loopLpSize = unsetPad;
     uint16_t loopRpSize = unsetPad;
     bool ascOptimize = false;
+
+    constexpr operator tilecalc::NdDmaBits() const {
+        return tilecalc::NdDmaBits{uint64_t{isNearestValueMode} << 32 | uint64_t{loopLpSize} << 16 | loopRpSize};
+    }
 };
 
 template <uint8_t dim>
@@ -107,8 +118,10 @@ namespace AscendC {
 TILECALC_COPIES_WITH_MODE(DataCopyExtParams, DataCopyPadExtParams<tilecalc::Exactly<T>>)
 TILECALC_COPIES_WITH_MODE(DataCopyParams, DataCopyPadParams)
 
-template <typename T, uint8_t dim, const NdDmaConfig& config = kDefaultNdDmaConfig>
+template <typename T, uint8_t dim, tilecalc::NdDmaBits packed = kDefaultNdDmaConfig>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const NdDmaParams<T, dim>& params, TILECALC_SITE) {
+    constexpr auto bits = static_cast<uint64_t>(packed);
+    constexpr NdDmaConfig config = {bits >> 32 != 0, static_cast<uint16_t>(bits >> 16), static_cast<uint16_t>(bits)};
     const NdDmaLoopInfo<dim>& axes = params.loopInfo;
     tilecalc::copy_axes(dst.operand(), src.operand(),
                         {dim, axes.loopSrcStride, axes.loopDstStride, axes.loopSize, axes.loopLpSize, axes.loopRpSize,

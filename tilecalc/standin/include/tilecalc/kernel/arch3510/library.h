@@ -7,11 +7,12 @@
 #include "tilecalc/kernel/library/with_room.h"
 
 // The calls compute exactly here, whatever the algorithm.
-#define TILECALC_LIBRARY_CONFIG(Name, usual, first, second) \
-    enum class Name##Algo : uint8_t{first, second};         \
-    struct Name##Config {                                   \
-        Name##Algo algo = Name##Algo::first;                \
-    };                                                      \
+#define TILECALC_LIBRARY_CONFIG(Name, usual, first, second)    \
+    enum class Name##Algo : uint8_t{first, second};            \
+    struct Name##Config {                                      \
+        Name##Algo algo = Name##Algo::first;                   \
+        constexpr operator Name##Algo() const { return algo; } \
+    };                                                         \
     inline constexpr Name##Config usual = {};
 
 #define TILECALC_REUSE_CONFIG(Name, NAME) \
@@ -35,6 +36,8 @@ enum class FmodAlgo : uint8_t { NORMAL, ITERATION_COMPENSATION };
 struct FmodConfig {
     FmodAlgo algo = FmodAlgo::NORMAL;
     uint32_t iterationNum = FMOD_ITERATION_NUM_MAX;
+
+    constexpr operator FmodAlgo() const { return algo; }
 };
 inline constexpr FmodConfig DEFAULT_FMOD_CONFIG = {};
 
@@ -59,6 +62,13 @@ struct WelfordFinalizeConfig {
     bool isCorrection = false;
 };
 inline constexpr WelfordFinalizeConfig WFFINALIZE_DEFAULT_CFG = {};
+
+enum class SortType : uint8_t { RADIX_SORT, MERGE_SORT };
+struct SortConfig {
+    SortType type = SortType::RADIX_SORT;
+    bool isDescend = false;
+};
+inline constexpr SortConfig DEFAULT_SORT_CONFIG = {};
 
 constexpr int kMostBroadcastAxes = 9;
 
@@ -97,6 +107,16 @@ Choice choice_of(const Given& given) {
     }
 }
 
+// The indices may be null.
+struct SortedTensors {
+    Local dst;
+    const Local* dst_index;
+    Local src;
+    const Local* src_index;
+};
+
+void stable_sort(const SortedTensors& tensors, AscendC::SortConfig config, bool reuses_source, const Room& room,
+                 uint32_t count, Site site);
 void where(const Local& dst, const Choice& first, const Choice& second, const Local& condition, uint32_t count,
            Site site);
 void clamp(const Local& dst, const Local& src, const Choice& least, const Choice& most, uint32_t count, Site site);
@@ -109,23 +129,22 @@ void philox(int rounds, const Local& dst, const uint32_t* key, const uint32_t* c
 }  // namespace tilecalc::library
 
 // Gives the arguments to the form without a config.
-#define TILECALC_IGNORE_CONFIG(Name)                                                                          \
-    template <typename T, bool isReuseSource, const Name##Config& config, typename A, typename B, typename C, \
-              typename D>                                                                                     \
-    void Name(const LocalTensor<T>& dst, const A& a, const B& b, const C& c, const D& d, TILECALC_SITE) {     \
-        Name<T, isReuseSource>(dst, a, b, c, d, site);                                                        \
-    }                                                                                                         \
-    template <typename T, bool isReuseSource, const Name##Config& config, typename A, typename B, typename C> \
-    void Name(const LocalTensor<T>& dst, const A& a, const B& b, const C& c, TILECALC_SITE) {                 \
-        Name<T, isReuseSource>(dst, a, b, c, site);                                                           \
-    }                                                                                                         \
-    template <typename T, bool isReuseSource, const Name##Config& config, typename A, typename B>             \
-    void Name(const LocalTensor<T>& dst, const A& a, const B& b, TILECALC_SITE) {                             \
-        Name<T, isReuseSource>(dst, a, b, site);                                                              \
-    }                                                                                                         \
-    template <typename T, bool isReuseSource, const Name##Config& config>                                     \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, TILECALC_SITE) {                          \
-        Name<T, isReuseSource>(dst, src, src.GetSize(), site);                                                \
+#define TILECALC_IGNORE_CONFIG(Name)                                                                      \
+    template <typename T, bool isReuseSource, Name##Algo, typename A, typename B, typename C, typename D> \
+    void Name(const LocalTensor<T>& dst, const A& a, const B& b, const C& c, const D& d, TILECALC_SITE) { \
+        Name<T, isReuseSource>(dst, a, b, c, d, site);                                                    \
+    }                                                                                                     \
+    template <typename T, bool isReuseSource, Name##Algo, typename A, typename B, typename C>             \
+    void Name(const LocalTensor<T>& dst, const A& a, const B& b, const C& c, TILECALC_SITE) {             \
+        Name<T, isReuseSource>(dst, a, b, c, site);                                                       \
+    }                                                                                                     \
+    template <typename T, bool isReuseSource, Name##Algo, typename A, typename B>                         \
+    void Name(const LocalTensor<T>& dst, const A& a, const B& b, TILECALC_SITE) {                         \
+        Name<T, isReuseSource>(dst, a, b, site);                                                          \
+    }                                                                                                     \
+    template <typename T, bool isReuseSource, Name##Algo>                                                 \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, TILECALC_SITE) {                      \
+        Name<T, isReuseSource>(dst, src, src.GetSize(), site);                                            \
     }
 
 #define TILECALC_BITWISE(Name, NAME, operation)                                                                  \
@@ -166,21 +185,21 @@ TILECALC_IGNORE_CONFIG(Erf)
 TILECALC_IGNORE_CONFIG(Tanh)
 TILECALC_IGNORE_CONFIG(Power)
 
-TILECALC_WITH_ROOM((typename T, bool isReuseSource, const FmodConfig& config), Fmod,
+TILECALC_WITH_ROOM((typename T, bool isReuseSource, FmodAlgo algo), Fmod,
                    (const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1),
                    (uint32_t count),
                    tilecalc::library::elementwise("Fmod", dst.operand(), src0, src1, room, count,
-                                                  {isReuseSource, config.algo == FmodAlgo::NORMAL ? 0.0 : 1.0}, site))
+                                                  {isReuseSource, algo == FmodAlgo::NORMAL ? 0.0 : 1.0}, site))
 
-template <typename T, bool isReuseSource, const FmodConfig& config>
+template <typename T, bool isReuseSource, FmodAlgo algo>
 void Fmod(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, TILECALC_SITE) {
-    Fmod<T, isReuseSource, config>(dst, src0, src1, src0.GetSize(), site);
+    Fmod<T, isReuseSource, algo>(dst, src0, src1, src0.GetSize(), site);
 }
 
-template <typename T, bool isReuseSource, const FmodConfig& config>
+template <typename T, bool isReuseSource, FmodAlgo algo>
 void Fmod(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
           const LocalTensor<uint8_t>& room, TILECALC_SITE) {
-    Fmod<T, isReuseSource, config>(dst, src0, src1, room, src0.GetSize(), site);
+    Fmod<T, isReuseSource, algo>(dst, src0, src1, room, src0.GetSize(), site);
 }
 
 TILECALC_BINARY_OR_WHOLE(Hypot)
@@ -249,6 +268,26 @@ TILECALC_WITH_ROOM((bool isReuseSource, const WelfordFinalizeConfig& config), We
                    tilecalc::library::welford_finalize({mean.operand(), variance.operand()},
                                                        {means.operand(), variances.operand()}, &weights, room, shape,
                                                        site, config.isCorrection))
+
+TILECALC_WITH_ROOM((typename T, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG), Sort,
+                   (const LocalTensor<T>& dst, const LocalTensor<T>& src), (uint32_t count),
+                   tilecalc::library::stable_sort({dst.operand(), nullptr, src.operand(), nullptr}, config,
+                                                  isReuseSource, room, count, site))
+
+TILECALC_WITH_ROOM((typename T, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG), Sort,
+                   (const LocalTensor<T>& dst, const LocalTensor<uint32_t>& dstIndex, const LocalTensor<T>& src),
+                   (uint32_t count), const tilecalc::Local places = dstIndex.operand();
+                   tilecalc::library::stable_sort({dst.operand(), &places, src.operand(), nullptr}, config,
+                                                  isReuseSource, room, count, site))
+
+TILECALC_WITH_ROOM((typename T, typename U, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG),
+                   Sort,
+                   (const LocalTensor<T>& dst, const LocalTensor<U>& dstIndex, const LocalTensor<T>& src,
+                    const LocalTensor<U>& srcIndex),
+                   (uint32_t count), const tilecalc::Local places = dstIndex.operand();
+                   const tilecalc::Local labels = srcIndex.operand();
+                   tilecalc::library::stable_sort({dst.operand(), &places, src.operand(), &labels}, config,
+                                                  isReuseSource, room, count, site))
 
 template <typename T, int constRank = -1, uint32_t* = nullptr, uint32_t* = nullptr>
 void GetBroadcastTilingInfo(uint32_t rank, const uint32_t* dstShape, const uint32_t* srcShape, bool,

@@ -80,9 +80,13 @@ const char* queue_advice(Lane earlier, Lane later) {
     return "";
 }
 
-std::string missing_order(Lane earlier, Lane later) {
+std::string missing_order(const Party& first, const Party& second) {
+    const Lane earlier = first.lane;
+    const Lane later = second.lane;
+    const auto is_plain_scalar = [](const Party& party) { return party.lane == kScalar && party.use != kAtomic; };
     const std::string event = event_name(earlier, later);
-    const bool compiler_would = earlier == kScalar || later == kScalar || (earlier == kVector && later == kVector);
+    const bool compiler_would =
+        is_plain_scalar(first) || is_plain_scalar(second) || (earlier == kVector && later == kVector);
     const char* ending = compiler_would ? " With auto-sync on, the compiler does this." : "";
     if (earlier == later) return text("Call PipeBarrier<PIPE_", pipe_of(later), ">() between the two.", ending);
     return text("Order them with the event ", event, ": call SetFlag<HardEvent::", event,
@@ -115,7 +119,7 @@ void report_race_within_core(const Party& earlier, const Party& later, const Pla
     if (finding == nullptr) return;
     finding->message = text(on_pipe(later), " ", verb(later), " ", bytes_text(place), ". Before it, ", on_pipe(earlier),
                             " ", verb(earlier), " them, and nothing waits for that to end.", excuse_text(excuse));
-    finding->help = missing_order(earlier.lane, later.lane);
+    finding->help = missing_order(earlier, later);
     if (earlier.lane == kStore && later.lane == kStore && earlier.use == later.use) {
         finding->help += " If both store the same values, their order does not matter.";
     }

@@ -37,7 +37,12 @@ uint32_t rivals_of(Lane later_lane, Use later_use, bool auto_sync) {
     static const bool vector_calls_are_ordered = rule("PipeBarrier").is("vector_calls_in_order");
     uint32_t rivals = 0;
     for (const Lane lane : kAllLanes) {
-        if (lane == kScalar && (auto_sync || later_lane == kScalar)) continue;
+        if (lane == kScalar && later_lane == kScalar) continue;
+        if (lane == kScalar && auto_sync) {
+            // The compiler orders every scalar access but an atomic one.
+            rivals |= conflicts(kAtomic, later_use) ? history_bit(lane, kAtomic) : 0;
+            continue;
+        }
         if (lane == kVector && (auto_sync || vector_calls_are_ordered) && later_lane == kVector) continue;
         for (const Use use : {kRead, kWrite, kAtomic}) rivals |= conflicts(use, later_use) ? history_bit(lane, use) : 0;
     }
@@ -203,7 +208,7 @@ bool CoreAccesses::may_wait_at_scalar_write(Lane lane, Step step) {
 
 // False if the compiler orders the two.
 bool CoreAccesses::found_unordered(const Party& earlier, const Party& later, const Place& place, Excuse excuse) {
-    const bool compiler_orders = auto_sync_ && later.lane == kScalar;
+    const bool compiler_orders = auto_sync_ && later.lane == kScalar && later.use != kAtomic;
     if (!compiler_orders) report_race_within_core(earlier, later, place, excuse);
     // After an error we go on as if it were mended, so that one missing event gives one finding.
     if (compiler_orders || severity_within_core(earlier, later, excuse) == Severity::Error)
