@@ -34,7 +34,7 @@ _TOOLKIT_HEADERS: dict[Side, tuple[tuple[str, str], ...]] = {
             r"(.*/)?(slog|dlog_pub|alog_pub|plog|err_msg|error_manager|log_types|asc_cpu_log)\.h",
             "tilecalc/host/system_log.h",
         ),
-        (_OPBASE + r"math_util\.h", "tilecalc/host/math_util.h"),
+        (_OPBASE + r"(op_kernel/)?math_util\.h", "tilecalc/host/math_util.h"),
         (_OPBASE + r"platform_util\.h", "tilecalc/host/platform_util.h"),
         (_OPBASE + r"(shape|const|infershape_(elewise|broadcast|reduce))_util\.h", "tilecalc/host/shape_util.h"),
         (_OPBASE + r"(fp16|bfloat16)\.h", "tilecalc/host/small_floats.h"),

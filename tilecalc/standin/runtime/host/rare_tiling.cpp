@@ -7,6 +7,11 @@
 namespace tilecalc::library {
 namespace {
 
+constexpr int64_t kRegisterFloats = 64;
+
+// With registers, a sum keeps one float for each register of its source, in pairs of registers.
+int64_t partial_sums(int64_t registers) { return divide_up(registers, 2 * kRegisterFloats) * 2 * kRegisterFloats; }
+
 // The elements of as many whole rows as fit.
 uint32_t pass_floats(const Matrix& src, int64_t room_bytes) {
     return src.columns > 0 ? narrowed(std::min(room_bytes / kFloatBytes / src.columns, src.rows) * src.columns) : 0;
@@ -110,9 +115,11 @@ namespace AscendC {
 
 using namespace tilecalc::library;
 
-void GetLayerNormMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool, bool, bool, uint32_t& most,
-                               uint32_t& least) {
-    range_of(row_copies(rows_of(shape, typeSize))).tell(most, least);
+void GetLayerNormMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool, bool isComputeRstd, bool,
+                               uint32_t& most, uint32_t& least) {
+    const Matrix src = rows_of(shape, typeSize);
+    const int64_t floats = partial_sums(divide_up(src.columns, kRegisterFloats)) + src.rows * (isComputeRstd ? 1 : 2);
+    range_of(has_registers() ? exactly(kFloatBytes * floats) : row_copies(src)).tell(most, least);
 }
 
 void GetNormalizeMaxMinTmpSize(const ge::Shape& shape, uint32_t, uint32_t typeSizeT, bool, bool, bool, uint32_t& most,
@@ -154,7 +161,12 @@ void GetWelfordUpdateMaxMinTmpSize(const ge::Shape& shape, uint32_t, uint32_t, b
 }
 
 void GetWelfordFinalizeMaxMinTmpSize(const ge::Shape& shape, uint32_t, bool, uint32_t& most, uint32_t& least) {
-    range_of(repeat_copies(shape.GetShapeSize())).tell(most, least);
+    const int64_t count = shape.GetShapeSize();
+    int64_t folded = 1;
+    while (2 * folded <= count) folded *= 2;
+    range_of(has_registers() ? exactly(kFloatBytes * (count + partial_sums(folded / kRegisterFloats)))
+                             : repeat_copies(count))
+        .tell(most, least);
 }
 
 bool GetTopKMaxMinTmpSize(const Platform&, int32_t inner, int32_t outter, bool, bool, TopKMode mode, bool,
