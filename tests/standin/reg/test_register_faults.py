@@ -1,6 +1,7 @@
 """Each fault of register-level code, beside a twin that is correct. All compute twice their input."""
 
 import re
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +33,8 @@ FINDINGS = {
     "below_zero": {(code, "error", mark) for code in ("loop-wraps", "buffer-overrun") for mark in ("load", "store")},
     "gathered": {("buffer-overrun", "error", "scatter")},
     "wrong_dtype": {("unsupported", "error", "dtype")},
+    "many_tiles": {("unaligned-ub", "error", "store")},
+    "repeated": {("race", "error", "load")},
 }
 
 
@@ -82,3 +85,43 @@ def test_a_missing_barrier_names_the_call_that_mends_it():
 
 def test_a_function_uses_up_the_allowance_of_work():
     assert run("endless", False, most_work=0.001).recording.status == "slow"
+
+
+def test_without_values_a_call_with_the_same_arguments_costs_next_to_nothing():
+    def work(pair):
+        return run(pair, False, holds_values=False).recording.answer.work
+
+    # They call the same function twice, but only one goes through asc_vf_call.
+    assert work("repeated") < work("beside_copy")
+
+
+def test_a_huge_case_with_little_work_still_runs_the_scope_of_its_tail():
+    whole = run("many_tiles", True, holds_values=False).recording.answer.work
+    cut, thinned = (
+        run("many_tiles", True, holds_values=False, most_work=whole / 2, runs_extremes_first=is_huge)
+        for is_huge in (False, True)
+    )
+    assert (cut.recording.status, marked(cut)) == ("slow", set())
+    assert (thinned.recording.status, marked(thinned)) == ("finished", FINDINGS["many_tiles"])
+
+
+EXAMPLE = Path(__file__).parents[3] / "examples" / "register_add"
+# Each core has a full tile, whose last register reaches past its buffer.
+FULL_TILES = ("--shape", 800_000, "--dtype", "float32")
+
+
+def test_the_example_agrees_with_its_golden(cli):
+    result = cli("run", EXAMPLE, *FULL_TILES, "--strict")
+    assert result.exit_code == 0
+    assert "Agree with golden.py" in result.stdout
+
+
+@pytest.mark.slow
+def test_a_sum_of_junk_lanes_names_the_load_that_reads_them(cli, tmp_path):
+    kernel = shutil.copytree(EXAMPLE, tmp_path / "operator") / "op_kernel" / "register_add.cpp"
+    summed = "Reg::Reduce(sum, left, Reg::CreateMask<float>());"
+    kernel.write_text(kernel.read_text().replace("Reg::Add(sum, left, right, mask);", summed))
+    result = cli("run", kernel.parents[1], "--shape", 10, "--dtype", "float32", "--no-golden")
+    assert result.exit_code == 1
+    assert "error[undefined-value]" in result.stdout
+    assert "Reg::LoadAlign reads that memory" in " ".join(result.stdout.split())

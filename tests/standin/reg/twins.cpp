@@ -188,10 +188,33 @@ void wrong_dtype(Memory& m) {
     }
 }
 
+// Without values, the second call is known from the first, and does not run.
+void repeated(Memory& m) {
+    asc_vf_call<twice>(m.to, m.from, kCount, 4);
+    PipeBarrier<PIPE_ALL>();
+    DataCopy(m.x, m.in, kCount);
+    if (!m.faulty) PipeBarrier<PIPE_ALL>();
+    asc_vf_call<twice>(m.to, m.from, kCount, 4);
+}
+
+// Many equal tiles, and then a shorter one whose store is faulty.
+void many_tiles(Memory& m) {
+    for (int tile = 0; tile <= 3000; ++tile) {
+        const bool is_last = tile == 3000;
+        DataCopy(m.x, m.in, is_last ? 8 : kCount);
+        PipeBarrier<PIPE_ALL>();
+        __VEC_SCOPE__ {
+            for (int round = 0; round < 20; ++round)
+                twice(m.to + (is_last && m.faulty ? 1 : 0), m.from, is_last ? 8 : kCount, 4);
+        }
+        PipeBarrier<PIPE_ALL>();
+    }
+}
+
 void (*const kPairs[])(Memory&) = {
-    tail,        rounds,  misaligned,       misaligned_store, junk_in_sum,      register_never_set,
-    no_pre,      no_post, load_after_store, rows_in_place,    store_after_load, scalar_after_store,
-    beside_copy, endless, below_zero,       gathered,         wrong_dtype};
+    tail,       rounds,           misaligned,    misaligned_store, junk_in_sum,        register_never_set, no_pre,
+    no_post,    load_after_store, rows_in_place, store_after_load, scalar_after_store, beside_copy,        endless,
+    below_zero, gathered,         wrong_dtype,   repeated,         many_tiles};
 
 void kernel(uint8_t** tensors, const int64_t* numbers) {
     TPipe pipe;

@@ -10,6 +10,7 @@
 #include "kernel/core/ub.h"
 #include "kernel/reg/barriers.h"
 #include "kernel/reg/function.h"
+#include "kernel/reg/repeats.h"
 #include "kernel/reg/unaligned.h"
 
 namespace tilecalc::reg {
@@ -115,6 +116,9 @@ public:
     void add(const Touch& touch) {
         Open& open = open_[touch.walk];
         const int64_t stop = touch.address + touch.bytes;
+        open.goes_back |= touch.address < open.highest;
+        open.lowest = std::min(open.lowest, touch.address);
+        open.highest = std::max(open.highest, stop);
         if (open.stop > open.start && open.buffer == touch.buffer && touch.address <= open.stop && stop >= open.start) {
             open.start = std::min(open.start, touch.address);
             open.stop = std::max(open.stop, stop);
@@ -132,22 +136,30 @@ public:
         spans_.clear();
     }
 
-    void declare() {
+    const Declaration& finish(int64_t calls) {
         for (uint32_t walk = 0; walk < open_.size(); ++walk) close(walk);
         std::sort(spans_.begin(), spans_.end(), [](const Joined& a, const Joined& b) { return a.began < b.began; });
-        int64_t calls = std::exchange(function.calls, 1);
-        function.stop = 0;
+        declaration_.calls = calls;
+        declaration_.accesses.clear();
         for (const Joined& each : spans_) {
             const Walk& walk = walks[each.walk];
             const Local operand = {0, 0, each.buffer, walk.element_bytes, DType::Other};
-            Instruction call(walk.name, PIPE_V, walk.site);
-            call.repeats = std::exchange(calls, 1);
-            if (stores(walk.unit)) {
-                call.writes(operand, each.span, "dst");
-            } else {
-                call.reads(operand, each.span, "src");
-            }
+            declaration_.accesses.push_back({walk.name, walk.site, operand, each.span, stores(walk.unit)});
         }
+        return declaration_;
+    }
+
+    // In most functions no store comes near any other access.
+    bool may_have_race() const {
+        for (size_t at = 0; at < open_.size(); ++at) {
+            const Open& store = open_[at];
+            const auto meets = [&](const Open& other) {
+                return &other != &store && other.lowest < store.highest && store.lowest < other.highest;
+            };
+            if (stores(walks[at].unit) && (store.goes_back || std::any_of(open_.begin(), open_.end(), meets)))
+                return true;
+        }
+        return false;
     }
 
 private:
@@ -158,6 +170,10 @@ private:
         int64_t began = 0;
         // The walk's latest span.
         size_t joined = SIZE_MAX;
+        // Of all its touches.
+        int64_t lowest = INT64_MAX;
+        int64_t highest = INT64_MIN;
+        bool goes_back = false;
     };
 
     struct Joined {
@@ -190,6 +206,7 @@ private:
     std::vector<Open> open_;
     std::vector<Joined> spans_;
     int64_t runs_ = 0;
+    Declaration declaration_;
 };
 
 Summary summary;
@@ -307,10 +324,12 @@ void settle_accesses() {
         if (touch.bytes > 0) summary.add(touch);
     }
     check_prepared_loads();
-    if (request().checks_order) check_barriers(touches);
+    function.stop = 0;
+    const Declaration& declaration = summary.finish(std::exchange(function.calls, 1));
+    if (request().checks_order && summary.may_have_race()) check_barriers(touches);
     touches.clear();
     flow.clear();
-    summary.declare();
+    declare(declaration);
 }
 
 void end_walks() {

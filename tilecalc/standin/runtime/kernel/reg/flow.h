@@ -55,7 +55,12 @@ public:
     uint64_t add_node() { return is_off ? 0 : next_++; }
     // Edges come in the order of their `to`. Only `limit` of the source is used.
     void add_edge(uint64_t to, uint64_t from, Part limit, Route route) {
-        edges_.push_back({index_of(to), index_of(from), limit, route});
+        // Field by field: copying a struct that was only just written stalls the CPU.
+        Edge& edge = edges_.emplace_back();
+        edge.to = index_of(to);
+        edge.from = index_of(from);
+        edge.limit = limit;
+        edge.route = route;
     }
     void store(uint64_t node, Part part) {
         if (has(node)) stored_.push_back({index_of(node), part});
@@ -104,7 +109,7 @@ extern Flow flow;
 struct Derived : Origin {
     Derived() : Origin{0, true} {}
 
-    Derived& from(const Origin& source, Part limit, Route route) {
+    __attribute__((always_inline)) Derived& from(const Origin& source, Part limit, Route route) {
         is_known &= source.is_known;
         if (!flow.has(source.node)) return *this;
         if (node == 0) node = flow.add_node();

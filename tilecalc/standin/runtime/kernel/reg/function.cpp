@@ -3,6 +3,7 @@
 #include "kernel/core/cores.h"
 #include "kernel/core/ub.h"
 #include "kernel/reg/accesses.h"
+#include "kernel/reg/repeats.h"
 #include "kernel/reg/selection.h"
 #include "kernel/reg/unaligned.h"
 
@@ -64,7 +65,9 @@ Scope::Scope() noexcept {
 }
 
 Scope::~Scope() {
-    if (--function.depth == 0) end_function();
+    if (--function.depth > 0) return;
+    end_function();
+    end_recording();
 }
 
 void add_registers(Register* first, int count) noexcept {

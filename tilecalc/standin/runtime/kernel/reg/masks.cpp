@@ -3,6 +3,7 @@
 #include "kernel/core/findings.h"
 #include "kernel/reg/function.h"
 #include "kernel/reg/masks.h"
+#include "kernel/reg/repeats.h"
 #include "kernel/vector/lanes.h"
 
 namespace tilecalc::reg {
@@ -80,6 +81,7 @@ Mask update_mask(uint32_t& count, int width) noexcept {
 
 Mask mask_from_vector_mask(int width, Site site) noexcept {
     begin_call(site);
+    forbid_repeat();
     if (in_counter_mode()) not_modelled(site, "MoveMask in counter mode");
     const LaneBits bits = mask_register_bits();
     MaskBits mask = kAllSelected;

@@ -9,6 +9,7 @@
 #include "kernel/reg/accesses.h"
 #include "kernel/reg/function.h"
 #include "kernel/reg/masks.h"
+#include "kernel/reg/repeats.h"
 #include "kernel/reg/unaligned.h"
 #include "tilecalc/kernel/reg/rearrange.h"
 
@@ -53,9 +54,16 @@ std::vector<Kept> kept;
 uint32_t last_number = 0;
 std::vector<Lost> lost;
 std::vector<Unprepared> unprepared;
-PerCore<Squeezed> squeezed;
+PerCore<Squeezed> squeezed_by_core;
+
+Squeezed& squeezed() {
+    has_used_squeezed_bytes = true;
+    forbid_repeat();
+    return *squeezed_by_core;
+}
 
 void lose(const Kept& bytes, bool is_pushed_out) {
+    forbid_repeat();
     if (lost.size() < kMostLost) lost.push_back({{bytes.start, bytes.stop - bytes.start}, bytes.walk, is_pushed_out});
 }
 
@@ -164,9 +172,9 @@ void store_unaligned(Type type, const Register* src, Unaligned* held, Address ad
 
 void store_squeezed(bool advances, const Register& src, Unaligned& held, Address base, Site site) noexcept {
     begin_call(site);
-    const int64_t bytes = std::exchange(squeezed->latest, 0);
-    const int64_t offset = squeezed->total - bytes;
-    if (!advances) squeezed->total = offset;
+    const int64_t bytes = std::exchange(squeezed().latest, 0);
+    const int64_t offset = squeezed().total - bytes;
+    if (!advances) squeezed().total = offset;
     const Walk& walk = aim(TILECALC_CALLER("Reg::StoreUnAlign"), kVectorStore, 1, base, 1);
     flow.store(src.origin.node, {0, static_cast<int>(bytes)});
     store_through(held, walk, base + offset, src.bytes, bytes, src.origin.node);
@@ -189,15 +197,15 @@ void finish_store(Unaligned& held, Site site) noexcept {
 }
 
 void note_squeezed(int64_t bytes) {
-    squeezed->total += bytes;
-    squeezed->latest = bytes;
+    squeezed().total += bytes;
+    squeezed().latest = bytes;
 }
 
-void clear_squeezed_bytes() noexcept { *squeezed = {}; }
+void clear_squeezed_bytes() noexcept { squeezed() = {}; }
 
 int64_t squeezed_bytes() noexcept {
-    note_scalar_read(&squeezed->total, sizeof(squeezed->total), false);
-    return squeezed->total;
+    note_scalar_read(&squeezed().total, sizeof(squeezed().total), false);
+    return squeezed().total;
 }
 
 void check_prepared_loads() {

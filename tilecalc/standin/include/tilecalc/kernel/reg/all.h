@@ -11,10 +11,12 @@
 
 namespace AscendC {
 
-// Kernels call these with template arguments and no namespace. Before C++20, g++ must know such a name to be a template.
-using Reg::DataCopyGather, Reg::DataCopyScatter, Reg::DataCopyUnAlign, Reg::DataCopyUnAlignPost, Reg::DataCopyUnAlignPre;
-using Reg::LoadAlign, Reg::LoadUnAlign, Reg::LoadUnAlignPre, Reg::StoreAlign, Reg::StoreUnAlign, Reg::StoreUnAlignPost;
+// Kernels call these with template arguments and no namespace. Before C++20, g++ must know such a name to be a
+// template.
+using Reg::DataCopyGather, Reg::DataCopyScatter, Reg::DataCopyUnAlign, Reg::DataCopyUnAlignPost,
+    Reg::DataCopyUnAlignPre;
 using Reg::Histograms, Reg::Move, Reg::MulDstAdd, Reg::Pack, Reg::ReduceDataBlock, Reg::Squeeze, Reg::UnPack;
+using Reg::LoadAlign, Reg::LoadUnAlign, Reg::LoadUnAlignPre, Reg::StoreAlign, Reg::StoreUnAlign, Reg::StoreUnAlignPost;
 using Reg::ShiftLefts, Reg::ShiftRights;
 
 }  // namespace AscendC

@@ -43,11 +43,14 @@ TILECALC_SPECIFIC_MODE(Sqrt, bool precisionMode = false;)
 }  // namespace AscendC::Reg
 
 // Each has a rule of this name.
-#define TILECALC_REG_OPERATIONS(X)                                                                                 \
-    X(Add)                                                                                                         \
-    X(Sub) X(Mul) X(Div) X(Max) X(Min) X(And) X(Or) X(Xor) X(Not) X(ShiftLeft) X(ShiftRight) X(Abs) X(Neg) X(Relu) \
-        X(Prelu) X(AbsSub) X(Exp) X(Ln) X(Log) X(Log2) X(Log10) X(Sqrt) X(Move) X(MulAddDst) X(MulDstAdd) X(Adds)  \
-            X(Muls) X(Maxs) X(Mins) X(ShiftLefts) X(ShiftRights) X(LeakyRelu) X(Axpy) X(Duplicate)
+#define TILECALC_REG_OPERATIONS(X)                                                                                     \
+    X(Add)                                                                                                             \
+    X(Sub)                                                                                                             \
+    X(Mul)                                                                                                             \
+    X(Div)                                                                                                             \
+    X(Max) X(Min) X(And) X(Or) X(Xor) X(Not) X(ShiftLeft) X(ShiftRight) X(Abs) X(Neg) X(Relu) X(Prelu) X(AbsSub)       \
+        X(Exp) X(Ln) X(Log) X(Log2) X(Log10) X(Sqrt) X(Move) X(MulAddDst) X(MulDstAdd) X(Adds) X(Muls) X(Maxs) X(Mins) \
+            X(ShiftLefts) X(ShiftRights) X(LeakyRelu) X(Axpy) X(Duplicate)
 
 namespace tilecalc::reg {
 
@@ -101,8 +104,8 @@ void compare(Type type, AscendC::CMPMODE mode, Mask& dst, const Register* src0, 
              const Mask& mask, Site site) noexcept;
 void select(Type type, Register* dst, const Register* src0, const Register* src1, const Mask& mask, Site site) noexcept;
 
-void cast(Type result, Type source, AscendC::Reg::CastTrait::Bits bits, Register* dst, const Register* src, const Mask& mask,
-          Site site) noexcept;
+void cast(Type result, Type source, AscendC::Reg::CastTrait::Bits bits, Register* dst, const Register* src,
+          const Mask& mask, Site site) noexcept;
 void truncate(Type type, AscendC::RoundMode mode, Register& dst, const Register& src, const Mask& mask,
               Site site) noexcept;
 void multiply_and_cast(int place, Register& dst, const Register& src, float factor, const Mask& mask,
@@ -293,8 +296,8 @@ TILECALC_REG void Select(U& dstReg, const U& srcReg0, const U& srcReg1, const Ma
     tilecalc::reg::select(tilecalc::reg::kTypeOf<U>, dstReg.reg, srcReg0.reg, srcReg1.reg, mask, site);
 }
 
-template <typename T = DefaultType, typename U = DefaultType, CastTrait::Bits trait = castTrait, typename S,
-          typename V, TILECALC_IS_REGISTER(S)>
+template <typename T = DefaultType, typename U = DefaultType, CastTrait::Bits trait = castTrait, typename S, typename V,
+          TILECALC_IS_REGISTER(S)>
 TILECALC_REG void Cast(S& dstReg, const V& srcReg, const MaskReg& mask, TILECALC_SITE) {
     using tilecalc::reg::kTypeOf;
     tilecalc::reg::cast(kTypeOf<S>, kTypeOf<V>, trait, dstReg.reg, srcReg.reg, mask, site);

@@ -63,6 +63,17 @@ TILECALC_REG void vdup(U& dst, Scalar value, const vector_bool& mask, AscendC::R
                              reg::bits_in<U>(value), &mask, site);
 }
 
+namespace AscendC {
+
+// The toolkit's inner traits. Their names spell their modes.
+inline constexpr Reg::CastTrait layoutZMrgZ = {Reg::RegLayout::ZERO, Reg::SatMode::UNKNOWN, MODE_ZEROING};
+inline constexpr Reg::CastTrait layoutZMrgZRndR = {Reg::RegLayout::ZERO, Reg::SatMode::UNKNOWN, MODE_ZEROING,
+                                                   RoundMode::CAST_RINT};
+inline constexpr Reg::CastTrait layoutZSatSMrgZRndR = {Reg::RegLayout::ZERO, Reg::SatMode::SAT, MODE_ZEROING,
+                                                       RoundMode::CAST_RINT};
+
+}  // namespace AscendC
+
 namespace AscendC::Reg {
 
 // Operators name it in using-declarations. A call of it is not modelled.

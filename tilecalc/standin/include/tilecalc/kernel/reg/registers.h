@@ -3,6 +3,11 @@
 
 #include "tilecalc/kernel/vector/operands.h"
 
+// Inlined, so that the runtime can tell two calls in one line apart by where they return to.
+#define TILECALC_REG __attribute__((always_inline)) inline
+// Keeps a template away from masks and tensors.
+#define TILECALC_IS_REGISTER(U) typename = typename U::ActualT
+
 namespace tilecalc::reg {
 
 constexpr int kRegisterBytes = 256;
@@ -59,30 +64,44 @@ struct Scope {
     Scope& operator=(const Scope&) = delete;
 };
 
+bool skips_scope() noexcept;
+
+// Tells whether the runtime knows what this call does, and has done that. `pointers` has a bit for each that is one.
+bool repeat_function(const uint64_t* arguments, int count, uint64_t pointers) noexcept;
+
+template <typename T>
+constexpr bool kIsPlainValue = std::is_scalar_v<T> || (!std::is_reference_v<T> && dtype_of<T>() != DType::Other);
+
+template <typename Result, typename... Parameters>
+TILECALC_REG void call_function(Result (*function)(Parameters...), Exactly<Parameters>... arguments) {
+    if constexpr ((kIsPlainValue<Parameters> && ...) && sizeof...(Parameters) < 64) {
+        const uint64_t bits[] = {bits_of(arguments)..., bits_of(function)};
+        uint64_t pointers = 0;
+        int at = 0;
+        ((pointers |= uint64_t{std::is_pointer_v<Parameters>} << at++), ...);
+        if (repeat_function(bits, at + 1, pointers)) return;
+    }
+    const Scope scope;
+    function(arguments...);
+}
+
 }  // namespace tilecalc::reg
 
 #define __simd_vf__
-#define __VEC_SCOPE__                                   \
-    if (::tilecalc::reg::Scope tilecalc_scope; false) { \
+#define __VEC_SCOPE__                                                            \
+    if (::tilecalc::reg::Scope tilecalc_scope; ::tilecalc::reg::skips_scope()) { \
     } else
-
-// Inlined, so that the runtime can tell two calls in one line apart by where they return to.
-#define TILECALC_REG __attribute__((always_inline)) inline
-// Keeps a template away from masks and tensors.
-#define TILECALC_IS_REGISTER(U) typename = typename U::ActualT
 
 namespace AscendC {
 
 template <auto function, typename... Arguments>
 auto asc_vf_call(Arguments&&... arguments) -> decltype(void(function(arguments...))) {
-    const tilecalc::reg::Scope scope;
-    function(arguments...);
+    tilecalc::reg::call_function(function, arguments...);
 }
 
 template <auto function, typename... Arguments>
 auto VF_CALL(Arguments&&... arguments) -> decltype(void(function(arguments...))) {
-    const tilecalc::reg::Scope scope;
-    function(arguments...);
+    tilecalc::reg::call_function(function, arguments...);
 }
 
 namespace Reg {
