@@ -15,6 +15,12 @@ std::map<const TilingDef*, void*>& bound_buffers() {
     return *buffers;
 }
 
+// By each copy, while both live.
+std::map<const TilingDef*, const TilingDef*>& originals() {
+    static auto* by_copy = new std::map<const TilingDef*, const TilingDef*>();
+    return *by_copy;
+}
+
 std::map<std::string, const TilingDef* (*)()>& tiling_classes() {
     static std::map<std::string, const TilingDef* (*)()> by_registered_name;
     return by_registered_name;
@@ -115,11 +121,35 @@ namespace optiling {
 
 using tilecalc::round_up;
 using tilecalc::host::bound_buffers;
+using tilecalc::host::originals;
 
 TilingDef::TilingDef(const char* name, const char* file) : name_(name), file_(file) {}
-TilingDef::TilingDef(const TilingDef& other) = default;
-TilingDef& TilingDef::operator=(const TilingDef& other) = default;
-TilingDef::~TilingDef() = default;
+TilingDef::TilingDef(const TilingDef& other) : TilingDef(other.name_, other.file_) { *this = other; }
+
+TilingDef& TilingDef::operator=(const TilingDef& other) {
+    if (this == &other) return *this;
+    name_ = other.name_;
+    file_ = other.file_;
+    fields_ = other.fields_;
+    bytes_ = other.bytes_;
+    const auto older = originals().find(&other);
+    const TilingDef* original = older != originals().end() ? older->second : &other;
+    if (original != this) originals()[this] = original;
+    return *this;
+}
+
+TilingDef::~TilingDef() {
+    for (auto each = originals().begin(); each != originals().end();) {
+        each = each->first == this || each->second == this ? originals().erase(each) : std::next(each);
+    }
+}
+
+void TilingDef::tilecalc_pass_on(const void* field, size_t bytes) const {
+    const auto found = originals().find(this);
+    if (found == originals().end()) return;
+    const ptrdiff_t offset = static_cast<const char*>(field) - reinterpret_cast<const char*>(this);
+    std::memcpy(reinterpret_cast<char*>(const_cast<TilingDef*>(found->second)) + offset, field, bytes);
+}
 
 void TilingDef::tilecalc_unbind() const {
     const auto bound = bound_buffers().find(this);

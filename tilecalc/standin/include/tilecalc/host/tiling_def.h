@@ -24,6 +24,7 @@ public:
     };
 
     TilingDef(const char* name, const char* file);
+    // As in the toolkit, a copy shares its original's data: what is set in it is also saved by the original.
     TilingDef(const TilingDef& other);
     TilingDef& operator=(const TilingDef& other);
     ~TilingDef();
@@ -49,6 +50,7 @@ protected:
     bool tilecalc_add_nested(const char* name, const TilingDef& nested);
     // Writes a last time to the buffer of SetDataPtr, while the fields still exist.
     void tilecalc_unbind() const;
+    void tilecalc_pass_on(const void* field, size_t bytes) const;
 
 private:
     void add(const char* name, char kind, size_t element_bytes, size_t length, const void* address);
@@ -76,12 +78,15 @@ bool add_tiling_class(const char* registered_as, const optiling::TilingDef* (*ma
         explicit name(void* tilecalc_buffer) : name() { SetDataPtr(tilecalc_buffer); }
 
 #define TILING_DATA_FIELD_DEF(type, name) \
-    void set_##name(type tilecalc_value) { name##_ = tilecalc_value; } \
+    void set_##name(type tilecalc_value) { name##_ = tilecalc_value; tilecalc_pass_on(&name##_, sizeof(name##_)); } \
     type get_##name() const { return name##_; } \
     type name##_ = tilecalc_add<type>(#name, &name##_, 0);
 
 #define TILING_DATA_FIELD_DEF_ARR(type, length, name) \
-    void set_##name(const type* tilecalc_values) { std::memmove(name##_, tilecalc_values, sizeof(name##_)); } \
+    void set_##name(const type* tilecalc_values) { \
+        std::memmove(name##_, tilecalc_values, sizeof(name##_)); \
+        tilecalc_pass_on(name##_, sizeof(name##_)); \
+    } \
     type* get_##name() const { return name##_; } \
     mutable type name##_[length] = {tilecalc_add<type>(#name, name##_, length)};
 
