@@ -1,7 +1,8 @@
 """An operator's kernel as the compiler is given it: its file, its macros, its flags and its entry."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -28,6 +29,7 @@ from tilecalc.native.source.type_codes import TOOLKIT_DTYPES, kernel_macros
 from tilecalc.threads import Once
 
 INCLUDE_KERNEL = "#include KERNEL\n"
+_NO_DTYPE = "undefined"
 
 
 class KernelSource:
@@ -112,7 +114,19 @@ class KernelSource:
         inputs = [port.name.upper() for port in self._definition.inputs]
         outputs = [port.name.upper() for port in self._definition.outputs]
         names = inputs + [f"{name}_REF" if name in inputs else name for name in outputs]
-        return self._macros(zip(names, row.inputs + row.outputs, row.input_formats + row.output_formats, strict=True))
+        tensors = zip(names, row.inputs + row.outputs, row.input_formats + row.output_formats, strict=True)
+        return self._macros(each for each in tensors if each[1] != _NO_DTYPE)
+
+    def row_without(self, row: DtypeRow, left_out: Collection[str]) -> DtypeRow:
+        """An optional input that is left out has no dtype macros. That matters where the kernel asks for them."""
+        assert self._definition is not None
+        lacking = {name for name in left_out if f"ORIG_DTYPE_{name.upper()}" in self._asked_macros}
+        ports = zip(self._definition.inputs, row.inputs, strict=True)
+        return replace(row, inputs=tuple(_NO_DTYPE if port.name in lacking else dtype for port, dtype in ports))
+
+    @cached_property
+    def _asked_macros(self) -> set[str]:
+        return set(re.findall(r"\b(?:defined|ifn?def)\b[\s(]*(\w+)", self.all_text))
 
     def tensor_macros(self, dtypes: Sequence[tuple[str, str]]) -> str:
         """For tensors that a launcher passes, each as its name and its dtype. The user's -D comes first."""

@@ -1,7 +1,7 @@
 """Compiles an operator's kernel for one dtype row and tiling key, behind the entry that the runner calls."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
@@ -104,7 +104,9 @@ class Kernel:
     def runs_in_threads(self) -> bool:
         return self._source.runs_in_threads
 
-    def variant(self, row: DtypeRow | None = None, tiling_key: int = 0) -> Variant:
+    def variant(self, row: DtypeRow | None = None, tiling_key: int = 0, left_out: Collection[str] = ()) -> Variant:
+        """`left_out` names the optional inputs that the launch lacks."""
+        row = self._source.row_without(row, left_out) if row and left_out else row
         return self._variants.get(
             (row, tiling_key), lambda: self._variant(self._row(self._source.row_macros(row), "", row), tiling_key, {})
         )

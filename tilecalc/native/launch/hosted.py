@@ -96,7 +96,8 @@ class Hosted:
         return Setup(answer, outputs, tuple(output for output in outputs if output.port.name in guessed))
 
     def variant(self, binding: Binding, setup: Setup) -> Variant:
-        return self._kernel.variant(binding.row, setup.answer.tiling_key)
+        left_out = [port.name for port in binding.definition.inputs if not binding.inputs_of(port.name)]
+        return self._kernel.variant(binding.row, setup.answer.tiling_key, left_out)
 
     def tiling_fields(self, setup: Setup) -> dict[str, Any]:
         return self.host.tiling_fields(setup.answer)
