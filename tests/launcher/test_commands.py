@@ -58,6 +58,18 @@ def test_a_launchers_crash_is_shrunk_and_saved_failures_run_in_check(cli, exampl
 
 
 @needs_compiler
+@pytest.mark.slow
+def test_the_indices_of_a_form_are_not_exchanged_for_others(cli, example):
+    folder = example(old='"width": width', new='"width": width + 1')
+    shutil.copy(EXAMPLE / "update_cache.cpp", folder)
+    form = '[[forms]]\ninputs = ["x=Tx8", "slots=T:int32"]\ninouts = ["cache=Tx8"]\ndata = ["slots=0..T-1"]\n'
+    (folder / "tilecalc.toml").write_text(f'launcher = "launch.py"\ngolden = "golden.py"\n{form}')
+    status, verdict = summary(cli, "sweep", folder, *SMALL)
+    assert (status, verdict["reason"]) == (1, None)
+    assert "--data slots=0.." in verdict["findings"][0]["command"]
+
+
+@needs_compiler
 def test_check_takes_the_launcher_from_a_flag_or_the_settings_but_never_from_a_config(cli, tmp_path):
     case = '[[cases]]\ninputs = ["x=3x8", "slots=3:int32", "cache=5x8"]\ndata = ["slots=0..4"]\ndtype = "fp32"\n'
     write(tmp_path, {"cases.toml": case, "code.toml": f'{case}launcher = "{tmp_path}/mark.py"\n'})

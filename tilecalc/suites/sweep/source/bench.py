@@ -11,6 +11,7 @@ from tilecalc.errors import InputError
 from tilecalc.machine import MachineLimit, room_for_threads
 from tilecalc.native.child.work import Meter, metered
 from tilecalc.native.failures import HostRefusal, OperatorFault
+from tilecalc.native.judge.goldens.results import GoldenError
 from tilecalc.native.judge.report import Judged
 from tilecalc.native.operator import Operator
 from tilecalc.native.run.recording import Recording
@@ -119,6 +120,14 @@ def _after_made_up(recording: Recording) -> frozenset[tuple[Code, int | None]]:
     return frozenset((each.code, each.line) for each in recording.findings if each not in certain)
 
 
+def _rival_of(judged: Judged, judge: Callable[[Launch], Judged], rival: Launch) -> Judged:
+    """A golden that fails on the indices that we try must not take the verdict from the case itself."""
+    try:
+        return judge(rival)
+    except GoldenError:
+        return judged
+
+
 class Bench:
     def __init__(self, operator: Operator, launches: Launches, cpus: int) -> None:
         self.operator, self.launches, self.keys = operator, launches, launches.keys
@@ -165,7 +174,10 @@ class Bench:
                     most_work=most_work,
                     explains_slowness=self.costs.may_seek_endless_loop(attempt.case),
                 )
-                return _kept(with_better_indices(judge(launch), {*self.keys.data}, judge), attempt), meter
+                # A host's forms may have been saved from guesses. A launcher's are all the user's own.
+                given = {*self.keys.data, *(dict(attempt.case.form.data) if launch.launcher else ())}
+                judged = judge(launch)
+                return _kept(with_better_indices(judged, given, partial(_rival_of, judged, judge)), attempt), meter
             except InputError as error:
                 return error.with_traceback(None), meter
 
