@@ -39,7 +39,7 @@ def typed(cli, tmp_path, monkeypatch):
 def reason_in(name, output_format):
     """Fails unless a reader of the format would see that there is no verdict."""
     text = Path(name).read_text(encoding="utf-8")
-    if output_format == "json":
+    if output_format in ("json", "summary"):
         assert json.loads(text)["ok"] is False
         return json.loads(text)["reason"]
     if output_format == "junit":

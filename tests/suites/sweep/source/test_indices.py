@@ -15,7 +15,7 @@ from tilecalc.suites.sweep.source.blame import with_better_indices
 
 LAUNCH = Launch(inputs=["x=6x8:float32", "groups=3:int32"])
 BINDING = SimpleNamespace(
-    inputs=[Operand(SimpleNamespace(name=name), 0, shape, dtype) for name, shape, dtype in LAUNCH.inputs],
+    inputs=[Operand(SimpleNamespace(name=name), 0, shape, dtype) for name, shape, dtype, _ in LAUNCH.inputs],
     row=DtypeRow(("float32", "int32"), ("float32",), (), ()),
 )
 
