@@ -1,5 +1,7 @@
 """Where a golden comes from, how it is called, and that it is never ignored."""
 
+import select
+import socket
 import sys
 from dataclasses import replace
 from functools import cache
@@ -87,6 +89,20 @@ def test_a_shipped_golden_that_cannot_be_used_is_told_and_costs_no_verdict(shipp
     assert faults(shipping({}, "no_core_offset")) == [("wrong-value", "error")]
     with pytest.raises(InputError, match=words):
         run(TWINS_FOLDER, shape=300, attrs={"form": "right"}, golden=tmp_path / "golden.py")
+
+
+@pytest.mark.parametrize("is_asked", [False, True])
+def test_only_a_golden_that_was_asked_for_may_use_the_network(shipping, tmp_path, is_asked):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        source = f"""
+        import socket
+        def golden(x, y):
+            socket.create_connection({server.getsockname()}).close()
+            return x + y
+        """
+        report = shipping({"golden.py": source}, **({"golden": tmp_path / "golden.py"} if is_asked else {}))
+        was_reached = bool(select.select([server], [], [], 0)[0])
+    assert (report.ok, was_reached, "network" in report.golden.problem) == (True, is_asked, not is_asked)
 
 
 def test_a_script_of_that_name_is_not_run(shipping, tmp_path):

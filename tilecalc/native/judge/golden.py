@@ -2,7 +2,7 @@
 
 import runpy
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from copy import copy
 from functools import cached_property, partial
 from importlib import import_module
@@ -15,6 +15,7 @@ import numpy as np
 
 from tilecalc.native.child.work import spend
 from tilecalc.native.judge.goldens.arguments import accepted, by_port, kit_keywords, made_up_integers
+from tilecalc.native.judge.goldens.offline import offline
 from tilecalc.native.judge.goldens.pytorch import as_tensor, names_tensors, uses_pytorch
 from tilecalc.native.judge.goldens.results import GoldenError, arrays_of, flat_outputs
 from tilecalc.native.judge.goldens.running import golden_code
@@ -57,8 +58,11 @@ class Golden:
             raise GoldenError(f"{file.path} is not a file.")
         if not self.is_asked:
             require_meant_for(folder, file.path)
-        with golden_code(file.path):
+        with self._guard(), golden_code(file.path):
             return formula_in(runpy.run_path(str(file.path), run_name="tilecalc_golden"), file, folder.name)
+
+    def _guard(self) -> AbstractContextManager[None]:
+        return nullcontext() if self.is_asked else offline()
 
     def within(self, most_work: float) -> "Golden":
         """For a launch whose kernel may do so much counted work."""
@@ -78,7 +82,7 @@ class Golden:
         most_lines = inf if self.is_asked else _SHARE_OF_WORK * self._most_work / WORK_PER_LINE
 
         def call(passed: Callable[[Array], Any]) -> list[Array | None]:
-            with golden_code(self._path, hint):
+            with self._guard(), golden_code(self._path, hint):
                 tensors = by_port(
                     binding.input_ports,
                     binding.inputs,
