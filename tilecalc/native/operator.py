@@ -10,6 +10,7 @@ from tilecalc.errors import InputError
 from tilecalc.limits import MAX_GOLDEN_BYTES, MAX_HELD_BYTES
 from tilecalc.machine import naming_limits, room_for_threads, usable_cpus
 from tilecalc.native.builds.variant import Kernel
+from tilecalc.native.failures import DoesNotCompile, NotModelled
 from tilecalc.native.host.host import Host
 from tilecalc.native.judge.elementwise import Probes
 from tilecalc.native.judge.golden import Goldens
@@ -162,8 +163,11 @@ class Operator:
         with self._lock:
             if seconds not in self._hosts:
                 host = Host(self.folder, self.folder.target.usual_chip, seconds)
-                # Reading the definition builds the host.
-                self._kernel = self._kernel or Kernel(self.folder, host.definition)
+                try:
+                    # Reading the definition builds the host.
+                    self._kernel = self._kernel or Kernel(self.folder, host.definition)
+                except (DoesNotCompile, NotModelled) as failure:
+                    raise self.direct_kernel.other_units() or failure from None
                 self._hosts[seconds] = host
             return self._hosts[seconds]
 

@@ -146,8 +146,11 @@ def variant_of(folder, lines, before=""):
         ("get_lenght(t);", "template <typename T> int get_length(T);", DoesNotCompile, "get_lenght"),
         ("valeu(t);", "template <typename T> int value(T);", DoesNotCompile, "valeu"),
         ("PipeBarrier<PIPE_V>();", "", DoesNotCompile, "PipeBarrier"),
-        ("if ASCEND_IS_AIC { AscendC::Mmad(t, t, t); }", "", NotModelled, "Mmad belongs to matmul"),
-        ("", "struct Plan { TCubeTiling cube; int rows; };", NotModelled, "TCubeTiling belongs to matmul"),
+        ("if ASCEND_IS_AIC { AscendC::Mmad(t, t, t); }", "", NotModelled, r"uses the cube .*\(Mmad\)"),
+        ("", "struct Plan { TCubeTiling cube; int rows; };", NotModelled, r"uses the cube .*\(TCubeTiling\)"),
+        ("t = ; Mmad(t, t, t);", "", NotModelled, "k.cpp:2: this kernel uses the cube"),
+        ("Hccl<SERVER> all;", '#include "no_such.h"\n', NotModelled, "k.cpp:3: this kernel uses communication"),
+        ("t = ;", '#include "lib/matmul_intf.h"\n#if 0\nMmad(t);\n#endif\n', DoesNotCompile, "expected"),
         ("", "int spare = AscendC::GetProgramCounter();", NotModelled, "does not model AscendC::GetProgramCounter"),
     ],
 )

@@ -128,6 +128,22 @@ __simt_vf__ void writes_bytes_of_one_line(Tensors t) {
     if (threadIdx.x % gridDim.x == blockIdx.x) t.y[threadIdx.x] = 1;
 }
 
+__simt_vf__ void reverses(const int* from, int* to) { to[threadIdx.x] = from[kThreads - 1 - threadIdx.x]; }
+
+void reverses_rows(Tensors t) {
+    __ubuf__ int loaded[kThreads];
+    __ubuf__ int reversed[kThreads];
+    asc_copy_gm2ub_align(loaded, t.x, 3, 128, 0, 0, false, 0, 128, t.is_wrong ? 160 : 128);  // <- copies_past_static
+    asc_sync_notify(PIPE_MTE2, PIPE_V, EVENT_ID0);
+    asc_sync_wait(PIPE_MTE2, PIPE_V, EVENT_ID0);
+    asc_lock(PIPE_V, 0);
+    asc_vf_call<reverses>(dim3(kThreads), loaded, reversed);
+    asc_unlock(PIPE_V, 0);
+    asc_lock(PIPE_MTE3, 0);
+    asc_copy_ub2gm_align(t.y, reversed, sizeof(reversed));
+    asc_unlock(PIPE_MTE3, 0);
+}
+
 void kernel(uint8_t** tensors, const int64_t* numbers) {
     const Tensors t = {reinterpret_cast<int*>(tensors[0]), reinterpret_cast<int*>(tensors[1]),
                        reinterpret_cast<int*>(tensors[2]), kThreads, numbers[1] != 0};
@@ -171,6 +187,7 @@ void kernel(uint8_t** tensors, const int64_t* numbers) {
             return asc_vf_call<strides<int64_t>>(dim3(kThreads), tensors[0], t.y, numbers[2]);
         case 22: return asc_vf_call<strides<int32_t>>(dim3(kThreads), tensors[0], t.y, numbers[2]);
         case 23: return asc_vf_call<writes_bytes_of_one_line>(dim3(kThreads), t);
+        case 24: return reverses_rows(t);
         default: return asc_vf_call<bounded>(dim3(kThreads), t);  // <- leaves_no_cache
     }
 }

@@ -35,6 +35,7 @@ FAULTS = [
     ("passes_most_threads", 18, "kernel-failed", {}),
     ("passes_declared_size", 19, "ub-overflow", {"dynamic_ub_bytes": X.nbytes}),
     ("copies_before_threads_end", 20, "race", {}),
+    ("copies_past_static", 24, "buffer-overrun", {}),
 ]
 
 
@@ -67,6 +68,10 @@ def test_the_seed_chooses_the_order_of_threads():
 def test_the_host_must_leave_room_for_the_cache():
     assert not case(99, 0, dynamic_ub_bytes=216 << 10).codes
     assert errors(case(99, 0, dynamic_ub_bytes=(216 << 10) + 1)) == {("kernel-failed", line_of("leaves_no_cache"))}
+
+
+def test_the_c_api_feeds_static_arrays():
+    assert np.array_equal(case(24, 0).outputs[0], X[::-1])
 
 
 def test_cores_may_write_into_one_cache_line():

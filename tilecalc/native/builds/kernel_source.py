@@ -13,8 +13,9 @@ from tilecalc.native.builds.diagnosis import explained
 from tilecalc.native.builds.gaps import Copy, built_around_gaps
 from tilecalc.native.builds.kernel_build import KernelBuilder, KernelLibrary
 from tilecalc.native.builds.mirror import Sources
+from tilecalc.native.builds.other_units import use_of_other_units
 from tilecalc.native.builds.user_flags import stand_in_flags
-from tilecalc.native.failures import DoesNotCompile
+from tilecalc.native.failures import DoesNotCompile, NotModelled
 from tilecalc.native.paths import shown_path
 from tilecalc.native.source.cpp_text import arguments_at, code_only
 from tilecalc.native.source.definition import Definition, DtypeRow
@@ -162,7 +163,15 @@ class KernelSource:
         try:
             return KernelScan(self._builder.preprocessed(glue))
         except CompileError as error:
-            raise explained(error, "kernel", self.reach.texts, self._folder.target) from None
+            raise self.failure(error, None) from None
+
+    def failure(self, error: CompileError, scan: KernelScan | None) -> InputError:
+        return self.other_units(scan) or explained(error, "kernel", self.reach.texts, self._folder.target)
+
+    def other_units(self, scan: KernelScan | None) -> NotModelled | None:
+        """With a scan, code that an #if leaves out does not count."""
+        pieces = scan.pieces() if scan else [(path, 1, text) for path, text in self.reach.texts.items()]
+        return use_of_other_units(pieces, self._folder.path)
 
     def likely_entries(self, scan: KernelScan, named: str) -> list[KernelEntry]:
         """The one that is named, or else all that may be meant."""

@@ -104,6 +104,13 @@ class Kernel:
     def runs_in_threads(self) -> bool:
         return self._source.runs_in_threads
 
+    def other_units(self) -> InputError | None:
+        """Says so if it uses the cube or communication."""
+        try:
+            return self._source.other_units(self._source.scan(""))
+        except InputError:
+            return self._source.other_units(None)
+
     def variant(self, row: DtypeRow | None = None, tiling_key: int = 0, left_out: Collection[str] = ()) -> Variant:
         """`left_out` names the optional inputs that the launch lacks."""
         row = self._source.row_without(row, left_out) if row and left_out else row
@@ -174,7 +181,7 @@ class Kernel:
 
     def _variant(self, known: _Row, tiling_key: int, structs: Mapping[str, str]) -> Variant:
         glue = self._glue(known, tiling_key, structs)
-        built = self._builds.get(glue, lambda: self._build(glue, known.entry))
+        built = self._builds.get(glue, lambda: self._build(glue, known))
         if isinstance(built, InputError):
             raise built.with_traceback(None)
         unoptimised = partial(self._unoptimised, glue, known.entry)
@@ -266,13 +273,14 @@ class Kernel:
     def _unoptimised(self, glue: str, entry: KernelEntry, *flags: str) -> Path:
         return self._compile(glue, entry, ["-O0", *flags]).path
 
-    def _build(self, glue: str, entry: KernelEntry) -> _Build | InputError:
+    def _build(self, glue: str, known: _Row) -> _Build | InputError:
+        entry = known.entry
         parameters = parameters_of(entry, self._definition)
         has_types = "tilecalc_values" in glue
         try:
             library, rejected = self._compile(glue, entry, WITH_TYPES if has_types else ())
         except CompileError as error:
-            return explained(error, "kernel", self._source.reach.texts, self._target)
+            return self._source.failure(error, known.scan)
         if has_types:
             for name, _, layout in structs_in(library, "tilecalc_values")[0].members:
                 parameters[int(name[1:])] = replace(parameters[int(name[1:])], layout=layout)

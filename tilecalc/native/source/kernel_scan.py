@@ -38,6 +38,14 @@ class KernelScan:
                 length += len(text)
         self.text = "".join(texts)
 
+    def pieces(self) -> list[tuple[Path, int, str]]:
+        """The runs of the user's lines, each as its file, its first line and its text."""
+        stops = [*(start for start, _, _ in self._places[1:]), len(self.text)]
+        return [
+            (Path(file), line, self.text[start:stop])
+            for (start, file, line), stop in zip(self._places, stops, strict=False)
+        ]
+
     def entries(self, with_scopes: bool) -> list[KernelEntry]:
         """The __global__ functions that it defines."""
         scopes = list(declarations(code_only(self.text))) if with_scopes else []

@@ -37,11 +37,12 @@ extern int64_t block_num;
 inline int64_t get_block_idx() { return block_idx; }
 inline int64_t get_block_num() { return block_num; }
 
-#define KERNEL_TASK_TYPE_DEFAULT(type) ::tilecalc::declare_kernel_type(type, true, ::tilecalc::Site::here())
+// Kernels may leave out the semicolon.
+#define KERNEL_TASK_TYPE_DEFAULT(type) ::tilecalc::declare_kernel_type(type, true, ::tilecalc::Site::here());
 #define KERNEL_TASK_TYPE(key, type)                                               \
     (::tilecalc::tiling_key() == static_cast<uint64_t>(key)                       \
          ? ::tilecalc::declare_kernel_type(type, false, ::tilecalc::Site::here()) \
-         : void())
+         : void());
 
 namespace AscendC {
 

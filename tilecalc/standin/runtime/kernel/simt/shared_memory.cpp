@@ -197,14 +197,15 @@ std::string ub_bytes_text(int64_t address, int64_t bytes) {
 
 void* static_ub(int64_t bytes, int number, Site site) noexcept {
     SharedUb& shared = *shared_ubs;
+    // As a TPipe's buffer is, since copies move whole blocks.
+    bytes = round_up(bytes, limits().block_bytes);
     // Each instance of a template has its own.
     for (const Static& each : shared.statics) {
         const Buffer& buffer = buffer_at(each.buffer);
         if (each.number == number && buffer.bytes == bytes) return ub_pointer(buffer.address);
     }
-    const int64_t room_bytes = round_up(bytes, limits().block_bytes);
-    shared.static_bytes += room_bytes;
-    shared.statics_start -= room_bytes + kGapBytes;
+    shared.static_bytes += bytes;
+    shared.statics_start -= bytes + kGapBytes;
     if (shared.statics_start < ub_top()) {
         if (Finding* finding = report(Code::UbOverflow, site)) {
             finding->message = text("The static variables take ", shared.static_bytes, " B of the UB, and the buffers ",
@@ -222,6 +223,16 @@ void* static_ub(int64_t bytes, int number, Site site) noexcept {
 void* dynamic_ub() noexcept {
     shared_ubs->has_dynamic_array = true;
     return ub_pointer(0);
+}
+
+Local local_of(const void* pointer, DType dtype, uint16_t element_bytes) noexcept {
+    int64_t address = 0;
+    if (!find_in_ub(pointer, address)) not_modelled(Site::unknown(), "a copy with a UB array outside any function");
+    Local operand = local_at(address, dtype, element_bytes);
+    for (const Static& each : shared_ubs->statics) {
+        if (lies_in(buffer_at(each.buffer), address, 1)) operand.buffer = each.buffer;
+    }
+    return operand;
 }
 
 Space space_of(const void* pointer) noexcept {

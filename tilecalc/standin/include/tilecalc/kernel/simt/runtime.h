@@ -37,6 +37,8 @@ void run_entry_threads(void (*body)(void*), void* closure);
 void require_bound(int64_t most_threads, Site site = Site::here()) noexcept;
 void* static_ub(int64_t bytes, int number, Site site = Site::here()) noexcept;
 void* dynamic_ub() noexcept;
+// The operand at a pointer into the UB. If that is of a static variable, the variable is its buffer.
+Local local_of(const void* pointer, DType dtype, uint16_t element_bytes) noexcept;
 
 void wait_for_block(Site site) noexcept;
 void note_fence() noexcept;

@@ -1,0 +1,98 @@
+// The calls of the C API with which a kernel that has SIMT code feeds its UB arrays. The others are not modelled.
+#pragma once
+
+#include "kernel_operator.h"
+#include "tilecalc/kernel/simt/runtime.h"
+
+namespace tilecalc::simt {
+
+template <typename T>
+Local local_of(const T* pointer) {
+    return local_of(pointer, dtype_of<T>(), sizeof(T));
+}
+
+template <typename T>
+Global global_of(const T* pointer) {
+    return {reinterpret_cast<uint8_t*>(const_cast<T*>(pointer)), sizeof(T), dtype_of<T>()};
+}
+
+// Here a stride is in bytes, from start to start. DataCopyPad takes the whole blocks between two bursts.
+inline int64_t blocks_between(int64_t bursts, int64_t bytes, int64_t stride, Site site) {
+    constexpr int64_t kBlock = AscendC::ONE_BLK_SIZE;
+    if (bursts <= 1) return 0;
+    if (stride % kBlock != 0 || stride < bytes) not_modelled(site, "a copy whose UB stride is not of whole blocks");
+    return (stride - bytes) / kBlock;
+}
+
+}  // namespace tilecalc::simt
+
+#define ASC_IS_AIV ASCEND_IS_AIV
+
+template <typename T, typename CacheMode>
+void asc_copy_gm2ub_align(T* dst, const T* src, uint16_t bursts, uint32_t bytes, uint8_t left, uint8_t right,
+                          bool pads_with_constant, CacheMode, uint64_t src_stride, uint32_t dst_stride, TILECALC_SITE) {
+    namespace simt = tilecalc::simt;
+    if (pads_with_constant) tilecalc::not_modelled(site, "asc_copy_gm2ub_align with a constant for padding");
+    const int64_t gap = bursts > 1 ? static_cast<int64_t>(src_stride) - bytes : 0;
+    const int64_t blocks = simt::blocks_between(bursts, bytes + (left + right) * sizeof(T), dst_stride, site);
+    tilecalc::copy_padded(simt::local_of(dst), simt::global_of(src), {bursts, bytes, gap, blocks},
+                          {false, left, right, 0}, site);
+}
+
+template <typename T, typename CacheMode>
+void asc_copy_ub2gm_align(T* dst, const T* src, uint16_t bursts, uint32_t bytes, CacheMode, uint64_t dst_stride,
+                          uint32_t src_stride, TILECALC_SITE) {
+    namespace simt = tilecalc::simt;
+    const int64_t gap = bursts > 1 ? static_cast<int64_t>(dst_stride) - bytes : 0;
+    tilecalc::copy_padded(simt::global_of(dst), simt::local_of(src),
+                          {bursts, bytes, simt::blocks_between(bursts, bytes, src_stride, site), gap}, site);
+}
+
+template <typename T>
+void asc_copy_gm2ub_align(T* dst, const T* src, uint32_t bytes, TILECALC_SITE) {
+    asc_copy_gm2ub_align(dst, src, 1, bytes, 0, 0, false, 0, 0, 0, site);
+}
+
+template <typename T>
+void asc_copy_ub2gm_align(T* dst, const T* src, uint32_t bytes, TILECALC_SITE) {
+    asc_copy_ub2gm_align(dst, src, 1, bytes, 0, 0, 0, site);
+}
+
+inline void asc_init() { AscendC::InitSocState(); }
+inline void asc_sync_notify(pipe_t from, pipe_t to, int id, TILECALC_SITE) { set_flag(from, to, id, site); }
+inline void asc_sync_wait(pipe_t from, pipe_t to, int id, TILECALC_SITE) { wait_flag(from, to, id, site); }
+inline void asc_sync_pipe(pipe_t pipe, TILECALC_SITE) { tilecalc::pipe_barrier(pipe, site); }
+inline void asc_lock(pipe_t pipe, uint8_t id, TILECALC_SITE) { tilecalc::lock_mutex(pipe, id, site); }
+inline void asc_unlock(pipe_t pipe, uint8_t id, TILECALC_SITE) { tilecalc::unlock_mutex(pipe, id, site); }
+constexpr uint32_t asc_get_vf_len() { return AscendC::GetVecLen(); }
+
+using vector_float = vector_f32;
+
+TILECALC_SIMT vector_bool asc_update_mask_b32(uint32_t& count) { return AscendC::Reg::UpdateMask<uint32_t>(count); }
+
+template <typename T>
+TILECALC_SIMT void asc_loadalign(tilecalc::reg::RegisterOf<T>& dst, T* src, TILECALC_SITE) {
+    AscendC::Reg::LoadAlign(reinterpret_cast<AscendC::Reg::RegTensor<T>&>(dst), src, {}, site);
+}
+
+template <typename T>
+TILECALC_SIMT void asc_storealign(T* dst, tilecalc::reg::RegisterOf<T>& src, const vector_bool& mask, TILECALC_SITE) {
+    AscendC::Reg::StoreAlign(dst, reinterpret_cast<AscendC::Reg::RegTensor<T>&>(src), mask, site);
+}
+
+template <typename T>
+TILECALC_SIMT void asc_add_scalar(tilecalc::reg::RegisterOf<T>& dst, tilecalc::reg::RegisterOf<T>& src,
+                                  tilecalc::Exactly<T> value, vector_bool mask, TILECALC_SITE) {
+    using Tensor = AscendC::Reg::RegTensor<T>;
+    AscendC::Reg::Adds(reinterpret_cast<Tensor&>(dst), reinterpret_cast<Tensor&>(src), value, mask, site);
+}
+
+// The ellipsis lets a kernel's own functions of these names win.
+template <typename... None>
+int64_t clz(uint64_t value, None...) {
+    return AscendC::CountLeadingZero(value);
+}
+template <typename... None>
+int64_t bcnt1(uint64_t value, None...) {
+    return AscendC::GetBitCount<1>(value);
+}
