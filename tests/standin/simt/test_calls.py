@@ -108,9 +108,11 @@ add("norm4df(a, b, a, b) * rnorm4df(a, b, 0, 0)", [A, B], np.full(COUNT, 2**0.5,
 add("({ float s, k; sincosf(a, &s, &k); s - 2 * k; })", [A], np.sin(A) - 2 * np.cos(A), 1e-4)
 add("({ float w; float f = modff(a, &w); f + 2 * w; })", [A], np.modf(A)[0] + 2 * np.modf(A)[1])
 add("({ int e; float f = frexpf(a, &e); f + e; })", [A], np.frexp(A)[0] + np.frexp(A)[1].astype(np.float32))
+add("({ float k, *y = (float*)t[1] + threadIdx.x; sincosf(a, y, &k); return; k; })", [A], np.sin(A), 1e-6)
 EDGES = np.resize(np.array([0, -0.0, np.inf, -np.inf, np.nan, 1.5, -2.5, 0.5, 3e38, -3e38], np.float32), COUNT)
 for name in ("isnan", "isinf", "isfinite", "signbit"):
     add(f"{name}(a)", [EDGES], getattr(np, name)(EDGES).astype(np.int32))
+add("lrintf(a)", [EDGES], np.resize([0, 0, 2**63 - 1, -(2**63), 0, 2, -2, 0, 2**63 - 1, -(2**63)], COUNT))
 
 ROUNDINGS = {
     "rn": round,
@@ -256,6 +258,7 @@ def function_of(number, code, inputs, wanted):
 
 
 PROGRAM = f"""
+#include <cmath>
 template <typename T, typename Update>
 __simt_callee__ T in_common(T start, Update update) {{
     __ubuf__ T shared;

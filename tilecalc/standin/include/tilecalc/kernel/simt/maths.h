@@ -40,33 +40,37 @@ TILECALC_MATHS bool isnan(float x, None...) { return __builtin_isnan(x); }
 TILECALC_MATHS bool isinf(float x, None...) { return __builtin_isinf(x); }
 TILECALC_MATHS bool isfinite(float x, None...) { return __builtin_isfinite(x); }
 TILECALC_MATHS int signbit(float x, None...) { return __builtin_signbit(x) != 0; }
-TILECALC_MATHS int ilogbf(float x, None...) { return x != x ? INT32_MIN : __builtin_ilogbf(x); }
-TILECALC_MATHS long lrintf(float x, None...) { return __float2ll_rn(x); }
-TILECALC_MATHS long lroundf(float x, None...) { return __float2ll_rna(x); }
-TILECALC_MATHS long long llrintf(float x, None...) { return __float2ll_rn(x); }
-TILECALC_MATHS long long llroundf(float x, None...) { return __float2ll_rna(x); }
 
-// These store here, where the checks see it.
-TILECALC_MATHS float modff(float x, float* whole, None...) {
+// These take the place of the C library's, also if <math.h> declares them. Their stores are then seen by the checks,
+// and their results at the edges are the device's.
+#define TILECALC_OURS extern "C" __attribute__((always_inline, gnu_inline)) inline
+TILECALC_OURS int ilogbf(float x) noexcept { return x != x ? INT32_MIN : __builtin_ilogb(x); }
+TILECALC_OURS long lrintf(float x) noexcept { return __float2ll_rn(x); }
+TILECALC_OURS long lroundf(float x) noexcept { return __float2ll_rna(x); }
+TILECALC_OURS long long llrintf(float x) noexcept { return __float2ll_rn(x); }
+TILECALC_OURS long long llroundf(float x) noexcept { return __float2ll_rna(x); }
+TILECALC_OURS float modff(float x, float* whole) noexcept {
     *whole = truncf(x);
     return copysignf(isinf(x) ? 0 : x - truncf(x), x);
 }
-TILECALC_MATHS float frexpf(float x, int* exponent, None...) {
+TILECALC_OURS float frexpf(float x, int* exponent) noexcept {
     int found = 0;
-    const float fraction = __builtin_frexpf(x, &found);
+    const double fraction = __builtin_frexp(x, &found);
     *exponent = found;
-    return fraction;
+    return static_cast<float>(fraction);
 }
-TILECALC_MATHS float remquof(float x, float y, int* quotient, None...) {
+TILECALC_OURS float remquof(float x, float y, int* quotient) noexcept {
     int found = 0;
-    const float rest = __builtin_remquof(x, y, &found);
+    const double rest = __builtin_remquo(x, y, &found);
     *quotient = found;
-    return rest;
+    return static_cast<float>(rest);
 }
-TILECALC_MATHS void sincosf(float x, float* sine, float* cosine, None...) {
+TILECALC_OURS void sincosf(float x, float* sine, float* cosine) noexcept {
     *sine = sinf(x);
     *cosine = cosf(x);
 }
+#undef TILECALC_OURS
+
 TILECALC_MATHS void sincospif(float x, float* sine, float* cosine, None...) {
     *sine = sinpif(x);
     *cosine = cospif(x);
