@@ -45,7 +45,7 @@ def test_an_example_that_differs_is_noticed():
 
 
 # These compile the most, or have the same examples as the README.
-SLOW_PAGES = ("your-operator.md", "your-operator.zh-CN.md", "sweep.md", "codegen.md", "README.zh-CN.md")
+SLOW_PAGES = ("simt.md", "your-operator.md", "your-operator.zh-CN.md", "sweep.md", "codegen.md", "README.zh-CN.md")
 
 
 @pytest.mark.parametrize(
