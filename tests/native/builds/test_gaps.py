@@ -160,6 +160,12 @@ def test_what_could_hide_a_fault_still_stops_the_build(tmp_path, lines, before, 
 
 
 @needs_compiler
+def test_a_choice_between_a_half_and_a_float_compiles(tmp_path):
+    lines = "half h = 2; auto f = *x ? h :\n x[1] ? ::std::size_t{1} * 0.5F : h; static_assert(sizeof(f) == 4);"
+    assert b"reach_gap" not in variant_of(tmp_path, lines).library.read_bytes()
+
+
+@needs_compiler
 def test_a_call_with_template_arguments_is_found_by_its_tensors(tmp_path):
     assert b"reach_gap" not in variant_of(tmp_path, "ReduceSum<float>(t, t, t, 8);").library.read_bytes()
 

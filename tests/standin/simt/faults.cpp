@@ -128,6 +128,21 @@ __simt_vf__ void writes_bytes_of_one_line(Tensors t) {
     if (threadIdx.x % gridDim.x == blockIdx.x) t.y[threadIdx.x] = 1;
 }
 
+__simt_vf__ void ends_with_other_value(Tensors t) {
+    volatile int* place = t.workspace;
+    t.y[threadIdx.x] = 1;
+    for (int step = threadIdx.x % 2; step < 2; ++step) *place = step + (t.is_wrong && threadIdx.x == 8);  // <- ends_with_other_value
+}
+
+__simt_vf__ void shares_scratch(Tensors t) {
+    volatile int* place = t.workspace + (t.is_wrong ? 0 : threadIdx.x);
+    *place = threadIdx.x; t.y[threadIdx.x] = *place; *place = 0;  // <- shares_scratch
+}
+
+__simt_vf__ void reads_setting(Tensors t, const int* buffer) {
+    t.y[threadIdx.x] = buffer[0];  // <- starts_before_scalar_write
+}
+
 __simt_vf__ void reverses(const int* from, int* to) { to[threadIdx.x] = from[kThreads - 1 - threadIdx.x]; }
 
 void reverses_rows(Tensors t) {
@@ -188,6 +203,12 @@ void kernel(uint8_t** tensors, const int64_t* numbers) {
         case 22: return asc_vf_call<strides<int32_t>>(dim3(kThreads), tensors[0], t.y, numbers[2]);
         case 23: return asc_vf_call<writes_bytes_of_one_line>(dim3(kThreads), t);
         case 24: return reverses_rows(t);
+        case 25: return asc_vf_call<ends_with_other_value>(dim3(kThreads), t);
+        case 26: return asc_vf_call<shares_scratch>(dim3(kThreads), t);
+        case 27:
+            first.Get<int>().SetValue(0, 4);
+            if (!t.is_wrong) DataSyncBarrier<MemDsbT::UB>();
+            return asc_vf_call<reads_setting>(dim3(kThreads), t, pointer_to(first));
         default: return asc_vf_call<bounded>(dim3(kThreads), t);  // <- leaves_no_cache
     }
 }

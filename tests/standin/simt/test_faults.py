@@ -36,6 +36,9 @@ FAULTS = [
     ("passes_declared_size", 19, "ub-overflow", {"dynamic_ub_bytes": X.nbytes}),
     ("copies_before_threads_end", 20, "race", {}),
     ("copies_past_static", 24, "buffer-overrun", {}),
+    ("ends_with_other_value", 25, "race", {}),
+    ("shares_scratch", 26, "race", {}),
+    ("starts_before_scalar_write", 27, "race", {"auto_sync": False}),
 ]
 
 

@@ -30,6 +30,10 @@ _DECLARATIONS = {
     "parameter": "const ::tilecalc::Unmodelled<{gap}>& {name}",
     "template parameter": "const auto& {name}",
 }
+_MIXED_CHOICE = re.compile(
+    r"(operands to '\?:' have different types|conditional expression is ambiguous).*(half|[fF]loat16)"
+)
+_CHOICE_SIGN = re.compile(r"\?|(?<!:):(?!:)")
 # What such a kernel does on the cube cores would be left out in silence.
 _ASKS_FOR_CORE_TYPE = re.compile(r"\b(ASCEND_IS_(NOT_)?AI[CV]|g_coreType|__DAV_\w*(CUBE|VEC)__)\b")
 
@@ -96,6 +100,8 @@ class _Edits:
     def answer(self, failure: CompileError, first: CompileError) -> None:
         """Edits what the compiler complains of, or raises the error to report."""
         complaints = complaints_in(failure.output, self.texts)
+        if self._widens_choices(complaints):
+            return
         structure = cache(lambda path: Structure(self.texts[path]))
         cuts: dict[Path, list[_Cut]] = {}
         opening, unknown = self.opening, []
@@ -127,6 +133,22 @@ class _Edits:
             raise failure if is_users_error and not any(gap.scope for gap in self._gaps) else first
         for path, each in cuts.items():
             self.texts[path] = self._with_cuts(self.texts[path], each)
+
+    def _widens_choices(self, complaints: Sequence[Complaint]) -> bool:
+        """`a ? half : float` is ambiguous for our half, which is a class. A plus before each side makes it a float."""
+        starts: set[tuple[Path, int]] = set()
+        for at in (each.at for each in complaints if _MIXED_CHOICE.search(each.message) and each.at.file in self.texts):
+            code = code_only(self.texts[at.file])
+            start = code.find("?", at.offset_in(code, "") - 1)
+            depth = 0
+            for found in _CHOICE_SIGN.finditer(code, start) if start >= 0 and code[start + 1] != "+" else ():
+                depth += 1 if found[0] == "?" else -1
+                if depth == 0:
+                    starts |= {(at.file, start + 1), (at.file, found.end())}
+                    break
+        for path, start in sorted(starts, reverse=True):
+            self.texts[path] = f"{self.texts[path][:start]}+ {self.texts[path][start:]}"
+        return bool(starts)
 
     def _declares_for_lookup(self, complaint: Complaint) -> bool:
         """The vendor's Clang finds `Call<T>(tensor)` by its arguments. g++ must first have seen some such template."""

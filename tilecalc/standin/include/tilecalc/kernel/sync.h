@@ -69,6 +69,8 @@ constexpr AscendC::HardEvent event_between(pipe_t from, pipe_t to) {
 void set_flag(AscendC::HardEvent event, int id, Site site);
 void wait_flag(AscendC::HardEvent event, int id, Site site);
 void pipe_barrier(pipe_t pipe, Site site);
+// The scalar pipe issues nothing until they are complete.
+void finish_scalar_accesses(Site site);
 // A null `line` means the whole data cache.
 void write_back_cache(const void* line);
 
@@ -120,7 +122,9 @@ public:
 
 // It orders the scalar pipe's accesses among themselves, and here they are never out of order.
 template <MemDsbT memory>
-void DataSyncBarrier() {}
+void DataSyncBarrier(tilecalc::Site site = tilecalc::Site::here()) {
+    if constexpr (memory == MemDsbT::UB || memory == MemDsbT::ALL) tilecalc::finish_scalar_accesses(site);
+}
 
 template <bool isAIVOnly = true>
 void SyncAll(tilecalc::Site site = tilecalc::Site::here()) {

@@ -43,6 +43,11 @@ void wait_flag(AscendC::HardEvent event, int id, Site site) {
     tell_of_flag<&Observer::wait_flag>(event, true, id, "WaitFlag", site);
 }
 
+void finish_scalar_accesses(Site site) {
+    end_scalar_batch();
+    for (Observer* observer : flag_watchers) observer->pipe_barrier(PIPE_S, site);
+}
+
 void pipe_barrier(pipe_t pipe, Site site) {
     if (unlikely(pipe == PIPE_S)) return report_scalar_barrier(site);
     if (pipe != PIPE_ALL && lane_of(pipe) == kNoLane) return;

@@ -274,16 +274,15 @@ TILECALC_INLINE uint64_t bits_at(const uint8_t* pointer, int64_t bytes) {
 TILECALC_INLINE void judge_pending() {
     Line& line = *std::exchange(pending.line, nullptr);
     const Spot& whole = pending.spot;
-    const bool is_short = whole.bytes <= kLargestElementBytes;
-    const uint64_t flipped = is_short ? pending.old_bits ^ bits_at(pending.pointer, whole.bytes) : 0;
+    const uint8_t* old = whole.bytes <= kLargestElementBytes ? reinterpret_cast<const uint8_t*>(&pending.old_bits)
+                                                             : pending.old_bytes.data();
     mark(line, whole, kWrite, [&](Shadow::Page& page, int64_t at, const Spot& spot) {
-        const int64_t skipped = spot.offset - whole.offset;
-        const bool differs = is_short
-                                 ? flipped >> 8 * skipped << (64 - 8 * spot.bytes) != 0
-                                 : std::memcmp(pending.pointer + skipped, &pending.old_bytes[skipped], spot.bytes) != 0;
+        const uint8_t* pointer = pending.pointer + (spot.offset - whole.offset);
+        const uint64_t old_bits = bits_at(old + (spot.offset - whole.offset), spot.bytes);
+        const bool differs = old_bits != bits_at(pointer, spot.bytes);
         page.changed |= static_cast<uint64_t>(differs && holds_values()) << at;
         changes += differs ? 1 : 0;
-        races.write(page.cells[at], line.number, spot, differs || !holds_values());
+        races.write(page.cells[at], line.number, spot, pointer, old_bits, differs || !holds_values());
     });
 }
 

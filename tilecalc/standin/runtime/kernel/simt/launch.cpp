@@ -197,6 +197,7 @@ void Launch::begin_pass() {
 // Makes the next thread the running one, or none if all have ended.
 void Launch::advance() {
     finish_write();
+    races.end_turn();
     while (!pick()) {
         lane_place_ = 0;
         const bool goes_on = end_round();

@@ -1,6 +1,7 @@
 #include "kernel/simt/races.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "kernel/core/findings.h"
@@ -25,20 +26,44 @@ void Races::update(Cell& cell, LineNumber line, const Spot& spot, Update kind) {
     keep(cell, kUpdate, line);
 }
 
+Races::Found Races::found_at(const Cell& cell, Use earlier, Use later, LineNumber line, const Spot& spot) const {
+    return {{cell.lines[earlier], earlier, threads_[cell.turns[earlier] - stretch_start_]},
+            {line, later, threads_.back()},
+            spot,
+            static_cast<Update>(cell.update),
+            1};
+}
+
+void Races::add(const Found& found) {
+    const auto old = std::find_if(found_.begin(), found_.end(), [&](const Found& each) {
+        return each.later.line == found.later.line && each.earlier.line == found.earlier.line;
+    });
+    if (old == found_.end()) return found_.push_back(found);
+    ++old->count;
+}
+
 __attribute__((noinline)) void Races::note(const Cell& cell, Use earlier, Use later, LineNumber line,
                                            const Spot& spot) {
-    const auto old = std::find_if(found_.begin(), found_.end(), [&](const Found& each) {
-        return each.later.line == line && each.earlier.line == cell.lines[earlier];
-    });
-    if (old != found_.end()) {
-        ++old->count;
-        return;
+    add(found_at(cell, earlier, later, line, spot));
+}
+
+// Only each thread's last value can stay. The values before it matter only to a read.
+__attribute__((noinline)) void Races::write_again(Cell& cell, LineNumber line, const Spot& spot, const uint8_t* pointer,
+                                                  uint64_t old_bits, bool changes) {
+    cell.is_shared = true;
+    cell.has_varied = cell.has_varied || changes;
+    cell.is_disputed = cell.is_disputed && cell.last_write == now_;
+    if (!holds_values() || (cell.has_varied && cell.is_read_back)) return note(cell, kWrite, kWrite, line, spot);
+    if (!changes || cell.is_disputed) return;
+    cell.is_disputed = true;
+    disputes_.push_back({found_at(cell, kWrite, kWrite, line, spot), pointer, old_bits});
+}
+
+void Races::settle_disputes() {
+    for (const Dispute& each : disputes_) {
+        if (std::memcmp(each.pointer, &each.others_bits, each.found.spot.bytes) != 0) add(each.found);
     }
-    found_.push_back({{cell.lines[earlier], earlier, threads_[cell.turns[earlier] - stretch_start_]},
-                      {line, later, threads_.back()},
-                      spot,
-                      static_cast<Update>(cell.update),
-                      1});
+    disputes_.clear();
 }
 
 void Races::report_race(const Found& found) const {
@@ -75,9 +100,12 @@ void Races::report_race(const Found& found) const {
         finding->help = "Call asc_syncthreads in all threads between the two. To change a shared value, use an atomic.";
     }
     finding->message += excuse;
+    if (shown.thread / warpSize == other.thread / warpSize && *excuse == 0)
+        finding->help += " A warp's threads often run in step, which can hide this. The reference does not promise it.";
 }
 
 void Races::end_launch() {
+    disputes_.clear();
     for (const Found& each : std::exchange(found_, {})) {
         if (request().checks_order) report_race(each);
     }

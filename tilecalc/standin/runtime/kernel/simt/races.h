@@ -6,6 +6,7 @@
 
 #include <vector>
 
+#include "kernel/core/values.h"
 #include "kernel/simt/shadow.h"
 #include "tilecalc/kernel/simt/runtime.h"
 
@@ -31,26 +32,33 @@ public:
         ++now_;
         threads_.push_back(thread);
     }
+    void end_turn() {
+        if (unlikely(!disputes_.empty())) settle_disputes();
+    }
     Turn now() const { return now_; }
 
     __attribute__((always_inline)) void read(Cell& cell, LineNumber line, const Spot& spot) {
         if (unlikely(is_rival(cell.turns[kUpdate]))) note(cell, kUpdate, kRead, line, spot);
-        // If it sees its own value, any fault is a race of two writes.
         if (cell.last_write >= stretch_start_ && !is_rival(cell.last_write)) {
-            if (cell.turns[kRead] == 0) cell.lines[kRead] = line;
+            // It sees its own value, unless another thread writes others there.
+            if (cell.turns[kRead] < stretch_start_) cell.lines[kRead] = line;
+            cell.is_read_back = true;
+            if (unlikely(cell.is_shared && cell.has_varied) && holds_values()) note(cell, kWrite, kRead, line, spot);
             return;
         }
         if (unlikely(is_rival(cell.turns[kWrite])) && cell.is_changed) note(cell, kWrite, kRead, line, spot);
         keep(cell, kRead, line);
     }
 
-    __attribute__((always_inline)) void write(Cell& cell, LineNumber line, const Spot& spot, bool changes) {
+    // The cell at `pointer` has just been written.
+    __attribute__((always_inline)) void write(Cell& cell, LineNumber line, const Spot& spot, const uint8_t* pointer,
+                                              uint64_t old_bits, bool changes) {
         if (unlikely(is_rival(cell.turns[kWrite]))) {
-            if (changes || cell.has_varied) note(cell, kWrite, kWrite, line, spot);
+            write_again(cell, line, spot, pointer, old_bits, changes);
+        } else if (cell.turns[kWrite] == now_) {
+            cell.has_varied = cell.has_varied || changes;
         } else {
-            const bool is_again = cell.turns[kWrite] == now_;
-            cell.has_varied = is_again && (cell.has_varied || changes);
-            cell.is_changed = is_again && cell.is_changed;
+            cell.is_changed = cell.has_varied = cell.is_shared = cell.is_read_back = false;
         }
         cell.is_changed = cell.is_changed || changes;
         if (unlikely(is_rival(cell.turns[kRead])) && cell.is_changed) note(cell, kRead, kWrite, line, spot);
@@ -80,6 +88,12 @@ private:
         int64_t count;
     };
 
+    struct Dispute {
+        Found found;
+        const uint8_t* pointer;
+        uint64_t others_bits;
+    };
+
     bool is_rival(Turn turn) const {
         return turn >= stretch_start_ && turn != now_ && (turn < warp_start_ || turn >= round_start_);
     }
@@ -91,6 +105,11 @@ private:
     }
 
     void note(const Cell& cell, Use earlier, Use later, LineNumber line, const Spot& spot);
+    Found found_at(const Cell& cell, Use earlier, Use later, LineNumber line, const Spot& spot) const;
+    void add(const Found& found);
+    void write_again(Cell& cell, LineNumber line, const Spot& spot, const uint8_t* pointer, uint64_t old_bits,
+                     bool changes);
+    void settle_disputes();
     void report_race(const Found& found) const;
 
     Turn now_ = 0;
@@ -100,6 +119,7 @@ private:
     // Whose each turn of this stretch was.
     std::vector<int32_t> threads_;
     std::vector<Found> found_;
+    std::vector<Dispute> disputes_;
     bool is_doubted_ = false;
 };
 

@@ -23,9 +23,14 @@ struct Cell {
     std::array<Turn, kUses> turns;
     Turn last_write;
     std::array<LineNumber, kUses> lines;
-    // Since the first write that is kept: whether a write changed the value, and whether one did so again.
+    // All since the first write that is kept. Whether a write changed the value, and whether one did so again.
     bool is_changed : 1;
     bool has_varied : 1;
+    // Whether threads with no order between them wrote it, and whether one read its own write.
+    bool is_shared : 1;
+    bool is_read_back : 1;
+    // The last writer has changed another's value, and its turn's end will show whether for good.
+    bool is_disputed : 1;
     uint8_t update;
 };
 

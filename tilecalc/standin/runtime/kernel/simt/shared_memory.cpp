@@ -91,6 +91,9 @@ class DeclaredSize final : public Observer {
 
     void note(const Access& access, const char* call, Site site) {
         if (access.memory != Access::kUb || !access.writes || access.span.end() <= end_) return;
+        // How much of the free UB a high-level call takes is only our estimate.
+        const bool is_free_ub = access.span.offset == ub_top() || (ub_top() > 0 && access.span.offset > ub_top());
+        if (is_free_ub && access.buffer == Local::kUndeclared && std::strcmp(call, "thread") != 0) return;
         if (shared_ubs->static_bytes > 0 && access.span.offset >= shared_ubs->statics_start) return;
         end_ = access.span.end();
         call_ = call;
