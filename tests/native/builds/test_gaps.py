@@ -166,6 +166,17 @@ def test_a_choice_between_a_half_and_a_float_compiles(tmp_path):
 
 
 @needs_compiler
+def test_a_config_that_is_a_member_of_a_class_template_compiles(tmp_path):
+    before = """struct MyConfig { int size; };
+    template <typename T, bool b, const MyConfig& config> int size_of() { return config.size; }
+    template <typename A, typename B, bool c> struct Owner {
+        static constexpr MyConfig kOwn{3};
+        int size() { return size_of<int, false, kOwn>(); }
+    };"""
+    assert variant_of(tmp_path, "*x = Owner<char, float, true>().size();", before).library.exists()
+
+
+@needs_compiler
 def test_a_call_with_template_arguments_is_found_by_its_tensors(tmp_path):
     assert b"reach_gap" not in variant_of(tmp_path, "ReduceSum<float>(t, t, t, 8);").library.read_bytes()
 

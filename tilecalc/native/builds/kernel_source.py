@@ -23,6 +23,7 @@ from tilecalc.native.source.files import read_source, same_name
 from tilecalc.native.source.folder import OperatorFolder, is_for_other_chip
 from tilecalc.native.source.host_code import without_host_code
 from tilecalc.native.source.kernel_scan import KernelEntry, KernelScan
+from tilecalc.native.source.member_configs import with_configs_by_address
 from tilecalc.native.source.simt_code import has_simt_code, has_simt_entries, spelt_out
 from tilecalc.native.source.structs import Struct, struct_named, structs_defined_in
 from tilecalc.native.source.toolkit_headers import HeaderFinder, Reach
@@ -77,6 +78,7 @@ class KernelSource:
     def _compiled(self) -> Sources:
         """Files with host code in them are compiled from copies without it. SIMT code needs copies too."""
         texts = without_host_code(self.reach.texts)
+        texts = with_configs_by_address(texts or self.reach.texts) or texts
         if self._has_simt:
             texts = spelt_out(texts or self.reach.texts)
         return self._given.mirrored(texts) if texts else self._given
