@@ -98,21 +98,33 @@ def _new(samples: Path | None, cases: int) -> None:
 
 
 def _estimate() -> None:
-    rows = estimate.measurements()
-    print_table(("Figure", "Fitted"), [(name, f"{value:.3g}") for name, value in estimate.fit(rows).items()])
-    errors = estimate.model_errors(rows)
-    by_kernel: dict[str, list[str]] = {}
-    for row, error in zip(rows, errors, strict=True):
-        by_kernel.setdefault(row.kernel, []).append(f"{error:+.0%}")
-    print_table(("Kernel left out", "Errors"), [(kernel, " ".join(each)) for kernel, each in by_kernel.items()])
-    methods = {"The estimate": errors} | {
-        f"Bytes over the peak bandwidth of {name}, plus a constant": estimate.baseline_errors(rows, peak)
-        for name, peak in estimate.PEAK_BYTES_PER_MICROSECOND.items()
-    }
+    fitted = estimate.fit(estimate.measurements("fit"))
+    print_table(("Figure", "Fitted"), [(name, f"{value:.3g}") for name, value in fitted.items()])
+    errors = []
+    for name, rows in {
+        "Set aside": estimate.measurements("aside"),
+        "Known": estimate.measurements("fit", "known"),
+    }.items():
+        for kind in ("all", *sorted({row.kind for row in rows})):
+            own = [row for row in rows if kind in (row.kind, "all")]
+            _, operators, median, nine_in_ten, low, high = estimate.error_among(own)
+            errors.append((name, kind, operators, len(own), f"{median:.0%}", f"{nine_in_ten:.0%}", f"{low} to {high}"))
+    print_table(("Kernels", "Kind", "Operators", "Times", "Median", "Nine in ten", "Measured / estimate"), errors)
+    versions = [
+        (
+            each.slow.kernel,
+            each.slow.version,
+            each.fast.version,
+            f"{each.measured_gain:.2f}",
+            f"{each.estimated_gain:.2f}",
+        )
+        for each in estimate.version_pairs(estimate.measurements())
+    ]
+    print_table(("Operator", "Slower", "Faster", "Measured gain", "Estimated gain"), sorted(versions))
     pairs = [pair for keys in estimate_agreement.DESIGNS for pair in estimate_agreement.pairs(keys, 60)]
-    methods["A plan against a run of its operator"] = [pair.difference for pair in pairs]
-    summaries = [(name, len(each), *(f"{x:.1%}" for x in estimate.summary(each))) for name, each in methods.items()]
-    print_table(("Method", "Cases", "Median", "Nine in ten", "Worst"), summaries)
+    differences = sorted(abs(pair.difference) for pair in pairs)
+    shares = (f"{differences[round(share * (len(pairs) - 1))]:.1%}" for share in (0.5, 0.9, 1))
+    print_table(("A plan against a run", "Median", "Nine in ten", "Worst"), [(f"{len(pairs)} cases", *shares)])
 
 
 def _mutants(per_scheme: int) -> None:

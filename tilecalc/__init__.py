@@ -13,8 +13,10 @@ if TYPE_CHECKING:
     from tilecalc.results.findings import Finding
     from tilecalc.results.report import Report
     from tilecalc.results.run_report import RunReport
+    from tilecalc.results.tuning import TuneReport
     from tilecalc.run_api import run
     from tilecalc.spec.case import Case
+    from tilecalc.tune_api import tune
 
 __version__ = "0.2.0"
 __all__ = [
@@ -25,8 +27,10 @@ __all__ = [
     "Report",
     "RunReport",
     "TilecalcError",
+    "TuneReport",
     "plan",
     "run",
+    "tune",
     "verify",
 ]
 
@@ -38,8 +42,10 @@ _HOMES = {
     "Report": "results.report",
     "RunReport": "results.run_report",
     "TilecalcError": "errors",
+    "TuneReport": "results.tuning",
     "plan": "api",
     "run": "run_api",
+    "tune": "tune_api",
     "verify": "api",
 }
 

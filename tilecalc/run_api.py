@@ -37,11 +37,7 @@ def run(
 
     The keys are the flags of `tilecalc run`. Raises InputError where that command has no verdict.
     """
-    if not isinstance(path, str | PathLike):
-        raise InputError(f"{quoted(path)} is not the path of an operator's folder or a kernel's file.")
-    folders = [include_dirs] if isinstance(include_dirs, str | PathLike) else include_dirs
-    macros = (defines,) if isinstance(defines, str) else tuple(defines)
-    options = BuildOptions(tuple(map(Path, folders)), macros, Path(opbase) if opbase else None)
+    options = build_options(path, include_dirs, defines, opbase)
     if save_tensors is not None:
         tensor_files.require_folder(Path(save_tensors))
     report, judged = run_launch(Path(path), Launch(**keys), options, saves_tensors=save_tensors is not None)
@@ -53,23 +49,49 @@ def run(
     return report
 
 
+def build_options(
+    path: object,
+    include_dirs: Iterable[str | PathLike[str]],
+    defines: Iterable[str],
+    opbase: str | PathLike[str] | None,
+) -> BuildOptions:
+    """From the arguments of a Python call."""
+    if not isinstance(path, str | PathLike):
+        raise InputError(f"{quoted(path)} is not the path of an operator's folder or a kernel's file.")
+    folders = [include_dirs] if isinstance(include_dirs, str | PathLike) else include_dirs
+    macros = (defines,) if isinstance(defines, str) else tuple(defines)
+    return BuildOptions(tuple(map(Path, folders)), macros, Path(opbase) if opbase else None)
+
+
 def run_launch(
     path: Path, launch: Launch, options: BuildOptions, timing: Detail = Detail.SUMMARY, saves_tensors: bool = False
 ) -> tuple[RunReport, Judged]:
     """The report has no tensors. They are still held by the second."""
-    launch, options = _with_settings(path, launch, options)
-    planned, fields = launch, None
-    if isinstance(launch.tiling, Path) and launch.tiling.suffix.lower() == ".json":
-        planned, fields = _with_plan(launch, launch.tiling)
+    launch, planned, options, fields = prepared(path, launch, options)
     with Operator(path, options, target_named_by(planned)) as operator:
-        if (launch.rtol, launch.atol) != (None, None) and not (launch.op or operator.goldens.of(launch)):
-            raise InputError("needs --golden or --op to compare with.", key="atol" if launch.rtol is None else "rtol")
+        require_comparison(operator, launch)
         judged = operator.examine(planned, timing, held_bytes=MAX_GOLDEN_BYTES if saves_tensors else None)
         report = requiring_golden(_beside_own_plan(judged.report(with_fields=True)))
     if fields is not None:
         given = report.launch.model_copy(update={"tiling": launch.tiling})
         report = replace(report, launch=given, tiling=report.tiling or fields)
     return report, judged
+
+
+def prepared(
+    path: Path, launch: Launch, options: BuildOptions
+) -> tuple[Launch, Launch, BuildOptions, dict[str, Any] | None]:
+    """The launch with the folder's settings, the same with a plan's values, the options, and the plan's fields."""
+    launch, options = _with_settings(path, launch, options)
+    planned, fields = launch, None
+    if isinstance(launch.tiling, Path) and launch.tiling.suffix.lower() == ".json":
+        planned, fields = _with_plan(launch, launch.tiling)
+    return launch, planned, options, fields
+
+
+def require_comparison(operator: Operator, launch: Launch) -> None:
+    if (launch.rtol, launch.atol) != (None, None) and not (launch.op or operator.goldens.of(launch)):
+        raise InputError("needs --golden or --op to compare with.", key="atol" if launch.rtol is None else "rtol")
 
 
 def _with_settings(path: Path, launch: Launch, options: BuildOptions) -> tuple[Launch, BuildOptions]:

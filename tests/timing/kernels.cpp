@@ -16,7 +16,7 @@ struct Copier {
     }
 };
 
-enum Body { kAbs, kExp, kElements };
+enum Body { kAbs, kExp, kElements, kFirstElement };
 
 void tiles(uint8_t** tensors, int64_t buffers, int64_t length, int64_t steps, int64_t body) {
     Copier core(tensors, buffers, length);
@@ -30,6 +30,10 @@ void tiles(uint8_t** tensors, int64_t buffers, int64_t length, int64_t steps, in
         if (body == kAbs) Abs(result, source, length);
         if (body == kExp) Exp(result, source, length);
         for (int64_t at = 0; body == kElements && at < length; ++at) result.SetValue(at, source.GetValue(at));
+        if (body == kFirstElement) {
+            Exp(result, source, length);
+            Duplicate(result, result.GetValue(0), 16);
+        }
         core.out.EnQue(result);
         core.in.FreeTensor(source);
         result = core.out.DeQue<half>();
@@ -67,6 +71,36 @@ void cube_pipes(uint8_t** tensors, bool names_them) {
     Duplicate(core.out.AllocTensor<half>(), half(0), 12800);
 }
 
+void strided_reads(uint8_t** tensors, int64_t passes, int64_t count, int64_t step) {
+    Copier core(tensors, 1, 16);
+    for (int64_t pass = 0; pass < passes; ++pass) {
+        for (int64_t at = 0; at < count; ++at) core.x.GetValue(at * step);
+    }
+}
+
+void divisions(uint8_t** tensors, int64_t count, int64_t divisor) {
+    Copier core(tensors, 1, 16);
+    int64_t state = 1;
+    for (int64_t at = 0; at < count; ++at) {
+        state = (state + at) % divisor;  // divides
+    }
+    core.in.AllocTensor<int64_t>().SetValue(0, state);
+}
+
+void banks(uint8_t** tensors, int64_t apart, int64_t block_stride) {
+    Copier core(tensors, 1, 32768);
+    const LocalTensor<half> from = core.in.AllocTensor<half>(), to = core.out.AllocTensor<half>();
+    Add(to, from, from[apart], 128, 10, {uint8_t(block_stride), 1, 1, 1, 8, 8});
+}
+
+void bypassing(uint8_t** tensors) {
+    Copier core(tensors, 1, 8192);
+    core.x.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);
+    const LocalTensor<half> tile = core.in.AllocTensor<half>();
+    DataCopy(tile, core.x, 8192);
+    DataCopy(core.y, tile, 4096);
+}
+
 }  // namespace
 
 void kernel(uint8_t** tensors, const int64_t* numbers) {
@@ -74,4 +108,8 @@ void kernel(uint8_t** tensors, const int64_t* numbers) {
     if (numbers[0] == 1) loads(tensors, numbers[1], numbers[2], numbers[3], numbers[4], numbers[5]);
     if (numbers[0] == 2) phases(tensors);
     if (numbers[0] == 3) cube_pipes(tensors, numbers[1] != 0);
+    if (numbers[0] == 4) strided_reads(tensors, numbers[1], numbers[2], numbers[3]);
+    if (numbers[0] == 5) divisions(tensors, numbers[1], numbers[2]);
+    if (numbers[0] == 6) banks(tensors, numbers[1], numbers[2]);
+    if (numbers[0] == 7) bypassing(tensors);
 }

@@ -3,25 +3,35 @@
 import pytest
 
 from benchmarks import estimate
+from tilecalc.timing.error import error_of
 
 ROWS = estimate.measurements()
-CHIP = ROWS[0].chip
 
 
 def test_the_figures_are_the_fitted_ones():
-    fitted = estimate.fit(ROWS)
-    assert {name: getattr(CHIP, name) for name in fitted} == pytest.approx(fitted, rel=0.01)
+    fitted = estimate.fit(estimate.measurements("fit"))
+    assert {name: estimate.figure_of(ROWS[0].chip, name) for name in fitted} == pytest.approx(fitted, rel=0.01)
 
 
-def test_the_vendors_tuning_steps_come_out_in_order():
-    steps = [estimate.estimated(row, {}) for row in ROWS if row.kernel == "tuned_add" and row.is_modelled]
-    assert len(steps) == 5 and steps == sorted(set(steps), reverse=True)
+def test_no_operator_that_was_set_aside_has_a_time_in_the_fit():
+    aside = {row.operator for row in ROWS if row.use == "aside"}
+    assert len(aside) > 40 and not aside & {row.operator for row in ROWS if row.use != "aside"}
 
 
-@pytest.mark.slow
-def test_kernels_left_out_of_the_fit_have_the_stated_errors():
-    errors = estimate.summary(estimate.model_errors(ROWS))
-    assert (round(errors.median, 2), round(errors.nine_in_ten, 2)) == (CHIP.median_error, CHIP.nine_in_ten_error)
-    assert errors.median <= 0.2 and errors.nine_in_ten <= 0.4
-    for peak in estimate.PEAK_BYTES_PER_MICROSECOND.values():
-        assert errors.median < estimate.summary(estimate.baseline_errors(ROWS, peak)).median
+def test_the_stated_errors_are_those_of_the_operators_that_were_set_aside():
+    stated = list(estimate.stated_errors())
+    assert stated == [error_of(kind) for kind in ("launch", "copies", "vector", "scalar")]
+
+
+def test_an_operator_counts_once_however_many_times_it_has():
+    rows = [row._replace(kernel=name) for name, row in zip("abc", ROWS, strict=False)]
+    off = [
+        row._replace(microseconds=time / ratio)
+        for row, time, ratio in zip(rows, estimate.estimated(rows), (1.1, 0.8, 3), strict=True)
+    ]
+    assert estimate.error_among([*off, *[off[2]] * 20])[1:4] == (3, 0.2, 2)
+
+
+def test_nine_in_ten_versions_are_ranked_rightly():
+    pairs = list(estimate.version_pairs(ROWS))
+    assert len(pairs) > 30 and sum(pair.is_right for pair in pairs) >= 0.9 * len(pairs)

@@ -4,7 +4,7 @@ import random
 import pytest
 
 from benchmarks import estimate_agreement
-from benchmarks.estimate import fit, measurements
+from benchmarks.estimate import fit, measurements, with_figures
 from tilecalc import InputError, plan, verify
 from tilecalc.model.kernel import timing
 from tilecalc.timing.chip import timing_of
@@ -30,14 +30,14 @@ def test_what_engineers_know_to_be_quicker_is(quick, slow):
 
 
 def use_figures(monkeypatch, **figures):
-    monkeypatch.setattr(timing, "timing_of", lambda chip: timing_of(chip)._replace(**figures))
+    monkeypatch.setattr(timing, "timing_of", lambda chip: with_figures(timing_of(chip), figures))
 
 
 def test_the_vendors_add_is_predicted_by_a_fit_that_never_saw_it(monkeypatch):
-    use_figures(monkeypatch, **fit([row for row in measurements() if row.kernel != "tuned_add"]))
+    use_figures(monkeypatch, **fit([row for row in measurements("fit") if row.kernel != "tuned_add"]))
     estimate = plan(shape="8192x8192").estimate
-    assert estimate.microseconds == pytest.approx(264.02, rel=estimate.nine_in_ten_error)
-    assert estimate.bound == "MTE2" and estimate.cold_microseconds == estimate.microseconds
+    assert estimate.microseconds == pytest.approx(264.02, rel=estimate.error.nine_in_ten)
+    assert estimate.bound == "MTE2" and estimate.cold_microseconds < 1.05 * estimate.microseconds
 
 
 @pytest.mark.parametrize(("op", "tensors"), [("add", 3), ("abs", 2)])
@@ -116,4 +116,4 @@ def test_objective_time_says_why_not(keys, reason):
 @pytest.mark.parametrize("keys", estimate_agreement.DESIGNS[:3], ids=lambda keys: keys["op"])
 def test_a_plan_and_a_run_of_its_operator_agree(keys):
     pairs = list(estimate_agreement.pairs(keys, 15))
-    assert len(pairs) >= 10 and [pair for pair in pairs if abs(pair.difference) > 0.1] == []
+    assert len(pairs) >= 10 and [pair for pair in pairs if abs(pair.difference) > 0.05] == []

@@ -40,3 +40,30 @@ def test_another_operator_does_not_and_its_notes_are_findings():
     assert report.ok and report.estimate.plan_microseconds is None and report.estimate.bound == "scalar"
     [finding] = (each for each in report.findings if each.code == "small-copy")
     assert "The estimate falls from" in finding.message and finding.line
+
+
+def test_the_text_and_the_json_have_the_costliest_lines(cli):
+    flags = ("run", EXAMPLES / "scaled_add", "--shape", 2**22)
+    first, *others = json.loads(cli(*flags, "-f", "json").stdout)["estimate"]["lines"]
+    assert (
+        first.keys() == {"file", "line", "microseconds", "pipe"} and first["microseconds"] >= others[0]["microseconds"]
+    )
+    source = Path(first["file"]).read_text().splitlines()[first["line"] - 1].strip()
+    [shown] = (line for line in cli(*flags).stdout.splitlines() if line.startswith("Lines"))
+    assert f"scaled_add.cpp:{first['line']} {source[:15]}" in shown
+
+
+def test_a_note_on_the_cores_names_the_hosts_line():
+    [note] = (
+        each for each in tilecalc.run(EXAMPLES / "softmax", shape="48x8").estimate.notes if each.code == "many-cores"
+    )
+    assert "SetBlockDim" in Path(note.file).read_text().splitlines()[note.line - 1]
+
+
+def test_only_a_wide_error_shows_a_range(cli):
+    narrow, wide = (
+        cli("plan", "--shape", size, "--replay", "off", "--full", "--ub-blocks", blocks).stdout
+        for size, blocks in ((2**28, 512), (2**22, 2))
+    )
+    assert "MTE2-bound" in narrow and "is likely" not in narrow
+    assert "scalar-bound" in wide and "is likely" in wide

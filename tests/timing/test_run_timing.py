@@ -7,9 +7,9 @@ import pytest
 from tests.standin import harness
 from tilecalc.native.child.kernel_records import KernelRequest, Memory
 from tilecalc.native.child.shared_bytes import SharedBytes
-from tilecalc.native.run.timing import Detail, timed, with_timing
+from tilecalc.native.run.timing import Detail, profile_of, timed, with_timing
 from tilecalc.spec.chips import CHIPS
-from tilecalc.timing.chip import timing_of
+from tilecalc.timing.chip import ArithmeticCycles, timing_of
 
 PROGRAM = Path(__file__).with_name("kernels.cpp")
 SOC = CHIPS["Ascend910B1"]
@@ -22,13 +22,20 @@ ROUND = timing_of(SOC)._replace(
     queue_cycles=0,
     handover_cycles=0,
     scalar_read_cycles=10,
+    scalar_write_cycles=5,
+    cached_read_cycles=1,
+    line_cycles=100,
+    memory_line_cycles=300,
+    arithmetic=ArithmeticCycles(0, 0, 0, 0, 0),
     burst_cycles=4,
     cache_latency_cycles=100,
     memory_latency_cycles=500,
 )
-ABS, EXP, ELEMENTS = range(3)
+ABS, EXP, ELEMENTS, FIRST_ELEMENT = range(4)
 # For a tile of 8,192 halves: 16,384 B, or 64 repeats.
 LOAD, STORE, QUICK_CALL, SLOW_CALL, LATENCY = 128, 256, 20 + 64, 20 + 4 * 64, 100
+# The pipe's destructor has one.
+LAST_BARRIER = 1
 
 
 def run(*numbers, chip=ROUND, block_dim=1, cores=48, size_bytes=2**25, detail=Detail.SUMMARY):
@@ -51,8 +58,13 @@ def run(*numbers, chip=ROUND, block_dim=1, cores=48, size_bytes=2**25, detail=De
     return request, harness.RUNNER.run(request)
 
 
-def section(*numbers, **keys):
-    return run(*numbers, **keys)[1].answer.timings._asdict()
+def section(*numbers, chip=ROUND, **keys):
+    request, recording = run(*numbers, chip=chip, **keys)
+    return profile_of(recording.answer.timings, request, chip)._asdict()
+
+
+def source_of(place):
+    return PROGRAM.read_text().splitlines()[place.line - 1]
 
 
 def cycles(*numbers, **keys):
@@ -114,6 +126,73 @@ def test_tensors_past_the_cache_come_from_main_memory_unless_just_read():
     fresh, again = (section(1, 10, 1, 4096, 0, step, size_bytes=2**30) for step in (2048, 0))
     assert (fresh["memory_bytes"], fresh["cache_bytes"], fresh["cycles"]) == (40_960, 0, 10 * 32 + 500)
     assert (again["memory_bytes"], again["cache_bytes"]) == (4096, 9 * 4096)
+
+
+def test_a_tensor_that_bypasses_the_cache_leaves_it_to_the_others():
+    # Together they would not fit.
+    profile = section(7, size_bytes=150 * 2**20)
+    assert (profile["memory_bytes"], profile["cache_bytes"]) == (16_384, 8192)
+
+
+@pytest.mark.parametrize(
+    ("count", "step", "misses"),
+    [
+        # 32 halves share a line.
+        (1024, 1, 32),
+        # The cache has 512 lines.
+        (512, 32, 512),
+        (1024, 32, 3 * 1024),
+        # Lines that are 8 KiB apart share four places.
+        (4, 4096, 4),
+        (5, 4096, 3 * 5),
+    ],
+)
+def test_a_scalar_read_is_dear_only_if_it_misses_the_data_cache(count, step, misses):
+    assert cycles(4, 3, count, step) == 3 * count + 100 * misses + LAST_BARRIER
+
+
+def test_main_memory_gives_scalar_reads_512_bytes_at_a_time():
+    assert cycles(4, 1, 1024, 1, size_bytes=2**30) == 1024 + 32 * 100 + 4 * 300 + LAST_BARRIER
+
+
+def test_the_kernels_own_arithmetic_takes_time_at_its_line():
+    chip = ROUND._replace(arithmetic=ArithmeticCycles(0, 0, 0, 10, 0), most_covered_cycles=0)
+    assert cycles(5, 3000, 7, chip=chip) - cycles(5, 1000, 7, chip=chip) == 2000 * 10
+    result = estimated(5, 100_000, 7)
+    assert "// divides" in source_of(result.estimate.lines[0]) and result.estimate.error.kind == "scalar"
+    assert [source_of(each) for each in result.findings if each.code == "scalar-loop"] == [
+        source_of(result.estimate.lines[0])
+    ]
+
+
+@pytest.mark.parametrize(
+    ("apart", "block_stride", "each"), [(4096 + 128, 1, 1), (4096, 1, 2), (128, 16, 8), (128, 17, 1), (128, 4, 2)]
+)
+def test_blocks_in_one_group_of_banks_take_turns(apart, block_stride, each):
+    assert cycles(6, apart, block_stride) == 20 + 10 * each
+
+
+def test_the_lines_of_a_pipe_add_up_to_its_busy_time():
+    estimate = estimated(0, 2, 8192, 40, EXP, block_dim=8).estimate
+    assert [each.microseconds for each in estimate.lines] == sorted(
+        (e.microseconds for e in estimate.lines), reverse=True
+    )
+    assert "Exp(result" in source_of(next(each for each in estimate.lines if each.pipe == "vector"))
+    for pipe, share in estimate.busy.items():
+        busy = sum(each.microseconds for each in estimate.lines if each.pipe == pipe)
+        assert busy == pytest.approx(share * (estimate.microseconds - estimate.launch_microseconds))
+
+
+@pytest.mark.parametrize(
+    ("buffers", "body", "words", "call"),
+    [
+        (1, EXP, "in has one buffer", "in.AllocTensor"),
+        (2, FIRST_ELEMENT, "more buffers alone gain nothing", "GetValue"),
+    ],
+)
+def test_no_overlap_names_what_holds_the_loads_back(buffers, body, words, call):
+    [finding] = (each for each in estimated(0, buffers, 16384, 40, body).findings if each.code == "no-overlap")
+    assert words in finding.message and call in source_of(finding)
 
 
 def test_blocks_beyond_the_cores_run_in_turn():

@@ -12,7 +12,7 @@ from typing import Any, NoReturn, TextIO
 import click
 
 from tilecalc import __version__
-from tilecalc.cli import check, codegen, look_up, new, one_case, run, sweep
+from tilecalc.cli import check, codegen, look_up, new, one_case, run, sweep, tune
 from tilecalc.cli.command_line import remember_command
 from tilecalc.cli.options import refuse_repeated_flags
 from tilecalc.cli.result_files import ResultFiles
@@ -148,6 +148,7 @@ for _command in (
     one_case.compare,
     check.check,
     sweep.sweep,
+    tune.tune,
     new.new,
     codegen.codegen,
     look_up.socs,

@@ -95,4 +95,4 @@ def in_typed_order(flags: dict[str, Any]) -> dict[str, Any]:
 
 
 def launch_keys_named_as_flags() -> AbstractContextManager[None]:
-    return keys_named_as_flags({*LAUNCH_FLAGS, "opbase", "save_tensors", "debug"})
+    return keys_named_as_flags({*LAUNCH_FLAGS, "opbase", "save_tensors", "debug", "set", "budget"})

@@ -68,6 +68,12 @@ def _give_up(report: "RunReport", full: bool) -> None:
 @click.command()
 @click.argument("path", metavar="DIR", type=click.Path(path_type=Path))
 @launch_options()
+@click.option(
+    "--set",
+    metavar="FIELD=VALUE",
+    multiple=True,
+    help="Change a field of the tiling data, or block_dim, after the host has run. Repeatable.",
+)
 @build_options
 @format_option(*RUN_FORMATS)
 @output_option

@@ -17,6 +17,7 @@ from tilecalc.native.judge.golden import Goldens
 from tilecalc.native.judge.host_memory import question_host
 from tilecalc.native.judge.judge import Judge
 from tilecalc.native.judge.report import Judged
+from tilecalc.native.launch.adjusted import Adjusted
 from tilecalc.native.launch.alone import Alone
 from tilecalc.native.launch.binding import Binding
 from tilecalc.native.launch.hosted import Hosted
@@ -121,6 +122,7 @@ class Operator:
         probes = self._probes.setdefault((auto_sync.is_on, launch.launcher), Probes())
         with naming_limits():
             source = self._source(launch)
+            source = Adjusted(source, chip, launch.set) if launch.set else source
             conditions = Conditions(
                 self._runner,
                 auto_sync.is_on,

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from tilecalc.results.report import Report
     from tilecalc.results.run_report import RunReport
     from tilecalc.results.sweep import SchemeScope, SweepOutcome
+    from tilecalc.results.tuning import TuneReport
 
     Rendered = str | bytes | Text
 
@@ -50,7 +51,7 @@ def json_text(document: object) -> str:
     return json.dumps(document, indent=2) + "\n"
 
 
-def _report_json(report: Report | FormulaReport | RunReport, _view: ReportView) -> str:
+def _report_json(report: Report | FormulaReport | RunReport | TuneReport, _view: ReportView) -> str:
     return json_text(report.to_dict())
 
 
@@ -94,6 +95,12 @@ def _run_html(report: RunReport, view: ReportView) -> bytes:
     from tilecalc.output.html import render_run_html
 
     return render_run_html(report, view.command, view.strict).encode()
+
+
+def _tune_text(report: TuneReport, view: ReportView) -> Text:
+    from tilecalc.output.run.tuning import render_tuning
+
+    return render_tuning(report, view.ascii_only, view.full)
 
 
 def for_ci(name: str, records: CiReport) -> str:
@@ -236,3 +243,4 @@ FORMATS_BY_SUFFIX = {
     ".xml": "junit",
     ".sarif": "sarif",
 }
+TUNE_FORMATS: dict[str, Callable[[TuneReport, ReportView], Rendered]] = {"text": _tune_text, "json": _report_json}

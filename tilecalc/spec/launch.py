@@ -19,6 +19,7 @@ from tilecalc.spec.model import Parsed, WithInouts, by_name, problems_of
 from tilecalc.spec.numbers import parse_integer
 from tilecalc.spec.ops import parse_op
 from tilecalc.spec.platform import chip_of
+from tilecalc.spec.settings import Setting, parse_settings
 from tilecalc.spec.shapes import Shape, format_shape, parse_shape
 from tilecalc.spec.tensors import INOUT_MARK, NAME, Data, Tensor, input_keys, parse_data, parse_tensor, parse_value
 
@@ -140,6 +141,9 @@ class Launch(WithInouts):
     tiling_key: Annotated[int, whole_number(0, 2**64 - 1)] | None = Field(
         None, description="The tiling key of a kernel alone; 0 by default."
     )
+    set: Annotated[dict[str, Setting], Parsed(parse_settings, {"type": ["object", "array"]})] = Field(
+        {}, description="Fields of the tiling data, or block_dim, to change after the host has run."
+    )
     golden: Annotated[FunctionFile | Callable[..., Any], Parsed(_parse_function, _TEXT)] | None = Field(
         None, description="FILE[:FUNCTION], or a function, from the inputs and attributes to the outputs."
     )
@@ -200,6 +204,8 @@ class Launch(WithInouts):
                 keys |= input_keys(value)
             elif key == "results":
                 keys[key] = list(map(str, value))
+            elif key == "set":
+                keys[key] = dict(value)
             elif isinstance(value, dict):
                 keys[key] = {name: str(entry) for name, entry in value.items()}
             else:
@@ -213,7 +219,7 @@ class Launch(WithInouts):
                 words.append("--auto-sync" if value else "--no-auto-sync")
             elif value is True:
                 words.append(flag_name(key))
-            elif key in ("inputs", "inouts", "results", "attrs", "data"):
+            elif key in ("inputs", "inouts", "results", "attrs", "data", "set"):
                 entries = [f"{name}={text}" for name, text in value.items()] if isinstance(value, dict) else value
                 for entry in entries:
                     is_marked = key == "inputs" and entry.startswith(INOUT_MARK)

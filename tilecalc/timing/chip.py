@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from tilecalc.spec.chips import CHIPS, Chip
 
@@ -22,11 +22,24 @@ class VectorRate(NamedTuple):
     wide_cycles: float = 1
 
 
+Operation = Literal["integer", "multiplication", "float", "division", "branch"]
+
+
+class ArithmeticCycles(NamedTuple):
+    """Of the scalar unit, for one instruction that our compiler made of the kernel's own code."""
+
+    integer_cycles: float
+    multiplication_cycles: float
+    float_cycles: float
+    division_cycles: float
+    branch_cycles: float
+
+    def of(self, operation: Operation) -> float:
+        return float(getattr(self, f"{operation}_cycles"))
+
+
 class ChipTiming(NamedTuple):
     megahertz: float
-    # On measured kernels that were left out of the fit.
-    median_error: float
-    nine_in_ten_error: float
 
     cache_bytes: int
     load_bytes_per_cycle: float
@@ -34,36 +47,54 @@ class ChipTiming(NamedTuple):
     # A burst that starts off the alignment moves this fraction more, but at most `alignment_bytes` more.
     alignment_bytes: int
     unaligned_share: float
-    vector_start_cycles: float
-    # Per repeat. As buffers usually lie, two sources are in one bank group.
+    # Per repeat, unless the sources lie half a row of the UB's banks apart.
     two_source_cycles: float
+    bank_row_bytes: int
     # Per repeat, for each pass of a high-level call.
     high_level_cycles: float
-    # Of a read's time: nothing waits for a write.
-    scalar_write_share: float
+    # The scalar unit's own cache of global memory.
+    data_cache_bytes: int
+    data_cache_ways: int
+    # So much of the kernel's own arithmetic is in the price of a call, and so much of that can be used later.
+    covered_cycles: float
+    most_covered_cycles: float
     # The calls that are slower than a repeat per cycle.
     vector: Mapping[str, VectorRate]
 
     launch_microseconds: float
     block_microseconds: float
+    # More for an operator that the toolkit launches, and for a launch with empty caches.
+    toolkit_microseconds: float
+    cold_start_microseconds: float
+    vector_start_cycles: float
     # The scalar unit's time for issuing a call, and for each of a queue's four calls.
     copy_call_cycles: float
     vector_call_cycles: float
     queue_cycles: float
     # From the end of one pipe's work until another can go on.
     handover_cycles: float
+    # Of one element: a read of the UB, any write, and a read of global memory that is in the data cache.
     scalar_read_cycles: float
+    scalar_write_cycles: float
+    cached_read_cycles: float
+    # More for a line that is not in the data cache; and more again if it is in main memory, or is written.
+    line_cycles: float
+    memory_line_cycles: float
+    written_line_cycles: float
+    arithmetic: ArithmeticCycles
     burst_cycles: float
     cache_latency_cycles: float
     memory_latency_cycles: float
     # For all cores together.
     cache_bytes_per_microsecond: float
     memory_bytes_per_microsecond: float
-    # A core's own time and the shared memory's time combine as a norm with this exponent.
-    contention_exponent: float
 
     def latency_cycles(self, miss_share: float) -> float:
         return self.cache_latency_cycles + miss_share * (self.memory_latency_cycles - self.cache_latency_cycles)
+
+    def sources_conflict(self, apart_bytes: int) -> bool:
+        """Whether two sources of a vector call meet in a group of banks."""
+        return apart_bytes != 0 and apart_bytes % self.bank_row_bytes != self.bank_row_bytes // 2
 
     def miss_shares(self, tensor_bytes: Sequence[int]) -> list[float]:
         """For each tensor of a launch, the fraction of its copies that reach main memory."""
@@ -85,4 +116,5 @@ def _timing_of(arch: str, name: str, cores: int) -> ChipTiming | None:
         return None
     clocks = figures.pop("megahertz")
     vector = {call: VectorRate(*rate) for calls, rate in figures.pop("vector").items() for call in calls.split()}
+    figures["arithmetic"] = ArithmeticCycles(**figures["arithmetic"])
     return ChipTiming(clocks.get(name) or clocks.get(str(cores)) or max(clocks.values()), vector=vector, **figures)

@@ -22,6 +22,9 @@ class Note(NamedTuple):
     help: str
     # The estimate after that change alone.
     microseconds: float
+    # The line that causes it, in a run.
+    file: str | None = None
+    line: int | None = None
 
 
 class Room(NamedTuple):
@@ -163,8 +166,8 @@ def _scalar_loops(profile: Profile, chip: ChipTiming) -> Iterator[Note]:
         )
         yield Note(
             Code.SCALAR_LOOP,
-            f"Reading and writing single elements takes {scalar.streaming / profile.cycles:.0%} of the core's time.",
+            f"Single elements and arithmetic on them take {scalar.streaming / profile.cycles:.0%} of the core's time.",
             "at best, with vector calls",
-            "Replace the loop of GetValue and SetValue with vector calls, such as Select, Gather or Transpose.",
+            "Replace the loop over elements with vector calls, such as Select, Gather or Transpose.",
             total_microseconds(relieved._replace(cycles=max(relieved.cycles, copying)), chip),
         )

@@ -1,6 +1,7 @@
 """A Profile: what the busiest core would do with the memory to itself, and what all cores move."""
 
 from collections.abc import Mapping
+from math import hypot
 from typing import Literal, NamedTuple, get_args
 
 from tilecalc.timing.chip import ChipTiming
@@ -36,6 +37,8 @@ class Profile(NamedTuple):
     unaligned_bytes: float = 0
     # The size of all inputs and outputs.
     tensor_bytes: int = 0
+    # The toolkit launches it, as it does a plan's operator.
+    has_host: bool = True
 
     @property
     def working_cores(self) -> float:
@@ -44,8 +47,8 @@ class Profile(NamedTuple):
         return min(max(moved_bytes / self.copied_bytes, 1), self.block_dim) if self.copied_bytes else self.block_dim
 
 
-def launch_microseconds(block_dim: int, chip: ChipTiming) -> float:
-    return chip.launch_microseconds + block_dim * chip.block_microseconds
+def launch_microseconds(block_dim: int, has_host: bool, chip: ChipTiming) -> float:
+    return chip.launch_microseconds + has_host * chip.toolkit_microseconds + block_dim * chip.block_microseconds
 
 
 def shared_microseconds(cache_bytes: float, memory_bytes: float, chip: ChipTiming) -> float:
@@ -55,17 +58,33 @@ def shared_microseconds(cache_bytes: float, memory_bytes: float, chip: ChipTimin
 
 def contended_microseconds(cycles: float, shared: float, chip: ChipTiming) -> float:
     """A little more than the longer of the two, since cores wait for each other before the memory is fully used."""
-    exponent = chip.contention_exponent
-    return float(((cycles / chip.megahertz) ** exponent + shared**exponent) ** (1 / exponent))
+    return hypot(cycles / chip.megahertz, shared)
+
+
+def _working_microseconds(profile: Profile, chip: ChipTiming) -> float:
+    shared = shared_microseconds(profile.cache_bytes, profile.memory_bytes, chip)
+    return contended_microseconds(profile.cycles, shared, chip)
 
 
 def total_microseconds(profile: Profile, chip: ChipTiming) -> float:
-    shared = shared_microseconds(profile.cache_bytes, profile.memory_bytes, chip)
-    return launch_microseconds(profile.block_dim, chip) + contended_microseconds(profile.cycles, shared, chip)
+    return launch_microseconds(profile.block_dim, profile.has_host, chip) + _working_microseconds(profile, chip)
+
+
+def busy_microseconds(profile: Profile, chip: ChipTiming) -> dict[Pipe, float]:
+    """Of each pipe of the busiest core. The wait for the shared memory falls on the copies."""
+    busy = {name: pipe.busy / chip.megahertz for name, pipe in profile.pipes.items()}
+    waiting = _working_microseconds(profile, chip) - profile.cycles / chip.megahertz
+    if copying := max(busy[name] for name in COPY_PIPES):
+        busy |= {name: busy[name] * (1 + waiting / copying) for name in COPY_PIPES}
+    return busy
+
+
+def from_main_memory(profile: Profile) -> Profile:
+    """Each tensor must first come from there, or go there."""
+    missing = min(max(profile.tensor_bytes - profile.memory_bytes, 0), profile.cache_bytes)
+    return profile._replace(cache_bytes=profile.cache_bytes - missing, memory_bytes=profile.memory_bytes + missing)
 
 
 def cold_microseconds(profile: Profile, chip: ChipTiming) -> float:
-    """The total if each tensor must first come from main memory, or go there."""
-    missing = min(max(profile.tensor_bytes - profile.memory_bytes, 0), profile.cache_bytes)
-    cold = profile._replace(cache_bytes=profile.cache_bytes - missing, memory_bytes=profile.memory_bytes + missing)
-    return total_microseconds(cold, chip)
+    """The total if no cache has the tensors or the code."""
+    return total_microseconds(from_main_memory(profile), chip) + chip.cold_start_microseconds

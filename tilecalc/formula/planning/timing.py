@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from tilecalc.formula.lowering.geometry import LANES
@@ -101,7 +102,8 @@ class _Timing(CoreMachine):
         rate, is_high_level = vector_rate(name)
         width = max(each.dtype.bytes for each in tensors[:2])
         each = rate.wide_cycles if width > 2 else rate.narrow_cycles
-        if not is_high_level and len({tensor.start_bytes for tensor in tensors[1:]}) > 1:
+        apart = (second.start_bytes - first.start_bytes for first, second in pairwise(tensors[1:]))
+        if not is_high_level and any(map(chip.sources_conflict, apart)):
             each = max(each, chip.two_source_cycles)
         streaming = each * _repeats(name, args, width)
         start = max(state["free", "scalar"] + chip.vector_call_cycles, state["free", "vector"])

@@ -1,9 +1,10 @@
 """A schedule's time, in closed form: the steps of a nest are alike, so each takes as long as its slowest part."""
 
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from math import gcd, prod
 from typing import NamedTuple
 
+from tilecalc.model.kernel.buffers import UbLayout
 from tilecalc.model.kernel.compute import cast_chain, wraps_around
 from tilecalc.model.kernel.movement import copies_per_core, count_traffic, reload_period
 from tilecalc.model.kernel.schedule import Copy, CoreGroup, Nest, Schedule
@@ -155,7 +156,7 @@ def _step(
         for copy, operand, rate in zip(nest.copies, work.operands, rates, strict=True)
     )
     load = _CopyCost(*(sum(share * each[at] for share, each in zip(shares, loads, strict=True)) for at in range(4)))
-    vector = _vector_calls(work, nest, chip)
+    vector = _vector_calls(work, nest, _two_source_cycles(work, group.ub, chip), chip)
     vector_cycles = max(sum(vector), element_cycles * nest.length)
     buffers = {buffer.name for buffer in group.ub.work_slots}
     expanded = [pair for pair in zip(work.inputs, nest.copies, strict=False) if f"{pair[0].name}-expanded" in buffers]
@@ -213,7 +214,25 @@ def _expansion_calls(operand: Operand, copy: Copy, nest: Nest, chip: ChipTiming)
     return [first * rate, *[(repeats - first) / max(doublings, 1)] * doublings]
 
 
-def _vector_calls(work: Workload, nest: Nest, chip: ChipTiming) -> list[float]:
+def _two_source_cycles(work: Workload, ub: UbLayout, chip: ChipTiming) -> float:
+    """Per repeat, on average over a queue's buffers. It depends on where the op's first two sources lie."""
+    ends = accumulate(each.count * each.bytes for each in ub.buffers)
+    starts = {each.name: end - each.count * each.bytes for each, end in zip(ub.buffers, ends, strict=True)}
+
+    def address(index: int, turn: int) -> int:
+        slot = ub.load_slots[index]
+        if later := [name for name in (f"cast{index}", f"{slot.name}-expanded") if name in starts]:
+            return starts[later[0]]
+        if ub.packed:
+            return turn * ub.buffers[0].bytes + sum(each.bytes for each in ub.load_slots[:index])
+        return starts[slot.name] + turn * slot.bytes
+
+    turns = range(work.buffer_num * (len(work.inputs) > 1))
+    conflicts = sum(chip.sources_conflict(address(1, turn) - address(0, turn)) for turn in turns)
+    return 1 + (chip.two_source_cycles - 1) * conflicts / work.buffer_num
+
+
+def _vector_calls(work: Workload, nest: Nest, two_source_cycles: float, chip: ChipTiming) -> list[float]:
     """The cycles of each call of a step: the op, and the casts before and after it."""
 
     def repeats(width: int) -> int:
@@ -228,7 +247,7 @@ def _vector_calls(work: Workload, nest: Nest, chip: ChipTiming) -> list[float]:
         rate = chip.vector.get(work.op.capitalize(), VectorRate())
         cycles = rate.wide_cycles if compute.bytes > 2 else rate.narrow_cycles
         # A custom op is taken to be a chain of calls like Add.
-        binary_calls = [max(cycles, chip.two_source_cycles)] * (len(work.inputs) - 1)
+        binary_calls = [max(cycles, two_source_cycles)] * (len(work.inputs) - 1)
         calls += [each * repeats(compute.bytes) for each in binary_calls or [cycles]]
         if wraps_around(work.op, [operand.dtype for operand in work.operands]):
             calls += [repeats(compute.bytes)] * _WRAPPING_CALLS

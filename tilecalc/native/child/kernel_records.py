@@ -102,6 +102,13 @@ class JunkSearch(NamedTuple):
     changed_reader: int = -1
 
 
+class BlockCycles(NamedTuple):
+    """Of the arithmetic in one of the library's basic blocks. See child/blocks.h."""
+
+    bit: int
+    cycles: float
+
+
 class TimingRequest(NamedTuple):
     chip: ChipTiming
     # For each memory, the share of its copies that reach main memory.
@@ -111,6 +118,8 @@ class TimingRequest(NamedTuple):
     # For how many cores the calls are kept, and how many of each.
     tracked_cores: int
     track_intervals: int
+    # For one run of each, in the order of their bits.
+    block_cycles: Sequence[BlockCycles]
 
 
 class KernelRequest(NamedTuple):
@@ -281,6 +290,33 @@ class TimedCore(NamedTuple):
     calls: tuple[TimedCall, ...]
 
 
+class LineCycles(NamedTuple):
+    pipe: Pipe
+    place: Place
+    cycles: float
+
+
+class Hindrance(NamedTuple):
+    """The wait that most often kept a load from starting before the last tile was computed."""
+
+    # Empty if there is none.
+    call: str
+    place: Place
+    # Otherwise it holds the pipe that loads.
+    holds_scalar_pipe: bool
+    # Of the load's buffer in the UB.
+    address: int
+
+
+class Traffic(NamedTuple):
+    """What all cores moved to and from one memory."""
+
+    fresh_bytes: float
+    # The same core had just moved these.
+    repeated_bytes: float
+    bypasses_cache: bool
+
+
 class Timings(NamedTuple):
     """Of the busiest core, in cycles; and the bytes that all cores move."""
 
@@ -288,11 +324,17 @@ class Timings(NamedTuple):
     copies: float
     steps: float
     early_steps: float
-    scalar_accesses: Tally
+    hindrance: Hindrance
     copied_bytes: Tally
+    # The kernel's own, as far as it is not in the price of its calls.
+    arithmetic: float
     pipes: tuple[PipeTotals, ...]
-    cache_bytes: float
-    memory_bytes: float
+    # Without the arithmetic.
+    lines: tuple[LineCycles, ...]
+    # For all runs of each, on all cores.
+    blocks: tuple[BlockCycles, ...]
+    # One for each memory.
+    traffic: tuple[Traffic, ...]
     unaligned_bytes: float
     tracks: tuple[TimedCore, ...]
 

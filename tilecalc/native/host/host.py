@@ -199,10 +199,12 @@ class Host:
         return [each for each in zeros if b"%d%b" % (len(name := f"set_{each.name}".encode()), name) not in symbols]
 
     def declaration_of(self, field: str) -> tuple[str, int] | None:
-        declares = re.compile(rf"\w[ \t]+{field}\s*[;[=]|TILING_DATA_FIELD_DEF\w*\([^()]*\b{field}\s*\)")
+        return self.line_with(rf"\w[ \t]+{field}\s*[;[=]|TILING_DATA_FIELD_DEF\w*\([^()]*\b{field}\s*\)")
+
+    def line_with(self, pattern: str) -> tuple[str, int] | None:
         texts = self._build.texts()
         for path in sorted(texts, key=lambda path: (path.suffix != ".h", "tiling" not in path.name)):
-            if found := declares.search(code := code_only(texts[path])):
+            if found := re.search(pattern, code := code_only(texts[path])):
                 return str(path), code.count("\n", 0, found.start()) + 1
         return None
 

@@ -3,18 +3,20 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from math import prod
 from pathlib import Path
 from typing import NamedTuple
 
 from tilecalc.errors import printable
-from tilecalc.files import source_line
 from tilecalc.native.judge.checks import results_in
 from tilecalc.native.judge.state import JudgeState
 from tilecalc.native.launch.arrays import Array
 from tilecalc.native.launch.binding import Operand
+from tilecalc.native.launch.hosted import Hosted
 from tilecalc.native.launch.setups import BoundOperator
 from tilecalc.native.paths import shown_path
+from tilecalc.native.run.buffer_names import buffer_name
 from tilecalc.native.run.recording import Recording, SourceLine
 from tilecalc.native.run.timing import timed
 from tilecalc.native.run.trial import Trial
@@ -28,7 +30,6 @@ from tilecalc.spec.chips import Chip
 from tilecalc.spec.launch import BuildOptions, Launch
 
 _LEAST_SHARED_BYTES = 2**24
-_FIRST_ARGUMENT = re.compile(r"InitBuffer\s*(?:<[^>]*>)?\(\s*(?:this\s*->\s*)?([^,]+?)\s*,")
 
 
 class Judged(NamedTuple):
@@ -71,7 +72,9 @@ class Judged(NamedTuple):
         """`with_fields` asks for the tiling by its fields' names, which takes a moment once."""
         path, options, launch, chip, source, outcome, auto_sync = self
         binding, setup, trial = source.binding, outcome.setup, outcome.trial
-        timing = timed(trial.first.request, trial.first.recording, chip) if trial else None
+        timing = (
+            timed(trial.first.request, trial.first.recording, chip, partial(_block_dim_line, source)) if trial else None
+        )
         # Speed is no concern while the kernel is wrong.
         advice = timing.findings if timing and all(each.severity != "error" for each in outcome.findings) else ()
         notes = [each for each in (_notes(trial) if trial else ()) if each.code not in {one.code for one in advice}]
@@ -128,6 +131,11 @@ class Judged(NamedTuple):
         return report
 
 
+def _block_dim_line(source: BoundOperator) -> SourceLine | None:
+    found = source.host.line_with(r"\bSetBlock(Dim|Num)\s*\(") if isinstance(source, Hosted) else None
+    return SourceLine(*found) if found else None
+
+
 def _key(tensor: Operand) -> str:
     return f"{tensor.port.name}.{tensor.member}" if tensor.port.presence == "dynamic" else tensor.name
 
@@ -137,7 +145,7 @@ def _buffers(recording: Recording) -> tuple[UbBuffer, ...]:
     for each in recording.answer.buffers:
         source = recording.locate(each.place)
         name, file, line = (
-            (_buffer_name(source), shown_path(source.file), source.line) if source else ("buffer", None, None)
+            (buffer_name(source), shown_path(source.file), source.line) if source else ("buffer", None, None)
         )
         buffer = UbBuffer(name, each.buffers, each.bytes_each, file, line)
         if source and buffers and buffers[-1]._replace(count=buffer.count) == buffer:
@@ -145,17 +153,6 @@ def _buffers(recording: Recording) -> tuple[UbBuffer, ...]:
             buffer = buffer._replace(count=buffer.count + buffers.pop().count)
         buffers.append(buffer)
     return tuple(buffers)
-
-
-def _buffer_name(source: SourceLine) -> str:
-    """InitBuffer's first argument. A compiler may give any line of a call that has several."""
-    for start in range(source.line, max(source.line - 4, 0), -1):
-        line = source_line(source.file, start)
-        if "InitBuffer" in line and (match := _FIRST_ARGUMENT.search(f"{line} {source_line(source.file, start + 1)}")):
-            return match[1]
-        if start < source.line and line.rstrip().endswith(";"):
-            break
-    return f"line {source.line}"
 
 
 def _with_build_file(finding: Finding, auto_sync: AutoSync) -> Finding:

@@ -54,7 +54,7 @@ class Hosted:
 
     def set_up(self, binding: Binding, chip: Chip, inputs: Inputs) -> Setup:
         tensors = _host_tensors(binding, inputs)
-        key = repr((binding.row, tensors, binding.results, binding.attrs, chip.cores))
+        key = repr((binding.row, tensors, binding.results, binding.attrs, chip.cores, chip.ub_bytes))
         if key not in self._setups:
             try:
                 self._setups[key] = self._ask_host(binding, chip, tensors)

@@ -1,11 +1,13 @@
 """Between the runner's timing observer and the estimate."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from enum import Enum
 from typing import NamedTuple
 
 from tilecalc.native.child.kernel_records import KernelRequest, Place, TimingRequest, Timings
 from tilecalc.native.paths import shown_path
+from tilecalc.native.run.buffer_names import buffer_name
+from tilecalc.native.run.line_times import block_cycles, line_times, lines_of
 from tilecalc.native.run.recording import Recording, SourceLine
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
@@ -13,13 +15,17 @@ from tilecalc.spec.chips import Chip
 from tilecalc.timing.chip import ChipTiming, timing_of
 from tilecalc.timing.estimate import Estimate, estimate_of, time_text
 from tilecalc.timing.notes import Note, Room
-from tilecalc.timing.profile import COPY_PIPES, PipeCycles, Profile
+from tilecalc.timing.profile import COPY_PIPES, PipeCycles, Profile, busy_microseconds
 from tilecalc.timing.tracks import Interval, Track
+
+_Search = Callable[[], SourceLine | None]
+_Lines = Mapping[Place, SourceLine | None]
 
 
 class Detail(Enum):
     """For how many cores the calls are kept, and how many of each."""
 
+    TOTAL = (1, 0)
     SUMMARY = (1, 200)
     TIMELINE = (4, 5000)
 
@@ -35,26 +41,39 @@ def with_timing(request: KernelRequest, chip: ChipTiming | None, detail: Detail 
     if chip is None or detail is None:
         return request
     reuse_bytes = chip.cache_bytes / max(min(request.block_dim, request.limits.cores), 1)
-    return request._replace(
-        timing=TimingRequest(chip, chip.miss_shares(_tensor_bytes(request)), reuse_bytes, *detail.value)
-    )
+    shares, blocks = chip.miss_shares(_tensor_bytes(request)), block_cycles(request.library, chip.arithmetic)
+    return request._replace(timing=TimingRequest(chip, shares, reuse_bytes, *detail.value, blocks))
 
 
-def timed(request: KernelRequest, recording: Recording, soc: Chip) -> Timed | None:
-    """None if the run was not timed, or did not get to its end."""
+def plain_estimate(request: KernelRequest, recording: Recording, soc: Chip) -> Estimate | None:
+    """With no source lines. None if the run was not timed, or did not get to its end."""
     timings, chip = recording.answer.timings, timing_of(soc)
     if timings is None or chip is None or recording.status != "finished":
         return None
-
-    profile = _profile(timings, request)
+    profile = profile_of(timings, request, chip)
     declared_bytes = sum(each.buffers * each.bytes_each for each in recording.answer.buffers)
     # A kernel that places its tensors itself declares nothing, and uses at least one tile per copy of a step.
     used_bytes = declared_bytes or profile.copied_bytes / profile.steps
-    estimate = estimate_of(
-        profile, chip, Room(request.limits.cores, request.limits.usable_ub_bytes / max(used_bytes, 1))
+    return estimate_of(profile, chip, Room(request.limits.cores, request.limits.usable_ub_bytes / max(used_bytes, 1)))
+
+
+def timed(
+    request: KernelRequest, recording: Recording, soc: Chip, block_dim_line: _Search = lambda: None
+) -> Timed | None:
+    estimate, timings, chip = plain_estimate(request, recording, soc), recording.answer.timings, timing_of(soc)
+    if not (estimate and timings and chip):
+        return None
+    calls = (call for track in timings.tracks for call in track.calls)
+    lines = lines_of([*(each.place for each in timings.lines), *(each.place for each in calls)], recording)
+    busy = busy_microseconds(profile_of(timings, request, chip), chip)
+    per_cycle = {each.pipe: busy[each.pipe] / (each.busy or 1) for each in timings.pipes}
+    estimate = estimate._replace(lines=line_times(timings, lines, recording.library, chip, per_cycle))
+    findings = tuple(_finding(note, estimate, timings, recording, block_dim_line) for note in estimate.notes)
+    notes = (
+        note._replace(file=each.file and shown_path(each.file), line=each.line)
+        for note, each in zip(estimate.notes, findings, strict=True)
     )
-    findings = (_finding(note, estimate, _line_of(note.code, timings, recording)) for note in estimate.notes)
-    return Timed(estimate, tuple(_tracks(timings, estimate, chip, recording)), tuple(findings))
+    return Timed(estimate._replace(notes=tuple(notes)), tuple(_tracks(timings, estimate, chip, lines)), findings)
 
 
 def _tensor_bytes(request: KernelRequest) -> list[int]:
@@ -62,13 +81,21 @@ def _tensor_bytes(request: KernelRequest) -> list[int]:
     return [0 if memory.role == "workspace" else memory.size_bytes for memory in request.memories]
 
 
-def _profile(timings: Timings, request: KernelRequest) -> Profile:
+def profile_of(timings: Timings, request: KernelRequest, chip: ChipTiming) -> Profile:
     pipes = {
         each.pipe: PipeCycles(each.busy, each.streaming, each.short_bursts.sum, each.unaligned.sum)
         for each in timings.pipes
     }
     # A core that never stops issuing calls has late loads, but not because they wait.
     is_issuing = pipes["scalar"].busy - pipes["scalar"].streaming > 0.9 * timings.cycles
+    # A tensor that bypasses the cache leaves it to the others.
+    sizes = [
+        size * (not each.bypasses_cache) for size, each in zip(_tensor_bytes(request), timings.traffic, strict=True)
+    ]
+    memory_bytes = sum(
+        fresh + repeated if bypasses else fresh * share
+        for (fresh, repeated, bypasses), share in zip(timings.traffic, chip.miss_shares(sizes), strict=True)
+    )
     return Profile(
         request.block_dim,
         timings.cycles,
@@ -76,43 +103,68 @@ def _profile(timings: Timings, request: KernelRequest) -> Profile:
         timings.copies,
         timings.copied_bytes.sum,
         steps=timings.steps + 1,
-        overlaps=timings.early_steps > timings.steps / 4 or is_issuing,
-        cache_bytes=timings.cache_bytes,
-        memory_bytes=timings.memory_bytes,
+        overlaps=timings.early_steps > timings.steps / 4 or is_issuing or not timings.hindrance.call,
+        cache_bytes=sum(each.fresh_bytes + each.repeated_bytes for each in timings.traffic) - memory_bytes,
+        memory_bytes=memory_bytes,
         unaligned_bytes=timings.unaligned_bytes,
         tensor_bytes=sum(_tensor_bytes(request)),
+        has_host=request.framework_launch,
     )
 
 
-def _line_of(code: Code, timings: Timings, recording: Recording) -> SourceLine | None:
-    """The call that costs most of what the note is about."""
+def _finding(
+    note: Note, estimate: Estimate, timings: Timings, recording: Recording, block_dim_line: _Search
+) -> Finding:
+    """It names the line that costs most of what the note is about."""
     tallies = {
-        Code.SCALAR_LOOP: [timings.scalar_accesses],
         Code.SMALL_COPY: [timings.copied_bytes],
         Code.SHORT_BURSTS: [pipe.short_bursts for pipe in timings.pipes],
         Code.UNALIGNED_GM: [pipe.unaligned for pipe in timings.pipes],
     }
-    return recording.locate(max(tallies[code], key=lambda tally: tally.sum).place) if code in tallies else None
-
-
-def _finding(note: Note, estimate: Estimate, source: SourceLine | None) -> Finding:
+    related = None
+    if note.code in tallies:
+        source = recording.locate(max(tallies[note.code], key=lambda tally: tally.sum).place)
+    elif note.code is Code.SCALAR_LOOP:
+        source = next((SourceLine(each.file, each.line) for each in estimate.lines if each.pipe == "scalar"), None)
+    elif note.code is Code.NO_OVERLAP:
+        source = recording.locate(timings.hindrance.place)
+        note, related = _with_hindrance(note, timings, recording)
+    else:
+        source = block_dim_line()
     gain = f"The estimate falls from {time_text(estimate.microseconds)} to {time_text(note.microseconds)}"
     file, line = source or (None, None)
-    return Finding(note.code, f"{note.observed} {gain} {note.change}.", note.help, file=file, line=line)
+    return Finding(
+        note.code, f"{note.observed} {gain} {note.change}.", note.help, file=file, line=line, related=related
+    )
 
 
-def _tracks(timings: Timings, estimate: Estimate, chip: ChipTiming, recording: Recording) -> Iterator[Track]:
+def _with_hindrance(note: Note, timings: Timings, recording: Recording) -> tuple[Note, SourceLine | None]:
+    """And where the buffer is declared, if one is to blame."""
+    call, _, holds_scalar_pipe, address = timings.hindrance
+    call = "access" if call == "pointer" else call
+    if holds_scalar_pipe:
+        observed = f"The next tile's loads come after this {call}, which waits, so more buffers alone gain nothing."
+        return note._replace(
+            observed=observed, help="Start the next tile's loads, into a second buffer, before this line."
+        ), None
+    for place, start, count, bytes_each in recording.answer.buffers:
+        if count == 1 and start <= address < start + bytes_each and (declared := recording.locate(place)):
+            name = buffer_name(declared)
+            observed = f"{name} has one buffer, so each load waits at this {call} until the last tile has left it."
+            return note._replace(observed=observed, help=f"Give {name} two buffers."), declared
+    observed = f"Each tile's load waits at this {call} until the last tile is computed."
+    return note._replace(observed=observed, help="Load into a second buffer, or free the first one sooner."), None
+
+
+def _tracks(timings: Timings, estimate: Estimate, chip: ChipTiming, lines: _Lines) -> Iterator[Track]:
     """The wait for the shared memory is spread evenly. It makes copies longer, and delays the other calls."""
     per_cycle = (estimate.microseconds - estimate.launch_microseconds) / (timings.cycles or 1)
-    places: dict[Place, SourceLine | None] = {}
     for track in timings.tracks:
         intervals = []
         for pipe, call, start_cycle, end_cycle, calls, site in track.calls:
             start = estimate.launch_microseconds + start_cycle * per_cycle
             length = (end_cycle - start_cycle) * (per_cycle if pipe in COPY_PIPES else 1 / chip.megahertz)
-            if site not in places:
-                source = recording.locate(site)
-                places[site] = source and source._replace(file=shown_path(source.file))
-            file, line = places[site] or (None, None)
+            source = lines[site]
+            file, line = (shown_path(source.file), source.line) if source else (None, None)
             intervals.append(Interval(pipe, call, start, start + length, calls, file, line))
         yield Track(track.core, tuple(intervals), track.is_whole)

@@ -137,7 +137,7 @@ class Trial:
         # Without values, the findings of the two runs are compared.
         later = conditions.for_later_run(judges_order=not holds_values)
         self._second = ahead(partial(self._run, later, second_junk=True)) if works_ahead else None
-        self._later = later
+        self.conditions, self._later = conditions, later
         self.first = self._run(conditions)
         self.second: Run | None = None
 
@@ -145,6 +145,9 @@ class Trial:
         """The same inputs under another answer of the host. That may be junk, so it gets little more work."""
         most_work = 4 * self.first.recording.answer.work + 0.25
         conditions = replace(self._later, most_work=most_work, checks_order=False, explains_slowness=False)
+        return self.with_conditions(setup, variant, conditions)
+
+    def with_conditions(self, setup: Setup, variant: Variant, conditions: Conditions) -> "Trial":
         return Trial(self.binding, self.chip, self.inputs, setup, variant, conditions, self.holds_values)
 
     def run_with_other_junk(self) -> None:

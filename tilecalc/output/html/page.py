@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from tilecalc.errors import counted, printable
-from tilecalc.output.estimate_text import limit_text, other_times
+from tilecalc.output.estimate_text import costliest_lines, limit_text, other_times
 from tilecalc.output.html.excerpts import excerpts_of
 from tilecalc.output.html.frame import percent
 from tilecalc.output.html.marks import glyph
@@ -61,7 +61,13 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.filters.update(grouped="{:,}".format, percent=percent, counted=counted, glyph=glyph, shape=format_shape)
-    environment.filters.update(excerpts=excerpts_of, time=time_text, limit_text=limit_text, other_times=other_times)
+    environment.filters.update(
+        excerpts=excerpts_of,
+        time=time_text,
+        limit_text=limit_text,
+        other_times=other_times,
+        costliest_lines=costliest_lines,
+    )
     # A no-break space is what keeps a number with its unit.
     environment.filters["printable"] = lambda value: GLUE.join(map(printable, str(value).split(GLUE)))
     environment.globals.update(included=_included, colours=COLOURS)

@@ -29,7 +29,8 @@ def render_comparison(reports: Sequence[Report]) -> Text:
         if max(map(len, table)) <= WIDTH:
             break
     if estimate and columns == len(_HEADER):
-        legend = f"est. is the estimated time in microseconds (median error {estimate.median_error:.0%})."
+        error = max(report.estimate.error.median for report in reports if report.estimate)
+        legend = f"est. is the estimated time in microseconds (median error {error:.0%})."
         table.append(labelled("", "", legend, 0))
     return Text("\n").join([labelled("", "", title, 0), *table, *_remarks(reports)])
 

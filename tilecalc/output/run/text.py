@@ -11,7 +11,7 @@ from tilecalc.errors import counted, printable
 from tilecalc.files import source_line
 from tilecalc.output import bars
 from tilecalc.output.bars import row
-from tilecalc.output.estimate_text import estimate_lines
+from tilecalc.output.estimate_text import estimate_lines, line_time_lines
 from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, WIDTH, clipped, finding_lines, labelled
 from tilecalc.results.findings import Finding, fault_codes
 from tilecalc.results.run_report import CoreShare, Ending, RunReport
@@ -38,6 +38,7 @@ def render_run(report: RunReport, strict: bool = False, ascii_only: bool = False
     if report.movement:
         lines.append(row("Movement", bars.traffic_text(report.movement)))
     lines += estimate_lines(report.estimate, with_notes=False)
+    lines += line_time_lines(report.estimate if report.ok else None, full)
     if report.block_dim is not None:
         lines.append(_tiling(report) if full else clipped(_tiling(report), _MOST_TILING_LINES))
     lines += printed_lines(report.printed, full)

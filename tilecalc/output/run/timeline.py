@@ -30,7 +30,7 @@ def _event(core: int, interval: Interval) -> dict[str, Any]:
     start, end = round(interval.start_microseconds, 3), round(interval.end_microseconds, 3)
     source = {"file": interval.file, "line": interval.line} if interval.file else {}
     return {
-        "name": interval.call if interval.calls == 1 else "scalar accesses",
+        "name": interval.call if interval.calls == 1 else "scalar work",
         "cat": interval.pipe,
         "ph": "X",
         "pid": core,

@@ -84,34 +84,58 @@ struct VectorRate {
     TILECALC_FIELDS(calls, narrow_cycles, wide_cycles)
 };
 
+struct ArithmeticCycles {
+    double integer_cycles{};
+    double multiplication_cycles{};
+    double float_cycles{};
+    double division_cycles{};
+    double branch_cycles{};
+    TILECALC_FIELDS(integer_cycles, multiplication_cycles, float_cycles, division_cycles, branch_cycles)
+};
+
 struct ChipTiming {
     double megahertz{};
-    double median_error{};
-    double nine_in_ten_error{};
     int64_t cache_bytes{};
     double load_bytes_per_cycle{};
     double store_bytes_per_cycle{};
     int64_t alignment_bytes{};
     double unaligned_share{};
-    double vector_start_cycles{};
     double two_source_cycles{};
+    int64_t bank_row_bytes{};
     double high_level_cycles{};
-    double scalar_write_share{};
+    int64_t data_cache_bytes{};
+    int64_t data_cache_ways{};
+    double covered_cycles{};
+    double most_covered_cycles{};
     std::map<std::string, VectorRate> vector{};
     double launch_microseconds{};
     double block_microseconds{};
+    double toolkit_microseconds{};
+    double cold_start_microseconds{};
+    double vector_start_cycles{};
     double copy_call_cycles{};
     double vector_call_cycles{};
     double queue_cycles{};
     double handover_cycles{};
     double scalar_read_cycles{};
+    double scalar_write_cycles{};
+    double cached_read_cycles{};
+    double line_cycles{};
+    double memory_line_cycles{};
+    double written_line_cycles{};
+    ArithmeticCycles arithmetic{};
     double burst_cycles{};
     double cache_latency_cycles{};
     double memory_latency_cycles{};
     double cache_bytes_per_microsecond{};
     double memory_bytes_per_microsecond{};
-    double contention_exponent{};
-    TILECALC_FIELDS(megahertz, median_error, nine_in_ten_error, cache_bytes, load_bytes_per_cycle, store_bytes_per_cycle, alignment_bytes, unaligned_share, vector_start_cycles, two_source_cycles, high_level_cycles, scalar_write_share, vector, launch_microseconds, block_microseconds, copy_call_cycles, vector_call_cycles, queue_cycles, handover_cycles, scalar_read_cycles, burst_cycles, cache_latency_cycles, memory_latency_cycles, cache_bytes_per_microsecond, memory_bytes_per_microsecond, contention_exponent)
+    TILECALC_FIELDS(megahertz, cache_bytes, load_bytes_per_cycle, store_bytes_per_cycle, alignment_bytes, unaligned_share, two_source_cycles, bank_row_bytes, high_level_cycles, data_cache_bytes, data_cache_ways, covered_cycles, most_covered_cycles, vector, launch_microseconds, block_microseconds, toolkit_microseconds, cold_start_microseconds, vector_start_cycles, copy_call_cycles, vector_call_cycles, queue_cycles, handover_cycles, scalar_read_cycles, scalar_write_cycles, cached_read_cycles, line_cycles, memory_line_cycles, written_line_cycles, arithmetic, burst_cycles, cache_latency_cycles, memory_latency_cycles, cache_bytes_per_microsecond, memory_bytes_per_microsecond)
+};
+
+struct BlockCycles {
+    int64_t bit{};
+    double cycles{};
+    TILECALC_FIELDS(bit, cycles)
 };
 
 struct TimingRequest {
@@ -120,7 +144,8 @@ struct TimingRequest {
     double reuse_bytes{};
     int64_t tracked_cores{};
     int64_t track_intervals{};
-    TILECALC_FIELDS(chip, miss_shares, reuse_bytes, tracked_cores, track_intervals)
+    std::vector<BlockCycles> block_cycles{};
+    TILECALC_FIELDS(chip, miss_shares, reuse_bytes, tracked_cores, track_intervals, block_cycles)
 };
 
 struct KernelRequest {
@@ -329,6 +354,14 @@ struct JunkReader {
     TILECALC_FIELDS(call, place, is_scalar)
 };
 
+struct Hindrance {
+    std::string call{};
+    Place place{};
+    bool holds_scalar_pipe{};
+    int64_t address{};
+    TILECALC_FIELDS(call, place, holds_scalar_pipe, address)
+};
+
 struct Tally {
     double sum{};
     Place place{};
@@ -350,6 +383,20 @@ struct PipeTotals {
     Tally short_bursts{};
     Tally unaligned{};
     TILECALC_FIELDS(pipe, busy, streaming, short_bursts, unaligned)
+};
+
+struct LineCycles {
+    Pipe pipe{};
+    Place place{};
+    double cycles{};
+    TILECALC_FIELDS(pipe, place, cycles)
+};
+
+struct Traffic {
+    double fresh_bytes{};
+    double repeated_bytes{};
+    bool bypasses_cache{};
+    TILECALC_FIELDS(fresh_bytes, repeated_bytes, bypasses_cache)
 };
 
 struct TimedCall {
@@ -374,14 +421,16 @@ struct Timings {
     double copies{};
     double steps{};
     double early_steps{};
-    Tally scalar_accesses{};
+    Hindrance hindrance{};
     Tally copied_bytes{};
+    double arithmetic{};
     std::vector<PipeTotals> pipes{};
-    double cache_bytes{};
-    double memory_bytes{};
+    std::vector<LineCycles> lines{};
+    std::vector<BlockCycles> blocks{};
+    std::vector<Traffic> traffic{};
     double unaligned_bytes{};
     std::vector<TimedCore> tracks{};
-    TILECALC_FIELDS(cycles, copies, steps, early_steps, scalar_accesses, copied_bytes, pipes, cache_bytes, memory_bytes, unaligned_bytes, tracks)
+    TILECALC_FIELDS(cycles, copies, steps, early_steps, hindrance, copied_bytes, arithmetic, pipes, lines, blocks, traffic, unaligned_bytes, tracks)
 };
 
 struct KernelAnswer {

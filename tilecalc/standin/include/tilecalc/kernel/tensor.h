@@ -13,6 +13,8 @@ struct LocalStart {
     DType dtype;
 };
 
+void note_cache_hint(const uint8_t* address, bool bypasses);
+
 // By value: a kernel's stores to anything whose address is passed on go through the hooks that watch its pointers.
 void read_scalar(LocalStart tensor, int64_t index, void* value, Site site);
 void write_scalar(LocalStart tensor, int64_t index, const void* value, Site site);
@@ -236,9 +238,11 @@ public:
     void SetShapeInfo(const ShapeInfo& shape) { shape_ = tilecalc::keep_shape(shape); }
     ShapeInfo GetShapeInfo() const { return tilecalc::kept_shape(shape_); }
 
-    // A hint that changes no result.
+    // It changes the estimate, and no result.
     template <CacheRwMode = CacheRwMode::RW>
-    void SetL2CacheHint(CacheMode) {}
+    void SetL2CacheHint(CacheMode mode) {
+        tilecalc::note_cache_hint(address_, mode == CacheMode::CACHE_MODE_DISABLE);
+    }
 
 private:
     uint8_t* address_ = nullptr;

@@ -109,6 +109,8 @@ public:
 
     // How many repeats the vector unit runs. If a call leaves it 0, its longest access decides.
     int64_t repeats = 0;
+    // The most blocks of one operand's repeat that lie in one group of the UB's banks, and so take turns.
+    int64_t bank_turns = 1;
     // Of a copy to or from global memory. Its accesses show bursts that touch as one.
     int64_t bursts = 1;
     // The call sets and waits for its own flags, so the scalar pipe sees its result: ReduceSum's count form does.

@@ -11,6 +11,7 @@
 #include "kernel/core/findings.h"
 #include "kernel/core/gm.h"
 #include "kernel/core/observer.h"
+#include "kernel/core/own_code.h"
 #include "kernel/core/rules.h"
 #include "kernel/core/stack.h"
 #include "kernel/core/threads.h"
@@ -213,6 +214,7 @@ void fail_assertion(const char* condition, Site site) {
 extern "C" __attribute__((no_sanitize("address", "undefined"))) void __sanitizer_cov_trace_pc() {
     using namespace tilecalc;
     worker::reached_blocks.note(__builtin_return_address(0));
+    own_code.note(__builtin_return_address(0));
     if (--watchdog.free_blocks_left >= 0) return;
     if (renewing_blocks_left == 0) return note_many_blocks(__builtin_return_address(0));
     --renewing_blocks_left;

@@ -133,6 +133,13 @@ uint8_t* Layout::declare(Instruction& call, const Lanes& lanes, const char* role
         add({0, bytes_of(lanes.end())});
         return start;
     }
+    if (block_step_ > kBlockBytes) {
+        constexpr int64_t kBankGroups = 16;
+        const int64_t steps = block_step_ / kBlockBytes | kBankGroups;
+        const int64_t groups = kBankGroups / (steps & -steps);
+        const int64_t last = lanes.masked_repeats > 0 ? last_lane(lanes.mask) : lanes.tail - 1;
+        call.bank_turns = std::max(call.bank_turns, last / lanes_per_block_ / groups + 1);
+    }
     lanes.for_each_stretch([&](int64_t first_repeat, int64_t repeats, LaneBits active) {
         if (block_step_ == 0) {
             // All blocks are one.

@@ -7,6 +7,7 @@
 
 #include "kernel/core/by_call.h"
 #include "kernel/core/instruction.h"
+#include "kernel/protocol.h"
 
 namespace tilecalc::timing {
 
@@ -34,22 +35,15 @@ public:
 
     CopyCost copy(const Access& global, int64_t bursts) const;
     VectorCost vector(const Instruction& call);
-    // The share of an allocation's accesses that go to main memory, unless the core has just made the same one.
-    double miss_share(int32_t memory) const {
-        return static_cast<size_t>(memory) < miss_shares_.size() ? miss_shares_[memory] : 0;
+    double latency(double missed) const {
+        return chip.cache_latency_cycles + missed * (chip.memory_latency_cycles - chip.cache_latency_cycles);
     }
-    double latency(double missed) const { return cache_latency + missed * (memory_latency - cache_latency); }
 
-    double copy_call_cycles;
-    double vector_call_cycles;
-    double queue_cycles;
-    double handover_cycles;
-    double scalar_read_cycles;
-    double scalar_write_cycles;
-    double cache_latency;
-    double memory_latency;
+    protocol::ChipTiming chip;
     // A core's part of the cache.
     double reuse_bytes;
+    // By allocation: the share of its accesses that go to main memory, unless the core has just made the same one.
+    std::vector<double> miss_shares;
 
 private:
     struct Rate {
@@ -60,15 +54,6 @@ private:
     };
     Rate rate_of(const char* name) const;
 
-    double load_bytes_per_cycle_;
-    double store_bytes_per_cycle_;
-    double burst_cycles_;
-    double vector_start_cycles_;
-    double two_source_cycles_;
-    double high_level_cycles_;
-    double unaligned_share_;
-    int64_t alignment_bytes_;
-    std::vector<double> miss_shares_;
     ByCall<Rate> rates_;
 };
 

@@ -6,9 +6,13 @@
 #include <optional>
 
 #include "kernel/checks/timing/pipeline.h"
+#include "kernel/core/arena.h"
 #include "kernel/core/cores.h"
 #include "kernel/core/findings.h"
+#include "kernel/core/gm.h"
+#include "kernel/core/own_code.h"
 #include "kernel/core/rules.h"
+#include "tilecalc/kernel/tensor.h"
 
 namespace tilecalc::timing {
 namespace {
@@ -32,16 +36,22 @@ protocol::Pipe pipe_named(Lane lane) {
 
 protocol::Tally record_of(const Tally& tally) { return {tally.sum, place_of(tally.site)}; }
 
-protocol::Timings record_of(const Totals& totals) {
+protocol::Timings record_of(const Totals& totals, const Lines& lines) {
+    const Hindrance& late = totals.hindrance;
     protocol::Timings timings = {totals.end,
                                  totals.copies,
                                  totals.steps,
                                  totals.early_steps,
-                                 record_of(totals.scalar_accesses),
-                                 record_of(totals.copied_bytes)};
+                                 {late.call, place_of(late.steps.site), late.holds_scalar_pipe, late.address},
+                                 record_of(totals.copied_bytes),
+                                 totals.arithmetic};
     for (const Lane lane : {kLoad, kVector, kStore, kScalar}) {
         timings.pipes.push_back({pipe_named(lane), totals.busy[lane], totals.streaming[lane],
                                  record_of(totals.short_bursts[lane]), record_of(totals.unaligned[lane])});
+        for (size_t number = 0; number < totals.by_line.size(); ++number) {
+            const double cycles = totals.by_line[number][lane];
+            if (cycles > 0) timings.lines.push_back({pipe_named(lane), place_of(lines.site(number)), cycles});
+        }
     }
     return timings;
 }
@@ -54,13 +64,24 @@ protocol::TimedCore record_of(const Track& track) {
     return core;
 }
 
+// Of the run that is being timed.
+Shared* shared_by_cores = nullptr;
+
 class Timing : public Observer {
 public:
     Timing()
         : cores_(std::min(request().block_dim, limits().cores)),
           core_of_block_(request().block_dim),
           tracked_cores_(request().timing->tracked_cores),
-          track_room_(request().timing->track_intervals) {}
+          track_room_(request().timing->track_intervals) {
+        shared_.traffic.resize(allocations().size());
+        shared_.costs.miss_shares.resize(allocations().size());
+        shared_by_cores = &shared_;
+        const auto& prices = request().timing->block_cycles;
+        blocks_.resize(prices.empty() ? 0 : prices.back().bit + 1);
+        for (const protocol::BlockCycles& each : prices) blocks_[each.bit].cycles = each.cycles;
+        own_code = {blocks_.data(), blocks_.size()};
+    }
 
 private:
     PhysicalCore& physical_core() { return *core_of_block_[current_core()]; }
@@ -77,7 +98,7 @@ private:
         const bool is_tracked =
             block == 0 || (tracked_cores_ > 1 && block == block_dim() - 1) || block < tracked_cores_ - 1;
         Track* track = is_tracked ? &tracks_.emplace_back(Track{block, track_room_}) : nullptr;
-        core.pipeline.emplace(costs_, core.totals, traffic_, track);
+        core.pipeline.emplace(shared_, core.totals, track);
         core_of_block_[block] = &core;
     }
 
@@ -85,29 +106,32 @@ private:
     void scalar_calls(ScalarBatch batch) override { pipeline().run(batch); }
     void set_flag(const Flag& flag) override { pipeline().set_flag(flag); }
     void wait_flag(const Flag& flag) override { pipeline().wait_flag(flag); }
-    void pipe_barrier(pipe_t pipe, Site) override { pipeline().barrier(pipe); }
+    void pipe_barrier(pipe_t pipe, Site site) override { pipeline().barrier(pipe, site); }
 
     // A core may reach the next barrier before another has left this one, so two are kept.
     void arrives_at_barrier(Site) override {
+        pipeline().catch_up();
         double& last_arrival = last_arrivals_[++physical_core().barriers % 2];
         last_arrival = std::max(last_arrival, pipeline().drained());
     }
     void leaves_barrier(Site) override {
-        pipeline().hold_until(last_arrivals_[physical_core().barriers % 2] + costs_.memory_latency);
+        pipeline().hold_until(last_arrivals_[physical_core().barriers % 2] + shared_.costs.latency(1));
     }
 
     void sends_signal(const Signal& signal) override {
+        pipeline().catch_up();
         Sent& sent = sent_of(signal);
         sent = {signal.number, std::max(sent.number == signal.number ? sent.time : 0, pipeline().drained())};
     }
     void receives_signal(const Signal& signal) override {
         const Sent& sent = sent_of(signal);
-        if (sent.number == signal.number) pipeline().hold_until(sent.time + costs_.memory_latency);
+        if (sent.number == signal.number) pipeline().hold_until(sent.time + shared_.costs.latency(1));
     }
     Sent& sent_of(const Signal& signal) { return sent_[static_cast<uint64_t>(signal.number) % sent_.size()]; }
 
     void core_ends() override {
         PhysicalCore& core = physical_core();
+        core.pipeline->catch_up();
         core.totals.end = core.pipeline->drained();
         core.pipeline.reset();
     }
@@ -121,17 +145,20 @@ private:
                              return weight(a) < weight(b);
                          })->totals;
         for (const PhysicalCore& core : cores_) busiest.end = std::max(busiest.end, core.totals.end);
-        protocol::Timings& timings = answer.timings.emplace(record_of(busiest));
-        timings.cache_bytes = traffic_.cache_bytes;
-        timings.memory_bytes = traffic_.memory_bytes;
-        timings.unaligned_bytes = traffic_.unaligned_bytes;
+        protocol::Timings& timings = answer.timings.emplace(record_of(busiest, shared_.lines));
+        timings.traffic = shared_.traffic;
+        timings.unaligned_bytes = shared_.unaligned_bytes;
+        for (const protocol::BlockCycles& each : request().timing->block_cycles) {
+            const auto runs = static_cast<double>(blocks_[each.bit].runs);
+            if (runs > 0 && busiest.arithmetic > 0) timings.blocks.push_back({each.bit, runs * each.cycles});
+        }
         for (const Track& track : tracks_) timings.tracks.push_back(record_of(track));
     }
 
-    Costs costs_;
+    Shared shared_;
+    std::vector<OwnCode::Block> blocks_;
     std::vector<PhysicalCore> cores_;
     std::vector<PhysicalCore*> core_of_block_;
-    SharedTraffic traffic_;
     int64_t tracked_cores_;
     size_t track_room_;
     std::deque<Track> tracks_;
@@ -147,3 +174,8 @@ const bool registered = add_observer([]() -> std::unique_ptr<Observer> {
 
 }  // namespace
 }  // namespace tilecalc::timing
+
+void tilecalc::note_cache_hint(const uint8_t* address, bool bypasses) {
+    const int32_t memory = timing::shared_by_cores != nullptr ? tensor_near(address) : -1;
+    if (memory >= 0) timing::shared_by_cores->traffic[memory].bypasses_cache = bypasses;
+}
