@@ -26,7 +26,8 @@ other,add,"((4,), (4,))","('float32',)","('float32',)",,,
     mixed, faulty = report["cases"]
     assert (result.exit_code, mixed["ok"], faulty["findings"][0]["code"]) == (1, True, "uncovered")
     assert mixed["case"]["inputs"] == ["x=4x8:float32", "y=8:int32"]
-    assert (mixed["case"]["attrs"], mixed["case"]["data"]) == ({"kind": "bias", "number": 0}, {"y": "0..5"})
+    assert mixed["case"]["attrs"] == {"kind": "bias", "number": 0, "axis": 0}
+    assert mixed["case"]["data"] == {"y": "0..5"}
     reasons = ("does not suit", "no dtype row", "attributes", "is not Shapes")
     assert all(words in each["reason"] for words, each in zip(reasons, report["skipped"], strict=True))
 

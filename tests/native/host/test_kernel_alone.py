@@ -98,7 +98,7 @@ def test_the_path_chooses_the_entry_and_its_template_arguments(launched):
         ("} int a = AscendC::AddImpl(8); void f() {", NotModelled, ":3: tilecalc does not model AscendC::AddImpl"),
         ("void AddsImpl(int); AddImpl(8);", DoesNotCompile, ":3: .*did you mean 'AddsImpl'"),
         ("AscendC::Add(t, 1);", NotModelled, ":3: tilecalc has no form of this call: Add"),
-        ("} matmul::Matmul<int, int, int> product; void f() {", NotModelled, ":3: .* belongs to matmul"),
+        ("} matmul::Matmul<int, int, int> product; void f() {", NotModelled, ":3: this kernel uses the cube unit"),
         ("AscendC::TPipe pipe; AscendC::TBuf<> b; pipe.InitBuffer(b, 1, 32);", DoesNotCompile, "with no count"),
     ],
 )

@@ -84,7 +84,7 @@ def test_cann_benchs_cases(cli, tmp_path):
     assert (status, case["name"], case["case"]["attrs"], case["case"]["data"]) == (
         0,
         "7",
-        {"kind": "bias", "number": 0},
+        {"kind": "bias", "number": 0, "axis": 0},
         {"y": "0..5"},
     )
 

@@ -183,4 +183,5 @@ def _all_depend_on_span(plain: Trial, turn: _Turn, probe: RunTrial) -> bool:
     other = attempted(probe, binding, plain.chip, plain.inputs.style)
     if other is None:
         return False
-    return not any(np.array_equal(bits(plain.values(each)), bits(other.values(each))) for each in plain.outputs)
+    filled = [each for each in plain.outputs if each.size]
+    return not any(np.array_equal(bits(plain.values(each)), bits(other.values(each))) for each in filled)
