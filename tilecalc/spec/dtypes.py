@@ -73,6 +73,7 @@ TENSOR_DTYPES = DTYPES | {
         *(DType(name, 1, "float") for name in ("float8_e4m3fn", "float8_e5m2", "float8_e8m0", "hifloat8")),
         *(DType(name, 1, "float", per_byte=2) for name in ("float4_e2m1", "float4_e1m2")),
         DType("int4", 1, "int", per_byte=2),
+        DType("uint1", 1, "bool", per_byte=8),
     )
 }
 

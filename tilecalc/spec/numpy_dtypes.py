@@ -1,4 +1,4 @@
-"""tilecalc's dtypes as numpy's. An element of 4 bits has a byte to itself there."""
+"""tilecalc's dtypes as numpy's. An element of fewer than 8 bits has a byte to itself there."""
 
 from functools import cache
 from importlib import import_module
@@ -14,7 +14,8 @@ _IN_ML_DTYPES = {
     "float4_e2m1": "float4_e2m1fn",
 }
 # Neither numpy nor ml_dtypes has these.
-_RECORDS: dict[str, Any] = {
+_SUBSTITUTES: dict[str, Any] = {
+    "uint1": np.bool_,
     "complex32": [("real", np.float16), ("imag", np.float16)],
     **{name: [(name, np.uint8)] for name in ("hifloat8", "float4_e1m2")},
 }
@@ -24,5 +25,5 @@ _RECORDS: dict[str, Any] = {
 def numpy_dtype(dtype: DType | str) -> np.dtype[Any]:
     name = str(dtype)
     kind = getattr(import_module("ml_dtypes"), _IN_ML_DTYPES[name]) if name in _IN_ML_DTYPES else None
-    found: np.dtype[Any] = np.dtype(kind or _RECORDS.get(name, name))
+    found: np.dtype[Any] = np.dtype(kind or _SUBSTITUTES.get(name, name))
     return found

@@ -147,6 +147,7 @@ SUBNORMALS_AND_SATURATION = [
     Case("Add(d, a, a, 4)", lambda d, a, b: 2 * a[:4], f32, SUBNORMAL),
     each(f"SetCtrlSpr<53, 53>(1); Add(d, a, b, {N})", lambda d, a, b: np.clip(a.astype(i32) + b, -32768, 32767), i16),
     Case("Add(d, a, a, 1)", lambda d, a, b: [np.inf], f16, np.array([6e4], f16)),
+    Case("set_ctrl(sbitset0(get_ctrl(), 48)); Add(d, a, a, 1)", lambda d, a, b: [65504], f16, np.array([6e4], f16)),
     Case("SetCtrlSpr<48, 48>(0); Add(d, a, a, 1)", lambda d, a, b: [65504], f16, np.array([6e4], f16)),
     each(f"Cast(d, a, RoundMode::CAST_NONE, {N})", lambda d, a, b: np.clip(a, 0, 255), u8, values(i32, 1, -300, 600)),
     each(f"SetCtrlSpr<59, 59>(1); Cast(d, a, RoundMode::CAST_NONE, {N})", lambda d, a, b: a.astype(u8), u8, i32),

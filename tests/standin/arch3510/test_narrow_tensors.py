@@ -1,4 +1,4 @@
-"""Tensors of 8 and 4 bits, from the flags to the kernel's memory and back to a golden."""
+"""Tensors of 8 bits and fewer, from the flags to the kernel's memory and back to a golden."""
 
 import ml_dtypes
 import numpy as np
@@ -29,6 +29,23 @@ void convert(GM_ADDR x, GM_ADDR y, RoundMode mode, uint32_t stored) {
     PipeBarrier<PIPE_ALL>();
     DataCopy(result, at<To>(4096), stored);
 }
+template <typename From, typename To>
+void compare_or_select(GM_ADDR x, GM_ADDR y) {
+    GlobalTensor<From> source;
+    GlobalTensor<To> result;
+    source.SetGlobalBuffer((__gm__ From*)x);
+    result.SetGlobalBuffer((__gm__ To*)y);
+    DataCopy(at<From>(0), source, sizeof(From) == 1 ? 32 : 256);
+    Duplicate(at<half>(8192), half(1), 256);
+    PipeBarrier<PIPE_ALL>();
+    if constexpr (sizeof(To) == 1) {
+        Compares(at<To>(4096), at<half>(0), half(0), CMPMODE::GT, 256);
+    } else {
+        Select(at<To>(4096), at<From>(0), at<half>(8192), half(0), SELMODE::VSEL_TENSOR_SCALAR_MODE, 256);
+    }
+    PipeBarrier<PIPE_ALL>();
+    DataCopy(result, at<To>(4096), sizeof(To) == 1 ? 32 : 256);
+}
 extern "C" __global__ __aicore__ void narrow(GM_ADDR x, GM_ADDR y, int32_t form, uint32_t stored) {
     if (form == 0) convert<bfloat16_t, fp4x2_e2m1_t>(x, y, RoundMode::CAST_NONE, stored);
     if (form == 1) convert<fp4x2_e2m1_t, bfloat16_t>(x, y, RoundMode::CAST_RINT, stored);
@@ -38,11 +55,14 @@ extern "C" __global__ __aicore__ void narrow(GM_ADDR x, GM_ADDR y, int32_t form,
     if (form == 5) convert<hifloat8_t, float>(x, y, RoundMode::CAST_ROUND, stored);
     if (form == 6) convert<fp8_e4m3fn_t, float>(x, y, RoundMode::CAST_RINT, stored);
     if (form == 7) convert<bfloat16_t, fp4x2_e1m2_t>(x, y, RoundMode::CAST_NONE, stored);
+    if (form == 8) compare_or_select<half, uint8_t>(x, y);
+    if (form == 9) compare_or_select<uint8_t, half>(x, y);
 }
 """
 FORMS = [
     *[("float4_e2m1", "bfloat16"), ("bfloat16", "float4_e2m1"), ("int4", "float16"), ("float16", "int4")],
     *[("hifloat8", "float32"), ("float32", "hifloat8"), ("float32", "float8_e4m3fn"), ("float4_e1m2", "bfloat16")],
+    *[("float16", "uint1"), ("uint1", "float16")],
 ]
 
 
@@ -72,7 +92,7 @@ def in_float(x):
 @pytest.mark.slow
 @pytest.mark.parametrize("form", range(len(FORMS)))
 def test_a_cast_agrees_with_its_golden_and_not_with_another(run, form):
-    golden = (lambda x: np.rint(x)) if form == 3 else in_float
+    golden = {3: lambda x: np.rint(x), 8: lambda x: x > 0}.get(form, in_float)
     report = run(form, golden=golden)
     assert (errors(report), report.golden.compared) == ([], 256)
     assert [code for code, _ in errors(run(form, golden=lambda x: golden(x)[::-1]))] == ["wrong-value"]

@@ -20,7 +20,7 @@ from tilecalc.native.judge.goldens.pytorch import as_tensor, names_tensors, uses
 from tilecalc.native.judge.goldens.results import GoldenError, arrays_of, flat_outputs
 from tilecalc.native.judge.goldens.running import golden_code
 from tilecalc.native.judge.goldens.source import Formula, folder_golden, formula_in, require_meant_for
-from tilecalc.native.launch.arrays import Array, widened
+from tilecalc.native.launch.arrays import Array, packed, widened
 from tilecalc.native.launch.binding import Binding, Operand
 from tilecalc.native.launch.user_code import WORK_PER_LINE, LineCount
 from tilecalc.native.source.folder import OperatorFolder
@@ -117,7 +117,9 @@ class Golden:
 
 
 def _for_golden(values: Array, dtype: DType, is_for_kit: bool) -> Array:
-    """The vendor's test kit has types of its own for some floats. Else a mere record of bits becomes float32."""
+    """The vendor's test kit packs bit masks and has its own small floats. Else a record of bits becomes float32."""
+    if is_for_kit and dtype.name == "uint1":
+        return np.frombuffer(packed(values, dtype), np.uint8).copy()
     if not dtype.is_narrow_float:
         return values
     if is_for_kit and find_spec("en_dtypes") and (kind := getattr(import_module("en_dtypes"), dtype.name, None)):

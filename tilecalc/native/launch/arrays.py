@@ -97,16 +97,20 @@ def widened(values: Array) -> Array:
 
 
 def packed(values: Array, dtype: DType) -> bytes:
-    """As they lie in the chip's memory. Of two elements in a byte, the first has the low half."""
+    """As they lie in the chip's memory. Of the elements in a byte, the first has the lowest bits."""
     if dtype.per_byte == 1:
         return values.tobytes()
+    if dtype.per_byte == 8:
+        return np.packbits(values.view(np.uint8), bitorder="little").tobytes()
     halves = np.pad(values.reshape(-1).view(np.uint8) & 15, (0, values.size % 2))
     return bytes(halves[::2] | halves[1::2] << 4)
 
 
 def unpacked(memory: Array, dtype: DType) -> Array:
     """The elements in these bytes. It is a view of them, unless elements share a byte."""
-    if dtype.per_byte > 1:
+    if dtype.per_byte == 8:
+        memory = np.unpackbits(memory, bitorder="little")
+    elif dtype.per_byte == 2:
         memory = np.stack([memory & 15, memory >> 4], axis=-1).reshape(-1)
     return memory[: memory.size // dtype.bytes * dtype.bytes].view(numpy_dtype(dtype))
 

@@ -33,6 +33,7 @@ _SENTENCES = {
     "modes": "{0} to {1}: {value}.",
     "in_place": "A result may be at the address of {value}.",
     "wrong_in_place": "With dst at the address of {0}, the result is wrong for {value}.",
+    "optional_rstd": "Its config may leave rstd out.",
     "temporary_by_shape": "The size of its temporary depends on the shape.",
     "temporary_bytes": "It overwrites up to {value} B of the UB that no buffer has taken.",
     "reserve_bytes": "It overwrites the first {value} B of the UB's reserve, so no buffer may lie there.",

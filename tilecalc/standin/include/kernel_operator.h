@@ -10,7 +10,7 @@
 #include "tilecalc/kernel/controls.h"
 #include "tilecalc/kernel/copy.h"
 #include "tilecalc/kernel/debug.h"
-#include "tilecalc/kernel/half.h"
+#include "tilecalc/kernel/half_names.h"
 #include "tilecalc/kernel/inner.h"
 #include "tilecalc/kernel/library.h"
 #include "tilecalc/kernel/library/anti_quant.h"

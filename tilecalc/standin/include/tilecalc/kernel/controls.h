@@ -16,6 +16,7 @@ bool saturates(AscendC::SaturationMode mode);
 void set_control_bits(int first, int last, int64_t value, Site site);
 void reset_control_bits(int first, int last, Site site);
 int64_t control_bits(int first, int last, Site site);
+void set_control_register(uint64_t bits, Site site);
 
 void prepare_turns(const Global& flags, const Local& copy, Site site);
 void wait_for_turn(const Global& flags, const Local& copy, Site site);

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "tilecalc/kernel/half.h"
+#include "tilecalc/kernel/half_names.h"
 
 namespace AscendC {
 

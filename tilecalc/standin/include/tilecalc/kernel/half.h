@@ -82,10 +82,3 @@ using Half = Float16<HalfFormat>;
 using BFloat16 = Float16<BFloat16Format>;
 
 }  // namespace tilecalc
-
-using half = tilecalc::Half;
-using bfloat16_t = tilecalc::BFloat16;
-// The vendor's compiler has this name for it. Where ours has the name too, it is another type.
-#define __bf16 bfloat16_t
-using float16_t = tilecalc::Half;
-using float32_t = float;

@@ -61,7 +61,7 @@ public:
         for (size_t axis = 1; axis <= rank; ++axis) {
             if (words[axis] > INT64_MAX || __builtin_mul_overflow(bytes, words[axis], &bytes)) return;
         }
-        bytes = bytes / tensor_.per_byte + bytes % tensor_.per_byte;
+        bytes = bytes / tensor_.per_byte + (bytes % tensor_.per_byte != 0 ? 1 : 0);
         if (bytes > static_cast<uint64_t>(tensor_.bytes)) return;
         due_bytes_ = static_cast<int64_t>(bytes);
         reported_shape_.assign(words.begin() + 1, words.begin() + 1 + rank);

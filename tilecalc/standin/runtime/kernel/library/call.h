@@ -74,6 +74,7 @@ public:
     // Then it needs no temporary, and spoils no source.
     bool works_in_registers() const;
     Instruction& instruction() { return instruction_; }
+    const Rule& facts() const { return rule_; }
 
 private:
     Operand& add(const Local& tensor, const Span& span, const char* role, bool is_result);

@@ -78,7 +78,7 @@ void normalise_rows(Call& call, const LayerNormTensors& tensors, const Local* va
     const Matrix padded = rows_in(1, shape.aLength, shape.rLengthWithPadding, tensors.src);
     const int64_t columns = capped(shape.rLength);
     require_row_length(call, padded, columns);
-    if (config.isOnlyOutput || !config.isOutputRstd) {
+    if ((config.isOnlyOutput || !config.isOutputRstd) && !call.facts().has("optional_rstd")) {
         call.refuse(text("On this chip ", name, " always gives rstd."), "Leave that part of its config as it is.");
     }
     if (tensors.gamma.dtype != tensors.src.dtype && tensors.gamma.dtype != DType::Float) {
@@ -87,9 +87,10 @@ void normalise_rows(Call& call, const LayerNormTensors& tensors, const Local* va
     }
     const Region rows{columns, padded.rows, padded.columns};
     const Operand& result = call.result(tensors.dst, rows, "output");
-    const Operand& rstds = call.result(tensors.variance, {padded.rows}, "outputRstd");
+    const Region per_row{config.isOnlyOutput ? 0 : padded.rows};
+    const Operand& rstds = call.result(tensors.variance, per_row, "outputRstd");
     const Operand& means = variance != nullptr ? call.source(tensors.mean, {padded.rows}, "inputMean")
-                                               : call.result(tensors.mean, {padded.rows}, "outputMean");
+                                               : call.result(tensors.mean, per_row, "outputMean");
     const Operand* variances = variance != nullptr ? &call.source(*variance, {padded.rows}, "inputVariance") : nullptr;
     const Operand& x = call.source(tensors.src, rows, "inputX");
     const Affine affine = affine_of(call, tensors, columns, !config.isNoGamma, !config.isNoBeta);
@@ -103,7 +104,8 @@ void normalise_rows(Call& call, const LayerNormTensors& tensors, const Local* va
                                         : moments_of(columns, [&](int64_t at) { return x[first + at]; });
         const double rstd = own.rstd(epsilon);
         for (int64_t at = 0; at < columns; ++at) result.set(first + at, affine((x[first + at] - own.mean) * rstd, at));
-        rstds.set(row, rstd);
+        if (config.isOnlyOutput) continue;
+        rstds.set(row, config.isOutputRstd ? rstd : own.variance);
         if (variances == nullptr) means.set(row, own.mean);
     }
 }

@@ -60,9 +60,8 @@ bool cast_saturates(DType result, std::optional<bool> own_mode) {
 
 void set_control_bits(int first, int last, int64_t value, Site site) {
     if (is_field(first, last) && static_cast<uint64_t>(value) <= field_bits(0, last - first)) {
-        const uint64_t bits = static_cast<uint64_t>(value) << first;
-        if ((bits & kAtomicControls) != 0) not_modelled(site, "an atomic mode that is set with SetCtrlSpr");
-        return change_controls(field_bits(first, last), bits);
+        const uint64_t others = control_register() & ~field_bits(first, last);
+        return set_control_register(others | static_cast<uint64_t>(value) << first, site);
     }
     if (Finding* finding = report(Code::Unsupported, site)) {
         finding->message = text("SetCtrlSpr puts ", value, " into bits ", int64_t{first}, " to ", int64_t{last},
@@ -71,6 +70,11 @@ void set_control_bits(int first, int last, int64_t value, Site site) {
         for (const std::string& field : rule("SetCtrlSpr").words("fields")) finding->help += " " + field;
         finding->help += ". Keep a call for other chips with #if.";
     }
+}
+
+void set_control_register(uint64_t bits, Site site) {
+    if ((bits & kAtomicControls) != 0) not_modelled(site, "an atomic mode that is set in the control register");
+    change_controls(~uint64_t{0}, bits);
 }
 
 void reset_control_bits(int first, int last, Site site) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tilecalc/kernel/arch3510/types.h"
+#include "tilecalc/kernel/controls.h"
 #include "tilecalc/kernel/vector/fill.h"
 
 namespace tilecalc {
@@ -113,6 +114,12 @@ float Cast(tilecalc::Narrow<kDType> value) {
 }
 
 }  // namespace AscendC
+
+// The compiler's own functions.
+inline int64_t get_ctrl(TILECALC_SITE) { return tilecalc::control_bits(0, 63, site); }
+inline void set_ctrl(uint64_t bits, TILECALC_SITE) { tilecalc::set_control_register(bits, site); }
+constexpr uint64_t sbitset0(uint64_t bits, int64_t bit) { return bits & ~(uint64_t{1} << (bit & 63)); }
+constexpr uint64_t sbitset1(uint64_t bits, int64_t bit) { return bits | uint64_t{1} << (bit & 63); }
 
 #undef TILECALC_LIMIT
 #undef TILECALC_SCALAR_ATOMIC
