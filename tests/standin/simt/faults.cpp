@@ -78,6 +78,22 @@ __simt_vf__ void overruns_static(Tensors t) {
     t.y[threadIdx.x] = first[threadIdx.x];
 }
 
+__simt_vf__ void overruns_within_block(Tensors t) {
+    volatile __ubuf__ int few[10], more[kThreads];
+    more[threadIdx.x] = 1;
+    if (threadIdx.x < 10 + t.is_wrong) few[threadIdx.x] = 2;  // <- overruns_within_block
+    asc_syncthreads();
+    t.y[threadIdx.x] = more[kThreads - 1 - threadIdx.x];
+}
+
+__simt_vf__ void overruns_by_a_row(Tensors t) {
+    __ubuf__ int first[3][32];
+    __ubuf__ __align__(32) int second[3][32];
+    first[threadIdx.x / 32][threadIdx.x % 32] = 1;
+    if (threadIdx.x < 3) second[threadIdx.x + t.is_wrong][20] = 2;  // <- overruns_by_a_row
+    t.y[threadIdx.x] = 1;
+}
+
 __simt_vf__ void overruns_buffer(Tensors t, int* buffer) {
     buffer[threadIdx.x + t.is_wrong] = 2;  // <- overruns_buffer
     t.y[threadIdx.x] = 1;
@@ -110,6 +126,25 @@ __simt_vf__ void unbounded(Tensors t) {
 }
 
 __simt_vf__ __launch_bounds__(4096) void generous(Tensors t) {
+    if (threadIdx.x < kThreads) t.y[threadIdx.x] = 1;
+}
+
+#define THREADED __simt_vf__ __aicore__
+THREADED LAUNCH_BOUND(kThreads) void bounded_behind_macro(Tensors t) {
+    if (threadIdx.x < kThreads) t.y[threadIdx.x] = 1;
+}
+
+LAUNCH_BOUND(1500)
+__simt_vf__ void bounded_on_line_before(Tensors t) {
+    if (threadIdx.x < kThreads) t.y[threadIdx.x] = 1;
+}
+
+template <int kMost>
+struct Member {
+    __simt_vf__ LAUNCH_BOUND(kMost) static void bounded_in_class(Tensors t);
+};
+template <int kMost>
+__simt_vf__ void Member<kMost>::bounded_in_class(Tensors t) {
     if (threadIdx.x < kThreads) t.y[threadIdx.x] = 1;
 }
 
@@ -209,6 +244,11 @@ void kernel(uint8_t** tensors, const int64_t* numbers) {
             first.Get<int>().SetValue(0, 4);
             if (!t.is_wrong) DataSyncBarrier<MemDsbT::UB>();
             return asc_vf_call<reads_setting>(dim3(kThreads), t, pointer_to(first));
+        case 28: return asc_vf_call<overruns_within_block>(dim3(kThreads), t);
+        case 29: return asc_vf_call<overruns_by_a_row>(dim3(kThreads), t);
+        case 30: return asc_vf_call<bounded_behind_macro>(dim3(kThreads + more), t);  // <- passes_bound_behind_macro
+        case 31: return asc_vf_call<bounded_on_line_before>(dim3(1500 + more), t);  // <- passes_bound_on_line_before
+        case 32: return asc_vf_call<Member<kThreads>::bounded_in_class>(dim3(kThreads + more), t);  // <- passes_bound_in_class
         default: return asc_vf_call<bounded>(dim3(kThreads), t);  // <- leaves_no_cache
     }
 }

@@ -39,6 +39,11 @@ FAULTS = [
     ("ends_with_other_value", 25, "race", {}),
     ("shares_scratch", 26, "race", {}),
     ("starts_before_scalar_write", 27, "race", {"auto_sync": False}),
+    ("overruns_within_block", 28, "buffer-overrun", {}),
+    ("overruns_by_a_row", 29, "buffer-overrun", {}),
+    ("passes_bound_behind_macro", 30, "kernel-failed", {}),
+    ("passes_bound_on_line_before", 31, "kernel-failed", {}),
+    ("passes_bound_in_class", 32, "kernel-failed", {}),
 ]
 
 

@@ -18,10 +18,15 @@ namespace {
 
 // Between static variables, so that an overrun of one is not in the next.
 constexpr int64_t kGapBytes = 64;
+// A row too many is further off. The wider gaps take the room that a launch must leave for the cache anyway.
+constexpr int64_t kWideGapBytes = 1024;
+constexpr size_t kMostWideGaps = 16;
 
 struct Static {
     int number;
     int32_t buffer;
+    // As declared. The buffer is whole blocks.
+    int64_t bytes;
 };
 
 // The device has the static variables first. Here they are last, so that a buffer keeps its address.
@@ -64,6 +69,15 @@ void note_given(int64_t address) {
         is_in_buffer = true;
     }
     shared_ubs->is_open |= !is_in_buffer;
+}
+
+// What threads may use of it.
+Buffer as_declared(int32_t index) {
+    Buffer buffer = buffer_at(index);
+    for (const Static& each : shared_ubs->statics) {
+        if (each.buffer == index) buffer.bytes = each.bytes;
+    }
+    return buffer;
 }
 
 void report_overrun(const Buffer& buffer, int64_t address, int64_t bytes, bool writes, bool is_sure, Site site) {
@@ -153,13 +167,14 @@ bool check_ub(UbRange& range, int64_t address, int64_t bytes, bool writes, Site 
             end_run(Ending::Stopped, "at a pointer that leaves the UB", site);
         return false;
     }
-    std::vector<int32_t> usable = shared.given;
-    for (const Static& each : shared.statics) usable.push_back(each.buffer);
+    std::vector<Buffer> usable;
+    usable.reserve(shared.given.size() + shared.statics.size());
+    for (const int32_t index : shared.given) usable.push_back(as_declared(index));
+    for (const Static& each : shared.statics) usable.push_back(as_declared(each.buffer));
     const Buffer* nearest = nullptr;
     const Buffer* left = nullptr;
     const Buffer* entered = nullptr;
-    for (const int32_t index : usable) {
-        const Buffer& buffer = buffer_at(index);
+    for (const Buffer& buffer : usable) {
         if (lies_in(buffer, address, bytes)) entered = &buffer;
         if (buffer.address == range.start && range.launch == UbRange::launches) left = &buffer;
         const auto distance = [&](const Buffer& each) {
@@ -200,15 +215,15 @@ std::string ub_bytes_text(int64_t address, int64_t bytes) {
 
 void* static_ub(int64_t bytes, int number, Site site) noexcept {
     SharedUb& shared = *shared_ubs;
-    // As a TPipe's buffer is, since copies move whole blocks.
-    bytes = round_up(bytes, limits().block_bytes);
     // Each instance of a template has its own.
     for (const Static& each : shared.statics) {
-        const Buffer& buffer = buffer_at(each.buffer);
-        if (each.number == number && buffer.bytes == bytes) return ub_pointer(buffer.address);
+        if (each.number == number && each.bytes == bytes) return ub_pointer(buffer_at(each.buffer).address);
     }
-    shared.static_bytes += bytes;
-    shared.statics_start -= bytes + kGapBytes;
+    // As a TPipe's buffer is, since copies move whole blocks.
+    const int64_t room = round_up(bytes, limits().block_bytes);
+    const bool has_wide_gap = has_launched && shared.statics.size() < kMostWideGaps;
+    shared.static_bytes += room;
+    shared.statics_start -= room + (has_wide_gap ? kWideGapBytes : kGapBytes);
     if (shared.statics_start < ub_top()) {
         if (Finding* finding = report(Code::UbOverflow, site)) {
             finding->message = text("The static variables take ", shared.static_bytes, " B of the UB, and the buffers ",
@@ -218,7 +233,8 @@ void* static_ub(int64_t bytes, int number, Site site) noexcept {
         end_run(Ending::Stopped, "at a variable that does not fit in the UB", site);
     }
     this_request.limits.temporary_end = std::min(limits().temporary_end, shared.statics_start);
-    shared.statics.push_back({number, add_buffer({shared.statics_start, bytes, AscendC::TPosition::VECCALC, site, 0})});
+    const int32_t buffer = add_buffer({shared.statics_start, room, AscendC::TPosition::VECCALC, site, 0});
+    shared.statics.push_back({number, buffer, bytes});
     if (has_launched) require_cache(site);
     return ub_pointer(shared.statics_start);
 }
