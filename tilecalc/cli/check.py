@@ -139,7 +139,7 @@ def _run(run: "Check", renderer: CheckRenderer) -> "Tally":
     type=click.Path(path_type=Path),
     help="Run the cases on this operator's source, or on a kernel with a launcher. The flags below go with it.",
 )
-@launch_options(*CASE_FLAGS, "tiling_key")
+@launch_options(*CASE_FLAGS, "tiling_key", "row")
 @build_options
 def check(
     paths: tuple[Path, ...],

@@ -23,6 +23,7 @@ LAUNCH_FLAGS = {
         DTYPE_WORDS,
     ),
     "out_dtype": flag("DTYPE", "The first output's dtype. It also selects the combination.", DTYPE_WORDS),
+    "row": flag("N", "The combination's place in the OpDef's lists, from 0. It tells apart formats and later outputs."),
     "inputs": flag(_TENSOR, "One input. Repeat a name for a tensor list.", multiple=True),
     "inouts": flag(_TENSOR, "A tensor that the kernel reads and updates, such as a cache. Repeatable.", multiple=True),
     "results": flag(_TENSOR, "An output's shape and dtype, if shape inference does not give them.", multiple=True),

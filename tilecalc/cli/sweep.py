@@ -50,7 +50,7 @@ _OWN_HELP = {
     "replay": "Also replay in numpy: auto up to 2^14 elements, on up to 2^22.",
 }
 _SHARED_KEYS = {"inputs", "dtype", "out_dtype", "op", "soc", "platform", "cores", "ub"}
-_FOR_A_KERNEL_ALONE = ("block_dim", "tiling", "tiling_key")
+_FOR_ONE_CASE = ("row", "block_dim", "tiling", "tiling_key")
 _OPERATOR_KEYS = {
     *LAUNCH_FLAGS,
     "dims",
@@ -75,7 +75,7 @@ def _with_own_help(command: click.Command) -> click.Command:
 @_with_own_help
 @click.command()
 @click.argument("paths", metavar="[DIR]...", nargs=-1, type=click.Path(path_type=Path))
-@launch_options(*_FOR_A_KERNEL_ALONE)
+@launch_options(*_FOR_ONE_CASE)
 @click.option("--dim", "dims", metavar="NAME=LO..HI[/STEP]", multiple=True, help="A dimension's range. Repeatable.")
 @click.option("--max-elements", metavar="N", help="The largest tensor.  [default: 2^31 - 1]")
 @click.option(

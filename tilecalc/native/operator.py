@@ -149,6 +149,11 @@ class Operator:
         """Where the launch leaves the output's dtype open, the host chooses it."""
         return self._source(launch).binding
 
+    def agrees_with_inference(self, launch: Launch) -> bool:
+        """Whether the operator's dtype inference allows the launch's dtype row."""
+        source = self._source(launch)
+        return not isinstance(source, Hosted) or bool(source.rows_as_inferred(source.binding, [source.binding.row]))
+
     def ask_host(self, launch: Launch) -> HostAnswer:
         """What the host answers, with no kernel built or run. Raises HostRefusal, OperatorFault or InputError."""
         launch = self.with_chip(launch)

@@ -108,6 +108,9 @@ class Launch(WithInouts):
     out_dtype: Annotated[DType, Parsed(parse_tensor_dtype, _TEXT)] | None = Field(
         None, description="Picks the dtype row by the first output."
     )
+    row: Annotated[int, whole_number(0, 2**31)] | None = Field(
+        None, description="Picks the dtype row by its place in the OpDef's lists, counted from 0."
+    )
     inputs: _TensorsKey = Field((), description="[NAME=]SHAPE[:DTYPE] each. A repeated name makes a tensor list.")
     inouts: _TensorsKey = Field((), description="Tensors that the kernel reads and updates, written like inputs.")
     results: _TensorsKey = Field((), description="Outputs that shape inference does not give, written like inputs.")

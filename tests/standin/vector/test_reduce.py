@@ -124,6 +124,33 @@ BENCH = Bench(
         case("uint64_t mask[] = {0x30001, 0}; BlockReduceMin(d, a, 2, mask, 2, 1, 8)", some_blocks),
         case("ReduceDataBlock<ReduceType::SUM>(d, a, 12, 1, 1, 1, 8)", lambda d, a, b: [a[:8].sum(), a[8:12].sum()]),
         case("BlockReduceSum(d[4], a, 1, 64, 1, 1, 8)", None, codes={"unaligned-ub"}),
+        # The results may trail the sources, and must not run ahead of them.
+        case(
+            "WholeReduceSum(a, a, 64, 4, 1, 1, 8); Adds(d, a, 0.0F, 4)", lambda d, a, b: a[:256].reshape(4, 64).sum(1)
+        ),
+        case("WholeReduceSum(a[8], a, 64, 4, 1, 1, 8)", None),
+        case("WholeReduceSum(a[64], a, 64, 4, 1, 1, 8)", None, codes={"operand-overlap"}),
+        case("WholeReduceSum(a[32], a, 32, 4, 64, 1, 8)", None),
+        case("WholeReduceSum(a[96], a, 32, 4, 64, 1, 8)", None),
+        case("WholeReduceSum(a[96], a, 33, 4, 64, 1, 8)", None, codes={"operand-overlap"}),
+        case("WholeReduceSum(a, a, 64, 2, 1, 1, 0)", None, codes={"operand-overlap"}),
+        case("BlockReduceSum(a[128], a, 3, 64, 1, 1, 8)", None, codes={"operand-overlap"}),
+        case("ReduceMax(d, a, a[64], 256)", None, codes={"operand-overlap"}),
+        case("Compare(a.ReinterpretCast<uint8_t>(), a, b, CMPMODE::LT, 256)", None),
+        case("Compare(b[64].ReinterpretCast<uint8_t>(), a, b, CMPMODE::LT, 256)", None, codes={"operand-overlap"}),
+        case("Sort32(a, a, b.ReinterpretCast<uint32_t>(), 1)", None),
+        case("Sort32(a, a, b.ReinterpretCast<uint32_t>(), 2)", None, codes={"operand-overlap"}),
+        case("uint64_t kept; GatherMask(a, a, 1, false, 0, {1, 4, 8, 0}, kept)", None),
+        case("uint64_t kept; GatherMask(a[64], a, 1, false, 0, {1, 4, 8, 0}, kept)", None, codes={"operand-overlap"}),
+        *(
+            case(
+                f"LocalTensor<float> to[16], from[16]; for (int i = 0; i < 16; ++i) to[i] = a[8 * i + {shift}], "
+                "from[i] = a[8 * i]; TransDataTo5HD(to, from, {false, false, 2, 16, 16})",
+                None,
+                codes=codes,
+            )
+            for shift, codes in ((0, set()), (128, {"operand-overlap"}))
+        ),
         case("PairReduceSum(d, a, 3, 64, 1, 1, 8)", lambda d, a, b: a[:192].reshape(-1, 2).sum(1)),
         case("ReducePairElem<ReduceType::SUM>(d, a, 3, 1, 1, 1, 8)", lambda d, a, b: [a[0] + a[1], a[2]], f16),
         case("ReduceSum(t, a, t, 99); d.SetValue(0, GetReduceRepeatSumSpr<float>())", lambda d, a, b: [a[:99].sum()]),

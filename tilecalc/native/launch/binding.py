@@ -256,6 +256,12 @@ def _row(
         if first == 0 or (first < len(inputs) and ports[first]):
             wanted.append((first, dtype.name))
     rows = [row for row in definition.rows if all((*row.inputs, *row.outputs)[at] == name for at, name in wanted)]
+    if launch.row is not None and rows:
+        if launch.row >= len(definition.rows):
+            raise InputError(f"{definition.name} has {counted(len(definition.rows), 'row')}, from 0 on.", key="row")
+        if definition.rows[launch.row] not in rows:
+            raise InputError("that row has other dtypes than those that are given.", key="row")
+        return definition.rows[launch.row]
     if not rows:
         columns = sorted({at for at, _ in wanted})
         known = dict.fromkeys("/".join((*row.inputs, *row.outputs)[at] for at in columns) for row in definition.rows)

@@ -1,5 +1,6 @@
 """An operator with a host, which infers the outputs and chooses the tiling."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -13,7 +14,7 @@ from tilecalc.native.host.request import Tensors
 from tilecalc.native.launch.binding import Binding, Operand, bind, is_modelled
 from tilecalc.native.launch.inputs import Inputs, Style
 from tilecalc.native.launch.setups import Setup, likely_shape
-from tilecalc.native.source.definition import HostAnswer, HostTensor, Port
+from tilecalc.native.source.definition import DtypeRow, HostAnswer, HostTensor, Port
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.launch import Launch
 from tilecalc.spec.shapes import Shape, format_shape
@@ -39,18 +40,22 @@ class Hosted:
         """Where rows differ only in their outputs, as in a cast, dtype inference or the tiling function chooses."""
         launch, first = self._launch, binding.row
         rows = [row for row in binding.definition.rows if row.inputs == first.inputs and is_modelled(row)]
-        if len({row.outputs for row in rows}) < 2 or launch.out_dtype or any(each.dtype for each in launch.results):
+        is_chosen = launch.row is not None or launch.out_dtype or any(each.dtype for each in launch.results)
+        if is_chosen or len({row.outputs for row in rows}) < 2:
             return binding
-        ports = binding.definition.inputs
-        shapes = [[HostTensor(operand.shape) for operand in binding.inputs_of(port.name)] for port in ports]
-        inferred = self.host.output_dtypes(first, shapes, binding.attrs)
-        fitting = [row for row in rows if all(a in (None, b) for a, b in zip(inferred, row.outputs, strict=True))]
-        for candidate in (replace(binding, row=row) for row in fitting or rows):
+        for candidate in (replace(binding, row=row) for row in self.rows_as_inferred(binding, rows) or rows):
             with suppress(HostRefusal):
                 with suppress(OperatorFault, NotModelled):
                     self.set_up(candidate, launch.chip(), Inputs(binding.inputs, Style()))
                 return candidate
         return binding
+
+    def rows_as_inferred(self, binding: Binding, rows: Iterable[DtypeRow]) -> list[DtypeRow]:
+        """Those that the operator's dtype inference does not rule out."""
+        ports = binding.definition.inputs
+        shapes = [[HostTensor(operand.shape) for operand in binding.inputs_of(port.name)] for port in ports]
+        inferred = self.host.output_dtypes(binding.row, shapes, binding.attrs)
+        return [row for row in rows if all(a in (None, b) for a, b in zip(inferred, row.outputs, strict=True))]
 
     def set_up(self, binding: Binding, chip: Chip, inputs: Inputs) -> Setup:
         tensors = _host_tensors(binding, inputs)

@@ -236,9 +236,9 @@ class Trial:
         """Those of which no core writes anything, if all the others are whole."""
         uncovered = {each.operand for each in self.first.recording.findings if each.code is Code.UNCOVERED}
         lacking = [output for output in self.outputs if output.name in uncovered]
-        is_excused = (
-            lacking and not any(map(self.written_count, lacking)) and any(map(self.written_count, self.outputs))
-        )
+        # By bytes, since half of an element is a store too.
+        touched = {each.name for each in self.outputs if (written := self.written(each)) and written.distinct_bytes}
+        is_excused = touched and touched.isdisjoint(uncovered)
         return [each for each in lacking if is_excused and not self.reported_shape(each)]
 
     def reported_shape(self, output: Operand) -> Shape | None:

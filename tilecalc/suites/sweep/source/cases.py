@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
 from tilecalc.errors import InputError
-from tilecalc.native.failures import NotModelled
+from tilecalc.native.failures import NotModelled, OperatorFault
 from tilecalc.native.launch.binding import bind, is_modelled
 from tilecalc.native.operator import Operator
 from tilecalc.native.source.definition import Definition, DtypeRow
@@ -32,7 +33,7 @@ class Setting:
     number: int
     row: DtypeRow
     attrs: tuple[tuple[str, str], ...] = ()
-    # Of dtype and out_dtype, those that pick the row.
+    # Of dtype, out_dtype and row, those that pick the row.
     picks: tuple[tuple[str, str], ...] = ()
     # Only the dtype of every input picks it.
     spells_inputs: bool = False
@@ -209,7 +210,7 @@ class Launches:
 
     def _picking(self, row: DtypeRow, sample: SweptCase, asks_host: bool) -> Iterator[Setting]:
         """With the fewest flags. A row that none picks differs from an earlier one only in tensors not given."""
-        outputs = {each.outputs for each in self._rows_like(row)}
+        outputs = {each.outputs[:1] for each in self._rows_like(row)}
         is_picked = len(outputs) > 1 and not (asks_host and self._host_chooses_output(row, sample))
         by_output = [("out_dtype", row.outputs[0])] if is_picked else []
         by_input = [("dtype", name) for name in (row.inputs or row.outputs)[:1] if name in TENSOR_DTYPES]
@@ -222,3 +223,29 @@ class Launches:
             if (found.inputs, found.outputs) == (row.inputs, row.outputs):
                 yield setting
                 return
+        if asks_host:
+            yield from self._by_number(row, sample)
+
+    def _by_number(self, row: DtypeRow, sample: SweptCase) -> Iterator[Setting]:
+        """For a row that differs from an earlier one only in a later output. An attribute may name that dtype."""
+        usual = next((each for each in self._rows_like(row) if each.outputs[:1] == row.outputs[:1]), row)
+        changes = [(old, new) for old, new in zip(usual.outputs, row.outputs, strict=True) if old != new]
+        if not changes:
+            return
+        numbers = bind(self.definition, self.of(sample)).attrs
+        free = [each.name for each in self.definition.attributes if each.kind == "int"]
+        naming = [
+            ((name, code_of(new)),)
+            for name, (old, new) in product(free, changes)
+            if name not in self.keys.attrs and str(numbers.get(name)) == code_of(old)
+        ]
+        picks = (("row", str(self.definition.rows.index(row))),)
+        for attrs in (*naming, ()):
+            setting = Setting(0, row, (*sample.setting.attrs, *attrs), picks)
+            launch = self.of(sample._replace(setting=setting))
+            with suppress(InputError):
+                if self._operator.agrees_with_inference(launch):
+                    with suppress(OperatorFault):
+                        self._operator.ask_host(launch)
+                    yield setting
+                    return

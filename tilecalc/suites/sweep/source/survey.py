@@ -66,6 +66,12 @@ def _plain_settings(state: SweepState, given: list[Form], attrs: Values) -> list
             f"tilecalc does not model the dtypes of {', '.join(map(row_text, not_modelled))}. This is a limit of "
             "tilecalc. --dtype selects other dtypes."
         )
+    rows = state.launches.definition.rows
+    if len({(row.inputs, row.outputs, row.input_formats) for row in rows}) > len({(r.inputs, r.outputs) for r in rows}):
+        state.assumptions.append(
+            "Of rows that differ only in their formats, the first that suits the shapes is swept. "
+            "`tilecalc run --row N` runs another."
+        )
     return settings
 
 
@@ -155,7 +161,8 @@ def _with_each_dtype(cases: list[SweptCase], kept: set[Setting]) -> list[SweptCa
 
 def _final_settings(state: SweepState, plain: list[Setting], start: SweptCase) -> list[Setting]:
     """Now that a case is known which the host accepts, it can show what decides an output's dtype."""
-    if all(key != "out_dtype" for each in plain for key, _ in each.picks):
+    known = {(row.inputs, row.outputs) for row in state.launches.definition.rows}
+    if len(known) == len({inputs for inputs, _ in known}):
         return plain
     settings, _ = state.launches.settings(start, asks_host=True)
     rows = {each.row.inputs for each in settings}

@@ -66,7 +66,8 @@ def _excluded_launches(state: SweepState) -> Iterator[Launch]:
         if dtypes and None not in dtypes:
             launch = state.launches.of(case)
             tensors = tuple(each._replace(dtype=None) for each in launch.inputs)
-            yield launch.model_copy(update={"dtype": dtypes[0], "out_dtype": dtypes[-1], "inputs": tensors})
+            picks = {"dtype": dtypes[0], "out_dtype": dtypes[-1], "row": None}
+            yield launch.model_copy(update={**picks, "inputs": tensors})
 
 
 def _rescaled(case: SweptCase) -> Iterator[SweptCase]:

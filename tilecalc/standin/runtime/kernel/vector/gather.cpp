@@ -269,13 +269,20 @@ uint64_t gather_by_bits(Local dst, Local src, const Local* pattern, uint8_t buil
     note_scalar_read(&kept, sizeof(kept), false);
     if (kept == 0) return 0;
     uint8_t* to = call.writes(dst, {0, kept * width}, "dst");
+    // Only where each repeat keeps as many is it known which wrote what.
+    if ((pattern == nullptr || bits_step == 0) && params.src0BlockStride == 1) {
+        const int64_t each_bytes = kept / repeats * width;
+        check_sources_survive(call, dst, {0, each_bytes, repeats, each_bytes}, src,
+                              {0, length * width, repeats, params.src0RepeatStride * kBlockBytes}, "src0");
+    }
     if (!call.computes()) return kept;
 
-    // The sources may lie where the results go, so all are read first.
-    std::vector<uint8_t> results(kept * width);
-    uint8_t* next = results.data();
+    // The sources may lie where the results go, so those of a repeat are read first.
+    std::vector<uint8_t> results(length * width);
+    const uint8_t* end = to + kept * width;
     for (int64_t repeat = 0; repeat < repeats; ++repeat) {
         const uint8_t* row = from + repeat * params.src0RepeatStride * kBlockBytes;
+        uint8_t* next = results.data();
         for (int64_t i = 0; i < length; ++i) {
             if (((bits != nullptr ? bits[repeat * bits_step + i / 8] : fixed) >> i % 8 & 1) == 0) continue;
             const int64_t byte = i * width;
@@ -283,8 +290,10 @@ uint64_t gather_by_bits(Local dst, Local src, const Local* pattern, uint8_t buil
                          width);
             next += width;
         }
+        // Results that landed on the pattern may have changed how many it keeps.
+        const int64_t bytes = std::min(next - results.data(), end - to);
+        to = std::copy_n(results.data(), bytes, to);
     }
-    std::memcpy(to, results.data(), results.size());
     return kept;
 }
 

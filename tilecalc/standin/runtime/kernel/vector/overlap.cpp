@@ -106,6 +106,40 @@ bool check_overlap(const Instruction& call, const Lanes& lanes, const Layout& ds
     return false;
 }
 
+void check_sources_survive(const Instruction& call, const Local& dst, const Span& results, const Local& src,
+                           const Span& sources, const char* role, int64_t first_repeat) {
+    if (results.empty() || lie_apart(dst, results.end(), src, sources.end())) return;
+    for (int64_t piece = first_repeat == 0 ? 1 : 0; piece < sources.count; ++piece) {
+        // From the start of the first repeat's results.
+        const int64_t start = src.address + sources.offset + piece * sources.stride - dst.address - results.offset;
+        const bool is_later = start >= results.bytes;
+        if (is_later && results.stride == 0) continue;
+        const int64_t writer = is_later ? (start - results.bytes) / results.stride + 1 : 0;
+        if (writer >= first_repeat + piece || writer * results.stride >= start + sources.bytes) continue;
+        if (Finding* finding = report(Code::OperandOverlap, call.site(), Severity::Error)) {
+            finding->message = text("Repeat ", first_repeat + piece, " of ", call.name(), " reads ", role,
+                                    " where repeat ", writer, " wrote its results. dst starts at UB byte ", dst.address,
+                                    ", and ", role, " at ", src.address, ".");
+            finding->help = "The results overwrite sources that are still needed. Give dst a buffer of its own.";
+        }
+        return;
+    }
+}
+
+void check_sources_survive(const Instruction& call, const Local& dst, const Span& results, const Layout& src,
+                           const Lanes& lanes, const char* role) {
+    if (lanes.repeats() < 2 || lie_apart(dst, results.end(), src.tensor(), src.reach(lanes))) return;
+    const int64_t in_a_row = src.block_step() == kBlockBytes ? lanes.per_repeat : src.lanes_per_block();
+    lanes.for_each_stretch([&](int64_t first_repeat, int64_t repeats, LaneBits active) {
+        for (int64_t lane = 0; lane < lanes.per_repeat; lane += in_a_row) {
+            for_each_run(active & leading_lanes(in_a_row) << lane, [&](int64_t first, int64_t count) {
+                const Span sources = {src.offset(first_repeat, first), src.bytes_of(count), repeats, src.repeat_step()};
+                check_sources_survive(call, dst, results, src.tensor(), sources, role, first_repeat);
+            });
+        }
+    });
+}
+
 void forbid_overlap(const Instruction& call, const Local& dst, int64_t dst_bytes, const Local& src, int64_t src_bytes,
                     const char* role) {
     if (lie_apart(dst, dst_bytes, src, src_bytes)) return;

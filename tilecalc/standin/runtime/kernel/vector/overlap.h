@@ -15,6 +15,13 @@ inline bool lie_apart(const Local& a, int64_t a_bytes, const Local& b, int64_t b
 bool check_overlap(const Instruction& call, const Lanes& lanes, const Layout& dst, const Layout& src, const char* role,
                    bool accumulates = false);
 
+// For calls whose results make no sense as their sources: no repeat may read what an earlier one wrote.
+// Each span has one piece for each repeat. Those of `sources` start with the repeat `first_repeat`.
+void check_sources_survive(const Instruction& call, const Local& dst, const Span& results, const Local& src,
+                           const Span& sources, const char* role, int64_t first_repeat = 0);
+void check_sources_survive(const Instruction& call, const Local& dst, const Span& results, const Layout& src,
+                           const Lanes& lanes, const char* role);
+
 // For calls that allow no overlap at all. Each operand is given with its length in bytes.
 void forbid_overlap(const Instruction& call, const Local& dst, int64_t dst_bytes, const Local& src, int64_t src_bytes,
                     const char* role);

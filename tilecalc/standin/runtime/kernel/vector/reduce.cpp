@@ -9,6 +9,7 @@
 #include "kernel/core/values.h"
 #include "kernel/core/watchdog.h"
 #include "kernel/vector/elementwise.h"
+#include "kernel/vector/overlap.h"
 
 namespace tilecalc {
 namespace {
@@ -208,6 +209,9 @@ void vector_reduce_groups(GroupReduction reduction, Extent extent, Local dst, in
             const Span span =
                 repeated(first_repeat * repeat_step + first * each_bytes, count * each_bytes, repeats, repeat_step);
             to = call.writes(dst, span, "dst", std::min(groups * each_bytes, kBlockBytes));
+            if (first_repeat > 0) return;
+            check_sources_survive(call, dst, {first * each_bytes, count * each_bytes, repeats, repeat_step}, from,
+                                  lanes, "src");
         });
     });
     if (!call.computes()) return;
@@ -256,6 +260,10 @@ void vector_reduce_all(const char* name, ReduceType type, bool with_index, Exten
     const uint8_t* sources = from.read_by(call, lanes, "src");
     const int64_t used_bytes = work_bytes(type, with_index, lanes, dst.element_bytes);
     uint8_t* used = work != nullptr ? call.writes(*work, {0, used_bytes}, "sharedTmpBuffer") : nullptr;
+    if (work != nullptr) {
+        const int64_t each_bytes = (type == ReduceType::SUM ? 1 : 2) * dst.element_bytes;
+        check_sources_survive(call, *work, {0, each_bytes, lanes.repeats(), each_bytes}, from, lanes, "src");
+    }
     uint8_t* to = call.writes(dst, {0, result_bytes(order, dst.element_bytes)}, "dst", dst.element_bytes);
     if (!call.computes()) return;
 

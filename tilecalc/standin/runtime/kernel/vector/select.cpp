@@ -9,6 +9,7 @@
 #include "kernel/core/ub.h"
 #include "kernel/core/values.h"
 #include "kernel/vector/elementwise.h"
+#include "kernel/vector/overlap.h"
 #include "tilecalc/kernel/arch3510/arithmetic.h"
 
 namespace tilecalc {
@@ -189,6 +190,11 @@ void vector_compare(const char* name, CMPMODE mode, Extent extent, const Local* 
     const uint8_t* right_bytes = src1 != nullptr ? right.read_by(call, lanes, "src1") : nullptr;
     const int64_t result_bytes = divide_up(lanes.end(), 8);
     uint8_t* bits = dst != nullptr ? call.writes(*dst, {0, result_bytes}, "dst") : compare_register->bytes;
+    if (dst != nullptr) {
+        const Span results = {0, per_repeat / 8, lanes.repeats(), per_repeat / 8};
+        check_sources_survive(call, *dst, results, left, lanes, src1 != nullptr ? "src0" : "src");
+        if (src1 != nullptr) check_sources_survive(call, *dst, results, right, lanes, "src1");
+    }
     if (!call.computes()) return;
 
     uint8_t rows[2][kRepeatBytes] = {};

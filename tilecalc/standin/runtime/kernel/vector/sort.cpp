@@ -92,6 +92,11 @@ void vector_sort(int64_t repeats, Local dst, Local scores, Local indices, Site s
     const uint8_t* values = call.reads(scores, {0, count * width}, "src0");
     const uint8_t* places = call.reads(indices, {0, count * indices.element_bytes}, "src1");
     uint8_t* to = call.writes(dst, {0, count * kRecordBytes}, "dst");
+    const auto pieces = [&](int64_t element_bytes) {
+        return Span{0, kSortedAtOnce * element_bytes, count / kSortedAtOnce, kSortedAtOnce * element_bytes};
+    };
+    check_sources_survive(call, dst, pieces(kRecordBytes), scores, pieces(width), "src0");
+    check_sources_survive(call, dst, pieces(kRecordBytes), indices, pieces(indices.element_bytes), "src1");
     if (!call.computes()) return;
     for (int64_t first = 0; first < count; first += kSortedAtOnce) {
         std::array<uint64_t, kSortedAtOnce> records;

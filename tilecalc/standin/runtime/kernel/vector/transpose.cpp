@@ -63,6 +63,7 @@ public:
     }
 
     int64_t bytes() const { return bytes_; }
+    Span of_one_block() const { return {offset_, bytes_, repeats_, step_}; }
     uint8_t* at(int64_t repeat, int64_t block) const { return starts_[block] + offset_ + repeat * step_; }
 
 private:
@@ -82,6 +83,10 @@ void transpose_blocks(Instruction& call, const Local* dst, const Local* src, con
     from.declare(call, "srcList", false);
     to.declare(call, "dstList", true);
     call.repeats = repeats;
+    for (int64_t pair = 0; pair < kListed * kListed && repeats > 1 && dst->buffer == src->buffer; ++pair) {
+        check_sources_survive(call, dst[pair / kListed], to.of_one_block(), src[pair % kListed], from.of_one_block(),
+                              "srcList");
+    }
     if (!call.computes()) return;
     const int64_t bytes = from.bytes();
     const int64_t width = src[0].element_bytes;
