@@ -105,7 +105,7 @@ def test_a_race_by_keyboard_alone(opened):
     }
     tab_to("#estimate summary")
     page.keyboard.press("Enter")
-    assert "DataCopy" in page.inner_text("#estimate table")
+    assert "DataCopy" in page.inner_text("#estimate details table")
     tab_to("#command button")
     page.set_viewport_size({"width": 420, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") <= 420
