@@ -40,8 +40,8 @@ def test_junit_lists_skipped_rows(cli):
 def test_github(check):
     result = check([DEMO, LOSES_A_ROW, IDLE_CORE], "-f", "github")
     assert [line.partition(" in ")[0] for line in result.stdout.splitlines()] == [
-        "::error file=a.json,line=3,title=uncovered",
-        "::warning file=a.json,line=4,title=idle-core",
+        f"::error file=a.json,line=3,col=1,endColumn={len(json.dumps(LOSES_A_ROW)) + 2},title=uncovered",
+        f"::warning file=a.json,line=4,col=1,endColumn={len(json.dumps(IDLE_CORE)) + 3},title=idle-core",
         "tilecalc: 1 failed, 2 passed",
     ]
 
@@ -56,7 +56,7 @@ def test_names_and_paths_stay_text(check):
     assert (test.get("name"), test.get("file")) == (spelled_out, "[red]a&,b.json")
     assert printed("text").startswith(f"FAILED  [red]a&,b.json:2  {spelled_out}\n")
     annotation, _ = printed("github").splitlines()
-    assert annotation.startswith("::error file=[red]a&%2Cb.json,line=2,title=") and annotation.isprintable()
+    assert annotation.startswith("::error file=[red]a&%2Cb.json,line=2,") and annotation.isprintable()
     assert "%0A%3A%3Aerror%3A%3A50%25%2C中::" in annotation
 
 

@@ -14,9 +14,9 @@ from typing import NamedTuple
 import click
 
 from tilecalc.cli.options import given_values, implied_format
-from tilecalc.cli.streams import emit, is_stdout
+from tilecalc.cli.streams import emit, is_stdout, printed_results
 from tilecalc.errors import InputError
-from tilecalc.output.formats import STRUCT_FORMATS
+from tilecalc.output.formats import CI_FORMATS, STRUCT_FORMATS
 
 _WRITTEN_KEYS = ("output", "timeline", "save")
 # Flags that take a file or something else.
@@ -62,8 +62,9 @@ class ResultFiles:
             elif option.name == "output_format" and isinstance(option.type, click.Choice):
                 formats = option.type.choices
         asked = next((each.lower() for each in values.get("output_format", ()) if each.lower() in formats), None)
-        # A program that reads this format must get it whatever happens.
-        self._owes_summary = asked == "summary" and all(flag != "--output" for flag, _ in self._written)
+        # A program that reads one of these formats from stdout must get it whatever happens.
+        is_owed = asked in ("summary", *CI_FORMATS) and all(flag != "--output" for flag, _ in self._written)
+        self._owed_format, self._printed_before = asked if is_owed else None, printed_results()
         self._formats = {
             path: "timeline" if flag == "--timeline" else asked or implied_format(path, formats)
             for flag, path in reversed(self._written)
@@ -94,12 +95,11 @@ class ResultFiles:
         """Put the reasons into each file that got no result."""
         self._give_notice(reasons or [_NO_RESULT], may_create=True)
         self._formats = {}
-        if self._owes_summary and reasons:
+        if self._owed_format and reasons and printed_results() == self._printed_before:
             from tilecalc.output.no_verdict import render_no_verdict
 
-            self._owes_summary = False
             with suppress(OSError, InputError):
-                emit(render_no_verdict("summary", f"tilecalc {self._name}", reasons))
+                emit(render_no_verdict(self._owed_format, f"tilecalc {self._name}", reasons))
 
     def _give_notice(self, reasons: Sequence[str], may_create: bool) -> None:
         for path, output_format in self._formats.items():

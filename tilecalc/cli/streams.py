@@ -14,6 +14,12 @@ if TYPE_CHECKING:
 # Work that ends sooner shows no progress bar, and does not pay for importing one.
 _PROGRESS_AFTER_SECONDS = 0.5
 _SPINNER_AFTER_SECONDS = 2
+_printed_results = 0
+
+
+def printed_results() -> int:
+    """How many this process has written to stdout."""
+    return _printed_results
 
 
 def is_stdout(path: Path | None) -> bool:
@@ -22,6 +28,8 @@ def is_stdout(path: Path | None) -> bool:
 
 def emit(content: "str | bytes | Text", path: Path | None = None) -> None:
     """Write a result. Styled text gets a final newline, and colour only on a terminal."""
+    global _printed_results
+    _printed_results += is_stdout(path)
     if not isinstance(content, str | bytes):
         if is_stdout(path):
             from rich.console import Console

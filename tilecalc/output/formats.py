@@ -230,7 +230,7 @@ CHECK_FORMATS: dict[str, Callable[[bool], CheckRenderer]] = {
     "text": _check_text,
     "json": _check_json,
     "summary": _check_summary,
-    **{name: partial(_check_for_ci, name) for name in ("junit", "github")},
+    **{name: partial(_check_for_ci, name) for name in CI_FORMATS},
 }
 
 # What the name of an output file implies, where no format is given.

@@ -56,10 +56,11 @@ def render_no_verdict(output_format: str, command: str, reasons: Sequence[str]) 
 
         return render_page("no_verdict.html.j2", Badge("NOT JUDGED", "note"), "", title=title, reasons=lines)
     if output_format in CI_FORMATS:
-        from tilecalc.output.ci.records import Annotation, CiReport, CiTest, NotPassed
+        from tilecalc.output.ci.annotations import of_reasons
+        from tilecalc.output.ci.records import CiReport, CiTest, NotPassed
 
         test = CiTest(command, "tilecalc", "", None, NotPassed("error", lines[0], "no verdict", lines))
-        return for_ci(
-            output_format, CiReport("no verdict", {command: [test]}, [Annotation("error", "", None, title, lines)])
-        )
+        annotations = list(of_reasons(lines, command))
+        report = CiReport("no verdict", {command: [test]}, annotations, annotations[0].place.file, has_verdict=False)
+        return for_ci(output_format, report)
     return "".join(f"{line}\n" for line in (f"NO VERDICT  {command}", *lines))

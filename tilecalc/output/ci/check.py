@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator
 
-from tilecalc.output.ci.records import Annotation, CiReport, CiTest, NotPassed
+from tilecalc.output.ci.annotations import BAD_ROW, Annotation, Gravity, of_finding, of_reasons
+from tilecalc.output.ci.records import CiReport, CiTest, NotPassed
 from tilecalc.output.terminal import located_message
 from tilecalc.results.check import DUPLICATE, CheckOutcome, Place, Skipped, Tally
 from tilecalc.results.findings import Finding, fault_codes
-
-_BAD_ROW = "bad-row"
+from tilecalc.results.run_report import RunReport
 
 
 def _finding_lines(findings: list[Finding], expected: frozenset[str]) -> list[str]:
@@ -25,7 +25,7 @@ def _finding_lines(findings: list[Finding], expected: frozenset[str]) -> list[st
 def _test(outcome: CheckOutcome) -> CiTest:
     test = CiTest(outcome.name, outcome.place.file, *outcome.place)
     if isinstance(outcome, Skipped):
-        why = NotPassed("failure", outcome.reason, _BAD_ROW) if outcome.fails else NotPassed("skipped", outcome.reason)
+        why = NotPassed("failure", outcome.reason, BAD_ROW) if outcome.fails else NotPassed("skipped", outcome.reason)
         return test._replace(not_passed=why)
     if failures := outcome.failures:
         message = f"{', '.join(fault_codes(failures))}: {located_message(failures[0])}"
@@ -38,16 +38,20 @@ def _test(outcome: CheckOutcome) -> CiTest:
 def _annotations(outcome: CheckOutcome) -> Iterator[Annotation]:
     if isinstance(outcome, Skipped):
         if outcome.is_mistake:
-            level, lines = "error" if outcome.strict else "warning", [f"{outcome.name} was not checked", outcome.reason]
-            yield Annotation(level, *outcome.place, f"{_BAD_ROW} in {outcome.name}", lines)
+            message = f"{outcome.name} was not checked: {outcome.reason}"
+            row = Annotation("error" if outcome.strict else "warning", BAD_ROW, outcome.place, outcome.name, message)
+            yield row._replace(gravity=Gravity.NOT_JUDGED)
         return
+    report = outcome.report
+    case, command = f"{outcome.name} ({report.description})", report.command if isinstance(report, RunReport) else ""
     for finding in outcome.complaints:
-        # A log shows only the message, so that names the case too.
-        case = f"{outcome.name} ({outcome.report.description})"
-        lines = [case, f"{finding.code}: {located_message(finding)}", f"help: {finding.help}"]
-        place = Place(finding.file, finding.line) if finding.file else outcome.place
-        level = "error" if outcome.strict else finding.severity
-        yield Annotation(level, *place, f"{finding.code} in {outcome.name}", lines, finding.code, finding.related)
+        fault = of_finding(finding, finding in outcome.failures, outcome.name, outcome.place, case, command)
+        yield fault._replace(related=[*fault.related, ("the case is at", outcome.place)]) if finding.file else fault
+
+
+def _subject(outcome: CheckOutcome) -> str:
+    report = None if isinstance(outcome, Skipped) else outcome.report
+    return str(report.path) if isinstance(report, RunReport) else outcome.place.file
 
 
 class CheckRecords:
@@ -59,8 +63,11 @@ class CheckRecords:
     def add(self, outcome: CheckOutcome) -> None:
         if not (isinstance(outcome, Skipped) and outcome.kind == DUPLICATE):
             self._report.tests_by_suite.setdefault(outcome.place.file, []).append(_test(outcome))
-            self._report.annotations += _annotations(outcome)
+            self._report.annotations += (each._replace(group=each.rule) for each in _annotations(outcome))
+            self._report.subject = self._report.subject or _subject(outcome)
 
     def render(self, tally: Tally) -> str:
-        self._report.summary = str(tally)
+        self._report.summary, self._report.has_verdict = str(tally), bool(tally.checked)
+        if not tally.checked:
+            self._report.annotations += of_reasons(["Every row or case was skipped."], "tilecalc check")
         return self._render(self._report)

@@ -4,39 +4,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tilecalc.output.ci.records import Annotation, CiReport, CiTest, NotPassed
-from tilecalc.output.terminal import located_message
+from tilecalc.output.ci.annotations import Annotation, Gravity, of_finding, of_reasons
+from tilecalc.output.ci.records import CiReport, CiTest, NotPassed
+from tilecalc.results.check import Place
 from tilecalc.results.findings import Finding
 from tilecalc.results.operator_sweep import OperatorSweep, OperatorSweeps, Verdict
 from tilecalc.results.run_report import RunReport
-
-
-class CiFault(NamedTuple):
-    """An error or a warning, with a case that shows it."""
-
-    finding: Finding
-    report: RunReport
-    command: str
-    fails: bool
-    is_accepted: bool = False
-
-    @property
-    def place(self) -> tuple[str, int | None]:
-        """A fault of the whole launch, such as an unwritten output, is put at the kernel's file."""
-        return self.finding.file or self.report.kernel_file or str(self.report.path), self.finding.line
-
-    @property
-    def lines(self) -> list[str]:
-        finding = self.finding
-        related = [f"see also: {finding.related[0]}:{finding.related[1]}"] if finding.related else []
-        headline = f"{finding.code}: {located_message(finding)}"
-        return [
-            headline,
-            *related,
-            f"help: {finding.help}",
-            *([f"case: {self.report.description}"] if self.report.inputs or self.report.outputs else []),
-            f"reproduce: {self.command}",
-        ]
 
 
 class _Judged(NamedTuple):
@@ -47,70 +20,83 @@ class _Judged(NamedTuple):
     # What was judged, in a few words.
     title: str
     verdict: Verdict
-    faults: list[CiFault]
-    # Why not all of it could be judged, or "".
-    obstacle: str = ""
+    faults: list[Annotation]
+    # These get no annotation: GitHub ignores SARIF's suppressions, and would open an alert for each.
+    accepted: Sequence[Annotation] = ()
+    # Why not all of it could be judged.
+    obstacles: Sequence[str] = ()
 
 
 def of_run(report: RunReport, strict: bool) -> CiReport:
-    findings = (each for each in report.findings if each.severity != "note")
-    faults = [CiFault(each, report, report.command, strict or each.severity == "error") for each in findings]
-    verdict = Verdict.FAILED if any(fault.fails for fault in faults) else Verdict.OK
+    faults = [
+        _fault(each, strict or each.severity == "error", report.operator, report, report.command)
+        for each in report.findings
+        if each.severity != "note"
+    ]
+    verdict = Verdict.FAILED if any(fault.level == "error" for fault in faults) else Verdict.OK
     return _records([_Judged(report.operator, report.path, report.description, verdict, faults)])
 
 
 def of_sweeps(swept: OperatorSweeps) -> CiReport:
     report = _records(list(map(_of_sweep, swept.sweeps)))
+    report.has_verdict = any(each.judged or each.failures for each in swept.sweeps)
     for reason, paths in swept.not_swept.by_reason.items():
         skipped = NotPassed("skipped", f"Not swept: {reason}.")
         tests = report.tests_by_suite.setdefault("not swept", [])
         tests += [CiTest(str(path), reason, str(path), None, skipped) for path in paths]
     if not swept.sweeps:
-        report.summary = why = "No operator with a host was found."
+        report.summary, why = "no verdict", "No operator with a host or a launcher was found."
         report.tests_by_suite["sweep"] = [CiTest("sweep", "tilecalc", "", None, NotPassed("error", why))]
-        report.annotations.append(Annotation("error", ".", None, "Nothing was swept", [why]))
+        report.annotations += of_reasons([why], "tilecalc sweep")
+    if not_swept := report.tests_by_suite.get("not swept"):
+        report.summary += f", {len(not_swept):,} not swept"
     return report
 
 
+def _fault(finding: Finding, fails: bool, operator: str, report: RunReport, command: str) -> Annotation:
+    case = report.description if report.inputs or report.outputs else ""
+    return of_finding(finding, fails, operator, Place(report.kernel_file or str(report.path)), case, command)
+
+
 def _of_sweep(sweep: OperatorSweep) -> _Judged:
-    kinds = ((sweep.failures, True, False), (sweep.warnings, False, False), (sweep.accepted, False, True))
-    faults = [CiFault(each.finding, each.report, each.command, *flags) for found, *flags in kinds for each in found]
-    return _Judged(sweep.title, sweep.path, "sweep", sweep.verdict, faults, sweep.reason)
+    causes = sweep.by_cause((*sweep.failures, *sweep.warnings))
+    causes_first = [*(first for first, *_ in causes), *(effect for _, *effects in causes for effect in effects)]
+    faults, accepted = (
+        [_fault(each.finding, each in sweep.failures, sweep.title, each.report, each.command) for each in found]
+        for found in (causes_first, sweep.accepted)
+    )
+    obstacles = [line for problem in sweep.problems for line in (str(problem), *problem.excerpt)]
+    return _Judged(sweep.title, sweep.path, "sweep", sweep.verdict, faults, accepted, obstacles)
 
 
 def _records(operators: Sequence[_Judged]) -> CiReport:
     verdicts = [each.verdict for each in operators]
     report = CiReport(", ".join(f"{verdicts.count(verdict):,} {verdict}" for verdict in Verdict if verdict in verdicts))
     for each in operators:
+        report.subject = report.subject or str(each.path)
         report.tests_by_suite.setdefault(str(each.path), []).extend(_tests(each))
-        report.annotations += _annotations(each)
+        report.annotations += (annotation._replace(group=str(each.path)) for annotation in _annotations(each))
     return report
 
 
 def _tests(each: _Judged) -> Iterator[CiTest]:
     """One for each fault that fails the operator. Without such a fault, it is a single test."""
     others: list[str] = []
-    for fault in each.faults:
-        code, lines = str(fault.finding.code), [_place_text(fault), *fault.lines]
-        if fault.fails:
-            why = NotPassed("failure", fault.lines[0], code, lines)
-            yield CiTest(f"{code} at {_place_text(fault)}", each.operator, *fault.place, why)
+    for fault in (*each.faults, *each.accepted):
+        headline = f"{fault.rule}: {fault.message}"
+        lines = [str(fault.place), headline, *(f"{label}: {place}" for label, place in fault.related), *fault.details]
+        if fault.level == "error":
+            why = NotPassed("failure", headline, fault.rule, lines)
+            yield CiTest(f"{fault.rule} at {fault.place}", each.operator, *fault.place, why)
         else:
             others += ["", *lines] if others else lines
-    if each.verdict is not Verdict.FAILED or each.obstacle or others:
-        obstacle = NotPassed("error", each.obstacle, str(each.verdict)) if each.obstacle else None
+    if each.verdict is not Verdict.FAILED or each.obstacles or others:
+        obstacle = NotPassed("error", each.obstacles[0], str(each.verdict), each.obstacles) if each.obstacles else None
         yield CiTest(each.title, each.operator, str(each.path), None, obstacle, others)
 
 
-def _place_text(fault: CiFault) -> str:
-    file, line = fault.place
-    return f"{file}:{line}" if line else file
-
-
 def _annotations(each: _Judged) -> Iterator[Annotation]:
-    for fault in each.faults:
-        code, level = fault.finding.code, "error" if fault.fails else "warning"
-        title = f"{code} in {each.operator}"
-        yield Annotation(level, *fault.place, title, fault.lines, code, fault.finding.related, fault.is_accepted)
-    if each.obstacle:
-        yield Annotation("error", str(each.path), None, f"{each.operator} was not fully judged", [each.obstacle])
+    yield from each.faults
+    gravity = Gravity.BROKEN if each.verdict is Verdict.DOES_NOT_COMPILE else Gravity.NOT_JUDGED
+    for annotation in of_reasons(each.obstacles, each.operator, str(each.path)):
+        yield annotation._replace(gravity=gravity)

@@ -4,21 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from tilecalc.results.codes import Code
-
-
-class Annotation(NamedTuple):
-    """A message at a line of a file."""
-
-    level: str
-    file: str
-    line: int | None
-    title: str
-    lines: Sequence[str]
-    # None if it is not a finding, but the reason why something has no verdict.
-    code: Code | None = None
-    related: tuple[str, int] | None = None
-    is_accepted: bool = False
+from tilecalc.output.ci.annotations import Annotation
 
 
 class NotPassed(NamedTuple):
@@ -43,3 +29,7 @@ class CiReport:
     summary: str = ""
     tests_by_suite: dict[str, list[CiTest]] = field(default_factory=dict)
     annotations: list[Annotation] = field(default_factory=list)
+    # A file or folder that was checked. It tells which repository is meant.
+    subject: str = ""
+    # False if nothing at all was judged.
+    has_verdict: bool = True

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 from pathlib import Path
 from xml.etree import ElementTree
@@ -23,9 +24,8 @@ def test_ci_formats_point_at_the_faulty_line(cli, command):
     [test] = suites.iter("testcase")
     assert (suites.get("failures"), test.find("failure").get("type")) == ("1", "unaligned-ub")
     assert Path(test.get("file")).samefile(KERNEL) and test.get("line") == str(FAULTY_LINE)
-    assert written("github").startswith(
-        f"::error file={test.get('file')},line={FAULTY_LINE},title=unaligned-ub in Twins::"
-    )
+    place, _, title = written("github").split("::")[1].rpartition(",")
+    assert f"op_kernel/twins.cpp,line={FAULTY_LINE}," in place and title == "title=unaligned-ub in Twins"
     [result] = json.loads(written("sarif"))["runs"][0]["results"]
     place = result["locations"][0]["physicalLocation"]
     assert (result["ruleId"], result["level"], place["region"]["startLine"]) == ("unaligned-ub", "error", FAULTY_LINE)
@@ -68,7 +68,7 @@ def test_each_operator_of_a_folder_has_its_own_settings_and_status(cli, tmp_path
     [
         ([SHAPES_FOLDER, "--scheme", "coef"], "--scheme: is for a sweep of a scheme"),
         (["--scheme", "coef", "--dim", "N=1..8"], "--dim: is for a sweep of an operator"),
-        (["--scheme", "coef", "-f", "sarif"], "is for a sweep of an operator"),
+        (["--scheme", "coef", "-f", "sarif", "-o", os.devnull], "is for a sweep of an operator"),
         ([SHAPES_FOLDER, "--dim", "N=9..8"], "--dim: 8 is too small"),
         ([SHAPES_FOLDER, "--shape", "MxN", "--dim", "K=1..8"], "--dim: no shape has a dimension K"),
         ([SHAPES_FOLDER, "--attr", "kinds=any"], "Did you mean kind?"),
