@@ -61,7 +61,7 @@ def pairs(keys: dict[str, Any], cases: int) -> Iterator[Pair]:
                 if planned.estimate is None:
                     continue
                 launch = Launch(inputs=[f"{format_shape(shape)}:{row.dtype}" for shape in shapes], cores=cores)
-                ran = new.operator.judge(launch, 0, checks_order=False, timing=Detail.SUMMARY).report()
+                ran = new.operator.judge(launch, 0, checks_order=False, timing=Detail.TOTAL).report()
                 assert ran.estimate, (ran.command, ran.reason)
                 case = f"{planned.work.description} on {cores} cores"
                 yield Pair(keys["scheme"], case, planned.estimate.microseconds, ran.estimate.microseconds)

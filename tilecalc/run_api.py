@@ -64,7 +64,7 @@ def build_options(
 
 
 def run_launch(
-    path: Path, launch: Launch, options: BuildOptions, timing: Detail = Detail.SUMMARY, saves_tensors: bool = False
+    path: Path, launch: Launch, options: BuildOptions, timing: Detail = Detail.TOTAL, saves_tensors: bool = False
 ) -> tuple[RunReport, Judged]:
     """The report has no tensors. They are still held by the second."""
     launch, planned, options, fields = prepared(path, launch, options)

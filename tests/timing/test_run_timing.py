@@ -38,7 +38,7 @@ LOAD, STORE, QUICK_CALL, SLOW_CALL, LATENCY = 128, 256, 20 + 64, 20 + 4 * 64, 10
 LAST_BARRIER = 1
 
 
-def run(*numbers, chip=ROUND, block_dim=1, cores=48, size_bytes=2**25, detail=Detail.SUMMARY):
+def run(*numbers, chip=ROUND, block_dim=1, cores=48, size_bytes=2**25, detail=Detail.TOTAL):
     tiling = SharedBytes.of(b"".join(number.to_bytes(8, "little") for number in (*numbers, 0, 0, 0, 0, 0)))
     memories = [
         Memory("numbers", "tiling", 48, 8, tiling),
@@ -243,7 +243,22 @@ def test_tracks_are_bounded_and_keep_the_order_of_the_pipes():
 
 
 def test_a_whole_track_ends_with_the_estimate():
-    result = estimated(0, 2, 8192, 20, ABS, block_dim=48)
-    [track] = result.tracks
+    result = estimated(0, 2, 8192, 20, ABS, block_dim=48, detail=Detail.TIMELINE)
+    track = result.tracks[0]
     assert track.is_whole
     assert track.intervals[-1].end_microseconds == pytest.approx(result.estimate.microseconds, rel=0.01)
+
+
+@pytest.mark.parametrize("tiles", [20, 5000])
+def test_an_outline_has_every_call_and_all_their_time_in_few_bars(tiles):
+    _, recording = run(0, 2, 1024, tiles, ABS, block_dim=100, detail=Detail.OUTLINES)
+    outlines = recording.answer.timings.outlines
+    assert {each.core for each in outlines} >= {*range(71), 99}
+    outline = next(each for each in outlines if each.core == 99)
+    assert len(outline.bars) <= 600 and bool(outline.slice_cycles) == bool(outline.opening) == (tiles > 200)
+    for pipe in ("MTE2", "vector", "MTE3"):
+        assert sum(bar.calls for bar in outline.bars if bar.pipe == pipe) == tiles
+    # 1,024 halves are 8 repeats.
+    assert sum(bar.cycles for bar in outline.bars if bar.pipe == "vector") == pytest.approx(tiles * (20 + 8))
+    last_store = [bar for bar in outline.bars if bar.pipe == "MTE3"][-1]
+    assert outline.end - last_store.start <= outline.slice_cycles + 2 * LATENCY

@@ -125,7 +125,9 @@ def run(
 
     if timeline and is_stdout(timeline) and is_stdout(output):
         raise InputError("--timeline: the report goes there too. Name another file.")
-    detail = Detail.TIMELINE if timeline else Detail.SUMMARY
+    detail = Detail.TIMELINE if timeline else Detail.TOTAL
+    if output_format == "html":
+        detail |= Detail.OUTLINES | Detail.TIMELINE
     options = BuildOptions(include_dirs, defines, opbase)
     with launch_keys_named_as_flags():
         launch = Launch(**flag_keys(in_typed_order(flags)))

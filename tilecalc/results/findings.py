@@ -1,7 +1,7 @@
 """A finding: one record for every output format."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from tilecalc.results.codes import CODES, SEVERITIES, Code, Severity
@@ -31,6 +31,8 @@ class Finding:
     related: tuple[str, int] | None = None
     # Set where this finding is more or less serious than its code usually is.
     severity_override: Severity | None = None
+    # Of operator source: every core that is known to have it, in order.
+    cores: tuple[int, ...] = field(default=(), compare=False, repr=False)
 
     @property
     def severity(self) -> Severity:

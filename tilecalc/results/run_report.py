@@ -15,7 +15,7 @@ from tilecalc.spec.launch import BuildOptions, Launch
 from tilecalc.spec.shapes import format_shape
 from tilecalc.spec.tensors import Tensor
 from tilecalc.timing.estimate import Estimate
-from tilecalc.timing.tracks import Track
+from tilecalc.timing.tracks import Outline, Track
 
 ValueCheck = Literal["golden", "elementwise", "tiling", "none"]
 
@@ -74,6 +74,23 @@ class InputUse(NamedTuple):
     read: int | None
 
 
+# Start and stop in elements, and a core.
+CoreRuns = tuple[tuple[int, int, int], ...]
+
+
+class OutputWrites(NamedTuple):
+    """Who wrote one output."""
+
+    # By the last writer, in order. None if it is written in too many pieces.
+    last: CoreRuns | None
+    # The other writes: outside the tensor, or written again by another core.
+    hidden: CoreRuns = ()
+    # Where two cores write in no order.
+    overlaps: CoreRuns = ()
+    # From each core's lowest write to its highest. Only where the first two could not list all.
+    extents: CoreRuns = ()
+
+
 @dataclass(frozen=True)
 class RunReport:
     """The verdict on one launch. `to_dict()` is the JSON report."""
@@ -114,8 +131,7 @@ class RunReport:
     input_uses: tuple[InputUse, ...] = ()
     # How many distinct elements of each of `outputs` were written.
     written_counts: tuple[int, ...] = ()
-    # Who wrote each output, as (start, stop, core) in elements. One that is written in too many pieces is left out.
-    written: Mapping[str, tuple[tuple[int, int, int], ...]] = field(default_factory=dict, repr=False)
+    written: Mapping[str, OutputWrites] = field(default_factory=dict, repr=False)
     # False where the case was too large for the kernel to be run with values.
     held_values: bool = False
     values: ValueCheck = "none"
@@ -128,8 +144,9 @@ class RunReport:
     checks_offsets: bool = False
     # None unless the kernel was timed to its end.
     estimate: Estimate | None = None
-    # The estimated pipeline: the first calls of core 0, or of a few cores where a timeline was asked for.
+    # The estimated pipeline, where it was asked for: the first calls of a few cores, and outlines, the busiest first.
     tracks: tuple[Track, ...] = field(default=(), repr=False)
+    outlines: tuple[Outline, ...] = field(default=(), repr=False)
     # Whether probes, or the op that the user named, show that each output element has its own inputs.
     is_elementwise: bool = False
     # What the host and the kernel printed.

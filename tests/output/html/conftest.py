@@ -1,20 +1,53 @@
-"""Pages in headless Chromium, which is started once."""
+"""Pages in headless Chromium and Firefox, each of which is started once and reaches no network."""
 
 import shlex
 import shutil
 
 import pytest
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+PROGRAMS = {"chromium": ("chromium", "chromium-browser", "google-chrome"), "firefox": ("firefox-esr", "firefox")}
+OPTIONS = {
+    "chromium": {
+        "args": [
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--disable-domain-reliability",
+            "--disable-sync",
+            "--metrics-recording-only",
+            "--no-pings",
+            "--no-proxy-server",
+            "--host-resolver-rules=MAP * ~NOTFOUND",
+        ]
+    },
+    # With this channel, Playwright drives a stock Firefox, and turns its updates off.
+    "firefox": {
+        "channel": "moz-firefox",
+        "firefox_user_prefs": {
+            "network.dns.disabled": True,
+            "network.proxy.type": 0,
+            "network.trr.mode": 5,
+            "network.captive-portal-service.enabled": False,
+            "network.connectivity-service.enabled": False,
+            "dom.push.connection.enabled": False,
+            "browser.region.network.url": "",
+            "app.normandy.enabled": False,
+            "toolkit.telemetry.enabled": False,
+            "toolkit.telemetry.unified": False,
+            "datareporting.healthreport.uploadEnabled": False,
+            "datareporting.policy.dataSubmissionEnabled": False,
+        },
+    },
+}
 
 
-@pytest.fixture(scope="session")
-def browser():
+@pytest.fixture(scope="session", params=["chromium"])
+def browser(request):
     sync_api = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
-    if not CHROMIUM:
-        pytest.skip("Chromium is not installed")
+    name = request.param
+    if not (program := next(filter(None, map(shutil.which, PROGRAMS[name])), None)):
+        pytest.skip(f"{name} is not installed")
     with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+        yield playwright[name].launch(executable_path=program, **OPTIONS[name])
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ from tilecalc.output.html.sweep import size_map
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.results.operator_sweep import CaseRecord, OperatorSweep, OperatorSweeps, Verdict
-from tilecalc.results.run_report import CoreShare, Ending, RunReport, UbBuffer
+from tilecalc.results.run_report import CoreShare, Ending, OutputWrites, RunReport, UbBuffer
 from tilecalc.results.sweep import Failure, SweepOutcome
 from tilecalc.spec.launch import Launch
 from tilecalc.spec.tensors import Tensor
@@ -54,7 +54,10 @@ def twin(form, shape):
 def gaps_in(name):
     """Four cores have two rows each, and write only the first."""
     finding = Finding(Code.UNCOVERED, "", "", 0, None, name, (100, 200), 400)
-    return {"findings": (finding,), "written": {name: tuple((200 * core, 200 * core + 100, core) for core in range(4))}}
+    return {
+        "findings": (finding,),
+        "written": {name: OutputWrites(tuple((200 * core, 200 * core + 100, core) for core in range(4)))},
+    }
 
 
 def test_every_gap_is_marked_in_the_list_member_that_has_it(shown):
@@ -120,7 +123,7 @@ def test_users_text_stays_text(shown, tmp_path, kind):
     if kind == "run":
         texts = dict.fromkeys(("operator", "printed", "values_text"), HOSTILE + "</script>")
         report = report_of(names=(HOSTILE + "</script>",), findings=(finding,), path=file, **texts)
-        written = {HOSTILE + "</script>": ((0, 8, 0),)}
+        written = {HOSTILE + "</script>": OutputWrites(((0, 8, 0),))}
         buffers = (UbBuffer(HOSTILE, 1, 64),)
         html = render_run_html(replace(report, written=written, buffers=buffers, tiling={HOSTILE: 1}, block_dim=4))
     else:
@@ -146,7 +149,7 @@ def test_extreme_runs_give_sound_pages(shape):
     writes = tuple((start, start + piece, start // piece % 300) for start in range(0, size, piece)[:4096])
     outside = Finding(Code.GM_WRITE_OOB, "", "", 299, None, "y", (size, size + 2**33))
     shares = (CoreShare(1, 1, 32, 32),) * 65535
-    sound(render_run_html(report_of(shape, written={"y": writes}, findings=(outside,), shares=shares)))
+    sound(render_run_html(report_of(shape, written={"y": OutputWrites(writes)}, findings=(outside,), shares=shares)))
 
 
 def test_strict_fails_the_badge_of_a_run_with_a_warning():

@@ -109,6 +109,15 @@ class BlockCycles(NamedTuple):
     cycles: float
 
 
+class OutlineRequest(NamedTuple):
+    """The busiest core is outlined too, whichever it is."""
+
+    cores: int
+    # For each core: for all its calls, and for its first calls one by one.
+    bars: int
+    opening_bars: int
+
+
 class TimingRequest(NamedTuple):
     chip: ChipTiming
     # For each memory, the share of its copies that reach main memory.
@@ -118,6 +127,7 @@ class TimingRequest(NamedTuple):
     # For how many cores the calls are kept, and how many of each.
     tracked_cores: int
     track_intervals: int
+    outlines: OutlineRequest | None
     # For one run of each, in the order of their bits.
     block_cycles: Sequence[BlockCycles]
 
@@ -183,6 +193,8 @@ class RunFinding(NamedTuple):
     related: Place
     follows_made_up_value: bool
     is_assertion: bool
+    # All that have it, in order.
+    cores: tuple[int, ...] = ()
 
 
 class DeclaredBuffers(NamedTuple):
@@ -240,8 +252,14 @@ class Written(NamedTuple):
 
     memory: int
     distinct_bytes: int
-    # None are listed if there are too many.
+    # Each of these three lists is empty if it would be too long.
     runs: tuple[WrittenRun, ...]
+    # The writes that `runs` does not show: outside the tensor, or written again by another core.
+    hidden: tuple[WrittenRun, ...]
+    # Where two cores write in no order, with the one that ran first.
+    overlaps: tuple[WrittenRun, ...]
+    # From each core's lowest write to its highest. Only if `runs` or `hidden` is too long.
+    extents: tuple[WrittenRun, ...]
     # How many of its latest stores in a row wrote nothing new.
     last_rewrites: int
     # Empty unless the kernel reported one that fits.
@@ -288,6 +306,26 @@ class TimedCore(NamedTuple):
     core: int
     is_whole: bool
     calls: tuple[TimedCall, ...]
+
+
+class TimedBar(NamedTuple):
+    """Calls of one place. See checks/timing/outline.h."""
+
+    pipe: Pipe
+    call: str
+    start: float
+    cycles: float
+    calls: int
+    place: Place
+
+
+class OutlinedCore(NamedTuple):
+    core: int
+    start: float
+    end: float
+    slice_cycles: float
+    bars: tuple[TimedBar, ...]
+    opening: tuple[TimedBar, ...]
 
 
 class LineCycles(NamedTuple):
@@ -337,6 +375,8 @@ class Timings(NamedTuple):
     traffic: tuple[Traffic, ...]
     unaligned_bytes: float
     tracks: tuple[TimedCore, ...]
+    # The busiest core's is the first.
+    outlines: tuple[OutlinedCore, ...]
 
 
 class KernelAnswer(NamedTuple):

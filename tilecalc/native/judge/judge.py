@@ -331,7 +331,9 @@ def _check_anything_is_written(trial: Trial, outcome: JudgeState) -> list[Findin
         return []
     message = "No core writes anything, so the outputs keep the values that they started with."
     advice = "Look for an early return, or a loop count of 0."
-    return [Finding(Code.IDLE_CORE, message, advice, core=0, count=trial.block_dim)]
+    return [
+        Finding(Code.IDLE_CORE, message, advice, core=0, count=trial.block_dim, cores=tuple(range(trial.block_dim)))
+    ]
 
 
 def _tensor_bytes(binding: Binding, setup: Setup) -> int:

@@ -101,7 +101,7 @@ class Judged(NamedTuple):
             is_elementwise=outcome.is_elementwise,
         )
         if timing and outcome.ending is Ending.JUDGED:
-            report = replace(report, estimate=timing.estimate, tracks=timing.tracks)
+            report = replace(report, estimate=timing.estimate, tracks=timing.tracks, outlines=timing.outlines)
         if setup:
             report = replace(
                 report,
@@ -125,7 +125,7 @@ class Judged(NamedTuple):
                 movement=_movement(trial),
                 input_uses=tuple(_input_uses(trial)),
                 written_counts=tuple(map(trial.written_count, trial.outputs)),
-                written=dict(_written(trial)),
+                written={each.name: writes for each in trial.outputs if (writes := trial.writes(each))},
                 printed=report.printed + recording.printed,
             )
         return report
@@ -201,19 +201,6 @@ def _input_uses(trial: Trial) -> Iterator[InputUse]:
         longest, reach = map(operand.dtype.elements_touched, (loads.longest_bytes, loads.reach_bytes))
         read = loads.elements.distinct if loads.elements else None
         yield InputUse(longest, reach, read)
-
-
-def _written(trial: Trial) -> Iterator[tuple[str, tuple[tuple[int, int, int], ...]]]:
-    for output in trial.outputs:
-        written, dtype = trial.written(output), output.dtype
-        if written and ((runs := written.runs) or not written.distinct_bytes):
-            yield (
-                output.name,
-                tuple(
-                    (dtype.elements_in(start), min(dtype.elements_touched(stop), output.size), core)
-                    for start, stop, core in runs
-                ),
-            )
 
 
 def _notes(trial: Trial) -> Iterator[Finding]:

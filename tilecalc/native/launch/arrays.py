@@ -1,6 +1,6 @@
 """Arrays of every dtype: converting them, and comparing them within a tolerance."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -167,6 +167,8 @@ class Mismatches:
     def __init__(self) -> None:
         self.count = 0
         self.start = self.stop = 0
+        # The masks of the pieces that have any, as bits, by their starts.
+        self._masks: dict[int, Array] = {}
 
     def add(self, piece: slice, failed: Mask) -> None:
         if not (count := int(np.count_nonzero(failed))):
@@ -177,6 +179,18 @@ class Mismatches:
             rest = failed[self.stop - piece.start :]
             self.stop += rest.size if rest.all() else int(rest.argmin())
         self.count += count
+        self._masks[piece.start] = np.packbits(failed)
+
+    def owners(self, runs: Sequence[tuple[int, int, int]]) -> tuple[int, ...]:
+        """Of runs that are each a start, a stop and an owner: the owners of those that hold a failed element."""
+        edges, found = np.array(runs, np.int64), set()
+        for first, packed_mask in self._masks.items():
+            failed = np.unpackbits(packed_mask)
+            near = edges[(edges[:, 1] > first) & (edges[:, 0] < first + failed.size)]
+            found |= {
+                owner for start, stop, owner in near.tolist() if failed[max(start - first, 0) : stop - first].any()
+            }
+        return tuple(sorted(found))
 
 
 def number_text(values: Array, index: int) -> str:

@@ -80,4 +80,5 @@ class Recording:
             line=line,
             related=self.locate(record.related),
             severity_override=None if record.severity == record.code.severity else record.severity,
+            cores=record.cores,
         )

@@ -1,10 +1,19 @@
 """Between the runner's timing observer and the estimate."""
 
-from collections.abc import Callable, Iterator, Mapping
-from enum import Enum
+from collections.abc import Callable, Iterable, Mapping
+from enum import Flag, auto
 from typing import NamedTuple
 
-from tilecalc.native.child.kernel_records import KernelRequest, Place, TimingRequest, Timings
+from tilecalc.native.child.kernel_records import (
+    KernelRequest,
+    OutlinedCore,
+    OutlineRequest,
+    Place,
+    TimedBar,
+    TimedCore,
+    TimingRequest,
+    Timings,
+)
 from tilecalc.native.paths import shown_path
 from tilecalc.native.run.buffer_names import buffer_name
 from tilecalc.native.run.line_times import block_cycles, line_times, lines_of
@@ -15,24 +24,28 @@ from tilecalc.spec.chips import Chip
 from tilecalc.timing.chip import ChipTiming, timing_of
 from tilecalc.timing.estimate import Estimate, estimate_of, time_text
 from tilecalc.timing.notes import Note, Room
-from tilecalc.timing.profile import COPY_PIPES, PipeCycles, Profile, busy_microseconds
-from tilecalc.timing.tracks import Interval, Track
+from tilecalc.timing.profile import COPY_PIPES, Pipe, PipeCycles, Profile, busy_microseconds
+from tilecalc.timing.tracks import Bar, Interval, Outline, Track
 
 _Search = Callable[[], SourceLine | None]
 _Lines = Mapping[Place, SourceLine | None]
+# For how many cores the calls are kept, and how many of each.
+_TRACKS = (4, 5000)
+_OUTLINES = OutlineRequest(cores=72, bars=600, opening_bars=120)
 
 
-class Detail(Enum):
-    """For how many cores the calls are kept, and how many of each."""
+class Detail(Flag):
+    """What is kept of a timed run. The total always is."""
 
-    TOTAL = (1, 0)
-    SUMMARY = (1, 200)
-    TIMELINE = (4, 5000)
+    TOTAL = auto()
+    TIMELINE = auto()
+    OUTLINES = auto()
 
 
 class Timed(NamedTuple):
     estimate: Estimate
     tracks: tuple[Track, ...]
+    outlines: tuple[Outline, ...]
     # The estimate's notes, with their lines.
     findings: tuple[Finding, ...]
 
@@ -42,7 +55,9 @@ def with_timing(request: KernelRequest, chip: ChipTiming | None, detail: Detail 
         return request
     reuse_bytes = chip.cache_bytes / max(min(request.block_dim, request.limits.cores), 1)
     shares, blocks = chip.miss_shares(_tensor_bytes(request)), block_cycles(request.library, chip.arithmetic)
-    return request._replace(timing=TimingRequest(chip, shares, reuse_bytes, *detail.value, blocks))
+    tracks = _TRACKS if Detail.TIMELINE in detail else (0, 0)
+    outlines = _OUTLINES if Detail.OUTLINES in detail else None
+    return request._replace(timing=TimingRequest(chip, shares, reuse_bytes, *tracks, outlines, blocks))
 
 
 def plain_estimate(request: KernelRequest, recording: Recording, soc: Chip) -> Estimate | None:
@@ -63,8 +78,10 @@ def timed(
     estimate, timings, chip = plain_estimate(request, recording, soc), recording.answer.timings, timing_of(soc)
     if not (estimate and timings and chip):
         return None
-    calls = (call for track in timings.tracks for call in track.calls)
-    lines = lines_of([*(each.place for each in timings.lines), *(each.place for each in calls)], recording)
+    places = [each.place for each in timings.lines]
+    places += (call.place for track in timings.tracks for call in track.calls)
+    places += (bar.place for core in timings.outlines for bar in core.bars)
+    lines = lines_of(places, recording)
     busy = busy_microseconds(profile_of(timings, request, chip), chip)
     per_cycle = {each.pipe: busy[each.pipe] / (each.busy or 1) for each in timings.pipes}
     estimate = estimate._replace(lines=line_times(timings, lines, recording.library, chip, per_cycle))
@@ -73,7 +90,11 @@ def timed(
         note._replace(file=each.file and shown_path(each.file), line=each.line)
         for note, each in zip(estimate.notes, findings, strict=True)
     )
-    return Timed(estimate._replace(notes=tuple(notes)), tuple(_tracks(timings, estimate, chip, lines)), findings)
+    launch = estimate.launch_microseconds
+    clock = _Clock(launch, (estimate.microseconds - launch) / (timings.cycles or 1), chip.megahertz)
+    tracks = tuple(_track(each, clock, lines) for each in timings.tracks)
+    outlines = tuple(_outline(each, clock, lines) for each in timings.outlines)
+    return Timed(estimate._replace(notes=tuple(notes)), tracks, outlines, findings)
 
 
 def _tensor_bytes(request: KernelRequest) -> list[int]:
@@ -156,15 +177,39 @@ def _with_hindrance(note: Note, timings: Timings, recording: Recording) -> tuple
     return note._replace(observed=observed, help="Load into a second buffer, or free the first one sooner."), None
 
 
-def _tracks(timings: Timings, estimate: Estimate, chip: ChipTiming, lines: _Lines) -> Iterator[Track]:
+class _Clock(NamedTuple):
     """The wait for the shared memory is spread evenly. It makes copies longer, and delays the other calls."""
-    per_cycle = (estimate.microseconds - estimate.launch_microseconds) / (timings.cycles or 1)
-    for track in timings.tracks:
-        intervals = []
-        for pipe, call, start_cycle, end_cycle, calls, site in track.calls:
-            start = estimate.launch_microseconds + start_cycle * per_cycle
-            length = (end_cycle - start_cycle) * (per_cycle if pipe in COPY_PIPES else 1 / chip.megahertz)
-            source = lines[site]
-            file, line = (shown_path(source.file), source.line) if source else (None, None)
-            intervals.append(Interval(pipe, call, start, start + length, calls, file, line))
-        yield Track(track.core, tuple(intervals), track.is_whole)
+
+    launch_microseconds: float
+    per_cycle: float
+    megahertz: float
+
+    def at(self, cycle: float) -> float:
+        return self.launch_microseconds + cycle * self.per_cycle
+
+    def length(self, pipe: Pipe, cycles: float) -> float:
+        return cycles * (self.per_cycle if pipe in COPY_PIPES else 1 / self.megahertz)
+
+
+def _shown(source: SourceLine | None) -> tuple[str | None, int | None]:
+    return (shown_path(source.file), source.line) if source else (None, None)
+
+
+def _track(track: TimedCore, clock: _Clock, lines: _Lines) -> Track:
+    intervals = []
+    for pipe, call, start_cycle, end_cycle, calls, place in track.calls:
+        start = clock.at(start_cycle)
+        end = start + clock.length(pipe, end_cycle - start_cycle)
+        intervals.append(Interval(pipe, call, start, end, calls, *_shown(lines[place])))
+    return Track(track.core, tuple(intervals), track.is_whole)
+
+
+def _outline(core: OutlinedCore, clock: _Clock, lines: _Lines) -> Outline:
+    def bars(records: Iterable[TimedBar]) -> tuple[Bar, ...]:
+        return tuple(
+            Bar(pipe, call, *_shown(lines[place]), clock.at(start), clock.length(pipe, cycles), calls)
+            for pipe, call, start, cycles, calls, place in records
+        )
+
+    start, end = clock.at(core.start), clock.at(core.end)
+    return Outline(core.core, start, end, bars(core.bars), core.slice_cycles * clock.per_cycle, bars(core.opening))

@@ -24,6 +24,7 @@ from tilecalc.native.child.kernel_records import (
     ShapeReport,
     Watch,
     Written,
+    WrittenRun,
 )
 from tilecalc.native.child.shared_bytes import SharedBytes
 from tilecalc.native.child.wire import Unsigned
@@ -50,6 +51,7 @@ from tilecalc.native.run.timing import Detail, with_timing
 from tilecalc.native.source.parameters import Parameter
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
+from tilecalc.results.run_report import CoreRuns, OutputWrites
 from tilecalc.rules.arith import round_up
 from tilecalc.rules.target import TARGETS
 from tilecalc.spec.chips import BLOCK_BYTES, Chip
@@ -227,6 +229,26 @@ class Trial:
     def _written(self) -> dict[int, Written]:
         return {each.memory: each for each in self.first.recording.answer.written}
 
+    def writes(self, output: Operand) -> OutputWrites | None:
+        """The same in elements."""
+        if not (written := self.written(output)):
+            return None
+        dtype = output.dtype
+
+        def in_elements(runs: Sequence[WrittenRun]) -> CoreRuns:
+            # The last byte may have room for more elements than the tensor has.
+            return tuple(
+                (
+                    dtype.elements_in(start),
+                    output.size if stop == output.size_bytes else dtype.elements_touched(stop),
+                    core,
+                )
+                for start, stop, core in runs
+            )
+
+        last = in_elements(written.runs) if written.runs or not written.distinct_bytes else None
+        return OutputWrites(last, *map(in_elements, (written.hidden, written.overlaps, written.extents)))
+
     def written_count(self, output: Operand) -> int:
         written = self.written(output)
         return min(output.dtype.elements_in(written.distinct_bytes), output.size) if written else 0
@@ -316,7 +338,9 @@ class Trial:
             message += f" {call} reads that memory, on line {related.line}."
         elements = (found.start, found.stop)
         related = related if related != source else None
-        return Finding(code, message, help, core, None, output.name, elements, found.count, file, line, related)
+        finding = Finding(code, message, help, core, None, output.name, elements, found.count, file, line, related)
+        writes = self.writes(output)
+        return replace(finding, cores=found.owners(writes.last) if writes and writes.last else ())
 
     def run_with(self, finding: Finding) -> Run | None:
         """The run in which the stand-in itself found this, if it did."""

@@ -33,7 +33,7 @@ def core_facts(report: RunReport) -> dict[int, list[str]]:
     facts = {core: [share_text(report.shares[core])] for core in _shown_cores(report, _MOST_TOLD_CORES)}
     for name, writes in list(report.written.items())[:_MOST_TOLD_OUTPUTS]:
         ranges: dict[int, list[str]] = {}
-        for start, stop, core in writes:
+        for start, stop, core in writes.last or ():
             ranges.setdefault(core, []).append(f"{name}[{start}:{stop}]")
         for core in facts.keys() & ranges.keys():
             more = len(ranges[core]) - _MOST_TOLD_RANGES

@@ -12,7 +12,7 @@ from tilecalc.output.html.panels import Layers, Region
 from tilecalc.output.html.pictures import Picture, draw_pictures
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
-from tilecalc.results.run_report import RunReport
+from tilecalc.results.run_report import OutputWrites, RunReport
 from tilecalc.spec.tensors import Tensor
 
 _MOST_DRAWN_OUTPUTS = 8
@@ -81,7 +81,8 @@ def draw_outputs(report: RunReport, marker: Marker) -> list[DrawnOutput]:
 def _draw(report: RunReport, name: str, tensor: Tensor, marker: Marker) -> DrawnOutput:
     axes = [length for length in tensor.shape if length > 1]
     grid = Grid(name, tuple(tensor.shape), prod(axes), axes[-1] if len(axes) > 1 else None)
-    writes = report.written.get(name, ())
+    last = report.written.get(name, OutputWrites(None)).last
+    writes = last or ()
     faults, before, after = [], [], []
     for finding in _findings_in(report, name)[:_MOST_MARKED_FINDINGS]:
         start, stop = finding.elements or (0, 0)
@@ -92,7 +93,7 @@ def _draw(report: RunReport, name: str, tensor: Tensor, marker: Marker) -> Drawn
         if stop > grid.size:
             after.append(marker.mark(finding, "overrun", f"{_range_text(finding)}, past the end"))
     pictures = draw_pictures(grid, WritesPainter(writes), faults, marker)
-    return DrawnOutput(name, pictures, name in report.written, before, after)
+    return DrawnOutput(name, pictures, last is not None, before, after)
 
 
 def _fault(finding: Finding, first_run: tuple[int, int], writes: Writes, size: int) -> Fault:

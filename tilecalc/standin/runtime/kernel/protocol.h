@@ -132,6 +132,13 @@ struct ChipTiming {
     TILECALC_FIELDS(megahertz, cache_bytes, load_bytes_per_cycle, store_bytes_per_cycle, alignment_bytes, unaligned_share, two_source_cycles, bank_row_bytes, high_level_cycles, data_cache_bytes, data_cache_ways, covered_cycles, most_covered_cycles, vector, launch_microseconds, block_microseconds, toolkit_microseconds, cold_start_microseconds, vector_start_cycles, copy_call_cycles, vector_call_cycles, queue_cycles, handover_cycles, scalar_read_cycles, scalar_write_cycles, cached_read_cycles, line_cycles, memory_line_cycles, written_line_cycles, arithmetic, burst_cycles, cache_latency_cycles, memory_latency_cycles, cache_bytes_per_microsecond, memory_bytes_per_microsecond)
 };
 
+struct OutlineRequest {
+    int64_t cores{};
+    int64_t bars{};
+    int64_t opening_bars{};
+    TILECALC_FIELDS(cores, bars, opening_bars)
+};
+
 struct BlockCycles {
     int64_t bit{};
     double cycles{};
@@ -144,8 +151,9 @@ struct TimingRequest {
     double reuse_bytes{};
     int64_t tracked_cores{};
     int64_t track_intervals{};
+    std::optional<OutlineRequest> outlines{};
     std::vector<BlockCycles> block_cycles{};
-    TILECALC_FIELDS(chip, miss_shares, reuse_bytes, tracked_cores, track_intervals, block_cycles)
+    TILECALC_FIELDS(chip, miss_shares, reuse_bytes, tracked_cores, track_intervals, outlines, block_cycles)
 };
 
 struct KernelRequest {
@@ -288,7 +296,8 @@ struct RunFinding {
     Place related{};
     bool follows_made_up_value{};
     bool is_assertion{};
-    TILECALC_FIELDS(code, severity, message, help, core, count, operand, start, stop, place, related, follows_made_up_value, is_assertion)
+    std::vector<int64_t> cores{};
+    TILECALC_FIELDS(code, severity, message, help, core, count, operand, start, stop, place, related, follows_made_up_value, is_assertion, cores)
 };
 
 struct DeclaredBuffers {
@@ -336,9 +345,12 @@ struct Written {
     int64_t memory{};
     int64_t distinct_bytes{};
     std::vector<WrittenRun> runs{};
+    std::vector<WrittenRun> hidden{};
+    std::vector<WrittenRun> overlaps{};
+    std::vector<WrittenRun> extents{};
     int64_t last_rewrites{};
     std::vector<int64_t> reported_shape{};
-    TILECALC_FIELDS(memory, distinct_bytes, runs, last_rewrites, reported_shape)
+    TILECALC_FIELDS(memory, distinct_bytes, runs, hidden, overlaps, extents, last_rewrites, reported_shape)
 };
 
 struct Store {
@@ -416,6 +428,26 @@ struct TimedCore {
     TILECALC_FIELDS(core, is_whole, calls)
 };
 
+struct TimedBar {
+    Pipe pipe{};
+    std::string call{};
+    double start{};
+    double cycles{};
+    int64_t calls{};
+    Place place{};
+    TILECALC_FIELDS(pipe, call, start, cycles, calls, place)
+};
+
+struct OutlinedCore {
+    int64_t core{};
+    double start{};
+    double end{};
+    double slice_cycles{};
+    std::vector<TimedBar> bars{};
+    std::vector<TimedBar> opening{};
+    TILECALC_FIELDS(core, start, end, slice_cycles, bars, opening)
+};
+
 struct Timings {
     double cycles{};
     double copies{};
@@ -430,7 +462,8 @@ struct Timings {
     std::vector<Traffic> traffic{};
     double unaligned_bytes{};
     std::vector<TimedCore> tracks{};
-    TILECALC_FIELDS(cycles, copies, steps, early_steps, hindrance, copied_bytes, arithmetic, pipes, lines, blocks, traffic, unaligned_bytes, tracks)
+    std::vector<OutlinedCore> outlines{};
+    TILECALC_FIELDS(cycles, copies, steps, early_steps, hindrance, copied_bytes, arithmetic, pipes, lines, blocks, traffic, unaligned_bytes, tracks, outlines)
 };
 
 struct KernelAnswer {

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <map>
 
+#include "kernel/checks/core_runs.h"
 #include "kernel/core/cores.h"
 #include "kernel/core/findings.h"
 #include "kernel/core/gm.h"
@@ -15,7 +16,6 @@ namespace {
 
 // Each run takes about 100 B of memory.
 constexpr size_t kMostRuns = 6'000'000;
-constexpr size_t kMostListedRuns = 4096;
 
 struct Run {
     int64_t stop;
@@ -35,10 +35,14 @@ public:
 
     __attribute__((always_inline)) void add(int64_t start, int64_t stop, int32_t phase, const char* call,
                                             const Site& site) {
-        start = std::max<int64_t>(start, 0);
-        stop = std::min(stop, tensor_.bytes);
-        if (start >= stop) return;
         const auto core = static_cast<int32_t>(current_core());
+        if (unlikely(start < 0 || stop > tensor_.bytes)) {
+            hidden_.add(start, std::min<int64_t>(stop, 0), core);
+            hidden_.add(std::max(start, tensor_.bytes), stop, core);
+            start = std::max<int64_t>(start, 0);
+            stop = std::min(stop, tensor_.bytes);
+        }
+        if (start >= stop) return;
         // Most stores continue the last one.
         if (stop <= room_end_ && last_->second.stop == start && last_->second.core == core &&
             last_->second.phase == phase) {
@@ -73,16 +77,16 @@ public:
         int64_t gaps = 0;
         each_gap([&](int64_t start, int64_t stop, const Run* before) {
             missing_elements += elements_to(stop) - tensor_.element_at(start);
+            if (finding != nullptr && before != nullptr) finding->cores.insert(before->core);
             if (++gaps > 1) return;
             const Run* neighbour = before != nullptr ? before : runs_.empty() ? nullptr : &runs_.begin()->second;
-            finding = report(Code::Uncovered, neighbour != nullptr ? neighbour->site : Site::unknown(), Severity::Error,
-                             memory_);
+            finding = report_on(neighbour != nullptr ? neighbour->core : kNoCore, kNoCore, Code::Uncovered,
+                                neighbour != nullptr ? neighbour->site : Site::unknown(), Severity::Error, memory_);
             if (finding == nullptr) return;
             describe(*finding, start, stop);
             finding->message =
                 text("No core writes ", tensor_.name, range_text(finding->start, finding->stop), " of ",
-                     reported_shape_.empty() ? "" : "the reported ", elements_to(due_bytes_), " elements.");
-            finding->core = neighbour != nullptr ? neighbour->core : -1;
+                     reported_shape_.empty() ? "" : "the reported ", counted(elements_to(due_bytes_), "element"), ".");
             if (before != nullptr) finding->message += text(" Core ", before->core, " stops short of it.");
             finding->help =
                 "Look for a division that drops its remainder, a tail of 0, or a copy length that is rounded down.";
@@ -106,8 +110,14 @@ public:
         written.reported_shape = reported_shape_;
         for (const auto& [start, run] : runs_) {
             written.distinct_bytes += run.stop - start;
-            if (runs_.size() <= kMostListedRuns) written.runs.push_back({start, run.stop, run.core});
+            if (runs_.size() <= CoreRuns::kMost) written.runs.push_back({start, run.stop, run.core});
         }
+        written.hidden = hidden_.listed();
+        written.overlaps = overlaps_.listed();
+        if (runs_.size() <= CoreRuns::kMost && hidden_.is_whole()) return;
+        CoreExtents extents = hidden_.extents();
+        for (const auto& [start, run] : runs_) extents.add(start, run.stop, run.core);
+        written.extents = extents.listed();
     }
 
 private:
@@ -135,8 +145,9 @@ private:
         if (covered_to < due_bytes_) visit(covered_to, due_bytes_, before);
     }
 
-    void report_overlap(int64_t start, int64_t stop, const Run& earlier, const Run& later, const char* call) const {
-        Finding* finding = report(Code::CoreOverlap, later.site, Severity::Error, memory_);
+    void report_overlap(int64_t start, int64_t stop, const Run& earlier, const Run& later, const char* call) {
+        overlaps_.add(start, stop, earlier.core);
+        Finding* finding = report_on(later.core, earlier.core, Code::CoreOverlap, later.site, Severity::Error, memory_);
         if (finding == nullptr) return;
         describe(*finding, start, stop);
         finding->message = text("Cores ", earlier.core, " and ", later.core, " both write ", tensor_.name,
@@ -155,8 +166,11 @@ private:
         last_rewrites_ = is_rewrite && run.phase != kAtomicPhase ? last_rewrites_ + 1 : 0;
         while (next != runs_.end() && next->first < run.stop) {
             const auto [old_start, old] = *next;
-            if (old.core != run.core && old.phase == run.phase && run.phase != kAtomicPhase) {
-                report_overlap(std::max(start, old_start), std::min(run.stop, old.stop), old, run, call);
+            if (old.core != run.core) {
+                const int64_t from = std::max(start, old_start);
+                const int64_t to = std::min(run.stop, old.stop);
+                hidden_.add(from, to, old.core);
+                if (old.phase == run.phase && run.phase != kAtomicPhase) report_overlap(from, to, old, run, call);
             }
             if (old_start < start) {
                 (next++)->second.stop = start;
@@ -191,6 +205,9 @@ private:
     // By first byte. They do not overlap: a later write replaces an earlier one.
     Runs runs_;
     Runs::iterator last_;
+    // See protocol::Written.
+    CoreRuns hidden_;
+    CoreRuns overlaps_;
     // How far the last run can grow without meeting the next. 0 while there is none.
     int64_t room_end_ = 0;
 };

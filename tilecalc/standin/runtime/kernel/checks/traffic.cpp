@@ -108,8 +108,11 @@ private:
         const int64_t idle = std::count_if(cores_.begin(), cores_.end(), is_idle);
         // If no core writes, the output is empty or uncovered.
         if (!finished || idle == 0 || idle == block_dim()) return;
-        if (Finding* finding = report(Code::IdleCore, Site::unknown(), Severity::Warning)) {
-            finding->core = std::find_if(cores_.begin(), cores_.end(), is_idle) - cores_.begin();
+        const int64_t first = std::find_if(cores_.begin(), cores_.end(), is_idle) - cores_.begin();
+        if (Finding* finding = report_on(first, kNoCore, Code::IdleCore, Site::unknown(), Severity::Warning)) {
+            for (int64_t core = first; core < block_dim(); ++core) {
+                if (is_idle(cores_[core])) finding->cores.insert(core);
+            }
             finding->count = idle;
             finding->message =
                 text(idle, " of the ", block_dim(), " launched cores ", idle == 1 ? "writes" : "write", " nothing.");

@@ -111,16 +111,15 @@ int64_t block_in_turn(int64_t turn) {
 }
 
 [[noreturn]] void end_in_deadlock(const PhysicalCore& stuck, int64_t started) {
-    if (Finding* finding = report(Code::Deadlock, stuck.waits_at)) {
-        finding->core = stuck.block;
+    if (Finding* finding = report_on(stuck.block, kNoCore, Code::Deadlock, stuck.waits_at)) {
         finding->message = text("Core ", stuck.block, " waits for ever for ", *stuck.waits_for, ".");
         const auto first_ended = std::find(ended.begin(), ended.end(), true);
         if (first_ended != ended.end()) {
             finding->message += text(" Core ", first_ended - ended.begin(), " has already returned.");
             finding->help = "Every launched core must reach each barrier, also a core that has no work.";
         } else if (started < launched) {
-            finding->message +=
-                text(" The block dim is ", launched, ", but only ", limits().cores, " cores run at once.");
+            finding->message += text(" The block dim is ", launched, ", but only ",
+                                     counted(limits().cores, "core runs", "cores run"), " at once.");
             finding->help =
                 "A kernel whose cores wait for each other needs a block dim of at most the number of cores.";
         } else {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 #include <deque>
+#include <utility>
 
 #include "kernel/core/cores.h"
 #include "kernel/core/debugger.h"
@@ -31,6 +32,13 @@ struct Recorded {
     std::vector<const void*> callers;
     // Set if a warning has become an error: the sentence that says why.
     std::string use = {};
+    std::pair<int64_t, int64_t> latest_cores = {kNoCore, kNoCore};
+
+    void add_cores(int64_t core, int64_t other_core) {
+        if (latest_cores == std::pair(core, other_core)) return;
+        latest_cores = {core, other_core};
+        finding.cores.insert({core, other_core});
+    }
 };
 
 // A deque, since callers hold pointers into it.
@@ -53,6 +61,10 @@ protocol::Place place_of_code(const std::vector<const void*>& addresses) {
 }  // namespace
 
 Finding* report(Code code, Site site, Severity severity, int64_t variant) {
+    return report_on(current_core(), kNoCore, code, site, severity, variant);
+}
+
+Finding* report_on(int64_t core, int64_t other_core, Code code, Site site, Severity severity, int64_t variant) {
     end_scalar_batch();
     if (severity == Severity::Error && ++errors == kMostErrors && current_core() >= 0) {
         end_run(Ending::Stopped, text("after ", kMostErrors, " faulty accesses"), site);
@@ -70,6 +82,7 @@ Finding* report(Code code, Site site, Severity severity, int64_t variant) {
     }
     if (known != nullptr) {
         ++known->finding.count;
+        known->add_cores(core, other_core);
         return nullptr;
     }
     recorded.push_back({code,
@@ -79,7 +92,8 @@ Finding* report(Code code, Site site, Severity severity, int64_t variant) {
                         made_up_values() > 0,
                         {},
                         site == Site::unknown() ? std::vector<const void*>() : call_stack()});
-    recorded.back().finding.core = current_core();
+    recorded.back().finding.core = core;
+    recorded.back().add_cores(core, other_core);
     if (severity != Severity::Note)
         tell_debugger(severity == Severity::Error ? DebugEvent::Error : DebugEvent::Warning);
     return &recorded.back().finding;
@@ -131,9 +145,20 @@ std::vector<protocol::RunFinding> all_findings() {
             each.variant == kUntilUsed && !is_raised ? " No later call was seen to depend on that." : "";
         protocol::Place place = found.stack.empty() ? place_of(each.site) : place_of_code(found.stack);
         for (const int64_t caller : place_of_code(each.callers).addresses) place.addresses.push_back(caller);
-        all.push_back({each.code, is_raised ? Severity::Error : each.severity, found.message + each.use + unused,
-                       found.help, found.core, found.count, found.operand, found.start, found.stop, place,
-                       place_of(found.related), each.follows_made_up_value, found.is_assertion});
+        all.push_back({each.code,
+                       is_raised ? Severity::Error : each.severity,
+                       found.message + each.use + unused,
+                       found.help,
+                       found.core,
+                       found.count,
+                       found.operand,
+                       found.start,
+                       found.stop,
+                       place,
+                       place_of(found.related),
+                       each.follows_made_up_value,
+                       found.is_assertion,
+                       {found.cores.upper_bound(kNoCore), found.cores.end()}});
     }
     return all;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,8 @@ struct Finding {
     std::string help;
     // -1 for none. It starts as the running core.
     int64_t core = -1;
+    // All that have this finding.
+    std::set<int64_t> cores;
     // A tensor's name, and the first run of its elements that is affected.
     std::string operand;
     int64_t start = 0;
@@ -35,6 +38,11 @@ struct Finding {
 
 // Gives the finding to fill in, or null if this site already has one of this code, severity and `variant`.
 __attribute__((cold)) Finding* report(Code code, Site site, Severity severity = Severity::Error, int64_t variant = 0);
+
+// The same, for a fault of `core` that may be found while another runs. It may be shared with an `other_core`.
+__attribute__((cold)) Finding* report_on(int64_t core, int64_t other_core, Code code, Site site,
+                                         Severity severity = Severity::Error, int64_t variant = 0);
+constexpr int64_t kNoCore = -1;
 
 // A warning for a fault that does harm only if the kernel uses what it left.
 __attribute__((cold)) Finding* report_until_used(Code code, Site site);

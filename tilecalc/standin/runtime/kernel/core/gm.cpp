@@ -88,8 +88,9 @@ void report_outside(const Instruction& call, int32_t memory, const Span& span, b
     const int64_t first = tensor.element_at(span.offset);
     const int64_t last = tensor.elements_to(span.end());
     const int64_t size = tensor.element_at(tensor.bytes);
-    finding->message = text(call.name(), writes ? " writes " : " reads ", tensor.name, range_text(first, last), " of ",
-                            size, tensor.element_bytes == 1 && tensor.role > Role::Output ? " bytes: " : " elements: ");
+    finding->message =
+        text(call.name(), writes ? " writes " : " reads ", tensor.name, range_text(first, last), " of ",
+             counted(size, tensor.element_bytes == 1 && tensor.role > Role::Output ? "byte" : "element"), ": ");
     finding->message += span.offset < 0 ? text(-span.offset, " B before its start.")
                                         : text(span.end() - tensor.bytes, " B past its end.");
     if (is_in_slack)

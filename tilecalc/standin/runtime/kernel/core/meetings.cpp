@@ -79,8 +79,8 @@ void Meeting::hold_barrier(Site site) {
 
 void require_all_blocks_running(const char* call, Site site) {
     if (block_dim() <= limits().cores) return;
-    hang(text(call, " makes cores wait for each other. The block dim is ", block_dim(), ", but only ", limits().cores,
-              " cores run at once, so the kernel hangs."),
+    hang(text(call, " makes cores wait for each other. The block dim is ", block_dim(), ", but only ",
+              counted(limits().cores, "core runs", "cores run"), " at once, so the kernel hangs."),
          "A kernel whose cores wait for each other needs a block dim of at most the number of cores.", site);
 }
 

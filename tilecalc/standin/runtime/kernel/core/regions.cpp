@@ -115,8 +115,8 @@ class LayoutObserver : public Observer {
         if (fullest_bytes <= limits().usable_ub_bytes || has_finding(Code::UbOverflow)) return;
         const auto first_past = std::find_if(
             fullest.begin(), fullest.end(), [](const Declared& each) { return each.end() > limits().usable_ub_bytes; });
-        if (Finding* finding = report(Code::UbOverdeclared, first_past->site, Severity::Warning, 1)) {
-            finding->core = fullest_core;
+        if (Finding* finding =
+                report_on(fullest_core, kNoCore, Code::UbOverdeclared, first_past->site, Severity::Warning, 1)) {
             finding->message = text("The buffers take ", fullest_bytes, " B of ", limits().usable_ub_bytes,
                                     " B. This case touches nothing past the UB's end.");
             finding->help = "Make the tile smaller. A larger shape, or another dtype, may use the excess.";

@@ -28,6 +28,10 @@ void append_text(std::string& sentence, int64_t part) {
     sentence += digits;
 }
 
+std::string counted(int64_t count, const char* noun, const char* plural) {
+    return count == 1 ? text("1 ", noun) : plural != nullptr ? text(count, " ", plural) : text(count, " ", noun, "s");
+}
+
 std::string range_text(int64_t start, int64_t stop) {
     return "[" + std::to_string(start) + ":" + std::to_string(stop) + "]";
 }

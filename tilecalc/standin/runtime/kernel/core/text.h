@@ -28,6 +28,9 @@ std::string text(const Parts&... parts) {
     return sentence;
 }
 
+// "1 element", "1,024 elements". `plural` is for words that need more than an s.
+std::string counted(int64_t count, const char* noun, const char* plural = nullptr);
+
 // "[8:1024]", which reads better without commas.
 std::string range_text(int64_t start, int64_t stop);
 

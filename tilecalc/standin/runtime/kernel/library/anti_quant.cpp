@@ -28,8 +28,8 @@ void anti_quantise(const Local& dst, const Local& src, const Source& offset, con
     if (!require_dtype("AscendAntiQuant", src.dtype, site, "sources") || elements == 0) return;
     const int64_t groups = scale.is_tensor ? groups_along_k(shape) : 1;
     if (scale.is_tensor && (k == 0 || elements % k != 0 || groups == 0 || k % groups != 0)) {
-        return call.refuse(text("AscendAntiQuant cannot divide ", elements, " elements by k = ", k, ", and k into ",
-                                groups, " groups."),
+        return call.refuse(text("AscendAntiQuant cannot divide ", counted(elements, "element"), " by k = ", k,
+                                ", and k into ", counted(groups, "group"), "."),
                            "Give src its exact size, and the shape of scale and offset in an AntiQuantShapeInfo.");
     }
     const int64_t n = scale.is_tensor ? elements / k : 0;

@@ -188,8 +188,9 @@ void Call::require_basic_block(const Matrix& rows) {
     const bool is_wrong = rows.columns % column_unit != 0 || rows.columns > most;
     if (!is_wrong && rows.rows % row_unit == 0 && rows.columns >= least) return;
     if (Finding* finding = report(Code::ApiRule, instruction_.site(), is_wrong ? Severity::Error : Severity::Warning)) {
-        finding->message = text(rule_.name(), " has isBasicBlock, but ", rows.rows, " rows of ", rows.columns,
-                                " elements are no basic block.", is_wrong ? " The result is wrong." : "");
+        finding->message =
+            text(rule_.name(), " has isBasicBlock, but ", counted(rows.rows, "row"), " of ",
+                 counted(rows.columns, "element"), " are no basic block.", is_wrong ? " The result is wrong." : "");
         finding->help = text("Turn it off, or use a multiple of ", row_unit, " rows, whose length is a multiple of ",
                              column_unit, " from ", least, " to ", most, ".");
     }

@@ -140,8 +140,8 @@ void pad(const Local& dst, const Local& src, const AscendC::PadParams& pads, con
     const int64_t kept = is_aligned ? tiling.srcOriWidth : from.columns;
     Call call("Pad", src.dtype, from.elements(), site);
     if (from.elements() == 0 || left + kept + pads.rightPad > width) {
-        call.refuse(text("Pad cannot fit ", left, " + ", kept, " + ", pads.rightPad, " elements in ", from.rows,
-                         " rows of ", width, "."),
+        call.refuse(text("Pad cannot fit ", left, " + ", kept, " + ", pads.rightPad, " elements in ",
+                         counted(from.rows, "row"), " of ", width, "."),
                     "Fill the tiling with PadTilingFunc, and pad a row only to the end of its last block.");
     }
     if (from.rows * from.row_bytes() % block_bytes() != 0) {
@@ -170,8 +170,9 @@ void unpad(const Local& dst, const Local& src, const AscendC::UnPadParams& pads,
     const int64_t kept = from.columns - pads.rightPad;
     Call call("UnPad", src.dtype, from.elements(), site);
     if (kept <= 0) {
-        return call.refuse(text("UnPad cannot drop ", pads.rightPad, " elements from a row of ", from.columns, "."),
-                           "Fill the tiling with UnPadTilingFunc.");
+        return call.refuse(
+            text("UnPad cannot drop ", counted(pads.rightPad, "element"), " from a row of ", from.columns, "."),
+            "Fill the tiling with UnPadTilingFunc.");
     }
     call.require_whole_blocks(from, "src");
     const Operand& result = call.result(dst, {from.rows * kept}, "dst");
@@ -219,8 +220,9 @@ void drop_out(const Local& dst, const Local& src, const Local& mask, float keep_
         mode == DenseBytes || mode == DenseBits ? data.columns : capped(shape.maskLastAxis) * marks_per_byte;
     Call call("DropOut", src.dtype, data.elements(), site);
     if (marks_per_row < data.columns) {
-        return call.refuse(text("DropOut's mask has ", marks_per_row, " marks for a row of ", data.columns, "."),
-                           "Give maskLastAxis in bytes, with one byte or one bit for each element.");
+        return call.refuse(
+            text("DropOut's mask has ", counted(marks_per_row, "mark"), " for a row of ", data.columns, "."),
+            "Give maskLastAxis in bytes, with one byte or one bit for each element.");
     }
     const Operand& result = call.result(dst, {data.elements()}, "dst");
     const Operand& x = call.source(src, {data.elements()}, "src");

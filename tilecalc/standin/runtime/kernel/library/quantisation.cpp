@@ -16,8 +16,9 @@ void quantise(const Local& dst, const Local& src, const Source& scale, const Sou
                            "Round the count up to whole blocks, and size the buffers for that.");
     }
     if (columns == 0 || count % columns != 0) {
-        return call.refuse(text("AscendQuant cannot spread ", columns, " scales over ", count, " elements."),
-                           "Make the count a multiple of the number of scales.");
+        return call.refuse(
+            text("AscendQuant cannot spread ", counted(columns, "scale"), " over ", counted(count, "element"), "."),
+            "Make the count a multiple of the number of scales.");
     }
     if (count > columns) call.require_whole_blocks({count / columns, columns, dst.element_bytes}, "dst");
     const Operand& x = call.source(src, {count}, "src");
@@ -49,7 +50,7 @@ void dequantise(const Local& dst, const Local& src, const Source& scale, DType s
     if (!require_dtype("AscendDequant", scale_dtype, site, text("scales.", dst.dtype).c_str())) return;
     if (columns > padded.columns) {
         return call.refuse(
-            text("AscendDequant is told to take ", columns, " elements from rows of ", padded.columns, "."),
+            text("AscendDequant is told to take ", counted(columns, "element"), " from rows of ", padded.columns, "."),
             "Pass {m, n, calCount} with calCount <= n.");
     }
     call.require_whole_blocks(padded, "src");

@@ -105,8 +105,9 @@ void reduce_rows(Reduction kind, const Local& dst, const Local& src, DType sums_
     const int64_t count = shape.n;
     Call call(name, src.dtype, padded.elements(), site);
     if (count == 0 || count > padded.columns) {
-        call.refuse(text(name, " is told that a row has ", count, " elements in a length of ", padded.columns, "."),
-                    "Pass {outter, inner, n} with 0 < n <= inner.");
+        call.refuse(
+            text(name, " is told that a row has ", counted(count, "element"), " in a length of ", padded.columns, "."),
+            "Pass {outter, inner, n} with 0 < n <= inner.");
     }
     call.require_whole_blocks(padded, "src");
     const Operand& result = call.result(dst, {padded.rows}, "dst");

@@ -57,9 +57,9 @@ Rows rows_of(const SoftmaxRows& given, const Local& src, Site site) {
 void check_rows(Call& call, const Rows& rows, const Room& room, int64_t row_bytes, int64_t stated_row_bytes) {
     const char* name = call.instruction().name();
     if (rows.columns == 0 || rows.columns > rows.padded.columns) {
-        call.refuse(
-            text(name, " is told that a row has ", rows.columns, " elements in a length of ", rows.padded.columns, "."),
-            "Pass a SoftMaxShapeInfo of {srcM, srcK, oriSrcM, oriSrcK} with 0 < oriSrcK <= srcK.");
+        call.refuse(text(name, " is told that a row has ", counted(rows.columns, "element"), " in a length of ",
+                         rows.padded.columns, "."),
+                    "Pass a SoftMaxShapeInfo of {srcM, srcK, oriSrcM, oriSrcK} with 0 < oriSrcK <= srcK.");
     } else if (rows.rows_per_pass == 0) {
         call.refuse(text(name, "'s tiling takes 0 rows in each pass, so the call computes nothing."),
                     text("Give the host's tiling function a workspace of at least ", stated_row_bytes, " B."));

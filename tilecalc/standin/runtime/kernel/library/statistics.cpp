@@ -53,8 +53,8 @@ TemporaryBytes planned_room(Call& call, int64_t pass_floats) {
 
 void require_row_length(Call& call, const Matrix& padded, int64_t columns) {
     if (columns > padded.columns || (columns == 0 && padded.columns > 0)) {
-        call.refuse(text(call.instruction().name(), " is told that a row has ", columns, " elements in a length of ",
-                         padded.columns, "."),
+        call.refuse(text(call.instruction().name(), " is told that a row has ", counted(columns, "element"),
+                         " in a length of ", padded.columns, "."),
                     "Give a row's own length, above 0, and its length with padding.");
     }
     call.require_whole_blocks(padded, "the source");
@@ -140,8 +140,8 @@ void layer_norm_rstd(const LayerNormTensors& tensors, double epsilon, const Room
     Call call("LayerNorm<rstd>", tensors.src.dtype, capped(shape.aLength) * capped(shape.rLength), site);
     const TemporaryBytes size = planned_room(call, tiling.oneTmpSize);
     if (tiling.oneTmpSize != 0 && shape.aLength > tiling.aLength) {
-        call.refuse(text("LayerNorm is given ", int64_t{shape.aLength}, " rows, but its tiling is for at most ",
-                         int64_t{tiling.aLength}, "."),
+        call.refuse(text("LayerNorm is given ", counted(int64_t{shape.aLength}, "row"),
+                         ", but its tiling is for at most ", int64_t{tiling.aLength}, "."),
                     "Give the host's tiling function the largest number of rows that one call takes.");
     }
     normalise_rows(call, tensors, nullptr, epsilon, room, size, shape, config);
@@ -199,9 +199,9 @@ void group_norm(const LayerNormTensors& tensors, const NormOptions& options, con
     Call call("GroupNorm", tensors.src.dtype, planes.elements(), site);
     const TemporaryBytes size = planned_room(call, tiling.oneTmpSize);
     if (tiling.g == 0 || tiling.c % tiling.g != 0) {
-        return call.refuse(
-            text("GroupNorm cannot make ", int64_t{tiling.g}, " groups of ", int64_t{tiling.c}, " channels."),
-            "Give the host's tiling function a groupNum that divides C.");
+        return call.refuse(text("GroupNorm cannot make ", counted(int64_t{tiling.g}, "group"), " of ",
+                                counted(int64_t{tiling.c}, "channel"), "."),
+                           "Give the host's tiling function a groupNum that divides C.");
     }
     const int64_t groups = capped(capped(tiling.n) * tiling.g);
     const NormOperands norm(call, tensors, planes.elements(), groups, capped(tiling.c));

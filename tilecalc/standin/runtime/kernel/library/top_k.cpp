@@ -14,7 +14,8 @@ bool fits_top_k(Call& call, const TopKOptions& options, const AscendC::TopKInfo&
     const int64_t unit = call_number("TopK", "inner_unit");
     const int64_t most = options.is_small ? unit : call_number("TopK", "most_inner");
     if (shape.inner % unit != 0 || shape.inner > most || shape.outter < 0) {
-        call.refuse(text("TopK cannot take ", int64_t{shape.outter}, " rows of ", int64_t{shape.inner}, " elements."),
+        call.refuse(text("TopK cannot take ", counted(int64_t{shape.outter}, "row"), " of ",
+                         counted(int64_t{shape.inner}, "element"), "."),
                     text("In this mode, inner must be a multiple of ", unit, ", and at most ", most, "."));
     } else if (options.k < 1 || options.k > shape.n || shape.n > shape.inner) {
         call.refuse(text("TopK is given k = ", int64_t{options.k}, ", n = ", int64_t{shape.n},

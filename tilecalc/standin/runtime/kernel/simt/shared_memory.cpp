@@ -117,8 +117,7 @@ class DeclaredSize final : public Observer {
 
     void run_ends(bool) override {
         if (!has_launched || core_ < 0) return;
-        if (Finding* finding = report(Code::UbOverflow, site_)) {
-            finding->core = core_;
+        if (Finding* finding = report_on(core_, kNoCore, Code::UbOverflow, site_)) {
             finding->message =
                 text(call_, " writes the UB up to byte ", end_, ", but the launch declares ",
                      *request().dynamic_ub_bytes, " B. In a kernel with SIMT code, the rest is the threads' own.");

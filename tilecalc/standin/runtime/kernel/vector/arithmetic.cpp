@@ -26,7 +26,7 @@ void check_shift(const char* name, const Local& src, uint64_t scalar_bits, Site 
     const int64_t distance = integer_from_bits(src.dtype, scalar_bits);
     if (distance >= 0 && (distance <= element_bits(src) || rule(name).is("takes_any_distance"))) return;
     if (Finding* finding = report(Code::VectorLimit, site, Severity::Warning, 3)) {
-        finding->message = text(name, " shifts ", src.dtype, " by ", distance, " bits.");
+        finding->message = text(name, " shifts ", src.dtype, " by ", counted(distance, "bit"), ".");
         finding->help = text("The device promises a result only from 0 to ", element_bits(src), " bits.");
     }
 }

@@ -105,8 +105,8 @@ Lanes compared_lanes(const char* name, const Extent& extent, int64_t per_repeat,
     lanes.masked_repeats = count / per_repeat;
     if (count % per_repeat == 0) return lanes;
     if (Finding* finding = report(Code::UnalignedCopy, site, Severity::Warning)) {
-        finding->message = text(name, " is given ", count, " elements, but does only whole repeats of ", per_repeat,
-                                ". The last ", count % per_repeat, " get no result.");
+        finding->message = text(name, " is given ", counted(count, "element"), ", but does only whole repeats of ",
+                                per_repeat, ". There is no result for the last ", count % per_repeat, ".");
         finding->help = text("Round the count up to a multiple of ", per_repeat, ", and size the buffers for that.");
     }
     return lanes;

@@ -63,7 +63,8 @@ Counts list_lengths(const AscendC::MrgSort4Info& params, Site site) {
     const int64_t longest = *std::max_element(lengths.begin(), lengths.end());
     if (longest <= most && (params.validBit == 3 || params.validBit == 7 || params.validBit == 15)) return lengths;
     if (Finding* finding = report(Code::VectorLimit, site, Severity::Warning)) {
-        finding->message = text("MrgSort is given validBit ", params.validBit, " and a list of ", longest, " records.");
+        finding->message =
+            text("MrgSort is given validBit ", params.validBit, " and a list of ", counted(longest, "record"), ".");
         finding->help =
             text("The device promises a result for validBit 3, 7 or 15, and at most ", most, " records in a list.");
     }

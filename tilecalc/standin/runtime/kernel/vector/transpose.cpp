@@ -114,7 +114,8 @@ void check_image(int64_t channels, int64_t pixels, int64_t width, Site site) {
     const int64_t most = rule("Transpose").number("most_channels_or_pixels");
     if (channels <= most && pixels <= most && pixels * width % kBlockBytes == 0) return;
     if (Finding* finding = report(Code::VectorLimit, site)) {
-        finding->message = text("Transpose is given ", channels, " channels of ", pixels, " elements each.");
+        finding->message =
+            text("Transpose is given ", counted(channels, "channel"), " of ", counted(pixels, "element"), " each.");
         finding->help = text("Both may be at most ", most, ", and a channel must fill whole blocks of 32 bytes.");
     }
 }

@@ -15,9 +15,9 @@ enum class Kind : uint8_t { WithinCore, AcrossCores, SharedLine, LeftInCache, No
 Finding* report_pair(Kind kind, Severity severity, const Party& shown, const Party& other, const Place& place) {
     const int64_t other_line =
         other.site.line() != 0 ? other.site.line() : reinterpret_cast<intptr_t>(other.site.code_address());
-    Finding* finding = report(Code::Race, shown.site, severity, other_line * 8 + static_cast<int64_t>(kind));
+    Finding* finding = report_on(shown.core, other.core, Code::Race, shown.site, severity,
+                                 other_line * 8 + static_cast<int64_t>(kind));
     if (finding == nullptr) return nullptr;
-    finding->core = shown.core;
     finding->related = other.site;
     if (place.memory != Access::kUb) {
         const Allocation& tensor = allocations()[place.memory];

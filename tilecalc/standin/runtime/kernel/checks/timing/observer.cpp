@@ -17,10 +17,21 @@
 namespace tilecalc::timing {
 namespace {
 
+struct OutlinedBlock {
+    int64_t block;
+    Outline outline;
+    // Of its core, when the block starts.
+    double start;
+    std::array<double, kLanes> busy_before;
+    double end = 0;
+    double weight = 0;
+};
+
 struct PhysicalCore {
     Totals totals;
     // Of the block that it is running.
     std::optional<Pipeline> pipeline;
+    std::optional<OutlinedBlock> outlined;
     int64_t barriers = 0;
 };
 
@@ -64,6 +75,25 @@ protocol::TimedCore record_of(const Track& track) {
     return core;
 }
 
+std::vector<protocol::TimedBar> record_of(const Outline::Bars& bars) {
+    std::vector<protocol::TimedBar> records;
+    for (const Lane lane : kAllLanes) {
+        for (const Bar& each : bars[lane])
+            records.push_back({pipe_named(lane), each.name, each.start, each.cycles, each.calls, place_of(each.site)});
+    }
+    return records;
+}
+
+protocol::OutlinedCore record_of(const OutlinedBlock& each) {
+    const Outline& outline = each.outline;
+    return {each.block,
+            each.start,
+            each.end,
+            outline.slice_cycles(),
+            record_of(outline.bars()),
+            record_of(outline.opening())};
+}
+
 // Of the run that is being timed.
 Shared* shared_by_cores = nullptr;
 
@@ -87,6 +117,11 @@ private:
     PhysicalCore& physical_core() { return *core_of_block_[current_core()]; }
     Pipeline& pipeline() { return *physical_core().pipeline; }
 
+    // The first blocks and the last, which often has the tail.
+    static bool is_among(int64_t kept, int64_t block) {
+        return block < kept - 1 || (kept > 0 && block == block_dim() - 1);
+    }
+
     // A block goes to the core that is free first.
     void core_starts() override {
         const int64_t block = current_core();
@@ -94,11 +129,11 @@ private:
             return std::pair(a.pipeline.has_value(), a.totals.end) < std::pair(b.pipeline.has_value(), b.totals.end);
         };
         PhysicalCore& core = *std::min_element(cores_.begin(), cores_.end(), is_sooner);
-        // The last block often has the tail.
-        const bool is_tracked =
-            block == 0 || (tracked_cores_ > 1 && block == block_dim() - 1) || block < tracked_cores_ - 1;
-        Track* track = is_tracked ? &tracks_.emplace_back(Track{block, track_room_}) : nullptr;
-        core.pipeline.emplace(shared_, core.totals, track);
+        Track* track = is_among(tracked_cores_, block) ? &tracks_.emplace_back(Track{block, track_room_}) : nullptr;
+        // Any block may turn out to be the busiest.
+        if (const auto& wanted = request().timing->outlines)
+            core.outlined = {block, Outline(wanted->bars, wanted->opening_bars), core.totals.end, core.totals.busy};
+        core.pipeline.emplace(shared_, core.totals, track, core.outlined ? &core.outlined->outline : nullptr);
         core_of_block_[block] = &core;
     }
 
@@ -134,6 +169,18 @@ private:
         core.pipeline->catch_up();
         core.totals.end = core.pipeline->drained();
         core.pipeline.reset();
+        if (core.outlined) keep_outline(*core.outlined, core.totals);
+    }
+
+    void keep_outline(OutlinedBlock& outlined, const Totals& totals) {
+        double most_busy = 0;
+        for (const Lane lane : kAllLanes)
+            most_busy = std::max(most_busy, totals.busy[lane] - outlined.busy_before[lane]);
+        outlined.end = totals.end;
+        outlined.weight = outlined.end - outlined.start + most_busy;
+        if (!busiest_ || std::pair(outlined.weight, -outlined.block) > std::pair(busiest_->weight, -busiest_->block))
+            busiest_ = outlined;
+        if (is_among(request().timing->outlines->cores, outlined.block)) outlines_.push_back(std::move(outlined));
     }
 
     void add_to(protocol::KernelAnswer& answer) override {
@@ -153,6 +200,11 @@ private:
             if (runs > 0 && busiest.arithmetic > 0) timings.blocks.push_back({each.bit, runs * each.cycles});
         }
         for (const Track& track : tracks_) timings.tracks.push_back(record_of(track));
+        if (!busiest_) return;
+        timings.outlines.push_back(record_of(*busiest_));
+        for (const OutlinedBlock& each : outlines_) {
+            if (each.block != busiest_->block) timings.outlines.push_back(record_of(each));
+        }
     }
 
     Shared shared_;
@@ -162,6 +214,8 @@ private:
     int64_t tracked_cores_;
     size_t track_room_;
     std::deque<Track> tracks_;
+    std::vector<OutlinedBlock> outlines_;
+    std::optional<OutlinedBlock> busiest_;
     std::array<double, 2> last_arrivals_ = {};
     // The latest signals between cores.
     std::array<Sent, 4093> sent_ = {};

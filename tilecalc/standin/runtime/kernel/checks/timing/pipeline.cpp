@@ -17,11 +17,12 @@ inline void Tally::add(double amount, const Site& from) {
     }
 }
 
-Pipeline::Pipeline(Shared& shared, Totals& totals, Track* track)
+Pipeline::Pipeline(Shared& shared, Totals& totals, Track* track, Outline* outline)
     : shared_(shared),
       chip_(shared.costs.chip),
       totals_(totals),
       track_(track),
+      outline_(outline),
       covered_cycles_(chip_.most_covered_cycles) {
     hold_until(totals.end);
     own_code.unseen_cycles = 0;
@@ -180,6 +181,8 @@ __attribute__((always_inline)) inline void Pipeline::charge(Lane lane, const Sit
 }
 
 void Pipeline::spend(double cycles, const Site& site) {
+    if (unlikely(outline_ != nullptr))
+        outline_->add(kScalar, "starting calls", Site::unknown(), free_[kScalar], free_[kScalar] + cycles);
     free_[kScalar] += cycles;
     totals_.busy[kScalar] += cycles;
     charge(kScalar, site, cycles);
@@ -215,6 +218,7 @@ void Pipeline::finish(const Instruction& call, Lane lane, double start, double e
 
 __attribute__((always_inline)) inline void Pipeline::record(Lane lane, const char* name, const Site& site, double start,
                                                             double end) {
+    if (unlikely(outline_ != nullptr)) outline_->add(lane, name, site, start, end);
     if (track_ == nullptr || !track_->is_whole) return;
     std::vector<Interval>& intervals = track_->intervals;
     if (lane == kScalar && !intervals.empty() && intervals.back().lane == kScalar && intervals.back().end == start) {

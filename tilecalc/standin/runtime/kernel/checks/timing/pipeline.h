@@ -8,6 +8,7 @@
 
 #include "kernel/checks/timing/costs.h"
 #include "kernel/checks/timing/lines.h"
+#include "kernel/checks/timing/outline.h"
 #include "kernel/checks/timing/scalar_cache.h"
 #include "kernel/core/observer.h"
 
@@ -85,8 +86,8 @@ struct Track {
 
 class Pipeline {
 public:
-    // The block starts at `totals.end`. `track` may be null.
-    Pipeline(Shared& shared, Totals& totals, Track* track);
+    // The block starts at `totals.end`. `track` and `outline` may be null.
+    Pipeline(Shared& shared, Totals& totals, Track* track, Outline* outline);
 
     void run(const Instruction& call);
     void run(ScalarBatch batch);
@@ -132,6 +133,7 @@ private:
     const protocol::ChipTiming& chip_;
     Totals& totals_;
     Track* track_;
+    Outline* outline_;
     // When each pipe can start its next call. The scalar pipe issues them all, so its entry is the program's time.
     std::array<double, kLanes> free_ = {};
     // When each pipe's results are there.
