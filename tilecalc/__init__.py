@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from tilecalc.spec.case import Case
     from tilecalc.tune_api import tune
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Case",
     "Finding",
