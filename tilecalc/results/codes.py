@@ -180,10 +180,11 @@ class Code(str, Enum):
     STALE_READ = (
         "stale-read",
         "error",
-        "Your kernel uses a scalar from global memory that a copy or another core has changed since this core cached "
+        "Your kernel uses a value from global memory that a copy or another core has changed since this core cached "
         "it.",
         "GetValue and plain pointers read through the core's own cache, in lines of 64 B. Copies and other cores do "
         "not update that cache, so the device may give the old value. Call DataCacheCleanAndInvalid before the read. "
+        "On the 950, NDDMA copies have such a cache too, which NdDmaDci refreshes. "
         "The finding is only a warning if the old value leaves the outputs the same.",
     )
     DEADLOCK = (

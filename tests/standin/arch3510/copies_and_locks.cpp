@@ -130,6 +130,19 @@ struct Kernel {
         show_ub();
     }
 
+    // Loads y, stores x over it, and loads it again.
+    void load_axes_twice() {
+        const NdDmaParams<int16_t, 1> params = {{{1}, {1}, {16}, {0}, {0}}, 0};
+        DataCopy(ub, y, params);
+        DataCopy(ub[16], x, 16);
+        PipeBarrier<PIPE_ALL>();
+        DataCopy(y, ub[16], 16);
+        PipeBarrier<PIPE_ALL>();
+        if (n[0] != 0) NdDmaDci();
+        DataCopy(ub, y, params);
+        show_ub();
+    }
+
     const int64_t* n;
     TPipe pipe;
     TBuf<> buffer;
@@ -146,6 +159,7 @@ void kernel(uint8_t** tensors, const int64_t* numbers) {
                                               &Kernel::lock_on_one_pipe,
                                               &Kernel::update_atomically,
                                               &Kernel::read_a_sum,
-                                              &Kernel::store_and_update};
+                                              &Kernel::store_and_update,
+                                              &Kernel::load_axes_twice};
     (Kernel(tensors, numbers + 1).*kKernels[numbers[0]])();
 }

@@ -11,7 +11,7 @@ from tilecalc.rules.target import TARGETS
 
 PROGRAM = Path(__file__).with_name("copies_and_locks.cpp")
 LOAD, STORE, LOAD_AXES, LEAVE_LOOP_MODE, LOCK_IN_TURN, LOCK_ON_ONE_PIPE, UPDATE_ATOMICALLY, READ_A_SUM = range(8)
-STORE_AND_UPDATE = 8
+STORE_AND_UPDATE, LOAD_AXES_TWICE = 8, 9
 SIZE, BLOCK = 4096, 16
 UNTOUCHED, PAD = -1, -7
 X = np.arange(SIZE, dtype=np.int16)
@@ -179,3 +179,9 @@ def test_scalar_atomics_of_several_cores_do_not_race():
 
 def test_auto_sync_does_not_order_a_scalar_atomic_with_a_copy():
     assert [run(STORE_AND_UPDATE, form).codes for form in range(3)] == [{"race"}, {"race"}, set()]
+
+
+def test_nddma_may_load_old_values_until_its_cache_is_refreshed():
+    stale, fresh = (run(LOAD_AXES_TWICE, refreshes, second_junk=True) for refreshes in (0, 1))
+    assert (stale.codes, stale.outputs[0][:BLOCK].tolist()) == ({"stale-read"}, [UNTOUCHED] * BLOCK)
+    assert (fresh.codes, fresh.outputs[0][:BLOCK].tolist()) == (set(), X[:BLOCK].tolist())

@@ -173,6 +173,12 @@ def test_a_table_in_the_kernels_source_is_global_memory():
     assert far.codes == {"gm-read-oob"}
 
 
+def test_past_the_end_of_a_table_there_is_junk():
+    first, second = (run(TABLES, [], [((9,), np.int32)], [14], second_junk=each).outputs[0] for each in (False, True))
+    assert first[:2].tolist() == second[:2].tolist() == [47, 53]
+    assert (first[2:8] != second[2:8]).all()
+
+
 def test_a_padded_copy_of_part_of_an_element_is_a_warning():
     load, store = copied(4, 1, 33), copied(5, 1, 11)
     assert load.outputs[0].tobytes()[:33] == np.asarray(SOURCE).tobytes()[:33]

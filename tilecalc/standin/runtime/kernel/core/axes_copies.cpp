@@ -83,7 +83,7 @@ void copy_axes(Local to, Global from, AxesCopy copy, Site site) {
     };
     if (is_empty(padded)) return report_zero_copy(call);
     uint8_t* first = declare_nest(call, to, 0, width, padded, true) + data_offset;
-    if (!is_empty(data)) load_nest(call, first, from.address, width, data);
+    if (!is_empty(data)) load_nest(call, first, from.address, width, data, true);
     if (!has_pads || !call.computes()) return;
     for (int axis = 0; axis < copy.rank; ++axis) pad_axis(first, data, axis, pads[axis], copy, width);
 }

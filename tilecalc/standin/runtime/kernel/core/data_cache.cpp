@@ -8,6 +8,7 @@
 #include "kernel/core/cores.h"
 #include "kernel/core/findings.h"
 #include "kernel/core/rules.h"
+#include "tilecalc/kernel/arch3510/copy.h"
 
 namespace tilecalc {
 namespace {
@@ -20,6 +21,8 @@ public:
         const uint8_t* start = nullptr;
         Site first_read = Site::unknown();
     };
+
+    explicit DataCache(const char* call) : size_bytes_(rule(call).number("cache_bytes")) {}
 
     // Calls `visit(line, cached, at, count)` for each piece of these bytes that was in the cache, and caches the rest.
     template <typename Visit>
@@ -57,18 +60,36 @@ private:
 
     // Both are powers of two.
     const int64_t line_bytes_ = limits().cache_line_bytes;
-    const int64_t size_bytes_ = rule("GetValue").number("cache_bytes");
+    const int64_t size_bytes_;
     std::vector<Line> lines_ = std::vector<Line>(size_bytes_ / line_bytes_);
     std::unique_ptr<uint8_t[]> bytes_{new uint8_t[size_bytes_]};
 };
 
-PerCore<DataCache> data_caches;
+struct ScalarCache : DataCache {
+    static constexpr const char* kHelp =
+        "Call DataCacheCleanAndInvalid for that address after the change, and before this read.";
+    ScalarCache() : DataCache("GetValue") {}
+};
+
+struct NdDmaCache : DataCache {
+    static constexpr const char* kHelp = "Call NdDmaDci after the change, and before this copy.";
+    NdDmaCache() : DataCache("NdDmaDci") {}
+};
+
+PerCore<ScalarCache> data_caches;
+PerCore<NdDmaCache> nddma_caches;
+bool has_nddma_lines = false;
+
+auto old_in_second_run(void* value, int64_t offset) {
+    return [=](const uint8_t* cached, int64_t at, int64_t count) {
+        if (request().second_junk) std::memcpy(static_cast<uint8_t*>(value) + (at - offset), cached, count);
+    };
+}
 
 // Calls `use_old(cached, at, count)` for each piece of these bytes that has changed since it was cached.
-template <typename UseOld>
-void find_stale(const char* reader, Severity severity, int32_t memory, int64_t offset, int64_t bytes, Site site,
-                UseOld use_old) {
-    has_cached_lines = true;
+template <typename Cache, typename UseOld>
+void find_stale(PerCore<Cache>& caches, const char* reader, Severity severity, int32_t memory, int64_t offset,
+                int64_t bytes, Site site, UseOld use_old) {
     const Allocation& tensor = allocations()[memory];
     const auto compare = [&](const DataCache::Line& line, const uint8_t* cached, int64_t at, int64_t count) {
         uint8_t changed_bits = 0;
@@ -84,9 +105,9 @@ void find_stale(const char* reader, Severity severity, int32_t memory, int64_t o
         finding->message = text(reader, " reads ", tensor.name, range_text(finding->start, finding->stop),
                                 ", which a copy or another core has changed since this core cached its line. The "
                                 "device may give the old value.");
-        finding->help = "Call DataCacheCleanAndInvalid for that address after the change, and before this read.";
+        finding->help = Cache::kHelp;
     };
-    data_caches->read(memory, offset, bytes, site, compare);
+    caches->read(memory, offset, bytes, site, compare);
 }
 
 }  // namespace
@@ -94,19 +115,30 @@ void find_stale(const char* reader, Severity severity, int32_t memory, int64_t o
 bool has_cached_lines = false;
 
 void read_through_cache(int32_t memory, int64_t offset, int64_t bytes, void* value, Site site) {
-    const auto use_old = [=](const uint8_t* cached, int64_t at, int64_t count) {
-        if (request().second_junk) std::memcpy(static_cast<uint8_t*>(value) + (at - offset), cached, count);
-    };
-    find_stale("GetValue", Severity::Warning, memory, offset, bytes, site, use_old);
+    has_cached_lines = true;
+    find_stale(data_caches, "GetValue", Severity::Warning, memory, offset, bytes, site,
+               old_in_second_run(value, offset));
+}
+
+void load_through_cache(int32_t memory, int64_t offset, int64_t bytes, void* value, Site site) {
+    has_nddma_lines = true;
+    find_stale(nddma_caches, "An NDDMA copy", Severity::Warning, memory, offset, bytes, site,
+               old_in_second_run(value, offset));
 }
 
 void point_through_cache(int32_t memory, int64_t offset, int64_t bytes, Site site) {
+    has_cached_lines = true;
     // The compiler drops a load whose value is not used.
-    find_stale("A pointer", Severity::Error, memory, offset, bytes, site, [](const uint8_t*, int64_t, int64_t) {});
+    find_stale(data_caches, "A pointer", Severity::Error, memory, offset, bytes, site,
+               [](const uint8_t*, int64_t, int64_t) {});
 }
 
 void forget_cached(int32_t memory, int64_t offset, int64_t bytes) {
     if (has_cached_lines) data_caches->forget(memory, offset, bytes);
+}
+
+void refresh_nddma_cache() {
+    if (has_nddma_lines) nddma_caches->forget_all();
 }
 
 void forget_all_cached() {

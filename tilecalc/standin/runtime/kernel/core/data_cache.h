@@ -1,4 +1,5 @@
-// A core's data cache, through which its scalar pipe reads global memory. Copies and other cores do not update it.
+// The caches through which a core's scalar pipe and its NDDMA copies read global memory. Stores by copies and other
+// cores do not update them.
 #pragma once
 
 #include "kernel/core/gm.h"
@@ -14,6 +15,7 @@ inline bool may_go_stale(const Allocation& tensor) {
 // `value` has the bytes as they are now. In the run with the second junk it gets the cached ones, which shows their
 // use.
 void read_through_cache(int32_t memory, int64_t offset, int64_t bytes, void* value, Site site);
+void load_through_cache(int32_t memory, int64_t offset, int64_t bytes, void* value, Site site);
 // A pointer's load cannot be given another value.
 void point_through_cache(int32_t memory, int64_t offset, int64_t bytes, Site site);
 

@@ -158,7 +158,10 @@ uint8_t* GmAccess::in_place() const {
 
 void GmAccess::read(int64_t offset, uint8_t* to, int64_t bytes) const {
     if (table != nullptr) {
-        std::memcpy(to, table + offset, bytes);
+        // What follows a table on the device is not what follows it here.
+        const int64_t known = std::clamp<int64_t>(bytes_left_in_variable(table) - offset, 0, bytes);
+        std::memcpy(to, table + offset, known);
+        fill_with_junk(to + known, bytes - known);
         return;
     }
     const int64_t start = std::max<int64_t>(offset, 0);

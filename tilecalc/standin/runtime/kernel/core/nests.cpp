@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernel/core/data_cache.h"
 #include "kernel/core/findings.h"
 #include "kernel/core/gm.h"
 #include "kernel/core/rules.h"
@@ -125,12 +126,19 @@ uint8_t* declare_nest(Instruction& call, const Local& operand, int64_t offset, i
     return first;
 }
 
-void load_nest(Instruction& call, uint8_t* ub, const uint8_t* gm, int64_t bytes, const CopyAxes& axes) {
+void load_nest(Instruction& call, uint8_t* ub, const uint8_t* gm, int64_t bytes, const CopyAxes& axes, bool is_nddma) {
     if (has_too_many_turns(call, axes)) return;
     const GmAccess source = declare_in_gm(call, gm, bytes, axes, false);
     if (!call.computes()) return;
     CopyAxes joined = axes;
     join_runs(bytes, joined);
+    if (is_nddma && source.memory >= 0 && may_go_stale(allocations()[source.memory])) {
+        return for_each_turn(joined, [&](int64_t to, int64_t from) {
+            const GmAccess run = {source.memory, {source.span.offset + from, bytes}};
+            run.read(run.span.offset, ub + to, bytes);
+            if (run.in_place() != nullptr) load_through_cache(run.memory, run.span.offset, bytes, ub + to, call.site());
+        });
+    }
     if (const uint8_t* first = source.in_place())
         return for_each_turn(joined, [=](int64_t to, int64_t from) { copy_element(ub + to, first + from, bytes); });
     for_each_turn(joined, [&](int64_t to, int64_t from) { source.read(source.span.offset + from, ub + to, bytes); });

@@ -34,7 +34,8 @@ uint8_t* declare_nest(Instruction& call, const Local& operand, int64_t offset, i
                       bool writes);
 
 // Each moves a run at each turn, and declares it in global memory. `ub` is where the first lies in the UB.
-void load_nest(Instruction& call, uint8_t* ub, const uint8_t* gm, int64_t bytes, const CopyAxes& axes);
+void load_nest(Instruction& call, uint8_t* ub, const uint8_t* gm, int64_t bytes, const CopyAxes& axes,
+               bool is_nddma = false);
 void store_nest(Instruction& call, uint8_t* gm, const uint8_t* ub, int64_t bytes, const CopyAxes& axes);
 
 }  // namespace tilecalc

@@ -92,6 +92,7 @@ struct AxesCopy {
 };
 
 void copy_axes(Local to, Global from, AxesCopy copy, Site site);
+void refresh_nddma_cache();
 void copy_compact(Local to, Global from, BurstCounts bursts, Padding padding, Site site);
 void copy_compact(Global to, Local from, BurstCounts bursts, Site site);
 void set_loop_mode(AscendC::LoopModeParams params, AscendC::DataCopyMVType direction, Site site);
@@ -129,8 +130,7 @@ void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const NdDma
                         site);
 }
 
-// These copies read global memory itself here, so there is no cache to refresh.
-inline void NdDmaDci() {}
+inline void NdDmaDci() { tilecalc::refresh_nddma_cache(); }
 
 inline void SetLoopModePara(const LoopModeParams& params, DataCopyMVType type, TILECALC_SITE) {
     tilecalc::set_loop_mode(params, type, site);
