@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, replace
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from tilecalc.native.operator import Operator, target_named_by
 from tilecalc.native.source.definition import Definition
 from tilecalc.native.source.folder import find_operator
 from tilecalc.results.check import Checked, CheckOutcome, Place, Skipped, Tally
-from tilecalc.results.findings import in_report_order
+from tilecalc.results.findings import Finding, in_report_order
 from tilecalc.results.golden_use import GoldenTally
 from tilecalc.results.run_report import Ending, RunReport
 from tilecalc.rules.target import Target
@@ -120,24 +121,29 @@ class OperatorCheck(Check):
         if tally.ok and golden.obstacle:
             raise InputError(golden.obstacle)
 
+    def _is_accepted(self, finding: Finding) -> bool:
+        return any(known.covers(finding) for known in self._accepted)
+
     def _judge(self, job: Job) -> CheckOutcome:
         strict = self._settings.strict
         try:
             # A case that is too slow is skipped, so the clock must not decide that.
             plain = self._operator_for(job.case).run(job.case, most_work=job.case.timeout)
+            # An error is a verdict even if the run stopped early, but not one that is accepted.
+            rest = replace(plain, findings=tuple(filterfalse(self._is_accepted, plain.findings)))
             # Other cases compare values, where this one has none.
-            if not plain.outputs or any(0 not in output.shape for output in plain.outputs):
-                plain = requiring_golden(plain)
-            if plain.ending is Ending.NOT_MODELLED and not plain.failed:
+            if not rest.outputs or any(0 not in output.shape for output in rest.outputs):
+                rest = requiring_golden(rest)
+            if rest.ending is Ending.NOT_MODELLED and not rest.failed:
                 # As a skip, it would let the other cases say OK.
-                raise InputError(*plain.reason.splitlines())
+                raise InputError(*rest.reason.splitlines())
         except InputError as error:
             raise InputError(*(problem.at(job.place, job.name) for problem in error.records)) from None
-        if plain.status == "skipped":
-            needs_flags = plain.ending is Ending.NEEDS_FLAGS
-            return Skipped(job.place, job.name, str(plain.skip_reason), plain.reason, needs_flags, strict)
+        if rest.status == "skipped":
+            needs_flags = rest.ending is Ending.NEEDS_FLAGS
+            return Skipped(job.place, job.name, str(rest.skip_reason), rest.reason, needs_flags, strict)
         findings = [*without_ignored(plain.findings, job), *(unmet(job.expect, plain) if job.expect else ())]
-        unaccepted = {each.code for each in findings if not any(known.covers(each) for known in self._accepted)}
+        unaccepted = {each.code for each in findings if not self._is_accepted(each)}
         expected = frozenset(each.code for each in findings) - unaccepted | (
             job.expect.findings if job.expect else set()
         )

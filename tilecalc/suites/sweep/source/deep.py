@@ -68,7 +68,7 @@ def _entered(state: SweepState, case: SweptCase, held_bytes: int) -> Generator[A
 
 
 def _enter(state: SweepState, case: SweptCase, result: Result) -> None:
-    (state.ledger.add_while_shrinking if case in state.ledger.places else state.enter)(case, result)
+    (state.ledger.add_extra if case in state.ledger.places else state.enter)(case, result)
 
 
 def _on_every_core(state: SweepState, ground: Ground) -> _Search:

@@ -43,4 +43,4 @@ def _question(state: SweepState, sample: Sample) -> None:
     except InputError:
         return
     if judged.outcome.findings[known:]:
-        state.ledger.add_while_shrinking(sample.case, sample.tried._replace(report=judged.report()))
+        state.ledger.add_extra(sample.case, sample.tried._replace(report=judged.report()))

@@ -13,4 +13,4 @@ def check_values_of_every_key(state: SweepState) -> None:
         # A length that is not whole blocks shows more.
         case = min(fitting, key=lambda each: (each.size % 8 == 0, each.size))
         [result] = state.bench.run([Attempt(case, max(state.seconds_left, 2 * LEAST_LIMIT_SECONDS), MAX_HELD_BYTES)])
-        state.ledger.add_while_shrinking(case, result)
+        state.ledger.add_extra(case, result)

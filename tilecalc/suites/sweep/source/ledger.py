@@ -160,12 +160,13 @@ class Ledger:
             self.groups[place_of(finding)].count += 1
         self._mark(case, result, findings)
 
-    def add_while_shrinking(self, case: SweptCase, result: Result) -> None:
-        """It counts as a case only if it shows a new fault, or the machine kept it from a verdict."""
+    def add_extra(self, case: SweptCase, result: Result) -> None:
+        """A repeated or a shrunk case. It counts only if it shows a new fault, or keeps the sweep from ok."""
         self.places[case] = set()
-        if isinstance(result, MachineLimit):
+        if _is_obstacle(result):
             self.add(case, result)
-        elif isinstance(result, Tried) and result.report and result.is_judged:
+            return
+        if isinstance(result, Tried) and result.report and result.is_judged:
             doubts = ((each, self._doubt(case, result, each)) for each in self.faults(result.report))
             if all(doubt or place_of(each) in self.groups for each, doubt in doubts):
                 self._note_faults(case, result, result.report)
@@ -246,6 +247,13 @@ class Ledger:
         self.marks.append(CaseRecord(row_text(case.setting.row), case.lengths, case.size, skip_reason))
         if verdict is Verdict.INCOMPLETE or (verdict and not case.is_past_limits):
             self.obstacles.setdefault(verdict, reason)
+
+
+def _is_obstacle(result: Result) -> bool:
+    """Of a case that we chose, which may well need other flags."""
+    if isinstance(result, InputError):
+        return verdict_of(result) is not Verdict.NEEDS_FLAGS
+    return result.ending is Ending.NOT_MODELLED
 
 
 def _has_nothing_to_launch(report: RunReport) -> bool:

@@ -28,7 +28,7 @@ def shrink_all(state: SweepState) -> None:
         if case not in state.ledger.places and has_steps and has_time and state.seconds_left > -1:
             steps[place] += 1
             [result] = state.bench.run([Attempt(case, max(state.seconds_left, LEAST_LIMIT_SECONDS), held_bytes)])
-            state.ledger.add_while_shrinking(case, result)
+            state.ledger.add_extra(case, result)
             state.advance(len(state.ledger.marks), None)
         return place in state.ledger.places.get(case, ())
 

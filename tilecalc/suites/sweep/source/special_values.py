@@ -54,7 +54,7 @@ def try_special_values(state: SweepState) -> None:
         ]
         results = state.bench.run([Attempt(each, LEAST_LIMIT_SECONDS) for each in repeated])
         for each, result in zip(repeated, results, strict=True):
-            state.ledger.add_while_shrinking(each, result)
+            state.ledger.add_extra(each, result)
             state.ledger.golden.special_cases += bool(
                 isinstance(result, Tried) and result.golden and result.golden.outputs
             )

@@ -119,7 +119,8 @@ def _failure_of_no_case(state: SweepState, finding: Finding, case: SweptCase) ->
 
 def _distinct_groups(ledger: Ledger) -> list[Group]:
     """A case without values shows a wrong value as an unread input. One with values says more: it has the line."""
-    has_line = any(place.code is Code.WRONG_VALUE and place.line for place in ledger.groups)
+    failing = (place for place, group in ledger.groups.items() if ledger.fails(group.finding))
+    has_line = any(place.code is Code.WRONG_VALUE and place.line for place in failing)
     return [
         group
         for place, group in ledger.groups.items()
