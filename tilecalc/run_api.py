@@ -95,18 +95,12 @@ def require_comparison(operator: Operator, launch: Launch) -> None:
 
 
 def _with_settings(path: Path, launch: Launch, options: BuildOptions) -> tuple[Launch, BuildOptions]:
-    """tilecalc.toml gives the launcher, with what its kernel needs to compile, and says which inputs are in-outs."""
-    if launch.block_dim is not None or launch.tiling is not None:
-        return launch, options
+    """tilecalc.toml gives the launcher and what the source needs to compile, and says which inputs are in-outs."""
     settings = find_operator(path, options.include_dirs).settings
-    if not options.opbase and isinstance(opbase := settings.keys.get("opbase"), str):
-        options = replace(options, opbase=settings.path.parent / opbase)
-    if launcher := launch.launcher or settings.function("launcher"):
-        launch = launch.model_copy(update={"launcher": launcher})
-        folders = (*options.include_dirs, *(settings.path.parent / each for each in settings.texts("include_dirs")))
-        macros = {each.partition("=")[0]: each for each in (*settings.texts("defines"), *options.defines)}
-        options = replace(options, include_dirs=tuple(dict.fromkeys(folders)), defines=tuple(macros.values()))
-    return launch.with_inouts(settings.inout_names), options
+    if launch.block_dim is None and launch.tiling is None:
+        launcher = launch.launcher or settings.function("launcher")
+        launch = launch.model_copy(update={"launcher": launcher}).with_inouts(settings.inout_names)
+    return launch, options.over(settings.build_options)
 
 
 def _beside_own_plan(report: RunReport) -> RunReport:

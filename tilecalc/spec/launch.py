@@ -35,6 +35,12 @@ class BuildOptions:
     defines: tuple[str, ...] = ()
     opbase: Path | None = None
 
+    def over(self, stored: "BuildOptions") -> "BuildOptions":
+        """Its own folders are searched first, and its own macros replace those of the same name."""
+        folders = dict.fromkeys((*self.include_dirs, *stored.include_dirs))
+        macros = {each.partition("=")[0]: each for each in (*stored.defines, *self.defines)}
+        return BuildOptions(tuple(folders), tuple(macros.values()), self.opbase or stored.opbase)
+
     def flags(self) -> list[str]:
         words = [*(f"-I{folder}" for folder in self.include_dirs), *(f"-D{define}" for define in self.defines)]
         return words + ["--opbase", str(self.opbase)] * bool(self.opbase)

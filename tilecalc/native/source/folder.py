@@ -63,7 +63,8 @@ class OperatorFolder:
         return settings_of(self.path, self.entry)
 
     def auto_sync_on(self, chip: Chip) -> AutoSync:
-        return self._options_for(chip).auto_sync
+        stored = self.settings.auto_sync
+        return self._options_for(chip).auto_sync if stored is None else AutoSync(stored)
 
     @property
     def kernel_defines(self) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from tilecalc.errors import InputError, Problem, quoted
 from tilecalc.files import SWEEP_SETTINGS_FILE, read_toml
 from tilecalc.native.paths import shown_path
 from tilecalc.native.source.files import has_entry, sources_in
-from tilecalc.spec.launch import FunctionFile, function_file
+from tilecalc.spec.launch import BuildOptions, FunctionFile, Launch, function_file
 
 # Where a folder has several kernels, each has a table under this key.
 KERNELS_KEY = "kernels"
@@ -35,6 +35,24 @@ class Settings(NamedTuple):
         if isinstance(value, dict):
             return [f"{name}={each}" for name, each in value.items()]
         return list(map(str, value if isinstance(value, list) else [value]))
+
+    @property
+    def build_options(self) -> BuildOptions:
+        folder, opbase = self.path.parent, self.keys.get("opbase")
+        return BuildOptions(
+            tuple(folder / each for each in self.texts("include_dirs")),
+            tuple(self.texts("defines")),
+            folder / opbase if isinstance(opbase, str) else None,
+        )
+
+    @property
+    def auto_sync(self) -> bool | None:
+        if (given := self.keys.get("auto_sync")) is None:
+            return None
+        try:
+            return Launch(auto_sync=given).auto_sync
+        except InputError as error:
+            raise InputError(*(problem.at(self.path) for problem in error.records)) from None
 
     @property
     def inout_names(self) -> set[str]:

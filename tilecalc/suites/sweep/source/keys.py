@@ -241,7 +241,7 @@ def keys_for(operator: Path, flags: Mapping[str, Any], entry: str = "") -> Sweep
     if given.templates or "pattern" in flags:
         kept.pop("forms", None)
     kept |= {key: getattr(stored, key) | getattr(given, key) for key in _TABLES}
-    kept |= {key: getattr(given, key) + getattr(stored, key) for key in ("include_dirs", "defines")}
+    kept |= vars(given.build_options.over(stored.build_options))
     replaced = ("soc", "platform") if {"soc", "platform"} & flags.keys() else ()
     replaced_too = (*replaced, *["dtype"] * ("dtype" in flags), *(("op", "no_golden") if "golden" in flags else ()))
     launch = {key: value for key, value in stored.launch.items() if key not in replaced_too} | given.launch
