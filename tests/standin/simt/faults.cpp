@@ -178,6 +178,70 @@ __simt_vf__ void reads_setting(Tensors t, const int* buffer) {
     t.y[threadIdx.x] = buffer[0];  // <- starts_before_scalar_write
 }
 
+__simt_vf__ void races_beside_ticket(Tensors t) {
+    __ubuf__ int is_last;
+    asc_threadfence();
+    if (threadIdx.x == 0) is_last = asc_atomic_add(t.workspace, 1) == 0;
+    if (!t.is_wrong) asc_syncthreads();
+    t.y[threadIdx.x] = is_last;  // <- races_beside_ticket
+}
+
+__simt_vf__ void cores_race_before_exchange(Tensors t) {
+    if (blockIdx.x == 0) t.y[threadIdx.x] = 1;
+    if (threadIdx.x == 0) t.workspace[64] = t.is_wrong ? blockIdx.x : 7;  // <- cores_race_before_exchange
+    asc_atomic_cas(t.workspace, 0, 1);
+}
+
+// The last thread to take a ticket adds up what all threads of all cores left.
+__simt_vf__ void hands_over(Tensors t, uint32_t* ticket) {
+    const int all = gridDim.x * blockDim.x;
+    if (t.is_wrong) asc_threadfence();
+    t.workspace[blockIdx.x * blockDim.x + threadIdx.x] = threadIdx.x + 1;
+    if (!t.is_wrong) asc_threadfence();
+    if (asc_atomic_add(ticket, 1U) != all - 1) return;
+    int sum = 0;
+    for (int at = 0; at < all; ++at) sum += t.workspace[at];  // <- hands_over
+    for (int at = 0; at < kThreads; ++at) t.y[at] = sum;
+}
+
+__simt_vf__ void passes_value_by_flag(Tensors t, volatile int* flag) {
+    if (threadIdx.x == 3) {
+        t.workspace[0] = 5;
+        asc_threadfence();
+        asc_atomic_add(const_cast<int*>(flag), 1);
+    }
+    if (threadIdx.x == 70) while (*flag == 0) {}
+    t.y[threadIdx.x] = threadIdx.x == 70 ? t.workspace[0] : 5;
+}
+
+__ubuf__ int global_row[kThreads];
+extern __ubuf__ int global_rest[];
+__simt_callee__ int mirrored(const int* global_row) { return global_row[kThreads - 1 - threadIdx.x]; }
+
+__simt_vf__ void overruns_global(Tensors t) {
+    global_row[threadIdx.x + t.is_wrong] = t.x[threadIdx.x];  // <- overruns_global
+    asc_syncthreads();
+    t.y[threadIdx.x] = mirrored(global_row);
+}
+
+__simt_vf__ void races_in_global(Tensors t) {
+    global_rest[threadIdx.x] = t.x[threadIdx.x];
+    if (!t.is_wrong) asc_syncthreads();
+    t.y[threadIdx.x] = global_rest[kThreads - 1 - threadIdx.x];  // <- races_in_global
+}
+
+__simt_vf__ void casts(const float* x, int64_t* y, bool is_implicit) {
+    const float value = x[threadIdx.x];
+    int64_t* row = y + 7 * threadIdx.x;
+    row[0] = static_cast<int32_t>(value);
+    row[1] = (uint32_t)value;
+    row[2] = (int64_t)(value);
+    row[3] = static_cast<uint64_t>(value) >> 1;
+    row[4] = static_cast<int>(static_cast<half>(value));
+    row[5] = static_cast<int32_t>(row[2]);
+    row[6] = is_implicit ? value : 0;
+}
+
 __simt_vf__ void reverses(const int* from, int* to) { to[threadIdx.x] = from[kThreads - 1 - threadIdx.x]; }
 
 void reverses_rows(Tensors t) {
@@ -249,6 +313,13 @@ void kernel(uint8_t** tensors, const int64_t* numbers) {
         case 30: return asc_vf_call<bounded_behind_macro>(dim3(kThreads + more), t);  // <- passes_bound_behind_macro
         case 31: return asc_vf_call<bounded_on_line_before>(dim3(1500 + more), t);  // <- passes_bound_on_line_before
         case 32: return asc_vf_call<Member<kThreads>::bounded_in_class>(dim3(kThreads + more), t);  // <- passes_bound_in_class
+        case 33: return asc_vf_call<races_beside_ticket>(dim3(kThreads), t);
+        case 34: return asc_vf_call<cores_race_before_exchange>(dim3(kThreads), t);
+        case 35: return asc_vf_call<overruns_global>(dim3(kThreads), t);
+        case 36: return asc_vf_call<races_in_global>(dim3(kThreads), t);
+        case 37: return asc_vf_call<hands_over>(dim3(numbers[2]), Tensors{t.x, t.y, (int*)tensors[3], kThreads, t.is_wrong}, (uint32_t*)tensors[2]);
+        case 38: return asc_vf_call<passes_value_by_flag>(dim3(kThreads), Tensors{t.x, t.y, (int*)tensors[3], kThreads, t.is_wrong}, (int*)tensors[2]);
+        case 39: return asc_vf_call<casts>(dim3(numbers[2]), (const float*)t.x, (int64_t*)t.y, t.is_wrong);
         default: return asc_vf_call<bounded>(dim3(kThreads), t);  // <- leaves_no_cache
     }
 }

@@ -44,6 +44,10 @@ FAULTS = [
     ("passes_bound_behind_macro", 30, "kernel-failed", {}),
     ("passes_bound_on_line_before", 31, "kernel-failed", {}),
     ("passes_bound_in_class", 32, "kernel-failed", {}),
+    ("races_beside_ticket", 33, "race", {}),
+    ("cores_race_before_exchange", 34, "race", TWO_CORES),
+    ("overruns_global", 35, "buffer-overrun", {}),
+    ("races_in_global", 36, "race", {}),
 ]
 
 
@@ -66,6 +70,51 @@ def test_a_fault_shows_at_its_line_and_its_twin_is_clean(name, number, code, nee
         twin = case(number, 0, thread_seed=seed, **needs)
         assert twin.recording.status == "finished"
         assert twin.codes <= {"idle-core"}
+
+
+def with_counter(*numbers, **request):
+    outputs = [(THREADS, np.int32), np.zeros(1, np.int32)]
+    return run(PROGRAM, [X], outputs, numbers, 4096, target=TARGETS["3510"], **request)
+
+
+@pytest.mark.parametrize(("cores", "threads"), [(1, THREADS), (3, 1), (2, 40)])
+def test_a_ticket_hands_over_only_what_a_fence_follows(cores, threads):
+    for seed in range(3):
+        right = with_counter(37, 0, threads, block_dim=cores, thread_seed=seed)
+        assert not errors(right)
+        assert right.outputs[0][0] == cores * threads * (threads + 1) // 2
+        wrong = with_counter(37, 1, threads, block_dim=cores, thread_seed=seed)
+        assert {code for code, _ in errors(wrong)} == {"race"}
+
+
+def test_a_flag_hands_over_whether_its_reader_waits_or_not():
+    for seed in range(8):
+        result = with_counter(38, 0, thread_seed=seed)
+        assert not errors(result)
+        assert (result.outputs[0] == 5).all()
+
+
+def test_variables_outside_a_function_hold_values():
+    for number in (35, 36):
+        assert np.array_equal(case(number, 0).outputs[0], X[::-1])
+
+
+def test_a_cast_to_an_integer_saturates():
+    def saturated(value, dtype):
+        return 0 if np.isnan(value) else int(max(np.iinfo(dtype).min, min(np.iinfo(dtype).max, float(value))))
+
+    def cast(x, is_implicit):
+        return run(PROGRAM, [x], [((x.size, 7), np.int64)], [39, is_implicit, x.size], 4096, target=TARGETS["3510"])
+
+    x = np.float32([2.75, -2.75, -0.5, 2**31, -(2**31), 2**32, 2**63, 2**64, -1e30, np.inf, -np.inf, np.nan])
+    with np.errstate(over="ignore"):
+        halves = x.astype(np.float16)
+    for row, value, half in zip(cast(x, 0).outputs[0].tolist(), x, halves, strict=True):
+        wide = [saturated(value, each) for each in (np.int32, np.uint32, np.int64, np.uint64)]
+        wrapped = (wide[2] + 2**31) % 2**32 - 2**31
+        assert row == [*wide[:3], wide[3] >> 1, saturated(half, np.int32), wrapped, 0]
+    assert cast(x[:3], 1).outputs[0][:, 6].tolist() == [2, -2, 0]
+    assert cast(x, 1).recording.status == "not-modelled"
 
 
 def test_the_seed_chooses_the_order_of_threads():

@@ -22,7 +22,8 @@ from tilecalc.rules.target import Target
 _LIBRARY, _REJECTED = "kernel.so", "rejected.json"
 _SIMT_HEADER = "tilecalc/kernel/simt/all.h"
 _OWN_CODE = ("native/builds/kernel_build.py", "native/builds/scalar_code.py")
-_LINK_FLAGS = ("-shared", "-Wl,-Bsymbolic,--wrap=memcpy,--wrap=memmove,--wrap=memset")
+_WRAPPED = ("memcpy", "memmove", "memset", "__ubsan_handle_float_cast_overflow")
+_LINK_FLAGS = ("-shared", "-Wl,-Bsymbolic", *(f"-Wl,--wrap={name}" for name in _WRAPPED))
 # To read the C++ library takes most of a link's time. The runner has loaded it, for the language's own needs.
 _WITHOUT_CPP_LIBRARY = ("-nodefaultlibs", "-lm", "-lc", "-lgcc")
 _STD_SYMBOL = re.compile(rb"\0_Z(?:T[VTIS])?N?K?S[tabsiod]")
@@ -60,6 +61,8 @@ class KernelBuilder:
         ours = [f"-I{INCLUDE}", *target_flags(target)]
         # A thread's calls must all be inlined. See simt/launch.h.
         ours += ["-fno-semantic-interposition"] if has_simt else []
+        # See simt/casts.cpp.
+        ours += ["-fsanitize=float-cast-overflow"] if has_simt else []
         self._flags = [*kernel_flags(), *flags, *ours]
         self._lists_code = target.limits_scalar_code and not compiler().is_clang
         self._prelude = self._without_prelude

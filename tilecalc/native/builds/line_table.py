@@ -22,7 +22,8 @@ _TARGET = re.compile(r"[^*#]*?\b([0-9a-f]+) <")
 _CALLS = frozenset(("call", "callq", "bl", "blr"))
 _LEAVES = frozenset(("jmp", "jmpq", "ret", "retq", "ud2", "b", "br", "brk"))
 _BRANCHES = ("j", "b.", "cbz", "cbnz", "tbz", "tbnz")
-_TRACE, _HOOKS, _TILING_KEY = "<__sanitizer_cov_trace_pc", "<__tsan_", "<_ZN8tilecalc10tiling_keyEv"
+_HOOK = re.compile("<__tsan_|<__wrap___ubsan_")
+_TRACE, _TILING_KEY = "<__sanitizer_cov_trace_pc", "<_ZN8tilecalc10tiling_keyEv"
 _RETHROWS = re.compile("<(_Unwind_Resume|__clang_call_terminate)")
 # They run while the library is loaded, which no run reports.
 _INITIALISERS = ("_GLOBAL__sub_", "_sub_I_", "__cxx_global_", "_Z41__static_init")
@@ -40,7 +41,7 @@ class _Instruction(NamedTuple):
 
     @property
     def is_own_call(self) -> bool:
-        return self.name in _CALLS and _TRACE not in self.operands and _HOOKS not in self.operands
+        return self.name in _CALLS and _TRACE not in self.operands and not _HOOK.search(self.operands)
 
     @property
     def ends_block(self) -> bool:

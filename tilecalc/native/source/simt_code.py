@@ -1,4 +1,4 @@
-"""Finds SIMT code, and spells out for a CPU's compiler what only the vendor's knows: launch bounds and UB variables."""
+"""Finds SIMT code, and spells out for a CPU's compiler what only the vendor's knows: bounds, UB variables, casts."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -6,13 +6,18 @@ from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
+from tilecalc.native.paths import is_template_file
 from tilecalc.native.source.cpp_text import DIRECTIVE, arguments_at, blanked, code_only, declarations
+from tilecalc.native.source.simt_casts import saturating_casts
+
+# Where it starts and ends, and the new text.
+_Edit = tuple[int, int, str]
 
 _DEFAULT_BOUND = "1024"
 _DECLARATOR = re.compile(r"(\w+)\s*((?:\[[^\];]*\]\s*)*)")
 _ALIGNMENT = r"(?:__attribute__\s*\(\([^;]*?\)\)\s*|(?:alignas|__align__)\s*\([^;()]*\)\s*)"
 _UB_VARIABLE = re.compile(
-    r"(?<=[;{}])(?:\s|^[ \t]*#.*)*"
+    r"(?:\A|(?<=[;{}]))(?:\s|^[ \t]*#.*)*"
     rf"(?P<whole>(?P<before>(?:(?:extern|static|volatile)\s+|{_ALIGNMENT})*)__ubuf__\s+{_ALIGNMENT}?"
     r"(?P<type>\w[\w\s:]*?(?:<[^;=()]*>[\w:]*)?)\s+"
     rf"(?P<names>{_DECLARATOR.pattern}(?:,\s*{_DECLARATOR.pattern})*){_ALIGNMENT}?);",
@@ -59,9 +64,15 @@ def spelt_out(texts: Mapping[Path, str]) -> dict[Path, str]:
     functions = {path: [*_functions(code, mark, macros)] for path, code in codes.items()}
     declared = [each for found in functions.values() for each in found if not each.body]
     numbers = count()
+    variables = {path: [*_ub_variables(code, numbers)] for path, code in codes.items()}
+    global_names = {name for found in variables.values() for _, names in found for name in names}
     changed = {}
     for path, text in texts.items():
-        edits = [*_ub_variables(codes[path], numbers)]
+        edits = [edit for edit, _ in variables[path]]
+        if not is_template_file(str(path)):
+            uses = (edit for name in global_names for edit in _uses_of_global(name, codes[path]))
+            inner = chain(saturating_casts(codes[path]), uses)
+            edits += [each for each in inner if not any(start <= each[0] < end for start, end, _ in edits)]
         for function in functions[path]:
             if function.body and (bound := _bound_of(function, declared)):
                 edits.append((function.body, function.body, f"::tilecalc::simt::require_bound({bound});"))
@@ -114,21 +125,31 @@ def _bound_of(function: _Function, declared: Sequence[_Function]) -> str:
     return others[0].bound if is_clear and renamed.isdisjoint(re.findall(r"\w+", others[0].bound)) else ""
 
 
-def _ub_variables(code: str, numbers: Iterator[int]) -> Iterator[tuple[int, int, str]]:
-    """Only those in a function, since each core has its own."""
+def _ub_variables(code: str, numbers: Iterator[int]) -> Iterator[tuple[_Edit, list[str]]]:
+    """Each core has its own, so one outside any function becomes a function. The list has the names of those."""
     if not (variables := [*_UB_VARIABLE.finditer(code)] if "__ubuf__" in code else []):
         return
     bodies = [each for each in declarations(code) if "{" in code[each.start : each.end]]
     for found in variables:
-        if not any(each.start < found.start("whole") < each.end for each in bodies):
-            continue
+        is_local = any(each.start < found.start("whole") < each.end for each in bodies)
         kind = " ".join(["volatile"] * ("volatile" in found["before"]) + found["type"].split())
-        lines = []
-        for name, lengths in _DECLARATOR.findall(found["names"]):
+        lines, declarators = [], _DECLARATOR.findall(found["names"])
+        for name, lengths in declarators:
             sizes = " ".join(lengths.split())
             if "extern" in found["before"]:
                 value = f"*static_cast<{kind}(*){sizes}>(::tilecalc::simt::dynamic_ub())"
             else:
                 value = f"::tilecalc::simt::static_variable<{kind}{sizes}>({next(numbers)})"
-            lines.append(f"auto& {name} = {value}")
-        yield *found.span("whole"), "; ".join(lines)
+            lines.append(
+                f"auto& {name} = {value}" if is_local else f"inline auto& tilecalc_ub_{name}() {{ return {value}; }}"
+            )
+        yield (*found.span("whole"), "; ".join(lines)), [] if is_local else [name for name, _ in declarators]
+
+
+def _uses_of_global(name: str, code: str) -> Iterator[_Edit]:
+    """What declares that name itself is passed over."""
+    declares = re.compile(rf"(?:\b(?!return\b|else\b)\w+[ \t]+[*&]*|[\w>][*&]+\s+){name}\b")
+    hidden = [each for each in declarations(code) if declares.search(code, each.start, each.end)]
+    for found in re.finditer(rf"(?<![\w.])(?<!->){name}\b", code):
+        if not any(each.start <= found.start() < each.end for each in hidden):
+            yield *found.span(), f"tilecalc_ub_{name}()"

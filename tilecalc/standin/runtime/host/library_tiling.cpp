@@ -38,10 +38,7 @@ void elementwise_factor(const char* call, uint32_t element_bytes, uint32_t& fact
 
 SizeRange reduce_range(const char* call, const ge::Shape& shape, ge::DataType dtype, AscendC::ReducePattern pattern,
                        bool reuses_source) {
-    const std::string_view name = call;
-    const Fold fold = name == "ReduceProd"                          ? Fold::Product
-                      : name == "ReduceSum" || name == "ReduceMean" ? Fold::Sum
-                                                                    : Fold::Extreme;
+    const Fold fold = fold_of(call);
     const Matrix src = rows_of(shape, fold == Fold::Sum ? kFloatBytes : ge::GetSizeByDataType(dtype));
     return range_of(reduce_temporary(fold, src, pattern != AscendC::ReducePattern::RA, reuses_source));
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "shared/rounding.h"
 #include "tilecalc/library_structs.h"
@@ -144,11 +145,19 @@ inline int64_t sort_temporary_bytes(bool merges, int64_t count, int64_t value_by
     return each * round_up(count, kSortGroup) + kBucketBytes;
 }
 
-enum class Fold : uint8_t { Sum, Product, Extreme };
+enum class Fold : uint8_t { Sum, Product, Extreme, Logical };
+
+inline Fold fold_of(std::string_view call) {
+    const auto is = [&](std::string_view start) { return call.substr(0, start.size()) == start; };
+    if (is("ReduceProd")) return Fold::Product;
+    if (is("ReduceAny") || is("ReduceAll")) return Fold::Logical;
+    return is("ReduceSum") || is("ReduceMean") ? Fold::Sum : Fold::Extreme;
+}
 
 inline TemporaryBytes reduce_temporary(Fold fold, const Matrix& src, bool reduces_last_axis, bool reuses_source) {
     if (!reduces_last_axis) return exactly(reuses_source ? 0 : first_fold(src.rows) * whole_blocks(src.row_bytes()));
-    if (src.element_bytes == 1) return exactly(2 * whole_blocks(src.columns) + src.rows * block_bytes());
+    if (fold == Fold::Logical && src.element_bytes == 1)
+        return exactly(2 * whole_blocks(src.columns) + src.rows * block_bytes());
     if (fold == Fold::Product) {
         const auto bytes = [&](int64_t kept) {
             return whole_blocks(kept * kFloatBytes) + src.rows * block_bytes() + repeat_bytes();

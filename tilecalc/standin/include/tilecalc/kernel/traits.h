@@ -30,6 +30,9 @@ constexpr bool is_floating_point_v = std::is_floating_point_v<T> || SupportType<
 template <typename T>
 struct is_floating_point : std::bool_constant<is_floating_point_v<T>> {};
 
+template <typename A, typename B>
+using IsSame = std::is_same<A, B>;
+
 template <typename T, typename... Choices>
 constexpr bool is_one_of_v = SupportType<T, Choices...>();
 

@@ -12,6 +12,8 @@ namespace tilecalc {
 extern void (*access_by_thread)(uint8_t* pointer, int64_t bytes, bool writes, bool is_aligned, const void* caller);
 // The running thread is in a loop that only another thread or core can end.
 extern void (*poll_by_thread)(Site site);
+// Whether the fences, atomics and flags of threads may order two lines across cores. Null before the first launch.
+extern bool (*threads_may_order)(Site a, Site b);
 // Empty while the running thread uses its core's stack.
 extern Stack thread_stack;
 

@@ -25,6 +25,7 @@ int64_t writes_off_stack = 0;
 int64_t work_done = 0;
 Watchdog watchdog;
 void (*poll_by_thread)(Site) = nullptr;
+bool (*threads_may_order)(Site, Site) = nullptr;
 
 namespace {
 

@@ -40,11 +40,6 @@ int64_t reduced_integers(Reduction kind, const Operand& x, bool is_unsigned, int
     return total;
 }
 
-Fold fold_of(Reduction kind) {
-    if (kind == Reduction::Product) return Fold::Product;
-    return kind == Reduction::Sum || kind == Reduction::Mean ? Fold::Sum : Fold::Extreme;
-}
-
 // A norm's tiling is all that tells it the shape.
 void check_norm_rows(Call& call, const Matrix& padded, int64_t columns, int64_t elements_per_pass) {
     if (columns == 0 || columns > padded.columns || elements_per_pass == 0) {
@@ -80,9 +75,9 @@ void reduce_axis(const char* name, Reduction kind, const Local& dst, const Local
     const int64_t results = by_row ? matrix.rows : matrix.columns;
     const Operand& result = call.result(dst, {results}, "dst");
     const Operand& x = call.source(src, {matrix.columns, matrix.rows, stride}, "src");
-    const TemporaryBytes size = reduce_temporary(fold_of(kind), matrix, by_row, reuses_source);
+    const TemporaryBytes size = reduce_temporary(fold_of(name), matrix, by_row, reuses_source);
     call.temporary(room, size);
-    if (size.most < reduce_temporary(fold_of(kind), matrix, by_row, false).most) call.spoils(x);
+    if (size.most < reduce_temporary(fold_of(name), matrix, by_row, false).most) call.spoils(x);
     if (!call.start()) return;
 
     const int64_t count = by_row ? matrix.columns : matrix.rows;

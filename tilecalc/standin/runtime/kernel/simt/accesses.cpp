@@ -42,6 +42,8 @@ struct InputRead {
 struct Line {
     const void* caller;
     LineNumber number;
+    // When the protocols last heard of it.
+    int64_t noted_at = -1;
     Run run = {};
     Shadow::Hint hint = {};
     UbRange room = {};
@@ -72,9 +74,6 @@ size_t kept_runs = 0;
 std::vector<std::unique_ptr<Shadow>> shadows;
 PendingWrite pending;
 bool follows = true;
-bool has_fence = false;
-bool has_update = false;
-bool has_exchange = false;
 int64_t changes = 0;
 // The most that one thread made at one line, for loads and for stores.
 std::array<int64_t, 2> most_steps;
@@ -86,9 +85,13 @@ __attribute__((noinline)) Line* find_line(const void* caller) {
     return line = &lines.emplace_back(Line{caller, static_cast<LineNumber>(lines.size())});
 }
 
-TILECALC_INLINE Line& line_at(const void* caller) {
+TILECALC_INLINE Line& line_at(const void* caller, Use use) {
     Line*& line = recent_lines[reinterpret_cast<uintptr_t>(caller) / 4 % recent_lines.size()];
     if (unlikely(line == nullptr || line->caller != caller)) line = find_line(caller);
+    if (unlikely(line->noted_at != protocols.now())) {
+        line->noted_at = protocols.now();
+        protocols.note_line(line->number, use);
+    }
     return *line;
 }
 
@@ -318,9 +321,13 @@ void declare_all_input_reads() {
     }
 }
 
-void doubt_order() {
-    races.doubt();
-    for (const auto& observer : observers()) observer->polls();
+bool may_order_across_cores(Site a, Site b) {
+    const auto number_of = [](Site site) {
+        const auto found =
+            std::find_if(lines.begin(), lines.end(), [&](const Line& each) { return each.site() == site; });
+        return found != lines.end() ? found->number : Protocols::kNoThread;
+    };
+    return protocols.may_order(number_of(a), number_of(b), kAcrossCores);
 }
 
 class LaunchCloser final : public Observer {
@@ -333,7 +340,6 @@ class LaunchCloser final : public Observer {
         watchdog.most_work = INT64_MAX;
         watchdog.is_overdue = 0;
         note_switch();
-        if (has_fence && has_update) races.doubt();
         races.end_launch();
         declare_all_input_reads();
     }
@@ -354,7 +360,7 @@ void finish_write() {
 }
 
 void note_access(uint8_t* pointer, int64_t bytes, bool writes, bool is_aligned, const void* caller) {
-    Line& line = line_at(caller);
+    Line& line = line_at(caller, writes ? kWrite : kRead);
     if (unlikely(is_aligned && (reinterpret_cast<uintptr_t>(pointer) & (bytes - 1)) != 0))
         stop_at_unaligned(line, bytes);
     // To copy a struct, g++ calls the hook of the store first. So a load of other bytes cannot judge the last write.
@@ -365,6 +371,7 @@ void note_access(uint8_t* pointer, int64_t bytes, bool writes, bool is_aligned, 
     if (!writes) note_scalar_read(pointer, bytes, true);
     if (spot.bytes == 0) return;
     if (!writes) {
+        protocols.note_read(line.number, pointer);
         return mark(line, spot, kRead, [&](Shadow::Page& page, int64_t at, const Spot& each) {
             races.read(page.cells[at], line.number, each);
         });
@@ -383,12 +390,11 @@ void note_access(uint8_t* pointer, int64_t bytes, bool writes, bool is_aligned, 
 
 __attribute__((noinline)) uint64_t begin_update(void* address, int64_t bytes, Update update) noexcept {
     auto* pointer = static_cast<uint8_t*>(address);
-    Line& line = line_at(__builtin_return_address(0));
+    Line& line = line_at(__builtin_return_address(0), kUpdate);
     if (access_by_thread == nullptr) not_modelled(line.site(), "an atomic of SIMT code outside a SIMT function");
     if ((reinterpret_cast<uintptr_t>(pointer) & (bytes - 1)) != 0) stop_at_unaligned(line, bytes);
     finish_write();
-    has_update = true;
-    has_exchange |= update == Update::Compares;
+    protocols.note_update(line.number, pointer, update);
     const Spot spot = in_arena(pointer) ? place_access(line, pointer, bytes, kUpdate) : Spot{};
     if (spot.bytes != 0) {
         mark(line, spot, kUpdate, [&](Shadow::Page& page, int64_t at, const Spot& each) {
@@ -406,8 +412,7 @@ void end_update(void* address, int64_t bytes, uint64_t bits) noexcept {
     copy_element(address, &bits, bytes);
 }
 
-void note_fence() noexcept { has_fence = true; }
-void note_polling() { doubt_order(); }
+void note_fence() noexcept { protocols.note_fence(); }
 void stop_following() { follows = false; }
 bool is_following() { return follows; }
 int64_t changes_so_far() { return changes; }
@@ -424,16 +429,12 @@ void begin_accesses() {
         }
     }
     access_by_thread = note_access;
+    threads_may_order = may_order_across_cores;
 }
 
 void end_accesses() {
     finish_write();
     access_by_thread = nullptr;
-    if (has_fence && has_update) races.doubt();
-    if (has_exchange || (has_fence && has_update)) {
-        for (const auto& observer : observers()) observer->polls();
-    }
-    has_fence = has_update = has_exchange = false;
     races.end_launch();
     declare_all_input_reads();
     for (int32_t memory = Access::kUb; memory + 1 < static_cast<int32_t>(shadows.size()); ++memory) {

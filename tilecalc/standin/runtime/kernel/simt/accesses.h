@@ -16,8 +16,6 @@ void finish_write();
 void begin_accesses();
 // Reports the races, and tells the observers.
 void end_accesses();
-// The launch waits for another thread or core, in a loop of its own.
-void note_polling();
 // From now on only bounds are checked, and the run cannot have a verdict.
 void stop_following();
 bool is_following();

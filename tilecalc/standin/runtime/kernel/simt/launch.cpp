@@ -180,7 +180,7 @@ void Launch::wait(State state, Site site, uint64_t bits) {
     waiting.site = site;
     waiting.bits = bits;
     states_[thread_] = state;
-    if (state == State::Polls) note_polling();
+    if (state == State::Polls) protocols.note_polling();
     advance();
     fiber_ = states_[thread_] == State::New ? &take_fiber(work_on_new_fiber) : waiting_[thread_].fiber;
     switch_fibers(fiber, *fiber_);

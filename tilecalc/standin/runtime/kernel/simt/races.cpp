@@ -75,12 +75,13 @@ void Races::report_race(const Found& found) const {
     const bool reads_update = shown.use == kRead && other.use == kUpdate;
     if (reads_update && found.update == Update::Compares) return;
     const bool both_write = shown.use == kWrite && other.use == kWrite;
-    const char* excuse =
-        is_doubted_ ? " The kernel's own fences and flags may order the two, but tilecalc cannot follow them."
-        : both_write && !holds_values() ? " That is harmless if the values are equal, which only a smaller case shows."
-        : reads_update && found.update == Update::Settles
-            ? " That is harmless if the read only decides whether to update."
-            : "";
+    const char* excuse = protocols.may_order(shown.line, other.line, kWithinCore)
+                             ? " The kernel's own fences and flags may order the two, but tilecalc cannot follow them."
+                         : both_write && !holds_values()
+                             ? " That is harmless if the values are equal, which only a smaller case shows."
+                         : reads_update && found.update == Update::Settles
+                             ? " That is harmless if the read only decides whether to update."
+                             : "";
     const Site related = site_of(other.line);
     Finding* finding = report(Code::Race, site_of(shown.line), *excuse != 0 ? Severity::Warning : Severity::Error,
                               reinterpret_cast<intptr_t>(related.code_address()));
@@ -110,7 +111,6 @@ void Races::end_launch() {
         if (request().checks_order) report_race(each);
     }
     now_ = 0;
-    is_doubted_ = false;
     begin_stretch();
     begin_warp();
     begin_round();

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernel/core/values.h"
+#include "kernel/simt/protocols.h"
 #include "kernel/simt/shadow.h"
 #include "tilecalc/kernel/simt/runtime.h"
 
@@ -25,12 +26,20 @@ public:
     void begin_stretch() {
         stretch_start_ = now_ + 1;
         threads_.clear();
+        protocols.begin_stretch();
     }
-    void begin_warp() { warp_start_ = now_ + 1; }
-    void begin_round() { round_start_ = now_ + 1; }
+    void begin_warp() {
+        warp_start_ = now_ + 1;
+        protocols.begin_warp();
+    }
+    void begin_round() {
+        round_start_ = now_ + 1;
+        protocols.begin_round();
+    }
     void begin_turn(int32_t thread) {
         ++now_;
         threads_.push_back(thread);
+        protocols.begin_turn();
     }
     void end_turn() {
         if (unlikely(!disputes_.empty())) settle_disputes();
@@ -69,8 +78,6 @@ public:
 
     void update(Cell& cell, LineNumber line, const Spot& spot, Update kind);
 
-    // The launch has fences and atomics, or a thread that polls. These may order what seems to race.
-    void doubt() { is_doubted_ = true; }
     // Reports what was found, and starts anew.
     void end_launch();
 
@@ -120,7 +127,6 @@ private:
     std::vector<int32_t> threads_;
     std::vector<Found> found_;
     std::vector<Dispute> disputes_;
-    bool is_doubted_ = false;
 };
 
 extern Races races;

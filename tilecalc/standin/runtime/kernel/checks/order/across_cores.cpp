@@ -7,6 +7,7 @@
 #include "kernel/checks/order/races.h"
 #include "kernel/core/gm.h"
 #include "kernel/core/rules.h"
+#include "kernel/core/threads.h"
 
 namespace tilecalc::order {
 namespace {
@@ -97,7 +98,9 @@ void AcrossCores::judge_pair(const SharedTouch& a, const SharedTouch& b, int32_t
         if (a.use == kWrite && b.use == kWrite && (is_core_overlap || holds_flags(memory, *shared))) return;
         const bool a_first = std::tuple(a.use == kRead, a.stretch->core) < std::tuple(b.use == kRead, b.stretch->core);
         const bool is_padding = is_atomic_padding(a, *shared) || is_atomic_padding(b, *shared);
-        const Doubt doubt = has_polling_ ? Doubt::Polling : is_padding ? Doubt::Padding : Doubt::None;
+        const bool has_flags =
+            has_polling_ || (threads_may_order != nullptr && threads_may_order(a.touch.site, b.touch.site));
+        const Doubt doubt = has_flags ? Doubt::Polling : is_padding ? Doubt::Padding : Doubt::None;
         report_race_across_cores(party_of(a_first ? a : b), party_of(a_first ? b : a), {memory, -1, *shared}, doubt);
     } else if (a.use != kRead && b.use != kRead && (is_scalar_write(a) || is_scalar_write(b))) {
         const auto line = first_shared_line(a.touch.span, b.touch.span, limits().cache_line_bytes);
