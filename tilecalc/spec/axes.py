@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tilecalc.limits import MAX_WRITTEN_RANK
 from tilecalc.spec.dtypes import DType
-from tilecalc.spec.shapes import parse_shape, split_axes
+from tilecalc.spec.shapes import format_shape, parse_shape, split_axes
 from tilecalc.spec.tensors import Tensor, split_tensor, tensor_text
 
 # X separates axes, so it cannot be part of a name.
@@ -50,10 +50,6 @@ def scaled(axis: Axis, times: int, plus: int = 0) -> Axis:
     )
 
 
-def axes_text(axes: Axes) -> str:
-    return "x".join(map(str, axes)) or "scalar"
-
-
 def _dim(match: re.Match[str]) -> Dim:
     return Dim(match[2], int(match[1] or 1), int(match[3] or 0))
 
@@ -84,7 +80,7 @@ class TensorFamily(NamedTuple):
         return Tensor(self.name, tuple([length_of(axis, sizes) for axis in self.axes]), self.dtype, self.is_inout)
 
     def __str__(self) -> str:
-        return tensor_text(self.name, axes_text(self.axes), self.dtype)
+        return tensor_text(self.name, format_shape(self.axes), self.dtype)
 
 
 def parse_axes(text: str) -> Axes:

@@ -12,6 +12,7 @@ from tilecalc.errors import InputError, Problem, counted, quoted
 from tilecalc.files import control_character_in
 from tilecalc.spec.chips import BLOCK_BYTES, parse_soc
 from tilecalc.spec.dtypes import DTYPES, DType, find_dtype, parse_dtype, promote
+from tilecalc.spec.entries import limited_list
 from tilecalc.spec.model import InputModel, Parsed, one_of, parse_choice, problems_of
 from tilecalc.spec.numbers import parse_integer, parse_size, within
 from tilecalc.spec.ops import INPUT_COUNTS, parse_op
@@ -38,15 +39,8 @@ def _parse_input(value: object) -> Input:
     return Input(parse_shape(value), None)
 
 
-def _listed(value: object, limit: int, noun: str) -> list[object]:
-    entries = value if isinstance(value, list | tuple) else [value]
-    if len(entries) > limit:
-        raise ValueError(f"{len(entries):,} {noun} are past the limit of {limit}.")
-    return list(entries)
-
-
 def _parse_inputs(value: object) -> tuple[Input, ...]:
-    inputs = tuple(map(_parse_input, _listed(value, limits.MAX_INPUTS, "inputs")))
+    inputs = tuple(map(_parse_input, limited_list(value, limits.MAX_INPUTS, "inputs")))
     if not inputs:
         raise ValueError('the list is empty. Give at least one input, like "32x8:float16".')
     return inputs
@@ -70,7 +64,7 @@ def _parse_scratch_buffer(value: object) -> ScratchBuffer:
 
 
 def _parse_scratch(value: object) -> tuple[ScratchBuffer, ...]:
-    entries = _listed(value, limits.MAX_SCRATCH_BUFFERS, "buffers")
+    entries = limited_list(value, limits.MAX_SCRATCH_BUFFERS, "buffers")
     if len(entries) == 1 and isinstance(entries[0], str) and entries[0].strip().lower() == "none":
         return ()
     return tuple(map(_parse_scratch_buffer, entries))

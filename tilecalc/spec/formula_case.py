@@ -13,6 +13,7 @@ from tilecalc.spec.axes import TensorFamily, parse_tensor_family
 from tilecalc.spec.case import Case, parse_path, parse_replay, parse_ub, whole_number
 from tilecalc.spec.chips import parse_soc
 from tilecalc.spec.dtypes import DTYPES, DType, parse_dtype
+from tilecalc.spec.entries import limited_list
 from tilecalc.spec.model import InputModel, Parsed, by_name, problems_of
 from tilecalc.spec.numbers import parse_number
 from tilecalc.spec.structs import StructName
@@ -25,17 +26,9 @@ def _parse_formula(value: object) -> str:
     return read_text(parse_path(value[1:])) if value.startswith("@") else value
 
 
-def _entries(value: object) -> list[Any]:
-    entries = list(value) if isinstance(value, list | tuple) else [value]
-    if len(entries) > limits.MAX_INPUTS:
-        raise ValueError(f"{len(entries):,} are past the limit of {limits.MAX_INPUTS}.")
-    return entries
-
-
 def _parse_inputs(value: object) -> tuple[TensorFamily, ...]:
-    inputs = tuple(
-        each if isinstance(each, TensorFamily) else parse_tensor_family(str(each)) for each in _entries(value)
-    )
+    entries = limited_list(value, limits.MAX_INPUTS, "inputs")
+    inputs = tuple(each if isinstance(each, TensorFamily) else parse_tensor_family(str(each)) for each in entries)
     if not inputs or not all(each.name for each in inputs):
         raise ValueError("each input of a formula needs its name and its shape, like x=32x8.")
     return inputs
@@ -50,6 +43,10 @@ def _parse_result(value: object) -> tuple[str, DType | None]:
             f"{quoted(value)} should be a name of the formula, like y or y:int8. The formula gives its shape."
         )
     return name.strip(), parse_dtype(dtype) if colon else None
+
+
+def _parse_results(value: object) -> tuple[tuple[str, DType | None], ...]:
+    return tuple(map(_parse_result, limited_list(value, limits.MAX_INPUTS, "results")))
 
 
 def _parse_attr(value: object) -> float:
@@ -69,9 +66,7 @@ class FormulaKeys(InputModel):
     )
     inputs: Annotated[tuple[TensorFamily, ...], Parsed(_parse_inputs, _TEXTS)] = ()
     attrs: Annotated[dict[str, float], by_name(_parse_attr, "eps=1e-6")] = Field({})
-    results: Annotated[
-        tuple[tuple[str, DType | None], ...], Parsed(lambda value: tuple(map(_parse_result, _entries(value))), _TEXTS)
-    ] = ()
+    results: Annotated[tuple[tuple[str, DType | None], ...], Parsed(_parse_results, _TEXTS)] = ()
     dtype: Annotated[DType, Parsed(parse_dtype, {})] = DTYPES["float16"]
     soc: Annotated[str, Parsed(parse_soc, {})] | None = None
     platform: Annotated[Path, Parsed(parse_path, {})] | None = None

@@ -14,6 +14,7 @@ from tilecalc.errors import InputError, Problem, quoted
 from tilecalc.spec.case import parse_path, parse_ub, whole_number
 from tilecalc.spec.chips import Chip, parse_soc
 from tilecalc.spec.dtypes import DType, parse_tensor_dtype
+from tilecalc.spec.entries import limited_list
 from tilecalc.spec.flags import flag_name
 from tilecalc.spec.model import Parsed, WithInouts, by_name, problems_of
 from tilecalc.spec.numbers import parse_integer
@@ -71,9 +72,7 @@ def function_file(value: object) -> FunctionFile:
 def _parse_tensors(value: object) -> tuple[Tensor, ...]:
     if isinstance(value, Mapping):
         return tuple(parse_tensor(tensor)._replace(name=str(name)) for name, tensor in value.items())
-    entries = value if isinstance(value, list | tuple) and not isinstance(value, Tensor) else [value]
-    if len(entries) > limits.MAX_LAUNCH_TENSORS:
-        raise ValueError(f"{len(entries):,} tensors are past the limit of {limits.MAX_LAUNCH_TENSORS:,}.")
+    entries = [value] if isinstance(value, Tensor) else limited_list(value, limits.MAX_LAUNCH_TENSORS, "tensors")
     return tuple(map(parse_tensor, entries))
 
 

@@ -1,12 +1,13 @@
 """What every input model shares: frozen, strict about keys, and errors as plain sentences."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, GetJsonSchemaHandler, ValidationError
 from pydantic_core import CoreSchema, core_schema
 
 from tilecalc.errors import InputError, Problem, quoted, suggestion
+from tilecalc.spec.entries import named_entries
 from tilecalc.spec.tensors import NAME
 
 _Value = TypeVar("_Value")
@@ -89,19 +90,9 @@ def problems_of(
 def by_name(parse: Callable[[object], _Value], example: str) -> Parsed:
     """A table by name, which may also be written as a list of NAME=VALUE."""
 
-    def pairs(value: object) -> Iterator[tuple[object, object]]:
-        if isinstance(value, Mapping):
-            yield from value.items()
-            return
-        for entry in value if isinstance(value, list | tuple) else [value]:
-            name, equals, text = str(entry).partition("=")
-            if not equals:
-                raise ValueError(f"{quoted(entry)} should be NAME=VALUE, like {example}.")
-            yield name.strip(), text
-
     def parse_table(value: object) -> dict[str, _Value]:
         table: dict[str, _Value] = {}
-        for name, given in pairs(value):
+        for name, given in named_entries(value, example):
             if not isinstance(name, str) or not NAME.fullmatch(name):
                 raise ValueError(f"{quoted(name)} is not a name. Write it like {example}.")
             if name in table:

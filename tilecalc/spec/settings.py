@@ -1,12 +1,13 @@
 """What --set takes: a value for a field of the tiling data, or the values to try."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from math import isfinite
 from typing import TypeVar
 
 from tilecalc.errors import quoted
+from tilecalc.spec.entries import named_entries
 from tilecalc.spec.numbers import parse_integer, parse_size
 from tilecalc.spec.tensors import parse_value
 
@@ -28,15 +29,8 @@ def parse_choices(given: object) -> dict[str, list[Setting]]:
 
 
 def _by_field(given: object, parse: Callable[[object], _Value], example: str) -> dict[str, _Value]:
-    if isinstance(given, Mapping):
-        pairs = list(given.items())
-    else:
-        entries = [str(each) for each in (given if isinstance(given, list | tuple) else [given])]
-        if bare := [each for each in entries if "=" not in each]:
-            raise ValueError(f"{quoted(bare[0])} should be FIELD=VALUE, like {example}.")
-        pairs = [(name.strip(), text) for name, _, text in (each.partition("=") for each in entries)]
     table: dict[str, _Value] = {}
-    for name, value in pairs:
+    for name, value in named_entries(given, example, "FIELD=VALUE"):
         if not (isinstance(name, str) and _FIELD.fullmatch(name)):
             raise ValueError(f"{quoted(name)} is not a field's name. Write it like {example}.")
         if name in table:

@@ -64,7 +64,8 @@ def _parse_axis(axis: object, written: object) -> int:
     raise ValueError(f"{quoted(written)} is not a shape. Write it like 32x8, or scalar.")
 
 
-def format_shape(shape: Shape) -> str:
+def format_shape(shape: Iterable[object]) -> str:
+    """Its axes may be named."""
     return "x".join(map(str, shape)) or "scalar"
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Protocol
 
 from tilecalc.errors import quoted
 from tilecalc.spec.dtypes import DType, parse_tensor_dtype
+from tilecalc.spec.entries import as_list
 from tilecalc.spec.numbers import parse_integer
 from tilecalc.spec.shapes import BRACKETS, PLAIN_PUNCTUATION, Shape, format_shape, parse_shape
 
@@ -168,9 +169,7 @@ def parse_data(value: object) -> Data:
         return DataArray(value)
     if isinstance(value, str) and ".." in value:
         return _parse_range(value)
-    entries: Sequence[object] = (
-        split_list(value) if isinstance(value, str) else value if isinstance(value, list | tuple) else [value]
-    )
+    entries = split_list(value) if isinstance(value, str) else as_list(value)
     if len(entries) > _MAX_LISTED_VALUES:
         raise ValueError(f"{len(entries):,} values are past the limit of {_MAX_LISTED_VALUES:,}. Use a .npy file.")
     try:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from tilecalc.errors import quoted
+from tilecalc.spec.entries import as_list
 from tilecalc.spec.numbers import parse_integer, parse_number
 from tilecalc.spec.shapes import BRACKETS, PLAIN_PUNCTUATION
 
@@ -28,7 +29,7 @@ def parse_tiling(value: object) -> GivenTiling:
         return {_field_name(name): _field_value(name, given) for name, given in value.items()}
     if isinstance(value, list | tuple):
         _check_count(len(value))
-        numbers = [number for entry in value for number in _as_list(entry)]
+        numbers = [number for entry in value for number in as_list(entry)]
         _check_count(len(numbers))
         return tuple(map(parse_number, numbers))
     raise ValueError(f"{quoted(value)} is neither a table of fields nor a list of values. {_EXAMPLES}")
@@ -36,7 +37,7 @@ def parse_tiling(value: object) -> GivenTiling:
 
 def parse_words(value: object) -> tuple[int, ...]:
     """The words of a unit-test string."""
-    words = _integers(_split_list(_short(value).strip("\"' \n")) if isinstance(value, str) else _as_list(value))
+    words = _integers(_split_list(_short(value).strip("\"' \n")) if isinstance(value, str) else as_list(value))
     for word in words:
         if not -(2**63) <= word < 2**64:
             raise ValueError(f"{word} does not fit a 64-bit word. Put a space after each word.")
@@ -80,10 +81,6 @@ def _split_list(text: str) -> list[object]:
         if re.match(r"0[0-9]", part):
             raise ValueError(f"{quoted(part)} has a leading zero. A comma always separates values: write 2048.")
     return list(parts)
-
-
-def _as_list(value: object) -> list[object]:
-    return list(value) if isinstance(value, list | tuple) else [value]
 
 
 def _check_count(values: int) -> None:

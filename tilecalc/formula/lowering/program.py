@@ -10,13 +10,14 @@ from tilecalc.formula.lowering.code import Expr, Function, apply, choose, lifted
 from tilecalc.formula.lowering.geometry import Geometry, product
 from tilecalc.formula.lowering.graph import Graph, Value
 from tilecalc.formula.lowering.names import Names
-from tilecalc.formula.lowering.signature import Port, Signature, shape_text
+from tilecalc.formula.lowering.signature import Port, Signature
 from tilecalc.formula.lowering.steps import Context
 from tilecalc.formula.lowering.tile_calls import C_TYPES
 from tilecalc.formula.lowering.tiler import tiler_of, tiling_fields
 from tilecalc.formula.lowering.tilings import QUEUE_BUFFERS, Tiling, tilings_of
 from tilecalc.rules.buffers import too_many_buffers
 from tilecalc.spec.dtypes import DTYPES, DType
+from tilecalc.spec.shapes import format_shape
 
 _FLOAT, _INT32 = DTYPES["float32"], DTYPES["int32"]
 _WHOLE_OPS = {"name", "number", "+", "-", "*", "negative", "abs", "maximum", "minimum", "clip", "part", "join"}
@@ -101,7 +102,7 @@ def _row(signature: Signature, dtype: DType) -> DtypeRow:
             if port.name == given.name and (port.shape, result) != (given.shape, own):
                 problem = (
                     f"{port.name} has the name of an input, and so its memory. But it is "
-                    f"{shape_text(port.shape)}:{result}, and that input is {shape_text(given.shape)}:{own}."
+                    f"{format_shape(port.shape)}:{result}, and that input is {format_shape(given.shape)}:{own}."
                 )
                 raise InputError(problem, key="results")
     is_whole = all(each.kind != "float" for each in inputs) and any(each.bytes > 1 for each in inputs)

@@ -9,6 +9,7 @@ from tilecalc.formula.language.parse import REDUCTIONS, Cut, Formula, Node
 from tilecalc.limits import MAX_INPUTS, MAX_MERGED_RANK
 from tilecalc.spec.axes import Axis, TensorFamily
 from tilecalc.spec.dtypes import DType
+from tilecalc.spec.shapes import format_shape
 
 
 class Length(NamedTuple):
@@ -34,10 +35,6 @@ class Port(NamedTuple):
     shape: Lengths
     # None if it follows --dtype.
     dtype: DType | None
-
-
-def shape_text(shape: Lengths) -> str:
-    return "x".join(map(str, shape)) or "scalar"
 
 
 def _length(axis: Axis) -> Length:
@@ -130,13 +127,15 @@ class Signature:
         lengths = []
         for axis in range(-max(map(len, shapes), default=0), 0):
             if len(longer := {self.length_at(shape, axis) for shape in shapes} - {ONE}) > 1:
-                raise self.formula.error(node, f"the shapes {' and '.join(map(shape_text, shapes))} do not broadcast.")
+                raise self.formula.error(
+                    node, f"the shapes {' and '.join(map(format_shape, shapes))} do not broadcast."
+                )
             lengths.append(next(iter(longer), ONE))
         return tuple(lengths)
 
     def _axis(self, node: Node, axis: int, shape: Lengths) -> int:
         if not -len(shape) <= axis < len(shape):
-            raise self.formula.error(node, f"there is no axis {axis} in the shape {shape_text(shape)}.")
+            raise self.formula.error(node, f"there is no axis {axis} in the shape {format_shape(shape)}.")
         return axis % len(shape) - len(shape)
 
     def _reduced_shape(self, node: Node, shape: Lengths) -> Lengths:
@@ -154,7 +153,7 @@ class Signature:
     def _cut_shape(self, node: Node, cut: Cut, shapes: list[Lengths]) -> Lengths:
         if len(set(shapes)) > 1:
             raise self.formula.error(
-                node, f"the parts need one shape, but have {' and '.join(map(shape_text, shapes))}."
+                node, f"the parts need one shape, but have {' and '.join(map(format_shape, shapes))}."
             )
         shape = list(shapes[0])
         cut = cut._replace(axis=self._axis(node, cut.axis, shapes[0]))

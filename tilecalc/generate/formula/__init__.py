@@ -14,7 +14,6 @@ from tilecalc.formula.lowering import tiler
 from tilecalc.formula.lowering.code import called_by
 from tilecalc.formula.lowering.names import Names, type_name
 from tilecalc.formula.lowering.program import Program, lower
-from tilecalc.formula.lowering.signature import shape_text
 from tilecalc.formula.lowering.tile_calls import C_TYPES
 from tilecalc.formula.planning.plan import planned
 from tilecalc.formula.planning.report import chip_for, signature_of
@@ -30,6 +29,7 @@ from tilecalc.spec.chips import Chip
 from tilecalc.spec.dtypes import DTYPES
 from tilecalc.spec.formula_case import FormulaCase
 from tilecalc.spec.numbers import json_number
+from tilecalc.spec.shapes import format_shape
 
 
 class FormulaDesign(NamedTuple):
@@ -83,7 +83,7 @@ def render_formula_project(design: FormulaDesign) -> dict[str, str]:
         "shares_leading": sum(design.dimensions.is_like_leader(port) for port in program.signature.inputs) > 1,
         "float_literal": lambda number: literal(number, DTYPES["float32"]),
         "plan_command": _plan_command(design),
-        **{each.__name__: each for each in (ge_type, type_name, length_text, shape_text, wrapped_line)},
+        **{each.__name__: each for each in (ge_type, type_name, length_text, format_shape, wrapped_line)},
         "c_types": C_TYPES,
     }
     sources = {
@@ -158,7 +158,7 @@ def _settings(design: FormulaDesign) -> str:
     dims = {each.name: "1.." for each in lengths if each.times > 1 and each.name in SIZE_LETTERS}
     dims |= {name: f"{unit}../{unit}" for name in dimensions.names if (unit := dimensions.unit(name)) > 1}
     settings = {
-        "inputs": [f"{port.name}={shape_text(port.shape)}" for port in design.program.signature.inputs],
+        "inputs": [f"{port.name}={format_shape(port.shape)}" for port in design.program.signature.inputs],
         "golden": "golden.py",
         "auto_sync": False,
         "soc": design.case.soc,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tilecalc.native.source.definition import Definition, Port
+from tilecalc.spec.entries import as_list
 from tilecalc.spec.tensors import DataList, DataRange
 from tilecalc.suites.shipped.parameters import Form, Parameter, Roles, roles_of, same_name
 from tilecalc.suites.shipped.written import ApiCall, Argument, KernelCall, WrittenTensor
@@ -98,7 +99,7 @@ def _parameter(argument: Argument) -> Parameter:
 
 def _as_tensor(value: Any) -> WrittenTensor | None:
     """A scalar or an array that the kernel gets as a tensor. aclnn converts it to the dtype that fits."""
-    members = list(value) if isinstance(value, list | tuple) else [value]
+    members = as_list(value)
     while members and all(isinstance(each, list | tuple) for each in members):
         members = [inner for each in members for inner in each]
     if members and all(isinstance(each, DataRange) for each in members):

@@ -10,6 +10,7 @@ from tilecalc.native.judge.goldens.pytorch import as_array
 from tilecalc.native.launch.arrays import Array, unpacked
 from tilecalc.native.launch.binding import Operand
 from tilecalc.native.source.definition import Port
+from tilecalc.spec.entries import as_list
 from tilecalc.spec.numpy_dtypes import numpy_dtype
 from tilecalc.spec.shapes import format_shape
 
@@ -31,7 +32,7 @@ def arrays_of(returned: Any, ports: Sequence[Port], outputs: Sequence[Operand]) 
         # An optional output that the case does not have may still have its place.
         entries = [entry for entry, port in zip(entries, ports, strict=True) if any(o.port == port for o in outputs)]
     if not is_one:
-        entries = [member for entry in entries for member in (entry if isinstance(entry, list | tuple) else [entry])]
+        entries = [member for entry in entries for member in as_list(entry)]
     return [None if entry is None else as_array(entry) for entry in entries]
 
 

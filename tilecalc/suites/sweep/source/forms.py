@@ -12,12 +12,12 @@ from tilecalc.spec.axes import (
     Axis,
     Dim,
     TensorFamily,
-    axes_text,
     dims_in,
     length_of,
     scaled,
     with_axes,
 )
+from tilecalc.spec.shapes import format_shape
 from tilecalc.suites.sweep.source.keys import FormKeys, SweepKeys
 
 # One for each of a form's dimensions.
@@ -216,14 +216,14 @@ class Form:
         return replace(self, names=tuple(names), ranges=allowed, orders=orders)
 
     def __str__(self) -> str:
-        shapes = [axes_text(axes) for axes in (self.shape, self.bcast) if axes is not None]
+        shapes = [format_shape(axes) for axes in (self.shape, self.bcast) if axes is not None]
         values = dict(self.data)
         parts = [*shapes]
         for name, members in _by_name((*self.inputs, *self.results)):
             if name in values and not any(isinstance(axis, Dim) for axis in members[0]) and ".." not in values[name]:
                 continue
             more = f" and {len(members) - 2} more" if members[2:] else ""
-            text = f"[{', '.join(map(axes_text, members[:2]))}{more}]" if members[1:] else axes_text(members[0])
+            text = f"[{', '.join(map(format_shape, members[:2]))}{more}]" if members[1:] else format_shape(members[0])
             parts.append(f"{name}={text}" if name else text)
         parts += [f"{name}={text}" for name, text in (*self.data, *self.attrs)]
         return f"{parts[0]} with {' '.join(parts[1:])}" if shapes and parts[1:] else " ".join(parts) or "its own"

@@ -1,7 +1,7 @@
 """What a sweep of an operator is told: its flags, over the tilecalc.toml in the operator's folder."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,6 +15,7 @@ from tilecalc.results.findings import Finding
 from tilecalc.spec.axes import DIMENSION_NAME, SIZE_LETTERS, Axes, Dim, TensorFamily, parse_axes, parse_tensor_family
 from tilecalc.spec.case import whole_number
 from tilecalc.spec.dtypes import DType
+from tilecalc.spec.entries import as_list, named_entries
 from tilecalc.spec.launch import BuildOptions, Launch, attribute_text, real_number
 from tilecalc.spec.model import InputModel, Parsed, WithInouts, one_of, parse_choice, problems_of
 from tilecalc.spec.numbers import parse_integer, within
@@ -32,25 +33,9 @@ _MOST_ATTRIBUTE_COMBINATIONS = 1000
 _RANGE = re.compile(r"([^./]+?)(?:\.\.([^./]*))?(?:/([^./]+))?")
 
 
-def _listed(value: object) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple) else [value]
-
-
-def _pairs(value: object, example: str) -> Iterator[tuple[str, Any]]:
-    """Of a table, or of a list of NAME=VALUE."""
-    if isinstance(value, Mapping):
-        yield from value.items()
-        return
-    for entry in _listed(value):
-        name, equals, text = str(entry).partition("=")
-        if not equals:
-            raise ValueError(f"{quoted(entry)} should be NAME=VALUE, like {example}.")
-        yield name.strip(), text
-
-
 def _once_each(value: object, example: str) -> dict[str, Any]:
     table: dict[str, Any] = {}
-    for name, entry in _pairs(value, example):
+    for name, entry in named_entries(value, example):
         if table.setdefault(name, entry) != entry:
             raise ValueError(f"{name} is given twice.")
     return table
@@ -61,7 +46,7 @@ def _parse_axes(value: object) -> Axes:
 
 
 def _parse_tensors(value: object) -> tuple[TensorFamily, ...]:
-    texts = [f"{name}={each}" for name, each in value.items()] if isinstance(value, Mapping) else _listed(value)
+    texts = [f"{name}={each}" for name, each in value.items()] if isinstance(value, Mapping) else as_list(value)
     return tuple(parse_tensor_family(str(text)) for text in texts)
 
 
@@ -69,7 +54,7 @@ def _parse_attrs(value: object) -> dict[str, tuple[str, ...]]:
     """A name that is repeated has several values."""
     table: dict[str, tuple[str, ...]] = {}
     combinations = 1
-    for name, entry in _pairs(value, "epsilon=1e-5"):
+    for name, entry in named_entries(value, "epsilon=1e-5"):
         table[name] = tuple(dict.fromkeys((*table.get(name, ()), attribute_text(entry))))
     for values in table.values():
         combinations *= len(values)
@@ -205,7 +190,7 @@ def parsed_keys(keys: Mapping[str, Any]) -> SweepKeys:
         raise InputError(f"unknown key.{suggestion(key, _LAUNCH_KEYS)}", key=key)
     if "dtype" in launch:
         named = launch.pop("dtype")
-        words = split_list(named) if isinstance(named, str) else _listed(named)
+        words = split_list(named) if isinstance(named, str) else as_list(named)
         dtypes = [*dict.fromkeys(Launch(dtype=each).dtype for each in words or [named])]
         own |= {"dtypes": dtypes} if dtypes[1:] else {}
         launch |= {} if dtypes[1:] else {"dtype": words[0]}

@@ -8,8 +8,9 @@ from typing import Any
 from tilecalc.errors import InputError
 from tilecalc.files import read_text, read_toml, replace_file
 from tilecalc.native.source.settings import kernels_in, settings_file
-from tilecalc.spec.axes import Dim, axes_text
+from tilecalc.spec.axes import Dim
 from tilecalc.spec.launch import FunctionFile, Launch
+from tilecalc.spec.shapes import format_shape
 from tilecalc.spec.tensors import input_keys
 from tilecalc.suites.sweep.source.forms import ANY_LENGTH, Form
 from tilecalc.suites.sweep.source.keys import SweepKeys
@@ -36,7 +37,9 @@ def _function_keys(keys: SweepKeys) -> dict[str, FunctionFile]:
 
 
 def _table(form: Form) -> dict[str, Any]:
-    shapes = {key: axes_text(axes) for key, axes in (("shape", form.shape), ("bcast", form.bcast)) if axes is not None}
+    shapes = {
+        key: format_shape(axes) for key, axes in (("shape", form.shape), ("bcast", form.bcast)) if axes is not None
+    }
     plain = {axis.name for axes in form.shapes for axis in axes if isinstance(axis, Dim) and axis == Dim(axis.name)}
     ranges = zip(form.names, form.ranges, strict=True)
     lists = {

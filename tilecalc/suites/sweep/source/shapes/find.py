@@ -9,8 +9,8 @@ from pathlib import Path
 from tilecalc.errors import counted
 from tilecalc.native.source.definition import HostAnswer
 from tilecalc.results.codes import Code
-from tilecalc.spec.axes import TensorFamily, axes_text, largest_axes
-from tilecalc.spec.shapes import largest_shape
+from tilecalc.spec.axes import TensorFamily, largest_axes
+from tilecalc.spec.shapes import format_shape, largest_shape
 from tilecalc.suites.shipped.folder import ShippedCase
 from tilecalc.suites.sweep.source.bench import Bench
 from tilecalc.suites.sweep.source.cases import Setting, SweptCase
@@ -223,7 +223,7 @@ def _guessed(
     ):
         return [freed]
     if wider := search.widest.get(best.case.form.shape):
-        shape, wide = (axes_text(each.case.form.shape or ()) for each in (best, wider))
+        shape, wide = (format_shape(each.case.form.shape or ()) for each in (best, wider))
         shapes.single.append(search.guesses.as_outside(wider.case, f"for other shapes than {shape}"))
         if all(not isinstance(axis, int) for axis in best.case.form.shape or ()):
             shapes.doubt = (
