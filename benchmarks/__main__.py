@@ -97,13 +97,13 @@ def _new(samples: Path | None, cases: int) -> None:
     print_table(("Scheme", *map(str.capitalize, columns)), rows)
 
 
-def _estimate() -> None:
-    fitted = estimate.fit(estimate.measurements("fit"))
-    print_table(("Figure", "Fitted"), [(name, f"{value:.3g}") for name, value in fitted.items()])
+def _estimate_on(arch: str) -> None:
+    fitted = estimate.fit(estimate.measurements("fit", arch=arch))
+    print_table((f"Figure of arch {arch}", "Fitted"), [(name, f"{value:.3g}") for name, value in fitted.items()])
     errors = []
     for name, rows in {
-        "Set aside": estimate.measurements("aside"),
-        "Known": estimate.measurements("fit", "known"),
+        "Set aside": estimate.measurements("aside", arch=arch),
+        "Known": estimate.measurements("fit", "known", arch=arch),
     }.items():
         for kind in ("all", *sorted({row.kind for row in rows})):
             own = [row for row in rows if kind in (row.kind, "all")]
@@ -118,9 +118,14 @@ def _estimate() -> None:
             f"{each.measured_gain:.2f}",
             f"{each.estimated_gain:.2f}",
         )
-        for each in estimate.version_pairs(estimate.measurements())
+        for each in estimate.version_pairs(estimate.measurements(arch=arch))
     ]
     print_table(("Operator", "Slower", "Faster", "Measured gain", "Estimated gain"), sorted(versions))
+
+
+def _estimate() -> None:
+    for arch in estimate.FITTED_BY_ARCH:
+        _estimate_on(arch)
     pairs = [pair for keys in estimate_agreement.DESIGNS for pair in estimate_agreement.pairs(keys, 60)]
     differences = sorted(abs(pair.difference) for pair in pairs)
     shares = (f"{differences[round(share * (len(pairs) - 1))]:.1%}" for share in (0.5, 0.9, 1))

@@ -22,7 +22,7 @@ from tilecalc.timing.profile import contended_microseconds, launch_microseconds,
 Floats = NDArray[np.float64]
 
 # Where the fit starts. A figure on which the times say nothing stays near its start.
-CYCLE_COSTS = {
+_CORE_COSTS = {
     "vector_start_cycles": 22.0,
     "copy_call_cycles": 20.0,
     "vector_call_cycles": 30.0,
@@ -43,13 +43,19 @@ CYCLE_COSTS = {
     "cache_latency_cycles": 150.0,
     "memory_latency_cycles": 500.0,
 }
-FITTED = CYCLE_COSTS | {
+_REGISTER_COSTS = {"register_call_cycles": 0.8}
+CYCLE_COSTS = _CORE_COSTS | _REGISTER_COSTS
+_CHIP_FIGURES = {
     "launch_microseconds": 1.0,
     "block_microseconds": 0.03,
     "toolkit_microseconds": 0.7,
     "cold_start_microseconds": 4.0,
-    "cache_bytes_per_microsecond": 5.2e6,
     "memory_bytes_per_microsecond": 1.5e6,
+}
+FITTED_BY_ARCH = {
+    "2201": _CORE_COSTS | _CHIP_FIGURES | {"cache_bytes_per_microsecond": 5.2e6},
+    # Its times are too few for the core's costs, so its rows have those under `other_cycles`.
+    "3510": _REGISTER_COSTS | _CHIP_FIGURES,
 }
 # Errors past this count less and less, so that a few odd times do not steer the fit.
 _ORDINARY_ERROR = 0.2
@@ -57,6 +63,8 @@ _ORDINARY_ERROR = 0.2
 _PULL_TO_START = 0.12
 # A kind with fewer operators than this says little, and gets no smaller errors than all kinds together.
 _TELLING_OPERATORS = 5
+# Another arch has its figures where it has no times of its own, and so its errors too.
+_FIRST_ARCH = "2201"
 # Versions whose times differ by less are not ranked.
 CLEAR_DIFFERENCE = 1.2
 
@@ -84,9 +92,10 @@ class Measurement(NamedTuple):
         return f"{self.source} {self.kernel}"
 
 
-def measurements(*uses: str) -> list[Measurement]:
+def measurements(*uses: str, arch: str = _FIRST_ARCH) -> list[Measurement]:
     with Path(__file__).with_name("measured_times.csv").open(encoding="utf-8") as file:
-        return [_measurement(row) for row in csv.DictReader(file) if row["use"] in uses or not uses]
+        rows = [row for row in csv.DictReader(file) if CHIPS[row["soc"]].arch.name == arch]
+    return [_measurement(row) for row in rows if row["use"] in uses or not uses]
 
 
 def _measurement(row: dict[str, str]) -> Measurement:
@@ -149,14 +158,15 @@ def _shares(rows: Sequence[Measurement]) -> Floats:
 
 def fit(rows: Sequence[Measurement]) -> dict[str, float]:
     """Gauss-Newton steps on the logarithms of the figures and the times. The times of one operator err together."""
+    starts = FITTED_BY_ARCH[rows[0].chip.arch]
 
     def figures(shifts: Floats) -> dict[str, float]:
-        return {name: float(value * np.exp(shift)) for (name, value), shift in zip(FITTED.items(), shifts, strict=True)}
+        return {name: float(value * np.exp(shift)) for (name, value), shift in zip(starts.items(), shifts, strict=True)}
 
     def errors(shifts: Floats) -> Floats:
         return np.log(estimated(rows, figures(shifts)) / _measured(rows))
 
-    shifts, nudges, pull = np.zeros(len(FITTED)), np.eye(len(FITTED)), _PULL_TO_START**2
+    shifts, nudges, pull = np.zeros(len(starts)), np.eye(len(starts)), _PULL_TO_START**2
     for _ in range(30):
         now = errors(shifts)
         slopes = np.stack([(errors(shifts + 1e-4 * nudge) - now) / 1e-4 for nudge in nudges], axis=1)
@@ -178,19 +188,25 @@ def error_among(rows: Sequence[Measurement], kind: Kind = "scalar") -> Error:
     return Error(kind, round(shares.sum()), *(round(each, 2) for each in (median, nine_in_ten, low, high)))
 
 
-def stated_errors() -> Iterator[Error]:
+def _widened(own: Error, other: Error) -> Error:
+    return own._replace(
+        median=max(own.median, other.median),
+        nine_in_ten=max(own.nine_in_ten, other.nine_in_ten),
+        low=min(own.low, other.low),
+        high=max(own.high, other.high),
+    )
+
+
+def stated_errors(arch: str) -> Iterator[Error]:
     """What tilecalc/timing/errors.json must have."""
-    aside = measurements("aside")
+    aside = measurements("aside", arch=arch)
     for kind in get_args(Kind):
         overall, rows = error_among(aside, kind), [row for row in aside if row.kind == kind]
         own = error_among(rows, kind) if rows else overall._replace(operators=0)
         if own.operators < _TELLING_OPERATORS:
-            own = own._replace(
-                median=max(own.median, overall.median),
-                nine_in_ten=max(own.nine_in_ten, overall.nine_in_ten),
-                low=min(own.low, overall.low),
-                high=max(own.high, overall.high),
-            )
+            own = _widened(own, overall)
+        if not rows and arch != _FIRST_ARCH:
+            own = _widened(own, next(each for each in stated_errors(_FIRST_ARCH) if each.kind == kind))
         yield own
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from tests.generate.new_operator import NewOperator
 from tilecalc.native.run.timing import Detail
+from tilecalc.spec.chips import DEFAULT_SOC
 from tilecalc.spec.launch import Launch
 from tilecalc.spec.shapes import format_shape
 
@@ -19,6 +20,8 @@ DESIGNS: tuple[dict[str, Any], ...] = (
     {"scheme": "former-tail", "op": "add", "dtype": ["float32"]},
     {"scheme": "big-small", "op": "sub", "dtype": ["bfloat16"], "buffer_num": "1"},
     {"scheme": "block-factor", "op": "exp", "dtype": ["float16"], "ub_blocks": "64"},
+    {"scheme": "strided", "op": "add", "dtype": ["float16"], "soc": "Ascend950PR_9589"},
+    {"scheme": "former-tail", "op": "max", "dtype": ["float32"], "soc": "Ascend950PR_9589"},
 )
 _MOST_ELEMENTS = 2**27
 
@@ -56,12 +59,13 @@ def pairs(keys: dict[str, Any], cases: int) -> Iterator[Pair]:
             generator = random.Random(f"{keys} {row.dtype}")
             for _ in range(cases):
                 shapes = _shapes(generator, keys["scheme"], len(new.design.inputs))
-                cores = generator.choice((1, 8, 48, 48))
+                cores, soc = generator.choice((1, 8, 48, 48)), keys.get("soc", DEFAULT_SOC)
                 planned = new.plan(row, shapes, cores=cores)
                 if planned.estimate is None:
                     continue
-                launch = Launch(inputs=[f"{format_shape(shape)}:{row.dtype}" for shape in shapes], cores=cores)
+                inputs = [f"{format_shape(shape)}:{row.dtype}" for shape in shapes]
+                launch = Launch(inputs=inputs, cores=cores, soc=soc)
                 ran = new.operator.judge(launch, 0, checks_order=False, timing=Detail.TOTAL).report()
                 assert ran.estimate, (ran.command, ran.reason)
-                case = f"{planned.work.description} on {cores} cores"
+                case = f"{planned.work.description} on {cores} cores of {soc}"
                 yield Pair(keys["scheme"], case, planned.estimate.microseconds, ran.estimate.microseconds)

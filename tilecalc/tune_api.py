@@ -27,7 +27,6 @@ from tilecalc.run_api import build_options, prepared, require_comparison
 from tilecalc.spec.launch import BuildOptions, Launch, real_number
 from tilecalc.spec.settings import Setting, parse_choices
 from tilecalc.threads import side_by_side
-from tilecalc.timing.chip import timing_of
 from tilecalc.timing.notes import core_counts
 
 DEFAULT_BUDGET = 30
@@ -77,12 +76,6 @@ def tune_launch(
     work = _parsed("budget", real_number(0.01, 1e6).parse, budget)
     _, launch, options, _ = prepared(path, launch, options)
     with Operator(path, options, target_named_by(launch)) as operator, naming_limits():
-        chip = operator.with_chip(launch).chip()
-        if timing_of(chip) is None:
-            raise InputError(
-                f"tune ranks candidates by their estimates, and tilecalc has no estimate for {chip.name}. "
-                "`tilecalc run --set FIELD=VALUE` still checks a candidate, which you can then measure on a device."
-            )
         require_comparison(operator, launch)
         judged = operator.examine(launch, Detail.TOTAL, held_bytes=MAX_GOLDEN_BYTES)
         original = requiring_golden(judged.report(with_fields=True))
@@ -90,6 +83,11 @@ def tune_launch(
             raise InputError(*original.reason.splitlines())
         if not original.ok:
             return TuneReport(original)
+        if original.estimate is None:
+            raise InputError(
+                "tune ranks candidates by their estimates, and tilecalc has none for a kernel with SIMT threads. "
+                "`tilecalc run --set FIELD=VALUE` still checks a candidate, which you can then measure on a device."
+            )
         trial = _comparable(judged, original)
         at_once = min(room_for_threads(jobs or usable_cpus()), max(MAX_GOLDEN_BYTES // (_size_bytes(trial) or 1), 1))
         search = _Search(Candidates(judged.source, trial), trial, choices or _usual_choices(judged, trial))

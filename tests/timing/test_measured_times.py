@@ -8,19 +8,23 @@ from tilecalc.timing.error import error_of
 ROWS = estimate.measurements()
 
 
-def test_the_figures_are_the_fitted_ones():
-    fitted = estimate.fit(estimate.measurements("fit"))
-    assert {name: estimate.figure_of(ROWS[0].chip, name) for name in fitted} == pytest.approx(fitted, rel=0.01)
+@pytest.mark.parametrize("arch", estimate.FITTED_BY_ARCH)
+def test_the_figures_are_the_fitted_ones(arch):
+    rows = estimate.measurements("fit", arch=arch)
+    fitted = estimate.fit(rows)
+    assert {name: estimate.figure_of(rows[0].chip, name) for name in fitted} == pytest.approx(fitted, rel=0.01)
 
 
-def test_no_operator_that_was_set_aside_has_a_time_in_the_fit():
-    aside = {row.operator for row in ROWS if row.use == "aside"}
-    assert len(aside) > 40 and not aside & {row.operator for row in ROWS if row.use != "aside"}
+@pytest.mark.parametrize("arch", estimate.FITTED_BY_ARCH)
+def test_no_operator_that_was_set_aside_has_a_time_in_the_fit(arch):
+    aside = {row.operator for row in estimate.measurements("aside", arch=arch)}
+    assert len(aside) >= 8 and not aside & {row.operator for row in estimate.measurements("fit", "known", arch=arch)}
 
 
-def test_the_stated_errors_are_those_of_the_operators_that_were_set_aside():
-    stated = list(estimate.stated_errors())
-    assert stated == [error_of(kind) for kind in ("launch", "copies", "vector", "scalar")]
+@pytest.mark.parametrize("arch", estimate.FITTED_BY_ARCH)
+def test_the_stated_errors_are_those_of_the_operators_that_were_set_aside(arch):
+    stated = list(estimate.stated_errors(arch))
+    assert stated == [error_of(arch, kind) for kind in ("launch", "copies", "vector", "scalar")]
 
 
 def test_an_operator_counts_once_however_many_times_it_has():

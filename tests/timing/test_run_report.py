@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 import tilecalc
+from tilecalc.output.estimate_text import costliest_lines
+from tilecalc.timing.estimate import LineTime
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -67,3 +69,11 @@ def test_only_a_wide_error_shows_a_range(cli):
     )
     assert "MTE2-bound" in narrow and "is likely" not in narrow
     assert "scalar-bound" in wide and "is likely" in wide
+
+
+def test_the_pipe_that_limits_the_kernel_has_a_line_in_the_text():
+    estimate = tilecalc.plan(shape=2**22, ub_blocks=2, replay="off").estimate
+    pipes = ("MTE2", "MTE3", "MTE2", "vector", "scalar", "scalar")
+    lines = tuple(LineTime(__file__, at + 1, 9 - at, pipe) for at, pipe in enumerate(pipes))
+    shown = costliest_lines(estimate._replace(lines=lines), full=False)
+    assert estimate.bound == "scalar" and [each.line for each, _ in shown] == [1, 2, 3, 5]

@@ -132,6 +132,7 @@ def test_an_original_with_an_error_is_not_tuned(cli):
     assert result.exit_code == 1 and "wrong-value" in result.stdout and "Nothing was tuned" in result.stdout
 
 
-def test_a_chip_with_no_estimate_says_so(cli):
-    result = cli("tune", ADD, "--shape", 64, "--soc", "Ascend950PR_9589")
-    assert result.exit_code == 2 and "no estimate for Ascend950PR_9589" in result.stderr
+def test_a_kernel_with_no_estimate_says_so(cli):
+    flags = ("--soc", "Ascend950PR_9599", "--input", "x=4x64:fp32", "--result", "sums=4")
+    result = cli("tune", EXAMPLES / "row_sums" / "row_sums.cpp", *flags)
+    assert result.exit_code == 2 and "none for a kernel with SIMT threads" in result.stderr

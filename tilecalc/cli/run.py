@@ -26,7 +26,7 @@ def _write_timeline(report: "RunReport", path: Path) -> None:
     if report.tracks:
         emit(json.dumps(timeline_of(report), separators=(",", ":")) + "\n", path)
     else:
-        click.echo("No timeline was written: the kernel did not run to its end.", err=True)
+        click.echo("No timeline was written: the kernel has SIMT threads, or did not run to its end.", err=True)
 
 
 def _save_tensors(judged: "Judged", folder: Path) -> None:

@@ -44,8 +44,11 @@ def estimate_lines(estimate: Estimate | None, with_notes: bool, label: str = "Es
 
 
 def costliest_lines(estimate: Estimate, full: bool = True) -> list[tuple[LineTime, str]]:
-    """Each with its source."""
-    shown = estimate.lines[: _MOST_LINES if full else _FEW_LINES]
+    """Each with its source. The pipe that limits the kernel always has one."""
+    shown = [*estimate.lines[: _MOST_LINES if full else _FEW_LINES]]
+    limiting = next((each for each in estimate.lines if each.pipe == estimate.bound), None)
+    if limiting and limiting not in shown:
+        shown.append(limiting)
     return [(each, printable(source_line(each.file, each.line).expandtabs(1).strip())) for each in shown]
 
 

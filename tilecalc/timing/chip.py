@@ -39,9 +39,12 @@ class ArithmeticCycles(NamedTuple):
 
 
 class ChipTiming(NamedTuple):
+    arch: str
     megahertz: float
 
     cache_bytes: int
+    # Whether the stores of a launch with a cold cache wait for main memory, as its loads do.
+    cold_stores_miss: bool
     load_bytes_per_cycle: float
     store_bytes_per_cycle: float
     # A burst that starts off the alignment moves this fraction more, but at most `alignment_bytes` more.
@@ -52,6 +55,8 @@ class ChipTiming(NamedTuple):
     bank_row_bytes: int
     # Per repeat, for each pass of a high-level call.
     high_level_cycles: float
+    # For each call within a register-level function.
+    register_call_cycles: float
     # The scalar unit's own cache of global memory.
     data_cache_bytes: int
     data_cache_ways: int
@@ -111,10 +116,12 @@ def timing_of(chip: Chip) -> ChipTiming | None:
 
 @cache
 def _timing_of(arch: str, name: str, cores: int) -> ChipTiming | None:
-    figures = json.loads(Path(__file__).with_name("chips.json").read_bytes()).get(arch)
-    if figures is None:
+    archs = json.loads(Path(__file__).with_name("chips.json").read_bytes())
+    if arch not in archs:
         return None
+    figures = archs.get(archs[arch].pop("otherwise_like", None), {}) | archs[arch]
     clocks = figures.pop("megahertz")
     vector = {call: VectorRate(*rate) for calls, rate in figures.pop("vector").items() for call in calls.split()}
     figures["arithmetic"] = ArithmeticCycles(**figures["arithmetic"])
-    return ChipTiming(clocks.get(name) or clocks.get(str(cores)) or max(clocks.values()), vector=vector, **figures)
+    megahertz = clocks.get(name) or clocks.get(str(cores)) or max(clocks.values())
+    return ChipTiming(arch, megahertz, vector=vector, **figures)

@@ -31,5 +31,5 @@ class Error(NamedTuple):
 
 
 @cache
-def error_of(kind: Kind) -> Error:
-    return Error(kind, **json.loads(Path(__file__).with_name("errors.json").read_bytes())[kind])
+def error_of(arch: str, kind: Kind) -> Error:
+    return Error(kind, **json.loads(Path(__file__).with_name("errors.json").read_bytes())[arch][kind])

@@ -101,7 +101,7 @@ def estimate_of(profile: Profile, chip: ChipTiming, room: Room) -> Estimate:
         bound,
         {name: min(each / (total - launch), 1) if total > launch else 0 for name, each in busy.items()},
         shared_microseconds(profile.cache_bytes, profile.memory_bytes, chip) * useful_share / total,
-        error_of("launch" if launch > total / 2 else kind),
+        error_of(chip.arch, "launch" if launch > total / 2 else kind),
         notes_for(profile, chip, room),
         profile.pipes["vector"].streaming * profile.working_cores,
     )

@@ -35,8 +35,9 @@ class Profile(NamedTuple):
     cache_bytes: float = 0
     memory_bytes: float = 0
     unaligned_bytes: float = 0
-    # The size of all inputs and outputs.
+    # The size of all inputs and outputs, and of those that start with values.
     tensor_bytes: int = 0
+    input_bytes: int = 0
     # The toolkit launches it, as it does a plan's operator.
     has_host: bool = True
 
@@ -79,12 +80,13 @@ def busy_microseconds(profile: Profile, chip: ChipTiming) -> dict[Pipe, float]:
     return busy
 
 
-def from_main_memory(profile: Profile) -> Profile:
+def from_main_memory(profile: Profile, chip: ChipTiming) -> Profile:
     """Each tensor must first come from there, or go there."""
-    missing = min(max(profile.tensor_bytes - profile.memory_bytes, 0), profile.cache_bytes)
+    cold_bytes = profile.tensor_bytes if chip.cold_stores_miss else profile.input_bytes
+    missing = min(max(cold_bytes - profile.memory_bytes, 0), profile.cache_bytes)
     return profile._replace(cache_bytes=profile.cache_bytes - missing, memory_bytes=profile.memory_bytes + missing)
 
 
 def cold_microseconds(profile: Profile, chip: ChipTiming) -> float:
     """The total if no cache has the tensors or the code."""
-    return total_microseconds(from_main_memory(profile), chip) + chip.cold_start_microseconds
+    return total_microseconds(from_main_memory(profile, chip), chip) + chip.cold_start_microseconds

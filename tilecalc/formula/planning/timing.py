@@ -190,6 +190,7 @@ def estimate(plan: Plan, movement: Movement) -> Estimate | None:
         memory_bytes=cores * state["bytes", "memory"],
         unaligned_bytes=cores * state["bytes", "unaligned"],
         tensor_bytes=sum(each.size_bytes for each in plan.operands),
+        input_bytes=sum(each.size_bytes for each in plan.operands if each.tensor.is_input),
     )
     # The tiling is already the one with the lowest estimate, so there is nothing to advise.
     return estimate_of(profile, chip, Room(plan.chip.cores, 1))._replace(notes=())

@@ -91,6 +91,7 @@ def _profile(schedule: Schedule, chip: ChipTiming, element_cycles: float) -> Pro
         memory_bytes=memory_bytes,
         unaligned_bytes=sum(totals) - sum(moved),
         tensor_bytes=sum(sizes),
+        input_bytes=sum(sizes[:-1]),
     )
 
 

@@ -67,7 +67,7 @@ class Candidates:
         if error := self._first_error(trial):
             return error
         if (estimate := plain_estimate(trial.first.request, recording, trial.chip)) is None:
-            return recording.status
+            return "no-estimate" if recording.status == "finished" else recording.status
         trial.run_with_other_junk()
         if error := self._first_error(trial):
             return error

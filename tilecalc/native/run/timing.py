@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tilecalc.native.child.kernel_records import (
     KernelRequest,
+    Memory,
     OutlinedCore,
     OutlineRequest,
     Place,
@@ -102,6 +103,10 @@ def _tensor_bytes(request: KernelRequest) -> list[int]:
     return [0 if memory.role == "workspace" else memory.size_bytes for memory in request.memories]
 
 
+def _starts_with_values(memory: Memory) -> bool:
+    return memory.role == "input" or (memory.role == "output" and memory.initialised)
+
+
 def profile_of(timings: Timings, request: KernelRequest, chip: ChipTiming) -> Profile:
     pipes = {
         each.pipe: PipeCycles(each.busy, each.streaming, each.short_bursts.sum, each.unaligned.sum)
@@ -129,6 +134,7 @@ def profile_of(timings: Timings, request: KernelRequest, chip: ChipTiming) -> Pr
         memory_bytes=memory_bytes,
         unaligned_bytes=timings.unaligned_bytes,
         tensor_bytes=sum(_tensor_bytes(request)),
+        input_bytes=sum(each.size_bytes for each in request.memories if _starts_with_values(each)),
         has_host=request.framework_launch,
     )
 

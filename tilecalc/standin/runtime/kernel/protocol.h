@@ -94,8 +94,10 @@ struct ArithmeticCycles {
 };
 
 struct ChipTiming {
+    std::string arch{};
     double megahertz{};
     int64_t cache_bytes{};
+    bool cold_stores_miss{};
     double load_bytes_per_cycle{};
     double store_bytes_per_cycle{};
     int64_t alignment_bytes{};
@@ -103,6 +105,7 @@ struct ChipTiming {
     double two_source_cycles{};
     int64_t bank_row_bytes{};
     double high_level_cycles{};
+    double register_call_cycles{};
     int64_t data_cache_bytes{};
     int64_t data_cache_ways{};
     double covered_cycles{};
@@ -129,7 +132,7 @@ struct ChipTiming {
     double memory_latency_cycles{};
     double cache_bytes_per_microsecond{};
     double memory_bytes_per_microsecond{};
-    TILECALC_FIELDS(megahertz, cache_bytes, load_bytes_per_cycle, store_bytes_per_cycle, alignment_bytes, unaligned_share, two_source_cycles, bank_row_bytes, high_level_cycles, data_cache_bytes, data_cache_ways, covered_cycles, most_covered_cycles, vector, launch_microseconds, block_microseconds, toolkit_microseconds, cold_start_microseconds, vector_start_cycles, copy_call_cycles, vector_call_cycles, queue_cycles, handover_cycles, scalar_read_cycles, scalar_write_cycles, cached_read_cycles, line_cycles, memory_line_cycles, written_line_cycles, arithmetic, burst_cycles, cache_latency_cycles, memory_latency_cycles, cache_bytes_per_microsecond, memory_bytes_per_microsecond)
+    TILECALC_FIELDS(arch, megahertz, cache_bytes, cold_stores_miss, load_bytes_per_cycle, store_bytes_per_cycle, alignment_bytes, unaligned_share, two_source_cycles, bank_row_bytes, high_level_cycles, register_call_cycles, data_cache_bytes, data_cache_ways, covered_cycles, most_covered_cycles, vector, launch_microseconds, block_microseconds, toolkit_microseconds, cold_start_microseconds, vector_start_cycles, copy_call_cycles, vector_call_cycles, queue_cycles, handover_cycles, scalar_read_cycles, scalar_write_cycles, cached_read_cycles, line_cycles, memory_line_cycles, written_line_cycles, arithmetic, burst_cycles, cache_latency_cycles, memory_latency_cycles, cache_bytes_per_microsecond, memory_bytes_per_microsecond)
 };
 
 struct OutlineRequest {

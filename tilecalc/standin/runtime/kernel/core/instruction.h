@@ -111,6 +111,8 @@ public:
     int64_t repeats = 0;
     // The most blocks of one operand's repeat that lie in one group of the UB's banks, and so take turns.
     int64_t bank_turns = 1;
+    // For each access of a register-level function: its first has the function's number of calls, and the others 0.
+    int64_t register_calls = -1;
     // Of a copy to or from global memory. Its accesses show bursts that touch as one.
     int64_t bursts = 1;
     // The call sets and waits for its own flags, so the scalar pipe sees its result: ReduceSum's count form does.

@@ -48,6 +48,7 @@ public:
     // Of any pipe but the scalar one.
     virtual void instruction(const Instruction&) {}
     virtual void scalar_calls(ScalarBatch) {}
+    virtual void starts_threads() {}
     virtual void set_flag(const Flag&) {}
     virtual void wait_flag(const Flag&) {}
     virtual void lock_mutex(Lane, int /*id*/, Site) {}

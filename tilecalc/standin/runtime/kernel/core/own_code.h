@@ -14,7 +14,7 @@ struct OwnCode {
     };
 
     __attribute__((always_inline, no_sanitize("address", "undefined"))) void note(const void* return_address) {
-        if (count == 0) return;
+        if (count == 0 || is_on_vector_unit) return;
         const uintptr_t offset = reinterpret_cast<uintptr_t>(return_address) - worker::reached_blocks.base;
         const uintptr_t bit = offset / worker::ReachedBlocks::kBytesPerBit;
         if (bit >= count) return;
@@ -26,6 +26,8 @@ struct OwnCode {
     Block* blocks = nullptr;
     uintptr_t count = 0;
     double unseen_cycles = 0;
+    // The vector unit runs the loops of a register-level function by itself.
+    bool is_on_vector_unit = false;
 };
 inline OwnCode own_code;
 

@@ -1,6 +1,7 @@
 #include "kernel/reg/function.h"
 
 #include "kernel/core/cores.h"
+#include "kernel/core/own_code.h"
 #include "kernel/core/ub.h"
 #include "kernel/reg/accesses.h"
 #include "kernel/reg/repeats.h"
@@ -19,10 +20,12 @@ void start_function() {
     ub_pointer(0);
     flow.is_off = watchdog.seeks_cycles;
     note_pointer_in_function = note_scalar_access;
+    own_code.is_on_vector_unit = true;
 }
 
 void end_function() {
     note_pointer_in_function = nullptr;
+    own_code.is_on_vector_unit = false;
     if (has_accesses()) {
         settle_accesses();
         report_lost_stores();

@@ -37,7 +37,7 @@ void declare(const Declaration& function) {
     int64_t calls = function.calls;
     for (const Declaration::Access& each : function.accesses) {
         Instruction call(each.name, PIPE_V, each.site);
-        call.repeats = std::exchange(calls, 1);
+        call.register_calls = std::exchange(calls, 0);
         if (each.writes) {
             call.writes(each.operand, each.span, "dst");
         } else {

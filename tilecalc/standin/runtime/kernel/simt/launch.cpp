@@ -349,7 +349,7 @@ void launch(dim3 threads, void (*body)(void*), void* closure, const Argument* ar
         end_run(Ending::Stopped, "at a launch of too many threads", site);
     }
     if (wanted == 0) return report_broken_rule(site, "This starts no thread.", "Skip the launch if there is no work.");
-    end_scalar_batch();
+    for (const auto& observer : observers()) observer->starts_threads();
     share_ub(arguments, count, site);
     Launch(threads, body, closure, site).run();
 }

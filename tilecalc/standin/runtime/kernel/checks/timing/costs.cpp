@@ -61,6 +61,11 @@ Costs::Rate Costs::rate_of(const char* name) const {
 }
 
 VectorCost Costs::vector(const Instruction& call) {
+    if (call.register_calls == 0) return {};
+    if (call.register_calls > 0) {
+        const double streaming = static_cast<double>(call.register_calls) * chip.register_call_cycles;
+        return {1, chip.vector_start_cycles + streaming, streaming};
+    }
     const Rate& rate = rates_.get(call.name(), 0, [&] { return rate_of(call.name()); });
     double each = rate.cycles[call.widest_element_bytes() > 2 ? 1 : 0];
     if (rate.is_high_level) {

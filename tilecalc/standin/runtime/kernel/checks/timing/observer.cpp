@@ -138,6 +138,9 @@ private:
     }
 
     void instruction(const Instruction& call) override { pipeline().run(call); }
+    void starts_threads() override { has_threads_ = true; }
+    void lock_mutex(Lane lane, int id, Site site) override { pipeline().lock(lane, id, site); }
+    void unlock_mutex(Lane lane, int id, Site) override { pipeline().unlock(lane, id); }
     void scalar_calls(ScalarBatch batch) override { pipeline().run(batch); }
     void set_flag(const Flag& flag) override { pipeline().set_flag(flag); }
     void wait_flag(const Flag& flag) override { pipeline().wait_flag(flag); }
@@ -184,6 +187,7 @@ private:
     }
 
     void add_to(protocol::KernelAnswer& answer) override {
+        if (has_threads_) return;
         // Cores that meet at a barrier end together. The one that worked most is why.
         const auto weight = [](const PhysicalCore& core) {
             return core.totals.end + *std::max_element(core.totals.busy.begin(), core.totals.busy.end());
@@ -207,6 +211,8 @@ private:
         }
     }
 
+    // Nothing was measured of SIMT threads, so a kernel with them has no estimate.
+    bool has_threads_ = false;
     Shared shared_;
     std::vector<OwnCode::Block> blocks_;
     std::vector<PhysicalCore> cores_;

@@ -41,7 +41,7 @@ void Pipeline::catch_up(double covered) {
 }
 
 void Pipeline::run(const Instruction& call) {
-    catch_up(chip_.covered_cycles);
+    catch_up(call.register_calls == 0 ? 0 : chip_.covered_cycles);
     const Lane lane = call.lane();
     if (lane == kVector) return run_vector(call);
     spend(chip_.copy_call_cycles, call.site());
@@ -113,7 +113,8 @@ bool Pipeline::has_just_copied(const Access& global, double bytes) {
 void Pipeline::run_vector(const Instruction& call) {
     const VectorCost cost = shared_.costs.vector(call);
     // A call that is made of several starts as soon as the first of them is issued.
-    const double start = std::max(free_[kScalar] + chip_.vector_call_cycles, free_[kVector]);
+    const double start =
+        std::max(free_[kScalar] + std::min(cost.calls, 1.0) * chip_.vector_call_cycles, free_[kVector]);
     spend(cost.calls * chip_.vector_call_cycles, call.site());
     free_[kVector] = std::max(start + cost.cycles, free_[kScalar]);
     finish(call, kVector, start, free_[kVector]);
@@ -249,6 +250,17 @@ void Pipeline::set_flag(const Flag& flag) {
 void Pipeline::wait_flag(const Flag& flag) {
     spend_on(flag);
     hold(flag.to, signal_of(flag), {flag.call, flag.site});
+}
+
+void Pipeline::lock(Lane lane, int id, Site site) {
+    catch_up(chip_.covered_cycles);
+    spend(1, site);
+    hold(lane, unlocked_[static_cast<size_t>(id) % kMutexIds], {"Lock", site});
+}
+
+void Pipeline::unlock(Lane lane, int id) {
+    unlocked_[static_cast<size_t>(id) % kMutexIds] =
+        std::max({free_[kScalar], free_[lane], done_[lane]}) + chip_.handover_cycles;
 }
 
 void Pipeline::barrier(pipe_t pipe, Site site) {

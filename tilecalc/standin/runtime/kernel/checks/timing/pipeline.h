@@ -93,6 +93,8 @@ public:
     void run(ScalarBatch batch);
     void set_flag(const Flag& flag);
     void wait_flag(const Flag& flag);
+    void lock(Lane lane, int id, Site site);
+    void unlock(Lane lane, int id);
     void barrier(pipe_t pipe, Site site);
     // The kernel's own arithmetic since the last call. `covered` more cycles of it are in the price of a call.
     void catch_up(double covered = 0);
@@ -139,6 +141,7 @@ private:
     // When each pipe's results are there.
     std::array<double, kLanes> done_ = {};
     std::array<double, kEventIds* kLanes* kLanes> signals_ = {};
+    std::array<double, kMutexIds> unlocked_ = {};
     // By buffer, then by address for tensors that have none.
     std::array<Use, 2 * kBuffers> uses_ = {};
     // The latest of each pipe in this step.
