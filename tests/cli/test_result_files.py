@@ -166,6 +166,7 @@ def test_a_report_is_emptied_where_there_is_no_room_for_a_notice(typed, monkeypa
         ("run op --shape 8 --timeline link.json --tiling plan.json", "also a file of --tiling"),
         ("run op/op_kernel/twins.cpp --shape 8 -o op/op_kernel/twins.cpp", "also a file of this command"),
         ("run op --shape 8 -o op/op_kernel/twins.cpp", "a source file in op"),
+        ("sweep op --lcov op/op_kernel/twins.cpp", "a source file in op"),
         ("run op --shape 8 --golden golden.py:f -o golden.py", "also a file of --golden"),
         ("check plan.json -o plan.json", "also a file of this command"),
         ("plan --shape 8x -o cases.json", "--shape"),

@@ -18,7 +18,7 @@ from tilecalc.cli.streams import emit, is_stdout, printed_results
 from tilecalc.errors import InputError
 from tilecalc.output.formats import CI_FORMATS, STRUCT_FORMATS
 
-_WRITTEN_KEYS = ("output", "timeline", "save")
+_WRITTEN_KEYS = ("output", "timeline", "save", "lcov")
 # Flags that take a file or something else.
 _MAY_NAME_A_FILE = ("tiling", "data")
 _SOURCE_NAMES = ("*.c", "*.cc", "*.cpp", "*.cxx", "*.asc", "*.cce", "*.h", "*.hh", "*.hpp", "*.hxx", "*.inc", "*.py")
@@ -68,7 +68,7 @@ class ResultFiles:
         self._formats = {
             path: "timeline" if flag == "--timeline" else asked or implied_format(path, formats)
             for flag, path in reversed(self._written)
-            if formats and flag != "--save"
+            if formats and flag in ("--output", "--timeline")
         }
         # verify writes the values that it has read, so it may bring their file up to date in that file's own format.
         self._renewed = [
