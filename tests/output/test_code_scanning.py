@@ -8,6 +8,7 @@ from hashlib import sha256
 from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 from urllib.parse import unquote
+from xml.etree import ElementTree
 
 import pytest
 from jsonschema import Draft4Validator, ValidationError
@@ -275,6 +276,7 @@ def test_a_command_without_a_verdict_prints_one_report_that_says_so(cli, line):
     result = cli(*line.split(), "-f", "sarif")
     assert result.exit_code == 2 and not is_successful(valid_run(result.stdout))
     assert [level for level, _, _ in commands_in(cli(*line.split(), "-f", "github").stdout)] == ["error"]
+    assert ElementTree.fromstring(cli(*line.split(), "-f", "junit").stdout).get("errors") == "1"
 
 
 @pytest.mark.parametrize(

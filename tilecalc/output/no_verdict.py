@@ -56,11 +56,9 @@ def render_no_verdict(output_format: str, command: str, reasons: Sequence[str]) 
 
         return render_page("no_verdict.html.j2", Badge("NOT JUDGED", "note"), "", title=title, reasons=lines)
     if output_format in CI_FORMATS:
-        from tilecalc.output.ci.annotations import of_reasons
-        from tilecalc.output.ci.records import CiReport, CiTest, NotPassed
+        from tilecalc.output.ci.records import CiReport
 
-        test = CiTest(command, "tilecalc", "", None, NotPassed("error", lines[0], "no verdict", lines))
-        annotations = list(of_reasons(lines, command))
-        report = CiReport("no verdict", {command: [test]}, annotations, annotations[0].place.file, has_verdict=False)
+        report = CiReport()
+        report.give_no_verdict(command, lines)
         return for_ci(output_format, report)
     return "".join(f"{line}\n" for line in (f"NO VERDICT  {command}", *lines))

@@ -7,6 +7,7 @@ from tilecalc.files import source_line
 from tilecalc.output.formats import json_text
 from tilecalc.results.check import Checked, CheckOutcome, Tally
 from tilecalc.results.findings import FORMAT_VERSION, Finding
+from tilecalc.results.not_swept import NOTHING_FOUND
 from tilecalc.results.operator_sweep import OperatorSweep, OperatorSweeps, Verdict, gravest
 from tilecalc.results.run_report import RunReport
 
@@ -80,7 +81,7 @@ def of_run(report: RunReport, strict: bool) -> str:
 def of_sweeps(swept: OperatorSweeps) -> str:
     sweeps = swept.sweeps
     if not sweeps:
-        return of_no_verdict("No operator with a host or a launcher was found.")
+        return of_no_verdict(NOTHING_FOUND)
     checks = (check for each in sweeps if each.scope for check in each.scope.value_checks)
     more: dict[str, Any] = {"cases": sum(each.judged for each in sweeps), "values": [*dict.fromkeys(checks)]}
     if not swept.is_one:

@@ -5,6 +5,8 @@ from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
+NOTHING_FOUND = "No operator with a host or a launcher was found."
+
 
 class Reason(str, Enum):
     """Why a folder is not swept, though it may hold an operator or a part of one."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from tilecalc.output.ci.annotations import BAD_ROW, Annotation, Gravity, of_finding, of_reasons
+from tilecalc.output.ci.annotations import BAD_ROW, Annotation, Gravity, of_finding
 from tilecalc.output.ci.records import CiReport, CiTest, NotPassed
 from tilecalc.output.terminal import located_message
 from tilecalc.results.check import DUPLICATE, CheckOutcome, Place, Skipped, Tally
@@ -67,7 +67,7 @@ class CheckRecords:
             self._report.subject = self._report.subject or _subject(outcome)
 
     def render(self, tally: Tally) -> str:
-        self._report.summary, self._report.has_verdict = str(tally), bool(tally.checked)
+        self._report.summary = str(tally)
         if not tally.checked:
-            self._report.annotations += of_reasons(["Every row or case was skipped."], "tilecalc check")
+            self._report.give_no_verdict("tilecalc check", ["Every row or case was skipped."])
         return self._render(self._report)

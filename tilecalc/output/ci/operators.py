@@ -8,6 +8,7 @@ from tilecalc.output.ci.annotations import Annotation, Gravity, of_finding, of_r
 from tilecalc.output.ci.records import CiReport, CiTest, NotPassed
 from tilecalc.results.check import Place
 from tilecalc.results.findings import Finding
+from tilecalc.results.not_swept import NOTHING_FOUND
 from tilecalc.results.operator_sweep import OperatorSweep, OperatorSweeps, Verdict
 from tilecalc.results.run_report import RunReport
 
@@ -45,9 +46,7 @@ def of_sweeps(swept: OperatorSweeps) -> CiReport:
         tests = report.tests_by_suite.setdefault("not swept", [])
         tests += [CiTest(str(path), reason, str(path), None, skipped) for path in paths]
     if not swept.sweeps:
-        report.summary, why = "no verdict", "No operator with a host or a launcher was found."
-        report.tests_by_suite["sweep"] = [CiTest("sweep", "tilecalc", "", None, NotPassed("error", why))]
-        report.annotations += of_reasons([why], "tilecalc sweep")
+        report.give_no_verdict("tilecalc sweep", [NOTHING_FOUND])
     if not_swept := report.tests_by_suite.get("not swept"):
         report.summary += f", {len(not_swept):,} not swept"
     return report

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from tilecalc.output.ci.annotations import Annotation
+from tilecalc.output.ci.annotations import Annotation, of_reasons
 
 
 class NotPassed(NamedTuple):
@@ -33,3 +33,11 @@ class CiReport:
     subject: str = ""
     # False if nothing at all was judged.
     has_verdict: bool = True
+
+    def give_no_verdict(self, command: str, reasons: Sequence[str]) -> None:
+        """`command` is such as 'tilecalc run'."""
+        why = NotPassed("error", reasons[0], "no verdict", reasons)
+        self.tests_by_suite[command] = [CiTest(command, "tilecalc", "", None, why)]
+        self.annotations += (annotations := list(of_reasons(reasons, command)))
+        self.summary, self.has_verdict = self.summary or "no verdict", False
+        self.subject = self.subject or annotations[0].place.file

@@ -180,7 +180,7 @@ def test_a_folder_of_kernels_alone_is_listed_in_every_format_and_is_not_ok(cli):
     assert "<code>a/&lt;k&gt;.cpp</code>" in results["html"].stdout
     cases = ElementTree.fromstring(results["junit"].stdout).iter("testcase")
     kinds = {case.get("name"): case[0].tag for case in cases}
-    assert kinds == {"a/<k>.cpp": "skipped", "b/k.cpp": "skipped", "sweep": "error"}
+    assert kinds == {"a/<k>.cpp": "skipped", "b/k.cpp": "skipped", "tilecalc sweep": "error"}
     assert "::error " in results["github"].stdout
 
 
