@@ -38,20 +38,20 @@ def socs(output_format: str) -> None:
     emit(json_text({"format_version": FORMAT_VERSION, "socs": chips}))
 
 
-def _topics(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+def _topics() -> list[str]:
     from tilecalc.model.schemes import SCHEMES
     from tilecalc.output.reference.calls import call_names
     from tilecalc.results.codes import CODES
 
-    return [
-        name
-        for name in ("auto", *SCHEMES, *CODES, "formula", "calls", "agents", *call_names())
-        if name.startswith(typed)
-    ]
+    return ["auto", *SCHEMES, *CODES, "formula", "calls", "agents", *call_names()]
+
+
+def _completed(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    return [name for name in _topics() if name.startswith(typed)]
 
 
 @click.command()
-@click.argument("name", required=False, shell_complete=_topics)
+@click.argument("name", required=False, shell_complete=_completed)
 def explain(name: str | None) -> None:
     """Explain a finding, a scheme, a kernel call or formulas.
 
@@ -61,7 +61,7 @@ def explain(name: str | None) -> None:
     from rich.text import Text
 
     from tilecalc.model.schemes import SCHEMES
-    from tilecalc.output.reference.calls import call_list, call_names, call_reference
+    from tilecalc.output.reference.calls import call_list, call_reference
     from tilecalc.output.reference.markdown import markdown_lines
     from tilecalc.output.reference.pages import (
         AUTO_REFERENCE,
@@ -102,7 +102,7 @@ def explain(name: str | None) -> None:
     elif call := call_reference(name.strip().removeprefix("AscendC::")):
         lines = markdown_lines(call)
     else:
-        hint = suggestion(topic, ["auto", *SCHEMES, *CODES, "formula", "calls", "agents", *call_names()])
+        hint = suggestion(topic, _topics())
         raise InputError(
             f"{quoted(name)} is not a finding, a scheme or a modelled call.{hint} "
             "`tilecalc explain` and `tilecalc explain calls` list them."

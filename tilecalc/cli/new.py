@@ -13,11 +13,12 @@ from tilecalc.cli.options import (
     FORMULA_FLAGS,
     flag,
     flag_keys,
+    has_formula,
     keys_named_as_flags,
     table_options,
 )
 from tilecalc.cli.streams import emit
-from tilecalc.errors import InputError, printable
+from tilecalc.errors import printable
 
 _SCHEME_WORDS = "former-tail coef big-small block-factor strided"
 _FLAGS = {
@@ -58,10 +59,8 @@ def new(folder: str, name: str | None, **flags: Any) -> None:
     from tilecalc.files import create_files
 
     keys, root = flag_keys(flags), Path(folder)
-    if "formula" not in keys and not FORMULA_FLAGS.keys().isdisjoint(keys):
-        raise InputError("--attr and --result go with --formula.")
+    write = _from_formula if has_formula(flags) else _from_op
     with keys_named_as_flags():
-        write = _from_formula if "formula" in keys else _from_op
         files, first_line, last_lines = write(Path(os.path.abspath(folder)).name if name is None else name, keys, root)
     create_files(root, files)
     lines = [first_line, *(f"  {root / path}" for path in files), *last_lines]

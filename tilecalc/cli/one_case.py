@@ -15,6 +15,7 @@ from tilecalc.cli.options import (
     case_options,
     flag_keys,
     format_option,
+    has_formula,
     keys_named_as_flags,
     output_option,
     refuse_recipe_flags,
@@ -46,18 +47,12 @@ def _evaluate(keys: dict[str, Any], objective: str = "cost") -> "Report":
         return evaluate(case_from_flags(keys), progress, objective=objective)
 
 
-def _is_formula(flags: dict[str, Any]) -> bool:
-    return not FORMULA_FLAGS.keys().isdisjoint(flag_keys(flags))
-
-
 def _plan_formula(flags: dict[str, Any]) -> "FormulaReport":
     from tilecalc.formula.planning.report import plan_formula
     from tilecalc.spec.formula_case import FormulaCase
 
-    if "formula" not in (keys := flag_keys(flags)):
-        raise InputError("--attr and --result go with --formula.")
     with keys_named_as_flags(), progress_bar("Replaying") as progress:
-        return plan_formula(FormulaCase(**keys), progress)
+        return plan_formula(FormulaCase(**flag_keys(flags)), progress)
 
 
 def _complain(report: "Report | FormulaReport", last_word: str = "") -> None:
@@ -140,7 +135,7 @@ def plan(
     tilecalc plan --shape 4096x1024 --dtype bf16 --format c -o tiling.h
     tilecalc plan --formula 'y = x / sum(x, axis=-1)' --input x=4096x1000
     """
-    report = _plan_formula(flags) if _is_formula(flags) else _evaluate(flags, objective)
+    report = _plan_formula(flags) if has_formula(flags) else _evaluate(flags, objective)
     _write_report(report, output_format, output, force, strict, full)
 
 
@@ -178,7 +173,7 @@ def trace(core: int | None, output_format: str, **flags: Any) -> None:
     from tilecalc.output.plan.trace import trace_writer
 
     keys = {"replay": "off", **flag_keys(flags)}
-    report = _plan_formula(keys) if _is_formula(keys) else _evaluate(keys)
+    report = _plan_formula(keys) if has_formula(keys) else _evaluate(keys)
     if core is not None and report.block_dim and core >= report.block_dim > 0:
         raise InputError(f"--core: {core} is not launched. The cores are 0 to {report.block_dim - 1}.")
     _write_trace(report, core, partial(trace_writer, sys.stdout.write, output_format == "jsonl"))

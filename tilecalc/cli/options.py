@@ -132,12 +132,27 @@ def format_option(*formats: str) -> Callable[[Command], Command]:
 output_option = click.option(
     "-o", "--output", type=click.Path(path_type=Path, readable=False), help="Write to this file, atomically."
 )
+jobs_option = click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(1, 1024),
+    metavar="N",
+    help="How many CPUs to use. The report does not depend on it.  [default: all]",
+)
 strict_option = click.option("--strict", is_flag=True, help="Treat warnings as errors.")
 
 
 def flag_keys(flags: dict[str, Any]) -> dict[str, Any]:
     """The case keys that the user gave as flags."""
     return {key: value for key, value in flags.items() if value is not None and value != ()}
+
+
+def has_formula(flags: dict[str, Any]) -> bool:
+    """Refuses a formula's other flags without one."""
+    given = flag_keys(flags).keys() & FORMULA_FLAGS.keys()
+    if given and "formula" not in given:
+        raise InputError("--attr and --result go with --formula.")
+    return bool(given)
 
 
 def without_flags(flags: dict[str, Any], keys: Container[str], why: str) -> dict[str, Any]:

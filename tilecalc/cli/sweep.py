@@ -19,6 +19,7 @@ from tilecalc.cli.options import (
     case_options,
     flag_keys,
     format_option,
+    jobs_option,
     keys_named_as_flags,
     output_option,
     refuse_recipe_flags,
@@ -81,13 +82,7 @@ def _with_own_help(command: click.Command) -> click.Command:
 @click.option(
     "--budget", metavar="SECONDS", help="Work for an operator's large or slow cases, in nominal seconds.  [default: 8]"
 )
-@click.option(
-    "-j",
-    "--jobs",
-    type=click.IntRange(1, 1024),
-    metavar="N",
-    help="How many CPUs to use. The report does not depend on it.  [default: all]",
-)
+@jobs_option
 @build_options
 @case_options(*LAUNCH_FLAGS, *OWN_VALUE_KEYS)
 @click.option(

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from tilecalc.cli.operator_options import build_options, in_typed_order, launch_keys_named_as_flags, launch_options
-from tilecalc.cli.options import flag_keys, format_option, output_option
+from tilecalc.cli.options import flag_keys, format_option, jobs_option, output_option
 from tilecalc.cli.reports import exit_with_verdict, view_for
 from tilecalc.cli.streams import emit, is_stdout, progress_bar
 from tilecalc.output.formats import TUNE_FORMATS
@@ -24,13 +24,7 @@ from tilecalc.output.formats import TUNE_FORMATS
     "Repeatable.  [default: the cores and the UB size that the host is told]",
 )
 @click.option("--budget", metavar="SECONDS", help="Work for the candidates, in nominal seconds.  [default: 30]")
-@click.option(
-    "-j",
-    "--jobs",
-    type=click.IntRange(1, 1024),
-    metavar="N",
-    help="How many CPUs to use. The report does not depend on it.  [default: all]",
-)
+@jobs_option
 @launch_options()
 @build_options
 @format_option(*TUNE_FORMATS)

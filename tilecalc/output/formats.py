@@ -232,6 +232,7 @@ CHECK_FORMATS: dict[str, Callable[[bool], CheckRenderer]] = {
     "summary": _check_summary,
     **{name: partial(_check_for_ci, name) for name in CI_FORMATS},
 }
+TUNE_FORMATS: dict[str, Callable[[TuneReport, ReportView], Rendered]] = {"text": _tune_text, "json": _report_json}
 
 # What the name of an output file implies, where no format is given.
 FORMATS_BY_SUFFIX = {
@@ -243,4 +244,3 @@ FORMATS_BY_SUFFIX = {
     ".xml": "junit",
     ".sarif": "sarif",
 }
-TUNE_FORMATS: dict[str, Callable[[TuneReport, ReportView], Rendered]] = {"text": _tune_text, "json": _report_json}

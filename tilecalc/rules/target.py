@@ -66,10 +66,6 @@ class Target:
         """For a message."""
         return " and ".join(family.removeprefix("Ascend") for family in self.families)
 
-    @property
-    def chip_names(self) -> list[str]:
-        return [name for name, chip in CHIPS.items() if chip.arch is self.arch]
-
     def family_of(self, chip_name: str) -> str:
         named = (family for family in self.families if family.removeprefix("Ascend") in chip_name)
         return next(named, self.families[0])
