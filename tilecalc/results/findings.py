@@ -65,6 +65,10 @@ def in_report_order(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     )
 
 
+def has_error(findings: Iterable[Finding]) -> bool:
+    return any(finding.severity == "error" for finding in findings)
+
+
 def fault_codes(findings: Iterable[Finding]) -> list[str]:
     """The codes of the errors and warnings, each once."""
     return list(dict.fromkeys(finding.code for finding in findings if finding.severity != "note"))

@@ -11,7 +11,7 @@ from tilecalc.model.kernel.movement import count_movement
 from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.kernel.timing import estimate_idle_launch, estimate_schedule
 from tilecalc.model.kernel.workload import Workload
-from tilecalc.results.findings import FORMAT_VERSION, Finding, in_report_order
+from tilecalc.results.findings import FORMAT_VERSION, Finding, has_error, in_report_order
 from tilecalc.results.judgement import Status
 from tilecalc.results.movement import Movement
 from tilecalc.rules.vector import VectorCall, vector_calls
@@ -55,7 +55,7 @@ class Report:
     @property
     def ok(self) -> bool:
         """Whether the case was judged and no finding is an error."""
-        return self.status == "judged" and all(finding.severity != "error" for finding in self.findings)
+        return self.status == "judged" and not has_error(self.findings)
 
     @property
     def source(self) -> str:

@@ -7,7 +7,7 @@ from math import isfinite
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from tilecalc.results.findings import FORMAT_VERSION, Finding
+from tilecalc.results.findings import FORMAT_VERSION, Finding, has_error
 from tilecalc.results.golden_use import GoldenUse
 from tilecalc.results.movement import Movement
 from tilecalc.spec.chips import Chip
@@ -157,7 +157,7 @@ class RunReport:
     @property
     def failed(self) -> bool:
         """Whether a finding is an error."""
-        return any(finding.severity == "error" for finding in self.findings)
+        return has_error(self.findings)
 
     @property
     def ok(self) -> bool:

@@ -43,6 +43,9 @@ class Chip(BaseModel):
     cores: int
     ub_bytes: int
 
+    def with_cores(self, cores: int) -> "Chip":
+        return self.model_copy(update={"cores": cores})
+
 
 def _arch(name: str, facts: dict[str, Any]) -> Arch:
     native = {op: frozenset(dtypes.split()) for ops, dtypes in facts["native"].items() for op in ops.split()}

@@ -16,7 +16,7 @@ from tilecalc.formula.planning.plan import Plan, planned
 from tilecalc.formula.planning.timing import estimate
 from tilecalc.model.kernel.layout import Layout, SchemeField, lay_out
 from tilecalc.results.codes import Code
-from tilecalc.results.findings import FORMAT_VERSION, Finding
+from tilecalc.results.findings import FORMAT_VERSION, Finding, has_error
 from tilecalc.results.judgement import Status
 from tilecalc.results.movement import Movement
 from tilecalc.rules.target import target_of
@@ -65,7 +65,7 @@ class FormulaReport:
 
     @property
     def ok(self) -> bool:
-        return all(finding.severity != "error" for finding in self.findings)
+        return not has_error(self.findings)
 
     @property
     def tensors_text(self) -> str:

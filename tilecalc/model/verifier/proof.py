@@ -8,7 +8,7 @@ from tilecalc.model.verifier.coverage import check_coverage
 from tilecalc.model.verifier.memory import check_cast_buffers, check_memory
 from tilecalc.model.verifier.pairing import check_pairing
 from tilecalc.results.codes import Code
-from tilecalc.results.findings import Finding
+from tilecalc.results.findings import Finding, has_error
 
 REPORT_BUG = "This is a bug in tilecalc. Please report it with the case."
 
@@ -21,7 +21,7 @@ def prove(schedule: Schedule) -> list[Finding]:
         check(schedule, collector)
     findings = collector.findings
     # Once one error is certain, others may be missed. But an undecided question never gives ok.
-    if collector.undecided and not any(finding.severity == "error" for finding in findings):
+    if collector.undecided and not has_error(findings):
         findings.append(
             Finding(Code.INTERNAL_ERROR, f"The proof could not decide {collector.undecided[0]}.", REPORT_BUG)
         )

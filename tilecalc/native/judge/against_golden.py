@@ -11,7 +11,7 @@ from tilecalc.native.judge.checks import note_not_finite, results_in
 from tilecalc.native.judge.doubts import port_names
 from tilecalc.native.judge.golden import Golden
 from tilecalc.native.judge.goldens.cancellation import Nearby, Reference, Results, explain_by_rounding
-from tilecalc.native.judge.goldens.findings import Findings
+from tilecalc.native.judge.goldens.findings import Teller
 from tilecalc.native.judge.goldens.kept import changes_to_kept, leave_out_kept
 from tilecalc.native.judge.goldens.ops import op_values
 from tilecalc.native.judge.goldens.results import GoldenError
@@ -21,7 +21,7 @@ from tilecalc.native.launch.arrays import Array, Mask, converted, is_inexact, la
 from tilecalc.native.launch.inputs import Style, is_special
 from tilecalc.native.run.trial import Trial
 from tilecalc.results.codes import Code
-from tilecalc.results.findings import Finding
+from tilecalc.results.findings import Finding, has_error
 from tilecalc.results.golden_use import GoldenUse, errors_text
 from tilecalc.results.run_report import Ending, RunReport
 from tilecalc.spec.dtypes import DType
@@ -38,7 +38,7 @@ _SAFE_RANGES = ((0.25, 0.75), (1.25, 1.75))
 _GROWTH = 64
 
 
-def judged(judge: JudgeWith, golden: Golden | None, launch: Launch) -> JudgeState:
+def judged_with_golden(judge: JudgeWith, golden: Golden | None, launch: Launch) -> JudgeState:
     """What a golden does not check gets the checks that need none."""
     if golden and golden.problem:
         outcome = _without_golden(judge, GoldenUse(golden.name, golden.is_asked, golden.problem))
@@ -128,7 +128,7 @@ def against_golden(
     _leave_out_made_up(comparisons, trial, nearby)
     kept = leave_out_kept(trial, comparisons, nearby)
     explain_by_rounding(comparisons, nearby)
-    teller = Findings(trial, nearby, use.name, use.is_asked, bool(golden and golden.formula.has_own_comparison))
+    teller = Teller(trial, nearby, use.name, use.is_asked, bool(golden and golden.formula.has_own_comparison))
     findings = [
         finding
         for at, each in comparisons.items()
@@ -136,7 +136,7 @@ def against_golden(
     ]
     errors = [each.errors for each in comparisons.values()]
     use = outcome.golden = use._replace(outputs=tuple(trial.outputs[at].name for at in comparisons))
-    has_cause = any(each.severity == "error" for each in outcome.findings) or nearby.not_finite_values.size
+    has_cause = has_error(outcome.findings) or nearby.not_finite_values.size
     void = [trial.outputs[at].name for at, each in comparisons.items() if each.wanted.size and not each.errors.compared]
     outcome.is_void = bool(void) and not (findings or has_cause)
     if compared := sum(each.compared for each in errors):

@@ -10,7 +10,7 @@ from tilecalc.limits import MAX_CORES
 from tilecalc.native.failures import HostRefusal, NotModelled, OperatorFault
 from tilecalc.native.judge.checks import results_in
 from tilecalc.native.launch.adjusted import Adjusted
-from tilecalc.native.launch.arrays import Tolerance, bits, is_inexact, typical_magnitude, usual_tolerance
+from tilecalc.native.launch.arrays import Tolerance, bits, is_inexact, usual_tolerance
 from tilecalc.native.launch.setups import BoundOperator, Setup
 from tilecalc.native.run.timing import Detail, plain_estimate
 from tilecalc.native.run.trial import Trial
@@ -102,6 +102,6 @@ class Candidates:
         for output in trial.outputs:
             wanted = results_in(self._original, output)
             relative = usual_tolerance(output.dtype) if is_inexact(output.dtype) else 0
-            if trial.mismatches(output, wanted, Tolerance(relative, relative * typical_magnitude(wanted))).count:
+            if trial.mismatches(output, wanted, Tolerance.for_values(wanted, relative)).count:
                 return False
         return True

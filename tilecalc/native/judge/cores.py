@@ -38,13 +38,13 @@ _ADVICE = (
 )
 
 
-class Comparison(NamedTuple):
+class AcrossCores(NamedTuple):
     # None if it could not be made.
     findings: list[Finding] | None
     sentence: str
 
 
-def check_cores(trial: Trial, run: RunTrial, probe: RunTrial, rotation: Rotation | None) -> Comparison:
+def check_cores(trial: Trial, run: RunTrial, probe: RunTrial, rotation: Rotation | None) -> AcrossCores:
     """With a rotation, one run tries both. Only if its results differ does another tell which is the cause."""
     rotated = _on_other_cores(trial, run, rotation.binding)[0] if rotation else None
     if not (rotation and rotated):
@@ -52,12 +52,12 @@ def check_cores(trial: Trial, run: RunTrial, probe: RunTrial, rotation: Rotation
     results = [(each, rotation.undone(each, rotated.values(each)), _rounding(trial, each)) for each in trial.outputs]
     if not any(trial.mismatches(*result, "both").count for result in results):
         loosest = max(_leeway(trial.values(output), undone, rounding) for output, undone, rounding in results)
-        return Comparison([], f"The results on {_counts(trial, rotated)}, with each row rotated, {_equal(loosest)}.")
+        return AcrossCores([], f"The results on {_counts(trial, rotated)}, with each row rotated, {_equal(loosest)}.")
     plain = _compared(trial, run, probe)
     if plain.findings != []:
         return plain
     findings = [each for result in results if (each := _blame_rotation(trial, *result, rotation))]
-    return Comparison(findings, "The results change when each row is rotated.") if findings else plain
+    return AcrossCores(findings, "The results change when each row is rotated.") if findings else plain
 
 
 def _blame_rotation(
@@ -98,34 +98,34 @@ def _equal(leeway: float) -> str:
     return "are equal, apart from rounding"
 
 
-def _unlike_shapes(trial: Trial, other: Trial) -> Comparison | None:
+def _unlike_shapes(trial: Trial, other: Trial) -> AcrossCores | None:
     for output in (each for each in trial.outputs if each.port.shape_from_kernel):
         shape, other_shape = trial.reported_shape(output), other.reported_shape(output)
         if not (shape and other_shape):
-            return Comparison(None, f"The kernel reports no shape for {output.name}, so its results are not compared.")
+            return AcrossCores(None, f"The kernel reports no shape for {output.name}, so its results are not compared.")
         if shape != other_shape:
             message = (
                 f"The kernel reports the shape {format_shape(shape)} for {output.name}, but "
                 f"{format_shape(other_shape)} with --cores {other.chip.cores}."
             )
             finding = Finding(Code.WRONG_VALUE, message, _ADVICE, operand=output.name)
-            return Comparison([finding], f"The results on {_counts(trial, other)} differ.")
+            return AcrossCores([finding], f"The results on {_counts(trial, other)} differ.")
     return None
 
 
-def _compared(trial: Trial, run: RunTrial, probe: RunTrial) -> Comparison:
+def _compared(trial: Trial, run: RunTrial, probe: RunTrial) -> AcrossCores:
     other, obstacle = _on_other_cores(trial, run, trial.binding)
     if other is None:
-        return Comparison(None, obstacle)
+        return AcrossCores(None, obstacle)
     counts = _counts(trial, other)
     if (other.block_dim, other.tiling) == (trial.block_dim, trial.tiling):
-        return Comparison([], f"The host gives one tiling on {counts}, so comparing the results shows little.")
+        return AcrossCores([], f"The host gives one tiling on {counts}, so comparing the results shows little.")
     if unlike := _unlike_shapes(trial, other):
         return unlike
     findings = []
     compared = [output for output in trial.outputs if not _may_hold_positions(trial, output)]
     if not compared:
-        return Comparison(
+        return AcrossCores(
             None, "The outputs are whole numbers made from floats, where ties may change with the number of cores."
         )
     loosest = 0.0
@@ -141,7 +141,7 @@ def _compared(trial: Trial, run: RunTrial, probe: RunTrial) -> Comparison:
         # Where a sum overflows depends on its order.
         found = trial.mismatches(output, theirs, tolerance, "both")
         if found.count and is_random(other, output, found.count, run, probe):
-            return Comparison(None, f"{output.name} looks random, so it may change with the number of cores.")
+            return AcrossCores(None, f"{output.name} looks random, so it may change with the number of cores.")
         if found.count:
             at = found.start
             message = (
@@ -149,7 +149,7 @@ def _compared(trial: Trial, run: RunTrial, probe: RunTrial) -> Comparison:
                 f"--cores {other.chip.cores}."
             )
             findings.append(trial.value_finding(Code.WRONG_VALUE, output, found, message, _ADVICE))
-    return Comparison(findings, f"The results on {counts} {'differ' if findings else _equal(loosest)}.")
+    return AcrossCores(findings, f"The results on {counts} {'differ' if findings else _equal(loosest)}.")
 
 
 def _other_counts(chip: Chip, block_dim: int) -> list[int]:
@@ -159,7 +159,7 @@ def _other_counts(chip: Chip, block_dim: int) -> list[int]:
 
 def started_on_other_cores(binding: Binding, chip: Chip, block_dim: int, style: Style, run: RunTrial) -> RunTrial:
     """Starts the trial that `check_cores` will ask for first. What it gives stands for `run`."""
-    first = (binding, chip.model_copy(update={"cores": _other_counts(chip, block_dim)[0]}), style)
+    first = (binding, chip.with_cores(_other_counts(chip, block_dim)[0]), style)
     started = ahead(partial(run, *first))
     return lambda *asked: started() if asked[0] is binding and asked[1:] == first[1:] else run(*asked)
 
@@ -168,7 +168,7 @@ def _on_other_cores(trial: Trial, run: RunTrial, binding: Binding) -> tuple[Tria
     obstacle = ""
     for cores in _other_counts(trial.chip, trial.block_dim):
         failure = f"They could not be compared with those on fewer cores: with --cores {cores}"
-        other = attempted(run, binding, trial.chip.model_copy(update={"cores": cores}), trial.inputs.style)
+        other = attempted(run, binding, trial.chip.with_cores(cores), trial.inputs.style)
         if other is None:
             obstacle = obstacle or f"{failure} the operator does not run."
             continue

@@ -23,7 +23,6 @@ from tilecalc.native.launch.arrays import (
     bits,
     number_text,
     pieces,
-    typical_magnitude,
     usual_tolerance,
 )
 from tilecalc.native.launch.binding import Binding, Operand
@@ -111,8 +110,7 @@ def check_elementwise(trial: Trial) -> Iterator[Finding]:
     for output in trial.outputs:
         table = _Table(trial, output)
         # A tail may be computed by other calls than the tiles, and so round differently.
-        relative = usual_tolerance(output.dtype)
-        found = table.mismatches(Tolerance(relative, relative and relative * typical_magnitude(table.values)))
+        found = table.mismatches(Tolerance.for_values(table.values, usual_tolerance(output.dtype)))
         if found.count:
             here, twin = found.start, table.twin(found.start)
             yield trial.value_finding(
@@ -202,7 +200,7 @@ class Probes:
             probe = _resized(binding, patterns, shape)
             # One core first, where no offset between cores can go wrong.
             for cores in dict.fromkeys((1, chip.cores)):
-                trial = attempted(run, probe, chip.model_copy(update={"cores": cores}), REPEATING)
+                trial = attempted(run, probe, chip.with_cores(cores), REPEATING)
                 if trial is None:
                     obstacles.append(f"it does not run at the probe's shape {format_shape(shape)}")
                     continue

@@ -13,12 +13,12 @@ from tilecalc.limits import MAX_CORES
 from tilecalc.native.failures import HostRefusal, NotModelled, OperatorFault, ShapeUnknown
 from tilecalc.native.host.history import JUNK, EarlierCallFailed, History
 from tilecalc.native.judge.report import Judged
-from tilecalc.native.launch.arrays import Tolerance, typical_magnitude, usual_tolerance
+from tilecalc.native.launch.arrays import Tolerance, usual_tolerance
 from tilecalc.native.launch.hosted import Hosted
 from tilecalc.native.run.trial import Trial
 from tilecalc.native.source.definition import HostAnswer
 from tilecalc.results.codes import Code
-from tilecalc.results.findings import Finding
+from tilecalc.results.findings import Finding, has_error
 from tilecalc.results.operator_sweep import listed
 from tilecalc.results.run_report import Ending
 from tilecalc.spec.type_layouts import StructMember
@@ -35,7 +35,7 @@ _DECLARE_IT_LOCAL = (
 def question_host(judged: Judged) -> None:
     """Adds to the findings of a launch that has no error."""
     outcome, source = judged.outcome, judged.source
-    is_sound = outcome.ending is Ending.JUDGED and all(each.severity != "error" for each in outcome.findings)
+    is_sound = outcome.ending is Ending.JUDGED and not has_error(outcome.findings)
     if is_sound and outcome.trial and isinstance(source, Hosted):
         outcome.findings += _Questions(source, outcome.trial).findings()
 
@@ -125,7 +125,7 @@ class _Questions(NamedTuple):
             return ""
         if other.output_shapes != first.output_shapes:
             return "the outputs have other shapes"
-        is_large = sum(each.size_bytes for each in (*trial.binding.inputs, *trial.outputs)) > _LARGE_BYTES
+        is_large = trial.binding.bytes_with(trial.outputs) > _LARGE_BYTES
         if is_large and replace(other, tiling=first.tiling) == first and not self._differing(other):
             return ""
         if not 1 <= other.block_dim <= MAX_CORES:
@@ -139,8 +139,7 @@ class _Questions(NamedTuple):
             return f"the run ends in {again.trouble}"
         for output in trial.outputs if trial.holds_values else ():
             # Another valid tiling may sum in another order.
-            usual = usual_tolerance(output.dtype)
-            tolerance = Tolerance(usual, usual * typical_magnitude(trial.values(output)))
+            tolerance = Tolerance.for_values(trial.values(output), usual_tolerance(output.dtype))
             if trial.mismatches(output, again.values(output), tolerance).count:
                 return f"{output.name} changes"
         return ""

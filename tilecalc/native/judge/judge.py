@@ -8,9 +8,9 @@ from math import inf
 from tilecalc.limits import MAX_CORES, MAX_HELD_BYTES
 from tilecalc.native.failures import HostRefusal, NotModelled, OperatorFault
 from tilecalc.native.host.failures import blame_host
-from tilecalc.native.judge.against_golden import NO_GOLDEN, against_golden, judged
+from tilecalc.native.judge.against_golden import NO_GOLDEN, against_golden, judged_with_golden
 from tilecalc.native.judge.checks import check_defined
-from tilecalc.native.judge.cores import POSITIVE, Comparison, check_cores, started_on_other_cores
+from tilecalc.native.judge.cores import POSITIVE, AcrossCores, check_cores, started_on_other_cores
 from tilecalc.native.judge.doubts import common_findings, doubt_made_up_values, doubt_output_shapes, path_of, port_names
 from tilecalc.native.judge.elementwise import REPEATING, Probes, check_elementwise
 from tilecalc.native.judge.golden import Golden
@@ -26,7 +26,7 @@ from tilecalc.native.paths import shown_path
 from tilecalc.native.run.recording import Recording
 from tilecalc.native.run.trial import Conditions, RunTrial, Trial
 from tilecalc.results.codes import Code
-from tilecalc.results.findings import Finding
+from tilecalc.results.findings import Finding, has_error
 from tilecalc.results.run_report import Ending, ValueCheck
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.launch import Launch
@@ -54,7 +54,9 @@ class Judge:
     works_ahead: bool = False
 
     def outcome(self) -> JudgeState:
-        return judged(lambda golden, style: replace(self, golden=golden)._outcome(style), self.golden, self.launch)
+        return judged_with_golden(
+            lambda golden, style: replace(self, golden=golden)._outcome(style), self.golden, self.launch
+        )
 
     def accesses(self) -> JudgeState:
         """One run, with its findings as they are: none is doubted, and no value is checked."""
@@ -101,7 +103,7 @@ class Judge:
         self.source.variant(binding, setup)
         check, obstacle = self._choose_check(setup)
         style = {"elementwise": REPEATING, "tiling": POSITIVE}.get(check, usual_style)
-        works_ahead = self.works_ahead and _WORTH_A_THREAD_BYTES <= _tensor_bytes(binding, setup) <= self.held_bytes
+        works_ahead = self.works_ahead and _WORTH_A_THREAD_BYTES <= binding.bytes_with(setup.outputs) <= self.held_bytes
         rotation = (
             self.probes.rotations.of(binding, setup.outputs, self.chip, style, self._probe)
             if check == "tiling"
@@ -144,7 +146,7 @@ class Judge:
                 outcome.findings += rotations.misread_axis(binding, setup.outputs, self.chip, style, self._probe)
         excuse_untouched_outputs(outcome, trial, self._trial)
         excuse_skipping_cores(outcome, trial)
-        if outcome.ending is Ending.JUDGED and all(each.severity != "error" for each in outcome.findings):
+        if outcome.ending is Ending.JUDGED and not has_error(outcome.findings):
             self._check_reads(trial, outcome)
 
     def _check_reads(self, trial: Trial, outcome: JudgeState) -> None:
@@ -157,7 +159,7 @@ class Judge:
         outcome.findings += unread_inputs(trial, partial(self._host_reads, trial))
 
     def _is_cut_by_budget(self, trial: Trial) -> bool:
-        is_clean = all(each.severity != "error" for each in trial.first.recording.findings)
+        is_clean = not has_error(trial.first.recording.findings)
         return is_clean and trial.first.recording.status == "slow" and self.conditions.most_work < inf
 
     def _read_check(self, trial: Trial) -> ReadCheck:
@@ -176,10 +178,10 @@ class Judge:
             return False
         answers = []
         for value in (0, 1):
-            changed = replace(operand, data=DataList((value,)))
-            inputs = tuple(changed if each is operand else each for each in trial.binding.inputs)
             try:
-                setup = self.source.set_up(replace(trial.binding, inputs=inputs), self.chip, trial.inputs)
+                setup = self.source.set_up(
+                    trial.binding.with_data(operand, DataList((value,))), self.chip, trial.inputs
+                )
             except (HostRefusal, OperatorFault):
                 return True
             answers.append((setup.answer.tiling, setup.answer.tiling_key, setup.outputs))
@@ -195,7 +197,7 @@ class Judge:
         return bool(self.probes.verdict(trial.binding, trial.outputs, self.chip, self._probe).is_elementwise)
 
     def _holds_values(self, binding: Binding, setup: Setup) -> bool:
-        return _tensor_bytes(binding, setup) <= self.held_bytes
+        return binding.bytes_with(setup.outputs) <= self.held_bytes
 
     def _trial(
         self,
@@ -290,7 +292,7 @@ class Judge:
         return "".join(f" {hint}" for hint in hints)
 
     def _check_values(
-        self, trial: Trial, check: ValueCheck, obstacle: str, outcome: JudgeState, on_cores: Callable[[], Comparison]
+        self, trial: Trial, check: ValueCheck, obstacle: str, outcome: JudgeState, on_cores: Callable[[], AcrossCores]
     ) -> None:
         findings: Sequence[Finding] | None
         if check == "tiling" and not trial.is_sound:
@@ -334,10 +336,6 @@ def _check_anything_is_written(trial: Trial, outcome: JudgeState) -> list[Findin
     return [
         Finding(Code.IDLE_CORE, message, advice, core=0, count=trial.block_dim, cores=tuple(range(trial.block_dim)))
     ]
-
-
-def _tensor_bytes(binding: Binding, setup: Setup) -> int:
-    return sum(operand.size_bytes for operand in (*binding.inputs, *setup.outputs))
 
 
 def _require_block_dim(setup: Setup) -> None:

@@ -131,7 +131,7 @@ def miniatures_of(binding: Binding, chip: Chip) -> Iterator[list[Miniature]]:
         lengths = _shorter(binding, kept, unit)
         small = resized(binding, lengths) if any(old != new for old, new in lengths.items()) else None
         if small and max(each.size for each in small.inputs) <= _MOST_ELEMENTS:
-            chips = (chip.model_copy(update={"cores": cores}) for cores in dict.fromkeys((1, chip.cores)))
+            chips = (chip.with_cores(cores) for cores in dict.fromkeys((1, chip.cores)))
             yield [Miniature(lengths, small, each) for each in chips]
 
 
@@ -185,8 +185,7 @@ def _needs_all(small: Miniature, input_index: int, run: RunTrial) -> bool:
     def changes_result(position: int, extreme: int) -> bool:
         values = usual.input_values(operand).reshape(-1).copy()
         values[position] = converted(np.array([extreme]), operand.dtype)[0]
-        inputs = [replace(each, data=DataArray(values)) if each is operand else each for each in small.binding.inputs]
-        other = attempted(run, replace(small.binding, inputs=tuple(inputs)), small.chip, _STYLE)
+        other = attempted(run, small.binding.with_data(operand, DataArray(values)), small.chip, _STYLE)
         return not (other and other.is_sound and _have_equal_outputs(usual, other))
 
     positions = [operand.size - 1, 0, *Random(0).sample(range(operand.size), min(operand.size, _TRIED_ELEMENTS))]

@@ -68,8 +68,7 @@ def _reseeders(binding: Binding) -> Iterator[_Reseed]:
         return replace(binding, attrs={**binding.attrs, name: seed})
 
     def as_input(operand: Operand, seed: int) -> Binding:
-        seeded = replace(operand, data=DataList((seed,)))
-        return replace(binding, inputs=tuple(seeded if each is operand else each for each in binding.inputs))
+        return binding.with_data(operand, DataList((seed,)))
 
     for attribute in binding.definition.attributes:
         if attribute.kind == "int":

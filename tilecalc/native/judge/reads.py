@@ -187,7 +187,7 @@ class ReadCheck:
 
     def _follows_cores(self, at: int, operand: Operand, read: ReadElements) -> bool:
         """Each core may load for itself a row that several share, and more cores may share one row than another."""
-        alone = attempted(self.run, self.trial.binding, self.trial.chip.model_copy(update={"cores": 1}), Style())
+        alone = attempted(self.run, self.trial.binding, self.trial.chip.with_cores(1), Style())
         other = alone.input_loads[at][1].elements if alone and alone.is_sound else None
         return bool(other and other.total != read.total and not _has_uneven_passes(operand, other))
 

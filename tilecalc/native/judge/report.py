@@ -22,7 +22,7 @@ from tilecalc.native.run.timing import timed
 from tilecalc.native.run.trial import Trial
 from tilecalc.native.source.build_files import AutoSync
 from tilecalc.results.codes import Code
-from tilecalc.results.findings import Finding, in_report_order
+from tilecalc.results.findings import Finding, has_error, in_report_order
 from tilecalc.results.movement import COPY_COST_BYTES, Movement
 from tilecalc.results.run_report import CoreShare, Ending, InputUse, RunReport, UbBuffer
 from tilecalc.rules.copies import SMALL_COPY_BYTES, SMALL_COPY_STEPS
@@ -76,7 +76,7 @@ class Judged(NamedTuple):
             timed(trial.first.request, trial.first.recording, chip, partial(_block_dim_line, source)) if trial else None
         )
         # Speed is no concern while the kernel is wrong.
-        advice = timing.findings if timing and all(each.severity != "error" for each in outcome.findings) else ()
+        advice = timing.findings if timing and not has_error(outcome.findings) else ()
         notes = [each for each in (_notes(trial) if trial else ()) if each.code not in {one.code for one in advice}]
         findings = [*outcome.findings, *(trial.variant.rejected if trial else ()), *notes, *advice]
         findings = [_with_build_file(each, auto_sync) for each in findings]

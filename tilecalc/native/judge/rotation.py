@@ -18,7 +18,6 @@ from tilecalc.native.launch.arrays import (
     bits,
     converted,
     is_inexact,
-    typical_magnitude,
     usual_tolerance,
     widened,
 )
@@ -126,7 +125,7 @@ class Rotations:
     ) -> tuple[Shape, ...] | None:
         if not (small := resized(binding, lengths)):
             return None
-        one_core = chip.model_copy(update={"cores": 1})
+        one_core = chip.with_cores(1)
         key = small_case_key(small, one_core), repr(turn)
         return self._answers.get(key, partial(_probed, small, turn, one_core, style, probe))
 
@@ -161,8 +160,7 @@ def _probed(binding: Binding, turn: _Turn, chip: Chip, style: Style, probe: RunT
     if not (rotated and rotated.is_sound and rotated.outputs == plain.outputs):
         return None
     for output in plain.outputs:
-        relative = 2 * usual_tolerance(output.dtype)
-        tolerance = Tolerance(relative, relative * typical_magnitude(plain.values(output)))
+        tolerance = Tolerance.for_values(plain.values(output), 2 * usual_tolerance(output.dtype))
         if plain.mismatches(output, rotation.undone(output, rotated.values(output)), tolerance).count:
             return None
     if turn.span != slice(None) and not _all_depend_on_span(plain, turn, probe):

@@ -153,6 +153,11 @@ class Tolerance(NamedTuple):
     relative: float
     absolute: float
 
+    @classmethod
+    def for_values(cls, values: Array, relative: float) -> "Tolerance":
+        """A value near 0 may be as far off as a typical one."""
+        return cls(relative, relative and relative * typical_magnitude(values))
+
     def misses(self, actual: Array, wanted: Array) -> Mask:
         actual, wanted = widened(actual), widened(wanted)
         if not any(self) and actual.dtype.kind in "biu":

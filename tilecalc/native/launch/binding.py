@@ -1,7 +1,7 @@
 """Matches a launch's flags to an operator's definition: which tensor is which, and in which dtype row."""
 
 from collections.abc import Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import prod
 
@@ -87,6 +87,15 @@ class Binding:
     def tensors(self) -> tuple[Tensor, ...]:
         """The inputs and the in-outs, as a launch gives them."""
         return tuple(each.tensor._replace(is_inout=each.port.name in self.inouts) for each in self.inputs)
+
+    def with_data(self, operand: Operand, data: Data) -> "Binding":
+        """With other values in one of its inputs."""
+        inputs = (replace(each, data=data) if each is operand else each for each in self.inputs)
+        return replace(self, inputs=tuple(inputs))
+
+    def bytes_with(self, outputs: Sequence[Operand]) -> int:
+        """Of all the launch's tensors."""
+        return sum(operand.size_bytes for operand in (*self.inputs, *outputs))
 
     def inputs_of(self, name: str) -> list[Operand]:
         return [operand for operand in self.inputs if operand.port.name == name]

@@ -135,7 +135,7 @@ class Trial:
         self._memories = {name: at for at, name in enumerate(names)}
         self._tiling_bytes: dict[str, SharedBytes] = {}
         self._input_bytes = {operand.name: self._filled(operand) for operand in binding.inputs}
-        spend(_WORK_PER_HELD_BYTE * holds_values * sum(each.size_bytes for each in (*binding.inputs, *self.outputs)))
+        spend(_WORK_PER_HELD_BYTE * holds_values * binding.bytes_with(self.outputs))
         # Without values, the findings of the two runs are compared.
         later = conditions.for_later_run(judges_order=not holds_values)
         self._second = ahead(partial(self._run, later, second_junk=True)) if works_ahead else None
@@ -169,8 +169,7 @@ class Trial:
 
     def _request_with_values(self, conditions: Conditions, second_junk: bool) -> KernelRequest | None:
         """None if they are too large to hold."""
-        size_bytes = sum(each.size_bytes for each in (*self.binding.inputs, *self.outputs))
-        if not self.holds_values and size_bytes > MAX_HELD_BYTES:
+        if not self.holds_values and self.binding.bytes_with(self.outputs) > MAX_HELD_BYTES:
             return None
         held = copy(self)
         held.holds_values = True

@@ -38,7 +38,7 @@ _FOR_HALF = "It is only a warning, since the differences are tiny and only speci
 _FOR_OWN_COMPARISON = "It is only a warning, since the golden has its own way to compare, which tilecalc does not use."
 
 
-class Findings:
+class Teller:
     def __init__(self, trial: Trial, nearby: Nearby, source: str, is_asked: bool, has_own_comparison: bool) -> None:
         self._trial, self._nearby, self._source = trial, nearby, source
         self._is_asked, self._has_own_comparison = is_asked, has_own_comparison
