@@ -4,6 +4,7 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
+from tests.objects import compile_object
 from tilecalc import Case, plan
 from tilecalc.files import create_files
 from tilecalc.generate.project import render_project
@@ -11,7 +12,7 @@ from tilecalc.generate.project.design import design_operator
 from tilecalc.model.kernel.buffers import TEMPORARY
 from tilecalc.model.kernel.trace import trace
 from tilecalc.model.kernel.workload import RESERVE
-from tilecalc.native.builds.toolchain import compile_object, link
+from tilecalc.native.builds.toolchain import link
 from tilecalc.native.operator import Operator
 from tilecalc.native.paths import INCLUDE, STANDIN
 from tilecalc.results.run_report import Ending

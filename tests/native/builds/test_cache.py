@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import pytest
 
 from tests.native.host.support import write
+from tests.objects import compile_object
 from tilecalc import InputError
 from tilecalc.native.builds import compiler, toolchain
 from tilecalc.native.builds.cache import digest, generated_file, generated_folder, made_once, remembered
@@ -29,7 +30,7 @@ def answer(project):
     headers = generated_folder({"deep/one.h": "#define ONE 1\n"})
     source = generated_file("main.cpp", f'#include "deep/one.h"\nint main() {{ return ONE + TWO + {number}; }}\n')
     prelude = toolchain.precompiled("#define TWO 2\n", []).folder / toolchain.PRELUDE
-    compiled = toolchain.compile_object(source, ["-include", str(prelude), f"-I{headers}"])
+    compiled = compile_object(source, ["-include", str(prelude), f"-I{headers}"])
     return subprocess.run([toolchain.link([compiled], ["-nodefaultlibs", "-lc"])], check=False).returncode
 
 

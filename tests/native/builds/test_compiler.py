@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 
+from tests.objects import compile_object
 from tilecalc import InputError
 from tilecalc.machine import MachineLimit
 from tilecalc.native.builds.compiler import CompileError
-from tilecalc.native.builds.toolchain import compile_object
 
 COMPILERS = [name for name in ("g++", "clang++") if shutil.which(name)]
 

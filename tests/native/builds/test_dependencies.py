@@ -5,13 +5,14 @@ import os
 import pytest
 
 from tests.native.host.support import write
+from tests.objects import compile_object
 from tilecalc.native.builds import toolchain
 from tilecalc.native.builds.compiler import CompileError
 
 
 def preprocessed(project):
     flags = ["-E", "-P", f"-I{project / 'a'}", "-I", str(project / "b"), "-idirafter", str(project / "last")]
-    return toolchain.compile_object(project / "src/main.cpp", flags)
+    return compile_object(project / "src/main.cpp", flags)
 
 
 def last_word(project):

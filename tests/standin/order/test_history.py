@@ -3,7 +3,8 @@
 import subprocess
 from pathlib import Path
 
-from tilecalc.native.builds.toolchain import compile_object, link
+from tests.objects import compile_object
+from tilecalc.native.builds.toolchain import link
 
 
 def test_history_finds_what_an_array_of_bytes_finds_and_stays_small():

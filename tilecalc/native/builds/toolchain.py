@@ -42,11 +42,6 @@ def compiled(
     return built_from_sources(digest(compiler().identity, purpose, *words), make)
 
 
-def compile_object(source: Path, flags: Sequence[str]) -> Path:
-    """The object's name changes whenever its content may."""
-    return compiled(source, flags).folder / OBJECT
-
-
 def precompiled(text: str, flags: Sequence[str]) -> Built:
     """A folder with the header PRELUDE, for -include. Sources that use it must have the same flags."""
     header = generated_file(PRELUDE, text)
@@ -70,6 +65,6 @@ def run_linker(objects: Sequence[Path], flags: Sequence[str], output: Path) -> N
 
 
 def link(objects: Sequence[Path], flags: Sequence[str]) -> Path:
-    """The objects are from `compile_object`."""
+    """The objects are from `compiled`, so their names change whenever their content may."""
     key = digest(compiler().identity, str(is_sanitized()), *map(str, objects), *flags)
     return made_once(key, "program", lambda path: run_linker(objects, flags, path))
