@@ -7,7 +7,7 @@ from rich.text import Text
 
 from tilecalc.errors import counted, printable
 from tilecalc.output import describe
-from tilecalc.output.run.text import source_findings
+from tilecalc.output.source_findings import source_findings
 from tilecalc.output.terminal import SEVERITY_STYLES, finding_lines, labelled, reproduce_line
 from tilecalc.results.check import DUPLICATE, Checked, CheckOutcome, Skipped, Tally
 from tilecalc.results.codes import CODES, SEVERITIES, Code

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from tilecalc.errors import counted, printable
 from tilecalc.output.bars import row
-from tilecalc.output.run.text import excerpt
+from tilecalc.output.source_findings import excerpt
 from tilecalc.output.terminal import (
     GLUE,
     SEVERITY_STYLES,
