@@ -8,7 +8,7 @@ from tilecalc.errors import InputError, quoted
 from tilecalc.model.kernel.workload import workload_of
 from tilecalc.model.planning.fastest import fastest_case, planned_microseconds
 from tilecalc.model.schemes import SCHEMES
-from tilecalc.model.verifier.replay import Progress
+from tilecalc.progress import Progress
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Refusal
 from tilecalc.results.report import Report

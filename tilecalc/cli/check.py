@@ -77,13 +77,15 @@ def _model_check(
     **flags: Any,
 ) -> "Check":
     from tilecalc.suites.check_values import ValuesCheck
-    from tilecalc.suites.jobs import Settings
+    from tilecalc.suites.jobs import CheckOptions
 
     refuse_lone_timeout(host_cmd)
     if host_cmd is not None:
         refuse_recipe_flags(flags, "--host-cmd")
     subject = _subject(host_cmd, host_timeout)
-    return ValuesCheck(paths, subject, Settings(subject, _overrides(flags), strict, update, encoding, with_documents))
+    return ValuesCheck(
+        paths, subject, CheckOptions(subject, _overrides(flags), strict, update, encoding, with_documents)
+    )
 
 
 def _operator_check(

@@ -9,7 +9,7 @@ from collections import Counter
 from functools import cache
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 
 from tilecalc import limits
 from tilecalc.errors import InputError, quoted
@@ -21,6 +21,7 @@ from tilecalc.model.planning.one_scheme import layout_of, proved
 from tilecalc.model.schemes import SCHEMES, flat, guide_struct
 from tilecalc.model.schemes.base import Scheme
 from tilecalc.output.plan.c import literal, struct_definition
+from tilecalc.output.templating import environment_for
 from tilecalc.results.movement import COPY_COST_BYTES
 from tilecalc.rules.arith import round_up
 from tilecalc.rules.buffers import MAX_BUFFERS
@@ -136,13 +137,7 @@ def _facts(scheme: Scheme, layout: Layout, easiest: Schedule) -> dict[str, Any]:
 
 @cache
 def templates() -> Environment:
-    environment = Environment(
-        loader=PackageLoader(__name__),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
+    environment = environment_for(__name__)
     environment.globals.update(
         limits=limits,
         flat=flat,

@@ -2,24 +2,12 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import Protocol
 
 from rich.text import Text
 
 from tilecalc.output.terminal import GLUE, SEVERITY_STYLES, WIDTH, labelled
 from tilecalc.results.movement import Movement
-
-
-class Declared(Protocol):
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def count(self) -> int: ...
-
-    @property
-    def bytes(self) -> int: ...
-
+from tilecalc.results.ub_use import Buffers, used_bytes
 
 INDENT = 9
 # Four shades and the mark of free room.
@@ -74,7 +62,7 @@ def legend_row(number: int, is_busy: bool, text: str, shades: str) -> Text:
     return labelled(f"{' ' * INDENT}{stripes[0]} ", colour, text, INDENT + 2)
 
 
-def ub_bar(buffers: Sequence[Declared], capacity: int, shades: str) -> Text:
+def ub_bar(buffers: Sequence[Buffers], capacity: int, shades: str) -> Text:
     sizes = [buffer.count * buffer.bytes for buffer in buffers]
     used_cells = min(_CELLS, max(len(sizes), _CELLS * sum(sizes) // capacity))
     bar = row("UB", "")
@@ -89,13 +77,12 @@ def ub_bar(buffers: Sequence[Declared], capacity: int, shades: str) -> Text:
     return bar
 
 
-def ub_legend(buffers: Sequence[Declared], capacity: int, shades: str) -> Text:
-    used_bytes = sum(buffer.count * buffer.bytes for buffer in buffers)
+def ub_legend(buffers: Sequence[Buffers], capacity: int, shades: str) -> Text:
     listed = ", ".join(
         GLUE.join((shades[number % 4], buffer.name, f"{f'{buffer.count}x' * (buffer.count > 1)}{buffer.bytes}"))
         for number, buffer in enumerate(buffers)
     )
-    return row("", f"{used_bytes:,} of {capacity:,} B: {listed}")
+    return row("", f"{used_bytes(buffers):,} of {capacity:,} B: {listed}")
 
 
 def traffic_text(movement: Movement) -> str:

@@ -14,6 +14,7 @@ from tilecalc.model.kernel.workload import Workload
 from tilecalc.results.findings import FORMAT_VERSION, Finding, has_error, in_report_order
 from tilecalc.results.judgement import Status
 from tilecalc.results.movement import Movement
+from tilecalc.results.ub_use import ub_document
 from tilecalc.rules.vector import VectorCall, vector_calls
 from tilecalc.spec.case import Case
 from tilecalc.spec.chips import CHIPS
@@ -103,8 +104,6 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         ub, ran = self.fullest_ub, self.movement is not None
-        buffers = [{"name": b.name, "count": b.count, "bytes": b.bytes} for b in ub.buffers] if ub else []
-        ub_use = {"capacity": self.work.ub_bytes, "used": ub.used_bytes if ub else 0, "buffers": buffers}
         vector = [
             {"length": length, "calls": [call._asdict() for call in calls]}
             for length, calls in self.vector_split.items()
@@ -117,7 +116,7 @@ class Report:
             "recipe": self.recipe,
             "block_dim": self.block_dim,
             "tiling": self.tiling and _json_values(self.tiling),
-            "ub": ub_use if ran else None,
+            "ub": ub_document(self.work.ub_bytes, ub.buffers if ub else ()) if ran else None,
             "vector": vector if ran else None,
             "movement": self.movement and self.movement._asdict(),
             "estimate": self.estimate and self.estimate.to_dict(),

@@ -3,15 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
-from math import isfinite
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from tilecalc.results.findings import FORMAT_VERSION, Finding, has_error
 from tilecalc.results.golden_use import GoldenUse
 from tilecalc.results.movement import Movement
+from tilecalc.results.ub_use import ub_document, used_bytes
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.launch import BuildOptions, Launch
+from tilecalc.spec.numbers import json_number
 from tilecalc.spec.shapes import format_shape
 from tilecalc.spec.tensors import Tensor
 from tilecalc.timing.estimate import Estimate
@@ -189,7 +190,7 @@ class RunReport:
 
     @property
     def ub_used_bytes(self) -> int:
-        return sum(buffer.count * buffer.bytes for buffer in self.buffers)
+        return used_bytes(self.buffers)
 
     @property
     def command(self) -> str:
@@ -197,8 +198,6 @@ class RunReport:
         return self.launch.command(self.path, self.options)
 
     def to_dict(self) -> dict[str, Any]:
-        buffers = [{"name": each.name, "count": each.count, "bytes": each.bytes} for each in self.buffers]
-        ub = {"capacity": self.chip.ub_bytes, "used": self.ub_used_bytes, "buffers": buffers}
         return {
             "format_version": FORMAT_VERSION,
             "ok": self.ok,
@@ -210,7 +209,7 @@ class RunReport:
             "block_dim": self.block_dim,
             "tiling_key": self.tiling_key,
             "tiling": _as_json(self.tiling),
-            "ub": ub if self.movement else None,
+            "ub": ub_document(self.chip.ub_bytes, self.buffers) if self.movement else None,
             "movement": self.movement and self.movement._asdict(),
             "values": self.values,
             "golden": self.golden and self.golden.to_dict(),
@@ -235,7 +234,7 @@ def _as_json(value: Any) -> Any:
         return {name: _as_json(entry) for name, entry in value.items()}
     if isinstance(value, list | tuple):
         return list(map(_as_json, value))
-    return str(value) if isinstance(value, float) and not isfinite(value) else value
+    return json_number(value)
 
 
 def _tensors_text(tensors: tuple[Tensor, ...]) -> str:

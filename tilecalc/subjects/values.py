@@ -22,7 +22,8 @@ from tilecalc.model.planning.one_scheme import (
 )
 from tilecalc.model.schemes import SCHEMES
 from tilecalc.model.schemes.given import given_values
-from tilecalc.model.verifier.replay import Progress, require_replayable
+from tilecalc.model.verifier.replay import require_replayable
+from tilecalc.progress import Progress
 from tilecalc.results.report import Report, resolved_case
 from tilecalc.spec.case import Case, has_own_values
 from tilecalc.spec.flags import flag_words

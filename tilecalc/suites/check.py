@@ -13,7 +13,7 @@ from tilecalc.suites.config.reader import Config
 from tilecalc.suites.config.recognition import why_not_a_config
 from tilecalc.suites.discovery import CSV_SUFFIXES, OperatorSource, case_files, check_kind, source_of
 from tilecalc.suites.headers import Headers
-from tilecalc.suites.jobs import CaseFile, Job, NotACaseFile, Settings
+from tilecalc.suites.jobs import CaseFile, CheckOptions, Job, NotACaseFile
 
 
 def _why_not_ours(path: Path, error: InputError) -> str | None:
@@ -30,7 +30,7 @@ def without_ignored(findings: Sequence[Finding], job: Job) -> tuple[Finding, ...
 class Check(ABC):
     """Raises InputError with the problems of all the files, before any case runs."""
 
-    def __init__(self, paths: Sequence[Path], settings: Settings) -> None:
+    def __init__(self, paths: Sequence[Path], settings: CheckOptions) -> None:
         self._settings = settings
         self.headers = Headers(settings)
         self._files: list[CaseFile | Skipped] = []

@@ -29,7 +29,7 @@ from tilecalc.suites.config.dialect import TABLE_KEYS, LaunchDialect
 from tilecalc.suites.csv.launches import CsvLaunches
 from tilecalc.suites.discovery import OperatorSource
 from tilecalc.suites.expectations import unmet
-from tilecalc.suites.jobs import CaseFile, Job, Settings
+from tilecalc.suites.jobs import CaseFile, CheckOptions, Job
 from tilecalc.suites.shipped.launches import Launcher, WrittenLaunches
 from tilecalc.suites.sweep.source.keys import SweepKeys, keys_for
 
@@ -91,7 +91,7 @@ class OperatorCheck(Check):
         if launcher:
             usual.launcher(launcher)
             parsed["launcher"] = launcher
-        settings = Settings(_OpDef(self._operator_for), parsed, strict, encoding=encoding, dialect=dialect)
+        settings = CheckOptions(_OpDef(self._operator_for), parsed, strict, encoding=encoding, dialect=dialect)
         self._launcher = Launcher(folder, definition, settings, usual.with_chip(given).chip())
         super().__init__(paths, settings)
 

@@ -17,7 +17,7 @@ from tilecalc.suites.check import Check, without_ignored
 from tilecalc.suites.csv.cases import CsvCases
 from tilecalc.suites.discovery import OperatorSource
 from tilecalc.suites.expectations import unmet
-from tilecalc.suites.jobs import CaseFile, Job, NotACaseFile, Settings
+from tilecalc.suites.jobs import CaseFile, CheckOptions, Job, NotACaseFile
 
 if TYPE_CHECKING:
     from tilecalc.formula.planning.report import FormulaReport
@@ -28,7 +28,7 @@ _MOST_CPUS = 8
 
 
 class ValuesCheck(Check):
-    def __init__(self, paths: Sequence[Path], subject: Subject[Case, Report], settings: Settings) -> None:
+    def __init__(self, paths: Sequence[Path], subject: Subject[Case, Report], settings: CheckOptions) -> None:
         self._subject = subject
         super().__init__(paths, settings)
 

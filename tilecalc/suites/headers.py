@@ -9,7 +9,7 @@ from tilecalc.files import read_text, replace_file
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.results.report import Report
-from tilecalc.suites.jobs import Settings
+from tilecalc.suites.jobs import CheckOptions
 
 if TYPE_CHECKING:
     from tilecalc.formula.planning.report import FormulaReport
@@ -22,7 +22,7 @@ _NOT_OURS = "Give the case another header, or move this file away and run `tilec
 class Headers:
     """Nothing is written before `write`, so a run that ends on bad input or Ctrl-C changes no file."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: CheckOptions) -> None:
         self._update = settings.update
         self._is_overridden = bool(settings.subject.supplied_keys or settings.flags.keys() - {"replay"})
         self._owners: dict[Path, str] = {}

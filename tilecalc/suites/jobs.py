@@ -14,7 +14,7 @@ from tilecalc.suites.config.keys import Expect
 
 
 @dataclass(frozen=True)
-class Settings:
+class CheckOptions:
     subject: CaseTaker[Any]
     # Case keys that override the files.
     flags: dict[str, Any] = field(default_factory=dict)

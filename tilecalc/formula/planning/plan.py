@@ -14,6 +14,7 @@ from tilecalc.formula.lowering.program import DtypeRow, Program, Tensor
 from tilecalc.formula.lowering.tile_calls import C_TYPES
 from tilecalc.formula.lowering.tilings import Tiling
 from tilecalc.formula.planning.interpreter import MACHINE, Machine, Place, Scope, run, run_function, value_of
+from tilecalc.results.ub_use import used_bytes
 from tilecalc.rules.arith import round_up
 from tilecalc.spec.chips import BLOCK_BYTES, Chip
 from tilecalc.spec.dtypes import DTYPES, DType
@@ -92,7 +93,7 @@ class Plan:
 
     @property
     def ub_bytes(self) -> int:
-        return sum(buffer.count * buffer.bytes for buffer in self.buffers)
+        return used_bytes(self.buffers)
 
     @property
     def workspace_bytes(self) -> int:

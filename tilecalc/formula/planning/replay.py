@@ -1,6 +1,6 @@
 """Runs every call of a plan on test data, and compares the results with numpy's float64 value of the formula."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from math import prod
@@ -14,6 +14,7 @@ from tilecalc.formula.language.parse import Node
 from tilecalc.formula.planning.copies import Counts, Traffic
 from tilecalc.formula.planning.in_memory import JUNK, BrokenRule, InMemory, rounded
 from tilecalc.formula.planning.plan import WORKSPACE, Operand, Plan
+from tilecalc.progress import Progress
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.rules.arith import ceil_div
@@ -31,7 +32,7 @@ _PIECE, _SAMPLE = 2**16, 1000
 _HELP = "This is a fault of tilecalc. Please report it, with this command."
 
 
-def replay(plan: Plan, traffic: Traffic, advance: Callable[[int, int], object]) -> Iterator[Finding]:
+def replay(plan: Plan, traffic: Traffic, advance: Progress) -> Iterator[Finding]:
     inputs = [each for each in plan.operands if each.tensor.is_input]
     results = plan.operands[len(inputs) :]
     arrays = _test_data(plan, inputs)
@@ -76,7 +77,7 @@ def _wrong_values(plan: Plan, inputs: list[Array], actuals: list[Array]) -> Iter
                 yield Finding(Code.INTERNAL_ERROR, message, _HELP, operand=result.label)
 
 
-def _run_cores(plan: Plan, memories: dict[str, Array], advance: Callable[[int, int], object]) -> list[InMemory]:
+def _run_cores(plan: Plan, memories: dict[str, Array], advance: Progress) -> list[InMemory]:
     """Cores that wait for each other need a thread each."""
     meeting = Barrier(plan.block_dim)
 

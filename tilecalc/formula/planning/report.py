@@ -1,6 +1,6 @@
 """A formula's case in, its report out."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from math import prod
@@ -15,10 +15,12 @@ from tilecalc.formula.planning.copies import Traffic
 from tilecalc.formula.planning.plan import Plan, planned
 from tilecalc.formula.planning.timing import estimate
 from tilecalc.model.kernel.layout import Layout, SchemeField, lay_out
+from tilecalc.progress import Progress, no_progress
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import FORMAT_VERSION, Finding, has_error
 from tilecalc.results.judgement import Status
 from tilecalc.results.movement import Movement
+from tilecalc.results.ub_use import ub_document
 from tilecalc.rules.target import target_of
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.dtypes import DTYPES
@@ -107,7 +109,6 @@ class FormulaReport:
 
     def to_dict(self) -> dict[str, Any]:
         plan = self.plan
-        buffers = [{"name": each.name, "count": each.count, "bytes": each.bytes} for each in plan.buffers]
         return {
             "format_version": FORMAT_VERSION,
             "ok": self.ok,
@@ -123,7 +124,7 @@ class FormulaReport:
             "tiling_key": self.tiling_key,
             "tiling": self.tiling and {name: json_number(value) for name, value in self.tiling.items()},
             "workspace": plan.workspace_bytes,
-            "ub": {"capacity": plan.chip.ub_bytes, "used": plan.ub_bytes, "buffers": buffers} if plan.key else None,
+            "ub": ub_document(plan.chip.ub_bytes, plan.buffers) if plan.key else None,
             "vector_calls": self.vector_calls if plan.key else None,
             "movement": self.movement and self.movement._asdict(),
             "estimate": self.estimate and self.estimate.to_dict(),
@@ -184,7 +185,7 @@ def admitted(case: FormulaCase) -> tuple[Program, Chip]:
     return program, chip
 
 
-def plan_formula(case: FormulaCase, progress: Callable[[int, int], object] | None = None) -> FormulaReport:
+def plan_formula(case: FormulaCase, progress: Progress | None = None) -> FormulaReport:
     program, chip = admitted(case)
     plan = planned(program, chip, {}, program.rows[0])
     traffic = Traffic(plan)
@@ -200,7 +201,7 @@ def plan_formula(case: FormulaCase, progress: Callable[[int, int], object] | Non
         return replace(report, replay_skip_reason=reason)
     from tilecalc.formula.planning.replay import replay
 
-    faults = tuple(replay(plan, traffic, progress or (lambda _done, _total: None)))
+    faults = tuple(replay(plan, traffic, progress or no_progress))
     return replace(report, replay="failed" if faults else "passed", findings=(*findings, *faults))
 
 

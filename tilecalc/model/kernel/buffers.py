@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from tilecalc.model.kernel.workload import Workload
+from tilecalc.results.ub_use import used_bytes
 from tilecalc.rules.arith import largest, round_up
 from tilecalc.spec.chips import BLOCK_BYTES, Arch
 
@@ -38,7 +39,7 @@ class UbLayout:
 
     @property
     def used_bytes(self) -> int:
-        return sum(buffer.count * buffer.bytes for buffer in self.buffers)
+        return used_bytes(self.buffers)
 
     @property
     def input_queue_buffers(self) -> int:

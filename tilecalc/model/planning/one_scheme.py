@@ -9,7 +9,8 @@ from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.schemes import SCHEMES
 from tilecalc.model.schemes.base import Reader, Scheme, Tiling, check_support, run_contract
 from tilecalc.model.verifier.proof import prove
-from tilecalc.model.verifier.replay import Progress, replay
+from tilecalc.model.verifier.replay import replay
+from tilecalc.progress import Progress
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding, Refusal, in_report_order
 from tilecalc.results.report import Report, changed, with_findings

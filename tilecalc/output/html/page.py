@@ -4,7 +4,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 from markupsafe import Markup
 
 from tilecalc.errors import counted, printable
@@ -13,6 +13,7 @@ from tilecalc.output.html.excerpts import excerpts_of
 from tilecalc.output.html.frame import percent
 from tilecalc.output.html.marks import glyph
 from tilecalc.output.html.panels import COLOURS
+from tilecalc.output.templating import environment_for
 from tilecalc.output.terminal import GLUE
 from tilecalc.results.judgement import Judgement
 from tilecalc.spec.shapes import format_shape
@@ -52,14 +53,7 @@ def _included(name: str) -> Markup:
 
 @cache
 def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
+    environment = environment_for("tilecalc.output.html", autoescape=True)
     environment.filters.update(grouped="{:,}".format, percent=percent, counted=counted, glyph=glyph, shape=format_shape)
     environment.filters.update(
         excerpts=excerpts_of,

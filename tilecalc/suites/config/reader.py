@@ -18,7 +18,7 @@ from tilecalc.suites.config.entry import MAX_PROBLEMS, Entry, case_keys_of, read
 from tilecalc.suites.config.keys import TOP_LEVEL_KEYS, EntryKeys, SharedKeys
 from tilecalc.suites.config.lines import case_lines
 from tilecalc.suites.headers import Headers
-from tilecalc.suites.jobs import Job, NotACaseFile, Settings, too_many_cases
+from tilecalc.suites.jobs import CheckOptions, Job, NotACaseFile, too_many_cases
 
 # Of one run. The others are made again when their turn comes.
 _KEPT_CASES = 20_000
@@ -27,7 +27,7 @@ _KEPT_CASES = 20_000
 class Config:
     """Raises InputError with all of the file's problems. Only its first cases are kept, since a matrix may be huge."""
 
-    def __init__(self, path: Path, settings: Settings, headers: Headers, room_for_cases: int) -> None:
+    def __init__(self, path: Path, settings: CheckOptions, headers: Headers, room_for_cases: int) -> None:
         self._folder, self._settings, self._headers = path.parent, settings, headers
         self._entries: list[tuple[Place, str, Entry, Path | None]] = []
         self._first_cases: list[Any] = []

@@ -18,7 +18,7 @@ from tilecalc.suites.csv.ops import (
     uses_the_reserve,
 )
 from tilecalc.suites.csv.table import Cells, read_rows
-from tilecalc.suites.jobs import Job, Settings, too_many_cases
+from tilecalc.suites.jobs import CheckOptions, Job, too_many_cases
 
 _ENABLED = ("", "true", "1", "1.0", "yes", "y", "on")
 _DISABLED = ("false", "0", "0.0", "no", "n", "off")
@@ -27,7 +27,7 @@ _DISABLED = ("false", "0", "0.0", "no", "n", "off")
 class CsvCases:
     """Streams the file twice: first to refuse a bad or huge one before any case runs, then for the cases."""
 
-    def __init__(self, path: Path, settings: Settings, first_places: dict[str, Place], room_for_cases: int) -> None:
+    def __init__(self, path: Path, settings: CheckOptions, first_places: dict[str, Place], room_for_cases: int) -> None:
         self._path, self._flags, self._subject = path, settings.flags, settings.subject
         self._settings = settings
         # Shared by all the CSV files of a run.
@@ -79,7 +79,7 @@ class CsvCases:
 
 def jobs_of(
     path: Path,
-    settings: Settings,
+    settings: CheckOptions,
     first_places: dict[str, Place],
     case_of: Callable[[Cells], tuple[Any, str] | Unusable],
 ) -> Iterator[Job | Skipped]:
@@ -92,7 +92,7 @@ def jobs_of(
 
 
 def job_or_skip(
-    place: Place, name: str, found: tuple[Any, str] | Unusable, first_places: dict[str, Place], settings: Settings
+    place: Place, name: str, found: tuple[Any, str] | Unusable, first_places: dict[str, Place], settings: CheckOptions
 ) -> Job | Skipped:
     if isinstance(found, Unusable):
         return Skipped(place, name, found.kind, found.reason, found.is_mistake, settings.strict)

@@ -16,7 +16,7 @@ from tilecalc.suites.csv.cases import job_or_skip
 from tilecalc.suites.csv.cells import Unusable
 from tilecalc.suites.csv.ops import ops_of
 from tilecalc.suites.discovery import OperatorSource
-from tilecalc.suites.jobs import Job, NotACaseFile, Settings, too_many_cases
+from tilecalc.suites.jobs import CheckOptions, Job, NotACaseFile, too_many_cases
 from tilecalc.suites.shipped.files import ShippedFiles, is_for_another_chip
 from tilecalc.suites.shipped.keys import KeyMaker
 from tilecalc.suites.shipped.written import ApiCall, KernelCall
@@ -25,7 +25,7 @@ from tilecalc.suites.shipped.written import ApiCall, KernelCall
 class Launcher:
     """Each method gives a launch, and a text that is equal for equal launches. They raise Unusable."""
 
-    def __init__(self, folder: Path, definition: Definition, settings: Settings, chip: Chip) -> None:
+    def __init__(self, folder: Path, definition: Definition, settings: CheckOptions, chip: Chip) -> None:
         self.definition, self.settings, self.chip = definition, settings, chip
         self.files, self._maker = ShippedFiles(folder), KeyMaker(definition)
 

@@ -3,7 +3,6 @@
 This file decides whether to replay and what the outcome means. It does not import numpy until a replay runs.
 """
 
-from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from tilecalc.errors import InputError
@@ -11,11 +10,11 @@ from tilecalc.limits import AUTO_REPLAY_ELEMENTS, MAX_REPLAY_ELEMENTS
 from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.verifier.proof import REPORT_BUG
+from tilecalc.progress import Progress
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 
 # Called with the steps done and the steps in all.
-Progress = Callable[[int, int], None]
 
 # The faults that both judges can see.
 DATA_CODES = frozenset(

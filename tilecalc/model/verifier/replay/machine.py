@@ -1,6 +1,6 @@
 """Runs a schedule on a model of the cores. Steps go in batches of a fixed number of elements, whatever the tile."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from math import prod
 from typing import Any
 
@@ -14,6 +14,7 @@ from tilecalc.model.verifier.copies import allowed_end
 from tilecalc.model.verifier.replay.arithmetic import cast, differences, issue_calls
 from tilecalc.model.verifier.replay.ledger import StoreLedger
 from tilecalc.model.verifier.replay.tensors import Array, Broadcaster, IndexTensor, Offsets, ValueTensor
+from tilecalc.progress import Progress
 from tilecalc.results.codes import Code
 from tilecalc.rules.arith import ceil_div
 from tilecalc.rules.vector import vector_calls
@@ -27,7 +28,7 @@ _CHUNK_BURSTS = 2**16
 _WINDOW_ELEMENTS = 2**22
 
 
-def run(schedule: Schedule, progress: Callable[[int, int], None] | None = None, by_index: bool = False) -> set[str]:
+def run(schedule: Schedule, progress: Progress | None = None, by_index: bool = False) -> set[str]:
     """The codes of the faults that the replay meets. `by_index` moves each element's index in place of a value."""
     # Once glibc has freed an allocation this large, it keeps each batch's memory for the next. That halves a long
     # replay.

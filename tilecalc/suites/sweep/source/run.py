@@ -11,6 +11,7 @@ from tilecalc.machine import MachineLimit, naming_limits, usable_cpus
 from tilecalc.native.launch.skeleton import needs_launcher
 from tilecalc.native.operator import Operator, target_named_by
 from tilecalc.native.source.folder import find_operator
+from tilecalc.progress import Progress, no_progress
 from tilecalc.results.operator_sweep import OperatorSweep, Verdict
 from tilecalc.spec.launch import Launch
 from tilecalc.suites.sweep.source.deep import try_deep
@@ -22,7 +23,7 @@ from tilecalc.suites.sweep.source.ledger import verdict_of
 from tilecalc.suites.sweep.source.ordinary import OrdinaryCases
 from tilecalc.suites.sweep.source.shrink import shrink_all
 from tilecalc.suites.sweep.source.special_values import try_special_values
-from tilecalc.suites.sweep.source.state import Progress, SweepState
+from tilecalc.suites.sweep.source.state import SweepState
 from tilecalc.suites.sweep.source.summary import summarise
 from tilecalc.suites.sweep.source.survey import Ground, survey
 
@@ -33,7 +34,7 @@ _ROOM_FOR_LARGEST = 24
 
 
 def sweep_on_each_arch(
-    path: Path, flags: Mapping[str, Any], advance: Progress = lambda _done, _total: None, cpus: int | None = None
+    path: Path, flags: Mapping[str, Any], advance: Progress = no_progress, cpus: int | None = None
 ) -> list[OperatorSweep]:
     """Where neither a flag nor its tilecalc.toml names a chip, there is one sweep for each arch that it lists."""
     socs = _listed_socs(path, flags)
@@ -52,7 +53,7 @@ def _listed_socs(path: Path, flags: Mapping[str, Any]) -> list[str]:
 
 
 def sweep_operator(
-    path: Path, flags: Mapping[str, Any], advance: Progress = lambda _done, _total: None, cpus: int | None = None
+    path: Path, flags: Mapping[str, Any], advance: Progress = no_progress, cpus: int | None = None
 ) -> OperatorSweep:
     """Trouble with the operator, or with the flags for it, is told by the verdict."""
     name = path.resolve().name

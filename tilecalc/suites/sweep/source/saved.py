@@ -18,7 +18,7 @@ from tilecalc.suites.sweep.source.keys import SweepKeys
 _SHAPE_KEYS = ("shape", "bcast", "inputs", "inouts", "results", "pattern", "forms")
 
 
-def settings_of(forms: Sequence[Form], keys: SweepKeys) -> dict[str, Any]:
+def settings_to_save(forms: Sequence[Form], keys: SweepKeys) -> dict[str, Any]:
     given = {
         **_function_keys(keys),
         "dtype": [str(each) for each in keys.dtypes] or (keys.launch.get("launcher") and keys.launch.get("dtype")),

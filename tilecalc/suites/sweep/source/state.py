@@ -6,6 +6,7 @@ from functools import partial
 from random import Random
 
 from tilecalc.native.operator import Operator
+from tilecalc.progress import Progress, no_progress
 from tilecalc.spec.launch import Launch
 from tilecalc.spec.tensors import DataRange
 from tilecalc.suites.sweep.source.bench import USUAL_HELD_BYTES, Attempt, Bench, Result, Tried
@@ -31,9 +32,6 @@ DEEP_HELD_BYTES = 2**25
 _LARGEST_BATCH = 64
 # A batch that costs this much more than was predicted is followed by a small one.
 _SURPRISE_SECONDS = 0.25
-
-
-Progress = Callable[[int, int | None], None]
 
 
 class SweepState:
@@ -82,7 +80,7 @@ class SweepState:
         branch.waiting, branch.left_out, branch._log = set(), set(), []
         branch.ledger.places |= self.ledger.places
         branch.novelty = Novelty()
-        branch.advance = lambda _done, _total: None
+        branch.advance = no_progress
 
         def on_own_bench(state: SweepState, stage: Callable[[SweepState], None], bench: Bench) -> None:
             state.bench = bench

@@ -16,7 +16,7 @@ from tilecalc.suites.sweep.source.causes import number_causes
 from tilecalc.suites.sweep.source.costs import SMALL_ELEMENTS
 from tilecalc.suites.sweep.source.deep import doubt_shallow_cases
 from tilecalc.suites.sweep.source.ledger import FaultPlace, Group, Ledger, gravity, place_of
-from tilecalc.suites.sweep.source.saved import settings_of
+from tilecalc.suites.sweep.source.saved import settings_to_save
 from tilecalc.suites.sweep.source.state import LEAST_LIMIT_SECONDS, SweepState
 from tilecalc.suites.sweep.source.survey import Ground
 from tilecalc.suites.sweep.source.unreached import key_finding, line_finding, measured, unreached_keys
@@ -71,7 +71,7 @@ def summarise(state: SweepState, grounds: list[Ground]) -> OperatorSweep:
         largest_elements=max(ledger.coverage.largest.values(), default=0),
         left_out_for_time=len(state.left_out),
         marks=tuple(ledger.marks),
-        settings=settings_of([*dict.fromkeys([*state.forms, *failed])], state.keys),
+        settings=settings_to_save([*dict.fromkeys([*state.forms, *failed])], state.keys),
     )
     if stuck := next(_stuck(state), None):
         command = stuck.launch.model_copy(update={"timeout": Launch().timeout}).command(stuck.path, stuck.options)

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, Generic
 
 from tilecalc.errors import InputError, counted
+from tilecalc.progress import Progress
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.results.judgement import ReportT
@@ -23,7 +24,7 @@ _STARTS = 4
 _SKIPS_TO_DROP = 20
 
 # From a label, a function to call with the work done and the total, if known.
-ProgressBar = Callable[[str], AbstractContextManager[Callable[[int, int | None], None]]]
+ProgressBar = Callable[[str], AbstractContextManager[Progress]]
 
 
 class Sweep(Generic[CaseT, ReportT]):
