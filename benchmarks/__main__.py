@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
-from statistics import geometric_mean
 from tempfile import TemporaryDirectory
 
 import click
@@ -19,14 +18,13 @@ from benchmarks import (
     operators,
     ordering,
     speed,
-    strided_cost,
 )
 from benchmarks.markdown import print_table
 from benchmarks.real_shapes import broadcasting, shape_pairs
 from tilecalc.model.schemes import SCHEMES
 from tilecalc.rules.target import TARGETS
 
-PARTS = ("speed", "run", "order", "strided", "codegen", "new", "estimate", "mutants")
+PARTS = ("speed", "run", "order", "codegen", "new", "estimate", "mutants")
 
 
 def _speed(samples: Path | None, rounds: int) -> None:
@@ -67,13 +65,6 @@ def _ratios(ratios: Iterable[tuple[str, str, str, float]], timings: dict[str, sp
             own, base = timings[name].seconds, timings[other].seconds
             rows.append((what, f"{own:.2f} s", f"{other}: {base:.2f} s", f"{own / base:.2f}", bound))
     print_table(("Process", "Time", "Against", "Ratio", "Bound"), rows)
-
-
-def _strided(samples: Path) -> None:
-    pairs = broadcasting(shape_pairs(samples))
-    ratios = strided_cost.cost_ratios(pairs)
-    figures = (f"{summary(ratios):.3f}" for summary in (geometric_mean, min, max))
-    print_table(("Shape pairs", "Plans", "Geometric mean", "Best", "Worst"), [(len(pairs), len(ratios), *figures)])
 
 
 def _codegen(samples: Path) -> None:
@@ -168,7 +159,7 @@ def main(parts: tuple[str, ...], samples: Path | None, rounds: int, per_scheme: 
         elif samples is None:
             click.echo("Left out: it needs --samples.\n")
         else:
-            (_strided if part == "strided" else _codegen)(samples)
+            _codegen(samples)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from tilecalc.spec.shapes import merge_axes
 
 Shape = tuple[int, ...]
 
+DTYPES = ("float16", "float32", "bfloat16", "int8", "int16", "int32")
 _PROFILED_OPS = {"Add", "Sub", "Mul", "RealDiv", "Less", "Greater", "GreaterEqual", "LogicalOr"}
 
 

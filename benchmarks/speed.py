@@ -15,8 +15,7 @@ from statistics import median
 from typing import NamedTuple
 
 import tilecalc
-from benchmarks.real_shapes import Shape
-from benchmarks.strided_cost import DTYPE_BYTES
+from benchmarks.real_shapes import DTYPES, Shape
 
 BARE_IMPORTS = """
 import click, numpy, pydantic, rich.console, rich.table
@@ -67,7 +66,7 @@ class Timing(NamedTuple):
 def _distinct_cases(pairs: list[tuple[Shape, Shape]]) -> Iterator[dict[str, object]]:
     """The real pairs, in every dtype and op, and then on fewer cores."""
     ops = ("add", "sub", "mul", "max", "min")
-    for cores, op, dtype, (shape, bcast) in product(range(48, 0, -1), ops, DTYPE_BYTES, pairs):
+    for cores, op, dtype, (shape, bcast) in product(range(48, 0, -1), ops, DTYPES, pairs):
         yield {"shape": shape, "bcast": bcast, "dtype": dtype, "op": op, "cores": cores}
 
 
@@ -77,7 +76,7 @@ def _random_cases(count: int) -> Iterator[dict[str, object]]:
     for _ in range(count):
         shape = [int(2 ** generator.uniform(1, 9)) for _ in range(generator.randint(1, 4))]
         bcast = [generator.choice((size, 1)) for size in shape]
-        yield {"shape": shape, "bcast": bcast, "dtype": generator.choice(list(DTYPE_BYTES))}
+        yield {"shape": shape, "bcast": bcast, "dtype": generator.choice(DTYPES)}
 
 
 def commands(pairs: list[tuple[Shape, Shape]], folder: Path) -> dict[str, list[str]]:
