@@ -96,6 +96,13 @@ def test_a_finding_inside_a_template_names_both_lines(root):
     assert f"toy_schedule.h:{line_with(template, 'wrong for long')}" in finding.message
 
 
+def test_a_wrong_value_is_at_the_users_line(root):
+    report = tilecalc.run(root / "ops/math/move", shape=8, golden=lambda x: x + 1)
+    [finding] = [each for each in report.findings if each.code == "wrong-value"]
+    kernel = root / "ops/math/move/op_kernel/move.cpp"
+    assert (finding.file, finding.line) == (str(kernel), line_with(kernel, "ToyCopy"))
+
+
 def test_coverage_is_of_the_users_lines_only(root):
     sweep = sweep_operator(root / "ops/math/move", {"shape": "N", "dims": ["N=1..8"], "cases": 10}, cpus=1)
     assert {file.rpartition("/")[2] for file, _ in sweep.scope.coverage.by_line} == {"move.cpp"}

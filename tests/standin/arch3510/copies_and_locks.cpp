@@ -58,6 +58,7 @@ struct Kernel {
         if (n[0] == 0) DataCopy(ub, x, params);
         if (n[0] == 1) DataCopy<int16_t, 5, kNearest>(ub, x, params);
         if (n[0] == 2) DataCopy<int16_t, 1, kPadAll>(ub, x, {{{1}, {1}, {3}, {9}, {9}}, -7});
+        if (n[0] == 3) DataCopy(ub[3], x, params);
         show_ub();
     }
 

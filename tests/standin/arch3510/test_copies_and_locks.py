@@ -115,6 +115,11 @@ def test_the_config_of_nddma_replaces_the_pads_of_its_axes():
     assert run(LOAD_AXES, 2, *ONE * 5).outputs[0][:7].tolist() == [PAD, 0, 1, 2, PAD, PAD, UNTOUCHED]
 
 
+def test_nddma_may_start_within_a_block():
+    result = run(LOAD_AXES, 3, 2, 1, 1, 0, 0, *ONE * 4)
+    assert (result.codes, result.outputs[0][:6].tolist()) == (set(), [UNTOUCHED] * 3 + [0, 1, UNTOUCHED])
+
+
 def axes(*first):
     return (LOAD_AXES, 0, *(number for axis in first for number in (*axis, 0, 0)), *ONE * (5 - len(first)))
 

@@ -244,6 +244,35 @@ __simt_vf__ void casts(const float* x, int64_t* y, bool is_implicit) {
 
 __simt_vf__ void reverses(const int* from, int* to) { to[threadIdx.x] = from[kThreads - 1 - threadIdx.x]; }
 
+// Of 64 elements: 3 x - 1 where 20 < x and x != 30, or else max(x / 2, 9).
+__simd_vf__ void chooses(int* to, int* from) {
+    uint32_t count = 64;
+    vector_bool all = asc_update_mask_b32(count), above, other;
+    vector_int32_t x, a, b, constant;
+    asc_loadalign(x, from);
+    asc_mul_scalar(a, x, 3, all);
+    asc_add_scalar(a, a, -1, all);
+    asc_duplicate_scalar(constant, 2);
+    asc_div(b, x, constant, all);
+    asc_duplicate_scalar(constant, 9);
+    asc_max(b, b, constant, all);
+    asc_duplicate_scalar(constant, 20);
+    asc_lt(above, constant, x, all);
+    asc_ne_scalar(other, x, 30, all);
+    asc_and(above, above, other, all);
+    asc_select(a, a, b, above);
+    asc_storealign(to, a, all);
+}
+
+void chooses_in_registers(Tensors t) {
+    __ubuf__ int row[kThreads];
+    asc_copy_gm2ub_align(row, t.x, sizeof(row));
+    asc_sync_pipe(PIPE_ALL);
+    chooses(row, row);
+    asc_sync_pipe(PIPE_ALL);
+    asc_copy_ub2gm_align(t.y, row, sizeof(row));
+}
+
 void reverses_rows(Tensors t) {
     __ubuf__ int loaded[kThreads];
     __ubuf__ int reversed[kThreads];
@@ -320,6 +349,7 @@ void kernel(uint8_t** tensors, const int64_t* numbers) {
         case 37: return asc_vf_call<hands_over>(dim3(numbers[2]), Tensors{t.x, t.y, (int*)tensors[3], kThreads, t.is_wrong}, (uint32_t*)tensors[2]);
         case 38: return asc_vf_call<passes_value_by_flag>(dim3(kThreads), Tensors{t.x, t.y, (int*)tensors[3], kThreads, t.is_wrong}, (int*)tensors[2]);
         case 39: return asc_vf_call<casts>(dim3(numbers[2]), (const float*)t.x, (int64_t*)t.y, t.is_wrong);
+        case 40: return chooses_in_registers(t);
         default: return asc_vf_call<bounded>(dim3(kThreads), t);  // <- leaves_no_cache
     }
 }

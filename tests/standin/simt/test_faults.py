@@ -131,6 +131,12 @@ def test_the_c_api_feeds_static_arrays():
     assert np.array_equal(case(24, 0).outputs[0], X[::-1])
 
 
+def test_the_c_api_computes_in_registers():
+    result, x = case(40, 0), X[:64]
+    assert not result.codes
+    assert np.array_equal(result.outputs[0][:64], np.where((x > 20) & (x != 30), 3 * x - 1, np.maximum(x // 2, 9)))
+
+
 def test_cores_may_write_into_one_cache_line():
     assert not case(23, 0, block_dim=3).codes
 

@@ -8,6 +8,7 @@
 #include "kernel/core/gm.h"
 #include "kernel/core/observer.h"
 #include "kernel/core/rules.h"
+#include "kernel/core/stack.h"
 
 namespace tilecalc {
 namespace {
@@ -28,6 +29,7 @@ struct Watch {
     int64_t byte = 0;
     int64_t core = -1;
     Site site = Site::unknown();
+    std::vector<const void*> callers = {};
 };
 
 bool contains(const Span& span, int64_t byte) {
@@ -90,6 +92,7 @@ private:
         if (access.memory == watch_.memory && contains(span, watch_.byte)) {
             watch_.core = current_core();
             watch_.site = site;
+            watch_.callers = call_stack();
             tell_debugger(DebugEvent::WatchedStore);
         }
     }
@@ -127,7 +130,7 @@ private:
             answer.loads.push_back({each.longest_bytes, each.reach_bytes, place_of(each.longest_site),
                                     each.read ? each.read->finish() : std::nullopt});
         }
-        if (watch_.core >= 0) answer.watched = {watch_.core, place_of(watch_.site)};
+        if (watch_.core >= 0) answer.watched = {watch_.core, place_of(watch_.site, watch_.callers)};
     }
 
     std::vector<CoreWork> cores_;

@@ -82,7 +82,8 @@ void copy_axes(Local to, Global from, AxesCopy copy, Site site) {
         return std::any_of(axes.begin(), axes.end(), [](const CopyAxis& axis) { return axis.count == 0; });
     };
     if (is_empty(padded)) return report_zero_copy(call);
-    uint8_t* first = declare_nest(call, to, 0, width, padded, true) + data_offset;
+    // It moves single elements. The reference asks no more of dst, and the vendor's broadcast templates rely on that.
+    uint8_t* first = declare_nest(call, to, 0, width, padded, true, width) + data_offset;
     if (!is_empty(data)) load_nest(call, first, from.address, width, data, true);
     if (!has_pads || !call.computes()) return;
     for (int axis = 0; axis < copy.rank; ++axis) pad_axis(first, data, axis, pads[axis], copy, width);

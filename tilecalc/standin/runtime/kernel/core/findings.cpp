@@ -58,6 +58,11 @@ protocol::Place place_of_code(const std::vector<const void*>& addresses) {
     return place;
 }
 
+protocol::Place with_callers(protocol::Place place, const std::vector<const void*>& callers) {
+    for (const int64_t caller : place_of_code(callers).addresses) place.addresses.push_back(caller);
+    return place;
+}
+
 }  // namespace
 
 Finding* report(Code code, Site site, Severity severity, int64_t variant) {
@@ -136,6 +141,10 @@ protocol::Place place_of(Site site) {
     return site.file() != nullptr ? protocol::Place{site.file(), site.line()} : place_of_code({site.code_address()});
 }
 
+protocol::Place place_of(Site site, const std::vector<const void*>& callers) {
+    return with_callers(place_of(site), callers);
+}
+
 std::vector<protocol::RunFinding> all_findings() {
     std::vector<protocol::RunFinding> all;
     for (const Recorded& each : recorded) {
@@ -143,8 +152,8 @@ std::vector<protocol::RunFinding> all_findings() {
         const bool is_raised = !each.use.empty();
         const char* unused =
             each.variant == kUntilUsed && !is_raised ? " No later call was seen to depend on that." : "";
-        protocol::Place place = found.stack.empty() ? place_of(each.site) : place_of_code(found.stack);
-        for (const int64_t caller : place_of_code(each.callers).addresses) place.addresses.push_back(caller);
+        const protocol::Place place =
+            with_callers(found.stack.empty() ? place_of(each.site) : place_of_code(found.stack), each.callers);
         all.push_back({each.code,
                        is_raised ? Severity::Error : each.severity,
                        found.message + each.use + unused,

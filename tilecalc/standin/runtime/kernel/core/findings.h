@@ -59,6 +59,8 @@ __attribute__((cold)) void report_broken_rule(Site site, const char* message, co
 std::string line_of(Site site);
 // A site, as the answer gives it.
 protocol::Place place_of(Site site);
+// With the stack that led there, which has the user's line if the site is inside a template.
+protocol::Place place_of(Site site, const std::vector<const void*>& callers);
 std::vector<protocol::RunFinding> all_findings();
 bool has_finding(Code code);
 

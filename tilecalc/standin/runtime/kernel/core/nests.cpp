@@ -111,10 +111,11 @@ void join_runs(int64_t& bytes, CopyAxes& axes) {
 }  // namespace
 
 uint8_t* declare_nest(Instruction& call, const Local& operand, int64_t offset, int64_t bytes, const CopyAxes& axes,
-                      bool writes) {
+                      bool writes, int64_t alignment) {
     const auto declare = [&](const Span& span) {
         const Span moved = {span.offset + offset, span.bytes, span.count, span.stride};
-        return writes ? call.writes(operand, moved, "dst") : const_cast<uint8_t*>(call.reads(operand, moved, "src"));
+        return writes ? call.writes(operand, moved, "dst", alignment)
+                      : const_cast<uint8_t*>(call.reads(operand, moved, "src", alignment));
     };
     const Footprint footprint(bytes, axes, &CopyAxis::ub_stride);
     if (writes) check_destination(call, footprint);

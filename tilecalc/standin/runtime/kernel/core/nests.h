@@ -31,7 +31,7 @@ inline void for_each_turn(const CopyAxes& axes, const Visit& visit, int64_t ub_o
 
 // Declares a run in the UB at each turn of the loops, and gives the operand's first byte.
 uint8_t* declare_nest(Instruction& call, const Local& operand, int64_t offset, int64_t bytes, const CopyAxes& axes,
-                      bool writes);
+                      bool writes, int64_t alignment = 0);
 
 // Each moves a run at each turn, and declares it in global memory. `ub` is where the first lies in the UB.
 void load_nest(Instruction& call, uint8_t* ub, const uint8_t* gm, int64_t bytes, const CopyAxes& axes,

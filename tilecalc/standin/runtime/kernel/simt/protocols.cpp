@@ -47,7 +47,7 @@ void Protocols::note_flag(LineNumber line) {
 
 void Protocols::note_update(LineNumber line, const void* place, Update kind) {
     has_update_ = true;
-    if (has_fence_) flag_places_.insert(place);
+    if (has_fence_ || kind == Update::Compares) flag_places_.insert(place);
     if (kind != Update::Compares) return receive();
     has_exchange_ = true;
     note_flag(line);

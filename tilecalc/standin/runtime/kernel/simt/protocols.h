@@ -66,7 +66,7 @@ private:
     int64_t own_start() const { return round_start_ > warp_start_ ? warp_start_ : turn_start_; }
 
     std::vector<Part> parts_;
-    // Of the atomics that followed a fence.
+    // Of each compare-and-swap, and of the atomics that followed a fence.
     std::unordered_set<const void*> flag_places_;
     int64_t now_ = 0;
     int64_t stretch_start_ = 1;

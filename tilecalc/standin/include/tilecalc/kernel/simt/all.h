@@ -4,6 +4,7 @@
 #include "kernel_operator.h"
 #include "tilecalc/kernel/simt/atomics.h"
 #include "tilecalc/kernel/simt/c_api.h"
+#include "tilecalc/kernel/simt/c_registers.h"
 #include "tilecalc/kernel/simt/casts.h"
 #include "tilecalc/kernel/simt/constants.h"
 #include "tilecalc/kernel/simt/conversions.h"

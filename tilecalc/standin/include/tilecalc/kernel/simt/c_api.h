@@ -66,27 +66,6 @@ inline void asc_lock(pipe_t pipe, uint8_t id, TILECALC_SITE) { tilecalc::lock_mu
 inline void asc_unlock(pipe_t pipe, uint8_t id, TILECALC_SITE) { tilecalc::unlock_mutex(pipe, id, site); }
 constexpr uint32_t asc_get_vf_len() { return AscendC::GetVecLen(); }
 
-using vector_float = vector_f32;
-
-TILECALC_SIMT vector_bool asc_update_mask_b32(uint32_t& count) { return AscendC::Reg::UpdateMask<uint32_t>(count); }
-
-template <typename T>
-TILECALC_SIMT void asc_loadalign(tilecalc::reg::RegisterOf<T>& dst, T* src, TILECALC_SITE) {
-    AscendC::Reg::LoadAlign(reinterpret_cast<AscendC::Reg::RegTensor<T>&>(dst), src, {}, site);
-}
-
-template <typename T>
-TILECALC_SIMT void asc_storealign(T* dst, tilecalc::reg::RegisterOf<T>& src, const vector_bool& mask, TILECALC_SITE) {
-    AscendC::Reg::StoreAlign(dst, reinterpret_cast<AscendC::Reg::RegTensor<T>&>(src), mask, site);
-}
-
-template <typename T>
-TILECALC_SIMT void asc_add_scalar(tilecalc::reg::RegisterOf<T>& dst, tilecalc::reg::RegisterOf<T>& src,
-                                  tilecalc::Exactly<T> value, vector_bool mask, TILECALC_SITE) {
-    using Tensor = AscendC::Reg::RegTensor<T>;
-    AscendC::Reg::Adds(reinterpret_cast<Tensor&>(dst), reinterpret_cast<Tensor&>(src), value, mask, site);
-}
-
 // The ellipsis lets a kernel's own functions of these names win.
 template <typename... None>
 int64_t clz(uint64_t value, None...) {
