@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tilecalc import run
+from tilecalc import InputError, run
 from tilecalc.results.operator_sweep import Verdict
 from tilecalc.suites.sweep.source.run import sweep_operator
 
@@ -89,6 +89,15 @@ def test_an_output_is_judged_up_to_the_reported_length(old, new, wanted, tmp_pat
     kernel.write_text(kernel.read_text().replace(old, new))
     data = {"x": "0..1", "flag": "0..1"}
     assert faults(run(folder, shape=70, data=data, auto_sync=False, defines=["FIXED"], no_golden=True)) == wanted
+
+
+@pytest.mark.parametrize("old", ["shapeGm.SetValue(0, 1);", "shapeGm.SetValue(1, total);"])
+def test_an_output_with_no_reported_shape_is_not_ok(old, tmp_path):
+    folder = shutil.copytree(FAULTS / "operators/keep_flagged", tmp_path / "operator")
+    kernel = folder / "op_kernel/keep_flagged.cpp"
+    kernel.write_text(kernel.read_text().replace(old, ""))
+    with pytest.raises(InputError, match="reports no shape for y that fits its 70 elements"):
+        run(folder, shape=70, defines=["FIXED"], no_golden=True)
 
 
 def test_a_sweep_puts_the_last_cores_start_past_32_bits():

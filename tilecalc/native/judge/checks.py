@@ -9,7 +9,7 @@ from tilecalc.native.launch.arrays import Array, not_finite, pieces
 from tilecalc.native.launch.binding import Operand
 from tilecalc.native.run.trial import Trial
 from tilecalc.results.codes import Code
-from tilecalc.results.findings import Finding
+from tilecalc.results.findings import Finding, has_error
 from tilecalc.results.run_report import Ending
 
 
@@ -25,6 +25,20 @@ def check_defined(trial: Trial) -> Iterator[Finding]:
                 "store, and a sum must leave out the padding. Every variable and sum, also one by atomic add, must "
                 f"start from a value that you set. If the caller fills the output first, add --data {output.name}=0.",
             )
+
+
+def require_reported_shapes(outcome: JudgeState, trial: Trial) -> None:
+    """Without its shape, nothing tells which elements of an output must be written and defined."""
+    if not trial.holds_values or outcome.ending is not Ending.JUDGED or has_error(outcome.findings):
+        return
+    # A scalar's shape looks like none.
+    for output in [each for each in trial.lacks_shapes if each.size > 1 and each.port.presence == "required"][:1]:
+        outcome.stop(
+            Ending.NEEDS_FLAGS,
+            f"The kernel reports no shape for {output.name} that fits its {output.size:,} elements. On every path, it "
+            f"must write the rank and the sizes as uint64_t. If {output.name} is larger, add --result "
+            f"{output.name}=SHAPE.",
+        )
 
 
 def results_in(trial: Trial, output: Operand) -> Array:

@@ -9,7 +9,7 @@ from tilecalc.limits import MAX_CORES, MAX_HELD_BYTES
 from tilecalc.native.failures import HostRefusal, NotModelled, OperatorFault
 from tilecalc.native.host.failures import blame_host
 from tilecalc.native.judge.against_golden import NO_GOLDEN, against_golden, judged_with_golden
-from tilecalc.native.judge.checks import check_defined
+from tilecalc.native.judge.checks import check_defined, require_reported_shapes
 from tilecalc.native.judge.cores import POSITIVE, AcrossCores, check_cores, started_on_other_cores
 from tilecalc.native.judge.doubts import common_findings, doubt_made_up_values, doubt_output_shapes, path_of, port_names
 from tilecalc.native.judge.elementwise import REPEATING, Probes, check_elementwise
@@ -146,6 +146,7 @@ class Judge:
                 outcome.findings += rotations.misread_axis(binding, setup.outputs, self.chip, style, self._probe)
         excuse_untouched_outputs(outcome, trial, self._trial)
         excuse_skipping_cores(outcome, trial)
+        require_reported_shapes(outcome, trial)
         if outcome.ending is Ending.JUDGED and not has_error(outcome.findings):
             self._check_reads(trial, outcome)
 

@@ -267,6 +267,12 @@ class Trial:
         written = self.written(output)
         return (written and written.reported_shape) or None
 
+    @property
+    def lacks_shapes(self) -> list[Operand]:
+        """The outputs for which the kernel should have reported a shape, and reported none that fits."""
+        due = {each.output for each in self.first.request.shape_reports}
+        return [each for each in self.outputs if self._memories[each.name] in due and not self.reported_shape(each)]
+
     def length(self, output: Operand) -> int:
         """How many of its first elements are results. The rest may hold anything."""
         shape = self.reported_shape(output)
