@@ -1,3 +1,5 @@
+"""Prints a benchmark's figures."""
+
 from collections.abc import Iterable, Sequence
 
 import click

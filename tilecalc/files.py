@@ -6,7 +6,8 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -36,14 +37,21 @@ def control_character_in(name: str) -> str | None:
     )
 
 
-def read_bytes(path: Path) -> bytes:
+@contextmanager
+def _as_input_errors(verb: str, path: Path) -> Iterator[None]:
     try:
-        with path.open("rb") as stream:
-            content = stream.read(MAX_CONFIG_BYTES + 1)
+        yield
+    except BrokenPipeError:
+        raise
     except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}.") from None
+        raise InputError(f"cannot {verb} {path}: {error.strerror}.") from None
     except ValueError:
         raise InputError(f"{quoted(str(path))} is not a file name.") from None
+
+
+def read_bytes(path: Path) -> bytes:
+    with _as_input_errors("read", path), path.open("rb") as stream:
+        content = stream.read(MAX_CONFIG_BYTES + 1)
     if len(content) > MAX_CONFIG_BYTES:
         raise InputError(f"{path} is larger than the limit of {MAX_CONFIG_BYTES // 2**20} MiB.")
     return content
@@ -126,7 +134,7 @@ def replace_file(path: Path, content: bytes) -> None:
     """Give `path` this content, or leave it exactly as it was."""
     if problem := control_character_in(str(path)):
         raise InputError(f"{quoted(str(path))} {problem}")
-    try:
+    with _as_input_errors("write", path):
         if is_stream(path):
             with path.open("ab") as stream:
                 stream.write(content)
@@ -135,12 +143,6 @@ def replace_file(path: Path, content: bytes) -> None:
             raise OSError(errno.EACCES, os.strerror(errno.EACCES))
         else:
             _write_and_rename(Path(os.path.realpath(path)), content)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}.") from None
-    except ValueError:
-        raise InputError(f"{quoted(str(path))} is not a file name.") from None
 
 
 def create_files(folder: Path, texts: Mapping[str, str]) -> None:
@@ -148,19 +150,14 @@ def create_files(folder: Path, texts: Mapping[str, str]) -> None:
     if taken := [name for name in texts if os.path.lexists(folder / name)]:
         raise InputError(f"{folder} already has {', '.join(taken)}. Nothing was written; choose another folder.")
     created: list[Path] = []
-    path = folder
     try:
         for name, text in texts.items():
-            path = folder / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("x", encoding="utf-8") as stream:
-                created.append(path)
-                stream.write(text)
+            with _as_input_errors("write", path := folder / name):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with path.open("x", encoding="utf-8") as stream:
+                    created.append(path)
+                    stream.write(text)
         created = []
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}.") from None
-    except ValueError:
-        raise InputError(f"{quoted(str(path))} is not a file name.") from None
     finally:
         for path in created:
             path.unlink()

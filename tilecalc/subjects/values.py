@@ -9,10 +9,9 @@ from tilecalc.errors import InputError
 from tilecalc.model.kernel.layout import entries
 from tilecalc.model.kernel.workload import Workload, workload_of
 from tilecalc.model.planning.advice import advised
-from tilecalc.model.planning.auto import choose_scheme
+from tilecalc.model.planning.auto import proved_by_recipe
 from tilecalc.model.planning.one_scheme import (
     layout_of,
-    proved,
     proved_with,
     refusal_of,
     refused,
@@ -80,9 +79,7 @@ class Recipe(ValueSubject):
             require_recipe(SCHEMES[case.scheme], case.recipe)
 
     def _proved(self, case: Case, work: Workload, effort: Effort) -> Report:
-        if case.scheme == "auto":
-            return choose_scheme(case, work)
-        return proved(case, work, SCHEMES[case.scheme], case.recipe)
+        return proved_by_recipe(case, work)
 
 
 class OwnValues(ValueSubject):

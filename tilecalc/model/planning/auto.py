@@ -12,7 +12,14 @@ from tilecalc.rules.arith import ceil_div
 from tilecalc.spec.case import Case
 
 
-def choose_scheme(case: Case, work: Workload) -> Report:
+def proved_by_recipe(case: Case, work: Workload) -> Report:
+    """Under the scheme that the case names, or else the one that auto chooses."""
+    if case.scheme == "auto":
+        return _choose_scheme(case, work)
+    return proved(case, work, SCHEMES[case.scheme], case.recipe)
+
+
+def _choose_scheme(case: Case, work: Workload) -> Report:
     if work.has_equal_shapes:
         names = ["former-tail", "block-factor", "big-small", "strided"]
     else:

@@ -4,9 +4,7 @@ from itertools import product
 
 from tilecalc.errors import InputError
 from tilecalc.model.kernel.workload import workload_of
-from tilecalc.model.planning.auto import choose_scheme
-from tilecalc.model.planning.one_scheme import proved
-from tilecalc.model.schemes import SCHEMES
+from tilecalc.model.planning.auto import proved_by_recipe
 from tilecalc.results.report import Report
 from tilecalc.spec.case import Case, without_own_values
 from tilecalc.timing.chip import timing_of
@@ -19,10 +17,7 @@ _TIE = 0.005
 
 def planned(case: Case) -> Report:
     """Proved, but not replayed."""
-    work = workload_of(case)
-    if case.scheme == "auto":
-        return choose_scheme(case, work)
-    return proved(case, work, SCHEMES[case.scheme], case.recipe)
+    return proved_by_recipe(case, workload_of(case))
 
 
 def planned_microseconds(case: Case) -> float | None:

@@ -20,6 +20,7 @@ from tilecalc.native.launch.user_code import (
     OutOfLines,
     error_text,
     line_of,
+    no_such_function,
     told,
     user_code,
 )
@@ -189,9 +190,7 @@ def _loaded(file: FunctionFile) -> Callable[..., Any]:
     name = file.function or _USUAL_NAME
     function: Callable[..., Any] | None = names.get(name)
     if not callable(function):
-        own = [key for key, value in names.items() if inspect.isfunction(value)]
-        hint = suggestion(name, own) or f" Name one as {file.path}:{own[-1] if own else 'FUNCTION'}."
-        raise LauncherError(f"{file.path} has no function {name}.{hint}")
+        raise LauncherError(no_such_function(file.path, name, names))
     return function
 
 

@@ -1,8 +1,9 @@
 """Runs the user's Python code, a launcher or a golden, in tilecalc's own process."""
 
+import inspect
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext, redirect_stdout
 from math import inf
 from pathlib import Path
@@ -11,6 +12,8 @@ from types import FrameType, ModuleType
 from typing import Any, TextIO
 
 import numpy as np
+
+from tilecalc.errors import suggestion
 
 # Counted work.
 WORK_PER_LINE = 1e-6
@@ -54,6 +57,12 @@ def _importing_from(folder: str) -> Iterator[None]:
                 f"{folder}/{top}"
             ):
                 _HELPERS[top] = folder
+
+
+def no_such_function(path: Path, name: str, defined: Mapping[str, Any]) -> str:
+    own = [key for key, value in defined.items() if inspect.isfunction(value)]
+    hint = suggestion(name, own) or f" Name one as {path}:{own[-1] if own else 'FUNCTION'}."
+    return f"{path} has no function {name}.{hint}"
 
 
 def line_of(error: BaseException, path: Path | None) -> int | None:

@@ -7,9 +7,10 @@ from importlib.util import decode_source
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tilecalc.errors import InputError, Problem, suggestion
+from tilecalc.errors import InputError, Problem
 from tilecalc.native.judge.goldens.results import GoldenError
 from tilecalc.native.judge.goldens.running import golden_code
+from tilecalc.native.launch.user_code import no_such_function
 from tilecalc.native.source.files import definitions_in, plain_name, same_name
 from tilecalc.native.source.folder import OperatorFolder
 from tilecalc.native.source.settings import Settings, kernels_in
@@ -66,9 +67,7 @@ def formula_in(names: Mapping[str, Any], file: FunctionFile, operator: str) -> F
         name = _listed(kernels, operator) or _own_function(names, operator) or "golden"
         function = name if callable(name) else names.get(name)
     if not callable(function):
-        own = [key for key, value in names.items() if inspect.isfunction(value)]
-        hint = suggestion(str(name), own) or f" Name one as {file.path}:{own[-1] if own else 'FUNCTION'}."
-        raise GoldenError(f"{file.path} has no function {name}.{hint}")
+        raise GoldenError(no_such_function(file.path, str(name), names))
     tolerances = getattr(spec, "tolerance", None)
     has_own_comparison = any(getattr(spec, hook, None) for hook in ("compare", "pre_compare"))
     return Formula(function, is_for_kit, tolerances if isinstance(tolerances, dict) else {}, has_own_comparison)
