@@ -37,7 +37,7 @@ def run(
 
     The keys are the flags of `tilecalc run`. Raises InputError where that command has no verdict.
     """
-    options = build_options(path, include_dirs, defines, opbase)
+    options = build_options_of(path, include_dirs, defines, opbase)
     if save_tensors is not None:
         tensor_files.require_folder(Path(save_tensors))
     report, judged = run_launch(Path(path), Launch(**keys), options, saves_tensors=save_tensors is not None)
@@ -49,7 +49,7 @@ def run(
     return report
 
 
-def build_options(
+def build_options_of(
     path: object,
     include_dirs: Iterable[str | PathLike[str]],
     defines: Iterable[str],

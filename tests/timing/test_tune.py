@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import tilecalc
-from tilecalc.spec.settings import parse_choices, parse_settings
+from tilecalc.spec.set_values import parse_choices, parse_settings
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ADD, CACHE = EXAMPLES / "scaled_add", EXAMPLES / "update_cache" / "update_cache.cpp"

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from tilecalc.results.run_report import RunReport
-from tilecalc.spec.settings import Setting
+from tilecalc.spec.tensors import Number
 from tilecalc.timing.estimate import Estimate
 
 
 class Candidate(NamedTuple):
-    set: Mapping[str, Setting]
+    set: Mapping[str, Number]
     block_dim: int
     estimate: Estimate
     # Whether its outputs have the original's bits. Otherwise they differ by rounding.
@@ -36,7 +36,7 @@ class TuneReport:
     # By the code of the first error, or by why the run has no verdict. The most frequent comes first.
     rejected: Mapping[str, int] = field(default_factory=dict)
     # One for each of those.
-    rejected_examples: Mapping[str, Mapping[str, Setting]] = field(default_factory=dict)
+    rejected_examples: Mapping[str, Mapping[str, Number]] = field(default_factory=dict)
     # So many gave the kernel the same numbers as another, and the budget did not reach so many.
     repeated: int = 0
     untried: int = 0
@@ -49,7 +49,7 @@ class TuneReport:
     def tried(self) -> int:
         return len(self.candidates) + sum(self.rejected.values()) + self.repeated
 
-    def command(self, settings: Mapping[str, Setting]) -> str:
+    def command(self, settings: Mapping[str, Number]) -> str:
         """It runs one candidate."""
         original = self.original
         return original.launch.model_copy(update={"set": settings}).command(original.path, original.options)

@@ -20,9 +20,19 @@ from tilecalc.spec.model import Parsed, WithInouts, by_name, problems_of
 from tilecalc.spec.numbers import parse_integer
 from tilecalc.spec.ops import parse_op
 from tilecalc.spec.platform import chip_of
-from tilecalc.spec.settings import Setting, parse_settings
+from tilecalc.spec.set_values import parse_settings
 from tilecalc.spec.shapes import Shape, format_shape, parse_shape
-from tilecalc.spec.tensors import INOUT_MARK, NAME, Data, Tensor, input_keys, parse_data, parse_tensor, parse_value
+from tilecalc.spec.tensors import (
+    INOUT_MARK,
+    NAME,
+    Data,
+    Number,
+    Tensor,
+    input_keys,
+    parse_data,
+    parse_tensor,
+    parse_value,
+)
 
 DEFAULT_TIMEOUT_SECONDS = 60.0
 
@@ -149,7 +159,7 @@ class Launch(WithInouts):
     tiling_key: Annotated[int, whole_number(0, 2**64 - 1)] | None = Field(
         None, description="The tiling key of a kernel alone; 0 by default."
     )
-    set: Annotated[dict[str, Setting], Parsed(parse_settings, {"type": ["object", "array"]})] = Field(
+    set: Annotated[dict[str, Number], Parsed(parse_settings, {"type": ["object", "array"]})] = Field(
         {}, description="Fields of the tiling data, or block_dim, to change after the host has run."
     )
     golden: Annotated[FunctionFile | Callable[..., Any], Parsed(_parse_function, _TEXT)] | None = Field(

@@ -17,7 +17,7 @@ from tilecalc.native.run.trial import Trial
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding, in_report_order
 from tilecalc.results.run_report import Ending
-from tilecalc.spec.settings import Setting
+from tilecalc.spec.tensors import Number
 from tilecalc.timing.estimate import Estimate
 
 # A candidate that needs so much more work than the original is no faster on a device, and may never end.
@@ -40,7 +40,7 @@ class Candidates:
             original.conditions, most_work=most_work, timing=Detail.TOTAL, explains_slowness=False
         )
 
-    def set_up(self, settings: Mapping[str, Setting]) -> Setup | str:
+    def set_up(self, settings: Mapping[str, Number]) -> Setup | str:
         """Raises InputError if the settings do not fit the tiling data."""
         original = self._original
         try:

@@ -12,7 +12,7 @@ from tilecalc.native.launch.hosted import Hosted
 from tilecalc.native.launch.inputs import Inputs
 from tilecalc.native.launch.setups import BoundOperator, Setup
 from tilecalc.spec.chips import BLOCK_BYTES, Chip
-from tilecalc.spec.settings import Setting
+from tilecalc.spec.tensors import Number
 from tilecalc.spec.type_layouts import TypeLayout
 
 BLOCK_DIM = "block_dim"
@@ -37,7 +37,7 @@ class Field(NamedTuple):
 class Adjusted:
     """Only the user's own case is changed. Probes and runs on other cores keep the host's numbers, to compare with."""
 
-    def __init__(self, source: BoundOperator, chip: Chip, settings: Mapping[str, Setting]) -> None:
+    def __init__(self, source: BoundOperator, chip: Chip, settings: Mapping[str, Number]) -> None:
         self.source, self._chip, self._settings = source, chip, settings
         self.has_host, self.tiles_any_case, self.binding = source.has_host, source.tiles_any_case, source.binding
 
@@ -95,13 +95,13 @@ def _case_of(binding: Binding) -> object:
     return binding.row, [(each.name, each.shape) for each in binding.inputs], binding.results, binding.attrs
 
 
-def _within(name: str, value: Setting, lowest: int, highest: int) -> int:
+def _within(name: str, value: Number, lowest: int, highest: int) -> int:
     if not (isinstance(value, int) and lowest <= value <= highest):
         raise InputError(f"{name} takes a whole number from {lowest} to {highest:,}, not {quoted(value)}.", key="set")
     return value
 
 
-def _with(setup: Setup, fields: list[Field], name: str, value: Setting) -> Setup:
+def _with(setup: Setup, fields: list[Field], name: str, value: Number) -> Setup:
     found = [each for each in fields if each.path == name] or [each for each in fields if each.goes_by(name)]
     if name == BLOCK_DIM:
         # A field of this name is the kernel's copy of it, and changes too.

@@ -10,7 +10,7 @@ from tilecalc.output.estimate_text import estimate_lines
 from tilecalc.output.run.text import render_run
 from tilecalc.output.terminal import GLUE, labelled, reproduce_line, table_lines
 from tilecalc.results.tuning import Candidate, TuneReport
-from tilecalc.spec.settings import Setting
+from tilecalc.spec.tensors import Number
 
 # Without --full.
 _SHORT_LIST = 5
@@ -43,7 +43,7 @@ def render_tuning(report: TuneReport, ascii_only: bool, full: bool) -> Text:
     return Text("\n").join(lines)
 
 
-def _settings_text(settings: Mapping[str, Setting]) -> str:
+def _settings_text(settings: Mapping[str, Number]) -> str:
     return " ".join(f"{name}={value}" for name, value in settings.items())
 
 

@@ -9,9 +9,7 @@ from typing import TypeVar
 from tilecalc.errors import quoted
 from tilecalc.spec.entries import named_entries
 from tilecalc.spec.numbers import parse_integer, parse_size
-from tilecalc.spec.tensors import parse_value
-
-Setting = int | float
+from tilecalc.spec.tensors import Number, parse_value
 
 _FIELD = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*|\[\d{1,9}\])*", re.ASCII)
 _RANGE = re.compile(r"(.*?)\.\.([^/]*)(?:/(.*))?")
@@ -20,11 +18,11 @@ _MOST_VALUES = 100_000
 _Value = TypeVar("_Value")
 
 
-def parse_settings(given: object) -> dict[str, Setting]:
+def parse_settings(given: object) -> dict[str, Number]:
     return _by_field(given, _one_value, "tileLength=4096")
 
 
-def parse_choices(given: object) -> dict[str, list[Setting]]:
+def parse_choices(given: object) -> dict[str, list[Number]]:
     return _by_field(given, _values, "tileLength=1024..8192/1024")
 
 
@@ -42,13 +40,13 @@ def _by_field(given: object, parse: Callable[[object], _Value], example: str) ->
     return table
 
 
-def _one_value(value: object) -> Setting:
+def _one_value(value: object) -> Number:
     if isinstance(value, str) and (".." in value or "," in value):
         raise ValueError(f"{quoted(value)} is not one number. `tilecalc tune` tries several.")
     return _number(value)
 
 
-def _number(value: object) -> Setting:
+def _number(value: object) -> Number:
     """It may be a size, such as 64KiB."""
     with suppress(ValueError):
         return parse_size(value)
@@ -57,10 +55,10 @@ def _number(value: object) -> Setting:
     return number
 
 
-def _values(given: object) -> list[Setting]:
+def _values(given: object) -> list[Number]:
     """Each once, in the order given."""
     parts = given.split(",") if isinstance(given, str) else given if isinstance(given, Iterable) else [given]
-    values: dict[Setting, None] = {}
+    values: dict[Number, None] = {}
     for part in parts:
         more = _range(part) if isinstance(part, str) and ".." in part else [_number(part)]
         values |= dict.fromkeys(more[: _MOST_VALUES + 1])
@@ -71,7 +69,7 @@ def _values(given: object) -> list[Setting]:
     return list(values)
 
 
-def _range(text: str) -> Sequence[Setting]:
+def _range(text: str) -> Sequence[Number]:
     found = _RANGE.fullmatch(text.strip())
     try:
         low, high, step = (parse_integer(_number(each)) for each in (found.groups("1") if found else ()))
