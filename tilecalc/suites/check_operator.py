@@ -30,7 +30,7 @@ from tilecalc.suites.csv.launches import CsvLaunches
 from tilecalc.suites.discovery import OperatorSource
 from tilecalc.suites.expectations import unmet
 from tilecalc.suites.jobs import CaseFile, CheckOptions, Job
-from tilecalc.suites.shipped.launches import Launcher, WrittenLaunches
+from tilecalc.suites.shipped.launches import LaunchMaker, WrittenLaunches
 from tilecalc.suites.sweep.source.keys import SweepKeys, keys_for
 
 
@@ -92,7 +92,7 @@ class OperatorCheck(Check):
             usual.launcher(launcher)
             parsed["launcher"] = launcher
         settings = CheckOptions(_OpDef(self._operator_for), parsed, strict, encoding=encoding, dialect=dialect)
-        self._launcher = Launcher(folder, definition, settings, usual.with_chip(given).chip())
+        self._launch_maker = LaunchMaker(folder, definition, settings, usual.with_chip(given).chip())
         super().__init__(paths, settings)
 
     def _operator_for(self, case: Launch) -> Operator:
@@ -103,12 +103,12 @@ class OperatorCheck(Check):
         return self._operators[target]
 
     def _csv_file(self, path: Path, is_named: bool, first_places: dict[str, Place], room: int) -> CaseFile:
-        return CsvLaunches(path, is_named, self._launcher, first_places, room)
+        return CsvLaunches(path, is_named, self._launch_maker, first_places, room)
 
     def _operators_file(
         self, path: Path, source: OperatorSource, is_named: bool, first_places: dict[str, Place], room: int
     ) -> CaseFile:
-        return WrittenLaunches(path, source, is_named, self._launcher, first_places, room)
+        return WrittenLaunches(path, source, is_named, self._launch_maker, first_places, room)
 
     def _outcomes(self, jobs: Iterator[Job | Skipped]) -> Iterator[CheckOutcome]:
         tally, golden = Tally(), GoldenTally()

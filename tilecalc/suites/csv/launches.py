@@ -17,7 +17,7 @@ from tilecalc.suites.csv.cells import Group, Unusable, attributes, data_bounds, 
 from tilecalc.suites.csv.ops import ops_of
 from tilecalc.suites.csv.table import Cells, has_tensors, read_rows
 from tilecalc.suites.jobs import Job, too_many_cases
-from tilecalc.suites.shipped.launches import Launcher
+from tilecalc.suites.shipped.launches import LaunchMaker
 from tilecalc.suites.shipped.tables import TableCalls
 
 
@@ -26,13 +26,13 @@ class CsvLaunches:
         self,
         path: Path,
         is_named: bool,
-        launcher: Launcher,
+        launch_maker: LaunchMaker,
         first_places: dict[str, Place],
         room_for_cases: int,
     ) -> None:
-        self._path, self._launcher, self._first_places = path, launcher, first_places
-        self._definition, self._settings = launcher.definition, launcher.settings
-        self._calls = TableCalls(path, launcher.files.signatures)
+        self._path, self._launch_maker, self._first_places = path, launch_maker, first_places
+        self._definition, self._settings = launch_maker.definition, launch_maker.settings
+        self._calls = TableCalls(path, launch_maker.files.signatures)
         self.size = 0
         distinct: dict[str, set[int]] = {}
         # A row of totals or of units names no op.
@@ -55,11 +55,11 @@ class CsvLaunches:
     def _launch_or_reason(self, cells: Cells) -> tuple[Launch, str] | Unusable:
         try:
             if cells.op not in self._ops:
-                raise self._launcher.another_op(cells.op)
+                raise self._launch_maker.another_op(cells.op)
             require_enabled(cells)
             if cells.kind in ("aclnn", "bench"):
-                return self._launcher.of_call(self._calls.call(cells), self._path)
-            return self._launcher.of_keys(self._keys(cells), is_mistake=True)
+                return self._launch_maker.of_call(self._calls.call(cells), self._path)
+            return self._launch_maker.of_keys(self._keys(cells), is_mistake=True)
         except Unusable as unusable:
             return Unusable(unusable.kind, unusable.reason, unusable.is_mistake)
 

@@ -22,12 +22,12 @@ from tilecalc.suites.shipped.keys import KeyMaker
 from tilecalc.suites.shipped.written import ApiCall, KernelCall
 
 
-class Launcher:
+class LaunchMaker:
     """Each method gives a launch, and a text that is equal for equal launches. They raise Unusable."""
 
     def __init__(self, folder: Path, definition: Definition, settings: CheckOptions, chip: Chip) -> None:
         self.definition, self.settings, self.chip = definition, settings, chip
-        self.files, self._maker = ShippedFiles(folder), KeyMaker(definition)
+        self.files, self._key_maker = ShippedFiles(folder), KeyMaker(definition)
 
     def another_op(self, op: str) -> Unusable:
         return Unusable("another op", f"The op {quoted(op)} is not {self.definition.name}.")
@@ -45,7 +45,7 @@ class Launcher:
         return launch, " ".join(launch.flags())
 
     def of_call(self, call: KernelCall | ApiCall, file: Path) -> tuple[Launch, str]:
-        matched = self._maker.match(call)
+        matched = self._key_maker.match(call)
         keys = matched.keys
         if isinstance(call, ApiCall):
             self._require_kernels_inputs(call, keys["inputs"], file)
@@ -83,20 +83,20 @@ class WrittenLaunches:
         path: Path,
         source: OperatorSource,
         is_named: bool,
-        launcher: Launcher,
+        launch_maker: LaunchMaker,
         first_places: dict[str, Place],
         room_for_cases: int,
     ) -> None:
-        self._path, self._launcher, self._first_places = path, launcher, first_places
-        folder = launcher.files.folder.resolve()
+        self._path, self._launch_maker, self._first_places = path, launch_maker, first_places
+        folder = launch_maker.files.folder.resolve()
         is_own = path.resolve().is_relative_to(folder)
-        if is_own and not is_named and is_for_another_chip(path.resolve().relative_to(folder), launcher.chip):
+        if is_own and not is_named and is_for_another_chip(path.resolve().relative_to(folder), launch_maker.chip):
             raise NotACaseFile(path, "Its path says that it is for another chip. Name the file to run it.")
-        self._cases = list(launcher.files.read(path, source))
+        self._cases = list(launch_maker.files.read(path, source))
         if not self._cases:
             raise NotACaseFile(path, "No case was found in it. Its tensors may be made by code in another file.")
         ops = list(dict.fromkeys(each.call.op for each in self._cases if not isinstance(each.call, Unusable)))
-        self._ops = ops_of(launcher.definition.name, list(filter(None, ops)), may_differ=is_named or is_own)
+        self._ops = ops_of(launch_maker.definition.name, list(filter(None, ops)), may_differ=is_named or is_own)
         if is_own and source != "tiling test":
             # An operator's aclnn functions have names of their own.
             self._ops = self._ops or ops
@@ -109,14 +109,18 @@ class WrittenLaunches:
     def jobs(self) -> Iterator[Job | Skipped]:
         for case in self._cases:
             place = Place(str(self._path), case.line)
-            yield job_or_skip(place, case.name, self._launch(case.call), self._first_places, self._launcher.settings)
+            yield job_or_skip(
+                place, case.name, self._launch(case.call), self._first_places, self._launch_maker.settings
+            )
 
     def _launch(self, call: KernelCall | ApiCall | Unusable) -> tuple[Launch, str] | Unusable:
         if isinstance(call, Unusable):
             return call
         try:
             return (
-                self._launcher.of_call(call, self._path) if call.op in self._ops else self._launcher.another_op(call.op)
+                self._launch_maker.of_call(call, self._path)
+                if call.op in self._ops
+                else self._launch_maker.another_op(call.op)
             )
         except Unusable as unusable:
             return unusable
