@@ -3,6 +3,8 @@
 from tilecalc.errors import InputError, TilecalcError
 from tilecalc.results.findings import Finding
 
+OUR_LIMIT = "This is a limit of tilecalc, not a fault in your code."
+
 
 class DoesNotCompile(InputError):
     """The user's source has an error."""

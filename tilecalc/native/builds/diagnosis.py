@@ -13,7 +13,7 @@ from tilecalc.errors import InputError, printable, suggestion
 from tilecalc.native.builds.call_facts import call_facts
 from tilecalc.native.builds.compiler import CompileError
 from tilecalc.native.builds.complaints import Complaint, complaints_in
-from tilecalc.native.failures import DoesNotCompile, NotModelled
+from tilecalc.native.failures import OUR_LIMIT, DoesNotCompile, NotModelled
 from tilecalc.native.paths import shown_path
 from tilecalc.native.source.cpp_text import code_only, is_declared
 from tilecalc.rules.target import TARGETS, Target
@@ -102,10 +102,7 @@ def explained(error: CompileError, side: str, texts: Mapping[Path, str], target:
             return NotModelled(
                 f"{place}: {gap.name} belongs to {_OUT_OF_SCOPE[gap.scope]}, which tilecalc does not model."
             )
-        return NotModelled(
-            f"{place}: tilecalc does not model {printable(gap.name)}. This is a limit of tilecalc, not a fault in your "
-            "code."
-        )
+        return NotModelled(f"{place}: tilecalc does not model {printable(gap.name)}. {OUR_LIMIT}")
     if doubt := _possible_gap(first):
         return NotModelled(
             f"{place}: {doubt}. If the vendor's compiler accepts this line, this is a limit of tilecalc."

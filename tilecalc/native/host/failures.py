@@ -7,7 +7,7 @@ from pathlib import Path
 from tilecalc.errors import printable
 from tilecalc.native.builds.symbols import line_of_frames
 from tilecalc.native.child.host_records import Failure, FailureKind, HostReply
-from tilecalc.native.failures import HostRefusal, NotModelled
+from tilecalc.native.failures import OUR_LIMIT, HostRefusal, NotModelled
 from tilecalc.native.paths import shown_path
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
@@ -52,7 +52,7 @@ def failure_finding(stage: str, failure: Failure, seconds: float, library: Path,
 def gap_in_host(failure: Failure) -> NotModelled:
     what, line, file = failure.text.split("\n", 2)
     place = printable(f"{shown_path(file)}:{line}")
-    return NotModelled(f"{place}: Not modelled: {what}. This is a limit of tilecalc, not a fault in your code.")
+    return NotModelled(f"{place}: Not modelled: {what}. {OUR_LIMIT}")
 
 
 def refusal_of(reply: HostReply, printed: str) -> HostRefusal:

@@ -6,7 +6,7 @@ from functools import partial
 from math import inf
 
 from tilecalc.limits import MAX_CORES, MAX_HELD_BYTES
-from tilecalc.native.failures import HostRefusal, NotModelled, OperatorFault
+from tilecalc.native.failures import OUR_LIMIT, HostRefusal, NotModelled, OperatorFault
 from tilecalc.native.host.failures import blame_host
 from tilecalc.native.judge.against_golden import NO_GOLDEN, against_golden, judged_with_golden
 from tilecalc.native.judge.checks import check_defined, require_reported_shapes
@@ -266,10 +266,7 @@ class Judge:
             )
         if recording.status == "too-large":
             return Ending.TOO_LARGE, f"{place}The case is too large: {recording.answer.reason}. Try a smaller shape."
-        return (
-            Ending.NOT_MODELLED,
-            f"{place}Not modelled: {recording.answer.reason}. This is a limit of tilecalc, not a fault in your code.",
-        )
+        return Ending.NOT_MODELLED, f"{place}Not modelled: {recording.answer.reason}. {OUR_LIMIT}"
 
     def _rerun(self, binding: Binding, style: Style, was_slow: bool = False, was_endless: bool = False) -> JudgeState:
         again = JudgeState()

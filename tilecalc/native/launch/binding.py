@@ -7,7 +7,7 @@ from math import prod
 
 from tilecalc.errors import InputError, counted, quoted, suggestion
 from tilecalc.limits import MAX_TENSOR_BYTES
-from tilecalc.native.failures import NeedsFlags, NotModelled
+from tilecalc.native.failures import OUR_LIMIT, NeedsFlags, NotModelled
 from tilecalc.native.launch.attributes import typed_attributes
 from tilecalc.native.source.definition import AttributeValue, Definition, DtypeRow, Port
 from tilecalc.native.source.type_codes import FORMAT_RANKS
@@ -301,10 +301,7 @@ def _operands(
     operands = []
     for port, members, dtype in zip(ports, shapes, dtypes, strict=True):
         if members and dtype not in TENSOR_DTYPES:
-            raise NotModelled(
-                f"{port.name} is {dtype}, which tilecalc does not model. This is a limit of tilecalc, not a fault in "
-                "your code."
-            )
+            raise NotModelled(f"{port.name} is {dtype}, which tilecalc does not model. {OUR_LIMIT}")
         for member, shape in enumerate(members):
             operand = Operand(port, member, shape, TENSOR_DTYPES[dtype], data.get(port.name))
             if max(operand.size_bytes, max(shape, default=0)) > MAX_TENSOR_BYTES:
