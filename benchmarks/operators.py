@@ -35,6 +35,7 @@ RATIOS = [
     ("a row norm of 400000x16, one row at a time", "row norm", "bare imports", 8),
     ("`examples/softmax` at 1000000x16", "softmax", "bare imports", 20),
     ("a default `sweep`: 300 cases in three dtypes", SWEEP, "bare imports", 10),
+    ("`tune` of 100 candidates at 1e6 elements", "tune", "bare imports", 15),
 ]
 
 
@@ -66,4 +67,5 @@ def commands(folder: Path) -> tuple[dict[str, list[str]], Callable[[str], None]]
         **{name: [sys.executable, "-c", script] for name, script in scripts.items()},
         **{name: [*run, str(path), *shlex.split(text)] for name, (path, text) in arguments.items()},
         SWEEP: [sys.executable, "-m", "tilecalc", "sweep", str(_EXAMPLE)],
+        "tune": [sys.executable, "-m", "tilecalc", "tune", str(_EXAMPLE), "--shape=1000000", "--set=tile=96..9600/96"],
     }, prepare

@@ -76,7 +76,7 @@ def line_time_lines(estimate: Estimate | None, full: bool) -> list[Text]:
 def other_times(estimate: Estimate, with_notes: bool) -> list[str]:
     """What else the time may be, and what it would be if something were different."""
     lines = [range_text(estimate)] * estimate.error.is_wide
-    if estimate.plan_microseconds and estimate.plan_microseconds != estimate.microseconds:
+    if estimate.plan_microseconds and _time(estimate.plan_microseconds) != _time(estimate.microseconds):
         lines.append(f"{_time(estimate.plan_microseconds)} for tilecalc's own plan")
     if estimate.cold_microseconds >= _WORTH_A_LINE * estimate.microseconds:
         lines.append(f"{_time(estimate.cold_microseconds)} if nothing is in the L2 cache")
