@@ -18,8 +18,8 @@ def errors(folder, **flags):
     return [each.finding.code for each in sweep.failures]
 
 
-def changed(name, tmp_path, old, new):
-    folder = shutil.copytree(ROOT / "examples" / name, tmp_path / "operator")
+def changed(name, tmp_path, old, new, among=ROOT / "examples"):
+    folder = shutil.copytree(among / name, tmp_path / "operator")
     [kernel] = (folder / "op_kernel").glob("*.cpp")
     text = kernel.read_text()
     assert old in text
@@ -39,6 +39,13 @@ def test_an_optional_input_is_tried(tmp_path):
 def test_a_bool_is_tried_both_ways():
     folder = FAULTS / "operators/output_of_one_mode"
     assert (errors(folder), errors(folder, defines=["FIXED"])) == (["uncovered"], [])
+
+
+def test_a_call_of_one_mode_that_is_not_modelled(tmp_path):
+    call = "if (work.extra) CrossCoreSetFlag<2, PIPE_MTE3>(0); TPipe pipe;"
+    folder = changed("output_of_one_mode", tmp_path, "TPipe pipe;", call, among=FAULTS / "operators")
+    for given in ({}, {"shape": "N"}):
+        assert sweep_operator(folder, FLAGS | given).verdict is Verdict.NOT_MODELLED
 
 
 def test_a_last_tile_of_full_length(tmp_path):

@@ -72,6 +72,12 @@ class Variants:
             self.fits.append(fit)
             self._paths.enter(fit.answer)
 
+    def _keep_if_blocked(self, fit: Fit, is_declared: bool = False) -> None:
+        """If it were dropped, the other forms would say ok. One is enough, and a guess counts if the host takes it."""
+        is_meant = is_declared or fit.is_accepted
+        if is_meant and fit.is_blocked and not fit.has_run and not any(each.is_blocked for each in self.fits):
+            self._keep(fit, goes_on=False)
+
     def _is_new(self, case: SweptCase) -> bool:
         return self._paths.is_new(self._prober.answer(case))
 
@@ -140,6 +146,7 @@ class Variants:
         if attribute.name not in self._free_axes:
             return False
         for fit in fits:
+            self._keep_if_blocked(fit)
             if fit.misfits or (fit.is_exact and self._is_new(fit.case)):
                 self._keep(fit)
         return True
@@ -224,6 +231,7 @@ class Variants:
         if not (case.form.inputs or case.form.shape is not None) or not (is_first or self._is_new(case)):
             return
         fit = self._prober.fit(case)
+        self._keep_if_blocked(fit, is_declared=True)
         names = [port.name for port in ports]
         may_be_needed = self._needed.intersection(names) or not is_first or names[1:]
         if fit.misfits and may_be_needed and not self._search.fits_on_other_cores(fit):
@@ -233,6 +241,7 @@ class Variants:
 
     def _try_value(self, parent: Fit, case: SweptCase, name: str, is_declared: bool) -> None:
         fit = self._search.confirmed(case)
+        self._keep_if_blocked(fit, is_declared)
         if self._search.fits_on_other_cores(fit):
             self._keep(fit)
             return
@@ -281,6 +290,7 @@ class Variants:
                 if fits[-1].is_no_worse_than(parent):
                     break
             best = min(fits, key=lambda fit: fit.flaws)
+            self._keep_if_blocked(best)
             if best.is_sound or (best.misfits and not (case.form.results or guesses.has_numbers(case))):
                 self._keep(best, goes_on=False)
 
@@ -317,6 +327,7 @@ class Variants:
             for other in guesses.related(case, [port]):
                 if _broadcasts(guesses.members(other.form, port)[0], main) and self._is_new(other):
                     fit = self._search.confirmed(other)
+                    self._keep_if_blocked(fit)
                     has_same_outputs = fit.report and parent.report and fit.report.outputs == parent.report.outputs
                     if has_same_outputs and (fit.is_no_worse_than(parent) or self._is_fault_of_size(fit)):
                         self._keep(fit, goes_on=False)
@@ -333,6 +344,7 @@ class Variants:
             if is_doubtful or any(each.case.form == case.form for each in self.fits):
                 continue
             fit = self._prober.fit(case)
+            self._keep_if_blocked(fit)
             if fit.is_no_worse_than(parent) or (fit.result and is_blind_to(parent, fit)) or self._is_fault_of_size(fit):
                 self._keep(fit, goes_on=False)
             elif fit.misfits and not (self._guesses.has_numbers(case) or case.form.results):
