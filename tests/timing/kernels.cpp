@@ -16,7 +16,7 @@ struct Copier {
     }
 };
 
-enum Body { kAbs, kExp, kElements, kFirstElement };
+enum Body { kAbs, kExp, kElements, kFirstElement, kOwnFlag, kShortCalls };
 
 void tiles(uint8_t** tensors, int64_t buffers, int64_t length, int64_t steps, int64_t body) {
     Copier core(tensors, buffers, length);
@@ -34,6 +34,12 @@ void tiles(uint8_t** tensors, int64_t buffers, int64_t length, int64_t steps, in
             Exp(result, source, length);
             Duplicate(result, result.GetValue(0), 16);
         }
+        if (body == kOwnFlag) {
+            Exp(result, source, length);
+            SetFlag<HardEvent::V_MTE2>(EVENT_ID7);
+            WaitFlag<HardEvent::V_MTE2>(EVENT_ID7);
+        }
+        for (int64_t at = 0; body == kShortCalls && at < length; at += 1024) Exp(result[at], source[at], 1024);
         core.out.EnQue(result);
         core.in.FreeTensor(source);
         result = core.out.DeQue<half>();

@@ -31,7 +31,7 @@ ROUND = timing_of(SOC)._replace(
     cache_latency_cycles=100,
     memory_latency_cycles=500,
 )
-ABS, EXP, ELEMENTS, FIRST_ELEMENT = range(4)
+ABS, EXP, ELEMENTS, FIRST_ELEMENT, OWN_FLAG, SHORT_CALLS = range(6)
 # For a tile of 8,192 halves: 16,384 B, or 64 repeats.
 LOAD, STORE, QUICK_CALL, SLOW_CALL, LATENCY = 128, 256, 20 + 64, 20 + 4 * 64, 100
 # The pipe's destructor has one.
@@ -188,11 +188,18 @@ def test_the_lines_of_a_pipe_add_up_to_its_busy_time():
     [
         (1, EXP, "in has one buffer", "in.AllocTensor"),
         (2, FIRST_ELEMENT, "more buffers alone gain nothing", "GetValue"),
+        (2, OWN_FLAG, "more buffers alone gain nothing", "WaitFlag"),
     ],
 )
 def test_no_overlap_names_what_holds_the_loads_back(buffers, body, words, call):
     [finding] = (each for each in estimated(0, buffers, 16384, 40, body).findings if each.code == "no-overlap")
     assert words in finding.message and call in source_of(finding)
+
+
+def test_no_overlap_promises_no_less_than_the_vector_pipes_work():
+    estimate = estimated(0, 1, 16384, 40, SHORT_CALLS).estimate
+    [note] = (each for each in estimate.notes if each.code == "no-overlap")
+    assert note.microseconds > sum(each.microseconds for each in estimate.lines if each.pipe == "vector")
 
 
 def test_blocks_beyond_the_cores_run_in_turn():

@@ -104,7 +104,8 @@ def _overlap(profile: Profile, chip: ChipTiming, room: Room) -> Iterator[Note]:
     steps = profile.steps * (1 if room.ub_multiple >= 2 else 2)
     streaming = sum(pipe.streaming for pipe in profile.pipes.values())
     latency = max(profile.cycles - streaming, 0) * (steps / profile.steps - 1)
-    busiest = max(profile.pipes["scalar"].busy, *(pipe.streaming for pipe in profile.pipes.values()))
+    # Only a copy's latency can be hidden. The other pipes still issue and start each call.
+    busiest = max(pipe.streaming if name in COPY_PIPES else pipe.busy for name, pipe in profile.pipes.items())
     cycles = max(busiest, (profile.cycles + latency) / 2) + profile.cycles / steps
     yield Note(
         Code.NO_OVERLAP,

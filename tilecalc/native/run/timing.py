@@ -33,6 +33,8 @@ _Lines = Mapping[Place, SourceLine | None]
 # For how many cores the calls are kept, and how many of each.
 _TRACKS = (4, 5000)
 _OUTLINES = OutlineRequest(cores=72, bars=600, opening_bars=120)
+# The kernel's own. They hold a load back however many buffers its queue has.
+_OWN_WAITS = ("WaitFlag", "Lock")
 
 
 class Detail(Flag):
@@ -174,6 +176,10 @@ def _with_hindrance(note: Note, timings: Timings, recording: Recording) -> tuple
         return note._replace(
             observed=observed, help="Start the next tile's loads, into a second buffer, before this line."
         ), None
+    if call in _OWN_WAITS:
+        observed = f"Each load waits at this {call} for the last tile's work, so more buffers alone gain nothing."
+        way_out = "Load into a second buffer, and wait here only for the work on that buffer."
+        return note._replace(observed=observed, help=way_out), None
     for place, start, count, bytes_each in recording.answer.buffers:
         if count == 1 and start <= address < start + bytes_each and (declared := recording.locate(place)):
             name = buffer_name(declared)
