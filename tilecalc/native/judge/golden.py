@@ -22,7 +22,7 @@ from tilecalc.native.judge.goldens.running import golden_code
 from tilecalc.native.judge.goldens.source import Formula, folder_golden, formula_in, require_meant_for
 from tilecalc.native.launch.arrays import Array, packed, widened
 from tilecalc.native.launch.binding import Binding, Operand
-from tilecalc.native.launch.user_code import WORK_PER_LINE, LineCount
+from tilecalc.native.launch.user_code import WORK_PER_LINE, ArrayLineCount, LineCount
 from tilecalc.native.source.folder import OperatorFolder
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.dtypes import DType
@@ -33,6 +33,8 @@ from tilecalc.threads import HomeThread
 _WORK_PER_ELEMENT = 4e-9
 # Of the work that a kernel may do, a golden that nobody asked for gets this part.
 _SHARE_OF_WORK = 0.04
+# Up to here, to weigh a golden's arrays costs more than they do.
+_FEW_ELEMENTS = 2**16
 
 
 class Golden:
@@ -78,7 +80,8 @@ class Golden:
         extras = kit_keywords(binding, outputs, chip) if is_for_kit else {}
         made_up = made_up_integers(binding)
         hint = f" The values of {made_up[-1]} were made up; --data {made_up[-1]}=LO..HI sets them." if made_up else ""
-        count = LineCount(self._path)
+        elements = sum(each.size for each in inputs.values())
+        count = (ArrayLineCount if elements > _FEW_ELEMENTS else LineCount)(self._path)
         most_lines = inf if self.is_asked else _SHARE_OF_WORK * self._most_work / WORK_PER_LINE
 
         def call(passed: Callable[[Array], Any]) -> list[Array | None]:
@@ -96,7 +99,7 @@ class Golden:
         try:
             arrays = self._home.call(partial(self._with_arrays_or_tensors, call))
         finally:
-            spend(WORK_PER_LINE * count.lines + _WORK_PER_ELEMENT * sum(each.size for each in inputs.values()))
+            spend(WORK_PER_LINE * count.lines + _WORK_PER_ELEMENT * elements)
         return flat_outputs(arrays, outputs, by_size=is_for_kit)
 
     def _with_arrays_or_tensors(

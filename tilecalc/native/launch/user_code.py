@@ -3,6 +3,7 @@
 import inspect
 import sys
 import traceback
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext, redirect_stdout
 from math import inf
@@ -17,6 +18,8 @@ from tilecalc.errors import suggestion
 
 # Counted work.
 WORK_PER_LINE = 1e-6
+_ELEMENTS_PER_LINE = 4096
+_VISITS_OF_A_LOOP = 8
 # The standard output and the import path belong to the whole process.
 _LOCK = Lock()
 # The modules that such code has imported from its own folder, and that folder.
@@ -126,3 +129,24 @@ class LineCount:
         if self.lines > self._most:
             raise OutOfLines
         return self._count
+
+
+class ArrayLineCount(LineCount):
+    """A line of a loop also counts for the arrays that it makes, as when each round copies a growing result."""
+
+    def __init__(self, path: Path | None) -> None:
+        super().__init__(path)
+        self._visits: Counter[int] = Counter()
+        self._frame: FrameType | None = None
+        self._before: dict[str, Any] = {}
+
+    def _count(self, frame: FrameType, event: str, argument: object) -> Any:
+        self._visits[frame.f_lineno] += 1
+        if self._visits[frame.f_lineno] > _VISITS_OF_A_LOOP:
+            now = dict(frame.f_locals)
+            if frame is self._frame:
+                made = (value for name, value in now.items() if value is not self._before.get(name))
+                elements = sum(each.size for each in made if isinstance(each, np.ndarray) and each.flags.owndata)
+                self.lines += elements // _ELEMENTS_PER_LINE
+            self._frame, self._before = frame, now
+        return super()._count(frame, event, argument)
