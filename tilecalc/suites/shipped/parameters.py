@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 from tilecalc.native.source.definition import Attribute, Definition, Port
 from tilecalc.suites.csv.ops import is_in_place
 
-# What a value is made of. A list of such values has the same form.
-Form = Literal["tensor", "tensors", "absent", "bool", "int", "float", "string", "unknown"]
+# What a value is made of. A list of such values has the same content.
+Content = Literal["tensor", "tensors", "absent", "bool", "int", "float", "string", "unknown"]
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _DECORATIONS = {"optional", "opt", "ref", "tensor", "list", "array", "acl", "ptr"}
@@ -25,18 +25,18 @@ _SAME_MEANING = {
     "bias": "beta",
     "dtype": "type",
 }
-_FORMS_OF_KIND = {"bool": ("bool", "int"), "int": ("int", "bool"), "float": ("float", "int"), "string": ("string",)}
+_CONTENTS_OF_KIND = {"bool": ("bool", "int"), "int": ("int", "bool"), "float": ("float", "int"), "string": ("string",)}
 
 
 class Parameter(NamedTuple):
     name: str
-    form: Form
+    content: Content
     is_list: bool
     is_output: bool | None
 
     @property
     def is_tensor(self) -> bool:
-        return self.form in ("tensor", "tensors")
+        return self.content in ("tensor", "tensors")
 
 
 class Role(NamedTuple):
@@ -86,13 +86,13 @@ def same_name(first: str, second: str) -> bool:
 
 def _fits(parameter: Parameter, target: Port | Attribute) -> bool:
     if isinstance(target, Attribute):
-        return parameter.form in ("absent", "unknown", *_FORMS_OF_KIND[target.kind.rpartition("_")[2]])
-    return parameter.form != "string" and (parameter.form != "tensors" or target.presence == "dynamic")
+        return parameter.content in ("absent", "unknown", *_CONTENTS_OF_KIND[target.kind.rpartition("_")[2]])
+    return parameter.content != "string" and (parameter.content != "tensors" or target.presence == "dynamic")
 
 
 def _is_of_type(parameter: Parameter, target: Port | Attribute) -> bool:
     is_list = isinstance(target, Attribute) and target.kind.startswith("list")
-    return _fits(parameter, target) and (parameter.form == "unknown" or parameter.is_list == is_list)
+    return _fits(parameter, target) and (parameter.content == "unknown" or parameter.is_list == is_list)
 
 
 def _role(target: Port | Attribute) -> Role:
@@ -129,12 +129,12 @@ def _output_positions(
     if any(each.is_output is not None for each in parameters):
         return [at for at, each in enumerate(parameters) if each.is_output]
     end = len(parameters)
-    while end and not parameters[end - 1].is_tensor and parameters[end - 1].form != "absent":
+    while end and not parameters[end - 1].is_tensor and parameters[end - 1].content != "absent":
         end -= 1
     first = end
     needed = sum(port.presence != "optional" and not port.value_dependent for port in definition.inputs)
     while first > min(1, len(definition.inputs)) and (
-        parameters[first - 1].is_tensor or parameters[first - 1].form == "absent"
+        parameters[first - 1].is_tensor or parameters[first - 1].content == "absent"
     ):
         name = parameters[first - 1].name
         is_input = any(_plain(name) == _plain(port.name) for port in definition.inputs)
@@ -156,7 +156,7 @@ def _are_in_order(parameters: list[Parameter], definition: Definition) -> bool:
         namesakes = [each for each in targets if _plain(each.name) == _plain(parameter.name) and _fits(parameter, each)]
         if namesakes and target not in namesakes:
             return False
-        if isinstance(target, Port) and parameter.form == "absent" and target.presence == "required":
+        if isinstance(target, Port) and parameter.content == "absent" and target.presence == "required":
             return False
     return True
 
@@ -175,16 +175,16 @@ class _Matcher:
         if tensors < len(required):
             self.in_order([port for port in required if not port.value_dependent], lambda each: each.is_tensor)
         self.in_order(required, lambda each: each.is_tensor)
-        self.in_order(required, lambda each: each.form != "absent")
+        self.in_order(required, lambda each: each.content != "absent")
         last = max((at for at in self._positions if self._parameters[at].is_tensor), default=0)
         self.in_order(
-            inputs, lambda each: each.is_tensor or (each.form == "absent" and each in self._parameters[:last])
+            inputs, lambda each: each.is_tensor or (each.content == "absent" and each in self._parameters[:last])
         )
         self._pair_values(self._open(attributes))
 
     def _pair_values(self, attributes: list[Port | Attribute]) -> None:
         """Only if all have a place, in their order. Otherwise they are likely meant for the aclnn function alone."""
-        values = [at for at in self._free() if self._parameters[at].form not in ("absent", "tensor", "tensors")]
+        values = [at for at in self._free() if self._parameters[at].content not in ("absent", "tensor", "tensors")]
         remaining = iter(attributes)
         paired = [next((each for each in remaining if _is_of_type(self._parameters[at], each)), None) for at in values]
         if all(paired):

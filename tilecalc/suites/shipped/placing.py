@@ -7,10 +7,10 @@ from typing import Any
 from tilecalc.native.source.definition import Definition, Port
 from tilecalc.spec.entries import as_list
 from tilecalc.spec.tensors import DataList, DataRange
-from tilecalc.suites.shipped.parameters import Form, Parameter, Roles, roles_of, same_name
+from tilecalc.suites.shipped.parameters import Content, Parameter, Roles, roles_of, same_name
 from tilecalc.suites.shipped.written import ApiCall, Argument, KernelCall, WrittenTensor
 
-_FORMS: dict[type, Form] = {bool: "bool", int: "int", float: "float", str: "string"}
+_CONTENTS: dict[type, Content] = {bool: "bool", int: "int", float: "float", str: "string"}
 _Tensors = dict[str, Sequence[WrittenTensor]]
 
 
@@ -93,8 +93,8 @@ def _parameter(argument: Argument) -> Parameter:
     value = argument.value
     while isinstance(value, list | tuple) and value:
         value = value[0]
-    form = _FORMS.get(type(value.highest if isinstance(value, DataRange) else value), "unknown")
-    return Parameter(argument.name, form, isinstance(argument.value, list | tuple), argument.is_output)
+    content = _CONTENTS.get(type(value.highest if isinstance(value, DataRange) else value), "unknown")
+    return Parameter(argument.name, content, isinstance(argument.value, list | tuple), argument.is_output)
 
 
 def _as_tensor(value: Any) -> WrittenTensor | None:
