@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 
 from tilecalc.errors import quoted, suggestion
 
+_C_TYPES = {"float16": "half", "float32": "float", "float64": "double", "bool": "uint8_t"}
+
 
 class DType(NamedTuple):
     name: str
@@ -24,6 +26,11 @@ class DType(NamedTuple):
     @property
     def is_narrow_float(self) -> bool:
         return self.kind == "float" and self.bytes == 1
+
+    @property
+    def c_type(self) -> str:
+        """As a kernel spells it."""
+        return _C_TYPES.get(self.name, f"{self.name}_t")
 
     def bytes_of(self, elements: int) -> int:
         return -(-elements * self.bytes // self.per_byte)

@@ -20,15 +20,14 @@ from tilecalc.formula.lowering.code import (
 from tilecalc.formula.lowering.geometry import LANES, Kind
 from tilecalc.rules.vector import MAX_REPEATS
 from tilecalc.spec.chips import BLOCK_BYTES
+from tilecalc.spec.dtypes import DTYPES
 
 BLOCK = BLOCK_BYTES // 4
 LONGEST_CALL = MAX_REPEATS * LANES
 VALUES, WHOLE = "const LocalTensor<Value> &", "int64_t"
 NEUTRAL = {"add": 0.0, "max": -inf, "min": inf}
-# As the kernel has them.
-C_TYPES = {"float16": "half", "bfloat16": "bfloat16_t", "float32": "float", "bool": "uint8_t"} | {
-    name: f"{name}_t" for name in ("int8", "uint8", "int16", "int32", "int64")
-}
+_CASTABLE = ("float16", "bfloat16", "float32", "bool", "int8", "uint8", "int16", "int32", "int64")
+C_TYPES = {name: DTYPES[name].c_type for name in _CASTABLE}
 _SHAPE = {"rows": WHOLE, "columns": WHOLE, "pitch": WHOLE}
 REDUCTIONS = {"add": "Sum", "max": "Max", "min": "Min"}
 

@@ -5,7 +5,6 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from tilecalc.generate import templates
-from tilecalc.generate.project.arithmetic import c_type
 from tilecalc.generate.project.design import Design, DesignRow
 from tilecalc.generate.project.names import camel_case
 from tilecalc.generate.project.toolkit import described_port, ge_type
@@ -26,7 +25,6 @@ def render_project(design: Design) -> dict[str, str]:
         "soc": TARGETS[chip.arch.name].family_of(chip.name).lower(),
         "scratch_buffers": max(len(list(_scratch_of(row))) for row in design.rows),
         "ge_type": ge_type,
-        "c_type": c_type,
         "type_of": lambda operand: f"Type{camel_case(operand)}",
         "by_row": lambda texts: _by_row(design, texts),
         "scratch_of": _scratch_of,
@@ -74,10 +72,10 @@ def _by_row(design: Design, texts: Sequence[str]) -> str:
 def _scratch_of(row: DesignRow) -> Iterator[tuple[str, str, str]]:
     """Each scratch buffer's name in Compute, its element type, and its bytes as a C++ expression."""
     for tile in row.body.tiles:
-        yield tile.name, c_type(tile.dtype), f"buffers.length * sizeof({c_type(tile.dtype)})"
+        yield tile.name, tile.dtype.c_type, f"buffers.length * sizeof({tile.dtype.c_type})"
     for number, entry in enumerate(row.keys.get("scratch", [])[len(row.body.tiles) :]):
         if dtype := find_dtype(entry):
-            yield f"spare{number}", c_type(dtype), f"buffers.length * sizeof({c_type(dtype)})"
+            yield f"spare{number}", dtype.c_type, f"buffers.length * sizeof({dtype.c_type})"
         elif entry != "none":
             yield f"spare{number}", "uint8_t", entry
 

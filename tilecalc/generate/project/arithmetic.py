@@ -10,7 +10,6 @@ from tilecalc.spec.chips import BLOCK_BYTES, Arch
 from tilecalc.spec.dtypes import DTYPES, DType
 
 _HALF, _FLOAT, _INT8, _UINT8 = (DTYPES[name] for name in ("float16", "float32", "int8", "uint8"))
-_C_TYPES = {"float16": "half", "float32": "float", "float64": "double", "bool": "uint8_t"}
 # What gives 0 or 1 on bools, as numpy does.
 _BOOL_CALLS = {"add": "Max", "mul": "Min", "max": "Max", "min": "Min", "abs": "Abs", "relu": "Relu"}
 _USE_CUSTOM = "or use --op custom and write it yourself."
@@ -21,10 +20,6 @@ class LocalTensor(NamedTuple):
     dtype: DType
     # The tensor whose bytes it shows as another dtype.
     view_of: str = ""
-
-
-def c_type(dtype: DType) -> str:
-    return _C_TYPES.get(dtype.name, f"{dtype}_t")
 
 
 class Body:
@@ -91,7 +86,7 @@ def _rounding(source: DType, target: DType, arch: Arch, truncates: bool) -> str:
 def _seen_as(tensor: LocalTensor, dtype: DType) -> LocalTensor:
     if dtype == tensor.dtype:
         return tensor
-    return LocalTensor(f"{tensor.name}.ReinterpretCast<{c_type(dtype)}>()", dtype, tensor.name)
+    return LocalTensor(f"{tensor.name}.ReinterpretCast<{dtype.c_type}>()", dtype, tensor.name)
 
 
 def built_in(op: str, inputs: Sequence[LocalTensor], out: LocalTensor, arch: Arch) -> Body:
@@ -109,7 +104,7 @@ def built_in(op: str, inputs: Sequence[LocalTensor], out: LocalTensor, arch: Arc
     else:
         compute = _compute_dtype(op, dtypes, out.dtype, arch)
         if compute not in dtypes:
-            body.lines.append(f"// This computes in {c_type(compute)}.")
+            body.lines.append(f"// This computes in {compute.c_type}.")
         operands = [each if each.dtype == compute else body.cast(body.tile(compute), each) for each in inputs]
         own = [operand for operand in operands if operand not in inputs]
         result = out if out.dtype == compute else own[0] if own else body.tile(compute)

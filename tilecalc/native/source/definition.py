@@ -11,6 +11,8 @@ AttributeKind = Literal[
     "bool", "int", "float", "string", "list_bool", "list_int", "list_float", "list_string", "list_list_int"
 ]
 
+INDEX_DTYPES = ("int32", "int64", "uint32", "uint64")
+
 
 @dataclass(frozen=True)
 class Port:
@@ -47,7 +49,7 @@ class DtypeRow:
 
     def may_hold_indices(self, dtype: str) -> bool:
         """Whole numbers of 32 bits or more, beside a tensor of another dtype."""
-        return dtype in ("int32", "int64", "uint32", "uint64") and len({*self.inputs, *self.outputs}) > 1
+        return dtype in INDEX_DTYPES and len({*self.inputs, *self.outputs}) > 1
 
 
 @dataclass(frozen=True)

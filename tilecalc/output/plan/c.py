@@ -28,16 +28,12 @@ def _digest(*parts: object) -> str:
     return f"{zlib.crc32(repr(parts).encode()):08x}"
 
 
-def _c_type(dtype: DType) -> str:
-    return {"float32": "float", "float64": "double"}.get(dtype.name, f"{dtype}_t")
-
-
 def _declarator(member: Member) -> str:
-    return f"{_c_type(member.type)} {member.name}" + (f"[{member.array_length}]" if member.array_length else "")
+    return f"{member.type.c_type} {member.name}" + (f"[{member.array_length}]" if member.array_length else "")
 
 
 def _render(template: str, **facts: object) -> str:
-    return _TEMPLATES.get_template(template).render(digest=_digest, c_type=_c_type, **facts)
+    return _TEMPLATES.get_template(template).render(digest=_digest, **facts)
 
 
 def struct_definition(layout: Layout) -> str:
@@ -128,8 +124,8 @@ def render_header(report: "AnyReport") -> str:
 
 def _macro_field(member: Member) -> str:
     if member.array_length:
-        return f"TILING_DATA_FIELD_DEF_ARR({_c_type(member.type)}, {member.array_length}, {member.name});"
-    return f"TILING_DATA_FIELD_DEF({_c_type(member.type)}, {member.name});"
+        return f"TILING_DATA_FIELD_DEF_ARR({member.type.c_type}, {member.array_length}, {member.name});"
+    return f"TILING_DATA_FIELD_DEF({member.type.c_type}, {member.name});"
 
 
 def render_macro_header(report: "AnyReport") -> str:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from tilecalc.errors import InputError
 from tilecalc.native.launch.attributes import typed_attributes
-from tilecalc.native.source.definition import Attribute, Definition, Port
+from tilecalc.native.source.definition import INDEX_DTYPES, Attribute, Definition, Port
 from tilecalc.spec.dtypes import TENSOR_DTYPES, DType
 from tilecalc.spec.launch import attribute_text
 from tilecalc.spec.tensors import DataList, DataRange, Tensor
@@ -15,7 +15,6 @@ from tilecalc.suites.shipped.written import ApiCall, KernelCall, WrittenTensor
 
 # A longer list of indices is given as its range.
 _MOST_LISTED = 256
-_INDEX_TYPES = ("int32", "int64", "uint32", "uint64")
 
 
 class Matched(NamedTuple):
@@ -78,10 +77,10 @@ class KeyMaker:
         """Whether the input holds a scalar, indices or lengths, where other values may not be valid."""
         if port.value_dependent or (at > 0 and tensors[0].dtype is None and port.presence != "dynamic"):
             return True
-        is_always_index = all(each[at] in _INDEX_TYPES for each in self._rows)
+        is_always_index = all(each[at] in INDEX_DTYPES for each in self._rows)
         # Not so in an operator whose tensors all have one dtype, such as a bitwise one.
         stands_out = is_always_index and any(len(set(each)) > 1 for each in self._rows)
-        return stands_out or (row[at] in _INDEX_TYPES and row[at] != row[0])
+        return stands_out or (row[at] in INDEX_DTYPES and row[at] != row[0])
 
     def _text(self, attribute: Attribute, value: Any) -> str | None:
         """None if the value is not of the attribute's type."""
