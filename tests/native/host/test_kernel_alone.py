@@ -36,6 +36,9 @@ at::Tensor run(const at::Tensor& x) { return x; }
 #define ENTRY(name) __global__ __aicore__ void name(__gm__ int64_t* y) { y[0] = __LINE__; }
 ENTRY(second)
 namespace more { void start() { second<<<1, nullptr, nullptr>>>(nullptr); } }
+#define START(name) name<<<1, nullptr, nullptr>>>(nullptr)
+#define START_SECOND() START(second)
+void start_by_macro() { START_SECOND(); }
 namespace optiling {
 BEGIN_TILING_DATA_DEF(Plan)
 TILING_DATA_FIELD_DEF(uint32_t, rows);

@@ -1,7 +1,7 @@
 """Leaves the host's code out of a kernel's own files: the <<<…>>> call, main, and what calls ACL or PyTorch."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from tilecalc.native.source.cpp_text import DIRECTIVE, blanked_but_directives, code_only, declarations
@@ -15,6 +15,7 @@ _HOST_CODE = re.compile(
 )
 _DEVICE_CODE = re.compile(r"\b(__aicore__|__global__|__vector__|__simd_\w+|__simt_\w+)")
 _DECLARED_NAME = re.compile(r"\b(?:struct|class)\s+(\w+)\s*[:{]|(\w+)\s*[(=[{]")
+_MACRO = re.compile(r"\s*#\s*define\s+(\w+)(.*)", re.DOTALL)
 
 
 def without_host_code(texts: Mapping[Path, str]) -> dict[Path, str]:
@@ -35,7 +36,7 @@ def without_host_code(texts: Mapping[Path, str]) -> dict[Path, str]:
         if (path, start, end) not in kept
     )
     stripped = dict(texts)
-    marks = _HOST_CODE
+    marks = re.compile("|".join([_HOST_CODE.pattern, *(rf"\b{name}\b" for name in _launch_macros(codes.values()))]))
     # What uses host code is host code too.
     while going := [place for place, body in kept.items() if marks.search(body)]:
         names = set()
@@ -47,3 +48,15 @@ def without_host_code(texts: Mapping[Path, str]) -> dict[Path, str]:
         names = {name for name in names if not re.search(rf"\b{name}\b", on_device)}
         marks = re.compile(rf"\b({'|'.join(names) or '(?!)'})\b")
     return stripped
+
+
+def _launch_macros(codes: Iterable[str]) -> set[str]:
+    """Those that hold a <<<…>>> call, also through another macro."""
+    defined = (_MACRO.match(each[0]) for code in codes for each in DIRECTIVE.finditer(code))
+    macros = [(each[1], each[2]) for each in defined if each and not _DEVICE_CODE.search(each[2])]
+    found: set[str] = set()
+    new = {name for name, body in macros if "<<<" in body}
+    while new:
+        found |= new
+        new = {name for name, body in macros if new.intersection(re.findall(r"\w+", body))} - found
+    return found
