@@ -70,6 +70,19 @@ def test_the_indices_of_a_form_are_not_exchanged_for_others(cli, example):
 
 
 @needs_compiler
+def test_a_sweep_in_which_the_kernel_never_writes_is_not_ok(cli, example):
+    few = ["--max-elements", "4000", "--cases", "20", "--budget", "1", "-j", "1"]
+    folder = example(old='"width": width', new='"width": width * (x.dtype == "float32")')
+    flags = ["--launcher", folder / "launch.py", "--no-golden", *few]
+    status, verdict = summary(cli, "sweep", EXAMPLE, *flags)
+    assert (status, verdict["status"]) == (2, "needs flags")
+    assert "No case in the dtype row float16" in verdict["reason"]
+    # The golden agrees, but every token is padding.
+    status, verdict = summary(cli, "sweep", EXAMPLE, *few, "--dtype", "fp32", "--data", "slots=-1")
+    assert status == 2 and "No case writes anything" in verdict["reason"]
+
+
+@needs_compiler
 def test_check_takes_the_launcher_from_a_flag_or_the_settings_but_never_from_a_config(cli, tmp_path):
     case = '[[cases]]\ninputs = ["x=3x8", "slots=3:int32", "cache=5x8"]\ndata = ["slots=0..4"]\ndtype = "fp32"\n'
     write(tmp_path, {"cases.toml": case, "code.toml": f'{case}launcher = "{tmp_path}/mark.py"\n'})

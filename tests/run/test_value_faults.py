@@ -190,6 +190,8 @@ def test_a_golden_for_an_operator_with_no_output(tmp_path, cli):
         run(tmp_path, shape=8, golden=tmp_path / "golden.py")
     result = cli("sweep", tmp_path, "--shape", "N", "--cases", 5, "--golden", tmp_path / "golden.py")
     assert result.exit_code == 2 and "Nothing was compared" in result.output
+    guessed, given = (cli("sweep", tmp_path, "--cases", 5, *flags) for flags in ([], ["--shape", "N"]))
+    assert (guessed.exit_code, given.exit_code) == (2, 0) and "No case writes anything" in guessed.output
 
 
 TWO_COPIES = {

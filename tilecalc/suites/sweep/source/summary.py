@@ -84,6 +84,7 @@ def summarise(state: SweepState, grounds: list[Ground]) -> OperatorSweep:
         ledger.obstacles.setdefault(Verdict.NEEDS_FLAGS, ledger.golden.obstacle)
     # Errors and obstacles keep cases from being deep, and are what to mend first.
     if ledger.value_checks and not (ledger.obstacles or outcome.failures):
+        _doubt_idle_rows(state)
         doubt_shallow_cases(state)
     obstacles = ledger.obstacles or ({} if ledger.value_checks else {Verdict.NEEDS_FLAGS: _why_nothing_ran(state)})
     verdicts = [verdict for verdict in Verdict if verdict in obstacles]
@@ -92,6 +93,30 @@ def summarise(state: SweepState, grounds: list[Ground]) -> OperatorSweep:
     name, path = state.launches.definition.name, state.operator.path
     return OperatorSweep(
         name, path, verdict, problems, outcome, scope, tuple(accepted), tuple(notes), _causes(ledger, groups)
+    )
+
+
+def _doubt_idle_rows(state: SweepState) -> None:
+    """A kernel that works in place need not write everything, so no single case fails if it does nothing."""
+    samples = [*state.ledger.coverage.judged()]
+    writing = {case.setting.row for case, tried in samples if tried.has_written}
+    idle = [case for case, _ in samples if case.setting.row not in writing]
+    if not idle:
+        return
+    case = max(idle, key=lambda each: each.size)
+    launch = state.launches.of(case)
+    if state.operator.bind(launch).inouts:
+        advice = "Look for an early return, and give indices and attributes with which the kernel has work."
+    elif not state.launches.definition.outputs and state.origin != "given":
+        advice = "The operator has no output. Give what it updates with --inout, and its numbers with --attr."
+    else:
+        return
+    row = f" in the dtype row {row_text(case.setting.row)}" * bool(writing)
+    command = launch.model_copy(update={"timeout": Launch().timeout}).command(
+        state.operator.path, state.operator.options
+    )
+    state.ledger.obstacles.setdefault(
+        Verdict.NEEDS_FLAGS, f"No case{row} writes anything, so no update was checked. {advice} To see it: {command}"
     )
 
 
