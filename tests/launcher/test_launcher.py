@@ -89,6 +89,31 @@ def test_value_error_refuses_the_case_and_another_exception_is_a_fault():
 
 
 @pytest.mark.parametrize(
+    "launcher",
+    [
+        lambda x: range(0, 5, x.size // 1000),
+        lambda x: 1 << x.ndim - 3,
+        lambda x: max(x.shape[2:]),
+        lambda x: np.stack([np.ones(2), np.ones(3)]),
+        changed(data={"x": lambda: np.random.default_rng(0).integers(0, 0, (5, 24))}),
+    ],
+)
+def test_a_value_error_of_its_arithmetic_is_a_fault_and_no_refusal(launcher):
+    [finding] = run(launcher).findings
+    assert finding.code == "host-failed" and "raised ValueError" in finding.message
+
+
+def test_a_shape_of_another_rank_and_a_helpers_value_error_refuse_the_case():
+    def unpacks(x):
+        _batch, _heads, _width = x.shape
+
+    def check(x):
+        raise ValueError("too wide")
+
+    assert [run(each).status for each in (unpacks, lambda x: check(x))] == ["skipped"] * 2
+
+
+@pytest.mark.parametrize(
     ("launcher", "code", "words"),
     [
         (

@@ -1,5 +1,6 @@
 """A launcher: the user's Python function that takes the place of a host."""
 
+import dis
 import inspect
 import io
 import operator
@@ -148,11 +149,13 @@ class Launcher:
 
     @contextmanager
     def running(self, printed: io.StringIO | None = None) -> Iterator[None]:
-        """For its code. ValueError refuses the case, and any other exception is a fault."""
+        """For its code. A ValueError that it means refuses the case, and any other exception is a fault."""
         try:
             with user_code(self._imports_from, printed):
                 yield
         except ValueError as error:
+            if not _is_refusal(error):
+                raise self._crash(error) from None
             line = line_of(error, self._file)
             place = f" ({shown_path(self._file)}:{line})" if self._file and line else ""
             reason = " ".join(str(error).split())[:300].rstrip(".") or "it gave no reason"
@@ -167,8 +170,11 @@ class Launcher:
             message = f"The launcher did not return within {_MOST_LINES:,} lines."
             raise self._fault(message, "Look for a loop whose step can be 0.", line_of(error, self._file)) from None
         except (Exception, SystemExit) as error:
-            message = f"The launcher raised {printable(error_text(error))}"
-            raise self._fault(message, _REFUSE_INSTEAD, line_of(error, self._file)) from None
+            raise self._crash(error) from None
+
+    def _crash(self, error: BaseException) -> OperatorFault:
+        message = f"The launcher raised {printable(error_text(error))}"
+        return self._fault(message, _REFUSE_INSTEAD, line_of(error, self._file))
 
     def fault_of(self, unfit: UnfitNumber, line: int | None) -> OperatorFault:
         advice = f"C++ would change such a number in silence. Divide with //. {_REFUSE_INSTEAD}"
@@ -177,6 +183,19 @@ class Launcher:
     def _fault(self, message: str, advice: str, line: int | None) -> OperatorFault:
         file = str(self._file.absolute()) if self._file and line else None
         return OperatorFault(Finding(Code.HOST_FAILED, message, advice, file=file, line=line))
+
+
+def _is_refusal(error: ValueError) -> bool:
+    """It comes from a `raise`, or from unpacking a shape of another rank. Python and numpy have this exception for
+    faults of arithmetic too, such as a step of 0 or a negative length, and a sweep must not skip those cases."""
+    last = error.__traceback__
+    assert last is not None
+    while last.tb_next:
+        last = last.tb_next
+    if str(last.tb_frame.f_globals.get("__name__")).partition(".")[0] == "numpy":
+        return False
+    instruction = last.tb_frame.f_code.co_code[last.tb_lasti :][:1]
+    return any(dis.opname[each].startswith(("RAISE", "UNPACK")) for each in instruction)
 
 
 def _loaded(file: FunctionFile) -> Callable[..., Any]:
