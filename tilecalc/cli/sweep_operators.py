@@ -16,7 +16,7 @@ from tilecalc.errors import InputError, counted, printable
 from tilecalc.native.source.folder import find_operator
 from tilecalc.output.ci.lcov import lcov_text
 from tilecalc.output.formats import OPERATOR_SWEEP_FORMATS, json_text
-from tilecalc.output.sweep.operators import failures_config
+from tilecalc.output.sweep.operators_config import failures_config
 from tilecalc.results.operator_sweep import OperatorSweep, OperatorSweeps
 from tilecalc.suites.sweep.source.keys import parsed_keys
 from tilecalc.suites.sweep.source.many import sweep_operators

@@ -144,7 +144,7 @@ def _sweeps_text(swept: OperatorSweeps) -> Text:
 
 
 def _sweeps_json(swept: OperatorSweeps) -> str:
-    from tilecalc.output.sweep.operators import sweeps_document
+    from tilecalc.output.sweep.operators_json import sweeps_document
 
     return json_text(sweeps_document(swept))
 

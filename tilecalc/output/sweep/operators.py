@@ -1,10 +1,8 @@
-"""Sweeps of operators for the terminal, as JSON, and as a config."""
+"""Sweeps of operators for the terminal."""
 
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import Any
 
 from rich.text import Text
 
@@ -20,7 +18,6 @@ from tilecalc.output.terminal import (
     reproduce_line,
     table_lines,
 )
-from tilecalc.results.findings import FORMAT_VERSION
 from tilecalc.results.not_swept import NotSwept
 from tilecalc.results.operator_sweep import (
     OperatorScope,
@@ -33,13 +30,11 @@ from tilecalc.results.operator_sweep import (
 )
 from tilecalc.results.run_report import RunReport
 from tilecalc.results.sweep import Failure
-from tilecalc.spec.shapes import format_shape
 
 _STYLES = {Verdict.OK: "bold green", Verdict.FAILED: SEVERITY_STYLES["error"]}
 _LABELS = {Verdict.OK: "OK", Verdict.FAILED: "FAILED"}
 _LABEL_WIDTH = 12
 _MOST_LONG_FORMS = 3
-_COUNT_KEYS, _FAULT_KEYS = ("tried", "failed", "skipped"), ("failures", "warnings", "accepted")
 
 
 def _style(verdict: Verdict) -> str:
@@ -209,93 +204,3 @@ def _remark(sweep: OperatorSweep) -> str:
 def _why_golden_is_unused(sweep: OperatorSweep) -> str:
     golden = sweep.scope and sweep.scope.golden
     return golden.text if golden and golden.name and not golden.cases else ""
-
-
-def sweeps_document(swept: OperatorSweeps) -> dict[str, Any]:
-    documents = list(map(_of_operator, swept.by_operator))
-    body = documents[0] if swept.is_one else {"ok": not swept.exit_status, "operators": documents}
-    return {
-        "format_version": FORMAT_VERSION,
-        **body,
-        "kernels_without_host": list(map(str, swept.not_swept.kernels_without_host)),
-        "passed_over": [{"path": str(path), "reason": str(reason)} for path, reason in swept.not_swept.passed_over],
-    }
-
-
-def _of_operator(sweeps: list[OperatorSweep]) -> dict[str, Any]:
-    """The counts and the findings of all its chips, and what else the gravest of them says."""
-    documents = list(map(_document, sweeps))
-    joined = {key: [entry for each in documents for entry in each[key]] for key in (*_FAULT_KEYS, "notes")}
-    summed = {key: sum(each[key] for each in documents) for key in _COUNT_KEYS}
-    chips = [
-        {key: value for key, value in each.items() if key not in (*joined, "operator", "path")} for each in documents
-    ]
-    return _document(gravest(sweeps)) | joined | summed | {"chips": chips}
-
-
-def _soc_of(sweep: OperatorSweep) -> str | None:
-    return sweep.scope.chip.name if sweep.scope else sweep.among_socs or None
-
-
-def _document(sweep: OperatorSweep) -> dict[str, Any]:
-    outcome, scope = sweep.outcome, sweep.scope
-    return {
-        "ok": sweep.verdict is Verdict.OK,
-        "operator": sweep.operator,
-        "path": str(sweep.path),
-        "soc": _soc_of(sweep),
-        "status": str(sweep.verdict),
-        "reason": sweep.reason or None,
-        **{key: getattr(outcome, key, 0) for key in _COUNT_KEYS},
-        "skipped_by_reason": outcome.skipped_by_reason if outcome else {},
-        **{key: getattr(scope, key, 0) for key in ("left_out_for_time", "largest_elements")},
-        "shapes": list(scope.forms if scope else ()),
-        "origin": (scope and scope.origin) or None,
-        "assumptions": list(scope.assumptions if scope else ()),
-        "dtypes": list(scope.rows if scope else ()),
-        "skipped_dtypes": list(scope.skipped_rows if scope else ()),
-        "values": dict(scope.value_checks if scope else {}),
-        "tiling_keys": {key: list(getattr(scope, f"{key}_keys", ())) for key in ("reached", "unreached", "ruled_out")},
-        "golden": scope and scope.golden.to_dict(),
-        "coverage": scope and _coverage_document(scope.coverage),
-        **{key: [_entry(sweep, each) for each in getattr(sweep, key)] for key in _FAULT_KEYS},
-        "notes": [{**note.to_dict(), "soc": _soc_of(sweep)} for note in sweep.notes],
-    }
-
-
-def _coverage_document(coverage: SweepCoverage) -> dict[str, Any]:
-    figures = {key: value for key, value in coverage._asdict().items() if key != "by_line"}
-    unreached = [{"file": file, "line": first, "last_line": last} for file, first, last in coverage.unreached]
-    return {"lines": coverage.lines, "reached": coverage.reached, "unreached": unreached, **figures}
-
-
-def _entry(sweep: OperatorSweep, fault: Failure[RunReport]) -> dict[str, Any]:
-    return {
-        "code": str(fault.finding.code),
-        "soc": _soc_of(sweep),
-        "cause": sweep.causes.get(fault.finding),
-        "count": fault.count,
-        "case": fault.report.launch.to_keys(),
-        "finding": fault.finding.to_dict(),
-        "command": fault.command,
-        "repeats": fault.repeats,
-    }
-
-
-def failures_config(sweeps: list[OperatorSweep], folder: Path) -> dict[str, Any]:
-    """One case for each launch that failed. Paths lead from `folder`, where the config will lie."""
-    by_command: dict[str, list[Failure[RunReport]]] = {}
-    for fault in (each for sweep in sweeps for each in sweep.failures if each.count):
-        by_command.setdefault(fault.report.command, []).append(fault)
-    cases = []
-    for number, faults in enumerate(by_command.values(), 1):
-        keys = faults[0].report.launch.to_keys()
-        keys |= {key: format_shape(keys[key]) for key in ("shape", "bcast") if key in keys}
-        if "platform" in keys:
-            keys["platform"] = os.path.relpath(keys["platform"], folder)
-        for name, values in keys.get("data", {}).items():
-            keys["data"][name] = os.path.relpath(values, folder) if values.lower().endswith(".npy") else values
-        # A config never runs code.
-        keys = {key: value for key, value in keys.items() if key not in ("golden", "launcher")}
-        cases.append({"name": f"{number}: {_codes(faults)}", **keys})
-    return {"operator": sweeps[0].operator, "cases": cases}
