@@ -69,13 +69,22 @@ def _lines_of(file: str, *_version: int) -> list[bytes]:
     return read_bytes(Path(file)).splitlines()
 
 
-def source_line(file: str, line: int) -> str:
-    """A line of the user's source for an excerpt, or "" if it cannot be had."""
+def _raw_lines(file: str) -> list[bytes]:
     try:
         facts = os.stat(file)
-        lines = _lines_of(file, facts.st_ctime_ns, facts.st_size)
+        return _lines_of(file, facts.st_ctime_ns, facts.st_size)
     except (OSError, ValueError):
-        return ""
+        return []
+
+
+def source_line_count(file: str) -> int:
+    """0 if the file cannot be had."""
+    return len(_raw_lines(file))
+
+
+def source_line(file: str, line: int) -> str:
+    """A line of the user's source for an excerpt, or "" if it cannot be had."""
+    lines = _raw_lines(file)
     return lines[line - 1].decode("utf-8-sig", errors="replace") if 0 < line <= len(lines) else ""
 
 

@@ -127,7 +127,7 @@ def run(
         raise InputError("--timeline: the report goes there too. Name another file.")
     detail = Detail.TIMELINE if timeline else Detail.TOTAL
     if output_format == "html":
-        detail |= Detail.OUTLINES | Detail.TIMELINE
+        detail |= Detail.OUTLINES
     options = BuildOptions(include_dirs, defines, opbase)
     with launch_keys_named_as_flags():
         launch = Launch(**flag_keys(in_typed_order(flags)))

@@ -35,6 +35,10 @@ class Finding:
     cores: tuple[int, ...] = field(default=(), compare=False, repr=False)
 
     @property
+    def all_cores(self) -> list[int]:
+        return sorted({*self.cores, *(() if self.core is None else (self.core,))})
+
+    @property
     def severity(self) -> Severity:
         return self.severity_override or CODES[self.code].severity
 

@@ -157,6 +157,10 @@ class OperatorSweep:
         return self.outcome.tried - self.outcome.skipped if self.outcome else 0
 
     @property
+    def failed(self) -> int:
+        return self.outcome.failed if self.outcome else 0
+
+    @property
     def failures(self) -> tuple[Failure[RunReport], ...]:
         return self.outcome.failures if self.outcome else ()
 

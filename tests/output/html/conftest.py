@@ -23,6 +23,8 @@ OPTIONS = {
     "firefox": {
         "channel": "moz-firefox",
         "firefox_user_prefs": {
+            # Back then loads the page anew, which is the harder case, and one that Playwright can follow.
+            "browser.sessionhistory.max_total_viewers": 0,
             "network.dns.disabled": True,
             "network.proxy.type": 0,
             "network.trr.mode": 5,
@@ -40,7 +42,7 @@ OPTIONS = {
 }
 
 
-@pytest.fixture(scope="session", params=["chromium"])
+@pytest.fixture(scope="session", params=["chromium", pytest.param("firefox", marks=pytest.mark.slow)])
 def browser(request):
     sync_api = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
     name = request.param
@@ -66,7 +68,7 @@ def shown(browser, tmp_path):
 
     yield open_page
     page.close()
-    assert (requests, errors) == ([path.as_uri()], [])
+    assert ({url.split("#")[0] for url in requests} - {path.as_uri()}, errors) == (set(), [])
 
 
 @pytest.fixture

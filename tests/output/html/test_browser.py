@@ -1,4 +1,4 @@
-"""The page of a plan in headless Chromium."""
+"""The page of a plan in a browser."""
 
 import io
 import json
@@ -51,6 +51,23 @@ def colour(page, name):
     return tuple(bytes.fromhex(page.evaluate(f"getComputedStyle(document.body).getPropertyValue('--{name}')")[1:]))
 
 
+def is_firefox(page):
+    return page.context.browser.browser_type.name == "firefox"
+
+
+def set_theme(page, scheme):
+    if not is_firefox(page):
+        page.emulate_media(color_scheme=scheme)
+    elif scheme == "dark":
+        # Firefox cannot be told to prefer a theme.
+        page.evaluate("[...document.styleSheets[0].cssRules].find((rule) => /dark/.test(rule.media)).media = 'all'")
+
+
+def is_on_screen(locator):
+    box = locator.bounding_box()
+    return box["y"] > -1 and box["y"] + box["height"] < locator.page.viewport_size["height"] + 1
+
+
 def listed_steps(page):
     return [" ".join(row.split()) for row in page.locator("#step-list li").all_inner_texts()]
 
@@ -73,7 +90,7 @@ def test_a_good_plan_shows_every_part_and_no_mark(opened):
 )
 def test_every_core_is_drawn_in_its_colour_and_labelled(opened, command, scheme):
     page = opened(command)
-    page.emulate_media(color_scheme=scheme)
+    set_theme(page, scheme)
     # The cores lie one below the other, with shares that are all but equal.
     column = np.concatenate([pixels(plot)[:384, 20] for plot in page.locator("#tensor > .panels .plot").all()])
     for core, band in enumerate(np.array_split(column, 48)):
@@ -91,10 +108,13 @@ def test_tiles_too_thin_for_borders_keep_their_colour(opened):
 @pytest.mark.parametrize("way", ["mouse", "touch", "button"])
 def test_picking_a_core_lights_up_its_part_and_lists_its_steps(opened, way):
     page = opened(GOOD)
+    if way == "touch" and is_firefox(page):
+        pytest.skip("Playwright sends no touches to a stock Firefox")
     plot = page.locator(".plot")
     before = pixels(plot)
     if way == "button":
-        page.get_by_role("radio", name="core 5").tap()
+        button = page.get_by_role("radio", name="core 5")
+        (button.click if is_firefox(page) else button.tap)()
     else:
         (page.mouse.click if way == "mouse" else page.touchscreen.tap)(*point(plot, 0.9, 20.5 / 32))
     page.mouse.move(0, 0)
@@ -106,7 +126,7 @@ def test_picking_a_core_lights_up_its_part_and_lists_its_steps(opened, way):
         "step 1 load in0[176:192] load in1[22:24] store out[176:192]",
     ]
     page.get_by_role("radio", name="all").click()
-    assert not page.is_visible("#picked") and page.locator(".dimmed, .current-step").count() == 0
+    assert not page.is_visible("#picked") and page.locator(".dimmed, .outlined").count() == 0
 
 
 @pytest.mark.parametrize(
@@ -139,9 +159,9 @@ def test_the_keyboard_alone_reaches_any_step_a_finding_and_the_struct(opened):
     page = opened(LOST_BOXES)
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
 
-    def tab_to(selector):
+    def tab_to(selector, key="Tab"):
         for _ in range(30):
-            page.keyboard.press("Tab")
+            page.keyboard.press(key)
             if page.evaluate("selector => document.activeElement.matches(selector)", selector):
                 return
         raise AssertionError(f"Tab does not reach {selector}")
@@ -150,7 +170,7 @@ def test_the_keyboard_alone_reaches_any_step_a_finding_and_the_struct(opened):
     page.keyboard.press("Enter")
     assert "Core 47" in page.inner_text("#picked") and "880,640 elements" in page.inner_text("#picked")
     assert page.inner_text("#step-list .current .number") == "step 4749"
-    tab_to("#picker input")
+    tab_to("#picker input", "Shift+Tab")
     page.keyboard.press("ArrowRight")
     page.keyboard.press("ArrowRight")
     assert page.inner_text("#picked h3") == "Core 0 runs 4,863 steps"
@@ -297,3 +317,61 @@ def test_a_chips_name_and_the_command_stay_text(opened, tmp_path):
     assert name in page.inner_text("#findings")
     assert f"'{platform}'" in page.inner_text("#command")
     assert page.locator("#made").count() == 0
+
+
+@pytest.mark.parametrize("height", [800, 360])
+def test_on_a_phone_a_findings_link_shows_its_step(opened, height):
+    page = opened(LOST_BOXES)
+    page.set_viewport_size({"width": 420, "height": height})
+    for _ in range(2):
+        page.click("#findings [data-pick]")
+        assert page.inner_text("#step-list .current .number") == "step 4749"
+        assert is_on_screen(page.locator("#step-list .current"))
+
+
+@pytest.mark.parametrize("way", ["from a link", "from another page", "reload"])
+def test_the_picked_core_and_its_steps_agree_after_going_back(opened, way):
+    page = opened(OVERLAPS)
+    page.get_by_role("radio", name="core 5").check()
+    steps = listed_steps(page)
+    if way == "reload":
+        page.reload()
+    elif way == "from a link":
+        page.locator(".overrun").first.click()
+        page.get_by_role("radio", name="core 3").check()
+        steps = listed_steps(page)
+        page.evaluate("new Promise((done) => { onhashchange = () => setTimeout(done); history.back() })")
+    else:
+        page.goto("about:blank")
+        page.go_back()
+    core = 3 if way == "from a link" else 5
+    assert page.input_value("#picker :checked") == str(core)
+    assert page.is_visible("#picked") and steps and listed_steps(page) == steps
+    page.get_by_role("radio", name="core 2").check()
+    assert page.inner_text("#picked h3").startswith("Core 2 ")
+
+
+# The formula is that of WCAG 2.
+LOW_CONTRASTS = """() => {
+    const brush = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+    const luminance = (colours) => {
+        for (brush.fillStyle of colours) brush.fillRect(0, 0, 1, 1);
+        const [r, g, b] = [...brush.getImageData(0, 0, 1, 1).data].map((value) => value / 255)
+            .map((value) => (value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4));
+        return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+    };
+    const grounds = (each) => (each ? [...grounds(each.parentElement), getComputedStyle(each).backgroundColor] : []);
+    return [...document.body.querySelectorAll(":not(script)")].filter((each) => {
+        if (![...each.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim())) return false;
+        const ratio = luminance([getComputedStyle(each).color]) / luminance(grounds(each));
+        return Math.max(ratio, 1 / ratio) < 4.5;
+    }).map((each) => each.outerHTML.slice(0, 80));
+}"""
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_all_text_has_enough_contrast(opened, scheme):
+    page = opened(OVERLAPS)
+    set_theme(page, scheme)
+    assert (min(colour(page, "page")) > 128) == (scheme == "light")
+    assert page.evaluate(LOW_CONTRASTS) == []

@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import replace
 from html import unescape
+from itertools import combinations
 from math import prod
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from tests.output.html.test_browser import rows_of, tip_at
 from tilecalc.errors import Problem
 from tilecalc.output.html import render_run_html, render_sweeps_html
 from tilecalc.output.html.sweep import size_map
+from tilecalc.output.sweep.operators import render_sweeps
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.results.operator_sweep import CaseRecord, OperatorSweep, OperatorSweeps, Verdict
@@ -32,10 +34,11 @@ def report_of(shape=(8, 100), names=("y",), **fields):
     return replace(RunReport("Op", Path("op"), launch, launch.chip(), outputs=outputs, shares=shares), **fields)
 
 
-def failed_sweep(name, *findings):
+def failed_sweep(name, *findings, counts=(3, 3, 3, 3)):
     report = report_of(findings=findings)
-    faults = tuple(Failure(3, report, finding, True, f"tilecalc run {name}") for finding in findings)
-    outcome = SweepOutcome(0, 10, 3, 10, frozenset(), frozenset(), {}, faults, ())
+    counted = zip(counts, findings, strict=False)
+    faults = tuple(Failure(count, report, finding, True, f"tilecalc run {name}") for count, finding in counted)
+    outcome = SweepOutcome(0, 10, max(counts), 10, frozenset(), frozenset(), {}, faults, ())
     return OperatorSweep(name, Path(name), Verdict.FAILED, outcome=outcome)
 
 
@@ -73,13 +76,48 @@ def test_every_gap_is_marked_in_the_list_member_that_has_it(shown):
     assert page.locator("#picked > *").all_inner_texts()[::2] == ["Core 2", "writes y[1][400:500]"]
 
 
-def test_a_real_overlap_is_marked_where_its_message_says(opened):
+def test_each_core_shows_its_overlaps_and_its_overrun(opened):
+    # Each core has two rows of 100, and writes 104 elements for each.
     page = opened(twin("padded_rows", "96x100"))
-    start, stop = map(int, re.search(r"\[(\d+):(\d+)\]", page.inner_text("article.core-overlap > p")).groups())
-    mark = page.locator(".output > .panels .mark.core-overlap")
-    assert mark.get_attribute("data-rect") == f"{start // 100} {start // 100 + 1} 0 {stop - start}"
+    marks = page.locator(".output > .panels .mark.core-overlap")
+    rects = marks.evaluate_all("all => all.map((mark) => mark.dataset.rect)")
+    assert sorted(rects) == sorted(f"{row} {row + 1} 0 4" for row in range(2, 96, 2))
     rows_in_panel = 96 // page.locator(".output > .panels .plot").count()
-    assert rows_of(page, mark, rows_in_panel)[0] == start // 100
+    assert rows_of(page, page.locator(".output > .panels .mark[data-rect='6 7 0 4']"), rows_in_panel)[0] == 6
+    assert "On cores 0-47." in page.inner_text("article.core-overlap")
+    assert page.locator(".chip b").count() == page.locator(".lane .core-overlap").count() == 48
+    assert page.locator(".lane:has(.gm-write-oob) .core").all_inner_texts() == ["47"]
+    page.get_by_role("radio", name="core 3,").check()
+    told = page.locator("#picked p").all_inner_texts()
+    assert told[1:3] == ["writes z[600:804]", "also written by another core: z[600:604], z[800:804]"]
+    assert rows_of(page, page.locator(".output > .panels .outlined"), rows_in_panel)[0] == 8
+    page.click("article.gm-write-oob [data-pick]")
+    told = page.locator("#picked p").all_inner_texts()
+    assert told[1:3] == ["writes z[9400:9604]", "outside the tensor: z[9600:9604]"]
+    page.click("#picked a:has-text('gm-write-oob')")
+    assert page.locator("article.gm-write-oob:target").count() == 1
+
+
+def test_writes_in_too_many_pieces_are_told_by_their_reach(shown):
+    written = {"y": OutputWrites(None, extents=((-8, 400, 0), (3, 808, 1)))}
+    page = shown(render_run_html(report_of(written=written)))
+    page.get_by_role("radio", name="core 0").check()
+    told = ["writes in many pieces within y[-8:400]", "outside the tensor: within y[-8:0]"]
+    assert page.locator("#picked p").all_inner_texts()[1:] == told
+
+
+@pytest.mark.parametrize("element", [0, 350, 799])
+def test_faults_at_one_element_each_show_their_badge(shown, element):
+    codes = (Code.CORE_OVERLAP, Code.UNDEFINED_VALUE, Code.RACE, Code.WRONG_VALUE)
+    findings = tuple(Finding(code, "", "", 0, None, "y", (element, element + 1)) for code in codes)
+    page = shown(render_run_html(report_of(findings=findings)))
+    for width in (1280, 420):
+        page.set_viewport_size({"width": width, "height": 2000})
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        boxes = [badge.bounding_box() for badge in page.locator(".output > .panels .mark .badge").all()]
+        assert len(boxes) == 4 and all(0 <= box["x"] <= width - box["width"] for box in boxes)
+        for one, other in combinations(boxes, 2):
+            assert abs(one["x"] - other["x"]) >= one["width"] - 1 or abs(one["y"] - other["y"]) >= one["height"] - 1
 
 
 def test_a_race_by_keyboard_alone(opened):
@@ -91,10 +129,10 @@ def test_a_race_by_keyboard_alone(opened):
         file, line = excerpt.locator("figcaption code").inner_text().rsplit(":", 1)
         source = Path(file).read_text().splitlines()[int(line) - 1]
         assert excerpt.locator(".named code").inner_text().strip() == source.strip()
-    assert all(page.locator(f"[data-pipe={pipe}] > div").count() for pipe in ("MTE2", "vector", "MTE3"))
+    assert all(page.locator(f"[data-pipe={pipe}] path").count() for pipe in ("MTE2", "vector", "MTE3"))
 
     def tab_to(selector):
-        for _ in range(80):
+        for _ in range(120):
             page.keyboard.press("Tab")
             if page.evaluate("selector => document.activeElement.matches(selector)", selector):
                 return
@@ -106,9 +144,10 @@ def test_a_race_by_keyboard_alone(opened):
     assert set(page.eval_on_selector_all("path[data-core]:not(.dimmed)", "all => all.map(p => p.dataset.core)")) == {
         "0"
     }
-    tab_to("#estimate summary")
+    tab_to("#line-times a")
+    line = page.evaluate("document.activeElement.textContent").split(":")[1]
     page.keyboard.press("Enter")
-    assert "DataCopy" in page.inner_text("#estimate details table")
+    assert page.inner_text(".line:target .number") == line
     tab_to("#command button")
     page.set_viewport_size({"width": 420, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") <= 420
@@ -131,7 +170,8 @@ def test_users_text_stays_text(shown, tmp_path, kind):
         html = render_sweeps_html(OperatorSweeps([sweep, sweep], False, HOSTILE))
     page = shown(html)
     assert page.locator("img").count() == 0
-    assert page.locator(".named code").first.inner_text() == f"Copy({HOSTILE}</script>); // \\x1b[2J\\u202e\ufffd"
+    for line in (".excerpt .named code", ".line.named code"):
+        assert page.locator(line).first.text_content() == f"Copy({HOSTILE}</script>); // \\x1b[2J\\u202e\ufffd"
     places = page.locator("figcaption code").all_inner_texts()
     assert places[:2] == [f"{tmp_path}/{HOSTILE}\\n\\udcff.h:2", f"{tmp_path}/gone.h:7"]
 
@@ -158,11 +198,13 @@ def test_strict_fails_the_badge_of_a_run_with_a_warning():
 
 
 def test_the_table_of_operators_leads_to_each_finding_by_keyboard(shown):
+    races = [Finding(Code.RACE, "A race.", "", line=line) for line in (1, 2, 3)]
     sweeps = [
         OperatorSweep("Good", Path("good"), Verdict.OK),
         OperatorSweep("Broken", Path("broken"), Verdict.DOES_NOT_COMPILE, (Problem("No such name."),)),
-        failed_sweep("Bad", Finding(Code.UNCOVERED, "A gap.", ""), *[Finding(Code.RACE, "A race.", "")] * 3),
+        failed_sweep("Bad", Finding(Code.UNCOVERED, "A gap.", ""), *races),
     ]
+    sweeps[2] = replace(sweeps[2], causes={sweeps[2].failures[0].finding: 1} | dict.fromkeys(races, 2))
     page = shown(sound(render_sweeps_html(OperatorSweeps(sweeps, False))))
     assert page.inner_text("h1") == "3 operators: 1 failed, 1 does not compile, 1 ok"
     assert page.locator("#operators th a").all_inner_texts() == ["Bad", "Broken", "Good"]
@@ -173,6 +215,22 @@ def test_the_table_of_operators_leads_to_each_finding_by_keyboard(shown):
     assert page.locator("#operator-1 article:visible").count() == 2
     assert "No such name." in page.inner_text("#operator-2")
     assert "<title>PARTIAL" in render_sweeps_html(OperatorSweeps(sweeps[:2], False))
+
+
+def test_the_worst_operator_and_its_commonest_fault_come_first(shown):
+    rare, common = Finding(Code.UNCOVERED, "Rare.", ""), Finding(Code.WRONG_VALUE, "Common.", "")
+    sweeps = [
+        replace(failed_sweep("Add", rare, counts=[2]), path=Path("ops/math/add")),
+        replace(failed_sweep("Add", rare, common, counts=[1, 9]), path=Path("ops/experimental/add")),
+        *(OperatorSweep(name, Path("ops", name), Verdict.DOES_NOT_COMPILE, (Problem("The kernel."),)) for name in "ab"),
+    ]
+    swept = OperatorSweeps(sweeps, False)
+    page = shown(sound(render_sweeps_html(swept)))
+    assert page.inner_text("h1") == "4 operators: 2 failed, 2 do not compile"
+    assert page.locator("#operators code").all_inner_texts() == ["experimental/add", "math/add", "a", "b"]
+    assert page.locator("#operator-1 article > p:first-of-type").all_inner_texts() == ["Common.", "Rare."]
+    assert page.inner_text("#operator-3 dl").split() == ["Problem", "The", "kernel."]
+    assert re.findall(r"Add in (\S+)", render_sweeps(swept).plain) == ["ops/math/add", "ops/experimental/add"]
 
 
 def test_a_cell_of_the_size_map_shows_its_gravest_case():

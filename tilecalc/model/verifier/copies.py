@@ -1,5 +1,6 @@
 """Proof that every copy is one that the API can make, and stays inside its tensor."""
 
+from tilecalc.errors import counted
 from tilecalc.model.kernel.schedule import Copy, CoreGroup, Nest, Schedule
 from tilecalc.model.kernel.workload import Operand
 from tilecalc.model.verifier.collector import FindingCollector, element_range, first_step_where
@@ -104,7 +105,7 @@ def _report_overrun(
             Finding(
                 Code.GM_WRITE_OOB if is_store else Code.GM_READ_OOB,
                 f"The step {'writes' if is_store else 'reads'} {element_range(operand, start, start + span)}, "
-                f"but {operand.name} has {operand.size:,} elements.",
+                f"but {operand.name} has {counted(operand.size, 'element')}.",
                 _way_inside(schedule, operand, start, furthest),
                 *group.place(nest.serial.at(indices)),
                 operand.name,

@@ -135,8 +135,8 @@ def check_coverage(schedule: Schedule, collector: FindingCollector) -> None:
                 Code.UNCOVERED,
                 f"No core writes {element_range(out, *gap)}{in_all}."
                 + (f" Core {before[0]} stops before it." if before else ""),
-                f"The cores together must cover all {out.size:,} elements, and each core's steps must cover its whole "
-                "share.",
+                f"The cores together must cover all {counted(out.size, 'element')}, and each core's steps must "
+                "cover its whole share.",
                 before[0] if before else 0,
                 before[1] if before else None,
                 out.name,

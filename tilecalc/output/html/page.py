@@ -2,6 +2,7 @@
 
 from functools import cache
 from importlib.resources import files
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from jinja2 import Environment
@@ -9,6 +10,7 @@ from markupsafe import Markup
 
 from tilecalc.errors import counted, printable
 from tilecalc.output.estimate_text import costliest_lines, limit_text, other_times
+from tilecalc.output.html.core_names import named_cores
 from tilecalc.output.html.excerpts import excerpts_of
 from tilecalc.output.html.frame import percent
 from tilecalc.output.html.marks import glyph
@@ -57,7 +59,9 @@ def _environment() -> Environment:
     environment.filters.update(grouped="{:,}".format, percent=percent, counted=counted, glyph=glyph, shape=format_shape)
     environment.filters.update(
         excerpts=excerpts_of,
+        named_cores=named_cores,
         time=time_text,
+        file_name=lambda path: PurePath(path).name,
         limit_text=limit_text,
         other_times=other_times,
         costliest_lines=costliest_lines,

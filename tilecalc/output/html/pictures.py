@@ -66,7 +66,7 @@ def _layout_text(frame: Frame, panels: int) -> str:
     if not grid.row_length:
         return counted(grid.size, "element") + (f", wrapped into lines of {length:,}" if rows > 1 else "")
     folded = f", in {panels} panels" if panels > 1 else ""
-    return f"{format_shape(grid.shape)} as {rows:,} rows of {length:,}{folded}"
+    return f"{format_shape(grid.shape)} as {counted(rows, 'row')} of {length:,}{folded}"
 
 
 def _magnifies(frame: Frame) -> bool:

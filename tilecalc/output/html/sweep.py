@@ -1,17 +1,23 @@
 """The pages of `sweep`: of one operator, of many, and of a scheme."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from tilecalc.errors import counted
+from tilecalc.output.html.listing import MOST_LINES, Listing, list_source
+from tilecalc.output.html.marks import Marker
 from tilecalc.output.html.page import Badge, render_page
 from tilecalc.output.sweep import operators as words
 from tilecalc.output.sweep.tilings import NOT_REPEATED, summary_facts
 from tilecalc.output.terminal import STRICT_REMARK
-from tilecalc.results.operator_sweep import CaseRecord, OperatorSweeps, Verdict
+from tilecalc.results.codes import SEVERITIES
+from tilecalc.results.operator_sweep import CaseRecord, OperatorSweep, OperatorSweeps, Verdict
 from tilecalc.results.report import Report
-from tilecalc.results.sweep import SchemeScope, SweepOutcome
+from tilecalc.results.run_report import RunReport
+from tilecalc.results.sweep import Failure, SchemeScope, SweepOutcome
 
 _LOOKS = {Verdict.OK: "ok", Verdict.FAILED: "error"}
 # From the gravest, with their looks.
@@ -25,6 +31,19 @@ class Cell(NamedTuple):
     tip: str
 
 
+class Card(NamedTuple):
+    """The part of the page that is about one operator on one arch."""
+
+    sweep: OperatorSweep
+    # Its folder, without the part that all operators share.
+    folder: str
+    look: str
+    # The faults of each cause. Errors come first, and among them the most frequent.
+    causes: list[list[Failure[RunReport]]]
+    marker: Marker
+    listing: Listing
+
+
 def render_sweeps_html(swept: OperatorSweeps) -> str:
     has_warnings = any(sweep.warnings for sweep in swept.sweeps)
     badges = (_passed(has_warnings), Badge("FAILED", "error"), Badge("PARTIAL", "note"))
@@ -33,13 +52,37 @@ def render_sweeps_html(swept: OperatorSweeps) -> str:
         badges[swept.exit_status],
         swept.command,
         swept=swept,
-        # The gravest first. Sorting is stable, so equals stay in the order of their folders.
-        sweeps=sorted(swept.sweeps, key=lambda sweep: (list(Verdict).index(sweep.verdict), not sweep.warnings)),
-        look_of=lambda sweep: _LOOKS.get(sweep.verdict, "note"),
-        by_cause=lambda sweep: sweep.by_cause((*sweep.failures, *sweep.warnings)),
+        cards=_cards(swept.sweeps),
         size_map=size_map,
         words=words,
     )
+
+
+def _cards(sweeps: Sequence[OperatorSweep]) -> list[Card]:
+    """The worst first. Sorting is stable, so equals stay in the order of their folders."""
+    folders = [Path(os.path.abspath(sweep.path)) for sweep in sweeps]
+    shared = os.path.commonpath([each.parent for each in folders]) if folders else ""
+    ranked = sorted(zip(sweeps, folders, strict=True), key=lambda each: _rank(each[0]))
+    return [
+        _card(sweep, str(folder.relative_to(shared)), f"operator-{number}", MOST_LINES // len(sweeps))
+        for number, (sweep, folder) in enumerate(ranked, 1)
+    ]
+
+
+def _rank(sweep: OperatorSweep) -> tuple[int, float, int, int]:
+    failed_share = sweep.failed / (sweep.judged or 1)
+    return list(Verdict).index(sweep.verdict), -failed_share, -len(sweep.failures), -len(sweep.warnings)
+
+
+def _card(sweep: OperatorSweep, folder: str, anchor: str, most_lines: int) -> Card:
+    causes = sorted(
+        sweep.by_cause((*sweep.failures, *sweep.warnings)),
+        key=lambda alike: (SEVERITIES.index(alike[0].finding.severity), -alike[0].count),
+    )
+    faults = [*(fault for alike in causes for fault in alike), *sweep.accepted]
+    marker = Marker([*(fault.finding for fault in faults), *sweep.notes], anchor)
+    listing = list_source(marker, reached=sweep.scope.coverage.by_line if sweep.scope else None, most_lines=most_lines)
+    return Card(sweep, folder, _LOOKS.get(sweep.verdict, "note"), causes, marker, listing)
 
 
 def render_scheme_sweep_html(outcome: SweepOutcome[Report], scope: SchemeScope, command: str) -> str:
@@ -49,6 +92,7 @@ def render_scheme_sweep_html(outcome: SweepOutcome[Report], scope: SchemeScope, 
         _passed(bool(outcome.warnings)) if outcome.ok else Badge("FAILED", "error"),
         command,
         outcome=outcome,
+        marker=Marker([fault.finding for fault in (*outcome.failures, *outcome.warnings)]),
         scope=scope,
         headline=headline,
         facts=facts,

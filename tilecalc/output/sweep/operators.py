@@ -33,6 +33,7 @@ from tilecalc.results.sweep import Failure
 
 _STYLES = {Verdict.OK: "bold green", Verdict.FAILED: SEVERITY_STYLES["error"]}
 _LABELS = {Verdict.OK: "OK", Verdict.FAILED: "FAILED"}
+_PLURALS = {Verdict.DOES_NOT_COMPILE: "do not compile", Verdict.NEEDS_FLAGS: "need flags"}
 _LABEL_WIDTH = 12
 _MOST_LONG_FORMS = 3
 
@@ -73,7 +74,7 @@ def _one(sweep: OperatorSweep) -> Iterator[Text]:
     yield _verdict_row(sweep.verdict, headline(sweep))
     if sweep.scope:
         yield from (row(*fact) for fact in scope_facts(sweep, sweep.scope))
-    yield from (row("" if at else "But", str(problem)) for at, problem in enumerate(sweep.problems))
+    yield from (row("" if at else "Problem", str(problem)) for at, problem in enumerate(sweep.problems))
     if sweep.accepted:
         yield row("Accepted", _codes(sweep.accepted))
     yield from _faults(sweep, (*sweep.failures, *sweep.warnings))
@@ -95,7 +96,7 @@ def headline(sweep: OperatorSweep) -> str:
 
 def tally(swept: OperatorSweeps) -> str:
     counts = Counter(gravest(sweeps).verdict for sweeps in swept.by_operator)
-    verdicts = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in Verdict if verdict in counts)
+    verdicts = ", ".join(counted(counts[each], each, _PLURALS.get(each, each)) for each in Verdict if each in counts)
     operators = f"{counted(counts.total(), 'operator')}: {verdicts}" if verdicts else "No operator was swept"
     kernels = len(swept.not_swept.kernels_without_host)
     return operators + (f"; {counted(kernels, 'kernel')} with no host or launcher" if kernels else "")
@@ -182,9 +183,10 @@ def _many(swept: OperatorSweeps) -> Iterator[Text]:
             yield Text.assemble((heading, "bold"), (sweep.verdict, _style(sweep.verdict)))
             yield from (labelled("  ", "", str(problem), 2) for problem in sweep.problems)
             yield from (*_faults(sweep, sweep.failures), Text())
+    titles = Counter(sweep.title for sweep in swept.sweeps)
     rows: list[list[str | Text]] = [
         [
-            printable(sweep.title),
+            printable(sweep.title if titles[sweep.title] == 1 else f"{sweep.title} in {sweep.path}"),
             f"{sweep.judged:,}".rjust(5),
             Text(sweep.verdict, _style(sweep.verdict)),
             _remark(sweep),

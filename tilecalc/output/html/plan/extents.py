@@ -1,13 +1,13 @@
 """How far faults reach, as marks and as words."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
 from typing import NamedTuple
 
 from tilecalc.errors import counted
 from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.verifier.copies import allowed_end, reach
 from tilecalc.model.verifier.extent import MOST_CORES, Extent
+from tilecalc.output.html.core_names import named_cores
 from tilecalc.output.html.faults import Fault
 from tilecalc.output.html.marks import Mark, Marker
 from tilecalc.results.codes import Code
@@ -62,16 +62,10 @@ def extent_lines(finding: Finding, extent: Extent) -> list[str]:
         by_count.setdefault(count, []).append(core)
     lines = [total]
     for count, sharing in () if is_one_core else by_count.items():
-        who = f"{'core' if len(sharing) == 1 else 'cores'} {_ranges_text(sharing)}"
+        who = named_cores(sharing)
         amount = amount_text(finding, extent, count)
         lines.append(f"{who}: {amount}{' each' * (len(sharing) > 1)}" if amount else who)
     return lines
-
-
-def _ranges_text(numbers: list[int]) -> str:
-    """Such as '0, 2-5'."""
-    runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), lambda each: each[1] - each[0]))
-    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
 class Overrun(NamedTuple):

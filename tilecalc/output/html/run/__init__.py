@@ -1,17 +1,20 @@
 """The page of `run`."""
 
+from tilecalc.output.html.listing import list_source
 from tilecalc.output.html.marks import Marker
 from tilecalc.output.html.page import badge_for, render_page
 from tilecalc.output.html.run.cores import core_facts, core_lanes
-from tilecalc.output.html.run.pipeline import draw_pipeline
+from tilecalc.output.html.run.pipeline import draw_pipelines
 from tilecalc.output.html.run.tensors import draw_outputs, tensor_rows
 from tilecalc.output.html.ub import Declared, UbPicture, draw_ub
 from tilecalc.output.run.text import tiling_fields
 from tilecalc.results.run_report import RunReport
+from tilecalc.timing.profile import PIPES
 
 
 def render_run_html(report: RunReport, command: str = "", strict: bool = False) -> str:
     marker = Marker(report.findings)
+    line_times = report.estimate.lines if report.estimate else ()
     return render_page(
         "run/page.html.j2",
         badge_for(report, strict),
@@ -21,10 +24,12 @@ def render_run_html(report: RunReport, command: str = "", strict: bool = False) 
         outputs=draw_outputs(report, marker),
         tensor_rows=tensor_rows(report, marker),
         lanes=core_lanes(report, marker),
-        core_facts=core_facts(report),
-        faulty_cores={finding.core for finding in report.findings if finding.severity != "note"},
+        core_facts=core_facts(report, marker),
+        faulty_cores={core for each in report.findings if each.severity != "note" for core in each.all_cores},
         ub_pictures=[_ub_picture(report, marker)] if report.buffers else [],
-        pipeline=draw_pipeline(report.tracks[0]) if report.tracks and report.tracks[0].intervals else None,
+        pipelines=draw_pipelines(report.outlines, line_times),
+        pipes=PIPES,
+        listing=list_source(marker, line_times),
         tiling_fields=list(tiling_fields(report.tiling or {})),
     )
 

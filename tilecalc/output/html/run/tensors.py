@@ -5,21 +5,18 @@ from collections.abc import Iterator, Sequence
 from math import prod
 from typing import NamedTuple
 
-from tilecalc.output.html.faults import Fault
+from tilecalc.output.html.faults import Fault, united
 from tilecalc.output.html.frame import Frame, Grid, Rect, joined
 from tilecalc.output.html.marks import Mark, Marker
 from tilecalc.output.html.panels import Layers, Region
 from tilecalc.output.html.pictures import Picture, draw_pictures
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
-from tilecalc.results.run_report import OutputWrites, RunReport
+from tilecalc.results.run_report import CoreRuns, OutputWrites, RunReport
 from tilecalc.spec.tensors import Tensor
 
 _MOST_DRAWN_OUTPUTS = 8
 _MOST_MARKED_FINDINGS = 24
-
-# Start, stop and core.
-Writes = Sequence[tuple[int, int, int]]
 
 
 class TensorRow(NamedTuple):
@@ -43,7 +40,7 @@ class DrawnOutput(NamedTuple):
 class WritesPainter:
     tile: Rect | None = None
 
-    def __init__(self, writes: Writes) -> None:
+    def __init__(self, writes: CoreRuns) -> None:
         self.writes = writes
         self.cores = range(max((core + 1 for _, _, core in writes), default=0))
 
@@ -65,13 +62,13 @@ def tensor_rows(report: RunReport, marker: Marker) -> list[TensorRow]:
             [marker.mark(finding, "table", _range_text(finding)) for finding in _findings_in(report, name)],
         )
         for role, tensors in (("input", report.inputs), ("output", report.outputs))
-        for name, tensor in _named(report, tensors)
+        for name, tensor in named_tensors(report, tensors)
     ]
 
 
 def draw_outputs(report: RunReport, marker: Marker) -> list[DrawnOutput]:
     """Of very many outputs, those with findings are drawn first. Nothing is drawn if no kernel ran."""
-    outputs = [(name, tensor) for name, tensor in _named(report, report.outputs) if prod(tensor.shape)]
+    outputs = [(name, tensor) for name, tensor in named_tensors(report, report.outputs) if prod(tensor.shape)]
     if not report.shares:
         return []
     chosen = sorted(outputs, key=lambda output: not _findings_in(report, output[0]))[:_MOST_DRAWN_OUTPUTS]
@@ -81,22 +78,26 @@ def draw_outputs(report: RunReport, marker: Marker) -> list[DrawnOutput]:
 def _draw(report: RunReport, name: str, tensor: Tensor, marker: Marker) -> DrawnOutput:
     axes = [length for length in tensor.shape if length > 1]
     grid = Grid(name, tuple(tensor.shape), prod(axes), axes[-1] if len(axes) > 1 else None)
-    last = report.written.get(name, OutputWrites(None)).last
-    writes = last or ()
+    writes = report.written.get(name, OutputWrites(None))
     faults, before, after = [], [], []
-    for finding in _findings_in(report, name)[:_MOST_MARKED_FINDINGS]:
+    findings = _findings_in(report, name)[:_MOST_MARKED_FINDINGS]
+    # The overlaps are not known by line, so the first such finding has them all.
+    first_overlap = next((each for each in findings if each.code is Code.CORE_OVERLAP), None)
+    for finding in findings:
         start, stop = finding.elements or (0, 0)
-        if start < stop:
-            faults.append(_fault(finding, (start, stop), writes, grid.size))
+        if finding is first_overlap and writes.overlaps:
+            faults.append(Fault(finding, "written by several cores", united(each[:2] for each in writes.overlaps)))
+        elif start < stop:
+            faults.append(_fault(finding, (start, stop), writes.last or (), grid.size))
         if start < 0:
             before.append(marker.mark(finding, "overrun", f"{_range_text(finding)}, before the start"))
         if stop > grid.size:
             after.append(marker.mark(finding, "overrun", f"{_range_text(finding)}, past the end"))
-    pictures = draw_pictures(grid, WritesPainter(writes), faults, marker)
-    return DrawnOutput(name, pictures, last is not None, before, after)
+    pictures = draw_pictures(grid, WritesPainter(writes.last or ()), faults, marker)
+    return DrawnOutput(name, pictures, writes.last is not None, before, after)
 
 
-def _fault(finding: Finding, first_run: tuple[int, int], writes: Writes, size: int) -> Fault:
+def _fault(finding: Finding, first_run: tuple[int, int], writes: CoreRuns, size: int) -> Fault:
     """A finding knows only its first run of elements. The writes show every gap."""
     if finding.code is Code.UNCOVERED:
         gaps = list(_gaps(writes, size))
@@ -105,7 +106,7 @@ def _fault(finding: Finding, first_run: tuple[int, int], writes: Writes, size: i
     return Fault(finding, "first seen here", [first_run])
 
 
-def _gaps(writes: Writes, size: int) -> Iterator[tuple[int, int]]:
+def _gaps(writes: CoreRuns, size: int) -> Iterator[tuple[int, int]]:
     covered_to = 0
     for start, stop, _ in (*writes, (size, size, 0)):
         if min(start, size) > covered_to:
@@ -121,7 +122,7 @@ def _range_text(finding: Finding) -> str:
     return f"{finding.operand}" + ("[{}:{}]".format(*finding.elements) if finding.elements else "")
 
 
-def _named(report: RunReport, tensors: Sequence[Tensor]) -> Iterator[tuple[str, Tensor]]:
+def named_tensors(report: RunReport, tensors: Sequence[Tensor]) -> Iterator[tuple[str, Tensor]]:
     """With the names that findings use: the members of a list are numbered, even if there is only one."""
     used = {*report.written, *(finding.operand for finding in report.findings)}
     totals, seen = Counter(tensor.name for tensor in tensors), Counter[str | None]()

@@ -6,6 +6,7 @@ const FRACTION_BITS = 32n;
 const tip = document.getElementById("tip");
 const picker = document.getElementById("picker");
 let pickedCore = null;
+let pickedStep = null;
 
 // A page that knows more than the colours replaces these two. A writer has a core, and perhaps a step.
 let writersOf = (element, under) =>
@@ -59,6 +60,33 @@ function drawRect(plot, frame, rect, className) {
   const start = `--left:${across(left - frame.left)};--top:${down(top - frame.top)}`;
   plot.appendChild(made("div", className)).style.cssText = `${start};width:${across(right - left)};height:${down(bottom - top)}`;
 }
+
+function removeOutlines() {
+  for (const outline of document.querySelectorAll(".outlined")) outline.remove();
+}
+
+// Faults at one place would hide each other's badge. The gravest keeps its place, and the others move aside.
+function spreadBadges() {
+  const GAP = 2;
+  const placed = [];
+  for (const badge of [...document.querySelectorAll(".mark .badge")].reverse()) {
+    badge.style.translate = "";
+    const { left, top, width, height } = badge.getBoundingClientRect();
+    const room = badge.closest(".plot").getBoundingClientRect();
+    const inward = badge.closest(".flipped") ? -1 : 1;
+    const box = { left, top, width, height };
+    const covers = (other) =>
+      other.left < box.left + width && box.left < other.left + other.width && other.top < box.top + height && box.top < other.top + other.height;
+    for (let other; (other = placed.find(covers)); ) {
+      box.left = inward > 0 ? other.left + other.width + GAP : other.left - width - GAP;
+      if (box.left < room.left || box.left + width > room.right) Object.assign(box, { left, top: box.top + height + GAP });
+    }
+    badge.style.translate = `${box.left - left}px ${box.top - top}px`;
+    placed.push(box);
+  }
+}
+spreadBadges();
+addEventListener("resize", spreadBadges);
 
 // The element under the pointer. A mark may be drawn larger than its fault, so on a mark it is one that has the fault.
 function pointedAt({ clientX: x, clientY: y }) {
@@ -124,15 +152,32 @@ document.documentElement.addEventListener("mouseleave", () => (tip.hidden = true
 
 function pickCore(core, step = null) {
   pickedCore = core;
+  pickedStep = step;
+  removeOutlines();
   for (const element of document.querySelectorAll("[data-core]")) {
     const first = Number(element.dataset.core);
     const cores = Number(element.closest(".plot")?.dataset.coresPerColour ?? 1);
     element.classList.toggle("dimmed", core !== null && (core < first || core >= first + cores));
   }
-  for (const button of picker.querySelectorAll("[type=radio]")) button.checked = button.value === String(core ?? "");
+  for (const button of document.querySelectorAll("#picker [type=radio]")) button.checked = button.value === String(core ?? "");
   const field = document.getElementById("any-core");
   if (field && field.valueAsNumber !== core) field.value = core ?? "";
   document.dispatchEvent(new CustomEvent("core-picked", { detail: { step } }));
+  rememberPick();
+}
+
+// For Back and Reload. The browser would restore the buttons alone, so their autocomplete is off.
+function rememberPick() {
+  history.replaceState({ core: pickedCore, step: pickedStep }, "");
+}
+addEventListener("hashchange", rememberPick);
+addEventListener("DOMContentLoaded", () => {
+  if (Number.isInteger(history.state?.core)) pickCore(history.state.core, history.state.step);
+});
+
+// The list of steps may be taller than the window.
+function revealPick() {
+  for (const selector of ["#picked", "#step-list .current"]) document.querySelector(selector)?.scrollIntoView({ block: "nearest" });
 }
 
 picker?.addEventListener("input", ({ target }) => {
@@ -145,7 +190,12 @@ document.addEventListener("click", (event) => {
     const step = event.target.closest("[data-step]")?.dataset.step;
     const core = Number(source.dataset.pick);
     if (core < Number(picker.dataset.launched)) pickCore(core, step ? BigInt(step) : null);
-    if (!source.matches("a")) document.getElementById("picked")?.scrollIntoView({ block: "nearest" });
+    if (source.matches("a")) {
+      event.preventDefault();
+      if (location.hash !== source.hash) location.hash = source.hash;
+      document.getElementById("picked").focus({ preventScroll: true });
+    }
+    revealPick();
   } else if (picker && event.target.closest(".plot") && !event.target.closest(".mark")) {
     const { under, plot, element } = pointedAt(event);
     const [writer] = plot ? writersOf(element, under) : [];

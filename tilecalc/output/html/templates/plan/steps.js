@@ -36,7 +36,7 @@ function outlineStore({ offset, moved, bursts, stride }) {
     } else {
       for (let at = 0n; at < bursts; at++) rects.push(...rectsOf(frame, offset + at * stride, offset + at * stride + moved));
     }
-    for (const rect of rects) drawRect(plot, frame, rect, "current-step");
+    for (const rect of rects) drawRect(plot, frame, rect, "outlined");
   }
 }
 
@@ -51,14 +51,13 @@ function showStep(wanted) {
   document.getElementById("pager").hidden = !steps;
   stepField.value = currentStep;
   stepField.removeAttribute("aria-invalid");
-  for (const outline of document.querySelectorAll(".current-step")) outline.remove();
+  removeOutlines();
   const store = steps && schedule.step(pickedCore, currentStep).at(-1);
   if (store && store.moved) outlineStore(store);
 }
 
 document.addEventListener("core-picked", ({ detail: { step } }) => {
   picked.hidden = pickedCore === null;
-  for (const outline of document.querySelectorAll(".current-step")) outline.remove();
   if (picked.hidden) return;
   picked.querySelector("h3").textContent = `Core ${pickedCore} runs ${counted(schedule.stepCount(pickedCore), "step")}`;
   const faults = document.querySelector(`.lane[data-core="${pickedCore}"] .legend`)?.cloneNode(true);
