@@ -74,8 +74,8 @@ def test_a_sweep_in_which_the_kernel_never_writes_is_not_ok(cli, example):
     few = ["--max-elements", "4000", "--cases", "20", "--budget", "1", "-j", "1"]
     folder = example(old='"width": width', new='"width": width * (x.dtype == "float32")')
     flags = ["--launcher", folder / "launch.py", "--no-golden", *few]
-    status, verdict = summary(cli, "sweep", EXAMPLE, *flags)
-    assert (status, verdict["status"]) == (2, "needs flags")
+    verdict = json.loads(cli("sweep", EXAMPLE, *flags, "--format", "json").stdout)
+    assert verdict["status"] == "needs flags" and "lost update" in verdict["assumptions"][-1]
     assert "No case in the dtype row float16" in verdict["reason"]
     # The golden agrees, but every token is padding.
     status, verdict = summary(cli, "sweep", EXAMPLE, *few, "--dtype", "fp32", "--data", "slots=-1")

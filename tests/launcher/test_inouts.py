@@ -60,6 +60,7 @@ def test_the_part_that_is_left_alone_does_not_dilute_the_mean_error():
 @needs_compiler
 def test_the_checks_without_a_golden():
     assert (run().ok, run().values) == (True, "tiling")
+    assert "lost update" in run().values_text and "lost update" not in run(golden=golden).values_text
     assert errors(run(attrs={"fault": rows.STORES_JUNK})) == [("undefined-value", "cache")]
     assert ("wrong-value", "cache") in errors(run(attrs={"fault": rows.FOLLOWS_CORE}))
 

@@ -5,6 +5,9 @@ from typing import Any, NamedTuple
 
 from tilecalc.errors import counted
 
+# Only a golden tells which parts of an in-out should change.
+INOUT_WITHOUT_GOLDEN = "Without a golden, a lost update or a wrong slot may not show."
+
 
 class GoldenUse(NamedTuple):
     name: str

@@ -68,7 +68,7 @@ def _with_golden(judge: JudgeWith, golden: Golden | None, launch: Launch) -> Jud
         wrong = (each for each in plain.findings if each.code is Code.WRONG_VALUE)
         outcome.findings += [each for each in wrong if each.operand not in use.outputs]
     elif not use.outputs:
-        outcome.values_text += f" {use.name} is not used."
+        outcome.values_text = f"{outcome.values_text} {use.name} is not used.".lstrip()
     return outcome
 
 

@@ -27,6 +27,7 @@ from tilecalc.native.run.recording import Recording
 from tilecalc.native.run.trial import Conditions, RunTrial, Trial
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding, has_error
+from tilecalc.results.golden_use import INOUT_WITHOUT_GOLDEN
 from tilecalc.results.run_report import Ending, ValueCheck
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.launch import Launch
@@ -316,6 +317,8 @@ class Judge:
             sentence += " Elements that are unwritten or undefined are left out."
         if obstacle:
             sentence += f" They are not checked as elementwise, since {obstacle}."
+        if check != "golden" and trial.binding.inouts:
+            sentence += f" {INOUT_WITHOUT_GOLDEN}"
         outcome.findings += findings or ()
         outcome.values = "none" if findings is None else check
         outcome.values_text = sentence if check == "golden" else f"{sentence} {NO_GOLDEN}"

@@ -7,6 +7,7 @@ from dataclasses import replace
 from tilecalc.errors import InputError, counted
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
+from tilecalc.results.golden_use import INOUT_WITHOUT_GOLDEN
 from tilecalc.results.operator_sweep import OperatorScope, OperatorSweep, Verdict
 from tilecalc.results.run_report import Ending, RunReport
 from tilecalc.results.sweep import Failure, SweepOutcome
@@ -60,7 +61,7 @@ def summarise(state: SweepState, grounds: list[Ground]) -> OperatorSweep:
         skipped_rows=tuple(row for row in rows if all(mark.row != row for mark in judged)),
         forms=tuple(dict.fromkeys(str(start.form) for ground in grounds for start in ground.starts)),
         origin=state.origin,
-        assumptions=tuple(state.assumptions),
+        assumptions=(*state.assumptions, *[INOUT_WITHOUT_GOLDEN] * _has_unchecked_inouts(state)),
         attrs=state.keys.attrs,
         value_checks={check: count for check, count in ledger.value_checks.most_common() if check != "none"},
         reached_keys=tuple(sorted(ledger.reached_keys)),
@@ -96,6 +97,15 @@ def summarise(state: SweepState, grounds: list[Ground]) -> OperatorSweep:
     )
 
 
+def _inouts_of(state: SweepState, case: SweptCase) -> frozenset[str]:
+    return state.operator.bind(state.launches.of(case)).inouts
+
+
+def _has_unchecked_inouts(state: SweepState) -> bool:
+    sample = next(state.ledger.coverage.judged(), None)
+    return bool(sample and not state.ledger.value_checks["golden"] and _inouts_of(state, sample.case))
+
+
 def _doubt_idle_rows(state: SweepState) -> None:
     """A kernel that works in place need not write everything, so no single case fails if it does nothing."""
     samples = [*state.ledger.coverage.judged()]
@@ -104,17 +114,15 @@ def _doubt_idle_rows(state: SweepState) -> None:
     if not idle:
         return
     case = max(idle, key=lambda each: each.size)
-    launch = state.launches.of(case)
-    if state.operator.bind(launch).inouts:
+    if _inouts_of(state, case):
         advice = "Look for an early return, and give indices and attributes with which the kernel has work."
     elif not state.launches.definition.outputs and state.origin != "given":
         advice = "The operator has no output. Give what it updates with --inout, and its numbers with --attr."
     else:
         return
     row = f" in the dtype row {row_text(case.setting.row)}" * bool(writing)
-    command = launch.model_copy(update={"timeout": Launch().timeout}).command(
-        state.operator.path, state.operator.options
-    )
+    launch = state.launches.of(case).model_copy(update={"timeout": Launch().timeout})
+    command = launch.command(state.operator.path, state.operator.options)
     state.ledger.obstacles.setdefault(
         Verdict.NEEDS_FLAGS, f"No case{row} writes anything, so no update was checked. {advice} To see it: {command}"
     )
