@@ -162,6 +162,26 @@ def test_the_kit_has_one_entry_for_each_port(shipping):
     assert "((40,), (40,))" in report.golden.problem and "None" in report.golden.problem
 
 
+def test_a_golden_may_take_a_tensor_of_one_element_for_a_number(shipping):
+    source = "def golden(x, y): return x * 0 + (float(x) %s float(y) + int(x * 0))"
+    report = shipping({"golden.py": source % "+"}, shape=1)
+    assert (report.ok, report.values) == (True, "golden")
+    assert faults(shipping({"golden.py": source % "-"}, shape=1)) == [("wrong-value", "error")]
+
+
+def test_a_golden_for_the_kit_may_leave_out_the_last_outputs(shipping):
+    source = """
+        __golden__ = {"kernel": {"ports": "first"}}
+        def first(parts, indices, *others, **kwargs):
+            return [indices * 0.0 + 12345]
+    """
+    inputs = ["parts=40", "parts=40", "indices=6", "counter=1"]
+    data = {"stride": [1], "indices": "0..5"}
+    report = shipping({"golden.py": source}, folder=PORTS_FOLDER, inputs=inputs, results=["y=6"], data=data)
+    assert report.golden.outputs == ("y",)
+    assert ("wrong-value", "error") in faults(report)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("dtype", ["float32", "bfloat16"])
 @pytest.mark.parametrize(

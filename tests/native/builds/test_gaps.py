@@ -4,11 +4,13 @@ import pytest
 
 from tests.native.host.support import line_with, needs_compiler, write
 from tilecalc.native.builds import toolchain
+from tilecalc.native.builds.symbols import binutil
 from tilecalc.native.builds.variant import Kernel
 from tilecalc.native.failures import DoesNotCompile, NotModelled
 from tilecalc.native.operator import Operator
 from tilecalc.native.source.folder import find_operator
 from tilecalc.native.source.statements import Structure
+from tilecalc.rules.target import TARGETS
 from tilecalc.spec.launch import Launch
 
 PARTS = """#pragma once
@@ -130,10 +132,10 @@ class TestOneOperator:
             assert report_of(again, 0).ok
 
 
-def variant_of(folder, lines, before=""):
+def variant_of(folder, lines, before="", target=None):
     body = f"AscendC::LocalTensor<float> t;\nif (x == nullptr) {{ {lines} }}"
     text = f'#include "kernel_operator.h"\n{before} __global__ void k(GM_ADDR x) {{ {body}\n}}\n'
-    return Kernel(find_operator(write(folder, {"k.cpp": text}) / "k.cpp"), None).variant()
+    return Kernel(find_operator(write(folder, {"k.cpp": text}) / "k.cpp", target=target), None).variant()
 
 
 @needs_compiler
@@ -179,6 +181,22 @@ def test_a_config_that_is_a_member_of_a_class_template_compiles(tmp_path):
 @needs_compiler
 def test_a_call_with_template_arguments_is_found_by_its_tensors(tmp_path):
     assert b"reach_gap" not in variant_of(tmp_path, "ReduceSum<float>(t, t, t, 8);").library.read_bytes()
+
+
+@needs_compiler
+def test_register_level_code_that_only_clang_takes_as_written(tmp_path):
+    before = """template <typename T> __simd_vf__ inline void defined_later(__ubuf__ T* at);
+    template <typename T, int n> struct Summer { void sum(__ubuf__ T* at); };
+    template <typename T, int n> using Short = Summer<T, n>;
+    template <typename T, int n> void Short<T, n>::sum(__ubuf__ T* at) { asc_vf_call<defined_later<float>>(at); }
+    template <typename T> __simd_vf__ inline void defined_later(__ubuf__ T* at) {
+        AscendC::Reg::RegTensor<T> value;
+        Reduce<AscendC::Reg::ReduceType::SUM>(value, value, AscendC::Reg::CreateMask<T>());
+        *at = clz(*at) + bcnt1(*at);
+    }"""
+    library = variant_of(tmp_path, "Short<float, 1>().sum((float*)t.GetPhyAddr());", before, TARGETS["3510"]).library
+    assert b"reach_gap" not in library.read_bytes()
+    assert "defined_later" not in binutil("nm", "--dynamic", "--undefined-only", library)
 
 
 @pytest.mark.parametrize(

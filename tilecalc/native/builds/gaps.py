@@ -153,7 +153,8 @@ class _Edits:
     def _declares_for_lookup(self, complaint: Complaint) -> bool:
         """The vendor's Clang finds `Call<T>(tensor)` by its arguments. g++ must first have seen some such template."""
         name = complaint.name
-        if complaint.owner or not is_modelled_call(name, self._target) or compiler().is_clang:
+        is_modelled = any(is_modelled_call(each, self._target) for each in (name, f"Reg::{name}"))
+        if complaint.owner or not is_modelled or compiler().is_clang:
             return False
         declaration = f"template <typename> void {name}(::tilecalc::UnmodelledType<-1>&);\n"
         if not re.search(rf"(?<!:)\b{name}\s*<", complaint.source):

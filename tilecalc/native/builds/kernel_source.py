@@ -17,6 +17,7 @@ from tilecalc.native.builds.other_units import use_of_other_units
 from tilecalc.native.builds.user_flags import stand_in_flags
 from tilecalc.native.failures import DoesNotCompile, NotModelled
 from tilecalc.native.paths import shown_path
+from tilecalc.native.source.class_aliases import with_classes_for_aliases
 from tilecalc.native.source.cpp_text import arguments_at, code_only
 from tilecalc.native.source.definition import Definition, DtypeRow
 from tilecalc.native.source.files import read_source, same_name
@@ -79,6 +80,7 @@ class KernelSource:
         """Files with host code in them are compiled from copies without it. SIMT code needs copies too."""
         texts = without_host_code(self.reach.texts)
         texts = with_configs_by_address(texts or self.reach.texts) or texts
+        texts = with_classes_for_aliases(texts or self.reach.texts) or texts
         if self._has_simt:
             texts = spelt_out(texts or self.reach.texts)
         return self._given.mirrored(texts) if texts else self._given

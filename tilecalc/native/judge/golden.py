@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from tilecalc.native.child.work import spend
-from tilecalc.native.judge.goldens.arguments import accepted, by_port, kit_keywords, made_up_integers
+from tilecalc.native.judge.goldens.arguments import accepted, as_in_old_numpy, by_port, kit_keywords, made_up_integers
 from tilecalc.native.judge.goldens.offline import offline
 from tilecalc.native.judge.goldens.pytorch import as_tensor, names_tensors, uses_pytorch
 from tilecalc.native.judge.goldens.results import GoldenError, arrays_of, flat_outputs
@@ -100,18 +100,23 @@ class Golden:
             arrays = self._home.call(partial(self._with_arrays_or_tensors, call))
         finally:
             spend(WORK_PER_LINE * count.lines + _WORK_PER_ELEMENT * elements)
+        if is_for_kit and arrays:
+            # The kit compares as many outputs as it gets.
+            arrays += [None] * (len(outputs) - len(arrays))
         return flat_outputs(arrays, outputs, by_size=is_for_kit)
 
     def _with_arrays_or_tensors(
         self, call: Callable[[Callable[[Array], Any]], list[Array | None]]
     ) -> list[Array | None]:
         function = self.formula.function
-        if self.formula.is_for_kit or not uses_pytorch(function):
-            return call(np.copy)
-        first, second = (as_tensor, np.copy) if names_tensors(function) else (np.copy, as_tensor)
+        takes_arrays = self.formula.is_for_kit or not uses_pytorch(function)
+        first: Callable[[Array], Any] = as_tensor if names_tensors(function) and not takes_arrays else np.copy
+        second = as_in_old_numpy if takes_arrays else np.copy if first is as_tensor else as_tensor
         try:
             return call(first)
         except GoldenError as error:
+            if takes_arrays and not isinstance(error.__cause__, TypeError):
+                raise
             try:
                 return call(second)
             except GoldenError as other:

@@ -4,13 +4,29 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from tilecalc.native.judge.goldens.results import GoldenError
+from tilecalc.native.launch.arrays import Array
 from tilecalc.native.launch.binding import Binding, Operand
 from tilecalc.native.launch.inputs import is_suspect
 from tilecalc.native.source.definition import Port
 from tilecalc.native.source.files import plain_name
 from tilecalc.rules.target import TARGETS
 from tilecalc.spec.chips import Chip
+
+
+class _OneNumber(np.ndarray[Any, Any]):
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+
+def as_in_old_numpy(array: Array) -> Array:
+    """A copy. Many goldens call int() or float() on a tensor of one element, which numpy no longer allows."""
+    return array.copy().view(_OneNumber) if array.size == 1 else array.copy()
 
 
 def by_port(ports: Sequence[Port], operands: Sequence[Operand], value: Callable[[Operand], Any]) -> list[Any]:

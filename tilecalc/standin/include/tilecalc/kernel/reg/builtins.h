@@ -4,6 +4,7 @@
 #include "tilecalc/kernel/reg/arithmetic.h"
 #include "tilecalc/kernel/reg/masks.h"
 #include "tilecalc/kernel/reg/transfers.h"
+#include "tilecalc/kernel/scalar.h"
 
 using vector_bool = tilecalc::reg::Mask;
 using vector_s8 = tilecalc::reg::RegisterOf<int8_t>;
@@ -61,6 +62,16 @@ TILECALC_REG void vdup(U& dst, Scalar value, const vector_bool& mask, AscendC::R
     namespace reg = tilecalc::reg;
     reg::compute_with_scalar(reg::form_of(reg::Operation::Duplicate, reg::kTypeOf<U>, mode), dst.reg, nullptr,
                              reg::bits_in<U>(value), &mask, site);
+}
+
+// The ellipsis lets a kernel's own functions of these names win.
+template <typename... None>
+int64_t clz(uint64_t value, None...) {
+    return AscendC::CountLeadingZero(value);
+}
+template <typename... None>
+int64_t bcnt1(uint64_t value, None...) {
+    return AscendC::GetBitCount<1>(value);
 }
 
 namespace AscendC {

@@ -73,14 +73,21 @@ template <typename T>
 constexpr bool kIsPlainValue = std::is_scalar_v<T> || (!std::is_reference_v<T> && dtype_of<T>() != DType::Other);
 
 template <typename Result, typename... Parameters>
-TILECALC_REG void call_function(Result (*function)(Parameters...), Exactly<Parameters>... arguments) {
+TILECALC_REG bool repeats_call(Result (*function)(Parameters...), Exactly<Parameters>... arguments) {
     if constexpr ((kIsPlainValue<Parameters> && ...) && sizeof...(Parameters) < 64) {
         const uint64_t bits[] = {bits_of(arguments)..., bits_of(function)};
         uint64_t pointers = 0;
         int at = 0;
         ((pointers |= uint64_t{std::is_pointer_v<Parameters>} << at++), ...);
-        if (repeat_function(bits, at + 1, pointers)) return;
+        return repeat_function(bits, at + 1, pointers);
     }
+    return false;
+}
+
+// It calls the function by name. Through a pointer, g++ leaves out a template that is defined after its caller.
+template <auto function, typename... Arguments>
+TILECALC_REG void call_function(Arguments&... arguments) {
+    if (repeats_call(function, arguments...)) return;
     const Scope scope;
     function(arguments...);
 }
@@ -96,12 +103,12 @@ namespace AscendC {
 
 template <auto function, typename... Arguments>
 auto asc_vf_call(Arguments&&... arguments) -> decltype(void(function(arguments...))) {
-    tilecalc::reg::call_function(function, arguments...);
+    tilecalc::reg::call_function<function>(arguments...);
 }
 
 template <auto function, typename... Arguments>
 auto VF_CALL(Arguments&&... arguments) -> decltype(void(function(arguments...))) {
-    tilecalc::reg::call_function(function, arguments...);
+    tilecalc::reg::call_function<function>(arguments...);
 }
 
 namespace Reg {

@@ -65,13 +65,3 @@ inline void asc_sync_pipe(pipe_t pipe, TILECALC_SITE) { tilecalc::pipe_barrier(p
 inline void asc_lock(pipe_t pipe, uint8_t id, TILECALC_SITE) { tilecalc::lock_mutex(pipe, id, site); }
 inline void asc_unlock(pipe_t pipe, uint8_t id, TILECALC_SITE) { tilecalc::unlock_mutex(pipe, id, site); }
 constexpr uint32_t asc_get_vf_len() { return AscendC::GetVecLen(); }
-
-// The ellipsis lets a kernel's own functions of these names win.
-template <typename... None>
-int64_t clz(uint64_t value, None...) {
-    return AscendC::CountLeadingZero(value);
-}
-template <typename... None>
-int64_t bcnt1(uint64_t value, None...) {
-    return AscendC::GetBitCount<1>(value);
-}
