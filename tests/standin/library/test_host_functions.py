@@ -92,6 +92,8 @@ ANSWERS_ON_THE_950 = {
     "GetPowerTmpBufferFactorSize(true, false, false, 4, a, b)": (3, 0),
     "GetPowerTmpBufferFactorSize(true, true, true, 4, a, b)": (0, 0),
     "GetLayerNormMaxMinTmpSize(S({5, 9000}), 4, false, true, false, a, b)": (4 * (256 + 5),) * 2,
+    "LayerNormSeparateTiling t; GetLayerNormNDTilingInfo(S({5, 9000}), 4 * (256 + 5), 4, false, true, t); "
+    "a = t.get_rLength(); b = t.get_oneTmpSize()": (9000, 256 + 5),
     "GetWelfordFinalizeMaxMinTmpSize(S({200}), 4, false, a, b)": (4 * (200 + 128),) * 2,
     "GetNormalizeMaxMinTmpSize(S({5, 64}), 4, 4, false, true, false, a, b)": (0, 0),
     "GetSinMaxMinTmpSize(SinConfig{}, S({1000}), 4, false, a, b)": (0, 0),

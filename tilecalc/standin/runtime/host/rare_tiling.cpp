@@ -12,6 +12,10 @@ constexpr int64_t kRegisterFloats = 64;
 // With registers, a sum keeps one float for each register of its source, in pairs of registers.
 int64_t partial_sums(int64_t registers) { return divide_up(registers, 2 * kRegisterFloats) * 2 * kRegisterFloats; }
 
+int64_t register_norm_floats(const Matrix& src, bool gives_rstd) {
+    return partial_sums(divide_up(src.columns, kRegisterFloats)) + src.rows * (gives_rstd ? 1 : 2);
+}
+
 // The elements of as many whole rows as fit.
 uint32_t pass_floats(const Matrix& src, int64_t room_bytes) {
     return src.columns > 0 ? narrowed(std::min(room_bytes / kFloatBytes / src.columns, src.rows) * src.columns) : 0;
@@ -47,7 +51,8 @@ AscendC::tiling::LayerNormSeparateTiling layer_norm_rstd_tiling(const ge::Shape&
     AscendC::tiling::LayerNormSeparateTiling tiling;
     tiling.aLength = narrowed(src.rows);
     tiling.rLength = narrowed(src.columns);
-    tiling.oneTmpSize = pass_floats(src, room_bytes);
+    // With registers there is one pass, whatever the room.
+    tiling.oneTmpSize = has_registers() ? narrowed(register_norm_floats(src, true)) : pass_floats(src, room_bytes);
     return tiling;
 }
 
@@ -118,7 +123,7 @@ using namespace tilecalc::library;
 void GetLayerNormMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool, bool isComputeRstd, bool,
                                uint32_t& most, uint32_t& least) {
     const Matrix src = rows_of(shape, typeSize);
-    const int64_t floats = partial_sums(divide_up(src.columns, kRegisterFloats)) + src.rows * (isComputeRstd ? 1 : 2);
+    const int64_t floats = register_norm_floats(src, isComputeRstd);
     range_of(has_registers() ? exactly(kFloatBytes * floats) : row_copies(src)).tell(most, least);
 }
 
