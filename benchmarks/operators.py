@@ -18,7 +18,7 @@ rng = np.random.default_rng(0)
 x, y = rng.random((4096, 4096), np.float32), rng.random((4096, 4096), np.float32)
 assert np.array_equal(x + y, x + y)
 """
-_EDITED = "edited kernel"
+_EDITED, _EDITED_REGISTERS = "edited kernel", "edited register-level kernel"
 SWEEP = "sweep"
 HUGE = "4.4e9 elements"
 
@@ -30,6 +30,7 @@ RATIOS = [
     ("the same against `--op add`", "golden", "plain numpy", 6),
     ("the same add of 4.4e9 elements, addresses only", HUGE, "bare imports", 10),
     ("a register-level 4096x4096 float32 add on the 950", "registers", "plain numpy", 6),
+    ("1,000 elements of it after an edit to the kernel", _EDITED_REGISTERS, "bare imports", 15),
     ("a SIMT copy of 1e7 elements on the 950", "threads", "bare imports", 10),
     ("a scalar running sum of 1e7 elements", "running sum", "bare imports", 6),
     ("a row norm of 400000x16, one row at a time", "row norm", "bare imports", 8),
@@ -42,12 +43,13 @@ RATIOS = [
 def commands(folder: Path) -> tuple[dict[str, list[str]], Callable[[str], None]]:
     """The commands by name, and what to call before each is run."""
     operator = shutil.copytree(_EXAMPLE, folder / _EXAMPLE.name)
-    kernel = operator / "op_kernel" / "scaled_add.cpp"
-    source, edits = kernel.read_text(), count()
+    register_add = shutil.copytree(_EXAMPLES / "register_add", folder / "register_add")
+    edited, edits = {_EDITED: operator, _EDITED_REGISTERS: register_add}, count()
 
     def prepare(name: str) -> None:
-        if name == _EDITED:
-            kernel.write_text(f"{source}\nint edit{next(edits)};\n")
+        if copy := edited.get(name):
+            with (copy / "op_kernel" / f"{copy.name}.cpp").open("a") as kernel:
+                kernel.write(f"int edit{next(edits)};\n")
 
     arguments = {
         _EDITED: (operator, "--shape 1000"),
@@ -56,6 +58,7 @@ def commands(folder: Path) -> tuple[dict[str, list[str]], Callable[[str], None]]
         "golden": (operator, "--shape 4096x4096 --op add"),
         HUGE: (operator, "--shape 4400000000"),
         "registers": (_EXAMPLES / "register_add", "--shape 4096x4096"),
+        _EDITED_REGISTERS: (register_add, "--shape 1000"),
         "threads": (_SMALL_CALLS / "thread_copy", "--shape 10000000"),
         "running sum": (_SMALL_CALLS / "running_sum", "--shape 10000000"),
         "row norm": (_SMALL_CALLS / "row_norm", "--shape 400000x16"),
