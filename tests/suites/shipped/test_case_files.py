@@ -1,6 +1,7 @@
 """Cases from ATK, TTK and cann-bench files, and which of them are firm."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -85,6 +86,16 @@ Total,4
         "x=9:float32 multiples=1:int64 -> multiples@4",
     ]
     assert [(each.source, each.line, each.is_firm) for each in folder.cases()] == [("ttk", 3, True), ("ttk", 2, False)]
+
+
+def test_the_format_of_a_ttk_case_selects_its_row(folder):
+    plain = folder.define("Norm", "x", "y")
+    rows = tuple(replace(row, input_formats=(name,)) for name in ("NCHW", "NHWC") for row in plain.rows)
+    folder.definition = replace(plain, rows=rows)
+    cases = [("float16", "NHWC"), ("float32", "NHWC"), ("float16", "NCHW"), ("float16", "ND")]
+    lines = (f"""norm,"((1,2,3,4),)","('{dtype}',)","('{name}',)"\n""" for dtype, name in cases)
+    folder.write("tests/cases.csv", "op_name,input_shapes,input_dtypes,input_formats\n" + "".join(lines))
+    assert [each.keys.get("row") for each in folder.cases()] == [3, 2, 1, None]
 
 
 def test_a_ttk_file_for_aclnn_keeps_the_place_of_an_absent_tensor(folder):

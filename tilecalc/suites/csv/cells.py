@@ -243,6 +243,12 @@ def data_bounds(cell: str) -> list[tuple[str, str] | None]:
     return [(str(each[0]), str(each[1])) if isinstance(each, list) and len(each) > 1 else None for each in pairs]
 
 
+def first_format(cells: Cells) -> str:
+    """Such as NHWC. Empty if the row names none."""
+    found = re.search(r"\w+", cells.formats)
+    return found[0].upper() if found else ""
+
+
 def overwritten_input(cells: Cells) -> int | None:
     """The input that a kernel case's output shares memory with."""
     indexes = [each for each in parse_literal(cells.in_place) if each is not None]

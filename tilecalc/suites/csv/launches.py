@@ -13,10 +13,19 @@ from tilecalc.results.check import Place, Skipped
 from tilecalc.spec.launch import Launch
 from tilecalc.spec.tensors import Tensor
 from tilecalc.suites.csv.cases import jobs_of, require_enabled
-from tilecalc.suites.csv.cells import Group, Unusable, attributes, data_bounds, parse_literal, tensor_groups
+from tilecalc.suites.csv.cells import (
+    Group,
+    Unusable,
+    attributes,
+    data_bounds,
+    first_format,
+    parse_literal,
+    tensor_groups,
+)
 from tilecalc.suites.csv.ops import ops_of
 from tilecalc.suites.csv.table import Cells, has_tensors, read_rows
 from tilecalc.suites.jobs import Job, too_many_cases
+from tilecalc.suites.shipped.keys import row_of_format
 from tilecalc.suites.shipped.launches import LaunchMaker
 from tilecalc.suites.shipped.tables import TableCalls
 
@@ -78,10 +87,12 @@ class CsvLaunches:
         constants = {port.name for port in definition.inputs} - {each.name for each in definition.attributes}
         data = {name: attrs.pop(name) for name in list(attrs) if name in constants}
         ranges = {} if is_flat else dict(_ranges(cells.data_ranges, definition.inputs, inputs))
-        keys = {"inputs": tensors, "results": results, "attrs": attrs, "data": ranges | data}
-        if not results and "dtype" not in self._settings.flags and (dtypes := _output_dtypes(cells)):
+        keys: dict[str, Any] = {"inputs": tensors, "results": results, "attrs": attrs, "data": ranges | data}
+        if "dtype" in self._settings.flags:
+            return keys
+        if not results and (dtypes := _output_dtypes(cells)):
             return keys | {"out_dtype": dtypes[0]}
-        return keys
+        return keys | row_of_format(definition, keys, first_format(cells))
 
 
 def _has_list(ports: Sequence[Port]) -> bool:

@@ -26,6 +26,7 @@ _TITLES: dict[Kind, tuple[str, ...]] = {
         "output_shapes",
         "input_data_ranges",
         "soc_series",
+        "input_formats",
         "testcase_name",
     ),
     "aclnn": (
@@ -39,6 +40,7 @@ _TITLES: dict[Kind, tuple[str, ...]] = {
         "",
         "input_data_ranges",
         "soc_series",
+        "",
         "testcase_name",
     ),
     "profile": (
@@ -52,9 +54,10 @@ _TITLES: dict[Kind, tuple[str, ...]] = {
         "Output Shapes",
         "",
         "",
+        "",
         "Op Name|Name",
     ),
-    "bench": ("operator", "input_shape", "dtype", "", "", "", "attrs", "", "value_range", "", "case_id"),
+    "bench": ("operator", "input_shape", "dtype", "", "", "", "attrs", "", "value_range", "", "", "case_id"),
 }
 # The first three columns must be in the header, and the first four, if there, in every row.
 _NEEDED, _NEVER_CUT = 3, 4
@@ -81,6 +84,7 @@ class Cells(NamedTuple):
     output_shapes: str
     data_ranges: str
     socs: str
+    formats: str
 
 
 class Row(NamedTuple):

@@ -1,12 +1,12 @@
 """The keys of a launch for a call whose tensors and values have their places."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import ceil, floor, inf, prod
 from typing import Any, NamedTuple
 
 from tilecalc.errors import InputError
 from tilecalc.native.launch.attributes import typed_attributes
-from tilecalc.native.source.definition import INDEX_DTYPES, Attribute, Definition, Port
+from tilecalc.native.source.definition import INDEX_DTYPES, Attribute, Definition, DtypeRow, Port
 from tilecalc.spec.dtypes import TENSOR_DTYPES, DType
 from tilecalc.spec.launch import attribute_text
 from tilecalc.spec.tensors import DataList, DataRange, Tensor
@@ -18,7 +18,7 @@ _MOST_LISTED = 256
 
 
 class Matched(NamedTuple):
-    # inputs, results, attrs and data.
+    # inputs, results, attrs and data; and row, where a format selects one.
     keys: dict[str, Any]
     # Of the inputs that have no `data`.
     ranges: dict[str, DataRange]
@@ -57,12 +57,14 @@ class KeyMaker:
                 data[port.name] = values if port.value_dependent else _short(values)
             elif values and (span := _span(values)).lowest < span.highest:
                 ranges[port.name] = span
-        keys = {
+        keys: dict[str, Any] = {
             "inputs": list(_tensors(definition.inputs, inputs, bool(row))),
             "results": list(_tensors(definition.outputs, outputs, bool(whole_row))),
             "attrs": {name: text for name, text in attrs.items() if text is not None},
             "data": data,
         }
+        if row and isinstance(call, KernelCall):
+            keys |= row_of_format(definition, keys, call.format)
         unknown = [*placed.unknown, *(name for name, text in attrs.items() if text is None)]
         return Matched(keys, ranges, unknown, bool(row), placed.is_certain)
 
@@ -93,6 +95,27 @@ class KeyMaker:
                 text = None
             self._attribute_texts[key] = text
         return self._attribute_texts[key]
+
+
+def row_of_format(definition: Definition, keys: Mapping[str, Any], first_format: str) -> dict[str, int]:
+    """The key `row`, if one has these tensors' dtypes and this format. The same shape means other axes in NHWC."""
+    if first_format in ("", "ND"):
+        return {}
+    rows = enumerate(definition.rows)
+    fitting = (at for at, row in rows if row.input_formats[:1] == (first_format,) and has_dtypes(definition, row, keys))
+    return next(({"row": at} for at in fitting), {})
+
+
+def has_dtypes(definition: Definition, row: DtypeRow, keys: Mapping[str, Any]) -> bool:
+    """Whether the row has the dtypes of a launch's named tensors."""
+    for side, ports, dtypes in (
+        ("inputs", definition.inputs, row.inputs),
+        ("results", definition.outputs, row.outputs),
+    ):
+        by_name = {port.name: dtype for port, dtype in zip(ports, dtypes, strict=True)}
+        if any(each.dtype and each.name and by_name[each.name] != each.dtype.name for each in keys.get(side, ())):
+            return False
+    return True
 
 
 def _converted(attribute: Attribute, value: Any) -> Any:

@@ -13,6 +13,7 @@ from tilecalc.suites.csv.cells import (
     Unusable,
     attributes,
     data_bounds,
+    first_format,
     groups_by_position,
     output_positions,
     tensor_groups,
@@ -52,7 +53,7 @@ class TableCalls:
         if cells.kind in ("kernel", "profile"):
             inputs, outputs = tensor_groups(cells)
             results = [[WrittenTensor(*tensor) for tensor in group] for group in outputs]
-            return KernelCall(cells.op, list(_with_values(inputs, cells)), results, attrs)
+            return KernelCall(cells.op, list(_with_values(inputs, cells)), results, attrs, format=first_format(cells))
         groups = list(_with_values(groups_by_position(cells), cells))
         names, written = self._bench_names, set()
         if cells.kind == "aclnn":

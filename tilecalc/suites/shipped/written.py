@@ -32,6 +32,8 @@ class KernelCall(NamedTuple):
     are_inputs_flat: bool = False
     are_outputs_flat: bool = False
     are_attrs_in_order: bool = False
+    # Of the first input, if the file names it.
+    format: str = ""
 
 
 class Argument(NamedTuple):

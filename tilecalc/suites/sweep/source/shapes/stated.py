@@ -11,6 +11,7 @@ from tilecalc.spec.axes import TensorFamily
 from tilecalc.spec.shapes import largest_shape
 from tilecalc.spec.tensors import Tensor
 from tilecalc.suites.shipped.folder import ShippedCase
+from tilecalc.suites.shipped.keys import has_dtypes
 from tilecalc.suites.sweep.source.cases import Setting, SweptCase
 from tilecalc.suites.sweep.source.forms import Form, Values
 from tilecalc.suites.sweep.source.host_paths import HostPaths
@@ -175,7 +176,7 @@ def _enter(search: Search, stated: Stated, fit: Fit, candidate: _Candidate, was_
 def _candidate(search: Search, shipped: ShippedCase, settings: list[Setting], most_elements: int) -> _Candidate:
     definition = search.guesses.definition
     inputs, results = (list[Tensor](shipped.keys.get(key, ())) for key in ("inputs", "results"))
-    own = next((each for each in settings if _has_dtypes(definition, each.row, inputs, results)), None)
+    own = next((each for each in settings if _is_row_of(definition, each.row, shipped)), None)
     attrs, data = (
         tuple(sorted((name, str(text)) for name, text in shipped.keys.get(key, {}).items()))
         for key in ("attrs", "data")
@@ -187,12 +188,10 @@ def _candidate(search: Search, shipped: ShippedCase, settings: list[Setting], mo
     return _Candidate(case, shipped, _families(results), own is not None)
 
 
-def _has_dtypes(definition: Definition, row: DtypeRow, inputs: list[Tensor], results: list[Tensor]) -> bool:
-    for tensors, ports, dtypes in ((inputs, definition.inputs, row.inputs), (results, definition.outputs, row.outputs)):
-        by_name = {port.name: dtype for port, dtype in zip(ports, dtypes, strict=True)}
-        if any(each.dtype and by_name[str(each.name)] != each.dtype.name for each in tensors):
-            return False
-    return True
+def _is_row_of(definition: Definition, row: DtypeRow, shipped: ShippedCase) -> bool:
+    stated = shipped.keys.get("row")
+    has_formats = stated is None or row.input_formats == definition.rows[stated].input_formats
+    return has_formats and has_dtypes(definition, row, shipped.keys)
 
 
 def _families(tensors: list[Tensor]) -> tuple[TensorFamily, ...]:
