@@ -169,6 +169,12 @@ def test_a_golden_may_take_a_tensor_of_one_element_for_a_number(shipping):
     assert faults(shipping({"golden.py": source % "-"}, shape=1)) == [("wrong-value", "error")]
 
 
+def test_a_golden_that_prepares_its_inputs_gives_an_error_only_for_the_users_values(shipping):
+    files = {"golden.py": f'__input__ = {{"kernel": {{"twins": "prepare"}}}}\n{WRONG}'}
+    assert faults(shipping(files)) == [("wrong-value", "warning")]
+    assert faults(shipping(files, data={"x": "1..2", "y": "1..2"})) == [("wrong-value", "error")]
+
+
 def test_a_golden_for_the_kit_may_leave_out_the_last_outputs(shipping):
     source = """
         __golden__ = {"kernel": {"ports": "first"}}

@@ -128,7 +128,7 @@ def against_golden(
     _leave_out_made_up(comparisons, trial, nearby)
     kept = leave_out_kept(trial, comparisons, nearby)
     explain_by_rounding(comparisons, nearby)
-    teller = Teller(trial, nearby, use.name, use.is_asked, bool(golden and golden.formula.has_own_comparison))
+    teller = Teller(trial, nearby, use.name, use.is_asked, golden.formula if golden else None)
     findings = [
         finding
         for at, each in comparisons.items()

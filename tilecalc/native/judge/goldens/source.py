@@ -28,6 +28,8 @@ class Formula(NamedTuple):
     tolerances: Mapping[str, Any] = {}
     # The kit would not compare it element by element.
     has_own_comparison: bool = False
+    # The kit would change the inputs first, so that they agree with each other.
+    has_own_inputs: bool = False
 
 
 def folder_golden(settings: Settings) -> tuple[FunctionFile | None, bool]:
@@ -70,7 +72,11 @@ def formula_in(names: Mapping[str, Any], file: FunctionFile, operator: str) -> F
         raise GoldenError(no_such_function(file.path, str(name), names))
     tolerances = getattr(spec, "tolerance", None)
     has_own_comparison = any(getattr(spec, hook, None) for hook in ("compare", "pre_compare"))
-    return Formula(function, is_for_kit, tolerances if isinstance(tolerances, dict) else {}, has_own_comparison)
+    makers = names.get("__input__")
+    maker = _listed(makers.get("kernel"), operator) if isinstance(makers, dict) else None
+    has_own_inputs = bool(maker or getattr(spec, "customize_inputs", None))
+    limits = tolerances if isinstance(tolerances, dict) else {}
+    return Formula(function, is_for_kit, limits, has_own_comparison, has_own_inputs)
 
 
 def _own_function(names: Iterable[str], operator: str) -> str | None:
