@@ -91,3 +91,9 @@ def test_flags_keep_the_order_of_tensors_that_have_no_name():
 def test_indices_differ_while_their_range_allows_it(size):
     slots = Operand(Port("slots"), 0, (size,), DTYPES["int32"], DataRange(0, size - 1))
     assert np.array_equal(np.sort(Inputs([slots], Style()).array(slots)), np.arange(size))
+
+
+@pytest.mark.parametrize(("name", "has_negatives"), [("x", True), ("indices", False)])
+def test_generated_indices_are_never_negative(name, has_negatives):
+    first = Operand(Port(name), 0, (100,), DTYPES["int64"], None)
+    assert (Inputs([first], Style()).array(first) < 0).any() == has_negatives

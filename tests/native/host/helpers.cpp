@@ -9,6 +9,9 @@
 
 REG_OP(Twice).INPUT(x, TensorType({DT_FLOAT})).OUTPUT(y, TensorType({DT_FLOAT})).OP_END_FACTORY_REG(Twice);
 
+// A host may have such a name of its own.
+constexpr int64_t INT_MAX = 7;
+
 #define CHECK(...) OP_CHECK_IF(!(__VA_ARGS__), OP_LOGE(context, "%s", #__VA_ARGS__), return ge::GRAPH_FAILED)
 
 static ge::graphStatus Check(gert::TilingContext* context) {
@@ -21,6 +24,10 @@ static ge::graphStatus Check(gert::TilingContext* context) {
     CHECK(SplitIntoEqualByParts(10, 6, split) && split.splitCount == 5 && split.splitTailFactor == 2);
     CHECK(SplitIntoEqualByFactor(10, 4, split) && split.splitCount == 3 && split.splitTailFactor == 2);
     CHECK(fp16_t(1.5F).val == 0x3E00 && bfloat16(1.5F).value == 0x3FC0);
+    int64_t axes[] = {4, 5};
+    const gert::Tensor own({{2}, {2}}, {}, gert::kOnHost, ge::DT_INT64, axes);
+    CHECK(own.GetData<int64_t>()[1] == 5 && own.GetSize() == sizeof(axes));
+    CHECK(static_cast<float>(bfloat16(0x3FC0, bfloat16::from_bits())) == 1.5F);
 
     const gert::Shape column = {4, 1}, row = {3}, scalar;
     gert::Shape shape;

@@ -369,6 +369,11 @@ HIGH_LEVEL = [
     Case("Arange<S>(d, 1LL << 40, 3, 11)", lambda d, a, b: 2**40 + 3 * np.arange(11), i64),
     Case("ReduceSum<S, Rows>(d, a, t0, shape(7, 13), false)", lambda d, a, b: a[:91].reshape(7, 13).sum(1), i64),
     Case("ReduceMax<S, Columns>(d, a, t0, shape(7, 13), true)", lambda d, a, b: a[:91].reshape(7, 13).max(0), bf16),
+    Case(
+        "auto none = t0; none.SetSize(0); ReduceMin<S, Rows, true>(d, a, none, shape(2, 45), false)",
+        lambda d, a, b: a[:90].reshape(2, 45).min(1),
+        u8,
+    ),
     Case("Broadcast<S, 2, 0>(d, a, shape(5, 3), shape(1, 3))", lambda d, a, b: np.tile(a[:3], 5), i64),
     Case(
         "BroadcastTiling x; auto to = shape(2, 3, 4, 5), from = shape(2, 1, 4, 1); "

@@ -349,6 +349,10 @@ void kernel(uint8_t** tensors, const int64_t* numbers) {
         case 37: return asc_vf_call<hands_over>(dim3(numbers[2]), Tensors{t.x, t.y, (int*)tensors[3], kThreads, t.is_wrong}, (uint32_t*)tensors[2]);
         case 38: return asc_vf_call<passes_value_by_flag>(dim3(kThreads), Tensors{t.x, t.y, (int*)tensors[3], kThreads, t.is_wrong}, (int*)tensors[2]);
         case 39: return asc_vf_call<casts>(dim3(numbers[2]), (const float*)t.x, (int64_t*)t.y, t.is_wrong);
+        case 41:
+            first.Get<int>().SetValue(0, 4);
+            asc_sync_data_barrier(t.is_wrong ? mem_dsb_t::DSB_DDR : mem_dsb_t::DSB_UB);
+            return asc_vf_call<reads_setting>(dim3(kThreads), t, pointer_to(first));
         case 40: return chooses_in_registers(t);
         default: return asc_vf_call<bounded>(dim3(kThreads), t);  // <- leaves_no_cache
     }

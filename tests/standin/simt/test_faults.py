@@ -48,6 +48,7 @@ FAULTS = [
     ("cores_race_before_exchange", 34, "race", TWO_CORES),
     ("overruns_global", 35, "buffer-overrun", {}),
     ("races_in_global", 36, "race", {}),
+    ("starts_before_scalar_write", 41, "race", {"auto_sync": False}),
 ]
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tilecalc.errors import InputError
 from tilecalc.machine import usable_cpus
-from tilecalc.native.builds.cache import digest, remembered
+from tilecalc.native.builds.cache import digest, generated_file, remembered
 from tilecalc.native.builds.compiler import CompileError
 from tilecalc.native.builds.dependencies import Built
 from tilecalc.native.builds.diagnosis import explained
@@ -40,6 +40,7 @@ _SPECIAL_FUNCTION = re.compile(
     r"assoc_l[ae]g|std::beta|beta[fl]?\s*\(|ellint_\d|cyl_[bn]e|sph_[bln]e|expint|hermite|laguerre|legendre|riemann_zeta"
 )
 _FLOAT_LIMIT = re.compile(r"\b(?:FLT|L?DBL)_[A-Z_0-9]+(\s*=[^=])?")
+_OWN_INTEGER_LIMIT = re.compile(r"\bconst(?:expr)?\s[\w :]+\s(U?(?:CHAR|SHRT|INT|L?LONG)_M(?:AX|IN))\s*=")
 
 
 class _SourceChanged(Exception):
@@ -104,6 +105,7 @@ class HostBuild:
         flags = [*opening, *_BUILD_MACROS, *target_flags(folder.target)]
         flags += [f"-D{each}" for each in (*folder.defines, *_dag_guards(reach))]
         flags += ["-include", "cfloat"] if _needs_float_limits(reach) else []
+        flags += _without_integer_limits(reach)
 
         def build(copy: Copy | None) -> Built:
             sources = given.mirrored(copy.texts, copy.opening) if copy else given
@@ -213,6 +215,13 @@ def _needs_float_limits(reach: Reach) -> bool:
     """Some of the toolkit's headers include <cfloat>. A host that gets none of those may declare such a name."""
     uses = [found for text in reach.texts.values() for found in _FLOAT_LIMIT.finditer(text)]
     return bool(uses) and not any(found[1] for found in uses)
+
+
+def _without_integer_limits(reach: Reach) -> list[str]:
+    """Our headers include <climits>. A host that gets it from none of the toolkit's may declare such a name."""
+    declared = sorted({name for text in reach.texts.values() for name in _OWN_INTEGER_LIMIT.findall(text)})
+    text = "".join(f"#undef {name}\n" for name in declared)
+    return ["-include", str(generated_file("undefined.h", text))] if declared else []
 
 
 def _dag_guards(reach: Reach) -> list[str]:

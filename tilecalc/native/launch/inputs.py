@@ -162,6 +162,7 @@ class Inputs:
         draw = _Draw(operand.port.name, operand.dtype, self.style.signed and operand.size > 1)
         if operand.dtype.kind != "bool" and operand.dtype.is_integer:
             is_signed = self.style.signed and operand.dtype.kind == "int" and operand is self._operands[0] and count > 1
+            is_signed = is_signed and not any(word in operand.port.name.lower() for word in ("index", "indices"))
             draw = _Draw(operand.port.name, operand.dtype, is_signed, *self._integer_range(operand))
         if count <= _FEW and not operand.member:
             return _few(draw, count)

@@ -19,7 +19,11 @@ struct fp16_t {
 };
 
 struct bfloat16 {
+    struct from_bits_t {};
+    static constexpr from_bits_t from_bits() { return {}; }
+
     bfloat16() = default;
+    constexpr bfloat16(uint16_t bits, from_bits_t) : value(bits) {}
     template <typename T, std::enable_if_t<std::is_arithmetic<T>::value, int> = 0>
     bfloat16(T number) : value(tilecalc::BFloat16Format::narrow(static_cast<float>(number))) {}
     operator float() const { return tilecalc::BFloat16Format::widen(value); }

@@ -98,6 +98,15 @@ using TensorAddress = void*;
 
 class Tensor : public CompileTimeTensorDesc {
 public:
+    Tensor() = default;
+    Tensor(const StorageShape& shape, const StorageFormat& format, TensorPlacement placement, ge::DataType dtype,
+           const void* values)
+        : shape_(shape), values_(placement == kOnHost ? values : nullptr) {
+        SetDataType(dtype);
+        SetOriginFormat(format.GetOriginFormat());
+        SetStorageFormat(format.GetStorageFormat());
+    }
+
     const StorageShape& GetShape() const { return shape_; }
     StorageShape& GetShape() { return shape_; }
     const Shape& GetOriginShape() const { return shape_.GetOriginShape(); }

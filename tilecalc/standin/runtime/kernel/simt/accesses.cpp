@@ -231,6 +231,14 @@ __attribute__((noinline)) bool check_gm(Line& line, uint8_t* pointer, int32_t me
     end_run(Ending::Stopped, "at an unaligned access", line.site());
 }
 
+// The tiling and the tables of lists never change, and to read them is no traffic.
+TILECALC_INLINE bool is_description(const uint8_t* pointer, int64_t bytes) {
+    const int32_t memory = tensor_near(pointer);
+    if (memory < 0) return false;
+    const Allocation& tensor = allocations()[memory];
+    return tensor.role >= Role::Tiling && is_plain_gm_access(tensor, pointer - tensor.start, bytes, false);
+}
+
 // Checks the bounds. The spot has no bytes if no shadow is to have the access.
 TILECALC_INLINE Spot place_access(Line& line, uint8_t* pointer, int64_t bytes, Use use) {
     const int32_t memory = tensor_near(pointer);
@@ -247,8 +255,6 @@ TILECALC_INLINE Spot place_access(Line& line, uint8_t* pointer, int64_t bytes, U
     const Allocation& tensor = allocations()[memory];
     const int64_t offset = pointer - tensor.start;
     const bool is_plain = is_plain_gm_access(tensor, offset, bytes, use != kRead);
-    // Reading the launch's own description is no traffic.
-    if (is_plain && use == kRead && tensor.role >= Role::Tiling) return {};
     note_step(line.site());
     const bool is_inside = likely(is_plain) || check_gm(line, pointer, memory, bytes, use);
     if (use != kWrite && !tensor.has_values && !holds_values()) make_up_value(pointer, bytes, DType::Int64);
@@ -360,9 +366,13 @@ void finish_write() {
 }
 
 void note_access(uint8_t* pointer, int64_t bytes, bool writes, bool is_aligned, const void* caller) {
+    const bool is_unaligned = is_aligned && (reinterpret_cast<uintptr_t>(pointer) & (bytes - 1)) != 0;
+    if (!writes && !is_unaligned && is_description(pointer, bytes)) {
+        work_done += kDescriptionWork;
+        return;
+    }
     Line& line = line_at(caller, writes ? kWrite : kRead);
-    if (unlikely(is_aligned && (reinterpret_cast<uintptr_t>(pointer) & (bytes - 1)) != 0))
-        stop_at_unaligned(line, bytes);
+    if (unlikely(is_unaligned)) stop_at_unaligned(line, bytes);
     // To copy a struct, g++ calls the hook of the store first. So a load of other bytes cannot judge the last write.
     if (pending.line != nullptr &&
         (writes || (pointer < pending.pointer + pending.spot.bytes && pending.pointer < pointer + bytes)))

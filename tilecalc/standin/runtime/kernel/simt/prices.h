@@ -6,6 +6,8 @@
 namespace tilecalc::simt {
 
 constexpr int64_t kThreadWork = 60;
+// In place of kCallWork, for a read of the tiling or of a list's table.
+constexpr int64_t kDescriptionWork = 8;
 constexpr int64_t kWaitWork = 900;
 constexpr int64_t kStackWork = 8000;
 // A page of the shadow, and more for one that is used for the first time.

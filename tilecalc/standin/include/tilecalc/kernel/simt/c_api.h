@@ -28,6 +28,8 @@ inline int64_t blocks_between(int64_t bursts, int64_t bytes, int64_t stride, Sit
 
 #define ASC_IS_AIV ASCEND_IS_AIV
 
+enum mem_dsb_t : uint8_t { DSB_ALL, DSB_DDR, DSB_UB, DSB_SEQ };
+
 template <typename T, typename CacheMode>
 void asc_copy_gm2ub_align(T* dst, const T* src, uint16_t bursts, uint32_t bytes, uint8_t left, uint8_t right,
                           bool pads_with_constant, CacheMode, uint64_t src_stride, uint32_t dst_stride, TILECALC_SITE) {
@@ -62,6 +64,9 @@ inline void asc_init() { AscendC::InitSocState(); }
 inline void asc_sync_notify(pipe_t from, pipe_t to, int id, TILECALC_SITE) { set_flag(from, to, id, site); }
 inline void asc_sync_wait(pipe_t from, pipe_t to, int id, TILECALC_SITE) { wait_flag(from, to, id, site); }
 inline void asc_sync_pipe(pipe_t pipe, TILECALC_SITE) { tilecalc::pipe_barrier(pipe, site); }
+inline void asc_sync_data_barrier(mem_dsb_t memory, TILECALC_SITE) {
+    if (memory == DSB_UB || memory == DSB_ALL) AscendC::DataSyncBarrier<AscendC::MemDsbT::UB>(site);
+}
 inline void asc_lock(pipe_t pipe, uint8_t id, TILECALC_SITE) { tilecalc::lock_mutex(pipe, id, site); }
 inline void asc_unlock(pipe_t pipe, uint8_t id, TILECALC_SITE) { tilecalc::unlock_mutex(pipe, id, site); }
 constexpr uint32_t asc_get_vf_len() { return AscendC::GetVecLen(); }
