@@ -227,8 +227,8 @@ def _guessed(
         shapes.single.append(search.guesses.as_outside(wider.case, f"for other shapes than {shape}"))
         if all(not isinstance(axis, int) for axis in best.case.form.shape or ()):
             shapes.doubt = (
-                f"Only square matrices run without a fault, but the host accepts others. If the operator is meant "
-                f"for {shape}, add --shape {shape}. If not, --shape {wide} shows the fault."
+                "Only square matrices were swept: one ran well where another shape had a fault, though the host "
+                f"accepts both. If the operator is meant for {shape}, add --shape {shape}. If not, add --shape {wide}."
             )
     spread = next((fit for fit in fits if fit.has_several_cores), best)
     if best.has_several_cores or spread is best or not search.is_borne_out(spread):
