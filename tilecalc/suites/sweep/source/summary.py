@@ -113,7 +113,7 @@ def _doubt_idle_rows(state: SweepState) -> None:
     idle = [case for case, _ in samples if case.setting.row not in writing]
     if not idle:
         return
-    case = max(idle, key=lambda each: each.size)
+    case = min(idle, key=lambda each: abs(each.size - SMALL_ELEMENTS))
     if _inouts_of(state, case):
         advice = "Look for an early return, and give indices and attributes with which the kernel has work."
     elif not state.launches.definition.outputs and state.origin != "given":
