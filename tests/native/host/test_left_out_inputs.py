@@ -20,7 +20,7 @@ OP_ADD(Pick);
 """
 KERNEL = """#include "kernel_operator.h"
 extern "C" __global__ __aicore__ void pick(GM_ADDR x, GM_ADDR bias, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
-#if defined(ORIG_DTYPE_BIAS)
+#if defined(MACRO)
     AscendC::printf("with bias");
 #else
     AscendC::printf("alone");
@@ -30,7 +30,14 @@ extern "C" __global__ __aicore__ void pick(GM_ADDR x, GM_ADDR bias, GM_ADDR y, G
 
 
 @needs_compiler
-@pytest.mark.parametrize(("inputs", "printed"), [(["x=8"], "alone"), (["x=8", "bias=8"], "with bias")])
-def test_a_kernel_may_ask_whether_an_input_is_there(tmp_path, inputs, printed):
-    folder = write(tmp_path, {"op_host/pick.cpp": HOST, "op_kernel/pick.cpp": KERNEL})
+@pytest.mark.parametrize(
+    ("macro", "inputs", "printed"),
+    [
+        ("ORIG_DTYPE_BIAS", ["x=8"], "alone"),
+        ("DTYPE_BIAS", ["x=8"], "alone"),
+        ("DTYPE_BIAS", ["x=8", "bias=8"], "with bias"),
+    ],
+)
+def test_a_kernel_may_ask_whether_an_input_is_there(tmp_path, macro, inputs, printed):
+    folder = write(tmp_path, {"op_host/pick.cpp": HOST, "op_kernel/pick.cpp": KERNEL.replace("MACRO", macro)})
     assert tilecalc.run(folder, inputs=inputs).printed.strip() == printed

@@ -125,13 +125,13 @@ class KernelSource:
     def row_without(self, row: DtypeRow, left_out: Collection[str]) -> DtypeRow:
         """An optional input that is left out has no dtype macros. That matters where the kernel asks for them."""
         assert self._definition is not None
-        lacking = {name for name in left_out if f"ORIG_DTYPE_{name.upper()}" in self._asked_macros}
+        lacking = {name for name in left_out if f"DTYPE_{name.upper()}" in self._asked_macros}
         ports = zip(self._definition.inputs, row.inputs, strict=True)
         return replace(row, inputs=tuple(_NO_DTYPE if port.name in lacking else dtype for port, dtype in ports))
 
     @cached_property
     def _asked_macros(self) -> set[str]:
-        return set(re.findall(r"\b(?:defined|ifn?def)\b[\s(]*(\w+)", self.all_text))
+        return set(re.findall(r"\b(?:defined|ifn?def)\b[\s(]*(?:ORIG_)?(\w+)", self.all_text))
 
     def tensor_macros(self, dtypes: Sequence[tuple[str, str]]) -> str:
         """For tensors that a launcher passes, each as its name and its dtype. The user's -D comes first."""

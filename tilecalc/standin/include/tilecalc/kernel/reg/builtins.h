@@ -82,6 +82,8 @@ inline constexpr Reg::CastTrait layoutZMrgZRndR = {Reg::RegLayout::ZERO, Reg::Sa
                                                    RoundMode::CAST_RINT};
 inline constexpr Reg::CastTrait layoutZSatSMrgZRndR = {Reg::RegLayout::ZERO, Reg::SatMode::SAT, MODE_ZEROING,
                                                        RoundMode::CAST_RINT};
+inline constexpr Reg::CastTrait LayoutZMrgZRndRSatNS = {Reg::RegLayout::ZERO, Reg::SatMode::NO_SAT, MODE_ZEROING,
+                                                        RoundMode::CAST_RINT};
 
 }  // namespace AscendC
 
