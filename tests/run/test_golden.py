@@ -15,6 +15,7 @@ from tilecalc import InputError, run
 from tilecalc.native.judge.against_golden import requiring_golden
 from tilecalc.native.judge.golden import Goldens
 from tilecalc.native.operator import Operator
+from tilecalc.results.run_report import Ending
 from tilecalc.spec.launch import Launch
 from tilecalc.spec.tensors import SpecialRange
 
@@ -151,6 +152,18 @@ def test_a_golden_for_the_vendors_kit(shipping):
     assert not shipping({"golden.py": source % 0.0001}, shape="3x4").ok
 
 
+def test_a_difference_that_the_goldens_own_comparison_might_allow_has_no_verdict(shipping):
+    source = """
+        __spec__ = {"twins": "Spec"}
+        class Spec:
+            golden = staticmethod(lambda x, y, **kwargs: [x %s y])
+            compare = staticmethod(lambda *results: True)
+    """
+    assert shipping({"golden.py": source % "+"}).ending is Ending.JUDGED
+    assert shipping({"golden.py": source % "-"}).ending is Ending.NEEDS_FLAGS
+    assert faults(shipping({"golden.py": source % "-"}, rtol=0.01)) == [("wrong-value", "error")]
+
+
 def test_the_kit_has_one_entry_for_each_port(shipping):
     source = """
         __golden__ = {"kernel": {"ports": "told"}}
@@ -171,7 +184,8 @@ def test_a_golden_may_take_a_tensor_of_one_element_for_a_number(shipping):
 
 def test_a_golden_that_prepares_its_inputs_gives_an_error_only_for_the_users_values(shipping):
     files = {"golden.py": f'__input__ = {{"kernel": {{"twins": "prepare"}}}}\n{WRONG}'}
-    assert faults(shipping(files)) == [("wrong-value", "warning")]
+    unsettled = shipping(files)
+    assert (faults(unsettled), unsettled.ending) == ([("wrong-value", "warning")], Ending.NEEDS_FLAGS)
     assert faults(shipping(files, data={"x": "1..2", "y": "1..2"})) == [("wrong-value", "error")]
 
 

@@ -11,7 +11,7 @@ from tilecalc.native.judge.checks import note_not_finite, results_in
 from tilecalc.native.judge.doubts import port_names
 from tilecalc.native.judge.golden import Golden
 from tilecalc.native.judge.goldens.cancellation import Nearby, Reference, Results, explain_by_rounding
-from tilecalc.native.judge.goldens.findings import Teller
+from tilecalc.native.judge.goldens.findings import Teller, doubt_of_hooks
 from tilecalc.native.judge.goldens.kept import changes_to_kept, leave_out_kept
 from tilecalc.native.judge.goldens.ops import op_values
 from tilecalc.native.judge.goldens.results import GoldenError
@@ -128,12 +128,15 @@ def against_golden(
     _leave_out_made_up(comparisons, trial, nearby)
     kept = leave_out_kept(trial, comparisons, nearby)
     explain_by_rounding(comparisons, nearby)
-    teller = Teller(trial, nearby, use.name, use.is_asked, golden.formula if golden else None)
+    doubt = doubt_of_hooks(golden.formula, trial, (launch.rtol, launch.atol) != (None, None)) if golden else ""
+    teller = Teller(trial, nearby, use.name, use.is_asked, doubt)
     findings = [
         finding
         for at, each in comparisons.items()
         if (finding := changed.get(at) or teller.of(trial.outputs[at], each))
     ]
+    if teller.is_unsettled:
+        outcome.stop(Ending.NEEDS_FLAGS, f"The results differ from {use.name}. {doubt}")
     errors = [each.errors for each in comparisons.values()]
     use = outcome.golden = use._replace(outputs=tuple(trial.outputs[at].name for at in comparisons))
     has_cause = has_error(outcome.findings) or nearby.not_finite_values.size

@@ -36,17 +36,25 @@ _FOR_LARGE_INTEGERS = "It is only a warning, since only large integers show it."
 _FOR_NAN = "It is only a warning, since a device may treat NaN in another way than tilecalc assumes."
 _FOR_INTEGERS = "It is only a warning, since a golden's integers mean little where it overflows or divides by 0."
 _FOR_HALF = "It is only a warning, since the differences are tiny and only special values show them."
-_FOR_OWN_COMPARISON = "It is only a warning, since the golden has its own way to compare, which tilecalc does not use."
+_FOR_OWN_COMPARISON = "The golden has its own way to compare, which tilecalc does not use. Add --rtol, or --no-golden."
 _FOR_OWN_INPUTS = (
-    "It is only a warning, since the golden's file prepares its own inputs, and these were generated. "
-    "With --data for each input, it is an error."
+    "The golden's file prepares its own inputs, and these were generated. Add --data for each input, or --no-golden."
 )
 
 
+def doubt_of_hooks(formula: Formula, trial: Trial, has_tolerance: bool) -> str:
+    """Why a difference from this golden proves nothing, if that is so."""
+    if formula.has_own_comparison and not has_tolerance:
+        return _FOR_OWN_COMPARISON
+    return _FOR_OWN_INPUTS * (formula.has_own_inputs and any(each.data is None for each in trial.binding.inputs))
+
+
 class Teller:
-    def __init__(self, trial: Trial, nearby: Nearby, source: str, is_asked: bool, formula: Formula | None) -> None:
+    def __init__(self, trial: Trial, nearby: Nearby, source: str, is_asked: bool, hooks_doubt: str) -> None:
         self._trial, self._nearby, self._source = trial, nearby, source
-        self._is_asked, self._formula = is_asked, formula
+        self._is_asked, self._hooks_doubt = is_asked, hooks_doubt
+        # Whether ordinary values differ in a way that is neither a fault nor harmless.
+        self.is_unsettled = False
         self._is_special = any(map(is_special, trial.binding.inputs))
 
     def of(self, output: Operand, comparison: Comparison) -> Finding | None:
@@ -76,19 +84,14 @@ class Teller:
             (wrong, _SMALL if errors.largest <= _SMALL_ERROR else _LARGE + f" {_IN_HALF}" * is_near_zero, for_wrong),
         ]
         found, advice, excuse = min((kind for kind in kinds if kind[0].count), key=lambda kind: bool(kind[2]))
-        excuse = excuse or self._for_hooks()
+        self.is_unsettled |= bool(self._hooks_doubt) and not (excuse or self._is_special)
+        excuse = excuse or self._hooks_doubt
         message = self._message(output, comparison, found.start)
         if found is errors.past_mean:
             message += f" The mean error is {errors.mean:.2g}, past the limit of {comparison.limits.mean:.2g}."
         advice = " ".join(filter(None, (advice, excuse, self._other_causes())))
         finding = self._trial.value_finding(Code.WRONG_VALUE, output, found, message, advice)
         return replace(finding, severity_override="warning") if excuse else finding
-
-    def _for_hooks(self) -> str:
-        if self._formula and self._formula.has_own_comparison:
-            return _FOR_OWN_COMPARISON
-        is_generated = any(each.data is None for each in self._trial.binding.inputs)
-        return _FOR_OWN_INPUTS * bool(self._formula and self._formula.has_own_inputs and is_generated)
 
     def _doubt(self, output: Operand, comparison: Comparison) -> Finding | None:
         """About results that are within the limits."""
