@@ -18,13 +18,14 @@ LocalTensor<T> at(uint32_t address) {
     return LocalTensor<uint8_t>(TPosition::VECCALC, address, 4096).ReinterpretCast<T>();
 }
 template <typename To, typename From>
-void convert(GM_ADDR x, GM_ADDR y, RoundMode mode, uint32_t stored) {
+void convert(GM_ADDR x, GM_ADDR y, RoundMode mode, uint32_t stored, bool negates = false) {
     GlobalTensor<From> source;
     GlobalTensor<To> result;
     source.SetGlobalBuffer((__gm__ From*)x);
     result.SetGlobalBuffer((__gm__ To*)y);
     DataCopy(at<From>(0), source, 256);
     PipeBarrier<PIPE_ALL>();
+    if (negates) Muls(at<half>(0), at<half>(0), half(-1), 256);
     Cast(at<To>(4096), at<From>(0), mode, 256);
     PipeBarrier<PIPE_ALL>();
     DataCopy(result, at<To>(4096), stored);
@@ -55,6 +56,7 @@ extern "C" __global__ __aicore__ void narrow(GM_ADDR x, GM_ADDR y, int32_t form,
     if (form == 5) convert<hifloat8_t, float>(x, y, RoundMode::CAST_ROUND, stored);
     if (form == 6) convert<fp8_e4m3fn_t, float>(x, y, RoundMode::CAST_RINT, stored);
     if (form == 7) convert<bfloat16_t, fp4x2_e1m2_t>(x, y, RoundMode::CAST_NONE, stored);
+    if (form == 10) convert<int4b_t, half>(x, y, RoundMode::CAST_RINT, stored, true);
     if (form == 8) compare_or_select<half, uint8_t>(x, y);
     if (form == 9) compare_or_select<uint8_t, half>(x, y);
 }
@@ -64,6 +66,7 @@ FORMS = [
     *[("hifloat8", "float32"), ("float32", "hifloat8"), ("float32", "float8_e4m3fn"), ("float4_e1m2", "bfloat16")],
     *[("float16", "uint1"), ("uint1", "float16")],
 ]
+NEGATED_TO_INT4 = 10
 
 
 @pytest.fixture(scope="module")
@@ -72,7 +75,7 @@ def run(tmp_path_factory):
     path.write_text(KERNEL)
 
     def run(form, stored=256, **keys):
-        source, result = FORMS[form]
+        source, result = FORMS[3 if form == NEGATED_TO_INT4 else form]
         tensors = {"inputs": [f"x=256:{source}"], "results": [f"y=256:{result}"]}
         attrs = {"form": form, "stored": stored}
         return tilecalc.run(path, **tensors, attrs=attrs, block_dim=1, soc="Ascend950PR_9599", **keys)
@@ -96,6 +99,13 @@ def test_a_cast_agrees_with_its_golden_and_not_with_another(run, form):
     report = run(form, golden=golden)
     assert (errors(report), report.golden.compared) == ([], 256)
     assert [code for code, _ in errors(run(form, golden=lambda x: golden(x)[::-1]))] == ["wrong-value"]
+
+
+@needs_compiler
+@pytest.mark.slow
+def test_a_few_computed_results_of_4_bits_may_be_off_by_one(run):
+    assert errors(run(NEGATED_TO_INT4, golden=lambda x: np.rint(-x) + (np.arange(256) == 7))) == []
+    assert errors(run(NEGATED_TO_INT4, golden=lambda x: np.floor(-x)))
 
 
 @needs_compiler

@@ -168,7 +168,7 @@ def _comparisons(trial: Trial, golden: Golden | None, launch: Launch, nearby: Ne
             return given_limits(dtype, converted(exact, dtype), launch.rtol, launch.atol)
         if not golden:
             return usual_limits(dtype, {})
-        may_have_ties = dtype.name in ("int8", "uint8") and not np.array_equal(actual, exact)
+        may_have_ties = dtype.name in ("int4", "int8", "uint8") and not np.array_equal(actual, exact)
         return usual_limits(dtype, golden.formula.tolerances, may_have_ties and _is_quantised(at, exact, nearby))
 
     comparisons = {}
