@@ -24,6 +24,7 @@ static ge::graphStatus Check(gert::TilingContext* context) {
     CHECK(SplitIntoEqualByParts(10, 6, split) && split.splitCount == 5 && split.splitTailFactor == 2);
     CHECK(SplitIntoEqualByFactor(10, 4, split) && split.splitCount == 3 && split.splitTailFactor == 2);
     CHECK(fp16_t(1.5F).val == 0x3E00 && bfloat16(1.5F).value == 0x3FC0);
+    CHECK(context->GetComputeNodeInfo()->MutableOutputTdInfo(0) == context->GetOutputDesc(0));
     int64_t axes[] = {4, 5};
     const gert::Tensor own({{2}, {2}}, {}, gert::kOnHost, ge::DT_INT64, axes);
     CHECK(own.GetData<int64_t>()[1] == 5 && own.GetSize() == sizeof(axes));

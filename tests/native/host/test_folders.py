@@ -179,6 +179,15 @@ def test_an_operator_for_another_chip_is_not_modelled(tmp_path):
 
 
 @needs_compiler
+def test_a_tiling_function_may_be_in_another_group_of_the_repository(tmp_path):
+    tiling = '#include "register/op_impl_registry.h"\n'
+    tiling += "IMPL_OP_OPTILING(Twice).Tiling([](gert::TilingContext* context) { return context->SetBlockDim(7); });"
+    own = {"conversion/twice/op_host/twice_def.cpp": definition(), "conversion/twice/op_kernel/twice.cpp": KERNEL}
+    write(tmp_path, own | {"common/inc/.keep": "", "cmake/.keep": "", "math/other/op_host/tiling.cpp": tiling})
+    assert tiled(tmp_path / "conversion/twice").block_dim == 7
+
+
+@needs_compiler
 def test_a_tiling_function_under_another_name_is_a_finding(tmp_path):
     host = definition() + "IMPL_OP_OPTILING(TwiceCustom).Tiling([](gert::TilingContext*) { return 0U; });"
     with pytest.raises(OperatorFault, match="registered for TwiceCustom") as raised:

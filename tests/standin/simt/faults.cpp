@@ -237,7 +237,11 @@ __simt_vf__ void casts(const float* x, int64_t* y, bool is_implicit) {
     row[1] = (uint32_t)value;
     row[2] = (int64_t)(value);
     row[3] = static_cast<uint64_t>(value) >> 1;
-    row[4] = static_cast<int>(static_cast<half>(value));
+    __ubuf__ half halves[kThreads];
+    halves[threadIdx.x] = value;
+    half loaded;
+    loaded = static_cast<volatile half*>(halves)[threadIdx.x];
+    row[4] = static_cast<int>(loaded) + (static_cast<volatile half*>(halves)[threadIdx.x] < loaded);
     row[5] = static_cast<int32_t>(row[2]);
     row[6] = is_implicit ? value : 0;
 }

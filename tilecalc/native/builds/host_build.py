@@ -152,7 +152,10 @@ class HostBuild:
         """The source that registers a function which the operator's own lack, as a family of operators shares one."""
         folders = [self._folder.path / "op_host", *self._folder.common_folders]
         if everywhere and self._folder.repository:
-            folders += sorted(self._folder.path.parent.glob("*/op_host"))
+            group = self._folder.path.parent
+            folders += sorted(group.glob("*/op_host"))
+            if group.parent.is_relative_to(self._folder.repository):
+                folders += sorted(group.parent.glob("*/*/op_host"))
         registers = re.compile(rf"\bIMPL_OP({macro})?\s*\(\s*{self._folder.name}\s*\)")
         return list(islice((source for source in self._untried(folders) if registers.search(read_source(source))), 1))
 

@@ -86,6 +86,9 @@ public:
     const AnchorInstanceInfo* GetOutputInstanceInfo(size_t declared) const;
     const CompileTimeTensorDesc* GetInputTdInfo(size_t index) const;
     const CompileTimeTensorDesc* GetOutputTdInfo(size_t index) const;
+    CompileTimeTensorDesc* MutableOutputTdInfo(size_t index) const {
+        return const_cast<CompileTimeTensorDesc*>(GetOutputTdInfo(index));
+    }
     const RuntimeAttrs* GetAttrs() const;
 };
 

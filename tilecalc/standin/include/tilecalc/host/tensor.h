@@ -99,6 +99,8 @@ using TensorAddress = void*;
 class Tensor : public CompileTimeTensorDesc {
 public:
     Tensor() = default;
+    Tensor(const StorageShape& shape, const StorageFormat& format, ge::DataType dtype)
+        : Tensor(shape, format, kOnDeviceHbm, dtype, nullptr) {}
     Tensor(const StorageShape& shape, const StorageFormat& format, TensorPlacement placement, ge::DataType dtype,
            const void* values)
         : shape_(shape), values_(placement == kOnHost ? values : nullptr) {

@@ -56,9 +56,19 @@ struct Float16 {
     template <typename T, std::enable_if_t<std::is_convertible_v<T, float>, int> = 0>
     constexpr Float16(T value) : bits(Format::narrow(static_cast<float>(value))) {}
 
+    // On the device these are built-in types, which may be read from volatile memory. A template keeps the type
+    // trivial.
+    template <typename T,
+              std::enable_if_t<std::is_volatile_v<T> && std::is_same_v<std::remove_cv_t<T>, Float16>, int> = 0>
+    Float16& operator=(T& other) {
+        bits = other.bits;
+        return *this;
+    }
+
     static constexpr Float16 from_bits(uint16_t pattern) { return bit_cast<Float16>(pattern); }
 
     constexpr operator float() const { return Format::widen(bits); }
+    operator float() const volatile { return Format::widen(bits); }
     constexpr Float16 operator-() const { return from_bits(bits ^ 0x8000U); }
     constexpr Float16& operator+=(float other) { return *this = static_cast<float>(*this) + other; }
     constexpr Float16& operator-=(float other) { return *this = static_cast<float>(*this) - other; }
