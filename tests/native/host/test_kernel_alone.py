@@ -127,3 +127,11 @@ def test_an_error_names_its_line_and_whose_gap_it_is(tmp_path, line, kind, words
 )
 def test_keys_are_read_as_the_compiler_reads_numbers(text, value):
     assert literal_value(text) == value
+
+
+def test_a_dtype_code_gives_its_type(tmp_path):
+    kernel = """#include "kernel_operator.h"
+static_assert(std::is_same_v<TypeFromId<27>::type, bfloat16_t> && std::is_same_v<TypeFromId<DT_INT8>::type, int8_t>);
+__global__ __aicore__ void typed(GM_ADDR y) {}
+"""
+    assert variant_of(write(tmp_path, {"typed.cpp": kernel}) / "typed.cpp").entry == "typed"

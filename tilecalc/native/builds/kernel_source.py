@@ -28,7 +28,7 @@ from tilecalc.native.source.member_configs import with_configs_by_address
 from tilecalc.native.source.simt_code import has_simt_code, has_simt_entries, spelt_out
 from tilecalc.native.source.structs import Struct, struct_named, structs_defined_in
 from tilecalc.native.source.toolkit_headers import HeaderFinder, Reach
-from tilecalc.native.source.type_codes import TOOLKIT_DTYPES, kernel_macros
+from tilecalc.native.source.type_codes import TOOLKIT_DTYPES, kernel_macros, types_from_codes
 from tilecalc.threads import Once
 
 INCLUDE_KERNEL = "#include KERNEL\n"
@@ -109,8 +109,13 @@ class KernelSource:
         return built_around_gaps(build, self._compiled.reach.texts, [glue, *self._flags(self._compiled)], target)
 
     def opening(self, macros: str) -> str:
-        codes = generated_file("type_codes.h", kernel_macros())
+        types = types_from_codes(self._folder.target.has_registers) if self._needs_types_from_codes else ""
+        codes = generated_file("type_codes.h", kernel_macros() + types)
         return f'#define TILECALC_KERNEL\n{macros}#include "tilecalc/tiling_data.h"\n#include "{codes}"\n'
+
+    @cached_property
+    def _needs_types_from_codes(self) -> bool:
+        return "TypeFromId" in self.all_text and not re.search(r"\bstruct\s+TypeFromId\b", self.all_text)
 
     def row_macros(self, row: DtypeRow | None) -> str:
         """Only those that the source mentions, so that a kernel that uses none is compiled once for all rows."""

@@ -31,3 +31,13 @@ def kernel_macros() -> str:
     codes = {dtype.macro: dtype.code for dtype in TOOLKIT_DTYPES.values()}
     codes |= {f"FORMAT_{name}": code for name, code in FORMAT_CODES.items()}
     return "".join(f"#define {prefix}{name} {code}\n" for name, code in codes.items() for prefix in ("", "C_"))
+
+
+def types_from_codes(has_small_floats: bool) -> str:
+    """TypeFromId, by which a template key's dtype code becomes a type."""
+    known = r"\w+" if has_small_floats else r"float|half|double|bool|bfloat16_t|u?int\d+_t"
+    return "template <int kCode> struct TypeFromId;\n" + "".join(
+        f"template <> struct TypeFromId<{dtype.code}> {{ using type = {dtype.kernel_type}; }};\n"
+        for dtype in TOOLKIT_DTYPES.values()
+        if re.fullmatch(known, dtype.kernel_type)
+    )
