@@ -99,9 +99,16 @@ __simt_vf__ void overruns_buffer(Tensors t, int* buffer) {
     t.y[threadIdx.x] = 1;
 }
 
+// Clang copies a struct as bytes.
+#ifdef __clang__
+using Wide = int64_t;
+#else
+using Wide = int4;
+#endif
+
 __simt_vf__ void loads_unaligned(Tensors t) {
-    const int4 four = *reinterpret_cast<const int4*>(t.x + (t.is_wrong ? 1 : 4));  // <- loads_unaligned
-    t.y[threadIdx.x] = reinterpret_cast<const int*>(&four)[threadIdx.x % 4];
+    const Wide wide = *reinterpret_cast<const Wide*>(t.x + (t.is_wrong ? 1 : 4));  // <- loads_unaligned
+    t.y[threadIdx.x] = reinterpret_cast<const int*>(&wide)[threadIdx.x % (sizeof(Wide) / 4)];
 }
 
 __simt_vf__ void loops_for_ever(Tensors t) {
@@ -238,7 +245,7 @@ __simt_vf__ void casts(const float* x, int64_t* y, bool is_implicit) {
     row[2] = (int64_t)(value);
     row[3] = static_cast<uint64_t>(value) >> 1;
     __ubuf__ half halves[kThreads];
-    halves[threadIdx.x] = value;
+    static_cast<volatile half*>(halves)[threadIdx.x] = static_cast<half>(value);
     half loaded;
     loaded = static_cast<volatile half*>(halves)[threadIdx.x];
     row[4] = static_cast<int>(loaded) + (static_cast<volatile half*>(halves)[threadIdx.x] < loaded);

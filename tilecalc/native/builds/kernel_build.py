@@ -61,6 +61,8 @@ class KernelBuilder:
         ours = [f"-I{INCLUDE}", *target_flags(target)]
         # A thread's calls must all be inlined. See simt/launch.h.
         ours += ["-fno-semantic-interposition"] if has_simt else []
+        # Clang would leave out a read that a write of the same place follows, and another thread may write between.
+        ours += ["-mllvm", "-tsan-instrument-read-before-write=1"] if has_simt and compiler().is_clang else []
         # See simt/casts.cpp.
         ours += ["-fsanitize=float-cast-overflow"] if has_simt else []
         self._flags = [*kernel_flags(), *flags, *ours]

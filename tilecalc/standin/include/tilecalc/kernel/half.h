@@ -56,13 +56,17 @@ struct Float16 {
     template <typename T, std::enable_if_t<std::is_convertible_v<T, float>, int> = 0>
     constexpr Float16(T value) : bits(Format::narrow(static_cast<float>(value))) {}
 
-    // On the device these are built-in types, which may be read from volatile memory. A template keeps the type
+    // On the device these are built-in types, which may be in volatile memory. A template keeps the type
     // trivial.
     template <typename T,
               std::enable_if_t<std::is_volatile_v<T> && std::is_same_v<std::remove_cv_t<T>, Float16>, int> = 0>
     Float16& operator=(T& other) {
         bits = other.bits;
         return *this;
+    }
+    template <typename T, std::enable_if_t<std::is_same_v<std::remove_cv_t<T>, Float16>, int> = 0>
+    void operator=(const T& other) volatile {  // NOLINT(misc-unconventional-assign-operator)
+        bits = other.bits;
     }
 
     static constexpr Float16 from_bits(uint16_t pattern) { return bit_cast<Float16>(pattern); }
