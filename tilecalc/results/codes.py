@@ -452,8 +452,9 @@ class Code(str, Enum):
         "low-precision",
         "note",
         "Your kernel uses Reciprocal or Rsqrt.",
-        "On the device they give about 9 significant bits, which is not enough for the usual float32 tolerance. "
-        "tilecalc gives the same precision. Div, or Sqrt followed by Div, has only the normal rounding error.",
+        "On the 910B and 910_93 families they give about 9 significant bits, which is not enough for the usual "
+        "float32 tolerance. tilecalc gives the same precision. Div, or Sqrt followed by Div, has only the normal "
+        "rounding error.",
     )
     RECOMPUTED = (
         "recomputed",
