@@ -52,6 +52,30 @@ def test_a_divisor_that_we_made_up_is_no_error(tmp_path):
     assert [each.code for each in given.findings if each.severity == "error"] == ["kernel-failed"]
 
 
+GROUPS_KERNEL = """
+#include "kernel_operator.h"
+extern "C" __global__ __aicore__ void share(GM_ADDR x, GM_ADDR count, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
+    if (*(__gm__ int32_t*)count != 20) return;
+    for (int at = 0; at < 15; ++at) ((__gm__ float*)y)[at] = ((__gm__ float*)x)[at];
+}
+"""
+
+
+@needs_compiler
+@pytest.mark.slow
+def test_neither_made_up_group_ends_nor_a_guessed_length_give_an_error(tmp_path):
+    host = HOST.replace("AICore()", 'Attr("kept").AttrType(OPTIONAL).Int(15); AICore()')
+    host = host.replace('Follow("x")', "DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND})")
+    with Operator(write(tmp_path, {"op_host/share.cpp": host, "op_kernel/share.cpp": GROUPS_KERNEL})) as operator:
+        made_up, guessed, short = (
+            operator.judge(Launch(inputs=["x=20", "count=1"], **keys), 2**20, 30).report()
+            for keys in ({"results": ["y=15"]}, {"data": {"count": 20}}, {"data": {"count": 20}, "attrs": {"kept": 20}})
+        )
+    assert (made_up.failed, "--data count=" in made_up.reason) == (False, True)
+    assert (guessed.failed, "--result y=" in guessed.reason) == (False, True)
+    assert [each.code for each in short.findings if each.severity == "error"] == ["uncovered"]
+
+
 def test_a_limit_on_one_input_narrows_only_its_axes(tmp_path):
     folder = write(tmp_path, {"README.md": "| row_counts | Its length is at most 300. |\n"})
     limits = SizeLimits(Docs(folder, DEFAULT_TARGET), [])

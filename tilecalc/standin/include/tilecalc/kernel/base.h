@@ -25,6 +25,7 @@
 #define __block_local__
 #define __forceinline__ inline
 #define __simd_callee__
+#define __no_simd_vf_fusion__
 #define __inout_pipe__(...)
 #define __in_pipe__(...)
 #define __out_pipe__(...)

@@ -43,14 +43,12 @@ TILECALC_SPECIFIC_MODE(Sqrt, bool precisionMode = false;)
 }  // namespace AscendC::Reg
 
 // Each has a rule of this name.
-#define TILECALC_REG_OPERATIONS(X)                                                                                     \
-    X(Add)                                                                                                             \
-    X(Sub)                                                                                                             \
-    X(Mul)                                                                                                             \
-    X(Div)                                                                                                             \
-    X(Max) X(Min) X(And) X(Or) X(Xor) X(Not) X(ShiftLeft) X(ShiftRight) X(Abs) X(Neg) X(Relu) X(Prelu) X(AbsSub)       \
-        X(Exp) X(Ln) X(Log) X(Log2) X(Log10) X(Sqrt) X(Move) X(MulAddDst) X(MulDstAdd) X(Adds) X(Muls) X(Maxs) X(Mins) \
-            X(ShiftLefts) X(ShiftRights) X(LeakyRelu) X(Axpy) X(Duplicate)
+// clang-format off
+#define TILECALC_REG_OPERATIONS(X) \
+    X(Add) X(Sub) X(Mul) X(Div) X(Max) X(Min) X(And) X(Or) X(Xor) X(Not) X(ShiftLeft) X(ShiftRight) X(Abs) X(Neg) \
+    X(Relu) X(Prelu) X(AbsSub) X(Exp) X(Ln) X(Log) X(Log2) X(Log10) X(Sqrt) X(Move) X(MulAddDst) X(MulDstAdd) \
+    X(Adds) X(Muls) X(Maxs) X(Mins) X(ShiftLefts) X(ShiftRights) X(LeakyRelu) X(Axpy) X(Duplicate)
+// clang-format on
 
 namespace tilecalc::reg {
 
