@@ -132,6 +132,7 @@ def causes(*faults):
     [
         ([("buffer-overrun", 1, range(10)), ("buffer-overrun", 2, range(10))], [1, 1]),
         ([("buffer-overrun", 1, [1, 2]), ("buffer-overrun", 2, [3])], [1, 2]),
+        ([("unaligned-ub", 1, [1, 2]), ("unaligned-ub", 2, [2, 3]), ("unaligned-ub", 3, [4])], [1, 1, 2]),
         ([("ub-overflow", 1, [1, 2]), ("ub-overflow", 2, [3])], [1, 1]),
         ([("gm-read-oob", 1, [1]), ("gm-write-oob", 2, [1, 2])], [1, 1]),
         ([("race", 1, [1, 2]), ("uncovered", 2, [1, 2])], [1, 1]),

@@ -53,6 +53,9 @@ def number_causes(cases_of: Mapping[Finding, Set[object]], alike: Sequence[Set[o
         # With tiles that are too large, each size puts the UB's end into another buffer, and so at another line.
         if codes == {Code.UB_OVERFLOW} and (ours & theirs or first.file == second.file):
             return True
+        # Every call that uses a misplaced tensor has the finding.
+        if codes == {Code.UNALIGNED_UB} and ours & theirs:
+            return True
         # A length that is too long shows in a store first, and in a load only when it passes the allocator's slack.
         if theirs <= ours and codes <= _PAST_A_SHARE and first.severity == "error":
             return True
