@@ -51,7 +51,7 @@ class Axis(NamedTuple):
     name: str
     members: tuple[int, ...]
     is_reduced: bool
-    # In a transposed tile: the struct's field with its length.
+    # In a transposed or packed tile: the struct's field with its length.
     given_as: str = ""
 
     @property

@@ -11,7 +11,7 @@ from tilecalc.spec.identifiers import parse_identifier
 _TAKEN = re.compile(
     r"t|in|out|pipe|tiling|workspace|rows?|columns?|lines?|start|stop|parts?|piece|group|pitch|share|holds|half|bits"
     r"|blocks|spread|temporary|partials|offsets|cores|ub|key|best|most|steps|groups|context|golden|np|math|shape|leading"
-    r"|attrs|given_dtype|block|packed|shared|load|store"
+    r"|attrs|given_dtype|block|packed|slice|shared|load|store"
     r"|(tile|line|row|one|wide|outer|depth)\w*\d|min|max|printf|matmul|bfloat16_t|(un)?likely|block_(idx|num)"
 )
 

@@ -14,7 +14,7 @@ from tilecalc.formula.lowering.signature import Port, Signature
 from tilecalc.formula.lowering.steps import Context
 from tilecalc.formula.lowering.tile_calls import C_TYPES
 from tilecalc.formula.lowering.tiler import tiler_of, tiling_fields
-from tilecalc.formula.lowering.tilings import QUEUE_BUFFERS, Tiling, tilings_of
+from tilecalc.formula.lowering.tilings import Tiling, tilings_of
 from tilecalc.rules.buffers import too_many_buffers
 from tilecalc.spec.dtypes import DTYPES, DType
 from tilecalc.spec.shapes import format_shape
@@ -76,9 +76,7 @@ def lower(signature: Signature, dtypes: Sequence[DType]) -> Program:
     if context.has_integers and (large := [each for each in constants if abs(each) >= 2**31]):
         raise InputError(f"int32 cannot hold the constant {large[0]:,.0f}.", key="formula")
     tilings = tilings_of(graph, context)
-    if problem := too_many_buffers(
-        max(sum(QUEUE_BUFFERS if each.is_queue else 1 for each in tiling.buffers) for tiling in tilings)
-    ):
+    if problem := too_many_buffers(max(tiling.buffer_count for tiling in tilings)):
         raise InputError(f"it needs too many values at once. {problem}", key="formula")
     tensors = [Tensor(port, names.inputs[port.name], True) for port in signature.inputs]
     tensors += [Tensor(port, names.results[port.name], False) for port in signature.results]

@@ -100,6 +100,8 @@ class Steps:
         self.queued: dict[str, list[Expr]] = {"in": [], "out": []}
         # The numbers that the host computes.
         self.numbers: dict[Value, None] = {}
+        # What `prepare` does, as far as the host's choice counts it.
+        self.opening = Work()
         # Where each value is, and which buffer it owns. Between blocks, only those that are kept.
         self._tensors: dict[Value, Expr] = {}
         self._owned: dict[Value, Slot] = {}

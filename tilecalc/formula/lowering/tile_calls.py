@@ -309,3 +309,30 @@ def packing_offsets() -> Function:
     vector(code, "Muls", places, places, 4 - 4 * width * pitch, count)
     vector(code, "Add", offsets, offsets, places, count)
     return code
+
+
+@cache
+def starting_offsets() -> Function:
+    code = Function("StartOffsets", {"offsets": _tensor("int32_t"), "step": "int32_t", "count": WHOLE}, is_vector=True)
+    code.comment = "In bytes, for Gather: element i comes from i * step."
+    offsets, step, count = code.arguments
+    vector(code, "CreateVecIndex", offsets, 0, count)
+    vector(code, "Muls", offsets, offsets, 4 * step, count)
+    return code
+
+
+@cache
+def adding_jumps() -> Function:
+    tensors = {"offsets": _tensor("int32_t"), "scratch": _tensor("float")}
+    code = Function("AddJumps", tensors | dict.fromkeys(("period", "jump", "count"), WHOLE), is_vector=True)
+    code.comment = "Element i comes from i / period * jump further on. The added half keeps that division exact."
+    offsets, scratch, period, jump, count = code.arguments
+    one = Expr("scalar", (word("float"),), 1)
+    with code.when(period < count):
+        periods = code.let("periods", seen_as(scratch, "int32_t"), "const auto")
+        vector(code, "CreateVecIndex", scratch, one / 2, count)
+        vector(code, "Muls", scratch, scratch, one / code.let("divisor", period, "const int32_t"), count)
+        _cast(code, periods, scratch, "FLOOR", count)
+        vector(code, "Muls", periods, periods, code.let("bytes", 4 * jump, "const int32_t"), count)
+        vector(code, "Add", offsets, offsets, periods, count)
+    return code

@@ -19,6 +19,7 @@ from tilecalc.formula.lowering.code import (
     smaller,
 )
 from tilecalc.formula.lowering.geometry import LANES, PITCH, TILE_COLUMNS, TILE_ROWS, Axis, Geometry, Kind, product
+from tilecalc.formula.lowering.packed import LINE_LENGTH, SLICE, PackedGeometry
 from tilecalc.formula.lowering.steps import HOLDS, Copy, Work
 from tilecalc.formula.lowering.tile_calls import LONGEST_CALL
 from tilecalc.formula.lowering.tilings import (
@@ -73,9 +74,9 @@ def tiling_fields(geometry: Geometry, tilings: list[Tiling]) -> list[str]:
     rows = [TILE_ROWS] * bool(geometry.row)
     holds = [HOLDS] * any(each.can_hold for each in tilings)
     buffers = [IN_BUFFERS, OUT_BUFFERS] * any(each.name == "rows" for each in tilings)
-    return [
-        each.detail[2:] for each in (*rows, TILE_COLUMNS, PITCH, LINES, LINES_PER_CORE, PARTS, SHARE, *buffers, *holds)
-    ]
+    slices = [LINE_LENGTH, SLICE] * any(each.name == "packed" for each in tilings)
+    fields = (*rows, TILE_COLUMNS, PITCH, LINES, LINES_PER_CORE, PARTS, SHARE, *buffers, *holds, *slices)
+    return [each.detail[2:] for each in fields]
 
 
 def block_dim() -> Expr:
@@ -93,10 +94,27 @@ def tiler_of(tilings: dict[int, Tiling], fields: list[Expr], element_bytes: list
     code.set(named("block"), BLOCK_BYTES // reduce(smaller, element_bytes, lifted(4)))
     for key, tiling in tilings.items():
         with code.when(_is_worth_trying(tiling, is_first=key == min(tilings))):
-            code.do(_Search(tiling, key, fields).function()())
+            search = _Search(tiling, key, fields).function()
+            for _ in _each_slice(code, tiling.geometry, fields):
+                code.do(search())
     for field in fields:
         code.set(field, _best(field))
     return code
+
+
+def _each_slice(code: Function, geometry: Geometry, fields: list[Expr]) -> Iterator[None]:
+    """Once, for a tiling that has no slices."""
+    if not isinstance(geometry, PackedGeometry):
+        yield
+        return
+    if any(field.detail == TILE_ROWS.detail for field in fields):
+        code.set(TILE_ROWS, 1)
+    for at, axis in enumerate(geometry.own_axes[:-1]):
+        code.set(SLICE, geometry.elements_after(at))
+        with code.when(SLICE <= LONGEST_CALL):
+            code.set(LINE_LENGTH, axis.length * SLICE)
+            code.set(LINES, product([each.length for each in geometry.own_axes[:at]]))
+            yield
 
 
 def _is_worth_trying(tiling: Tiling, is_first: bool) -> Expr | None:
@@ -105,7 +123,7 @@ def _is_worth_trying(tiling: Tiling, is_first: bool) -> Expr | None:
         return row.length <= _SHORT_ROW
     if tiling.name == "rows":
         return column.length <= _LONGEST_ROW
-    return None if is_first else KEY.equals(0) | (column.length > _LONG_ROW)
+    return None if is_first or tiling.name == "packed" else KEY.equals(0) | (column.length > _LONG_ROW)
 
 
 class _Search:
@@ -114,6 +132,9 @@ class _Search:
         self._geometry, self._tiling, self._key, self._fields = geometry, tiling, key, fields
         self._name = tiling.name.capitalize()
         self._is_tiled = tiling.inner not in geometry.depth
+        self._is_packed = tiling.name == "packed"
+        # What a tile is a multiple of, along the inner axis.
+        self._unit = SLICE if self._is_packed else lifted(LANES if tiling.inner.name == "column" else 1)
         self._depth = product([axis.length for axis in geometry.depth if axis != tiling.inner])
         self._fits, self._time = self._fitting(), _timing(geometry, tiling, self._depth)
 
@@ -141,7 +162,7 @@ class _Search:
 
     def _longest(self) -> Function:
         code, inner = Function(f"Longest{self._name}Tile", comment="Or 0.", returns="int64_t"), self._tiling.inner
-        unit = LANES if inner.name == "column" else 1
+        unit = self._unit
         good = code.let("good", 0, "int64_t")
         bad = code.let("bad", ceil_div(smaller(SHARE, self._most(inner)), unit) + 1, "int64_t")
         with code.as_long_as(bad - good > 1):
@@ -168,9 +189,10 @@ class _Search:
                 # Fewer rows in a tile would be loaded only once.
                 has_rows = inner.name == "column" and self._geometry.row
                 code.set(most, choose(TILE_ROWS > 1, 0, longest()) if has_rows else longest())
-        unit = LANES if inner.name == "column" else 1
-        with code.each("halvings", 0, _SHORTER_TILES if self._is_tiled else 1), code.when(most >= unit):
-            if self._is_tiled:
+        with code.each("halvings", 0, _SHORTER_TILES if self._is_tiled else 1), code.when(most >= self._unit):
+            if self._is_packed:
+                self._set_tile(code, inner, _evened_in(SLICE, SHARE, most))
+            elif self._is_tiled:
                 self._set_tile(code, inner, _evened(inner, SHARE, most))
             time = code.let("time", self._time(), "const double")
             with code.when((time < BEST_TIME) & self._fits()):
@@ -187,7 +209,8 @@ class _Search:
         for axis in tiling.fixed:
             self._set_tile(code, axis, axis.length)
         with self._each_queue(code), self._each_tile(code) as tiles:
-            code.set(LINES, product([axis.length for axis in geometry.outer]) * tiles)
+            if not self._is_packed:
+                code.set(LINES, product([axis.length for axis in geometry.outer]) * tiles)
             with _doubling(code, "groups", smaller(LINES, CORES)) as groups:
                 code.set(LINES_PER_CORE, ceil_div(LINES, groups))
                 spare = CORES // ceil_div(LINES, LINES_PER_CORE)
@@ -195,10 +218,8 @@ class _Search:
                 with _doubling(
                     code, "parts", choose(LINES_PER_CORE > 1, 1, spare) if tiling.totals else spare
                 ) as parts:
-                    share = ceil_div(inner.length, parts)
-                    code.set(
-                        SHARE, smaller(round_up(share, _ALIGNED), inner.length) if inner.name == "column" else share
-                    )
+                    share, unit = ceil_div(inner.length, parts), SLICE if self._is_packed else _ALIGNED
+                    code.set(SHARE, smaller(round_up(share, unit), inner.length) if inner.name == "column" else share)
                     code.set(PARTS, ceil_div(inner.length, SHARE))
                     code.do(self._for_share()())
         return code
@@ -234,7 +255,11 @@ def _evened(axis: Axis, length: Expr, most: Expr) -> Expr:
     if axis.name != "column":
         return ceil_div(length, ceil_div(length, most))
     unit = choose(most >= 4 * _ALIGNED, _ALIGNED, LANES)
-    return choose(length <= most, length, round_up(ceil_div(length, ceil_div(length, most // unit * unit)), unit))
+    return choose(length <= most, length, _evened_in(unit, length, most))
+
+
+def _evened_in(unit: Expr, length: Expr, most: Expr) -> Expr:
+    return round_up(ceil_div(length, ceil_div(length, most // unit * unit)), unit)
 
 
 @contextmanager
@@ -286,6 +311,9 @@ def _timing(geometry: Geometry, tiling: Tiling, depth: Expr) -> Function:
     step = real("step", step)
     steps = real("steps", LINES_PER_CORE * depth * ceil_div(SHARE, _step(geometry, tiling)))
     first = real("first", copying[0] + larger(issue, vector) + copying[1] - step)
+    if opening := tiling.opening.streams:
+        once = sum(_cycles_per_repeat(*stream, chip) for stream in opening)
+        first += real("opening", _calls(tiling.opening) * chip.vector_call_cycles + PITCH * (once / LANES))
     line = round(
         sum(
             _calls(work) * chip.vector_call_cycles + bool(work.loads) * chip.cache_latency_cycles

@@ -28,8 +28,10 @@ from tilecalc.formula.lowering.code import (
 from tilecalc.formula.lowering.geometry import SIZES, TILE_COLUMNS, TILE_ROWS, Axis, Geometry, Kind, product
 from tilecalc.formula.lowering.graph import Graph, Value, needed_for
 from tilecalc.formula.lowering.names import type_name
+from tilecalc.formula.lowering.packed import PackedGeometry, PackedSteps, can_pack
 from tilecalc.formula.lowering.short_rows import ShortRowSteps, can_transpose
 from tilecalc.formula.lowering.steps import HOLDS, Context, Steps, Work, held_name
+from tilecalc.rules.buffers import too_many_buffers
 from tilecalc.spec.chips import BLOCK_BYTES
 
 LINES, LINES_PER_CORE, PARTS, SHARE = map(named, ("t.lines", "t.linesPerCore", "t.parts", "t.share"))
@@ -42,6 +44,7 @@ _SUMMARIES = {
     "elementwise": "Each step loads a tile, computes it and stores it.",
     "rows": "Each step has whole rows, so they are loaded once and stored once.",
     "short": "For very short rows. Gather transposes a tile: here, its columns are the tensors' rows.",
+    "packed": "For short axes. A tile is a piece of the flat result, and Gather expands the smaller inputs.",
     "passes": "One pass over the tiles for each reduction that needs the one before it.",
 }
 
@@ -77,11 +80,16 @@ class Tiling(NamedTuple):
     fixed: list[Axis]
     steps: list[Work]
     lines: list[Work]
+    opening: Work
     # The totals that cores may have to combine, and the room in the workspace for each core.
     totals: int
     total_size: Expr
     can_hold: bool
     numbers: list[Value]
+
+    @property
+    def buffer_count(self) -> int:
+        return sum(QUEUE_BUFFERS if each.is_queue else 1 for each in self.buffers)
 
 
 def tile_of(axis: Axis) -> Expr:
@@ -95,12 +103,21 @@ def tilings_of(graph: Graph, context: Context) -> list[Tiling]:
         other = geometry.transposed()
         short = [_Loops("short", graph, context._replace(geometry=other), other.column, None).in_one_pass()]
     if not geometry.reduces:
-        return [_Loops("elementwise", graph, context, row or column, column if row else None).in_one_pass(), *short]
+        plain = _Loops("elementwise", graph, context, row or column, column if row else None).in_one_pass()
+        return [plain, *(short or _packed(graph, context))]
     if not column.is_reduced:
         # With no row axis, the loops over the depth are all there is to a pass.
         return [_Loops("passes", graph, context, row or geometry.depth[-1], column).in_passes()]
     whole = [_Loops("rows", graph, context, row, None).in_one_pass()] if row and not geometry.depth else []
     return [*whole, _Loops("passes", graph, context, column, row).in_passes(), *short]
+
+
+def _packed(graph: Graph, context: Context) -> list[Tiling]:
+    if not can_pack(graph, context.geometry):
+        return []
+    geometry = PackedGeometry(context.geometry)
+    tiling = _Loops("packed", graph, context._replace(geometry=geometry), geometry.column, None).in_one_pass()
+    return [] if too_many_buffers(tiling.buffer_count) else [tiling]
 
 
 class _Loops:
@@ -112,14 +129,16 @@ class _Loops:
             name in ("rows", "short")
         )
         self._depth = [axis for axis in geometry.depth if axis != inner]
-        self._steps = (ShortRowSteps if name == "short" else Steps)(self._code, context, self._fixed)
+        self._steps = {"short": ShortRowSteps, "packed": PackedSteps}.get(name, Steps)(self._code, context, self._fixed)
         self._step_work: list[Work] = []
         self._line_work: list[Work] = []
         self._held: dict[Value, bool] = {}
         self._totals: list[Value] = []
 
     def _is_of_step(self, value: Value) -> bool:
-        return any(axis.is_in(value) for axis in (self._inner, *self._depth))
+        geometry = self._geometry
+        axes = geometry.own_axes if isinstance(geometry, PackedGeometry) else (self._inner, *self._depth)
+        return any(axis.is_in(value) for axis in axes)
 
     def _keep(self, values: list[Value]) -> None:
         """Computes them once for a line, and keeps those that anything else needs."""
@@ -261,6 +280,7 @@ class _Loops:
             self._fixed,
             self._step_work,
             self._line_work,
+            steps.opening,
             len(self._totals),
             named("totalSize") if self._totals else lifted(0),
             bool(self._held),

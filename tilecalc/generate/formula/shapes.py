@@ -61,7 +61,9 @@ def needed_keys(program: Program, dimensions: Dimensions, chip: Chip) -> list[in
     """Of the tilings that some shape gets."""
     signature = program.signature
     is_free = len(program.tilings) == 1 or any(signature.domain[at].name for at in program.geometry.column.members)
-    if is_free:
+    # Packing pays for lengths between the samples too, on any axis.
+    may_pack = dimensions.names and any(each.name == "packed" for each in program.tilings.values())
+    if is_free or may_pack:
         return list(program.tilings)
     keys = {planned(program, chip, sizes, row).key for sizes in dimensions.samples() for row in program.rows}
     return sorted(keys - {0})

@@ -40,6 +40,9 @@ def tiling_text(report: FormulaReport) -> str:
     rows, columns = int(values.get("tileRows", 1)), values["tileColumns"]
     if plan.tiling.name == "short":
         return f"Short rows; a step has {counted(int(columns), 'row')} of {rows:,}, which Gather transposes."
+    if plan.tiling.name == "packed":
+        slices = f"{counted(int(columns // values['slice']), 'slice')} of {counted(int(values['slice']), 'element')}"
+        return f"Packed; a step has {slices}, and Gather expands the smaller inputs."
     tile = f"{counted(rows, 'row')} of {columns:,}" if "tileRows" in values else counted(int(columns), "element")
     if plan.tiling.name != "passes":
         return f"{'Whole rows' if plan.tiling.name == 'rows' else 'Elementwise'}; a step has {tile}."
