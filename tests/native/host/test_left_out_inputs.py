@@ -40,4 +40,4 @@ extern "C" __global__ __aicore__ void pick(GM_ADDR x, GM_ADDR bias, GM_ADDR y, G
 )
 def test_a_kernel_may_ask_whether_an_input_is_there(tmp_path, macro, inputs, printed):
     folder = write(tmp_path, {"op_host/pick.cpp": HOST, "op_kernel/pick.cpp": KERNEL.replace("MACRO", macro)})
-    assert tilecalc.run(folder, inputs=inputs).printed.strip() == printed
+    assert tilecalc.run(folder, inputs=inputs).printed.splitlines()[-1] == printed

@@ -15,7 +15,6 @@ namespace {
 using AscendC::RoundMode;
 using AscendC::Reg::CastTrait;
 using AscendC::Reg::MaskMergeMode;
-using AscendC::Reg::RegLayout;
 using AscendC::Reg::SatMode;
 
 constexpr Type kFloats = {DType::Float, 4, 1};

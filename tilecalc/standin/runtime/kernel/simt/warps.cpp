@@ -1,5 +1,6 @@
 // What a warp call gives each of its threads.
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "kernel/core/findings.h"
@@ -15,7 +16,7 @@ bool has_lane(const Meeting& meeting, int64_t lane) { return (meeting.lanes >> l
 template <typename T>
 T combined(Reduction kind, T a, T b) {
     if (kind == Reduction::Add) return a + b;
-    return (kind == Reduction::Max ? a < b : b < a) || a != a ? b : a;
+    return (kind == Reduction::Max ? a < b : b < a) || std::isnan(static_cast<double>(a)) ? b : a;
 }
 
 // As a tree of neighbours.

@@ -2,6 +2,7 @@
 #include <cstring>
 #include <vector>
 
+#include "kernel/core/findings.h"
 #include "kernel/core/rules.h"
 #include "kernel/vector/overlap.h"
 #include "tilecalc/kernel/arch3510/rearrange.h"
