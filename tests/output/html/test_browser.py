@@ -9,6 +9,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
+pytestmark = pytest.mark.slow
+
 GOOD = "plan --shape 32x8 --bcast 32x1 --cores 8"
 # The guide gives each core 4 rows, and the last row to none.
 LOST_ROW = "plan --shape 33x8 --bcast 33x1 --cores 8 --recipe guide --ub-blocks 100"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="host commands need POSIX")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reason="host commands need POSIX")]
 
 BUGS = [
     ("big-small", "floor_for_ceil", "uncovered"),
