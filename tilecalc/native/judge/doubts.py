@@ -45,24 +45,22 @@ def doubt_output_shapes(outcome: JudgeState, trial: Trial, has_host: bool) -> No
 
 
 def _misfit_outputs(trial: Trial, findings: Sequence[Finding]) -> Iterator[Operand]:
-    """A kernel that writes half of an output or less, or twice as much, most likely means another shape.
-
-    So does one that writes as many elements in each row of a guessed output as an attribute says.
-    """
-    numbers = [each for each in trial.binding.attrs.values() if isinstance(each, int) and each > 1]
+    """A kernel that writes half of an output or less, or twice as much, most likely means another shape."""
     written_bytes = sum(core.output_bytes for core in trial.first.recording.cores)
     writes_more = written_bytes >= 2 * sum(each.size_bytes for each in trial.outputs)
     for output in trial.outputs:
         faults = {each.code: each.count or 0 for each in findings if each.operand == output.name}
         writes_less = output.size / 2 <= faults.get(Code.UNCOVERED, 0) < output.size
-        rows, written = prod(output.shape[:-1]), trial.written_count(output)
-        is_counted = Code.UNCOVERED in faults and any(rows * each == written for each in numbers)
-        if (
-            writes_less
-            or (is_counted and output in trial.setup.guessed)
-            or (writes_more and Code.GM_WRITE_OOB in faults)
-        ):
+        lacks_guessed = Code.UNCOVERED in faults and output in trial.setup.guessed
+        is_counted = lacks_guessed and _is_sized_by_attribute(trial, output)
+        if writes_less or is_counted or (writes_more and Code.GM_WRITE_OOB in faults):
             yield output
+
+
+def _is_sized_by_attribute(trial: Trial, output: Operand) -> bool:
+    """Whether the kernel writes as many elements in each row as an attribute says."""
+    rows, written = prod(output.shape[:-1]), trial.written_count(output)
+    return any(isinstance(each, int) and each > 1 and rows * each == written for each in trial.binding.attrs.values())
 
 
 def doubt_made_up_values(outcome: JudgeState, binding: Binding, style: Style, rerun: Rerun) -> None:
@@ -87,14 +85,13 @@ def doubt_made_up_values(outcome: JudgeState, binding: Binding, style: Style, re
         for other in (replace(style, other="zeros"), replace(style, other="counting")):
             doubt(binding, other, made_up, flags)
         # A single number may have been 0 each time, and may be a divisor. As an index, 1 need not be valid.
-        if single := [each.name for each in suspects if each.size == 1 and not is_inexact(each.dtype)]:
-            doubt(_filled(binding, single, 1), style, made_up, flags, only=Code.KERNEL_FAILED)
+        if single := [each for each in suspects if each.size == 1 and not is_inexact(each.dtype)]:
+            doubt(binding.with_data(DataList((1,)), *single), style, made_up, flags, only=Code.KERNEL_FAILED)
         # They may be the ends of groups of rows. A kernel may do nothing unless the last is the number of rows.
         if outcome.trial and not any(map(outcome.trial.written_count, outcome.trial.outputs)):
             rows = (*binding.inputs[0].shape, 1)[0]
-            ends = [each.name for each in suspects if not is_inexact(each.dtype) and rows in each.dtype.values]
-            if ends:
-                doubt(_filled(binding, ends, rows), style, made_up, flags, only=Code.UNCOVERED)
+            if ends := [each for each in suspects if not is_inexact(each.dtype) and rows in each.dtype.values]:
+                doubt(binding.with_data(DataList((rows,)), *ends), style, made_up, flags, only=Code.UNCOVERED)
     # Floats may hold lengths or offsets too, as a packed stream does.
     floats = port_names([each for each in binding.inputs if is_made_up_float(each) and each.name not in unused])
     if floats and any(_is_far_outside(each, binding) for each in outcome.findings):
@@ -105,11 +102,6 @@ def doubt_made_up_values(outcome: JudgeState, binding: Binding, style: Style, re
         flags = " ".join(f"--attr {name}=VALUE" for name in names)
         doubt(changed, style, f"0 that tilecalc took for {', '.join(names)}", flags)
     _doubt_assertion(outcome, binding, style, rerun)
-
-
-def _filled(binding: Binding, names: Sequence[str], value: int) -> Binding:
-    inputs = (replace(each, data=DataList((value,))) if each.name in names else each for each in binding.inputs)
-    return replace(binding, inputs=tuple(inputs))
 
 
 def _is_far_outside(finding: Finding, binding: Binding) -> bool:

@@ -182,7 +182,7 @@ class Judge:
         for value in (0, 1):
             try:
                 setup = self.source.set_up(
-                    trial.binding.with_data(operand, DataList((value,))), self.chip, trial.inputs
+                    trial.binding.with_data(DataList((value,)), operand), self.chip, trial.inputs
                 )
             except (HostRefusal, OperatorFault):
                 return True

@@ -185,7 +185,7 @@ def _needs_all(small: Miniature, input_index: int, run: RunTrial) -> bool:
     def changes_result(position: int, extreme: int) -> bool:
         values = usual.input_values(operand).reshape(-1).copy()
         values[position] = converted(np.array([extreme]), operand.dtype)[0]
-        other = attempted(run, small.binding.with_data(operand, DataArray(values)), small.chip, _STYLE)
+        other = attempted(run, small.binding.with_data(DataArray(values), operand), small.chip, _STYLE)
         return not (other and other.is_sound and _have_equal_outputs(usual, other))
 
     positions = [operand.size - 1, 0, *Random(0).sample(range(operand.size), min(operand.size, _TRIED_ELEMENTS))]

@@ -68,7 +68,7 @@ def _reseeders(binding: Binding) -> Iterator[_Reseed]:
         return replace(binding, attrs={**binding.attrs, name: seed})
 
     def as_input(operand: Operand, seed: int) -> Binding:
-        return binding.with_data(operand, DataList((seed,)))
+        return binding.with_data(DataList((seed,)), operand)
 
     for attribute in binding.definition.attributes:
         if attribute.kind == "int":

@@ -88,9 +88,10 @@ class Binding:
         """The inputs and the in-outs, as a launch gives them."""
         return tuple(each.tensor._replace(is_inout=each.port.name in self.inouts) for each in self.inputs)
 
-    def with_data(self, operand: Operand, data: Data) -> "Binding":
-        """With other values in one of its inputs."""
-        inputs = (replace(each, data=data) if each is operand else each for each in self.inputs)
+    def with_data(self, data: Data, *operands: Operand) -> "Binding":
+        """With other values in these of its inputs."""
+        names = {each.name for each in operands}
+        inputs = (replace(each, data=data) if each.name in names else each for each in self.inputs)
         return replace(self, inputs=tuple(inputs))
 
     def bytes_with(self, outputs: Sequence[Operand]) -> int:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tilecalc.model.verifier.combs import Comb
@@ -38,17 +38,6 @@ class Spot(NamedTuple):
     rect: Rect
     # None if every element in the rectangle has the fault. Else one element that has it.
     example: int | None = None
-
-
-def united(runs: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
-    """The same elements in order, in runs that do not touch."""
-    result: list[tuple[int, int]] = []
-    for start, stop in sorted(runs):
-        if result and start <= result[-1][1]:
-            result[-1] = (result[-1][0], max(result[-1][1], stop))
-        else:
-            result.append((start, stop))
-    return result
 
 
 def spots_of(fault: Fault, frame: Frame, most: int) -> list[Spot]:

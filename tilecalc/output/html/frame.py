@@ -175,6 +175,17 @@ def _touching(rects: Patch) -> Iterator[Patch]:
             first = at
 
 
+def united(runs: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The same elements in order, in runs that do not touch."""
+    result: list[tuple[int, int]] = []
+    for start, stop in sorted(runs):
+        if result and start <= result[-1][1]:
+            result[-1] = (result[-1][0], max(result[-1][1], stop))
+        else:
+            result.append((start, stop))
+    return result
+
+
 def merged(rects: Iterable[Rect]) -> list[Rect]:
     """The same area in few rectangles that do not overlap, from top to bottom."""
     waiting = sorted(set(rects), reverse=True)
@@ -187,14 +198,8 @@ def merged(rects: Iterable[Rect]) -> list[Rect]:
         crossing = [rect for rect in crossing if rect.bottom > top]
         while waiting and waiting[-1].top == top:
             crossing.append(waiting.pop())
-        spans: list[tuple[int, int]] = []
-        for left, right in sorted(rect[2:] for rect in crossing):
-            if spans and left <= spans[-1][1]:
-                spans[-1] = spans[-1][0], max(right, spans[-1][1])
-            else:
-                spans.append((left, right))
         above, growing = growing, {}
-        for span in spans:
+        for span in united(rect[2:] for rect in crossing):
             if span not in above:
                 done.append(Rect(top, bottom, *span))
             growing[span] = at = above.get(span, len(done) - 1)

@@ -14,8 +14,6 @@ from tilecalc.progress import Progress
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 
-# Called with the steps done and the steps in all.
-
 # The faults that both judges can see.
 DATA_CODES = frozenset(
     {Code.UNCOVERED, Code.WRONG_VALUE, Code.CORE_OVERLAP, Code.GM_READ_OOB, Code.GM_WRITE_OOB, Code.BUFFER_OVERRUN}

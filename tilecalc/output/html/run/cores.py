@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from math import prod
 from typing import Any, NamedTuple
 
-from tilecalc.output.html.faults import united
+from tilecalc.output.html.frame import united
 from tilecalc.output.html.marks import Mark, Marker, glyph
 from tilecalc.output.html.run.tensors import named_tensors
 from tilecalc.output.run.text import share_text

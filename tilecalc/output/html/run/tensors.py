@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from math import prod
 from typing import NamedTuple
 
-from tilecalc.output.html.faults import Fault, united
-from tilecalc.output.html.frame import Frame, Grid, Rect, joined
+from tilecalc.output.html.faults import Fault
+from tilecalc.output.html.frame import Frame, Grid, Rect, joined, united
 from tilecalc.output.html.marks import Mark, Marker
 from tilecalc.output.html.panels import Layers, Region
 from tilecalc.output.html.pictures import Picture, draw_pictures
