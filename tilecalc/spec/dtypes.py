@@ -44,8 +44,8 @@ class DType(NamedTuple):
 
     @property
     def values(self) -> range:
-        """What an integer type can hold."""
-        return _integers(8 * self.bytes // self.per_byte, self.kind == "int")
+        """What an integer type, or bool, can hold."""
+        return _integers(1 if self.kind == "bool" else 8 * self.bytes // self.per_byte, self.kind == "int")
 
     def wrapped(self, number: int) -> int:
         """The number as an integer type stores it."""

@@ -278,7 +278,7 @@ def _given(operand: Operand) -> Array:
 def _require_fit(operand: Operand, values: Array) -> None:
     if is_inexact(operand.dtype) or not values.size:
         return
-    held = range(2) if operand.dtype.kind == "bool" else operand.dtype.values
+    held = operand.dtype.values
     values = widened(values)
     with np.errstate(all="ignore"):
         is_whole = values.dtype.kind in "biu" or bool(np.all(values % 1 == 0))

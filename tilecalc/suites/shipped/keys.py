@@ -162,7 +162,7 @@ def _fitted(tensors: Sequence[WrittenTensor], dtype: DType | None) -> DataList |
         values = _span(values)
     if dtype.kind in ("float", "complex"):
         return values
-    held = range(2) if dtype.kind == "bool" else dtype.values
+    held = dtype.values
     if isinstance(values, DataList):
         whole = tuple(map(int, listed))
         return DataList(whole) if min(whole) in held and max(whole) in held else None

@@ -13,6 +13,11 @@ __aicore__ inline void Copy(GM_ADDR x, GM_ADDR y, GM_ADDR z, const ShapesTiling&
     TBuf<TPosition::VECCALC> buffer;
     pipe.InitBuffer(buffer, TILE * sizeof(float));
     const LocalTensor<float> local = buffer.Get<float>();
+    if (tiling.mode == 2) {
+        TBuf<TPosition::VECCALC> second;
+        pipe.InitBuffer(second, TILE * sizeof(half));
+        Duplicate(second.Get<float>(), 0.0F, TILE / 2);
+    }
     const DataCopyPadExtParams<float> noPadding{false, 0, 0, 0};
     if (tiling.extra > 0) {
         DataCopyPad(local, yGm, DataCopyExtParams{1, static_cast<uint32_t>(tiling.extra * 4), 0, 0, 0}, noPadding);

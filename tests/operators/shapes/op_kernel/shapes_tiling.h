@@ -8,5 +8,6 @@ struct ShapesTiling {
     int64_t share;
     // The elements of y that are read.
     int64_t extra;
+    int64_t mode;
     bool spoilsValue;
 };

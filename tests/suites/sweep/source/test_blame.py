@@ -6,6 +6,9 @@ import pytest
 
 from tests.run.test_offset_faults import FAULTS, ROOT, edited
 from tilecalc.results.operator_sweep import Verdict
+from tilecalc.spec.tensors import parse_tensor
+from tilecalc.suites.shipped.folder import ShippedCase
+from tilecalc.suites.sweep.source import survey
 from tilecalc.suites.sweep.source.run import sweep_operator
 
 pytestmark = pytest.mark.slow
@@ -34,6 +37,18 @@ def test_a_fixed_axis_that_the_host_does_not_check():
 
 def test_an_optional_input_is_tried(tmp_path):
     assert errors(edited("scaled_add.optional_input", tmp_path)) == ["uncovered"]
+
+
+@pytest.mark.parametrize(("stated", "verdict"), [(0, Verdict.FAILED), (1, Verdict.NEEDS_FLAGS), (8, Verdict.OK)])
+def test_only_many_cases_show_that_an_optional_input_is_needed(tmp_path, monkeypatch, stated, verdict):
+    edited("scaled_add.optional_input", tmp_path / "first")
+    folder = changed("operator", tmp_path, "if (tilingData.hasBias)", "if (!tilingData.hasBias)", tmp_path / "first")
+    inputs = [[parse_tensor(f"{name}={999 + at}") for name in ("x1", "x2", "bias")] for at in range(stated)]
+    shipped = [ShippedCase({"inputs": each}, {}, "atk", folder / "cases", 1, False) for each in inputs]
+    monkeypatch.setattr(survey, "shipped_cases", lambda *_: shipped)
+    sweep = sweep_operator(folder, FLAGS)
+    assert sweep.verdict is verdict
+    assert any("Only without bias" in each.finding.message for each in sweep.warnings) is bool(stated)
 
 
 def test_a_bool_is_tried_both_ways():

@@ -16,7 +16,7 @@ from tilecalc.suites.shipped.docs import Docs
 from tilecalc.suites.shipped.folder import ShippedCase
 from tilecalc.suites.sweep.source.cases import Setting, SweptCase
 from tilecalc.suites.sweep.source.causes import without_effects
-from tilecalc.suites.sweep.source.doubts import Doubts
+from tilecalc.suites.sweep.source.doubts import Doubts, with_split_byte
 from tilecalc.suites.sweep.source.forms import given_form
 from tilecalc.suites.sweep.source.keys import parsed_keys
 
@@ -119,6 +119,15 @@ def test_a_store_past_the_workspace_stands_for_the_errors_of_its_run(operand, ke
     report = SimpleNamespace(inputs=[parse_tensor("x=4")], outputs=[parse_tensor("z=4")], findings=findings)
     assert [each.line for each in without_effects(report, lambda _: False)] == kept
     assert without_effects(report, is_accepted=lambda _: True) == findings
+
+
+@pytest.mark.parametrize(
+    ("tensors", "is_split"),
+    [("x=2x3:fp16 z=2x3:int4", True), ("x=2x3:fp16 z=2x3:int8", False), ("x=1:int4 z=3x2:int4", False)],
+)
+def test_a_row_that_ends_within_a_byte(tensors, is_split):
+    first, second = map(parse_tensor, tensors.split())
+    assert bool(with_split_byte(SimpleNamespace(inputs=[first], outputs=[second]))) is is_split
 
 
 CAST = "l0op::Cast(x, op::DataType::DT_FLOAT, executor)"

@@ -81,6 +81,25 @@ def test_the_numbers_of_an_example_are_not_changed_to_make_it_fit(swept, source,
     assert any("number=1" in each.command for each in (*sweep.failures, *sweep.warnings))
 
 
+@pytest.mark.parametrize(
+    ("kind", "verdict", "code"),
+    [
+        ("long_mode", Verdict.FAILED, "uncovered"),
+        ("passes_mode", Verdict.FAILED, "ub-overflow"),
+        ("overrun_mode", Verdict.NEEDS_FLAGS, "buffer-overrun"),
+    ],
+)
+def test_an_error_with_a_guessed_number_that_fits_is_never_ok(swept, kind, verdict, code):
+    sweep = swept(kind)
+    found = {each.finding.code for each in (*sweep.failures, *sweep.warnings) if "number=" in each.command}
+    assert (sweep.verdict, code in found) == (verdict, True)
+
+
+def test_a_launch_that_fails_at_one_length_does_not_fix_the_axis(swept):
+    sweep = swept("no_wide_kernel", "x=4x2 y=4x2", numbers={"number": 0}, cases=60)
+    assert (sweep.scope.forms[0], sweep.failures[0].finding.code) == ("MxN with number=0", "kernel-failed")
+
+
 def test_a_fault_in_a_mode_that_the_docs_rule_out_is_a_warning(monkeypatch):
     def sweep():
         shipped = [
@@ -268,7 +287,7 @@ def test_forms_that_differ_only_in_their_ranges_are_both_swept():
     assert [each.finding.code for each in sweep.failures] == ["uncovered"]
 
 
-def test_a_forms_fractions_do_not_stop_a_row_of_whole_numbers():
-    forms = [{"inputs": ["x=N", "y=2"], "data": {"y": "1.2,2.5"}}]
+def test_a_forms_numbers_do_not_stop_a_row_that_cannot_hold_them():
+    forms = [{"inputs": ["x=N", "y=3"], "data": {"y": "1.2,2.5,-3e12"}}]
     sweep = sweep_operator(SHAPES_FOLDER, {**FLAGS, "attrs": ["kind=scalar"], "forms": forms})
     assert (sweep.verdict, len(sweep.scope.rows)) == (Verdict.OK, 2)

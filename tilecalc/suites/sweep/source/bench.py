@@ -200,18 +200,20 @@ class Bench:
         """Of the cases that the host was asked about, and accepted."""
         return [(case, answer) for case, answer in self._answers.items() if isinstance(answer, HostAnswer)]
 
-    def probe(self, case: SweptCase, seconds: float) -> RunReport | InputError:
-        """One run, for its accesses alone."""
+    def probe(self, case: SweptCase, seconds: float) -> tuple[RunReport | InputError, int]:
+        """One run, for its accesses alone. With the kernel's basic blocks that ran, as bits."""
+        result: RunReport | InputError
         with self._turns, metered() as meter:
             try:
                 launch = self.launches.of(case)
-                result: RunReport | InputError = self.operator.judge(
-                    launch, USUAL_HELD_BYTES, self._most_work(launch, seconds), accesses_only=True
-                ).report()
+                most_work = self._most_work(launch, seconds)
+                judged = self.operator.judge(launch, USUAL_HELD_BYTES, most_work, accesses_only=True)
+                trial = judged.outcome.trial
+                result, reached = judged.report(), trial.first.recording.answer.reached if trial else 0
             except InputError as error:
-                result = error.with_traceback(None)
+                result, reached = error.with_traceback(None), 0
         self.costs.charge(meter)
-        return result
+        return result, reached
 
     def _most_work(self, launch: Launch, seconds: float) -> float:
         return launch.timeout if "timeout" in self.keys.launch else seconds

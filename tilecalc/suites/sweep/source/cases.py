@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from itertools import product
 from math import prod
 from typing import Any, NamedTuple
@@ -23,7 +24,7 @@ from tilecalc.suites.sweep.source.output_dtypes import OutputRule, code_of, outp
 
 # A host takes microseconds, and a kernel is given a limit of its own for each case.
 _TIMEOUT_SECONDS = 3
-_FRACTION = re.compile(r"(?<=\d)\.\d+(?![\de])")
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,10 @@ def row_text(row: DtypeRow) -> str:
     return outputs if inputs in ("", outputs) else f"{inputs}->{outputs}"
 
 
+def _within(text: str, held: range) -> str:
+    return _NUMBER.sub(lambda number: str(min(max(int(Decimal(number[0])), held[0]), held[-1])), text)
+
+
 def _with_lengths(value: Any, sizes: Sizes) -> Any:
     return with_axes(value, sizes) if isinstance(value, str) else value
 
@@ -119,7 +124,7 @@ class Launches:
         setting, sizes = case.setting, case.sizes
         attrs = dict(case.form.attrs + setting.attrs)
         own = dict(case.overrides)
-        data = {**dict(self._data_of(case)), **self.keys.data, **dict(own.pop("data", ()))}
+        data = {**dict(self._data_of(case, sizes)), **self.keys.data, **dict(own.pop("data", ()))}
         launch = Launch(
             **{"timeout": _TIMEOUT_SECONDS, **self.keys.launch, **dict(setting.picks), **own},
             **case.form.launch_keys(case.launched_lengths),
@@ -131,12 +136,13 @@ class Launches:
         inputs = bind(self._only(setting.row), launch).tensors
         return launch.model_copy(update={"inputs": inputs, "shape": None, "bcast": None, "dtype": None})
 
-    def _data_of(self, case: SweptCase) -> Iterator[tuple[str, str]]:
-        """A form's numbers may come from another dtype row. A row of whole numbers takes their whole parts."""
+    def _data_of(self, case: SweptCase, sizes: Sizes) -> Iterator[tuple[str, str]]:
+        """A form's numbers may come from another dtype row. A row of whole numbers takes the nearest that it holds."""
         for name, text in case.form.data:
             dtypes = zip(self.definition.inputs, case.setting.row.inputs, strict=True)
-            is_whole = any(port.name == name and "int" in dtype for port, dtype in dtypes)
-            yield name, _FRACTION.sub("", text) if is_whole and not text.endswith(".npy") else text
+            dtype = next((TENSOR_DTYPES.get(each) for port, each in dtypes if port.name == name), None)
+            is_whole = dtype and dtype.kind in ("int", "uint", "bool") and not text.endswith(".npy")
+            yield name, _within(with_axes(text, sizes), dtype.values) if dtype and is_whole else text
 
     def combinations(self) -> list[Values]:
         """Of the values that the user gave for attributes."""

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from tilecalc.native.source.definition import Definition
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
+from tilecalc.results.run_report import RunReport
 from tilecalc.spec.axes import Axes, Axis, Dim, length_of
 from tilecalc.spec.shapes import Shape
 from tilecalc.suites.shipped.docs import Docs
@@ -49,8 +50,8 @@ class Doubts:
         """`cast_dtype` is the only one that the folder's aclnn functions pass on."""
         self._definition, self._docs = definition, docs
         self.modes = DocumentedModes(docs, definition, shipped, keys)
-        # Set where the folder has cases, but the shapes had to be guessed beside whole numbers.
-        self.wild_guesses: set[Form] = set()
+        # Those that the search for shapes doubts, each with why.
+        self.forms: dict[Form, str] = {}
         single = {port.name for port in definition.inputs if port.presence != "dynamic" and not port.value_dependent}
         self._stated = [
             {str(each.name): each.shape for each in case.keys.get("inputs", ()) if each.name in single}
@@ -93,8 +94,8 @@ class Doubts:
         for each in case.form.inputs:
             if prod(each.sized(case.sizes).shape) < self._shortest_lists.get(str(each.name), 0):
                 yield f"with fewer numbers in {each.name} than in any of the folder's own cases"
-        if case.form in self.wild_guesses:
-            yield "in guessed shapes, since none of the folder's own cases fitted,"
+        if case.form in self.forms:
+            yield self.forms[case.form]
         yield from (f"where {each.words}, unlike in the folder's own cases," for each in self._broken(case))
         for bound, limit in self._bounds.items() if code in _OF_LONG_AXES else ():
             # The first of several axes counts rows, of which docs expect any number.
@@ -136,6 +137,16 @@ class Doubts:
                 # An axis of 1 is a broadcast, which is kept only if the host and the kernel implement it.
                 if all(1 not in pair and pair[0] != pair[1] for pair in pairs):
                     yield _Equality(pairs, f"an axis of {other} does not match that of {one}")
+
+
+def with_split_byte(report: RunReport) -> str:
+    """Frameworks pack elements of less than a byte along the last axis, so they pass no such tensor."""
+    tensors = (*report.inputs, *report.outputs)
+    most = max((prod(each.shape) for each in tensors if each.dtype and each.dtype.per_byte > 1), default=0)
+    for each in tensors:
+        if each.dtype and each.shape and prod(each.shape) == most and each.shape[-1] % each.dtype.per_byte:
+            return f"where a row of {each.dtype} ends within a byte"
+    return ""
 
 
 def _axes_by_lengths(axes: Axes, stated: list[Shape]) -> dict[tuple[int, ...], list[Axis]]:

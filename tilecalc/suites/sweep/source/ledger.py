@@ -18,7 +18,7 @@ from tilecalc.suites.sweep.source.bench import Result, Tried
 from tilecalc.suites.sweep.source.cases import SweptCase, row_text
 from tilecalc.suites.sweep.source.causes import without_effects
 from tilecalc.suites.sweep.source.coverage import Coverage
-from tilecalc.suites.sweep.source.doubts import Doubts
+from tilecalc.suites.sweep.source.doubts import Doubts, with_split_byte
 from tilecalc.suites.sweep.source.keys import SweepKeys
 
 _VERDICTS = {Ending.NOT_MODELLED: Verdict.NOT_MODELLED, Ending.NEEDS_FLAGS: Verdict.NEEDS_FLAGS}
@@ -135,8 +135,8 @@ class Ledger:
             return
         if result.reached_key is not None:
             self.reached_keys.add(result.reached_key)
-        if report and not case.is_past_limits and _has_nothing_to_launch(report):
-            case = case._replace(form=replace(case.form, outside="for an empty output"))
+        if report and not case.is_past_limits and (why := self._why_unmeant(report)):
+            case = case._replace(form=replace(case.form, outside=why))
         if case.is_past_limits:
             if report:
                 self._past_limits.append((case, report, len(self.marks)))
@@ -166,7 +166,7 @@ class Ledger:
         if _is_obstacle(result):
             self.add(case, result)
             return
-        if isinstance(result, Tried) and result.report and result.is_judged:
+        if isinstance(result, Tried) and result.report and result.is_judged and not self._why_unmeant(result.report):
             doubts = ((each, self._doubt(case, result, each)) for each in self.faults(result.report))
             if all(doubt or place_of(each) in self.groups for each, doubt in doubts):
                 self._note_faults(case, result, result.report)
@@ -216,6 +216,12 @@ class Ledger:
                 f"what --save-settings writes. If the {code} does not matter, accept it in tilecalc.toml.",
             )
 
+    def _why_unmeant(self, report: RunReport) -> str:
+        """What only the run shows of a case that is past the limits, worded to follow "Only"."""
+        if report.block_dim == 0 and report.outputs and all(0 in each.shape for each in report.outputs):
+            return "for an empty output"
+        return with_split_byte(report) if self.doubts else ""
+
     def _doubt(self, case: SweptCase, tried: Tried, finding: Finding) -> str:
         may_doubt = finding.severity == "error" and not self.is_accepted(finding)
         return self.doubts.about_finding(case, tried, finding) if self.doubts and may_doubt else ""
@@ -254,11 +260,6 @@ def _is_obstacle(result: Result) -> bool:
     if isinstance(result, InputError):
         return verdict_of(result) is not Verdict.NEEDS_FLAGS
     return result.ending is Ending.NOT_MODELLED
-
-
-def _has_nothing_to_launch(report: RunReport) -> bool:
-    is_empty = bool(report.outputs) and all(0 in each.shape for each in report.outputs)
-    return is_empty and report.block_dim == 0
 
 
 def gravity(group: Group) -> tuple[object, ...]:

@@ -80,7 +80,7 @@ def _shapes(state: SweepState, settings: list[Setting], given: list[Form], shipp
         return Shapes()
     if doubts := state.ledger.doubts:
         shapes = find_shapes(state.bench, settings, shipped, state.operator.folder.path)
-        doubts.wild_guesses.update(shapes.wild_guesses)
+        doubts.forms |= shapes.doubted
         return _in_documented_modes(shapes, doubts.modes)
     # A form may suit only some dtype rows.
     accepted = (next(filter(None, (_accepted(state, setting, form) for setting in settings)), None) for form in given)

@@ -88,7 +88,8 @@ class Derivation:
         fits: list[tuple[Tie, Fit]] = []
         for length in dict.fromkeys([self._longer(value), 2 * value, *([value // 2] if value % 2 == 0 else [])]):
             # In a tiny case a wrong relation can seem to fit. With numbers, that is likelier than a fault of size.
-            if any(fit.result for _, fit in fits) and (length < value or self._guesses.has_numbers(self._seed.case)):
+            has_shown = any(fit.result and not fit.did_not_start for _, fit in fits)
+            if has_shown and (length < value or self._guesses.has_numbers(self._seed.case)):
                 break
             for tie in ties:
                 fits.append((tie, fit := self._tried(tie, anchor, length)))

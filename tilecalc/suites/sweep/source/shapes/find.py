@@ -42,8 +42,8 @@ class Shapes:
     assumptions: list[str] = field(default_factory=list)
     # Why more could not be swept, with the flags to try.
     doubt: str = ""
-    # The forms with whole numbers that were guessed, since none of the folder's cases fitted.
-    wild_guesses: list[Form] = field(default_factory=list)
+    # The forms whose errors are in doubt, each with why.
+    doubted: dict[Form, str] = field(default_factory=dict)
 
 
 def with_variants(bench: Bench, starts: list[SweptCase]) -> Shapes:
@@ -52,13 +52,18 @@ def with_variants(bench: Bench, starts: list[SweptCase]) -> Shapes:
     report = (first := prober.fit(starts[0])).report
     given = [str(each.name) for each in report.inputs] if report else []
     search = Search(prober, Guesses(bench.launches.definition, bench.keys, given))
-    variants = Variants(search, [first], varies_shapes=False, needed=frozenset())
+    variants = Variants(search, [first], varies_shapes=False)
     variants.find()
-    return Shapes(
-        [*starts, *(each.case for each in variants.fits[1:])],
-        assumptions=variants.assumptions,
-        doubt="\n".join(variants.doubts),
-    )
+    return _with_findings_of(Shapes([*starts, *(each.case for each in variants.fits[1:])]), variants)
+
+
+def _with_findings_of(shapes: Shapes, variants: Variants) -> Shapes:
+    shapes.single += [*variants.outside, *variants.doubted]
+    kept = {each.form for each in shapes.starts}
+    shapes.doubted |= {case.form: why for case, why in variants.doubted.items() if case.form not in kept}
+    shapes.doubt = "\n".join(filter(None, [shapes.doubt, *variants.doubts]))
+    shapes.assumptions = list(dict.fromkeys([*shapes.assumptions, *variants.assumptions]))
+    return shapes
 
 
 def find_shapes(bench: Bench, settings: list[Setting], shipped: Sequence[ShippedCase], folder: Path) -> Shapes:
@@ -81,19 +86,13 @@ def find_shapes(bench: Bench, settings: list[Setting], shipped: Sequence[Shipped
             )
         fits[:0] = guessed
     of_rows = _for_other_rows(search, bench, settings, fits)
-    optional = {port.name for port in search.guesses.inputs if port.presence == "optional"}
-    present = [{str(each.name) for each in fit.case.form.inputs} for fit in stated.seeds or fits]
-    variants = Variants(
-        search, fits, varies_shapes=True, needed=frozenset(optional.intersection(*present)), of_rows=of_rows
-    )
+    variants = Variants(search, fits, varies_shapes=True, stated=stated.accepted, of_rows=of_rows)
     variants.find()
     shapes.starts = [fit.case for fit in _flat_first(variants.fits)]
     if any(each.is_for_chip for each in shipped) and not stated.used:
-        shapes.wild_guesses = [each.form for each in shapes.starts if search.guesses.has_numbers(each)]
-    shapes.single += variants.outside
-    shapes.doubt = "\n".join(filter(None, [shapes.doubt, *variants.doubts]))
-    shapes.assumptions = list(dict.fromkeys([*shapes.assumptions, *variants.assumptions]))
-    return shapes
+        wild = (each.form for each in shapes.starts if search.guesses.has_numbers(each))
+        shapes.doubted = dict.fromkeys(wild, "in guessed shapes, since none of the folder's own cases fitted,")
+    return _with_findings_of(shapes, variants)
 
 
 def _is_in_ranges(guesses: Guesses, case: SweptCase, keys: SweepKeys) -> bool:

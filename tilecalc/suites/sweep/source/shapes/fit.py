@@ -32,6 +32,7 @@ class Fit:
     result: RunReport | InputError | None
     # The inputs that only the host needs to read.
     host_inputs: frozenset[str]
+    kernel_reached: int
 
     @property
     def report(self) -> RunReport | None:
@@ -92,6 +93,11 @@ class Fit:
     @property
     def host_failure(self) -> Finding | None:
         return next((each for each in self.misfits if each.code is Code.HOST_FAILED), None)
+
+    @property
+    def did_not_start(self) -> bool:
+        """The host took the case, but its launch failed, as for a tiling key that the kernel lacks."""
+        return bool(self.is_accepted and self.report and self.misfits and not self.report.shares)
 
     @property
     def starts_too_early(self) -> bool:
@@ -161,6 +167,11 @@ class Fit:
             bool(self.errors),
         )
 
+    def is_built_like(self, other: "Fit") -> bool:
+        """Whether both run the same build of the kernel."""
+        one, two = (each.answer.tiling_key if isinstance(each.answer, HostAnswer) else None for each in (self, other))
+        return one == two and self.case.setting.row == other.case.setting.row
+
     def is_no_worse_than(self, other: "Fit") -> bool:
         is_read = self.unread | self.ignored <= other.unread | other.ignored
         return self.is_sound and is_read and self.takes_more <= other.takes_more and self.overreads <= other.overreads
@@ -195,12 +206,12 @@ class Prober:
 
     def fit(self, case: SweptCase) -> Fit:
         if case not in self._fits:
-            answer, result = self.answer(case), None
+            answer, result, reached = self.answer(case), None, 0
             if not isinstance(answer, HostRefusal):
                 self._effort += 3
-                result = self._bench.probe(case, _PROBE_SECONDS)
+                result, reached = self._bench.probe(case, _PROBE_SECONDS)
             if isinstance(result, MachineLimit):
                 # It would pass for a case that does not fit.
                 raise result
-            self._fits[case] = Fit(case, answer, result, self._host_inputs)
+            self._fits[case] = Fit(case, answer, result, self._host_inputs, reached)
         return self._fits[case]

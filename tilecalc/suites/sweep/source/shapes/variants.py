@@ -3,15 +3,16 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from itertools import product
+from operator import ne, or_
 
 from tilecalc.native.source.attribute_names import is_axis_name
 from tilecalc.native.source.definition import Attribute, Port
 from tilecalc.results.codes import Code
 from tilecalc.spec.axes import Axes, Dim, dims_in, scaled
 from tilecalc.suites.sweep.source.cases import SweptCase
-from tilecalc.suites.sweep.source.forms import NAMES_BY_RANK
+from tilecalc.suites.sweep.source.forms import NAMES_BY_RANK, Form
 from tilecalc.suites.sweep.source.host_paths import HostPaths
 from tilecalc.suites.sweep.source.shapes.fit import Fit, is_blind_to
 from tilecalc.suites.sweep.source.shapes.search import SHORT_AXES, Search, smaller
@@ -21,27 +22,34 @@ _MOST_FORMS = 24
 _EFFORT, _MENDING_EFFORT, _REFUSAL_EFFORT = 700, 80, 120
 _MOST_SEARCHES = 6
 _SHRINKAGE = 4
+_OF_MODES = ("bool", "string")
 # Kernels take a list in batches, mostly of a power of two, and hosts keep it in arrays of 50 or 256.
 # Each length is with whether its members differ.
 _LISTS = ((2, True), (3, True), (1, False), (32, False), (33, True), (50, True), (64, False), (256, True))
 _LIST_ELEMENTS = 2**16
+# With fewer, it may be chance that all have an optional input.
+_CASES_FOR_A_NEED = 8
+# In a case that fits, these do not depend on what a number means.
+_OF_ANY_NUMBER = {Code.RACE, Code.DEADLOCK, Code.QUEUE_MISUSE, Code.UB_OVERFLOW, Code.UNSUPPORTED}
 
 
 class Variants:
-    """Without `varies_shapes`, the user gave them. `needed` are the optional inputs that all stated cases have."""
+    """Without `varies_shapes`, the user gave them. `stated` are the forms of the folder's own cases."""
 
     def __init__(
         self,
         search: Search,
         starts: list[Fit],
         varies_shapes: bool,
-        needed: frozenset[str],
+        stated: Sequence[Form] = (),
         of_rows: Sequence[Fit] = (),
     ) -> None:
         self._search, self._prober, self._guesses = search, search.prober, search.guesses
-        self._varies_shapes, self._needed = varies_shapes, needed
+        self._varies_shapes, self._stated = varies_shapes, stated
         self.fits: list[Fit] = []
         self.outside: list[SweptCase] = []
+        # Cases to run once, each with why its errors are in doubt.
+        self.doubted: dict[SweptCase, str] = {}
         self.assumptions: list[str] = []
         # Why a variant with a fault has no verdict.
         self.doubts: list[str] = []
@@ -109,7 +117,7 @@ class Variants:
 
     def _vary_attribute(self, parent: Fit, attribute: Attribute, is_first: bool) -> None:
         # A number may be outside what the operator is meant for. A bool, or a word that the host knows, is not.
-        is_declared, answers = attribute.kind in ("bool", "string"), [parent.answer]
+        is_declared, answers = attribute.kind in _OF_MODES, [parent.answer]
         own = parent.report.attrs.get(attribute.name) if parent.report else None
         if attribute.kind == "int" and isinstance(own, int) and self._is_special_axis(parent.case, own):
             return
@@ -123,9 +131,15 @@ class Variants:
             # The host ignores most words. If it ignores a bool, a golden may show that it should not.
             answer = self._prober.answer(case)
             is_other = answer not in answers or dict(case.form.attrs)[attribute.name] == opposite
-            if is_other and ((is_first and is_declared) or self._is_new(case)):
+            if is_other and (self._is_new(case) or (is_first and (is_declared or self._is_mode(case)))):
                 answers.append(answer)
                 self._try_value(parent, case, attribute.name, is_declared)
+
+    def _is_mode(self, case: SweptCase) -> bool:
+        """A host may pass a number on without a look at it, and leave the choice of code to the kernel."""
+        fit = self._prober.fit(case)
+        known = reduce(or_, (each.kernel_reached for each in self.fits if each.is_built_like(fit)), 0)
+        return bool(fit.kernel_reached & ~known)
 
     def _vary_axis(self, parent: Fit, attribute: Attribute) -> bool:
         """An operator that works along two axes of its one shape is meant for all. Gives whether it is such a one."""
@@ -232,12 +246,30 @@ class Variants:
             return
         fit = self._prober.fit(case)
         self._keep_if_blocked(fit, is_declared=True)
-        names = [port.name for port in ports]
-        may_be_needed = self._needed.intersection(names) or not is_first or names[1:]
-        if fit.misfits and may_be_needed and not self._search.fits_on_other_cores(fit):
-            self.outside += [self._guesses.as_outside(case, f"without {' and '.join(names)}")] * is_first
-        elif fit.has_run or fit.misfits:
+        if (fit.has_run or fit.misfits) and not self._sets_aside(fit):
             self._keep(fit)
+
+    def _sets_aside(self, fit: Fit) -> bool:
+        """A misfit without an optional input that all stated cases of its mode have. Gives whether it is one."""
+        form = fit.case.form
+        modes = {each.name: str(each.default).lower() for each in self._guesses.attributes if each.kind in _OF_MODES}
+
+        def mode(of: Form) -> list[str]:
+            return [dict(of.attrs).get(name, default).lower() for name, default in modes.items()]
+
+        # A mode is mostly told by one attribute, so the nearest cases stand for it.
+        distances = [sum(map(ne, mode(each), mode(form))) for each in self._stated]
+        alike = [each for each, distance in zip(self._stated, distances, strict=True) if distance == min(distances)]
+        absent = [port for port in self._guesses.inputs if not self._guesses.members(form, port)]
+        lacking = [port.name for port in absent if alike and all(self._guesses.members(each, port) for each in alike)]
+        if not (lacking and fit.misfits) or self._search.fits_on_other_cores(fit):
+            return False
+        why = f"without {' and '.join(lacking)}"
+        if len(self._stated) >= _CASES_FOR_A_NEED:
+            self.outside.append(self._guesses.as_outside(fit.case, why))
+        else:
+            self.doubted[fit.case] = f"{why}, unlike in the folder's own cases,"
+        return True
 
     def _try_value(self, parent: Fit, case: SweptCase, name: str, is_declared: bool) -> None:
         fit = self._search.confirmed(case)
@@ -254,11 +286,26 @@ class Variants:
             fit = mended if mended.is_sound and is_whole else fit
         if is_declared and fit.misfits and case.form.results and not self._search.is_borne_out(fit):
             self._doubt(fit, f"--attr {name}=VALUE and --result NAME=SHAPE")
-        elif (is_declared and fit.misfits) or (fit.is_sound and (is_declared or not fit.errors)):
+        elif is_declared and (fit.is_sound or fit.misfits):
+            if not self._sets_aside(fit):
+                self._keep(fit)
+        elif (fit.is_sound and not fit.errors) or self._is_fault_of_size(fit):
             self._keep(fit)
-        elif fit.has_run and not parent.errors and name not in self._doubted_numbers:
-            self._doubted_numbers.add(name)
-            self.outside.append(self._guesses.as_outside(fit.case, f"with {name}={dict(case.form.attrs)[name]}"))
+        elif fit.has_run and not parent.errors:
+            self._weigh_number(parent, fit, name)
+
+    def _weigh_number(self, parent: Fit, fit: Fit, name: str) -> None:
+        """The case has an error with a number that we guessed, which may be one that the operator is not meant for."""
+        why = f"with {name}={dict(fit.case.form.attrs)[name]}"
+        if not fit.is_no_worse_than(parent):
+            # Outputs that we sized do not follow the number.
+            if name not in self._doubted_numbers and not fit.case.form.results:
+                self._doubted_numbers.add(name)
+                self.outside.append(self._guesses.as_outside(fit.case, why))
+        elif all(each.code in _OF_ANY_NUMBER for each in fit.errors):
+            self._keep(fit)
+        else:
+            self.doubted[fit.case] = f"{why}, which the sweep guessed,"
 
     def _vary_indices(self, parent: Fit, port: Port) -> None:
         """The usual made-up indices are small, and reach only the start of what they pick from."""
