@@ -168,6 +168,12 @@ def test_a_choice_between_a_half_and_a_float_compiles(tmp_path):
 
 
 @needs_compiler
+def test_only_an_assertion_that_cannot_compile_is_left_out(tmp_path):
+    library = variant_of(tmp_path, "\nASSERT(renamed != 0 &&\n x[2]);\nASSERT(x[1] == 7);").library.read_bytes()
+    assert b"x[1] == 7" in library and b"renamed" not in library and b"reach_gap" not in library
+
+
+@needs_compiler
 def test_a_config_that_is_a_member_of_a_class_template_compiles(tmp_path):
     before = """struct MyConfig { int size; };
     template <typename T, bool b, const MyConfig& config> int size_of() { return config.size; }

@@ -16,7 +16,7 @@ from tilecalc.native.builds.compiler import CompileError, compiler
 from tilecalc.native.builds.complaints import Complaint, complaints_in
 from tilecalc.native.builds.diagnosis import Gap, is_modelled_call, known_gap
 from tilecalc.native.paths import INCLUDE, STANDIN
-from tilecalc.native.source.cpp_text import blanked_but_directives, code_only, is_declared
+from tilecalc.native.source.cpp_text import blanked, blanked_but_directives, code_only, is_declared
 from tilecalc.native.source.statements import Piece, Structure
 from tilecalc.rules.target import Target
 
@@ -33,6 +33,7 @@ _DECLARATIONS = {
 _MIXED_CHOICE = re.compile(
     r"(operands to '\?:' have different types|conditional expression is ambiguous).*(half|[fF]loat16)"
 )
+_ASSERTION = re.compile(r"^[ \t]*ASSERT\s*\([^;{}]*\)(?=\s*;)", re.MULTILINE)
 _CHOICE_SIGN = re.compile(r"\?|(?<!:):(?!:)")
 # What such a kernel does on the cube cores would be left out in silence.
 _ASKS_FOR_CORE_TYPE = re.compile(r"\b(ASCEND_IS_(NOT_)?AI[CV]|g_coreType|__DAV_\w*(CUBE|VEC)__)\b")
@@ -100,7 +101,7 @@ class _Edits:
     def answer(self, failure: CompileError, first: CompileError) -> None:
         """Edits what the compiler complains of, or raises the error to report."""
         complaints = complaints_in(failure.output, self.texts)
-        if self._widens_choices(complaints):
+        if self._drops_assertions(complaints) or self._widens_choices(complaints):
             return
         structure = cache(lambda path: Structure(self.texts[path]))
         cuts: dict[Path, list[_Cut]] = {}
@@ -133,6 +134,16 @@ class _Edits:
             raise failure if is_users_error and not any(gap.scope for gap in self._gaps) else first
         for path, each in cuts.items():
             self.texts[path] = self._with_cuts(self.texts[path], each)
+
+    def _drops_assertions(self, complaints: Sequence[Complaint]) -> bool:
+        """The vendor's release build does not read the condition of ASSERT, so an unknown name is no error there."""
+        before = dict(self.texts)
+        for place in (place for each in complaints if each.name for place in each.places):
+            text = self.texts[place.file]
+            for found in _ASSERTION.finditer(code := code_only(text)):
+                if code.count("\n", 0, found.start()) < place.line <= code.count("\n", 0, found.end()) + 1:
+                    self.texts[place.file] = text[: found.start()] + blanked(found[0]) + text[found.end() :]
+        return self.texts != before
 
     def _widens_choices(self, complaints: Sequence[Complaint]) -> bool:
         """`a ? half : float` is ambiguous for our half, which is a class. A plus before each side makes it a float."""

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "tilecalc/host/type_codes.h"
 
@@ -36,6 +37,8 @@ constexpr Status FAILED = 0xFFFFFFFF;
 constexpr Status PARAM_INVALID = 1343225857;
 constexpr int64_t UNKNOWN_DIM = -1;
 constexpr int64_t UNKNOWN_DIM_NUM = -2;
+inline const std::vector<int64_t> UNKNOWN_SHAPE = {UNKNOWN_DIM};
+inline const std::vector<int64_t> UNKNOWN_RANK = {UNKNOWN_DIM_NUM};
 // The size of a type narrower than a byte is given as this plus its bits.
 constexpr int32_t kDataTypeSizeBitOffset = 1000;
 
