@@ -223,3 +223,29 @@ def test_the_reports_case_runs_again():
     case = run().to_dict()["case"]
     assert (case["inouts"], case["results"]) == (["cache=9x24:float32"], ["firsts=5:float32"])
     assert tilecalc.run(KERNEL, **case, launcher=launch, golden=golden).ok
+
+
+def test_a_struct_may_point_to_tensors(tmp_path):
+    kernel = """#include "kernel_operator.h"
+struct Terms { __gm__ int32_t* each[3]; };
+struct Sum { uint8_t count; Terms terms; __gm__ int32_t* result; };
+__global__ __aicore__ void subtract(Sum sum) {
+    for (int at = 0; at < sum.count; ++at)
+        sum.result[at] = sum.terms.each[0][at] - sum.terms.each[2][at] + (sum.terms.each[1] != nullptr);
+}
+"""
+    write(tmp_path, {"subtract.cpp": kernel})
+
+    def subtract(more=0, inputs=("a=4:int32", "b=4:int32")):
+        def launcher(a, b, y):
+            terms = {"each": [a[0] if isinstance(a, list) else a, None, b]}
+            return {"block_dim": 1, "arguments": {"sum": {"count": y.size + more, "terms": terms, "result": y}}}
+
+        keys = {"inputs": inputs, "results": ["y=4:int32"], "data": {"a": 9, "b": 2}, "golden": lambda a, b: a - b}
+        return tilecalc.run(tmp_path / "subtract.cpp", launcher=launcher, **keys)
+
+    report = subtract()
+    assert (report.ok, report.tensors["y.out"].tolist()) == (True, [7] * 4)
+    assert "y" in {each.operand for each in subtract(200).findings if each.code == "gm-write-oob"}
+    with pytest.raises(InputError, match="a tensor of the list a into a struct"):
+        subtract(inputs=("a=4:int32", "a=4:int32", "b=4:int32"))

@@ -15,12 +15,25 @@ WITH_LAUNCHER = """#include <torch/extension.h>
 #include "acl/acl.h"
 #include "kernel_operator.h"
 #include "tools.h"
+extern __aicore__ int64_t from_other_source(float scale);
+class Table {
+    static constexpr int kSlots = 2;
+    aclrtStream stream;
+
+public:
+    using Key = int64_t;
+    struct Row { Key keys[kSlots]; };
+    void clear() { aclrtFree(stream); }
+};
+using Row = Table::Row;
+Table* the_table() { return new Table; }
 namespace demo {
 struct Tiling { uint8_t small; int64_t values[2]; };
 constexpr char kBrace = '{';  // }} <<<
 template <typename T>
 __global__ __aicore__ void round(__gm__ int64_t* y, Tiling tiling, float scale, GM_ADDR tilingData) {
-    const int64_t values[] = {tiling.small + tiling.values[1], int64_t(scale * 2), sizeof(T), kFromTools, __LINE__};
+    const int64_t sum = tiling.small + tiling.values[1];
+    const int64_t values[] = {sum, from_other_source(scale), sizeof(T) + sizeof(Row), kFromTools, __LINE__};
     for (int at = 0; at < 5; ++at) y[at] = values[at];
 }
 #ifdef NEVER
@@ -52,6 +65,11 @@ PYBIND11_MODULE(demo, module) { module.def("run", &demo::run); }
 int main() { check(aclInit(nullptr)); }
 """
 TOOLS = "constexpr int kFromTools = 33;\ninline void check(aclError error) {}\n"
+OTHER_SOURCES = {
+    "first.asc": "__aicore__ int by2(float);\n__aicore__ int64_t from_other_source(float x) { return by2(x); }\n",
+    "second.asc": "__aicore__ int by2(float x) { return x * 2; }\n",
+    "unrelated.cpp": "__aicore__ int other() { return does_not_compile; }\n",
+}
 
 
 def variant_of(path, **options):
@@ -60,7 +78,8 @@ def variant_of(path, **options):
 
 @pytest.fixture(scope="module")
 def launched(tmp_path_factory):
-    return write(tmp_path_factory.mktemp("alone"), {"demo.asc": WITH_LAUNCHER, "tools.h": TOOLS}) / "demo.asc"
+    files = {"demo.asc": WITH_LAUNCHER, "tools.h": TOOLS, **OTHER_SOURCES}
+    return write(tmp_path_factory.mktemp("alone"), files) / "demo.asc"
 
 
 def test_host_code_is_left_out_and_values_are_passed(launched):
@@ -73,7 +92,7 @@ def test_host_code_is_left_out_and_values_are_passed(launched):
         ("tilingData", "tiling", 0, None),
     ]
     given = {"tiling": tiling.encode({"small": 3, "values": [0, -10]}), "scale": scale.encode(4.5)}
-    assert written_numbers(variant, "y", 5, given) == [-7, 9, 2, 33, 10]
+    assert written_numbers(variant, "y", 5, given) == [-7, 9, 18, 33, 23]
     assert tiling.decode(given["tiling"]) == {"small": 3, "values": [0, -10]}
     with pytest.raises(InputError, match="small is uint8, which cannot hold 256"):
         tiling.encode({"small": 256, "values": []})
@@ -82,9 +101,9 @@ def test_host_code_is_left_out_and_values_are_passed(launched):
 
 
 def test_the_path_chooses_the_entry_and_its_template_arguments(launched):
-    assert written_numbers(variant_of(f"{launched}:second"), "y", 1, {}) == [24]
+    assert written_numbers(variant_of(f"{launched}:second"), "y", 1, {}) == [37]
     given = {"tiling": bytes(24), "scale": bytes(4)}
-    assert written_numbers(variant_of(f"{launched}:round<int64_t>"), "y", 5, given)[2] == 8
+    assert written_numbers(variant_of(f"{launched}:round<int64_t>"), "y", 5, given)[2] == 8 + 16
     with pytest.raises(InputError, match=r"several entries: round, second\. Choose one as .*demo.asc:NAME"):
         variant_of(launched)
 

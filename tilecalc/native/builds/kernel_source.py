@@ -25,6 +25,7 @@ from tilecalc.native.source.folder import OperatorFolder, is_for_other_chip
 from tilecalc.native.source.host_code import without_host_code
 from tilecalc.native.source.kernel_scan import KernelEntry, KernelScan
 from tilecalc.native.source.member_configs import with_configs_by_address
+from tilecalc.native.source.other_sources import other_sources
 from tilecalc.native.source.simt_code import has_simt_code, has_simt_entries, spelt_out
 from tilecalc.native.source.structs import Struct, struct_named, structs_defined_in
 from tilecalc.native.source.toolkit_headers import HeaderFinder, Reach
@@ -55,8 +56,21 @@ class KernelSource:
         return next((each for each in folder.kernel_sources if each.stem == named), folder.kernel_sources[0])
 
     @cached_property
+    def _reaches(self) -> dict[Path, Reach]:
+        """Its own, and those of the sources that define what it only declares."""
+        finder = HeaderFinder(self._folder, "kernel")
+        own = finder.reach(self.path)
+        # The toolkit compiles an operator's kernel as one file.
+        others = [] if self._definition else other_sources(self.path, own.texts)
+        return {self.path: own} | {path: finder.reach(path) for path in others}
+
+    @cached_property
     def reach(self) -> Reach:
-        return HeaderFinder(self._folder, "kernel").reach(self.path)
+        reaches = self._reaches.values()
+        return Reach(
+            {path: text for each in reaches for path, text in each.texts.items()},
+            {name: text for each in reaches for name, text in each.stand_ins.items()},
+        )
 
     @cached_property
     def all_text(self) -> str:
@@ -83,6 +97,9 @@ class KernelSource:
         texts = with_classes_for_aliases(texts or self.reach.texts) or texts
         if self._has_simt:
             texts = spelt_out(texts or self.reach.texts)
+        if includes := "".join(f'\n#include "{path.name}"' for path in self._reaches if path != self.path):
+            texts = texts or dict(self.reach.texts)
+            texts[self.path] += includes
         return self._given.mirrored(texts) if texts else self._given
 
     def _flags(self, sources: Sources) -> list[str]:

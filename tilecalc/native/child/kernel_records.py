@@ -68,6 +68,13 @@ class ListMember(NamedTuple):
     shape: tuple[int, ...]
 
 
+class StoredAddress(NamedTuple):
+    """A struct's field that points to a tensor."""
+
+    byte: int
+    memory: int
+
+
 class Memory(NamedTuple):
     """One allocation in global memory."""
 
@@ -82,6 +89,7 @@ class Memory(NamedTuple):
     members: tuple[ListMember, ...] = ()
     # How many elements share a byte.
     per_byte: int = 1
+    addresses: tuple[StoredAddress, ...] = ()
 
 
 class Watch(NamedTuple):

@@ -26,7 +26,7 @@ from tilecalc.native.launch.launcher import (
     TensorFacts,
     UnfitNumber,
 )
-from tilecalc.native.launch.packing import packed
+from tilecalc.native.launch.packing import addresses, packed
 from tilecalc.native.launch.setups import Setup, direct_outputs
 from tilecalc.native.source.definition import Attribute, HostAnswer
 from tilecalc.native.source.kernel_scan import KernelEntry
@@ -132,7 +132,7 @@ class Launched:
     def _in_entrys_order(self, answer: Answer, inputs: Sequence[str], outputs: Sequence[str]) -> Binding:
         """A golden gets the tensors, and returns them, in the order of the entry's parameters."""
         entry, given = self._kernel.entry(answer.entry), [inputs, outputs]
-        passed = [_tensor_for(each.name, answer) for each in parameters_of(entry, None) if each.role != "value"]
+        passed = [name for each in parameters_of(entry, None) for name in _tensors_for(each, answer)]
         pointers = [each.name for each in parameters_of(entry, None) if each.role != "value"]
         outputs = [name for name in outputs if name in passed or name not in self._spare]
         for name in (each for each in (*inputs, *outputs) if each not in passed):
@@ -215,7 +215,15 @@ class Launched:
             grid=answer.grid,
         )
         zeroed = tuple(each.name for each in parameters if each.role == "workspace" and each.is_for_sync)
-        return Setup(told, outputs, guessed, by_value, zeroed, replace(variant, parameters=parameters))
+        pointed = {
+            each.name: dict(addresses(each.layout, _fields_of(arguments[each.name])))
+            for each in parameters
+            if each.layout and each.name in by_value
+        }
+        lists = {each.port.name for each in (*binding.inputs, *outputs) if each.port.presence == "dynamic"}
+        if listed := sorted(lists.intersection(name for each in pointed.values() for name in each.values())):
+            raise LauncherError(f"it puts a tensor of the list {listed[0]} into a struct. Give each its own name.")
+        return Setup(told, outputs, guessed, by_value, zeroed, replace(variant, parameters=parameters), pointed)
 
     def _arguments(self, entry: KernelEntry, answer: Answer, binding: Binding) -> dict[str, Any]:
         """An attribute stands in for a number of its name that the launcher leaves out."""
@@ -292,13 +300,32 @@ def _tensor_for(parameter: str, answer: Answer) -> str:
     return first.name if isinstance(first, TensorFacts) else ""
 
 
+def _tensors_for(parameter: Parameter, answer: Answer) -> Iterator[str]:
+    """The names of those that it would get, itself or in a struct's fields."""
+
+    def within(value: Any) -> Iterator[str]:
+        if isinstance(value, TensorFacts):
+            yield value.name
+        for each in value.values() if isinstance(value, Mapping) else value if isinstance(value, list | tuple) else ():
+            yield from within(each)
+
+    if parameter.name in answer.arguments:
+        yield from within(answer.arguments[parameter.name])
+    elif parameter.role != "value":
+        yield parameter.name
+
+
+def _fields_of(argument: Any) -> Any:
+    return argument[1] if _is_named_struct(argument) else argument
+
+
 def _is_named_struct(argument: Any) -> bool:
     return isinstance(argument, tuple | list) and len(argument) == 2 and isinstance(argument[0], str)
 
 
 def _bytes_of(parameter: Parameter, argument: Any) -> bytes:
     if parameter.layout:
-        return packed(parameter.layout, argument[1] if _is_named_struct(argument) else argument, parameter.name)
+        return packed(parameter.layout, _fields_of(argument), parameter.name)
     if not isinstance(argument, bytes | bytearray | np.ndarray):
         raise LauncherError(
             f'it gives {quoted(argument)} for {parameter.name}, which is an address. That takes ("StructName", '

@@ -1,19 +1,23 @@
 """A launcher's numbers and dicts as the bytes of the kernel's own types."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from tilecalc.errors import InputError, quoted, suggestion
 from tilecalc.native.launch.arrays import converted
-from tilecalc.native.launch.launcher import LauncherError, UnfitNumber, whole_number
+from tilecalc.native.launch.launcher import LauncherError, TensorFacts, UnfitNumber, whole_number
 from tilecalc.spec.dtypes import DTYPES
 from tilecalc.spec.type_layouts import TypeLayout
+
+_ADDRESS = "uint64"
 
 
 def packed(layout: TypeLayout, value: Any, name: str) -> bytes:
     """Raises UnfitNumber, or LauncherError if the value has another structure than the type."""
+    if layout.dtype == _ADDRESS and (value is None or isinstance(value, TensorFacts)):
+        return bytes(layout.size_bytes)
     if layout.dtype or layout.name.startswith("Float16<"):
         return _number(layout, value, name)
     if layout.element:
@@ -29,6 +33,18 @@ def packed(layout: TypeLayout, value: Any, name: str) -> bytes:
     for field, offset, member in layout.members:
         data[offset : offset + member.size_bytes] = packed(member, value[field], f"{name}.{field}")
     return bytes(data)
+
+
+def addresses(layout: TypeLayout, value: Any, start: int = 0) -> Iterator[tuple[int, str]]:
+    """The first byte and the tensor's name for each field that points to one. `packed` leaves zeros there."""
+    if isinstance(value, TensorFacts):
+        yield start, value.name
+    elif layout.element and isinstance(value, list | tuple):
+        for at, each in enumerate(value):
+            yield from addresses(layout.element, each, start + at * layout.element.size_bytes)
+    elif isinstance(value, Mapping):
+        for field, offset, member in layout.members:
+            yield from addresses(member, value[field], start + offset)
 
 
 def _number(layout: TypeLayout, value: Any, name: str) -> bytes:

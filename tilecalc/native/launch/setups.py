@@ -27,6 +27,8 @@ class Setup:
     zeroed: tuple[str, ...] = ()
     # Where a launcher chose it.
     variant: Variant | None = None
+    # For each struct of `by_value`: the tensor that a field points to, by the field's first byte.
+    addresses: Mapping[str, Mapping[int, str]] = field(default_factory=dict)
 
     @property
     def assumptions(self) -> tuple[str, ...]:

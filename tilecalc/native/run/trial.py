@@ -22,6 +22,7 @@ from tilecalc.native.child.kernel_records import (
     Loads,
     Memory,
     ShapeReport,
+    StoredAddress,
     Watch,
     Written,
     WrittenRun,
@@ -480,7 +481,9 @@ class Trial:
                     content.ljust(round_up(len(content), BLOCK_BYTES), b"\0")
                 )
             data = self._tiling_bytes[parameter.name]
-            memories.append(Memory(parameter.name, "tiling", data.size_bytes, data=data))
+            fields = self.setup.addresses.get(parameter.name, {})
+            addresses = tuple(StoredAddress(byte, self._memories[name]) for byte, name in fields.items())
+            memories.append(Memory(parameter.name, "tiling", data.size_bytes, data=data, addresses=addresses))
         return len(memories) - 1
 
     def findings(self) -> Iterator[Finding]:

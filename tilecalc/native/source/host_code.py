@@ -15,7 +15,40 @@ _HOST_CODE = re.compile(
 )
 _DEVICE_CODE = re.compile(r"\b(__aicore__|__global__|__vector__|__simd_\w+|__simt_\w+)")
 _DECLARED_NAME = re.compile(r"\b(?:struct|class)\s+(\w+)\s*[:{]|(\w+)\s*[(=[{]")
+_NESTED_NAME = re.compile(
+    r"(?:\s|\w+\s*:(?!:))*(?:(?:struct|class|union|enum)\b[^{;]*?(\w+)\s*(?::[^{;]*)?\{"
+    r"|(?:using|static\s+const|(?:static\s+)?constexpr)\b[^=(;]*?(\w+)\s*=|typedef\b[^;]*?(\w+)\s*;)"
+)
 _MACRO = re.compile(r"\s*#\s*define\s+(\w+)(.*)", re.DOTALL)
+
+
+class _HostClass:
+    """The kernel may need the types and constants in it."""
+
+    def __init__(self, name: str, code: str, start: int, end: int) -> None:
+        self._name, self._code, self._start, self._end = name, code, start, end
+        self._body = code.find("{", start, end) + 1 or end
+        self._members: dict[str, tuple[int, int]] = {}
+        for each in declarations(code[self._body : end - 1]):
+            span = self._body + each.start, self._body + each.end
+            if (found := _NESTED_NAME.match(code, *span)) and not _HOST_CODE.search(code, *span):
+                self._members[found[found.lastindex or 0]] = span
+        # A pattern for its other uses, which are the host's.
+        self.use = rf"\b{name}\b(?!\s*::\s*({'|'.join(self._members) or '(?!)'})\b)"
+
+    def needed_by(self, other_code: str) -> list[tuple[int, int]]:
+        """Where those members lie, and the frame around them."""
+        needed = [name for name in self._members if re.search(rf"\b{self._name}\s*::\s*{name}\b", other_code)]
+        for name in needed:
+            words = set(re.findall(r"\w+", self._code[slice(*self._members[name])]))
+            needed += [each for each in self._members if each in words and each not in needed]
+        if not needed:
+            return []
+        head = re.compile(rf"\b{self._name}\b").search(self._code, self._start)
+        assert head is not None
+        marks = re.compile(r"\b(public|protected|private)\s*:|;").finditer(self._code, self._body, self._end)
+        frame = [(self._start, head.end()), (self._body - 1, self._body), (self._end - 1, self._end)]
+        return [*frame, *(each.span() for each in marks), *(self._members[name] for name in needed)]
 
 
 def without_host_code(texts: Mapping[Path, str]) -> dict[Path, str]:
@@ -37,16 +70,25 @@ def without_host_code(texts: Mapping[Path, str]) -> dict[Path, str]:
     )
     stripped = dict(texts)
     marks = re.compile("|".join([_HOST_CODE.pattern, *(rf"\b{name}\b" for name in _launch_macros(codes.values()))]))
+    classes: dict[str, tuple[Path, _HostClass]] = {}
     # What uses host code is host code too.
     while going := [place for place, body in kept.items() if marks.search(body)]:
         names = set()
         for path, start, end in going:
             declared = _DECLARED_NAME.search(kept.pop((path, start, end)).partition("{")[0] + "{")
             names |= {declared[1] or declared[2]} if declared else set()
+            if declared and declared[1]:
+                classes[declared[1]] = path, _HostClass(declared[1], codes[path], start, end)
             text = stripped[path]
             stripped[path] = text[:start] + blanked_but_directives(codes[path][start:end], text[start:end]) + text[end:]
         names = {name for name in names if not re.search(rf"\b{name}\b", on_device)}
-        marks = re.compile(rf"\b({'|'.join(names) or '(?!)'})\b")
+        marks = re.compile(
+            "|".join(classes[name][1].use if name in classes else rf"\b{name}\b" for name in names) or "(?!)"
+        )
+    left = " ".join([on_device, *kept.values()])
+    for path, host_class in classes.values():
+        for start, end in host_class.needed_by(left):
+            stripped[path] = stripped[path][:start] + texts[path][start:end] + stripped[path][end:]
     return stripped
 
 

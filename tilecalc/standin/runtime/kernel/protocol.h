@@ -27,6 +27,12 @@ struct ListMember {
     TILECALC_FIELDS(memory, shape)
 };
 
+struct StoredAddress {
+    int64_t byte{};
+    int64_t memory{};
+    TILECALC_FIELDS(byte, memory)
+};
+
 struct Memory {
     std::string name{};
     Role role{};
@@ -36,7 +42,8 @@ struct Memory {
     bool initialised{};
     std::vector<ListMember> members{};
     int64_t per_byte{};
-    TILECALC_FIELDS(name, role, size_bytes, element_bytes, data, initialised, members, per_byte)
+    std::vector<StoredAddress> addresses{};
+    TILECALC_FIELDS(name, role, size_bytes, element_bytes, data, initialised, members, per_byte, addresses)
 };
 
 struct Limits {

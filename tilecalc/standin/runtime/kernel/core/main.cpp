@@ -52,6 +52,10 @@ void map_memory() {
     for (size_t at = 0; at < memories.size(); ++at) {
         if (memories[at].role == Role::List)
             std::memcpy(allocations()[at].start, list_words(memories[at].members).data(), allocations()[at].bytes);
+        for (const protocol::StoredAddress& each : memories[at].addresses) {
+            const auto address = reinterpret_cast<uint64_t>(allocations()[each.memory].start);
+            std::memcpy(allocations()[at].start + each.byte, &address, sizeof(address));
+        }
     }
 }
 
