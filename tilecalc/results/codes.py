@@ -184,7 +184,8 @@ class Code(str, Enum):
         "it.",
         "GetValue and plain pointers read through the core's own cache, in lines of 64 B. Copies and other cores do "
         "not update that cache, so the device may give the old value. Call DataCacheCleanAndInvalid before the read. "
-        "On the 950, NDDMA copies have such a cache too, which NdDmaDci refreshes. "
+        "On the 950, NDDMA copies have such a cache too, which NdDmaDci refreshes. So have SIMT threads: "
+        "they must read such a value with asc_ldcg or through a volatile pointer. "
         "The finding is only a warning if the old value leaves the outputs the same.",
     )
     DEADLOCK = (

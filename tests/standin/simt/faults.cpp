@@ -221,6 +221,74 @@ __simt_vf__ void passes_value_by_flag(Tensors t, volatile int* flag) {
     t.y[threadIdx.x] = threadIdx.x == 70 ? t.workspace[0] : 5;
 }
 
+// To read its own part back, a core caches those of the others too.
+__simt_vf__ void leaves_part(Tensors t) {
+    if (threadIdx.x == 0) t.workspace[blockIdx.x] = 10 + blockIdx.x;
+    asc_syncthreads();
+    if (threadIdx.x == 1) t.workspace[512 + blockIdx.x] = t.workspace[blockIdx.x];
+}
+
+enum Read { kPlain, kPastCache, kVolatile, kAfterLine, kAfterAll, kAfterOtherLine, kBeforeExchange, kAfterStore };
+
+__simt_vf__ void reads_part(Tensors t, int* part, int how) {
+    if (how == kAfterLine || how == kAfterOtherLine) asc_dcci_single(part + (how == kAfterLine ? 8 : 32));
+    if (how == kAfterAll) asc_dcci_entire(part);
+    if (how == kAfterStore && threadIdx.x == 0) part[8] = 1;
+    asc_syncthreads();
+    if (how == kPastCache) return void(t.y[threadIdx.x] = asc_ldcg(part));
+    if (how == kVolatile) return void(t.y[threadIdx.x] = *static_cast<volatile int*>(part));
+    const int value = *part;  // <- reads_part
+    t.y[threadIdx.x] = how == kBeforeExchange ? asc_atomic_cas(part, value, value) : value;
+}
+
+void reads_part_of_other_core(Tensors t, int how, int reader) {
+    asc_vf_call<leaves_part>(dim3(2), t);
+    SyncAll();
+    if (GetBlockIdx() == reader) asc_vf_call<reads_part>(dim3(kThreads), t, t.workspace + 1 - reader, how);
+}
+
+void reads_what_copy_stored(Tensors t, const LocalTensor<int>& buffer) {
+    GlobalTensor<int> workspace;
+    workspace.SetGlobalBuffer(t.workspace);
+    for (int value = 1; value <= 2; ++value) {
+        Duplicate(buffer, value, 8);
+        PipeBarrier<PIPE_ALL>();
+        DataCopy(workspace, buffer, 8);
+        PipeBarrier<PIPE_ALL>();
+        asc_vf_call<reads_part>(dim3(kThreads), t, t.workspace, t.is_wrong ? kPlain : kAfterAll);
+    }
+}
+
+// Each warp asks for its row of x, and the scalar code copies it. box[0] has the question, and box[1] the answer.
+__simt_vf__ void asks_for_rows(int* y, volatile int* box, const int* row) {
+    for (int asked = 1; asked <= kThreads / 32; ++asked) {
+        if (threadIdx.x == 0) box[0] = asked;
+        if (threadIdx.x / 32 + 1 == asked) {
+            while (box[1] != asked) {}  // <- waits_for_scalar_code
+            y[threadIdx.x] = row[31 - threadIdx.x % 32];
+        }
+        asc_syncthreads();
+    }
+}
+
+__attribute__((noinline)) void starts_asking(int* y, int* box, int* row) { asc_vf_call<asks_for_rows>(dim3(kThreads), y, box, row); }
+
+void serves_threads(Tensors t, bool adds_vector_work) {
+    __ubuf__ int box[2];
+    __ubuf__ int row[32];
+    box[0] = box[1] = 0;
+    asc_sync_pipe(PIPE_ALL);
+    starts_asking(t.y, box, row);
+    if (adds_vector_work) asc_vf_call<bounded>(dim3(kThreads), t);
+    for (int served = 1; served <= kThreads / 32 - t.is_wrong; ++served) {
+        while (static_cast<volatile int*>(box)[0] != served) {}
+        asc_copy_gm2ub_align(row, t.x + 32 * (served - 1), sizeof(row));
+        asc_sync_notify(PIPE_MTE2, PIPE_S, EVENT_ID0);
+        asc_sync_wait(PIPE_MTE2, PIPE_S, EVENT_ID0);
+        static_cast<volatile int*>(box)[1] = served;
+    }
+}
+
 __ubuf__ int global_row[kThreads];
 extern __ubuf__ int global_rest[];
 __simt_callee__ int mirrored(const int* global_row) { return global_row[kThreads - 1 - threadIdx.x]; }
@@ -364,6 +432,16 @@ void kernel(uint8_t** tensors, const int64_t* numbers) {
             first.Get<int>().SetValue(0, 4);
             asc_sync_data_barrier(t.is_wrong ? mem_dsb_t::DSB_DDR : mem_dsb_t::DSB_UB);
             return asc_vf_call<reads_setting>(dim3(kThreads), t, pointer_to(first));
+        case 42: return reads_part_of_other_core(t, numbers[1], numbers[2]);
+        case 43: return reads_what_copy_stored(t, first.Get<int>());
+        case 44: return serves_threads(t, false);
+        case 45: return serves_threads(t, true);
+        case 46: {
+            TBuf<> large;
+            pipe.InitBuffer(large, (120 << 10) - 2 * kThreads * sizeof(int) + 32 * more);
+            asc_vf_call<fills>(dim3(kThreads), pointer_to(large) + large.Get<int>().GetSize() - kThreads);
+            return asc_vf_call<bounded>(dim3(kThreads), t);
+        }
         case 40: return chooses_in_registers(t);
         default: return asc_vf_call<bounded>(dim3(kThreads), t);  // <- leaves_no_cache
     }

@@ -49,6 +49,9 @@ FAULTS = [
     ("overruns_global", 35, "buffer-overrun", {}),
     ("races_in_global", 36, "race", {}),
     ("starts_before_scalar_write", 41, "race", {"auto_sync": False}),
+    ("reads_part", 43, "stale-read", {}),
+    ("waits_for_scalar_code", 44, "kernel-failed", {}),
+    ("passes_declared_size", 46, "ub-overflow", {}),
 ]
 
 
@@ -70,7 +73,28 @@ def test_a_fault_shows_at_its_line_and_its_twin_is_clean(name, number, code, nee
         assert errors(case(number, 1, thread_seed=seed, **needs)) == {(code, line_of(name))}
         twin = case(number, 0, thread_seed=seed, **needs)
         assert twin.recording.status == "finished"
-        assert twin.codes <= {"idle-core"}
+        assert twin.codes <= {"idle-core", *["race"] * (name == "waits_for_scalar_code")}
+        assert not errors(twin)
+
+
+@pytest.mark.parametrize("reader", [0, 1])
+def test_only_a_plain_read_of_a_cached_line_is_stale(reader):
+    reads = {"plain": "error", "ldcg": "", "volatile": "", "after its line": "", "after all lines": ""}
+    reads |= {"after another line": "error", "before an exchange": "", "after a store": "warning"}
+    for how, (name, severity) in enumerate(reads.items()):
+        result = case(42, how, reader, **TWO_CORES)
+        found = [(str(each.code), each.severity, each.line) for each in result.recording.findings]
+        expected = [("stale-read", severity, line_of("reads_part"))] * bool(severity)
+        assert [each for each in found if each[0] != "idle-core" and each[1] != "note"] == expected, name
+        assert (result.outputs[0] == 11 - reader).all()
+
+
+@pytest.mark.parametrize("auto_sync", [True, False])
+def test_threads_may_wait_for_the_scalar_code_of_their_core(auto_sync):
+    result = case(44, 0, auto_sync=auto_sync, **TWO_CORES)
+    assert not errors(result)
+    assert np.array_equal(result.outputs[0], X.reshape(3, 32)[:, ::-1].ravel())
+    assert case(45, 0, auto_sync=auto_sync).recording.status == "not-modelled"
 
 
 def with_counter(*numbers, **request):

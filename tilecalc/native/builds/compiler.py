@@ -63,6 +63,8 @@ class Compiler(NamedTuple):
     # Changes when the compiler is replaced, or is told to search elsewhere.
     identity: str
     is_clang: bool
+    # Such as 12, or 0 if it does not say.
+    version: int
     # Where it looks for headers without any flag, also in folders that do not exist yet.
     include_folders: tuple[str, ...]
 
@@ -94,7 +96,8 @@ def _find_compiler(chosen: str, search_path: str, *search_variables: str) -> Com
         ) from None
     searched = re.findall(r"^ (.+)", said.partition("search starts here:")[2].partition("End of search")[0], re.M)
     absent = re.findall(r'^ignoring nonexistent directory "(.*)"', said, re.MULTILINE)
-    return Compiler(command, identity, "clang version" in said, (*searched, *absent))
+    version = re.search(r"\b(?:gcc|clang) version (\d+)", said)
+    return Compiler(command, identity, "clang version" in said, int(version[1]) if version else 0, (*searched, *absent))
 
 
 def run_compiler(words: Sequence[str], output: Path) -> None:

@@ -4,7 +4,7 @@ import json
 import os
 import platform
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,19 +52,27 @@ def kernel_flags() -> list[str]:
     return [*user_code_flags(), "-O1", "-fPIC", *quick_calls, "-fsanitize=thread", *hooks, *exact]
 
 
+def _simt_flags() -> Iterator[str]:
+    # A thread's calls must all be inlined. See simt/launch.h.
+    yield "-fno-semantic-interposition"
+    # See simt/casts.cpp.
+    yield "-fsanitize=float-cast-overflow"
+    if compiler().is_clang:
+        # Clang would leave out a read that a write of the same place follows, and another thread may write between.
+        yield from ("-mllvm", "-tsan-instrument-read-before-write=1")
+    # See simt/cache.cpp.
+    if compiler().version >= 11:
+        option = "tsan-distinguish-volatile=1"
+        yield from ("-mllvm", f"-{option}") if compiler().is_clang else (f"--param={option}",)
+
+
 class KernelBuilder:
     """For sources that start with kernel_operator.h. `flags` are the user's, whose folders come before ours."""
 
     def __init__(self, flags: Sequence[str], target: Target, has_simt: bool = False) -> None:
         header = _SIMT_HEADER if has_simt else "kernel_operator.h"
         self._without_prelude = ["-include", _SIMT_HEADER] if has_simt else []
-        ours = [f"-I{INCLUDE}", *target_flags(target)]
-        # A thread's calls must all be inlined. See simt/launch.h.
-        ours += ["-fno-semantic-interposition"] if has_simt else []
-        # Clang would leave out a read that a write of the same place follows, and another thread may write between.
-        ours += ["-mllvm", "-tsan-instrument-read-before-write=1"] if has_simt and compiler().is_clang else []
-        # See simt/casts.cpp.
-        ours += ["-fsanitize=float-cast-overflow"] if has_simt else []
+        ours = [f"-I{INCLUDE}", *target_flags(target), *(_simt_flags() if has_simt else ())]
         self._flags = [*kernel_flags(), *flags, *ours]
         self._lists_code = target.limits_scalar_code and not compiler().is_clang
         self._prelude = self._without_prelude

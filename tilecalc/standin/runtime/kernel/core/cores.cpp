@@ -24,6 +24,7 @@ namespace tilecalc {
 int64_t running_block = -1;
 int64_t phases = 0;
 Stack thread_stack = {};
+WaitingThreads* waiting_threads = nullptr;
 void (*after_switch_of_cores)() = nullptr;
 
 namespace {
@@ -69,6 +70,7 @@ void run_block() {
     for (const auto& observer : observers()) observer->core_starts();
     leave_junk_on_stack();
     (*kernel_body)();
+    finish_threads(true);
     for (const auto& observer : observers()) observer->core_ends();
     PerCoreBase::forget_everywhere(running_block);
     ended[running_block] = true;

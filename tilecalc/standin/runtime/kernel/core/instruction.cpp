@@ -6,6 +6,7 @@
 #include "kernel/core/observer.h"
 #include "kernel/core/pattern.h"
 #include "kernel/core/rules.h"
+#include "kernel/core/threads.h"
 #include "kernel/core/ub.h"
 #include "kernel/core/values.h"
 #include "kernel/core/watchdog.h"
@@ -36,6 +37,7 @@ Instruction::Instruction(const char* name, pipe_t pipe, Site site)
     : name_(name), site_(site), lane_(lane_of(pipe)), computes_(holds_values()) {
     // This may let other cores run, so it comes first.
     note_step(site);
+    if (lane_ == kVector) finish_threads();
     rule(name, site);
     declared_.clear();
     ++issued_;

@@ -9,6 +9,7 @@
 #include "kernel/core/gm.h"
 #include "kernel/core/observer.h"
 #include "kernel/core/rules.h"
+#include "kernel/core/threads.h"
 #include "kernel/core/values.h"
 #include "tilecalc/kernel/controls.h"
 #include "tilecalc/kernel/sync.h"
@@ -35,6 +36,7 @@ struct Meeting {
     }
 
     void send(pipe_t pipe, Site site) {
+        if (pipe == PIPE_V || pipe == PIPE_ALL) finish_threads();
         const Signal signal = {first_signal + ++arrivals[current_core()], pipe, block_dim(), site};
         for (const auto& observer : observers()) observer->sends_signal(signal);
     }
@@ -62,6 +64,7 @@ void Meeting::receive(int64_t cores, const std::string& what, Site site) {
 }
 
 void Meeting::hold_barrier(Site site) {
+    finish_threads(true);
     for (const auto& observer : observers()) observer->arrives_at_barrier(site);
     const int64_t times = waits[current_core()] = ++arrivals[current_core()];
     if (have_arrived(block_dim(), times)) begin_next_phase();

@@ -7,6 +7,7 @@
 #include "kernel/core/observer.h"
 #include "kernel/core/queues.h"
 #include "kernel/core/rules.h"
+#include "kernel/core/threads.h"
 #include "kernel/core/watchdog.h"
 #include "tilecalc/kernel/arch3510/mutex.h"
 
@@ -63,6 +64,7 @@ std::optional<Holder>& holder_of(const char* call, int id, Site site) {
 template <void (Observer::*kEvent)(Lane, int, Site)>
 void tell_of_mutex(pipe_t pipe, int id, Site site) {
     if (lane_of(pipe) == kNoLane) return;
+    if (pipe == PIPE_V) finish_threads();
     end_scalar_batch();
     for (Observer* observer : flag_watchers) (observer->*kEvent)(lane_of(pipe), id, site);
 }

@@ -10,7 +10,7 @@
 
 namespace tilecalc {
 
-void (*access_by_thread)(uint8_t*, int64_t, bool, bool, const void*) = nullptr;
+void (*access_by_thread)(uint8_t*, int64_t, bool, PointerUse, const void*) = nullptr;
 
 namespace {
 
@@ -87,22 +87,22 @@ __attribute__((noinline)) void access_by_pointer(void* target, int64_t bytes, bo
     }
 }
 
-inline void access_in_arena(void* pointer, int64_t bytes, bool writes, bool is_aligned, const void* caller) {
+inline void access_in_arena(void* pointer, int64_t bytes, bool writes, PointerUse how, const void* caller) {
     if (access_by_thread == nullptr) return access_by_pointer(pointer, bytes, writes, caller);
-    access_by_thread(static_cast<uint8_t*>(pointer), bytes, writes, is_aligned, caller);
+    access_by_thread(static_cast<uint8_t*>(pointer), bytes, writes, how, caller);
 }
 
-inline void before_read(void* pointer, int64_t bytes, const void* caller, bool is_aligned = false) {
-    if (in_arena(pointer)) access_in_arena(pointer, bytes, false, is_aligned, caller);
+inline void before_read(void* pointer, int64_t bytes, const void* caller, PointerUse how = kAnyUse) {
+    if (in_arena(pointer)) access_in_arena(pointer, bytes, false, how, caller);
 }
 
-inline void before_write(void* pointer, int64_t bytes, const void* caller, bool is_aligned = false) {
+inline void before_write(void* pointer, int64_t bytes, const void* caller, PointerUse how = kAnyUse) {
     constexpr uintptr_t kNearStackBytes = uintptr_t{4} << 20;
     if (reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) <
         kNearStackBytes)
         return;
     if (in_arena(pointer)) {
-        access_in_arena(pointer, bytes, true, is_aligned, caller);
+        access_in_arena(pointer, bytes, true, how, caller);
     } else {
         ++writes_off_stack;
     }
@@ -112,25 +112,26 @@ inline void before_write(void* pointer, int64_t bytes, const void* caller, bool 
 }  // namespace tilecalc
 
 // A kernel is compiled as for the thread sanitizer, which calls these before each load and store. They are ours.
-#define TILECALC_HOOKS(prefix, bytes, is_aligned)                                        \
-    void __tsan_##prefix##read##bytes(void* pointer) {                                   \
-        tilecalc::before_read(pointer, bytes, __builtin_return_address(0), is_aligned);  \
-    }                                                                                    \
-    void __tsan_##prefix##write##bytes(void* pointer) {                                  \
-        tilecalc::before_write(pointer, bytes, __builtin_return_address(0), is_aligned); \
+#define TILECALC_HOOKS(prefix, bytes, how)                                        \
+    void __tsan_##prefix##read##bytes(void* pointer) {                            \
+        tilecalc::before_read(pointer, bytes, __builtin_return_address(0), how);  \
+    }                                                                             \
+    void __tsan_##prefix##write##bytes(void* pointer) {                           \
+        tilecalc::before_write(pointer, bytes, __builtin_return_address(0), how); \
     }
 
 extern "C" {
 
-TILECALC_HOOKS(, 1, true)
-TILECALC_HOOKS(, 2, true)
-TILECALC_HOOKS(, 4, true)
-TILECALC_HOOKS(, 8, true)
-TILECALC_HOOKS(, 16, true)
-TILECALC_HOOKS(unaligned_, 2, false)
-TILECALC_HOOKS(unaligned_, 4, false)
-TILECALC_HOOKS(unaligned_, 8, false)
-TILECALC_HOOKS(unaligned_, 16, false)
+#define TILECALC_WIDE_HOOKS(prefix, how) \
+    TILECALC_HOOKS(prefix, 2, how)       \
+    TILECALC_HOOKS(prefix, 4, how) TILECALC_HOOKS(prefix, 8, how) TILECALC_HOOKS(prefix, 16, how)
+
+TILECALC_HOOKS(, 1, tilecalc::kAligned)
+TILECALC_HOOKS(volatile_, 1, tilecalc::kAlignedVolatile)
+TILECALC_WIDE_HOOKS(, tilecalc::kAligned)
+TILECALC_WIDE_HOOKS(volatile_, tilecalc::kAlignedVolatile)
+TILECALC_WIDE_HOOKS(unaligned_, tilecalc::kAnyUse)
+TILECALC_WIDE_HOOKS(unaligned_volatile_, tilecalc::kVolatile)
 
 void __tsan_read_range(void* pointer, size_t bytes) {
     tilecalc::before_read(pointer, static_cast<int64_t>(bytes), __builtin_return_address(0));

@@ -6,6 +6,7 @@
 
 #include "kernel/core/cores.h"
 #include "kernel/core/library.h"
+#include "kernel/core/threads.h"
 
 // A stack is read whole, with the gaps that the address sanitizer guards.
 #define TILECALC_READS_STACK __attribute__((no_sanitize("address")))
@@ -45,6 +46,8 @@ KernelFrame innermost_kernel_frame() {
 
 }  // namespace
 
+std::vector<const void*> (*calls_before_threads)() = nullptr;
+
 std::vector<const void*> call_stack() {
     std::vector<const void*> stack;
     _Unwind_Backtrace(
@@ -56,6 +59,8 @@ std::vector<const void*> call_stack() {
             return addresses.size() < kMostFrames ? _URC_NO_REASON : _URC_END_OF_STACK;
         },
         &stack);
+    if (thread_stack.top == nullptr) return stack;
+    for (const void* each : calls_before_threads()) stack.push_back(each);
     return stack;
 }
 

@@ -51,6 +51,7 @@ void finish_scalar_accesses(Site site) {
 void pipe_barrier(pipe_t pipe, Site site) {
     if (unlikely(pipe == PIPE_S)) return report_scalar_barrier(site);
     if (pipe != PIPE_ALL && lane_of(pipe) == kNoLane) return;
+    if (pipe == PIPE_ALL) finish_threads(true);
     end_scalar_batch();
     for (Observer* observer : flag_watchers) observer->pipe_barrier(pipe, site);
 }

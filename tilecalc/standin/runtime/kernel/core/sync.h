@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel/core/observer.h"
+#include "kernel/core/threads.h"
 #include "tilecalc/kernel/sync.h"
 
 namespace tilecalc {
@@ -9,6 +10,7 @@ namespace tilecalc {
 template <void (Observer::*kEvent)(const Flag&)>
 __attribute__((always_inline)) inline void tell_of_flag(AscendC::HardEvent event, bool is_bare, int id,
                                                         const char* call, Site site) {
+    if (unlikely(waiting_threads != nullptr) && source_of(event) == PIPE_V) finish_threads();
     if (flag_watchers.empty()) return;
     const Flag flag = {lane_of(source_of(event)), lane_of(target_of(event)), is_bare, id, call, site};
     if (unlikely(flag.from == kNoLane || flag.to == kNoLane)) return;

@@ -87,6 +87,7 @@ void note_spin(Site site) {
 
 void found_cycle(Site site) {
     if (access_by_thread != nullptr && watchdog.has_read_gm) return poll_by_thread(site);
+    if (waiting_threads != nullptr && waiting_threads->give_turn()) return;
     const bool is_spinning = spins->rounds > 0 && watchdog.steps_on_core == spins->last_step + 1;
     if (!watchdog.has_read_gm && is_spinning && give_turn(site)) return;
     if (!watchdog.has_read_gm || block_dim() == 1) fail_as_endless(site);

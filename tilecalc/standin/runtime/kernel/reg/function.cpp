@@ -2,6 +2,7 @@
 
 #include "kernel/core/cores.h"
 #include "kernel/core/own_code.h"
+#include "kernel/core/threads.h"
 #include "kernel/core/ub.h"
 #include "kernel/reg/accesses.h"
 #include "kernel/reg/repeats.h"
@@ -16,6 +17,7 @@ constexpr int64_t kCallsBetweenLooks = 256;
 constexpr size_t kMostNotes = 1 << 16;
 
 void start_function() {
+    finish_threads();
     // A kernel may make up its addresses, and the UB gets its junk on first use.
     ub_pointer(0);
     flow.is_off = watchdog.seeks_cycles;

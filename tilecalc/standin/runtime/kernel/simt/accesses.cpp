@@ -12,6 +12,7 @@
 #include "kernel/core/rules.h"
 #include "kernel/core/threads.h"
 #include "kernel/core/watchdog.h"
+#include "kernel/simt/cache.h"
 #include "kernel/simt/prices.h"
 #include "kernel/simt/shared_memory.h"
 
@@ -73,6 +74,8 @@ size_t kept_runs = 0;
 // By memory, with the UB first. An input has none until it is written.
 std::vector<std::unique_ptr<Shadow>> shadows;
 PendingWrite pending;
+// By the atomic that has begun.
+Spot updated;
 bool follows = true;
 int64_t changes = 0;
 // The most that one thread made at one line, for loads and for stores.
@@ -222,14 +225,16 @@ __attribute__((noinline)) bool check_gm(Line& line, uint8_t* pointer, int32_t me
     return is_inside;
 }
 
-[[noreturn]] void stop_at_unaligned(const Line& line, int64_t bytes) {
-    if (Finding* finding = report(Code::KernelFailed, line.site())) {
+[[noreturn]] void stop_at_unaligned(Site site, int64_t bytes) {
+    if (Finding* finding = report(Code::KernelFailed, site)) {
         finding->message =
             text("A thread accesses ", bytes, " B at once, at an address that is not a multiple of that.");
         finding->help = "Use a type such as float4 only where the offset fits it, and single elements elsewhere.";
     }
-    end_run(Ending::Stopped, "at an unaligned access", line.site());
+    end_run(Ending::Stopped, "at an unaligned access", site);
 }
+
+void note_polled(const Spot& spot) { (spot.memory == Access::kUb ? polled.ub : polled.gm) = true; }
 
 // The tiling and the tables of lists never change, and to read them is no traffic.
 TILECALC_INLINE bool is_description(const uint8_t* pointer, int64_t bytes) {
@@ -293,6 +298,7 @@ TILECALC_INLINE void judge_pending() {
         changes += differs ? 1 : 0;
         races.write(page.cells[at], line.number, spot, pointer, old_bits, differs || !holds_values());
     });
+    if (unlikely(threads_have_cached) && whole.memory >= 0) write_by_cache(whole);
 }
 
 void report_repeat(int32_t memory, const Shadow::Repeat& repeat) {
@@ -347,6 +353,7 @@ class LaunchCloser final : public Observer {
         watchdog.is_overdue = 0;
         note_switch();
         races.end_launch();
+        report_stale_reads();
         declare_all_input_reads();
     }
 
@@ -361,18 +368,20 @@ const bool closer_is_added =
 
 }  // namespace
 
+Polled polled;
+
 void finish_write() {
     if (pending.line != nullptr) judge_pending();
 }
 
-void note_access(uint8_t* pointer, int64_t bytes, bool writes, bool is_aligned, const void* caller) {
-    const bool is_unaligned = is_aligned && (reinterpret_cast<uintptr_t>(pointer) & (bytes - 1)) != 0;
+void note_access(uint8_t* pointer, int64_t bytes, bool writes, PointerUse how, const void* caller) {
+    const bool is_unaligned = (how & kAligned) != 0 && (reinterpret_cast<uintptr_t>(pointer) & (bytes - 1)) != 0;
     if (!writes && !is_unaligned && is_description(pointer, bytes)) {
         work_done += kDescriptionWork;
         return;
     }
     Line& line = line_at(caller, writes ? kWrite : kRead);
-    if (unlikely(is_unaligned)) stop_at_unaligned(line, bytes);
+    if (unlikely(is_unaligned)) stop_at_unaligned(line.site(), bytes);
     // To copy a struct, g++ calls the hook of the store first. So a load of other bytes cannot judge the last write.
     if (pending.line != nullptr &&
         (writes || (pointer < pending.pointer + pending.spot.bytes && pending.pointer < pointer + bytes)))
@@ -381,6 +390,11 @@ void note_access(uint8_t* pointer, int64_t bytes, bool writes, bool is_aligned, 
     if (!writes) note_scalar_read(pointer, bytes, true);
     if (spot.bytes == 0) return;
     if (!writes) {
+        if (unlikely((how & kVolatile) != 0)) {
+            note_polled(spot);
+        } else if (spot.memory >= 0) {
+            read_by_cache(spot, line.number, *shadows[spot.memory + 1]);
+        }
         protocols.note_read(line.number, pointer);
         return mark(line, spot, kRead, [&](Shadow::Page& page, int64_t at, const Spot& each) {
             races.read(page.cells[at], line.number, each);
@@ -402,11 +416,14 @@ __attribute__((noinline)) uint64_t begin_update(void* address, int64_t bytes, Up
     auto* pointer = static_cast<uint8_t*>(address);
     Line& line = line_at(__builtin_return_address(0), kUpdate);
     if (access_by_thread == nullptr) not_modelled(line.site(), "an atomic of SIMT code outside a SIMT function");
-    if ((reinterpret_cast<uintptr_t>(pointer) & (bytes - 1)) != 0) stop_at_unaligned(line, bytes);
+    if ((reinterpret_cast<uintptr_t>(pointer) & (bytes - 1)) != 0) stop_at_unaligned(line.site(), bytes);
     finish_write();
     protocols.note_update(line.number, pointer, update);
     const Spot spot = in_arena(pointer) ? place_access(line, pointer, bytes, kUpdate) : Spot{};
+    updated = spot;
     if (spot.bytes != 0) {
+        note_polled(spot);
+        if (update != Update::Counts) excuse_stale_read(spot);
         mark(line, spot, kUpdate, [&](Shadow::Page& page, int64_t at, const Spot& each) {
             races.update(page.cells[at], line.number, each, update);
             // Its own read before it is no race with the atomics of other cores.
@@ -420,6 +437,7 @@ __attribute__((noinline)) uint64_t begin_update(void* address, int64_t bytes, Up
 void end_update(void* address, int64_t bytes, uint64_t bits) noexcept {
     changes += bits != bits_at(static_cast<uint8_t*>(address), bytes) ? 1 : 0;
     copy_element(address, &bits, bytes);
+    if (threads_have_cached && updated.memory >= 0) write_by_cache(updated);
 }
 
 void note_fence() noexcept { protocols.note_fence(); }
@@ -446,6 +464,7 @@ void end_accesses() {
     finish_write();
     access_by_thread = nullptr;
     races.end_launch();
+    report_stale_reads();
     declare_all_input_reads();
     for (int32_t memory = Access::kUb; memory + 1 < static_cast<int32_t>(shadows.size()); ++memory) {
         if (follows && shadows[memory + 1] && !shadows[memory + 1]->is_empty()) declare_shadow(memory);

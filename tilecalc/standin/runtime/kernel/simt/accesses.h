@@ -4,11 +4,12 @@
 #include <string>
 
 #include "kernel/core/findings.h"
+#include "kernel/core/threads.h"
 #include "kernel/simt/races.h"
 
 namespace tilecalc::simt {
 
-void note_access(uint8_t* pointer, int64_t bytes, bool writes, bool is_aligned, const void* caller);
+void note_access(uint8_t* pointer, int64_t bytes, bool writes, PointerUse how, const void* caller);
 
 // A hook comes before its store, so a write is judged later. Call this before the thread's turn ends.
 void finish_write();
@@ -21,6 +22,13 @@ void stop_following();
 bool is_following();
 // Of all threads so far. A thread that polls may go on once it has grown.
 int64_t changes_so_far();
+
+// Where threads have made volatile reads or used atomics, as one does that waits for a value.
+struct Polled {
+    bool ub = false;
+    bool gm = false;
+};
+extern Polled polled;
 
 Site site_of(LineNumber line);
 // Such as "y[4:5]". It also fills in the finding's elements.

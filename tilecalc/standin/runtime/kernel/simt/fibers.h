@@ -1,4 +1,4 @@
-// Stacks for threads that wait for each other.
+// Stacks for threads.
 #pragma once
 
 #include <ucontext.h>

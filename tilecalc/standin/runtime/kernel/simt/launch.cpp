@@ -2,41 +2,25 @@
 
 #include <algorithm>
 #include <cstring>
-#include <memory>
 #include <numeric>
 #include <utility>
-#include <vector>
 
 #include "kernel/core/gm.h"
-#include "kernel/core/observer.h"
 #include "kernel/core/rules.h"
+#include "kernel/core/stack.h"
 #include "kernel/core/threads.h"
 #include "kernel/core/values.h"
 #include "kernel/core/watchdog.h"
 #include "kernel/simt/accesses.h"
-#include "kernel/simt/fibers.h"
 #include "kernel/simt/prices.h"
 #include "kernel/simt/shared_memory.h"
 
-dim3 threadIdx, blockDim, blockIdx, gridDim;
+dim3 threadIdx, blockDim;
 
 namespace tilecalc::simt {
 namespace {
 
 constexpr int64_t kJunkFrameBytes = 512;
-// In a case that is too large to finish, so many cores run their first and their last thread.
-constexpr int64_t kSampledCores = 3;
-
-enum class State : uint8_t { New, Ready, AtWarpCall, AtBarrier, Polls, Ended };
-
-struct Waiting {
-    Fiber* fiber = nullptr;
-    Site site = Site::unknown();
-    uint64_t bits = 0;
-    // The warp call that others of its warp last made without it.
-    Site passed_by = Site::unknown();
-    uint32_t passed_by_lanes = 0;
-};
 
 uint64_t next_random(uint64_t& state) {
     state = state * 6364136223846793005ULL + 1442695040888963407ULL;
@@ -54,77 +38,45 @@ __attribute__((noinline)) void leave_junk_in_frame() {
     asm volatile("" : : "r"(frame) : "memory");
 }
 
-class Launch {
-public:
-    Launch(dim3 threads, void (*body)(void*), void* closure, Site site)
-        : dims_(threads),
-          count_(static_cast<int32_t>(threads.x * threads.y * threads.z)),
-          body_(body),
-          closure_(closure),
-          site_(site),
-          states_(count_, State::New),
-          warps_((count_ + warpSize - 1) / warpSize) {
-        shuffle_threads();
-    }
+}  // namespace
 
-    void run() {
-        enter();
+Launch::Launch(dim3 threads, const Body& body, Site site)
+    : dims_(threads),
+      count_(static_cast<int32_t>(threads.x * threads.y * threads.z)),
+      run_thread_(body.run),
+      closure_(body.closure_bytes / sizeof(std::max_align_t) + 1),
+      site_(site),
+      states_(count_, State::New),
+      warps_((count_ + warpSize - 1) / warpSize),
+      may_sample_(request().runs_extremes_first && !holds_values()) {
+    std::memcpy(closure_.data(), body.closure, body.closure_bytes);
+    shuffle_threads();
+}
+
+void Launch::run(ScalarCode scalar_code) {
+    scalar_code_ = scalar_code;
+    enter();
+    if (fiber_ == nullptr) {
         begin_pass();
         advance();
-        work(own_);
-        end_accesses();
-        running = nullptr;
+        fiber_ = &take_fiber(work_on_new_fiber);
     }
+    for (switch_fibers(cores_own_, *fiber_); wanted_calls_ != nullptr; switch_fibers(cores_own_, *fiber_))
+        *std::exchange(wanted_calls_, nullptr) = call_stack();
+    leave();
+}
 
-    const Meeting& meet_warp(uint64_t bits, Site site) {
-        wait(State::AtWarpCall, site, bits);
-        return meeting_;
-    }
+const Meeting& Launch::meet_warp(uint64_t bits, Site site) {
+    last_warp_call_ = site;
+    wait(State::AtWarpCall, site, bits);
+    return meeting_;
+}
 
-    void wait(State state, Site site, uint64_t bits = 0);
-    void require_bound(int64_t most_threads, Site site) const;
-    uint32_t lane() const { return thread_ % warpSize; }
-
-    static inline Launch* running = nullptr;
-
-private:
-    static constexpr int32_t kNone = -1;
-
-    void shuffle_threads();
-    void enter();
-    void work(Fiber& fiber);
-    static void work_on_new_fiber();
-    void begin_pass();
-    void advance();
-    bool pick();
-    bool end_round();
-    bool end_pass();
-    void judge_barrier() const;
-    void wait_for_other_cores(Site site);
-    void sample_if_too_large(int64_t work_of_thread);
-
-    dim3 dims_;
-    int32_t count_;
-    void (*body_)(void*);
-    void* closure_;
-    Site site_;
-    std::vector<State> states_;
-    // By thread. Empty until one waits.
-    std::vector<Waiting> waiting_;
-    Meeting meeting_;
-
-    // The order of the warps, and that of the lanes in each.
-    std::vector<int32_t> warps_;
-    std::array<uint8_t, warpSize> lanes_ = {};
-    size_t warp_place_ = 0;
-    size_t lane_place_ = 0;
-    int32_t thread_ = kNone;
-
-    Fiber own_;
-    Fiber* fiber_ = &own_;
-    int64_t changes_at_pass_ = 0;
-    bool may_sample_ = request().runs_extremes_first && !holds_values();
-};
+// On the device a warp's threads poll in step, and so all leave their loop in the same round.
+void Launch::doubt_deadlock() const {
+    if (last_warp_call_.line() != 0)
+        not_modelled(last_warp_call_, "a warp that must stay in step while it waits for its core's scalar code");
+}
 
 void Launch::shuffle_threads() {
     std::iota(warps_.begin(), warps_.end(), 0);
@@ -142,9 +94,16 @@ void Launch::shuffle_threads() {
 void Launch::enter() {
     running = this;
     blockDim = dims_;
-    thread_stack = fiber_->stack;
+    ++UbRange::launches;
     begin_accesses();
     poll_by_thread = [](Site site) { running->wait(State::Polls, site); };
+    calls_before_threads = [] { return running->calls_on_cores_stack(); };
+}
+
+void Launch::leave() {
+    end_accesses();
+    running = nullptr;
+    note_switch();
 }
 
 // Runs threads that have not started, for as long as such come next.
@@ -153,19 +112,25 @@ void Launch::work(Fiber& fiber) {
         const int64_t work_before = work_done;
         work_done += kThreadWork;
         leave_junk_in_frame();
-        body_(closure_);
+        run_thread_(closure_.data());
         states_[thread_] = State::Ended;
         if (unlikely(may_sample_)) sample_if_too_large(work_done - work_before);
         advance();
     }
-    if (&fiber != &own_) give_back(fiber);
-    // The core's own stack goes on only when all have ended.
-    fiber_ = thread_ != kNone ? waiting_[thread_].fiber : &own_;
+    give_back(fiber);
+    fiber_ = has_ended() ? &cores_own_ : waiting_[thread_].fiber;
     switch_fibers(fiber, *fiber_);
 }
 
 void Launch::work_on_new_fiber() {
     for (;;) running->work(*running->fiber_);
+}
+
+std::vector<const void*> Launch::calls_on_cores_stack() {
+    std::vector<const void*> calls;
+    wanted_calls_ = &calls;
+    switch_fibers(*fiber_, cores_own_);
+    return calls;
 }
 
 void Launch::wait(State state, Site site, uint64_t bits) {
@@ -189,6 +154,7 @@ void Launch::wait(State state, Site site, uint64_t bits) {
 void Launch::begin_pass() {
     warp_place_ = lane_place_ = 0;
     changes_at_pass_ = changes_so_far();
+    polled = {};
     races.begin_stretch();
     races.begin_warp();
     races.begin_round();
@@ -266,7 +232,9 @@ bool Launch::end_pass() {
     if (waiting_.empty()) return false;
     const auto polling = std::find(states_.begin(), states_.end(), State::Polls);
     if (polling != states_.end()) {
-        if (changes_so_far() == changes_at_pass_) wait_for_other_cores(waiting_[polling - states_.begin()].site);
+        if (changes_so_far() == changes_at_pass_) wait_for_outside(waiting_[polling - states_.begin()].site);
+        // A warp's threads see a value change together. Its first often acts on that for all, so it must look last.
+        std::swap(*std::find(lanes_.begin(), lanes_.end(), 0), lanes_.back());
         std::replace(states_.begin(), states_.end(), State::Polls, State::Ready);
         return true;
     }
@@ -281,34 +249,53 @@ void Launch::judge_barrier() const {
     const int64_t waiter = std::find(states_.begin(), states_.end(), State::AtBarrier) - states_.begin();
     const Site site = waiting_[waiter].site;
     for (int64_t thread = 0; thread < count_; ++thread) {
-        const bool has_ended = states_[thread] == State::Ended;
-        if (!has_ended && (waiting_[thread].site == site || is_same_line(waiting_[thread].site, site))) continue;
+        const bool has_returned = states_[thread] == State::Ended;
+        if (!has_returned && (waiting_[thread].site == site || is_same_line(waiting_[thread].site, site))) continue;
         if (Finding* finding = report(Code::Deadlock, site)) {
             finding->message = text("Thread ", waiter, " waits at this barrier for thread ", thread,
-                                    has_ended ? ", which has returned." : ", which waits at another.");
+                                    has_returned ? ", which has returned." : ", which waits at another.");
             finding->help =
                 "Every thread must reach each barrier, also one that has no work. Keep barriers out of "
                 "branches and loops that depend on the thread.";
-            if (!has_ended) finding->related = waiting_[thread].site;
+            if (!has_returned) finding->related = waiting_[thread].site;
         }
         return;
     }
 }
 
-void Launch::wait_for_other_cores(Site site) {
-    if (block_dim() == 1) fail_as_endless(site);
-    end_accesses();
-    thread_stack = {};
-    running = nullptr;
+// The threads poll, and none has changed anything since they last looked.
+void Launch::wait_for_outside(Site site) {
+    const bool waits_for_value = polled.ub || polled.gm;
+    const bool needs_own_core = block_dim() == 1 || (polled.ub && !polled.gm);
+    if (waits_for_value && scalar_code_ == ScalarCode::MayGoOn) {
+        if (needs_own_core || !wait_for_other_cores(site, true)) switch_fibers(*fiber_, cores_own_);
+    } else if (!needs_own_core) {
+        wait_for_other_cores(site, false);
+    } else if (waits_for_value && scalar_code_ == ScalarCode::NeedsVectorPipe) {
+        not_modelled(site, "a thread that still waits here when its core gives the vector pipe more work");
+    } else {
+        fail_as_endless(site);
+    }
+}
+
+// Tells whether they changed something.
+bool Launch::wait_for_other_cores(Site site, bool for_one_turn) {
+    leave();
+    const Stack stack = std::exchange(thread_stack, {});
     const int64_t writes = gm_writes_so_far;
     // Two cores that only try the same lock must not wake each other for ever.
     const int64_t changes = changes_so_far();
     const int64_t launches = UbRange::launches;
-    wait_until(
-        [=] { return gm_writes_so_far != writes && (changes_so_far() != changes || UbRange::launches == launches); },
-        "a value that no other thread or core changes", site);
-    ++UbRange::launches;
+    const auto has_changed = [=] {
+        return gm_writes_so_far != writes && (changes_so_far() != changes || UbRange::launches == launches);
+    };
+    bool has_waited = false;
+    wait_until([&] { return for_one_turn ? std::exchange(has_waited, true) : has_changed(); },
+               "a value that no other thread or core changes", site);
+    const bool is_changed = has_changed();
+    thread_stack = stack;
     enter();
+    return is_changed;
 }
 
 void Launch::sample_if_too_large(int64_t work_of_thread) {
@@ -334,76 +321,5 @@ Launch& running_launch(Site site) {
     if (Launch::running == nullptr) not_modelled(site, "a call of SIMT code outside a SIMT function");
     return *Launch::running;
 }
-
-void launch(dim3 threads, void (*body)(void*), void* closure, const Argument* arguments, size_t count, Site site) {
-    if (Launch::running != nullptr) not_modelled(site, "a launch of threads by a thread");
-    note_step(site);
-    const int64_t most = rule("Simt::VF_CALL", site).number("most_threads");
-    const __uint128_t wanted = __uint128_t{threads.x} * threads.y * threads.z;
-    if (wanted > static_cast<uint64_t>(most)) {
-        if (Finding* finding = report(Code::KernelFailed, site)) {
-            finding->message = text("This starts ", int64_t{threads.x}, " x ", int64_t{threads.y}, " x ",
-                                    int64_t{threads.z}, " threads, and a core has at most ", most, ".");
-            finding->help = "Start fewer threads, and let each take several elements in a loop.";
-        }
-        end_run(Ending::Stopped, "at a launch of too many threads", site);
-    }
-    if (wanted == 0) return report_broken_rule(site, "This starts no thread.", "Skip the launch if there is no work.");
-    for (const auto& observer : observers()) observer->starts_threads();
-    share_ub(arguments, count, site);
-    Launch(threads, body, closure, site).run();
-}
-
-// Keeps blockIdx and gridDim, which code outside a SIMT function may read too.
-void note_block() {
-    const std::vector<int64_t>& grid = request().grid;
-    gridDim = grid.empty() ? dim3(block_dim()) : dim3(grid[0], grid[1], grid[2]);
-    const auto block = static_cast<unsigned>(current_core());
-    blockIdx = dim3(block % gridDim.x, block / gridDim.x % gridDim.y, block / gridDim.x / gridDim.y);
-}
-
-class SampleCounter final : public Observer {
-    bool watches_calls_on(Lane) const override { return false; }
-    bool watches_flags_and_barriers() const override { return false; }
-
-    void core_ends() override {
-        if (!is_following() && (++sampled_ == kSampledCores || ++ended_ == block_dim())) end_run(Ending::Slow);
-        if (is_following()) ++ended_;
-    }
-    // Other cores would miss what the skipped threads should have done.
-    void arrives_at_barrier(Site site) override {
-        if (!is_following()) end_run(Ending::Slow, "", site);
-    }
-
-    int64_t sampled_ = 0;
-    int64_t ended_ = 0;
-};
-
-const bool sample_counter_is_added = add_observer([]() -> std::unique_ptr<Observer> {
-    after_switch_of_cores = note_block;
-    return request().runs_extremes_first ? std::make_unique<SampleCounter>() : nullptr;
-});
-
-}  // namespace
-
-__attribute__((noinline)) void run_threads(dim3 threads, void (*body)(void*), void* closure, const Argument* arguments,
-                                           size_t count) {
-    launch(threads, body, closure, arguments, count,
-           Site::at_code(static_cast<char*>(__builtin_return_address(0)) - 1));
-}
-
-void run_entry_threads(void (*body)(void*), void* closure) {
-    const std::vector<int64_t>& threads = request().threads;
-    if (threads.empty()) not_modelled(Site::unknown(), "threadIdx in an entry that a host launches");
-    launch(dim3(threads[0], threads[1], threads[2]), body, closure, nullptr, 0, Site::unknown());
-}
-
-void require_bound(int64_t most_threads, Site site) noexcept {
-    if (Launch::running != nullptr) Launch::running->require_bound(most_threads, site);
-}
-
-void wait_for_block(Site site) noexcept { running_launch(site).wait(State::AtBarrier, site); }
-const Meeting& meet_warp(uint64_t bits, Site site) { return running_launch(site).meet_warp(bits, site); }
-uint32_t lane() noexcept { return running_launch(Site::unknown()).lane(); }
 
 }  // namespace tilecalc::simt

@@ -40,6 +40,8 @@ void Protocols::receive() {
     ++now_;
 }
 
+bool Protocols::has_core_received() const { return received->by_some_thread; }
+
 void Protocols::note_flag(LineNumber line) {
     parts_[line].is_flag = true;
     receive();

@@ -42,6 +42,9 @@ public:
     // The running thread waits for another thread or core, in a loop of its own.
     void note_polling();
 
+    // Whether a thread of this core has used an atomic or read a flag.
+    bool has_core_received() const;
+
     // For a copy or scalar code, which may stand anywhere.
     static constexpr int32_t kNoThread = -1;
     bool may_order(int32_t line, int32_t other_line, Scope scope) const;

@@ -84,8 +84,19 @@ __attribute__((noinline)) void Shadow::halve_cells() {
         free_pages.push_back(old);
     }
     for (const auto& [number, old] : std::exchange(written_, {})) {
-        for (const int half : {0, 1}) (written_[2 * number + half] = old).cells = doubled(old.cells, half);
+        for (const int half : {0, 1}) {
+            Written& each = written_[2 * number + half] = old;
+            for (uint64_t* mask : {&each.cells, &each.changed_by_last, &each.changed_earlier})
+                *mask = doubled(*mask, half);
+        }
     }
+}
+
+uint64_t Shadow::changed_by_others(int64_t page) const {
+    const auto found = written_.find(page);
+    if (found == written_.end() || found->second.phase != phase()) return 0;
+    const Written& written = found->second;
+    return written.changed_earlier | (written.last_core != current_core() ? written.changed_by_last : 0);
 }
 
 void Shadow::drop_repeats(Page& page, std::vector<Repeat>& repeats) {
@@ -96,6 +107,9 @@ void Shadow::drop_repeats(Page& page, std::vector<Repeat>& repeats) {
     const uint64_t repeated = other_core >= 0 ? before.cells & page.used[kWrite] & ~page.changed : 0;
     before.cells |= page.used[kWrite];
     if (before.core != core) before.other_core = core;
+    if (std::exchange(before.last_core, core) != core)
+        before.changed_earlier |= std::exchange(before.changed_by_last, 0);
+    before.changed_by_last |= page.changed;
     if (repeated == 0) return;
     const int first = __builtin_ctzll(repeated);
     if (repeats.empty())

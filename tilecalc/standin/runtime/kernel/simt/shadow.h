@@ -83,6 +83,18 @@ public:
     void hand_over(std::vector<Piece>& pieces, std::vector<Repeat>& repeats);
     bool is_empty() const { return pages_.empty(); }
 
+    // Calls `visit(offset, bytes)` for each cell of these bytes that another core's threads changed in this phase.
+    template <typename Visit>
+    void each_change_by_others(int64_t offset, int64_t bytes, Visit visit) const {
+        const int64_t first = offset >> cell_bits_, last = (offset + bytes - 1) >> cell_bits_;
+        for (int64_t page = first >> kPageBits; page <= last >> kPageBits; ++page) {
+            for (uint64_t left = changed_by_others(page); left != 0; left &= left - 1) {
+                const int64_t cell = page * kPageCells + __builtin_ctzll(left);
+                if (cell >= first && cell <= last) visit(cell << cell_bits_, cell_bytes());
+            }
+        }
+    }
+
 private:
     struct Written {
         uint64_t cells = 0;
@@ -90,6 +102,10 @@ private:
         // The first core that wrote some of them, and whether another has.
         int32_t core = -1;
         int32_t other_core = -1;
+        // The cells whose value the last core to write has changed, and those that the cores before it have.
+        int32_t last_core = -1;
+        uint64_t changed_by_last = 0;
+        uint64_t changed_earlier = 0;
     };
 
     int64_t cell_bytes() const { return int64_t{1} << cell_bits_; }
@@ -104,6 +120,7 @@ private:
 
     Page& find_page(int64_t number, Hint& hint);
     Page& page_numbered(int64_t number);
+    uint64_t changed_by_others(int64_t page) const;
     void halve_cells();
     std::vector<Page*> take_pages();
     void drop_repeats(Page& page, std::vector<Repeat>& repeats);

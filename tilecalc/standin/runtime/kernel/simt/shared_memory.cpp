@@ -118,28 +118,29 @@ class DeclaredSize final : public Observer {
     void run_ends(bool) override {
         if (!has_launched || core_ < 0) return;
         if (Finding* finding = report_on(core_, kNoCore, Code::UbOverflow, site_)) {
-            finding->message =
-                text(call_, " writes the UB up to byte ", end_, ", but the launch declares ",
-                     *request().dynamic_ub_bytes, " B. In a kernel with SIMT code, the rest is the threads' own.");
+            const std::optional<int64_t>& declared = request().dynamic_ub_bytes;
+            finding->message = text(call_, " writes the UB up to byte ", end_, ", but the launch declares ",
+                                    declared ? text(*declared, " B") : "no size",
+                                    ". In a kernel with SIMT code, the rest is the threads' own.");
             finding->help = "Give SetLocalMemorySize the size of all buffers, or make the tile smaller.";
         }
     }
 
-    int64_t end_ = *request().dynamic_ub_bytes;
+    // With no size the cache is at its largest. Shipped operators use the bytes below it.
+    int64_t end_ = request().dynamic_ub_bytes.value_or(limits().usable_ub_bytes -
+                                                       rule("Simt::VF_CALL").number("most_cache_bytes"));
     const char* call_ = "";
     Site site_ = Site::unknown();
     int64_t core_ = -1;
 };
 
-const bool declared_size_is_added = add_observer([]() -> std::unique_ptr<Observer> {
-    return request().dynamic_ub_bytes ? std::make_unique<DeclaredSize>() : nullptr;
-});
+const bool declared_size_is_added =
+    add_observer([]() -> std::unique_ptr<Observer> { return std::make_unique<DeclaredSize>(); });
 
 }  // namespace
 
 void share_ub(const Argument* arguments, size_t count, Site site) {
     has_launched = true;
-    ++UbRange::launches;
     require_cache(site);
     SharedUb& shared = *shared_ubs;
     shared.given.clear();

@@ -43,7 +43,7 @@ uint64_t shuffle(Shuffle kind, uint64_t bits, int64_t number, int32_t width, Sit
         report_broken_rule(site, "The width of a shuffle must be a power of two, up to 32.", "Use 2, 4, 8, 16 or 32.");
         width = warpSize;
     }
-    const Meeting& meeting = meet_warp(bits, site);
+    const Meeting& meeting = running_launch(site).meet_warp(bits, site);
     const int64_t own = lane();
     const int64_t first = own & -width;
     const int64_t source = kind == Shuffle::From   ? first + (number & (width - 1))
@@ -57,7 +57,7 @@ uint64_t shuffle(Shuffle kind, uint64_t bits, int64_t number, int32_t width, Sit
 }
 
 uint64_t reduce(Reduction kind, DType dtype, uint64_t bits, Site site) noexcept {
-    const Meeting& meeting = meet_warp(bits, site);
+    const Meeting& meeting = running_launch(site).meet_warp(bits, site);
     if (dtype == DType::Float) return reduced<float>(kind, meeting);
     if (dtype == DType::Half) return reduced<Half>(kind, meeting);
     // A sum wraps.
@@ -66,7 +66,7 @@ uint64_t reduce(Reduction kind, DType dtype, uint64_t bits, Site site) noexcept 
 }
 
 uint32_t ballot(bool vote, Site site) noexcept {
-    const Meeting& meeting = meet_warp(vote ? 1 : 0, site);
+    const Meeting& meeting = running_launch(site).meet_warp(vote ? 1 : 0, site);
     uint32_t votes = 0;
     for (int64_t lane = 0; lane < warpSize; ++lane) votes |= static_cast<uint32_t>(meeting.bits[lane] & 1) << lane;
     return votes & meeting.lanes;

@@ -12,6 +12,7 @@
 #include "tilecalc/kernel/simt/integers.h"
 #include "tilecalc/kernel/simt/launch.h"
 #include "tilecalc/kernel/simt/maths.h"
+#include "tilecalc/kernel/simt/memory.h"
 #include "tilecalc/kernel/simt/older_names.h"
 #include "tilecalc/kernel/simt/vectors.h"
 #include "tilecalc/kernel/simt/warps.h"

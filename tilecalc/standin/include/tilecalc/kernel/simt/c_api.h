@@ -34,7 +34,9 @@ template <typename T, typename CacheMode>
 void asc_copy_gm2ub_align(T* dst, const T* src, uint16_t bursts, uint32_t bytes, uint8_t left, uint8_t right,
                           bool pads_with_constant, CacheMode, uint64_t src_stride, uint32_t dst_stride, TILECALC_SITE) {
     namespace simt = tilecalc::simt;
-    if (pads_with_constant) tilecalc::not_modelled(site, "asc_copy_gm2ub_align with a constant for padding");
+    const bool has_padding = left != 0 || right != 0 || bytes % AscendC::ONE_BLK_SIZE != 0;
+    if (pads_with_constant && has_padding)
+        tilecalc::not_modelled(site, "asc_copy_gm2ub_align with a constant for padding");
     const int64_t gap = bursts > 1 ? static_cast<int64_t>(src_stride) - bytes : 0;
     const int64_t blocks = simt::blocks_between(bursts, bytes + (left + right) * sizeof(T), dst_stride, site);
     tilecalc::copy_padded(simt::local_of(dst), simt::global_of(src), {bursts, bytes, gap, blocks},

@@ -18,9 +18,25 @@ namespace tilecalc::simt {
 
 // g++ calls no hook for a struct, such as a half, that a function takes from memory or returns to it. So all is
 // inlined.
-template <typename Body>
-__attribute__((flatten)) void run_thread(void* body) {
-    (*static_cast<Body*>(body))();
+template <typename Closure>
+__attribute__((flatten)) void run_thread(void* closure) {
+    (*static_cast<Closure*>(closure))();
+}
+
+template <typename Closure>
+TILECALC_SIMT Body body_of(const Closure& closure) {
+    return {run_thread<Closure>, &closure, sizeof(closure)};
+}
+
+// A closure copies it, and a reference in it stays one.
+template <typename T>
+struct Held {
+    T value;
+};
+
+template <auto function, typename... Parameters>
+TILECALC_SIMT auto closure_of(Held<Parameters>... held) {
+    return [=]() mutable { function(held.value...); };
 }
 
 template <auto function, typename = decltype(function)>
@@ -31,14 +47,13 @@ struct Threads<function, void (*)(Parameters...) noexcept(kThrowsNothing)> {
     // The scalar pipe reads the arguments, once.
     TILECALC_SIMT static void start(dim3 threads, Parameters... values) {
         const Argument arguments[] = {{&values, sizeof(values)}..., {}};
-        auto body = [&] { function(values...); };
-        run_threads(threads, run_thread<decltype(body)>, &body, arguments, sizeof...(values));
+        run_threads(threads, body_of(closure_of<function>(Held<Parameters>{values}...)), arguments, sizeof...(values));
     }
 };
 
-template <typename Body>
-TILECALC_SIMT void run_entry(Body body) {
-    run_entry_threads(run_thread<Body>, &body);
+template <typename Closure>
+TILECALC_SIMT void run_entry(Closure closure) {
+    run_entry_threads(body_of(closure));
 }
 
 template <typename T>
@@ -91,29 +106,3 @@ namespace cce {
 using ::dim3;
 
 }  // namespace cce
-
-// tilecalc has no cache for threads, so these are plain loads and stores, and hints.
-template <typename T>
-TILECALC_SIMT std::remove_cv_t<T> asc_ldcg(T* address) {
-    return *address;
-}
-template <typename T>
-TILECALC_SIMT std::remove_cv_t<T> asc_ldca(T* address) {
-    return *address;
-}
-template <typename T>
-TILECALC_SIMT void asc_stcg(T* address, tilecalc::Exactly<T> value) {
-    *address = value;
-}
-template <typename T>
-TILECALC_SIMT void asc_stwt(T* address, tilecalc::Exactly<T> value) {
-    *address = value;
-}
-inline void asc_dcci_single(const volatile void*) {}
-inline void asc_dcci_entire(const volatile void*) {}
-inline void __builtin_cce_dcci(const volatile void*, int, int) {}
-inline void asc_nop() {}
-
-inline unsigned __isGlobal(const void* at) { return tilecalc::simt::space_of(at) == tilecalc::simt::Space::Global; }
-inline unsigned __isUbuf(const void* at) { return tilecalc::simt::space_of(at) == tilecalc::simt::Space::Ub; }
-inline unsigned __isLocal(const void* at) { return tilecalc::simt::space_of(at) == tilecalc::simt::Space::Local; }

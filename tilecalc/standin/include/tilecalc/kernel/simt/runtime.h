@@ -28,10 +28,17 @@ struct Argument {
     size_t bytes;
 };
 
-// Calls `body(closure)` once for each thread. The arguments show which buffers of the UB the threads may use.
-void run_threads(dim3 threads, void (*body)(void*), void* closure, const Argument* arguments, size_t count);
+// Each thread calls `run` with a copy of the closure.
+struct Body {
+    void (*run)(void*);
+    const void* closure;
+    size_t closure_bytes;
+};
+
+// The arguments show which buffers of the UB the threads may use.
+void run_threads(dim3 threads, const Body& body, const Argument* arguments, size_t count);
 // For an entry that is itself a SIMT function. The launch says how many threads it has.
-void run_entry_threads(void (*body)(void*), void* closure);
+void run_entry_threads(const Body& body);
 
 // tilecalc puts these three into a copy of the user's source.
 void require_bound(int64_t most_threads, Site site = Site::here()) noexcept;
@@ -42,6 +49,8 @@ Local local_of(const void* pointer, DType dtype, uint16_t element_bytes) noexcep
 
 void wait_for_block(Site site) noexcept;
 void note_fence() noexcept;
+// Drops the line of this place from the threads' cache, or all lines if it is null.
+void refresh_cache(const void* place) noexcept;
 
 // What an atomic update means for another thread's plain read.
 enum class Update : uint8_t {

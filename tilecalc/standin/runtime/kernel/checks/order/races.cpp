@@ -66,6 +66,7 @@ const char* excuse_text(Excuse excuse) {
     if (excuse == Excuse::Delay) return " It does wait for work that was issued later, which is likely long enough.";
     if (excuse == Excuse::CompilerFlags)
         return " Auto-sync may order them by chance, with its flags for a scalar write between the two.";
+    if (excuse == Excuse::Polling) return " The kernel's own polling may order the two, but tilecalc cannot follow it.";
     if (excuse == Excuse::SameValues)
         return " That is harmless if these elements keep their places, which only a case with values shows.";
     return "";

@@ -27,6 +27,8 @@ enum class Excuse : uint8_t {
     CompilerFlags,
     // The later call may leave the bytes as they are.
     SameValues,
+    // Threads and scalar code have waited for each other, in loops of their own.
+    Polling,
 };
 
 struct Place {

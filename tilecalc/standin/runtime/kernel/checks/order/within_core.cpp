@@ -4,6 +4,7 @@
 
 #include "kernel/core/cores.h"
 #include "kernel/core/rules.h"
+#include "kernel/core/threads.h"
 
 namespace tilecalc::order {
 namespace {
@@ -183,6 +184,9 @@ __attribute__((noinline)) bool CoreAccesses::judge_access(const Call& call, cons
 
 Excuse CoreAccesses::excuse_for(const Party& earlier, Step step, const Call& later, const Access& access) {
     if (later.written.kind == Written::Kind::Shuffle && earlier.use == kRead) return Excuse::SameValues;
+    if (waiting_threads != nullptr && (earlier.lane == kVector || later.lane == kVector) &&
+        waiting_threads->have_met_scalar_code())
+        return Excuse::Polling;
     if (earlier.lane == kScalar) {
         const bool is_ub_write = earlier.use == kWrite && access.memory == Access::kUb;
         return is_ub_write && waits_for_work_after_scalar_write(later.lane) ? Excuse::Delay : Excuse::None;
