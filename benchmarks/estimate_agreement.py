@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from tests.generate.new_operator import NewOperator
+from tests.random_cases import short_rows
 from tilecalc.native.run.timing import Detail
 from tilecalc.spec.chips import DEFAULT_SOC
 from tilecalc.spec.launch import Launch
@@ -22,6 +23,7 @@ DESIGNS: tuple[dict[str, Any], ...] = (
     {"scheme": "block-factor", "op": "exp", "dtype": ["float16"], "ub_blocks": "64"},
     {"scheme": "strided", "op": "add", "dtype": ["float16"], "soc": "Ascend950PR_9589"},
     {"scheme": "former-tail", "op": "max", "dtype": ["float32"], "soc": "Ascend950PR_9589"},
+    {"scheme": "strided-gather", "op": "add", "dtype": ["float16", "float32"]},
 )
 _MOST_ELEMENTS = 2**27
 
@@ -38,6 +40,8 @@ class Pair(NamedTuple):
 
 
 def _shapes(generator: random.Random, scheme: str, inputs: int) -> list[tuple[int, ...]]:
+    if scheme == "strided-gather":
+        return short_rows(generator, inputs, _MOST_ELEMENTS)
     rank = {"coef": 2, "strided": generator.choice((1, 2, 2, 3, 4))}.get(scheme, 1)
     while True:
         sizes = (2 ** generator.uniform(1, 32 / rank) for _ in range(rank))

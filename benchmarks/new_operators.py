@@ -55,7 +55,7 @@ def _is_written(keys: dict[str, Any]) -> bool:
 
 
 def measure(keys: dict[str, Any], cases: int, real_pairs: list[tuple[Shape, Shape]]) -> Outcome:
-    """Each kernel gets `cases` seeded shapes, with and without automatic ordering. Real pairs go to strided's mul."""
+    """Each kernel gets `cases` seeded shapes, with and without automatic ordering. Real pairs go to the default mul."""
     outcome = Outcome(Counter(), [])
     with TemporaryDirectory() as folder:
         new = NewOperator(Path(folder) / "measured", **keys)
@@ -66,7 +66,7 @@ def measure(keys: dict[str, Any], cases: int, real_pairs: list[tuple[Shape, Shap
             seeded = [([()] * count, {}), ([(3, 0)] * count, {})]
             seeded += [random_case(generator, new.design) for _ in range(cases - len(seeded))]
             runs = [("runs", shapes, {**chip, "auto_sync": sync}) for shapes, chip in seeded for sync in (True, False)]
-            if keys == {"op": "mul", "scheme": "strided", "soc": keys["soc"], "dtype": keys["dtype"]}:
+            if keys == {"op": "mul", "scheme": "strided-gather", "soc": keys["soc"], "dtype": keys["dtype"]}:
                 runs += [("real", pair, {"auto_sync": False, "held_bytes": HELD_BYTES}) for pair in real_pairs]
             for kind, shapes, conditions in runs:
                 problems = new.problems(row, shapes, **conditions)

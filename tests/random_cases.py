@@ -30,6 +30,12 @@ def shapes_for(rng, pattern, inputs, elements):
     return rng.sample([tuple(dims), (1, dims[1]) if pattern == "row" else (dims[0], 1)], 2)
 
 
+def short_rows(rng, inputs, elements):
+    dims = [rng.randint(2, 9) for _ in range(rng.randint(1, 3))]
+    dims.insert(rng.randrange(len(dims)), max(side(rng, elements) // math.prod(dims), 2) * 2 - 1)
+    return [tuple(size if rng.random() < kept else 1 for size in dims) for kept in (0.9, *[0.5] * (inputs - 1))]
+
+
 def random_case(rng, scheme, elements=1500):
     pattern = rng.choice(SCHEMES[scheme].patterns)
     one_dtype = any(field.name == "dataType" for field in SCHEMES[scheme].fields)
@@ -39,6 +45,8 @@ def random_case(rng, scheme, elements=1500):
     if not one_dtype and rng.random() < 0.4:
         dtypes = rng.choices(ALL_DTYPES, k=inputs + 1)
     shapes = shapes_for(rng, pattern, inputs, elements)
+    if scheme == "strided-gather" and rng.random() < 0.8:
+        shapes = rng.sample(short_rows(rng, inputs, elements), inputs)
     keys = {
         "inputs": [{"shape": shape, "dtype": dtype} for shape, dtype in zip(shapes, dtypes, strict=False)],
         "out_dtype": dtypes[-1],

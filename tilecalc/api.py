@@ -69,10 +69,12 @@ def evaluate(case: Case, progress: Progress | None = None, *, objective: str = "
 
 
 def compare(case: Case) -> list[Report]:
-    """A report for every scheme and recipe whose struct can describe the case."""
+    """A report for every scheme and recipe whose struct can describe the case, unless it only repeats another."""
     work = workload_of(case)
     reports = []
     for scheme in SCHEMES.values():
+        if scheme.repeats_another(work):
+            continue
         try:
             scheme.admit(work)
         except Refusal as refusal:

@@ -62,10 +62,12 @@ def wild_requests(rng, base, count):
         for _ in range(rank):
             dims.append(length(min(bits - prod(dims).bit_length(), 3 * bits // rank)))
         rng.shuffle(dims)
+        if base.scheme == "strided-gather" and rng.random() < 0.8:
+            dims.append(rng.randint(2, 16))
         if rng.random() < 0.03:
             dims[rng.randrange(rank)] = 0
         shapes = [dims] * inputs
-        if base.scheme == "strided" or rng.random() < 0.03:
+        if base.scheme.startswith("strided") or rng.random() < 0.03:
             shapes = [[size if rng.random() < 0.6 else 1 for size in dims][rng.random() < 0.1 :] for _ in shapes]
         elif base.scheme == "coef":
             shapes[rng.randrange(2)] = rng.choice(([*dims[:-1], 1], dims[-1:]))
@@ -123,7 +125,7 @@ def compare_walks(program, number, walks):
         lines.append(f"{core} {SHOWN_STEPS} {view} {report.layout.pack(report.tiling).hex()}")
     for (report, core), answer in zip(walks, run([program, str(number), "walk"], lines), strict=True):
         try:
-            _check_walk(report.schedule, report.scheme == "strided", core, *ast.literal_eval(answer))
+            _check_walk(report.schedule, report.scheme.startswith("strided"), core, *ast.literal_eval(answer))
         except AssertionError as error:
             raise AssertionError(f"core {core} of {report.case!r} with {report.tiling}: {answer}") from error
 

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from tests.objects import compile_object
+from tests.random_cases import short_rows
 from tilecalc import Case, plan
 from tilecalc.files import create_files
 from tilecalc.generate.project import render_project
@@ -129,7 +130,9 @@ def random_case(generator, design):
         rows, columns = generator.choice(sizes[1:]) + generator.randrange(40), generator.choice(sizes[1:])
         shapes = [(rows, columns), generator.choice([(rows, 1), (rows, 1), (columns,)])]
         generator.shuffle(shapes)
-    elif design.scheme == "strided" and count > 1:
+    elif design.gathers and count > 1 and generator.random() < 0.5:
+        shapes = generator.sample(short_rows(generator, count, 2**17), count)
+    elif design.has_boxes and count > 1:
         rank = generator.choice((1, 2, 2, 3, 3, 4, 5))
         out = [generator.choice(sizes[: 3 + 16 // rank]) for _ in range(rank - 1)] + [generator.choice((*sizes, 1000))]
         shapes = [tuple(size if generator.random() < 0.6 else 1 for size in out) for _ in range(count)]

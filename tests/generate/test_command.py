@@ -48,8 +48,8 @@ def test_bad_field_names_are_refused(name, refusal, tmp_path):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        ("--scheme uniform", "big-small, block-factor, strided, not uniform."),
-        ("--scheme block-former", "big-small, block-factor, strided, not block-former."),
+        ("--scheme uniform", "block-factor, strided, strided-gather, not uniform."),
+        ("--scheme block-former", "block-factor, strided, strided-gather, not block-former."),
         ("--scheme coef --recipe guide", "--recipe: codegen writes recipe best only"),
         ("--scheme coef --op abs", "coef takes two inputs, not 1"),
         ("--scheme block-factor --soc 310P3", "DataCopyPad, which Ascend310P3 lacks"),

@@ -49,6 +49,12 @@ def settings_for(scheme):
             # Packed inputs, one too wide to fill, and room for only two expansion buffers.
             {"op": "custom", "inputs": ["1:float16"] * 4 + ["1:int64"], "scratch": [32] * 58},
         ],
+        "strided-gather": [
+            {"soc": "950PR_9579", **mixed},
+            {"soc": "310B1", "dtype": "float32", "in_place": True},
+            # Packed inputs, and room for only three more buffers.
+            {"op": "custom", "inputs": ["1:float16"] * 5, "scratch": [32] * 57},
+        ],
     }
     return [{"scheme": scheme, "replay": "off", **keys} for keys in common + own[scheme]]
 
@@ -86,7 +92,7 @@ def steps_fit_64_bits(report):
 def test_plans_and_walks_equal_pythons(scheme, tmp_path):
     rng, settings = Random(scheme), settings_for(scheme)
     program = comparison.build_all(tmp_path, map(base_case, settings))
-    swept, wild, walk_count = [], [], 0
+    swept, wild, walk_count, gathered = [], [], 0, 0
     for number, keys in enumerate(settings):
         base = base_case(keys)
         requests = list(swept_requests(keys, SWEPT_CASES // len(settings) // len(CORES_AND_UB) + 1))
@@ -96,6 +102,7 @@ def test_plans_and_walks_equal_pythons(scheme, tmp_path):
         wild += comparison.outcomes(reports[len(requests) :]).elements()
 
         planned = [report for report in reports if report and report.tiling is not None]
+        gathered += sum(bool(report.schedule and report.fullest_ub.table_length) for report in planned)
         scheduled = [report for report in planned if report.schedule]
         walked = planned[::12] + [report for report in planned if not report.schedule]
         walked += [other for report in rng.sample(scheduled, 8) for other in other_correct_values(rng, report)]
@@ -108,3 +115,4 @@ def test_plans_and_walks_equal_pythons(scheme, tmp_path):
     assert swept.count("planned") > SWEPT_CASES // 3
     assert {"planned", "empty", "refused", "no-plan", "field-overflow"} <= set(wild)
     assert walk_count > 500
+    assert gathered > 200 or scheme != "strided-gather"

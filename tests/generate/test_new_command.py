@@ -139,7 +139,7 @@ def test_nothing_is_written_if_a_file_is_in_the_way(taken, new, tmp_path):
         ("my_op --op div --dtype fp16 --dtype int32", "has no div for int32"),
         ("my_op --op exp --dtype int8", "exp gives fractions"),
         ("my_op --op sub --dtype bool", "no kernel for sub with a bool result"),
-        ("my_op --scheme uniform", "strided, not uniform"),
+        ("my_op --scheme uniform", "strided-gather, not uniform"),
         ("my_op --scheme coef --op abs", "coef takes two inputs"),
         ("my_op --scheme big-small --op cast --out-dtype fp32", "pass the end of a wider tensor"),
         ("my_op --scheme block-factor --op custom" + " --input fp16" * 5, "take 10 queue buffers"),

@@ -17,7 +17,7 @@ pytestmark = needs_compiler
 
 FIVE_INPUTS = {"op": "custom", "inputs": ["a", "b", "c", "d", "kept"]}
 DESIGNS = {
-    "strided": {"op": "mul", "dtype": ["bf16", "uint8"]},
+    "strided": {"op": "mul", "dtype": ["bf16", "uint8"], "scheme": "strided"},
     "packed": {"op": "custom", "inputs": ["a", "b:int8", "c", "d:fp16", "e"], "dtype": ["fp32"], "scratch": ["1KiB"]},
     "on_the_950": {"op": "add", "dtype": ["int64"], "soc": "Ascend950PR_9599"},
     "coef": {"op": "sub", "dtype": ["int32"], "scheme": "coef"},
@@ -62,6 +62,22 @@ def test_strided_expands_any_missing_axes(shapes, operators):
     new = operators["strided"]
     for row in new.design.rows:
         assert new.problems(row, shapes, auto_sync=False, cores=1) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "shapes"),
+    [
+        ("on_the_950", [(9001, 4, 2), (4, 1)]),
+        ("on_the_950", [(700, 2, 2, 2), (3, 700, 1, 2, 1)]),
+        ("on_the_950", [(3, 1, 7, 1, 3, 5), (3, 5, 7, 8, 1, 5)]),
+        ("packed", [(5001, 1), (5001, 3), (3,), (5001, 1), ()]),
+    ],
+)
+def test_gather_expands_tiles_of_several_tables(name, shapes, operators):
+    new = operators[name]
+    planned = new.plan(new.design.rows[0], shapes, cores=1)
+    assert 0 < planned.tiling["tableLength"] < planned.fullest_ub.tile_length
+    assert new.problems(new.design.rows[0], shapes, auto_sync=False, cores=1) == []
 
 
 def test_offsets_pass_32_bits(operators):

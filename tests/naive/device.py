@@ -85,7 +85,7 @@ class Device:
             raise Halt("field-overflow")
         return number
 
-    def declare(self, length, short_lengths=None, temporary_bytes=0, packed=False):
+    def declare(self, length, short_lengths=None, temporary_bytes=0, packed=False, other_bytes=()):
         """Buffers for tiles of `length`. An input in `short_lengths` is loaded at that length and then expanded."""
         short_lengths, count = short_lengths or {}, self.buffer_num
         *in_widths, out_width = self.widths
@@ -100,7 +100,7 @@ class Device:
         single_widths = [tile_widths[index] for index in short_lengths]
         single_widths += [width for _, width, _ in self.work.scratch if width]
         sizes = queues * count + [up(length * width) for width in single_widths]
-        sizes += [up(fixed) for _, width, fixed in self.work.scratch if not width]
+        sizes += [up(fixed) for _, width, fixed in self.work.scratch if not width] + list(other_bytes)
         if not self.work.in_place:
             sizes += [up(length * out_width)] * count
         self.longest_computation = min(up(length * width) // width for width in [*self.widths, *single_widths])

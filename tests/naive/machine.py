@@ -5,6 +5,7 @@ from typing import NamedTuple
 from tests.naive import kernels
 from tests.naive.device import Device, Halt, TooBig
 from tests.naive.strided import strided
+from tests.naive.strided_gather import strided_gather
 
 KERNELS = {
     "former-tail": kernels.former_tail,
@@ -14,6 +15,7 @@ KERNELS = {
     "block-former": kernels.block_former,
     "uniform": kernels.uniform,
     "strided": strided,
+    "strided-gather": strided_gather,
 }
 
 

@@ -50,30 +50,49 @@ def copy_parameters(corner, extents, dims, pitch):
     return bursts[0][0], bursts[0][2], len(bursts), *(gaps.pop() if gaps else (0, 0))
 
 
-def strided(device, core):
+def read_struct(device):
     device.whole_blocks = max(device.widths) > device.arch.copy_pad_bytes
     dims, lacks = merged_axes(device.shapes)
-    rank, inputs = len(dims), range(len(lacks))
+    rank = len(dims)
     masks = tuple(sum(2**axis for axis in range(rank) if lacking[axis]) for lacking in lacks)
     for field, fact in {"rank": rank, "inputCount": len(lacks), "dims": dims, "broadcastMask": masks}.items():
         device.restates(field, fact)
     tile, order = device.fields["tile"][0][:rank], device.fields["order"][0][:rank]
     if min(tile) < 1 or sorted(order) != list(range(rank)):
         raise Halt("field-mismatch")
-    is_column = [lacks[index][-1] and tile[-1] > 1 for index in inputs]
-    is_expanded = [part(tile, lacks[index]) != list(tile) for index in inputs]
-    is_expanded[0] |= device.work.in_place and any(lacks[0])
-    packed = len(lacks) * device.buffer_num > device.arch.queue_buffers
-    _declare(device, tile, lacks, is_column, is_expanded, packed)
+    return dims, lacks, tile, order
 
+
+def expanded_inputs(device, tile, lacks):
+    is_expanded = [part(tile, lacking) != list(tile) for lacking in lacks]
+    is_expanded[0] |= device.work.in_place and any(lacks[0])
+    return is_expanded
+
+
+def is_packed(device):
+    return len(device.shapes) * device.buffer_num > device.arch.queue_buffers
+
+
+def boxes_of(device, core, dims, tile, order):
+    """The corner and the extents of each."""
     counts = [-(-size // extent) for size, extent in zip(dims, tile, strict=True)]
-    steps, held = device.read("stepsPerCore"), {}
+    steps = device.read("stepsPerCore")
     for box in range(core * steps, min((core + 1) * steps, prod(counts))):
-        corner = [0] * rank
+        corner = [0] * len(dims)
         for axis in reversed(order):
             box, index = divmod(box, counts[axis])
             corner[axis] = index * tile[axis]
-        extents = [min(extent, size - start) for extent, size, start in zip(tile, dims, corner, strict=True)]
+        yield corner, [min(extent, size - start) for extent, size, start in zip(tile, dims, corner, strict=True)]
+
+
+def strided(device, core):
+    dims, lacks, tile, order = read_struct(device)
+    inputs, packed, held = range(len(lacks)), is_packed(device), {}
+    is_column = [lacks[index][-1] and tile[-1] > 1 for index in inputs]
+    is_expanded = expanded_inputs(device, tile, lacks)
+    _declare(device, tile, lacks, is_column, is_expanded, packed)
+
+    for corner, extents in boxes_of(device, core, dims, tile, order):
         pitch, tiles = pitch_of(device, extents), []
         for index in inputs:
             own, own_pitch = part(extents, lacks[index]), 1 if is_column[index] else pitch

@@ -113,7 +113,9 @@ def test_objective_time_says_why_not(keys, reason):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("keys", estimate_agreement.DESIGNS[:3], ids=lambda keys: keys["op"])
+@pytest.mark.parametrize(
+    "keys", [*estimate_agreement.DESIGNS[:3], estimate_agreement.DESIGNS[-1]], ids=lambda keys: keys["scheme"]
+)
 def test_a_plan_and_a_run_of_its_operator_agree(keys):
     pairs = list(estimate_agreement.pairs(keys, 15))
     assert len(pairs) >= 10 and [pair for pair in pairs if abs(pair.difference) > 0.05] == []

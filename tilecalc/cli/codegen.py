@@ -17,10 +17,10 @@ from tilecalc.cli.streams import emit
 def codegen(namespace: str | None, with_main: bool, output: Path | None, **flags: Any) -> None:
     """Write a C++ tiling function for shapes known only at run time.
 
-    The header also has a step walker for the kernel. --scheme is one of former-tail, coef, big-small, block-factor
-    and strided; auto is strided, or block-factor for one input. The op, dtypes, chip and buffers are fixed in the
-    header. Shapes, cores and UB are the function's arguments, so their flags change nothing, and --input may be just a
-    dtype. `tilecalc new` writes a whole operator around this header.
+    The header also has a step walker for the kernel. --scheme is one of former-tail, coef, big-small, block-factor,
+    strided and strided-gather; auto is strided, or block-factor for one input. The op, dtypes, chip and buffers are
+    fixed in the header. Shapes, cores and UB are the function's arguments, so their flags change nothing, and --input
+    may be just a dtype. `tilecalc new` writes a whole operator around this header.
 
     \b
     tilecalc codegen --op mul -o mul_tiling.h

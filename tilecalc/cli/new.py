@@ -20,7 +20,7 @@ from tilecalc.cli.options import (
 from tilecalc.cli.streams import emit
 from tilecalc.errors import printable
 
-_SCHEME_WORDS = "former-tail coef big-small block-factor strided"
+_SCHEME_WORDS = "former-tail coef big-small block-factor strided strided-gather"
 _FLAGS = {
     "op": CASE_FLAGS["op"],
     **FORMULA_FLAGS,
@@ -32,7 +32,7 @@ _FLAGS = {
     ),
     "out_dtype": CASE_FLAGS["out_dtype"],
     "scheme": flag(
-        "SCHEME", f"One of {_SCHEME_WORDS}.  [default: strided, or block-factor for one input]", _SCHEME_WORDS
+        "SCHEME", f"One of {_SCHEME_WORDS}.  [default: strided-gather, or block-factor for one input]", _SCHEME_WORDS
     ),
     "scratch": flag(
         "DTYPE|SIZE", "One more buffer for Compute: a tile of a dtype, or a fixed size. Repeatable.", multiple=True

@@ -14,7 +14,7 @@ from tilecalc.spec.flags import flag_name
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-SCHEME_WORDS = "auto former-tail coef big-small block-factor block-former uniform strided"
+SCHEME_WORDS = "auto former-tail coef big-small block-factor block-former uniform strided strided-gather"
 OP_WORDS = "add sub mul div max min abs relu exp sqrt cast custom"
 
 

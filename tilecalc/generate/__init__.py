@@ -13,12 +13,12 @@ from jinja2 import Environment
 
 from tilecalc import limits
 from tilecalc.errors import InputError, quoted
-from tilecalc.model.kernel.buffers import result_bytes
+from tilecalc.model.kernel.buffers import OFFSET_BYTES, result_bytes
 from tilecalc.model.kernel.layout import Layout
 from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.kernel.workload import workload_of
 from tilecalc.model.planning.one_scheme import layout_of, proved
-from tilecalc.model.schemes import SCHEMES, flat, guide_struct
+from tilecalc.model.schemes import SCHEMES, flat, guide_struct, strided_gather
 from tilecalc.model.schemes.base import Scheme
 from tilecalc.output.plan.c import literal, struct_definition
 from tilecalc.output.templating import environment_for
@@ -30,7 +30,7 @@ from tilecalc.spec.case import Case, Input, given_keys, overridden
 from tilecalc.spec.chips import BLOCK_BYTES
 from tilecalc.spec.identifiers import parse_global_identifier
 
-GENERATED_SCHEMES = ("former-tail", "coef", "big-small", "block-factor", "strided")
+GENERATED_SCHEMES = ("former-tail", "coef", "big-small", "block-factor", "strided", "strided-gather")
 
 
 def render_cpp(case: Case, *, with_main: bool = False, namespace: str | None = None) -> str:
@@ -127,6 +127,7 @@ def _facts(scheme: Scheme, layout: Layout, easiest: Schedule) -> dict[str, Any]:
         "chip_name": re.sub(r"[^A-Za-z0-9-]", "_", work.chip.name),
         "call": easiest.call,
         "packed": ub.packed,
+        "gathers": scheme is strided_gather.SCHEME,
         "most_expansions": MAX_BUFFERS - sum(buffer.count for buffer in ub.buffers),
         "first_input_result_bytes": result_bytes(work, 0),
         "tile_scratch": sorted(Counter(each.element_bytes for each in work.scratch if each.element_bytes).items()),
@@ -141,6 +142,7 @@ def templates() -> Environment:
     environment.globals.update(
         limits=limits,
         flat=flat,
+        strided_gather=strided_gather,
         guide_struct=guide_struct,
         struct_definition=struct_definition,
         literal=literal,
@@ -148,5 +150,6 @@ def templates() -> Environment:
         COPY_COST_BYTES=COPY_COST_BYTES,
         MAX_BUFFERS=MAX_BUFFERS,
         MAX_BURSTS=MAX_BURSTS,
+        OFFSET_BYTES=OFFSET_BYTES,
     )
     return environment

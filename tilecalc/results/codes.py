@@ -227,7 +227,7 @@ class Code(str, Enum):
         "error",
         "A field that describes the case has the wrong value, a divisor or a step count is 0, or a length is negative.",
         "Usually the values were computed for another shape or dtype, or they are not listed in the order of the "
-        "struct's fields.",
+        "struct's fields. Fields that break a rule of their scheme, such as strided's `order`, also give it.",
         "verify --shape 4096 --scheme block-factor --tiling 4096,512,0 --block-dim 8",
     )
     IN_PLACE_OVERLAP = (
@@ -521,9 +521,9 @@ class Code(str, Enum):
     CHEAPER_SCHEME = (
         "cheaper-scheme",
         "note",
-        "Another scheme would cost at least 25% less than the one that auto chose.",
-        "Auto prefers the structs that most kernels have, even when they cost more. For example, coef is slow when "
-        "rows are short.",
+        "Another scheme would cost at least 25% less than the one that auto chose, or save as much time by Gather.",
+        "Auto prefers the structs that most kernels have, even when they cost more. For example, coef and strided are "
+        "slow when rows are short. For strided-gather the estimate counts too, because the cost leaves out bursts.",
         "plan --shape 65536x8 --bcast 1x8",
     )
     ASSUMED_FIELD = (

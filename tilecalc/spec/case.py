@@ -116,7 +116,16 @@ _SIZE = {"type": ["integer", "string"]}
 _ShapeKey = Annotated[Shape, Parsed(parse_shape, {"type": ["string", "array", "integer"], "examples": ["32x8"]})]
 _DTypeKey = Annotated[DType, Parsed(parse_dtype, {**_TEXT, "examples": list(DTYPES)})]
 _KEYS_WITHIN = {"struct": list(StructSpec.model_fields), "fields": list(FieldSpec.model_fields)}
-SCHEME_NAMES = ("former-tail", "coef", "big-small", "block-factor", "block-former", "uniform", "strided")
+SCHEME_NAMES = (
+    "former-tail",
+    "coef",
+    "big-small",
+    "block-factor",
+    "block-former",
+    "uniform",
+    "strided",
+    "strided-gather",
+)
 
 
 class Case(InputModel):

@@ -1,6 +1,7 @@
 """The chips, as data from chips.json."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,8 @@ class Arch:
     bfloat16: bool
     native: dict[str, frozenset[str]]
     casts: tuple[tuple[str, str], ...]
+    # The bytes of the elements that Gather takes. Only listed for a chip with DataCopyPad.
+    gather_widths: Sequence[int] = ()
     aic_version: str = ""
     reserved_ub_bytes: int = 0
     # What Select and a few other calls use of the UB, beside the kernel's buffers.

@@ -21,6 +21,9 @@ class VectorRate(NamedTuple):
     narrow_cycles: float = 1
     wide_cycles: float = 1
 
+    def cycles(self, element_bytes: int) -> float:
+        return self.wide_cycles if element_bytes > 2 else self.narrow_cycles
+
 
 Operation = Literal["integer", "multiplication", "float", "division", "branch"]
 

@@ -66,7 +66,7 @@ def test_bytes_are_those_of_ctypes(types, data):
 def test_the_schemes_sizes():
     sizes = {name: lay_out("S", scheme.fields, None, None).size_bytes for name, scheme in SCHEMES.items()}
     published = {"former-tail": 68, "coef": 80, "big-small": 64, "block-factor": 24, "block-former": 80, "uniform": 8}
-    assert sizes == published | {"strided": 136}
+    assert sizes == published | {"strided": 136, "strided-gather": 144}
 
 
 def test_own_names_order_types_and_constants():

@@ -33,6 +33,8 @@ def test_plans_and_source_are_held_to_the_same_dtypes():
         max(int(re.sub(r"\D", "", name)) for name in RULES["Duplicate"]["dtypes"].split())
         == 8 * DEFAULT_TARGET.arch.fill_bytes
     )
+    gathered = {int(re.sub(r"\D", "", name)) // 8 for name in RULES["Gather"]["dtypes"].split()}
+    assert gathered == set(DEFAULT_TARGET.arch.gather_widths)
 
 
 def test_every_cast_of_a_plan_exists_for_source():

@@ -66,12 +66,12 @@ class PackedSteps(Steps):
     def prepare(self, code: Function) -> dict[str, tuple[Expr, str]]:
         geometry, scratch = self._geometry, seen_as(Slot(Pool(Kind.LINE), 0).tensor, "float")
         for pattern, name in self._tables.items():
-            code.do(tile_calls.starting_offsets()(named(name), int(pattern[-1]), TILE_COLUMNS))
+            code.do(tile_calls.starting_offsets()(named(name), 4 * pattern[-1], TILE_COLUMNS))
             self.opening.streams += [("CreateVecIndex", False), ("Muls", False)]
             for at in range(len(pattern) - 1):
                 # Where the next axis starts again, the source goes on or goes back by all that lies after this axis.
                 if sign := pattern[at] - pattern[at + 1]:
-                    period, jump = geometry.elements_after(at), geometry.elements_after(at, pattern) * sign
+                    period, jump = geometry.elements_after(at), geometry.elements_after(at, pattern) * (4 * sign)
                     code.do(tile_calls.adding_jumps()(named(name), scratch, period, jump, TILE_COLUMNS))
                     self.opening.streams += [(each, False) for each in ("CreateVecIndex", "Muls", "Cast", "Muls")]
                     self.opening.streams += [("Add", True)]

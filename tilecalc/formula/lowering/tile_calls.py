@@ -314,10 +314,10 @@ def packing_offsets() -> Function:
 @cache
 def starting_offsets() -> Function:
     code = Function("StartOffsets", {"offsets": _tensor("int32_t"), "step": "int32_t", "count": WHOLE}, is_vector=True)
-    code.comment = "In bytes, for Gather: element i comes from i * step."
+    code.comment = "For Gather: element i comes from byte i * step."
     offsets, step, count = code.arguments
     vector(code, "CreateVecIndex", offsets, 0, count)
-    vector(code, "Muls", offsets, offsets, 4 * step, count)
+    vector(code, "Muls", offsets, offsets, step, count)
     return code
 
 
@@ -325,7 +325,7 @@ def starting_offsets() -> Function:
 def adding_jumps() -> Function:
     tensors = {"offsets": _tensor("int32_t"), "scratch": _tensor("float")}
     code = Function("AddJumps", tensors | dict.fromkeys(("period", "jump", "count"), WHOLE), is_vector=True)
-    code.comment = "Element i comes from i / period * jump further on. The added half keeps that division exact."
+    code.comment = "Element i comes from i / period * jump bytes further on. The added half keeps that division exact."
     offsets, scratch, period, jump, count = code.arguments
     one = Expr("scalar", (word("float"),), 1)
     with code.when(period < count):
@@ -333,6 +333,6 @@ def adding_jumps() -> Function:
         vector(code, "CreateVecIndex", scratch, one / 2, count)
         vector(code, "Muls", scratch, scratch, one / code.let("divisor", period, "const int32_t"), count)
         _cast(code, periods, scratch, "FLOOR", count)
-        vector(code, "Muls", periods, periods, code.let("bytes", 4 * jump, "const int32_t"), count)
+        vector(code, "Muls", periods, periods, code.let("bytes", jump, "const int32_t"), count)
         vector(code, "Add", offsets, offsets, periods, count)
     return code

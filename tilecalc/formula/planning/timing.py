@@ -101,7 +101,7 @@ class _Timing(CoreMachine):
         tensors = [each for each in args if isinstance(each, Place)]
         rate, is_high_level = vector_rate(name)
         width = max(each.dtype.bytes for each in tensors[:2])
-        each = rate.wide_cycles if width > 2 else rate.narrow_cycles
+        each = rate.cycles(width)
         apart = (second.start_bytes - first.start_bytes for first, second in pairwise(tensors[1:]))
         if not is_high_level and any(map(chip.sources_conflict, apart)):
             each = max(each, chip.two_source_cycles)

@@ -18,7 +18,7 @@ from tilecalc.formula.lowering.tile_calls import C_TYPES
 from tilecalc.formula.planning.plan import planned
 from tilecalc.formula.planning.report import chip_for, signature_of
 from tilecalc.generate import templates
-from tilecalc.generate.formula.cpp import Writer, wrapped_line
+from tilecalc.generate.cpp import Writer, wrapped_line
 from tilecalc.generate.formula.shapes import Dimensions, length_text, needed_keys
 from tilecalc.generate.project.names import OperatorName, operator_name
 from tilecalc.generate.project.toolkit import described_port, ge_type

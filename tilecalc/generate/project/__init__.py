@@ -3,8 +3,11 @@
 import json
 import shlex
 from collections.abc import Iterator, Sequence
+from itertools import cycle
 
+from tilecalc.formula.lowering.tile_calls import adding_jumps, starting_offsets
 from tilecalc.generate import templates
+from tilecalc.generate.cpp import Writer
 from tilecalc.generate.project.design import Design, DesignRow
 from tilecalc.generate.project.names import camel_case
 from tilecalc.generate.project.toolkit import described_port, ge_type
@@ -31,6 +34,7 @@ def render_project(design: Design) -> dict[str, str]:
         "codegen_command": lambda row: _codegen_command(design, row),
         "sweep_commands": sweep_commands(design, "."),
         "result_limits": _result_limits(design),
+        "table_functions": _table_functions,
     }
     sources = {
         "README.md": "README.md.j2",
@@ -50,10 +54,12 @@ def sweep_commands(design: Design, folder: str) -> list[str]:
     """Between them, they try every shape that the scheme serves."""
     patterns = SCHEMES[design.scheme].patterns if len(design.inputs) > 1 else ("same",)
     golden = "golden.py" if folder == "." else f"{folder}/golden.py"
-    return [
-        shlex.join(["tilecalc", "sweep", folder, *["--pattern", each] * (each != "same"), "--golden", golden])
-        for each in (["any"] if "any" in patterns else patterns)
-    ]
+    choices = [["--pattern", each] * (each != "same") for each in (["any"] if "any" in patterns else patterns)]
+    if design.gathers and len(design.inputs) > 1:
+        # Gather runs only if a core has many short rows, which few of the other cases give it.
+        shapes = zip(design.inputs, cycle(("Mx1x3", "MxNx3", "Nx1")), strict=False)
+        choices.append([*(word for pair in shapes for word in ("--input", "=".join(pair))), "--cores", "2"])
+    return [shlex.join(["tilecalc", "sweep", folder, *flags, "--golden", golden]) for flags in choices]
 
 
 def _by_row(design: Design, texts: Sequence[str]) -> str:
@@ -78,6 +84,11 @@ def _scratch_of(row: DesignRow) -> Iterator[tuple[str, str, str]]:
             yield f"spare{number}", dtype.c_type, f"buffers.length * sizeof({dtype.c_type})"
         elif entry != "none":
             yield f"spare{number}", "uint8_t", entry
+
+
+def _table_functions() -> list[str]:
+    """They make Gather's offsets, here as in a formula's kernel."""
+    return list(map(Writer("__aicore__ inline ").function, (starting_offsets(), adding_jumps())))
 
 
 def _result_limits(design: Design) -> dict[str, tuple[int, int]]:

@@ -54,6 +54,14 @@ class Design:
         return _struct_name(self.name)
 
     @property
+    def has_boxes(self) -> bool:
+        return self.scheme in ("strided", "strided-gather")
+
+    @property
+    def gathers(self) -> bool:
+        return self.scheme == "strided-gather"
+
+    @property
     def is_packed(self) -> bool:
         return packs_inputs(self.rows[0].work)
 
@@ -86,7 +94,9 @@ def design_operator(name: str, keys: Mapping[str, Any]) -> Design:
         case.dtype: Case(**{**keys, "inputs": [f"scalar:{each.dtype or case.dtype}" for each in inputs]})
         for case in given
     }
-    scheme = generated_scheme(next(iter(cases.values()))).name
+    first = next(iter(cases.values()))
+    # codegen's default needs no Gather in the user's kernel. Here the kernel is ours too.
+    scheme = "strided-gather" if first.scheme == "auto" and len(inputs) > 1 else generated_scheme(first).name
     names = [each.name for each in inputs]
     bodies, formula = _computations(op, [workload_of(case) for case in cases.values()], names, output)
     rows = tuple(

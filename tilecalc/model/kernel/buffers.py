@@ -9,6 +9,9 @@ from tilecalc.rules.arith import largest, round_up
 from tilecalc.spec.chips import BLOCK_BYTES, Arch
 
 TEMPORARY = "broadcast-temp"
+OFFSETS = "offsets"
+# Of one entry in a table for Gather.
+OFFSET_BYTES = 4
 
 
 @dataclass(slots=True)
@@ -34,6 +37,8 @@ class UbLayout:
     packed: bool
     # The elements that a buffer of a whole tile was declared for.
     tile_length: int
+    # Gather expands the inputs, this many elements in a call. 0 if Broadcast and copies do.
+    table_length: int = 0
     # The longest step that fits, from a kernel whose steps are whole rows and whose other buffers follow them.
     longest_rows_step: Callable[[], int] | None = field(default=None, compare=False)
 
@@ -84,6 +89,7 @@ def declare(
     expanded: Mapping[int, int] | None = None,
     temporary_bytes: int = 0,
     packed: bool = False,
+    table_length: int = 0,
 ) -> UbLayout:
     """The buffers for tiles of `length` elements.
 
@@ -110,9 +116,12 @@ def declare(
     for name, width, fixed_bytes in work.scratch:
         others.append(tile_buffer(name, 1, width) if width else Buffer(name, 1, round_up(fixed_bytes, BLOCK_BYTES)))
     others += [Buffer(f"mask{index}", 1, mask_bytes(length), is_mask=True) for index in range(work.masks)]
+    if table_length and expanded:
+        # A table for each, and one of scratch for making them.
+        others.append(Buffer(OFFSETS, 1, (len(expanded) + 1) * round_up(table_length * OFFSET_BYTES, BLOCK_BYTES)))
     queues = [Buffer("inputs", work.buffer_num, sum(slot.bytes for slot in loads))] if packed else loads
     temporary = [Buffer(TEMPORARY, 1, temporary_bytes)] if temporary_bytes else []
-    return UbLayout([*queues, *others, *temporary], loads, store, others, packed, length)
+    return UbLayout([*queues, *others, *temporary], loads, store, others, packed, length, table_length)
 
 
 def broadcast_temporary_bytes(arch: Arch, width: int, rows: int, columns: int) -> int:

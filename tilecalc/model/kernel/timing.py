@@ -4,7 +4,7 @@ from itertools import accumulate, pairwise
 from math import gcd, prod
 from typing import NamedTuple
 
-from tilecalc.model.kernel.buffers import UbLayout
+from tilecalc.model.kernel.buffers import OFFSET_BYTES, UbLayout
 from tilecalc.model.kernel.compute import cast_chain, wraps_around
 from tilecalc.model.kernel.movement import copies_per_core, count_traffic, reload_period
 from tilecalc.model.kernel.schedule import Copy, CoreGroup, Nest, Schedule
@@ -20,6 +20,8 @@ from tilecalc.timing.profile import PIPES, PipeCycles, Profile
 _CALLS_PER_QUEUE = 4
 # Two casts to int16, two shifts that keep the low byte, and a cast back.
 _WRAPPING_CALLS = 5
+# A table for Gather starts as a ramp. An axis that the input has, next to one that it lacks, adds a staircase.
+_CALLS_PER_TABLE, _CALLS_PER_JUMP = 2, 5
 
 
 class _CopyCost(NamedTuple):
@@ -36,7 +38,7 @@ class _Step(NamedTuple):
     loads: float
     load: _CopyCost
     store: _CopyCost
-    vector_calls: int
+    vector_calls: float
     # Without the cost of starting each call.
     vector_cycles: float
     # The part of all vector time that goes to expanding inputs, before the result needs its buffer.
@@ -126,15 +128,22 @@ def _first_core(
         _CopyCost(*(sum(step.steps * getattr(step, side)[at] for step in steps) for at in range(4)))
         for side in ("load", "store")
     )
-    cycles += filling
+    # The first step waits for Gather's tables, which are made while it loads.
+    tables = _table_calls(work, group)
+    table_cycles = sum(tables) + len(tables) * chip.vector_start_cycles
+    table_issuing = len(tables) * chip.vector_call_cycles
+    first_loading = steps[0].load.cycles + latency if steps else 0
+    cycles += filling + max(table_cycles - first_loading, table_issuing)
     return Profile(
         group.cores,
         cycles,
         {
             "MTE2": PipeCycles(min(load_busy, cycles), *load[:3]),
-            "vector": PipeCycles(vector_busy, sum(step.steps * step.vector_cycles for step in steps)),
+            "vector": PipeCycles(
+                vector_busy + table_cycles, sum(tables) + sum(step.steps * step.vector_cycles for step in steps)
+            ),
             "MTE3": PipeCycles(min(store_busy, cycles), *store[:3]),
-            "scalar": PipeCycles(scalar_busy),
+            "scalar": PipeCycles(scalar_busy + table_issuing),
         },
         copies=sum(step.steps * (step.loads + 1) for step in steps),
         copied_bytes=load.bytes + store.bytes,
@@ -159,21 +168,48 @@ def _step(
     load = _CopyCost(*(sum(share * each[at] for share, each in zip(shares, loads, strict=True)) for at in range(4)))
     vector = _vector_calls(work, nest, _two_source_cycles(work, group.ub, chip), chip)
     vector_cycles = max(sum(vector), element_cycles * nest.length)
-    buffers = {buffer.name for buffer in group.ub.work_slots}
-    expanded = [pair for pair in zip(work.inputs, nest.copies, strict=False) if f"{pair[0].name}-expanded" in buffers]
-    expanding = [cycles for operand, copy in expanded for cycles in _expansion_calls(operand, copy, nest, chip)]
-    # The strided kernel reads a single element with the scalar unit, for Duplicate.
-    reads_scalar = schedule.keeps_inputs and any(prod(copy.extents) == 1 for _, copy in expanded)
+    ub, expanded = group.ub, _expanded_inputs(work, group.ub)
+    if ub.table_length:
+        # An input that stays loaded stays expanded, unless the result overwrites it.
+        gathers = [(1 if work.in_place and not at else shares[at], work.inputs[at].dtype.bytes) for at in expanded]
+        expansion_calls = sum(share for share, _ in gathers) * ceil_div(ub.tile_length, ub.table_length)
+        expansion_cycles = sum(share * _gather_cycles(ub.tile_length, width, chip) for share, width in gathers)
+        reads_scalar = False
+    else:
+        expanding = [each for at in expanded for each in _expansion_calls(work.inputs[at], nest.copies[at], nest, chip)]
+        expansion_calls, expansion_cycles = len(expanding), sum(expanding)
+        # The strided kernel reads a single element with the scalar unit, for Duplicate.
+        reads_scalar = schedule.keeps_inputs and any(prod(nest.copies[at].extents) == 1 for at in expanded)
     return _Step(
         calls[1],
         sum(shares),
         load,
         store,
-        len(vector) + len(expanding),
-        vector_cycles + sum(expanding),
-        sum(expanding) + len(expanding) * chip.vector_start_cycles,
+        len(vector) + expansion_calls,
+        vector_cycles + expansion_cycles,
+        expansion_cycles + expansion_calls * chip.vector_start_cycles,
         reads_scalar,
     )
+
+
+def _expanded_inputs(work: Workload, ub: UbLayout) -> list[int]:
+    buffers = {buffer.name for buffer in ub.work_slots}
+    return [at for at, operand in enumerate(work.inputs) if f"{operand.name}-expanded" in buffers]
+
+
+def _gather_cycles(length: int, width: int, chip: ChipTiming) -> float:
+    return chip.vector["Gather"].cycles(width) * ceil_div(length * width, REPEAT_BYTES)
+
+
+def _table_calls(work: Workload, group: CoreGroup) -> list[int]:
+    """The cycles of the calls that make Gather's tables."""
+    length = group.ub.table_length
+    if not length or not group.nests:
+        return []
+    inner_axes = [axis for axis in range(len(work.dims) - 1) if prod(work.dims[axis + 1 :]) < length]
+    tables = [work.inputs[at].has_axis for at in _expanded_inputs(work, group.ub)]
+    jumps = sum(has_axis[axis] != has_axis[axis + 1] for has_axis in tables for axis in inner_axes)
+    return [ceil_div(length * OFFSET_BYTES, REPEAT_BYTES)] * (_CALLS_PER_TABLE * len(tables) + _CALLS_PER_JUMP * jumps)
 
 
 def _unaligned_share(nest: Nest, copy: Copy, width: int, chip: ChipTiming) -> float:
@@ -245,8 +281,7 @@ def _vector_calls(work: Workload, nest: Nest, two_source_cycles: float, chip: Ch
         pairs = [(work.inputs[0].dtype, work.out.dtype)]
     else:
         pairs = [*((operand.dtype, compute) for operand in work.inputs), (compute, work.out.dtype)]
-        rate = chip.vector.get(work.op.capitalize(), VectorRate())
-        cycles = rate.wide_cycles if compute.bytes > 2 else rate.narrow_cycles
+        cycles = chip.vector.get(work.op.capitalize(), VectorRate()).cycles(compute.bytes)
         # A custom op is taken to be a chain of calls like Add.
         binary_calls = [max(cycles, two_source_cycles)] * (len(work.inputs) - 1)
         calls += [each * repeats(compute.bytes) for each in binary_calls or [cycles]]

@@ -59,8 +59,8 @@ def _least_cost(work: Workload) -> int:
     return calls * COPY_COST_BYTES + share * sum(operand.dtype.bytes for operand in whole)
 
 
-def _is_worth_a_note(other_cost: int, cost: int) -> bool:
-    return 4 * other_cost <= 3 * cost
+def _is_worth_a_note(other: float, chosen: float) -> bool:
+    return 4 * other <= 3 * chosen
 
 
 def _cheaper_scheme(chosen: Report, tried: list[str]) -> list[Finding]:
@@ -68,14 +68,30 @@ def _cheaper_scheme(chosen: Report, tried: list[str]) -> list[Finding]:
     others = [
         scheme
         for name, scheme in SCHEMES.items()
-        if name not in tried and (work.has_equal_shapes or (scheme.takes_broadcasts and not refusal_of(scheme, work)))
+        if name not in tried
+        and not scheme.repeats_another(work)
+        and (work.has_equal_shapes or (scheme.takes_broadcasts and not refusal_of(scheme, work)))
     ]
-    if not others or not _is_worth_a_note(_least_cost(work), cost := busiest_cost(chosen)):
+    if not others:
         return []
-    reports = (proved(chosen.case, work, scheme, "best") for scheme in others)
-    cheapest = min((other for other in reports if other.ok), key=busiest_cost, default=None)
-    if cheapest is None or not _is_worth_a_note(busiest_cost(cheapest), cost):
-        return []
-    message = f"Scheme {cheapest.scheme} would cost {busiest_cost(cheapest):,}, against {chosen.scheme}'s {cost:,}."
-    way_out = f"If you can change the kernel, see `tilecalc explain {cheapest.scheme}`."
-    return [Finding(Code.CHEAPER_SCHEME, message, way_out)]
+    cost = busiest_cost(chosen)
+    if not _is_worth_a_note(_least_cost(work), cost):
+        others = [scheme for scheme in others if scheme.has_own_plan]
+    reports = [report for scheme in others if (report := proved(chosen.case, work, scheme, "best")).ok]
+    for other in sorted(reports, key=busiest_cost):
+        if gain := _gain(other, chosen):
+            way_out = f"If you can change the kernel, see `tilecalc explain {other.scheme}`."
+            return [Finding(Code.CHEAPER_SCHEME, f"Scheme {other.scheme} would {gain}.", way_out)]
+    return []
+
+
+def _gain(other: Report, chosen: Report) -> str:
+    """Empty if it is too small for a note."""
+    if _is_worth_a_note(busiest_cost(other), busiest_cost(chosen)):
+        return f"cost {busiest_cost(other):,}, against {chosen.scheme}'s {busiest_cost(chosen):,}"
+    # Gather saves bursts, which only the estimate counts.
+    if other.fullest_ub and other.fullest_ub.table_length and other.estimate and chosen.estimate:
+        fast, slow = other.estimate.microseconds, chosen.estimate.microseconds
+        if _is_worth_a_note(fast, slow):
+            return f"take an estimated {fast:,.1f} us, against {chosen.scheme}'s {slow:,.1f} us"
+    return ""

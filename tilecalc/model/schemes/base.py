@@ -112,10 +112,15 @@ class Scheme:
     size_fields: tuple[str, ...] = ()
     # The fields that a host may fill in before it sees that the tensor is empty.
     setup_fields: tuple[str, ...] = ()
+    # For a scheme that extends another: False where recipe best is sure to repeat that one's plan.
+    has_own_plan: Callable[[Workload], bool] | None = None
 
     @property
     def takes_broadcasts(self) -> bool:
         return self.patterns != ("same",)
+
+    def repeats_another(self, work: Workload) -> bool:
+        return self.has_own_plan is not None and not self.has_own_plan(work)
 
     def asks_for_no_work(self, struct: Reader) -> bool:
         """For an empty tensor, the kernel is then taken to return at once."""

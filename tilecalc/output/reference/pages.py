@@ -26,6 +26,9 @@ Scheme auto takes the first scheme that works, in this order:
 It skips a scheme if the chip does not have the scheme's calls, or if `best` has no plan. The note `scheme-fallback`
 gives the reason. With recipe `guide`, auto takes the first scheme whose struct can describe the case, even if its
 values are wrong.
+
+Auto never takes strided-gather, whose values need another kernel. Where that scheme is clearly better, the note
+`cheaper-scheme` says so.
 """
 
 

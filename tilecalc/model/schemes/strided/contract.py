@@ -42,16 +42,17 @@ def _own(extents: Shape, operand: Operand) -> Shape:
     return tuple(map(pow, extents, operand.has_axis))
 
 
-def _pitch(work: Workload, extents: Shape) -> int:
-    return round_up(extents[-1], work.block_elements) if prod(extents[:-1]) > 1 else extents[-1]
+def _pitch(work: Workload, extents: Shape, pads_rows: bool) -> int:
+    return round_up(extents[-1], work.block_elements) if pads_rows and prod(extents[:-1]) > 1 else extents[-1]
 
 
 def _is_column(operand: Operand, tile: Shape) -> bool:
     return tile[-1] > 1 and not operand.has_axis[-1]
 
 
-def buffers_for(work: Workload, tile: Shape) -> UbLayout:
-    pitch = _pitch(work, tile)
+def buffers_for(work: Workload, tile: Shape, table_length: int = 0) -> UbLayout:
+    """With a `table_length`, rows have no padding, and Gather takes the place of Broadcast."""
+    pitch = _pitch(work, tile, not table_length)
     expanded = {}
     temporary_bytes = 0
     for index, operand in enumerate(work.inputs):
@@ -59,13 +60,18 @@ def buffers_for(work: Workload, tile: Shape) -> UbLayout:
         rows = prod(own[:-1])
         if own != tile or (work.in_place and index == 0 and not all(operand.has_axis)):
             expanded[index] = rows if _is_column(operand, tile) else rows * pitch
-        if _is_column(operand, tile) and rows > 1:
+        if _is_column(operand, tile) and rows > 1 and not table_length:
             needed_bytes = broadcast_temporary_bytes(work.chip.arch, operand.dtype.bytes, rows, pitch)
             temporary_bytes = max(temporary_bytes, needed_bytes)
-    return declare(work, prod(tile[:-1]) * pitch, expanded, temporary_bytes, packs_inputs(work))
+    return declare(work, prod(tile[:-1]) * pitch, expanded, temporary_bytes, packs_inputs(work), table_length)
 
 
 def contract(work: Workload, struct: Reader) -> Schedule:
+    return schedule_of(work, struct, *read_boxes(work, struct))
+
+
+def read_boxes(work: Workload, struct: Reader) -> tuple[Shape, Shape]:
+    """The tile and the order of the loops."""
     rank = len(work.dims)
     struct.restates("rank", rank, "the number of merged axes")
     struct.restates("inputCount", len(work.inputs), "the number of inputs")
@@ -76,9 +82,14 @@ def contract(work: Workload, struct: Reader) -> Schedule:
     if sorted(order) != list(range(rank)):
         message = f"{struct.name('order')} begins {list(order)}."
         raise Refusal(Code.FIELD_MISMATCH, message, f"List each axis from 0 to {rank - 1} once.")
-    _check_broadcast(work, struct, tile)
-    ub, steps_per_core = buffers_for(work, tile), struct.count("stepsPerCore")
-    nests = _nests(work, tile, order) if work.out.size else []
+    return tile, order
+
+
+def schedule_of(work: Workload, struct: Reader, tile: Shape, order: Shape, table_length: int = 0) -> Schedule:
+    if not table_length:
+        _check_broadcast(work, struct, tile)
+    ub, steps_per_core = buffers_for(work, tile, table_length), struct.count("stepsPerCore")
+    nests = _nests(work, tile, order, not table_length) if work.out.size else []
     boxes = sum(nest.steps for nest in nests)
     cores = min(ceil_div(boxes, steps_per_core), struct.block_dim) if steps_per_core else 0
     unlaunched = []
@@ -107,7 +118,7 @@ def _check_broadcast(work: Workload, struct: Reader, tile: Shape) -> None:
             )
 
 
-def _nests(work: Workload, tile: Shape, order: Shape) -> list[Nest]:
+def _nests(work: Workload, tile: Shape, order: Shape, pads_rows: bool) -> list[Nest]:
     """One nest for each combination of whole and partial boxes along the axes."""
     dims = work.dims
     box = tuple(map(min, tile, dims))
@@ -133,7 +144,7 @@ def _nests(work: Workload, tile: Shape, order: Shape) -> list[Nest]:
             starts.append(start)
             counts.append(count)
         extents = tuple(sizes)
-        pitch = _pitch(work, extents)
+        pitch = _pitch(work, extents, pads_rows)
         by_kind = {
             kind: _copy(
                 operand,

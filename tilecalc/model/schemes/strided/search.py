@@ -38,7 +38,10 @@ class Candidate(NamedTuple):
 
 
 def best(work: Workload, layout: Layout) -> Tiling:
-    found = _Search(work, layout.limit("tile")).run()
+    return tiling_of(work, Search(work, layout.limit("tile")).run())
+
+
+def tiling_of(work: Workload, found: Candidate | None) -> Tiling:
     if found is None:
         raise _why_none(work)
     values: dict[str, Value] = {
@@ -65,7 +68,7 @@ def _why_none(work: Workload) -> Refusal:
     )
 
 
-class _Search:
+class Search:
     def __init__(self, work: Workload, longest_extent: int) -> None:
         self.work = work
         self.call = copy_call(work)

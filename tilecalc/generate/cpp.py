@@ -1,4 +1,4 @@
-"""A Program's code as C++."""
+"""The code of a formula's Program, or of one of its functions, as C++."""
 
 import math
 import re
