@@ -103,6 +103,8 @@ public:
     const std::vector<Access>& accesses() const { return declared_; }
     // Of the operands in the UB.
     int64_t widest_element_bytes() const { return widest_element_bytes_; }
+    // Call it after declaring a list of offsets, whose width does not set the call's speed.
+    void forget_widths() { widest_element_bytes_ = 0; }
 
     // For an observer that must see the bytes before the call uses them.
     static inline void (*before_read)(const Instruction&, const Access&) = nullptr;

@@ -163,6 +163,7 @@ void vector_gather(Extent extent, Strided dst, Local src, Local offsets, uint32_
     Instruction call("Gather", PIPE_V, site);
     call.repeats = lanes.repeats();
     const uint8_t* listed = Layout({offsets}, per_repeat).read_by(call, lanes, "srcOffset");
+    call.forget_widths();
     const auto offset_of = [&](int64_t repeat, int64_t lane) {
         return element<uint32_t>(listed, repeat * per_repeat + lane);
     };
