@@ -16,7 +16,7 @@ def test_a_row_for_each_scheme_and_recipe_that_can_describe_the_case(cli):
         *((name, recipe) for name in SAME_SHAPE_SCHEMES for recipe in ("best", "guide")),
         ("strided", "best"),
     ]
-    assert [each["scheme"] for each in plans(cli, "--shape", "8x1", "--bcast", "1x8")] == ["strided"]
+    assert [each["scheme"] for each in plans(cli, "--shape", "8x1", "--bcast", "1x8")] == ["strided", "strided-gather"]
 
 
 def test_each_row_is_the_report_of_plan(cli):
@@ -30,10 +30,10 @@ def test_the_table(cli):
     _title, header, *rows, legend, remark = result.stdout.splitlines()
     assert header.split() == ["scheme", "recipe", "verdict", "cores", "copies", "bytes", "UB", "cost", "est."]
     assert legend.startswith("est. is the estimated time")
-    assert [row.split()[2] for row in rows] == ["ok", "FAILED", "ok"]
+    assert [row.split()[2] for row in rows] == ["ok", "FAILED", "ok", "ok"]
     assert (result.exit_code, remark) == (0, "coef guide: uncovered")
     # strided needs one step where coef needs two.
-    assert ["*" in row for row in rows] == [False, False, True]
+    assert ["*" in row for row in rows] == [False, False, True, True]
     for row, each in zip(rows, plans(cli, *COLUMN), strict=True):
         moved = each["movement"]
         assert [int(cell.lstrip("*").replace(",", "")) for cell in row.split()[3:-1]] == [

@@ -136,7 +136,7 @@ def is_within_the_limit(keys):
 def test_valid_keys_get_a_plan_or_the_reason_why_there_is_none(keys, scheme):
     report = run(**keys, scheme=scheme)
     is_guide = keys.get("recipe") == "guide"
-    is_valid = is_within_the_limit(keys) and not (is_guide and scheme == "strided")
+    is_valid = is_within_the_limit(keys) and not (is_guide and scheme.startswith("strided"))
     assert isinstance(report, Report) == is_valid, report
     if is_valid and report.tiling is None:
         assert not report.ok and report.findings

@@ -253,8 +253,12 @@ def _expansion_calls(operand: Operand, copy: Copy, nest: Nest, chip: ChipTiming)
 
 def _two_source_cycles(work: Workload, ub: UbLayout, chip: ChipTiming) -> float:
     """Per repeat, on average over a queue's buffers. It depends on where the op's first two sources lie."""
-    ends = accumulate(each.count * each.bytes for each in ub.buffers)
-    starts = {each.name: end - each.count * each.bytes for each, end in zip(ub.buffers, ends, strict=True)}
+    # In a generated kernel, an input's expansion buffer follows its queue.
+    places = {slot.name: at for at, slot in enumerate(ub.load_slots)}
+    first, *others = ub.buffers
+    buffers = [first, *sorted(others, key=lambda each: places.get(each.name.removesuffix("-expanded"), len(places)))]
+    ends = accumulate(each.count * each.bytes for each in buffers)
+    starts = {each.name: end - each.count * each.bytes for each, end in zip(buffers, ends, strict=True)}
 
     def address(index: int, turn: int) -> int:
         slot = ub.load_slots[index]

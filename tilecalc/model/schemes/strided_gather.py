@@ -31,12 +31,13 @@ input has axis x, and 0 if it lacks it. `period[x]` is the product of `tile` aft
 over the axes that the input has.
 
 ```
-source(i) = i*has[last] + sum over x < last of i/period[x] * (has[x] - has[x+1])*own[x]
+jump[x]   = (has[x] - has[x+1]) * own[x]
+source(i) = i*has[last] + sum over x < last of (i/period[x]) * jump[x]
 
-once, for each expanded input: table[i] = source(i), for i below tableLength
+once for each expanded input: table[i] = source(i), for i below tableLength
 after each load of such an input:
     for first in 0, tableLength, 2*tableLength ... below the whole tile:
-        Gather up to tableLength elements to `first`, from source(first) + table
+        Gather up to tableLength elements to first from source(first) + table
 ```
 
 So `tableLength` must be the whole tile, or a smaller multiple of both the slice and a. Gather always fills the whole
