@@ -13,7 +13,7 @@ from tilecalc.limits import MAX_GOLDEN_BYTES
 from tilecalc.native.judge import tensor_files
 from tilecalc.native.judge.against_golden import requiring_golden
 from tilecalc.native.judge.report import Judged
-from tilecalc.native.operator import Operator, target_named_by
+from tilecalc.native.operator import Operator, chip_named_by
 from tilecalc.native.run.timing import Detail
 from tilecalc.native.source.folder import find_operator
 from tilecalc.results.run_report import RunReport
@@ -68,7 +68,7 @@ def run_launch(
 ) -> tuple[RunReport, Judged]:
     """The report has no tensors. They are still held by the second."""
     launch, planned, options, fields = prepared(path, launch, options)
-    with Operator(path, options, target_named_by(planned)) as operator:
+    with Operator(path, options, chip_named_by(planned)) as operator:
         require_comparison(operator, launch)
         judged = operator.examine(planned, timing, held_bytes=MAX_GOLDEN_BYTES if saves_tensors else None)
         report = requiring_golden(_beside_own_plan(judged.report(with_fields=True)))

@@ -13,7 +13,7 @@ from tilecalc.native.judge.candidates import Candidates
 from tilecalc.native.judge.report import Judged
 from tilecalc.native.judge.tuning import Choices, Search
 from tilecalc.native.launch.adjusted import fields_of
-from tilecalc.native.operator import Operator, target_named_by
+from tilecalc.native.operator import Operator, chip_named_by
 from tilecalc.native.run.timing import Detail
 from tilecalc.native.run.trial import Trial
 from tilecalc.progress import Progress, no_progress
@@ -63,7 +63,7 @@ def tune_launch(
     choices = _parsed("set", parse_choices, settings)
     work = _parsed("budget", real_number(0.01, 1e6).parse, budget)
     _, launch, options, _ = prepared(path, launch, options)
-    with Operator(path, options, target_named_by(launch)) as operator, naming_limits():
+    with Operator(path, options, chip_named_by(launch)) as operator, naming_limits():
         require_comparison(operator, launch)
         judged = operator.examine(launch, Detail.TOTAL, held_bytes=MAX_GOLDEN_BYTES)
         original = requiring_golden(judged.report(with_fields=True))

@@ -97,3 +97,27 @@ def test_indices_differ_while_their_range_allows_it(size):
 def test_generated_indices_are_never_negative(name, has_negatives):
     first = Operand(Port(name), 0, (100,), DTYPES["int64"], None)
     assert (Inputs([first], Style()).array(first) < 0).any() == has_negatives
+
+
+def as_input(fault=0, **keys):
+    return run(inputs=["x=5x24", "cache=9x24"], inouts=[], attrs={"fault": fault}, **keys)
+
+
+@needs_compiler
+def test_an_input_that_the_kernel_writes_is_checked_as_an_inout():
+    report = as_input()
+    assert (report.ok, [each.code for each in report.findings]) == (True, ["input-overwritten"])
+    assert "--inout" not in report.command
+    assert errors(as_input(rows.STORES_JUNK)) == [("undefined-value", "cache")]
+    assert ("wrong-value", "cache") in errors(as_input(rows.FOLLOWS_CORE))
+
+
+@needs_compiler
+def test_a_golden_may_give_such_an_input_or_leave_it_out():
+    def only_output(x, cache):
+        return golden(x, cache)[0]
+
+    assert (as_input(golden=golden).ok, as_input(golden=golden).golden.outputs) == (True, ("firsts", "cache"))
+    assert errors(as_input(rows.NUDGES_NEXT_ROW, golden=golden)) == [("wrong-value", "cache")]
+    assert (as_input(golden=only_output).ok, as_input(golden=only_output).golden.outputs) == (True, ("firsts",))
+    assert errors(as_input(rows.STORES_JUNK, golden=only_output)) == [("undefined-value", "cache")]

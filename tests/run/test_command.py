@@ -40,7 +40,9 @@ def test_the_json_report(cli):
 
 
 def test_the_json_report_has_no_bare_infinity():
-    report = tilecalc.run(EXAMPLES / "scaled_add", shape=8, dtype="bf16", attrs={"alpha": "-inf"}).to_dict()
+    report = tilecalc.run(
+        EXAMPLES / "scaled_add", shape=8, dtype="bf16", attrs={"alpha": "-inf"}, no_golden=True
+    ).to_dict()
     assert report["tiling"]["alpha"] == report["case"]["attrs"]["alpha"] == "-inf"
     json.dumps(report, allow_nan=False)
 

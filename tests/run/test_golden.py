@@ -15,6 +15,7 @@ from tilecalc import InputError, run
 from tilecalc.native.judge.against_golden import requiring_golden
 from tilecalc.native.judge.golden import Goldens
 from tilecalc.native.operator import Operator
+from tilecalc.results.golden_use import GoldenTally
 from tilecalc.results.run_report import Ending
 from tilecalc.spec.launch import Launch
 from tilecalc.spec.tensors import SpecialRange
@@ -25,6 +26,13 @@ operator = cache(Operator)
 
 def faults(report):
     return [(finding.code, finding.severity) for finding in report.findings if finding.severity != "note"]
+
+
+def tally_of(*reports):
+    tally = GoldenTally()
+    for report in reports:
+        tally.add(report.golden)
+    return tally
 
 
 @pytest.fixture
@@ -83,13 +91,39 @@ def test_the_settings_name_a_golden_or_turn_it_off(shipping):
         ("import ml_dtypes\ndef golden(x, y): return (x + y).astype(ml_dtypes.float8_e5m2)", "gives float8_e5m2 for z"),
     ],
 )
-def test_a_shipped_golden_that_cannot_be_used_is_told_and_costs_no_verdict(shipping, tmp_path, source, words):
+def test_a_shipped_golden_that_cannot_be_used_is_told_and_leaves_no_ok(shipping, tmp_path, source, words):
     report = shipping({"golden.py": source})
     assert (report.ok, report.values) == (True, "elementwise")
+    assert not requiring_golden(report).ok and "--no-golden" in requiring_golden(report).reason
+    assert words in tally_of(report).obstacle
     assert words in report.values_text and words in report.to_dict()["golden"]["problem"]
     assert faults(shipping({}, "no_core_offset")) == [("wrong-value", "error")]
     with pytest.raises(InputError, match=words):
         run(TWINS_FOLDER, shape=300, attrs={"form": "right"}, golden=tmp_path / "golden.py")
+
+
+@pytest.mark.parametrize(
+    ("place", "failing", "oks"),
+    [
+        # Whether an OK stands for that case alone, for a sweep with only such cases, and for one with others too.
+        ("golden.py", "x.rehsape(-1)", (False, False, False)),
+        ("golden.py", "__import__('no_such_package')", (False, False, False)),
+        ("golden.py", "x * float('nan')", (False, False, True)),
+        ("tests/assets/golden.py", "x + z", (False, False, False)),
+        ("tests/assets/golden.py", "x.reshape(7, -1)", (True, False, True)),
+        ("tests/assets/golden.py", "__import__('no_such_package')", (True, True, True)),
+        ("tests/assets/golden.py", "lacking.add(x, y)\ntry: import lacking\nexcept ImportError: pass", (True,) * 3),
+    ],
+)
+def test_a_golden_that_fails_in_some_cases(shipping, place, failing, oks):
+    right = shipping({place: f"def golden(x, y): return x + y if x.size == 8 else {failing}"}, shape=8)
+    failed = shipping({})
+    assert (right.values, failed.values) == ("golden", "elementwise")
+    assert (requiring_golden(failed).ok, not tally_of(failed).obstacle, not tally_of(right, failed).obstacle) == oks
+
+
+def test_a_misspelt_function_leaves_no_ok(shipping):
+    assert "has no function golden" in requiring_golden(shipping({"golden.py": "def goldn(x, y): return x"})).reason
 
 
 @pytest.mark.parametrize("is_asked", [False, True])
@@ -114,7 +148,7 @@ def test_a_script_of_that_name_is_not_run(shipping, tmp_path):
 def test_in_a_folder_of_several_operators_a_golden_must_name_its_own(shipping):
     hosts = {"op_host/twins.cpp": "OP_ADD(Twins);", "op_host/other.cpp": "OP_ADD(Other);"}
     report = shipping(hosts | {"golden.py": WRONG})
-    assert report.ok and "several operators" in report.values_text
+    assert requiring_golden(report).ok and not tally_of(report).obstacle and "several operators" in report.values_text
     assert not shipping({"golden.py": WRONG.replace("golden", "twins")}).ok
 
 
@@ -265,9 +299,17 @@ def test_a_result_that_is_not_finite_where_the_golden_is(twins, x, severity):
     assert faults(report) == [("wrong-value", severity)]
 
 
-def test_a_result_that_only_cancellation_could_excuse_is_a_warning(twins):
-    report = twins(shape=300, data={"x": "0..1e-9", "y": 0}, golden=lambda x, y: np.expm1(2 * x) + y)
-    assert faults(report) == [("wrong-value", "warning")]
+def test_a_result_that_only_cancellation_could_excuse_has_no_verdict(twins):
+    def tiny(shape, golden=lambda x, y: np.expm1(2 * x) + y):
+        return twins(shape=shape, data={"x": "1e-10..1e-9", "y": 0}, golden=golden)
+
+    assert faults(tiny(300)) == [("wrong-value", "warning")]
+    for report in (tiny(300), tiny(1)):
+        assert report.ok and "more than 10% off" in requiring_golden(report).reason
+        assert "In every case" in tally_of(report).obstacle
+    # Rows of one or two elements cancel in a right norm too. A sweep has other cases.
+    assert not tally_of(tiny(300), twins(shape=300, golden=np.add)).obstacle
+    assert requiring_golden(tiny(300, lambda x, y: x - x)).ok
 
 
 @pytest.mark.parametrize(

@@ -102,3 +102,23 @@ def test_the_golden_line_counts_the_cases_that_were_compared(with_golden):
 def test_a_golden_that_was_asked_for_and_compared_nothing_is_no_ok(with_golden, result, size, words):
     status, text = with_golden(result, size)
     assert status == 2 and words in text and " OK " not in text
+
+
+@pytest.mark.parametrize(
+    ("cells", "statuses"),
+    [
+        ("float32,{'knid': 'scalar'}", [1, 1]),
+        ("float32,{'kind': 'scalar'", [1, 1]),
+        # It may be for another chip.
+        ("int8,{'kind': 'scalar'}", [0, 1]),
+    ],
+)
+def test_a_row_that_the_operator_does_not_take(cli, tmp_path, cells, statuses):
+    shapes = 'shapes,"((64,), (1,))"'
+    rows = f"op_name,input_shapes,input_dtypes,attributes\n{shapes},float32,{{'kind': 'scalar'}}\n{shapes},{cells}\n"
+    assert [checked(cli, tmp_path / "a.csv", rows, *flags)[0].exit_code for flags in ((), ["--strict"])] == statuses
+
+
+def test_a_case_that_needs_flags_keeps_the_others_from_an_ok(with_golden):
+    status, text = with_golden("x * (1 if x.size == 64 else float('nan'))", 64, 100)
+    assert status == 2 and "cases.toml:4" in text and "gives no number" in text

@@ -20,7 +20,7 @@ from tilecalc.output.sweep.operators_config import failures_config
 from tilecalc.results.operator_sweep import OperatorSweep, OperatorSweeps
 from tilecalc.suites.sweep.source.keys import parsed_keys
 from tilecalc.suites.sweep.source.many import sweep_operators
-from tilecalc.suites.sweep.source.run import sweep_on_each_arch
+from tilecalc.suites.sweep.source.run import sweep_on_each_chip
 from tilecalc.suites.sweep.source.saved import save_settings
 from tilecalc.suites.sweep.source.selection import select
 
@@ -75,7 +75,7 @@ def _swept(operators: list[Path], is_one: bool, flags: dict[str, Any], jobs: int
         "Sweeping" if is_one else f"Sweeping {counted(len(operators), 'operator')}", at_once=True
     ) as advance:
         if is_one:
-            return sweep_on_each_arch(operators[0], flags, advance, jobs)
+            return sweep_on_each_chip(operators[0], flags, advance, jobs)
         advance(0, len(operators))
         by_path = {}
         for sweeps in sweep_operators(operators, flags, jobs):

@@ -39,5 +39,9 @@ class OperatorFault(TilecalcError):
         self.finding = finding
 
 
+class NoSuchRow(InputError):
+    """The OpDef has no dtype row for the launch's dtypes."""
+
+
 class NeedsFlags(InputError):
     """The launch leaves out something that only the user knows. The message names the flag."""

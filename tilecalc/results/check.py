@@ -1,12 +1,13 @@
 """What `check` found: one record for each case, and one for each row or file that it did not check."""
 
 from collections import Counter
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from tilecalc.results.findings import Finding
 from tilecalc.results.run_report import RunReport
 
 DUPLICATE = "duplicate"
+SkipSeverity = Literal["error", "warning"] | None
 
 
 class Place(NamedTuple):
@@ -57,13 +58,14 @@ class Skipped(NamedTuple):
     # A few words that summaries group by.
     kind: str
     reason: str
-    # The row is written wrongly, rather than being something that tilecalc does not check.
-    is_mistake: bool = False
+    # None for something that tilecalc does not check. An error for a row that is written wrongly, and a warning for
+    # one that may be meant for another chip or another caller.
+    severity: SkipSeverity = None
     strict: bool = False
 
     @property
     def fails(self) -> bool:
-        return self.is_mistake and self.strict
+        return self.severity == "error" or (self.severity == "warning" and self.strict)
 
 
 CheckOutcome = Checked | Skipped

@@ -1,12 +1,27 @@
 """What came of a golden: in one launch, and in all the cases of a sweep."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from tilecalc.errors import counted
 
 # Only a golden tells which parts of an in-out should change.
 INOUT_WITHOUT_GOLDEN = "Without a golden, a lost update or a wrong slot may not show."
+
+
+class Lapse(Enum):
+    """How much it matters that a golden which nobody asked for was not applied to a case."""
+
+    # It is for another operator, or it is the test kit's and cannot run here.
+    EXCUSED = auto()
+    # The cause may be the case. A sweep needs another in which it compares something.
+    OF_CASE = auto()
+    # The same, and a run of this case alone has no verdict.
+    OF_VALUES = auto()
+    # The file must be mended, or turned off.
+    BROKEN = auto()
 
 
 class GoldenUse(NamedTuple):
@@ -22,6 +37,10 @@ class GoldenUse(NamedTuple):
     # Relative. None if nothing was compared.
     largest_error: float | None = None
     mean_error: float | None = None
+    # It goes with `problem`.
+    lapse: Lapse = Lapse.EXCUSED
+    # The outputs in which most results are far off, and pass only as cancellation.
+    drowned: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         figures = {key: getattr(self, key) for key in ("compared", "largest_error", "mean_error")}
@@ -30,6 +49,18 @@ class GoldenUse(NamedTuple):
 
 def errors_text(largest: float, mean: float) -> str:
     return f"largest error {largest:.2g}, mean {mean:.2g}"
+
+
+def unapplied_text(name: str, problem: str) -> str:
+    """For a golden that nobody asked for."""
+    return f"The formula is not checked with {name}: {problem} To go on without it, add --no-golden."
+
+
+def drowned_text(name: str, outputs: Iterable[str]) -> str:
+    return (
+        f"most results in {', '.join(outputs)} are more than 10% off {name}, and so near zero that cancellation may "
+        "be the cause. Give other values with --data, or your own limits with --rtol and --atol."
+    )
 
 
 @dataclass
@@ -45,6 +76,10 @@ class GoldenTally:
     compared: int = 0
     largest_error: float = 0
     _error_sum: float = field(default=0, repr=False)
+    # The first problem of each kind.
+    _lapses: dict[Lapse, str] = field(default_factory=dict, repr=False)
+    # By output: whether it was drowned in every case.
+    _is_drowned: dict[str, bool] = field(default_factory=dict, repr=False)
 
     def add(self, use: GoldenUse | None) -> None:
         if use is None:
@@ -55,11 +90,21 @@ class GoldenTally:
         self.compared += use.compared
         self.largest_error = max(self.largest_error, use.largest_error or 0)
         self._error_sum += (use.mean_error or 0) * use.compared
+        if use.problem:
+            self._lapses.setdefault(use.lapse, use.problem)
+        for output in use.outputs if use.compared else ():
+            self._is_drowned[output] = self._is_drowned.get(output, True) and output in use.drowned
 
     @property
     def obstacle(self) -> str:
         """Why the sweep cannot say ok, or ""."""
-        return self.text if self.is_asked and not self.cases else ""
+        if self.is_asked and not self.cases:
+            return self.text
+        grave = [Lapse.BROKEN] if self.cases else [Lapse.BROKEN, Lapse.OF_VALUES, Lapse.OF_CASE]
+        if problem := next(filter(None, map(self._lapses.get, grave)), ""):
+            return unapplied_text(self.name, problem)
+        drowned = [output for output, is_drowned in self._is_drowned.items() if is_drowned]
+        return f"In every case, {drowned_text(self.name, drowned)}" if drowned else ""
 
     @property
     def text(self) -> str:

@@ -1,7 +1,7 @@
 """The archs whose source can be run. All that differs between them is in one record."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -69,6 +69,16 @@ class Target:
     def family_of(self, chip_name: str) -> str:
         named = (family for family in self.families if family.removeprefix("Ascend") in chip_name)
         return next(named, self.families[0])
+
+    def socs_for(self, chip_name: str, listed: Collection[str]) -> tuple[str, ...]:
+        """The names in build files that hold for this chip, its own first. `listed` are those that the OpDef has.
+
+        A family that the OpDef does not list has the options of the others too. The usual chip stands for them.
+        """
+        own = self.family_of(chip_name).lower()
+        if own == self.soc_names[0]:
+            own = next((each for each in self.soc_names if each in listed), own)
+        return (own, *(each for each in self.soc_names if each != own and not (each in listed and own in listed)))
 
     def marks_own(self, path: str) -> bool:
         return bool(re.search(self.own_mark, path))

@@ -8,19 +8,18 @@ from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
-from tilecalc.errors import InputError
+from tilecalc.errors import InputError, Problem
 from tilecalc.native.judge.against_golden import requiring_golden
 from tilecalc.native.launch.binding import bind
 from tilecalc.native.launch.direct import definition_of
 from tilecalc.native.launch.skeleton import needs_launcher
-from tilecalc.native.operator import Operator, target_named_by
+from tilecalc.native.operator import Operator, chip_named_by
 from tilecalc.native.source.definition import Definition
 from tilecalc.native.source.folder import find_operator
-from tilecalc.results.check import Checked, CheckOutcome, Place, Skipped, Tally
+from tilecalc.results.check import Checked, CheckOutcome, Place, Skipped, SkipSeverity, Tally
 from tilecalc.results.findings import Finding, in_report_order
 from tilecalc.results.golden_use import GoldenTally
 from tilecalc.results.run_report import Ending, RunReport
-from tilecalc.rules.target import Target
 from tilecalc.spec.launch import BuildOptions, Launch
 from tilecalc.spec.tensors import Tensor
 from tilecalc.subjects.base import CaseTaker
@@ -77,9 +76,12 @@ class OperatorCheck(Check):
         stored = keys_for(found.path, {key: value for key, value in asdict(options).items() if value}, found.entry)
         launcher = given.launcher or stored.launch.get("launcher")
         self._accepted = stored.accept
-        self._path, self._options, self._usual_target = operator, stored.build_options, found.target
-        self._operators: dict[Target, Operator] = {}
+        self._path, self._options, self._usual_chip = operator, stored.build_options, found.chip
+        self._operators: dict[str, Operator] = {}
         self._open_operators = ExitStack()
+        self._hint_files: set[str] = set()
+        # The cases that ran and need flags. They keep the others from an OK.
+        self._unsettled: list[Problem] = []
         usual = self._operator_for(given)
         inout_names = found.settings.inout_names
         definition = _entry_as_definition(usual, stored, inouts) if launcher else usual.definition
@@ -97,10 +99,10 @@ class OperatorCheck(Check):
 
     def _operator_for(self, case: Launch) -> Operator:
         """Each case may name its own chip."""
-        target = target_named_by(case) or self._usual_target
-        if target not in self._operators:
-            self._operators[target] = self._open_operators.enter_context(Operator(self._path, self._options, target))
-        return self._operators[target]
+        chip = chip_named_by(case) or self._usual_chip
+        if chip.name not in self._operators:
+            self._operators[chip.name] = self._open_operators.enter_context(Operator(self._path, self._options, chip))
+        return self._operators[chip.name]
 
     def _csv_file(self, path: Path, is_named: bool, first_places: dict[str, Place], room: int) -> CaseFile:
         return CsvLaunches(path, is_named, self._launch_maker, first_places, room)
@@ -108,6 +110,7 @@ class OperatorCheck(Check):
     def _operators_file(
         self, path: Path, source: OperatorSource, is_named: bool, first_places: dict[str, Place], room: int
     ) -> CaseFile:
+        self._hint_files.add(str(path))
         return WrittenLaunches(path, source, is_named, self._launch_maker, first_places, room)
 
     def _outcomes(self, jobs: Iterator[Job | Skipped]) -> Iterator[CheckOutcome]:
@@ -118,6 +121,8 @@ class OperatorCheck(Check):
                 if isinstance(outcome, Checked) and isinstance(outcome.report, RunReport):
                     golden.add(outcome.report.golden)
                 yield outcome
+        if tally.ok and self._unsettled:
+            raise InputError(*self._unsettled)
         if tally.ok and golden.obstacle:
             raise InputError(golden.obstacle)
 
@@ -133,7 +138,7 @@ class OperatorCheck(Check):
             rest = replace(plain, findings=tuple(filterfalse(self._is_accepted, plain.findings)))
             # Other cases compare values, where this one has none.
             if not rest.outputs or any(0 not in output.shape for output in rest.outputs):
-                rest = requiring_golden(rest)
+                rest = requiring_golden(rest, is_alone=False)
             if rest.ending is Ending.NOT_MODELLED and not rest.failed:
                 # As a skip, it would let the other cases say OK.
                 raise InputError(*rest.reason.splitlines())
@@ -141,7 +146,11 @@ class OperatorCheck(Check):
             raise InputError(*(problem.at(job.place, job.name) for problem in error.records)) from None
         if rest.status == "skipped":
             needs_flags = rest.ending is Ending.NEEDS_FLAGS
-            return Skipped(job.place, job.name, str(rest.skip_reason), rest.reason, needs_flags, strict)
+            # A test or an example is only a hint of what the kernel gets.
+            if needs_flags and job.place.file not in self._hint_files:
+                self._unsettled.append(Problem(" ".join(rest.reason.splitlines())).at(job.place, job.name))
+            severity: SkipSeverity = "warning" if needs_flags else None
+            return Skipped(job.place, job.name, str(rest.skip_reason), rest.reason, severity, strict)
         findings = [*without_ignored(plain.findings, job), *(unmet(job.expect, plain) if job.expect else ())]
         unaccepted = {each.code for each in findings if not self._is_accepted(each)}
         expected = frozenset(each.code for each in findings) - unaccepted | (

@@ -1,5 +1,7 @@
 """Options that reach a kernel through CMake's variables, conditions and functions."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.native.host.support import CHIP, write
@@ -171,3 +173,23 @@ def test_a_damaged_table_of_options_is_not_passed_over(tmp_path):
 def test_a_cmake_file_in_utf_16_is_not_passed_over(tmp_path):
     with pytest.raises(InputError, match=r"CMakeLists\.txt looks like UTF-16"):
         built_with(tmp_path, f"set(OPTS {OFF}){USE}".encode("utf-16")).auto_sync_on(CHIP)
+
+
+@pytest.mark.parametrize(
+    ("listed", "chip", "macros", "swept"),
+    [
+        (["ascend910b", "ascend910_93"], "Ascend910B1", {"UNIT=ascend910b"}, 2),
+        (["ascend910b", "ascend910_93"], "Ascend910B3", {"UNIT=ascend910b", "B3"}, 2),
+        (["ascend910b", "ascend910_93"], "Ascend910_9391", {"UNIT=ascend910_93", "A3"}, 2),
+        (["ascend910_93"], "Ascend910B1", {"UNIT=ascend910_93", "A3"}, 1),
+    ],
+)
+def test_macros_are_those_of_the_chosen_chip(tmp_path, listed, chip, macros, swept):
+    cmake = """set(OPTS -DUNIT=${ASCEND_COMPUTE_UNIT})
+        if(SOC_VERSION STREQUAL "Ascend910B3")
+        list(APPEND OPTS -DB3)
+        endif()
+        add_ops_compile_options(ALL COMPUTE_UNIT ascend910_93 OPTIONS -DA3)"""
+    host = {"math/twice/op_host/twice.cpp": definition(soc='").AddConfig("'.join(listed))}
+    folder = replace(built_with(tmp_path, cmake + USE, **host), named_chip=CHIPS[chip])
+    assert (set(folder.kernel_defines[2:]), len(folder.chips_to_sweep)) == (macros, swept)

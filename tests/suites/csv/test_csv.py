@@ -166,13 +166,12 @@ FINE_ROW = ["fine", "abs", "((16,),)", "float16", "", ""]
 
 
 @pytest.mark.parametrize("cells", TYPOS)
-def test_a_row_with_a_mistake_is_annotated_and_fails_under_strict(run, cli, cells):
+def test_a_row_with_a_mistake_fails(run, cli, cells):
     content = saved([KERNEL, FINE_ROW, ["typo", *cells]])
-    assert (run(content).exit_code, run(content, "--strict").exit_code) == (0, 1)
-    assert cli("check", "a.csv", "-f", "github").stdout.startswith("::warning file=a.csv,line=3,")
-    assert cli("check", "a.csv", "-f", "github", "--strict").stdout.startswith("::error file=a.csv,line=3,")
-    assert 'tests="2" failures="1"' in cli("check", "a.csv", "-f", "junit", "--strict").stdout
-    assert cli("check", "a.csv", "--strict").stdout.startswith("FAILED  a.csv:3  typo")
+    assert (run(content).exit_code, run(content, "--strict").exit_code) == (1, 1)
+    assert cli("check", "a.csv", "-f", "github").stdout.startswith("::error file=a.csv,line=3,")
+    assert 'tests="2" failures="1"' in cli("check", "a.csv", "-f", "junit").stdout
+    assert cli("check", "a.csv").stdout.startswith("FAILED  a.csv:3  typo")
 
 
 @pytest.mark.parametrize("dtype", ["complex64", "hifloat8", "float8_e4m3fn", "float4_e2m1", "DT_INT4"])

@@ -118,6 +118,13 @@ class Kernel:
             (row, tiling_key), lambda: self._variant(self._row(self._source.row_macros(row), "", row), tiling_key, {})
         )
 
+    def is_built_alike(self, one: DtypeRow, other: DtypeRow) -> bool:
+        return self._source.row_macros(one) == self._source.row_macros(other)
+
+    def follows_dtypes(self, tensors: Collection[str]) -> bool:
+        """Whether a kernel with a launcher takes one of these tensors' types from a macro."""
+        return bool(self._source.tensor_macros([(name, "float16") for name in tensors]))
+
     def called(self, call: KernelCall) -> Variant:
         return self._variants.get(call, lambda: self._called(call))
 

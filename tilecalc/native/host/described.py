@@ -20,9 +20,9 @@ _MOST_ROWS = 4096
 _PLAIN = Choices((FORMAT_CODES["ND"],), (), "")
 
 
-def read_definition(name: str, described: Description, target: Target) -> Definition:
+def read_definition(name: str, described: Description, target: Target, chip: str) -> Definition:
     configs = {config.soc.lower(): config for config in described.configs}
-    config = next((configs[soc] for soc in target.soc_names if soc in configs), None)
+    config = next((configs[soc] for soc in target.socs_for(chip, configs) if soc in configs), None)
     inputs = _with_changes(described.ports.inputs, config.inputs if config else ())
     outputs = _with_changes(described.ports.outputs, config.outputs if config else ())
     settings = config.settings if config else {}

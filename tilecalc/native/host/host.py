@@ -31,7 +31,7 @@ from tilecalc.native.source.definition import AttributeValue, Definition, DtypeR
 from tilecalc.native.source.files import read_source
 from tilecalc.native.source.folder import OperatorFolder
 from tilecalc.native.source.op_api import launching_sources, undeclared_attributes
-from tilecalc.native.source.type_codes import DTYPE_NAMES, FORMAT_RANKS
+from tilecalc.native.source.type_codes import DTYPE_NAMES, PLAIN_FORMAT_OF_RANK
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.rules.target import MODELLED_ARCHS
@@ -39,7 +39,6 @@ from tilecalc.spec.chips import Chip
 from tilecalc.spec.type_layouts import StructMember, TypeLayout
 
 _MOST_COMPANION_ROUNDS = 4
-_FORMAT_OF_RANK = {FORMAT_RANKS[name]: name for name in ("NCL", "NCHW", "NCDHW")}
 # Below this, a host's work is left out. It would depend on the compiler.
 _LEAST_COUNTED_WORK = 1e-3
 
@@ -61,7 +60,7 @@ class Host:
 
     @cached_property
     def definition(self) -> Definition:
-        definition = read_definition(self._folder.name, self._loaded[1], self._folder.target)
+        definition = read_definition(self._folder.name, self._loaded[1], self._folder.target, self._chip.name)
         definition = self._with_launched_attributes(definition)
         target = self._folder.target
         # A newer chip has a kernel file of its own.
@@ -348,7 +347,7 @@ def _with_named_axes(row: DtypeRow, inputs: Tensors) -> DtypeRow:
     """PyTorch passes a plain tensor of rank 3, 4 or 5 as NCL, NCHW or NCDHW. Some hosts that declare ND need that."""
     ranks = [len(tensors[0].shape or ()) if tensors else 0 for tensors in inputs]
     formats = [
-        _FORMAT_OF_RANK.get(rank, own) if own == "ND" else own
+        PLAIN_FORMAT_OF_RANK.get(rank, own) if own == "ND" else own
         for own, rank in zip(row.input_formats, ranks, strict=True)
     ]
     return replace(row, input_formats=tuple(formats))

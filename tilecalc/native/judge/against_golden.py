@@ -14,7 +14,7 @@ from tilecalc.native.judge.goldens.cancellation import Nearby, Reference, Result
 from tilecalc.native.judge.goldens.findings import Teller, doubt_of_hooks
 from tilecalc.native.judge.goldens.kept import changes_to_kept, leave_out_kept
 from tilecalc.native.judge.goldens.ops import op_values
-from tilecalc.native.judge.goldens.results import GoldenError
+from tilecalc.native.judge.goldens.results import GoldenError, GoldenUnfit, GoldenWithoutNumbers
 from tilecalc.native.judge.goldens.tolerance import Comparison, Limits, given_limits, precision_of, usual_limits
 from tilecalc.native.judge.state import JudgeState
 from tilecalc.native.launch.arrays import Array, Mask, converted, is_inexact, largest_magnitude, not_finite, widened
@@ -22,7 +22,7 @@ from tilecalc.native.launch.inputs import Style, is_special
 from tilecalc.native.run.trial import Trial
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding, has_error
-from tilecalc.results.golden_use import GoldenUse, errors_text
+from tilecalc.results.golden_use import GoldenUse, Lapse, drowned_text, errors_text, unapplied_text
 from tilecalc.results.run_report import Ending, RunReport
 from tilecalc.spec.dtypes import DType
 from tilecalc.spec.launch import Launch
@@ -40,8 +40,8 @@ _GROWTH = 64
 
 def judged_with_golden(judge: JudgeWith, golden: Golden | None, launch: Launch) -> JudgeState:
     """What a golden does not check gets the checks that need none."""
-    if golden and golden.problem:
-        outcome = _without_golden(judge, GoldenUse(golden.name, golden.is_asked, golden.problem))
+    if golden and golden.failure:
+        outcome = _without_golden(judge, golden.failure)
     elif golden or launch.op:
         outcome = _with_golden(judge, golden, launch)
     else:
@@ -90,18 +90,27 @@ def _as_from_special_values(finding: Finding) -> Finding:
     return replace(finding, severity_override="warning", help=f"{finding.help} Only special values have shown this.")
 
 
-def requiring_golden(report: RunReport) -> RunReport:
-    """A golden that was asked for and compared nothing leaves no verdict. A sweep has other cases for it."""
-    use = report.golden
-    if not (report.ok and use and use.is_asked and (use.problem or not use.outputs)):
-        return report
+def requiring_golden(report: RunReport, is_alone: bool = True) -> RunReport:
+    """A golden that should have settled the values, and did not, leaves no verdict. A sweep has other cases for it."""
+    reason = _why_unsettled(report, report.golden, is_alone) if report.ok and report.golden else ""
+    return replace(report, ending=Ending.NEEDS_FLAGS, reason=reason) if reason else report
+
+
+def _why_unsettled(report: RunReport, use: GoldenUse, is_alone: bool) -> str:
+    if use.drowned and is_alone:
+        return f"The comparison shows too little: {drowned_text(use.name, use.drowned)}"
+    if not use.is_asked:
+        is_grave = use.lapse is Lapse.BROKEN or (use.lapse is Lapse.OF_VALUES and is_alone)
+        return unapplied_text(use.name, use.problem) if is_grave else ""
+    if use.outputs and not use.problem:
+        return ""
     if use.problem:
         why = use.problem
     elif not report.outputs:
         why = "the operator has no output."
     else:
         why = "the output is empty." if report.held_values else "the case is too large to keep in memory."
-    return replace(report, ending=Ending.NEEDS_FLAGS, reason=f"Nothing was compared with {use.name}: {why}")
+    return f"Nothing was compared with {use.name}: {why}"
 
 
 def against_golden(
@@ -119,9 +128,9 @@ def against_golden(
     try:
         comparisons = _comparisons(trial, golden, launch, nearby)
     except GoldenError as error:
-        if use.is_asked:
+        if use.is_asked or not golden:
             raise
-        outcome.golden = use._replace(problem=error.reason)
+        outcome.golden = golden.unapplied(error)
         return None, "Not checked."
     outcome.golden_values = {trial.outputs[at].name: each.exact for at, each in comparisons.items()}
     changed = dict(changes_to_kept(trial, comparisons, nearby, use.name))
@@ -144,7 +153,8 @@ def against_golden(
     outcome.is_void = bool(void) and not (findings or has_cause)
     if compared := sum(each.compared for each in errors):
         largest, mean = max(each.largest for each in errors), sum(each.total for each in errors) / compared
-        outcome.golden = use._replace(compared=compared + kept, largest_error=largest, mean_error=mean)
+        drowned = tuple(trial.outputs[at].name for at, each in comparisons.items() if each.is_drowned)
+        outcome.golden = use._replace(compared=compared + kept, largest_error=largest, mean_error=mean, drowned=drowned)
         unchecked = f" It gives no number for {', '.join(void)}." * outcome.is_void
         return findings, _sentence(trial, comparisons, findings, outcome.golden) + unchecked
     if findings:
@@ -156,7 +166,8 @@ def against_golden(
     problem = "it gives no number for these inputs."
     if names := port_names(operands):
         problem += f" Give others with {' '.join(f'--data {name}=LO..HI' for name in names)}."
-    outcome.golden = use._replace(problem=problem)
+    lapse = golden.unapplied(GoldenWithoutNumbers(problem)).lapse if golden else Lapse.OF_VALUES
+    outcome.golden = use._replace(problem=problem, lapse=lapse)
     return None, "Not checked."
 
 
@@ -191,7 +202,7 @@ def _comparisons(trial: Trial, golden: Golden | None, launch: Launch, nearby: Ne
 def _require_same_results(comparisons: Mapping[int, Comparison], again: Results) -> None:
     for at, comparison in comparisons.items():
         if (values := again[at]) is None or values[: comparison.exact.size].tobytes() != comparison.exact.tobytes():
-            raise GoldenError("it gives other results each time, so it seems to be random.")
+            raise GoldenUnfit("it gives other results each time, so it seems to be random.")
 
 
 def _is_quantised(at: int, exact: Array, nearby: Nearby) -> bool:

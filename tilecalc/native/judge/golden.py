@@ -15,15 +15,17 @@ import numpy as np
 
 from tilecalc.native.child.work import spend
 from tilecalc.native.judge.goldens.arguments import accepted, as_in_old_numpy, by_port, kit_keywords, made_up_integers
+from tilecalc.native.judge.goldens.lapses import lapse_of
 from tilecalc.native.judge.goldens.offline import offline
 from tilecalc.native.judge.goldens.pytorch import as_tensor, names_tensors, uses_pytorch
-from tilecalc.native.judge.goldens.results import GoldenError, arrays_of, flat_outputs
+from tilecalc.native.judge.goldens.results import GoldenError, GoldenUnfit, arrays_of, flat_outputs
 from tilecalc.native.judge.goldens.running import golden_code
 from tilecalc.native.judge.goldens.source import Formula, folder_golden, formula_in, require_meant_for
 from tilecalc.native.launch.arrays import Array, packed, widened
 from tilecalc.native.launch.binding import Binding, Operand
 from tilecalc.native.launch.user_code import WORK_PER_LINE, ArrayLineCount, LineCount
 from tilecalc.native.source.folder import OperatorFolder
+from tilecalc.results.golden_use import GoldenUse, Lapse
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.dtypes import DType
 from tilecalc.spec.launch import FunctionFile, Launch
@@ -41,11 +43,11 @@ class Golden:
     def __init__(
         self, given: FunctionFile | Callable[..., Any], folder: OperatorFolder, home: HomeThread, is_asked: bool
     ) -> None:
-        """One that was not asked for and cannot be loaded has a `problem`. Another raises GoldenError."""
+        """One that was not asked for and cannot be loaded has a `failure`. Another raises GoldenError."""
         self._home, self.is_asked, self._most_work = home, is_asked, inf
         self._path = given.path if isinstance(given, FunctionFile) else None
         self.name = self._path.name if self._path else "the golden"
-        self.problem = ""
+        self.failure: GoldenUse | None = None
         try:
             self.formula = (
                 home.call(partial(self._load, given, folder)) if isinstance(given, FunctionFile) else Formula(given)
@@ -53,7 +55,11 @@ class Golden:
         except GoldenError as error:
             if is_asked:
                 raise
-            self.problem = error.reason
+            self.failure = self.unapplied(error)
+
+    def unapplied(self, error: GoldenError) -> GoldenUse:
+        lapse = lapse_of(error, self._path) if self._path and not self.is_asked else Lapse.OF_VALUES
+        return GoldenUse(self.name, self.is_asked, error.reason, lapse=lapse)
 
     def _load(self, file: FunctionFile, folder: OperatorFolder) -> Formula:
         if not file.path.is_file():
@@ -66,6 +72,12 @@ class Golden:
     def _guard(self) -> AbstractContextManager[None]:
         return nullcontext() if self.is_asked else offline()
 
+    @cached_property
+    def knows_formats(self) -> bool:
+        """Whether its function reads the keyword that has the tensors' formats."""
+        code = None if self.failure else getattr(self.formula.function, "__code__", None)
+        return code is not None and "input_formats" in (*code.co_varnames, *code.co_consts)
+
     def within(self, most_work: float) -> "Golden":
         """For a launch whose kernel may do so much counted work."""
         limited = copy(self)
@@ -77,7 +89,7 @@ class Golden:
     ) -> list[Array | None]:
         """Flat. None for an output that the function leaves out. Raises GoldenError."""
         function, is_for_kit = self.formula.function, self.formula.is_for_kit
-        extras = kit_keywords(binding, outputs, chip) if is_for_kit else {}
+        extras = kit_keywords(binding, outputs, chip) if is_for_kit or self.knows_formats else {}
         made_up = made_up_integers(binding)
         hint = f" The values of {made_up[-1]} were made up; --data {made_up[-1]}=LO..HI sets them." if made_up else ""
         elements = sum(each.size for each in inputs.values())
@@ -94,7 +106,7 @@ class Golden:
                 arguments, keywords = accepted(function, binding, tensors, extras)
                 with count.counting(most_lines) if self._most_work < inf and self._path else nullcontext():
                     returned = function(*arguments, **keywords)
-                return arrays_of(returned, binding.output_ports, outputs)
+                return _with_places(returned, binding, outputs, is_for_kit)
 
         try:
             arrays = self._home.call(partial(self._with_arrays_or_tensors, call))
@@ -122,6 +134,19 @@ class Golden:
             except GoldenError as other:
                 # The kind of argument that it does not take gives one of these at once.
                 raise (other if isinstance(error.__cause__, TypeError | AttributeError) else error) from None
+
+
+def _with_places(returned: Any, binding: Binding, outputs: Sequence[Operand], is_for_kit: bool) -> list[Array | None]:
+    """A golden need not give the inputs that only a run showed to be in-outs. The kit has no place for them."""
+    declared = [each for each in outputs if each.port.name not in binding.found_inouts]
+    arrays = arrays_of(returned, binding.output_ports, outputs)
+    if is_for_kit and not declared:
+        raise GoldenUnfit("the operator has no output for its results. Give the inputs that it updates with --inout.")
+    if len(declared) in (0, len(outputs)) or (len(arrays) == len(outputs) and not is_for_kit):
+        return arrays
+    ports = [port for port in binding.output_ports if port.name not in binding.found_inouts]
+    own = iter(arrays_of(returned, ports, declared))
+    return [*(next(own, None) if each in declared else None for each in outputs), *own]
 
 
 def _for_golden(values: Array, dtype: DType, is_for_kit: bool) -> Array:

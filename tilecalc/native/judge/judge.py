@@ -19,6 +19,7 @@ from tilecalc.native.judge.reads import ReadCheck, reads_show_offsets
 from tilecalc.native.judge.stale_reads import blame_stale_reads
 from tilecalc.native.judge.state import JudgeState
 from tilecalc.native.judge.unused import excuse_skipping_cores, excuse_untouched_outputs, unread_inputs
+from tilecalc.native.judge.written_inputs import require_inputs_unchanged
 from tilecalc.native.launch.binding import Binding, Operand
 from tilecalc.native.launch.inputs import Inputs, Style, is_suspect
 from tilecalc.native.launch.setups import BoundOperator, Setup
@@ -55,6 +56,7 @@ class Judge:
     works_ahead: bool = False
 
     def outcome(self) -> JudgeState:
+        """Raises WritesInputs."""
         return judged_with_golden(
             lambda golden, style: replace(self, golden=golden)._outcome(style), self.golden, self.launch
         )
@@ -119,6 +121,9 @@ class Judge:
             # Only the whole run can prove it.
             longer = replace(self.conditions, most_work=self.conditions.most_work * trial.block_dim)
             trial = outcome.trial = self._trial(binding, self.chip, style, longer)
+        # An op has one result, and no other tensor is meant to change.
+        if not self.launch.op:
+            require_inputs_unchanged(trial)
         outcome.setup = trial.setup
         outcome.is_elementwise = (
             check == "elementwise" or bool(self.launch.op) or self._is_elementwise_for_estimate(trial)

@@ -7,7 +7,7 @@ from math import prod
 
 from tilecalc.errors import InputError, counted, quoted, suggestion
 from tilecalc.limits import MAX_TENSOR_BYTES
-from tilecalc.native.failures import OUR_LIMIT, NeedsFlags, NotModelled
+from tilecalc.native.failures import OUR_LIMIT, NeedsFlags, NoSuchRow, NotModelled
 from tilecalc.native.launch.attributes import typed_attributes
 from tilecalc.native.source.definition import AttributeValue, Definition, DtypeRow, Port
 from tilecalc.native.source.type_codes import FORMAT_RANKS
@@ -56,6 +56,11 @@ class Binding:
     data: Mapping[str, Data]
     # The names of the tensors that the launch gives as in-outs.
     inouts: frozenset[str] = frozenset()
+    # Those of them that it gives as inputs, and that the kernel was seen to write.
+    found_inouts: frozenset[str] = frozenset()
+
+    def with_found_inouts(self, names: frozenset[str]) -> "Binding":
+        return replace(self, inouts=self.inouts | names, found_inouts=names)
 
     @cached_property
     def input_ports(self) -> tuple[Port, ...]:
@@ -86,7 +91,8 @@ class Binding:
     @property
     def tensors(self) -> tuple[Tensor, ...]:
         """The inputs and the in-outs, as a launch gives them."""
-        return tuple(each.tensor._replace(is_inout=each.port.name in self.inouts) for each in self.inputs)
+        given = self.inouts - self.found_inouts
+        return tuple(each.tensor._replace(is_inout=each.port.name in given) for each in self.inputs)
 
     def with_data(self, data: Data, *operands: Operand) -> "Binding":
         """With other values in these of its inputs."""
@@ -276,7 +282,7 @@ def _row(
         columns = sorted({at for at, _ in wanted})
         known = dict.fromkeys("/".join((*row.inputs, *row.outputs)[at] for at in columns) for row in definition.rows)
         asked = ", ".join(dict.fromkeys(f"{names[at]} {name}" for at, name in sorted(wanted)))
-        raise InputError(
+        raise NoSuchRow(
             f"{definition.name} has no dtype row with {asked}. "
             f"For {'/'.join(names[at] for at in columns)} it takes {', '.join(known)}."
         )

@@ -59,7 +59,8 @@ class Hosted:
 
     def set_up(self, binding: Binding, chip: Chip, inputs: Inputs) -> Setup:
         tensors = _host_tensors(binding, inputs)
-        key = repr((binding.row, tensors, binding.results, binding.attrs, chip.cores, chip.ub_bytes))
+        inouts = sorted(binding.inouts)
+        key = repr((binding.row, tensors, binding.results, binding.attrs, inouts, chip.cores, chip.ub_bytes))
         if key not in self._setups:
             try:
                 self._setups[key] = self._ask_host(binding, chip, tensors)

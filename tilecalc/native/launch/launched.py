@@ -1,6 +1,6 @@
 """A kernel with a launcher, which chooses the entry, the block dim and the arguments as a host would."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -48,7 +48,9 @@ class Launched:
     has_host = False
     tiles_any_case = True
 
-    def __init__(self, kernel: Kernel, name: str, launcher: Launcher, launch: Launch) -> None:
+    def __init__(
+        self, kernel: Kernel, name: str, launcher: Launcher, launch: Launch, found_inouts: Collection[str] = ()
+    ) -> None:
         for key in ("block_dim", "tiling", "tiling_key"):
             if getattr(launch, key) is not None:
                 raise InputError("does not go with a launcher, which chooses it.", key=key)
@@ -57,11 +59,12 @@ class Launched:
         # The output that nothing gives.
         self._spare: list[str] = []
         self._launch, inputs, outputs = self._with_names(launch)
+        outputs += sorted(found_inouts)
         self.binding = self._bind(inputs, outputs)
         self._require_parameters()
         # If it has no answer, `set_up` says why.
         with suppress(HostRefusal, OperatorFault):
-            answer = self._ask(self.binding, launch.chip())
+            answer = self.ask(self.binding, launch.chip())
             self.binding = self._in_entrys_order(answer, inputs, outputs)
             try:
                 self.binding = self._with_data(answer)
@@ -161,7 +164,7 @@ class Launched:
         inputs = tuple(replace(each, data=made.get(each.port.name, each.data)) for each in binding.inputs)
         return replace(binding, inputs=inputs, data={**binding.data, **made}) if made else binding
 
-    def _ask(self, binding: Binding, chip: Chip) -> Answer:
+    def ask(self, binding: Binding, chip: Chip) -> Answer:
         operands = {each.name: each for each in (*direct_outputs(binding, self._launch)[0], *binding.inputs)}
         offered: dict[str, Any] = {**binding.attrs, CHIP: ChipFacts(chip.name, chip.cores, chip.ub_bytes)}
         for each in operands.values():
@@ -177,7 +180,7 @@ class Launched:
         return reply
 
     def set_up(self, binding: Binding, chip: Chip, inputs: Inputs) -> Setup:
-        answer = self._ask(binding, chip)
+        answer = self.ask(binding, chip)
         outputs, guessed = direct_outputs(binding, self._launch)
         entry = self._kernel.entry(answer.entry)
         if self._kernel.runs_in_threads and not answer.threads:

@@ -16,7 +16,6 @@ from tilecalc.native.source.cmake.reading import ANY_OTHER, FOR_ALL_CODE, LISTS,
 from tilecalc.native.source.cmake.syntax import flat_commands
 from tilecalc.native.source.cmake.values import AUTO_SYNC_FLAG, UNKNOWN
 from tilecalc.native.source.files import read_source, same_name
-from tilecalc.rules.target import Target
 
 _REPOSITORY_TABLE = "scripts/kernel/binary_config/ascendc_config.json"
 _PARTS = (f"op_host/{LISTS}", f"op_kernel/{LISTS}", "cmake/npu_lib.cmake")
@@ -53,6 +52,11 @@ class KernelOptions:
     source: str = ""
     impl_mode: str = "high_performance"
 
+    @property
+    def effect(self) -> object:
+        """Equal for two builds that behave alike."""
+        return self.auto_sync.is_on, sorted(self.defines), self.source, self.impl_mode
+
     def framework_defines(self, users_defines: Sequence[str]) -> list[str]:
         """What the toolkit defines for the kernel of an operator with an OpDef. A user's mode replaces its own."""
         is_chosen = any(each.partition("=")[0] in _MODE_MACROS for each in users_defines)
@@ -74,14 +78,15 @@ class KernelOptions:
             self.auto_sync = said
 
 
-def kernel_options(folder: Path, operator: str, repository: Path | None, target: Target, chip: str) -> KernelOptions:
-    """For a build for one of the target's chips."""
-    options, family = KernelOptions(), target.family_of(chip)
-    socs = (family.lower(), *target.soc_names)
+def kernel_options(
+    folder: Path, operator: str, repository: Path | None, socs: tuple[str, ...], chip: str
+) -> KernelOptions:
+    """For a build for one chip. `socs` are the names of its family, its own first."""
+    options = KernelOptions()
     if repository and (repository / _REPOSITORY_TABLE).is_file():
         _read_table(repository / _REPOSITORY_TABLE, operator, socs, options)
     from_table, options.auto_sync = options.auto_sync, AutoSync()
-    given = {"ASCEND_COMPUTE_UNIT": family.lower(), "SOC_VERSION": chip}
+    given = {"ASCEND_COMPUTE_UNIT": socs[0], "SOC_VERSION": chip}
     project = Project(folder, [folder / part for part in _PARTS], given)
     for call in _concerning(project, _FOR_KERNEL, folder, operator, socs):
         words = call.words

@@ -23,7 +23,7 @@ from tilecalc.native.source.files import (
 from tilecalc.native.source.search import PARTS, lies_aside, search
 from tilecalc.native.source.settings import Settings, kernels_in, launched_kernels, settings_of
 from tilecalc.rules.target import DEFAULT_TARGET, TARGETS, Target
-from tilecalc.spec.chips import Chip
+from tilecalc.spec.chips import CHIPS, Chip
 
 _COMMON_INCLUDES = ("", "common/inc", "common/include", "common", "src/common/inc", "src/utils/inc")
 
@@ -49,13 +49,35 @@ class OperatorFolder:
     entry: str = ""
     # The modelled archs that it is written for, the default first. It is the default alone if the source names none.
     listed_targets: tuple[Target, ...] = (DEFAULT_TARGET,)
+    # The families that the OpDef's file names, such as "ascend910b".
+    listed_socs: frozenset[str] = frozenset()
+    # None for the arch's usual one.
+    named_chip: Chip | None = None
     # By the chip's name. Build files are read only when they are needed.
     _options: dict[str, KernelOptions] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    @property
+    def chip(self) -> Chip:
+        """The one that it is built for."""
+        return self.named_chip or self.target.usual_chip
+
+    @property
+    def chips_to_sweep(self) -> list[Chip]:
+        """Of its arch: the usual one, and one of each other listed family for which the kernel is built otherwise."""
+        usual, target = self.target.usual_chip, self.target
+        by_socs = {target.socs_for(usual.name, self.listed_socs): usual}
+        for chip in (each for each in CHIPS.values() if each.arch == usual.arch):
+            socs = target.socs_for(chip.name, self.listed_socs)
+            if socs[0] in self.listed_socs:
+                by_socs.setdefault(socs, chip)
+        others = [each for each in by_socs.values() if each is not usual]
+        return [usual, *(each for each in others if self._options_for(each).effect != self._options_for(usual).effect)]
 
     def _options_for(self, chip: Chip) -> KernelOptions:
         if chip.name not in self._options:
             folder = _folder_of_kernel(self.path) if self.layout == "kernel" else self.path
-            self._options[chip.name] = kernel_options(folder, self.name, self.repository, self.target, chip.name)
+            socs = self.target.socs_for(chip.name, self.listed_socs)
+            self._options[chip.name] = kernel_options(folder, self.name, self.repository, socs, chip.name)
         return self._options[chip.name]
 
     @cached_property
@@ -69,13 +91,13 @@ class OperatorFolder:
     @property
     def kernel_defines(self) -> tuple[str, ...]:
         """Those of the toolkit and the build files."""
-        options = self._options_for(self.target.usual_chip)
+        options = self._options_for(self.chip)
         return (*(options.framework_defines(self.defines) if self.layout != "kernel" else ()), *options.defines)
 
     @cached_property
     def kernel_sources(self) -> tuple[Path, ...]:
         """The likeliest first. The OpDef may name another."""
-        built = (self.path / "op_kernel" / self._options_for(self.target.usual_chip).source).with_suffix("")
+        built = (self.path / "op_kernel" / self._options_for(self.chip).source).with_suffix("")
 
         def likelihood(source: Path) -> tuple[bool, ...]:
             is_own = self.target.marks_own(source.relative_to(self.path).as_posix())
@@ -228,6 +250,7 @@ def _with_host(
     kernels = kernel_files(folder)
     if not kernels:
         raise InputError(f"{printable(os.path.relpath(folder))} has no kernel: op_kernel holds no source file.")
+    socs = _socs_in(definitions[name])
     own = [folder / "op_host", folder / "op_kernel", folder, folder.parent]
     common = [repository / each for each in _COMMON_INCLUDES] if repository else []
     return OperatorFolder(
@@ -241,14 +264,15 @@ def _with_host(
         include_dirs=tuple(dict.fromkeys(each for each in (*includes, *own, *common) if each.is_dir())),
         defines=defines,
         repository=repository,
-        listed_targets=_named_in(definitions[name]),
+        listed_targets=tuple(each for each in TARGETS.values() if socs & {*each.soc_names}) or (DEFAULT_TARGET,),
+        listed_socs=socs,
     )
 
 
-def _named_in(definition: Path) -> tuple[Target, ...]:
+def _socs_in(definition: Path) -> frozenset[str]:
     """The OpDef cannot be asked, since a host is compiled for one arch."""
     words = {each.lower() for each in string_literals(read_source(definition))}
-    return tuple(each for each in TARGETS.values() if words & {*each.soc_names}) or (DEFAULT_TARGET,)
+    return frozenset(soc for target in TARGETS.values() for soc in target.soc_names if soc in words)
 
 
 def _folder_of_kernel(source: Path) -> Path:

@@ -24,6 +24,8 @@ FORMAT_CODES = {name: int(code) for name, code in re.findall(r"ROW\(FORMAT_(\w+)
 FORMAT_NAMES = {code: name for name, code in FORMAT_CODES.items()}
 # The rank of a tensor in a format that names its axes.
 FORMAT_RANKS = {"NCL": 3, "NCHW": 4, "NHWC": 4, "HWCN": 4, "NCDHW": 5, "NDHWC": 5, "NC1HWC0": 5, "NDC1HWC0": 6}
+# As which PyTorch passes a plain tensor.
+PLAIN_FORMAT_OF_RANK = {FORMAT_RANKS[name]: name for name in ("NCL", "NCHW", "NCDHW")}
 
 
 def kernel_macros() -> str:

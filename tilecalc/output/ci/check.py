@@ -37,9 +37,9 @@ def _test(outcome: CheckOutcome) -> CiTest:
 
 def _annotations(outcome: CheckOutcome) -> Iterator[Annotation]:
     if isinstance(outcome, Skipped):
-        if outcome.is_mistake:
+        if outcome.severity:
             message = f"{outcome.name} was not checked: {outcome.reason}"
-            row = Annotation("error" if outcome.strict else "warning", BAD_ROW, outcome.place, outcome.name, message)
+            row = Annotation("error" if outcome.fails else "warning", BAD_ROW, outcome.place, outcome.name, message)
             yield row._replace(gravity=Gravity.NOT_JUDGED)
         return
     report = outcome.report

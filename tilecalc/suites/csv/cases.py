@@ -58,10 +58,10 @@ class CsvCases:
             if uses_the_reserve(cells.op) and "reserve" not in self._flags:
                 case = case.model_copy(update={"reserve": workload_of(case).chip.arch.api_reserve_bytes})
         except Unusable as unusable:
-            return Unusable(unusable.kind, unusable.reason, unusable.is_mistake)
+            return Unusable(unusable.kind, unusable.reason, unusable.severity)
         except InputError as error:
             reason = " ".join(error.problems)
-            return Unusable("not a valid case", reason[0].upper() + reason[1:], is_mistake=True)
+            return Unusable("not a valid case", reason[0].upper() + reason[1:], "error")
         tensors = input_tensors(case)
         out_dtype = output_dtype(case, [dtype for _, dtype in tensors])
         if not self._subject.is_told_every_dtype:
@@ -87,7 +87,7 @@ def jobs_of(
     file = str(path)
     for row in read_rows(path, settings.encoding):
         place, name = Place(file, row.line), row.name or f"line {row.line}"
-        found = Unusable("unreadable", row.damage, is_mistake=True) if row.damage else case_of(row.cells)
+        found = Unusable("unreadable", row.damage, "error") if row.damage else case_of(row.cells)
         yield job_or_skip(place, name, found, first_places, settings)
 
 
@@ -95,7 +95,7 @@ def job_or_skip(
     place: Place, name: str, found: tuple[Any, str] | Unusable, first_places: dict[str, Place], settings: CheckOptions
 ) -> Job | Skipped:
     if isinstance(found, Unusable):
-        return Skipped(place, name, found.kind, found.reason, found.is_mistake, settings.strict)
+        return Skipped(place, name, found.kind, found.reason, found.severity, settings.strict)
     if (first := first_places.setdefault(found[1], place)) is place:
         return Job(place, name, found[0])
     where = f"line {first.line}" if first.file == place.file else str(first)
@@ -106,7 +106,7 @@ def require_enabled(cells: Cells) -> None:
     if cells.enabled.lower() in _DISABLED:
         raise Unusable("disabled", f"The row is disabled: is_enabled is {cells.enabled}.")
     if cells.enabled.lower() not in _ENABLED:
-        raise Unusable("unreadable", f"is_enabled is {quoted(cells.enabled)}. Write True or False.", is_mistake=True)
+        raise Unusable("unreadable", f"is_enabled is {quoted(cells.enabled)}. Write True or False.", "error")
 
 
 def _op_to_check(cells: Cells) -> str:

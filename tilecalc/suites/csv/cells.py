@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from tilecalc.errors import counted, quoted, suggestion
 from tilecalc.limits import MAX_INPUTS
+from tilecalc.results.check import SkipSeverity
 from tilecalc.spec.dtypes import DTYPES, DType, parse_tensor_dtype
 from tilecalc.spec.shapes import Shape, parse_shape
 from tilecalc.suites.csv.table import Cells
@@ -36,13 +37,13 @@ _CLOSERS = {"(": ")", "[": "]"}
 class Unusable(Exception):
     """Why a row is skipped."""
 
-    def __init__(self, kind: str, reason: str, is_mistake: bool = False) -> None:
+    def __init__(self, kind: str, reason: str, severity: SkipSeverity = None) -> None:
         super().__init__(reason)
-        self.kind, self.reason, self.is_mistake = kind, reason, is_mistake
+        self.kind, self.reason, self.severity = kind, reason, severity
 
 
 def unreadable(reason: str) -> Unusable:
-    return Unusable("unreadable", reason, is_mistake=True)
+    return Unusable("unreadable", reason, "error")
 
 
 def parse_literal(cell: str) -> list[Literal]:

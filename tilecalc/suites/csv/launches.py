@@ -68,9 +68,9 @@ class CsvLaunches:
             require_enabled(cells)
             if cells.kind in ("aclnn", "bench"):
                 return self._launch_maker.of_call(self._calls.call(cells), self._path)
-            return self._launch_maker.of_keys(self._keys(cells), is_mistake=True)
+            return self._launch_maker.of_keys(self._keys(cells), is_exact=True)
         except Unusable as unusable:
-            return Unusable(unusable.kind, unusable.reason, unusable.is_mistake)
+            return Unusable(unusable.kind, unusable.reason, unusable.severity)
 
     def _keys(self, cells: Cells) -> dict[str, Any]:
         """A row that is meant for the kernel must fit it exactly."""
@@ -103,7 +103,7 @@ def _named(groups: list[Group], ports: Sequence[Port] | None) -> list[Tensor]:
     """By position, so that an absent optional tensor keeps its place."""
     if ports is not None and any(groups[len(ports) :]):
         reason = f"The row has {counted(len(groups), 'input')}, but the operator has {len(ports)}."
-        raise Unusable("not for this operator", reason, is_mistake=True)
+        raise Unusable("not for this operator", reason, "error")
     return [Tensor(ports[at].name if ports else None, *tensor) for at, group in enumerate(groups) for tensor in group]
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from tilecalc.errors import InputError, quoted
-from tilecalc.native.failures import NeedsFlags
+from tilecalc.native.failures import NeedsFlags, NoSuchRow, NotModelled
 from tilecalc.native.source.definition import Definition
-from tilecalc.results.check import Place, Skipped
+from tilecalc.results.check import Place, Skipped, SkipSeverity
 from tilecalc.spec.case import overridden
 from tilecalc.spec.chips import Chip
 from tilecalc.spec.launch import Launch
@@ -32,16 +32,19 @@ class LaunchMaker:
     def another_op(self, op: str) -> Unusable:
         return Unusable("another op", f"The op {quoted(op)} is not {self.definition.name}.")
 
-    def of_keys(self, keys: dict[str, Any], is_mistake: bool) -> tuple[Launch, str]:
+    def of_keys(self, keys: dict[str, Any], is_exact: bool) -> tuple[Launch, str]:
+        """`is_exact` if the keys were written for the kernel itself, so that they must fit it."""
         if "dtype" in self.settings.flags:
             keys = keys | {side: [each._replace(dtype=None) for each in keys[side]] for side in ("inputs", "results")}
         try:
             launch = self.settings.dialect.case(overridden(keys, self.settings.flags), Path())
             self.settings.subject.admit(launch)
         except NeedsFlags as error:
-            raise Unusable("needs flags", " ".join(error.problems), is_mistake=True) from None
+            raise Unusable("needs flags", " ".join(error.problems), "warning") from None
         except InputError as error:
-            raise Unusable("not for this operator", " ".join(error.problems), is_mistake) from None
+            # Each chip may have its own dtype rows, but the names and the attributes are those of all.
+            severity: SkipSeverity = "warning" if isinstance(error, NoSuchRow | NotModelled) else "error"
+            raise Unusable("not for this operator", " ".join(error.problems), severity if is_exact else None) from None
         return launch, " ".join(launch.flags())
 
     def of_call(self, call: KernelCall | ApiCall, file: Path) -> tuple[Launch, str]:
@@ -60,7 +63,7 @@ class LaunchMaker:
             first = [each for each in keys["results"][:1] if each.name == self.definition.outputs[0].name]
             has_dtype = first and first[0].dtype and "dtype" not in self.settings.flags
             keys = keys | {"results": []} | ({"out_dtype": first[0].dtype} if has_dtype else {})
-        return self.of_keys(keys, is_mistake=False)
+        return self.of_keys(keys, is_exact=False)
 
     @property
     def _given_by_flags(self) -> set[str]:

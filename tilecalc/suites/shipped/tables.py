@@ -40,7 +40,7 @@ class TableCalls:
         call: KernelCall | ApiCall | Unusable
         try:
             if row.damage:
-                raise Unusable("unreadable", row.damage, is_mistake=True)
+                raise Unusable("unreadable", row.damage, "error")
             require_enabled(row.cells)
             call = self.call(row.cells)
         except Unusable as unusable:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 
-from tilecalc.native.judge.goldens.results import GoldenError
+from tilecalc.native.judge.goldens.results import GoldenUnfit
 
 _EVENTS = frozenset(f"socket.{name}" for name in ("connect", "sendto", "sendmsg", "getaddrinfo", "gethostbyname"))
 _REASON = "it uses the network, which only a golden that you name may do. --golden runs it."
@@ -36,6 +36,6 @@ def offline() -> Iterator[None]:
     try:
         yield
     except _UsesNetwork:
-        raise GoldenError(_REASON) from None
+        raise GoldenUnfit(_REASON) from None
     finally:
         _INSIDE.reset(token)

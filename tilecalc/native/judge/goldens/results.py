@@ -23,6 +23,22 @@ class GoldenError(InputError):
         self.reason = reason
 
 
+class GoldenUnfit(GoldenError):
+    """It may be sound, but tilecalc cannot use it unasked: it may be a script, be random, or use the network."""
+
+
+class GoldenOfAnother(GoldenError):
+    """It is for another operator of the folder."""
+
+
+class GoldenWithoutNumbers(GoldenError):
+    """The inputs lie outside its domain."""
+
+
+class GoldenTooSlow(GoldenError):
+    """For a case of this size."""
+
+
 def arrays_of(returned: Any, ports: Sequence[Port], outputs: Sequence[Operand]) -> list[Array | None]:
     if isinstance(returned, Mapping):
         returned = [returned.get(port.name) for port in ports]

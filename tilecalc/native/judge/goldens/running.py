@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tilecalc.native.judge.goldens.pytorch import on_one_thread
-from tilecalc.native.judge.goldens.results import GoldenError
+from tilecalc.native.judge.goldens.results import GoldenError, GoldenTooSlow
 from tilecalc.native.launch.user_code import OutOfLines, told, user_code
 
 
@@ -19,6 +19,6 @@ def golden_code(path: Path | None, hint: str = "") -> Iterator[None]:
             raise
         except OutOfLines:
             reason = "its Python loops are too slow for a case of this size. Name it with --golden to wait for it."
-            raise GoldenError(reason) from None
+            raise GoldenTooSlow(reason) from None
         except (Exception, SystemExit) as error:
             raise GoldenError(told(error, path, hint)) from error

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tilecalc.errors import InputError, Problem
-from tilecalc.native.judge.goldens.results import GoldenError
+from tilecalc.native.judge.goldens.results import GoldenError, GoldenOfAnother, GoldenUnfit
 from tilecalc.native.judge.goldens.running import golden_code
 from tilecalc.native.launch.user_code import no_such_function
 from tilecalc.native.source.files import definitions_in, plain_name, same_name
@@ -16,7 +16,8 @@ from tilecalc.native.source.folder import OperatorFolder
 from tilecalc.native.source.settings import Settings, kernels_in
 from tilecalc.spec.launch import FunctionFile
 
-_PLACES = ("golden.py", "tests/assets/golden.py")
+_KITS_PLACE = "tests/assets/golden.py"
+_PLACES = ("golden.py", _KITS_PLACE)
 _TABLES = ("__spec__", "__golden__")
 
 
@@ -43,6 +44,10 @@ def folder_golden(settings: Settings) -> tuple[FunctionFile | None, bool]:
     return next(found, None), False
 
 
+def is_in_kits_place(path: Path) -> bool:
+    return path.match(_KITS_PLACE)
+
+
 def require_meant_for(folder: OperatorFolder, path: Path) -> None:
     """Some files of this name are scripts that write test data. Nobody has asked us to run those."""
     operator = folder.name
@@ -51,9 +56,9 @@ def require_meant_for(folder: OperatorFolder, path: Path) -> None:
         names = symtable.symtable(text, str(path), "exec").get_identifiers()
     others = kernels_in(folder.settings.path.parent) if folder.layout == "kernel" else definitions_in(folder.path)
     if plain_name(operator) not in plain_name(text) and len(others) > 1:
-        raise GoldenError(f"the folder has several operators, and {path} does not name this one. --golden uses it.")
+        raise GoldenOfAnother(f"the folder has several operators, and {path} does not name this one. --golden uses it.")
     if not ({*_TABLES} & {*names} or _own_function(names, operator)):
-        raise GoldenError(f"{path} has no function golden. Name another with --golden {path}:FUNCTION.")
+        raise GoldenUnfit(f"{path} has no function golden. Name another with --golden {path}:FUNCTION.")
 
 
 def formula_in(names: Mapping[str, Any], file: FunctionFile, operator: str) -> Formula:

@@ -180,6 +180,11 @@ class Comparison:
             return errors.past_mean
         return errors.wrong
 
+    @property
+    def is_drowned(self) -> bool:
+        """Whether most results have no digit right, and still pass. Beside a golden of 0 there is none to get right."""
+        return self.errors.drowned > self.errors.compared / 2 and bool(widened(self.wanted).any())
+
     @cached_property
     def _distinct(self) -> int:
         return len(np.unique(bits(self.wanted)[:: self.wanted.size // PIECE_ELEMENTS | 1]))

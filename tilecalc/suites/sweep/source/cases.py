@@ -34,11 +34,13 @@ class Setting:
     number: int
     row: DtypeRow
     attrs: tuple[tuple[str, str], ...] = ()
-    # Of dtype, out_dtype and row, those that pick the row.
-    picks: tuple[tuple[str, str], ...] = ()
+    # The launch keys that pick the row, of dtype, out_dtype and row, and any that must go with it.
+    picks: tuple[tuple[str, Any], ...] = ()
     # Only the dtype of every input picks it.
     spells_inputs: bool = False
     floors: tuple[Floor, ...] = ()
+    # If its errors may be no faults: why, worded to follow "Only".
+    doubt: str = ""
 
     def __hash__(self) -> int:
         return self.number
@@ -112,6 +114,9 @@ def _with_lengths(value: Any, sizes: Sizes) -> Any:
 
 
 class Launches:
+    # Why the settings may lack a dtype that the kernel is meant for, or "".
+    doubt_of_dtypes = ""
+
     def __init__(self, operator: Operator, keys: SweepKeys, definition: Definition | None = None) -> None:
         definition = definition or operator.definition
         assert definition is not None
@@ -173,8 +178,10 @@ class Launches:
         return self._numbered(paired, [*floors_of_indices(sample.form, self.keys.data)]), not_modelled
 
     def _numbered(self, settings: list[Setting], floors: list[Floor]) -> list[Setting]:
-        settings = [replace(each, floors=(*floors,)) for each in settings]
-        return [replace(each, number=self._numbers.setdefault(each, len(self._numbers))) for each in settings]
+        return [self.with_number(replace(each, floors=(*floors,))) for each in settings]
+
+    def with_number(self, setting: Setting) -> Setting:
+        return replace(setting, number=self._numbers.setdefault(replace(setting, number=0), len(self._numbers)))
 
     def _with_first_dtypes(self, settings: list[Setting], dtypes: list[str]) -> list[Setting]:
         firsts = [(each.row.inputs or each.row.outputs)[0] for each in settings]

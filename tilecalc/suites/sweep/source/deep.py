@@ -228,7 +228,7 @@ def doubt_shallow_cases(state: SweepState) -> None:
                 "smaller shapes that do, with --shape or --input, or leave the large ones out with --max-elements."
             )
         else:
-            is_users_limit = "budget" in keys.model_fields_set or "timeout" in keys.launch
+            is_users_limit = keys.limits_work
             advice = f"One with {tried.elements:,} elements does, but had no verdict. Give more time with --budget."
         if not is_users_limit:
             sentences.append(f"{gap} with its values checked. {advice}")

@@ -19,20 +19,21 @@ _SHARE_RUN_BLIND = 0.3
 _UNITS = (8, 16, 32, 64, 256, 1024)
 
 
+def answered_cases(state: SweepState, grounds: list[Ground]) -> Iterator[tuple[SweptCase, HostAnswer]]:
+    """Those of the swept forms that the host has accepted. The search for shapes asked about many others."""
+    forms = {(each.setting, each.form): each.form for ground in grounds for each in ground.starts}
+    for case, answer in state.bench.answers():
+        form = None if case.overrides else forms.get((case.setting, case.form))
+        if form and all(map(contains, form.ranges, case.lengths)):
+            yield case._replace(form=form), answer
+
+
 def guided_cases(state: SweepState, grounds: list[Ground]) -> Iterator[SweptCase]:
     """Asking the host costs a tenth of a case, so it chooses among many."""
     novelty, rng = state.novelty, state.rng
-    forms = {(each.setting, each.form): each.form for ground in grounds for each in ground.starts}
-    for case, known_answer in state.bench.answers():
-        # The search for shapes asked about many that it did not keep.
-        if (
-            not case.overrides
-            and (form := forms.get((case.setting, case.form)))
-            and all(map(contains, form.ranges, case.lengths))
-        ):
-            case = case._replace(form=form)
-            if case.size <= min(form.most_elements, ORDINARY_ELEMENTS) and novelty.promises(case, known_answer):
-                yield case
+    for case, known_answer in answered_cases(state, grounds):
+        if case.size <= min(case.form.most_elements, ORDINARY_ELEMENTS) and novelty.promises(case, known_answer):
+            yield case
     fruitless, known = 0, len(novelty.corpus)
     for _ in range(_MOST_QUESTIONS):
         fruitless, known = (fruitless + 1) * (known == len(novelty.corpus)), len(novelty.corpus)

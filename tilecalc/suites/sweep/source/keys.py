@@ -179,6 +179,11 @@ class SweepKeys(WithInouts):
         return tuple(dict.fromkeys(axis.name for axes in self.templates for axis in axes if isinstance(axis, Dim)))
 
     @property
+    def limits_work(self) -> bool:
+        """Whether the user has said how long cases may take."""
+        return "budget" in self.model_fields_set or "timeout" in self.launch
+
+    @property
     def build_options(self) -> BuildOptions:
         return BuildOptions(self.include_dirs, self.defines, self.opbase)
 

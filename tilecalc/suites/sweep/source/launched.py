@@ -12,13 +12,21 @@ from tilecalc.suites.sweep.source.cases import Launches, Setting, SweptCase
 from tilecalc.suites.sweep.source.floors import Floor, floors_of_indices, floors_of_refusals
 from tilecalc.suites.sweep.source.forms import Form, Lengths, broadcast_forms, given_form, listed_form
 from tilecalc.suites.sweep.source.keys import SweepKeys
+from tilecalc.suites.sweep.source.launcher_dtypes import launcher_dtypes
+
+_SAMPLE_LENGTHS = (16, 64, 1, 512)
 
 
 class LauncherLaunches(Launches):
     def __init__(self, operator: Operator, keys: SweepKeys) -> None:
-        self._dtypes = [each.name for each in keys.dtypes]
-        definitions = [operator.bind(_sample(operator, keys, dtype)).definition for dtype in self._dtypes or [""]]
-        self._picks = {each.rows[0]: dtype for each, dtype in zip(definitions, self._dtypes or [""], strict=True)}
+        dtypes = [each.name for each in keys.dtypes] or [""]
+        if not (keys.dtypes or "dtype" in keys.launch):
+            samples = [_sample(operator, keys, "", length) for length in _SAMPLE_LENGTHS]
+            dtypes, self.doubt_of_dtypes = launcher_dtypes(operator, samples)
+        definitions = [operator.bind(_sample(operator, keys, dtype)).definition for dtype in dtypes]
+        self._picks: dict[DtypeRow, str] = {}
+        for definition, dtype in zip(definitions, dtypes, strict=True):
+            self._picks.setdefault(definition.rows[0], dtype)
         # Nothing says which numbers and words are valid, but every bool is.
         varied = (each for each in definitions[0].attributes if each.kind == "bool" or each.name in keys.attrs)
         super().__init__(operator, keys, replace(definitions[0], rows=(*self._picks,), attributes=tuple(varied)))
@@ -50,7 +58,7 @@ def _forms(keys: SweepKeys) -> list[Form]:
     return [given_form(keys)] if keys.pattern == "same" else list(broadcast_forms(keys))
 
 
-def _sample(operator: Operator, keys: SweepKeys, dtype: str) -> Launch:
+def _sample(operator: Operator, keys: SweepKeys, dtype: str, length: int = _SAMPLE_LENGTHS[0]) -> Launch:
     """A case of the first form. The launcher need not accept it."""
     form = _forms(keys)[0]
     if not form.shapes:
@@ -59,7 +67,7 @@ def _sample(operator: Operator, keys: SweepKeys, dtype: str) -> Launch:
             f"A launcher does not tell the shapes. Add {flags}, with shapes like MxN. "
             "A tensor that the kernel updates is given with --inout, and one that it only writes with --result."
         )
-    lengths = form.nearest([16] * len(form.names))
+    lengths = form.nearest([length] * len(form.names))
     sizes = dict(zip(form.names, lengths, strict=True))
     attrs = dict(form.attrs) | {name: values[0] for name, values in keys.attrs.items()}
     return Launch(

@@ -224,7 +224,9 @@ class Ledger:
 
     def _doubt(self, case: SweptCase, tried: Tried, finding: Finding) -> str:
         may_doubt = finding.severity == "error" and not self.is_accepted(finding)
-        return self.doubts.about_finding(case, tried, finding) if self.doubts and may_doubt else ""
+        if not may_doubt:
+            return ""
+        return case.setting.doubt or (self.doubts.about_finding(case, tried, finding) if self.doubts else "")
 
     def _note_faults(self, case: SweptCase, tried: Tried, report: RunReport) -> list[Finding]:
         """Gives those that are not doubted."""

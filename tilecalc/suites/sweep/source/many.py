@@ -16,7 +16,7 @@ from tilecalc.machine import naming_limits, usable_cpus
 from tilecalc.processes import end_with_parent, ending_of
 from tilecalc.results.operator_sweep import OperatorSweep, Verdict
 from tilecalc.rules.arith import ceil_div
-from tilecalc.suites.sweep.source.run import sweep_on_each_arch
+from tilecalc.suites.sweep.source.run import sweep_on_each_chip
 
 
 def sweep_operators(paths: Sequence[Path], flags: Mapping[str, Any], jobs: int | None) -> Iterator[list[OperatorSweep]]:
@@ -52,7 +52,7 @@ def _work(path: Path, flags: Mapping[str, Any], cpus: int, connection: Connectio
     gc.freeze()
     collect_rarely()
     try:
-        connection.send(sweep_on_each_arch(path, flags, cpus=cpus))
+        connection.send(sweep_on_each_chip(path, flags, cpus=cpus))
     except (Exception, SystemExit) as error:
         connection.send(_broken_off(path, repr(error)))
 

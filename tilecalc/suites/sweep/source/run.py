@@ -9,12 +9,13 @@ from typing import Any
 from tilecalc.errors import InputError
 from tilecalc.machine import MachineLimit, naming_limits, usable_cpus
 from tilecalc.native.launch.skeleton import needs_launcher
-from tilecalc.native.operator import Operator, target_named_by
+from tilecalc.native.operator import Operator, chip_named_by
 from tilecalc.native.source.folder import find_operator
 from tilecalc.progress import Progress, no_progress
 from tilecalc.results.operator_sweep import OperatorSweep, Verdict
 from tilecalc.spec.launch import Launch
 from tilecalc.suites.sweep.source.deep import try_deep
+from tilecalc.suites.sweep.source.formats import try_other_formats
 from tilecalc.suites.sweep.source.host_memory import question_hosts
 from tilecalc.suites.sweep.source.key_values import check_values_of_every_key
 from tilecalc.suites.sweep.source.keys import keys_for
@@ -33,10 +34,10 @@ _SURVEY, _LARGEST, _ORDINARY, _DEEP, _SHRINKING = 0.2, 0.35, 0.2, 0.1, 0.15
 _ROOM_FOR_LARGEST = 24
 
 
-def sweep_on_each_arch(
+def sweep_on_each_chip(
     path: Path, flags: Mapping[str, Any], advance: Progress = no_progress, cpus: int | None = None
 ) -> list[OperatorSweep]:
-    """Where neither a flag nor its tilecalc.toml names a chip, there is one sweep for each arch that it lists."""
+    """Where neither a flag nor its tilecalc.toml names a chip, there is one sweep for each build that it lists."""
     socs = _listed_socs(path, flags)
     if not socs[1:]:
         return [sweep_operator(path, flags, advance, cpus)]
@@ -47,8 +48,9 @@ def _listed_socs(path: Path, flags: Mapping[str, Any]) -> list[str]:
     # The sweep itself says what is wrong.
     with suppress(InputError):
         folder = find_operator(path)
-        if not target_named_by(Launch(**keys_for(folder.path, flags, folder.entry).launch)):
-            return [each.usual_chip.name for each in folder.listed_targets]
+        if not chip_named_by(Launch(**keys_for(folder.path, flags, folder.entry).launch)):
+            folders = (find_operator(path, target=each) for each in folder.listed_targets)
+            return [chip.name for each in folders for chip in each.chips_to_sweep]
     return []
 
 
@@ -61,8 +63,7 @@ def sweep_operator(
         folder = find_operator(path)
         name = folder.name
         keys = keys_for(folder.path, flags, folder.entry)
-        target = target_named_by(Launch(**keys.launch)) or folder.target
-        with naming_limits(), Operator(path, keys.build_options, target) as operator:
+        with naming_limits(), Operator(path, keys.build_options, chip_named_by(Launch(**keys.launch))) as operator:
             if folder.layout == "kernel" and "launcher" not in keys.launch:
                 problem = f"{path} is a kernel with no host, so nothing can tile other shapes. Add --launcher FILE."
                 raise needs_launcher(operator.direct_kernel, problem)
@@ -106,10 +107,11 @@ def _try_cases(state: SweepState, grounds: list[Ground]) -> None:
 
     state.side_by_side(most_ordinary, largest)
     state.allow(_DEEP)
+    try_other_formats(state)
     try_deep(state, grounds)
     ordinary.try_until(state.count)
     state.allow(_SHRINKING)
-    check_values_of_every_key(state)
+    check_values_of_every_key(state, grounds)
     try_special_values(state)
     question_hosts(state)
     shrink_all(state)

@@ -42,7 +42,8 @@ def _confirm(state: SweepState, fails: Callable[[FaultPlace, SweptCase], bool]) 
     """Looks for each doubted error in a case that leaves no doubt."""
     ledger = state.ledger
     for place, group in list(ledger.doubted.items()):
-        assert ledger.doubts is not None
+        if not ledger.doubts or group.case.setting.doubt:
+            continue
         for case in ledger.doubts.plainer(group.case):
             if place not in ledger.groups and not (case.is_past_limits or ledger.doubts.about(case, place.code)):
                 fails(place, case)

@@ -53,6 +53,8 @@ class SweepState:
         self.assumptions: list[str] = []
         # Of the inputs' values in the folder's cases.
         self.value_ranges: dict[str, list[DataRange]] = {}
+        # The smallest known case of each tiling key that the host chose, and that never ran with values.
+        self.unchecked_keys: dict[int, SweptCase] = {}
         # The survey fills these in.
         self.limits: SizeLimits | None = None
         self.forms: list[Form] = []

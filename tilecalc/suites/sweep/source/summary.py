@@ -16,6 +16,7 @@ from tilecalc.suites.sweep.source.cases import Setting, SweptCase, row_text
 from tilecalc.suites.sweep.source.causes import number_causes
 from tilecalc.suites.sweep.source.costs import SMALL_ELEMENTS
 from tilecalc.suites.sweep.source.deep import doubt_shallow_cases
+from tilecalc.suites.sweep.source.key_values import doubt_unchecked_keys
 from tilecalc.suites.sweep.source.ledger import FaultPlace, Group, Ledger, gravity, place_of
 from tilecalc.suites.sweep.source.saved import settings_to_save
 from tilecalc.suites.sweep.source.state import LEAST_LIMIT_SECONDS, SweepState
@@ -87,6 +88,7 @@ def summarise(state: SweepState, grounds: list[Ground]) -> OperatorSweep:
     if ledger.value_checks and not (ledger.obstacles or outcome.failures):
         _doubt_idle_rows(state)
         doubt_shallow_cases(state)
+        doubt_unchecked_keys(state)
     obstacles = ledger.obstacles or ({} if ledger.value_checks else {Verdict.NEEDS_FLAGS: _why_nothing_ran(state)})
     verdicts = [verdict for verdict in Verdict if verdict in obstacles]
     problems = InputError(*(line for verdict in verdicts for line in obstacles[verdict].splitlines())).records
@@ -103,7 +105,9 @@ def _inouts_of(state: SweepState, case: SweptCase) -> frozenset[str]:
 
 def _has_unchecked_inouts(state: SweepState) -> bool:
     sample = next(state.ledger.coverage.judged(), None)
-    return bool(sample and not state.ledger.value_checks["golden"] and _inouts_of(state, sample.case))
+    writes_inputs = any(place.code is Code.INPUT_OVERWRITTEN for place in state.ledger.groups)
+    has_inouts = writes_inputs or bool(sample and _inouts_of(state, sample.case))
+    return has_inouts and not state.ledger.value_checks["golden"]
 
 
 def _doubt_idle_rows(state: SweepState) -> None:

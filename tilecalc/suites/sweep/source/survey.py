@@ -66,12 +66,8 @@ def _plain_settings(state: SweepState, given: list[Form], attrs: Values) -> list
             f"tilecalc does not model the dtypes of {', '.join(map(row_text, not_modelled))}. This is a limit of "
             "tilecalc. --dtype selects other dtypes."
         )
-    rows = state.launches.definition.rows
-    if len({(row.inputs, row.outputs, row.input_formats) for row in rows}) > len({(r.inputs, r.outputs) for r in rows}):
-        state.assumptions.append(
-            "Of rows that differ only in their formats, the first that suits the shapes is swept. "
-            "`tilecalc run --row N` runs another."
-        )
+    if doubt := state.launches.doubt_of_dtypes:
+        state.ledger.obstacles.setdefault(Verdict.NEEDS_FLAGS, doubt)
     return settings
 
 

@@ -35,18 +35,20 @@ class UnreachedKeys(NamedTuple):
 
 def unreached_keys(state: SweepState) -> UnreachedKeys:
     keys, unreached = state.keys, state.ledger.declared_keys - state.ledger.reached_keys
-    others = set(unreached)
+    chosen = unreached & state.unchecked_keys.keys()
+    others = unreached - chosen
     for _, launch in zip(range(_MOST_QUESTIONS), _excluded_launches(state), strict=False):
         if not others:
             break
         with suppress(TilecalcError):
             others.discard(state.operator.ask_host(launch).tiling_key)
     excuse = ""
+    others |= chosen
     if keys.attrs or keys.data or keys.templates or "launcher" in keys.launch or keys.launch.keys() & _CHIP_KEYS:
         excuse = "The shapes, attributes or chip that you gave may rule that out."
     elif state.launches.definition.tells_chips_apart:
         excuse = "That may be for another chip, since the host asks which chip it runs on."
-    return UnreachedKeys(tuple(sorted(unreached - others)), tuple(sorted(others)), excuse)
+    return UnreachedKeys(tuple(sorted(unreached - others)), tuple(sorted(others)), "" if chosen else excuse)
 
 
 def _excluded_launches(state: SweepState) -> Iterator[Launch]:
@@ -82,6 +84,9 @@ def key_finding(state: SweepState, unreached: UnreachedKeys) -> Finding:
         "Give shapes or attributes for which the host chooses it. If the host never does, remove the key from the "
         "kernel."
     )
+    if chosen := {key: state.unchecked_keys[key].size for key in keys if key in state.unchecked_keys}:
+        message += f" The host chooses {listed(chosen)}, first for {counted(min(chosen.values()), 'element')}."
+        advice = "Those cases were too large or too slow. Give more time with --budget."
     return Finding(
         Code.UNREACHED,
         f"{message} {unreached.excuse}".rstrip(),
