@@ -147,7 +147,8 @@ def test_a_script_of_that_name_is_not_run(shipping, tmp_path):
 
 def test_in_a_folder_of_several_operators_a_golden_must_name_its_own(shipping):
     hosts = {"op_host/twins.cpp": "OP_ADD(Twins);", "op_host/other.cpp": "OP_ADD(Other);"}
-    report = shipping(hosts | {"golden.py": WRONG})
+    assert "several operators" in requiring_golden(shipping(hosts | {"golden.py": WRONG})).reason
+    report = shipping({"golden.py": WRONG.replace("golden", "other")})
     assert requiring_golden(report).ok and not tally_of(report).obstacle and "several operators" in report.values_text
     assert not shipping({"golden.py": WRONG.replace("golden", "twins")}).ok
 
@@ -210,7 +211,7 @@ def test_the_kit_has_one_entry_for_each_port(shipping):
 
 
 def test_a_golden_may_take_a_tensor_of_one_element_for_a_number(shipping):
-    source = "def golden(x, y): return x * 0 + (float(x) %s float(y) + int(x * 0))"
+    source = "def golden(x, y): return x * 0 + (float(x) %s float(y) + int(x * 0) + [0][x.astype(int) * 0])"
     report = shipping({"golden.py": source % "+"}, shape=1)
     assert (report.ok, report.values) == (True, "golden")
     assert faults(shipping({"golden.py": source % "-"}, shape=1)) == [("wrong-value", "error")]

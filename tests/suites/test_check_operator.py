@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.operators.table import SHAPES_FOLDER
+from tests.operators.table import SHAPES_FOLDER, TWINS_FOLDER
 
 
 def checked(cli, path, text, *flags):
@@ -122,3 +122,10 @@ def test_a_row_that_the_operator_does_not_take(cli, tmp_path, cells, statuses):
 def test_a_case_that_needs_flags_keeps_the_others_from_an_ok(with_golden):
     status, text = with_golden("x * (1 if x.size == 64 else float('nan'))", 64, 100)
     assert status == 2 and "cases.toml:4" in text and "gives no number" in text
+
+
+def test_a_configs_case_that_does_not_end_in_time_keeps_the_others_from_an_ok(cli, tmp_path):
+    cases = (f'[[cases]]\nshape = 8\ntimeout = 0.1\nattrs = {{ form = "{form}" }}\n' for form in ("right", "slow"))
+    (tmp_path / "cases.toml").write_text("".join(cases))
+    done = cli("check", tmp_path / "cases.toml", "--operator", TWINS_FOLDER)
+    assert done.exit_code == 2 and "still running" in " ".join(done.output.split())

@@ -32,6 +32,8 @@ from tilecalc.suites.jobs import CaseFile, CheckOptions, Job
 from tilecalc.suites.shipped.launches import LaunchMaker, WrittenLaunches
 from tilecalc.suites.sweep.source.keys import SweepKeys, keys_for
 
+_UNSETTLING_IN_CONFIGS = (Ending.NEEDS_FLAGS, Ending.SLOW, Ending.TOO_LARGE)
+
 
 class _OpDef(CaseTaker[Launch]):
     def __init__(self, operator_for: Callable[[Launch], Operator]) -> None:
@@ -79,8 +81,8 @@ class OperatorCheck(Check):
         self._path, self._options, self._usual_chip = operator, stored.build_options, found.chip
         self._operators: dict[str, Operator] = {}
         self._open_operators = ExitStack()
-        self._hint_files: set[str] = set()
-        # The cases that ran and need flags. They keep the others from an OK.
+        # By file, the endings with which a case keeps the others from an OK; and such cases.
+        self._unsettling: dict[str, tuple[Ending, ...]] = {}
         self._unsettled: list[Problem] = []
         usual = self._operator_for(given)
         inout_names = found.settings.inout_names
@@ -105,12 +107,15 @@ class OperatorCheck(Check):
         return self._operators[chip.name]
 
     def _csv_file(self, path: Path, is_named: bool, first_places: dict[str, Place], room: int) -> CaseFile:
+        # Such files are for a device, and have cases that are far too large for a CPU.
+        self._unsettling[str(path)] = (Ending.NEEDS_FLAGS,)
         return CsvLaunches(path, is_named, self._launch_maker, first_places, room)
 
     def _operators_file(
         self, path: Path, source: OperatorSource, is_named: bool, first_places: dict[str, Place], room: int
     ) -> CaseFile:
-        self._hint_files.add(str(path))
+        # A test or an example is only a hint of what the kernel gets.
+        self._unsettling[str(path)] = ()
         return WrittenLaunches(path, source, is_named, self._launch_maker, first_places, room)
 
     def _outcomes(self, jobs: Iterator[Job | Skipped]) -> Iterator[CheckOutcome]:
@@ -146,8 +151,7 @@ class OperatorCheck(Check):
             raise InputError(*(problem.at(job.place, job.name) for problem in error.records)) from None
         if rest.status == "skipped":
             needs_flags = rest.ending is Ending.NEEDS_FLAGS
-            # A test or an example is only a hint of what the kernel gets.
-            if needs_flags and job.place.file not in self._hint_files:
+            if rest.ending in self._unsettling.get(job.place.file, _UNSETTLING_IN_CONFIGS):
                 self._unsettled.append(Problem(" ".join(rest.reason.splitlines())).at(job.place, job.name))
             severity: SkipSeverity = "warning" if needs_flags else None
             return Skipped(job.place, job.name, str(rest.skip_reason), rest.reason, severity, strict)

@@ -1,6 +1,7 @@
 """What a golden is called with."""
 
 import inspect
+import operator
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -20,12 +21,15 @@ class _OneNumber(np.ndarray[Any, Any]):
     def __int__(self) -> int:
         return int(self.item())
 
+    def __index__(self) -> int:
+        return operator.index(self.item())
+
     def __float__(self) -> float:
         return float(self.item())
 
 
 def as_in_old_numpy(array: Array) -> Array:
-    """A copy. Many goldens call int() or float() on a tensor of one element, which numpy no longer allows."""
+    """A copy. Many goldens take a tensor of one element for a number, which numpy no longer allows."""
     return array.copy().view(_OneNumber) if array.size == 1 else array.copy()
 
 

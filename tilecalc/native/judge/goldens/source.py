@@ -56,7 +56,10 @@ def require_meant_for(folder: OperatorFolder, path: Path) -> None:
         names = symtable.symtable(text, str(path), "exec").get_identifiers()
     others = kernels_in(folder.settings.path.parent) if folder.layout == "kernel" else definitions_in(folder.path)
     if plain_name(operator) not in plain_name(text) and len(others) > 1:
-        raise GoldenOfAnother(f"the folder has several operators, and {path} does not name this one. --golden uses it.")
+        # A kernel's table in tilecalc.toml may name the file.
+        has_owner = folder.layout == "kernel" or any(plain_name(str(each)) in plain_name(text) for each in others)
+        reason = f"the folder has several operators, and {path} does not name this one. --golden uses it."
+        raise (GoldenOfAnother if has_owner else GoldenUnfit)(reason)
     if not ({*_TABLES} & {*names} or _own_function(names, operator)):
         raise GoldenUnfit(f"{path} has no function golden. Name another with --golden {path}:FUNCTION.")
 
