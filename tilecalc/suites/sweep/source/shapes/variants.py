@@ -103,7 +103,7 @@ class Variants:
         if len(optional) - len(absent) > 1:
             self._leave_out(fit, [port for port in optional if port not in absent], is_first)
         for attribute in guesses.attributes:
-            if attribute.kind in ("bool", "string", "int", "list_int"):
+            if attribute.kind in (*_OF_MODES, "int", "float", "list_int"):
                 self._vary_attribute(fit, attribute, is_first)
         if self._varies_shapes and is_first:
             self._vary_ranks(fit)
