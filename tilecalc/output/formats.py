@@ -68,9 +68,9 @@ def _plan_struct(name: str, report: Report | FormulaReport, _view: ReportView) -
 
 
 def _plan_html(report: Report, view: ReportView) -> bytes:
-    from tilecalc.output.html import render_html
+    from tilecalc.output.html import render_plan_html
 
-    return render_html(report, view.command, view.strict).encode()
+    return render_plan_html(report, view.command, view.strict).encode()
 
 
 def _formula_text(report: FormulaReport, view: ReportView) -> Text:

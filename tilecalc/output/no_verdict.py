@@ -52,9 +52,9 @@ def render_no_verdict(output_format: str, command: str, reasons: Sequence[str]) 
         about = {"note": "No timeline was made by tilecalc.", "reason": "\n".join(lines)}
         return json.dumps({"displayTimeUnit": "ns", "otherData": about, "traceEvents": []}) + "\n"
     if output_format == "html":
-        from tilecalc.output.html.page import Badge, render_page
+        from tilecalc.output.html.page import Banner, render_page
 
-        return render_page("no_verdict.html.j2", Badge("NOT JUDGED", "note"), "", title=title, reasons=lines)
+        return render_page("no_verdict.html.j2", Banner("NOT JUDGED", "note"), "", title=title, reasons=lines)
     if output_format in CI_FORMATS:
         from tilecalc.output.ci.records import CiReport
 

@@ -11,8 +11,9 @@ from tilecalc.model.kernel.trace import trace
 from tilecalc.model.schemes import SCHEMES
 from tilecalc.model.verifier.combs import Comb
 from tilecalc.output.html.faults import Fault, spots_of
-from tilecalc.output.html.frame import Grid, Rect, merged
+from tilecalc.output.html.frame import Grid
 from tilecalc.output.html.plan.regions import SchedulePainter, output_grid
+from tilecalc.output.html.rects import Rect, merged
 
 
 def elements_in(frame, rects):

@@ -9,13 +9,13 @@ import pytest
 from tests.random_cases import mutants, planned, verified
 from tilecalc import Case, plan, verify
 from tilecalc.model.schemes import SCHEMES
-from tilecalc.output.html import render_html
+from tilecalc.output.html import render_plan_html
 
 PLACED_CODES = {"uncovered", "core-overlap", "wrong-value", "gm-read-oob", "gm-write-oob", "buffer-overrun"}
 
 
 def assert_sound(report):
-    page = render_html(report)
+    page = render_plan_html(report)
     assert len(page.encode()) < 1_000_000
     ids, links = re.findall(r' id="([^"]*)"', page), re.findall(r' (?:href|src)="([^"]*)"', page)
     assert len(set(ids)) == len(ids)

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tilecalc.model.verifier.combs import Comb
-from tilecalc.output.html.frame import Frame, Rect, merged
+from tilecalc.output.html.frame import Frame
+from tilecalc.output.html.rects import Rect, merged
+from tilecalc.output.html.runs import Runs
 from tilecalc.results.findings import Finding
 from tilecalc.rules.arith import ceil_div, round_down, round_up
 
@@ -22,7 +24,7 @@ class Fault(NamedTuple):
     finding: Finding
     # Such as "never written".
     predicate: str
-    runs: Sequence[tuple[int, int]]
+    runs: Runs
     combs: Sequence[Comb] = ()
 
     @property

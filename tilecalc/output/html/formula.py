@@ -3,7 +3,7 @@
 from tilecalc.formula.planning.report import FormulaReport
 from tilecalc.output.formula import describe
 from tilecalc.output.html.marks import Marker
-from tilecalc.output.html.page import badge_for, render_page
+from tilecalc.output.html.page import banner_for, render_page
 from tilecalc.output.html.ub import Declared, draw_ub
 from tilecalc.output.plan import c
 
@@ -13,7 +13,7 @@ def render_formula_html(report: FormulaReport, command: str, strict: bool) -> st
     buffers = (Declared(each.name, each.count, each.bytes, []) for each in plan.buffers)
     return render_page(
         "formula.html.j2",
-        badge_for(report, strict),
+        banner_for(report, strict),
         command,
         report=report,
         plan=plan,

@@ -1,42 +1,13 @@
 """A window on a tensor, seen as rows and columns, and where its elements lie in a picture."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from tilecalc.output.html.rects import Patch, Rect, touching
 from tilecalc.rules.arith import ceil_div
 
 _MOST_LINES = 16
 _SHORTEST_LINE = 64
-
-
-class Rect(NamedTuple):
-    """Rows and columns. `bottom` and `right` are just outside it."""
-
-    top: int
-    bottom: int
-    left: int
-    right: int
-
-    @property
-    def rows(self) -> int:
-        return self.bottom - self.top
-
-    @property
-    def columns(self) -> int:
-        return self.right - self.left
-
-    @property
-    def area(self) -> int:
-        return max(self.rows, 0) * max(self.columns, 0)
-
-    def within(self, other: "Rect") -> "Rect":
-        top, bottom, left, right = other
-        return Rect(max(self.top, top), min(self.bottom, bottom), max(self.left, left), min(self.right, right))
-
-
-# Rectangles of one piece, each right below the one before.
-Patch = list[Rect]
 
 
 class Box(NamedTuple):
@@ -150,7 +121,7 @@ class Frame(NamedTuple):
         """An SVG path, in percent, with no edge inside a patch."""
         path = []
         for patch in patches:
-            for stack in _touching(self.clipped(patch)):
+            for stack in touching(self.clipped(patch)):
                 boxes = [self.box(rect) for rect in stack]
                 path.append(f"M{percent(boxes[0].left)} {percent(boxes[0].top)}")
                 path += [f"H{percent(box.left + box.width)}V{percent(box.top + box.height)}" for box in boxes]
@@ -161,52 +132,3 @@ class Frame(NamedTuple):
 
 def percent(value: float) -> str:
     return f"{round(value, 3):g}"
-
-
-def _rests_on(upper: Rect, lower: Rect) -> bool:
-    return upper.bottom == lower.top and upper.left < lower.right and lower.left < upper.right
-
-
-def _touching(rects: Patch) -> Iterator[Patch]:
-    first = 0
-    for at, rect in enumerate(rects, 1):
-        if at == len(rects) or not _rests_on(rect, rects[at]):
-            yield rects[first:at]
-            first = at
-
-
-def united(runs: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
-    """The same elements in order, in runs that do not touch."""
-    result: list[tuple[int, int]] = []
-    for start, stop in sorted(runs):
-        if result and start <= result[-1][1]:
-            result[-1] = (result[-1][0], max(result[-1][1], stop))
-        else:
-            result.append((start, stop))
-    return result
-
-
-def merged(rects: Iterable[Rect]) -> list[Rect]:
-    """The same area in few rectangles that do not overlap, from top to bottom."""
-    waiting = sorted(set(rects), reverse=True)
-    edges = sorted({edge for rect in waiting for edge in rect[:2]})
-    crossing: list[Rect] = []
-    done: list[Rect] = []
-    # The rectangles that reach down to the band at hand, by their columns.
-    growing: dict[tuple[int, int], int] = {}
-    for top, bottom in pairwise(edges):
-        crossing = [rect for rect in crossing if rect.bottom > top]
-        while waiting and waiting[-1].top == top:
-            crossing.append(waiting.pop())
-        above, growing = growing, {}
-        for span in united(rect[2:] for rect in crossing):
-            if span not in above:
-                done.append(Rect(top, bottom, *span))
-            growing[span] = at = above.get(span, len(done) - 1)
-            done[at] = done[at]._replace(bottom=bottom)
-    return done
-
-
-def joined(rects: Iterable[Rect]) -> list[Patch]:
-    """The same area in few patches."""
-    return list(_touching(merged(rects)))

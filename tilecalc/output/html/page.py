@@ -22,7 +22,7 @@ from tilecalc.spec.shapes import format_shape
 from tilecalc.timing.estimate import time_text
 
 
-class Badge(NamedTuple):
+class Banner(NamedTuple):
     """The verdict at the top of a page."""
 
     word: str
@@ -31,19 +31,19 @@ class Badge(NamedTuple):
     remark: str = ""
 
 
-def badge_for(report: Judgement, strict: bool) -> Badge:
+def banner_for(report: Judgement, strict: bool) -> Banner:
     severities = {finding.severity for finding in report.findings}
     if "error" in severities:
-        return Badge("FAILED", "error")
+        return Banner("FAILED", "error")
     if not report.ok:
-        return Badge("NOT JUDGED", "note", report.skip_reason or "")
+        return Banner("NOT JUDGED", "note", report.skip_reason or "")
     if "warning" not in severities:
-        return Badge("OK", "ok")
-    return Badge("FAILED", "error", "With --strict, a warning fails.") if strict else Badge("OK", "warning")
+        return Banner("OK", "ok")
+    return Banner("FAILED", "error", "With --strict, a warning fails.") if strict else Banner("OK", "warning")
 
 
-def render_page(template: str, badge: Badge, command: str, **values: Any) -> str:
-    page = _environment().get_template(template).render(verdict=badge, command=printable(command), **values)
+def render_page(template: str, banner: Banner, command: str, **values: Any) -> str:
+    page = _environment().get_template(template).render(banner=banner, command=printable(command), **values)
     # A file's name need not be valid Unicode.
     return page.encode(errors="backslashreplace").decode()
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from tilecalc.errors import counted
 from tilecalc.output.html.faults import Fault, Spot, spots_of
-from tilecalc.output.html.frame import Box, Frame, Patch, Rect
+from tilecalc.output.html.frame import Box, Frame
 from tilecalc.output.html.marks import Mark, Marker
+from tilecalc.output.html.rects import Patch, Rect
 from tilecalc.rules.arith import ceil_div
 
 # As many as page.css has.
@@ -33,8 +34,8 @@ class Region:
 
 
 class Layers(NamedTuple):
-    # What a painted region stands for: "steps", "cores" or "samples".
-    detail: str
+    # What a painted region stands for.
+    detail: Literal["steps", "cores", "samples"]
     painted: list[Region]
     labelled: list[Region]
     cores_per_colour: int = 1
@@ -54,7 +55,7 @@ class Panel(NamedTuple):
     last_text: str
     columns_text: str
     background: str
-    shapes: list[PaintedRegion]
+    painted: list[PaintedRegion]
     borders: str
     labels: list[tuple[Box, Region]]
     marks: list[tuple[Box, Spot, Mark]]
@@ -91,7 +92,7 @@ def _draw(
         box = frame.box(rect)
         return box.height * height_px >= 100 * _BORDERED_HEIGHT_PX and box.width * width_px >= 100 * _BORDERED_WIDTH_PX
 
-    shapes = [
+    painted = [
         PaintedRegion(region, region.core // layers.cores_per_colour % COLOURS, path)
         for region in layers.painted
         if (path := frame.outline(region.patches))
@@ -108,7 +109,7 @@ def _draw(
     labels = list(_labels(frame, layers.labelled, width_px, height_px, [box for box, _, _ in marks]))
     texts, background = _axis_texts(frame, picture), frame.outline([frame.tensor])
     # The gravest and earliest marks go on top.
-    return Panel(frame, height_px, *texts, background, shapes, borders, labels, marks[::-1])
+    return Panel(frame, height_px, *texts, background, painted, borders, labels, marks[::-1])
 
 
 def _axis_texts(frame: Frame, picture: str) -> tuple[str, str, str]:

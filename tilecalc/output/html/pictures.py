@@ -5,9 +5,10 @@ from typing import NamedTuple, Protocol
 
 from tilecalc.errors import counted
 from tilecalc.output.html.faults import Fault
-from tilecalc.output.html.frame import Frame, Grid, Rect
+from tilecalc.output.html.frame import Frame, Grid
 from tilecalc.output.html.marks import Marker
 from tilecalc.output.html.panels import COLOURS, Layers, Panel, draw_close_up, draw_whole
+from tilecalc.output.html.rects import Rect
 from tilecalc.spec.shapes import format_shape
 
 _MOST_CLOSE_UPS = 6

@@ -1,38 +1,28 @@
 """The pages of `sweep`: of one operator, of many, and of a scheme."""
 
 import os
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tilecalc.errors import counted
 from tilecalc.output.html.listing import MOST_LINES, Listing, list_source
 from tilecalc.output.html.marks import Marker
-from tilecalc.output.html.page import Badge, render_page
+from tilecalc.output.html.page import Banner, render_page
+from tilecalc.output.html.size_map import size_map
 from tilecalc.output.sweep import operators as words
 from tilecalc.output.sweep.tilings import NOT_REPEATED, summary_facts
 from tilecalc.output.terminal import STRICT_REMARK
 from tilecalc.results.codes import SEVERITIES
-from tilecalc.results.operator_sweep import CaseRecord, OperatorSweep, OperatorSweeps, Verdict
+from tilecalc.results.operator_sweep import OperatorSweep, OperatorSweeps, Verdict
 from tilecalc.results.report import Report
 from tilecalc.results.run_report import RunReport
 from tilecalc.results.sweep import Failure, SchemeScope, SweepOutcome
 
 _LOOKS = {Verdict.OK: "ok", Verdict.FAILED: "error"}
-# From the gravest, with their looks.
-_CASE_KINDS = {"failed": "error", "with a tolerated fault": "warning", "ok": "ok", "skipped": "note"}
-
-
-class Cell(NamedTuple):
-    """The cases of one dtype row whose sizes have the same number of bits."""
-
-    look: str
-    tip: str
 
 
 class Card(NamedTuple):
-    """The part of the page that is about one operator on one arch."""
+    """The part of the page that is about one operator on one chip."""
 
     sweep: OperatorSweep
     # Its folder, without the part that all operators share.
@@ -46,10 +36,10 @@ class Card(NamedTuple):
 
 def render_sweeps_html(swept: OperatorSweeps) -> str:
     has_warnings = any(sweep.warnings for sweep in swept.sweeps)
-    badges = (_passed(has_warnings), Badge("FAILED", "error"), Badge("PARTIAL", "note"))
+    banners = (_passed(has_warnings), Banner("FAILED", "error"), Banner("PARTIAL", "note"))
     return render_page(
         "sweep/operators.html.j2",
-        badges[swept.exit_status],
+        banners[swept.exit_status],
         swept.command,
         swept=swept,
         cards=_cards(swept.sweeps),
@@ -89,7 +79,7 @@ def render_scheme_sweep_html(outcome: SweepOutcome[Report], scope: SchemeScope, 
     (_, headline), *facts = summary_facts(outcome, scope)
     return render_page(
         "sweep/scheme.html.j2",
-        _passed(bool(outcome.warnings)) if outcome.ok else Badge("FAILED", "error"),
+        _passed(bool(outcome.warnings)) if outcome.ok else Banner("FAILED", "error"),
         command,
         outcome=outcome,
         marker=Marker([fault.finding for fault in (*outcome.failures, *outcome.warnings)]),
@@ -100,30 +90,5 @@ def render_scheme_sweep_html(outcome: SweepOutcome[Report], scope: SchemeScope, 
     )
 
 
-def _passed(has_warnings: bool) -> Badge:
-    return Badge("OK", "warning", STRICT_REMARK) if has_warnings else Badge("OK", "ok")
-
-
-def size_map(cases: Sequence[CaseRecord]) -> dict[str, list[Cell | None]]:
-    """For each dtype row, a cell for 0 elements, for 1, for 2 to 3, for 4 to 7, and so on."""
-    columns = range(max((case.elements.bit_length() + 1 for case in cases), default=0))
-    binned: dict[str, list[list[CaseRecord]]] = {}
-    for case in cases:
-        binned.setdefault(case.row, [[] for _ in columns])[case.elements.bit_length()].append(case)
-    return {row: [_cell(alike) if alike else None for alike in bins] for row, bins in binned.items()}
-
-
-def _cell(cases: list[CaseRecord]) -> Cell:
-    counts = Counter(map(_kind, cases))
-    kinds = [kind for kind in _CASE_KINDS if kind in counts]
-    least, most = min(case.elements for case in cases), max(case.elements for case in cases)
-    sizes = (f"{least:,} to " if least < most else "") + counted(most, "element")
-    codes = ", ".join(dict.fromkeys(code for case in cases for code in case.codes))
-    tally = ", ".join(f"{counts[kind]:,} {kind}" for kind in kinds)
-    return Cell(_CASE_KINDS[kinds[0]], f"{sizes}: {tally}" + (codes and f" ({codes})"))
-
-
-def _kind(case: CaseRecord) -> str:
-    return (
-        "failed" if case.failed else "skipped" if case.skip_reason else "with a tolerated fault" if case.codes else "ok"
-    )
+def _passed(has_warnings: bool) -> Banner:
+    return Banner("OK", "warning", STRICT_REMARK) if has_warnings else Banner("OK", "ok")

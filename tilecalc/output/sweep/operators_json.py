@@ -35,7 +35,7 @@ def _of_operator(sweeps: list[OperatorSweep]) -> dict[str, Any]:
     chips = [
         {key: value for key, value in each.items() if key not in (*joined, "operator", "path")} for each in documents
     ]
-    return _document(gravest(sweeps)) | joined | summed | {"chips": chips}
+    return documents[sweeps.index(gravest(sweeps))] | joined | summed | {"chips": chips}
 
 
 def _soc_of(sweep: OperatorSweep) -> str | None:

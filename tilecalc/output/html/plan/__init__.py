@@ -6,7 +6,7 @@ from tilecalc.model.kernel.schedule import Schedule
 from tilecalc.model.verifier.extent import find_extents
 from tilecalc.output import describe
 from tilecalc.output.html.marks import Marker
-from tilecalc.output.html.page import badge_for, render_page
+from tilecalc.output.html.page import banner_for, render_page
 from tilecalc.output.html.pictures import draw_pictures
 from tilecalc.output.html.plan.extents import extent_lines, faults_in_output, faulty_cores, overruns
 from tilecalc.output.html.plan.lanes import lane_groups
@@ -18,7 +18,7 @@ from tilecalc.results.movement import COPY_COST_BYTES
 from tilecalc.results.report import Report
 
 
-def render_html(report: Report, command: str = "", strict: bool = False) -> str:
+def render_plan_html(report: Report, command: str = "", strict: bool = False) -> str:
     marker = Marker(report.findings)
     parts: dict[str, Any] = _drawn(report.schedule, marker) if report.schedule else {"extent_lines": {}}
     if report.tiling is not None:
@@ -29,7 +29,7 @@ def render_html(report: Report, command: str = "", strict: bool = False) -> str:
         }
     return render_page(
         "plan/page.html.j2",
-        badge_for(report, strict),
+        banner_for(report, strict),
         command,
         report=report,
         work=report.work,

@@ -10,9 +10,10 @@ from tilecalc.model.kernel.workload import Workload
 from tilecalc.model.verifier.combs import Comb, glued
 from tilecalc.model.verifier.coverage import stored_combs
 from tilecalc.model.verifier.extent import MOST_CORES
-from tilecalc.output.html.frame import Frame, Grid, Rect, joined
+from tilecalc.output.html.frame import Frame, Grid
 from tilecalc.output.html.panels import COLOURS, Layers, Region
 from tilecalc.output.html.plan.stores import Loop, PatchFinder, TooDetailed, stores_of
+from tilecalc.output.html.rects import Rect, joined
 from tilecalc.rules.arith import ceil_div, round_down, round_up
 
 _MOST_PATCHES = 1200

@@ -1,4 +1,4 @@
-"""The schedule for plan.js, which works out any step from it. Numbers are strings, as JavaScript would round them."""
+"""The schedule for schedule.js, which works out any step from it. Numbers are text, or JavaScript would round them."""
 
 from collections.abc import Iterable
 from typing import Any

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tilecalc.model.kernel.schedule import Copy, CoreGroup, Nest, Schedule
-from tilecalc.output.html.frame import Frame, Patch
+from tilecalc.output.html.frame import Frame
+from tilecalc.output.html.rects import Patch
 
 # Finding a patch halves a loop once or twice on average, and up to 64 times for the first.
 _VISITS_PER_PATCH = 4

@@ -2,8 +2,8 @@
 
 from tilecalc.output.html.listing import list_source
 from tilecalc.output.html.marks import Marker
-from tilecalc.output.html.page import badge_for, render_page
-from tilecalc.output.html.run.cores import core_facts, core_lanes
+from tilecalc.output.html.page import banner_for, render_page
+from tilecalc.output.html.run.cores import core_facts, core_lanes, faulty_cores, findings_by_core
 from tilecalc.output.html.run.pipeline import draw_pipelines
 from tilecalc.output.html.run.tensors import draw_outputs, tensor_rows
 from tilecalc.output.html.ub import Declared, UbPicture, draw_ub
@@ -13,19 +13,19 @@ from tilecalc.timing.profile import PIPES
 
 
 def render_run_html(report: RunReport, command: str = "", strict: bool = False) -> str:
-    marker = Marker(report.findings)
+    marker, found = Marker(report.findings), findings_by_core(report)
     line_times = report.estimate.lines if report.estimate else ()
     return render_page(
         "run/page.html.j2",
-        badge_for(report, strict),
+        banner_for(report, strict),
         command or report.command,
         report=report,
         marker=marker,
         outputs=draw_outputs(report, marker),
         tensor_rows=tensor_rows(report, marker),
-        lanes=core_lanes(report, marker),
-        core_facts=core_facts(report, marker),
-        faulty_cores={core for each in report.findings if each.severity != "note" for core in each.all_cores},
+        lanes=core_lanes(report, found, marker),
+        core_facts=core_facts(report, found, marker),
+        faulty_cores=faulty_cores(found),
         ub_pictures=[_ub_picture(report, marker)] if report.buffers else [],
         pipelines=draw_pipelines(report.outlines, line_times),
         pipes=PIPES,

@@ -1,14 +1,13 @@
 """What each core of a run moved and wrote."""
 
-from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from math import prod
 from typing import Any, NamedTuple
 
-from tilecalc.output.html.frame import united
 from tilecalc.output.html.marks import Mark, Marker, glyph
 from tilecalc.output.html.run.tensors import named_tensors
+from tilecalc.output.html.runs import Runs, common, united
 from tilecalc.output.run.text import share_text
 from tilecalc.results.findings import Finding
 from tilecalc.results.operator_sweep import listed
@@ -22,7 +21,7 @@ _MOST_PINS = 4
 _MOST_TOLD_FINDINGS = 12
 _MOST_OUTLINED_RANGES = 16
 
-_Runs = Sequence[tuple[int, int]]
+_FindingsByCore = Mapping[int, list[Finding]]
 
 
 class TrafficLane(NamedTuple):
@@ -33,7 +32,7 @@ class TrafficLane(NamedTuple):
     unmarked_findings: int
 
 
-def findings_by_core(report: RunReport) -> dict[int, list[Finding]]:
+def findings_by_core(report: RunReport) -> _FindingsByCore:
     found = defaultdict(list)
     for finding in report.findings:
         for core in finding.all_cores:
@@ -41,8 +40,12 @@ def findings_by_core(report: RunReport) -> dict[int, list[Finding]]:
     return found
 
 
-def core_lanes(report: RunReport, marker: Marker) -> list[TrafficLane]:
-    lanes, found = [], findings_by_core(report)
+def faulty_cores(found: _FindingsByCore) -> set[int]:
+    return {core for core, findings in found.items() if any(each.severity != "note" for each in findings)}
+
+
+def core_lanes(report: RunReport, found: _FindingsByCore, marker: Marker) -> list[TrafficLane]:
+    lanes = []
     for core in _shown_cores(report, _MOST_LANES):
         share, findings = report.shares[core], found.get(core, [])
         marks = [marker.mark(each, "cores", f"on core {core}") for each in findings[:_MOST_PINS]]
@@ -51,9 +54,8 @@ def core_lanes(report: RunReport, marker: Marker) -> list[TrafficLane]:
     return lanes
 
 
-def core_facts(report: RunReport, marker: Marker) -> dict[str, Any]:
+def core_facts(report: RunReport, found: _FindingsByCore, marker: Marker) -> dict[str, Any]:
     """For cores.js. Element numbers are text, since they may be too large for JavaScript's numbers."""
-    found = findings_by_core(report)
     cores: dict[int, dict[str, list[Any]]] = {
         core: {
             "lines": [share_text(report.shares[core])],
@@ -81,34 +83,27 @@ def core_facts(report: RunReport, marker: Marker) -> dict[str, Any]:
 def _write_lines(name: str, size: int, writes: OutputWrites) -> Iterator[tuple[int, str]]:
     """Each with the core that it is about."""
 
-    def ranges(runs: _Runs) -> str:
+    def ranges(runs: Runs) -> str:
         return listed((f"{name}[{start}:{stop}]" for start, stop in runs), _MOST_TOLD_RANGES)
 
     everything = _by_core(writes.extents or (*(writes.last or ()), *writes.hidden))
     overlaps = united((start, stop) for start, stop, _ in writes.overlaps)
-    shared = {core: list(_common(runs, overlaps)) for core, runs in everything.items() if not writes.extents}
+    shared = {core: list(common(runs, overlaps)) for core, runs in everything.items() if not writes.extents}
     for core, runs in everything.items():
         yield core, f"writes in many pieces within {ranges(runs)}" if writes.extents else f"writes {ranges(runs)}"
         outside = [(start, min(stop, 0)) for start, stop in runs if start < 0]
         outside += [(max(start, size), stop) for start, stop in runs if stop > size]
         if outside:
             yield core, f"outside the tensor: {'within ' * bool(writes.extents)}{ranges(outside)}"
-        if common := shared.get(core):
-            yield core, f"also written by another core: {ranges(common)}"
+        if shared.get(core):
+            yield core, f"also written by another core: {ranges(shared[core])}"
 
 
-def _by_core(runs: CoreRuns) -> dict[int, _Runs]:
+def _by_core(runs: CoreRuns) -> dict[int, Runs]:
     grouped = defaultdict(list)
     for start, stop, core in runs:
         grouped[core].append((start, stop))
     return {core: united(each) for core, each in grouped.items()}
-
-
-def _common(runs: _Runs, others: _Runs) -> Iterator[tuple[int, int]]:
-    """Both are in order."""
-    for start, stop in runs:
-        near = others[max(bisect_left(others, (start,)) - 1, 0) : bisect_left(others, (stop,))]
-        yield from ((max(start, first), min(stop, last)) for first, last in near if last > start)
 
 
 def _shown_cores(report: RunReport, most: int) -> list[int]:

@@ -6,10 +6,12 @@ from math import prod
 from typing import NamedTuple
 
 from tilecalc.output.html.faults import Fault
-from tilecalc.output.html.frame import Frame, Grid, Rect, joined, united
+from tilecalc.output.html.frame import Frame, Grid
 from tilecalc.output.html.marks import Mark, Marker
 from tilecalc.output.html.panels import Layers, Region
 from tilecalc.output.html.pictures import Picture, draw_pictures
+from tilecalc.output.html.rects import Rect, joined
+from tilecalc.output.html.runs import gaps, united
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.results.run_report import CoreRuns, OutputWrites, RunReport
@@ -100,18 +102,10 @@ def _draw(report: RunReport, name: str, tensor: Tensor, marker: Marker) -> Drawn
 def _fault(finding: Finding, first_run: tuple[int, int], writes: CoreRuns, size: int) -> Fault:
     """A finding knows only its first run of elements. The writes show every gap."""
     if finding.code is Code.UNCOVERED:
-        gaps = list(_gaps(writes, size))
-        if sum(stop - start for start, stop in gaps) == finding.count:
-            return Fault(finding, "never written", gaps)
+        unwritten = list(gaps([each[:2] for each in writes], size))
+        if sum(stop - start for start, stop in unwritten) == finding.count:
+            return Fault(finding, "never written", unwritten)
     return Fault(finding, "first seen here", [first_run])
-
-
-def _gaps(writes: CoreRuns, size: int) -> Iterator[tuple[int, int]]:
-    covered_to = 0
-    for start, stop, _ in (*writes, (size, size, 0)):
-        if min(start, size) > covered_to:
-            yield covered_to, min(start, size)
-        covered_to = max(covered_to, stop)
 
 
 def _findings_in(report: RunReport, name: str) -> list[Finding]:
