@@ -1,18 +1,13 @@
 """Faults of offsets, loops and outputs in whole operators, with no golden."""
 
-import shutil
-import subprocess
-from pathlib import Path
-
 import pytest
 
+from tests.faults.copies import FAULTS, ROOT, changed, patched
 from tilecalc import InputError, run
 from tilecalc.results.operator_sweep import Verdict
 from tilecalc.suites.sweep.source.run import sweep_operator
 
 pytestmark = pytest.mark.slow
-ROOT = Path(__file__).parents[2]
-FAULTS = ROOT / "tests/faults"
 
 
 def faults(report):
@@ -23,12 +18,6 @@ def swept_faults(folder, **flags):
     swept = sweep_operator(folder, {"no_golden": True, **flags}, cpus=1)
     assert swept.verdict in (Verdict.OK, Verdict.FAILED), swept.reason
     return {f"{each.finding.severity} {each.finding.code}" for each in (*swept.failures, *swept.warnings)}
-
-
-def edited(name, tmp_path):
-    folder = shutil.copytree(ROOT / "examples" / name.partition(".")[0], tmp_path / "operator")
-    subprocess.run(["patch", "-sp1", "-i", FAULTS / f"edits/{name}.patch"], cwd=folder, check=True)
-    return folder
 
 
 @pytest.mark.parametrize(
@@ -42,7 +31,7 @@ def edited(name, tmp_path):
     ],
 )
 def test_run_and_sweep_find_it(name, shapes, fault, tmp_path):
-    folder = edited(name, tmp_path)
+    folder = patched(name, tmp_path)
     for shape in shapes:
         assert set(faults(run(folder, shape=shape, dtype="fp32", no_golden=True))) == {fault}
     assert fault in swept_faults(folder, dtype="fp32", cases=60)
@@ -84,18 +73,14 @@ def test_an_output_of_one_mode():
     ],
 )
 def test_an_output_is_judged_up_to_the_reported_length(old, new, wanted, tmp_path):
-    folder = shutil.copytree(FAULTS / "operators/keep_flagged", tmp_path / "operator")
-    kernel = folder / "op_kernel/keep_flagged.cpp"
-    kernel.write_text(kernel.read_text().replace(old, new))
+    folder = changed("keep_flagged", tmp_path, old, new, FAULTS / "operators")
     data = {"x": "0..1", "flag": "0..1"}
     assert faults(run(folder, shape=70, data=data, auto_sync=False, defines=["FIXED"], no_golden=True)) == wanted
 
 
 @pytest.mark.parametrize("old", ["shapeGm.SetValue(0, 1);", "shapeGm.SetValue(1, total);"])
 def test_an_output_with_no_reported_shape_is_not_ok(old, tmp_path):
-    folder = shutil.copytree(FAULTS / "operators/keep_flagged", tmp_path / "operator")
-    kernel = folder / "op_kernel/keep_flagged.cpp"
-    kernel.write_text(kernel.read_text().replace(old, ""))
+    folder = changed("keep_flagged", tmp_path, old, "", FAULTS / "operators")
     with pytest.raises(InputError, match="reports no shape for y that fits its 70 elements"):
         run(folder, shape=70, defines=["FIXED"], no_golden=True)
 
@@ -110,8 +95,7 @@ def test_a_sweep_puts_the_last_cores_start_past_32_bits():
 
 
 def test_every_row_is_loaded_from_the_first(tmp_path):
-    folder = shutil.copytree(ROOT / "benchmarks/small_calls/row_norm", tmp_path / "operator")
-    assert faults(run(folder, shape="6x40")) == []
-    kernel = folder / "op_kernel/row_norm.cpp"
-    kernel.write_text(kernel.read_text().replace("xGm[row * length]", "xGm[0]"))
+    among = ROOT / "benchmarks/small_calls"
+    assert faults(run(among / "row_norm", shape="6x40")) == []
+    folder = changed("row_norm", tmp_path, "xGm[row * length]", "xGm[0]", among)
     assert faults(run(folder, shape="6x40")) == ["error wrong-value"]

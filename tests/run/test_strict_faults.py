@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.run.test_offset_faults import edited
+from tests.faults.copies import patched
 
 pytestmark = [
     pytest.mark.slow,
@@ -99,7 +99,7 @@ def test_a_mix_with_cube_cores_has_no_verdict(run):
 
 
 def test_a_store_within_the_allocators_slack_is_an_error(cli, tmp_path):
-    folder = edited("scaled_add.write_into_slack", tmp_path)
+    folder = patched("scaled_add.write_into_slack", tmp_path)
 
     def found(shape):
         return faults(cli("run", str(folder), "--shape", shape, "--dtype", "fp32", "--format", "json"))

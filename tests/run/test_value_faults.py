@@ -3,12 +3,12 @@
 import json
 import shlex
 import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from tests.faults.copies import patched
 from tilecalc import InputError, run
 
 pytestmark = pytest.mark.slow
@@ -84,8 +84,7 @@ def test_the_length_that_a_kernel_reports_is_compared_too():
 
 
 def test_a_softmax_with_no_maximum(sweep, tmp_path):
-    folder = shutil.copytree(EXAMPLES / "softmax", tmp_path / "softmax")
-    subprocess.run(["patch", "-sp1", "-i", FAULTS / "edits/softmax.no_maximum.patch"], cwd=folder, check=True)
+    folder = patched("softmax.no_maximum", tmp_path)
     keys = {"shape": "4x100", "data": {"x": "90..100"}}
     assert faults(run(folder, **keys)) == [("wrong-value", "error")]
     report = run(folder, no_golden=True, **keys)

@@ -1,10 +1,8 @@
 """With no flags, a fault is blamed on a guess only if another guess makes it go away."""
 
-import shutil
-
 import pytest
 
-from tests.run.test_offset_faults import FAULTS, ROOT, edited
+from tests.faults.copies import FAULTS, ROOT, changed, patched
 from tilecalc.results.operator_sweep import Verdict
 from tilecalc.spec.tensors import parse_tensor
 from tilecalc.suites.shipped.folder import ShippedCase
@@ -21,27 +19,18 @@ def errors(folder, **flags):
     return [each.finding.code for each in sweep.failures]
 
 
-def changed(name, tmp_path, old, new, among=ROOT / "examples"):
-    folder = shutil.copytree(among / name, tmp_path / "operator")
-    [kernel] = (folder / "op_kernel").glob("*.cpp")
-    text = kernel.read_text()
-    assert old in text
-    kernel.write_text(text.replace(old, new))
-    return folder
-
-
 def test_a_fixed_axis_that_the_host_does_not_check():
     folder = FAULTS / "operators/pairs_of_points"
     assert (errors(folder), errors(folder, defines=["FIXED"])) == (["gm-read-oob"], [])
 
 
 def test_an_optional_input_is_tried(tmp_path):
-    assert errors(edited("scaled_add.optional_input", tmp_path)) == ["uncovered"]
+    assert errors(patched("scaled_add.optional_input", tmp_path)) == ["uncovered"]
 
 
 @pytest.mark.parametrize(("stated", "verdict"), [(0, Verdict.FAILED), (1, Verdict.NEEDS_FLAGS), (8, Verdict.OK)])
 def test_only_many_cases_show_that_an_optional_input_is_needed(tmp_path, monkeypatch, stated, verdict):
-    edited("scaled_add.optional_input", tmp_path / "first")
+    patched("scaled_add.optional_input", tmp_path / "first")
     folder = changed("operator", tmp_path, "if (tilingData.hasBias)", "if (!tilingData.hasBias)", tmp_path / "first")
     inputs = [[parse_tensor(f"{name}={999 + at}") for name in ("x1", "x2", "bias")] for at in range(stated)]
     shipped = [ShippedCase({"inputs": each}, {}, "atk", folder / "cases", 1, False) for each in inputs]

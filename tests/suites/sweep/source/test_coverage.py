@@ -1,13 +1,12 @@
 """What a sweep says that it covered, and when that is not enough for an OK."""
 
 import json
-import shutil
-import subprocess
 from functools import cache
 from pathlib import Path
 
 import pytest
 
+from tests.faults.copies import changed, patched
 from tests.native.host.support import line_with, needs_compiler
 from tilecalc.output.ci.lcov import lcov_text
 from tilecalc.output.html.sweep import render_sweeps_html
@@ -94,24 +93,16 @@ def test_a_key_that_the_host_never_chooses_is_a_warning(cli, tmp_path):
         assert (strict.exit_code, "No case reached tiling key 3" in strict.stdout) == (1, True)
 
 
-def edited(tmp_path, fault):
-    folder = shutil.copytree(TESTS.parent / "examples/scaled_add", tmp_path / "op")
-    subprocess.run(["patch", "-sp1", "-i", TESTS / f"faults/edits/scaled_add.{fault}.patch"], cwd=folder, check=True)
-    return folder
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize(("fault", "code"), [("unset_field", "unset-field"), ("host_keeps_state", "host-state")])
 def test_a_plain_struct_is_questioned_too(tmp_path, fault, code):
-    sweep = sweep_operator(edited(tmp_path, fault), SMALL | {"no_golden": True})
+    sweep = sweep_operator(patched(f"scaled_add.{fault}", tmp_path), SMALL | {"no_golden": True})
     assert codes((*sweep.failures, *sweep.warnings)) == [code]
 
 
 @pytest.mark.slow
 def test_faults_with_one_cause_are_one_entry(tmp_path):
-    folder = shutil.copytree(TESTS.parent / "examples/scaled_add", tmp_path / "op")
-    kernel = folder / "op_kernel/scaled_add.cpp"
-    kernel.write_text(kernel.read_text().replace("length - offset < tile ? length - offset : tile", "tile"))
+    folder = changed("scaled_add", tmp_path, "length - offset < tile ? length - offset : tile", "tile")
     sweep = sweep_operator(folder, SMALL | {"no_golden": True, "cases": 30})
     assert {"gm-read-oob", "gm-write-oob"} <= set(codes(sweep.failures))
     swept_one = OperatorSweeps([sweep], is_one=True)
