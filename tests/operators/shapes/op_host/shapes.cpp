@@ -29,9 +29,12 @@ ge::graphStatus Tiling(gert::TilingContext* context) {
     if (kind == "rows_squared") length = shape.GetDim(0) * shape.GetDim(0);
     if (kind == "doubled") length *= 2;
     if (kind == "thirds") length -= length % 3;
-    const bool isInMode = *context->GetAttrs()->GetInt(1) == 1;
+    const int64_t number = *context->GetAttrs()->GetInt(1);
+    const bool isInMode = number == 1;
     if (kind == "faulty_mode" && isInMode) length /= 2;
     if (kind == "long_mode" && isInMode && length > 1024) length -= 1;
+    if (kind == "first_rows") length = number * columns - (number > 500);
+    if (kind == "first_few") length = number;
     if (kind == "underflows" && length == 1) length = -1;
     if (kind == "lone_column" && rank == 2 && columns == 1) length += 64;
     if (kind == "few_rows" && rank == 2 && shape.GetDim(0) > 20) length -= 1;
@@ -55,7 +58,7 @@ ge::graphStatus Tiling(gert::TilingContext* context) {
     const int64_t share = std::max<int64_t>(1, (length + 8 * unit - 1) / (8 * unit)) * unit;
     int64_t extra = kind == "bias" ? columns : kind == "scalar" ? 1 : perRow * rows;
     if (kind == "overrun_mode") extra = isInMode ? TILE + 8 : 0;
-    const int64_t mode = kind == "passes_mode" ? *context->GetAttrs()->GetInt(1) : 0;
+    const int64_t mode = kind == "passes_mode" ? number : 0;
     *context->GetTilingData<ShapesTiling>() = {length, share, extra, mode, spoilsValue};
     context->SetBlockDim(std::max<int64_t>(1, (length + share - 1) / share));
     if (kind == "no_result" && length == 1) context->SetBlockDim(0);
@@ -66,6 +69,8 @@ ge::graphStatus Tiling(gert::TilingContext* context) {
 ge::graphStatus InferShape(gert::InferShapeContext* context) {
     gert::Shape& shape = *context->GetOutputShape(0) = *context->GetInputShape(0);
     if (std::string(context->GetAttrs()->GetStr(0)) == "no_result" && shape.GetShapeSize() == 1) shape.SetDim(0, 0);
+    if (std::string(context->GetAttrs()->GetStr(0)) == "first_rows") shape.SetDim(0, *context->GetAttrs()->GetInt(1));
+    if (std::string(context->GetAttrs()->GetStr(0)) == "first_few") shape = {*context->GetAttrs()->GetInt(1)};
     const bool isSquared = std::string(context->GetAttrs()->GetStr(0)) == "rows_squared";
     if (isSquared && shape.GetDimNum() == 2) shape.SetDim(1, shape.GetDim(0));
     return ge::GRAPH_SUCCESS;

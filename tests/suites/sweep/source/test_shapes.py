@@ -95,6 +95,16 @@ def test_an_error_with_a_guessed_number_that_fits_is_never_ok(swept, kind, verdi
     assert (sweep.verdict, code in found) == (verdict, True)
 
 
+def test_the_part_that_a_slice_takes_grows_with_its_input(swept):
+    sweep = swept("first_rows", "x=5x64 y=1", numbers={"number": 3}, cases=60)
+    assert (sweep.scope.forms[0], sweep.failures[0].finding.code) == ("MxN with y=1 number=M-2", "uncovered")
+
+
+def test_a_number_that_keeps_the_work_tiny_earns_no_ok(swept):
+    sweep = swept("first_few", "x=5x64 y=1", numbers={"number": 100})
+    assert (sweep.verdict, "--attr number=VALUE" in sweep.reason) == (Verdict.NEEDS_FLAGS, True)
+
+
 def test_a_launch_that_fails_at_one_length_does_not_fix_the_axis(swept):
     sweep = swept("no_wide_kernel", "x=4x2 y=4x2", numbers={"number": 0}, cases=60)
     assert (sweep.scope.forms[0], sweep.failures[0].finding.code) == ("MxN with number=0", "kernel-failed")

@@ -61,6 +61,7 @@ class Tried(NamedTuple):
     block_dim: int = 0
     # Those that moved data.
     cores: int = 0
+    moved_bytes: int = 0
     # The most of one core, through an input and through an output.
     steps: tuple[int, int] = (0, 0)
     golden: GoldenUse | None = None
@@ -109,6 +110,7 @@ def _kept(judged: Judged, attempt: Attempt) -> Tried:
         reached=recording.answer.reached if recording else 0,
         block_dim=setup.answer.block_dim if setup else 0,
         cores=sum(core.bytes_in + core.bytes_out > 0 for core in cores),
+        moved_bytes=sum(core.bytes_in + core.bytes_out for core in cores),
         steps=(recording.answer.load_steps, recording.answer.store_steps) if recording else (0, 0),
         checks_offsets=outcome.checks_offsets,
         after_made_up=_after_made_up(recording) if recording and recording.answer.made_up_reads else frozenset(),

@@ -20,6 +20,7 @@ from tilecalc.suites.sweep.source.survey import Ground
 _FEW_CORES = 2
 _MOST_RUNS = 4
 _MOST_KINDS = 96
+_MANY_UBS = 4
 
 # It is sent the result of each attempt that it yields.
 _Search = Generator[Attempt, Result, None]
@@ -234,3 +235,20 @@ def doubt_shallow_cases(state: SweepState) -> None:
             sentences.append(f"{gap} with its values checked. {advice}")
     if sentences:
         state.ledger.obstacles.setdefault(Verdict.INCOMPLETE, "\n".join(sentences))
+
+
+def doubt_fixed_work(state: SweepState) -> None:
+    """Numbers that stayed as they were may keep the kernel's work tiny, however large its tensors get."""
+    samples, ub_bytes = state.ledger.coverage.overall.samples, state.chip.ub_bytes
+    moved = max((tried.moved_bytes for _, tried in samples), default=0)
+    if not state.limits or moved > ub_bytes or all(case.size < _MANY_UBS * ub_bytes for case, _ in samples):
+        return
+    whole = {each.name for each in state.launches.definition.attributes if "int" in each.kind}
+    flags = [f"--attr {name}=VALUE" for form in state.forms for name, _ in form.attrs if name in whole]
+    flags += [f"--data {name}=VALUES" for form in state.forms for name, _ in form.data]
+    if flags:
+        state.ledger.obstacles.setdefault(
+            Verdict.NEEDS_FLAGS,
+            f"No case moved more than {moved:,} B, however large its tensors were. Give the shapes, and numbers that "
+            f"follow them as N or N-1 does, with {' '.join(dict.fromkeys(flags))}.",
+        )

@@ -15,7 +15,7 @@ from tilecalc.spec.launch import Launch
 from tilecalc.suites.sweep.source.cases import Setting, SweptCase, row_text
 from tilecalc.suites.sweep.source.causes import number_causes
 from tilecalc.suites.sweep.source.costs import SMALL_ELEMENTS
-from tilecalc.suites.sweep.source.deep import doubt_shallow_cases
+from tilecalc.suites.sweep.source.deep import doubt_fixed_work, doubt_shallow_cases
 from tilecalc.suites.sweep.source.key_values import doubt_unchecked_keys
 from tilecalc.suites.sweep.source.ledger import FaultPlace, Group, Ledger, gravity, place_of
 from tilecalc.suites.sweep.source.saved import settings_to_save
@@ -88,6 +88,7 @@ def summarise(state: SweepState, grounds: list[Ground]) -> OperatorSweep:
     if ledger.value_checks and not (ledger.obstacles or outcome.failures):
         _doubt_idle_rows(state)
         doubt_shallow_cases(state)
+        doubt_fixed_work(state)
         doubt_unchecked_keys(state)
     obstacles = ledger.obstacles or ({} if ledger.value_checks else {Verdict.NEEDS_FLAGS: _why_nothing_ran(state)})
     verdicts = [verdict for verdict in Verdict if verdict in obstacles]

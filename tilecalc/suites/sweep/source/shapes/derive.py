@@ -5,6 +5,7 @@ from dataclasses import replace
 from math import gcd, prod
 from typing import NamedTuple
 
+from tilecalc.rules.arith import round_up
 from tilecalc.spec.axes import Axis, Dim, TensorFamily
 from tilecalc.spec.tensors import split_list
 from tilecalc.suites.sweep.source.cases import SweptCase
@@ -95,14 +96,14 @@ class Derivation:
                 fits.append((tie, fit := self._tried(tie, anchor, length)))
                 if fit.is_blocked or (fit.is_no_worse_than(self._seed) and self._is_size(anchor, tie, fit)):
                     if not self._is_fixed(tie, anchor):
-                        self._bind(self._pruned(tie, anchor, length), anchor)
+                        self._bind(self._with_window(self._pruned(tie, anchor, length), anchor), anchor)
                     return
             if may_pick and (sound := next(((tie, fit) for tie, fit in fits if fit.is_sound), None)):
                 if self._is_assumed(anchor, sound[1]):
                     self._assume(anchor, "the host does not look at it")
                     self._outside.append(self._guesses.as_outside(sound[1].case, _unless_fixed(anchor, value)))
                 else:
-                    self._bind(sound[0], anchor)
+                    self._bind(self._with_window(sound[0], anchor), anchor)
                 return
         failed = next(((tie, fit) for tie, fit in fits if fit.misfits), None)
         if failed and anchor.holder.kind == "input" and not any(fit.is_sound for _, fit in fits):
@@ -145,6 +146,23 @@ class Derivation:
             fewer = {each: terms for each, terms in tie.items() if each != slot}
             if self._tried(fewer, anchor, length).is_no_worse_than(self._seed):
                 tie = fewer
+        return tie
+
+    def _with_window(self, tie: Tie, anchor: Slot) -> Tie:
+        """With the number that says how much of the axis is taken, as a slice's size or end does.
+
+        If it stayed, every case would have the seed's few results.
+        """
+        if anchor.holder.name not in self._seed.unread or tie[anchor] != (1, 0):
+            return tie
+        # So long that a number which belongs to another axis passes that one's end.
+        length = 2 * max(self._seen.numbers[anchor.holder]) + self._seen.value(anchor)
+        plain = self._tried(tie, anchor, length)
+        for window in self._ties.windows(anchor):
+            fit = self._tried(tie | window, anchor, length)
+            fits = fit.is_no_worse_than(plain) or self._search.fits_on_other_cores(fit, plain)
+            if fits and fit.output_elements > plain.output_elements:
+                return tie | window
         return tie
 
     def _is_size(self, anchor: Slot, tie: Tie, fit: Fit) -> bool:
@@ -204,12 +222,14 @@ class Derivation:
         name, self._seen.bound = self._tied(tie)
         times = tie.get(anchor, (1, 0))[0]
         self._seen.lengths[name] = self._seen.value(anchor) // times
+        if (least := 1 - min(plus for _, plus in tie.values())) > 1:
+            self._ranges[name] = range(least, ANY_LENGTH.stop)
         stated = self._seen.stated_lengths(anchor)
         if (
             len(set(stated)) >= _CASES_FOR_A_LIMIT
             and (step := gcd(self._seen.lengths[name], *(each // times for each in stated))) > 1
         ):
-            self._ranges[name] = range(step, ANY_LENGTH.stop, step)
+            self._ranges[name] = range(round_up(least, step), ANY_LENGTH.stop, step)
             why = f"where axis {anchor.at} of {anchor.holder.name} is no multiple of {step * times}"
             case = self._case(self._seen.bound, self._seen.lengths | {name: self._seen.lengths[name] + 1})
             self._outside.append(self._guesses.as_outside(case, why))

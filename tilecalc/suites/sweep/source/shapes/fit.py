@@ -130,6 +130,10 @@ class Fit:
         return frozenset(each.operand for each in findings if each.code is Code.ALLOCATOR_SLACK)
 
     @property
+    def output_elements(self) -> int:
+        return sum(prod(each.shape) for each in self.report.outputs) if self.report else 0
+
+    @property
     def changes_lengths(self) -> bool:
         """Whether an output has an axis that no input has."""
         sides = (self.report.inputs, self.report.outputs) if self.report else ((), ())

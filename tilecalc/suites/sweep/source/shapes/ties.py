@@ -13,6 +13,15 @@ class Ties:
     def of(self, anchor: Slot) -> list[Tie]:
         return list({tuple(sorted(tie.items())): tie for tie in self._ties(anchor) if anchor in tie}.values())
 
+    def windows(self, anchor: Slot) -> Iterator[Tie]:
+        """Each has a number that may be a position or a length on this axis, at its distance from the axis's end."""
+        value, rank = self._seen.value(anchor), len(self._seen.numbers[anchor.holder])
+        results = [slot for slot in self._seen.slots("result") if slot.at == anchor.at]
+        for slot in self._seen.slots("attr", "data"):
+            is_on_axis = slot.at == anchor.at or len(self._seen.numbers[slot.holder]) != rank
+            if is_on_axis and self._seen.value(slot) <= value:
+                yield {each: (1, self._seen.value(each) - value) for each in (slot, *results)}
+
     def _ties(self, anchor: Slot) -> Iterator[Tie]:
         """The likeliest first. A loose tie can fit by chance, so it comes after the tighter ones."""
         value, same = self._seen.value(anchor), (1, 0)
