@@ -169,6 +169,14 @@ class Code(str, Enum):
         "Such loops count with a uint16_t. With an end above 65,535 the loop never stops, and a count of -1 becomes "
         "65,535 rounds that run out of the UB.",
     )
+    ARRAY_OVERRUN = (
+        "array-overrun",
+        "error",
+        "Your kernel or host uses an index outside a plain C array.",
+        "A write there damages other variables. In a host, it is `host-failed`. A read is a warning, because its "
+        "value may be unused. If it is used, the device may give another value than this run did. An array that is "
+        "reached through a pointer has no known length, and is not checked.",
+    )
     INDEX_WRAPS = (
         "index-wraps",
         "error",

@@ -69,6 +69,7 @@ ELSEWHERE |= {"allocator-slack", "ub-overdeclared", "operand-overlap", "size-lim
 ELSEWHERE |= {"vector-limit", "input-overwritten", "stale-read", "zero-count", "api-rule", "host-state"}
 ELSEWHERE |= {"unwritten-output", "unread-input", "unset-field", "biased-rounding", "unreached"}
 ELSEWHERE |= {"missing-barrier", "lost-store", "loop-wraps", "loop-mode-left-on", "mutex-misuse", "index-wraps"}
+ELSEWHERE |= {"array-overrun"}
 # These are the estimate's. For a plan they are not findings.
 ELSEWHERE |= {"scalar-loop", "no-overlap", "short-bursts", "unused-cores", "many-cores"}
 

@@ -50,7 +50,7 @@ def test_threads_build_each_variant_once_and_different_ones_at_the_same_time(tmp
         if any(word.endswith("variant.cpp") for word in words):
             compiled.append(words)
             both_started.wait()
-        run_compiler(words, output)
+        return run_compiler(words, output)
 
     monkeypatch.setattr(toolchain, "run_compiler", noting)
     with ThreadPoolExecutor(6) as pool:

@@ -23,6 +23,18 @@ template <typename T>
 __aicore__ inline T whole(uint64_t count) { return static_cast<T>(count); }
 float on_the_host(uint32_t count) { return expf(static_cast<float>(count)); }
 constexpr uint32_t kCount = 5;
+#define on_core __aicore__ inline
+inline int32_t unmarked(int32_t n) {  // __aicore__
+    return n + 1;
+}
+struct alignas(8) Marks {
+    __aicore__ int32_t declared(int32_t n);
+    template <typename T>
+    static T unmarked_member(T n) { return n + 2; }  // __aicore__
+};
+int32_t Marks::declared(int32_t n) { return n + 3; }
+on_core int32_t by_macro(int32_t n) { return n + 4; }
+constexpr int32_t constant(int32_t n) { return n + 5; }
 extern "C" __global__ __aicore__ void scalars(__gm__ float* x, __gm__ float* y) {
     uint32_t count = AscendC::GetBlockNum();
     const float first = x[0];
@@ -56,7 +68,14 @@ extern "C" __global__ __aicore__ void scalars(__gm__ float* x, __gm__ float* y) 
     sum += *(float*)local.GetPhyAddr();  // without
     sum += *reinterpret_cast<const float*>(local[0].GetPhyAddr());  // without
     sum += *reinterpret_cast<__ubuf__ float*>(local.GetPhyAddr());
-    y[0] = sum;
+    const int32_t n = count;
+    sum += unmarked(n) + Marks::unmarked_member(n) + Marks().declared(n) + by_macro(n) + constant(n);
+    AscendC::GlobalTensor<float> global;
+    global.SetGlobalBuffer((float*)x);  // __gm__
+    global.SetGlobalBuffer(reinterpret_cast<__gm__ float*>(x));
+    AscendC::DataCopyExtParams narrowed = {1, count * sizeof(float), 0, 0, 0};  // narrowing
+    AscendC::DataCopyExtParams exact = {1, kCount * sizeof(float), count, static_cast<uint32_t>(n), 0};
+    y[0] = sum + (narrowed.blockLen == exact.blockLen);
 }
 """
 

@@ -139,6 +139,7 @@ def test_a_host_that_refuses_the_plain_format_is_given_pytorchs():
         ("throw", "threw an exception: vector"),
         ("assert", "failed the assertion zero > 0"),
         ("exit", "called exit"),
+        ("write past", "uses the index 4, which is outside its array"),
         ("loop", "did not return within 0.5 s"),
         pytest.param(
             "divide",
@@ -153,6 +154,13 @@ def test_a_failing_host_is_a_finding_at_its_line(fault, words):
     finding = raised.value.finding
     assert (finding.code, finding.line) == ("host-failed", line_with(ECHO_TILING, f"// {fault}"))
     assert ECHO_TILING.samefile(finding.file)
+
+
+def test_a_read_past_an_array_is_a_warning():
+    assert tile_echo(fault="none").warnings == ()
+    (finding,) = tile_echo(fault="read past").warnings
+    assert (finding.code, finding.severity) == ("array-overrun", "warning")
+    assert finding.line == line_with(ECHO_TILING, "// read past")
 
 
 def test_a_function_that_was_left_out_matters_only_when_it_is_called():

@@ -34,8 +34,8 @@ __attribute__((noinline)) void ToyCopy(GM_ADDR x, GM_ADDR y, const ToyData& data
     TBuf<> buffer;
     pipe.InitBuffer(buffer, kBufferBytes);
     GlobalTensor<float> from, to;
-    from.SetGlobalBuffer((float*)x);
-    to.SetGlobalBuffer((float*)y);
+    from.SetGlobalBuffer((__gm__ float*)x);
+    to.SetGlobalBuffer((__gm__ float*)y);
     const DataCopyExtParams params{1, uint32_t(data.length * 4), 0, 0, 0};
     DataCopyPad(buffer.Get<float>(), from, params, DataCopyPadExtParams<float>{});
     PipeBarrier<PIPE_ALL>();

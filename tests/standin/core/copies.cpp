@@ -54,7 +54,7 @@ void kernel(uint8_t** tensors, const int64_t* n) {
         case 15:
             return load_all(), DataCopy(out[n[2] * GetBlockIdx()], ub, n[1]);
         case 16:
-            return SetAtomicAdd<uint8_t>();
+            return SetAtomicAdd<uint8_t>(), SetAtomicNone();
         case 17: {
             LocalTensor<half> halves = ub.ReinterpretCast<half>();
             load_all();

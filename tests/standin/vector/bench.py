@@ -108,7 +108,8 @@ class Bench:
         types = {"d": case.d.dtype, "a": case.a.dtype, "b": case.b.dtype, "t": case.a.dtype}
         views = "".join(f"auto {name} = {name}0.ReinterpretCast<{c_type(dtype)}>(); " for name, dtype in types.items())
         views += f"using S = {c_type(case.a.dtype)}; "
-        return f"void case{at}(Bytes d0, Bytes a0, Bytes b0, Bytes t0, const int64_t* n) {{ {views}{case.statement}; }}"
+        body = f"{views}{case.statement};" + " SetMaskNorm();" * ("SetMaskCount" in case.statement)
+        return f"void case{at}(Bytes d0, Bytes a0, Bytes b0, Bytes t0, const int64_t* n) {{ {body} }}"
 
     def run(self, case, numbers=(), **request):
         at = next(at for at, each in enumerate(self.cases) if each is case)

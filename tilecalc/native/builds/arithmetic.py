@@ -6,7 +6,9 @@ Moves are left out: the calls of our hooks force most of them, and a device has 
 import os
 import re
 from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +27,8 @@ _OPERATIONS: dict[Operation | None, str] = {
     "multiplication": "[isu]?mul|[su]?madd|[su]?msub",
     "integer": "",
 }
+_BOUNDS_REPORT = "__ubsan_handle_out_of_bounds"
+_JUMP_OR_CALL = re.compile(r"j|call|ret|b$|b\.|bl|br|cbn?z|tbn?z")
 _OF_THE_FRAME = re.compile(r"%r[si]p|\bsp\b")
 
 
@@ -50,12 +54,26 @@ def _operation(mnemonic: str) -> Operation | None:
     return next(operation for operation, pattern in _OPERATIONS.items() if re.match(pattern, mnemonic))
 
 
+def _bounds_checks(entries: Sequence[tuple[str, ...]]) -> set[str]:
+    """The addresses of the sanitizer's own code: each way to its report, and the branch that leads there."""
+    code = [each[:3] for each in entries if each[0]]
+    ways: set[str] = set()
+    is_on_way = False
+    for address, mnemonic, operands in reversed(code):
+        is_on_way = _BOUNDS_REPORT in operands if _JUMP_OR_CALL.match(mnemonic) else is_on_way
+        ways.update([address] * is_on_way)
+    branches = (pair for pair in pairwise(code) if _operation(pair[0][1]) == "branch")
+    return ways | {branch[0] for branch, after in branches if not ways.isdisjoint([after[0], *branch[2].split()])}
+
+
 def _read(library: Path) -> tuple[list[str], list[tuple[int, int, int, Operation, int]]]:
     listing = binutil("objdump", "--disassemble", "--line-numbers", "--section=.text", "--no-show-raw-insn", library)
     files: dict[str, int] = {}
     counts: Counter[tuple[int, int, int, Operation]] = Counter()
     bit, place, starts_block = None, None, False
-    for address, mnemonic, operands, file, line in _ENTRY.findall(listing):
+    entries = _ENTRY.findall(listing)
+    checks = _bounds_checks(entries) if _BOUNDS_REPORT in listing else set()
+    for address, mnemonic, operands, file, line in entries:
         if file:
             is_own = is_users_file(file) and not is_template_file(file)
             place = (files.setdefault(file, len(files)), int(line)) if is_own else None
@@ -63,7 +81,7 @@ def _read(library: Path) -> tuple[list[str], list[tuple[int, int, int, Operation
         if starts_block:
             bit = int(address, 16) // BYTES_PER_BIT
         starts_block = "<__sanitizer_cov_trace_pc" in operands
-        operation = _operation(mnemonic)
+        operation = None if address in checks else _operation(mnemonic)
         if place and bit and operation and not (operation == "integer" and _OF_THE_FRAME.search(operands)):
             counts[(bit, *place, operation)] += 1
     return [*map(os.path.normpath, files)], [(*key, times) for key, times in counts.items()]

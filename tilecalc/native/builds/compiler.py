@@ -100,9 +100,9 @@ def _find_compiler(chosen: str, search_path: str, *search_variables: str) -> Com
     return Compiler(command, identity, "clang version" in said, int(version[1]) if version else 0, (*searched, *absent))
 
 
-def run_compiler(words: Sequence[str], output: Path) -> None:
+def run_compiler(words: Sequence[str], output: Path) -> str:
     """Its temporary files go beside its output, so that a killed build leaves nothing outside its draft."""
-    run_tool([*compiler().command, *words, "-o", str(output)], TMPDIR=str(output.parent))
+    return run_tool([*compiler().command, *words, "-o", str(output)], TMPDIR=str(output.parent))
 
 
 def run_tool(command: Sequence[str], **variables: str) -> str:

@@ -20,7 +20,13 @@ from tilecalc.native.builds.runtime_build import host_program
 from tilecalc.native.builds.struct_layouts import structs_in
 from tilecalc.native.builds.symbols import binutil
 from tilecalc.native.builds.toolchain import OBJECT, PRELUDE, compiled, link, precompiled
-from tilecalc.native.builds.user_flags import WITH_TYPES, stand_in_flags, target_flags, user_code_flags
+from tilecalc.native.builds.user_flags import (
+    BOUNDS_LINK_FLAG,
+    WITH_TYPES,
+    stand_in_flags,
+    target_flags,
+    user_code_flags,
+)
 from tilecalc.native.failures import DoesNotCompile, NotModelled
 from tilecalc.native.paths import INCLUDE, is_template_file
 from tilecalc.native.source.files import read_source, sources_in
@@ -144,7 +150,7 @@ class HostBuild:
     def library(self) -> Path:
         try:
             objects = [each.folder / OBJECT for each in (self.objects | self.template_objects).values()]
-            return link(objects, ["-shared", "-Wl,-Bsymbolic-functions"])
+            return link(objects, ["-shared", "-Wl,-Bsymbolic-functions", BOUNDS_LINK_FLAG])
         except CompileError as error:
             raise explained(error, "host", {}, self._folder.target) from None
 

@@ -5,15 +5,16 @@ import os
 import platform
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from tilecalc.native.builds.cache import code_digest
-from tilecalc.native.builds.compiler import compiler
+from tilecalc.native.builds.compiler import CompileError, compiler
 from tilecalc.native.builds.dependencies import files_in
-from tilecalc.native.builds.scalar_code import rejected_code
+from tilecalc.native.builds.scalar_code import narrowed_in_braces, rejected_code
 from tilecalc.native.builds.toolchain import OBJECT, PRELUDE, compiled, precompiled, run_linker
-from tilecalc.native.builds.user_flags import target_flags, user_code_flags
+from tilecalc.native.builds.user_flags import BOUNDS_LINK_FLAG, target_flags, user_code_flags, with_narrowing_warnings
 from tilecalc.native.paths import INCLUDE, is_users_file
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
@@ -21,9 +22,9 @@ from tilecalc.rules.target import Target
 
 _LIBRARY, _REJECTED = "kernel.so", "rejected.json"
 _SIMT_HEADER = "tilecalc/kernel/simt/all.h"
-_OWN_CODE = ("native/builds/kernel_build.py", "native/builds/scalar_code.py")
+_OWN_CODE = ("native/builds/kernel_build.py", "native/builds/scalar_code.py", "native/source/host_functions.py")
 _WRAPPED = ("memcpy", "memmove", "memset", "__ubsan_handle_float_cast_overflow")
-_LINK_FLAGS = ("-shared", "-Wl,-Bsymbolic", *(f"-Wl,--wrap={name}" for name in _WRAPPED))
+_LINK_FLAGS = ("-shared", "-Wl,-Bsymbolic", BOUNDS_LINK_FLAG, *(f"-Wl,--wrap={name}" for name in _WRAPPED))
 # To read the C++ library takes most of a link's time. The runner has loaded it, for the language's own needs.
 _WITHOUT_CPP_LIBRARY = ("-nodefaultlibs", "-lm", "-lc", "-lgcc")
 _STD_SYMBOL = re.compile(rb"\0_Z(?:T[VTIS])?N?K?S[tabsiod]")
@@ -74,7 +75,7 @@ class KernelBuilder:
         self._without_prelude = ["-include", _SIMT_HEADER] if has_simt else []
         ours = [f"-I{INCLUDE}", *target_flags(target), *(_simt_flags() if has_simt else ())]
         self._flags = [*kernel_flags(), *flags, *ours]
-        self._lists_code = target.limits_scalar_code and not compiler().is_clang
+        self._limits_code = target.limits_scalar_code
         self._prelude = self._without_prelude
         # Clang would give our precompiled files absolute names, as the user's have, and ignore a -D that changes them.
         if not compiler().is_clang:
@@ -88,8 +89,15 @@ class KernelBuilder:
         flags = [*self._flags, *other_code, *(self._without_prelude if other_code else self._prelude)]
         # Entries have names such as exp and round, which must not be taken for the C library's.
         flags += [f"-fno-builtin-{entry}"] if entry else []
-        flags += ["-fdump-tree-ssa-lineno-asmname"] if self._lists_code else []
-        folder = compiled(source, flags, _finish_library, code_digest(*_OWN_CODE)).folder
+        flags += ["-fdump-tree-ssa-lineno-asmname"] if self._limits_code and not compiler().is_clang else []
+        build = partial(compiled, source, finish=_finish_library, purpose=code_digest(*_OWN_CODE))
+        try:
+            folder = build(with_narrowing_warnings(flags) if self._limits_code else flags).folder
+        except CompileError as error:
+            if " warning: " not in error.output or not self._limits_code:
+                raise
+            # The errors are explained from an output that has nothing else.
+            folder = build(flags).folder
         rejected = (
             Finding(Code.UNSUPPORTED, message, help, file=file, line=line)
             for file, line, message, help in json.loads((folder / _REJECTED).read_bytes())
@@ -102,18 +110,18 @@ class KernelBuilder:
         return compiled(source, flags, _keep_users_lines, code_digest(*_OWN_CODE)).folder / OBJECT
 
 
-def _finish_library(made: Path) -> None:
+def _finish_library(made: Path, warnings: str) -> None:
     libraries = () if _STD_SYMBOL.search(made.read_bytes()) else _WITHOUT_CPP_LIBRARY
     run_linker([made], [*_LINK_FLAGS, *libraries], made.with_name(_LIBRARY))
     # The functions as simple statements, before optimisation. Only g++ writes it.
     listings = list(made.parent.glob("*.ssa"))
     rejected = rejected_code("".join(os.fsdecode(each.read_bytes()) for each in listings))
-    made.with_name(_REJECTED).write_text(json.dumps(rejected))
+    made.with_name(_REJECTED).write_text(json.dumps([*rejected, *narrowed_in_braces(warnings)]))
     for path in (made, *listings):
         path.unlink()
 
 
-def _keep_users_lines(made: Path) -> None:
+def _keep_users_lines(made: Path, _warnings: str) -> None:
     pieces = _FILE_START.split(os.fsdecode(made.read_bytes()))
     runs = zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True)
     made.write_bytes(os.fsencode("".join(marker + text for marker, file, text in runs if is_users_file(file))))

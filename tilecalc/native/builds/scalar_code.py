@@ -1,6 +1,7 @@
 """Scalar C++ that works on a CPU, and that the vendor's compiler rejects or the device cannot run.
 
-No warning names these, so they are read from the listing of simple statements that g++ writes while it compiles.
+A warning names only a narrowing conversion. The others are read from the listing of simple statements that g++ writes
+while it compiles.
 """
 
 import os
@@ -9,8 +10,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tilecalc.files import source_line
+from tilecalc.files import source_line, source_line_count
 from tilecalc.native.paths import is_users_file
+from tilecalc.native.source.cpp_text import code_only
+from tilecalc.native.source.host_functions import host_functions
 
 _ENTRY = "tilecalc_kernel_entry"
 _FUNCTION = re.compile(r"^;; Function .* \(\*?([\w.$]+), funcdef_no.*$", re.MULTILINE)
@@ -25,6 +28,9 @@ _UB_ADDRESS = re.compile(_PLACE + r"[\w.]+ = _ZNK7AscendC11LocalTensorI\w+10GetP
 _PLAIN_POINTER = re.compile(
     r"(\(\s*(const\s+)?\w+\s*\*\s*\)|_cast<\s*(const\s+)?\w+\s*\*\s*>)[\s(]*[\w\[\]>.-]+GetPhyAddr"
 )
+_GM_CAST = re.compile(r"SetGlobalBuffer\s*\(\s*(\(\s*(const\s+)?\w+\s*\*\s*\)|\w+_cast<\s*(const\s+)?\w+\s*\*\s*>)")
+_STATEMENT = re.compile(r"^  \[(/.+?):(\d+):", re.MULTILINE)
+_NARROWING = re.compile(r"^(.+?):(\d+):\d+: warning: (.*) \[-W(?:c\+\+11-)?narrowing\]$", re.MULTILINE)
 _NAME = r"\w+(?:(?:\.|->)\w+)*"
 _CAST = r"(?:static_cast<\s*\w+\s*>|\(\s*\w+\s*\)|float(?=\())"
 # Arithmetic with a float converts by itself, so an operand with a float literal may have been converted already.
@@ -59,6 +65,14 @@ _NO_ADDRESS_SPACE = _Rule(
     "A UB address becomes a pointer without __ubuf__. On the device that does not point into the UB.",
     "Cast it as in (__ubuf__ float*)tensor.GetPhyAddr(), or use GetValue and SetValue.",
 )
+_NO_GM = _Rule(
+    "The vendor's compiler rejects a pointer without __gm__ in SetGlobalBuffer.",
+    "Cast the address as in (__gm__ float*)x.",
+)
+_NO_AICORE = _Rule(
+    "The vendor's compiler rejects a kernel's call of this function, because it is not marked __aicore__.",
+    "Write `__aicore__ inline` before it.",
+)
 _CONVERSION_RULES: dict[frozenset[str | None], _Rule] = {
     frozenset({"float", "unsigned"}): _UNSIGNED,
     frozenset({"float", "double"}): _DOUBLE,
@@ -67,8 +81,33 @@ _CONVERSION_RULES: dict[frozenset[str | None], _Rule] = {
 
 def rejected_code(listing: str) -> list[tuple[str, int, str, str]]:
     """The file, the line, a message and its help, for each line of the user's and rule."""
-    broken = {each for function in _kernel_functions(listing) for each in _broken_rules(function)}
+    functions = list(_kernel_functions(listing))
+    broken = {each for function in functions for each in _broken_rules(function)}
+    lines: dict[str, set[int]] = defaultdict(set)
+    for file, line in {each for function in functions for each in _STATEMENT.findall(function)}:
+        lines[os.path.normpath(file)].add(int(line))
+    for file in filter(is_users_file, lines):
+        broken |= {(file, *each) for each in _missing_marks(file, lines[file])}
     return [(file, line, *rule) for file, line, rule in sorted(broken) if is_users_file(file)]
+
+
+def narrowed_in_braces(warnings: str) -> list[tuple[str, int, str, str]]:
+    """The same, from the compiler's warnings."""
+    said = {(os.path.normpath(file), int(line)): text for file, line, text in _NARROWING.findall(warnings)}
+    message = "The vendor's compiler rejects a narrowing conversion in braces: {}."
+    advice = "Write the conversion out, as in static_cast<uint32_t>(length)."
+    return [(*place, message.format(text), advice) for place, text in sorted(said.items()) if is_users_file(place[0])]
+
+
+def _missing_marks(file: str, reached: set[int]) -> Iterator[tuple[int, _Rule]]:
+    """`reached` has the lines that the entry may run."""
+    code = code_only("\n".join(source_line(file, line + 1) for line in range(source_line_count(file))))
+    for found in _GM_CAST.finditer(code):
+        if (line := code.count("\n", 0, found.start()) + 1) in reached:
+            yield line, _NO_GM
+    for lines in host_functions(code):
+        if not reached.isdisjoint(lines):
+            yield lines.start, _NO_AICORE
 
 
 def _kernel_functions(listing: str) -> Iterator[str]:

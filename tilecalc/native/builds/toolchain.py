@@ -22,21 +22,24 @@ def portable(word: str | Path) -> str:
 
 
 def compiled(
-    source: Path, flags: Sequence[str], finish: Callable[[Path], object] | None = None, purpose: str = ""
+    source: Path, flags: Sequence[str], finish: Callable[[Path, str], object] | None = None, purpose: str = ""
 ) -> Built:
-    """A folder with the file OBJECT. `finish` may turn that into other files, and `purpose` then stands for it."""
+    """A folder with the file OBJECT. `finish` may turn that and the warnings into other files.
+
+    `purpose` then stands for `finish` in the cache's key.
+    """
     words = [*map(portable, flags), "-c", portable(source)]
 
     def make(folder: Path) -> Inputs:
         rule = folder / "compiled.d"
-        run_compiler(
+        warnings = run_compiler(
             [*words, f"-fdebug-prefix-map={STANDIN}=.", "-MD", "-MF", str(rule), "-MT", "object"], folder / OBJECT
         )
         rule_text = os.fsdecode(rule.read_bytes()) if rule.exists() else ""
         rule.unlink(missing_ok=True)
         inputs = inputs_of(rule_text, words, [*folders_in(words), *compiler().include_folders])
         if finish:
-            finish(folder / OBJECT)
+            finish(folder / OBJECT, warnings)
         return inputs
 
     return built_from_sources(digest(compiler().identity, purpose, *words), make)
@@ -46,7 +49,7 @@ def precompiled(text: str, flags: Sequence[str]) -> Built:
     """A folder with the header PRELUDE, for -include. Sources that use it must have the same flags."""
     header = generated_file(PRELUDE, text)
 
-    def finish(made: Path) -> None:
+    def finish(made: Path, _warnings: str) -> None:
         # Both compilers look for it under this name. g++ reads the text if a macro makes it unfit.
         made.rename(made.with_name(f"{PRELUDE}.gch"))
         shutil.copyfile(header, made.with_name(PRELUDE))

@@ -1,5 +1,7 @@
 """The flags that a user's host and kernel are both compiled with."""
 
+from collections.abc import Sequence
+
 from tilecalc.native.builds.cache import generated_folder
 from tilecalc.native.builds.compiler import compiler
 from tilecalc.native.source.toolkit_headers import NEST, Reach
@@ -7,6 +9,8 @@ from tilecalc.rules.target import Target
 
 # The debug information then has the layouts of types too, and not only lines.
 WITH_TYPES = ("-g2",)
+# Sends the bounds sanitizer's reports to our runtimes.
+BOUNDS_LINK_FLAG = "-Wl,--wrap=__ubsan_handle_out_of_bounds"
 
 
 def user_code_flags() -> list[str]:
@@ -17,9 +21,19 @@ def user_code_flags() -> list[str]:
     # By it our runtimes count the work of the user's own code, and see what it has reached.
     flags += ["-fsanitize-coverage=trace-pc"]
     if compiler().is_clang:
-        flags += ["-fsanitize-coverage=no-prune"]
+        flags += ["-fsanitize-coverage=no-prune", "-fsanitize=array-bounds"]
         return [*flags, "-Wno-c++11-narrowing", "-ferror-limit=5", "-fno-color-diagnostics"]
+    # The strict form also checks an array that ends a struct.
+    flags += ["-fsanitize=bounds-strict"]
     return [*flags, "-fpermissive", "-Wno-narrowing", "-fmax-errors=5", "-fdiagnostics-color=never"]
+
+
+def with_narrowing_warnings(flags: Sequence[str]) -> list[str]:
+    """g++ cannot give only one kind of warning, so it gives its usual ones too."""
+    kept = [flag for flag in flags if flag not in ("-w", "-Wno-narrowing", "-Wno-c++11-narrowing")]
+    if compiler().is_clang:
+        return [*kept, "-Wno-everything", "-Wc++11-narrowing", "-Wno-error=c++11-narrowing", "-fno-caret-diagnostics"]
+    return [*kept, "-Wnarrowing", "-Wno-error=narrowing"]
 
 
 def stand_in_flags(reach: Reach) -> list[str]:

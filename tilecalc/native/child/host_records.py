@@ -163,6 +163,8 @@ class HostReply(NamedTuple):
     # The stage returned a failure. The first error logged is the cause, and the others come from its callers.
     is_refused: bool = False
     errors: tuple[LoggedError, ...] = ()
+    # Its reads past a plain array.
+    overruns: tuple[LoggedError, ...] = ()
     load_error: str = ""
     # The library has every function that it names.
     is_complete: bool = False

@@ -157,6 +157,8 @@ class KernelRequest(NamedTuple):
     checks_order: bool = True
     # Only then can a read of an input have a race. Following those reads is slow, and few kernels need it.
     expects_input_writes: bool = False
+    # Follows what one core may learn of another by reading what it wrote, which is slow.
+    follows_polling: bool = False
     # Compares the kernel's state at every call, which is slow.
     seeks_cycles: bool = False
     # In nominal seconds, which are the same on every machine.
@@ -201,6 +203,8 @@ class RunFinding(NamedTuple):
     related: Place
     follows_made_up_value: bool
     is_assertion: bool
+    # The device may do either of two things here, and the run with the second junk takes the other one.
+    is_open_choice: bool
     # All that have it, in order.
     cores: tuple[int, ...] = ()
 
@@ -416,6 +420,8 @@ class KernelAnswer(NamedTuple):
     # The most steps of one core through an input, and through an output. See checks/steps.cpp.
     load_steps: int = 0
     store_steps: int = 0
+    # A core waited in a loop of its own for a value in global memory.
+    has_polled: bool = False
 
 
 MESSAGES = (Rules, KernelRequest, KernelAnswer)

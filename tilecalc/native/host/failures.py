@@ -8,7 +8,7 @@ from tilecalc.errors import printable
 from tilecalc.native.builds.symbols import line_of_frames
 from tilecalc.native.child.host_records import Failure, FailureKind, HostReply
 from tilecalc.native.failures import OUR_LIMIT, HostRefusal, NotModelled
-from tilecalc.native.paths import shown_path
+from tilecalc.native.paths import is_template_file, is_users_file, shown_path
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 
@@ -78,6 +78,21 @@ def dropped_error(reply: HostReply) -> Finding | None:
         "false` in a function that gives a ge::graphStatus: false is GRAPH_SUCCESS.",
         file=shown_path(file) if file else None,
         line=line if file else None,
+    )
+
+
+def overruns_of(reply: HostReply) -> tuple[Finding, ...]:
+    return tuple(
+        Finding(
+            Code.ARRAY_OVERRUN,
+            f"The host {printable(text)}.",
+            "Check the index. " + _REFUSE_INSTEAD,
+            file=shown_path(file),
+            line=line,
+            severity_override="warning",
+        )
+        for file, line, text in reply.overruns
+        if is_users_file(file) and not is_template_file(file)
     )
 
 

@@ -21,7 +21,7 @@ from tilecalc.native.child.work import spend
 from tilecalc.native.child.workers import NoAnswer, Workers
 from tilecalc.native.failures import DoesNotCompile, HostRefusal, NotModelled, OperatorFault, ShapeUnknown
 from tilecalc.native.host.described import read_definition
-from tilecalc.native.host.failures import dropped_error, failure_finding, gap_in_host, refusal_of
+from tilecalc.native.host.failures import dropped_error, failure_finding, gap_in_host, overruns_of, refusal_of
 from tilecalc.native.host.history import Call, EarlierCallFailed, History, earlier_calls
 from tilecalc.native.host.literals import words_in
 from tilecalc.native.host.request import Tensors, gaps_in, host_case
@@ -120,6 +120,7 @@ class Host:
             reply.reached,
             dropped_error(reply),
             tiling.dynamic_ub_bytes,
+            overruns_of(reply),
         )
 
     def _tile(self, call: Call, chip: Chip, history: History) -> tuple[HostReply, str]:

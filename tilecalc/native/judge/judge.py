@@ -15,8 +15,8 @@ from tilecalc.native.judge.doubts import common_findings, doubt_made_up_values, 
 from tilecalc.native.judge.elementwise import REPEATING, Probes, check_elementwise
 from tilecalc.native.judge.golden import Golden
 from tilecalc.native.judge.goldens.ops import admit_op
+from tilecalc.native.judge.open_choices import blame_open_choices
 from tilecalc.native.judge.reads import ReadCheck, reads_show_offsets
-from tilecalc.native.judge.stale_reads import blame_stale_reads
 from tilecalc.native.judge.state import JudgeState
 from tilecalc.native.judge.unused import excuse_skipping_cores, excuse_untouched_outputs, unread_inputs
 from tilecalc.native.judge.written_inputs import require_inputs_unchanged
@@ -93,7 +93,8 @@ class Judge:
             outcome.findings = [fault.finding]
             after_fault(outcome)
         if outcome.setup:
-            outcome.findings = blame_host(outcome.setup.answer.dropped_error, outcome.findings)
+            answer = outcome.setup.answer
+            outcome.findings = [*blame_host(answer.dropped_error, outcome.findings), *answer.warnings]
         return outcome
 
     def _judge(self, outcome: JudgeState, usual_style: Style) -> None:
@@ -259,7 +260,7 @@ class Judge:
         if second.status not in ("finished", "stopped"):
             outcome.stop(*self._early_end(second))
         elif trial.holds_values and _has_finished(trial):
-            outcome.findings = blame_stale_reads([*outcome.findings, *check_defined(trial)])
+            outcome.findings = blame_open_choices(trial, [*outcome.findings, *check_defined(trial)])
 
     def _early_end(self, recording: Recording) -> tuple[Ending, str]:
         at = recording.ended_at

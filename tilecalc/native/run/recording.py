@@ -55,6 +55,10 @@ class Recording:
     def failed_assertion(self) -> Finding | None:
         return next((self._finding(each) for each in self.answer.findings if each.is_assertion), None)
 
+    @property
+    def open_choices(self) -> list[Finding]:
+        return [self._finding(each) for each in self.answer.findings if each.is_open_choice]
+
     def locate(self, place: Place) -> SourceLine | None:
         """The user's line."""
         own = SourceLine(os.path.normpath(place.file), place.line) if is_users_file(place.file) else None

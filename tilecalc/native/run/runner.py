@@ -139,6 +139,6 @@ def _in_place_of(silence: NoAnswer) -> KernelAnswer:
     message = f"The kernel's process ended before the kernel did ({silence.cause})."
     advice = "Look for a write through a wild pointer, or past the end of a local array."
     finding = RunFinding(
-        Code.KERNEL_FAILED, "error", message, advice, -1, 1, "", 0, 0, _NOWHERE, _NOWHERE, False, False
+        Code.KERNEL_FAILED, "error", message, advice, -1, 1, "", 0, 0, _NOWHERE, _NOWHERE, False, False, False
     )
     return KernelAnswer("stopped", findings=(finding,))

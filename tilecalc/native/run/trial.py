@@ -142,6 +142,8 @@ class Trial:
         self._second = ahead(partial(self._run, later, second_junk=True)) if works_ahead else None
         self.conditions, self._later = conditions, later
         self.first = self._run(conditions)
+        if self.first.recording.answer.has_polled:
+            self.first = self._run(conditions, follows_polling=True)
         self.second: Run | None = None
 
     def with_setup(self, setup: Setup, variant: Variant) -> "Trial":
@@ -158,7 +160,11 @@ class Trial:
         if self.first.recording.status == "slow":
             # It only has to get as far as the first, which has been looked at for an endless loop.
             later = replace(later, most_work=2 * self.first.request.most_work, explains_slowness=False)
-        self.second = self._second() if self._second else self._run(later, second_junk=True)
+        self.second = self._second() if self._second else None
+        # Only the race check can let the earlier of two stores win.
+        checks_order = later.checks_order or any(each.code is Code.RACE for each in self.first.recording.open_choices)
+        if not self.second or checks_order != later.checks_order:
+            self.second = self._run(replace(later, checks_order=checks_order), second_junk=True)
 
     def _run(self, conditions: Conditions, second_junk: bool = False, **asked: Any) -> Run:
         request = self._request(conditions, second_junk)._replace(**asked)
@@ -368,7 +374,11 @@ class Trial:
         """For one more run that has this finding, with fresh outputs."""
         run = (finding and self.run_with(finding)) or self.first
         request = self._request(replace(self._later, checks_order=True), run.request.second_junk)
-        return request._replace(watch=self.watch_for(finding) if finding else None, seeks_cycles=run.recording.was_slow)
+        return request._replace(
+            watch=self.watch_for(finding) if finding else None,
+            seeks_cycles=run.recording.was_slow,
+            follows_polling=run.request.follows_polling,
+        )
 
     def _junk_entry(self, readers: Sequence[JunkReader], output: Operand, position: int) -> JunkReader | None:
         """The call through which junk gets into this element."""

@@ -105,6 +105,7 @@ class HostAnswer:
     dropped_error: Finding | None = field(default=None, repr=False, compare=False)
     # What SetLocalMemorySize was given, if it was called.
     dynamic_ub_bytes: int | None = None
+    warnings: tuple[Finding, ...] = field(default=(), repr=False, compare=False)
     # Three numbers each, for an entry that runs in threads. With no grid, the blocks lie along x.
     threads: tuple[int, ...] = ()
     grid: tuple[int, ...] = ()

@@ -10,10 +10,12 @@
 #include <cstring>
 #include <exception>
 #include <new>
+#include <set>
 
 #include "case.h"
 #include "child/blocks.h"
 #include "child/worker.h"
+#include "shared/array_overrun.h"
 #include "tilecalc/gaps.h"
 #include "tilecalc/host/system_log.h"
 
@@ -123,6 +125,19 @@ void log_error(const char* file, int line, const char* format, ...) {
     if (std::vector<protocol::LoggedError>& errors = this_case().reply.errors; errors.size() < most_errors) {
         errors.push_back({file, line, text.data()});
     }
+}
+
+extern "C" void __wrap___ubsan_handle_out_of_bounds(const CheckedIndex* checked, uintptr_t index) {
+    static std::set<const CheckedIndex*> seen;
+    // An earlier call is not the user's case.
+    const bool is_asked = this_case().reply.stage != protocol::Stage::EarlierCall;
+    if (checked->is_in_stand_in() || !is_asked || !seen.insert(checked).second) {
+        return;
+    }
+    if (checked->changes_element()) {
+        fail(checked->description(index));
+    }
+    this_case().reply.overruns.push_back({checked->file, checked->line, checked->description(index)});
 }
 
 // A host is compiled with -fsanitize-coverage=trace-pc, which calls this in each basic block.

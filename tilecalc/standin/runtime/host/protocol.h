@@ -182,6 +182,7 @@ struct HostReply {
     std::optional<Failure> failure{};
     bool is_refused{};
     std::vector<LoggedError> errors{};
+    std::vector<LoggedError> overruns{};
     std::string load_error{};
     bool is_complete{};
     std::optional<Description> description{};
@@ -189,7 +190,7 @@ struct HostReply {
     std::vector<int64_t> dtypes{};
     std::optional<Tiling> tiling{};
     wire::Bits reached{};
-    TILECALC_FIELDS(stage, work, failure, is_refused, errors, load_error, is_complete, description, shapes, dtypes, tiling, reached)
+    TILECALC_FIELDS(stage, work, failure, is_refused, errors, overruns, load_error, is_complete, description, shapes, dtypes, tiling, reached)
 };
 
 }  // namespace tilecalc::host::protocol

@@ -179,6 +179,7 @@ struct KernelRequest {
     bool framework_launch{};
     bool checks_order{};
     bool expects_input_writes{};
+    bool follows_polling{};
     bool seeks_cycles{};
     double most_work{};
     double cpu_seconds{};
@@ -191,7 +192,7 @@ struct KernelRequest {
     int64_t thread_seed{};
     std::vector<int64_t> threads{};
     std::vector<int64_t> grid{};
-    TILECALC_FIELDS(library, memories, arguments, block_dim, limits, tiling_key, holds_values, second_junk, auto_sync, framework_launch, checks_order, expects_input_writes, seeks_cycles, most_work, cpu_seconds, watch, junk_search, shape_reports, runs_extremes_first, timing, dynamic_ub_bytes, thread_seed, threads, grid)
+    TILECALC_FIELDS(library, memories, arguments, block_dim, limits, tiling_key, holds_values, second_junk, auto_sync, framework_launch, checks_order, expects_input_writes, follows_polling, seeks_cycles, most_work, cpu_seconds, watch, junk_search, shape_reports, runs_extremes_first, timing, dynamic_ub_bytes, thread_seed, threads, grid)
 };
 
 enum class Ending : uint8_t {
@@ -233,6 +234,7 @@ enum class Code : uint8_t {
     MissingBarrier,
     LostStore,
     LoopWraps,
+    ArrayOverrun,
     IndexWraps,
     StaleRead,
     Deadlock,
@@ -283,7 +285,7 @@ enum class Code : uint8_t {
     AssumedField,
     Empty,
 };
-TILECALC_WORDS(Code, "uncovered", "wrong-value", "undefined-value", "core-overlap", "gm-read-oob", "gm-write-oob", "buffer-overrun", "ub-overflow", "unaligned-copy", "unaligned-ub", "queue-misuse", "race", "mutex-misuse", "loop-mode-left-on", "missing-barrier", "lost-store", "loop-wraps", "index-wraps", "stale-read", "deadlock", "copy-limit", "buffer-limit", "field-overflow", "field-mismatch", "in-place-overlap", "tile-limit", "block-dim", "unsupported", "no-plan", "expectation", "stale-file", "host-failed", "host-state", "kernel-failed", "internal-error", "zero-copy", "zero-count", "zero-buffer", "missing-scratch", "idle-core", "allocator-slack", "ub-overdeclared", "vector-limit", "operand-overlap", "api-rule", "input-overwritten", "unwritten-output", "unread-input", "unset-field", "biased-rounding", "size-limit", "unreached", "end-padding", "low-precision", "recomputed", "small-copy", "unaligned-gm", "scalar-loop", "no-overlap", "short-bursts", "unused-cores", "many-cores", "scheme-fallback", "cheaper-scheme", "assumed-field", "empty")
+TILECALC_WORDS(Code, "uncovered", "wrong-value", "undefined-value", "core-overlap", "gm-read-oob", "gm-write-oob", "buffer-overrun", "ub-overflow", "unaligned-copy", "unaligned-ub", "queue-misuse", "race", "mutex-misuse", "loop-mode-left-on", "missing-barrier", "lost-store", "loop-wraps", "array-overrun", "index-wraps", "stale-read", "deadlock", "copy-limit", "buffer-limit", "field-overflow", "field-mismatch", "in-place-overlap", "tile-limit", "block-dim", "unsupported", "no-plan", "expectation", "stale-file", "host-failed", "host-state", "kernel-failed", "internal-error", "zero-copy", "zero-count", "zero-buffer", "missing-scratch", "idle-core", "allocator-slack", "ub-overdeclared", "vector-limit", "operand-overlap", "api-rule", "input-overwritten", "unwritten-output", "unread-input", "unset-field", "biased-rounding", "size-limit", "unreached", "end-padding", "low-precision", "recomputed", "small-copy", "unaligned-gm", "scalar-loop", "no-overlap", "short-bursts", "unused-cores", "many-cores", "scheme-fallback", "cheaper-scheme", "assumed-field", "empty")
 
 enum class Severity : uint8_t {
     Error,
@@ -306,8 +308,9 @@ struct RunFinding {
     Place related{};
     bool follows_made_up_value{};
     bool is_assertion{};
+    bool is_open_choice{};
     std::vector<int64_t> cores{};
-    TILECALC_FIELDS(code, severity, message, help, core, count, operand, start, stop, place, related, follows_made_up_value, is_assertion, cores)
+    TILECALC_FIELDS(code, severity, message, help, core, count, operand, start, stop, place, related, follows_made_up_value, is_assertion, is_open_choice, cores)
 };
 
 struct DeclaredBuffers {
@@ -495,7 +498,8 @@ struct KernelAnswer {
     wire::Bits reached{};
     int64_t load_steps{};
     int64_t store_steps{};
-    TILECALC_FIELDS(ending, reason, ended_at, work, findings, made_up_reads, private_bytes, trace_hash, buffers, cores, loads, written, watched, junk_readers, timings, reached, load_steps, store_steps)
+    bool has_polled{};
+    TILECALC_FIELDS(ending, reason, ended_at, work, findings, made_up_reads, private_bytes, trace_hash, buffers, cores, loads, written, watched, junk_readers, timings, reached, load_steps, store_steps, has_polled)
 };
 
 }  // namespace tilecalc::protocol

@@ -38,6 +38,9 @@ ge::graphStatus Fail(gert::TilingContext* context, const std::string& fault) {
     if (fault == "throw") return std::vector<int>().at(3);                                         // throw
     if (fault == "assert") assert(zero > 0);                                                       // assert
     if (fault == "exit") std::exit(0);                                                             // exit
+    int sizes[2][4] = {};
+    if (fault == "write past") sizes[0][zero + 4] = 1;    // write past
+    if (fault == "read past") zero = sizes[0][zero + 4];  // read past
     if (fault == "stack") return Recurse(0);
     if (fault == "other chip") return TileForAnotherChip();
     while (fault == "loop" && zero == 0) continue;  // loop

@@ -37,6 +37,8 @@ struct QueueState {
     int32_t free_buffers;
 };
 
+// The atomic mode, the mask and the loop mode.
+void reset_modes();
 void open_pipe(AscendC::TPipe* pipe, Region& region, Site site);
 void close_pipe(AscendC::TPipe* pipe, Region& region, bool waits_for_all_pipes, Site site);
 AscendC::TPipe* current_pipe();
@@ -264,9 +266,14 @@ public:
     static constexpr int32_t kBuffers = bufferCount;
 };
 
+inline void InitSocState() { tilecalc::reset_modes(); }
+
 class TPipe : public tilecalc::RegionOwner {
 public:
-    TPipe(tilecalc::Site site = tilecalc::Site::here()) { Init(site); }
+    TPipe(tilecalc::Site site = tilecalc::Site::here()) {
+        InitSocState();
+        Init(site);
+    }
     ~TPipe() { Destroy(tilecalc::calling_site()); }
 
     void Init(tilecalc::Site site = tilecalc::Site::here()) { tilecalc::open_pipe(this, region_, site); }

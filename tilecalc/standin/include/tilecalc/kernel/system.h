@@ -80,9 +80,6 @@ inline void SetSysWorkspace(uint8_t* workspace) { tilecalc::set_system_workspace
 inline void SetSysWorkSpace(uint8_t* workspace) { SetSysWorkspace(workspace); }
 inline void SetSysWorkspaceForce(uint8_t* workspace) { SetSysWorkspace(workspace); }
 
-// A core starts here in the state that this call sets.
-inline void InitSocState() {}
-
 // Hints, which change no result.
 inline void ICachePreLoad(int64_t) {}
 #define PRELOAD(length) AscendC::ICachePreLoad(length)

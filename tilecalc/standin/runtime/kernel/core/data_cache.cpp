@@ -54,6 +54,7 @@ void find_stale(PerCore<Cache>& caches, const char* reader, Severity severity, i
                                 ", which a copy or another core has changed since this core cached its line. The "
                                 "device may give the old value.");
         finding->help = Cache::kHelp;
+        finding->is_open_choice = true;
     };
     caches->read(memory, offset, bytes, site, compare, [](CachedLine&, uint8_t*, int64_t) {});
 }

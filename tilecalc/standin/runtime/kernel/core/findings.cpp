@@ -167,6 +167,7 @@ std::vector<protocol::RunFinding> all_findings() {
                        place_of(found.related),
                        each.follows_made_up_value,
                        found.is_assertion,
+                       found.is_open_choice,
                        {found.cores.upper_bound(kNoCore), found.cores.end()}});
     }
     return all;

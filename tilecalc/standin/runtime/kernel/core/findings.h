@@ -34,6 +34,8 @@ struct Finding {
     // For a crash: the calls that led there, innermost first.
     std::vector<const void*> stack;
     bool is_assertion = false;
+    // See protocol::RunFinding. Such a warning becomes an error if the outputs of the two runs differ.
+    bool is_open_choice = false;
 };
 
 // Gives the finding to fill in, or null if this site already has one of this code, severity and `variant`.

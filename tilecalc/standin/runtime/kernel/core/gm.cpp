@@ -199,6 +199,8 @@ GmAccess access_gm(Instruction& call, const void* address, const Span& span, boo
         call.add(memory, Local::kUndeclared, placed, writes, atomic);
     }
     gm_writes_so_far += writes ? 1 : 0;
+    if (call.lane() == kStore && writes && !atomic && before_store != nullptr && call.computes())
+        before_store(memory, placed);
     return {memory, placed};
 }
 

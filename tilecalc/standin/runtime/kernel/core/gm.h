@@ -62,6 +62,9 @@ struct GmAccess {
     uint8_t* in_place() const;
 };
 
+// For an observer that must see the bytes which a plain store of a copy is about to write over.
+inline void (*before_store)(int32_t memory, const Span& span) = nullptr;
+
 // Checks an access at `span` from `address`, and adds it to the instruction.
 GmAccess access_gm(Instruction& call, const void* address, const Span& span, bool writes, bool atomic = false);
 

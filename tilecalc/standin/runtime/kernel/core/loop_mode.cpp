@@ -115,6 +115,8 @@ void set_loop_mode(AscendC::LoopModeParams params, DataCopyMVType direction, Sit
 
 void reset_loop_mode(DataCopyMVType direction) { loop_mode_of(direction).reset(); }
 
+void reset_loop_modes() { *loop_modes = {}; }
+
 const CopyAxes* loops_on(Lane lane) {
     const std::optional<LoopMode>& mode = loop_mode_of(direction_on(lane));
     return mode && mode->repeats() ? &mode->axes : nullptr;

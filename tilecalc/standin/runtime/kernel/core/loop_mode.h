@@ -8,6 +8,8 @@ namespace tilecalc {
 // Whether any core has set them. Few kernels do.
 extern bool has_set_loop_mode;
 
+void reset_loop_modes();
+
 // The running core's loops for a copy on this pipe, or null. The first axis is left for the copy's bursts.
 const CopyAxes* loops_on(Lane lane);
 inline const CopyAxes* loops_around(const Instruction& call) {

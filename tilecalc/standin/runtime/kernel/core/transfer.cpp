@@ -5,11 +5,13 @@
 #include <vector>
 
 #include "kernel/core/cores.h"
+#include "kernel/core/data_cache.h"
 #include "kernel/core/findings.h"
 #include "kernel/core/loop_mode.h"
 #include "kernel/core/rules.h"
 #include "kernel/core/ub.h"
 #include "kernel/core/values.h"
+#include "kernel/core/watchdog.h"
 
 namespace tilecalc {
 namespace {
@@ -17,6 +19,7 @@ namespace {
 struct AtomicMode {
     Atomic operation = Atomic::None;
     DType dtype = DType::Float;
+    Site set_at = Site::unknown();
 };
 
 PerCore<AtomicMode> atomic_modes;
@@ -102,6 +105,8 @@ void report_zero_copy(const Instruction& call) {
 }
 
 bool stores_atomically() { return atomic_modes->operation != Atomic::None; }
+Site atomic_mode_site() { return atomic_modes->set_at; }
+void reset_atomic_mode() { *atomic_modes = {}; }
 
 void store_run(const GmAccess& target, int64_t offset, const uint8_t* from, int64_t bytes) {
     if (stores_atomically()) return store_atomically(*atomic_modes, target, offset, from, bytes);
@@ -114,6 +119,7 @@ uint8_t* load(Instruction& call, const Local& to, const Span& ub, const Global& 
     const GmAccess source = access_gm(call, from.address, gm, false);
     uint8_t* target = call.writes(to, ub, "dst");
     if (!call.computes()) return target;
+    watchdog.has_loaded_results |= source.memory >= 0 && may_go_stale(allocations()[source.memory]);
     if (const uint8_t* first = source.in_place()) {
         copy_runs(target + ub.offset, ub.stride, first, gm.stride, gm.bytes, gm.count);
         return target;
@@ -141,6 +147,7 @@ void store(Instruction& call, const Global& to, const Span& gm, const Local& fro
 
 void set_atomic(const char* call, Atomic operation, DType dtype, Site site) {
     atomic_modes->operation = operation;
+    atomic_modes->set_at = site;
     if (operation != Atomic::None && require_dtype(call, dtype, site)) atomic_modes->dtype = dtype;
 }
 

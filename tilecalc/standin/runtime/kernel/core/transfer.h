@@ -13,6 +13,10 @@ uint8_t* load(Instruction& call, const Local& to, const Span& ub, const Global& 
 void store(Instruction& call, const Global& to, const Span& gm, const Local& from, const Span& ub);
 
 bool stores_atomically();
+// Where the mode was last set.
+Site atomic_mode_site();
+void reset_atomic_mode();
+
 // One run of a store. `offset` is from the tensor's start.
 void store_run(const GmAccess& target, int64_t offset, const uint8_t* from, int64_t bytes);
 

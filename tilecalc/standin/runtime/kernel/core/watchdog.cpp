@@ -34,6 +34,7 @@ struct Snapshot {
     KernelVariables variables;
     std::vector<uint8_t> ub;
     int64_t outside_changes = 0;
+    int64_t gm_writes = 0;
     // The values read in the last round of the cycle. They must repeat too.
     uint64_t last_round_reads = 0;
     int rounds = 0;
@@ -89,8 +90,12 @@ void found_cycle(Site site) {
     if (access_by_thread != nullptr && watchdog.has_read_gm) return poll_by_thread(site);
     if (waiting_threads != nullptr && waiting_threads->give_turn()) return;
     const bool is_spinning = spins->rounds > 0 && watchdog.steps_on_core == spins->last_step + 1;
-    if (!watchdog.has_read_gm && is_spinning && give_turn(site)) return;
-    if (!watchdog.has_read_gm || block_dim() == 1) fail_as_endless(site);
+    // A loop that also stores is a loop over tiles.
+    const bool polls_by_copy =
+        watchdog.has_loaded_results && snapshot.last_round_reads != 0 && snapshot.gm_writes == gm_writes_so_far;
+    const bool polls = watchdog.has_read_gm || polls_by_copy;
+    if (!polls && is_spinning && give_turn(site)) return;
+    if (!polls || block_dim() == 1) fail_as_endless(site);
     // It polls global memory, so another core may end the wait.
     for (const auto& observer : observers()) observer->polls();
     const int64_t writes = gm_writes_so_far;
@@ -106,9 +111,10 @@ void compare_or_save(Site site, const uint64_t* frame) {
         snapshot.variables.save(frame);
         snapshot.ub.assign(ub, ub + (holds_values() ? limits().physical_ub_bytes : 0));
         snapshot.outside_changes = outside_changes();
+        snapshot.gm_writes = gm_writes_so_far;
         snapshot.rounds = 0;
         watchdog.reads_hash = 0;
-        watchdog.has_read_gm = false;
+        watchdog.has_read_gm = watchdog.has_loaded_results = false;
         return;
     }
     if (!snapshot.variables.are_as_saved(frame)) return;

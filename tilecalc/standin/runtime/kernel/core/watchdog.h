@@ -25,6 +25,8 @@ struct Watchdog {
     Site snapshot_site = Site::unknown();
     uint64_t reads_hash = 0;
     bool has_read_gm = false;
+    // A copy has read an output or the workspace.
+    bool has_loaded_results = false;
     bool seeks_cycles = false;
     volatile std::sig_atomic_t is_overdue = 0;
 };

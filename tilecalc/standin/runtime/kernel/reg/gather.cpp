@@ -1,9 +1,11 @@
 // Loads and stores at the places that a register gives. Without its values, nothing is known of them.
 #include "kernel/core/blocks.h"
+#include "kernel/core/ub.h"
 #include "kernel/reg/accesses.h"
 #include "kernel/reg/function.h"
 #include "kernel/reg/selection.h"
 #include "kernel/vector/elements.h"
+#include "kernel/vector/equal_places.h"
 
 namespace tilecalc::reg {
 namespace {
@@ -148,6 +150,11 @@ void scatter(Type type, Type index_type, const Register* src, Address base, cons
     const uint8_t* elements = elements_of(type, src, room);
     places.for_each([&](int lane, Address address) {
         store_bytes(walk, address, elements + lane * places.lane_bytes, type.bytes);
+    });
+    judge_equal_places("Reg::Scatter", site, type.bytes, [&](auto visit) {
+        places.for_each([&](int lane, Address address) {
+            if (walk.holds(address, type.bytes)) visit(ub_byte(address), elements + lane * places.lane_bytes);
+        });
     });
 }
 

@@ -9,6 +9,7 @@
 #include "kernel/core/rules.h"
 #include "kernel/core/values.h"
 #include "kernel/core/watchdog.h"
+#include "kernel/vector/equal_places.h"
 #include "kernel/vector/overlap.h"
 #include "tilecalc/kernel/arch3510/rearrange.h"
 
@@ -212,6 +213,9 @@ void vector_scatter(Extent extent, Local dst, Strided src, Local offsets, uint32
     uint8_t* to = picked.written_by(call, "dst");
     if (!call.computes()) return;
     for (const auto& [offset, bits] : moves) copy_element(to + picked.place_of(offset), &bits, dst.element_bytes);
+    judge_equal_places("Scatter", site, dst.element_bytes, [&](auto visit) {
+        for (const auto& [offset, bits] : moves) visit(to + picked.place_of(offset), &bits);
+    });
 }
 
 void vector_gather_blocks(int64_t repeats, Strided dst, Local src, Local offsets, Site site) {

@@ -13,6 +13,7 @@ namespace {
 struct MaskRegister {
     bool counts = false;
     LaneBits bits = ~LaneBits{0};
+    Site mode_set_at = Site::unknown();
 };
 
 PerCore<MaskRegister> mask_register;
@@ -39,6 +40,7 @@ void check_mask_number(const char* name, int64_t number, int64_t per_repeat, Sit
 void set_counter_mode(bool counts, const char* name, Site site) {
     rule(name, site);
     mask_register->counts = counts;
+    mask_register->mode_set_at = site;
 }
 
 void set_mask_bits(uint64_t high, uint64_t low, const char* name, Site site) {
@@ -52,6 +54,8 @@ void set_mask_lanes(int32_t lanes, Site site) {
 }
 
 bool in_counter_mode() { return mask_register->counts; }
+
+Site mask_mode_site() { return mask_register->mode_set_at; }
 
 LaneBits mask_register_bits() { return mask_register->bits; }
 

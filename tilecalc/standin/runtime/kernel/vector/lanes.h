@@ -101,6 +101,8 @@ int64_t repeats_in_range(const char* name, int64_t repeats, Site site);
 // For a count of 0. A mask or repeats of 0 are the usual way to skip a part, and get no finding.
 __attribute__((cold)) void report_zero_count(const char* name, Site site);
 bool in_counter_mode();
+// Where the mode was last set.
+Site mask_mode_site();
 // What SetVectorMask, or the last call with a mask, has left.
 LaneBits mask_register_bits();
 // Normal mode with every lane, as the count forms leave it.

@@ -12,10 +12,11 @@
 namespace tilecalc::order {
 namespace {
 
-bool is_complete_before(const SharedTouch& earlier, const SharedTouch& later) {
-    const Knowledge& known = later.stretch->knowledge;
-    const auto core = static_cast<size_t>(earlier.stretch->core);
-    return core < known.size() && known[core][earlier.lane] >= earlier.touch.step;
+bool are_ordered(const SharedTouch& a, const SharedTouch& b, Knowledge Learned::*how) {
+    const auto is_before = [how](const SharedTouch& earlier, const SharedTouch& later) {
+        return (later.stretch->learned.*how).step(earlier.stretch->core, earlier.lane) >= earlier.touch.step;
+    };
+    return is_before(a, b) || is_before(b, a);
 }
 
 bool is_scalar_write(const SharedTouch& shared) { return shared.lane == kScalar && shared.use == kWrite; }
@@ -52,11 +53,6 @@ bool can_have_race(const std::vector<SharedTouch>& touches, int32_t memory) {
 
 }  // namespace
 
-void advance(Knowledge& knowledge, const Knowledge& other) {
-    if (knowledge.size() < other.size()) knowledge.resize(other.size());
-    for (size_t core = 0; core < other.size(); ++core) advance(knowledge[core], other[core]);
-}
-
 void AcrossCores::add(int32_t memory, SharedTouch touch) {
     by_memory_.resize(allocations().size());
     by_memory_[memory].push_back(std::move(touch));
@@ -91,7 +87,7 @@ void AcrossCores::judge_memory(std::vector<SharedTouch>& touches, int32_t memory
 }
 
 void AcrossCores::judge_pair(const SharedTouch& a, const SharedTouch& b, int32_t memory) const {
-    if (a.stretch->core == b.stretch->core || is_complete_before(a, b) || is_complete_before(b, a)) return;
+    if (a.stretch->core == b.stretch->core || are_ordered(a, b, &Learned::surely)) return;
     if (a.lingers || b.lingers) return a.lingers ? judge_lingering(a, b, memory) : judge_lingering(b, a, memory);
     if (const auto shared = first_overlap(a.touch.span, b.touch.span)) {
         const bool is_core_overlap = a.stretch->phase == b.stretch->phase && allocations()[memory].role == Role::Output;
@@ -99,7 +95,7 @@ void AcrossCores::judge_pair(const SharedTouch& a, const SharedTouch& b, int32_t
         const bool a_first = std::tuple(a.use == kRead, a.stretch->core) < std::tuple(b.use == kRead, b.stretch->core);
         const bool is_padding = is_atomic_padding(a, *shared) || is_atomic_padding(b, *shared);
         const bool has_flags =
-            has_polling_ || (threads_may_order != nullptr && threads_may_order(a.touch.site, b.touch.site));
+            polling_may_order(a, b) || (threads_may_order != nullptr && threads_may_order(a.touch.site, b.touch.site));
         const Doubt doubt = has_flags ? Doubt::Polling : is_padding ? Doubt::Padding : Doubt::None;
         report_race_across_cores(party_of(a_first ? a : b), party_of(a_first ? b : a), {memory, -1, *shared}, doubt);
     } else if (a.use != kRead && b.use != kRead && (is_scalar_write(a) || is_scalar_write(b))) {
@@ -108,6 +104,12 @@ void AcrossCores::judge_pair(const SharedTouch& a, const SharedTouch& b, int32_t
         const bool a_first = std::tuple(a.lane, a.stretch->core) < std::tuple(b.lane, b.stretch->core);
         report_shared_line(party_of(a_first ? a : b), party_of(a_first ? b : a), {memory, -1, *line});
     }
+}
+
+bool AcrossCores::polling_may_order(const SharedTouch& a, const SharedTouch& b) const {
+    if (!polling_.has_polled()) return false;
+    return !polling_.is_followed() || polling_.polls_at(a.touch.site) || polling_.polls_at(b.touch.site) ||
+           are_ordered(a, b, &Learned::perhaps);
 }
 
 bool AcrossCores::holds_flags(int32_t memory, Range bytes) const {

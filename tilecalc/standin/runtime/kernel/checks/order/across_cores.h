@@ -7,20 +7,10 @@
 #include <vector>
 
 #include "kernel/checks/order/history.h"
+#include "kernel/checks/order/polling.h"
+#include "kernel/checks/order/stretch.h"
 
 namespace tilecalc::order {
-
-// By core: what a core knows to be complete on the others.
-using Knowledge = std::vector<Clock>;
-
-void advance(Knowledge& knowledge, const Knowledge& other);
-
-// A stretch of a core's run in which it learns nothing about other cores.
-struct Stretch {
-    int64_t core;
-    int64_t phase;
-    Knowledge knowledge;
-};
 
 struct SharedTouch {
     Touch touch;
@@ -33,22 +23,24 @@ struct SharedTouch {
 
 class AcrossCores {
 public:
+    explicit AcrossCores(const Polling& polling) : polling_(polling) {}
+
     void add(int32_t memory, SharedTouch touch);
     // Call it when everything handed in is sure to come before everything that is not.
     void judge_and_forget();
 
     // The reference tells every core to zero all such flags.
     void keep_flags_in(int32_t memory, const Span& span) { flags_[{memory, span.offset}] = span.bytes; }
-    void note_polling() { has_polling_ = true; }
 
 private:
     void judge_memory(std::vector<SharedTouch>& touches, int32_t memory) const;
     void judge_pair(const SharedTouch& a, const SharedTouch& b, int32_t memory) const;
     bool holds_flags(int32_t memory, Range bytes) const;
+    bool polling_may_order(const SharedTouch& a, const SharedTouch& b) const;
 
+    const Polling& polling_;
     // Their length, by memory and offset.
     std::map<std::pair<int32_t, int64_t>, int64_t> flags_;
-    bool has_polling_ = false;
     std::vector<std::vector<SharedTouch>> by_memory_;
 };
 

@@ -39,6 +39,12 @@ void CoreOrder::scalar_calls(ScalarBatch batch) {
     accesses_.judge(batch);
 }
 
+void CoreOrder::before_store(int32_t memory, const Span& span) {
+    if (is_blocked(kStore)) return;
+    pipes_.wait(kStore, pipes_.at_issue());
+    accesses_.before_store(memory, span);
+}
+
 void CoreOrder::set_flag(const Flag& flag) {
     FlagState& state = flags_.state_of(flag);
     flags_.count_set(flag, state);

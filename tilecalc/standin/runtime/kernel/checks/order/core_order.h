@@ -15,6 +15,7 @@ class CoreOrder {
 public:
     void instruction(const Instruction& instruction);
     void scalar_calls(ScalarBatch batch);
+    void before_store(int32_t memory, const Span& span);
     void set_flag(const Flag& flag);
     void wait_flag(const Flag& flag);
     void lock_mutex(Lane lane, int id, Site site);

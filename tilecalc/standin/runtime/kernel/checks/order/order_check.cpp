@@ -19,8 +19,27 @@ PerCore<Core> cores;
 
 class OrderCheck final : public Observer {
 public:
-    void instruction(const Instruction& instruction) override { cores->order.instruction(instruction); }
-    void scalar_calls(ScalarBatch batch) override { cores->order.scalar_calls(batch); }
+    OrderCheck() {
+        before_store = [](int32_t memory, const Span& span) {
+            end_scalar_batch();
+            cores->order.before_store(memory, span);
+        };
+    }
+
+    void instruction(const Instruction& call) override {
+        cores->order.instruction(call);
+        if (likely(!polling_.is_followed())) return;
+        for (const Access& access : call.accesses()) follow_polling(access, call.lane(), call.site());
+    }
+
+    void scalar_calls(ScalarBatch batch) override {
+        if (likely(!polling_.is_followed())) return cores->order.scalar_calls(batch);
+        for (const ScalarCall& call : batch) {
+            cores->order.scalar_calls({&call, 1});
+            follow_polling(call.access(), kScalar, call.site);
+        }
+    }
+
     void set_flag(const Flag& flag) override { cores->order.set_flag(flag); }
     void wait_flag(const Flag& flag) override { cores->order.wait_flag(flag); }
     void lock_mutex(Lane lane, int id, Site site) override { cores->order.lock_mutex(lane, id, site); }
@@ -50,22 +69,21 @@ public:
         hand_in();
         const Clock complete = signal.pipe == PIPE_ALL ? cores->order.wait_for_all_pipes(signal.site)
                                                        : cores->order.finish_pipe(lane_of(signal.pipe), signal.site);
-        Knowledge sent = cores->stretch->knowledge;
-        sent.resize(static_cast<size_t>(block_dim()));
-        sent[static_cast<size_t>(current_core())] = complete;
-        advance(signals_[signal.number].knowledge, sent);
+        Learned& sent = signals_[signal.number].learned;
+        sent.add(cores->stretch->learned);
+        sent.add(current_core(), complete);
         begin_stretch({});
     }
 
     void receives_signal(const Signal& signal) override {
         hand_in();
         Sent& sent = signals_[signal.number];
-        begin_stretch(sent.knowledge);
+        begin_stretch(sent.learned);
         if (++sent.received == signal.receivers) signals_.erase(signal.number);
     }
 
     void keeps_flags_in(int32_t memory, const Span& span) override { across_.keep_flags_in(memory, span); }
-    void polls() override { across_.note_polling(); }
+    void polls() override { polling_.note_loop(); }
 
     void writes_back_cache(int32_t memory, int64_t offset) override {
         CoreAccesses& accesses = cores->order.accesses();
@@ -79,10 +97,11 @@ public:
     }
 
     void run_ends(bool) override { across_.judge_and_forget(); }
+    void add_to(protocol::KernelAnswer& answer) override { answer.has_polled = polling_.has_polled(); }
 
 private:
     struct Sent {
-        Knowledge knowledge;
+        Learned learned;
         int64_t received = 0;
     };
 
@@ -90,14 +109,29 @@ private:
         if (block_dim() > 1) cores->order.accesses().hand_in(across_, cores->stretch);
     }
 
-    void begin_stretch(const Knowledge& learned) {
-        Knowledge knowledge = cores->stretch->knowledge;
-        advance(knowledge, learned);
-        cores->stretch = std::make_shared<Stretch>(Stretch{current_core(), phase(), std::move(knowledge)});
+    void follow_polling(const Access& access, Lane lane, Site site) {
+        if (access.memory == Access::kUb || access.span.empty() || !polling_.is_followed()) return;
+        std::shared_ptr<const Stretch>& stretch = cores->stretch;
+        // A scalar atomic gives the old value.
+        const bool reads = !access.writes || (access.atomic && lane == kScalar);
+        if (auto known = reads ? polling_.note_read(access, site, *stretch) : std::nullopt) {
+            hand_in();
+            stretch = std::make_shared<Stretch>(
+                Stretch{stretch->core, stretch->phase, {stretch->learned.surely, std::move(*known)}});
+        }
+        if (!access.writes) return;
+        hand_in();
+        polling_.note_write(access, stretch, cores->order.finish_pipe(lane, site));
+    }
+
+    void begin_stretch(Learned learned) {
+        learned.add(cores->stretch->learned);
+        cores->stretch = std::make_shared<Stretch>(Stretch{current_core(), phase(), std::move(learned)});
         if (block_dim() > 1) cores->order.accesses().hand_in_cached_writes(across_, cores->stretch);
     }
 
-    AcrossCores across_;
+    Polling polling_{request().follows_polling};
+    AcrossCores across_{polling_};
     std::map<int64_t, Sent> signals_;
     int64_t left_barriers_ = 0;
 };

@@ -9,7 +9,7 @@
 namespace tilecalc::order {
 namespace {
 
-enum class Kind : uint8_t { WithinCore, AcrossCores, SharedLine, LeftInCache, NotFollowed };
+enum class Kind : uint8_t { WithinCore, AcrossCores, SharedLine, LeftInCache, NotFollowed, OtherValues };
 
 // Each pair of lines gets one finding of each kind.
 Finding* report_pair(Kind kind, Severity severity, const Party& shown, const Party& other, const Place& place) {
@@ -57,7 +57,7 @@ std::string on_core(const Party& party) {
 
 const char* doubt_text(Doubt doubt) {
     if (doubt == Doubt::Polling)
-        return "The kernel's own polling may order the two cores, but tilecalc cannot follow it.";
+        return "The kernel's own polling may order the two cores, but the reference does not promise that.";
     if (doubt == Doubt::Padding) return "That is harmless only if these last bytes of the atomic store change nothing.";
     return "Nothing orders the two cores.";
 }
@@ -69,6 +69,7 @@ const char* excuse_text(Excuse excuse) {
     if (excuse == Excuse::Polling) return " The kernel's own polling may order the two, but tilecalc cannot follow it.";
     if (excuse == Excuse::SameValues)
         return " That is harmless if these elements keep their places, which only a case with values shows.";
+    if (excuse == Excuse::MayBeUnused) return " The two store different values, and either may come last.";
     return "";
 }
 
@@ -107,23 +108,18 @@ Severity severity_within_core(const Party& earlier, const Party& later, Excuse e
     // The later call starts after the earlier one in both, and shipped operators count on that being enough.
     const bool is_vector_chain = earlier.lane == kVector && later.lane == kVector;
     const bool follows_scalar_read = earlier.lane == kScalar && earlier.use == kRead;
-    // A last tile that is moved back stores the same values twice.
-    const bool stores_twice =
-        earlier.lane == kStore && later.lane == kStore && earlier.use == kWrite && later.use == kWrite;
-    return is_vector_chain || follows_scalar_read || stores_twice || excuse != Excuse::None ? Severity::Warning
-                                                                                            : Severity::Error;
+    return is_vector_chain || follows_scalar_read || excuse != Excuse::None ? Severity::Warning : Severity::Error;
 }
 
 void report_race_within_core(const Party& earlier, const Party& later, const Place& place, Excuse excuse) {
-    Finding* finding =
-        report_pair(Kind::WithinCore, severity_within_core(earlier, later, excuse), later, earlier, place);
+    const Kind kind = excuse == Excuse::MayBeUnused ? Kind::OtherValues : Kind::WithinCore;
+    Finding* finding = report_pair(kind, severity_within_core(earlier, later, excuse), later, earlier, place);
     if (finding == nullptr) return;
     finding->message = text(on_pipe(later), " ", verb(later), " ", bytes_text(place), ". Before it, ", on_pipe(earlier),
                             " ", verb(earlier), " them, and nothing waits for that to end.", excuse_text(excuse));
     finding->help = missing_order(earlier, later);
-    if (earlier.lane == kStore && later.lane == kStore && earlier.use == later.use) {
-        finding->help += " If both store the same values, their order does not matter.";
-    }
+    if (excuse == Excuse::StoredTwice) finding->help += " If both store the same values, their order does not matter.";
+    finding->is_open_choice = excuse == Excuse::MayBeUnused;
 }
 
 void report_race_across_cores(const Party& first, const Party& second, const Place& place, Doubt doubt) {

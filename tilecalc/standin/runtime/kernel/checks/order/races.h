@@ -29,6 +29,10 @@ enum class Excuse : uint8_t {
     SameValues,
     // Threads and scalar code have waited for each other, in loops of their own.
     Polling,
+    // Two stores of the same values, as when a last tile is moved back. Or the run has no values.
+    StoredTwice,
+    // Two stores of different values. A later store may replace them, or nothing may read them.
+    MayBeUnused,
 };
 
 struct Place {

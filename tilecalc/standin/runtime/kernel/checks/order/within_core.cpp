@@ -72,16 +72,40 @@ CoreAccesses::Memory& CoreAccesses::add_memory(int32_t index) {
 }
 
 bool CoreAccesses::judge(const Call& call, const std::vector<Access>& accesses) {
+    has_error_ = false;
+    stores_other_values_ = call.lane == kStore && overwritten_.settle();
     if (call.written.kind == Written::Kind::Fill && accesses.size() == 1 && accesses[0].span.count == 1) {
-        return judge_fill(call, accesses[0]);
+        judge_fill(call, accesses[0]);
+    } else {
+        judge_operands(call, accesses);
     }
-    // A call's operands may overlap each other, so all are judged before any is remembered.
-    bool has_race = false;
+    return has_error_;
+}
+
+void CoreAccesses::before_store(int32_t memory, const Span& span) {
+    History& stores = memory_at(memory).histories[history_index(kStore, kWrite)];
+    const Step complete = pipes_.seen_by(kStore)[kStore];
+    const Span runs = normalised(span);
+    if (!stores.find(runs, complete)) return;
+    std::vector<Range> left;
+    for (int64_t index = 0; index < runs.count; ++index) left.push_back(run_of(runs, index));
+    while (!left.empty()) {
+        const Range range = left.back();
+        left.pop_back();
+        const auto hit = range.start < range.stop ? stores.find(span_of(range), complete) : std::nullopt;
+        if (!hit) continue;
+        if (!(auto_sync_ && may_wait_at_scalar_write(kStore, hit->touch.step))) overwritten_.save(memory, hit->bytes);
+        left.insert(left.end(), {{range.start, hit->bytes.start}, {hit->bytes.stop, range.stop}});
+    }
+}
+
+// They may overlap each other, so all are judged before any is remembered.
+inline void CoreAccesses::judge_operands(const Call& call, const std::vector<Access>& accesses) {
     const uint32_t unfinished_in_ub = unfinished(call.lane, memory_at(Access::kUb));
     for (const Access& access : accesses) {
         Memory& memory = memory_at(access.memory);
         if (may_race(call.lane, access, memory, access.memory == Access::kUb ? unfinished_in_ub : memory.in_use))
-            has_race |= judge_access(call, access, memory);
+            judge_access(call, access, memory);
     }
     note_call(call.lane);
     // Its barriers end the pipe's earlier work, but not its own last step.
@@ -89,20 +113,18 @@ bool CoreAccesses::judge(const Call& call, const std::vector<Access>& accesses) 
     for (const Access& access : accesses) {
         if (!access.span.empty()) remember(call, access, memory_at(access.memory));
     }
-    return has_race;
 }
 
 // Earlier calls cannot race with it where the bytes have its value already. A later write can, anywhere.
-__attribute__((noinline)) bool CoreAccesses::judge_fill(const Call& call, const Access& access) {
+__attribute__((noinline)) void CoreAccesses::judge_fill(const Call& call, const Access& access) {
     Memory& ub = memory_at(Access::kUb);
     const Range same = fills_.around(access.span.offset, call.written.word);
     Access changed = access;
     changed.span = span_of({same.stop, access.span.end()});
-    const bool has_race = may_race(call.lane, changed, ub, ub.in_use) && judge_access(call, changed, ub);
+    if (may_race(call.lane, changed, ub, ub.in_use)) judge_access(call, changed, ub);
     note_call(call.lane);
     remember(call, access, ub);
     fills_.add({same.start, std::max(same.stop, access.span.end())}, call.written.word);
-    return has_race;
 }
 
 inline void CoreAccesses::note_call(Lane lane) {
@@ -157,7 +179,7 @@ __attribute__((always_inline)) inline bool CoreAccesses::may_race(Lane later_lan
     return later_lane != kScalar && memory.cached_writes.latest() > 0;
 }
 
-__attribute__((noinline)) bool CoreAccesses::judge_access(const Call& call, const Access& access, Memory& memory) {
+__attribute__((noinline)) void CoreAccesses::judge_access(const Call& call, const Access& access, Memory& memory) {
     const Use later_use = use_of(access);
     const Span span = normalised(access.span);
     const Clock& seen = pipes_.seen_by(call.lane);
@@ -179,7 +201,6 @@ __attribute__((noinline)) bool CoreAccesses::judge_access(const Call& call, cons
     if (call.lane != kScalar && !has_race && memory.cached_writes.latest() > 0) {
         judge_against_cache({call.name, call.site, core_, call.lane, later_use}, access, memory);
     }
-    return has_race;
 }
 
 Excuse CoreAccesses::excuse_for(const Party& earlier, Step step, const Call& later, const Access& access) {
@@ -191,7 +212,11 @@ Excuse CoreAccesses::excuse_for(const Party& earlier, Step step, const Call& lat
         const bool is_ub_write = earlier.use == kWrite && access.memory == Access::kUb;
         return is_ub_write && waits_for_work_after_scalar_write(later.lane) ? Excuse::Delay : Excuse::None;
     }
-    return auto_sync_ && may_wait_at_scalar_write(earlier.lane, step) ? Excuse::CompilerFlags : Excuse::None;
+    const bool stores_twice =
+        earlier.lane == kStore && later.lane == kStore && earlier.use == kWrite && !access.atomic && access.writes;
+    if (stores_twice && stores_other_values_) return Excuse::MayBeUnused;
+    if (auto_sync_ && may_wait_at_scalar_write(earlier.lane, step)) return Excuse::CompilerFlags;
+    return stores_twice ? Excuse::StoredTwice : Excuse::None;
 }
 
 // Another pipe's flag counts by itself. A barrier of its own pipe counts only with a call before it.
@@ -214,9 +239,10 @@ bool CoreAccesses::may_wait_at_scalar_write(Lane lane, Step step) {
 bool CoreAccesses::found_unordered(const Party& earlier, const Party& later, const Place& place, Excuse excuse) {
     const bool compiler_orders = auto_sync_ && later.lane == kScalar && later.use != kAtomic;
     if (!compiler_orders) report_race_within_core(earlier, later, place, excuse);
+    const bool is_error = !compiler_orders && severity_within_core(earlier, later, excuse) == Severity::Error;
     // After an error we go on as if it were mended, so that one missing event gives one finding.
-    if (compiler_orders || severity_within_core(earlier, later, excuse) == Severity::Error)
-        pipes_.order(earlier.lane, later.lane);
+    if (compiler_orders || is_error) pipes_.order(earlier.lane, later.lane);
+    has_error_ |= is_error;
     return !compiler_orders;
 }
 

@@ -9,6 +9,7 @@
 #include "kernel/checks/order/fills.h"
 #include "kernel/checks/order/flags.h"
 #include "kernel/checks/order/history.h"
+#include "kernel/checks/order/overwritten.h"
 #include "kernel/checks/order/pipes.h"
 #include "kernel/checks/order/races.h"
 #include "kernel/core/gm.h"
@@ -36,9 +37,11 @@ class CoreAccesses {
 public:
     CoreAccesses(Pipes& pipes, const Flags& flags);
 
-    // Whether the call has a race.
+    // Whether the call has a race that is an error.
     bool judge(const Call& call, const std::vector<Access>& accesses);
     void judge(ScalarBatch batch);
+    // For a plain store that is judged next, while the memory still has its old values.
+    void before_store(int32_t memory, const Span& span);
 
     // Hands in the accesses to global memory since the last time.
     void hand_in(AcrossCores& across, const std::shared_ptr<const Stretch>& stretch);
@@ -72,12 +75,13 @@ private:
         return likely(memories_[index + 1]) ? *memories_[index + 1] : add_memory(index);
     }
     Memory& add_memory(int32_t index);
-    bool judge_fill(const Call& call, const Access& access);
+    void judge_operands(const Call& call, const std::vector<Access>& accesses);
+    void judge_fill(const Call& call, const Access& access);
     void note_call(Lane lane);
     void note_scalar_write(const ScalarCall& write);
     uint32_t unfinished(Lane later_lane, const Memory& memory) const;
     bool may_race(Lane later_lane, const Access& access, const Memory& memory, uint32_t histories) const;
-    bool judge_access(const Call& call, const Access& access, Memory& memory);
+    void judge_access(const Call& call, const Access& access, Memory& memory);
     Excuse excuse_for(const Party& earlier, Step step, const Call& later, const Access& access);
     bool waits_for_work_after_scalar_write(Lane lane) const;
     bool may_wait_at_scalar_write(Lane lane, Step step);
@@ -100,6 +104,10 @@ private:
     // For each pipe, the step of its first call after that write. 0 if it has had none.
     Clock first_after_scalar_write_ = {};
     Fills fills_;
+    Overwritten overwritten_;
+    // Of the call that is being judged.
+    bool stores_other_values_ = false;
+    bool has_error_ = false;
     std::vector<Step> marks_;
 };
 
