@@ -42,6 +42,8 @@ constexpr SinConfig kSin = {SinAlgo::RADIAN_REDUCTION};
 constexpr PowerConfig kPower = {PowerAlgo::DOUBLE_FLOAT_TECH};
 constexpr WelfordFinalizeConfig kCorrected = {true};
 constexpr SortConfig kFalling = {SortType::RADIX_SORT, true};
+constexpr TopKConfig kTop = {TopKAlgo::RADIX_SELECT};
+constexpr TopKConfig kAnyLeast = {TopKAlgo::RADIX_SELECT, TopKOrder::SMALLEST, false};
 // g++ 12 has crashed at such calls.
 template <typename Unused> struct WithOwnConfig {
     static constexpr DivConfig kOwn = kDiv;
@@ -366,6 +368,20 @@ HIGH_LEVEL = [
         i64,
     ),
     Case(f"auto few = t0; few.SetSize(4096); Sort(d, a, few, {N})", None, codes={"ub-overflow"}),
+    *(
+        Case(
+            "TopK<S, false, false, false, TOPK_NORMAL, kTop>(d, as<int32_t>(t), a, {}, {}, 32, {}, {2, 64, 41})",
+            lambda d, a, b: np.sort(a[:128].reshape(2, 64)[:, :41])[:, :-33:-1].ravel(),
+            t,
+        )
+        for t in (i64, u8, bf16)
+    ),
+    Case(
+        "TopK<S, true, false, false, TOPK_NORMAL, kAnyLeast>(t, d, a, b, {}, 4, {}, {1, 32, 7})",
+        lambda d, a, b: b[[2, 3, 5, 1]],
+        i32,
+        np.int32([9, 4, 2, -1, 4, 3, 8, -7]),
+    ),
     Case("Arange<S>(d, 1LL << 40, 3, 11)", lambda d, a, b: 2**40 + 3 * np.arange(11), i64),
     Case("ReduceSum<S, Rows>(d, a, t0, shape(7, 13), false)", lambda d, a, b: a[:91].reshape(7, 13).sum(1), i64),
     Case("ReduceMax<S, Columns>(d, a, t0, shape(7, 13), true)", lambda d, a, b: a[:91].reshape(7, 13).max(0), bf16),

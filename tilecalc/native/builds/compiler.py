@@ -15,7 +15,7 @@ from typing import NamedTuple
 from tilecalc.errors import InputError, printable, quoted
 from tilecalc.machine import MachineLimit, usable_cpus
 from tilecalc.native.builds.cache import digest, remembered
-from tilecalc.native.child.process import run_child
+from tilecalc.native.child.process import MAX_CHILD_MEMORY_BYTES, run_child
 from tilecalc.native.paths import STANDIN, cache_root
 
 _TOOL_SECONDS = 600
@@ -41,7 +41,10 @@ _LIMITS = {
     _SYSTEM_SAYS.format("No space left on device|Disk quota exceeded"): (
         "has no disk space left. Free some, or set TILECALC_CACHE to a folder on another disk than {cache}."
     ),
-    "|".join(_NO_MEMORY): "ran out of memory. Free some, or raise the limit (ulimit -v or -d).",
+    "|".join(_NO_MEMORY): (
+        "ran out of memory. Free some, or raise the limit (ulimit -v or -d). tilecalc itself allows it "
+        f"{MAX_CHILD_MEMORY_BYTES >> 30} GiB."
+    ),
     _SYSTEM_SAYS.format("File too large"): "reached the limit on a file's size (ulimit -f).",
     _SYSTEM_SAYS.format("Too many open files"): "reached the limit on open files (ulimit -n).",
     _SYSTEM_SAYS.format("Resource temporarily unavailable"): "reached the limit on processes (ulimit -u).",

@@ -143,6 +143,14 @@ enum class ReducePattern : uint32_t { AR, RA, R };
 // Kernels name its values with the enum's name and without.
 enum TopKMode { TOPK_NORMAL, TOPK_NSMALL };
 
+enum class TopKAlgo : uint8_t { RADIX_SELECT, MERGE_SORT };
+enum class TopKOrder : uint8_t { UNSET, LARGEST, SMALLEST };
+struct TopKConfig {
+    TopKAlgo algo = TopKAlgo::MERGE_SORT;
+    TopKOrder order = TopKOrder::UNSET;
+    bool sorted = true;
+};
+
 }  // namespace AscendC
 
 namespace tilecalc::library {

@@ -180,6 +180,13 @@ bool GetTopKMaxMinTmpSize(const Platform&, int32_t inner, int32_t outter, bool, 
     return inner > 0 && outter > 0;
 }
 
+bool GetTopKMaxMinTmpSize(int32_t inner, int32_t outter, int32_t, bool, bool, TopKMode mode, bool, ge::DataType type,
+                          const TopKConfig& config, uint32_t& most, uint32_t& least) {
+    const Matrix src{outter, inner, checked_bytes(ge::GetSizeByDataType(type))};
+    range_of(top_k_temporary(src, mode == TOPK_NSMALL, config.algo)).tell(most, least);
+    return inner > 0 && outter > 0;
+}
+
 uint32_t GetAscendAntiQuantMaxTmpSize(const ge::Shape& shape, const ge::Shape&, bool, ge::DataType,
                                       ge::DataType output) {
     return narrowed(anti_quant_temporary(shape.GetShapeSize(), output == ge::DT_BF16).most);

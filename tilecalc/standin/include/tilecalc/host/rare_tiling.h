@@ -44,6 +44,8 @@ void GetWelfordFinalizeMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, 
 bool GetTopKMaxMinTmpSize(const platform_ascendc::PlatformAscendC& platform, int32_t inner, int32_t outter,
                           bool isReuseSource, bool isInitIndex, TopKMode mode, bool isLargest, uint32_t typeSize,
                           uint32_t& most, uint32_t& least);
+bool GetTopKMaxMinTmpSize(int32_t inner, int32_t outter, int32_t k, bool isReuseSource, bool isInitIndex, TopKMode mode,
+                          bool isLargest, ge::DataType type, const TopKConfig& config, uint32_t& most, uint32_t& least);
 uint32_t GetAscendAntiQuantMaxTmpSize(const ge::Shape& shape, const ge::Shape& scale, bool isTranspose,
                                       ge::DataType input, ge::DataType output);
 uint32_t GetAscendAntiQuantMinTmpSize(const ge::Shape& shape, const ge::Shape& scale, bool isTranspose,

@@ -1,24 +1,12 @@
 // The Sort that takes a SortConfig: of any count, and of integers too.
 #include <algorithm>
-#include <cmath>
 
 #include "kernel/core/values.h"
 #include "kernel/library/call.h"
-#include "kernel/vector/elements.h"
+#include "kernel/library/sort_key.h"
 #include "tilecalc/kernel/arch3510/library.h"
 
 namespace tilecalc::library {
-namespace {
-
-// Rises with the element. NaN counts as the largest, and both zeros as equal.
-uint64_t sort_key(const Operand& x, DType dtype, int64_t at) {
-    constexpr uint64_t kTop = uint64_t{1} << 63;
-    if (!is_floating(dtype)) return static_cast<uint64_t>(x.integer(at)) ^ (dtype == DType::UInt64 ? 0 : kTop);
-    const auto bits = bit_cast<uint64_t>(x[at] + 0.0);
-    return std::isnan(x[at]) ? UINT64_MAX : bits >= kTop ? ~bits : bits | kTop;
-}
-
-}  // namespace
 
 void stable_sort(const SortedTensors& tensors, AscendC::SortConfig config, bool reuses_source, const Room& room,
                  uint32_t count, Site site) {
