@@ -23,7 +23,7 @@ from tilecalc.native.launch.arrays import bits
 from tilecalc.native.launch.binding import Operand
 from tilecalc.native.launch.inputs import Style
 from tilecalc.native.run.trial import RunTrial, Trial, attempted
-from tilecalc.native.source.attribute_names import is_axis_name
+from tilecalc.native.source.attribute_names import is_axis_name, is_window_name
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
 from tilecalc.spec.chips import BLOCK_BYTES
@@ -107,6 +107,11 @@ class ReadCheck:
         name, verdict = self.trial.binding.inputs[at].name, self.probed()
         if verdict.is_elementwise and name in verdict.whole_inputs:
             return "The operator is elementwise, and so needs every element."
+        # Windows may overlap and still drop a remainder, and a part of a filter may only ever meet the padding.
+        if any(map(is_window_name, self.trial.binding.attrs)):
+            if at > 0:
+                return ""
+            loads_enough = False
         small, reading = next(((small, each) for small, each in self._readings(at) if each.is_whole), (None, None))
         if not (small and reading):
             return ""

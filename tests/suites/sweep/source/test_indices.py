@@ -20,10 +20,10 @@ BINDING = SimpleNamespace(
 )
 
 
-def judged(launch, *codes):
+def judged(launch, *codes, operator="Op", binding=BINDING):
     findings = tuple(Finding(code, "", "") for code in codes)
-    report = RunReport("Op", Path(), launch, launch.chip(), findings=findings, inputs=launch.inputs)
-    source = SimpleNamespace(binding=BINDING)
+    report = RunReport(operator, Path(), launch, launch.chip(), findings=findings, inputs=launch.inputs)
+    source = SimpleNamespace(binding=binding)
     return SimpleNamespace(launch=launch, source=source, is_clean=not codes, report=lambda: report)
 
 
@@ -51,6 +51,33 @@ def better(first, codes_by_indices, given=()):
 )
 def test_which_indices_excuse_a_fault(first, others, indices):
     assert better(first, others) == indices
+
+
+@pytest.mark.parametrize(
+    ("operator", "ids", "data", "sound", "is_excused"),
+    [
+        ("SegmentSum", "segment_ids=6", "0..2", "0,0,1,1,2,2", True),
+        ("SegmentSum", "segment_ids=5000", "0..2", "2", True),
+        ("UnsortedSegmentSum", "segment_ids=6", "0..2", "0,0,1,1,2,2", False),
+        ("Scatter", "indices=6", "0..2", "0,0,1,1,2,2", False),
+        ("Scatter", "indices=6", "3", "0..5", True),
+        ("Count", "indices=6", "6", "0", True),
+        ("Count", "indices=6", "5", "0", False),
+    ],
+)
+def test_ids_may_have_to_be_sorted_or_to_differ(operator, ids, data, sound, is_excused):
+    name = ids.partition("=")[0]
+    launch = Launch(inputs=["x=6:float32", f"{ids}:int32"], data={name: data})
+    inputs = [
+        Operand(SimpleNamespace(name=name), 0, shape, dtype, data=launch.data.get(name))
+        for name, shape, dtype, _ in launch.inputs
+    ]
+
+    def judge(asked):
+        codes = [Code.CORE_OVERLAP] * (str(asked.data[name]) != sound)
+        return judged(asked, *codes, operator=operator, binding=SimpleNamespace(inputs=inputs, row=BINDING.row))
+
+    assert with_better_indices(judge(launch), set(), judge).is_clean is is_excused
 
 
 def test_the_users_indices_are_never_blamed():

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator
 from math import prod
 
 from tilecalc.native.judge.report import Judged
+from tilecalc.native.launch.binding import Operand
 from tilecalc.results.codes import Code
 from tilecalc.results.run_report import Ending, RunReport
 from tilecalc.rules.arith import ceil_div
 from tilecalc.spec.launch import Launch
 from tilecalc.spec.shapes import largest_shape
-from tilecalc.spec.tensors import DataArray, DataList, DataRange
+from tilecalc.spec.tensors import Data, DataArray, DataList, DataRange
 
 # What equal indices lead to.
 _OF_COLLISIONS = {Code.CORE_OVERLAP, Code.RACE, Code.WRONG_VALUE, Code.UNCOVERED}
@@ -23,6 +24,8 @@ _OF_GROUPS = {
     Code.UNDEFINED_VALUE,
     Code.KERNEL_FAILED,
 }
+# And what ids in no order do, where they must be sorted.
+_OF_ORDER = _OF_COLLISIONS | {Code.UNDEFINED_VALUE}
 _MOST_GROUPS = 1024
 
 _Place = tuple[Code, str | None, int | None]
@@ -54,16 +57,40 @@ def with_better_indices(judged: Judged, given: set[str], judge: Callable[[Launch
 
 def _rivals(judged: Judged, given: set[str]) -> Iterator[tuple[Launch, set[Code]]]:
     launch, binding = judged.launch, judged.source.binding
-    main = largest_shape(each.shape for each in binding.inputs)
-    for tensor in {each.port.name: each for each in binding.inputs}.values():
-        name, is_index = tensor.port.name, binding.row.may_hold_indices(tensor.dtype.name)
-        if not is_index or name in given or isinstance(tensor.data, DataList | DataArray) or tensor.shape == main:
-            continue
-        for rows in dict.fromkeys([prod(main[:-1]), *main[:1]]):
-            for values in _groups(rows, tensor.size):
-                yield launch.model_copy(update={"data": {**launch.data, name: DataList(values)}}), _OF_GROUPS
-        distinct = DataRange(0, max(tensor.size - 1, 0))
-        yield launch.model_copy(update={"data": {**launch.data, name: distinct}}), _OF_COLLISIONS
+    for name, tensor in {each.port.name: each for each in binding.inputs}.items():
+        if binding.row.may_hold_indices(tensor.dtype.name) and name not in given:
+            for values, excused in _other_indices(tensor, judged):
+                yield launch.model_copy(update={"data": {**launch.data, name: values}}), excused
+
+
+def _other_indices(tensor: Operand, judged: Judged) -> Iterator[tuple[Data, set[Code]]]:
+    main = largest_shape(each.shape for each in judged.source.binding.inputs)
+    distinct = DataRange(0, max(tensor.size - 1, 0))
+    if isinstance(tensor.data, DataRange) and _may_need_order(tensor.port.name, judged):
+        yield _rising(tensor.data, tensor.size), _OF_ORDER
+    if isinstance(tensor.data, DataList) and len(tensor.data.values) == 1 < tensor.size:
+        yield distinct, _OF_COLLISIONS
+        # They were taken for the ends of groups. As positions they lie past the axis.
+        if tensor.data.values[0] in (*main, *tensor.shape):
+            yield DataList((0,)), _OF_GROUPS | {Code.BUFFER_OVERRUN, Code.UB_OVERFLOW}
+    if isinstance(tensor.data, DataList | DataArray) or tensor.shape == main:
+        return
+    for rows in dict.fromkeys([prod(main[:-1]), *main[:1]]):
+        yield from ((DataList(values), _OF_GROUPS) for values in _groups(rows, tensor.size))
+    yield distinct, _OF_COLLISIONS
+
+
+def _may_need_order(name: str, judged: Judged) -> bool:
+    words = f"{judged.report().operator} {name}".lower()
+    return "unsorted" not in words and ("sorted" in words or "segment" in name.lower())
+
+
+def _rising(indices: DataRange, count: int) -> DataList:
+    """Through the whole range, or if that would be too long a list, all at its end."""
+    lowest, highest = int(indices.lowest), int(indices.highest)
+    if not 1 < count <= _MOST_GROUPS:
+        return DataList((highest,))
+    return DataList(tuple(lowest + (highest - lowest + 1) * at // count for at in range(count)))
 
 
 def _groups(rows: int, count: int) -> Iterator[tuple[int, ...]]:

@@ -252,6 +252,12 @@ class Launches:
             for name, (old, new) in product(free, changes)
             if name not in self.keys.attrs and str(numbers.get(name)) == code_of(old)
         ]
+        # It may name this row's dtype already, but not in every form.
+        naming += [
+            ((name, code_of(new)),)
+            for name, (_, new) in product(free, changes)
+            if name not in self.keys.attrs and str(numbers.get(name)) == code_of(new)
+        ]
         picks = (("row", str(self.definition.rows.index(row))),)
         for attrs in (*naming, ()):
             setting = Setting(0, row, (*sample.setting.attrs, *attrs), picks)
