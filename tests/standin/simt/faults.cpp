@@ -289,6 +289,18 @@ void serves_threads(Tensors t, bool adds_vector_work) {
     }
 }
 
+__simt_vf__ void divides_by_setting(Tensors t, const int* setting) { t.y[threadIdx.x + kThreads / *setting - 1] = 1; }
+
+void leaves_setting(Tensors t, const LocalTensor<int>& buffer, int how) {
+    GlobalTensor<int> x;
+    x.SetGlobalBuffer(const_cast<int*>(t.x));
+    buffer.SetValue(0, how == 1 ? x.GetValue(0) : kThreads);
+    PipeBarrier<PIPE_ALL>();
+    if (how == 2) DataCopy(buffer, x, 8);
+    PipeBarrier<PIPE_ALL>();
+    asc_vf_call<divides_by_setting>(dim3(kThreads), t, reinterpret_cast<__ubuf__ int*>(buffer.GetPhyAddr()));
+}
+
 __ubuf__ int global_row[kThreads];
 extern __ubuf__ int global_rest[];
 __simt_callee__ int mirrored(const int* global_row) { return global_row[kThreads - 1 - threadIdx.x]; }
@@ -442,6 +454,7 @@ void kernel(uint8_t** tensors, const int64_t* numbers) {
             asc_vf_call<fills>(dim3(kThreads), pointer_to(large) + large.Get<int>().GetSize() - kThreads);
             return asc_vf_call<bounded>(dim3(kThreads), t);
         }
+        case 47: return leaves_setting(t, first.Get<int>(), numbers[1]);
         case 40: return chooses_in_registers(t);
         default: return asc_vf_call<bounded>(dim3(kThreads), t);  // <- leaves_no_cache
     }

@@ -183,6 +183,15 @@ def test_without_values_two_writes_are_only_doubted_and_a_read_still_races():
     assert errors(case(8, 1, holds_values=False)) == {("race", line_of("reads_before_barrier"))}
 
 
+def test_without_values_threads_still_get_what_follows_from_the_tiling():
+    kept, from_input, overwritten = (case(47, how, holds_values=False) for how in range(3))
+    assert (kept.codes, kept.recording.answer.made_up_reads) == (set(), 0)
+    assert (from_input.recording.answer.made_up_reads, overwritten.recording.answer.made_up_reads) == (
+        1 + THREADS,
+        THREADS,
+    )
+
+
 def test_a_case_too_large_to_finish_runs_few_threads_and_gets_no_verdict():
     size = 2**36
     huge = {"x": np.broadcast_to(np.uint8(0), size), "holds_values": False, "runs_extremes_first": True}

@@ -89,6 +89,8 @@ TILECALC_INLINE void write_element(const Tensor& tensor, int64_t index, int64_t 
     PlainAccess plain = plain_access(tensor, index, bytes, true);
     if (unlikely(!plain.is_plain || tensor.dtype == DType::Int4)) return write_with_checks(tensor, index, value, site);
     note_step(site);
+    // Even without values, SIMT threads may need what is put into the UB.
+    if (plain.access.memory == Access::kUb) plain.held = ub_byte(plain.access.span.offset);
     if (plain.held != nullptr) copy_element(plain.held, value, bytes);
     declare_plain("SetValue", site, plain.access);
 }

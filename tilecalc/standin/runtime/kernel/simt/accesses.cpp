@@ -14,6 +14,7 @@
 #include "kernel/core/watchdog.h"
 #include "kernel/simt/cache.h"
 #include "kernel/simt/prices.h"
+#include "kernel/simt/settings.h"
 #include "kernel/simt/shared_memory.h"
 
 namespace tilecalc::simt {
@@ -254,7 +255,9 @@ TILECALC_INLINE Spot place_access(Line& line, uint8_t* pointer, int64_t bytes, U
         if (unlikely(!line.room.holds(address, bytes)) &&
             !check_ub(line.room, address, bytes, use != kRead, line.site()))
             return {};
-        if (use != kWrite && !holds_values()) make_up_value(pointer, bytes, DType::Int64);
+        if (!holds_values() && use != kRead) forget_settings(address, bytes);
+        if (!holds_values() && use != kWrite && !is_setting(address, bytes))
+            make_up_value(pointer, bytes, DType::Int64);
         return {Access::kUb, address, follows ? bytes : 0};
     }
     const Allocation& tensor = allocations()[memory];
