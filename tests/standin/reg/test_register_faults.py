@@ -35,6 +35,9 @@ FINDINGS = {
     "wrong_dtype": {("unsupported", "error", "dtype")},
     "many_tiles": {("unaligned-ub", "error", "store")},
     "repeated": {("race", "error", "load")},
+    "own_copies": set(),
+    "polls_by_copy": set(),
+    "by_positions": {("race", "error", "unordered")},
 }
 
 
@@ -69,6 +72,17 @@ def test_its_twin_has_no_finding_and_the_right_values(pair):
 def test_junk_lanes_that_reach_a_result_make_the_two_runs_differ(pair):
     first, second = (run(pair, True, second_junk=each).outputs[0] for each in (False, True))
     assert first.tobytes() != second.tobytes()
+
+
+def test_a_scope_does_not_move_the_pointers_around_it():
+    written = run("own_copies", True).outputs[0] == 2 * X
+    assert written[:64].all() and not written[64:].any()
+
+
+def test_a_core_may_poll_with_a_copy_and_a_vector_function():
+    result = run("polls_by_copy", False, block_dim=2, most_work=0.01)
+    assert result.recording.status == "finished"
+    assert {each.severity for each in result.recording.findings} == {"warning"}
 
 
 def test_a_function_is_on_the_vector_pipe_and_its_accesses_are_exact():

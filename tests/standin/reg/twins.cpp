@@ -211,10 +211,62 @@ void many_tiles(Memory& m) {
     }
 }
 
+// Each scope starts from the variables as they were before the first. The faulty one counts on the opposite.
+void own_copies(Memory& m) {
+    __ubuf__ float *from = m.from, *to = m.to;
+    uint32_t count = kLanes;
+    for (uint32_t done = 0; done < kCount; done += count) {
+        count = kCount - done < kLanes ? kCount - done : kLanes;
+        __VEC_SCOPE__ {
+            RegTensor<float> value;
+            const MaskReg mask = UpdateMask<float>(count);
+            LoadAlign<float, PostLiteral::POST_MODE_UPDATE>(value, from, kLanes);
+            Add(value, value, value, mask);
+            StoreAlign<float, PostLiteral::POST_MODE_UPDATE>(to, value, kLanes, mask);
+        }
+        if (!m.faulty) from += count, to += count;
+    }
+}
+
+// Core 0 waits until core 1 has stored its results. A vector function looks at each copy of them.
+void polls_by_copy(Memory& m) {
+    if (GetBlockNum() == 1 || GetBlockIdx() == 1) return twice(m.to, m.from, kCount, 4);
+    do {
+        DataCopy(m.x, m.out, kCount);
+        PipeBarrier<PIPE_ALL>();
+        __VEC_SCOPE__ {
+            RegTensor<float> value;
+            LoadAlign(value, m.from);
+            StoreAlign(m.to, value, CreateMask<float>());
+        }
+        PipeBarrier<PIPE_ALL>();
+    } while (m.y.GetValue(1) != 2);
+}
+
+// One queue leads a tile through all three pipes.
+void by_positions(Memory& m) {
+    TQueBind<TPosition::VECIN, TPosition::VECOUT, 1> queue;
+    GetTPipePtr()->InitBuffer(queue, 1, 256 * sizeof(float));
+    LocalTensor<float> tile = queue.AllocTensor<float>();
+    DataCopy(tile, m.in, kCount);
+    queue.EnQue<TPosition::VECIN, TPosition::VECCALC>(tile);
+    tile = queue.DeQue<TPosition::VECIN, TPosition::VECCALC, float>();
+    Add(m.y, tile, tile, kCount);
+    if (m.faulty) {
+        queue.EnQue(tile);
+        tile = queue.DeQue<float>();
+    } else {
+        queue.EnQue<TPosition::VECCALC, TPosition::VECOUT>(tile);
+        tile = queue.DeQue<TPosition::VECCALC, TPosition::VECOUT, float>();
+    }
+    DataCopy(m.out, m.y, kCount);  // @unordered
+    queue.FreeTensor(tile);
+}
+
 void (*const kPairs[])(Memory&) = {
     tail,       rounds,           misaligned,    misaligned_store, junk_in_sum,        register_never_set, no_pre,
     no_post,    load_after_store, rows_in_place, store_after_load, scalar_after_store, beside_copy,        endless,
-    below_zero, gathered,         wrong_dtype,   repeated,         many_tiles};
+    below_zero, gathered,         wrong_dtype,   repeated,         many_tiles, own_copies, polls_by_copy, by_positions};
 
 void kernel(uint8_t** tensors, const int64_t* numbers) {
     TPipe pipe;
@@ -236,7 +288,7 @@ void kernel(uint8_t** tensors, const int64_t* numbers) {
     PipeBarrier<PIPE_ALL>();
     kPairs[numbers[0]](m);
     PipeBarrier<PIPE_ALL>();
-    DataCopy(m.out, m.y, kCount);
+    if (GetBlockIdx() == GetBlockNum() - 1) DataCopy(m.out, m.y, kCount);
     queues[0].FreeTensor(spare);
     queues[1].FreeTensor(m.x);
     queues[2].FreeTensor(m.y);

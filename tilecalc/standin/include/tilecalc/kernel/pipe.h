@@ -63,9 +63,10 @@ void release_event_id(AscendC::HardEvent event, int id, Site site);
 
 // The event from the pipe that fills a queue's buffer to the pipe that uses it.
 constexpr AscendC::HardEvent forward_event(AscendC::TPosition from, AscendC::TPosition to) {
-    return from == AscendC::TPosition::GM ? AscendC::HardEvent::MTE2_V
-           : to == AscendC::TPosition::GM ? AscendC::HardEvent::V_MTE3
-                                          : AscendC::HardEvent::MTE2_MTE3;
+    using Position = AscendC::TPosition;
+    if (from == Position::GM || (from == Position::VECIN && to == Position::VECCALC)) return AscendC::HardEvent::MTE2_V;
+    if (to == Position::GM || (from == Position::VECCALC && to == Position::VECOUT)) return AscendC::HardEvent::V_MTE3;
+    return AscendC::HardEvent::MTE2_MTE3;
 }
 
 }  // namespace tilecalc

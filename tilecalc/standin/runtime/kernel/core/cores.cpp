@@ -4,6 +4,7 @@
 #include <ucontext.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "kernel/core/arena.h"
 #include "kernel/core/findings.h"
@@ -153,6 +154,11 @@ void wait_until(const std::function<bool()>& ready, const std::string& what, Sit
     running->waits_for = &what;
     running->waits_at = site;
     swapcontext(&running->context, &scheduler);
+}
+
+void let_other_cores_run(Site site) {
+    bool has_waited = false;
+    wait_until([&] { return std::exchange(has_waited, true); }, "its turn", site);
 }
 
 void run_cores(const std::function<void()>& kernel) {

@@ -20,6 +20,8 @@ int64_t block_dim();
 // Lets other cores run until `ready()`. If that never comes, the run ends in a deadlock; `what` says for what the core
 // waits, such as "the other cores at SyncAll".
 void wait_until(const std::function<bool()>& ready, const std::string& what, Site site);
+// Each that can go on does, until it waits or ends.
+void let_other_cores_run(Site site);
 bool has_ended(int64_t core);
 
 // Counts the barriers of all cores that are complete. Writes of different phases are ordered.

@@ -5,6 +5,7 @@
 #include "kernel/core/findings.h"
 #include "kernel/core/observer.h"
 #include "kernel/core/pattern.h"
+#include "kernel/core/repeated_loads.h"
 #include "kernel/core/rules.h"
 #include "kernel/core/threads.h"
 #include "kernel/core/ub.h"
@@ -38,6 +39,7 @@ Instruction::Instruction(const char* name, pipe_t pipe, Site site)
     // This may let other cores run, so it comes first.
     note_step(site);
     if (lane_ == kVector) finish_threads();
+    if (unlikely(has_repeated_loads) && lane_ == kLoad) pause_repeated_loads(site);
     rule(name, site);
     declared_.clear();
     ++issued_;

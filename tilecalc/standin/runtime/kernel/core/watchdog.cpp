@@ -73,8 +73,7 @@ constexpr int64_t kLongSpinRounds = 8192;
 bool give_turn(Site site) {
     if (block_dim() == 1 || access_by_thread != nullptr || spins->writes_at_last_turn == writes_off_stack) return false;
     *spins = {0, 0, writes_off_stack};
-    bool has_waited = false;
-    wait_until([&] { return std::exchange(has_waited, true); }, "its turn", site);
+    let_other_cores_run(site);
     return true;
 }
 

@@ -1,5 +1,8 @@
 #include "kernel/reg/function.h"
 
+#include <algorithm>
+#include <vector>
+
 #include "kernel/core/cores.h"
 #include "kernel/core/own_code.h"
 #include "kernel/core/threads.h"
@@ -15,6 +18,23 @@ namespace {
 constexpr int64_t kCallsBetweenLooks = 256;
 // A longer function is judged in pieces, which bounds the memory. No load then counts for a store of the next piece.
 constexpr size_t kMostNotes = 1 << 16;
+
+struct Borrowed {
+    uint8_t* variable;
+    size_t bytes;
+    uint64_t bits;
+};
+
+std::vector<Borrowed> borrowed;
+
+// Those of functions that have returned lay below `frame`.
+void set_back_borrowed(const void* frame) {
+    for (const Borrowed& each : borrowed) {
+        if (each.variable >= frame || each.variable < current_stack().bottom)
+            copy_element(each.variable, &each.bits, static_cast<int64_t>(each.bytes));
+    }
+    borrowed.clear();
+}
 
 void start_function() {
     finish_threads();
@@ -73,6 +93,14 @@ Scope::~Scope() {
     if (--function.depth > 0) return;
     end_function();
     end_recording();
+    set_back_borrowed(__builtin_dwarf_cfa());
+}
+
+void borrow(void* variable, size_t bytes) noexcept {
+    const auto is_it = [=](const Borrowed& each) { return each.variable == variable; };
+    if (function.depth == 0 || std::any_of(borrowed.begin(), borrowed.end(), is_it)) return;
+    Borrowed& added = borrowed.emplace_back(Borrowed{static_cast<uint8_t*>(variable), bytes, 0});
+    copy_element(&added.bits, variable, static_cast<int64_t>(bytes));
 }
 
 void add_registers(Register* first, int count) noexcept {

@@ -75,6 +75,7 @@ Mask create_mask(MaskPattern pattern, int width) noexcept {
 
 Mask update_mask(uint32_t& count, int width) noexcept {
     const uint32_t taken = std::min<uint32_t>(count, kRegisterBytes >> __builtin_ctz(width));
+    borrow(&count, sizeof(count));
     count -= taken;
     return leading(static_cast<int>(taken), width);
 }

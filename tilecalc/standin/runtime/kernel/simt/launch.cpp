@@ -289,9 +289,11 @@ bool Launch::wait_for_other_cores(Site site, bool for_one_turn) {
     const auto has_changed = [=] {
         return gm_writes_so_far != writes && (changes_so_far() != changes || UbRange::launches == launches);
     };
-    bool has_waited = false;
-    wait_until([&] { return for_one_turn ? std::exchange(has_waited, true) : has_changed(); },
-               "a value that no other thread or core changes", site);
+    if (for_one_turn) {
+        let_other_cores_run(site);
+    } else {
+        wait_until(has_changed, "a value that no other thread or core changes", site);
+    }
     const bool is_changed = has_changed();
     thread_stack = stack;
     enter();

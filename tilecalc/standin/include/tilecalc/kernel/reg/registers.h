@@ -66,6 +66,9 @@ struct Scope {
 
 bool skips_scope() noexcept;
 
+// A scope works on copies of the variables around it. Call this before changing one, and it is set back at the end.
+void borrow(void* variable, size_t bytes) noexcept;
+
 // Tells whether the runtime knows what this call does, and has done that. `pointers` has a bit for each that is one.
 bool repeat_function(const uint64_t* arguments, int count, uint64_t pointers) noexcept;
 

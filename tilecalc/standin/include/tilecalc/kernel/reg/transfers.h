@@ -68,6 +68,7 @@ TILECALC_REG Address address_of(const volatile void* pointer, uint32_t offset = 
 
 template <typename T>
 TILECALC_REG void move_by(T*& pointer, int64_t bytes) {
+    borrow(static_cast<void*>(&pointer), sizeof(pointer));
     pointer = reinterpret_cast<T*>(reinterpret_cast<uintptr_t>(pointer) + bytes);
 }
 
@@ -105,7 +106,7 @@ void barrier(AscendC::Reg::MemType from, AscendC::Reg::MemType to, Site site) no
     TILECALC_REG void Name(U& dstReg, T*& srcAddr, int32_t postUpdateStride, TILECALC_SITE) {                          \
         tilecalc::reg::require_update<postMode>(site);                                                                 \
         tilecalc::reg::load(dist, tilecalc::reg::kTypeOf<U>, dstReg.reg, nullptr, TILECALC_AT(srcAddr), site);         \
-        srcAddr += postUpdateStride;                                                                                   \
+        tilecalc::reg::move_by(srcAddr, postUpdateStride* int64_t{sizeof(T)});                                         \
     }                                                                                                                  \
     template <typename T = DefaultType, LoadDist dist, typename U, TILECALC_IS_REGISTER(U)>                            \
     TILECALC_REG void Name(U& dstReg0, U& dstReg1, T* srcAddr, AddrReg offset = {}, TILECALC_SITE) {                   \
@@ -116,7 +117,7 @@ void barrier(AscendC::Reg::MemType from, AscendC::Reg::MemType to, Site site) no
     TILECALC_REG void Name(U& dstReg0, U& dstReg1, T*& srcAddr, int32_t postUpdateStride, TILECALC_SITE) {             \
         tilecalc::reg::require_update<postMode>(site);                                                                 \
         tilecalc::reg::load(dist, tilecalc::reg::kTypeOf<U>, dstReg0.reg, dstReg1.reg, TILECALC_AT(srcAddr), site);    \
-        srcAddr += postUpdateStride;                                                                                   \
+        tilecalc::reg::move_by(srcAddr, postUpdateStride* int64_t{sizeof(T)});                                         \
     }                                                                                                                  \
     template <typename T = DefaultType, DataCopyMode dataMode, typename U, TILECALC_IS_REGISTER(U)>                    \
     TILECALC_REG void Name(U& dstReg, T* srcAddr, uint32_t dataBlockStride, const MaskReg& mask, TILECALC_SITE) {      \
@@ -157,7 +158,7 @@ void barrier(AscendC::Reg::MemType from, AscendC::Reg::MemType to, Site site) no
                            TILECALC_SITE) {                                                                           \
         tilecalc::reg::require_update<postMode>(site);                                                                \
         tilecalc::reg::store(dist, tilecalc::reg::kTypeOf<U>, srcReg.reg, nullptr, TILECALC_AT(dstAddr), mask, site); \
-        dstAddr += postUpdateStride;                                                                                  \
+        tilecalc::reg::move_by(dstAddr, postUpdateStride* int64_t{sizeof(T)});                                        \
     }                                                                                                                 \
     template <typename T = DefaultType, StoreDist dist, typename U, TILECALC_IS_REGISTER(U)>                          \
     TILECALC_REG void Name(T* dstAddr, const U& srcReg0, const U& srcReg1, const MaskReg& mask, TILECALC_SITE) {      \

@@ -76,7 +76,8 @@ void finish_store(Unaligned& held, Site site) noexcept;
     template <typename T, PostLiteral postMode = PostLiteral::POST_MODE_UPDATE>                                        \
     TILECALC_REG void Post(T*& dstAddr, UnalignReg& ureg, int32_t postUpdateStride, TILECALC_SITE) {                   \
         tilecalc::reg::finish_store(ureg, site);                                                                       \
-        if constexpr (postMode == PostLiteral::POST_MODE_UPDATE) dstAddr += postUpdateStride;                          \
+        if constexpr (postMode == PostLiteral::POST_MODE_UPDATE)                                                       \
+            tilecalc::reg::move_by(dstAddr, postUpdateStride* int64_t{sizeof(T)});                                     \
     }                                                                                                                  \
     template <typename T>                                                                                              \
     TILECALC_REG void Post(T*, UnalignReg& ureg, TILECALC_SITE) {                                                      \
