@@ -50,6 +50,11 @@ class UbLayout:
     def input_queue_buffers(self) -> int:
         return self.load_slots[0].count * (1 if self.packed else len(self.load_slots))
 
+    @property
+    def expanded_inputs(self) -> list[int]:
+        names = {buffer.name for buffer in self.work_slots}
+        return [at for at, slot in enumerate(self.load_slots) if f"{slot.name}-expanded" in names]
+
     def summary(self) -> str:
         return ", ".join(
             f"{buffer.name} {buffer.bytes:,} B"

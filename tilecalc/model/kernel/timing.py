@@ -4,8 +4,9 @@ from itertools import accumulate, pairwise
 from math import gcd, prod
 from typing import NamedTuple
 
-from tilecalc.model.kernel.buffers import OFFSET_BYTES, UbLayout
+from tilecalc.model.kernel.buffers import UbLayout
 from tilecalc.model.kernel.compute import cast_chain, wraps_around
+from tilecalc.model.kernel.gather_timing import Gathers
 from tilecalc.model.kernel.movement import copies_per_core, count_traffic, reload_period
 from tilecalc.model.kernel.schedule import Copy, CoreGroup, Nest, Schedule
 from tilecalc.model.kernel.workload import Operand, Workload
@@ -20,8 +21,6 @@ from tilecalc.timing.profile import PIPES, PipeCycles, Profile
 _CALLS_PER_QUEUE = 4
 # Two casts to int16, two shifts that keep the low byte, and a cast back.
 _WRAPPING_CALLS = 5
-# A table for Gather starts as a ramp. An axis that the input has, next to one that it lacks, adds a staircase.
-_CALLS_PER_TABLE, _CALLS_PER_JUMP = 2, 5
 
 
 class _CopyCost(NamedTuple):
@@ -129,18 +128,21 @@ def _first_core(
         for side in ("load", "store")
     )
     # The first step waits for Gather's tables, which are made while it loads.
-    tables = _table_calls(work, group)
+    gathers = Gathers(work, group, periods, chip)
+    tables = gathers.table_calls()
     table_cycles = sum(tables) + len(tables) * chip.vector_start_cycles
     table_issuing = len(tables) * chip.vector_call_cycles
     first_loading = steps[0].load.cycles + latency if steps else 0
-    cycles += filling + max(table_cycles - first_loading, table_issuing)
+    lone_cycles = gathers.lone_cycles()
+    cycles += filling + max(table_cycles - first_loading, table_issuing) + lone_cycles
     return Profile(
         group.cores,
         cycles,
         {
             "MTE2": PipeCycles(min(load_busy, cycles), *load[:3]),
             "vector": PipeCycles(
-                vector_busy + table_cycles, sum(tables) + sum(step.steps * step.vector_cycles for step in steps)
+                vector_busy + table_cycles + lone_cycles,
+                sum(tables) + sum(step.steps * step.vector_cycles for step in steps),
             ),
             "MTE3": PipeCycles(min(store_busy, cycles), *store[:3]),
             "scalar": PipeCycles(scalar_busy + table_issuing),
@@ -168,12 +170,9 @@ def _step(
     load = _CopyCost(*(sum(share * each[at] for share, each in zip(shares, loads, strict=True)) for at in range(4)))
     vector = _vector_calls(work, nest, _two_source_cycles(work, group.ub, chip), chip)
     vector_cycles = max(sum(vector), element_cycles * nest.length)
-    ub, expanded = group.ub, _expanded_inputs(work, group.ub)
-    if ub.table_length:
-        # An input that stays loaded stays expanded, unless the result overwrites it.
-        gathers = [(1 if work.in_place and not at else shares[at], work.inputs[at].dtype.bytes) for at in expanded]
-        expansion_calls = sum(share for share, _ in gathers) * ceil_div(ub.tile_length, ub.table_length)
-        expansion_cycles = sum(share * _gather_cycles(ub.tile_length, width, chip) for share, width in gathers)
+    expanded = group.ub.expanded_inputs
+    if group.ub.table_length:
+        expansion_calls, expansion_cycles = Gathers(work, group, periods, chip).in_step(nest, calls[1], shares)
         reads_scalar = False
     else:
         expanding = [each for at in expanded for each in _expansion_calls(work.inputs[at], nest.copies[at], nest, chip)]
@@ -190,26 +189,6 @@ def _step(
         expansion_cycles + expansion_calls * chip.vector_start_cycles,
         reads_scalar,
     )
-
-
-def _expanded_inputs(work: Workload, ub: UbLayout) -> list[int]:
-    buffers = {buffer.name for buffer in ub.work_slots}
-    return [at for at, operand in enumerate(work.inputs) if f"{operand.name}-expanded" in buffers]
-
-
-def _gather_cycles(length: int, width: int, chip: ChipTiming) -> float:
-    return chip.vector["Gather"].cycles(width) * ceil_div(length * width, REPEAT_BYTES)
-
-
-def _table_calls(work: Workload, group: CoreGroup) -> list[int]:
-    """The cycles of the calls that make Gather's tables."""
-    length = group.ub.table_length
-    if not length or not group.nests:
-        return []
-    inner_axes = [axis for axis in range(len(work.dims) - 1) if prod(work.dims[axis + 1 :]) < length]
-    tables = [work.inputs[at].has_axis for at in _expanded_inputs(work, group.ub)]
-    jumps = sum(has_axis[axis] != has_axis[axis + 1] for has_axis in tables for axis in inner_axes)
-    return [ceil_div(length * OFFSET_BYTES, REPEAT_BYTES)] * (_CALLS_PER_TABLE * len(tables) + _CALLS_PER_JUMP * jumps)
 
 
 def _unaligned_share(nest: Nest, copy: Copy, width: int, chip: ChipTiming) -> float:
