@@ -46,7 +46,9 @@ def test_only_a_golden_that_takes_the_formats_is_used_in_another(tmp_path, param
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("fault", "verdict"), [("long", Verdict.FAILED), ("long_and_slow", Verdict.INCOMPLETE)])
-def test_a_key_that_the_host_chooses_only_for_slow_cases_is_run_or_leaves_no_ok(fault, verdict):
+def test_a_key_that_the_host_chooses_only_for_slow_cases_is_run_or_leaves_no_ok(monkeypatch, fault, verdict):
+    # That stage would meet the key too, but only in one dtype row and form.
+    monkeypatch.setattr("tilecalc.suites.sweep.source.run.try_largest", lambda *_: None)
     sweep = sweep_operator(FOLDER, {"shape": "N", "cases": 10, "attrs": f"fault={fault}"})
     assert sweep.verdict is verdict
     assert "The host chooses tiling key 3" in sweep.reason or sweep.failures[0].report.tiling_key == 2
