@@ -66,7 +66,8 @@ ANSWERS = {
     "RmsNormTiling t; a = GetRmsNormTilingInfo(S({1, 7, 16}), S({1, 7, 13}), 64, 4, t)": (0, 0),
     "GetNormalizeMaxMinTmpSize(S({3, 20}), 4, 2, false, true, false, a, b)": (256, 96),
     "GetWelfordUpdateMaxMinTmpSize(S({1, 1000}), 2, 4, false, false, a, b)": (4000, 256),
-    "GetTopKMaxMinTmpSize(chip, 32, 5, false, false, TopKMode::TOPK_NSMALL, true, 4, a, b)": (1280, 1280),
+    "GetTopKMaxMinTmpSize(chip, 32, 5, false, false, TopKMode::TOPK_NSMALL, true, 4, a, b)": (160 * 12 + 64,) * 2,
+    "GetTopKMaxMinTmpSize(chip, 64, 5, false, true, TopKMode::TOPK_NORMAL, true, 4, a, b)": (1024, 1024),
     "GetAscendAntiQuantMaxMinTmpSize(S({8, 64}), S({1, 64}), false, ge::DT_INT8, ge::DT_BF16, a, b)": (2048, 256),
     "LayerNormSeparateTiling t; GetLayerNormNDTilingInfo(S({7, 20}), 200, 2, false, true, t); "
     "a = t.get_aLength(); b = t.get_oneTmpSize()": (7, 40),
@@ -109,6 +110,19 @@ ANSWERS_ON_THE_950 = {
         4 * 10 * (8 + 96 + 64),
         4 * (10 * (8 + 96) + 16 + 256),
     ),
+    "a = GetSoftMaxGradMinTmpSize(S({70, 96}), 4, false, false); b = GetSoftMaxGradMinTmpSize(S({70, 96}), 4, true, "
+    "false)": (1024, 512),
+    "a = GetSoftMaxFlashV2MaxTmpSize(S({8, 96}), 2, 4, true); b = GetSoftMaxFlashV2MinTmpSize(S({8, 96}), 2, 4, "
+    "true)": (4 * 8 * (16 + 96 + 64), 4 * (128 + 8 * (24 + 96))),
+    "a = GetSoftMaxFlashV2MinTmpSize(S({8, 64}), 4, 4, true); b = GetSoftMaxFlashV2MinTmpSize(S({8, 64}), 4, 4, "
+    "false, true)": (4 * (64 + 8 * 16), 4 * (8 * 68 + 256 + 8)),
+    "GetLayerNormGradMaxMinTmpSize(S({2, 3, 100, 100}), 2, true, a, b)": (832, 832),
+    "GetLayerNormGradMaxMinTmpSize(S({2, 3, 100, 100}), 4, true, a, b)": (0, 0),
+    "GetDigammaMaxMinTmpSize(S({1000}), 2, false, a, b)": (8000, 8000),
+    "GetDigammaMaxMinTmpSize(S({1000}), 4, false, a, b)": (0, 0),
+    "GetLgammaMaxMinTmpSize(S({1000}), 2, false, a, b)": (4000, 4000),
+    "GetLgammaTmpBufferFactorSize(4, a, b)": (8, 0),
+    "GetTopKMaxMinTmpSize(chip, 32, 5, false, false, TopKMode::TOPK_NSMALL, false, 4, a, b)": (1920, 1920),
 }
 
 

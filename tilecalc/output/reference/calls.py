@@ -27,6 +27,7 @@ _SENTENCES = {
     "flushes_subnormals": "Subnormal sources and results count as 0, unless a config keeps them.",
     "fuses": "The product is not rounded before it is added.",
     "in_registers": "It uses no temporary.",
+    "one_pass": "It takes all its data in one pass, whatever room it has.",
     "rows_have_no_gaps": "Rows are not padded, whatever srcInnerPad says.",
     "results": "From {0} the result may be {value}.",
     "scales": "For a {0} result the scale may be {value}.",

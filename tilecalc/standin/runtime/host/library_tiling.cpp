@@ -1,6 +1,7 @@
 #include "tilecalc/host/library_tiling.h"
 
 #include "library_shapes.h"
+#include "shared/one_pass_temporaries.h"
 
 namespace tilecalc::library {
 namespace {
@@ -68,18 +69,6 @@ SoftmaxPlan SoftmaxPlan::forward(const ge::Shape& shape, uint32_t element_bytes)
     return plan;
 }
 
-// With registers the call takes all rows at once.
-SizeRange SoftmaxPlan::forward_range() const {
-    if (!has_registers()) return range();
-    const int64_t rows = rows_;
-    const int64_t with_stats = rows * (kSoftmaxRowGroup + columns_) + whole_blocks(rows * kFloatBytes) / kFloatBytes +
-                               4 * kSoftmaxScratchFloats;
-    const auto bytes = [&](int64_t row_floats) {
-        return narrowed(kFloatBytes * std::max(with_stats, rows * row_floats));
-    };
-    return {bytes(lanes_ + columns_ + kSoftmaxScratchFloats), bytes(lanes_ + columns_)};
-}
-
 SoftmaxPlan SoftmaxPlan::gradient(const ge::Shape& shape, uint32_t element_bytes, bool only_sums) {
     SoftmaxPlan plan(shape, element_bytes);
     plan.set_row_bytes(softmax_grad_row_bytes(rows_of(shape, element_bytes), only_sums));
@@ -117,6 +106,35 @@ uint32_t SoftmaxPlan::rows_per_pass(uint32_t room_bytes) const {
         while (rows * columns_ >= kBasicBlockElementLimit) rows /= 2;
     }
     return rows < rows_ && rows > row_group_ ? rows - rows % row_group_ : rows;
+}
+
+SizeRange softmax_range(const ge::Shape& shape, uint32_t element_bytes) {
+    const Matrix src = rows_of(shape, element_bytes);
+    return has_registers() ? range_of(one_pass_softmax(src, src.block_lanes()))
+                           : SoftmaxPlan::forward(shape, element_bytes).range();
+}
+
+SizeRange softmax_grad_range(const ge::Shape& shape, uint32_t element_bytes, bool only_sums) {
+    SizeRange range = SoftmaxPlan::gradient(shape, element_bytes, only_sums).range();
+    if (has_registers())
+        range.least = narrowed(one_pass_softmax_grad(rows_of(shape, element_bytes).rows, only_sums).least);
+    return range;
+}
+
+SizeRange flash_range(const ge::Shape& shape, uint32_t element_bytes, uint32_t stat_bytes, bool updates,
+                      bool basic_block, bool single_stats) {
+    if (!has_registers())
+        return SoftmaxPlan::flash(shape, element_bytes, stat_bytes, basic_block, single_stats).range();
+    const Matrix src = rows_of(shape, element_bytes);
+    const int64_t lanes = block_bytes() / checked_bytes(stat_bytes);
+    if (!updates) return range_of(one_pass_flash(src, lanes, basic_block));
+    SizeRange range = range_of(one_pass_flash_update(src, stat_bytes));
+    // A basic block keeps one copy of each row's maximum.
+    const bool is_lean =
+        basic_block && src.is_narrow() && src.rows % kSoftmaxRowGroup == 0 && src.columns % kBasicBlockColumns == 0;
+    const int64_t row_bytes = flash_row_bytes(src.columns, element_bytes, lanes) - (is_lean ? kFloatBytes * lanes : 0);
+    if (src.rows > 2) range.most = narrowed(src.rows * row_bytes);
+    return range;
 }
 
 bool is_softmax_basic_block(uint32_t columns, uint32_t tail_rows, uint32_t element_bytes) {

@@ -3,14 +3,10 @@
 
 #include "library_shapes.h"
 #include "shared/estimated_temporaries.h"
+#include "shared/one_pass_temporaries.h"
 
 namespace tilecalc::library {
 namespace {
-
-constexpr int64_t kRegisterFloats = 64;
-
-// With registers, a sum keeps one float for each register of its source, in pairs of registers.
-int64_t partial_sums(int64_t registers) { return divide_up(registers, 2 * kRegisterFloats) * 2 * kRegisterFloats; }
 
 int64_t register_norm_floats(const Matrix& src, bool gives_rstd) {
     return partial_sums(divide_up(src.columns, kRegisterFloats)) + src.rows * (gives_rstd ? 1 : 2);
@@ -95,7 +91,10 @@ AscendC::tiling::BatchNormTiling batch_norm_tiling(const ge::Shape& shape, const
 }
 
 AscendC::tiling::LayerNormGradTiling layer_norm_grad_tiling(const ge::Shape& shape, uint32_t room) {
-    return gradient_tiling<AscendC::tiling::LayerNormGradTiling>(shape, room);
+    auto tiling = gradient_tiling<AscendC::tiling::LayerNormGradTiling>(shape, room);
+    // With registers there is one pass, whatever the room.
+    if (has_registers()) tiling.oneCalSize = 1;
+    return tiling;
 }
 
 AscendC::tiling::LayerNormGradBetaTiling layer_norm_grad_beta_tiling(const ge::Shape& shape, uint32_t room) {
@@ -103,11 +102,12 @@ AscendC::tiling::LayerNormGradBetaTiling layer_norm_grad_beta_tiling(const ge::S
 }
 
 AscendC::tiling::TopkTiling top_k_tiling(int32_t inner, int32_t outter, int32_t k, uint32_t element_bytes,
-                                         AscendC::TopKMode mode) {
+                                         bool has_indices, AscendC::TopKMode mode, bool takes_largest) {
     const Matrix src{outter, inner, checked_bytes(element_bytes)};
     AscendC::tiling::TopkTiling tiling;
     if (inner <= 0 || outter <= 0) return tiling;
-    tiling.tmpLocalSize = static_cast<int32_t>(top_k_temporary(src, mode == AscendC::TOPK_NSMALL).most / element_bytes);
+    const TemporaryBytes size = top_k_temporary(src, {mode == AscendC::TOPK_NSMALL, has_indices, takes_largest});
+    tiling.tmpLocalSize = static_cast<int32_t>(size.most / element_bytes);
     tiling.allDataSize = static_cast<int32_t>(src.elements());
     tiling.kAlignFourBytes = static_cast<int32_t>(whole_blocks(int64_t{k} * 4) / 4);
     tiling.kAlignTwoBytes = static_cast<int32_t>(whole_blocks(int64_t{k} * 2) / 2);
@@ -151,13 +151,15 @@ bool GetBatchNormMaxMinTmpSize(const ge::Shape& shape, const ge::Shape& original
     return !isBasicBlock || is_norm_basic_block(src);
 }
 
-void GetLayerNormGradMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool, uint32_t& most, uint32_t& least) {
-    range_of(row_copies(norm_rows_of(shape, typeSize))).tell(most, least);
+void GetLayerNormGradMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool isReuseSource, uint32_t& most,
+                                   uint32_t& least) {
+    const Matrix src = norm_rows_of(shape, typeSize);
+    range_of(has_registers() ? one_pass_layer_norm_grad(src, isReuseSource) : row_copies(src)).tell(most, least);
 }
 
-void GetLayerNormGradBetaMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool isReuseSource, uint32_t& most,
+void GetLayerNormGradBetaMaxMinTmpSize(const ge::Shape& shape, uint32_t typeSize, bool, uint32_t& most,
                                        uint32_t& least) {
-    GetLayerNormGradMaxMinTmpSize(shape, typeSize, isReuseSource, most, least);
+    range_of(row_copies(norm_rows_of(shape, typeSize))).tell(most, least);
 }
 
 void GetWelfordUpdateMaxMinTmpSize(const ge::Shape& shape, uint32_t, uint32_t, bool, bool, uint32_t& most,
@@ -167,23 +169,22 @@ void GetWelfordUpdateMaxMinTmpSize(const ge::Shape& shape, uint32_t, uint32_t, b
 
 void GetWelfordFinalizeMaxMinTmpSize(const ge::Shape& shape, uint32_t, bool, uint32_t& most, uint32_t& least) {
     const int64_t count = shape.GetShapeSize();
-    int64_t folded = 1;
-    while (2 * folded <= count) folded *= 2;
-    range_of(has_registers() ? exactly(kFloatBytes * (count + partial_sums(folded / kRegisterFloats)))
-                             : repeat_copies(count))
-        .tell(most, least);
+    range_of(has_registers() ? one_pass_welford_finalize(count) : repeat_copies(count)).tell(most, least);
 }
 
-bool GetTopKMaxMinTmpSize(const Platform&, int32_t inner, int32_t outter, bool, bool, TopKMode mode, bool,
-                          uint32_t typeSize, uint32_t& most, uint32_t& least) {
-    range_of(top_k_temporary({outter, inner, checked_bytes(typeSize)}, mode == TOPK_NSMALL)).tell(most, least);
+bool GetTopKMaxMinTmpSize(const Platform&, int32_t inner, int32_t outter, bool, bool isInitIndex, TopKMode mode,
+                          bool isLargest, uint32_t typeSize, uint32_t& most, uint32_t& least) {
+    const TopKForm form = {mode == TOPK_NSMALL, isInitIndex, isLargest};
+    range_of(top_k_temporary({outter, inner, checked_bytes(typeSize)}, form)).tell(most, least);
     return inner > 0 && outter > 0;
 }
 
-bool GetTopKMaxMinTmpSize(int32_t inner, int32_t outter, int32_t, bool, bool, TopKMode mode, bool, ge::DataType type,
-                          const TopKConfig& config, uint32_t& most, uint32_t& least) {
+bool GetTopKMaxMinTmpSize(int32_t inner, int32_t outter, int32_t, bool, bool isInitIndex, TopKMode mode, bool isLargest,
+                          ge::DataType type, const TopKConfig& config, uint32_t& most, uint32_t& least) {
     const Matrix src{outter, inner, checked_bytes(ge::GetSizeByDataType(type))};
-    range_of(top_k_temporary(src, mode == TOPK_NSMALL, config.algo)).tell(most, least);
+    const TopKForm form = {mode == TOPK_NSMALL, isInitIndex, isLargest};
+    range_of(config.algo == TopKAlgo::MERGE_SORT ? top_k_temporary(src, form) : selection_temporary(src, form.is_small))
+        .tell(most, least);
     return inner > 0 && outter > 0;
 }
 

@@ -21,11 +21,9 @@ inline TemporaryBytes column_copies(const Matrix& src) {
     return float_copy(src.rows * src.block_lanes(), src.elements());
 }
 
-// The records of a sort, or the keys of a selection: of one row, or in the small mode of all.
-inline TemporaryBytes top_k_temporary(const Matrix& src, bool is_small,
-                                      AscendC::TopKAlgo algorithm = AscendC::TopKAlgo::MERGE_SORT) {
-    const int64_t each = algorithm == AscendC::TopKAlgo::MERGE_SORT ? kSortRecordBytes : src.element_bytes;
-    const int64_t bytes = each * (is_small ? src.elements() : src.columns);
+// The keys of TopK's radix selection: of one row, or in the small mode of all.
+inline TemporaryBytes selection_temporary(const Matrix& src, bool is_small) {
+    const int64_t bytes = src.element_bytes * (is_small ? src.elements() : src.columns);
     return {block_bytes(), bytes, bytes};
 }
 

@@ -53,6 +53,7 @@ struct ElementwiseTemporary {
         one_pass_least = number("one_pass_least");
         reused = number("reused");
         untouched = number("untouched") != 0;
+        one_pass = call_number(call, "one_pass") != 0;
     }
 
     TemporaryBytes bytes(int64_t source_bytes, bool reuses_source) const {
@@ -63,7 +64,7 @@ struct ElementwiseTemporary {
             size.least -= least / factor * saved;
         }
         size.most = std::max(size.least, (factor - saved) * source_bytes + extra);
-        return size;
+        return one_pass ? TemporaryBytes{factor * source_bytes, size.most, size.most} : size;
     }
 
     int64_t factor = 0;
@@ -74,6 +75,7 @@ struct ElementwiseTemporary {
     int64_t one_pass_least = 0;
     int64_t reused = 0;
     bool untouched = false;
+    bool one_pass = false;
 };
 
 inline TemporaryBytes broadcast_temporary(const Matrix& dst, int64_t source_elements, bool repeats_a_column) {
@@ -143,6 +145,24 @@ inline int64_t sort_temporary_bytes(bool merges, int64_t count, int64_t value_by
     const int64_t copied = reuses_source ? 0 : value_bytes + (indices.are_given ? indices.bytes_each : 0);
     const int64_t each = value_bytes == 1 ? (makes_indices ? 5 : 7) : 7 + copied + (makes_indices ? 4 : 0);
     return each * round_up(count, kSortGroup) + kBucketBytes;
+}
+
+struct TopKForm {
+    bool is_small;
+    bool has_indices;
+    bool takes_largest;
+};
+
+// It sorts records: of one row, which it merges into a second list, or in the small mode of all rows.
+inline TemporaryBytes top_k_temporary(const Matrix& src, TopKForm form) {
+    constexpr int64_t kIndexBytes = 4;
+    const int64_t count = form.is_small ? src.elements() : src.columns;
+    const int64_t records = kSortRecordBytes * count;
+    int64_t bytes = records * (form.is_small ? 1 : 2) + (form.has_indices ? 0 : kIndexBytes * count);
+    // Without registers, it also has a mask, and a negated copy to find the least.
+    if (form.is_small && call_number("TopK", "one_pass") == 0)
+        bytes += 2 * block_bytes() + (form.takes_largest ? 0 : kFloatBytes * count);
+    return {records, bytes, bytes};
 }
 
 enum class Fold : uint8_t { Sum, Product, Extreme, Logical };

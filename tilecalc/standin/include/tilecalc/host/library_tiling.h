@@ -55,8 +55,6 @@ public:
                              bool single_stats);
 
     SizeRange range() const { return {most_rows_ * row_bytes_, least_bytes_}; }
-    // Of SoftMax and LogSoftMax.
-    SizeRange forward_range() const;
 
     template <typename Plain = AscendC::tiling::SoftMaxTiling>
     Plain tiling(uint32_t room_bytes) const {
@@ -80,6 +78,10 @@ private:
     bool evens_passes_ = true;
 };
 
+SizeRange softmax_range(const ge::Shape& shape, uint32_t element_bytes);
+SizeRange softmax_grad_range(const ge::Shape& shape, uint32_t element_bytes, bool only_sums);
+SizeRange flash_range(const ge::Shape& shape, uint32_t element_bytes, uint32_t stat_bytes, bool updates,
+                      bool basic_block, bool single_stats);
 bool is_softmax_basic_block(uint32_t columns, uint32_t tail_rows, uint32_t element_bytes);
 AscendC::tiling::LayerNormTiling layer_norm_tiling(const ge::Shape& shape, uint32_t room_bytes, uint32_t element_bytes,
                                                    bool reuses_source);
@@ -200,15 +202,14 @@ TILECALC_REDUCE_RANGE(ReduceSum)
 // clang-format off
 TILECALC_BOUNDS(Gelu, (const ge::Shape& shape, uint32_t typeSize), elementwise_range("Gelu", shape, typeSize))
 TILECALC_BOUNDS(DropOut, (const ge::Shape& shape, uint32_t typeSize, bool), elementwise_range("DropOut", shape, typeSize))
-TILECALC_BOUNDS(SoftMax, (const ge::Shape& shape, uint32_t typeSize, bool), SoftmaxPlan::forward(shape, typeSize).forward_range())
-TILECALC_BOUNDS(LogSoftMax, (const ge::Shape& shape, uint32_t typeSize, bool),
-                SoftmaxPlan::forward(shape, typeSize).forward_range())
+TILECALC_BOUNDS(SoftMax, (const ge::Shape& shape, uint32_t typeSize, bool), softmax_range(shape, typeSize))
+TILECALC_BOUNDS(LogSoftMax, (const ge::Shape& shape, uint32_t typeSize, bool), softmax_range(shape, typeSize))
 TILECALC_BOUNDS(SoftMaxGrad, (const ge::Shape& shape, uint32_t typeSize, bool isFront, bool),
-                SoftmaxPlan::gradient(shape, typeSize, isFront).range())
+                softmax_grad_range(shape, typeSize, isFront))
 TILECALC_BOUNDS(SoftMaxFlashV2,
-                (const ge::Shape& shape, uint32_t typeSize, uint32_t statSize, bool, bool isBasicBlock = false,
-                 bool isFlashOutputBrc = false),
-                SoftmaxPlan::flash(shape, typeSize, statSize, isBasicBlock, isFlashOutputBrc).range())
+                (const ge::Shape& shape, uint32_t typeSize, uint32_t statSize, bool isUpdate,
+                 bool isBasicBlock = false, bool isFlashOutputBrc = false),
+                flash_range(shape, typeSize, statSize, isUpdate, isBasicBlock, isFlashOutputBrc))
 // clang-format on
 
 #define TILECALC_SELECT_SIZES(name)                                                                      \

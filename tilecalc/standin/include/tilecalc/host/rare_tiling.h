@@ -17,7 +17,7 @@ AscendC::tiling::BatchNormTiling batch_norm_tiling(const ge::Shape& shape, const
 AscendC::tiling::LayerNormGradTiling layer_norm_grad_tiling(const ge::Shape& shape, uint32_t room);
 AscendC::tiling::LayerNormGradBetaTiling layer_norm_grad_beta_tiling(const ge::Shape& shape, uint32_t room);
 AscendC::tiling::TopkTiling top_k_tiling(int32_t inner, int32_t outter, int32_t k, uint32_t element_bytes,
-                                         AscendC::TopKMode mode);
+                                         bool has_indices, AscendC::TopKMode mode, bool takes_largest);
 
 }  // namespace tilecalc::library
 
@@ -95,8 +95,8 @@ void GetLayerNormGradBetaNDTilingInfo(const ge::Shape& shape, uint32_t room, uin
 
 template <typename Tiling>
 bool TopKTilingFunc(const tilecalc::library::Platform&, int32_t inner, int32_t outter, int32_t k, uint32_t typeSize,
-                    bool, TopKMode mode, bool, Tiling& result) {
-    const auto plain = tilecalc::library::top_k_tiling(inner, outter, k, typeSize, mode);
+                    bool isInitIndex, TopKMode mode, bool isLargest, Tiling& result) {
+    const auto plain = tilecalc::library::top_k_tiling(inner, outter, k, typeSize, isInitIndex, mode, isLargest);
     tilecalc::library::assign(result, plain);
     return plain.tmpLocalSize != 0;
 }

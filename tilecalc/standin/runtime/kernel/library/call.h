@@ -75,6 +75,7 @@ public:
     bool works_in_registers() const;
     Instruction& instruction() { return instruction_; }
     const Rule& facts() const { return rule_; }
+    bool takes_one_pass() const { return rule_.has("one_pass"); }
 
 private:
     Operand& add(const Local& tensor, const Span& span, const char* role, bool is_result);

@@ -6,6 +6,7 @@
 
 #include "kernel/core/values.h"
 #include "kernel/library/call.h"
+#include "shared/one_pass_temporaries.h"
 
 namespace tilecalc::library {
 namespace {
@@ -54,18 +55,22 @@ Rows rows_of(const SoftmaxRows& given, const Local& src, Site site) {
 }
 
 // `row_bytes` is the temporary that the call takes for each row, and `stated_row_bytes` what the host asks for.
-void check_rows(Call& call, const Rows& rows, const Room& room, int64_t row_bytes, int64_t stated_row_bytes) {
+// `whole` takes their place on a chip where the call makes one pass.
+void check_rows(Call& call, const Rows& rows, const Room& room, int64_t row_bytes, int64_t stated_row_bytes,
+                const TemporaryBytes& whole) {
     const char* name = call.instruction().name();
     if (rows.columns == 0 || rows.columns > rows.padded.columns) {
         call.refuse(text(name, " is told that a row has ", counted(rows.columns, "element"), " in a length of ",
                          rows.padded.columns, "."),
                     "Pass a SoftMaxShapeInfo of {srcM, srcK, oriSrcM, oriSrcK} with 0 < oriSrcK <= srcK.");
-    } else if (rows.rows_per_pass == 0) {
+    } else if (rows.rows_per_pass == 0 && !call.takes_one_pass()) {
         call.refuse(text(name, "'s tiling takes 0 rows in each pass, so the call computes nothing."),
                     text("Give the host's tiling function a workspace of at least ", stated_row_bytes, " B."));
     }
     call.require_whole_blocks(rows.padded, "src");
     if (rows.is_basic_block) call.require_basic_block(rows.padded);
+    // It uses no more than the stated minimum.
+    if (call.takes_one_pass()) return call.temporary(room, {whole.needed, whole.least, whole.least});
     const bool is_tiled = rows.rows_per_pass > 0;
     const int64_t needed = row_bytes * (is_tiled ? std::min(rows.rows_per_pass, rows.count()) : 1);
     // The tiling fixes the layout, so the call runs on into the UB's last bytes, which only matmul's messages use.
@@ -132,7 +137,8 @@ void softmax(const char* name, const Local& dst, const RowStats* stats, const Lo
         maxima = PerRow(call, stats->max, rows, "max", true);
     }
     const int64_t stated = softmax_row_bytes(rows.padded);
-    check_rows(call, rows, room, rows.padded.is_narrow() ? stated : stated - rows.padded.row_bytes(), stated);
+    check_rows(call, rows, room, rows.padded.is_narrow() ? stated : stated - rows.padded.row_bytes(), stated,
+               one_pass_softmax(rows.padded, rows.padded.block_lanes()));
     if (!call.start()) return;
 
     const bool takes_logarithm = std::strcmp(name, "LogSoftMax") == 0;
@@ -159,7 +165,8 @@ void simple_softmax(const Local& dst, const RowStats& stats, const Local& src, c
     const PerRow sums(call, stats.sum, rows, "inSum", false);
     const PerRow maxima(call, stats.max, rows, "inMax", false);
     const int64_t stated = softmax_row_bytes(rows.padded);
-    check_rows(call, rows, room, rows.padded.is_narrow() ? stated - kFloatBytes * kSoftmaxScratchFloats : 0, stated);
+    check_rows(call, rows, room, rows.padded.is_narrow() ? stated - kFloatBytes * kSoftmaxScratchFloats : 0, stated,
+               {});
     if (!call.start()) return;
 
     for (int64_t row = 0; row < rows.count(); ++row) {
@@ -179,7 +186,7 @@ void softmax_grad(const char* name, const Local& dst, const Local& grad, const L
     const Operand& dy = call.source(grad, {rows.padded.elements()}, "grad");
     const Operand& y = call.source(src, {rows.padded.elements()}, "src");
     const int64_t row_bytes = softmax_grad_row_bytes(rows.padded, only_sums);
-    check_rows(call, rows, room, row_bytes, row_bytes);
+    check_rows(call, rows, room, row_bytes, row_bytes, one_pass_softmax_grad(rows.count(), only_sums));
     if (!call.start()) return;
 
     for (int64_t row = 0; row < rows.count(); ++row) {
@@ -210,12 +217,15 @@ void softmax_flash(const Local& dst, const RowStats& stats, const Local& src, co
         earlier_sums = PerRow(call, earlier->sum, rows, "inExpSum", false, single);
         earlier_maxima = PerRow(call, earlier->max, rows, "inMax", false, single);
     }
-    const int64_t row_bytes =
-        flash_row_bytes(rows.padded.columns, src.element_bytes, block_bytes() / stats.sum.element_bytes);
+    const int64_t lanes = block_bytes() / stats.sum.element_bytes;
+    const int64_t row_bytes = flash_row_bytes(rows.padded.columns, src.element_bytes, lanes);
     // The host sizes a basic block without the second copy of each row's maximum.
-    const int64_t lean_bytes =
-        row_bytes - (rows.padded.is_narrow() ? kFloatBytes * block_bytes() / stats.sum.element_bytes : 0);
-    check_rows(call, rows, room, lean_bytes, lean_bytes);
+    const int64_t lean_bytes = row_bytes - (rows.padded.is_narrow() ? kFloatBytes * lanes : 0);
+    const TemporaryBytes whole =
+        earlier == nullptr ? one_pass_flash(rows.padded, lanes, rows.is_basic_block && !divides)
+        : divides          ? stated_only(rows.padded.elements() + rows.count() * rows.padded.block_lanes())
+                           : one_pass_flash_update(rows.padded, stats.sum.element_bytes);
+    check_rows(call, rows, room, lean_bytes, lean_bytes, whole);
     if (!call.start()) return;
 
     std::vector<double> powers;

@@ -5,6 +5,7 @@
 
 #include "kernel/library/call.h"
 #include "shared/estimated_temporaries.h"
+#include "shared/one_pass_temporaries.h"
 
 namespace tilecalc::library {
 namespace {
@@ -256,7 +257,7 @@ void layer_norm_grad(const LayerNormGradTensors& tensors, const NormOptions& opt
     const Operand& means = call.source(tensors.moments.mean, {padded.rows}, "inputMean");
     const Operand& gamma = call.source(tensors.gamma, {padded.columns}, "inputGamma");
     reuse_source(call, x, tensors.src, options.reuses_source);
-    call.temporary(room, size);
+    call.temporary(room, call.takes_one_pass() ? one_pass_layer_norm_grad(padded, options.reuses_source) : size);
     if (!call.start()) return;
 
     const double share = 1 / static_cast<double>(columns);
@@ -348,7 +349,7 @@ void welford_finalize(const Moments& whole, const Moments& parts, const Local* c
     const Operand& means = call.source(parts.mean, {row.columns}, "inputMean");
     const Operand& squares = call.source(parts.variance, {row.columns}, "inputVariance");
     const Operand* weights = counts != nullptr ? &call.source(*counts, {row.columns}, "counts") : nullptr;
-    call.temporary(room, repeat_copies(row.columns));
+    call.temporary(room, call.takes_one_pass() ? one_pass_welford_finalize(row.columns) : repeat_copies(row.columns));
     if (!call.start()) return;
 
     const bool is_even = weights == nullptr && !has_tail;

@@ -79,7 +79,9 @@ void top_k(const TopKTensors& tensors, const TopKOptions& options, const Room& r
         options.has_indices ? &call.source(tensors.src_indices, {index_count}, "srcIndexLocal") : nullptr;
     const Operand* finished =
         options.has_finished ? &call.source(tensors.finished, {padded.rows}, "finishLocal") : nullptr;
-    call.temporary(room, top_k_temporary(padded, options.is_small, options.config.algo));
+    const TopKForm form = {options.is_small, options.has_indices, options.takes_largest};
+    const bool merges = options.config.algo == AscendC::TopKAlgo::MERGE_SORT;
+    call.temporary(room, merges ? top_k_temporary(padded, form) : selection_temporary(padded, options.is_small));
     if (!call.start()) return;
 
     for (int64_t row = 0; row < padded.rows; ++row) {
