@@ -83,7 +83,7 @@ public:
     }
 
     void keeps_flags_in(int32_t memory, const Span& span) override { across_.keep_flags_in(memory, span); }
-    void polls() override { polling_.note_loop(); }
+    void polls() override { polling_.note_loop(current_core()); }
 
     void writes_back_cache(int32_t memory, int64_t offset) override {
         CoreAccesses& accesses = cores->order.accesses();

@@ -7,7 +7,8 @@ namespace {
 
 // Each takes about 300 B of memory.
 constexpr int64_t kMostFollowedWrites = 1'000'000;
-constexpr size_t kLatestReads = 16;
+// No loop is noticed after fewer rounds, so these reads are then its own.
+constexpr size_t kLatestReads = 8;
 
 bool is_news(const Knowledge& known, int64_t core, const Clock& complete) {
     const auto is_later = [&](Lane lane) { return complete[lane] > known.step(core, lane); };
@@ -20,9 +21,9 @@ bool Polling::polls_at(Site site) const {
     return std::find(polling_sites_.begin(), polling_sites_.end(), site) != polling_sites_.end();
 }
 
-void Polling::note_loop() {
+void Polling::note_loop(int64_t core) {
     has_polled_ = true;
-    for (const Site site : latest_reads_) {
+    for (const Site site : latest_reads_[core]) {
         if (!polls_at(site)) polling_sites_.push_back(site);
     }
 }
@@ -35,8 +36,9 @@ void Polling::note_write(const Access& write, const std::shared_ptr<const Stretc
 }
 
 std::optional<Knowledge> Polling::note_read(const Access& read, Site site, const Stretch& stretch) {
-    if (latest_reads_.size() == kLatestReads) latest_reads_.erase(latest_reads_.begin());
-    latest_reads_.push_back(site);
+    std::vector<Site>& latest = latest_reads_[stretch.core];
+    if (latest.size() == kLatestReads) latest.erase(latest.begin());
+    latest.push_back(site);
     const Span span = normalised(read.span);
     std::optional<Knowledge> known;
     const auto stop = writes_.lower_bound({read.memory, span.end(), INT64_MIN, 0});

@@ -23,8 +23,8 @@ public:
     bool is_followed() const { return is_followed_; }
     bool polls_at(Site site) const;
 
-    // The running core is in a loop that waits.
-    void note_loop();
+    // The core is in a loop that waits.
+    void note_loop(int64_t core);
 
     // These two are for a run that follows polling.
     void note_write(const Access& write, const std::shared_ptr<const Stretch>& stretch, const Clock& complete);
@@ -44,8 +44,8 @@ private:
     int64_t longest_write_bytes_ = 0;
     // The last one of each core, by memory, first byte, last byte and core.
     std::map<std::tuple<int32_t, int64_t, int64_t, int64_t>, Write> writes_;
-    // A loop is noticed after many rounds, so these are then its own.
-    std::vector<Site> latest_reads_;
+    // By core.
+    std::map<int64_t, std::vector<Site>> latest_reads_;
     std::vector<Site> polling_sites_;
 };
 
