@@ -45,11 +45,6 @@ struct Recorded {
 std::deque<Recorded> recorded;
 int64_t errors = 0;
 
-bool same_line(Site a, Site b) {
-    if (a.line() != b.line()) return false;
-    return a == b || (a.file() != nullptr && std::strcmp(a.file(), b.file()) == 0);
-}
-
 protocol::Place place_of_code(const std::vector<const void*>& addresses) {
     protocol::Place place;
     for (const void* address : addresses) {
@@ -64,6 +59,11 @@ protocol::Place with_callers(protocol::Place place, const std::vector<const void
 }
 
 }  // namespace
+
+bool same_line(Site a, Site b) {
+    if (a.line() != b.line()) return false;
+    return a == b || (a.file() != nullptr && std::strcmp(a.file(), b.file()) == 0);
+}
 
 Finding* report(Code code, Site site, Severity severity, int64_t variant) {
     return report_on(current_core(), kNoCore, code, site, severity, variant);

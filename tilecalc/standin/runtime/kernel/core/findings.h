@@ -57,6 +57,7 @@ __attribute__((cold)) void report_broken_rule(Site site, const char* message, co
 // Writes the answer and exits. After Stopped, an error finding says why the kernel could not go on.
 [[noreturn]] void end_run(Ending ending, const std::string& reason = "", Site site = Site::unknown());
 
+bool same_line(Site a, Site b);
 // "add.h:31", for a site that has a line.
 std::string line_of(Site site);
 // A site, as the answer gives it.

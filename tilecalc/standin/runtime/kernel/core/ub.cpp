@@ -171,6 +171,17 @@ Span room_of_buffer(int32_t index) {
 
 int64_t& ub_top() { return running_ub->top; }
 
+std::string ub_bytes_text(int32_t index, int64_t start, int64_t stop) {
+    if (is_buffer(index)) {
+        const Buffer& buffer = buffer_at(index);
+        if (buffer.site.line() != 0 && start >= buffer.address && stop <= buffer.address + buffer.bytes) {
+            return text("bytes ", range_text(start - buffer.address, stop - buffer.address),
+                        " of the UB buffer declared at ", line_of(buffer.site));
+        }
+    }
+    return text("bytes ", range_text(start, stop), " of the UB");
+}
+
 uint8_t* ub_pointer(int64_t address) {
     if (running_ub->lacks_junk != 0) give_junk(0, limits().physical_ub_bytes);
     return ub_byte(address);

@@ -77,6 +77,9 @@ inline Buffer& buffer_at(int32_t index) { return running_ub->buffers[index]; }
 // The bytes of a buffer, or of the whole UB if the index is of none.
 Span room_of_buffer(int32_t index);
 
+// Counted from the start of this buffer, if they lie in it.
+std::string ub_bytes_text(int32_t buffer, int64_t start, int64_t stop);
+
 // Where the next InitBuffer puts its buffer.
 int64_t& ub_top();
 // All that lies between the last InitBuffer and the end of the room for temporaries. Its length may be 0.

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
-#include <deque>
 #include <memory>
-#include <tuple>
 #include <utility>
 
 #include "kernel/core/observer.h"
@@ -14,49 +12,14 @@
 #include "kernel/core/watchdog.h"
 #include "kernel/simt/cache.h"
 #include "kernel/simt/prices.h"
+#include "kernel/simt/runs.h"
 #include "kernel/simt/settings.h"
 #include "kernel/simt/shared_memory.h"
 
 namespace tilecalc::simt {
 namespace {
 
-constexpr const char* kThread = "thread";
-// More reads of inputs than this are told to the observers at once.
-constexpr size_t kMostKeptRuns = size_t{1} << 18;
 constexpr int64_t kLargestElementBytes = 8;
-
-// What one thread did at one line: `count` accesses at even steps.
-struct Run {
-    int32_t memory = 0;
-    Turn turn = 0;
-    int64_t bytes = 0;
-    int64_t last = 0;
-    int64_t step = 0;
-    int64_t count = 0;
-};
-
-struct InputRead {
-    int32_t memory;
-    Span span;
-};
-
-// An instruction of the kernel that loads or stores.
-struct Line {
-    const void* caller;
-    LineNumber number;
-    // When the protocols last heard of it.
-    int64_t noted_at = -1;
-    Run run = {};
-    Shadow::Hint hint = {};
-    UbRange room = {};
-    // Whether `run` is of reads that no shadow has.
-    bool is_of_input = false;
-    bool is_in_use = false;
-    bool writes = false;
-    std::vector<InputRead> input_reads = {};
-
-    Site site() const { return Site::at_code(static_cast<const char*>(caller) - 1); }
-};
 
 struct PendingWrite {
     Line* line = nullptr;
@@ -67,11 +30,6 @@ struct PendingWrite {
     std::vector<uint8_t> old_bytes;
 };
 
-std::deque<Line> lines;
-std::unordered_map<const void*, Line*> lines_by_caller;
-std::array<Line*, 1024> recent_lines;
-std::vector<Line*> lines_in_use;
-size_t kept_runs = 0;
 // By memory, with the UB first. An input has none until it is written.
 std::vector<std::unique_ptr<Shadow>> shadows;
 PendingWrite pending;
@@ -79,129 +37,6 @@ PendingWrite pending;
 Spot updated;
 bool follows = true;
 int64_t changes = 0;
-// The most that one thread made at one line, for loads and for stores.
-std::array<int64_t, 2> most_steps;
-
-__attribute__((noinline)) Line* find_line(const void* caller) {
-    Line*& line = lines_by_caller[caller];
-    if (line != nullptr) return line;
-    if (lines.size() > UINT16_MAX) not_modelled(Site::unknown(), "SIMT code with over 65,535 loads and stores");
-    return line = &lines.emplace_back(Line{caller, static_cast<LineNumber>(lines.size())});
-}
-
-TILECALC_INLINE Line& line_at(const void* caller, Use use) {
-    Line*& line = recent_lines[reinterpret_cast<uintptr_t>(caller) / 4 % recent_lines.size()];
-    if (unlikely(line == nullptr || line->caller != caller)) line = find_line(caller);
-    if (unlikely(line->noted_at != protocols.now())) {
-        line->noted_at = protocols.now();
-        protocols.note_line(line->number, use);
-    }
-    return *line;
-}
-
-void declare(Instruction& call, int32_t memory, const Span& span, Use use) {
-    call.add(memory, Local::kUndeclared, span, use != kRead, use == kUpdate);
-    if (memory >= 0 && use != kRead) ++gm_writes_so_far;
-}
-
-// The threads' runs lie side by side, so in their order they join into few.
-void declare_input_reads(Line& line) {
-    std::vector<InputRead>& reads = line.input_reads;
-    if (reads.empty()) return;
-    std::sort(reads.begin(), reads.end(), [](const InputRead& a, const InputRead& b) {
-        return std::tie(a.memory, a.span.stride, a.span.count, a.span.offset, a.span.bytes) <
-               std::tie(b.memory, b.span.stride, b.span.count, b.span.offset, b.span.bytes);
-    });
-    Instruction call(kThread, PIPE_V, line.site());
-    for (size_t at = 0; at < reads.size();) {
-        const int32_t memory = reads[at].memory;
-        Span span = reads[at].span;
-        for (++at; at < reads.size() && reads[at].memory == memory; ++at) {
-            const Span& next = reads[at].span;
-            if (next.offset != span.offset + span.bytes || next.count != span.count || next.stride != span.stride)
-                break;
-            span.bytes += next.bytes;
-        }
-        declare(call, memory, span.stride == span.bytes ? Span{span.offset, span.bytes * span.count} : span, kRead);
-    }
-    kept_runs -= reads.size();
-    reads.clear();
-}
-
-void end_run_of(Line& line) {
-    const Run& run = line.run;
-    if (run.count == 0) return;
-    if (run.memory >= 0 && allocations()[run.memory].role <= Role::Output)
-        most_steps[line.writes] = std::max(most_steps[line.writes], run.step != 0 ? run.count : 1);
-    if (!line.is_of_input || !follows) return;
-    const int64_t first = run.last - (run.count - 1) * run.step;
-    const auto keep = [&](const Span& span) {
-        line.input_reads.push_back({run.memory, span});
-        work_done += kScatteredWork;
-        ++kept_runs;
-    };
-    // Any two accesses are at an even step.
-    if (run.count <= 2) {
-        keep({first, run.bytes});
-        if (run.count == 2) keep({run.last, run.bytes});
-    } else if (std::abs(run.step) == run.bytes) {
-        keep({std::min(first, run.last), run.bytes * run.count});
-    } else {
-        keep({std::min(first, run.last), run.bytes, run.count, std::abs(run.step)});
-    }
-}
-
-void judge_jump(const Line& line, int64_t offset) {
-    const Run& run = line.run;
-    const Allocation& tensor = allocations()[run.memory];
-    const int64_t jump = run.last + run.step - offset;
-    const int64_t unit = std::abs(jump) >> 32;
-    if (unit != 1 && unit != run.bytes && unit != tensor.element_bytes) return;
-    // An axis of 2^32 elements may be meant to come round.
-    if (offset >= 0 && offset < tensor.bytes && tensor.bytes > std::abs(jump) && tensor.bytes % jump == 0) return;
-    if (Finding* finding = report(Code::IndexWraps, line.site())) {
-        const int64_t size = tensor.element_bytes;
-        finding->operand = tensor.name;
-        finding->message =
-            text("A 32-bit index wraps. After element ", run.last / size, " of ", tensor.name,
-                 ", a thread's next step leads to ", offset / size, " and not to ", (offset + jump) / size, ".");
-        finding->help = "Use 64 bits for the index and for each product in it, or have the host refuse such a size.";
-    }
-    end_run(Ending::Stopped, "where an index wrapped", line.site());
-}
-
-__attribute__((noinline)) void begin_run(Line& line, int32_t memory, int64_t offset, int64_t bytes, bool writes,
-                                         bool is_of_input) {
-    Run& run = line.run;
-    const bool goes_on = run.turn == races.now() && run.memory == memory && run.bytes == bytes && run.count > 0;
-    if (goes_on && run.count == 1) {
-        run = {memory, run.turn, bytes, offset, offset - run.last, 2};
-        return;
-    }
-    if (goes_on && memory >= 0 && run.count > 2 && static_cast<uint32_t>(run.last + run.step - offset) == 0)
-        judge_jump(line, offset);
-    end_run_of(line);
-    if (kept_runs > kMostKeptRuns) {
-        for (Line* each : lines_in_use) declare_input_reads(*each);
-    }
-    if (!std::exchange(line.is_in_use, true)) lines_in_use.push_back(&line);
-    run = {memory, races.now(), bytes, offset, 0, 1};
-    line.is_of_input = is_of_input;
-    line.writes = writes;
-}
-
-TILECALC_INLINE void follow_run(Line& line, int32_t memory, int64_t offset, int64_t bytes, bool writes,
-                                bool is_of_input) {
-    Run& run = line.run;
-    if (likely(offset == run.last + run.step && run.turn == races.now() && run.memory == memory &&
-               run.bytes == bytes)) {
-        run.last = offset;
-        ++run.count;
-    } else {
-        begin_run(line, memory, offset, bytes, writes, is_of_input);
-    }
-}
-
 // Tells whether the bytes are in the tensor, and only lacked their junk or are an input's.
 __attribute__((noinline)) bool check_gm(Line& line, uint8_t* pointer, int32_t memory, int64_t bytes, Use use) {
     const Allocation& tensor = allocations()[memory];
@@ -212,10 +47,7 @@ __attribute__((noinline)) bool check_gm(Line& line, uint8_t* pointer, int32_t me
         GmAccess{memory, {offset, bytes}}.in_place();
         return true;
     }
-    const Run& run = line.run;
-    if (run.turn == races.now() && run.memory == memory && run.count > 2 &&
-        static_cast<uint32_t>(run.last + run.step - offset) == 0)
-        judge_jump(line, offset);
+    stop_if_wrapped(line, memory, offset);
     Instruction call(kThread, PIPE_V, line.site());
     const GmAccess access = access_gm(call, pointer, {0, bytes}, use != kRead, use == kUpdate);
     open_for_pointer(access, pointer);
@@ -327,24 +159,6 @@ void declare_shadow(int32_t memory) {
     }
 }
 
-void declare_all_input_reads() {
-    for (Line* line : std::exchange(lines_in_use, {})) {
-        end_run_of(*line);
-        line->run = {};
-        line->is_in_use = false;
-        declare_input_reads(*line);
-    }
-}
-
-bool may_order_across_cores(Site a, Site b) {
-    const auto number_of = [](Site site) {
-        const auto found =
-            std::find_if(lines.begin(), lines.end(), [&](const Line& each) { return each.site() == site; });
-        return found != lines.end() ? found->number : Protocols::kNoThread;
-    };
-    return protocols.may_order(number_of(a), number_of(b), kAcrossCores);
-}
-
 class LaunchCloser final : public Observer {
     bool watches_calls_on(Lane) const override { return false; }
     bool watches_flags_and_barriers() const override { return false; }
@@ -361,8 +175,8 @@ class LaunchCloser final : public Observer {
     }
 
     void add_to(protocol::KernelAnswer& answer) override {
-        answer.load_steps = std::max(answer.load_steps, most_steps[0]);
-        answer.store_steps = std::max(answer.store_steps, most_steps[1]);
+        answer.load_steps = std::max(answer.load_steps, most_steps(false));
+        answer.store_steps = std::max(answer.store_steps, most_steps(true));
     }
 };
 
@@ -447,7 +261,6 @@ void note_fence() noexcept { protocols.note_fence(); }
 void stop_following() { follows = false; }
 bool is_following() { return follows; }
 int64_t changes_so_far() { return changes; }
-Site site_of(LineNumber line) { return lines[line].site(); }
 
 void begin_accesses() {
     if (shadows.empty()) {
@@ -475,7 +288,8 @@ void end_accesses() {
 }
 
 std::string describe(Finding& finding, const Spot& spot) {
-    if (spot.memory == Access::kUb) return ub_bytes_text(spot.offset, spot.bytes);
+    if (spot.memory == Access::kUb)
+        return ub_bytes_text(latest_buffer_with(spot.offset, spot.bytes), spot.offset, spot.offset + spot.bytes);
     const Allocation& tensor = allocations()[spot.memory];
     finding.operand = tensor.name;
     finding.start = spot.offset / tensor.element_bytes;

@@ -5,6 +5,7 @@
 
 #include "kernel/core/findings.h"
 #include "kernel/core/threads.h"
+#include "kernel/simt/lines.h"
 #include "kernel/simt/races.h"
 
 namespace tilecalc::simt {
@@ -30,7 +31,6 @@ struct Polled {
 };
 extern Polled polled;
 
-Site site_of(LineNumber line);
 // Such as "y[4:5]". It also fills in the finding's elements.
 std::string describe(Finding& finding, const Spot& spot);
 

@@ -27,10 +27,6 @@ uint64_t next_random(uint64_t& state) {
     return state >> 33;
 }
 
-bool is_same_line(Site a, Site b) {
-    return a.line() == b.line() && a.line() != 0 && std::strcmp(a.file(), b.file()) == 0;
-}
-
 // So a variable that is never set holds junk, and not the value of the thread before.
 __attribute__((noinline)) void leave_junk_in_frame() {
     uint8_t frame[kJunkFrameBytes];
@@ -207,7 +203,7 @@ bool Launch::end_round() {
     if (site.line() == 0) return false;
     meeting_.lanes = 0;
     for (int32_t thread = first; thread < stop; ++thread) {
-        if (states_[thread] != State::AtWarpCall || !is_same_line(waiting_[thread].site, site)) continue;
+        if (states_[thread] != State::AtWarpCall || !same_line(waiting_[thread].site, site)) continue;
         meeting_.lanes |= 1U << (thread - first);
         meeting_.bits[thread - first] = waiting_[thread].bits;
         states_[thread] = State::Ready;
@@ -219,7 +215,7 @@ bool Launch::end_round() {
             each.passed_by_lanes = meeting_.lanes;
         } else if (states_[thread] == State::Ready && each.passed_by_lanes != 0) {
             // It has come to a call that should have waited for it.
-            if (is_same_line(each.passed_by, site))
+            if (same_line(each.passed_by, site))
                 not_modelled(site, "a warp whose threads make different warp calls, and then meet at an earlier line");
             if ((each.passed_by_lanes & ~meeting_.lanes) == 0) each.passed_by_lanes = 0;
         }
@@ -250,7 +246,7 @@ void Launch::judge_barrier() const {
     const Site site = waiting_[waiter].site;
     for (int64_t thread = 0; thread < count_; ++thread) {
         const bool has_returned = states_[thread] == State::Ended;
-        if (!has_returned && (waiting_[thread].site == site || is_same_line(waiting_[thread].site, site))) continue;
+        if (!has_returned && same_line(waiting_[thread].site, site)) continue;
         if (Finding* finding = report(Code::Deadlock, site)) {
             finding->message = text("Thread ", waiter, " waits at this barrier for thread ", thread,
                                     has_returned ? ", which has returned." : ", which waits at another.");

@@ -26,8 +26,7 @@ uint64_t doubled(uint64_t mask, int half) {
     return result;
 }
 
-}  // namespace
-
+// Adds `next`, which is one run and starts no earlier, if one span can hold both.
 bool append_run(Span& span, const Span& next) {
     const int64_t shift = next.offset - span.offset;
     if (span.bytes != next.bytes || shift < span.bytes || (span.count > 1 && shift != span.count * span.stride))
@@ -36,6 +35,8 @@ bool append_run(Span& span, const Span& next) {
     ++span.count;
     return true;
 }
+
+}  // namespace
 
 Shadow::Page& Shadow::page_numbered(int64_t number) {
     Page*& page = pages_[number];

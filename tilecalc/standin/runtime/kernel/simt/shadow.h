@@ -135,7 +135,4 @@ private:
     std::unordered_map<int64_t, Written> written_;
 };
 
-// Adds `next`, which is one run and starts no earlier, if one span can hold both.
-bool append_run(Span& span, const Span& next);
-
 }  // namespace tilecalc::simt

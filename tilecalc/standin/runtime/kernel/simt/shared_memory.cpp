@@ -203,14 +203,10 @@ bool check_ub(UbRange& range, int64_t address, int64_t bytes, bool writes, Site 
     return true;
 }
 
-std::string ub_bytes_text(int64_t address, int64_t bytes) {
-    for (auto buffer = running_ub->buffers.rbegin(); buffer != running_ub->buffers.rend(); ++buffer) {
-        if (!lies_in(*buffer, address, bytes) || buffer->site.line() == 0) continue;
-        const int64_t offset = address - buffer->address;
-        return text("bytes ", range_text(offset, offset + bytes), " of the UB buffer declared at ",
-                    line_of(buffer->site));
-    }
-    return text("bytes ", range_text(address, address + bytes), " of the UB");
+int32_t latest_buffer_with(int64_t address, int64_t bytes) {
+    auto index = static_cast<int32_t>(running_ub->buffers.size()) - 1;
+    while (index >= 0 && !(lies_in(buffer_at(index), address, bytes) && buffer_at(index).site.line() != 0)) --index;
+    return index;
 }
 
 void* static_ub(int64_t bytes, int number, Site site) noexcept {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 
 #include "tilecalc/kernel/simt/runtime.h"
 
@@ -27,6 +26,7 @@ void share_ub(const Argument* arguments, size_t count, Site site);
 // For an access outside the line's range, which it moves. Tells whether the bytes are in the UB.
 bool check_ub(UbRange& range, int64_t address, int64_t bytes, bool writes, Site site);
 
-std::string ub_bytes_text(int64_t address, int64_t bytes);
+// Or -1.
+int32_t latest_buffer_with(int64_t address, int64_t bytes);
 
 }  // namespace tilecalc::simt

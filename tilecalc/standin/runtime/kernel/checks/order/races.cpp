@@ -33,14 +33,7 @@ std::string bytes_text(const Place& place) {
     if (place.memory != Access::kUb) {
         return text("bytes ", range_text(bytes.start, bytes.stop), " of ", allocations()[place.memory].name);
     }
-    if (is_buffer(place.buffer)) {
-        const Buffer& buffer = buffer_at(place.buffer);
-        if (buffer.site.line() != 0 && bytes.start >= buffer.address && bytes.stop <= buffer.address + buffer.bytes) {
-            return text("bytes ", range_text(bytes.start - buffer.address, bytes.stop - buffer.address),
-                        " of the UB buffer declared at ", line_of(buffer.site));
-        }
-    }
-    return text("bytes ", range_text(bytes.start, bytes.stop), " of the UB");
+    return ub_bytes_text(place.buffer, bytes.start, bytes.stop);
 }
 
 const char* verb(const Party& party) {
