@@ -67,6 +67,7 @@ void kernel(uint8_t** tensors, const int64_t* n) {
         case 12:
             printf("%d %5.2f %s %x%% %f|", int64_t{-1} << 40, half(1.5), "text", 255U, 2);
             DataCopy(ub, in, 8), PipeBarrier<PIPE_ALL>();
+            DumpTensor(ub.ReinterpretCast<DataCopyParams>(), 6, 1);
             return DumpTensor(ub, 7, 3);
         case 13: {
             const int64_t values[] = {GetBitCount<1>(0xF1),

@@ -38,7 +38,7 @@ void print_as(const uint8_t* bytes) {
 
 void dump_elements(const uint8_t* start, int64_t readable_bytes, DType dtype, int64_t element_bytes, uint32_t label,
                    int64_t first, int64_t count) {
-    // In the order of DType. Raw bytes stand for what has no number.
+    // In the order of DType. The last is for all later ones: an element shows its first byte.
     static void (*const printers[])(const uint8_t*) = {
         print_as<uint8_t>,  print_as<uint8_t>,  print_as<int8_t>,   print_as<uint8_t>, print_as<int16_t>,
         print_as<uint16_t>, print_as<int32_t>,  print_as<uint32_t>, print_as<int64_t>, print_as<uint64_t>,
@@ -48,7 +48,7 @@ void dump_elements(const uint8_t* start, int64_t readable_bytes, DType dtype, in
     const int64_t stop = holds_values() ? std::min(first + count, readable_bytes / element_bytes) : 0;
     for (int64_t at = first; at < stop; ++at) {
         std::putchar(' ');
-        printers[static_cast<int>(dtype)](start + at * element_bytes);
+        printers[std::min(static_cast<size_t>(dtype), std::size(printers) - 1)](start + at * element_bytes);
     }
     std::putchar('\n');
 }
