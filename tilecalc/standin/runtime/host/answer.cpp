@@ -24,11 +24,11 @@ namespace {
 
 using protocol::FailureKind;
 
-constexpr int most_frames = 48;
+constexpr int kMostFrames = 48;
 // Counted work, as for kernels: the nominal time of one basic block of the host's own code.
-constexpr double block_seconds = 2e-9;
+constexpr double kBlockSeconds = 2e-9;
 // This program is not optimised, so to note every block of an endless loop would take too long.
-constexpr int64_t most_noted_blocks = 1 << 22;
+constexpr int64_t kMostNotedBlocks = 1 << 22;
 
 int64_t most_blocks = INT64_MAX;
 int64_t blocks = 0;
@@ -36,8 +36,8 @@ int64_t blocks = 0;
 protocol::Failure* failure = nullptr;
 
 [[noreturn, gnu::always_inline]] inline void answer_failure(FailureKind kind, int interrupted_frame = -1) {
-    std::array<void*, most_frames> frames{};
-    const int count = backtrace(frames.data(), most_frames);
+    std::array<void*, kMostFrames> frames{};
+    const int count = backtrace(frames.data(), kMostFrames);
     for (int frame = 0; frame < count; ++frame) {
         Dl_info place{};
         if (dladdr(frames[frame], &place) != 0 && this_case().request.library == place.dli_fname) {
@@ -47,7 +47,7 @@ protocol::Failure* failure = nullptr;
         }
     }
     failure->kind = kind;
-    worker::answer(protocol::HostReply{this_case().reply.stage, blocks * block_seconds, std::move(*failure)});
+    worker::answer(protocol::HostReply{this_case().reply.stage, blocks * kBlockSeconds, std::move(*failure)});
 }
 
 void on_signal(int number, siginfo_t* /*details*/, void* /*context*/) {
@@ -91,17 +91,17 @@ void on_signal(int number, siginfo_t* /*details*/, void* /*context*/) {
 void watch_for_failures() {
     const protocol::HostRequest& request = this_case().request;
     failure = new protocol::Failure();
-    failure->frames.reserve(most_frames);
+    failure->frames.reserve(kMostFrames);
     for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGILL, SIGTRAP, SIGPROF, SIGALRM}) {
         worker::handle(number, on_signal);
     }
     std::set_terminate(on_exception);
     std::atexit([] { answer_failure(FailureKind::Exit); });
-    most_blocks = std::llround(request.most_work / block_seconds);
+    most_blocks = std::llround(request.most_work / kBlockSeconds);
     worker::set_guard(request.cpu_seconds);
     // For a host that sleeps.
-    constexpr int clock_factor = 2;
-    alarm(static_cast<unsigned>(std::ceil(clock_factor * request.cpu_seconds)));
+    constexpr int kClockFactor = 2;
+    alarm(static_cast<unsigned>(std::ceil(kClockFactor * request.cpu_seconds)));
 }
 
 void fail(const std::string& what) {
@@ -110,19 +110,19 @@ void fail(const std::string& what) {
 }
 
 void answer() {
-    this_case().reply.work = static_cast<double>(blocks) * block_seconds;
+    this_case().reply.work = static_cast<double>(blocks) * kBlockSeconds;
     this_case().reply.reached = worker::reached_blocks.bits();
     worker::answer(this_case().reply);
 }
 
 void log_error(const char* file, int line, const char* format, ...) {
-    constexpr size_t most_errors = 16;
+    constexpr size_t kMostErrors = 16;
     std::array<char, 1024> text{};
     va_list values;
     va_start(values, format);
     std::vsnprintf(text.data(), text.size(), format, values);
     va_end(values);
-    if (std::vector<protocol::LoggedError>& errors = this_case().reply.errors; errors.size() < most_errors) {
+    if (std::vector<protocol::LoggedError>& errors = this_case().reply.errors; errors.size() < kMostErrors) {
         errors.push_back({file, line, text.data()});
     }
 }
@@ -142,7 +142,7 @@ extern "C" void __wrap___ubsan_handle_out_of_bounds(const CheckedIndex* checked,
 
 // A host is compiled with -fsanitize-coverage=trace-pc, which calls this in each basic block.
 extern "C" void __sanitizer_cov_trace_pc() {
-    if (++blocks <= most_noted_blocks) {
+    if (++blocks <= kMostNotedBlocks) {
         worker::reached_blocks.note(__builtin_return_address(0));
     } else if (blocks > most_blocks) {
         answer_failure(FailureKind::Endless);

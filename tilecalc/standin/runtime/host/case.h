@@ -15,7 +15,7 @@ struct Tensors {
 };
 
 // As in native/host/history.py. It is an ordinary float, a large integer, and true.
-constexpr int junk_byte = 'A';
+constexpr int kJunkByte = 'A';
 
 // What each call of the host gets afresh.
 struct Call {

@@ -9,8 +9,7 @@ using namespace tilecalc;
 using namespace tilecalc::library;
 
 constexpr int64_t kRadianBytes = 2 * kFloatBytes;
-
-int64_t in_whole_groups(const ge::Shape& shape) { return divide_up(shape.GetShapeSize(), 32) * 32; }
+constexpr int64_t kRadianGroup = 32;
 
 }  // namespace
 
@@ -22,7 +21,7 @@ void GetSortMaxMinTmpSize(const ge::Shape& shape, ge::DataType valueType, ge::Da
 }
 
 uint32_t radian_reduction_bytes(const ge::Shape& shape) {
-    return narrowed(kRadianBytes * in_whole_groups(shape) + block_bytes());
+    return narrowed(kRadianBytes * round_up(shape.GetShapeSize(), kRadianGroup) + block_bytes());
 }
 
 void radian_reduction_factor(uint32_t element_bytes, uint32_t& factor, uint32_t& extra_bytes) {

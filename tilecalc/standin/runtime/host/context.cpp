@@ -9,8 +9,8 @@ using tilecalc::host::this_case;
 
 namespace {
 
-constexpr size_t tiling_capacity_bytes = size_t{1} << 17;
-constexpr size_t most_workspaces = 16;
+constexpr size_t kTilingCapacityBytes = size_t{1} << 17;
+constexpr size_t kMostWorkspaces = 16;
 
 struct Named {
     int code;
@@ -237,10 +237,10 @@ ge::graphStatus InferDataTypeContext::SetOutputDataType(size_t index, ge::DataTy
     return ge::GRAPH_SUCCESS;
 }
 
-size_t TilingData::GetCapacity() const { return tiling_capacity_bytes; }
+size_t TilingData::GetCapacity() const { return kTilingCapacityBytes; }
 
 void* TilingData::GetData() const {
-    alignas(64) static std::array<uint8_t, tiling_capacity_bytes> data;
+    alignas(64) static std::array<uint8_t, kTilingCapacityBytes> data;
     return data.data();
 }
 
@@ -274,17 +274,17 @@ TilingData* TilingContext::GetRawTilingData() const { return &this_case().tiling
 size_t TilingContext::GetWorkspaceNum() const { return this_case().workspace_bytes.size(); }
 
 size_t* TilingContext::GetWorkspaceSizes(size_t count) {
-    if (count > most_workspaces) {
+    if (count > kMostWorkspaces) {
         return nullptr;
     }
     std::vector<size_t>& sizes = this_case().workspace_bytes;
-    sizes.reserve(most_workspaces);
+    sizes.reserve(kMostWorkspaces);
     sizes.resize(count);
     return sizes.data();
 }
 
 void* TilingContext::typed_tiling_data(size_t bytes, const char* signature) const {
-    if (bytes > tiling_capacity_bytes) {
+    if (bytes > kTilingCapacityBytes) {
         return nullptr;
     }
     // Both compilers end the signature with "T = Name]".

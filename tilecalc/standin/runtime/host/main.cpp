@@ -43,9 +43,9 @@ bool outputs_are_known() {
 }
 
 [[gnu::noinline]] void put_junk_on_stack() {
-    constexpr size_t stack_bytes = size_t{1} << 16;
-    std::array<char, stack_bytes> below;
-    std::memset(below.data(), junk_byte, below.size());
+    constexpr size_t kStackBytes = size_t{1} << 16;
+    std::array<char, kStackBytes> below;
+    std::memset(below.data(), kJunkByte, below.size());
     asm volatile("" : : "r"(below.data()) : "memory");
 }
 
@@ -174,7 +174,7 @@ void work_on_case() {
     dlinfo(loaded, RTLD_DI_LINKMAP, static_cast<void*>(&in_memory));
     worker::reached_blocks.follow(in_memory->l_ld);
     if (request.has_junk) {
-        mallopt(M_PERTURB, ~junk_byte & UCHAR_MAX);
+        mallopt(M_PERTURB, ~kJunkByte & UCHAR_MAX);
     }
     for (const protocol::HostCase& earlier : request.earlier) {
         reply.stage = Stage::EarlierCall;

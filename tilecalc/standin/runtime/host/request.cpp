@@ -9,9 +9,9 @@ namespace {
 
 // With zeros after the end, since hosts read an attribute as a wider type than it has.
 void* keep(std::string bytes) {
-    constexpr size_t spare_bytes = 32;
+    constexpr size_t kSpareBytes = 32;
     static std::deque<std::string> kept;
-    return kept.emplace_back(bytes.append(spare_bytes, '\0')).data();
+    return kept.emplace_back(bytes.append(kSpareBytes, '\0')).data();
 }
 
 void set_tensor(gert::Tensor& tensor, const protocol::HostOperand& given) {
@@ -64,7 +64,7 @@ void begin_call(const protocol::HostCase& asked) {
         now.attributes.push_back(attribute_of(value));
     }
     if (this_case().request.has_junk) {
-        std::memset(now.tiling.GetData(), junk_byte, now.tiling.GetCapacity());
+        std::memset(now.tiling.GetData(), kJunkByte, now.tiling.GetCapacity());
     }
 }
 

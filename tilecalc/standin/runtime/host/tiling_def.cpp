@@ -7,7 +7,7 @@ namespace tilecalc::host {
 namespace {
 
 using optiling::TilingDef;
-constexpr size_t nested_alignment_bytes = 8;
+constexpr size_t kNestedAlignmentBytes = 8;
 
 std::map<const TilingDef*, void*>& bound_buffers() {
     // Never destroyed: a host's own static objects may outlive it.
@@ -200,7 +200,7 @@ bool TilingDef::tilecalc_add_nested(const char* name, const TilingDef& nested) {
 }
 
 void TilingDef::add(const char* name, char kind, size_t element_bytes, size_t length, const void* address) {
-    const size_t offset = round_up(bytes_, kind == 's' ? tilecalc::host::nested_alignment_bytes : element_bytes);
+    const size_t offset = round_up(bytes_, kind == 's' ? tilecalc::host::kNestedAlignmentBytes : element_bytes);
     const ptrdiff_t offset_in_object = static_cast<const char*>(address) - reinterpret_cast<const char*>(this);
     fields_.push_back({name, kind, element_bytes, length, offset_in_object, offset});
     bytes_ = offset + element_bytes * std::max<size_t>(length, 1);

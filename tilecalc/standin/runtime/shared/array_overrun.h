@@ -53,9 +53,8 @@ struct CheckedIndex {
             } else if (depth > 0) {
                 depth -= next == ']' || next == ')' ? 1 : 0;
                 has_index |= depth == 0 && next == ']';
-            } else if (std::isalnum(static_cast<unsigned char>(next)) == 0 && std::strchr("_.: \t", next) == nullptr) {
-                break;
-            } else if (next == ':' && has_index) {
+            } else if (std::isalnum(static_cast<unsigned char>(next)) == 0 &&
+                       std::strchr(has_index ? "_. \t" : "_.: \t", next) == nullptr) {
                 break;
             }
         }

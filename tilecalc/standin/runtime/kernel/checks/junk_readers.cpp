@@ -27,7 +27,6 @@ public:
 
 private:
     static constexpr int64_t kUnitBytes = 2;
-    static constexpr uintptr_t kPatternBytes = 4096;
 
     struct Reader {
         const char* call;
@@ -59,7 +58,7 @@ private:
 
     bool matches(const Room& room, int64_t at) const {
         return at >= 0 && at + kUnitBytes <= room.bytes &&
-               std::memcmp(room.start + at, pattern_ + at % kPatternBytes, kUnitBytes) == 0;
+               std::memcmp(room.start + at, pattern_ + at % kJunkPeriodBytes, kUnitBytes) == 0;
     }
 
     // One unit alone may match by chance, and counts only as the padding of a block.
@@ -97,7 +96,7 @@ private:
 
     static inline JunkReaders* running_ = nullptr;
     // Junk depends on its address, and every memory starts on a page.
-    alignas(kPatternBytes) uint8_t pattern_[kPatternBytes];
+    alignas(kJunkPeriodBytes) uint8_t pattern_[kJunkPeriodBytes];
     std::vector<Reader> readers_;
 };
 

@@ -10,7 +10,7 @@ extern "C" void __wrap___ubsan_handle_out_of_bounds(const CheckedIndex* checked,
     if (checked->is_in_stand_in()) return;
     static std::map<const CheckedIndex*, bool> changes;
     if (changes.count(checked) == 0) changes[checked] = checked->changes_element();
-    const Site site = Site::at_code(static_cast<char*>(__builtin_return_address(0)) - 1);
+    const Site site = site_of_call(__builtin_return_address(0));
     if (Finding* finding = report(Code::ArrayOverrun, site, changes[checked] ? Severity::Error : Severity::Warning)) {
         finding->message = text("The kernel ", checked->description(index), ".");
         finding->help = "Check the index, or make the array as long as the largest case that the host accepts.";

@@ -8,7 +8,7 @@
 
 #include "kernel/core/cores.h"
 #include "kernel/core/debugger.h"
-#include "kernel/core/library.h"
+#include "kernel/core/kernel_file.h"
 #include "kernel/core/scalar_batch.h"
 #include "kernel/core/stack.h"
 #include "kernel/core/values.h"

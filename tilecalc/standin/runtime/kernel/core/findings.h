@@ -58,6 +58,12 @@ __attribute__((cold)) void report_broken_rule(Site site, const char* message, co
 [[noreturn]] void end_run(Ending ending, const std::string& reason = "", Site site = Site::unknown());
 
 bool same_line(Site a, Site b);
+
+// The call that returns to this address. One byte back is within it, and so on its line.
+inline Site site_of_call(const void* return_address) {
+    return Site::at_code(static_cast<const char*>(return_address) - 1);
+}
+
 // "add.h:31", for a site that has a line.
 std::string line_of(Site site);
 // A site, as the answer gives it.

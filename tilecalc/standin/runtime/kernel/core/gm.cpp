@@ -9,7 +9,7 @@
 
 #include "kernel/core/arena.h"
 #include "kernel/core/findings.h"
-#include "kernel/core/library.h"
+#include "kernel/core/kernel_file.h"
 #include "kernel/core/rules.h"
 #include "kernel/core/values.h"
 #include "shared/rounding.h"

@@ -82,10 +82,7 @@ CopyAxis loop_axis(uint32_t count, uint64_t ub_stride, uint64_t gm_stride, Site 
     return axis;
 }
 
-class LoopModeCheck final : public Observer {
-    bool watches_calls_on(Lane) const override { return false; }
-    bool watches_flags_and_barriers() const override { return false; }
-
+class LoopModeCheck final : public EndObserver {
     void core_ends() override {
         if (!has_set_loop_mode) return;
         for (const auto direction : {DataCopyMVType::OUT_TO_UB, DataCopyMVType::UB_TO_OUT})

@@ -10,7 +10,7 @@
 #include "kernel/core/cores.h"
 #include "kernel/core/findings.h"
 #include "kernel/core/gm.h"
-#include "kernel/core/library.h"
+#include "kernel/core/kernel_file.h"
 #include "kernel/core/observer.h"
 #include "kernel/core/rules.h"
 #include "kernel/core/scalar_batch.h"

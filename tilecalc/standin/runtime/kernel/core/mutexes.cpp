@@ -69,10 +69,7 @@ void tell_of_mutex(pipe_t pipe, int id, Site site) {
     for (Observer* observer : flag_watchers) (observer->*kEvent)(lane_of(pipe), id, site);
 }
 
-class MutexCheck final : public Observer {
-    bool watches_calls_on(Lane) const override { return false; }
-    bool watches_flags_and_barriers() const override { return false; }
-
+class MutexCheck final : public EndObserver {
     void core_ends() override {
         for (int id = 0; has_used_mutexes && id < kMutexIds; ++id) {
             if (const std::optional<Holder>& holder = core_mutexes->holders[id]) {

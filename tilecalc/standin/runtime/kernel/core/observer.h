@@ -73,6 +73,12 @@ public:
     virtual void add_to(protocol::KernelAnswer&) {}
 };
 
+// For a judge of what a core or the run leaves behind.
+class EndObserver : public Observer {
+    bool watches_calls_on(Lane) const final { return false; }
+    bool watches_flags_and_barriers() const final { return false; }
+};
+
 // `const bool is_added = add_observer(make)` in a source file adds a judge. `make` runs once the request is read,
 // and may give null to stay out of this run.
 bool add_observer(std::unique_ptr<Observer> (*make)());

@@ -35,7 +35,7 @@ TILECALC_INLINE bool access_plainly_by_pointer(const Tensor& target, uint8_t* po
 }
 
 void access_ub_by_pointer(uint8_t* pointer, int64_t address, int64_t bytes, bool writes, Site site) {
-    if (note_pointer_in_function != nullptr && address >= 0 && address + bytes <= limits().physical_ub_bytes) {
+    if (note_pointer_in_function != nullptr && is_in_ub(address, bytes)) {
         note_pointer_in_function(address, bytes, writes, site);
         if (writes) return;
         if (!holds_values()) make_up_at(pointer, bytes);
@@ -79,7 +79,7 @@ void access_gm_by_pointer(uint8_t* pointer, int32_t memory, int64_t bytes, bool 
 __attribute__((noinline)) void access_by_pointer(void* target, int64_t bytes, bool writes, const void* caller) {
     if (current_core() < 0) return;
     auto* pointer = static_cast<uint8_t*>(target);
-    const Site site = Site::at_code(static_cast<const char*>(caller) - 1);
+    const Site site = site_of_call(caller);
     if (const int32_t memory = tensor_near(pointer); memory >= 0) {
         access_gm_by_pointer(pointer, memory, bytes, writes, site);
     } else if (int64_t address = 0; find_in_ub(pointer, address)) {

@@ -107,10 +107,7 @@ int32_t declare(Region& region, TPosition position, int64_t count, int64_t wante
     return first;
 }
 
-class LayoutObserver : public Observer {
-    bool watches_calls_on(Lane) const override { return false; }
-    bool watches_flags_and_barriers() const override { return false; }
-
+class LayoutObserver : public EndObserver {
     void run_ends(bool) override {
         if (fullest_bytes <= limits().usable_ub_bytes || has_finding(Code::UbOverflow)) return;
         const auto first_past = std::find_if(
@@ -129,7 +126,8 @@ class LayoutObserver : public Observer {
     }
 };
 
-const bool registered = add_observer([]() -> std::unique_ptr<Observer> { return std::make_unique<LayoutObserver>(); });
+const bool layout_observer_is_added =
+    add_observer([]() -> std::unique_ptr<Observer> { return std::make_unique<LayoutObserver>(); });
 
 }  // namespace
 

@@ -34,12 +34,6 @@ uint32_t dtype_bits_of(const std::vector<std::string>& words) {
     return bits;
 }
 
-std::string listed(const std::vector<std::string>& words) {
-    std::string list;
-    for (const std::string& word : words) list += (list.empty() ? "" : ", ") + word;
-    return list;
-}
-
 }  // namespace
 
 const Rule::Entry* Rule::find(const char* key) const {
@@ -108,7 +102,7 @@ bool require_dtype(const char* call, DType dtype, Site site, const char* key) {
     if (facts.allows(dtype, key)) return true;
     if (Finding* finding = report(Code::Unsupported, site)) {
         finding->message = text(call, " does not take ", dtype, " on this chip.");
-        finding->help = text("It takes ", listed(facts.words(key)), ". Cast to one of those first.");
+        finding->help = text("It takes ", joined(facts.words(key), ", "), ". Cast to one of those first.");
     }
     return false;
 }
@@ -129,7 +123,7 @@ bool require_mask_dtype(const char* call, DType dtype, Site site) {
     if (facts.allows(dtype, "mask_dtypes")) return true;
     if (Finding* finding = report(Code::ApiRule, site, Severity::Warning)) {
         finding->message = text(call, "'s mask is a tensor of ", dtype, ". The API reference lists only ",
-                                listed(facts.words("mask_dtypes")), ".");
+                                joined(facts.words("mask_dtypes"), ", "), ".");
         finding->help = "A mask has one bit for each element. Pass it through ReinterpretCast<uint8_t>.";
     }
     return false;

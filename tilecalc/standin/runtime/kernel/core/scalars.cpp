@@ -8,7 +8,7 @@ namespace tilecalc {
 namespace {
 
 // Junk depends on its address. In a variable of the kernel it would differ from compiler to compiler.
-alignas(4096) uint8_t stray_element[UINT16_MAX];
+alignas(kJunkPeriodBytes) uint8_t stray_element[UINT16_MAX];
 
 template <typename Tensor>
 void require_whole_bytes(const Tensor& tensor, Site site) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "kernel/core/cores.h"
-#include "kernel/core/library.h"
+#include "kernel/core/kernel_file.h"
 #include "kernel/core/threads.h"
 
 // A stack is read whole, with the gaps that the address sanitizer guards.

@@ -1,7 +1,6 @@
 // What a kernel asks about its launch: the kernel type, the workspace, tensor lists and shapes.
 #include "tilecalc/kernel/system.h"
 
-#include <cmath>
 #include <cstring>
 
 #include "kernel/core/arena.h"
@@ -10,7 +9,6 @@
 #include "kernel/core/rules.h"
 #include "kernel/core/watchdog.h"
 #include "tilecalc/kernel/debug.h"
-#include "tilecalc/kernel/scalar.h"
 #include "tilecalc/kernel/tensor_list.h"
 
 namespace tilecalc {
@@ -93,23 +91,6 @@ int32_t keep_shape(const AscendC::ShapeInfo& shape) {
 
 AscendC::ShapeInfo kept_shape(int32_t number) {
     return shapes[static_cast<size_t>(number) < shapes.size() ? number : 0];
-}
-
-int32_t round_to_int32(float value, AscendC::RoundMode mode) {
-    using AscendC::RoundMode;
-    const double whole = mode == RoundMode::CAST_FLOOR   ? std::floor(value)
-                         : mode == RoundMode::CAST_CEIL  ? std::ceil(value)
-                         : mode == RoundMode::CAST_ROUND ? std::round(value)
-                         : mode == RoundMode::CAST_TRUNC ? std::trunc(value)
-                                                         : std::nearbyint(value);
-    return std::isnan(whole) ? 0 : static_cast<int32_t>(std::fmin(std::fmax(whole, INT32_MIN), INT32_MAX));
-}
-
-Half round_to_half(float value, AscendC::RoundMode mode) {
-    const Half nearest = value;
-    if (mode != AscendC::RoundMode::CAST_ODD || nearest == value || std::isnan(value) || nearest.bits % 2 == 1)
-        return nearest;
-    return Half::from_bits(nearest.bits + (std::fabs(nearest) < std::fabs(value) ? 1 : -1));
 }
 
 }  // namespace tilecalc

@@ -32,6 +32,12 @@ std::string counted(int64_t count, const char* noun, const char* plural) {
     return count == 1 ? text("1 ", noun) : plural != nullptr ? text(count, " ", plural) : text(count, " ", noun, "s");
 }
 
+std::string joined(const std::vector<std::string>& words, const char* separator) {
+    std::string list;
+    for (const std::string& word : words) list += (list.empty() ? "" : separator) + word;
+    return list;
+}
+
 std::string range_text(int64_t start, int64_t stop) {
     return "[" + std::to_string(start) + ":" + std::to_string(stop) + "]";
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 #include "tilecalc/kernel/base.h"
 
@@ -30,6 +31,8 @@ std::string text(const Parts&... parts) {
 
 // "1 element", "1,024 elements". `plural` is for words that need more than an s.
 std::string counted(int64_t count, const char* noun, const char* plural = nullptr);
+
+std::string joined(const std::vector<std::string>& words, const char* separator);
 
 // "[8:1024]", which reads better without commas.
 std::string range_text(int64_t start, int64_t stop);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernel/core/instruction.h"
+#include "kernel/core/rules.h"
 #include "kernel/core/text.h"
 #include "tilecalc/kernel/tensor.h"
 
@@ -52,6 +53,10 @@ extern CoreUb* running_ub;
 // Unlike ub_pointer, this is only for bytes that an Instruction has declared.
 inline uint8_t* ub_byte(int64_t address) {
     return reinterpret_cast<uint8_t*>(reinterpret_cast<uintptr_t>(running_ub->start) + address);
+}
+
+inline bool is_in_ub(int64_t address, int64_t bytes) {
+    return address >= 0 && address + bytes <= limits().physical_ub_bytes;
 }
 
 // A bit for each piece that has some of these bytes, which are in the UB.

@@ -9,9 +9,6 @@
 namespace tilecalc {
 namespace {
 
-constexpr int64_t kJunkPeriodBytes = 4096;
-
-bool is_second_run = false;
 // Two periods, so that one can be copied from any offset.
 uint8_t junk[2 * kJunkPeriodBytes];
 
@@ -34,14 +31,13 @@ MadeUp made_up;
 
 void start_values() {
     values_are_held = request().holds_values;
-    is_second_run = request().second_junk;
     // The first run's junk is large and finite in every dtype. The second's is NaN, or -1.
     // So a sum, a product with 0, a maximum, a minimum and a comparison all tell the two apart.
     for (int64_t at = 0; at < 2 * kJunkPeriodBytes; ++at) {
         // Nothing is less than NaN, so `a < b` needs negative junk: the last float and half but one of each block.
         const bool is_negative = at % 32 == 27 || at % 32 == 29;
         const uint64_t first = (is_negative ? 0xD0 : 0x50) + scrambled(at % kJunkPeriodBytes + 1) % 0x10;
-        junk[at] = static_cast<uint8_t>(is_second_run ? kSecondJunk : first);
+        junk[at] = static_cast<uint8_t>(request().second_junk ? kSecondJunk : first);
     }
 }
 
@@ -52,7 +48,7 @@ void start_making_up() {
     constexpr float kVaried[MadeUp::kPeriod] = {0, -3, 0.25F, 100, 2, -0.5F, 7, -20000, 0, 30000, 1};
     for (size_t dtype = 0; dtype < std::size(made_up.bits); ++dtype) {
         for (size_t at = 0; at < MadeUp::kPeriod; ++at)
-            made_up.bits[dtype][at] = bits_in(static_cast<DType>(dtype), is_second_run ? kVaried[at] : 1);
+            made_up.bits[dtype][at] = bits_in(static_cast<DType>(dtype), request().second_junk ? kVaried[at] : 1);
     }
 }
 
@@ -65,7 +61,7 @@ void fill_with_junk(uint8_t* bytes, int64_t count) {
 
 int64_t make_up_count(int64_t most) {
     count_made_up();
-    return is_second_run ? most / 2 : most;
+    return request().second_junk ? most / 2 : most;
 }
 
 }  // namespace tilecalc

@@ -27,6 +27,9 @@ inline void copy_element(void* to, const void* from, int64_t bytes) {
     }
 }
 
+// Junk depends on its address, and repeats after so many bytes.
+constexpr int64_t kJunkPeriodBytes = 4096;
+
 // NaN, or -1, in every dtype.
 constexpr uint64_t kSecondJunk = ~uint64_t{0};
 

@@ -141,7 +141,7 @@ void on_guard(int, siginfo_t*, void*) {
 // So a loop that makes no call is still counted, and looked at for a cycle.
 __attribute__((noinline)) void note_many_blocks(const void* caller) {
     work_done += kFreeBlocks * kBlockWork;
-    const Site site = Site::at_code(static_cast<const char*>(caller) - 1);
+    const Site site = site_of_call(caller);
     if (current_core() >= 0) return note_spin(site);
     // The constructors of static objects run before any core.
     watchdog.free_blocks_left = kFreeBlocks;

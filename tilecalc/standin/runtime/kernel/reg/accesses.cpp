@@ -27,8 +27,6 @@ std::vector<Walk> walks;
 std::array<uint32_t, 512> walk_numbers;
 std::vector<Touch> touches;
 
-bool is_in_ub(int64_t address, int64_t bytes) { return address >= 0 && address + bytes <= limits().physical_ub_bytes; }
-
 Walk& walk_of(const Caller& caller, Unit unit, int element_bytes) {
     uint32_t& number = walk_numbers[reinterpret_cast<uintptr_t>(caller.code) / 8 % walk_numbers.size()];
     if (likely(number < walks.size() && walks[number].code == caller.code)) return walks[number];

@@ -1,11 +1,10 @@
 #include "tilecalc/kernel/reg/arithmetic.h"
 
-#include <functional>
-
 #include "kernel/core/pattern.h"
 #include "kernel/reg/function.h"
 #include "kernel/reg/selection.h"
 #include "kernel/vector/calculator.h"
+#include "kernel/vector/comparison.h"
 
 namespace tilecalc::reg {
 namespace {
@@ -144,23 +143,9 @@ void work_on_lanes(Form form, Derived origin, Register* dst, const Register* src
 
 template <typename T>
 void compare_rows(CMPMODE mode, uint8_t* holds, const T* left, const T* right, int count) {
-    const auto each = [=](auto test) {
+    with_comparison(mode, [=](auto test) {
         for (int at = 0; at < count; ++at) holds[at] = test(left[at], right[at]);
-    };
-    switch (mode) {
-        case CMPMODE::LT:
-            return each(std::less<T>());
-        case CMPMODE::GT:
-            return each(std::greater<T>());
-        case CMPMODE::LE:
-            return each(std::less_equal<T>());
-        case CMPMODE::GE:
-            return each(std::greater_equal<T>());
-        case CMPMODE::EQ:
-            return each(std::equal_to<T>());
-        default:
-            return each(std::not_equal_to<T>());
-    }
+    });
 }
 
 void compare_elements(Type type, CMPMODE mode, uint8_t* holds, const uint8_t* left, const uint8_t* right) {

@@ -3,6 +3,7 @@
 #include "kernel/checks/order/races.h"
 #include "kernel/core/blocks.h"
 #include "kernel/core/findings.h"
+#include "kernel/core/ub.h"
 #include "kernel/reg/function.h"
 
 namespace tilecalc::reg {
@@ -67,8 +68,7 @@ public:
             const Touch& touch = touches_[now_];
             if (touch.unit == kUnits) {
                 pass_barrier(touch.orders);
-            } else if (touch.bytes > 0 && !touch.is_outline && touch.address >= 0 &&
-                       touch.address + touch.bytes <= limits().physical_ub_bytes) {
+            } else if (touch.bytes > 0 && !touch.is_outline && is_in_ub(touch.address, touch.bytes)) {
                 look_at(touch);
             }
         }

@@ -76,7 +76,7 @@ void end_unless_open() {
 
 const uint8_t* junk_lanes() {
     // Junk depends on its address.
-    alignas(4096) static uint8_t junk[kRegisterBytes];
+    alignas(kJunkPeriodBytes) static uint8_t junk[kRegisterBytes];
     if (junk[0] == 0) fill_with_junk(junk, kRegisterBytes);
     return junk;
 }

@@ -24,19 +24,12 @@ struct Reduction {
     int groups() const { return lanes_of(source) / size; }
     bool takes(int lane) const { return selection.has(lane * width_of(source)); }
 
-    // Neighbours are added in pairs, and each sum is rounded. Lanes that are left out must be 0.
+    // Lanes that are left out must be 0.
     void sum_floats() const {
         float values[kChunk];
-        int count = lanes_of(source);
-        load_floats(source.dtype, elements, values, count);
-        for (; count > groups(); count /= 2) {
-            for (int64_t at = 0; at < count / 2; ++at) values[at] = values[2 * at] + values[2 * at + 1];
-            if (source.dtype == DType::Float) continue;
-            uint8_t rounded[kRegisterBytes];
-            store_floats(source.dtype, values, rounded, count / 2);
-            load_floats(source.dtype, rounded, values, count / 2);
-        }
-        store_floats(result.dtype, values, out, count);
+        load_floats(source.dtype, elements, values, lanes_of(source));
+        sum_in_tree(source.dtype, values, lanes_of(source), groups());
+        store_floats(result.dtype, values, out, groups());
     }
 
     void sum_integers() const {

@@ -59,9 +59,7 @@ void check_cast(DType source, DType result, RoundMode mode, Site site) {
         return;
     }
     finding->message += text(" with ", kModeNames[index], ". The device skips the call.");
-    finding->help = "The modes for this pair are:";
-    for (const std::string& word : mode_words(source, result)) finding->help += " " + word;
-    finding->help += ".";
+    finding->help = text("The modes for this pair are: ", joined(mode_words(source, result), " "), ".");
 }
 
 // The scale register. What its bits mean depends on the call that reads it.

@@ -237,6 +237,16 @@ float rounded_to(DType dtype, float value) {
     return dtype == DType::Half ? float{Half(value)} : dtype == DType::BFloat16 ? float{BFloat16(value)} : value;
 }
 
+void sum_in_tree(DType dtype, float* values, int64_t count, int64_t groups) {
+    for (count /= 2; count >= groups; count /= 2) {
+        for (int64_t i = 0; i < count; ++i) values[i] = values[2 * i] + values[2 * i + 1];
+        if (dtype != DType::Half && dtype != DType::BFloat16) continue;
+        uint8_t rounded[kChunk];
+        store_floats(dtype, values, rounded, count);
+        load_floats(dtype, rounded, values, count);
+    }
+}
+
 float estimate_reciprocal(float value) {
     return std::isnormal(value) ? with_nine_bits(1 / middle_of_interval(value, 8)) : 1 / value;
 }

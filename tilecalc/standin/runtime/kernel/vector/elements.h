@@ -46,6 +46,9 @@ int64_t integer_from_bits(DType dtype, uint64_t bits);
 // The nearest value that a float dtype holds.
 float rounded_to(DType dtype, float value);
 
+// Adds neighbours until `count` values are `groups`, rounding as the dtype does. `count` is at most kChunk.
+void sum_in_tree(DType dtype, float* values, int64_t count, int64_t groups);
+
 // What the device gives for 1 / x and 1 / sqrt(x): nine significant bits.
 float estimate_reciprocal(float value);
 float estimate_reciprocal_root(float value);

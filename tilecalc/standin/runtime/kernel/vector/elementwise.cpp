@@ -148,9 +148,8 @@ bool require_result(const char* name, DType source, DType result, Site site) {
     if (!require_dtype(name, source, site)) return false;
     if (Finding* finding = report(Code::Unsupported, site)) {
         finding->message = text("On this chip, ", name, " gives no ", result, " from ", source, ".");
-        finding->help = text("From ", source, " it gives:");
-        for (const std::string& word : rule(name).words(results_key(source).c_str())) finding->help += " " + word;
-        finding->help += ".";
+        finding->help =
+            text("From ", source, " it gives: ", joined(rule(name).words(results_key(source).c_str()), " "), ".");
     }
     return false;
 }

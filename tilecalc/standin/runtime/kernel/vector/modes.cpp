@@ -9,10 +9,7 @@
 namespace tilecalc {
 namespace {
 
-class ModesLeftOn final : public Observer {
-    bool watches_calls_on(Lane) const override { return false; }
-    bool watches_flags_and_barriers() const override { return false; }
-
+class ModesLeftOn final : public EndObserver {
     void core_ends() override {
         if (stores_atomically()) {
             report_broken_rule(atomic_mode_site(),

@@ -5,6 +5,7 @@
 
 #include "kernel/core/findings.h"
 #include "kernel/core/rules.h"
+#include "kernel/core/ub.h"
 
 namespace tilecalc {
 namespace {
@@ -72,8 +73,6 @@ Overlap overlap_of(const Lanes& lanes, const Layout& dst, const Layout& src, boo
     return overlap;
 }
 
-bool inside_ub(int64_t address, int64_t bytes) { return address >= 0 && address + bytes <= limits().physical_ub_bytes; }
-
 }  // namespace
 
 bool check_overlap(const Instruction& call, const Lanes& lanes, const Layout& dst, const Layout& src, const char* role,
@@ -88,7 +87,7 @@ bool check_overlap(const Instruction& call, const Lanes& lanes, const Layout& ds
                           dst.repeat_step() == src.repeat_step();
     if (in_place && dst.repeat_step() >= dst.reach({lanes.per_repeat, 1, lanes.mask, 0})) return true;
     // An operand outside the UB has its own finding.
-    if (!inside_ub(to, dst_bytes) || !inside_ub(from, src_bytes)) return false;
+    if (!is_in_ub(to, dst_bytes) || !is_in_ub(from, src_bytes)) return false;
 
     const Overlap overlap = overlap_of(lanes, dst, src, accumulates);
     if (overlap == Overlap::Allowed) return false;

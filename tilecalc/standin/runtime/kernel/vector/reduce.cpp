@@ -39,17 +39,6 @@ struct ReductionRegisters {
 
 PerCore<ReductionRegisters> registers;
 
-// Adds neighbours until `count` values are `groups`, rounding as the dtype does.
-void sum_in_tree(DType dtype, float* values, int64_t count, int64_t groups) {
-    for (count /= 2; count >= groups; count /= 2) {
-        for (int64_t i = 0; i < count; ++i) values[i] = values[2 * i] + values[2 * i + 1];
-        if (dtype != DType::Half) continue;
-        uint8_t halves[kRepeatBytes];
-        store_floats(dtype, values, halves, count);
-        load_floats(dtype, halves, values, count);
-    }
-}
-
 // Reduces one repeat to `groups` results. An index counts from the repeat's start.
 void reduce_repeat(ReduceType type, const Layout& src, const uint8_t* bytes, const Lanes& lanes, int64_t repeat,
                    int64_t groups, Result* results) {

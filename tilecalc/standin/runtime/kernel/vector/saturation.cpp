@@ -66,9 +66,9 @@ void set_control_bits(int first, int last, int64_t value, Site site) {
     if (Finding* finding = report(Code::Unsupported, site)) {
         finding->message = text("SetCtrlSpr puts ", value, " into bits ", int64_t{first}, " to ", int64_t{last},
                                 ", which this chip does not take.");
-        finding->help = "The value must fit its bits, and the bits that can be set are:";
-        for (const std::string& field : rule("SetCtrlSpr").words("fields")) finding->help += " " + field;
-        finding->help += ". Keep a call for other chips with #if.";
+        finding->help =
+            text("The value must fit its bits, and the bits that can be set are: ",
+                 joined(rule("SetCtrlSpr").words("fields"), " "), ". Keep a call for other chips with #if.");
     }
 }
 

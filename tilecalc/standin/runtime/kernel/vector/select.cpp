@@ -5,9 +5,11 @@
 
 #include "kernel/core/cores.h"
 #include "kernel/core/findings.h"
+#include "kernel/core/pattern.h"
 #include "kernel/core/rules.h"
 #include "kernel/core/ub.h"
 #include "kernel/core/values.h"
+#include "kernel/vector/comparison.h"
 #include "kernel/vector/elementwise.h"
 #include "kernel/vector/overlap.h"
 #include "tilecalc/kernel/arch3510/arithmetic.h"
@@ -32,28 +34,9 @@ PerCore<CompareRegister> compare_register;
 template <typename T>
 void compare_values(CMPMODE mode, const T* left, const T* right, int64_t count, uint8_t* bits) {
     uint8_t truths[kMostLanes];
-    const auto each = [&](auto holds) {
+    with_comparison(mode, [&](auto holds) {
         generate<uint8_t>(truths, count, [=](int64_t i) { return holds(left[i], right[i]); });
-    };
-    switch (mode) {
-        case CMPMODE::LT:
-            each([](T a, T b) { return a < b; });
-            break;
-        case CMPMODE::GT:
-            each([](T a, T b) { return a > b; });
-            break;
-        case CMPMODE::LE:
-            each([](T a, T b) { return a <= b; });
-            break;
-        case CMPMODE::GE:
-            each([](T a, T b) { return a >= b; });
-            break;
-        case CMPMODE::NE:
-            each([](T a, T b) { return a != b; });
-            break;
-        default:
-            each([](T a, T b) { return a == b; });
-    }
+    });
     // The product moves the low bits of eight bytes into the top byte.
     for (int64_t i = 0; i < count / 8; ++i) bits[i] = element<uint64_t>(truths, i) * 0x0102040810204080U >> 56;
 }
@@ -110,10 +93,6 @@ Lanes compared_lanes(const char* name, const Extent& extent, int64_t per_repeat,
         finding->help = text("Round the count up to a multiple of ", per_repeat, ", and size the buffers for that.");
     }
     return lanes;
-}
-
-void fill_row(uint8_t* row, uint64_t scalar_bits, int64_t element_bytes) {
-    for (int64_t at = 0; at < kRepeatBytes; at += element_bytes) std::memcpy(row + at, &scalar_bits, element_bytes);
 }
 
 struct Choice {
@@ -198,7 +177,7 @@ void vector_compare(const char* name, CMPMODE mode, Extent extent, const Local* 
     if (!call.computes()) return;
 
     uint8_t rows[2][kRepeatBytes] = {};
-    if (src1 == nullptr) fill_row(rows[1], scalar_bits, src0.tensor.element_bytes);
+    if (src1 == nullptr) Pattern(scalar_bits, src0.tensor.element_bytes).fill(rows[1], 0, kRepeatBytes);
     for (int64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
         const LaneBits active = lanes.of_repeat(repeat);
         left.gather(left_bytes, repeat, active, rows[0]);

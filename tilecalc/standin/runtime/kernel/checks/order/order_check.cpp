@@ -136,7 +136,7 @@ private:
     int64_t left_barriers_ = 0;
 };
 
-const bool registered = add_observer([]() -> std::unique_ptr<Observer> {
+const bool order_check_is_added = add_observer([]() -> std::unique_ptr<Observer> {
     if (!request().checks_order) return nullptr;
     return std::make_unique<OrderCheck>();
 });

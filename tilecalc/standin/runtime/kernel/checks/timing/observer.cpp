@@ -227,7 +227,7 @@ private:
     std::array<Sent, 4093> sent_ = {};
 };
 
-const bool registered = add_observer([]() -> std::unique_ptr<Observer> {
+const bool timing_is_added = add_observer([]() -> std::unique_ptr<Observer> {
     const bool is_wanted = request().timing && request().block_dim > 0;
     return is_wanted ? std::make_unique<Timing>() : nullptr;
 });

@@ -6,10 +6,10 @@
 #include <optional>
 #include <vector>
 
+#include "kernel/checks/timing/cache_sets.h"
 #include "kernel/checks/timing/costs.h"
 #include "kernel/checks/timing/lines.h"
 #include "kernel/checks/timing/outline.h"
-#include "kernel/checks/timing/scalar_cache.h"
 #include "kernel/core/observer.h"
 
 namespace tilecalc::timing {
@@ -149,7 +149,7 @@ private:
     // Cycles of arithmetic that are paid for and not yet used.
     double covered_cycles_;
     // Both are made when a scalar access first needs them. The second has lines of the shared cache, by their hashes.
-    std::optional<ScalarCache> own_cache_;
+    std::optional<CacheSets> own_cache_;
     std::vector<uint64_t> long_lines_;
     std::array<PastCopy, 512> past_copies_ = {};
     double moved_bytes_ = 0;

@@ -1,4 +1,4 @@
-#include "kernel/core/library.h"
+#include "kernel/core/kernel_file.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -84,9 +84,6 @@ int64_t bytes_left_in_variable(const void* start) {
     return found != starts.end() && found->second <= offset ? found->first - offset : 0;
 }
 
-// One byte back is within the call, and so on its line.
-__attribute__((noinline)) Site calling_site() {
-    return Site::at_code(static_cast<char*>(__builtin_return_address(0)) - 1);
-}
+__attribute__((noinline)) Site calling_site() { return site_of_call(__builtin_return_address(0)); }
 
 }  // namespace tilecalc

@@ -8,10 +8,10 @@
 namespace tilecalc::timing {
 
 // Tensors are taken to start in the same set, as large allocations do.
-class ScalarCache {
+class CacheSets {
 public:
     // All are powers of two.
-    ScalarCache(int64_t bytes, int64_t ways, int64_t line_bytes)
+    CacheSets(int64_t bytes, int64_t ways, int64_t line_bytes)
         : line_bits_(__builtin_ctzll(line_bytes)),
           ways_(ways),
           last_set_(bytes / line_bytes / ways - 1),
