@@ -126,7 +126,8 @@ def test_the_last_scalar_access_before_a_crash_is_judged():
 
 def test_printing():
     assert case(12).recording.printed.endswith(
-        "-1099511627776  1.50 text ff% 2.000000|DumpTensor 6, core 0, a struct: 10\nDumpTensor 7, core 0, int32: 10 11 12\n"
+        "-1099511627776  1.50 text ff% 2.000000|DumpTensor 6, core 0, a struct: 10\n"
+        "DumpTensor 7, core 0, int32: 10 11 12\n"
     )
 
 
