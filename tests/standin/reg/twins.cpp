@@ -264,9 +264,10 @@ void by_positions(Memory& m) {
 }
 
 void (*const kPairs[])(Memory&) = {
-    tail,       rounds,           misaligned,    misaligned_store, junk_in_sum,        register_never_set, no_pre,
-    no_post,    load_after_store, rows_in_place, store_after_load, scalar_after_store, beside_copy,        endless,
-    below_zero, gathered,         wrong_dtype,   repeated,         many_tiles, own_copies, polls_by_copy, by_positions};
+    tail,        rounds,     misaligned,       misaligned_store, junk_in_sum,      register_never_set,
+    no_pre,      no_post,    load_after_store, rows_in_place,    store_after_load, scalar_after_store,
+    beside_copy, endless,    below_zero,       gathered,         wrong_dtype,      repeated,
+    many_tiles,  own_copies, polls_by_copy,    by_positions};
 
 void kernel(uint8_t** tensors, const int64_t* numbers) {
     TPipe pipe;
