@@ -42,7 +42,11 @@ def ordinary_lengths(form: Form, scale: Scale, landmarks: Landmarks | None, rng:
         for rows, columns in _mixed(grids, rng):
             yield form.nearest([*_split(rows, len(form.names) - 1, rng), columns], most_elements)
 
-    edges = in_turn([*map(lengths, _edge_kinds(form, scale)), _mixed(landmarks.core_steps if landmarks else [], rng)])
+    kinds = list(_edge_kinds(form, scale))
+    if landmarks is None:
+        # A later form gets few cases in each setting, and would never come to the last kinds.
+        rng.shuffle(kinds)
+    edges = in_turn([*map(lengths, kinds), _mixed(landmarks.core_steps if landmarks else [], rng)])
     for number in count(1):
         edge = next(edges, None) if number % 4 else None
         yield edge or _random_lengths(form, scale, rng)
