@@ -2,6 +2,7 @@
 
 import random
 import shlex
+import shutil
 
 import ml_dtypes
 import numpy as np
@@ -133,6 +134,16 @@ def test_the_sweeps_that_it_suggests_are_clean(name, operators, cli):
     for command in sweep_commands(operators[name].design, str(operators[name].folder)):
         result = cli(*shlex.split(command)[1:], "--strict", "--no-auto-sync", "--cases", 60, "--budget", 1)
         assert (result.exit_code, result.stdout[:3]) == (0, "OK "), result.stdout
+
+
+@pytest.mark.slow
+def test_its_kernel_alone_takes_the_tensors_dtype(operators, cli, tmp_path):
+    kernel = shutil.copytree(operators["strided"].folder / "op_kernel", tmp_path / "kernel/op_kernel")
+    for dtype in ("bf16", "uint8"):
+        plan = ["--op", "mul", "--shape", "100x30", "--bcast", 30, "--dtype", dtype, "--scheme", "strided"]
+        cli("plan", *plan, "-o", tmp_path / "plan.json")
+        result = cli("run", kernel.parent, "--tiling", tmp_path / "plan.json", "--op", "mul")
+        assert result.exit_code == 0, result.stdout
 
 
 def _replaced(files, path, old, new):

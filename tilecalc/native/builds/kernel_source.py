@@ -156,11 +156,9 @@ class KernelSource:
         return set(re.findall(r"\b(?:defined|ifn?def)\b[\s(]*(?:ORIG_)?(\w+)", self.all_text))
 
     def tensor_macros(self, dtypes: Sequence[tuple[str, str]]) -> str:
-        """For tensors that a launcher passes, each as its name and its dtype. The user's -D comes first."""
+        """For the tensors of a kernel with no host, each as its name and its dtype. The user's -D comes first."""
         given = {each.partition("=")[0] for each in self._folder.defines}
-        return self._macros(
-            (name.upper(), dtype, "ND") for name, dtype in dtypes if f"DTYPE_{name.upper()}" not in given
-        )
+        return self._macros(((name.upper(), dtype, "ND") for name, dtype in dtypes), given)
 
     def header_with(self, struct: str) -> tuple[Path, Struct] | None:
         """A binding may keep the struct in a header that the kernel does not include."""
@@ -171,14 +169,15 @@ class KernelSource:
                 return path, found
         return None
 
-    def _macros(self, tensors: Iterable[tuple[str, str, str]]) -> str:
+    def _macros(self, tensors: Iterable[tuple[str, str, str]], given: Collection[str] = ()) -> str:
         macros = {}
         for name, dtype, layout in tensors:
             macros[f"DTYPE_{name}"] = TOOLKIT_DTYPES[dtype].kernel_type
             macros[f"ORIG_DTYPE_{name}"] = TOOLKIT_DTYPES[dtype].macro
             macros[f"FORMAT_{name}"] = f"FORMAT_{layout}"
         pasted = re.search(r"(DTYPE|FORMAT)_\s*##", self.all_text)
-        return "".join(f"#define {name} {value}\n" for name, value in macros.items() if pasted or name in self.all_text)
+        used = (name for name in macros if name not in given and (pasted or name in self.all_text))
+        return "".join(f"#define {name} {macros[name]}\n" for name in used)
 
     def scan(self, macros: str) -> KernelScan:
         return self._scans.get(macros, lambda: self._scan(macros))

@@ -122,7 +122,7 @@ class Kernel:
         return self._source.row_macros(one) == self._source.row_macros(other)
 
     def follows_dtypes(self, tensors: Collection[str]) -> bool:
-        """Whether a kernel with a launcher takes one of these tensors' types from a macro."""
+        """Whether a kernel with no host takes one of these tensors' types from a macro."""
         return bool(self._source.tensor_macros([(name, "float16") for name in tensors]))
 
     def called(self, call: KernelCall) -> Variant:

@@ -48,10 +48,20 @@ class Alone:
             for pointer, struct in behind.items()
             if pointer not in tensors and struct.has_any(launch.attrs)
         ]
-        variant = kernel.called(KernelCall(tiling_key=launch.tiling_key or 0, structs=tuple(structs)))
+        call = KernelCall(tiling_key=launch.tiling_key or 0, structs=tuple(structs))
+        self._take(kernel.called(call), name)
+        # Only the entry's parameters name the tensors, and `#if` takes a macro that is missing for 0.
+        definition, row = self.binding.definition, self.binding.row
+        dtypes = dict(
+            zip((port.name for port in definition.inputs + definition.outputs), row.inputs + row.outputs, strict=True)
+        )
+        if kernel.follows_dtypes(dtypes):
+            self._take(kernel.called(call._replace(dtypes=(*dtypes.items(),))), name)
+        self._by_value = self._values(kernel)
+
+    def _take(self, variant: Variant, name: str) -> None:
         self._variant = replace(variant, parameters=self._with_roles(variant))
         self.binding = self._bind(name)
-        self._by_value = self._values(kernel)
 
     def _named(self, role: str) -> list[Parameter]:
         return [parameter for parameter in self._variant.parameters if parameter.role == role]
