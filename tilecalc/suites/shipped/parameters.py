@@ -158,7 +158,10 @@ def _are_in_order(parameters: list[Parameter], definition: Definition) -> bool:
             return False
         if isinstance(target, Port) and parameter.content == "absent" and target.presence == "required":
             return False
-    return True
+    # One loose name may be an example's habit. Two that fit other places have changed places.
+    meanings = [_meaning(each.name) for each in targets]
+    moved = (_meaning(each.name) in set(meanings) - {own} for each, own in zip(parameters, meanings, strict=True))
+    return sum(moved) < 2
 
 
 class _Matcher:
