@@ -257,6 +257,19 @@ def test_a_pytorch_golden_gets_what_it_takes(shipping, function, dtype):
     assert not shipping({}, folder=folder, shape=300, dtype=dtype, attrs={"alpha": 2}).ok
 
 
+def test_a_pytorch_golden_with_indices_may_crash(shipping):
+    pytest.importorskip("torch")
+    inputs = ["parts=40", "indices=6", "stride=1", "counter=1"]
+
+    def golden_of(body):
+        files = {"golden.py": f"import os, torch\ndef golden(parts, indices, stride, counter): {body}"}
+        return shipping(files, folder=PORTS_FOLDER, inputs=inputs, results=["y=6"], data={"stride": [1]}).golden
+
+    assert golden_of("return parts[0][indices], counter + 1").outputs == ("y", "counter")
+    assert "golden.py:2: ZeroDivisionError" in golden_of("1 / 0").problem
+    assert "crashed with SIGKILL" in golden_of("os.kill(os.getpid(), 9)").problem
+
+
 def test_without_pytorch_the_report_says_what_to_install(shipping, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     assert "pip install torch" in shipping({"golden.py": f"import torch\n{RIGHT}"}).values_text

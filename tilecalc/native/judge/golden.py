@@ -1,6 +1,7 @@
 """The user's own function as the source of the right values."""
 
 import runpy
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from copy import copy
@@ -14,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from tilecalc.native.child.work import spend
+from tilecalc.native.judge.goldens.apart import called_apart
 from tilecalc.native.judge.goldens.arguments import accepted, as_in_old_numpy, by_port, kit_keywords, made_up_integers
 from tilecalc.native.judge.goldens.lapses import lapse_of
 from tilecalc.native.judge.goldens.offline import offline
@@ -96,17 +98,24 @@ class Golden:
         count = (ArrayLineCount if elements > _FEW_ELEMENTS else LineCount)(self._path)
         most_lines = inf if self.is_asked else _SHARE_OF_WORK * self._most_work / WORK_PER_LINE
 
+        has_indices = any(binding.row.may_hold_indices(each.dtype.name) for each in binding.inputs)
+
+        def compute(passed: Callable[[Array], Any]) -> list[Array | None]:
+            tensors = by_port(
+                binding.input_ports,
+                binding.inputs,
+                lambda each: passed(_for_golden(inputs[each.name], each.dtype, is_for_kit)),
+            )
+            arguments, keywords = accepted(function, binding, tensors, extras)
+            with count.counting(most_lines) if self._most_work < inf and self._path else nullcontext():
+                returned = function(*arguments, **keywords)
+            return _with_places(returned, binding, outputs, is_for_kit)
+
         def call(passed: Callable[[Array], Any]) -> list[Array | None]:
             with self._guard(), golden_code(self._path, hint):
-                tensors = by_port(
-                    binding.input_ports,
-                    binding.inputs,
-                    lambda each: passed(_for_golden(inputs[each.name], each.dtype, is_for_kit)),
-                )
-                arguments, keywords = accepted(function, binding, tensors, extras)
-                with count.counting(most_lines) if self._most_work < inf and self._path else nullcontext():
-                    returned = function(*arguments, **keywords)
-                return _with_places(returned, binding, outputs, is_for_kit)
+                if has_indices and self._path and sys.modules.get("torch"):
+                    return called_apart(partial(compute, passed), count, hint)
+                return compute(passed)
 
         try:
             arrays = self._home.call(partial(self._with_arrays_or_tensors, call))
