@@ -105,6 +105,14 @@ def test_an_address_that_may_come_from_a_made_up_index(tmp_path, second, line, i
     assert bool(doubts_of(tmp_path).about_finding(case, tried, finding)) is is_doubted
 
 
+def test_the_positions_of_maxima_cannot_be_made_up(tmp_path):
+    definition, case = replace(DEFINITION, inputs=(Port("x"), Port("arg_max"))), case_of("x=N arg_max=N", N=9)
+    doubts = doubts_of(tmp_path, definition=definition)
+    assert "made-up values for arg_max" in doubts.about(case, Code.WRONG_VALUE)
+    assert not doubts.about(case, Code.UB_OVERFLOW)
+    assert not doubts_of(tmp_path, definition=definition, data=["arg_max=0"]).about(case, Code.WRONG_VALUE)
+
+
 @pytest.mark.parametrize(("numbers", "is_doubted"), [(1, True), (6, False), (10, False)])
 def test_a_list_for_the_host_that_is_shorter_than_all_stated_ones(tmp_path, numbers, is_doubted):
     definition = replace(DEFINITION, inputs=(Port("x"), Port("y", value_dependent=True)))

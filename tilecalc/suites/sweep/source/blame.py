@@ -75,7 +75,8 @@ def _other_indices(tensor: Operand, judged: Judged) -> Iterator[tuple[Data, set[
             yield DataList((0,)), _OF_GROUPS | {Code.BUFFER_OVERRUN, Code.UB_OVERFLOW}
     if isinstance(tensor.data, DataList | DataArray) or tensor.shape == main:
         return
-    for rows in dict.fromkeys([prod(main[:-1]), *main[:1]]):
+    is_list = max(tensor.shape, default=1) == tensor.size
+    for rows in dict.fromkeys([prod(main[:-1]), *main[:1]]) if is_list else ():
         yield from ((DataList(values), _OF_GROUPS) for values in _groups(rows, tensor.size))
     yield distinct, _OF_COLLISIONS
 

@@ -14,7 +14,7 @@ from tilecalc.results.findings import Finding
 from tilecalc.results.run_report import RunReport
 from tilecalc.spec.axes import Axes, Axis, Dim, length_of
 from tilecalc.spec.shapes import Shape
-from tilecalc.suites.shipped.docs import Docs
+from tilecalc.suites.shipped.docs import Docs, plain_name
 from tilecalc.suites.shipped.folder import ShippedCase
 from tilecalc.suites.shipped.limits import documented_limits
 from tilecalc.suites.sweep.source.bench import Tried
@@ -27,6 +27,8 @@ from tilecalc.suites.sweep.source.modes import DocumentedModes
 _OF_LONG_AXES = {Code.UB_OVERFLOW, Code.BUFFER_OVERRUN, Code.VECTOR_LIMIT, Code.COPY_LIMIT}
 # And what a wrong index does.
 _OF_INDICES = {Code.GM_READ_OOB, Code.GM_WRITE_OOB, Code.BUFFER_OVERRUN, Code.CORE_OVERLAP, Code.KERNEL_FAILED}
+# A position that lies outside its window also spoils results.
+_OF_POSITIONS = {*_OF_INDICES, Code.WRONG_VALUE, Code.API_RULE}
 
 
 class _Equality(NamedTuple):
@@ -68,6 +70,8 @@ class Doubts:
         # A case file of this kernel shows that there is another way in than the aclnn function.
         is_only_way = not (any(each.is_firm for each in shipped) or "dtype" in keys.launch)
         self._dtype = cast_dtype if is_only_way else None
+        names = (port.name for port in definition.inputs if port.name not in keys.data)
+        self._chosen_elsewhere = [name for name in names if plain_name(name).startswith(("argmax", "argmin"))]
         self._equalities: dict[Form, list[_Equality]] = {}
 
     def about(self, case: SweptCase, code: Code) -> str:
@@ -94,6 +98,10 @@ class Doubts:
         for each in case.form.inputs:
             if prod(each.sized(case.sizes).shape) < self._shortest_lists.get(str(each.name), 0):
                 yield f"with fewer numbers in {each.name} than in any of the folder's own cases"
+        for name in self._chosen_elsewhere if code in _OF_POSITIONS else ():
+            # Listed values are those of a stated case.
+            if case.lengths or "," not in dict(case.form.data).get(name, ""):
+                yield f"with made-up values for {name}, which another operator should compute,"
         if case.form in self.forms:
             yield self.forms[case.form]
         yield from (f"where {each.words}, unlike in the folder's own cases," for each in self._broken(case))
