@@ -111,11 +111,16 @@ def test_faults_with_one_cause_are_one_entry(tmp_path):
     assert render_sweeps_html(swept_one).count("With it:") == 1
 
 
-def causes(*faults):
+def causes(*faults, wrong_modes=()):
     """Each is a code, a line and the cases that have it, out of the cases 0 to 9."""
     cases_of = {Finding(Code(code), "", "", file="k.h", line=line): set(cases) for code, line, cases in faults}
-    numbers = number_causes(cases_of, [set(range(10))])
+    numbers = number_causes(cases_of, [set(range(10))], wrong_modes)
     return [numbers[finding] for finding in cases_of]
+
+
+def test_the_wrong_values_of_one_mode_have_one_cause():
+    faults = ("wrong-value", 1, [1, 2]), ("wrong-value", 2, [3]), ("wrong-value", 3, [7])
+    assert (causes(*faults), causes(*faults, wrong_modes=[{1, 2, 3}])) == ([1, 2, 3], [1, 1, 2])
 
 
 @pytest.mark.parametrize(

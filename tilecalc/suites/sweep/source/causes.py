@@ -23,10 +23,13 @@ def without_effects(report: RunReport, is_accepted: Callable[[Finding], bool]) -
     return report.findings
 
 
-def number_causes(cases_of: Mapping[Finding, Set[object]], alike: Sequence[Set[object]]) -> dict[Finding, int]:
+def number_causes(
+    cases_of: Mapping[Finding, Set[object]], alike: Sequence[Set[object]], wrong_modes: Sequence[Set[object]] = ()
+) -> dict[Finding, int]:
     """A number for each finding, from 1. Within a number, the finding that is nearest to the cause comes first.
 
-    `alike` are the sets of all cases that differ only in their lengths.
+    `alike` are the sets of all cases that differ only in their lengths. Each of `wrong_modes` has the cases with
+    one value of an attribute, of which none agreed with the golden though others did.
     """
     ordered = sorted(
         cases_of, key=lambda each: (each.severity != "error", each.code in _SPOILT_VALUES, -len(cases_of[each]))
@@ -43,6 +46,8 @@ def number_causes(cases_of: Mapping[Finding, Set[object]], alike: Sequence[Set[o
         codes = {first.code, second.code}
         # A case without values shows a wrong offset as a part of an input that no core reads.
         if codes == {Code.WRONG_VALUE} and (first.core is None) != (second.core is None):
+            return True
+        if codes == {Code.WRONG_VALUE} and any(ours | theirs <= each for each in wrong_modes):
             return True
         is_same_kind = len(codes) == 1 or codes <= _PAST_A_SHARE
         is_same_line = first.line is not None and (first.file, first.line) == (second.file, second.line)

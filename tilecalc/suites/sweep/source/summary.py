@@ -139,10 +139,15 @@ def _causes(ledger: Ledger, groups: list[Group]) -> dict[Finding, int]:
     for case, places in ledger.places.items():
         for place in places:
             by_place.setdefault(place, set()).add(case)
+    by_attr: dict[tuple[str, str], set[object]] = {}
     for case, _ in ledger.coverage.judged():
         by_setting.setdefault(case.setting, set()).add(case)
+        for attr in case.form.attrs:
+            by_attr.setdefault(attr, set()).add(case)
+    agreed = {case for case, _ in ledger.agreed}
+    wrong_modes = [cases for cases in by_attr.values() if agreed and not cases & agreed]
     cases_of = {group.finding: by_place.get(place_of(group.finding), set()) for group in groups}
-    return number_causes(cases_of, [*by_setting.values()])
+    return number_causes(cases_of, [*by_setting.values()], wrong_modes)
 
 
 def _failure_of_no_case(state: SweepState, finding: Finding, case: SweptCase) -> Failure[RunReport]:
