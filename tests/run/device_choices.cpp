@@ -127,6 +127,7 @@ struct Kernels {
     __aicore__ void write_array(int n) {
         int32_t strides[2][4] = {};
         strides[n == 2 ? 2 : 0][n == 1 ? 4 : 3] += 1;  // write
+        ++strides[0][n == 3 ? 4 : 3];                  // write
         ones.SetValue(0, strides[0][3]);
         store(ones);
     }

@@ -7,6 +7,7 @@ import pytest
 
 from tests.native.host.support import needs_compiler
 from tilecalc.native.operator import Operator
+from tilecalc.spec.chips import CHIPS
 from tilecalc.spec.launch import Launch
 
 pytestmark = needs_compiler
@@ -19,7 +20,7 @@ KINDS_OF_950 = ("scatter", "register")
 @cache
 def operator_for(soc):
     """Each object builds for one chip."""
-    return Operator(KERNEL)
+    return Operator(KERNEL, chip=CHIPS.get(soc))
 
 
 def run(kind, n, cores=1, **keys):
@@ -50,6 +51,7 @@ def faults(report):
         ("read", 1, "warning", "array-overrun"),
         ("write", 1, "error", "array-overrun"),
         ("write", 2, "error", "array-overrun"),
+        ("write", 3, "error", "array-overrun"),
         ("call", 1, "error", "array-overrun"),
     ],
 )

@@ -267,6 +267,7 @@ def test_a_pytorch_golden_with_indices_may_crash(shipping):
 
     assert golden_of("return parts[0][indices], counter + 1").outputs == ("y", "counter")
     assert "golden.py:2: ZeroDivisionError" in golden_of("1 / 0").problem
+    assert "random" in golden_of("return torch.rand(6), counter + 1").problem
     assert "crashed with SIGKILL" in golden_of("os.kill(os.getpid(), 9)").problem
 
 

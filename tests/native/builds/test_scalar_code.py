@@ -73,6 +73,8 @@ extern "C" __global__ __aicore__ void scalars(__gm__ float* x, __gm__ float* y) 
     AscendC::GlobalTensor<float> global;
     global.SetGlobalBuffer((float*)x);  // __gm__
     global.SetGlobalBuffer(reinterpret_cast<__gm__ float*>(x));
+    using InMemory = __gm__ float;
+    global.SetGlobalBuffer((InMemory*)x);
     AscendC::DataCopyExtParams narrowed = {1, count * sizeof(float), 0, 0, 0};  // narrowing
     AscendC::DataCopyExtParams exact = {1, kCount * sizeof(float), count, static_cast<uint32_t>(n), 0};
     y[0] = sum + (narrowed.blockLen == exact.blockLen);

@@ -28,7 +28,9 @@ _UB_ADDRESS = re.compile(_PLACE + r"[\w.]+ = _ZNK7AscendC11LocalTensorI\w+10GetP
 _PLAIN_POINTER = re.compile(
     r"(\(\s*(const\s+)?\w+\s*\*\s*\)|_cast<\s*(const\s+)?\w+\s*\*\s*>)[\s(]*[\w\[\]>.-]+GetPhyAddr"
 )
-_GM_CAST = re.compile(r"SetGlobalBuffer\s*\(\s*(\(\s*(const\s+)?\w+\s*\*\s*\)|\w+_cast<\s*(const\s+)?\w+\s*\*\s*>)")
+# Any other name may be a macro or an alias that has the mark.
+_PLAIN_TARGET = r"\s*(?:const\s+)?(?:half|float|bool|u?int\d*(?:_t)?|b?float\d+_t|[A-Z]\d?|DTYPE_\w+)\s*\*\s*"
+_GM_CAST = re.compile(rf"SetGlobalBuffer\s*\(\s*(?:\({_PLAIN_TARGET}\)|\w+_cast<{_PLAIN_TARGET}>)")
 _STATEMENT = re.compile(r"^  \[(/.+?):(\d+):", re.MULTILINE)
 _NARROWING = re.compile(r"^(.+?):(\d+):\d+: warning: (.*) \[-W(?:c\+\+11-)?narrowing\]$", re.MULTILINE)
 _NAME = r"\w+(?:(?:\.|->)\w+)*"

@@ -10,13 +10,15 @@ ge::graphStatus Tiling(gert::TilingContext* context) {
     const bool is_nhwc = context->GetInputDesc(0)->GetStorageFormat() == ge::FORMAT_NHWC;
     const int64_t length = shape.GetShapeSize();
     // Only images of three channels.
-    if (shape.GetDimNum() == 4 && shape.GetDim(is_nhwc ? 3 : 1) != 3) return ge::GRAPH_FAILED;
+    const bool is_turned = shape.GetDimNum() == 4 && shape.GetDim(1) != 3;
+    if (fault != "turned" && shape.GetDimNum() == 4 && shape.GetDim(is_nhwc ? 3 : 1) != 3) return ge::GRAPH_FAILED;
     const bool is_long = length > 3000000 && fault.find("long") == 0;
     if (length > (is_long ? 4000000 : 3000000)) return ge::GRAPH_FAILED;
-    *context->GetTilingData<int64_t>() = length - ((is_nhwc && fault == "nhwc") || is_long);
+    *context->GetTilingData<int64_t>() =
+        length - ((is_nhwc && fault == "nhwc") || is_long || (is_turned && fault == "turned"));
     context->SetTilingKey(is_long ? (fault == "long" ? 2 : 3) : 1);
     context->SetBlockDim(1);
-    context->GetWorkspaceSizes(1)[0] = 0;
+    context->GetWorkspaceSizes(1)[0] = is_nhwc && fault == "turned" ? 32 : 0;
     return ge::GRAPH_SUCCESS;
 }
 }  // namespace

@@ -1,5 +1,7 @@
 """With no flags, a fault is blamed on a guess only if another guess makes it go away."""
 
+import shutil
+
 import pytest
 
 from tests.faults.copies import FAULTS, ROOT, changed, patched
@@ -73,3 +75,16 @@ def test_a_gather_gets_its_indices_and_its_modes():
     sweep = sweep_operator(PICK, FLAGS)
     assert "MxN with indices=K indices=0..M-1" in sweep.scope.forms
     assert any(each.report.attrs["flip"] and each.finding.code == "gm-write-oob" for each in sweep.failures)
+
+
+@pytest.mark.parametrize(("more", "verdict"), [("", Verdict.FAILED), ('.AddConfig("ascend950")', Verdict.NEEDS_FLAGS)])
+def test_a_mode_of_the_golden_may_be_for_another_chip(tmp_path, more, verdict):
+    folder = shutil.copytree(ROOT / "examples/scaled_add", tmp_path / "operator")
+    definition, last = folder / "op_host/scaled_add_def.cpp", 'AICore().AddConfig("ascend910b")'
+    definition.write_text(
+        definition.read_text().replace(last, f'Attr("negate").AttrType(OPTIONAL).Bool(false); {last}{more}')
+    )
+    (folder / "golden.py").write_text("def golden(x1, x2, alpha, negate): return (x1 + alpha * x2) * (1 - 2 * negate)")
+    sweep = sweep_operator(folder, FLAGS | {"no_golden": False, "soc": "Ascend910B1"})
+    found = [each for each in (*sweep.failures, *sweep.warnings) if each.finding.code == "wrong-value"]
+    assert sweep.verdict is verdict and found and all("negate=true" in each.command for each in found)

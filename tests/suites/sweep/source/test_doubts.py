@@ -1,5 +1,6 @@
 """Which errors may rest on what the sweep made up, and the plainer cases that would settle it."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
@@ -10,8 +11,10 @@ from tilecalc.native.source.definition import Definition, DtypeRow, Port
 from tilecalc.native.source.op_api import only_dtype_passed, passes_one_shape
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
+from tilecalc.results.golden_use import GoldenTally
 from tilecalc.rules.target import DEFAULT_TARGET
 from tilecalc.spec.tensors import parse_tensor
+from tilecalc.suites.shipped.binaries import unbuilt_rows
 from tilecalc.suites.shipped.docs import Docs
 from tilecalc.suites.shipped.folder import ShippedCase
 from tilecalc.suites.sweep.source.cases import Setting, SweptCase
@@ -131,11 +134,37 @@ def test_a_store_past_the_workspace_stands_for_the_errors_of_its_run(operand, ke
 
 @pytest.mark.parametrize(
     ("tensors", "is_split"),
-    [("x=2x3:fp16 z=2x3:int4", True), ("x=2x3:fp16 z=2x3:int8", False), ("x=1:int4 z=3x2:int4", False)],
+    [
+        ("x=2x3:fp16 z=2x3:int4", True),
+        ("x=2x3:fp16 z=2x3:int8", False),
+        ("x=1:int4 z=3x2:int4", False),
+        ("x=9:fp32 z=9:uint1", False),
+    ],
 )
 def test_a_row_that_ends_within_a_byte(tensors, is_split):
     first, second = map(parse_tensor, tensors.split())
     assert bool(with_split_byte(SimpleNamespace(inputs=[first], outputs=[second]))) is is_split
+
+
+@pytest.mark.parametrize(("listed", "unbuilt"), [("float32", ["float16"]), ("float16", ["float32"]), ("int8", [])])
+def test_a_row_that_the_chips_binaries_lack(tmp_path, listed, unbuilt):
+    definition = replace(DEFINITION, rows=(ROW, replace(ROW, outputs=("float32",))))
+    binary = {"inputs": [[{"name": "x", "dtype": "float16"}], None], "outputs": [{"name": "z", "dtype": listed}]}
+    (file := tmp_path / "op_host/config/ascend910b/op_binary.json").parent.mkdir(parents=True)
+    file.write_text(json.dumps({"op_type": "Op", "op_list": [binary]}))
+    doubts = doubts_of(tmp_path)
+    doubts.unbuilt_rows = unbuilt_rows(tmp_path, definition, ["ascend910b"])
+    assert [row.outputs[0] for row in doubts.unbuilt_rows] == unbuilt
+    assert bool(doubts.about(case_of("x=N y=N", N=8), Code.UNCOVERED)) is (unbuilt == ["float16"])
+    assert not unbuilt_rows(tmp_path, definition, ["ascend950"])
+
+
+@pytest.mark.parametrize(
+    ("unapplied", "has_agreed", "is_doubted"), [(9, False, True), (9, True, False), (1, False, False)]
+)
+def test_a_golden_that_hardly_ever_works(tmp_path, unapplied, has_agreed, is_doubted):
+    tally = GoldenTally("golden.py", cases=1, unapplied_cases=unapplied)
+    assert bool(doubts_of(tmp_path).about_golden(case_of("x=N y=N", N=8), tally, has_agreed)) is is_doubted
 
 
 CAST = "l0op::Cast(x, op::DataType::DT_FLOAT, executor)"

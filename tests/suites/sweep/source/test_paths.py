@@ -24,6 +24,11 @@ def test_a_format_for_which_the_host_takes_another_path_is_swept_with_its_own_or
     assert (sweep.verdict, sweep.scope.assumptions) == (Verdict.OK, ())
 
 
+def test_of_two_orders_that_the_host_takes_the_one_that_fits_is_swept():
+    sweep = sweep_operator(FOLDER, FEW | {"shape": "Nx3xHxW", "attrs": "fault=turned"})
+    assert (sweep.verdict, sweep.scope.assumptions) == (Verdict.OK, ())
+
+
 def test_a_format_that_no_shape_suits_is_named():
     sweep = sweep_operator(FOLDER, FEW | {"shape": "N", "attrs": "fault=nhwc"})
     assert sweep.verdict is Verdict.OK and "No case suits the rows in NHWC" in sweep.scope.assumptions[0]

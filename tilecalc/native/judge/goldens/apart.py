@@ -5,8 +5,11 @@ import signal
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import TypeVar
+
+import numpy as np
 
 from tilecalc.native.judge.goldens.results import GoldenError
 from tilecalc.native.launch.user_code import LineCount
@@ -21,8 +24,14 @@ def called_apart(call: Callable[[], _Result], count: LineCount, hint: str) -> _R
     def serve(writer: Connection) -> None:
         with suppress(BaseException):
             end_with_parent()
+            # Or every child would draw the same numbers, and a random golden would seem to be a formula.
+            import_module("torch").seed()
+            np.random.seed()
             writer.send((call(), count.lines))
 
+    if multiprocessing.current_process().daemon:
+        # It may have no children.
+        return call()
     reader, writer = multiprocessing.Pipe(duplex=False)
     child = multiprocessing.get_context("fork").Process(target=serve, args=(writer,))
     with writer, warnings.catch_warnings():

@@ -39,7 +39,31 @@ struct CheckedIndex {
 
     // Whether the element is assigned to, or has a function called. The sanitizer does not say, so the source does.
     bool changes_element() const {
-        const std::string source = source_from_column();
+        const std::string text = source_line();
+        if (column < 1 || column > text.size()) return false;
+        return follows_step(text.substr(0, column - 1), text[column - 1] == ']') ||
+               precedes_change(text.substr(column - 1));
+    }
+
+private:
+    // Whether `++` or `--` stands before the expression that this text ends in.
+    static bool follows_step(const std::string& before, bool ends_in_index) {
+        size_t at = before.size();
+        for (int depth = ends_in_index ? 1 : 0; at > 0; --at) {
+            const char last = before[at - 1];
+            if (depth == 0 && at > 1 && before.compare(at - 2, 2, "->") == 0) {
+                --at;
+            } else if (last == ']' || (depth > 0 && last == '[')) {
+                depth += last == ']' ? 1 : -1;
+            } else if (depth == 0 && std::isalnum(static_cast<unsigned char>(last)) == 0 &&
+                       std::strchr("_.: \t", last) == nullptr) {
+                break;
+            }
+        }
+        return at > 1 && (before.compare(at - 2, 2, "++") == 0 || before.compare(at - 2, 2, "--") == 0);
+    }
+
+    static bool precedes_change(const std::string& source) {
         // g++ points at the index's closing bracket, and Clang at the array's name.
         size_t at = source.empty() || source[0] != ']' ? 0 : 1;
         bool has_index = at == 1;
@@ -64,8 +88,7 @@ struct CheckedIndex {
         return false;
     }
 
-private:
-    std::string source_from_column() const {
+    std::string source_line() const {
         std::string text;
         if (FILE* source = std::fopen(file, "r")) {
             int next = 0;
@@ -75,7 +98,7 @@ private:
             }
             std::fclose(source);
         }
-        return column >= 1 && column <= text.size() ? text.substr(column - 1) : "";
+        return text;
     }
 };
 

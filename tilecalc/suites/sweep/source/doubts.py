@@ -8,9 +8,10 @@ from itertools import combinations, product
 from math import prod
 from typing import NamedTuple
 
-from tilecalc.native.source.definition import Definition
+from tilecalc.native.source.definition import Definition, DtypeRow
 from tilecalc.results.codes import Code
 from tilecalc.results.findings import Finding
+from tilecalc.results.golden_use import GoldenTally
 from tilecalc.results.run_report import RunReport
 from tilecalc.spec.axes import Axes, Axis, Dim, length_of
 from tilecalc.spec.shapes import Shape
@@ -18,11 +19,12 @@ from tilecalc.suites.shipped.docs import Docs, plain_name
 from tilecalc.suites.shipped.folder import ShippedCase
 from tilecalc.suites.shipped.limits import documented_limits
 from tilecalc.suites.sweep.source.bench import Tried
-from tilecalc.suites.sweep.source.cases import SweptCase
+from tilecalc.suites.sweep.source.cases import SweptCase, row_text
 from tilecalc.suites.sweep.source.forms import Form
 from tilecalc.suites.sweep.source.keys import SweepKeys
 from tilecalc.suites.sweep.source.modes import DocumentedModes
 
+_FEW_CASES = 2
 # What an axis leads to that is too long for the UB. Docs limit an axis for that reason.
 _OF_LONG_AXES = {Code.UB_OVERFLOW, Code.BUFFER_OVERRUN, Code.VECTOR_LIMIT, Code.COPY_LIMIT}
 # And what a wrong index does.
@@ -54,6 +56,9 @@ class Doubts:
         self.modes = DocumentedModes(docs, definition, shipped, keys)
         # Those that the search for shapes doubts, each with why.
         self.forms: dict[Form, str] = {}
+        # Those in a mode that a golden may have for another chip.
+        self.forms_for_golden: dict[Form, str] = {}
+        self.unbuilt_rows: dict[DtypeRow, str] = {}
         single = {port.name for port in definition.inputs if port.presence != "dynamic" and not port.value_dependent}
         self._stated = [
             {str(each.name): each.shape for each in case.keys.get("inputs", ()) if each.name in single}
@@ -78,6 +83,12 @@ class Doubts:
         """Or "" if an error with this code is certain."""
         return next(self._reasons(case, code), "")
 
+    def about_golden(self, case: SweptCase, tally: GoldenTally, has_agreed: bool) -> str:
+        """About a difference from a golden that nobody asked for."""
+        if not has_agreed and tally.unapplied_cases > max(tally.cases, _FEW_CASES):
+            return f"against {tally.name}, which agreed with no case and could not be applied to most,"
+        return self.forms_for_golden.get(case.form, "")
+
     def about_finding(self, case: SweptCase, tried: Tried, finding: Finding) -> str:
         row, report = case.setting.row, tried.report
         if report and any(map(row.may_hold_indices, row.inputs)):
@@ -93,6 +104,8 @@ class Doubts:
     def _reasons(self, case: SweptCase, code: Code) -> Iterator[str]:
         if mode := self.modes.ruled_out(case):
             yield mode
+        if listing := self.unbuilt_rows.get(case.setting.row):
+            yield f"in {row_text(case.setting.row)}, which {listing} does not list,"
         if self._dtype and (dtype := case.setting.row.inputs[0]) != self._dtype:
             yield f"in {dtype}, which the folder's aclnn function casts to {self._dtype},"
         for each in case.form.inputs:
@@ -148,11 +161,11 @@ class Doubts:
 
 
 def with_split_byte(report: RunReport) -> str:
-    """Frameworks pack elements of less than a byte along the last axis, so they pass no such tensor."""
-    tensors = (*report.inputs, *report.outputs)
-    most = max((prod(each.shape) for each in tensors if each.dtype and each.dtype.per_byte > 1), default=0)
-    for each in tensors:
-        if each.dtype and each.shape and prod(each.shape) == most and each.shape[-1] % each.dtype.per_byte:
+    """Frameworks pack 4-bit elements in pairs along the last axis, so they pass no such tensor."""
+    paired = [each for each in (*report.inputs, *report.outputs) if each.dtype and each.dtype.per_byte == 2]
+    most = max((prod(each.shape) for each in paired), default=0)
+    for each in paired:
+        if each.shape and prod(each.shape) == most and each.shape[-1] % 2:
             return f"where a row of {each.dtype} ends within a byte"
     return ""
 

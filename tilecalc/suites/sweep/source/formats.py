@@ -82,7 +82,7 @@ def _is_covered(state: SweepState, row: DtypeRow, cases: list[tuple[SweptCase, B
 
 
 def _misfit(state: SweepState, case: SweptCase) -> tuple[bool, bool]:
-    report = state.bench.probe(case, LEAST_LIMIT_SECONDS)
+    report, _ = state.bench.probe(case, LEAST_LIMIT_SECONDS)
     return not isinstance(state.bench.ask_host(case), HostAnswer), not (isinstance(report, RunReport) and report.ok)
 
 

@@ -226,7 +226,11 @@ class Ledger:
         may_doubt = finding.severity == "error" and not self.is_accepted(finding)
         if not may_doubt:
             return ""
-        return case.setting.doubt or (self.doubts.about_finding(case, tried, finding) if self.doubts else "")
+        if case.setting.doubt or not self.doubts:
+            return case.setting.doubt
+        is_by_golden = finding.code is Code.WRONG_VALUE and tried.values == "golden" and not self.golden.is_asked
+        by_golden = self.doubts.about_golden(case, self.golden, bool(self.agreed)) if is_by_golden else ""
+        return by_golden or self.doubts.about_finding(case, tried, finding)
 
     def _note_faults(self, case: SweptCase, tried: Tried, report: RunReport) -> list[Finding]:
         """Gives those that are not doubted."""

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import islice, product
 from random import Random
 from typing import NamedTuple
 
 from tilecalc.native.source.op_api import only_dtype_passed
 from tilecalc.results.operator_sweep import Verdict
 from tilecalc.results.run_report import RunReport
+from tilecalc.suites.shipped.binaries import unbuilt_rows
 from tilecalc.suites.shipped.docs import Docs
 from tilecalc.suites.shipped.folder import ShippedCase, shipped_cases
 from tilecalc.suites.sweep.edges import Scale
@@ -51,6 +52,8 @@ def survey(state: SweepState) -> list[list[Ground]]:
         docs, cast_dtype = Docs(folder.path, folder.target), only_dtype_passed(folder.path, definition.name)
         state.limits = SizeLimits(docs, shipped, required, bool(state.keys.dims))
         state.ledger.doubts = Doubts(definition, shipped, docs, state.keys, cast_dtype)
+        socs = folder.target.socs_for(state.chip.name, folder.listed_socs)
+        state.ledger.doubts.unbuilt_rows = unbuilt_rows(folder.path, definition, socs)
     rows = [_plain_settings(state, given, attrs) for attrs in state.launches.combinations()]
     state.assumptions += (str(floor) for settings in rows for each in settings[:1] for floor in each.floors)
     grounds = [_grounds(state, settings, _shapes(state, settings, given, shipped)) for settings in rows]
@@ -77,12 +80,25 @@ def _shapes(state: SweepState, settings: list[Setting], given: list[Form], shipp
     if doubts := state.ledger.doubts:
         shapes = find_shapes(state.bench, settings, shipped, state.operator.folder.path)
         doubts.forms |= shapes.doubted
+        if state.operator.folder.listed_targets[1:]:
+            doubts.forms_for_golden |= _in_ignored_modes(state, [*shapes.starts, *shapes.single])
         return _in_documented_modes(shapes, doubts.modes)
     # A form may suit only some dtype rows.
     accepted = (next(filter(None, (_accepted(state, setting, form) for setting in settings)), None) for form in given)
     if starts := [start for start in accepted if start]:
         return replace(Shapes(starts) if state.keys.forms else with_variants(state.bench, starts), origin="given")
     return Shapes(single=[SweptCase(setting, given[0], given[0].filled(512, 32)) for setting in settings])
+
+
+def _in_ignored_modes(state: SweepState, cases: list[SweptCase]) -> Iterator[tuple[Form, str]]:
+    """The forms with a bool that changes nothing in this chip's tiling, each with words for that."""
+    bools = [each for each in state.launches.definition.attributes if each.kind == "bool" and each.default is not None]
+    for case, attribute in product(cases, bools):
+        default = str(attribute.default).lower()
+        if (text := dict(case.form.attrs).get(attribute.name, default).lower()) != default:
+            usual = case._replace(form=case.form.with_attr(attribute.name, default))
+            if state.bench.ask_host(case) == state.bench.ask_host(usual):
+                yield case.form, f"with {attribute.name}={text}, which the host ignores on this chip,"
 
 
 def _in_documented_modes(shapes: Shapes, modes: DocumentedModes) -> Shapes:
