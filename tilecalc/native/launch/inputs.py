@@ -128,7 +128,8 @@ class Inputs:
         if not self.style.repeating or operand.size <= 1:
             return self._drawn(operand, length)
         choices = self._drawn(operand, self.choice_count(operand.shape))
-        if operand is self._operands[0]:
+        # With few values, sorting would leave a long start all equal, where any operator looks elementwise.
+        if operand is self._operands[0] and operand.dtype.kind not in ("bool", "uint"):
             choices = choices[np.argsort(np.abs(widened(choices)), kind="stable")]
         return choices.take(self.picks(operand.shape))
 
