@@ -22,10 +22,10 @@ constexpr int kTwice = 2 * kLimit;
 template <typename T>
 class Worker {
 public:
-    int Pick(const AscendC::AippParams<T>& params) { return params.cropSizeW; }  // parameter
-    int Pick(int number) { return number; }
-    int Crop() { return Pick(params_); }
-    int Plain() { return Pick(kept_); }
+    __aicore__ int Pick(const AscendC::AippParams<T>& params) { return params.cropSizeW; }  // parameter
+    __aicore__ int Pick(int number) { return number; }
+    __aicore__ int Crop() { return Pick(params_); }
+    __aicore__ int Plain() { return Pick(kept_); }
 
 private:
     AscendC::AippParams<T> params_;
