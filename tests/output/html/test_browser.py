@@ -331,6 +331,14 @@ def test_on_a_phone_a_findings_link_shows_its_step(opened, height):
         assert is_on_screen(page.locator("#step-list .current"))
 
 
+def test_a_reload_keeps_the_step_that_was_paged_to(opened):
+    page = opened(LOST_BOXES)
+    page.click("#findings [data-pick]")
+    page.click("#pager [data-move=first]")
+    page.reload()
+    assert page.inner_text("#step-list .current .number") == "step 0"
+
+
 @pytest.mark.parametrize("way", ["from a link", "from another page", "reload"])
 def test_the_picked_core_and_its_steps_agree_after_going_back(opened, way):
     page = opened(OVERLAPS)

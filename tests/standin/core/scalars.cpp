@@ -113,3 +113,6 @@ void kernel(uint8_t** tensors, const int64_t* n) {
             return out.SetValue(0, ub.GetValue(3));
     }
 }
+
+// A half in second place must not be cut to a whole number.
+static_assert(std::is_same_v<decltype(max(0, half())), decltype(max(half(), 0))>);

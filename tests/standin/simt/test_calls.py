@@ -189,7 +189,7 @@ for dtype, make in ((np.float16, "make_half2"), (bfloat16, "make_bfloat162")):
     for name, function in {"max": np.fmax, "min": np.fmin, "max_nan": np.maximum, "min_nan": np.minimum}.items():
         add(f"__h{name}(a, b)", [a, b], function(wide_a, wide_b).astype(dtype))
     for name in ("eq", "ne", "lt", "le", "gt", "ge"):
-        holds = getattr(wide_a, f"__{name}__")(wide_b)
+        holds = getattr(wide_a, f"__{name}__")(wide_b) & ~np.isnan(wide_b)
         add(f"__h{name}(a, b)", [a, b], holds.astype(np.int32))
         masks = np.where(holds | np.isnan(wide_b), 0xFFFFFFFF, 0).astype(np.uint32)
         add(f"__h{name}ux2_mask({make}(a, a), {make}(b, b))", [a, b], masks)

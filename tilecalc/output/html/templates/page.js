@@ -105,7 +105,7 @@ function pointedAt({ clientX: x, clientY: y }) {
   const element = example ? BigInt(example) : frame.origin + row * frame.rowLength + column;
   const isCoarse = frame.bottom - frame.top > box.height || frame.right - frame.left > box.width;
   const remark = example ? ", for example" : isCoarse ? ", one of many in this pixel" : "";
-  return { under, plot, mark, element, remark };
+  return { under, plot, element, remark };
 }
 
 function elementText(plot, element) {

@@ -54,6 +54,8 @@ function showStep(wanted) {
   removeOutlines();
   const store = steps && schedule.step(pickedCore, currentStep).at(-1);
   if (store && store.moved) outlineStore(store);
+  pickedStep = currentStep;
+  rememberPick();
 }
 
 document.addEventListener("core-picked", ({ detail: { step } }) => {

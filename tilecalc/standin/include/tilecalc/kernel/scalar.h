@@ -9,10 +9,9 @@ int32_t round_to_int32(float value, AscendC::RoundMode mode);
 Half round_to_half(float value, AscendC::RoundMode mode);
 
 template <typename A, typename B>
-using CommonNumber =
-    std::enable_if_t<std::is_convertible_v<A, float> && std::is_convertible_v<B, float>,
-                     typename std::conditional_t<std::is_same_v<A, B> || !std::is_arithmetic_v<B>, std::common_type<A>,
-                                                 std::common_type<decltype(A() + B())>>::type>;
+using CommonNumber = std::enable_if_t<std::is_convertible_v<A, float> && std::is_convertible_v<B, float>,
+                                      typename std::conditional_t<std::is_same_v<A, B>, std::common_type<A>,
+                                                                  std::common_type<decltype(A() + B())>>::type>;
 
 }  // namespace tilecalc
 

@@ -156,7 +156,7 @@ void CrossCoreSetFlag(uint16_t flagId, tilecalc::Site site = tilecalc::Site::her
     tilecalc::set_cross_core_flag(modeId, pipe, flagId, site);
 }
 
-// This chip ignores both parameters, and holds back all later calls.
+// The stand-in ignores both parameters, and holds back all later calls.
 template <uint8_t modeId = 0, pipe_t pipe = PIPE_S>
 void CrossCoreWaitFlag(uint16_t flagId, tilecalc::Site site = tilecalc::Site::here()) {
     tilecalc::wait_cross_core_flag(flagId, site);

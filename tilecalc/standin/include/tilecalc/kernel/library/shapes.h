@@ -65,7 +65,7 @@ void Arange(const LocalTensor<T>& dst, T first, T step, int32_t count, TILECALC_
 
 template <typename T>
 void ArithProgression(const LocalTensor<T>& dst, T first, T step, int32_t count, TILECALC_SITE) {
-    tilecalc::library::arange(dst.operand(), static_cast<double>(first), static_cast<double>(step), count, site);
+    Arange(dst, first, step, count, site);
 }
 
 template <typename T>

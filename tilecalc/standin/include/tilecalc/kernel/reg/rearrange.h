@@ -44,19 +44,19 @@ int64_t squeezed_bytes() noexcept;
 
 }  // namespace tilecalc::reg
 
-#define TILECALC_REDUCE(how, group, S, V)                                                                         \
+#define TILECALC_REDUCE_LANES(how, group, S, V)                                                                   \
     tilecalc::reg::reduce(how, tilecalc::reg::Group::group, tilecalc::reg::kTypeOf<S>, tilecalc::reg::kTypeOf<V>, \
                           dstReg.reg, srcReg.reg, mask, site)
 #define TILECALC_REG_REDUCE(Name, group)                                                                               \
     template <ReduceType type = ReduceType::SUM, typename T = DefaultType, typename U = DefaultType, TILECALC_ZEROING, \
               typename S, typename V>                                                                                  \
     TILECALC_REG void Name(S& dstReg, const V& srcReg, const MaskReg& mask, TILECALC_SITE) {                           \
-        TILECALC_REDUCE(type, group, S, V);                                                                            \
+        TILECALC_REDUCE_LANES(type, group, S, V);                                                                      \
     }
 #define TILECALC_REG_OLD_REDUCE(Name, how, group)                                            \
     template <typename T = DefaultType, TILECALC_ZEROING, typename U>                        \
     TILECALC_REG void Name(U& dstReg, const U& srcReg, const MaskReg& mask, TILECALC_SITE) { \
-        TILECALC_REDUCE(ReduceType::how, group, U, U);                                       \
+        TILECALC_REDUCE_LANES(ReduceType::how, group, U, U);                                 \
     }
 #define TILECALC_REG_PAIRS(Name, function)                                                                            \
     template <typename T = DefaultType, typename U, TILECALC_IS_REGISTER(U)>                                          \
@@ -109,17 +109,17 @@ TILECALC_REG_UNSQUEEZE(PrefixSum)
 
 template <typename T = DefaultType, typename U = DefaultType, TILECALC_ZEROING, typename S, typename V>
 TILECALC_REG void ReduceSum(S& dstReg, const V& srcReg, const MaskReg& mask, TILECALC_SITE) {
-    TILECALC_REDUCE(ReduceType::SUM, Register, S, V);
+    TILECALC_REDUCE_LANES(ReduceType::SUM, Register, S, V);
 }
 
 template <ReduceType type, typename T, MaskMergeMode mode, typename U>
 TILECALC_REG void ReduceDataBlock(U& dstReg, const U& srcReg, const MaskReg& mask, TILECALC_SITE) {
-    TILECALC_REDUCE(type, Block, U, U);
+    TILECALC_REDUCE_LANES(type, Block, U, U);
 }
 
 template <PairReduce type = PairReduce::SUM, typename T = DefaultType, TILECALC_ZEROING, typename U>
 TILECALC_REG void PairReduceElem(U& dstReg, const U& srcReg, const MaskReg& mask, TILECALC_SITE) {
-    TILECALC_REDUCE(ReduceType::SUM, Pair, U, U);
+    TILECALC_REDUCE_LANES(ReduceType::SUM, Pair, U, U);
 }
 
 template <typename T = DefaultType, typename U = DefaultType, HistogramsBinType mode, HistogramsType type>

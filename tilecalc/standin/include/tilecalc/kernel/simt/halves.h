@@ -101,8 +101,8 @@ TILECALC_TWO __hcmadd(TILECALC_TWO x, TILECALC_TWO y, TILECALC_TWO z) {
         return (__h##name(x.x, y.x) ? 0xFFFFU : 0) | (__h##name(x.y, y.y) ? 0xFFFF0000U : 0); \
     }
 // With a u, it also holds for a NaN.
-#define TILECALC_COMPARISONS(name, symbol) \
-    TILECALC_COMPARISON(name, x symbol y)  \
+#define TILECALC_COMPARISONS(name, symbol)                   \
+    TILECALC_COMPARISON(name, x symbol y&& x == x && y == y) \
     TILECALC_COMPARISON(name##u, x symbol y || x != x || y != y)
 TILECALC_COMPARISONS(eq, ==)
 TILECALC_COMPARISONS(ne, !=)
