@@ -32,6 +32,8 @@ POSITIVE = Style(signed=False)
 _TELLING_TOLERANCE = 0.05
 # A rotation changes the order of every sum, so it is blamed only for far more than rounding.
 _CLEAR_MARGIN = 8
+# A scale that rounds otherwise moves a quantised number by a step or two. A tie may move a few further.
+_QUANTISED_STEPS, _FEW_TIES, _SHARE_OF_TIES = 2, 4, 0.05
 _ADVICE = (
     "One of the two is wrong; a golden shows which. Check that every input has the core's offset, and that no value "
     "is carried from one share or row into the next."
@@ -140,6 +142,8 @@ def _compared(trial: Trial, run: RunTrial, probe: RunTrial) -> AcrossCores:
         loosest = max(loosest, _leeway(ours, theirs, tolerance))
         # Where a sum overflows depends on its order.
         found = trial.mismatches(output, theirs, tolerance, "both")
+        if _is_quantised(trial, output) and found.count <= _FEW_TIES + _SHARE_OF_TIES * ours.size:
+            continue
         if found.count and is_random(other, output, found.count, run, probe):
             return AcrossCores(None, f"{output.name} looks random, so it may change with the number of cores.")
         if found.count:
@@ -179,14 +183,21 @@ def _on_other_cores(trial: Trial, run: RunTrial, binding: Binding) -> tuple[Tria
 
 
 def _may_hold_positions(trial: Trial, output: Operand) -> bool:
-    from_floats = any(is_inexact(operand.dtype) for operand in trial.binding.inputs)
-    return from_floats and not is_inexact(output.dtype)
+    return _is_whole_from_floats(trial, output) and not _is_quantised(trial, output)
+
+
+def _is_quantised(trial: Trial, output: Operand) -> bool:
+    return _is_whole_from_floats(trial, output) and output.dtype.kind == "int" and output.dtype.bytes == 1
+
+
+def _is_whole_from_floats(trial: Trial, output: Operand) -> bool:
+    return any(is_inexact(operand.dtype) for operand in trial.binding.inputs) and not is_inexact(output.dtype)
 
 
 def _rounding(trial: Trial, output: Operand) -> Tolerance:
     """How far two orders of summing may lie apart."""
     if not is_inexact(output.dtype):
-        return Tolerance(0, 0)
+        return Tolerance(0, _QUANTISED_STEPS * _is_quantised(trial, output))
     operands = (*trial.binding.distinct_inputs, output)
     magnitude = typical_magnitude(trial.values(output))
     reduced = max(operand.size for operand in operands) / max(output.size, 1)
