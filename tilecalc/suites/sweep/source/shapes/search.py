@@ -69,7 +69,8 @@ class Search:
                 is_spread = parent.has_several_cores or not may_spread
                 is_over = parent.is_sound and is_spread and not parent.unread
             elif _is_progress(fit := self.confirmed(case), parent, reached):
-                is_over = enter(fit)
+                # Two guesses may each look better than the other, and a known one takes no effort.
+                is_over = all(fit is not each for each in found) and enter(fit)
         return sorted(found, key=lambda fit: fit.flaws)
 
     def best(self, starts: Iterable[SweptCase], moves: Moves, effort: int) -> Fit:
