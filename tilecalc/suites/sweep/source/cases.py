@@ -247,16 +247,13 @@ class Launches:
             return
         numbers = bind(self.definition, self.of(sample)).attrs
         free = [each.name for each in self.definition.attributes if each.kind == "int"]
+        # It has the usual row's code. Or it has this row's already, but not in every form.
+        moves = (changes, [(new, new) for _, new in changes])
         naming = [
             ((name, code_of(new)),)
-            for name, (old, new) in product(free, changes)
-            if name not in self.keys.attrs and str(numbers.get(name)) == code_of(old)
-        ]
-        # It may name this row's dtype already, but not in every form.
-        naming += [
-            ((name, code_of(new)),)
-            for name, (_, new) in product(free, changes)
-            if name not in self.keys.attrs and str(numbers.get(name)) == code_of(new)
+            for some in moves
+            for name, (now, new) in product(free, some)
+            if name not in self.keys.attrs and str(numbers.get(name)) == code_of(now)
         ]
         picks = (("row", str(self.definition.rows.index(row))),)
         for attrs in (*naming, ()):

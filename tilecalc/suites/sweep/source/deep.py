@@ -64,12 +64,8 @@ def _attempt(state: SweepState, case: SweptCase, held_bytes: int) -> Attempt:
 
 def _entered(state: SweepState, case: SweptCase, held_bytes: int) -> Generator[Attempt, Result, Result]:
     result = yield _attempt(state, case, held_bytes)
-    _enter(state, case, result)
+    state.enter_new_or_repeated(case, result)
     return result
-
-
-def _enter(state: SweepState, case: SweptCase, result: Result) -> None:
-    (state.ledger.add_extra if case in state.ledger.places else state.enter)(case, result)
 
 
 def _on_every_core(state: SweepState, ground: Ground) -> _Search:
@@ -118,7 +114,7 @@ class _Deepening(NamedTuple):
                 # Its faults are known, and are better shown by a case on the real chip.
                 state.ledger.coverage.add(case, result)
             else:
-                _enter(state, case, result)
+                state.enter_new_or_repeated(case, result)
             if not (isinstance(result, Tried) and result.is_judged and result.ok) or self._is_deep(result):
                 return
             case = self._larger(case, 2 if max(result.steps) > 1 else 6)
@@ -175,7 +171,7 @@ class _Deepening(NamedTuple):
         again = yield from _entered(self.state, wide or own, MAX_HELD_BYTES)
         is_settled = isinstance(again, Tried) and again.is_judged and (not again.ok or self._is_deep(again))
         if not is_settled and isinstance(result, Tried) and result.is_judged:
-            _enter(self.state, case, result)
+            self.state.enter_new_or_repeated(case, result)
 
     def _larger(self, case: SweptCase, factor: int, axes: slice = slice(None)) -> SweptCase | None:
         """About so many times as large, from the outermost axis on. None if it cannot grow."""

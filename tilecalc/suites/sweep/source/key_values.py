@@ -46,7 +46,7 @@ def _try_unchecked_keys(state: SweepState, grounds: list[Ground]) -> None:
 
 def _run(state: SweepState, case: SweptCase, least_seconds: float) -> None:
     [result] = state.bench.run([Attempt(case, max(state.seconds_left, least_seconds), MAX_HELD_BYTES)])
-    (state.ledger.add_extra if case in state.ledger.places else state.enter)(case, result)
+    state.enter_new_or_repeated(case, result)
 
 
 def _checked_keys(state: SweepState) -> set[int]:

@@ -124,6 +124,9 @@ class SweepState:
             is_surprise = self.seconds_left < expected_left - _SURPRISE_SECONDS
             batch_size = 2 if is_surprise else min(4 * batch_size, _LARGEST_BATCH)
 
+    def enter_new_or_repeated(self, case: SweptCase, result: Result) -> None:
+        (self.ledger.add_extra if case in self.ledger.places else self.enter)(case, result)
+
     def enter(self, case: SweptCase, result: Result) -> None:
         if case not in self.ledger.places:
             self._log.append((case, result))

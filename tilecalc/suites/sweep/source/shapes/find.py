@@ -141,8 +141,7 @@ def _derived(search: Search, stated: Stated, shapes: Shapes) -> Iterator[Fit]:
             yield seed
             return
         form = seed.case.form
-        key = seed.answer.tiling_key if isinstance(seed.answer, HostAnswer) else None
-        own = {*whole_attrs(form), tuple(dict.fromkeys(each.name for each in form.inputs)), key}
+        own = {*whole_attrs(form), tuple(dict.fromkeys(each.name for each in form.inputs)), seed.tiling_key}
         lengths = [axis for each in form.inputs for axis in each.axes]
         pattern = repr(
             (

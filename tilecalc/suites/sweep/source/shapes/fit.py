@@ -43,6 +43,10 @@ class Fit:
         return isinstance(self.answer, HostAnswer)
 
     @property
+    def tiling_key(self) -> int | None:
+        return self.answer.tiling_key if isinstance(self.answer, HostAnswer) else None
+
+    @property
     def is_blocked(self) -> bool:
         """The kernel cannot be run, so nothing more can be learnt from it."""
         is_unmodelled = self.report and self.report.ending is Ending.NOT_MODELLED and not self.misfits
@@ -173,8 +177,7 @@ class Fit:
 
     def is_built_like(self, other: "Fit") -> bool:
         """Whether both run the same build of the kernel."""
-        one, two = (each.answer.tiling_key if isinstance(each.answer, HostAnswer) else None for each in (self, other))
-        return one == two and self.case.setting.row == other.case.setting.row
+        return self.tiling_key == other.tiling_key and self.case.setting.row == other.case.setting.row
 
     def is_no_worse_than(self, other: "Fit") -> bool:
         is_read = self.unread | self.ignored <= other.unread | other.ignored

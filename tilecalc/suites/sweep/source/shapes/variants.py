@@ -251,6 +251,8 @@ class Variants:
 
     def _sets_aside(self, fit: Fit) -> bool:
         """A misfit without an optional input that all stated cases of its mode have. Gives whether it is one."""
+        if not fit.misfits:
+            return False
         form = fit.case.form
         modes = {each.name: str(each.default).lower() for each in self._guesses.attributes if each.kind in _OF_MODES}
 
@@ -258,11 +260,13 @@ class Variants:
             return [dict(of.attrs).get(name, default).lower() for name, default in modes.items()]
 
         # A mode is mostly told by one attribute, so the nearest cases stand for it.
-        distances = [sum(map(ne, mode(each), mode(form))) for each in self._stated]
-        alike = [each for each, distance in zip(self._stated, distances, strict=True) if distance == min(distances)]
+        own = mode(form)
+        distances = [sum(map(ne, mode(each), own)) for each in self._stated]
+        nearest = min(distances, default=0)
+        alike = [each for each, distance in zip(self._stated, distances, strict=True) if distance == nearest]
         absent = [port for port in self._guesses.inputs if not self._guesses.members(form, port)]
         lacking = [port.name for port in absent if alike and all(self._guesses.members(each, port) for each in alike)]
-        if not (lacking and fit.misfits) or self._search.fits_on_other_cores(fit):
+        if not lacking or self._search.fits_on_other_cores(fit):
             return False
         why = f"without {' and '.join(lacking)}"
         if len(self._stated) >= _CASES_FOR_A_NEED:
